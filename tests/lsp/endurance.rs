@@ -177,3 +177,11 @@ fn warnings_do_not_crowd_out_a_failure() {
     let editor = Editor::with(&format!("traces t {{ a }}\n{idle}assert t violates a"));
     assert_eq!(editor.buffer().diagnostics[0]["severity"], 1);
 }
+
+#[test]
+fn only_the_first_hundred_sets_get_a_lens_that_compares_them() {
+    let pair = |n| format!("traces a{n} {{ e{n} }}\ntraces b{n} {{ e{n}; e{n} }}\n");
+    let mut editor = Editor::with(&(0..60).map(pair).collect::<String>());
+    assert_eq!(list(&editor.request("textDocument/codeLens", editor.document())).len(), 50);
+    assert_eq!(editor.actions(editor.at("a59"))[0]["title"], "Learn what separates a59 from b59");
+}

@@ -21,13 +21,13 @@ pub(crate) struct Hint {
 }
 
 pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
-    let mut hints = Vec::new();
+    let (mut hints, jobs) = (Vec::new(), view.jobs());
     let statements = view.program().statements(FileId::ROOT);
     for (id, statement) in statements.filter(|(_, it)| overlaps(it.span, within)) {
         let outcome = view.run.as_ref().map(|run| (run, &run.outcomes[id.index]));
         let text = match outcome {
             None => has_result(statement).then(|| "… checking".into()),
-            Some((_, &Outcome::Waiting { job, own })) => Some(waiting(&view.activities, job, own)),
+            Some((_, &Outcome::Waiting { job, own })) => Some(waiting(&jobs, job, own)),
             // Without a sign, a learned formula would read as more of the statement.
             Some((run, Outcome::Value(Value::Formula(rule), _))) if rule.learning.is_some() => {
                 run.summary(id).map(|summary| format!("= {summary}"))
@@ -54,9 +54,10 @@ pub(crate) fn best_so_far(progress: &Progress) -> Option<String> {
 }
 
 /// How far the work is that a statement waits for: its `own`, or another statement's.
-pub(super) fn waiting(activities: &[Activity], job: Key, own: bool) -> String {
-    let found = activities.iter().find(|it| it.job.is_some_and(|(key, _)| key == job));
-    let Some(Activity { title, phase, progress, .. }) = found else { return "… checking".into() };
+pub(super) fn waiting(jobs: &HashMap<Key, &Activity>, job: Key, own: bool) -> String {
+    let Some(Activity { title, phase, progress, .. }) = jobs.get(&job) else {
+        return "… checking".into();
+    };
     match progress {
         _ if !own => format!("… waiting ({title})"),
         Some(progress) => {

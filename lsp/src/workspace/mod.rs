@@ -5,6 +5,7 @@ mod jobs;
 mod snapshot;
 mod state;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -61,6 +62,11 @@ impl View {
 
     pub(crate) fn file(&self) -> &File {
         &self.program().root().file
+    }
+
+    /// The activities that are jobs, by the key that a waiting statement holds.
+    pub(crate) fn jobs(&self) -> HashMap<Key, &Activity> {
+        self.activities.iter().filter_map(|activity| Some((activity.job?.0, activity))).collect()
     }
 }
 

@@ -9,6 +9,7 @@ use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::{counted, percent, visible};
 use spoor_model::{Budget, Formula, Source, TraceSet};
 
+use super::index::Index;
 use super::patch::Patch;
 use super::targets::{self, Counterexample, Fit};
 
@@ -193,7 +194,13 @@ impl Doer<'_> {
     }
 
     fn repair(&self, set: Option<&str>, budget: &Budget) -> Result<Patch, Fault> {
-        let target = targets::repair(self.run, self.id, set).ok_or_else(changed)?;
+        let target = match set {
+            None => targets::assertion_repair(&Index::new(self.run), self.id),
+            Some(set) => (targets::tallies(self.run, self.id).iter())
+                .find(|tally| tally.name == set)
+                .and_then(|tally| targets::formula_repair(self.run, self.id, tally)),
+        };
+        let target = target.ok_or_else(changed)?;
         let (accept, reject) = match target.fit {
             Fit::Labels(set) => (set.labelled(true), set.labelled(false)),
             Fit::Sets { accept, reject } => {

@@ -1,16 +1,18 @@
 //! What Spoor offers to do to a spec, as code actions and as lenses above its statements.
 
 mod deeds;
+mod index;
 mod patch;
 mod targets;
 
 pub(crate) use deeds::Deed;
 use deeds::Task;
 use hashbrown::HashMap;
-use spoor_dsl::{FileId, Function, Keyword, Meaning, Span, StatementId};
-use spoor_engine::{Assertion, Outcome, Run, Value};
+use index::Index;
+use spoor_dsl::{FileId, Keyword, Span, StatementId};
+use spoor_engine::{Outcome, Run, Value};
 use spoor_model::Budget;
-pub(super) use targets::contrasts;
+pub(super) use targets::{CONTRASTED_SETS, contrasts};
 
 use super::{Edit, overlaps};
 use crate::workspace::{Activity, Phase, View};
@@ -57,7 +59,8 @@ pub(crate) fn actions(view: &View, selection: Span) -> Vec<Offer> {
         return offers;
     };
     offers.extend(control(run, id, &last_activities(view)));
-    let tasks = repairs(run, id).chain(tasks(run, id).into_iter().map(|(task, _)| task));
+    let tasks = tasks(&Index::new(run), id, true).into_iter().map(|(task, _)| task);
+    let tasks = repairs(run, id).chain(tasks).chain(simplification(run, id));
     offers.extend(tasks.filter_map(|task| {
         let mut offer = offer(run, id, task);
         if let Effect::Deed(deed) = &offer.effect
@@ -74,9 +77,11 @@ pub(crate) fn actions(view: &View, selection: Span) -> Vec<Offer> {
 /// The likeliest few of each statement's actions.
 pub(crate) fn lenses(view: &View) -> Vec<Offer> {
     let Some(run) = &view.run else { return Vec::new() };
-    let activities = last_activities(view);
+    let (activities, index) = (last_activities(view), Index::new(run));
     let of_statement = |(id, _)| {
-        let likely = tasks(run, id).into_iter().filter(|&(_, is_likely)| is_likely);
+        let with_contrasts = index.place_of(id).is_some_and(|place| place < CONTRASTED_SETS);
+        let likely =
+            tasks(&index, id, with_contrasts).into_iter().filter(|&(_, is_likely)| is_likely);
         let offers = likely.map(move |(task, _)| offer(run, id, task));
         control(run, id, &activities).into_iter().chain(offers)
     };
@@ -139,38 +144,38 @@ fn offer(run: &Run, id: StatementId, task: Task) -> Offer {
 
 /// Repairs of a formula, one for each of the first few sets that it fits only in part.
 fn repairs(run: &Run, id: StatementId) -> impl Iterator<Item = Task> {
-    let tallies =
-        if let Outcome::Value(_, tallies) = &run.outcomes[id.index] { &tallies[..] } else { &[] };
-    let unfit = tallies.iter().filter(move |it| targets::repair(run, id, Some(&it.name)).is_some());
+    let tallies = targets::tallies(run, id).iter();
+    let unfit = tallies.filter(move |tally| targets::formula_repair(run, id, tally).is_some());
     unfit.take(CHOICES).map(|tally| Task::Repair { set: Some(tally.name.clone()) })
 }
 
-/// What else can be done to a statement, each with whether it deserves a lens.
-fn tasks(run: &Run, id: StatementId) -> Vec<(Task, bool)> {
-    let mut tasks = Vec::new();
-    let outcome = &run.outcomes[id.index];
-    match outcome {
-        Outcome::Value(Value::Traces(traces), _)
-            if run.program.statement(id).keyword == Keyword::Traces && !traces.set.is_empty() =>
-        {
-            let index = run.sets.iter().position(|(name, _)| name == run.program.name(id));
-            let others = index.map(|index| contrasts(run, index)).unwrap_or_default();
-            let likeliest = others.iter().copied().find(|other| other.is_none() || *other > index);
-            let (is_large, is_used) = (traces.set.len() >= MANY, is_learned_from(run, id));
-            for &other in others.iter().take(CHOICES) {
-                let against = other.map(|other| run.sets[other].0.clone());
-                // Beside a large set, a single trace is an example that was copied from it.
-                let is_example = is_large && other.is_some_and(|it| run.sets[it].1.set.len() == 1);
-                let is_likely = Some(other) == likeliest && !is_used && !is_example;
-                tasks.push((Task::Separate { against }, is_likely));
-            }
-            tasks.extend([(Task::Mine, is_large && !is_used), (Task::LearnAutomaton, false)]);
-        }
+fn simplification(run: &Run, id: StatementId) -> Option<Task> {
+    targets::written_formula(run, id).map(|_| Task::Simplify)
+}
 
-        Outcome::Assertion(Assertion::Traces(_)) if targets::repair(run, id, None).is_some() => {
-            tasks.push((Task::Repair { set: None }, true));
+/// What else can be done to a statement, each with whether it deserves a lens.
+fn tasks(index: &Index<'_>, id: StatementId, with_contrasts: bool) -> Vec<(Task, bool)> {
+    let (run, mut tasks) = (index.run, Vec::new());
+    let outcome = &run.outcomes[id.index];
+    if let Outcome::Value(Value::Traces(traces), _) = outcome
+        && run.program.statement(id).keyword == Keyword::Traces
+        && !traces.set.is_empty()
+    {
+        let place = index.place_of(id).filter(|_| with_contrasts);
+        let others = place.map(|place| contrasts(run, place)).unwrap_or_default();
+        let likeliest = others.iter().copied().find(|other| other.is_none() || *other > place);
+        let (is_large, is_used) = (traces.set.len() >= MANY, index.is_learned_from(id));
+        for &other in others.iter().take(CHOICES) {
+            let against = other.map(|other| run.sets[other].0.clone());
+            // Beside a large set, a single trace is an example that was copied from it.
+            let is_example = is_large && other.is_some_and(|it| run.sets[it].1.set.len() == 1);
+            let is_likely = Some(other) == likeliest && !is_used && !is_example;
+            tasks.push((Task::Separate { against }, is_likely));
         }
-        _ => {}
+        tasks.extend([(Task::Mine, is_large && !is_used), (Task::LearnAutomaton, false)]);
+    }
+    if targets::assertion_repair(index, id).is_some() {
+        tasks.push((Task::Repair { set: None }, true));
     }
     if targets::counterexample(run, id).is_some() {
         tasks.push((Task::CopyCounterexample, outcome.passed().is_some()));
@@ -180,17 +185,6 @@ fn tasks(run: &Run, id: StatementId) -> Vec<(Task, bool)> {
         tasks.extend(
             matches!(learned, Value::Formula(_)).then_some((Task::InsertAlternatives, true)),
         );
-    } else if targets::written_formula(run, id).is_some() {
-        tasks.push((Task::Simplify, false));
     }
     tasks
-}
-
-fn is_learned_from(run: &Run, set: StatementId) -> bool {
-    run.program.root().checked.iter().any(|checked| {
-        checked.dependencies.contains(&set)
-            && [Function::LearnFormula, Function::Mine]
-                .iter()
-                .any(|&it| checked.meanings.contains(&Meaning::Builtin(it)))
-    })
 }

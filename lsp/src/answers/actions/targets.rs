@@ -3,9 +3,15 @@
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{FileId, Function, Meaning, Program, StatementId, Verb};
-use spoor_engine::{Assertion, Outcome, Run, Value};
+use spoor_engine::{Assertion, Outcome, Run, Tally, Value};
 use spoor_model::reasoning::Witness;
 use spoor_model::{Formula, Node, Source, Trace, TraceSet, Unary};
+
+use super::index::Index;
+
+/// How many of a spec's trace sets are compared with the others unasked, for a lens or a
+/// completion. Each takes a pass over the spec.
+pub(in crate::answers) const CONTRASTED_SETS: usize = 100;
 
 /// A formula to mend, and the traces that it should accept and reject.
 pub(super) struct Repair<'a> {
@@ -135,54 +141,48 @@ pub(super) fn written_formula(run: &Run, id: StatementId) -> Option<(ExprId, For
     (!is_name && learner(&run.program, id).is_none()).then_some((expr, rule.formula))
 }
 
-/// For a failed assertion, or for a formula and a `set` that it fits only in part.
-pub(super) fn repair<'a>(run: &'a Run, id: StatementId, set: Option<&str>) -> Option<Repair<'a>> {
-    let mut statement = id;
-    let fit = match (&run.outcomes[id.index], &run.program.statement(id).body) {
-        (Outcome::Value(_, tallies), _) => {
-            let tally = tallies.iter().find(|tally| Some(tally.name.as_str()) == set)?;
-            match has_both_labels(&tally.traces.set) {
-                true => Fit::Labels(&tally.traces.set),
-                false if (1..tally.counts.total).contains(&tally.counts.satisfied) => {
-                    Fit::Sets { accept: &tally.traces.set, reject: None }
-                }
-                false => return None,
-            }
-        }
-        (
-            Outcome::Assertion(Assertion::Traces(check)),
-            &Body::Assert { right: Some((_, right)), .. },
-        ) => {
-            let [failed] = check.rules.as_slice() else { return None };
-            if let (ExprKind::Name(_), Meaning::Declaration(declaration)) = (
-                &run.program.statement(id).exprs[right].kind,
-                run.program.checked(id).meanings[right],
-            ) {
-                statement = declaration;
-            }
-            let opposite = asserted(run, &failed.rule.formula, !failed.wanted);
-            match failed.wanted {
-                _ if failed.failing == 0 || statement.file != FileId::ROOT => return None,
-                true => Fit::Sets { accept: &failed.set, reject: opposite },
-                false => Fit::Sets { accept: opposite?, reject: Some(&failed.set) },
-            }
-        }
-        _ => return None,
+/// For a formula and a set that it fits only in part.
+pub(super) fn formula_repair<'a>(
+    run: &Run,
+    id: StatementId,
+    tally: &'a Tally,
+) -> Option<Repair<'a>> {
+    let fit = if has_both_labels(&tally.traces.set) {
+        Fit::Labels(&tally.traces.set)
+    } else if (1..tally.counts.total).contains(&tally.counts.satisfied) {
+        Fit::Sets { accept: &tally.traces.set, reject: None }
+    } else {
+        return None;
+    };
+    let (expr, formula) = written_formula(run, id)?;
+    Some(Repair { statement: id, expr, formula, fit })
+}
+
+/// For a failed assertion of one formula. If that is a name, its declaration is what is repaired.
+pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option<Repair<'a>> {
+    let (run, assertion) = (index.run, index.run.program.statement(id));
+    let Outcome::Assertion(Assertion::Traces(check)) = &run.outcomes[id.index] else { return None };
+    let Body::Assert { right: Some((_, right)), .. } = assertion.body else { return None };
+    let [failed] = check.rules.as_slice() else { return None };
+    let statement = match (&assertion.exprs[right].kind, run.program.checked(id).meanings[right]) {
+        (ExprKind::Name(_), Meaning::Declaration(declaration)) => declaration,
+        _ => id,
+    };
+    if failed.failing == 0 || statement.file != FileId::ROOT {
+        return None;
+    }
+    let opposite = index.asserted(&failed.rule.formula, !failed.wanted);
+    let fit = match failed.wanted {
+        true => Fit::Sets { accept: &failed.set, reject: opposite },
+        false => Fit::Sets { accept: opposite?, reject: Some(&failed.set) },
     };
     let (expr, formula) = written_formula(run, statement)?;
     Some(Repair { statement, expr, formula, fit })
 }
 
-/// The first set that the spec asserts to give `formula` the verdict `wanted`.
-fn asserted<'a>(run: &'a Run, formula: &Formula, wanted: bool) -> Option<&'a TraceSet> {
-    run.outcomes.iter().find_map(|outcome| {
-        let Outcome::Assertion(Assertion::Traces(check)) = outcome else { return None };
-        check
-            .rules
-            .iter()
-            .find(|it| it.wanted == wanted && it.rule.formula == *formula)
-            .map(|it| &it.set)
-    })
+/// A formula's counts on each trace set. Other statements have none.
+pub(super) fn tallies(run: &Run, id: StatementId) -> &[Tally] {
+    if let Outcome::Value(_, tallies) = &run.outcomes[id.index] { tallies } else { &[] }
 }
 
 /// The shortest trace that breaks an assertion or fails a formula, unless a spec has it already.

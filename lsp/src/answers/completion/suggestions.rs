@@ -8,7 +8,7 @@ use spoor_model::spelling::percent;
 use spoor_model::{Budget, Formula, explain};
 
 use super::Completion;
-use crate::answers::actions::contrasts;
+use crate::answers::actions::{CONTRASTED_SETS, contrasts};
 use crate::answers::{Class, Page};
 use crate::workspace::{View, in_background};
 
@@ -59,7 +59,7 @@ fn suggest(run: &Run, budget: &Budget) -> Vec<Suggestion> {
     let mut options = Options::default();
     options.set("top", vec![EACH.to_string()]);
     let share = |parts: usize| budget.clone().with_work(WORK / parts as u64);
-    let pairs = run.sets.iter().enumerate().flat_map(|(index, set)| {
+    let pairs = run.sets.iter().take(CONTRASTED_SETS).enumerate().flat_map(|(index, set)| {
         let later = move |other: &Option<usize>| other.is_none_or(|other| other > index);
         contrasts(run, index)
             .into_iter()

@@ -164,7 +164,7 @@ fn results(
 fn whole(view: &View, run: &Run, id: StatementId) -> Page {
     let mut page = Page::default();
     match &run.outcomes[id.index] {
-        &Outcome::Waiting { job, own } => page.say(hints::waiting(&view.activities, job, own)),
+        &Outcome::Waiting { job, own } => page.say(hints::waiting(&view.jobs(), job, own)),
         Outcome::Value(value, _) => page = values::value(run, id, value, true),
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
