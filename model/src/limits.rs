@@ -9,6 +9,9 @@ pub const IMPORT_DEPTH: usize = 32;
 /// Bytes in a `.spoor` file.
 pub const SPEC_BYTES: usize = 64 << 20;
 
+/// Bytes in one message from an editor to the language server.
+pub const MESSAGE_BYTES: usize = 256 << 20;
+
 /// Distinct subformulae in one statement, after formulae with parameters are expanded.
 pub const FORMULA_NODES: usize = 1_000_000;
 

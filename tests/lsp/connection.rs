@@ -39,9 +39,11 @@ impl Connection {
 
     pub(crate) fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.input.as_mut().unwrap().write_all(framed.as_bytes()).unwrap();
+        self.send_bytes(&framed(message.to_string()));
+    }
+
+    pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
+        self.input.as_mut().unwrap().write_all(bytes).unwrap();
     }
 
     pub(crate) fn receive(&self, deadline: Instant) -> Value {
@@ -72,6 +74,12 @@ impl Drop for Connection {
         eprint!("{log}");
         assert!(thread::panicking() || log.is_empty(), "the server complained");
     }
+}
+
+/// A message's body with its header.
+pub(crate) fn framed(body: impl AsRef<[u8]>) -> Vec<u8> {
+    let header = format!("Content-Length: {}\r\n\r\n", body.as_ref().len());
+    [header.as_bytes(), body.as_ref()].concat()
 }
 
 fn read(output: &mut BufReader<ChildStdout>) -> Option<Value> {

@@ -8,6 +8,7 @@ mod endurance;
 mod hover;
 mod layout;
 mod live;
+mod messages;
 mod names;
 mod protocol;
 mod screen;

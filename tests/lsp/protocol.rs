@@ -38,7 +38,7 @@ fn changes_apply_in_order_and_positions_are_clamped() {
     };
     let changes = json!([
         change(0, u32::MAX, "2"),
-        change(1, 7, "a"),
+        change(1, 6, "a"),
         change(9, 0, "\nshow 4"),
         change(2, 5, "3")
     ]);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
 use spoor_dsl::Span;
 use tower_lsp::lsp_types::{Position, Range, TextDocumentContentChangeEvent};
 
@@ -13,37 +12,40 @@ pub(super) enum Encoding {
     Utf16,
 }
 
+/// An index of a text. Each conversion is a binary search, however long the line is.
 pub(super) struct Lines {
     text: Arc<str>,
-    index: LineIndex,
-    encoding: Encoding,
+    /// The offset at which each line starts. A line ends at `\n`, `\r\n` or a lone `\r`.
+    starts: Vec<usize>,
+    /// For each character with more bytes than columns, the text's length up to its end.
+    wide: Vec<Length>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Length {
+    bytes: u32,
+    columns: u32,
 }
 
 impl Lines {
     pub(super) fn new(text: &Arc<str>, encoding: Encoding) -> Self {
-        // The protocol also ends a line at a lone `\r`, and the index does not.
-        let index = match text.contains('\r') {
-            true => LineIndex::new(&text.replace("\r\n", " \n").replace('\r', "\n")),
-            false => LineIndex::new(text),
-        };
-        Self { text: Arc::clone(text), index, encoding }
+        let (mut starts, mut wide, mut columns) = (vec![0], Vec::new(), 0);
+        for (offset, c) in text.char_indices() {
+            let end = offset + c.len_utf8();
+            columns += c.len_utf16() as u32;
+            if c == '\n' || (c == '\r' && !text[end..].starts_with('\n')) {
+                starts.push(end);
+            } else if !c.is_ascii() && encoding == Encoding::Utf16 {
+                wide.push(Length { bytes: end as u32, columns });
+            }
+        }
+        Self { text: Arc::clone(text), starts, wide }
     }
 
-    /// A position past the end of its line or of the text means that end.
-    pub(super) fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(start) = self.index.offset(LineCol { line, col: 0 }).map(usize::from) else {
-            return self.text.len();
-        };
-        let rest = &self.text[start..];
-        let length = rest.find(['\n', '\r']).unwrap_or(rest.len());
-        let col = character.min(length as u32);
-        let col = match self.encoding {
-            Encoding::Utf8 => col,
-            Encoding::Utf16 => (self.index.to_utf8(WideEncoding::Utf16, WideLineCol { line, col }))
-                .map_or(col, |place| place.col),
-        };
-        let within = (0..=length.min(col as usize)).rfind(|&col| rest.is_char_boundary(col));
-        start + within.unwrap_or(0)
+    /// A position past the end of its line or of the text means that end, and one inside a
+    /// character means its start.
+    pub(super) fn offset(&self, position: Position) -> usize {
+        self.locate(position).0
     }
 
     pub(super) fn span(&self, range: Range) -> Span {
@@ -52,15 +54,47 @@ impl Lines {
     }
 
     pub(super) fn position(&self, offset: usize) -> Position {
-        let place = self.index.line_col(TextSize::new(offset as u32));
-        let wide = (self.encoding == Encoding::Utf16)
-            .then(|| self.index.to_wide(WideEncoding::Utf16, place))
-            .flatten();
-        Position::new(place.line, wide.map_or(place.col, |wide| wide.col))
+        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        let character = self.columns_before(offset) - self.columns_before(self.starts[line]);
+        Position::new(line as u32, character as u32)
     }
 
     pub(super) fn range(&self, span: Span) -> Range {
         Range::new(self.position(span.start), self.position(span.end))
+    }
+
+    /// The offset of a position, and whether it is between the two halves of a surrogate pair.
+    fn locate(&self, Position { line, character }: Position) -> (usize, bool) {
+        let line = line as usize;
+        let Some(&start) = self.starts.get(line) else { return (self.text.len(), false) };
+        let next = self.starts.get(line + 1).copied().unwrap_or(self.text.len());
+        let end = start + self.text[start..next].trim_end_matches(['\n', '\r']).len();
+        let columns = self.columns_before(start).saturating_add(character as usize);
+        let columns = columns.min(self.columns_before(end));
+        let before = self.last_wide(|it| it.columns as usize <= columns);
+        let exact = before.bytes as usize + columns - before.columns as usize;
+        let offset = (0..=exact).rfind(|&it| self.text.is_char_boundary(it)).unwrap_or(0);
+        (offset, offset < exact && !self.wide.is_empty())
+    }
+
+    /// The columns that the text takes up to `offset`, over all its lines.
+    fn columns_before(&self, offset: usize) -> usize {
+        let before = self.last_wide(|it| it.bytes as usize <= offset);
+        before.columns as usize + offset - before.bytes as usize
+    }
+
+    fn last_wide(&self, is_before: impl Fn(&Length) -> bool) -> Length {
+        self.wide[..self.wide.partition_point(is_before)].last().copied().unwrap_or_default()
+    }
+
+    /// The bytes that an edit replaces, and the text to put there. An edit can cut a surrogate
+    /// pair in two, and each half that it leaves becomes U+FFFD, which is also one column wide.
+    fn replacement(&self, range: Range, text: &str) -> (Span, String) {
+        let (from, to) = (self.locate(range.start), self.locate(range.end));
+        let ((start, cuts_start), (end, cuts_end)) = (from.min(to), from.max(to));
+        let half = |is_cut| if is_cut { "\u{fffd}" } else { "" };
+        let end = if cuts_end { end + char::MAX.len_utf8() } else { end };
+        (Span::new(start, end), [half(cuts_start), text, half(cuts_end)].concat())
     }
 }
 
@@ -81,8 +115,8 @@ pub(super) fn apply(
         let usable = indexed.take().filter(|(lines, intact)| lines.span(range).end < *intact);
         let lines =
             usable.map_or_else(|| Lines::new(&text.as_str().into(), encoding), |(it, _)| it);
-        let span = lines.span(range);
-        text.replace_range(span.range(), &change.text);
+        let (span, new) = lines.replacement(range, &change.text);
+        text.replace_range(span.range(), &new);
         indexed = Some((lines, span.start));
     }
     text.into()
@@ -93,6 +127,28 @@ mod tests {
     use spoor_model::rng::Rng;
 
     use super::*;
+
+    #[test]
+    fn positions_count_the_columns_since_the_last_line_break() {
+        let mut rng = Rng::new(1);
+        for encoding in [Encoding::Utf8, Encoding::Utf16].repeat(500) {
+            let parts: Vec<_> =
+                (0..20).map(|_| rng.pick(&["a", "é", "→", "😀", "\n", "\r\n", "\ra"])).collect();
+            let lines = Lines::new(&parts.concat().into(), encoding);
+            for count in 0..=parts.len() {
+                let before = parts[..count].concat();
+                let plain = before.replace("\r\n", "\n").replace('\r', "\n");
+                let last = plain.rsplit('\n').next().unwrap();
+                let character = match encoding {
+                    Encoding::Utf8 => last.len(),
+                    Encoding::Utf16 => last.encode_utf16().count(),
+                };
+                let position = Position::new(plain.matches('\n').count() as u32, character as u32);
+                assert_eq!(lines.position(before.len()), position);
+                assert_eq!(lines.offset(position), before.len());
+            }
+        }
+    }
 
     #[test]
     fn a_batch_of_changes_is_the_same_as_one_by_one() {

@@ -78,11 +78,14 @@ impl Session {
             let places = Places::new(&view, session.preferences.encoding);
             Ok(answer(&Question { session: &session, view: &view, places, budget }))
         });
-        work.await.unwrap_or_else(|_| {
-            let message = "Spoor failed on this request. That is a bug; please report it".into();
-            Err(Error { message, ..Error::internal_error() })
-        })
+        work.await.unwrap_or_else(|_| Err(bug()))
     }
+}
+
+/// The error for a request that ended in a panic.
+pub(super) fn bug() -> Error {
+    let message = "Spoor failed on this request. That is a bug; please report it".into();
+    Error { message, ..Error::internal_error() }
 }
 
 /// An error that the editor shows to the user.
