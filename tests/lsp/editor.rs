@@ -50,18 +50,39 @@ impl Editor {
         let refresh = json!({ "refreshSupport": true });
         let capabilities = json!({
             "window": { "workDoneProgress": true },
-            "workspace": { "inlayHint": refresh, "codeLens": refresh, "workspaceEdit": { "documentChanges": true } },
+            "workspace": {
+                "applyEdit": true,
+                "inlayHint": refresh,
+                "codeLens": refresh,
+                "workspaceEdit": { "documentChanges": true },
+            },
             "textDocument": {
                 "hover": { "contentFormat": ["markdown"] },
+                "publishDiagnostics": { "relatedInformation": true },
+                "codeAction": {
+                    "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix", "refactor"] } },
+                    "isPreferredSupport": true,
+                },
                 "rename": { "prepareSupport": true },
                 "signatureHelp": {
-                    "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } },
+                    "signatureInformation": {
+                        "documentationFormat": ["markdown"],
+                        "activeParameterSupport": true,
+                        "parameterInformation": { "labelOffsetSupport": true },
+                    },
                 },
-                "completion": { "completionItem": { "snippetSupport": true } },
+                "completion": {
+                    "completionItem": { "snippetSupport": true, "documentationFormat": ["markdown"] },
+                    "completionItemKind": { "valueSet": (1..=25).collect::<Vec<_>>() },
+                },
                 "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
             },
         });
         Self::initialized(files, json!({ "capabilities": capabilities }))
+    }
+
+    pub(crate) fn capable_of(capabilities: Value) -> Self {
+        Self::initialized(&[], json!({ "capabilities": capabilities }))
     }
 
     pub(crate) fn initialized(files: &[(&str, &str)], mut params: Value) -> Self {

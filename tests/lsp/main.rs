@@ -1,6 +1,7 @@
 //! Drives the real `spoor lsp` over standard input and output, as an editor would.
 
 mod actions;
+mod capabilities;
 mod completion;
 mod connection;
 mod editor;

@@ -4,11 +4,7 @@ use serde_json::{Value, json};
 
 use crate::editor::{Editor, SPEC};
 use crate::text::list;
-use crate::{ENDLESS, SETS, hard_sets};
-
-fn bare(capabilities: Value) -> Editor {
-    Editor::initialized(&[], json!({ "capabilities": capabilities }))
-}
+use crate::{ENDLESS, hard_sets};
 
 #[test]
 fn columns_count_what_was_agreed() {
@@ -17,7 +13,7 @@ fn columns_count_what_was_agreed() {
         (json!(["utf-32", "utf-16"]), "utf-16", 27),
         (Value::Null, "utf-16", 27),
     ] {
-        let mut editor = bare(json!({ "general": { "positionEncodings": offered } }));
+        let mut editor = Editor::capable_of(json!({ "general": { "positionEncodings": offered } }));
         assert_eq!(editor.capabilities["positionEncoding"], agreed);
         editor.open(SPEC, "traces t { \"😀é\"; close }\rassert t satisfies \"😀é\" | clsoe");
         editor.settle();
@@ -48,26 +44,27 @@ fn changes_apply_in_order_and_positions_are_clamped() {
 }
 
 #[test]
-fn an_editor_with_no_capabilities_is_asked_nothing() {
-    let mut editor = bare(json!({}));
-    editor.open(SPEC, &format!("{SETS}formula guess = learn(good, against: bad)\nshow F grnat"));
-    editor.settle();
-    let fix = editor.actions(editor.at("grnat")).remove(0);
-    assert_eq!(fix["edit"]["changes"][editor.uri(SPEC)][0]["newText"], "grant");
-    assert_eq!(
-        editor.request("textDocument/documentSymbol", editor.document())[0]["location"]["uri"],
-        editor.uri(SPEC)
-    );
-    assert_eq!(editor.heard, [] as [Value; 0]);
+fn an_edit_can_leave_half_of_a_surrogate_pair() {
+    for (start, end, new, left) in [(7, 8, "", "�"), (6, 7, "a", "a�"), (7, 7, "a", "�a�")]
+    {
+        let mut editor = Editor::with("show \"😀\"");
+        let at = |character| json!({ "line": 0, "character": character });
+        let changes = json!([{ "range": { "start": at(start), "end": at(end) }, "text": new }]);
+        editor.change(format!("show \"{left}\""), changes);
+        editor.settle();
+        assert_eq!(editor.hinted(), format!("show \"{left}\" «\"{left}\"»"));
+    }
 }
 
 #[test]
-fn an_editor_that_cannot_refresh_gets_its_hints_once_the_data_is_read() {
-    let mut editor = bare(json!({}));
-    editor.write("log.csv", &format!("case,activity\n{}", "1,a\n2,b\n".repeat(100_000)));
-    editor.open(SPEC, &format!("show count(load(\"log.csv\"))\n{}{ENDLESS}", hard_sets()));
+fn a_hint_is_not_held_back_while_data_loads() {
+    let mut editor = Editor::capable_of(json!({}));
+    editor.write("log.csv", &format!("case,activity\n{}", "1,a\n2,b\n".repeat(500_000)));
+    editor.open(SPEC, "show count(load(\"log.csv\"))");
+    let hint = editor.hint("show");
+    assert!(hint.starts_with('…'), "{hint}");
+    editor.settle();
     assert_eq!(editor.hint("show"), "2");
-    assert!(editor.hint("why").starts_with("… learning why"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Answers in the protocol's types.
 
 use spoor_dsl::Severity;
+use spoor_model::spelling::visible;
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::Preferences;
@@ -31,11 +32,20 @@ pub(super) fn with_hint(message: &str, hint: Option<&str>) -> String {
     hint.map_or(message.into(), |hint| format!("{message}\n{hint}"))
 }
 
-pub(super) fn diagnostic(found: &spoor_dsl::Diagnostic, places: &Places<'_>) -> Diagnostic {
+pub(super) fn diagnostic(
+    found: &spoor_dsl::Diagnostic,
+    places: &Places<'_>,
+    preferences: &Preferences,
+) -> Diagnostic {
     let related = found.related.iter().filter_map(|related| {
         let location = places.location(&related.location)?;
         Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
     });
+    let mut related: Vec<_> = related.collect();
+    let mut message = with_hint(&found.message, found.hint.as_deref());
+    if !preferences.related_information {
+        message.extend(related.drain(..).map(related_line));
+    }
     Diagnostic {
         range: places.lines().range(found.span),
         severity: Some(match found.severity {
@@ -43,11 +53,18 @@ pub(super) fn diagnostic(found: &spoor_dsl::Diagnostic, places: &Places<'_>) -> 
             Severity::Warning => DiagnosticSeverity::WARNING,
         }),
         source: Some("spoor".into()),
-        message: with_hint(&found.message, found.hint.as_deref()),
-        related_information: Some(related.collect::<Vec<_>>())
-            .filter(|related| !related.is_empty()),
+        message,
+        related_information: (!related.is_empty()).then_some(related),
         ..Diagnostic::default()
     }
+}
+
+/// A related place as one more line of the message, for an editor that cannot link to it.
+fn related_line(related: DiagnosticRelatedInformation) -> String {
+    let Location { uri, range } = related.location;
+    let path = uri.to_file_path().unwrap_or_else(|()| uri.path().into());
+    let name = visible(&path.file_name().unwrap_or_default().to_string_lossy());
+    format!("\n{name}:{}: {}", range.start.line + 1, related.message)
 }
 
 pub(super) fn hint(position: Position, text: String) -> InlayHint {
@@ -63,15 +80,19 @@ pub(super) fn hint(position: Position, text: String) -> InlayHint {
     }
 }
 
-pub(super) fn markup(page: &Page, preferences: &Preferences) -> MarkupContent {
-    match preferences.markdown {
-        true => MarkupContent { kind: MarkupKind::Markdown, value: page.markdown() },
-        false => MarkupContent { kind: MarkupKind::PlainText, value: page.plain() },
-    }
+pub(super) fn markup(page: &Page, format: &MarkupKind) -> MarkupContent {
+    let value = match format {
+        MarkupKind::Markdown => page.markdown(),
+        MarkupKind::PlainText => page.plain(),
+    };
+    MarkupContent { kind: format.clone(), value }
 }
 
-fn documentation(page: &Page, preferences: &Preferences) -> Option<Documentation> {
-    (!page.is_empty()).then(|| Documentation::MarkupContent(markup(page, preferences)))
+fn documentation(page: &Page, format: Option<&MarkupKind>) -> Option<Documentation> {
+    (!page.is_empty()).then(|| match format {
+        Some(format) => Documentation::MarkupContent(markup(page, format)),
+        None => Documentation::String(page.plain()),
+    })
 }
 
 pub(super) fn completion(
@@ -80,29 +101,32 @@ pub(super) fn completion(
     range: Range,
     preferences: &Preferences,
 ) -> CompletionItem {
+    let newer = preferences.newer_completion_kinds;
     let kind = match entry.class {
-        None if entry.text.ends_with('/') => CompletionItemKind::FOLDER,
+        None if newer && entry.text.ends_with('/') => CompletionItemKind::FOLDER,
         None => CompletionItemKind::FILE,
-        Some(Class::Data) => CompletionItemKind::STRUCT,
-        Some(Class::Formula) => CompletionItemKind::CONSTANT,
+        Some(Class::Data) if newer => CompletionItemKind::STRUCT,
+        Some(Class::Data) => CompletionItemKind::CLASS,
+        Some(Class::Formula) if newer => CompletionItemKind::CONSTANT,
+        Some(Class::Proposition) if newer => CompletionItemKind::EVENT,
+        Some(Class::Member) if newer => CompletionItemKind::ENUM_MEMBER,
+        Some(Class::Formula | Class::Proposition | Class::Member) => CompletionItemKind::VALUE,
         Some(Class::Function) => CompletionItemKind::FUNCTION,
         Some(Class::Parameter) => CompletionItemKind::VARIABLE,
-        Some(Class::Proposition) => CompletionItemKind::EVENT,
         Some(Class::Attribute) => CompletionItemKind::PROPERTY,
-        Some(Class::Member) => CompletionItemKind::ENUM_MEMBER,
         Some(_) => CompletionItemKind::KEYWORD,
     };
     let is_snippet = preferences.snippets && kind == CompletionItemKind::FUNCTION;
     let new_text = if is_snippet { format!("{}($0)", entry.text) } else { entry.text.clone() };
     CompletionItem {
         label: entry.text.trim_end().into(),
-        label_details: Some(CompletionItemLabelDetails {
+        label_details: preferences.label_details.then(|| CompletionItemLabelDetails {
             detail: None,
             description: entry.detail.clone(),
         }),
         kind: Some(kind),
         detail: entry.detail,
-        documentation: documentation(&entry.documentation, preferences),
+        documentation: documentation(&entry.documentation, preferences.completion_format.as_ref()),
         sort_text: Some(format!("{rank:04}")),
         filter_text: Some(entry.key),
         text_edit: Some(TextEdit { range, new_text }.into()),
@@ -119,6 +143,7 @@ pub(super) fn signature(
         Encoding::Utf8 => text.len() as u32,
         Encoding::Utf16 => text.encode_utf16().count() as u32,
     };
+    let format = preferences.signature_format.as_ref();
     let (mut label, mut parameters) = (format!("{}(", signature.name), Vec::new());
     for (name, page) in &signature.parameters {
         label += if parameters.is_empty() { "" } else { ", " };
@@ -128,7 +153,7 @@ pub(super) fn signature(
         };
         parameters.push(ParameterInformation {
             label: place,
-            documentation: documentation(page, preferences),
+            documentation: documentation(page, format),
         });
         label += name;
     }
@@ -136,9 +161,9 @@ pub(super) fn signature(
     let active_parameter = Some(signature.active.unwrap_or(parameters.len()) as u32);
     let only = SignatureInformation {
         label: label + ")",
-        documentation: documentation(&signature.documentation, preferences),
+        documentation: documentation(&signature.documentation, format),
         parameters: Some(parameters),
-        active_parameter,
+        active_parameter: active_parameter.filter(|_| preferences.active_parameter_in_signature),
     };
     SignatureHelp { signatures: vec![only], active_signature: Some(0), active_parameter }
 }
@@ -170,9 +195,9 @@ pub(super) fn symbols(
     uri: &Url,
     question: &Question<'_>,
 ) -> DocumentSymbolResponse {
-    let lines = question.places.lines();
-    let nested = entries.into_iter().map(|entry| symbol(entry, lines));
-    if question.session.preferences.nested_symbols {
+    let (lines, preferences) = (question.places.lines(), &question.session.preferences);
+    let nested = entries.into_iter().map(|entry| symbol(entry, lines, preferences));
+    if preferences.nested_symbols {
         return DocumentSymbolResponse::Nested(nested.collect());
     }
     let flat = nested.map(|DocumentSymbol { name, kind, range, .. }| {
@@ -190,20 +215,25 @@ pub(super) fn symbols(
 }
 
 #[expect(deprecated, reason = "the `deprecated` field cannot be left out")]
-fn symbol(entry: Entry, lines: &Lines) -> DocumentSymbol {
+fn symbol(entry: Entry, lines: &Lines, preferences: &Preferences) -> DocumentSymbol {
+    let newer = preferences.newer_symbol_kinds;
     DocumentSymbol {
         name: entry.name,
         detail: entry.detail.map(Into::into),
         kind: match entry.class {
-            Class::Data => SymbolKind::STRUCT,
+            Class::Data if newer => SymbolKind::STRUCT,
+            Class::Data => SymbolKind::CLASS,
             Class::Formula => SymbolKind::CONSTANT,
             Class::Function => SymbolKind::FUNCTION,
-            Class::Member => SymbolKind::ENUM_MEMBER,
+            Class::Member if newer => SymbolKind::ENUM_MEMBER,
+            Class::Member => SymbolKind::FIELD,
             _ => SymbolKind::BOOLEAN,
         },
         range: lines.range(entry.span),
         selection_range: lines.range(entry.name_span),
-        children: Some(entry.children.into_iter().map(|child| symbol(child, lines)).collect()),
+        children: Some(
+            entry.children.into_iter().map(|child| symbol(child, lines, preferences)).collect(),
+        ),
         tags: None,
         deprecated: None,
     }

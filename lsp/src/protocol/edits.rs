@@ -1,70 +1,34 @@
-//! Changes to specs, and offers to make them, in the protocol's types.
+//! Changes to specs, in the protocol's types.
 
-use spoor_dsl::Span;
+use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::Preferences;
-use super::commands;
 use super::places::Places;
 use super::positions::Lines;
-use super::session::Question;
-use crate::answers::{Edit, Effect, Mentions, Offer, Purpose};
+use crate::answers::{Edit, Mentions};
 use crate::workspace::View;
 
-/// `diagnostics` are those that the editor shows at the selection.
-pub(super) fn action(
-    offer: Offer,
-    uri: &Url,
-    diagnostics: &[Diagnostic],
-    question: &Question<'_>,
-) -> CodeAction {
-    let Offer { title, span, purpose, effect } = offer;
-    let range = question.places.lines().range(span);
-    let settled = diagnostics.iter().filter(|it| purpose != Purpose::Other && it.range == range);
-    let action = CodeAction {
-        title: title.clone(),
-        kind: Some(if purpose == Purpose::Other {
-            CodeActionKind::REFACTOR_REWRITE
-        } else {
-            CodeActionKind::QUICKFIX
-        }),
-        diagnostics: Some(settled.cloned().collect::<Vec<_>>())
-            .filter(|settled| !settled.is_empty()),
-        is_preferred: (purpose == Purpose::Correction).then_some(true),
-        ..CodeAction::default()
-    };
-    match effect {
-        Effect::Edit(edit) => {
-            let Question { view, places, session, .. } = question;
-            CodeAction {
-                edit: Some(own_edit(edit, uri, view, places, &session.preferences)),
-                ..action
-            }
-        }
-        _ => CodeAction { command: commands::command(title, uri, effect), ..action },
-    }
+/// An edit to one version of an open spec.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Change {
+    pub(super) version: i32,
+    pub(super) edit: TextEdit,
 }
 
-pub(super) fn lens(Offer { title, span, effect, .. }: Offer, uri: &Url, lines: &Lines) -> CodeLens {
-    let range = lines.range(Span::new(span.start, span.start));
-    CodeLens { range, command: commands::command(title, uri, effect), data: None }
+impl Change {
+    pub(super) fn new(edit: Edit, view: &View, lines: &Lines) -> Self {
+        Self { version: view.snapshot.buffer.version, edit: text_edit(edit, lines) }
+    }
+
+    pub(super) fn into_workspace_edit(self, uri: &Url, preferences: &Preferences) -> WorkspaceEdit {
+        let document = OptionalVersionedTextDocumentIdentifier::new(uri.clone(), self.version);
+        workspace_edit(vec![(document, vec![self.edit])], preferences)
+    }
 }
 
 pub(super) fn text_edit(Edit { span, text }: Edit, lines: &Lines) -> TextEdit {
     TextEdit::new(lines.range(span), text)
-}
-
-/// An edit to the spec of `view` itself.
-pub(super) fn own_edit(
-    edit: Edit,
-    uri: &Url,
-    view: &View,
-    places: &Places<'_>,
-    preferences: &Preferences,
-) -> WorkspaceEdit {
-    let version = Some(view.snapshot.buffer.version);
-    let document = OptionalVersionedTextDocumentIdentifier { uri: uri.clone(), version };
-    workspace_edit(vec![(document, vec![text_edit(edit, places.lines())])], preferences)
 }
 
 /// Puts `text` in place of every mention.

@@ -11,6 +11,7 @@ mod edits;
 mod framing;
 mod message;
 mod notifier;
+mod offers;
 mod places;
 mod positions;
 mod progress;

@@ -81,15 +81,17 @@ where
     wanted
 }
 
-async fn publish(session: &Session, uri: Url) {
+async fn publish(session: &Arc<Session>, uri: Url) {
     let Some(view) = session.workspace.view(uri.as_str()) else {
         return session.client.publish_diagnostics(uri, Vec::new(), None).await;
     };
-    let (encoding, version) = (session.preferences.encoding, view.snapshot.buffer.version);
+    let (shared, version) = (Arc::clone(session), view.snapshot.buffer.version);
     let report = tokio::task::spawn_blocking(move || -> Option<(Vec<Diagnostic>, Status)> {
-        let (run, places) = (view.run.as_ref()?, Places::new(&view, encoding));
+        let preferences = &shared.preferences;
+        let (run, places) = (view.run.as_ref()?, Places::new(&view, preferences.encoding));
         let found = answers::diagnostics(run);
-        let diagnostics = found.iter().map(|it| convert::diagnostic(it, &places)).collect();
+        let diagnostics =
+            found.iter().map(|it| convert::diagnostic(it, &places, preferences)).collect();
         Some((diagnostics, Status::of(run, &view.activities)))
     });
     // Results that an edit has overtaken are never sent. Those of the new text will follow.

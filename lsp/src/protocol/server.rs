@@ -12,14 +12,12 @@ use tower_lsp::{Client, LanguageServer};
 use super::capabilities::Preferences;
 use super::positions::{self, Lines};
 use super::session::{Needs, Question, Session, refusal};
-use super::{commands, convert, edits, places, progress};
+use super::{commands, convert, edits, offers, places, progress};
 use crate::answers;
 use crate::workspace::Patience;
 
-/// Hints must not lag behind the text. If the results are late, they say so, and are refreshed.
+/// Hints must not lag behind the text. One whose result is late starts with `…`.
 const AT_ONCE: Needs = Needs::Results(Patience::Check(Duration::from_millis(150)));
-/// An editor that cannot refresh its hints keeps the first that it gets until the next edit.
-const ONCE_READ: Needs = Needs::Results(Patience::Data(Duration::from_secs(5)));
 /// Someone is waiting, and would rather have part of the answer.
 const SOON: Needs = Needs::Results(Patience::Check(Duration::from_secs(1)));
 /// The editor shows the last answer meanwhile, and an empty one would make the text jump.
@@ -126,15 +124,16 @@ impl LanguageServer for Server {
                     .collect(),
             )
         };
-        let needs = if self.session().preferences.refreshes_hints { AT_ONCE } else { ONCE_READ };
-        self.session().answer(&params.text_document.uri, needs, answer).await
+        self.session().answer(&params.text_document.uri, AT_ONCE, answer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.answer_at(params.text_document_position_params, SOON, |question, offset| {
             let (span, page) = answers::hover(question.view, offset)?;
-            let contents =
-                HoverContents::Markup(convert::markup(&page, &question.session.preferences));
+            let contents = HoverContents::Markup(convert::markup(
+                &page,
+                &question.session.preferences.hover_format,
+            ));
             Some(Hover { contents, range: Some(question.places.lines().range(span)) })
         })
         .await
@@ -295,28 +294,18 @@ impl LanguageServer for Server {
         let answer = move |question: &Question<'_>| {
             let offers =
                 answers::actions(question.view, question.places.lines().span(params.range));
-            let actions =
-                offers.into_iter().map(|offer| edits::action(offer, &uri, &diagnostics, question));
-            let is_wanted = |action: &CodeAction| {
-                let kinds = only.as_ref().zip(action.kind.as_ref());
-                kinds.is_none_or(|(only, kind)| {
-                    only.iter().any(|it| kind.as_str().starts_with(it.as_str()))
-                })
-            };
-            Some(actions.filter(is_wanted).map(Into::into).collect())
+            let wanted =
+                offers.into_iter().filter(|offer| offers::is_wanted(offer, only.as_deref()));
+            Some(wanted.map(|offer| offers::action(offer, &uri, &diagnostics, question)).collect())
         };
         self.session().answer(&params.text_document.uri, SOON, answer).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let uri = params.text_document.uri.clone();
-        let answer = move |Question { view, places, .. }: &Question<'_>| {
-            Some(
-                answers::lenses(view)
-                    .into_iter()
-                    .map(|offer| edits::lens(offer, &uri, places.lines()))
-                    .collect(),
-            )
+        let answer = move |question: &Question<'_>| {
+            let offers = answers::lenses(question.view).into_iter();
+            Some(offers.map(|offer| offers::lens(offer, &uri, question)).collect())
         };
         self.session().answer(&params.text_document.uri, IN_THE_END, answer).await
     }
