@@ -74,6 +74,7 @@ impl Lines {
         let before = self.last_wide(|it| it.columns as usize <= columns);
         let exact = before.bytes as usize + columns - before.columns as usize;
         let offset = (0..=exact).rfind(|&it| self.text.is_char_boundary(it)).unwrap_or(0);
+        // In UTF-8 no character is wide, and a position inside one is only a mistake.
         (offset, offset < exact && !self.wide.is_empty())
     }
 
