@@ -17,6 +17,8 @@ impl Lsp {
         let was_shut_down = spoor_lsp::serve()
             .map_err(|error| Fault::new(format!("cannot start: {}", describe(&error))))?;
         // The protocol asks for status 1 if the editor leaves without a `shutdown`.
-        Ok(Status::holds(was_shut_down))
+        let status = Status::holds(was_shut_down);
+        // Returning would flush standard output, which blocks if the editor has stopped reading.
+        std::process::exit(status as i32)
     }
 }

@@ -56,13 +56,17 @@ impl Connection {
     }
 
     pub(crate) fn exit_status(&mut self) -> i32 {
-        let deadline = Instant::now() + PATIENCE;
-        while self.process.try_wait().unwrap().is_none() {
-            assert!(Instant::now() < deadline, "the server lingers");
-            thread::sleep(Duration::from_millis(5));
-        }
-        self.process.wait().unwrap().code().unwrap()
+        exit_status(&mut self.process)
     }
+}
+
+pub(crate) fn exit_status(process: &mut Child) -> i32 {
+    let deadline = Instant::now() + PATIENCE;
+    while process.try_wait().unwrap().is_none() {
+        assert!(Instant::now() < deadline, "the server lingers");
+        thread::sleep(Duration::from_millis(5));
+    }
+    process.wait().unwrap().code().unwrap()
 }
 
 /// The server survives a panic, so every test ends by looking for one in its log.

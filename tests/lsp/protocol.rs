@@ -1,7 +1,11 @@
 //! Positions, synchronisation, cancellation and the connection's life.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
+use crate::connection::{exit_status, framed};
 use crate::editor::{Editor, SPEC};
 use crate::text::list;
 use crate::{ENDLESS, hard_sets};
@@ -108,6 +112,17 @@ fn exit_ends_the_process_though_a_learner_runs_and_the_pipe_is_open() {
     assert_eq!(editor.request("shutdown", Value::Null), Value::Null);
     editor.connection.send(json!({ "method": "exit" }));
     assert_eq!(editor.connection.exit_status(), 0);
+}
+
+#[test]
+fn exit_ends_the_process_though_the_editor_has_stopped_reading() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
+    let mut server =
+        command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The errors for these are more than a pipe holds.
+    let messages = [framed("[]").repeat(20_000), framed(r#"{"jsonrpc":"2.0","method":"exit"}"#)];
+    server.stdin.as_mut().unwrap().write_all(&messages.concat()).unwrap();
+    assert_eq!(exit_status(&mut server), 1);
 }
 
 #[test]
