@@ -81,34 +81,45 @@ fn refusals() {
 }
 
 #[test]
+fn is_and_in_compare_text_and_concept_name_is_the_activity() {
+    for (condition, formula) in [
+        ("A.id is 007", r#"id == "007""#),
+        ("A.id is not 7", r#"id != "7""#),
+        ("A.id in (1e3, 1.50)", r#"(id == "1e3" | id == "1.50")"#),
+        ("A.id = 7", "id == 7"),
+        ("A.concept:name is Pay now", r#""Pay now""#),
+        ("A.concept:name not in (True, b)", "!True & !b"),
+        ("A.concept:name = 007", r#""007""#),
+    ] {
+        assert_eq!(
+            read(&format!("Init[a] |{condition}")).unwrap(),
+            format!("init(a & {formula})\n")
+        );
+    }
+    assert!(read("Init[a] |A.concept:name > 1").unwrap_err().message.contains("order"));
+}
+
+#[test]
 fn written_rules_read_back() {
-    let rules = [
-        rule("not_co_existence", &["Pay, by card", "Ship [EU]"]),
-        rule("exactly1", &["Ship [EU]"]),
-        rule("existence", &["x: y"]),
-    ];
+    let rules = [rule("not_co_existence", &["Pay (card)", "Ship"]), rule("exactly1", &["Ship"])];
     let text = write(&rules).unwrap();
     insta::assert_snapshot!(text, @"
-    activity Pay, by card
-    activity Ship [EU]
-    activity x: y
-    Not Co-Existence[Pay, by card, Ship [EU]] | | |
-    Exactly1[Ship [EU]] | |
-    Existence[x: y] | |
+    activity Pay (card)
+    activity Ship
+    Not Co-Existence[Pay (card), Ship] | | |
+    Exactly1[Ship] | |
     ");
     insta::assert_snapshot!(read(&text).unwrap().trim(), @r#"
-    not_co_existence("Pay, by card", "Ship [EU]")
-    exactly1("Ship [EU]")
-    existence("x: y")
+    not_co_existence("Pay (card)", Ship)
+    exactly1(Ship)
     "#);
 }
 
 #[test]
-fn what_would_not_read_back_is_not_written() {
-    for name in ["a|b", "a\nInit[b]", " a", ""] {
+fn what_another_tool_would_misread_is_not_written() {
+    for name in ["a|b", "a, b", "a,b", "a [EU]", "a]", "x: y", "x:y", "a\nb", " a", ""] {
         assert!(write(&[rule("init", &[name])]).unwrap_err().message.contains("cannot spell"));
     }
-    assert!(write(&[rule("choice", &["a, b", "c"]), rule("choice", &["a", "b, c"])]).is_err());
     assert!(write(&[rule("mine_own", &["a"])]).unwrap_err().message.contains("mine_own"));
     assert!(write(&[rule("response", &["a"])]).is_err());
 }

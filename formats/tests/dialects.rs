@@ -138,6 +138,22 @@ fn printing() {
 }
 
 #[test]
+fn a_name_that_the_tool_takes_for_a_keyword_is_quoted_or_refused() {
+    let print = |dialect: Dialect, name| shown(dialect.print(&Formula::proposition(name)));
+    for name in ["last", "last_login", "trueish", "false_alarm"] {
+        assert!(print(Ltlf2dfa, name).contains("cannot spell"), "{name}");
+    }
+    for name in ["first_match", "xor", "tRuE", "M", "Fail"] {
+        assert_eq!(print(Spot, name), format!("\"{name}\""));
+    }
+    for (dialect, name) in
+        [(Ltlf2dfa, "blast"), (Ltlf2dfa, "end"), (Spot, "last"), (Spot, "trueish")]
+    {
+        assert_eq!(print(dialect, name), name);
+    }
+}
+
+#[test]
 fn size_and_noise_give_a_formula_or_an_error() {
     assert!(shown(Spot.parse(&"(".repeat(100_000))).contains("nest"));
     assert_eq!(Spot.parse(&format!("{}a", "X a U ".repeat(5_000))).unwrap().size(), 15_001);

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use spoor_model::{Arena, Binary, Comparison, Formula, Literal, Node, NodeId, Relation, limits};
+use spoor_model::{
+    Arena, Binary, Comparison, Formula, Literal, Node, NodeId, Relation, Unary, limits,
+};
 
 use crate::Error;
 use crate::error::shown;
@@ -15,6 +17,9 @@ static TEST: LazyLock<Regex> = LazyLock::new(|| {
 /// What ends a value that is not in quotes.
 static VALUE_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\)|\s(?i:and|or)[\s(]|$").expect("the pattern is valid"));
+
+/// The attribute that holds an event's activity.
+const ACTIVITY: &str = "concept:name";
 
 /// The alternatives of one open bracket so far, and the conjunction that is being read.
 #[derive(Default)]
@@ -97,21 +102,47 @@ fn test(arena: &mut Arena, rest: &mut &str, subject: char) -> Result<NodeId, Err
         *rest = &after[end..];
         vec![&after[..end]]
     };
+    // `is` and `in` compare text, and the signs compare numbers.
+    let is_text = found.get(4).is_some();
     let mut result = None;
     for value in values {
-        let literal = literal(value.trim(), relation, text)?;
-        let comparison = Comparison { attribute: found[2].to_owned(), relation, literal };
-        let id = arena.add(Node::Comparison(comparison.into()));
+        let id = match (&found[2], literal(value.trim(), relation, is_text, text)?) {
+            (ACTIVITY, Literal::Text(name)) => activity(arena, &name, relation, text)?,
+            (ACTIVITY, _) => activity(arena, value.trim(), relation, text)?,
+            (attribute, literal) => {
+                let comparison = Comparison { attribute: attribute.into(), relation, literal };
+                arena.add(Node::Comparison(comparison.into()))
+            }
+        };
         let op = if relation == Relation::Equal { Binary::Or } else { Binary::And };
         result = Some(join(arena, op, result, id));
     }
     result.ok_or_else(|| unreadable(text))
 }
 
-fn literal(value: &str, relation: Relation, test: &str) -> Result<Literal, Error> {
+/// Spoor holds an event's activity as a proposition, and not as an attribute.
+fn activity(
+    arena: &mut Arena,
+    name: &str,
+    relation: Relation,
+    test: &str,
+) -> Result<NodeId, Error> {
+    let is_activity = arena.proposition(name);
+    match relation {
+        Relation::Equal => Ok(is_activity),
+        Relation::Unequal => Ok(arena.unary(Unary::Not, is_activity)),
+        _ => Err(Error::new(format!(
+            "{} puts activities in an order, which Spoor cannot",
+            shown(test)
+        ))
+        .hint("test `concept:name` with `is`, `is not`, `in` or `not in`")),
+    }
+}
+
+fn literal(value: &str, relation: Relation, is_text: bool, test: &str) -> Result<Literal, Error> {
     let is_equality = matches!(relation, Relation::Equal | Relation::Unequal);
     let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    if let Some(number) = Literal::number_in(value) {
+    if !is_text && let Some(number) = Literal::number_in(value) {
         Ok(Literal::Number(number))
     } else if let Some(text) = inside('"').or(inside('\'')) {
         Ok(Literal::Text(text.into()))

@@ -10,7 +10,7 @@ use crate::error::shown;
 
 pub(super) struct Constraint<'a> {
     template: Template,
-    pub(super) events: Vec<&'a str>,
+    events: Vec<&'a str>,
     activation: &'a str,
     target: &'a str,
     time: &'a str,

@@ -43,9 +43,11 @@ pub fn read(text: &str) -> Result<String, Error> {
 }
 
 /// A `.decl` file of rules, each given as a template's name in Spoor and its events.
+/// The format has no quotes, so a name that other tools would cut apart is an error.
 pub fn write(rules: &[(String, Vec<String>)]) -> Result<String, Error> {
     let (mut text, mut activities) = (String::new(), HashSet::new());
     for event in rules.iter().flat_map(|(_, events)| events) {
+        check_name(event)?;
         if activities.insert(event.as_str()) {
             _ = writeln!(text, "activity {event}");
         }
@@ -58,20 +60,21 @@ pub fn write(rules: &[(String, Vec<String>)]) -> Result<String, Error> {
                 "a `.decl` file cannot define templates: save the rules as a `.spoor` file",
             ));
         };
-        let line = format!("{template}[{}]{}", events.join(", "), " |".repeat(events.len() + 1));
-        let reads_back =
-            Constraint::parse(&line, &activities).is_ok_and(|read| read.events == *events);
-        if !reads_back || line.contains(spelling::is_control) {
-            let events: Vec<_> = events.iter().map(|event| spelling::quoted(event)).collect();
-            return Err(Error::new(format!(
-                "a `.decl` file cannot spell {}",
-                events.join(" with ")
-            ))
-            .hint("the format has no quotes: save the rules as a `.spoor` file"));
-        }
-        _ = writeln!(text, "{line}");
+        _ = writeln!(text, "{template}[{}]{}", events.join(", "), " |".repeat(events.len() + 1));
     }
     Ok(text)
+}
+
+/// Declare4Py cuts a constraint at every comma, bracket and bar, and takes an `activity` line with a
+/// colon for an attribute's values.
+fn check_name(name: &str) -> Result<(), Error> {
+    let is_syntax = |c| ",[]|:".contains(c) || spelling::is_control(c);
+    if name.is_empty() || name.trim() != name || name.contains(is_syntax) {
+        return Err(Error::new(format!("a `.decl` file cannot spell {}", spelling::quoted(name))).hint(
+            "the format has no quotes, and `,`, `:`, `|`, `[` and `]` are its syntax: save the rules as a `.spoor` file",
+        ));
+    }
+    Ok(())
 }
 
 /// Whether a line is empty, a comment, or declares an activity, an attribute or its range.

@@ -75,9 +75,18 @@ fn pieces(dialect: Dialect, formula: &Formula, id: NodeId) -> Result<Vec<Piece<'
     })
 }
 
+/// Whether the tool itself finds a keyword in a name that Spoor's reader of its syntax accepts.
+fn is_misread(dialect: Dialect, name: &str) -> bool {
+    match dialect {
+        Dialect::Spot => name == "first_match",
+        Dialect::Ltlf2dfa => ["last", "true", "false"].iter().any(|word| name.starts_with(word)),
+        Dialect::Scarlet => false,
+    }
+}
+
 fn name(dialect: Dialect, name: &str) -> Result<Cow<'_, str>, Error> {
     let as_itself = (Token::Atom(Node::Proposition(name.into())), name.len());
-    if token(dialect, name).is_ok_and(|read| read == as_itself) {
+    if token(dialect, name).is_ok_and(|read| read == as_itself) && !is_misread(dialect, name) {
         return Ok(name.into());
     }
     if dialect == Dialect::Spot && !name.contains(spelling::is_control) {
@@ -86,6 +95,9 @@ fn name(dialect: Dialect, name: &str) -> Result<Cow<'_, str>, Error> {
     let error = Error::new(format!("{dialect} cannot spell the name {}", spelling::quoted(name)));
     Err(match dialect {
         Dialect::Spot => error.hint("it has no escapes for control characters"),
+        _ if is_misread(dialect, name) => error.hint(
+            "it reads `last`, `true` or `false` at the start of any name; `spot` can quote any",
+        ),
         _ => error.hint("its names are lower-case letters, digits and `_`; `spot` can quote any"),
     })
 }

@@ -7,6 +7,9 @@ use spoor_model::TraceSet;
 
 use super::Losses;
 
+/// Scarlet takes a proposition with one of these names for the operator or the constant.
+const OPERATORS: [&str; 11] = ["true", "false", "L", "F", "G", "X", "U", "!", "&", "|", "->"];
+
 pub(super) fn write(traces: &TraceSet, mut out: impl Write, losses: &mut Losses) -> io::Result<()> {
     losses.note(traces, "a trace without a label is written as positive", |trace| {
         trace.label().is_none()
@@ -27,7 +30,7 @@ pub(super) fn write(traces: &TraceSet, mut out: impl Write, losses: &mut Losses)
     losses.note_count(
         renamed,
         "proposition",
-        "a name that the list of names cannot hold is changed",
+        "a name that the format cannot hold, or that Scarlet takes for an operator, is changed",
     );
 
     let blank = vec!["0"; names.len()].join(",").into_bytes();
@@ -57,8 +60,8 @@ fn names(traces: &TraceSet) -> Vec<String> {
     let names = traces.propositions().map(|old| {
         let mut name = old.trim().replace(|c: char| c == ',' || c.is_control(), "_");
         // A line that is just a number or dashes means something else.
-        if name.is_empty() || is_alone && (name.parse::<usize>().is_ok() || name.starts_with("---"))
-        {
+        let is_syntax = is_alone && (name.parse::<usize>().is_ok() || name.starts_with("---"));
+        if name.is_empty() || is_syntax || OPERATORS.contains(&name.as_str()) {
             name.insert(0, '_');
         }
         while name != old && !taken.insert(name.clone()) {
