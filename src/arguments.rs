@@ -1,27 +1,12 @@
-//! The command line's shape, and the flags that it shares with the language's options.
+//! Flags that several commands share, and those that come from the language's options.
 
 use std::marker::PhantomData;
 
 use clap::builder::{PossibleValuesParser, ValueParser};
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Parser, ValueEnum};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use spoor_dsl::{Function, Parameter, Takes};
 use spoor_engine::{Options, builtins};
 use spoor_formats::dialect::Dialect;
-
-use crate::commands::Command;
-
-/// State, check and learn rules about event traces
-#[derive(Parser)]
-#[command(name = "spoor", version, max_term_width = 110)]
-#[command(after_help = "Start with `spoor init`, then `spoor run`.\n\
-                  Exit status: 0 fine, 1 something does not hold, 2 bad input or usage.")]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    pub(crate) command: Command,
-    /// When to colour the output
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
-    pub(crate) color: Color,
-}
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Color {

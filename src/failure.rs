@@ -4,15 +4,16 @@ use std::io;
 
 use spoor_engine::{Fault, describe};
 
-use crate::terminal;
+use crate::{signals, terminal};
 
 /// The exit status. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 pub(crate) enum Status {
     Fine = 0,
     DoesNotHold = 1,
     BadInput = 2,
-    Interrupted = 130,
+    Interrupted = signals::INTERRUPTED_STATUS,
 }
 
 pub(crate) enum Failure {
@@ -30,6 +31,12 @@ impl Status {
 }
 
 impl Failure {
+    /// Prints `fault` now. Unlike one spec's own fault, this ends a command that has more specs.
+    pub(crate) fn stop(fault: &Fault) -> Self {
+        terminal::error(fault);
+        Self::Reported
+    }
+
     pub(crate) fn report(self) -> Status {
         if let Self::Fault(fault) = self {
             terminal::error(&fault);

@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use spoor_dsl::{FileId, StatementId, Type, nearest};
 use spoor_engine::{
-    Engine, Fault, Key, Model, Options, Part, Rule, Run, Traces, Value, is_decl, is_spec,
-    run_formulae,
+    Engine, Fault, Key, Model, NOT_A_SPEC, Options, Part, Rule, Run, Traces, Value, is_decl,
+    is_spec, run_formulae,
 };
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
 use spoor_model::spelling::visible;
 
 use crate::failure::{Failure, Result};
+use crate::output::guard;
 use crate::specs::{self, at};
 use crate::terminal::{self, Foreground};
 
@@ -32,6 +33,7 @@ pub(crate) fn traces(argument: &Path, options: &Options) -> Result<Traces> {
         };
         return Ok(traces);
     }
+    guard::check_input(argument)?;
     let options = options.for_reading()?;
     let log = terminal::with_progress(
         &format!("reading {}", visible(&argument.to_string_lossy())),
@@ -48,9 +50,13 @@ pub(crate) fn traces(argument: &Path, options: &Options) -> Result<Traces> {
 
 pub(crate) fn model(argument: &Path) -> Result<Model> {
     let (path, name) = spec_and_name(argument).unwrap_or((argument.into(), None));
-    let Value::Automaton(model) = declared(&path, name, Type::Automaton)? else {
-        unreachable!("picked by its type")
-    };
+    let value = declared(&path, name, Type::Automaton).map_err(|failure| match failure {
+        Failure::Fault(fault) if fault.message == NOT_A_SPEC => fault
+            .hint("the model comes before the traces; `spoor learn automaton --output` saves one")
+            .into(),
+        other => other,
+    })?;
+    let Value::Automaton(model) = value else { unreachable!("picked by its type") };
     Ok(model)
 }
 
@@ -125,9 +131,9 @@ pub(crate) fn formulae(
         true => Some(decl::read(text).map_err(|error| placed(origin, error.line, error))?),
         false => dialect.map(|dialect| translate(origin, text, dialect)).transpose()?,
     };
-    let rules: Vec<_> = sound(run_formulae(origin, translated.as_deref().unwrap_or(text), data))?
-        .formulae()
-        .collect();
+    let run = run_formulae(origin, translated.as_deref().unwrap_or(text), data);
+    guard::check_spec(&run.program)?;
+    let rules: Vec<_> = sound(run)?.formulae().collect();
     if rules.is_empty() {
         return Err(at(origin, "there is no formula here".into()).into());
     }

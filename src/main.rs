@@ -1,11 +1,13 @@
 //! The `spoor` command: arguments and terminal output. All computing is the engine's.
 
 mod arguments;
+mod ci_log;
 mod commands;
 mod failure;
 mod input;
 mod machine;
 mod output;
+mod signals;
 mod specs;
 mod terminal;
 
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use arguments::Arguments;
+use commands::Arguments;
 use failure::{Failure, Status};
 
 fn main() -> ExitCode {
@@ -24,5 +26,5 @@ fn main() -> ExitCode {
     let result = arguments.command.run(&mut out);
     let status =
         result.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(Failure::report);
-    ExitCode::from(if terminal::was_interrupted() { Status::Interrupted } else { status } as u8)
+    ExitCode::from(if signals::was_interrupted() { Status::Interrupted } else { status } as u8)
 }

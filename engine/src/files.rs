@@ -5,11 +5,17 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spoor_dsl::Loader;
+use spoor_dsl::{Keyword, Loader, nearest};
 use spoor_model::limits;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Fault;
+
+/// Why a file of another kind, such as a log, is not read as a spec.
+pub const NOT_A_SPEC: &str = "it is not a spec";
+
+/// How many bytes at the start of a file tell whether it is a spec.
+const HEAD_BYTES: u64 = 64 << 10;
 
 /// Reads imports from the disk.
 pub struct Disk;
@@ -20,8 +26,7 @@ impl Loader for Disk {
     }
 
     fn read(&self, path: &Path) -> Result<Arc<str>, String> {
-        require_regular(path)?;
-        read_spec(File::open(path).map_err(|error| describe(&error))?)
+        read_spec(path, open_regular(path)?)
     }
 }
 
@@ -50,8 +55,33 @@ pub fn project_files(
         .map(move |entry| entry.map(DirEntry::into_path).map_err(fault))
 }
 
-/// The text of a spec, in UTF-8 or in the encoding that its byte-order mark names.
-pub fn read_spec(source: impl Read) -> Result<Arc<str>, String> {
+/// The text of the spec at `path`. Unless its name ends in `.spoor`, it has to start as a spec
+/// does, so that a log gets one error and not one for each line.
+pub fn read_spec(path: &Path, mut source: impl Read) -> Result<Arc<str>, String> {
+    let mut head = Vec::new();
+    source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| describe(&error))?;
+    if !is_spec(path) && !starts_as_spec(&encoding_rs::UTF_8.decode(&head).0) {
+        return Err(NOT_A_SPEC.into());
+    }
+    read_text(head.chain(source))
+}
+
+/// Whether the first word after any comments is a keyword, perhaps misspelt, or there is no word.
+fn starts_as_spec(text: &str) -> bool {
+    let is_blank = |c: char| c.is_whitespace() || c == '\0';
+    let mut lines = text.split(['\n', '\r']).map(|line| line.trim_matches(is_blank));
+    let Some(line) = lines.find(|line| !line.is_empty() && !line.starts_with('#')) else {
+        return true;
+    };
+    let keywords = Keyword::ALL.map(Keyword::word);
+    let (word, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+    // A table's heading, such as `Trace ID,Event`, is not a misspelt `traces`.
+    let is_misspelt = !line.contains([',', ';', '\t']) && nearest(word, keywords).is_some();
+    !rest.is_empty() && (keywords.contains(&word) || is_misspelt)
+}
+
+/// A file's text, in UTF-8 or in the encoding that its byte-order mark names.
+pub fn read_text(source: impl Read) -> Result<Arc<str>, String> {
     let mut bytes = Vec::new();
     source
         .take(limits::SPEC_BYTES as u64 + 1)
@@ -71,6 +101,12 @@ pub fn read_spec(source: impl Read) -> Result<Arc<str>, String> {
         )),
         _ => Ok(text.into()),
     }
+}
+
+/// Opens a file, unless it is a folder, a device or a pipe.
+pub fn open_regular(path: &Path) -> Result<File, String> {
+    require_regular(path)?;
+    File::open(path).map_err(|error| describe(&error))
 }
 
 /// Refuses what could block for ever or never end.

@@ -11,6 +11,7 @@ mod formulae;
 mod job;
 mod learning;
 mod lints;
+mod named;
 mod options;
 mod reasoned;
 mod run;
@@ -24,10 +25,13 @@ pub mod wording;
 pub use assertion::{Assertion, Check, Counterexample, RuleCheck};
 pub use cache::Key;
 pub use fault::Fault;
-pub use files::{Disk, describe, is_spec, project_files, read_spec};
+pub use files::{
+    Disk, NOT_A_SPEC, describe, is_spec, open_regular, project_files, read_spec, read_text,
+};
 pub use formulae::{is_decl, run_formulae};
 pub use job::{Finished, Inline, Job, JobKind, Scheduler};
 pub use learning::{Finding, Learning, Sample, learn_automaton, learn_formula, mine};
+pub use named::named_paths;
 pub use options::{Options, builtins};
 pub use reasoned::Reasoned;
 pub use run::{Engine, Outcome, Part, Run, Settings};

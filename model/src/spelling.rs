@@ -90,8 +90,10 @@ pub fn visible(text: &str) -> String {
 }
 
 /// Whether `c` would act on a terminal, or break or reorder a line, instead of showing.
+/// U+FFFE and U+FFFF count too, because XML cannot hold them.
 pub fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}')
 }
 
 fn push_visible(out: &mut String, c: char) {

@@ -1,19 +1,16 @@
 //! `spoor convert`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use spoor_engine::{Fault, describe};
+use spoor_engine::Fault;
 use spoor_formats::{Format, write};
 
 use crate::arguments::{Given, Reading};
 use crate::failure::{Result, Status};
-use crate::output::{self, Stdout};
-use crate::{input, specs, terminal};
+use crate::output::{OutputFile, Stdout};
+use crate::{input, terminal};
 
 #[derive(Args)]
 pub(crate) struct Convert {
@@ -30,10 +27,10 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
-        let path = self.output.as_deref().filter(|path| !specs::is_stdin(path));
-        let is_packed =
-            |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
-        let format = self.to.or(path.and_then(Format::for_writing)).ok_or_else(|| {
+        let named = Format::WRITABLE.iter().map(|&format| (format.name(), format));
+        let endings: Vec<_> = named.chain([("xml", Format::Xes)]).collect();
+        let (file, format) = OutputFile::prepare(self.output.as_deref(), &endings, self.to)?;
+        let format = format.ok_or_else(|| {
             let names: Vec<_> = Format::WRITABLE.iter().map(|format| format.name()).collect();
             Fault::new("cannot tell which format to write").hint(format!(
                 "give `--to`, or end the file's name, with one of {}",
@@ -41,14 +38,9 @@ impl Convert {
             ))
         })?;
         let set = input::traces(&self.traces, &self.reading.0)?.set;
-        let warnings = match path {
+        let warnings = match file {
+            Some(file) => file.write(|file| Ok(write(&set, format, file)?))?,
             None => write(&set, format, &mut *out).map_err(Fault::from)?,
-            Some(path) if is_packed(path) => output::write_file(path, |file: &mut dyn Write| {
-                let mut packed = GzEncoder::new(file, Compression::default());
-                let warnings = write(&set, format, &mut packed)?;
-                packed.finish().map(|_| warnings).map_err(|error| Fault::new(describe(&error)))
-            })?,
-            Some(path) => output::write_file(path, |file| Ok(write(&set, format, file)?))?,
         };
         warnings.into_iter().for_each(|warning| terminal::warning(&warning.into()));
         Ok(Status::Fine)

@@ -7,7 +7,7 @@ use clap::Args;
 use spoor_model::spelling::visible;
 
 use crate::failure::{Failure, Result, Status};
-use crate::output::{self, Stdout};
+use crate::output::{OutputFile, Stdout};
 use crate::{specs, terminal};
 
 #[derive(Args)]
@@ -40,14 +40,10 @@ impl Fmt {
             out.write_all(formatted.as_bytes())?;
         } else if !is_tidy {
             if !self.check {
-                output::save(path, &formatted)?;
+                OutputFile::unguarded(path).save(&formatted)?;
             }
-            writeln!(
-                out,
-                "{} {}",
-                if self.check { "would change" } else { "formatted" },
-                visible(&path.to_string_lossy())
-            )?;
+            let verb = if self.check { "would change" } else { "formatted" };
+            out.styled(&format!("{verb} {}\n", visible(&path.to_string_lossy())))?;
         }
         Ok(Status::holds(is_tidy || !self.check))
     }

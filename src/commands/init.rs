@@ -1,6 +1,5 @@
 //! `spoor init`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,7 +7,7 @@ use spoor_engine::describe;
 use spoor_model::spelling::visible;
 
 use crate::failure::{Result, Status};
-use crate::output::{self, Stdout};
+use crate::output::{OutputFile, Stdout};
 use crate::specs::at;
 
 const FILES: [(&str, &str); 2] = [
@@ -36,10 +35,11 @@ impl Init {
             at(folder, format!("cannot make this folder: {}", describe(&error)))
         })?;
         for (path, text) in &files {
-            output::save(path, text)?;
-            writeln!(out, "wrote {}", visible(&path.to_string_lossy()))?;
+            let file = OutputFile::unguarded(path);
+            file.save(text)?;
+            out.styled(&format!("wrote {file}\n"))?;
         }
-        writeln!(out, "next: spoor run {}", visible(&files[0].0.to_string_lossy()))?;
+        out.styled(&format!("next: spoor run {}\n", visible(&files[0].0.to_string_lossy())))?;
         Ok(Status::Fine)
     }
 }

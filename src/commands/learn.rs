@@ -8,15 +8,14 @@ use spoor_dsl::Function;
 use spoor_engine::wording::{Detail, learning_details};
 use spoor_engine::{Fault, Sample, Value, learn_automaton, learn_formula};
 use spoor_formats::dialect::Dialect;
-use spoor_model::spelling::visible;
 use spoor_model::{Budget, Formula};
 
 use crate::arguments::{self, Given, Reading, Table, TextOrJson};
 use crate::failure::{Result, Status};
-use crate::input;
 use crate::machine::json;
-use crate::output::{self, Stdout};
+use crate::output::{Endings, OutputFile, Stdout};
 use crate::terminal::{self, BOLD};
+use crate::{ci_log, input, signals};
 
 #[derive(Subcommand)]
 pub(crate) enum Learn {
@@ -51,7 +50,7 @@ pub(crate) struct LearnFormula {
 pub(crate) struct LearnAutomaton {
     #[arg(help = input::TRACES_HELP)]
     traces: PathBuf,
-    /// Save the model as a spec, or as a graph if the name ends in `.dot` or `.gv`
+    /// Save the model as a spec, or as the name's ending says: `.dot`, `.gv` or `.json`
     #[arg(long, short, value_name = "MODEL")]
     output: Option<PathBuf>,
     #[arg(long, default_value = "text")]
@@ -62,13 +61,20 @@ pub(crate) struct LearnAutomaton {
     reading: Given<Reading>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum AutomatonFormat {
     Text,
     Json,
     /// A graph for Graphviz
     Dot,
 }
+
+const MODEL_ENDINGS: &Endings<AutomatonFormat> = &[
+    ("spoor", AutomatonFormat::Text),
+    ("dot", AutomatonFormat::Dot),
+    ("gv", AutomatonFormat::Dot),
+    ("json", AutomatonFormat::Json),
+];
 
 impl Table for LearnFormula {
     const FUNCTION: Function = Function::LearnFormula;
@@ -130,22 +136,29 @@ impl LearnFormula {
 
 impl LearnAutomaton {
     fn run(&self, out: &mut Stdout) -> Result<()> {
+        // `--format` is for standard output, so only the name sets the file's format.
+        let (file, saved_as) = OutputFile::prepare(self.output.as_deref(), MODEL_ENDINGS, None)?;
         let traces = input::traces(&self.traces, &self.reading.0)?;
         let model = in_foreground("learning", |budget| {
             learn_automaton(&traces.set, &self.learning.0, budget)
         })?;
         let summary = Value::Automaton(model.clone()).summary();
-        let source = || format!("# {summary}\n{}", model.automaton.to_source("model"));
-        if let Some(path) = &self.output {
-            let is_graph = path.extension().is_some_and(|it| it == "dot" || it == "gv");
-            output::save(path, &if is_graph { model.automaton.to_dot() } else { source() })?;
+        let text = |format| match format {
+            AutomatonFormat::Text => format!("# {summary}\n{}", model.automaton.to_source("model")),
+            AutomatonFormat::Json => format!("{}\n", json::automaton(&model)),
+            AutomatonFormat::Dot => model.automaton.to_dot(),
+        };
+        if let Some(file) = &file {
+            file.save(&text(saved_as.unwrap_or(AutomatonFormat::Text)))?;
         }
-        match (self.format, &self.output) {
+        match (self.format, file) {
+            (AutomatonFormat::Text, Some(file)) => {
+                out.styled(&format!("saved {file}: {summary}\n"))?
+            }
+            (AutomatonFormat::Text, None) => out.styled(&text(self.format))?,
             (AutomatonFormat::Json, _) => out.json(&json::automaton(&model))?,
-            (AutomatonFormat::Dot, _) => out.write_all(model.automaton.to_dot().as_bytes())?,
-            (AutomatonFormat::Text, None) => out.write_all(source().as_bytes())?,
-            (AutomatonFormat::Text, Some(path)) => {
-                writeln!(out, "saved {}: {summary}", visible(&path.to_string_lossy()))?
+            (AutomatonFormat::Dot, _) => {
+                out.write_all(ci_log::escape_markup(&text(self.format)).as_bytes())?
             }
         }
         Ok(())
@@ -157,5 +170,5 @@ pub(super) fn in_foreground<T>(
     title: &str,
     learn: impl FnOnce(Budget) -> std::result::Result<T, Fault>,
 ) -> Result<T> {
-    Ok(terminal::interruptible(|budget| terminal::with_progress(title, budget, learn))?)
+    Ok(signals::interruptible(|budget| terminal::with_progress(title, budget, learn))?)
 }

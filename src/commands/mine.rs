@@ -6,21 +6,19 @@ use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 
-use spoor_dsl::{FileId, Function, StatementId, Type, check, nearest, parse};
+use spoor_dsl::{FileId, Function, StatementId, Type, nearest};
 use spoor_engine::wording::rules_source;
-use spoor_engine::{
-    Disk, Fault, Finding, Rules, Template, Value, builtins, is_decl, is_spec, mine,
-};
+use spoor_engine::{Fault, Finding, Rules, Template, Value, is_spec, mine};
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
-use spoor_model::spelling::{quoted, visible};
+use spoor_model::spelling::quoted;
 
 use super::learn::in_foreground;
 use crate::arguments::{self, Given, Reading, Table};
 use crate::failure::{Result, Status};
 use crate::machine::json;
-use crate::output::{self, Stdout};
-use crate::{input, specs};
+use crate::output::{Endings, OutputFile, Stdout};
+use crate::{ci_log, input, specs};
 
 #[derive(Args)]
 pub(crate) struct Mine {
@@ -29,7 +27,7 @@ pub(crate) struct Mine {
     /// The templates to look for: Declare's by name, or a spec for all its formulae with parameters
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     templates: Vec<PathBuf>,
-    /// Write to this file. A name that ends in `.decl` sets the format
+    /// Write to this file. Its ending sets the format: `.spoor`, `.json`, `.decl`, or `.ltlf` for just the formulae
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print just the formulae, one a line, as another tool spells them
@@ -43,14 +41,25 @@ pub(crate) struct Mine {
     reading: Given<Reading>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     /// A spec that loads the traces and lists the rules (the default)
     Text,
     Json,
     /// Declare's own format
     Decl,
+    /// A formula a line. `--dialect` or the file's ending asks for it.
+    #[value(skip)]
+    Formulae,
 }
+
+const ENDINGS: &Endings<Format> = &[
+    ("spoor", Format::Text),
+    ("json", Format::Json),
+    ("decl", Format::Decl),
+    ("ltlf", Format::Formulae),
+    ("ltl", Format::Formulae),
+];
 
 impl Table for Mine {
     const FUNCTION: Function = Function::Mine;
@@ -59,36 +68,31 @@ impl Table for Mine {
 
 impl Mine {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        let chosen = self.format.or(self.dialect.map(|_| Format::Formulae));
+        let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, chosen)?;
         let (templates, mut declared) = self.templates()?;
         let traces = input::traces(&self.traces, &self.reading.0)?;
         let rules = in_foreground("mining", |budget| {
             mine(&traces.set, &templates, &self.mining.0, budget)
         })?;
-        let is_decl = self.output.as_deref().is_some_and(is_decl);
-        let text = match (
-            self.dialect,
-            self.format.unwrap_or(if is_decl { Format::Decl } else { Format::Text }),
-        ) {
-            (Some(_), _) => rules
-                .rules
-                .iter()
+        let format = format.unwrap_or(Format::Text);
+        let text = match format {
+            Format::Text => self.spec(&rules, &mut declared)?,
+            Format::Json => format!("{}\n", json::mined(&rules)),
+            Format::Decl => as_decl(&rules, &declared)?,
+            Format::Formulae => (rules.rules.iter())
                 .map(|rule| Ok(input::spell(&rule.formula, self.dialect)? + "\n"))
                 .collect::<Result<_>>()?,
-            (_, Format::Text) => self.spec(&rules, &mut declared)?,
-            (_, Format::Json) => format!("{}\n", json::mined(&rules)),
-            (_, Format::Decl) => as_decl(&rules, &declared)?,
         };
-        match &self.output {
-            Some(path) => {
-                output::save(path, &text)?;
-                writeln!(
-                    out,
-                    "saved {}: {}",
-                    visible(&path.to_string_lossy()),
-                    Value::Rules(rules).summary()
-                )?;
+        match (file, format) {
+            (Some(file), _) => {
+                file.save(&text)?;
+                out.styled(&format!("saved {file}: {}\n", Value::Rules(rules).summary()))?;
             }
-            None => out.write_all(text.as_bytes())?,
+            (None, Format::Text | Format::Json) => {
+                out.write_all(ci_log::escape(&text).as_bytes())?
+            }
+            (None, Format::Decl | Format::Formulae) => out.write_all(text.as_bytes())?,
         }
         Ok(Status::Fine)
     }
@@ -100,7 +104,7 @@ impl Mine {
             .iter()
             .map(|path| format!("import {}\n", quoted(&path.to_string_lossy())))
             .collect();
-        let program = Arc::new(check("--templates".as_ref(), parse(imports), &Disk, builtins()));
+        let program = specs::checked_text("--templates".as_ref(), imports.into())?;
         let is_template =
             |&id: &StatementId| Type::declared_by(program.statement(id)) == Some(Type::Template);
         let (visible_ids, prelude) =

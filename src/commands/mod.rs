@@ -1,4 +1,4 @@
-//! A file for each command, with its own arguments.
+//! The commands. Each has a file, with its own arguments.
 
 mod convert;
 mod eval;
@@ -14,11 +14,24 @@ mod stats;
 
 use std::io::Write;
 
-use clap::{CommandFactory, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::arguments::Arguments;
+use crate::arguments::Color;
 use crate::failure::{Result, Status};
 use crate::output::Stdout;
+
+/// State, check and learn rules about event traces
+#[derive(Parser)]
+#[command(name = "spoor", version, max_term_width = 110)]
+#[command(after_help = "Start with `spoor init`, then `spoor run`.\n\
+                  Exit status: 0 fine, 1 something does not hold, 2 bad input or usage.")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// When to colour the output
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    pub(crate) color: Color,
+}
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -1,18 +1,19 @@
 //! `spoor report`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use spoor_engine::{Engine, Settings, is_spec};
-use spoor_model::spelling::visible;
+use spoor_engine::{Engine, Settings};
 
 use super::run::{print_diagnostics, status, totals};
 use crate::failure::{Result, Status};
 use crate::machine::Spec;
-use crate::output::{self, Stdout};
-use crate::specs;
-use crate::terminal::{self, Foreground};
+use crate::output::{Endings, OutputFile, Stdout};
+use crate::terminal::Foreground;
+use crate::{ci_log, signals, specs};
+
+const ENDINGS: &Endings<()> = &[("html", ()), ("htm", ())];
 
 #[derive(Args)]
 pub(crate) struct Report {
@@ -29,27 +30,23 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        let (file, _) = OutputFile::prepare(Some(&self.target()), ENDINGS, None)?;
         let program = specs::checked(&self.path)?;
-        let target = self.target();
-        if is_spec(&target) || is_same_file(&target, &self.path) {
-            let fault = specs::at(&target, "the report would take the place of a spec".into());
-            return Err(fault.hint("name an `.html` file with `--output`").into());
-        }
         let settings = Settings { allow_pending: self.allow_pending, ..Settings::default() };
         let run = Engine::new(settings).run(program, &mut Foreground);
         // Results that were cut short must not replace a whole report.
-        if terminal::was_interrupted() {
+        if signals::was_interrupted() {
             return Ok(Status::Interrupted);
         }
-        let page = spoor_render::report(&run);
+        let page = ci_log::escape_markup(&spoor_render::report(&run));
         let specs = [Spec::Ran(run.into())];
         print_diagnostics(&specs[0]);
-        if specs::is_stdin(&target) {
-            out.write_all(page.as_bytes())?;
-        } else {
-            output::save(&target, &page)?;
-            out.styled(&totals(&specs))?;
-            writeln!(out, "wrote {}", visible(&target.to_string_lossy()))?;
+        match file {
+            Some(file) => {
+                file.save(&page)?;
+                out.styled(&format!("{}wrote {file}\n", totals(&specs)))?;
+            }
+            None => out.write_all(page.as_bytes())?,
         }
         Ok(status(&specs))
     }
@@ -61,8 +58,4 @@ impl Report {
             None => self.path.with_extension("html"),
         }
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

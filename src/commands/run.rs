@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use spoor_dsl::Severity;
+use spoor_dsl::{Loader, Module, Severity};
 use spoor_engine::wording::mark;
-use spoor_engine::{Engine, Fault, Settings};
+use spoor_engine::{Disk, Engine, Fault, Run, Settings};
 use spoor_model::spelling::counted;
 
 use crate::arguments::TextOrJson;
-use crate::failure::{Result, Status};
+use crate::failure::{Failure, Result, Status};
 use crate::machine::{Spec, github, json, junit};
-use crate::output::{self, Stdout};
-use crate::specs;
+use crate::output::{Endings, OutputFile, Stdout};
 use crate::terminal::{self, Foreground};
+use crate::{ci_log, signals, specs};
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -24,8 +24,9 @@ pub(crate) struct RunSpecs {
     /// Specs, folders to search for them, or `-`
     #[arg(value_name = "SPEC", default_value = ".")]
     paths: Vec<PathBuf>,
-    #[arg(long, default_value = "text")]
-    format: Format,
+    /// [default: what the ending of `--output` says, or text]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write that format to this file, and show the text
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -47,6 +48,14 @@ enum Format {
     Github,
 }
 
+const ENDINGS: &Endings<Format> = &[
+    ("txt", Format::Text),
+    ("txt", Format::Github),
+    ("json", Format::Json),
+    ("xml", Format::Junit),
+    ("junit", Format::Junit),
+];
+
 #[derive(Args)]
 pub(crate) struct CheckSpecs {
     /// Specs, folders to search for them, or `-`
@@ -61,20 +70,21 @@ impl RunSpecs {
         if self.watch && self.paths.iter().any(|path| specs::is_stdin(path)) {
             return Err(Fault::new("standard input cannot be watched").hint("name a file").into());
         }
+        let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, self.format)?;
+        let (file, format) = (file.as_ref(), format.unwrap_or(Format::Text));
         let engine =
             Engine::new(Settings { allow_pending: self.allow_pending, ..Settings::default() });
         let texts = || {
             specs::find(&self.paths).map(|paths| {
-                paths.into_iter().map(|path| (specs::read(&path), path)).collect::<Vec<_>>()
+                paths.into_iter().map(|path| (Disk.read(&path), path)).collect::<Vec<_>>()
             })
         };
         let mut seen = self.watch.then(texts);
-        let mut specs = self.once(&engine, out)?;
-        while self.watch && !out.is_closed() && !terminal::was_interrupted() {
+        let mut specs = self.once(&engine, format, file, out)?;
+        while self.watch && !out.is_closed() && !signals::was_interrupted() {
             terminal::note("watching for changes; Ctrl-C ends");
             let is_current = |seen: &Option<_>| {
-                *seen == Some(texts())
-                    && !specs.iter().filter_map(Spec::run).any(|run| run.is_stale())
+                *seen == Some(texts()) && !specs.iter().filter_map(Spec::run).any(is_stale)
             };
             while is_current(&seen) || specs::find(&self.paths).is_err() {
                 std::thread::sleep(POLL);
@@ -84,19 +94,25 @@ impl RunSpecs {
             }
             seen = Some(texts());
             // The last results live until these are there, which keeps their data cached.
-            specs = self.once(&engine, out)?;
+            specs = self.once(&engine, format, file, out)?;
         }
         Ok(status(&specs))
     }
 
-    fn once(&self, engine: &Engine, out: &mut Stdout) -> Result<Vec<Spec>> {
-        let shows_text =
-            self.output.is_some() || matches!(self.format, Format::Text | Format::Github);
+    fn once(
+        &self,
+        engine: &Engine,
+        format: Format,
+        file: Option<&OutputFile>,
+        out: &mut Stdout,
+    ) -> Result<Vec<Spec>> {
+        let shows_text = file.is_some() || matches!(format, Format::Text | Format::Github);
         let (mut specs, mut text) = (Vec::new(), String::new());
-        for path in specs::find(&self.paths)? {
-            let spec = specs::checked(&path).map_or_else(Spec::Unreadable, |program| {
-                Spec::Ran(engine.run(program, &mut Foreground).into())
-            });
+        for spec in check_all(&self.paths)? {
+            let spec = match spec {
+                Spec::Checked(program) => Spec::Ran(engine.run(program, &mut Foreground).into()),
+                unreadable => unreadable,
+            };
             if shows_text {
                 let results =
                     spec.run().map(|run| terminal::results(run) + "\n").unwrap_or_default();
@@ -111,15 +127,15 @@ impl RunSpecs {
             out.styled(&totals)?;
             text += &totals;
         }
-        let formatted = match self.format {
-            Format::Text if self.output.is_none() => String::new(),
-            Format::Text => anstream::adapter::strip_str(&text).to_string(),
-            Format::Json => format!("{}\n", json::results(&specs)),
+        let formatted = match format {
+            Format::Text if file.is_none() => String::new(),
+            Format::Text => ci_log::escape(&anstream::adapter::strip_str(&text).to_string()),
+            Format::Json => ci_log::escape(&format!("{}\n", json::results(&specs))),
             Format::Junit => junit::report(&specs)?,
             Format::Github => github::annotations(&specs),
         };
-        match &self.output {
-            Some(path) => output::save(path, &formatted)?,
+        match file {
+            Some(file) => file.save(&formatted)?,
             None => out.write_all(formatted.as_bytes())?,
         }
         out.flush()?;
@@ -132,10 +148,7 @@ impl RunSpecs {
 
 impl CheckSpecs {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
-        let specs: Vec<_> = specs::find(&self.paths)?
-            .iter()
-            .map(|path| specs::checked(path).map_or_else(Spec::Unreadable, Spec::Checked))
-            .collect();
+        let specs = check_all(&self.paths)?;
         specs.iter().for_each(print_diagnostics);
         let errors = count(&specs, Severity::Error);
         match self.format {
@@ -149,6 +162,22 @@ impl CheckSpecs {
         }
         Ok(status(&specs))
     }
+}
+
+/// Checks every spec before any runs, so that an output that would harm an input is refused first.
+fn check_all(paths: &[PathBuf]) -> Result<Vec<Spec>> {
+    let check = |path: &PathBuf| match specs::checked(path) {
+        Ok(program) => Ok(Spec::Checked(program)),
+        Err(Failure::Fault(fault)) => Ok(Spec::Unreadable(fault)),
+        Err(Failure::Reported) => Err(Failure::Reported),
+    };
+    specs::find(paths)?.iter().map(check).collect()
+}
+
+/// An import can also change after it was checked, while an earlier spec is still running.
+fn is_stale(run: &Run) -> bool {
+    let has_changed = |import: &Module| Disk.read(&import.path).as_ref() != Ok(&import.file.text);
+    run.is_stale() || run.program.imports().iter().any(has_changed)
 }
 
 pub(super) fn print_diagnostics(spec: &Spec) {
@@ -177,7 +206,7 @@ fn score(specs: &[Spec]) -> (usize, usize) {
 
 pub(super) fn status(specs: &[Spec]) -> Status {
     match count(specs, Severity::Error) {
-        _ if terminal::was_interrupted() => Status::Interrupted,
+        _ if signals::was_interrupted() => Status::Interrupted,
         0 => Status::holds(score(specs).1 == 0),
         _ => Status::BadInput,
     }
@@ -192,7 +221,7 @@ pub(super) fn totals(specs: &[Spec]) -> String {
         (failed > 0).then(|| format!("{failed} failed")),
         (errors > 0).then(|| counted(errors, "error")),
         (warnings > 0).then(|| counted(warnings, "warning")),
-        terminal::was_interrupted().then(|| "interrupted".into()),
+        signals::was_interrupted().then(|| "interrupted".into()),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
     terminal::marked(&format!("{} {}\n", mark(status(specs) == Status::Fine), parts.join(" · ")))

@@ -1,8 +1,11 @@
 //! Workflow commands, which GitHub shows as annotations on a spec's lines.
 
+use std::path::{Path, PathBuf};
+
 use spoor_dsl::Severity;
 
 use super::{Placed, Spec};
+use crate::{ci_log, specs};
 
 pub(crate) fn annotations(specs: &[Spec]) -> String {
     let failures = |spec: &Spec| {
@@ -28,11 +31,29 @@ fn annotation(placed: &Placed) -> String {
     } else {
         String::new()
     };
-    let file = escape(&placed.path).replace(':', "%3A").replace(',', "%2C");
+    let file = escape(&in_workspace(&placed.path)).replace(':', "%3A").replace(',', "%2C");
     format!(
         "::{command} file={file},line={line},endLine={end_line}{columns},title={title}::{}\n",
-        escape(&placed.text())
+        escape(&ci_log::escape(&placed.text()))
     )
+}
+
+/// GitHub looks for the file from the top of the checkout, whatever folder the step runs in.
+/// A file outside it gets its absolute path, which cannot be taken for a file inside.
+fn in_workspace(path: &str) -> String {
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|folder| !folder.is_empty());
+    let Some(workspace) = workspace.filter(|_| !specs::is_stdin(path.as_ref())) else {
+        return path.into();
+    };
+    let file = resolved(path.as_ref());
+    match file.strip_prefix(resolved(workspace.as_ref())) {
+        Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        Err(_) => file.to_string_lossy().into(),
+    }
+}
+
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 
 fn escape(text: &str) -> String {

@@ -13,6 +13,7 @@ use spoor_model::spelling::{counted, is_control, visible};
 
 use super::{BAD, BOLD, WARNING};
 use crate::arguments::flag_name;
+use crate::ci_log;
 
 const PRINTED: usize = 100;
 
@@ -21,7 +22,7 @@ const LINE_BYTES: usize = 500;
 
 pub(crate) fn note(text: &str) {
     // There is nowhere left to report that standard error is closed.
-    _ = writeln!(anstream::stderr(), "{text}");
+    _ = writeln!(anstream::stderr(), "{}", ci_log::escape(text));
 }
 
 pub(crate) fn error(fault: &Fault) {

@@ -7,7 +7,7 @@ mod results;
 use anstyle::{AnsiColor, Style};
 
 pub(crate) use diagnostics::{diagnostics, error, note, warning};
-pub(crate) use progress::{Foreground, interruptible, was_interrupted, with_progress};
+pub(crate) use progress::{Foreground, with_progress};
 pub(crate) use results::{details, marked, results, table};
 
 pub(crate) const BOLD: Style = Style::new().bold();

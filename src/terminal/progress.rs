@@ -1,8 +1,6 @@
-//! Long work in the foreground: a progress bar, and Ctrl-C.
+//! Long work in the foreground, behind a progress bar.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,14 +8,10 @@ use spoor_engine::{Finished, Job, JobKind, Scheduler};
 use spoor_model::spelling::percent;
 use spoor_model::{Budget, Progress};
 
-use crate::failure::Status;
+use crate::signals::{interruptible, was_interrupted};
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
-
-/// The work that Ctrl-C cancels. With none, or a second time, it ends the process.
-static RUNNING: Mutex<Option<Budget>> = Mutex::new(None);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Runs each job at once. Ctrl-C has the learners answer with their best so far.
 pub(crate) struct Foreground;
@@ -33,30 +27,6 @@ impl Scheduler for Foreground {
         };
         Some(if kind == JobKind::Learn { interruptible(run) } else { run(Budget::default()) })
     }
-}
-
-pub(crate) fn was_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
-
-/// Gives `work` a budget that Ctrl-C cancels.
-pub(crate) fn interruptible<T>(work: impl FnOnce(Budget) -> T) -> T {
-    static HANDLER: Once = Once::new();
-    let swap = |budget| {
-        std::mem::replace(&mut *RUNNING.lock().unwrap_or_else(PoisonError::into_inner), budget)
-    };
-    let budget = Budget::default();
-    swap(Some(budget.clone()));
-    HANDLER.call_once(|| {
-        // Without a handler Ctrl-C still ends the process, so a refusal is no error.
-        _ = ctrlc::set_handler(move || {
-            INTERRUPTED.store(true, Ordering::Relaxed);
-            swap(None).unwrap_or_else(|| std::process::exit(Status::Interrupted as i32)).cancel();
-        });
-    });
-    let result = work(budget);
-    swap(None);
-    result
 }
 
 pub(crate) fn with_progress<T>(title: &str, budget: Budget, work: impl FnOnce(Budget) -> T) -> T {

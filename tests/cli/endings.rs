@@ -1,8 +1,9 @@
-//! A closed pipe, a full disk, a change under `--watch` and Ctrl-C all end cleanly.
+//! A closed pipe, a full disk, a change under `--watch`, Ctrl-C and other signals all end cleanly.
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
-use std::process::Child;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -44,6 +45,55 @@ fn a_failed_write_keeps_the_old_file_and_leaves_no_draft() {
         .says("out.xes");
     assert_eq!(sandbox.read("out.xes"), "old");
     assert_eq!(sandbox.files(), ["log.csv", "out.xes"]);
+}
+
+/// Sends `signal` to a conversion in mid-write. `launcher` is the command that starts it.
+fn signal_while_writing(sandbox: &Sandbox, launcher: &str, signal: &str) -> ExitStatus {
+    let is_writing = || {
+        let mut entries = std::fs::read_dir(sandbox.path("")).unwrap().flatten();
+        entries.any(|entry| {
+            entry.file_name().to_string_lossy().starts_with(".tmp")
+                && entry.metadata().is_ok_and(|draft| draft.len() > 0)
+        })
+    };
+    // On a busy machine the write can be over before it is seen. Then there is another try.
+    for _ in 0..20 {
+        sandbox.write("out.xes", "old");
+        let line = format!("exec {launcher} spoor convert log.csv out.xes");
+        let mut child = sandbox.command(&line).spawn().unwrap();
+        while !is_writing() && child.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(1));
+        }
+        if is_writing() {
+            sandbox.run(&format!("kill -{signal} {}", child.id())).ends_with(0);
+        }
+        let was_in_time = sandbox.read("out.xes") == "old";
+        let status = child.wait().unwrap();
+        if was_in_time {
+            return status;
+        }
+    }
+    panic!("no signal arrived while the file was being written");
+}
+
+#[test]
+fn a_signal_keeps_the_old_file_and_leaves_no_draft() {
+    let sandbox = many_traces();
+    for (signal, ending) in
+        [("TERM", (Some(15), None)), ("HUP", (Some(1), None)), ("INT", (None, Some(130)))]
+    {
+        let status = signal_while_writing(&sandbox, "env --default-signal", signal);
+        assert_eq!((status.signal(), status.code()), ending);
+        assert_eq!(sandbox.read("out.xes"), "old");
+        assert_eq!(sandbox.files(), ["log.csv", "out.xes"]);
+    }
+}
+
+#[test]
+fn a_hangup_stays_ignored_under_nohup() {
+    let sandbox = many_traces();
+    assert!(signal_while_writing(&sandbox, "nohup", "HUP").success());
+    assert!(sandbox.read("out.xes").ends_with("</log>\n"));
 }
 
 #[test]

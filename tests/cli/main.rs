@@ -7,6 +7,7 @@ mod limits;
 mod manual;
 mod mining;
 mod network;
+mod outputs;
 mod reasoning;
 mod report;
 mod sandbox;

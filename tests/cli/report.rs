@@ -31,8 +31,8 @@ fn failures_and_errors_are_on_the_page_and_in_the_status() {
 #[test]
 fn nothing_is_written_if_the_page_has_no_place() {
     let sandbox = Sandbox::with(&[("a.spoor", PENDING), ("b.html", PENDING)]);
-    sandbox.run("spoor report a.spoor -o a.spoor").ends_with(2).says("the place of a spec");
-    sandbox.run("spoor report b.html").ends_with(2).says("the place of a spec");
+    sandbox.run("spoor report a.spoor -o a.spoor").ends_with(2).says("cannot write a `.spoor`");
+    sandbox.run("spoor report b.html").ends_with(2).says("will not write over it");
     sandbox.run("spoor report a.spoor -o no/a.html").ends_with(2).says("cannot write it");
     sandbox.run("spoor report missing.spoor").ends_with(2);
     assert_eq!(sandbox.files(), ["a.spoor", "b.html"]);

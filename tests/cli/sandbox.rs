@@ -62,6 +62,7 @@ impl Sandbox {
             .current_dir(self.0.path())
             .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
             .env_remove("CLICOLOR_FORCE")
+            .env_remove("GITHUB_WORKSPACE")
             .env_remove("NO_COLOR")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

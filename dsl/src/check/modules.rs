@@ -95,10 +95,11 @@ impl Gatherer<'_> {
                         written.span,
                         format!("cannot import `{}`: {cause}", visible(&written.text)),
                     );
-                    return self.fail(
-                        id,
-                        error.hint("a path starts at the folder of the file that names it"),
-                    );
+                    let hint = match written.text.to_ascii_lowercase().ends_with(".spoor") {
+                        true => "a path starts at the folder of the file that names it",
+                        false => "`import` takes a spec; read a log or a `.decl` file with `load`",
+                    };
+                    return self.fail(id, error.hint(hint));
                 }
             },
         };

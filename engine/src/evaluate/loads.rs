@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use spoor_dsl::syntax::ExprId;
-use spoor_dsl::{Diagnostic, Loader, Severity};
+use spoor_dsl::{Diagnostic, Severity};
 use spoor_model::spelling::visible;
 
 use super::Evaluator;
-use crate::files::require_regular;
+use crate::files::{open_regular, read_text, require_regular};
 use crate::session::{Halt, Task};
-use crate::{Disk, Fault, JobKind, Key, Options, Rules, Traces, Watched, formulae};
+use crate::{Fault, JobKind, Key, Options, Rules, Traces, Watched, formulae};
 
 impl Evaluator<'_, '_> {
     /// The path that an argument names, which the run then watches.
@@ -63,7 +63,8 @@ impl Evaluator<'_, '_> {
     pub(super) fn load_rules(&mut self, argument: ExprId) -> Result<Rules, Halt> {
         let (path, stamp) = self.watch(argument)?;
         let read = || {
-            let text = Disk.read(&path).map_err(|cause| Fault::new(cause).in_file(&path))?;
+            let text = open_regular(&path).and_then(read_text);
+            let text = text.map_err(|cause| Fault::new(cause).in_file(&path))?;
             formulae::read_decl(&path, &text)
         };
         Ok(Result::clone(&self.session.memo(Key::of((&path, stamp)), read))?)

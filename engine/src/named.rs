@@ -1,0 +1,57 @@
+//! The paths that a spec names, found without running it.
+
+use std::path::PathBuf;
+
+use spoor_dsl::syntax::ExprKind;
+use spoor_dsl::{Kind, Module, Program};
+
+/// The files, folders and globs that a spec and its imports name in `import` and `load`, whether
+/// or not those statements would run.
+pub fn named_paths(program: &Program) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = program.imports().iter().map(|module| module.path.clone()).collect();
+    paths.extend_from_slice(&program.missing);
+    for module in [program.root()].into_iter().chain(program.imports()) {
+        paths.extend(loaded(module));
+        if !program.diagnostics.is_empty() {
+            paths.extend(perhaps_loaded(module));
+        }
+    }
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn loaded(module: &Module) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for statement in &module.file.statements {
+        for expr in &statement.exprs {
+            if let ExprKind::Call(name, arguments) = &expr.kind
+                && name.text == "load"
+                && let Some(path) = arguments.iter().find(|argument| argument.name.is_none())
+                && let Some(written) = module.file.literal(statement, path.value)
+            {
+                paths.push(module.resolve(&written.concat()));
+            }
+        }
+    }
+    paths
+}
+
+/// A mistake can hide a `load` from the parser. So in a spec with errors, a string counts if it
+/// follows the word `load` or is the name of a file, even if its quotes are not closed.
+fn perhaps_loaded(module: &Module) -> Vec<PathBuf> {
+    let (mut paths, mut follows_load) = (Vec::new(), false);
+    for &(kind, span) in &module.file.tokens {
+        let text = module.file.slice(span);
+        match kind {
+            Kind::OpenParen | Kind::Newline | Kind::Comment => continue,
+            Kind::String | Kind::Invalid => {
+                let path = module.resolve(text.trim_matches(['"', '\'', ')']));
+                paths.extend(Some(path).filter(|path| follows_load || path.is_file()));
+            }
+            _ => {}
+        }
+        follows_load = text == "load";
+    }
+    paths
+}
