@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use same_file::Handle;
 use spoor_engine::{Fault, describe};
 use spoor_model::spelling::visible;
 
@@ -57,13 +58,13 @@ impl OutputFile {
     ) -> Result<T, Fault> {
         self.check_writable()?;
         let failed = |error| self.io_fault(error);
-        let existing = fs::metadata(&self.path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return self.encode(&File::create(&self.path).map_err(failed)?, fill);
+        if self.is_stream() {
+            let stream = File::options().append(true).open(&self.path).map_err(failed)?;
+            return self.encode(&stream, fill);
         }
         let target = self.target().map_err(failed)?;
         let (file, draft) = Draft::create(folder_of(&target)).map_err(failed)?;
-        if let Some(existing) = existing {
+        if let Ok(existing) = fs::metadata(&target) {
             file.set_permissions(existing.permissions()).map_err(failed)?;
         }
         let value = self.encode(&file, fill)?;
@@ -93,7 +94,7 @@ impl OutputFile {
         let failed = |error| self.io_fault(error);
         match fs::metadata(&self.path) {
             Ok(metadata) if metadata.is_dir() => return Err(self.fault("it is a folder")),
-            Ok(metadata) if !metadata.is_file() => return Ok(()),
+            Ok(_) if self.is_stream() => return Ok(()),
             Ok(metadata) if metadata.permissions().readonly() => {
                 return Err(self.fault("it is read-only").hint("make it writable to replace it"));
             }
@@ -105,6 +106,17 @@ impl OutputFile {
             return Err(self.fault("its folder does not exist"));
         }
         Draft::create(folder_of(&target)).map(drop).map_err(failed)
+    }
+
+    /// Whether it is a device, a pipe, or the file that an output stream is redirected to, as
+    /// `/dev/stdout` can be. Replacing that file would lose what has been printed to it.
+    fn is_stream(&self) -> bool {
+        let is_redirection = || {
+            let streams = [Handle::stdout(), Handle::stderr()];
+            Handle::from_path(&self.path)
+                .is_ok_and(|file| streams.iter().flatten().any(|it| *it == file))
+        };
+        fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file() || is_redirection())
     }
 
     /// The file behind any symbolic link, so that the link keeps pointing at it.

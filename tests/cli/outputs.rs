@@ -198,6 +198,14 @@ fn a_dash_is_standard_output() {
 }
 
 #[test]
+fn a_file_that_output_is_redirected_to_keeps_what_it_has() {
+    let sandbox = Sandbox::with(&[("log.csv", LOG), ("build.log", "earlier\n")]);
+    sandbox.run("spoor convert log.csv /dev/stdout --to csv >> build.log").ends_with(0);
+    assert!(sandbox.read("build.log").starts_with("earlier\ncase:concept:name"));
+    refused(&sandbox, "spoor convert log.csv /dev/stdout --to csv >> log.csv").says(READS_IT);
+}
+
+#[test]
 fn a_log_in_the_place_of_a_spec_gets_one_error() {
     let sandbox = Sandbox::with(&[
         ("log.csv", LOG),
