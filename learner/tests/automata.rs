@@ -199,6 +199,37 @@ fn a_mean_is_at_least_a_tick_and_absent_where_the_data_has_no_duration() {
 }
 
 #[test]
+fn a_sample_has_a_time_at_every_step_but_the_first() {
+    // As in a log, the first step of each case has no duration. Some events come only there.
+    let mut rng = Rng::new(9);
+    let mut trace = |_| {
+        let first = (rng.pick(&["open", "open", "a"]), f64::NAN);
+        let later = (0..rng.below(4)).map(|_| (rng.pick(&["a", "b"]), 60.0));
+        [first].into_iter().chain(later).collect()
+    };
+    let traces = timed_traces((0..40).map(&mut trace));
+    for (method, max_states) in METHODS.into_iter().flat_map(|it| [(it, None), (it, Some(1))]) {
+        let learned = learn_with(&traces, &options(method, |it| it.max_states = max_states));
+        let sample = learned.sample(5_000, 1).unwrap();
+        let mut later = sample.iter().flat_map(|trace| trace.steps().skip(1));
+        assert!(later.all(|step| step.gap().is_some()), "{}", learned.to_source("m"));
+    }
+}
+
+#[test]
+fn a_cancelled_chain_does_not_go_on_to_estimate_every_pair_of_events() {
+    let mut rng = Rng::new(10);
+    let mut trace = |_| (0..50).map(|_| rng.below(400).to_string()).collect::<Vec<_>>();
+    let traces = TraceSet::from_events((0..200).map(&mut trace));
+    let cancelled = Budget::default();
+    cancelled.cancel();
+    let learned = learn(&traces, &options(Method::Markov, |_| ()), &cancelled).unwrap();
+    assert_eq!(learned.stop, Stop::Cancelled);
+    assert!(learned.automaton.declaration().edges.len() < 2_000);
+    assert!(mean_score(&learned.automaton, &traces).is_finite());
+}
+
+#[test]
 fn bounds_on_states_and_rates_hold() {
     let traces = random_timed_automaton(&mut Rng::new(5), 8, 4, 0.1).sample(5_000, 1).unwrap();
     for method in METHODS {

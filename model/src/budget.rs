@@ -6,6 +6,10 @@ use std::time::{Duration, Instant};
 
 use crate::Formula;
 
+/// After a timeout, work gets a tenth as long again to put its answer together, within these bounds.
+const SHORTEST_GRACE: Duration = Duration::from_millis(100);
+const LONGEST_GRACE: Duration = Duration::from_secs(1);
+
 /// How much a learner may do. Clones share their cancellation.
 ///
 /// The default is an amount of work, which a learner counts from what it did and never from a
@@ -109,6 +113,25 @@ impl Budget {
             Limit::Work(_) => Some(Stop::Budget),
             Limit::Time { .. } => Some(Stop::Timeout),
         }
+    }
+
+    /// Whether `work` more units can be done before the timeout and its short grace period are over.
+    /// Without a timeout they can, unless the budget is cancelled.
+    pub fn has_time_for(&self, work: u64) -> bool {
+        match self.limit {
+            _ if self.is_cancelled() => false,
+            Limit::Work(_) => true,
+            Limit::Time { started, allowed } => {
+                let grace = (allowed / 10).clamp(SHORTEST_GRACE, LONGEST_GRACE);
+                started.elapsed() + Duration::from_nanos(work) < allowed.saturating_add(grace)
+            }
+        }
+    }
+
+    /// Whether even the work of putting an answer together has to stop: the budget is cancelled, or
+    /// the grace period after its timeout is over.
+    pub fn is_overdue(&self) -> bool {
+        !self.has_time_for(0)
     }
 
     pub fn report(&self, work: u64, best: Option<(Formula, f64)>) {

@@ -43,7 +43,7 @@ pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget
         }
         graph.connect(candidate, nearest.1);
         budget.report(opener.work, None);
-        if let Some(stop) = budget.stop(opener.work) {
+        if let Some(stop) = graph.stop(budget, opener.work) {
             return stop;
         }
     }

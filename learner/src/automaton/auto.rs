@@ -24,7 +24,7 @@ pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget
         chooser.habits.record(candidate.symbol, to);
         graph.connect(candidate, to);
         budget.report(chooser.opener.work, None);
-        if let Some(stop) = budget.stop(chooser.opener.work) {
+        if let Some(stop) = graph.stop(budget, chooser.opener.work) {
             return stop;
         }
     }

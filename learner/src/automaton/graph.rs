@@ -7,9 +7,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
-use spoor_model::SymbolId;
+use spoor_model::{Budget, Stop, SymbolId};
 
 use super::sample::{Sample, Suffix, Tally};
+
+/// The work of estimating one edge and writing it down, once the graph has stopped growing.
+const EDGE_WORK: u64 = 5000;
+/// A graph with up to this many edges is finished so quickly that the time is not checked.
+const FEW_EDGES: usize = 20_000;
 
 pub(super) struct Graph<'a> {
     sample: &'a Sample,
@@ -103,10 +108,24 @@ impl<'a> Graph<'a> {
         targets
     }
 
+    /// Why to stop growing after `work` units, if there is a reason. A timeout has to leave the time
+    /// to estimate the edges.
+    pub(super) fn stop(&self, budget: &Budget, work: u64) -> Option<Stop> {
+        budget.stop(work).or_else(|| self.is_short_of_time(budget).then_some(Stop::Timeout))
+    }
+
+    fn is_short_of_time(&self, budget: &Budget) -> bool {
+        self.edges.len() > FEW_EDGES && !budget.has_time_for(EDGE_WORK * self.edges.len() as u64)
+    }
+
     /// Sends the candidates that a method left where their symbols usually lead, or else to the start.
-    pub(super) fn close(&mut self) {
+    /// If there is no time for more edges, the rest of their traces is not read.
+    pub(super) fn close(&mut self, budget: &Budget) {
         let targets = self.usual_targets();
-        while let Some(candidate) = self.largest_candidate() {
+        while let Some(mut candidate) = self.largest_candidate() {
+            if self.is_short_of_time(budget) {
+                candidate.suffixes.clear();
+            }
             let (to, _) = targets[candidate.symbol as usize];
             self.connect(candidate, to);
         }

@@ -129,9 +129,9 @@ fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Lear
     let stop = match options.method {
         Method::Auto => auto::grow(&sample, &mut graph, options, budget),
         Method::AsLearner => aslearner::grow(&sample, &mut graph, options, budget),
-        Method::Markov => markov::grow(&sample, &mut graph, options),
+        Method::Markov => markov::grow(&sample, &mut graph, options, budget),
     };
-    graph.close();
+    graph.close(budget);
     let states = match options.method {
         Method::Auto | Method::Markov => estimate::fit(&sample, &graph),
         Method::AsLearner => aslearner::fit(&sample, &graph, options),

@@ -51,6 +51,12 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
         edge.with_mean(mean.map(|mean| round_duration(mean).max(shortest).min(longest)))
     };
 
+    // The first step of a case has no duration, so an edge that only first steps took has no mean.
+    // If a run can take that edge later on, it gets the usual mean, or a sample would lack a time.
+    let overall = sample.mean();
+    let usual = |symbol: SymbolId| sample.totals[symbol as usize].mean().or(overall);
+    let returns_to_start = states.iter().flat_map(|state| &state.listed).any(|it| it.1 == Some(0));
+
     let mut edges: Vec<Edge> = Vec::new();
     let mut is_listed = vec![false; sample.symbols.len()];
     for (id, FittedState { listed, unlisted, end }) in states.iter().enumerate() {
@@ -60,6 +66,7 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
         let first = edges.len();
         for &(symbol, to, Estimate { probability, mean }) in listed {
             is_listed[symbol as usize] = true;
+            let mean = mean.or_else(|| usual(symbol).filter(|_| id != 0 || returns_to_start));
             let (to, symbol) =
                 (name(to.unwrap_or(ground)), sample.symbols[symbol as usize].clone());
             edges.push(finish(Edge::on(name(id), to, symbol, round(probability, 6)), mean));
