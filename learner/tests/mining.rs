@@ -350,6 +350,21 @@ fn only_a_timeout_or_cancellation_stops_it() {
 }
 
 #[test]
+fn the_rules_that_were_counted_before_a_cancellation_are_listed() {
+    let traces = TraceSet::from_events([["a", "b"]; 10]);
+    let budget = Budget::default();
+    let handle = budget.clone();
+    let budget = budget.with_observer(move |progress| {
+        if progress.spent == 1.0 {
+            handle.cancel();
+        }
+    });
+    let mined = mine(&traces, &[after(Unary::Next)], &Options::default(), &budget).unwrap();
+    assert_eq!(formulae(&mined), ["G(a -> X b)"]);
+    assert_eq!((mined.stop, mined.rules[0].satisfied), (Stop::Cancelled, 10));
+}
+
+#[test]
 fn what_cannot_be_mined_is_refused() {
     let refusal = |traces: &TraceSet, options: &Options| {
         mine(traces, &[after(Unary::Next)], options, &Budget::default()).unwrap_err()

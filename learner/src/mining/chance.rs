@@ -12,6 +12,8 @@ const SHUFFLED_TRACES: usize = 4000;
 const SHUFFLED_STEPS: usize = 1 << 17;
 /// A rule with exceptions is put down to chance unless shuffling makes them this many times as common.
 const CLEAR_LEAD: f64 = 2.0;
+/// The interest, for each trace where it holds, of a rule that there was no time to compare with chance.
+const UNKNOWN_INTEREST: f64 = 1e-15;
 
 /// An instance that passes the thresholds.
 #[derive(Clone, Copy)]
@@ -23,7 +25,8 @@ pub(super) struct Ranked {
     pub(super) is_chance: bool,
 }
 
-/// The `found` instances, the most interesting first.
+/// The `found` instances, the most interesting first. If the clock stops the work, those that were
+/// not compared with chance follow those that beat it, in order of support.
 pub(super) fn rank(
     traces: &TraceSet,
     space: &Space<'_>,
@@ -34,21 +37,37 @@ pub(super) fn rank(
     for relates_events in [false, true] {
         let relates = |instance| space.templates[space.template(instance)].arity() > 1;
         let rules = || found.iter().filter(|&&(instance, _)| relates(instance) == relates_events);
-        if rules().next().is_none() {
-            continue;
+        let mut by_chance = Vec::new();
+        if rules().next().is_some() && clock.allows_work() {
+            let mut is_wanted = vec![false; space.len()];
+            rules().for_each(|&(instance, _)| is_wanted[instance as usize] = true);
+            let shuffled = Shuffler::new(traces, space).shuffle(relates_events, clock);
+            let wanted = |instance, _, _| is_wanted[instance as usize];
+            by_chance = count(&shuffled, space, &wanted, clock)?;
         }
-        let mut is_wanted = vec![false; space.len()];
-        rules().for_each(|&(instance, _)| is_wanted[instance as usize] = true);
-        let shuffled = Shuffler::new(traces, space).shuffle(relates_events);
-        let wanted = |instance, _, _| is_wanted[instance as usize];
-        let by_chance = count(&shuffled, space, &wanted, &clock.finishing())?;
-        if by_chance.len() < rules().count() {
-            return Ok(Vec::new());
-        }
-        ranked.extend(rules().zip(by_chance).map(|(&rule, (_, chance))| compare(rule, chance)));
+        let mut by_chance = by_chance.into_iter().peekable();
+        ranked.extend(rules().map(|&(instance, counts)| {
+            match by_chance.next_if(|&(counted, _)| counted == instance) {
+                Some((_, chance)) => compare((instance, counts), chance),
+                None => {
+                    let interest = UNKNOWN_INTEREST * f64::from(counts.held);
+                    Ranked { instance, counts, interest, is_chance: false }
+                }
+            }
+        }));
     }
     ranked.sort_by(|a, b| b.interest.total_cmp(&a.interest).then(a.instance.cmp(&b.instance)));
     Ok(ranked)
+}
+
+/// About how many steps the shuffled traces have.
+pub(super) fn shuffled_steps(traces: &TraceSet) -> usize {
+    let mean_length = traces.step_count() / traces.len();
+    (SHUFFLED_TRACES * mean_length).min(most_shuffled_steps(traces).max(mean_length))
+}
+
+fn most_shuffled_steps(traces: &TraceSet) -> usize {
+    SHUFFLED_STEPS.max(traces.step_count() / 8)
 }
 
 fn compare((instance, counts): (Instance, Counts), chance: Counts) -> Ranked {
@@ -87,19 +106,20 @@ impl<'a> Shuffler<'a> {
 
     /// With `keep_counts`, each event occurs as often in a trace as it does in the data, but has
     /// nothing to do with the others. Without it, each step is drawn on its own.
-    fn shuffle(mut self, keep_counts: bool) -> TraceSet {
+    fn shuffle(mut self, keep_counts: bool, clock: &Clock<'_>) -> TraceSet {
         let repeats = (keep_counts && self.space.one_event_per_step).then(|| self.repeats());
         let nodes = || self.space.templates.iter().flat_map(|template| template.nodes());
         let reads_data =
             nodes().any(|node| matches!(node, Node::Comparison(_)) || node.bound().is_some());
-        let most_steps = SHUFFLED_STEPS.max(self.traces.step_count() / 8);
         for _ in 0..SHUFFLED_TRACES {
             let model = self.any_trace();
             let symbols = match &repeats {
                 Some(repeats) => self.deal(repeats),
-                None => (0..model.len()).map(|_| self.any_symbol()).collect(),
+                None => (0..model.len())
+                    .map_while(|_| clock.allows_work().then(|| self.any_symbol()))
+                    .collect(),
             };
-            for symbol in symbols {
+            for symbol in symbols.into_iter().take_while(|_| clock.allows_work()) {
                 let donor = reads_data.then(|| self.any_step());
                 let attributes = self.copy(donor.iter().flat_map(|step| step.attributes()));
                 let gap = donor.map(|step| step.gap().unwrap_or(0));
@@ -107,7 +127,8 @@ impl<'a> Shuffler<'a> {
             }
             let attributes = if reads_data { self.copy(model.attributes()) } else { Vec::new() };
             self.builder.end_trace(TraceInfo::default(), &attributes);
-            if self.builder.step_count() > most_steps {
+            if self.builder.step_count() > most_shuffled_steps(self.traces) || !clock.allows_work()
+            {
                 break;
             }
         }

@@ -1,48 +1,66 @@
 //! When to stop, and how far the work has come.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use spoor_model::{Budget, Stop};
 
 use super::SHORT_LIST;
 
-/// A [`Budget`] without its limit on work, which remembers why it cut something short.
+/// A [`Budget`] without its limit on work, which remembers whether it cut something short.
+#[derive(Clone)]
 pub(super) struct Clock<'a> {
     budget: &'a Budget,
-    stopped: OnceLock<Stop>,
-    /// For the quick work that turns what was counted in time into a list.
-    finishing: bool,
+    has_refused: Arc<AtomicBool>,
+    /// The share of a timeout at which counting stops, or `None` for the work that comes after it.
+    counting_share: Option<f64>,
 }
 
 impl<'a> Clock<'a> {
-    pub(super) fn new(budget: &'a Budget) -> Self {
-        Self { budget, stopped: OnceLock::new(), finishing: false }
+    pub(super) fn new(budget: &'a Budget, counting_share: f64) -> Self {
+        Self { budget, has_refused: Arc::default(), counting_share: Some(counting_share) }
     }
 
-    /// A clock that only cancellation stops, and that reports nothing.
+    /// The clock for the work that turns the counts into a list. It runs until the budget is overdue,
+    /// and reports no progress.
     pub(super) fn finishing(&self) -> Self {
-        Self { finishing: true, ..Self::new(self.budget) }
+        Self { counting_share: None, ..self.clone() }
     }
 
     pub(super) fn allows_work(&self) -> bool {
-        let stop = self.budget.stop(0).filter(|&stop| !self.finishing || stop == Stop::Cancelled);
-        stop.map(|stop| self.stopped.get_or_init(|| stop)).is_none()
+        self.allows_until(self.counting_share)
     }
 
-    /// Whether to work on a rule after `listed` others. A timeout still leaves a short list.
+    /// Whether to work on a rule after `listed` others. Only a short list may use the grace period.
     pub(super) fn allows_rule(&self, listed: usize) -> bool {
-        listed < SHORT_LIST && !self.budget.is_cancelled() || self.allows_work()
+        self.allows_until((listed >= SHORT_LIST).then_some(1.0))
+    }
+
+    fn allows_until(&self, share: Option<f64>) -> bool {
+        let allows = match share {
+            Some(share) => !self.budget.is_cancelled() && self.budget.spent(0) < share,
+            None => !self.budget.is_overdue(),
+        };
+        if !allows {
+            self.has_refused.store(true, Ordering::Relaxed);
+        }
+        allows
     }
 
     /// Reports that this share of the counting is done.
     pub(super) fn report(&self, done: f64) {
-        if !self.finishing {
+        if self.counting_share.is_some() {
             self.budget.report((done * self.budget.total() as f64) as u64, None);
         }
     }
 
     pub(super) fn stop(&self) -> Stop {
-        let cancelled = self.budget.is_cancelled().then_some(Stop::Cancelled);
-        cancelled.or(self.stopped.get().copied()).unwrap_or(Stop::Finished)
+        if self.budget.is_cancelled() {
+            Stop::Cancelled
+        } else if self.has_refused.load(Ordering::Relaxed) {
+            Stop::Timeout
+        } else {
+            Stop::Finished
+        }
     }
 }

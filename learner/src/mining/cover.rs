@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 
 use hashbrown::HashSet;
 
+use super::SHORT_LIST;
 use super::chance::Ranked;
 use super::clock::Clock;
 use super::prover::{Prover, ShapeId};
@@ -28,7 +29,8 @@ struct Cover<'a> {
     prover: Prover<'a>,
 }
 
-/// Up to `top` of the `ranked` rules that are not covered, those that add most first.
+/// Up to `top` of the `ranked` rules that are not covered, those that add most first. When the time
+/// is over, a short list is filled without asking whether its rules are covered.
 pub(super) fn prune(
     space: &Space<'_>,
     ranked: &[Ranked],
@@ -41,9 +43,12 @@ pub(super) fn prune(
         let settled = listed.len();
         while listed.len() < top
             && let Some(rank) = unseen.pop()
-            && clock.allows_rule(listed.len())
         {
-            if !cover.is_derived(rank) {
+            let has_time = clock.allows_rule(listed.len());
+            if !has_time && listed.len() >= SHORT_LIST {
+                break;
+            }
+            if !has_time || !cover.is_derived(rank, clock) {
                 unseen.list(rank);
                 listed.push(rank);
             }
@@ -65,13 +70,14 @@ impl<'a> Cover<'a> {
     }
 
     /// Whether more basic rules imply it, on its own events and at most one that lies between them.
-    fn is_derived(&mut self, rank: usize) -> bool {
+    fn is_derived(&mut self, rank: usize, clock: &Clock<'_>) -> bool {
         let (space, ranked, weakness) = (self.space, self.ranked, self.weakness.clone());
         let order = |rank: usize| {
             let (template, events) = space.decode(ranked[rank].instance);
             (events.len(), between(&events).len(), weakness[template], rank)
         };
         let (own, thirds) = (order(rank), between(&self.events(rank)));
+        let thirds = thirds.take_while(|_| clock.allows_rule(0));
         self.is_implied(rank, thirds, |other| order(other) < own)
     }
 

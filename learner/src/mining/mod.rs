@@ -69,7 +69,8 @@ pub struct Mined {
     pub rules: Vec<Rule>,
     /// The instances that pass the thresholds, before pruning and [`Options::top`].
     pub found: usize,
-    /// If it is not [`Stop::Finished`], rules may be missing. The counts of those listed are exact.
+    /// If it is not [`Stop::Finished`], rules may be missing, and pruning may be incomplete. The
+    /// counts of the listed rules are exact.
     pub stop: Stop,
 }
 
@@ -169,7 +170,9 @@ pub fn mine(
         return Err(Error::NoTraces);
     }
     let space = Space::new(traces, templates, options.support)?;
-    let clock = Clock::new(budget);
+    // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for it.
+    let steps = traces.step_count();
+    let clock = Clock::new(budget, share(steps, steps + chance::shuffled_steps(traces)).max(0.5));
     let can_pass = |_, counts: Counts, unread: usize| {
         let (held, fired) = (counts.held as usize + unread, counts.fired() as usize + unread);
         held > 0
@@ -177,7 +180,7 @@ pub fn mine(
             && share(held, fired) >= options.confidence
     };
     let found = count::count(traces, &space, &can_pass, &clock)?;
-    let mut listed = chance::rank(traces, &space, &found, &clock)?;
+    let mut listed = chance::rank(traces, &space, &found, &clock.finishing())?;
     let top = options.top.unwrap_or(usize::MAX).min(limits::RULES + 1);
     if options.prune {
         listed.retain(|rule| !rule.is_chance);

@@ -46,21 +46,20 @@ pub(super) fn count(
         }
     }
 
-    // Progress takes a template of one parameter as free, and any other pass as equally long.
-    let has_slow_tables = others.iter().any(|&index| space.templates[index].arity() > 1);
-    let passes = automata.len() + usize::from(has_slow_tables);
-    let progress = |pass: usize, done: f64| {
-        if pass < passes {
-            clock.report((pass as f64 + done) / passes as f64);
-        }
-    };
-    let mut found = Vec::new();
+    // The quickest passes come first, so that a timeout keeps their rules. Progress takes templates of
+    // one parameter as free, and any other pass as equally long.
+    let (quick, slow): (Vec<usize>, Vec<usize>) =
+        others.into_iter().partition(|&index| space.templates[index].arity() <= 1);
+    let passes = automata.len() + slow.len();
+    let progress =
+        |pass: usize| move |done: f64| clock.report((pass as f64 + done) / passes as f64);
+    let mut found = tables::count(traces, space, &quick, wanted, clock, &|_| ())?;
     for (pass, automaton) in automata.iter().enumerate() {
-        let progress = |done| progress(pass, done);
-        found.extend(pairs::count(traces, space, automaton, wanted, clock, &progress));
+        found.extend(pairs::count(traces, space, automaton, wanted, clock, &progress(pass)));
     }
-    let progress = |done| progress(automata.len(), done);
-    found.extend(tables::count(traces, space, &others, wanted, clock, &progress)?);
+    for (pass, template) in (automata.len()..).zip(slow) {
+        found.extend(tables::count(traces, space, &[template], wanted, clock, &progress(pass))?);
+    }
     found.sort_unstable_by_key(|&(instance, _)| instance);
     Ok(found)
 }

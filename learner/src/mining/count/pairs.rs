@@ -17,8 +17,8 @@ use crate::mining::clock::Clock;
 use crate::mining::share;
 use crate::mining::space::{Event, Instance, Space};
 
-/// Traces between two looks at the clock.
-const BATCH: usize = 1024;
+/// Steps between two looks at the clock.
+const BATCH_STEPS: usize = 1 << 14;
 
 pub(super) fn count(
     traces: &TraceSet,
@@ -28,16 +28,33 @@ pub(super) fn count(
     clock: &Clock<'_>,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Vec<(Instance, Counts)> {
+    // Each slot of the automaton with a second argument, and the instance that they make with `first`.
+    let instances = |first: Event| {
+        space.events().filter(move |&second| second != first).flat_map(move |second| {
+            automaton.templates.iter().enumerate().map(move |(slot, &template)| {
+                (slot, second, space.encode(template, [first, second].into_iter()))
+            })
+        })
+    };
+    let can_be_wanted = |(_, _, instance)| wanted(instance, Counts::default(), traces.len());
+    let firsts: Vec<Event> =
+        space.events().filter(|&first| instances(first).any(can_be_wanted)).collect();
+    if firsts.is_empty() || !clock.allows_work() {
+        return Vec::new();
+    }
     let log = Log::new(traces, space);
     let everywhere: Vec<u32> = (0..traces.len() as u32).collect();
     let pass = |first: Option<Event>, indices: &[u32], mut tally: Tally| {
         let mut scan = Scan::new(automaton, log.traces_with.len());
-        for batch in indices.chunks(BATCH) {
-            clock.allows_work().then_some(())?;
-            for &index in batch {
-                scan.read(&log, traces.trace(index as usize), first);
-                add(&mut tally, &scan, first.is_some());
+        let mut unchecked = BATCH_STEPS;
+        for trace in indices.iter().map(|&index| traces.trace(index as usize)) {
+            if unchecked >= BATCH_STEPS {
+                clock.allows_work().then_some(())?;
+                unchecked = 0;
             }
+            unchecked += trace.len() + 1;
+            scan.read(&log, trace, first);
+            add(&mut tally, &scan, first.is_some());
         }
         Some(tally)
     };
@@ -47,18 +64,12 @@ pub(super) fn count(
     let done = AtomicUsize::new(0);
     let row = |first: Event| {
         let tally = pass(Some(first), &log.traces_with[first], background.clone())?;
-        progress(share(done.fetch_add(1, Ordering::Relaxed) + 1, space.events().len()));
-        let mut found = Vec::new();
-        for second in space.events().filter(|&second| second != first) {
-            for (slot, &template) in automaton.templates.iter().enumerate() {
-                let instance = space.encode(template, [first, second].into_iter());
-                let counts = tally.counts(second, slot);
-                found.extend(wanted(instance, counts, 0).then_some((instance, counts)));
-            }
-        }
-        Some(found)
+        progress(share(done.fetch_add(1, Ordering::Relaxed) + 1, firsts.len()));
+        let counted =
+            instances(first).map(|(slot, second, instance)| (instance, tally.counts(second, slot)));
+        Some(counted.filter(|&(instance, counts)| wanted(instance, counts, 0)).collect::<Vec<_>>())
     };
-    space.events().into_par_iter().filter_map(row).flatten_iter().collect()
+    firsts.par_iter().copied().filter_map(row).flatten_iter().collect()
 }
 
 /// The traces, indexed by the events that can be arguments.

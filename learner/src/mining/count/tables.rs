@@ -30,6 +30,9 @@ pub(super) fn count(
     clock: &Clock<'_>,
     progress: &dyn Fn(f64),
 ) -> Result<Vec<(Instance, Counts)>, MissingTime> {
+    if templates.is_empty() || !clock.allows_work() {
+        return Ok(Vec::new());
+    }
     let start = |&template: &usize| {
         let live = space.instances(template).map(|instance| (instance, Counts::default()));
         let live = live.filter(|&(instance, counts)| wanted(instance, counts, traces.len()));
@@ -40,7 +43,7 @@ pub(super) fn count(
     for range in stretches(traces) {
         let stretch = Stretch::new(traces, range.clone(), &propositions);
         for (template, plan, live) in jobs.iter_mut().filter(|(.., live)| !live.is_empty()) {
-            let shared = plan.shared_tables(&stretch)?;
+            let shared = plan.shared_tables(&stretch, clock)?;
             live.par_chunks_mut(BATCH).try_for_each(|batch| {
                 let mut scratch = Scratch::new(plan, &shared, &stretch);
                 let mut events = vec![0; space.templates[*template].arity()];
@@ -133,11 +136,17 @@ impl Plan {
     }
 
     /// By node: its one table, its table for each event, or none if it reads several parameters.
-    fn shared_tables(&self, stretch: &Stretch<'_>) -> Result<Vec<Vec<Table>>, MissingTime> {
+    /// Once the clock has stopped the work, the tables are empty and must not be read.
+    fn shared_tables(
+        &self,
+        stretch: &Stretch<'_>,
+        clock: &Clock<'_>,
+    ) -> Result<Vec<Vec<Table>>, MissingTime> {
         let mut shared: Vec<Vec<Table>> = Vec::new();
         for (id, node) in (0..).zip(self.arena.nodes()) {
             let reads = self.reads[id as usize];
             let table = |event: Event| match node {
+                _ if !clock.allows_work() => Ok(Table::new()),
                 Node::Proposition(_) if reads != Reads::Nothing => Ok(stretch.propositions[event]
                     .map_or_else(|| stretch.blank(), |id| stretch.packed.proposition(id).to_vec())),
                 Node::Proposition(_) | Node::Comparison(_) => {
