@@ -21,3 +21,4 @@ pub mod automaton;
 pub mod formula;
 pub mod gnn;
 pub mod mining;
+mod usage;

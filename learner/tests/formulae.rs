@@ -288,6 +288,54 @@ fn a_threshold_is_found_inside_a_rule() {
 }
 
 #[test]
+fn of_more_columns_than_the_budget_can_test_the_telling_one_is_kept() {
+    let mut rng = Rng::new(1);
+    let sets = [0, 1000].map(|offset| {
+        let mut builder = TraceSetBuilder::new();
+        for _ in 0..30 {
+            for _ in 0..20 {
+                let value = |column: usize| {
+                    let number = rng.below(1000) + if column == 277 { offset } else { 0 };
+                    builder.attribute(&format!("c{column}"), &number.to_string())
+                };
+                let values: Vec<_> = (0..300).map(value).collect();
+                let symbol = builder.event("a");
+                builder.step(symbol, None, 0, &values);
+            }
+            builder.end_trace(TraceInfo::default(), &[]);
+        }
+        builder.build()
+    });
+    let options = options(|options| options.attributes = vec!["all".into()]);
+    let found = learned(&sets, &options, 200);
+    assert!(found.best.formula.to_string().starts_with("c277 <"), "{}", found.best.formula);
+    assert_eq!((found.best.confusion.errors(), found.stop), (0, Stop::Budget));
+}
+
+#[test]
+fn traces_that_differ_only_in_events_that_were_left_out_are_no_error() {
+    let trace = |at: usize| [format!("e{at}")];
+    let sets = [0..50, 50..100].map(|numbers| TraceSet::from_events(numbers.map(trace)));
+    let starved = options(|options| (options.minimal, options.memory) = (true, 0));
+    let found = learned(&sets, &starved, 10);
+    assert!(found.best.confusion.errors() > 0 && !found.minimal);
+    assert_eq!(found.stop, Stop::Memory);
+}
+
+#[test]
+fn no_formula_without_errors_is_built_after_a_timeout() {
+    let [positives, negatives] = Log { noise: 0.5, ..LOG }.draw(1);
+    let budget = Budget::default().with_timeout(Duration::ZERO);
+    while !budget.is_overdue() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let exact = options(|options| options.noise = Some(0.0));
+    let learned = learn(&positives, &negatives, &exact, &budget).unwrap();
+    assert_eq!(learned.stop, Stop::Timeout);
+    assert!(learned.best.confusion.errors() > 0);
+}
+
+#[test]
 fn a_formula_to_start_from_is_improved_on() {
     let from = formula("& G -> req F grant G -> lock F unlock");
     let options = options(|options| options.from = Some(from));

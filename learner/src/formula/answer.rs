@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use spoor_model::reasoning::Reasoner;
-use spoor_model::{Binary, Comparison, Formula, Literal, Node, Stop, Unary};
+use spoor_model::{Binary, Budget, Comparison, Formula, Literal, Node, Stop, Unary};
 
 use super::finalists::{Finalist, Finalists};
 use super::score::Counts;
@@ -21,6 +21,7 @@ pub(super) fn answer(
     operators: &Operators,
     top: usize,
     stop: Stop,
+    budget: &Budget,
 ) -> Learned {
     let candidate = |finalist: &Finalist| Candidate {
         formula: tidy(&finalist.formula, operators),
@@ -40,7 +41,7 @@ pub(super) fn answer(
     let worthy = ranked[1..].iter().filter(|finalist| gain(finalist) >= WORTHY * gain(ranked[0]));
     for &finalist in worthy.take(top.saturating_sub(1).saturating_mul(LOOKED_AT)) {
         if chosen.len() < top
-            && stop != Stop::Cancelled
+            && !budget.is_overdue()
             && !chosen.iter().any(|(earlier, _)| repeats(finalist, earlier, &reasoner))
         {
             chosen.push((finalist, candidate(finalist)));
@@ -53,7 +54,12 @@ pub(super) fn answer(
     for finalist in by_size {
         if frontier.last().is_none_or(|last| finalist.confusion.errors() < last.confusion.errors())
         {
-            let next = candidate(finalist);
+            let next = match budget.is_overdue() {
+                true => {
+                    Candidate { formula: finalist.formula.clone(), confusion: finalist.confusion }
+                }
+                false => candidate(finalist),
+            };
             // Tidying can shrink a formula to the size of those before it.
             frontier.retain(|earlier| earlier.formula.size() < next.formula.size());
             frontier.push(next);

@@ -1,12 +1,10 @@
 //! The comparisons on attributes that the searches start with.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
-use spoor_model::{AttributeId, Comparison, Formula, Literal, Relation, TraceSet, spelling};
+use spoor_model::{AttributeId, Comparison, Formula, Literal, Relation, Trace, TraceSet, spelling};
 
 use super::Error;
-use super::data::Data;
+use super::meter::Meter;
 use super::score::{Counts, LabelCode};
 use super::thresholds::roundest;
 
@@ -37,19 +35,39 @@ pub(super) fn named(
     Ok(known.into_iter().map(str::to_owned).collect())
 }
 
-/// Each value that the attribute `name` has, with the traces that have it.
-pub(super) fn values<'a>(traces: &'a TraceSet, name: &str) -> BTreeMap<&'a str, Vec<usize>> {
-    let mut holders: HashMap<AttributeId, Vec<usize>> = HashMap::new();
+/// The distinct values that the attribute `name` has.
+pub(super) fn values<'a>(traces: &'a TraceSet, name: &str) -> impl Iterator<Item = &'a str> {
+    let mut is_held = Vec::new();
+    for id in traces.iter().flat_map(value_ids) {
+        is_held.resize(is_held.len().max(id as usize + 1), false);
+        is_held[id as usize] = true;
+    }
+    let held =
+        (0..).zip(is_held).filter(|&(_, is_held)| is_held).map(|(id, _)| traces.attribute(id));
+    held.filter(move |&(other, _)| other == name).map(|(_, value)| value)
+}
+
+/// By attribute, each of its values with the traces that have it.
+fn holders(traces: &TraceSet) -> HashMap<&str, Vec<(&str, Vec<usize>)>> {
+    let mut by_value: Vec<Vec<usize>> = Vec::new();
     for trace in traces.iter() {
-        let ids = trace.steps().flat_map(|step| step.attribute_ids()).chain(trace.attribute_ids());
-        for &id in ids.filter(|&&id| traces.attribute(id).0 == name) {
-            let holders = holders.entry(id).or_default();
-            if holders.last() != Some(&trace.index()) {
-                holders.push(trace.index());
+        for id in value_ids(trace).map(|id| id as usize) {
+            by_value.resize_with(by_value.len().max(id + 1), Vec::new);
+            if by_value[id].last() != Some(&trace.index()) {
+                by_value[id].push(trace.index());
             }
         }
     }
-    holders.into_iter().map(|(id, holders)| (traces.attribute(id).1, holders)).collect()
+    let mut by_attribute: HashMap<_, Vec<_>> = HashMap::new();
+    for (id, holders) in (0..).zip(by_value).filter(|(_, holders)| !holders.is_empty()) {
+        let (name, value) = traces.attribute(id);
+        by_attribute.entry(name).or_default().push((value, holders));
+    }
+    by_attribute
+}
+
+fn value_ids(trace: Trace<'_>) -> impl Iterator<Item = AttributeId> {
+    trace.steps().flat_map(|step| step.attribute_ids()).chain(trace.attribute_ids()).copied()
 }
 
 pub(super) fn comparison(attribute: &str, relation: Relation, literal: Literal) -> Formula {
@@ -57,11 +75,17 @@ pub(super) fn comparison(attribute: &str, relation: Relation, literal: Literal) 
 }
 
 /// Thresholds for the attributes that are mostly numbers, and tests of equality for the others.
-pub(super) fn comparisons(data: &Data) -> Vec<Formula> {
-    let code = LabelCode::new(data.counts(), None);
-    let mut comparisons = Vec::new();
-    for name in &data.attributes {
-        let values = values(&data.traces, name);
+/// The positive `traces` come first. Once the budget is overdue, any comparisons so far will do.
+pub(super) fn comparisons(traces: &TraceSet, names: &[String], meter: &Meter<'_>) -> Vec<Formula> {
+    let positives = traces.iter().filter(|trace| trace.label() == Some(true)).count();
+    let code = LabelCode::new(Counts { positives, negatives: traces.len() - positives }, None);
+    let (mut holders, mut comparisons) = (holders(traces), Vec::new());
+    for name in names {
+        if !comparisons.is_empty() && meter.budget.is_overdue() {
+            break;
+        }
+        let mut values = holders.remove(name.as_str()).unwrap_or_default();
+        values.sort_unstable_by_key(|&(value, _)| value);
         let mut numbers: Vec<(f64, usize)> = Vec::new();
         let mut texts = Vec::new();
         for (value, traces) in &values {
@@ -71,7 +95,7 @@ pub(super) fn comparisons(data: &Data) -> Vec<Formula> {
             }
         }
         numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for cut in cuts(&numbers, data, &code) {
+        for cut in cuts(&numbers, &code) {
             let relations = [Relation::Greater, Relation::AtMost];
             comparisons
                 .extend(relations.map(|relation| comparison(name, relation, Literal::Number(cut))));
@@ -80,7 +104,7 @@ pub(super) fn comparisons(data: &Data) -> Vec<Formula> {
         // A value that only one trace has is a name, and says nothing of other traces.
         texts.retain(|(_, traces)| traces.len() > 1 || values.len() <= VALUES);
         let bits = |traces: &[usize]| {
-            let positives = traces.partition_point(|&trace| data.is_positive(trace));
+            let positives = traces.partition_point(|&trace| trace < code.all.positives);
             code.apart_bits(Counts { positives, negatives: traces.len() - positives })
         };
         texts.sort_by(|a, b| bits(a.1).total_cmp(&bits(b.1)));
@@ -95,14 +119,14 @@ pub(super) fn comparisons(data: &Data) -> Vec<Formula> {
 
 /// Quantiles of the sorted `numbers`, and the cuts that best split the classes by each trace's
 /// smallest and by its largest value.
-fn cuts(numbers: &[(f64, usize)], data: &Data, code: &LabelCode) -> Vec<f64> {
+fn cuts(numbers: &[(f64, usize)], code: &LabelCode) -> Vec<f64> {
     let groups: Vec<_> = numbers.chunk_by(|a, b| a.0 == b.0).collect();
     let most_telling = |order: &mut dyn Iterator<Item = usize>| {
-        let (mut is_seen, mut seen) = (vec![false; data.traces.len()], Counts::default());
+        let (mut is_seen, mut seen) = (vec![false; code.all.sum()], Counts::default());
         let scored = order.map(|group| {
             for &(_, trace) in groups[group] {
                 if !std::mem::replace(&mut is_seen[trace], true) {
-                    *if data.is_positive(trace) {
+                    *if trace < code.all.positives {
                         &mut seen.positives
                     } else {
                         &mut seen.negatives

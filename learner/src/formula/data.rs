@@ -1,49 +1,57 @@
 //! The labelled traces as one set, and what no formula can do on them.
 
-use hashbrown::HashMap;
-use spoor_model::reasoning::Reasoner;
-use spoor_model::{AttributeId, Formula, Trace, TraceSet, TraceSetBuilder};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use super::Confusion;
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
+use spoor_model::reasoning::Reasoner;
+use spoor_model::{AttributeId, Formula, SymbolId, Trace, TraceSet};
+
+use super::matcher::most_telling;
+use super::projection::Projection;
 use super::score::Counts;
+use super::{Confusion, Error, capacity};
 
 pub(super) struct Data {
     /// The positive traces, then the negative ones.
     pub traces: TraceSet,
     pub positives: usize,
-    /// The attributes that formulae may read.
+    /// The attributes that formulae may read, sorted.
     pub attributes: Vec<String>,
+    /// Whether propositions or attributes were left out for lack of room. If so, traces that are equal
+    /// here may differ in the input.
+    pub is_partial: bool,
     /// One of each group of equal traces, with the label that most of them have. A formula makes
     /// the fewest possible errors if and only if it is right about all of these.
     pub decisive: Vec<usize>,
     /// The errors that equal traces with different labels force on any formula.
     pub forced_errors: usize,
     /// A positive and a negative trace that are equal.
-    pub twins: Option<(usize, usize)>,
+    twins: Option<(usize, usize)>,
+    /// The number of values of attributes, all of which a comparison passes over.
+    values: usize,
     originals: [TraceSet; 2],
 }
 
 impl Data {
-    pub(super) fn new(positives: &TraceSet, negatives: &TraceSet, attributes: Vec<String>) -> Self {
-        let mut builder = TraceSetBuilder::new();
-        builder.extend(positives, |_| Some(true));
-        builder.extend(negatives, |_| Some(false));
-        let traces = builder.build();
-
-        // By group and label, the number of traces and the first of them.
-        let mut groups: Vec<[(usize, usize); 2]> = Vec::new();
-        let mut numbers = HashMap::new();
-        for trace in traces.iter() {
-            let number = *numbers.entry(identity(trace, &attributes)).or_insert_with(|| {
-                groups.push([(0, trace.index()); 2]);
-                groups.len() - 1
-            });
-            let (count, first) = &mut groups[number][usize::from(trace.index() >= positives.len())];
-            if *count == 0 {
-                *first = trace.index();
-            }
-            *count += 1;
+    /// It keeps all that `formula` reads, and as many other propositions as `memory` has room for.
+    pub(super) fn new(
+        classes: [&TraceSet; 2],
+        attributes: Vec<String>,
+        formula: Option<&Formula>,
+        memory: usize,
+    ) -> Self {
+        let projection = || Projection::new(&attributes, formula);
+        let (mut traces, mut is_partial) = (projection().apply(classes), false);
+        let most = capacity::propositions(memory, traces.step_count());
+        if traces.propositions().len() > most {
+            let all = propositions(&traces);
+            let kept = most_telling(&traces, &all).into_iter().take(most).map(|at| &all[at]);
+            let kept: HashSet<_> = kept.chain(formula).flat_map(Formula::propositions).collect();
+            is_partial = all.iter().flat_map(Formula::propositions).any(|it| !kept.contains(it));
+            traces = projection().with_propositions(kept).apply(classes);
         }
+
+        let groups = equal_traces(&traces, &attributes);
         let unequal = groups.iter().filter(|[positive, negative]| positive.0 != negative.0);
         let mixed = groups.iter().find(|[positive, negative]| positive.0.min(negative.0) > 0);
         Self {
@@ -53,8 +61,10 @@ impl Data {
                 .map(|[positive, negative]| positive.0.min(negative.0))
                 .sum(),
             twins: mixed.map(|[positive, negative]| (positive.1, negative.1)),
-            positives: positives.len(),
-            originals: [positives.clone(), negatives.clone()],
+            positives: classes[0].len(),
+            values: capacity::attribute_values(&traces),
+            originals: classes.map(TraceSet::clone),
+            is_partial,
             attributes,
             traces,
         }
@@ -79,13 +89,17 @@ impl Data {
 
     /// The propositions that hold somewhere.
     pub(super) fn propositions(&self) -> Vec<Formula> {
-        // The set has only the symbols of its own steps.
-        let mut occurs = vec![false; self.traces.propositions().len()];
-        let symbols =
-            (0..self.traces.symbol_count()).map(|symbol| self.traces.symbol(symbol as u32));
-        symbols.flatten().for_each(|&id| occurs[id as usize] = true);
-        let names = self.traces.propositions().zip(occurs).filter(|&(_, occurs)| occurs);
-        names.map(|(name, _)| Formula::proposition(name)).collect()
+        propositions(&self.traces)
+    }
+
+    /// Fails if a trace has both labels, so that no formula can be right about all of them.
+    pub(super) fn check_separable(&self) -> Result<(), Error> {
+        self.twins.filter(|_| !self.is_partial).map_or(Ok(()), |(positive, negative)| {
+            Err(Error::BothLabels {
+                positive: self.title(positive),
+                negative: self.title(negative),
+            })
+        })
     }
 
     /// What the trace is called in its own set.
@@ -108,7 +122,8 @@ impl Data {
 
     /// The work of evaluating a formula of this size on every trace.
     pub(super) fn work(&self, size: usize) -> u64 {
-        (1000 + size * (200 + self.traces.step_count() / 64) + 4 * self.traces.len()) as u64
+        let node = 200 + self.traces.step_count() / 64 + self.values / 4;
+        (1000 + size * node + 4 * self.traces.len()) as u64
     }
 
     /// The first of `traces`, from the two classes in turn, until `is_enough(traces, steps)`.
@@ -133,25 +148,67 @@ impl Data {
     }
 }
 
-/// All that a formula can see of a trace. The empty trace looks like one empty step.
-fn identity(trace: Trace<'_>, attributes: &[String]) -> Vec<u32> {
-    const BREAK: u32 = u32::MAX;
-    let set = trace.set();
-    let mut key = match trace.symbols() {
-        &[only] if set.symbol(only).is_empty() => Vec::new(),
-        symbols => symbols.to_vec(),
-    };
-    if !attributes.is_empty() {
-        let is_read =
-            |id: &&AttributeId| attributes.iter().any(|name| name == set.attribute(**id).0);
-        let own = trace.steps().map(|step| step.attribute_ids());
-        for own in own.chain(trace.is_empty().then_some(&[][..])) {
-            let mut ids: Vec<_> = own.iter().chain(trace.attribute_ids()).filter(is_read).collect();
-            ids.sort_unstable();
-            ids.dedup();
-            key.push(BREAK);
-            key.extend(ids);
+/// The propositions that hold somewhere in a set that has only the symbols of its own steps.
+fn propositions(traces: &TraceSet) -> Vec<Formula> {
+    let mut occurs = vec![false; traces.propositions().len()];
+    let symbols = (0..traces.symbol_count()).map(|symbol| traces.symbol(symbol as u32));
+    symbols.flatten().for_each(|&id| occurs[id as usize] = true);
+    let names = traces.propositions().zip(occurs).filter(|&(_, occurs)| occurs);
+    names.map(|(name, _)| Formula::proposition(name)).collect()
+}
+
+/// For each group of traces that no formula tells apart, the number of its positive traces and the
+/// first of them, then the same of its negative ones.
+fn equal_traces(traces: &TraceSet, attributes: &[String]) -> Vec<[(usize, usize); 2]> {
+    let attributes: HashSet<_> = attributes.iter().map(String::as_str).collect();
+    let (mut groups, hashing) = (Vec::<[(usize, usize); 2]>::new(), DefaultHashBuilder::default());
+    // The hash of each group's traces, and the group's index.
+    let mut known: HashTable<(u64, usize)> = HashTable::new();
+    for trace in traces.iter() {
+        let mut hasher = hashing.build_hasher();
+        visible_symbols(trace).hash(&mut hasher);
+        visible_values(trace, &attributes).for_each(|values| values.hash(&mut hasher));
+        let hash = hasher.finish();
+        let is_equal = |&(other_hash, group): &(u64, usize)| {
+            let other = || traces.trace(groups[group][0].1);
+            other_hash == hash
+                && visible_symbols(trace) == visible_symbols(other())
+                && visible_values(trace, &attributes).eq(visible_values(other(), &attributes))
+        };
+        let entry = known.entry(hash, is_equal, |&(hash, _)| hash).or_insert((hash, groups.len()));
+        let (_, group) = *entry.get();
+        groups.resize(groups.len().max(group + 1), [(0, trace.index()); 2]);
+        let (count, first) = &mut groups[group][usize::from(trace.label() == Some(false))];
+        if *count == 0 {
+            *first = trace.index();
         }
+        *count += 1;
     }
-    key
+    groups
+}
+
+/// The symbols that a formula can see. One empty step looks like the empty trace.
+fn visible_symbols(trace: Trace<'_>) -> &[SymbolId] {
+    match trace.symbols() {
+        &[only] if trace.set().symbol(only).is_empty() => &[],
+        symbols => symbols,
+    }
+}
+
+/// For each step, the values of these attributes that a formula can see there.
+fn visible_values(
+    trace: Trace<'_>,
+    attributes: &HashSet<&str>,
+) -> impl Iterator<Item = Vec<AttributeId>> {
+    let are_all_read = trace.set().attribute_names().all(|name| attributes.contains(name));
+    let is_read = move |id: &u32| are_all_read || attributes.contains(trace.set().attribute(*id).0);
+    let own = trace.steps().map(|step| step.attribute_ids());
+    let own = own.chain(trace.is_empty().then_some(&[][..]));
+    own.take_while(|_| !attributes.is_empty()).map(move |own| {
+        let mut ids: Vec<_> =
+            own.iter().chain(trace.attribute_ids()).copied().filter(is_read).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    })
 }

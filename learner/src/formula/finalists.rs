@@ -57,16 +57,20 @@ impl<'a> Finalists<'a> {
         }
     }
 
-    /// Evaluates the new ones among `formulae`, and reports the best if that changes.
+    /// Evaluates the new ones among `formulae`, and reports the best if that changes. Past a timeout
+    /// it evaluates only the first, so the most promising one should come first.
     pub(super) fn judge(&mut self, formulae: Vec<Formula>, meter: &mut Meter<'_>) {
         let before = self.members.first().map(|best| best.formula.clone());
-        for formula in formulae {
-            if meter.is_cancelled() && !self.members.is_empty()
-                || !self.judged.insert(formula.clone())
-            {
+        for (index, formula) in formulae.into_iter().enumerate() {
+            let work = self.data.work(formula.nodes().len());
+            let has_time = match index {
+                0 => !meter.budget.is_cancelled(),
+                _ => meter.budget.has_time_for(work),
+            };
+            if !has_time && !self.members.is_empty() || !self.judged.insert(formula.clone()) {
                 continue;
             }
-            meter.work += self.data.work(formula.nodes().len());
+            meter.work += work;
             if let Some(finalist) = self.assess(formula) {
                 let order = if self.must_fit { by_fit } else { by_bits };
                 let place = self.members.partition_point(|other| order(other, &finalist).is_le());
@@ -84,8 +88,12 @@ impl<'a> Finalists<'a> {
         self.judged.remove(formula);
     }
 
+    pub(super) fn find(&self, formula: &Formula) -> Option<&Finalist> {
+        self.members.iter().find(|member| member.formula == *formula)
+    }
+
     /// How `formula` does, unless it has a time bound that the traces cannot answer.
-    pub(super) fn assess(&self, formula: Formula) -> Option<Finalist> {
+    fn assess(&self, formula: Formula) -> Option<Finalist> {
         let confusion = self.data.confusion(&self.data.traces.verdicts(&formula).ok()?);
         let (size, formula_bits) = (formula.size(), self.formulae.bits(&formula));
         // The code for formulae leans on many of them meaning the same. This much more makes it a true code.

@@ -1,6 +1,6 @@
 //! The answer, and what is known about it.
 
-use spoor_model::{Formula, MissingTime, Stop, TraceSet};
+use spoor_model::{Formula, Stop};
 
 /// What [`learn`](super::learn) found. Counts are over the traces that it learned from.
 #[derive(Clone, Debug)]
@@ -25,6 +25,7 @@ pub struct Learned {
     pub suspects: Vec<Suspect>,
     /// How the best formula does on the traces that were held out.
     pub holdout: Option<Confusion>,
+    /// Why the learner ended. It is [`Stop::Finished`] only if no proposition or attribute was left out.
     pub stop: Stop,
     /// With [`Method::Gnn`](super::Method::Gnn), the network that the formula was read from.
     pub network: Option<crate::gnn::Report>,
@@ -56,14 +57,6 @@ pub struct Suspect {
 }
 
 impl Confusion {
-    pub(super) fn of(
-        formula: &Formula,
-        positives: &TraceSet,
-        negatives: &TraceSet,
-    ) -> Result<Self, MissingTime> {
-        Ok(Self::from_verdicts(&positives.verdicts(formula)?, &negatives.verdicts(formula)?))
-    }
-
     pub(super) fn from_verdicts(positives: &[bool], negatives: &[bool]) -> Self {
         let accepted = |verdicts: &[bool]| verdicts.iter().filter(|&&holds| holds).count();
         let (true_positives, false_positives) = (accepted(positives), accepted(negatives));

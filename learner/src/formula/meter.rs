@@ -4,7 +4,7 @@ use spoor_model::{Budget, Formula, Stop};
 
 /// One unit of work is about a nanosecond on one core.
 pub(super) struct Meter<'a> {
-    budget: &'a Budget,
+    pub budget: &'a Budget,
     pub work: u64,
 }
 
@@ -17,7 +17,7 @@ pub(super) struct Deadline {
 
 impl Deadline {
     pub(super) const END: Self = Self { share: 1.0, work: u64::MAX };
-    /// Only cancellation passes it.
+    /// It is passed only when the budget is overdue.
     pub(super) const NEVER: Self = Self { share: f64::INFINITY, work: u64::MAX };
 }
 
@@ -35,10 +35,6 @@ impl<'a> Meter<'a> {
         self.budget.stop(u64::MAX).unwrap_or(Stop::Timeout)
     }
 
-    pub(super) fn is_cancelled(&self) -> bool {
-        self.budget.is_cancelled()
-    }
-
     pub(super) fn is_past(&self, deadline: Deadline) -> bool {
         self.would_pass(deadline, 0)
     }
@@ -46,7 +42,11 @@ impl<'a> Meter<'a> {
     /// For parallel jobs, which cannot charge the meter until all are done.
     pub(super) fn would_pass(&self, deadline: Deadline, uncharged: u64) -> bool {
         let work = self.work + uncharged;
-        self.is_cancelled() || work >= deadline.work || self.budget.spent(work) >= deadline.share
+        let is_over = match deadline.share.is_finite() {
+            true => self.budget.is_cancelled() || self.budget.spent(work) >= deadline.share,
+            false => self.budget.is_overdue(),
+        };
+        is_over || work >= deadline.work
     }
 
     /// The work that there is room for before `deadline`.

@@ -5,13 +5,17 @@
 
 mod answer;
 mod attributes;
+mod capacity;
 mod data;
 mod error;
 mod finalists;
 mod learned;
+mod matcher;
 mod meter;
 mod operators;
 mod options;
+mod problem;
+mod projection;
 mod repair;
 mod score;
 mod search;
@@ -28,6 +32,8 @@ pub use learned::{Candidate, Confusion, Learned, Suspect};
 use meter::{Deadline, Meter};
 pub use operators::Operators;
 pub use options::{Method, Options};
+use problem::Problem;
+use projection::Projection;
 pub use repair::repair;
 use score::FormulaCode;
 use search::{Language, search};
@@ -53,8 +59,12 @@ pub fn learn(
     if negatives.is_empty() {
         return Err(Error::NoNegatives);
     }
+    if let Some(from) = &options.from {
+        positives.verdicts(from)?;
+        negatives.verdicts(from)?;
+    }
     let Some(share) = options.holdout else {
-        return learn_from_all(positives, negatives, options, budget);
+        return learn_from_all([positives, negatives], options, budget);
     };
     let mut rng = Rng::new(options.seed);
     let [(kept_positives, held_positives), (kept_negatives, held_negatives)] =
@@ -66,14 +76,24 @@ pub fn learn(
         positives.select(kept_positives.iter().copied()),
         negatives.select(kept_negatives.iter().copied()),
     );
-    let mut learned = learn_from_all(&kept.0, &kept.1, options, budget)?;
-    let held = (positives.select(held_positives), negatives.select(held_negatives));
-    learned.holdout = Some(Confusion::of(&learned.best.formula, &held.0, &held.1)?);
+    let mut learned = learn_from_all([&kept.0, &kept.1], options, budget)?;
+    let held = [positives.select(held_positives), negatives.select(held_negatives)];
+    learned.holdout = Some(confusion_on(held.each_ref(), &learned.best.formula)?);
     for suspect in &mut learned.suspects {
         suspect.index =
             if suspect.positive { &kept_positives } else { &kept_negatives }[suspect.index];
     }
     Ok(learned)
+}
+
+/// How `formula` classifies two classes. It is evaluated on a copy that has only its own propositions,
+/// because the evaluator also makes tables for those beside them.
+fn confusion_on(classes: [&TraceSet; 2], formula: &Formula) -> Result<Confusion, Error> {
+    let own = formula.propositions().collect();
+    let traces = Projection::new(&[], Some(formula)).with_propositions(own).apply(classes);
+    let verdicts = traces.verdicts(formula)?;
+    let (positives, negatives) = verdicts.split_at(classes[0].len());
+    Ok(Confusion::from_verdicts(positives, negatives))
 }
 
 /// The indices to learn from, of which there is at least one, and the others.
@@ -86,58 +106,64 @@ fn hold_out(traces: usize, share: f64, rng: &mut Rng) -> (Vec<usize>, Vec<usize>
 }
 
 fn learn_from_all(
-    positives: &TraceSet,
-    negatives: &TraceSet,
+    classes: [&TraceSet; 2],
     options: &Options,
     budget: &Budget,
 ) -> Result<Learned, Error> {
-    let data = Data::new(
-        positives,
-        negatives,
-        attributes::named(&options.attributes, positives, negatives)?,
-    );
-    if let Some((positive, negative)) = data.twins.filter(|_| options.noise == Some(0.0)) {
-        return Err(Error::BothLabels {
-            positive: data.title(positive),
-            negative: data.title(negative),
-        });
-    }
-    if let Some(from) = &options.from {
-        Confusion::of(from, positives, negatives)?;
-    }
     match &options.method {
-        Method::Search => by_search(&data, options, budget),
-        Method::Gnn(settings) => {
-            let proposal = gnn::propose(positives, negatives, settings, options, budget)
-                .map_err(Error::Network)?;
-            let mut finalists =
-                Finalists::new(&data, options.noise, FormulaCode::new(data.propositions().len()));
-            let proposed: Vec<_> = proposal
-                .formulae
-                .iter()
-                .filter_map(|formula| finalists.assess(formula.clone()))
-                .collect();
-            if proposed.is_empty() {
-                return Err(Error::Network("no formula could be read from the network".into()));
-            }
-            finalists.judge(proposal.formulae, &mut Meter::new(&Budget::default()));
-            let ranked: Vec<_> = proposed.iter().collect();
-            let learned =
-                answer(&ranked, &finalists, &Operators::unrestricted(), options.top, proposal.stop);
-            Ok(Learned { network: Some(proposal.report), ..learned })
-        }
+        Method::Search => by_search(classes, options, budget),
+        Method::Gnn(settings) => by_network(classes, settings, options, budget),
     }
 }
 
-fn by_search(data: &Data, options: &Options, budget: &Budget) -> Result<Learned, Error> {
+fn by_network(
+    classes: [&TraceSet; 2],
+    settings: &gnn::Options,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Learned, Error> {
+    let (from, separating) = (options.from.as_ref(), options.noise == Some(0.0));
+    let data = Data::new(classes, Vec::new(), from, options.memory);
+    if separating {
+        data.check_separable()?;
+    }
+    let [positives, negatives] = [true, false].map(|label| data.traces.labelled(label));
+    let memory = capacity::spare_memory(options.memory, &data.traces);
+    let request = gnn::Request { from, separating, seed: options.seed, memory };
+    let proposal =
+        gnn::propose(&positives, &negatives, settings, request, budget).map_err(Error::Network)?;
+
+    let mut finalists =
+        Finalists::new(&data, options.noise, FormulaCode::new(data.propositions().len()));
+    finalists.judge(proposal.formulae.clone(), &mut Meter::new(&Budget::default()));
+    let ranked: Vec<_> = proposal.formulae.iter().filter_map(|it| finalists.find(it)).collect();
+    if ranked.is_empty() {
+        return Err(Error::Network("no formula could be read from the network".into()));
+    }
+    let stop = stop_reason(proposal.stop, data.is_partial.then_some(Stop::Memory));
+    let learned =
+        answer(&ranked, &finalists, &Operators::unrestricted(), options.top, stop, budget);
+    Ok(Learned { network: Some(proposal.report), ..learned })
+}
+
+fn by_search(
+    classes: [&TraceSet; 2],
+    options: &Options,
+    budget: &Budget,
+) -> Result<Learned, Error> {
+    let mut meter = Meter::new(budget);
+    let Problem { ref data, mut atoms, narrowed_by } = Problem::new(classes, options, &mut meter)?;
+    if options.noise == Some(0.0) {
+        data.check_separable()?;
+    }
+    let memory = capacity::spare_memory(options.memory, &data.traces);
+    let options = &Options { memory, ..options.clone() };
     let operators = options.operators.clone().unwrap_or_else(Operators::unrestricted);
     let from = options.from.iter().filter(|from| operators.allow(from));
-    let mut atoms = data.propositions();
-    atoms.extend(attributes::comparisons(data));
     from.clone().for_each(|from| add_comparisons(from, &mut atoms));
+    let is_complete = narrowed_by.is_none() && data.attributes.is_empty();
     let first = atoms.first().ok_or(Error::NoPropositions)?.clone();
 
-    let mut meter = Meter::new(budget);
     meter.work += 20 * data.traces.step_count() as u64;
     let code = FormulaCode::new(atoms.len());
     let mut finalists = Finalists::new(data, options.noise, code);
@@ -149,6 +175,7 @@ fn by_search(data: &Data, options: &Options, budget: &Budget) -> Result<Learned,
         let end = meter.part(Deadline::END, share);
         let verdict = search(
             &Language::new(atoms, operators.clone(), code),
+            is_complete,
             options,
             &mut finalists,
             &mut meter,
@@ -169,18 +196,27 @@ fn by_search(data: &Data, options: &Options, budget: &Budget) -> Result<Learned,
 
     let mut ranked = finalists.ranked();
     let is_noisy = !finalists.must_fit && ranked[0].confusion.errors() > data.forced_errors;
-    if is_noisy && verdict.stop != Stop::Cancelled {
+    if is_noisy && !budget.is_overdue() {
         let winner = vote::winner(&ranked, data);
         ranked[..=winner].rotate_right(1);
     }
-    let mut learned = answer(&ranked, &finalists, &operators, options.top, verdict.stop);
-    // The proof covers only the comparisons that were tried.
-    if learned.best.confusion.errors() == data.forced_errors && data.attributes.is_empty() {
+    let stop = stop_reason(verdict.stop, narrowed_by);
+    let mut learned = answer(&ranked, &finalists, &operators, options.top, stop, budget);
+    // The proof covers only the atoms that were tried.
+    if learned.best.confusion.errors() == data.forced_errors && is_complete {
         let size = learned.best.formula.size();
         learned.none_smaller_than = Some(verdict.smallest_fit.min(size));
         learned.minimal = verdict.smallest_fit >= size;
     }
     Ok(learned)
+}
+
+/// Why the learner ended, given why its method did and the limit that left atoms out, if one did.
+fn stop_reason(stop: Stop, narrowed_by: Option<Stop>) -> Stop {
+    match stop {
+        Stop::Finished | Stop::Budget => narrowed_by.unwrap_or(stop),
+        _ => stop,
+    }
 }
 
 fn add_comparisons(formula: &Formula, atoms: &mut Vec<Formula>) {

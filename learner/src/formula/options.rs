@@ -4,6 +4,8 @@ use spoor_model::Formula;
 
 use super::{Error, Operators};
 
+pub(super) const DEFAULT_MEMORY: usize = 2_000_000_000;
+
 /// How [`learn`](super::learn) goes about its work. Start from the default and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -19,7 +21,8 @@ pub struct Options {
     /// The number of formulae wanted, the best one included.
     pub top: usize,
     pub seed: u64,
-    /// The bytes that the searches may hold. Reaching the cap narrows them.
+    /// The bytes that the learner may hold, beside the traces and its copies of them. Reaching the cap
+    /// narrows the search, down to the most telling propositions and comparisons.
     pub memory: usize,
     /// The share of each class that is kept from the learner, to test its answer on.
     pub holdout: Option<f64>,
@@ -48,7 +51,7 @@ impl Default for Options {
             minimal: false,
             top: 1,
             seed: 0,
-            memory: 2_000_000_000,
+            memory: DEFAULT_MEMORY,
             holdout: None,
             attributes: Vec::new(),
             from: None,

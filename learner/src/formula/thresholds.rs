@@ -26,8 +26,7 @@ pub(super) fn of(node: &Node) -> Option<(&Comparison, f64)> {
 
 /// The distinct numbers that an attribute has, in order.
 pub(super) fn numbers(traces: &TraceSet, attribute: &str) -> Vec<f64> {
-    let mut numbers: Vec<_> =
-        values(traces, attribute).into_keys().filter_map(Literal::number_in).collect();
+    let mut numbers: Vec<_> = values(traces, attribute).filter_map(Literal::number_in).collect();
     numbers.sort_by(f64::total_cmp);
     numbers.dedup();
     numbers

@@ -14,6 +14,7 @@ mod compile;
 mod gate;
 mod inputs;
 mod lanes;
+mod memory;
 mod nearest;
 mod network;
 mod options;
@@ -39,7 +40,15 @@ use sample::Sample;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, Stop, TraceSet};
 
-use crate::formula;
+/// What the network takes from the options that all methods share.
+pub(crate) struct Request<'a> {
+    pub from: Option<&'a Formula>,
+    /// Whether a formula that misjudges no trace comes before any other.
+    pub separating: bool,
+    pub seed: u64,
+    /// The bytes that training may hold.
+    pub memory: usize,
+}
 
 pub(crate) struct Proposal {
     /// Best first, and never empty.
@@ -53,15 +62,19 @@ pub(crate) fn propose(
     positives: &TraceSet,
     negatives: &TraceSet,
     options: &Options,
-    common: &formula::Options,
+    Request { from, separating, seed, memory }: Request<'_>,
     budget: &Budget,
 ) -> Result<Proposal, String> {
-    let settings = Settings { separating: common.noise == Some(0.0), ..options.settings()? };
-    let (from, mut rng) = (common.from.as_ref(), Rng::new(common.seed));
-    let traces = sample::draw(positives, negatives, &mut rng);
+    let settings = Settings { separating, ..options.settings()? };
+    let mut rng = Rng::new(seed);
+    let traces =
+        sample::draw(positives, negatives, memory::class_steps(&settings, memory), &mut rng);
     let inputs = inputs::choose(&traces, from, settings.propositions)?;
     let sample = Sample::new(&traces, inputs).map_err(|error| error.to_string())?;
-    let Ended { mut pool, restarts, stop } = rounds::run(&sample, &settings, from, rng, budget)?;
+    let settings = Settings { batch: memory::batch(&sample, &settings, memory), ..settings };
+    let parallel = memory::parallel_restarts(&sample, &settings, memory);
+    let Ended { mut pool, restarts, stop } =
+        rounds::run(&sample, &settings, from, parallel, rng, budget)?;
 
     // The networks may have seen only a part of the traces.
     pool.refit([positives, negatives])?;

@@ -4,6 +4,9 @@ use spoor_model::limits;
 
 use super::network::Entry;
 
+/// The default recipe's epoch has this many traces of each class, whatever the sample's size.
+pub(super) const EPOCH_CLASS: usize = 256;
+
 /// Every option that [`Options::set`] takes, with one line of documentation.
 pub const OPTIONS: &[(&str, &str)] = &[
     ("recipe", "How the network is trained and read: `default`, or `paper` for GLTLf as published"),
@@ -119,6 +122,14 @@ impl Settings {
                 readings: 8,
                 ..paper
             },
+        }
+    }
+
+    /// The traces in one epoch, on a sample of this many.
+    pub(super) fn epoch_traces(&self, sample: usize) -> usize {
+        match self.recipe {
+            Recipe::Paper => sample,
+            Recipe::Default => 2 * EPOCH_CLASS,
         }
     }
 

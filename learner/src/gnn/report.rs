@@ -6,6 +6,7 @@ use spoor_model::{Arena, Formula, MissingTime, TraceSet, Unary};
 
 use super::circuit::Circuit;
 use super::gate::Gate;
+use super::lanes::LANES;
 use super::network::{Entry, Network};
 use super::options::Settings;
 use super::pass::Tape;
@@ -18,8 +19,6 @@ const READING_WIDTH: usize = 100;
 /// The most terms of a row's sum that are shown, and the least weight.
 const SHOWN_TERMS: usize = 4;
 const SHOWN_WEIGHT: f32 = 0.05;
-/// Traces that are run together.
-const BATCH: usize = 64;
 
 /// The network that the best formula was read from.
 #[derive(Clone, Debug)]
@@ -190,7 +189,7 @@ pub(super) fn row_tables(network: &Network, sample: &Sample, settings: &Settings
     let mut tables = sample.tables.clone();
     tables.resize(network.rows(), vec![0; sample.layout.words()]);
     let (mut tape, traces) = (Tape::default(), Vec::from_iter(0..sample.len()));
-    for batch in traces.chunks(BATCH) {
+    for batch in traces.chunks(LANES) {
         tape.load(sample, batch, network.rows());
         tape.forward(network, settings, 0.0);
         for row in network.free_rows() {

@@ -32,10 +32,12 @@ pub(super) struct Ended {
     pub stop: Stop,
 }
 
+/// At most `parallel` restarts are in memory at the same time, which does not change the answer.
 pub(super) fn run(
     sample: &Sample,
     settings: &Settings,
     from: Option<&Formula>,
+    parallel: usize,
     mut rng: Rng,
     budget: &Budget,
 ) -> Result<Ended, String> {
@@ -44,7 +46,7 @@ pub(super) fn run(
     // Those two counts when the best formula last changed.
     let mut improved = (0, 0);
     let stop = loop {
-        let before = pool.best().formula.clone();
+        let before = &pool.best().formula.clone();
         let (fruitless, wasted) = (restarts - improved.0, (spent - improved.1) as f64);
         let is_patient = if pool.best().fit.accuracy == 1.0 {
             fruitless < PATIENCE_WHEN_EXACT
@@ -62,23 +64,25 @@ pub(super) fn run(
 
         let runs = wanted.min(round_size(budget, restarts, spent));
         let seeds: Vec<_> = (restarts..restarts + runs).map(|index| (index, rng.bits())).collect();
-        let train = |(index, seed)| {
+        let train = move |&(index, seed): &(usize, u64)| {
             let mut rng = Rng::new(seed);
-            let start = first_weights(index, sample, settings, from, &before, &mut rng);
+            let start = first_weights(index, sample, settings, from, before, &mut rng);
             Restart { sample, settings, budget, spent, runs: runs as u64, rng }.run(start)
         };
-        let outcomes: Vec<Outcome> = seeds.into_par_iter().map(train).collect::<Result<_, _>>()?;
-        let most = outcomes.iter().map(|outcome| outcome.work).max().unwrap_or(0);
-        let stop = budget.stop(spent + most * runs as u64);
-        for Outcome { candidates, work } in outcomes {
-            pool.extend(candidates);
-            spent += work;
+        let (spent_before, mut most) = (spent, 0);
+        for seeds in seeds.chunks(parallel) {
+            let outcomes: Vec<_> = seeds.par_iter().map(train).collect::<Result<_, _>>()?;
+            for Outcome { candidates, work } in outcomes {
+                pool.extend(candidates);
+                (spent, most) = (spent + work, most.max(work));
+            }
         }
+        let stop = budget.stop(spent_before + most * runs as u64);
 
         let Candidate { formula, fit, .. } = pool.best();
         budget.report(spent, Some((formula.clone(), fit.accuracy)));
         restarts += runs;
-        if *formula != before {
+        if formula != before {
             improved = (restarts, spent);
         }
         if let Some(stop) = stop {

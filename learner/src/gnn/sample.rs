@@ -12,12 +12,17 @@ const CLASS_STEPS: usize = 1 << 16;
 /// A longer trace is trained on without its middle.
 const TRACE_STEPS: usize = 1024;
 
-/// The labelled traces to train on, positives first.
-pub(super) fn draw(positives: &TraceSet, negatives: &TraceSet, rng: &mut Rng) -> TraceSet {
+/// The labelled traces to train on, positives first. A class ends with the trace that reaches `steps`.
+pub(super) fn draw(
+    positives: &TraceSet,
+    negatives: &TraceSet,
+    steps: usize,
+    rng: &mut Rng,
+) -> TraceSet {
     let mut drawn = TraceSetBuilder::new();
     for (class, label) in [(positives, true), (negatives, false)] {
         let mut left: Vec<_> = (0..class.len()).collect();
-        let full = drawn.step_count() + CLASS_STEPS;
+        let full = drawn.step_count() + steps.min(CLASS_STEPS);
         for _ in 0..class.len().min(CLASS_TRACES) {
             let trace = class.trace(left.swap_remove(rng.below(left.len())));
             let head = trace.len().min(TRACE_STEPS / 2);

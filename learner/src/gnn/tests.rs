@@ -18,7 +18,7 @@ const RECIPES: [Recipe; 2] = [Recipe::Paper, Recipe::Default];
 
 fn labelled(rng: &mut Rng, lengths: &[usize]) -> TraceSet {
     let [positives, negatives] = [(); 2].map(|()| random_traces(rng, &NAMES, 12, lengths));
-    sample::draw(&positives, &negatives, rng)
+    sample::draw(&positives, &negatives, usize::MAX, rng)
 }
 
 fn sample_of(traces: &TraceSet, from: Option<&Formula>) -> Sample {
@@ -146,7 +146,7 @@ fn training_lowers_the_loss_and_leaves_frozen_entries_alone() {
     let all = random_traces(rng, &NAMES, 200, &[2, 3, 6]);
     let verdicts = all.verdicts(&Formula::proposition("a").unary(Unary::Next)).unwrap();
     let class = |label| all.select((0..all.len()).filter(|&i| verdicts[i] == label));
-    let traces = sample::draw(&class(true), &class(false), rng);
+    let traces = sample::draw(&class(true), &class(false), usize::MAX, rng);
     let sample = sample_of(&traces, None);
     for recipe in RECIPES {
         let settings = Settings { rate: 0.01, sparsity: 1e-3, ..Settings::of(recipe) };

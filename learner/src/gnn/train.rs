@@ -4,12 +4,10 @@ use spoor_model::rng::Rng;
 
 use super::adam::Adam;
 use super::network::Network;
-use super::options::{Recipe, Settings};
+use super::options::{EPOCH_CLASS, Recipe, Settings};
 use super::pass::Tape;
 use super::sample::Sample;
 
-/// The default recipe's epoch has this many traces of each class, whatever the sample's size.
-const EPOCH_CLASS: usize = 256;
 /// Units of work in one operation on all lanes.
 const LANES_WORK: u64 = 3;
 
@@ -48,11 +46,7 @@ impl<'a> Trainer<'a> {
 
     /// The share of its epochs that it has done.
     pub(super) fn progress(&self) -> f64 {
-        let epoch = match self.settings.recipe {
-            Recipe::Paper => self.sample.len(),
-            Recipe::Default => 2 * EPOCH_CLASS,
-        };
-        let all = epoch * self.settings.epochs;
+        let all = self.settings.epoch_traces(self.sample.len()) * self.settings.epochs;
         if all == 0 { 1.0 } else { self.seen as f64 / all as f64 }
     }
 

@@ -8,9 +8,10 @@ use hashbrown::HashSet;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, TraceSet, Unary};
 
+use super::Candidate;
 use super::data::Data;
 use super::meter::Meter;
-use super::{Candidate, Confusion};
+use super::options::DEFAULT_MEMORY;
 
 /// The most repairs that are given, and the most edits in one.
 const REPAIRS: usize = 5;
@@ -44,7 +45,7 @@ pub fn repair(
     negatives: &TraceSet,
     budget: &Budget,
 ) -> Vec<Candidate> {
-    let data = Data::new(positives, negatives, Vec::new());
+    let data = Data::new([positives, negatives], Vec::new(), Some(formula), DEFAULT_MEMORY);
     let Ok(verdicts) = data.traces.verdicts(formula) else { return Vec::new() };
     let errors = data.confusion(&verdicts).errors();
     if errors == 0 {
@@ -52,9 +53,9 @@ pub fn repair(
     }
     let attempts = explore(formula, &data, &verdicts, &mut Meter::new(budget));
 
-    let mut judged: Vec<_> = (attempts.into_iter().take_while(|_| !budget.is_cancelled()))
+    let mut judged: Vec<_> = (attempts.into_iter().take_while(|_| !budget.is_overdue()))
         .filter_map(|attempt| {
-            Some((Confusion::of(&attempt.formula, positives, negatives).ok()?, attempt))
+            Some((data.confusion(&data.traces.verdicts(&attempt.formula).ok()?), attempt))
         })
         .filter(|(confusion, _)| confusion.errors() < errors)
         .collect();
@@ -66,7 +67,8 @@ pub fn repair(
             other.confusion == confusion
                 && matches!(reasoner.difference(&formula, &other.formula), Ok(None))
         };
-        if repairs.len() < REPAIRS && !budget.is_cancelled() && !repairs.iter().any(is_same) {
+        let has_time = repairs.is_empty() || !budget.is_overdue();
+        if repairs.len() < REPAIRS && has_time && !repairs.iter().any(is_same) {
             let can_fail = confusion.true_negatives + confusion.false_negatives > 0
                 || !matches!(reasoner.witness(&formula.unary(Unary::Not)), Ok(None));
             repairs.extend(can_fail.then_some(Candidate { formula, confusion }));

@@ -87,9 +87,10 @@ impl Bank {
         50 + 4 * sample.operator_work()
     }
 
-    /// The bytes that it would hold with `more` formulae.
+    /// The bytes that it and its sample would hold with `more` formulae.
     pub(super) fn bytes_with(&self, sample: &Sample, more: usize) -> usize {
-        (self.entries.len() + more).saturating_mul(8 * sample.words() + 64)
+        let own = (self.entries.len() + more).saturating_mul(sample.table_bytes() + 64);
+        own.saturating_add(8 * sample.literals.len())
     }
 
     /// Adds the next size, from the first `width` literals. Says whether that was completed.

@@ -14,10 +14,17 @@ use super::tables::Tables;
 use super::term::{Hole, LARGEST, Term};
 use crate::formula::score::{Counts, LabelCode};
 
+/// About the bytes that a term takes beside its verdicts.
+const TERM_BYTES: usize = 300;
+/// The library has room for this many terms, however little memory there is.
+const FEWEST_TERMS: usize = 256;
+
 /// The smallest known term for each of many vectors of verdicts.
 pub(super) struct Library {
     verdicts: Tables,
     terms: Vec<Term>,
+    /// It takes no more terms than this.
+    capacity: usize,
 }
 
 /// A place for a part, with the root's tables when the part is false and when it is true.
@@ -28,8 +35,10 @@ pub(super) struct Socket {
 }
 
 impl Library {
-    pub(super) fn new(sample: &Sample) -> Self {
-        Self { verdicts: Tables::new(sample.verdict_words().1), terms: Vec::new() }
+    pub(super) fn new(sample: &Sample, memory: usize) -> Self {
+        let words = sample.verdict_words().1;
+        let capacity = (memory / (8 * words + TERM_BYTES)).max(FEWEST_TERMS);
+        Self { verdicts: Tables::new(words), terms: Vec::new(), capacity }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -37,6 +46,9 @@ impl Library {
     }
 
     pub(super) fn add(&mut self, Scored { term, verdicts, .. }: &Scored) {
+        if self.len() >= self.capacity {
+            return;
+        }
         match self.verdicts.insert(verdicts) {
             (_, true) => self.terms.push(term.clone()),
             (id, false) if term.len() < self.terms[id as usize].len() => {

@@ -17,7 +17,11 @@ use super::tables::Tables;
 use super::term::{Hole, Language, Term};
 
 /// The most fillers that one task tries for pairs of operands before it hands them on.
+/// It tries fewer if a table has more words than this, so that no task outlasts a timeout by much.
 const PAIRS_IN_A_TASK: usize = 20_000;
+const LONG_TABLE: usize = 1024;
+/// About the bytes that a task holds while it waits.
+pub(super) const TASK_BYTES: usize = 100;
 
 /// The formulae that fill one context up to the size in question.
 #[derive(Clone)]
@@ -63,6 +67,16 @@ impl Descent {
         let ideals =
             sample.firsts.iter().flat_map(|firsts| reach::whole_traces(&sample.layout, firsts));
         Self { ideals: ideals.collect(), bank: Bank::new(&sample, language, plain_first), sample }
+    }
+
+    /// The most bytes that running `task` can take, with the tasks that it hands on.
+    pub(super) fn bytes_to_run(&self, language: &Language, task: &Task) -> usize {
+        if task.size <= self.bank.depth() {
+            return 0;
+        }
+        let sides: usize =
+            (1..=(task.size - 1) / 2).map(|size| self.bank.level(size).ids.len()).sum();
+        sides * (self.sample.table_bytes() + language.binary_holes().count() * TASK_BYTES)
     }
 
     pub(super) fn run(&self, language: &Language, task: &Task) -> Outcome {
@@ -136,7 +150,7 @@ impl Descent {
             let pairs = among.as_ref().map_or(usize::MAX, |among| among.len() * sides.len());
             for side in sides.into_iter().filter(|_| pairs > 0) {
                 let below = task.under(hole, side, size, among.clone());
-                if pairs > PAIRS_IN_A_TASK {
+                if pairs > PAIRS_IN_A_TASK / self.sample.words().div_ceil(LONG_TABLE) {
                     outcome.tasks.push(below);
                 } else if outcome.found.is_none() {
                     self.finish(&below, outcome);

@@ -2,9 +2,9 @@
 
 use spoor_model::{Binary, Formula, Node, TraceSet};
 
-use super::plan::FIRST_STEPS;
 use super::sample::Sample;
 use super::{Search, focus};
+use crate::formula::capacity::FIRST_STEPS;
 use crate::formula::meter::Deadline;
 
 /// Past this mean length or number of atoms, it pays to look at a few atoms at a time.
@@ -76,7 +76,7 @@ impl Search<'_, '_, '_> {
 
     /// Looks for other explanations, each without the atoms of those before it.
     pub(super) fn rivals(&mut self, count: usize, deadline: Deadline) {
-        let mut allowed = self.language.atoms();
+        let mut allowed: Vec<_> = self.language.atoms().cloned().collect();
         let mut latest = self.finalists.best().formula.clone();
         for left in (1..=count.min(RIVALS)).rev() {
             let used = focus::atoms(&latest);

@@ -33,17 +33,20 @@ use spoor_model::{Binary, Stop};
 pub(super) use term::Language;
 use term::Term;
 
+use super::capacity::{self, FIRST_STEPS};
 use super::data::Data;
 use super::finalists::Finalists;
 use super::meter::{Deadline, Meter};
 use super::score::LabelCode;
-use super::separate::separate;
+use super::separate::{Limits, separate};
 use super::{Error, Options};
 
 /// The work that the prover does before any other search starts. Most small problems end there.
 const HEAD_START: u64 = 20_000_000;
 /// The share of the budget after which a formula that has to fit is built, if none was found.
 const PATIENCE: f64 = 0.1;
+/// The most work on building such a formula, unless the user asked for one with no errors.
+const FITTING_WORK: u64 = 500_000_000;
 
 /// What is known when the search ends.
 pub(super) struct Verdict {
@@ -55,6 +58,8 @@ pub(super) struct Verdict {
 struct Search<'a, 'd, 'b> {
     data: &'a Data,
     language: &'a Language,
+    /// Whether the language has every atom that a formula may use.
+    is_complete: bool,
     options: &'a Options,
     finalists: &'a mut Finalists<'d>,
     meter: &'a mut Meter<'b>,
@@ -66,11 +71,14 @@ struct Search<'a, 'd, 'b> {
     order: Vec<usize>,
     /// What the next round on the whole problem starts from.
     seeds: Vec<Term>,
+    /// Whether the memory cap ended the latest attempt to build a formula that fits.
+    lacks_memory_to_fit: bool,
 }
 
 /// Adds what the searches find before `deadline` to `finalists`, whose members are the seeds.
 pub(super) fn search(
     language: &Language,
+    is_complete: bool,
     options: &Options,
     finalists: &mut Finalists<'_>,
     meter: &mut Meter<'_>,
@@ -85,6 +93,7 @@ pub(super) fn search(
     let mut search = Search {
         data,
         language,
+        is_complete,
         options,
         finalists,
         meter,
@@ -94,6 +103,7 @@ pub(super) fn search(
         rng,
         order,
         seeds,
+        lacks_memory_to_fit: false,
     };
     if options.top > 1 {
         search.deadline = search.meter.part(deadline, 0.75);
@@ -103,7 +113,12 @@ pub(super) fn search(
     let end = search.meter.after(deadline, search.meter.work.max(5 * HEAD_START));
     search.rivals(options.top - 1, end);
     let stop = match search.meter.stop() {
-        _ if search.is_proven() && !search.meter.is_cancelled() => Stop::Finished,
+        _ if search.is_proven() && !search.meter.budget.is_cancelled() => Stop::Finished,
+        None | Some(Stop::Budget)
+            if search.lacks_memory_to_fit && search.finalists.fitting_size().is_none() =>
+        {
+            Stop::Memory
+        }
         Some(stop) => stop,
         None if is_exhausted => search.prover.stuck.unwrap_or(Stop::Finished),
         None => search.meter.limit(),
@@ -116,12 +131,16 @@ impl Search<'_, '_, '_> {
     fn run(&mut self) -> Result<bool, Error> {
         let share = if self.options.minimal { 0.1 } else { 0.02 };
         self.prove_until(self.meter.after(self.meter.part(self.deadline, share), HEAD_START));
-        let in_memory = self.options.memory / (self.language.literals.len() + 500);
+        let (literals, work) = (self.language.literals.len(), self.meter.left(self.deadline));
+        let most_steps = capacity::steps_in_memory(self.options.memory, literals)
+            .min(capacity::steps_in_budget(work, literals, &self.data.traces));
         let patience = self.meter.part(self.deadline, PATIENCE);
         let (mut chosen, mut is_exhausted) = (Vec::new(), false);
-        let stages = plan::stages(self.data, self.meter.left(self.deadline), in_memory);
+        let stages = plan::stages(self.data, work, most_steps);
         for (number, plan::Stage { share, steps }) in stages.into_iter().enumerate() {
-            if self.is_proven() || number > 0 && self.meter.is_past(self.deadline) {
+            // The first stage gives a first answer, so it runs even if the budget is already spent.
+            let is_late = number > 0 && self.meter.is_past(self.deadline);
+            if self.is_proven() || is_late || self.meter.budget.is_cancelled() {
                 break;
             }
             let end = self.meter.part(self.deadline, share);
@@ -131,6 +150,9 @@ impl Search<'_, '_, '_> {
             }
             if self.meter.is_past(patience) {
                 self.force_fit()?;
+            }
+            if number > 0 && self.meter.budget.stop(0).is_some() {
+                break;
             }
             chosen = self.choose(chosen, steps);
             let can_polish =
@@ -152,8 +174,7 @@ impl Search<'_, '_, '_> {
 
     /// It may run a little past the deadline, so that the very last finding is restated too.
     fn restate(&mut self) {
-        let some =
-            self.data.balanced(self.order.iter().copied(), |_, steps| steps >= plan::FIRST_STEPS);
+        let some = self.data.balanced(self.order.iter().copied(), |_, steps| steps >= FIRST_STEPS);
         let (best, traces) = (&self.finalists.best().formula, self.data.traces.select(some));
         let end =
             self.meter.after(Deadline::NEVER, (self.meter.work / 10).clamp(500_000, 15_000_000));
@@ -169,7 +190,7 @@ impl Search<'_, '_, '_> {
             true => 100_000 + self.prover_work / 10,
             false => 2_000_000 + (3 * self.prover_work).min(10 * HEAD_START),
         };
-        let steps = ((work / 20) as usize).min(plan::FIRST_STEPS);
+        let steps = ((work / 20) as usize).min(FIRST_STEPS);
         let chosen = self.data.balanced(self.order.iter().copied(), |_, so_far| so_far >= steps);
         self.seeds.extend(self.language.term(&self.finalists.best().formula));
         self.round(&chosen, self.meter.after(self.deadline, work), true);
@@ -292,15 +313,21 @@ impl Search<'_, '_, '_> {
             return Ok(());
         }
         let start = self.finalists.best().formula.clone();
-        let built = match separate(self.data, &self.language.operators, &start, self.meter) {
-            Ok(None)
-                if self.prover.stuck == Some(Stop::Finished) && self.data.attributes.is_empty() =>
-            {
+        // If the user asked for no errors, a budget of work does not limit this.
+        let is_asked_for = self.options.noise == Some(0.0);
+        let work = if is_asked_for { u64::MAX } else { FITTING_WORK };
+        let mut limits =
+            Limits::new(self.meter.after(Deadline::NEVER, work), self.options.memory / 2);
+        let built = separate(self.data, &self.language.operators, &start, self.meter, &mut limits);
+        self.lacks_memory_to_fit = limits.is_memory_reached;
+        let built = match built {
+            Ok(None) if self.prover.stuck == Some(Stop::Finished) && self.is_complete => {
                 Err(Error::NoFormula)
             }
             built => built,
         };
-        let formula = if self.options.noise == Some(0.0) { built? } else { built.unwrap_or(None) };
+        let formula =
+            if is_asked_for && !self.data.is_partial { built? } else { built.unwrap_or(None) };
         self.seeds.extend(formula.as_ref().and_then(|formula| self.language.term(formula)));
         self.finalists.judge(formula.into_iter().collect(), self.meter);
         Ok(())

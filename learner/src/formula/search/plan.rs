@@ -1,9 +1,9 @@
 //! The stages of a search: first more work on a small sample, then larger samples.
 
+use crate::formula::capacity::FIRST_STEPS;
 use crate::formula::data::Data;
 
-/// The first sample has this many steps and traces, if the data and the budget have them.
-pub(super) const FIRST_STEPS: usize = 40_000;
+/// The first sample has this many traces, if the data and the budget have them.
 const FIRST_TRACES: usize = 200;
 /// Each later sample is this many times larger.
 const GROWTH: usize = 8;
@@ -21,7 +21,7 @@ pub(super) struct Stage {
     pub steps: usize,
 }
 
-/// `most_steps` is what the memory allows.
+/// `most_steps` is what the memory and the cost of packing allow.
 pub(super) fn stages(data: &Data, work: u64, most_steps: usize) -> Vec<Stage> {
     let all = data.traces.step_count().max(data.traces.len());
     let affordable = |work: u64| usize::try_from(work / WORK_A_STEP).unwrap_or(usize::MAX);

@@ -12,6 +12,8 @@ const WAITING: usize = 16;
 const OVERGROWTH: f64 = 24.0;
 /// How far past the smallest fitting formula a larger one may be, in nodes.
 const OVERSIZE: usize = 4;
+/// Terms of this size are allowed, however little memory there is.
+const ALWAYS_ALLOWED: usize = 24;
 
 /// A term with its verdicts on the sample.
 pub(super) struct Scored {
@@ -44,6 +46,8 @@ pub(super) struct Pool {
     cheapest: Vec<f64>,
     /// By size, the bits for the labels that a newcomer must stay under.
     limits: Vec<f64>,
+    /// Once it has seen this many verdicts, it forgets those that no member gives.
+    most_seen: usize,
 }
 
 impl Member {
@@ -53,10 +57,19 @@ impl Member {
 }
 
 impl Pool {
-    pub(super) fn new(sample: &Sample, must_fit: bool) -> Self {
-        let (seen, limits) =
-            (Tables::new(sample.verdict_words().1), vec![f64::INFINITY; LARGEST + 1]);
-        Self { must_fit, members: Vec::new(), seen, cheapest: Vec::new(), limits }
+    /// Half of `memory` is for the verdicts that it has seen. The other half is for the tables of the
+    /// terms that are being evaluated, which limits their size.
+    pub(super) fn new(sample: &Sample, must_fit: bool, memory: usize) -> Self {
+        let words = sample.verdict_words().1;
+        let largest = (memory / 4 / sample.table_bytes().max(1)).clamp(ALWAYS_ALLOWED, LARGEST);
+        let (seen, limits) = (Tables::new(words), vec![f64::INFINITY; largest + 1]);
+        let most_seen = (memory / 2 / (8 * words + 32)).max(WAITING * largest);
+        Self { must_fit, members: Vec::new(), seen, cheapest: Vec::new(), limits, most_seen }
+    }
+
+    /// The size of the largest terms that it takes.
+    pub(super) fn largest(&self) -> usize {
+        self.limits.len() - 1
     }
 
     pub(super) fn limit(&self, size: usize) -> f64 {
@@ -102,7 +115,7 @@ impl Pool {
         let Some(best) = self.best().cloned() else { return };
         let node_bits = best.formula_bits / best.term.len() as f64;
         let (mut fewest, mut none) = (f64::INFINITY, Vec::new());
-        for size in 1..=LARGEST {
+        for size in 1..=self.largest() {
             let members = self.members.get_mut(size).unwrap_or(&mut none);
             fewest = members.iter().fold(fewest, |fewest, member| fewest.min(member.label_bits));
             let beyond = size.saturating_sub(best.term.len());
@@ -118,6 +131,21 @@ impl Pool {
             let last = waiting(members).nth(WAITING - 1);
             self.limits[size] = last.map_or(limit, |last| members[last].label_bits);
         }
+        if self.seen.len() > self.most_seen {
+            self.forget_verdicts();
+        }
+    }
+
+    /// Keeps only the verdicts that members give.
+    fn forget_verdicts(&mut self) {
+        let (mut seen, mut cheapest) = (Tables::new(self.seen[0].len()), Vec::new());
+        for member in self.members.iter_mut().flatten() {
+            let (id, is_new) = seen.insert(&self.seen[member.verdicts]);
+            cheapest.extend(is_new.then_some(self.cheapest[member.verdicts as usize]));
+            member.verdicts = id;
+        }
+        self.most_seen = self.most_seen.max(2 * seen.len());
+        (self.seen, self.cheapest) = (seen, cheapest);
     }
 
     pub(super) fn best(&self) -> Option<&Member> {

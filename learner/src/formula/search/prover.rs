@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use spoor_model::{Formula, Stop};
 
 use super::bank::Bank;
-use super::descend::{Descent, Outcome, Task};
+use super::descend::{Descent, Outcome, TASK_BYTES, Task};
 use super::sample::Sample;
 use super::term::Language;
 use crate::formula::data::Data;
@@ -63,7 +63,7 @@ impl<'a> Prover<'a> {
             self.tasks.push(Task::root(self.size));
             self.descent_work.1 = 0;
         }
-        let batch = self.tasks.split_off(self.tasks.len().saturating_sub(TASKS_IN_A_BATCH));
+        let batch = self.next_batch();
         let run = |task: &Task| match meter.is_past(deadline) {
             true => Outcome { tasks: vec![task.clone()], ..Outcome::default() },
             false => self.descent.run(self.language, task),
@@ -89,8 +89,24 @@ impl<'a> Prover<'a> {
             if self.size > self.descent.bank.depth() && self.descent.bank.is_saturated() {
                 self.stuck = Some(Stop::Finished);
             }
+        } else if self.tasks.len() * TASK_BYTES > self.spare_memory() {
+            (self.tasks, self.stuck) = (Vec::new(), Some(Stop::Memory));
         }
         None
+    }
+
+    fn spare_memory(&self) -> usize {
+        self.memory.saturating_sub(self.descent.bank.bytes_with(&self.descent.sample, 0))
+    }
+
+    /// The latest tasks: at least one, and no more than can run side by side in the spare memory.
+    fn next_batch(&mut self) -> Vec<Task> {
+        let (room, mut bytes) = (self.spare_memory() / 2, 0);
+        let fitting = self.tasks.iter().rev().take(TASKS_IN_A_BATCH).take_while(|task| {
+            bytes += self.descent.bytes_to_run(self.language, task);
+            bytes <= room
+        });
+        self.tasks.split_off(self.tasks.len() - fitting.count().max(1))
     }
 
     /// Adds a size to the bank if the descent needs it or would gain by it. Says whether it tried.
@@ -127,6 +143,12 @@ impl<'a> Prover<'a> {
             traces >= MISTAKES_ADDED || steps >= FIRST_STEPS
         });
         self.chosen.splice(..0, added);
+        // The sample and the bank each hold a table for every literal, and so do those they replace.
+        let steps: usize = self.chosen.iter().map(|&at| self.data.traces.trace(at).len()).sum();
+        if 4 * self.language.literals.len() * steps.div_ceil(8) > self.memory {
+            self.stuck = Some(Stop::Memory);
+            return None;
+        }
         self.descent =
             Descent::new(Sample::new(self.data, self.language, &self.chosen), self.language);
         meter.work += self.descent.sample.packing_work();

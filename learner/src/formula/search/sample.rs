@@ -1,9 +1,11 @@
 //! The traces that a search works on, packed into tables.
 
-use spoor_model::{Layout, Packed, TraceSet};
+use spoor_model::{Layout, TraceSet, Unary};
 
 use super::term::{Language, Token, starts};
+use crate::formula::capacity::{VALUE_WORK, attribute_values};
 use crate::formula::data::Data;
+use crate::formula::matcher::Matcher;
 use crate::formula::score::Counts;
 
 pub(super) struct Sample {
@@ -15,6 +17,8 @@ pub(super) struct Sample {
     pub counts: Counts,
     /// The bits of those first steps, positives first.
     first_bits: Vec<u32>,
+    /// The number of values of attributes that were tested.
+    values: usize,
 }
 
 impl Sample {
@@ -24,12 +28,8 @@ impl Sample {
     }
 
     pub(super) fn of(traces: &TraceSet, labels: &[bool], language: &Language) -> Self {
-        let packed = Packed::new(traces);
-        let layout = packed.layout().clone();
-        let mut literals = Vec::with_capacity(language.literals.len() * layout.words());
-        for literal in &language.literals {
-            literals.extend(packed.table(literal).expect("a literal has no time bound"));
-        }
+        let layout = Layout::new(traces.iter().map(|trace| trace.len()));
+        let literals = literal_tables(traces, &layout, language);
         let mut first_bits = Vec::with_capacity(labels.len());
         let firsts = [true, false].map(|label| {
             let mut firsts = vec![0; layout.words()];
@@ -41,11 +41,15 @@ impl Sample {
         });
         let positives = labels.iter().filter(|&&label| label).count();
         let counts = Counts { positives, negatives: labels.len() - positives };
-        Self { layout, literals, firsts, counts, first_bits }
+        Self { layout, literals, firsts, counts, first_bits, values: attribute_values(traces) }
     }
 
     pub(super) fn words(&self) -> usize {
         self.layout.words()
+    }
+
+    pub(super) fn table_bytes(&self) -> usize {
+        8 * self.words()
     }
 
     pub(super) fn literal(&self, literal: u32) -> &[u64] {
@@ -55,6 +59,7 @@ impl Sample {
     /// The work that it took to make.
     pub(super) fn packing_work(&self) -> u64 {
         (5000 + 1000 * self.words() + 5 * self.literals.len()) as u64
+            + VALUE_WORK * self.values as u64
     }
 
     /// The work of applying one operator to whole tables.
@@ -108,5 +113,60 @@ impl Sample {
         let (positives, negatives) = verdicts.split_at(self.verdict_words().0);
         let count = |words: &[u64]| words.iter().map(|word| word.count_ones() as usize).sum();
         Counts { positives: count(positives), negatives: count(negatives) }
+    }
+}
+
+/// The tables of the language's literals, end to end.
+fn literal_tables(traces: &TraceSet, layout: &Layout, language: &Language) -> Vec<u64> {
+    let words = layout.words();
+    let mut tables = vec![0; language.literals.len() * words];
+    let mut matcher = Matcher::new(traces, language.atoms());
+    for trace in traces.iter() {
+        matcher.run(trace, |atom, step| {
+            layout.set(&mut tables[2 * atom * words..], trace.index(), step);
+        });
+    }
+    let (pairs, last) = tables.split_at_mut(2 * language.atoms * words);
+    for pair in pairs.chunks_mut(2 * words.max(1)) {
+        let (atom, negation) = pair.split_at_mut(words);
+        layout.unary(Unary::Not, atom, negation);
+    }
+    if !last.is_empty() {
+        layout.unary(Unary::Not, layout.inner(), last);
+    }
+    tables
+}
+
+#[cfg(test)]
+mod tests {
+    use spoor_model::rng::Rng;
+    use spoor_model::testing::{random_rich_formula, random_traces};
+    use spoor_model::{Node, Packed};
+
+    use super::*;
+    use crate::formula::Operators;
+    use crate::formula::score::FormulaCode;
+    use crate::formula::search::focus;
+
+    #[test]
+    fn the_tables_of_literals_are_those_of_the_evaluator() {
+        let (names, mut comparisons) = (["a", "b", "c"], 0);
+        for seed in 0..100 {
+            let mut rng = Rng::new(seed);
+            let traces = random_traces(&mut rng, &names, 20, &[0, 1, 5, 64, 130]);
+            let atoms = focus::atoms(&random_rich_formula(&mut rng, &["a", "b", "unknown"], 4));
+            comparisons += atoms.iter().filter(|it| matches!(it[0], Node::Comparison(_))).count();
+            let language = Language::new(&atoms, Operators::unrestricted(), FormulaCode::new(1));
+            let (sample, packed) =
+                (Sample::of(&traces, &[true; 20], &language), Packed::new(&traces));
+            for (id, literal) in (0..).zip(&language.literals) {
+                assert_eq!(
+                    sample.literal(id),
+                    packed.table(literal).unwrap(),
+                    "seed {seed}: {literal}"
+                );
+            }
+        }
+        assert!(comparisons >= 20, "only {comparisons} comparisons were tried");
     }
 }

@@ -95,8 +95,8 @@ impl Language {
         Self::new(atoms, self.operators.clone(), self.code)
     }
 
-    pub(super) fn atoms(&self) -> Vec<Formula> {
-        self.literals.iter().step_by(2).take(self.atoms).cloned().collect()
+    pub(super) fn atoms(&self) -> impl Iterator<Item = &Formula> {
+        self.literals.iter().step_by(2).take(self.atoms)
     }
 
     /// The places in binary operators. One is enough where the order does not matter.

@@ -8,7 +8,7 @@
 use spoor_model::{Binary, Formula, Layout, NodeId, Packed, TraceSet, Unary};
 
 use super::builder::Builder;
-use crate::formula::meter::Meter;
+use crate::formula::meter::{Deadline, Meter};
 
 /// The work that one pair may take.
 const WORK: u64 = 300_000_000;
@@ -36,6 +36,14 @@ struct Lattice<'a, 'b> {
     bounds: Vec<[Option<Marked>; 2]>,
     has_grown: bool,
     work: u64,
+    deadline: Deadline,
+}
+
+/// The most bytes that [`tell_apart`] holds, on a pair with this many steps in all.
+pub(super) fn bytes(steps: usize, from: usize, atoms: usize) -> usize {
+    // Each place has two bounds and each atom two literals, and the operands are copies of those.
+    let (places, table) = (steps.saturating_sub(2 * from), steps / 8 + 200);
+    (6 * places + 7 * atoms) * table
 }
 
 /// Looks for a formula that holds at step `from` of the first trace of `pair` and not of the second.
@@ -45,6 +53,7 @@ pub(super) fn tell_apart(
     atoms: &[Formula],
     builder: &mut Builder<'_>,
     meter: &mut Meter<'_>,
+    deadline: Deadline,
 ) -> Answer {
     let packed = Packed::new(pair);
     let layout = packed.layout();
@@ -55,18 +64,17 @@ pub(super) fn tell_apart(
     let mut mask = vec![0; layout.words()];
     places.iter().for_each(|&(trace, step)| layout.set(&mut mask, trace, step));
 
-    let (mut seen, mut literals) = (hashbrown::HashSet::new(), Vec::new());
-    for literal in atoms
-        .iter()
-        .filter(|&atom| seen.insert(atom))
-        .flat_map(|atom| [atom.clone(), atom.unary(Unary::Not)])
-    {
+    let mut literals = Vec::new();
+    for literal in atoms.iter().flat_map(|atom| [atom.clone(), atom.unary(Unary::Not)]) {
+        if meter.is_past(deadline) {
+            return Answer::GaveUp;
+        }
         let table = packed.table(&literal).expect("a literal has no time bound");
         literals.push(Marked { node: builder.arena.import(&literal), table });
     }
     let bounds = vec![[None, None]; places.len()];
     let mut lattice =
-        Lattice { layout, builder, places, mask, bounds, has_grown: false, work: 20_000 };
+        Lattice { layout, builder, places, mask, bounds, has_grown: false, work: 20_000, deadline };
     let answer = lattice.close(literals, meter).err().unwrap_or(Answer::None);
     meter.work += lattice.work;
     answer
@@ -125,7 +133,7 @@ impl Lattice<'_, '_> {
             return Err(Answer::Test(self.builder.arena.extract(new.node)));
         }
         self.work += 300 + (self.places.len() * (4 + self.mask.len())) as u64;
-        if self.work > WORK || meter.is_cancelled() {
+        if self.work > WORK || meter.would_pass(self.deadline, self.work) {
             return Err(Answer::GaveUp);
         }
         for at in 0..self.places.len() {

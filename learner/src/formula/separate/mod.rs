@@ -5,8 +5,11 @@
 
 mod builder;
 mod closure;
+mod limits;
 
 use builder::{Builder, Part};
+use hashbrown::HashSet;
+pub(super) use limits::Limits;
 use spoor_model::{Binary, Formula, Literal, Node, Relation, Trace, Unary};
 
 use super::attributes::comparison;
@@ -22,14 +25,17 @@ struct Split {
 }
 
 /// A formula that is right about all decisive traces, with `start` as its first test. It gives none
-/// if the operators cannot say both "and" and "or", if one pair takes too long, or when cancelled.
+/// if the operators cannot say both "and" and "or", if one pair takes too long, or if the formula
+/// cannot be built and then evaluated within the `limits`.
 pub(super) fn separate(
     data: &Data,
     operators: &Operators,
     start: &Formula,
     meter: &mut Meter<'_>,
+    limits: &mut Limits,
 ) -> Result<Option<Formula>, Error> {
-    let Some(mut builder) = Builder::new(operators) else { return Ok(None) };
+    let builder = Builder::new(operators).filter(|_| !meter.is_past(limits.deadline));
+    let Some(mut builder) = builder else { return Ok(None) };
     let classes: (Vec<_>, Vec<_>) =
         data.decisive.iter().partition(|&&trace| data.is_positive(trace));
     if classes.0.is_empty() || classes.1.is_empty() {
@@ -46,9 +52,15 @@ pub(super) fn separate(
         meter.work += 2000 + 40 * (positives.len() + negatives.len()) as u64;
         let test = match start.take() {
             Some(start) => Some((0, start.clone())),
-            None => tell_apart(data, positives[0], &negatives, &mut builder, meter)?,
+            None => tell_apart(data, positives[0], &negatives, &mut builder, meter, limits)?,
         };
-        let Some((step, test)) = test.filter(|_| !meter.is_cancelled()) else { return Ok(None) };
+        // A test at a later step takes a node for each step before it.
+        let nodes = builder.arena.nodes().len() + splits.len();
+        let Some((step, test)) =
+            test.filter(|(step, _)| limits.allow_nodes(nodes + step, data, meter))
+        else {
+            return Ok(None);
+        };
         let [(accepted, rest), (wrongly_accepted, _)] =
             [&positives, &negatives].map(|traces| partition(data, traces, step, &test, &builder));
         let mut queue = |positives: Vec<usize>, negatives: Vec<usize>| {
@@ -66,8 +78,12 @@ pub(super) fn separate(
                 splits[at].test = builder.join(op, splits[at].test, splits[later].test);
             }
         }
+        if !limits.allow_nodes(builder.arena.nodes().len(), data, meter) {
+            return Ok(None);
+        }
     }
-    Ok(Some(builder.formula(splits[0].test)))
+    let formula = builder.formula(splits[0].test);
+    Ok(limits.allow(&formula, data, meter).then_some(formula))
 }
 
 /// A step, and a formula that holds there on `positive` and not on one of the `negatives`.
@@ -77,6 +93,7 @@ fn tell_apart(
     negatives: &[usize],
     builder: &mut Builder<'_>,
     meter: &mut Meter<'_>,
+    limits: &mut Limits,
 ) -> Result<Option<(usize, Formula)>, Error> {
     let symbols = |trace: usize| data.traces.trace(trace).symbols().iter();
     let agreement =
@@ -89,6 +106,9 @@ fn tell_apart(
         let shared = pair[0].len().min(pair[1].len()).max(1);
         let first = if data.attributes.is_empty() { agreement(&negative) } else { 0 };
         for step in first..shared {
+            if meter.is_past(limits.deadline) {
+                return Ok(None);
+            }
             let mut atoms = pair.iter().flat_map(|&trace| atoms_at(data, trace, step));
             if let Some(atom) =
                 atoms.find(|atom| holds(&atom[0], pair[0], step) != holds(&atom[0], pair[1], step))
@@ -100,9 +120,17 @@ fn tell_apart(
         }
         from = shared - 1;
     }
-    let steps =
+    let steps = pair[0].len() + pair[1].len();
+    let places =
         pair.iter().flat_map(|&trace| (from..trace.len().max(1)).map(move |step| (trace, step)));
-    let mut atoms: Vec<_> = steps.flat_map(|(trace, step)| atoms_at(data, trace, step)).collect();
+    let (mut atoms, mut seen) = (Vec::new(), HashSet::new());
+    for (trace, step) in places {
+        atoms.extend(atoms_at(data, trace, step).into_iter().filter(|it| seen.insert(it.clone())));
+        let bytes = closure::bytes(steps, from, atoms.len());
+        if !limits.allow_bytes(bytes) || meter.is_past(limits.deadline) {
+            return Ok(None);
+        }
+    }
     if atoms.is_empty() {
         atoms.extend(data.propositions().into_iter().take(1));
     }
@@ -112,6 +140,7 @@ fn tell_apart(
         &atoms,
         builder,
         meter,
+        limits.deadline,
     ) {
         closure::Answer::Test(test) => Ok(Some((from, test))),
         closure::Answer::GaveUp => Ok(None),
@@ -158,9 +187,8 @@ fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
     let mut atoms: Vec<_> =
         step.iter().flat_map(|step| step.propositions()).map(Formula::proposition).collect();
     let attributes = step.iter().flat_map(|step| step.attributes()).chain(trace.attributes());
-    for (name, value) in
-        attributes.filter(|(name, _)| data.attributes.iter().any(|read| read == name))
-    {
+    let is_read = |name: &str| data.attributes.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
+    for (name, value) in attributes.filter(|(name, _)| is_read(name)) {
         if let Some(number) = Literal::number_in(value) {
             atoms.extend(
                 [Relation::AtLeast, Relation::AtMost]

@@ -56,7 +56,9 @@ impl<'a> Round<'a> {
         rng: Rng,
     ) -> Self {
         let literals = rank_literals(&field, seeds);
-        let (pool, library) = (Pool::new(&field.sample, must_fit), Library::new(&field.sample));
+        // The bank may take half of the memory, and patterns take an eighth while they grow.
+        let pool = Pool::new(&field.sample, must_fit, memory / 4);
+        let library = Library::new(&field.sample, memory / 8);
         let bank = Bank::new(&field.sample, field.language, literals.iter().copied());
         Self { field, pool, bank, library, literals, turns: Vec::new(), memory, rng }
     }
@@ -178,9 +180,14 @@ impl<'a> Round<'a> {
     }
 
     /// Puts terms in the library, and offers them to the pool.
-    pub(super) fn admit(&mut self, terms: Vec<Term>, meter: &mut Meter<'_>, deadline: Deadline) {
+    pub(super) fn admit(
+        &mut self,
+        mut terms: Vec<Term>,
+        meter: &mut Meter<'_>,
+        deadline: Deadline,
+    ) {
         let sample = &self.field.sample;
-        let entry_bytes = 8 * sample.verdict_words().1 + 300;
+        terms.retain(|term| term.len() <= self.pool.largest());
         for terms in terms.chunks(1 + 10_000_000 / sample.term_work(20) as usize) {
             let scored: Vec<Scored> = terms
                 .par_iter()
@@ -189,9 +196,7 @@ impl<'a> Round<'a> {
                 .collect();
             for scored in scored {
                 meter.work += sample.term_work(scored.term.len());
-                if self.library.len() * entry_bytes < self.memory / 4 {
-                    self.library.add(&scored);
-                }
+                self.library.add(&scored);
                 self.pool.offer(scored);
             }
             if meter.is_past(deadline) {

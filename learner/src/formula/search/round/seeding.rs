@@ -14,6 +14,8 @@ use crate::formula::search::term::{Hole, Term, Token};
 /// The fewest literals, and the most, that patterns and a narrowed bank are built from.
 const NARROWEST: usize = 6;
 const PATTERN_LITERALS: usize = 64;
+/// The most tables that growing patterns holds for each place in its beam.
+const BEAM_TABLES: usize = 32;
 
 impl Round<'_> {
     /// Grows the bank size by size. Where a whole size is too much, it leaves out the least telling literals.
@@ -111,11 +113,11 @@ impl Round<'_> {
                 }));
             }
         }
-        let (count, memory) = (jobs.len() as u64, self.memory);
+        let (count, memory) = (jobs.len() as u64, self.memory / 8);
         let job = |(is_dual, mut growth): (bool, Growth<'_>)| {
             let affordable = allowance / count / (12 * growth.step_work().max(1));
             growth.width = (affordable as usize)
-                .min(memory / (count as usize * 512 * field.sample.words()))
+                .min((memory / (count as usize * BEAM_TABLES * field.sample.table_bytes())).max(1))
                 .min(512);
             let mut work = 0;
             let patterns = match growth.width {

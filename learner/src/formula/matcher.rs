@@ -1,0 +1,86 @@
+//! Finds the steps at which each of many atoms holds, in one pass over a trace.
+//!
+//! The evaluator makes a pass for each comparison, which takes quadratic time on many columns.
+
+use hashbrown::HashMap;
+use spoor_model::{AttributeId, Comparison, Formula, Node, Trace, TraceSet};
+
+use crate::usage::Usage;
+
+/// The most values whose results are remembered at a time.
+const REMEMBERED: usize = 1 << 14;
+
+/// Atoms, which are propositions and comparisons, prepared for the traces of one set.
+pub(super) struct Matcher<'a> {
+    /// By the id of a proposition, its index among the atoms.
+    propositions: Vec<Option<usize>>,
+    /// By the name of an attribute, the comparisons on it with their indices.
+    comparisons: HashMap<&'a str, Vec<(usize, &'a Comparison)>>,
+    /// By value, the comparisons that it passes.
+    passed: HashMap<AttributeId, Vec<usize>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(traces: &TraceSet, atoms: impl Iterator<Item = &'a Formula>) -> Self {
+        let mut propositions = vec![None; traces.propositions().len()];
+        let mut comparisons: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, atom) in atoms.enumerate() {
+            match &atom[0] {
+                Node::Proposition(name) => {
+                    if let Some(id) = traces.find_proposition(name) {
+                        propositions[id as usize] = Some(index);
+                    }
+                }
+                Node::Comparison(test) => {
+                    comparisons.entry(&*test.attribute).or_default().push((index, &**test));
+                }
+                _ => unreachable!("an atom is a proposition or a comparison"),
+            }
+        }
+        Self { propositions, comparisons, passed: HashMap::new() }
+    }
+
+    /// Calls `visit` with the index of an atom and a step at which it holds, in order of step.
+    pub(super) fn run(&mut self, trace: Trace<'_>, mut visit: impl FnMut(usize, usize)) {
+        let (set, mut throughout) = (trace.set(), Vec::new());
+        self.compare(set, trace.attribute_ids(), |atom| throughout.push(atom));
+        for (index, step) in trace.steps().enumerate() {
+            let ids = set.symbol(step.symbol()).iter();
+            let atoms = ids.filter_map(|&id| self.propositions[id as usize]);
+            atoms.chain(throughout.iter().copied()).for_each(|atom| visit(atom, index));
+            self.compare(set, step.attribute_ids(), |atom| visit(atom, index));
+        }
+        if trace.is_empty() {
+            throughout.into_iter().for_each(|atom| visit(atom, 0));
+        }
+    }
+
+    /// Calls `visit` with each comparison that one of these values passes.
+    #[inline]
+    fn compare(&mut self, set: &TraceSet, values: &[AttributeId], mut visit: impl FnMut(usize)) {
+        for &id in values {
+            if self.passed.len() >= REMEMBERED {
+                self.passed.clear();
+            }
+            let passed = self.passed.entry(id).or_insert_with(|| {
+                let (name, value) = set.attribute(id);
+                let tests = self.comparisons.get(name).into_iter().flatten();
+                tests.filter(|(_, test)| test.accepts(value)).map(|&(atom, _)| atom).collect()
+            });
+            passed.iter().for_each(|&atom| visit(atom));
+        }
+    }
+}
+
+/// The indices of the `atoms`, first those whose use differs most between the labels of `traces`.
+pub(super) fn most_telling(traces: &TraceSet, atoms: &[Formula]) -> Vec<usize> {
+    let (mut matcher, mut usage) = (Matcher::new(traces, atoms.iter()), Usage::new(atoms.len()));
+    for trace in traces.iter() {
+        matcher.run(trace, |atom, step| usage.add(atom, step));
+        usage.end_trace(trace.len(), trace.label() == Some(true));
+    }
+    let differences: Vec<_> = (0..atoms.len()).map(|atom| usage.difference(atom)).collect();
+    let mut order: Vec<_> = (0..atoms.len()).collect();
+    order.sort_by(|&a, &b| differences[b].total_cmp(&differences[a]));
+    order
+}
