@@ -1,7 +1,7 @@
 //! Counts any template with the evaluator's packed tables, a stretch of traces at a time.
 //!
-//! A subformula with at most one parameter is evaluated once for each event, and an instance is
-//! dropped as soon as the unread traces cannot save it.
+//! A subformula that reads one of several parameters is evaluated once for each event, and an
+//! instance is dropped as soon as the unread traces cannot save it.
 
 use std::ops::Range;
 
@@ -90,6 +90,11 @@ impl<'a> Stretch<'a> {
         Self { packed, propositions: ids, first_steps }
     }
 
+    fn event(&self, event: Event) -> Table {
+        self.propositions[event]
+            .map_or_else(|| self.blank(), |id| self.packed.proposition(id).to_vec())
+    }
+
     fn blank(&self) -> Table {
         vec![0; self.first_steps.len()]
     }
@@ -100,7 +105,8 @@ impl<'a> Stretch<'a> {
 enum Reads {
     Nothing,
     One(usize),
-    /// More than one, of which this is the last.
+    /// More than one, or a template's only one, so that its table is made anew for each instance.
+    /// This is the last of them.
     Several(usize),
 }
 
@@ -129,7 +135,8 @@ impl Plan {
         let outcomes = template.outcomes(&mut arena, &template.parameters);
         let mut reads: Vec<Reads> = Vec::new();
         for node in arena.nodes() {
-            let own = template.parameter(node).map_or(Reads::Nothing, Reads::One);
+            let kind = if template.arity() == 1 { Reads::Several } else { Reads::One };
+            let own = template.parameter(node).map_or(Reads::Nothing, kind);
             reads.push(node.operands().map(|id| reads[id as usize]).fold(own, Reads::join));
         }
         Self { arena, outcomes, reads }
@@ -147,8 +154,7 @@ impl Plan {
             let reads = self.reads[id as usize];
             let table = |event: Event| match node {
                 _ if !clock.allows_work() => Ok(Table::new()),
-                Node::Proposition(_) if reads != Reads::Nothing => Ok(stretch.propositions[event]
-                    .map_or_else(|| stretch.blank(), |id| stretch.packed.proposition(id).to_vec())),
+                Node::Proposition(_) if reads != Reads::Nothing => Ok(stretch.event(event)),
                 Node::Proposition(_) | Node::Comparison(_) => {
                     let leaf: Formula = self.arena.extract(id);
                     stretch.packed.table(&leaf)
@@ -198,7 +204,12 @@ impl<'a> Scratch<'a> {
         let unchanged = self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
         events.clone_into(&mut self.events);
         for (id, node) in self.plan.arena.nodes().iter().enumerate() {
-            if matches!(self.plan.reads[id], Reads::Several(last) if last >= unchanged) {
+            if !matches!(self.plan.reads[id], Reads::Several(last) if last >= unchanged) {
+                continue;
+            }
+            if let Node::Proposition(_) = node {
+                self.tables[id] = self.stretch.event(events[0]);
+            } else {
                 let mut out = std::mem::take(&mut self.tables[id]);
                 out.resize(self.stretch.first_steps.len(), 0);
                 self.stretch.packed.apply(node, |id| self.table(id), &mut out)?;
