@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use spoor_dsl::{FileId, StatementId, Type, nearest};
 use spoor_engine::{
-    Engine, Fault, Key, Model, NOT_A_SPEC, Options, Part, Rule, Run, Traces, Value, is_decl,
-    is_spec, run_formulae,
+    Doubt, Engine, Fault, Key, Model, NOT_A_SPEC, Options, Part, Rule, Run, Subject, Traces, Value,
+    is_decl, is_spec, run_formulae,
 };
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
@@ -21,17 +21,28 @@ use crate::terminal::{self, Foreground};
 pub(crate) const TRACES_HELP: &str = "A file in any format, a folder, a glob, `-`, \
     or a spec with one trace set (`file.spoor:name` picks one)";
 
+/// Traces that a command was given, with what their spec says of them, if they are from one.
+pub(crate) struct Input {
+    pub(crate) traces: Traces,
+    pub(crate) known: Vec<String>,
+    pub(crate) doubt: Option<Doubt>,
+}
+
 pub(crate) fn traces(argument: &Path, options: &Options) -> Result<Traces> {
+    Ok(read(argument, options)?.traces)
+}
+
+pub(crate) fn read(argument: &Path, options: &Options) -> Result<Input> {
     if let Some((path, name)) = spec_and_name(argument) {
         if let Some((option, _)) = options.iter().next() {
             return Err(at(&path, format!("the `{option}` option is for data files"))
                 .hint("give it to `load` in the spec")
                 .into());
         }
-        let Value::Traces(traces) = declared(&path, name, Type::Traces)? else {
-            unreachable!("picked by its type")
-        };
-        return Ok(traces);
+        let (run, id) = declared(&path, name, Type::Traces)?;
+        let Some(Value::Traces(traces)) = run.value(id) else { return Err(Failure::Reported) };
+        let known = run.program.known().map(Into::into).collect();
+        return Ok(Input { traces, known, doubt: run.doubt(id).cloned() });
     }
     guard::check_input(argument)?;
     let options = options.for_reading()?;
@@ -45,18 +56,18 @@ pub(crate) fn traces(argument: &Path, options: &Options) -> Result<Traces> {
     );
     let log = log.map_err(Fault::from)?;
     log.warnings.iter().for_each(|warning| terminal::warning(&warning.clone().into()));
-    Ok(Traces::read(Key::of(argument), log))
+    Ok(Input { traces: Traces::read(Key::of(argument), log), known: Vec::new(), doubt: None })
 }
 
 pub(crate) fn model(argument: &Path) -> Result<Model> {
     let (path, name) = spec_and_name(argument).unwrap_or((argument.into(), None));
-    let value = declared(&path, name, Type::Automaton).map_err(|failure| match failure {
+    let (run, id) = declared(&path, name, Type::Automaton).map_err(|failure| match failure {
         Failure::Fault(fault) if fault.message == NOT_A_SPEC => fault
             .hint("the model comes before the traces; `spoor learn automaton --output` saves one")
             .into(),
         other => other,
     })?;
-    let Value::Automaton(model) = value else { unreachable!("picked by its type") };
+    let Some(Value::Automaton(model)) = run.value(id) else { return Err(Failure::Reported) };
     Ok(model)
 }
 
@@ -69,8 +80,8 @@ pub(crate) fn spec_and_name(argument: &Path) -> Option<(PathBuf, Option<&str>)> 
     (is_spec(path.as_ref()) && !argument.exists()).then(|| (path.into(), Some(name)))
 }
 
-/// The declaration of this name, or else the spec's only one of this type.
-fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<Value> {
+/// Runs the declaration of this name, or else the spec's only one of this type.
+fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<(Run, StatementId)> {
     let program = specs::checked(path)?;
     let fits = |&id: &StatementId| {
         Type::declared_by(program.statement(id)) == Some(wanted)
@@ -102,15 +113,14 @@ fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<Value> {
         }
     };
     let picked = picked.inspect_err(|_| terminal::diagnostics(&program, &program.diagnostics))?;
-    let run = evaluate(Arc::clone(&program), vec![picked])?;
-    run.declaration(picked).cloned().ok_or(Failure::Reported)
+    Ok((evaluate(Arc::clone(&program), vec![picked])?, picked))
 }
 
 /// Runs part of a spec, and prints its diagnostics.
 pub(crate) fn evaluate(program: Arc<spoor_dsl::Program>, only: Vec<StatementId>) -> Result<Run> {
     sound(Engine::default().run_part(
         program,
-        &Part { only: Some(only), data: Vec::new() },
+        &Part { only: Some(only), subject: None },
         &mut Foreground,
     ))
 }
@@ -121,19 +131,23 @@ fn sound(run: Run) -> Result<Run> {
 }
 
 /// The formulae in `text`, one a line, or a `.decl` file's constraints. `origin` names the text.
+/// Each comes with the doubt that the `subject` raises about it.
 pub(crate) fn formulae(
     origin: &Path,
     text: &str,
     dialect: Option<Dialect>,
-    data: &[Traces],
-) -> Result<Vec<Rule>> {
+    mut subject: Subject,
+) -> Result<Vec<(Rule, Option<Doubt>)>> {
+    // A Declare model was made from data, so its names are not misspelt.
+    subject.known.take_if(|_| is_decl(origin));
     let translated = match is_decl(origin) {
         true => Some(decl::read(text).map_err(|error| placed(origin, error.line, error))?),
         false => dialect.map(|dialect| translate(origin, text, dialect)).transpose()?,
     };
-    let run = run_formulae(origin, translated.as_deref().unwrap_or(text), data);
+    let run = run_formulae(origin, translated.as_deref().unwrap_or(text), Some(subject));
     guard::check_spec(&run.program)?;
-    let rules: Vec<_> = sound(run)?.formulae().collect();
+    let run = sound(run)?;
+    let rules: Vec<_> = run.formulae().map(|(id, rule)| (rule, run.doubt(id).cloned())).collect();
     if rules.is_empty() {
         return Err(at(origin, "there is no formula here".into()).into());
     }

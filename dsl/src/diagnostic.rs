@@ -12,13 +12,14 @@ pub struct Diagnostic {
     pub message: String,
     pub hint: Option<String>,
     pub related: Vec<Related>,
-    pub fix: Option<Fix>,
+    /// The likeliest first.
+    pub fixes: Vec<Fix>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Error,
-    /// An assertion that does not hold.
+    /// An assertion that does not hold, or was not checked.
     Failure,
     Warning,
 }
@@ -37,10 +38,18 @@ pub enum Location {
     Data(PathBuf, Option<u32>),
 }
 
-/// Text that would settle the diagnostic in place of its span.
+/// An edit, in the diagnostic's own file, that would settle it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
+    pub title: String,
+    pub span: Span,
     pub replacement: String,
+}
+
+impl Fix {
+    pub fn replace(span: Span, replacement: String) -> Self {
+        Self { title: format!("Change to {replacement}"), span, replacement }
+    }
 }
 
 impl Diagnostic {
@@ -53,7 +62,7 @@ impl Diagnostic {
             message: message.into(),
             hint: None,
             related: Vec::new(),
-            fix: None,
+            fixes: Vec::new(),
         }
     }
 
@@ -86,12 +95,18 @@ impl Diagnostic {
         self
     }
 
+    #[must_use]
+    pub fn fix(mut self, fix: Fix) -> Self {
+        self.fixes.push(fix);
+        self
+    }
+
     /// Offers `replacement` for the span, as a hint and as a fix.
     #[must_use]
     pub fn suggest(self, replacement: Option<impl Into<String>>) -> Self {
         let Some(replacement) = replacement.map(Into::into) else { return self };
-        let hint = Some(format!("did you mean `{replacement}`?"));
-        Self { hint, fix: Some(Fix { replacement }), ..self }
+        let (hint, span) = (format!("did you mean `{replacement}`?"), self.span);
+        self.hint(hint).fix(Fix::replace(span, replacement))
     }
 }
 

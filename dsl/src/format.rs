@@ -15,7 +15,7 @@ pub fn format(file: &File) -> Option<String> {
     let mut layout =
         Layout { file, open: Vec::new(), continued: false, columns: prob_offsets(file) };
     let mut lines: Vec<Line> = Vec::new();
-    for tokens in file.tokens.split(|(kind, _)| *kind == Kind::Newline) {
+    for tokens in file.tokens().split(|(kind, _)| *kind == Kind::Newline) {
         let line = layout.line(tokens);
         if !line.is_blank() || lines.last().is_some_and(|before| !before.is_blank()) {
             lines.push(line);
@@ -24,7 +24,7 @@ pub fn format(file: &File) -> Option<String> {
     lines.pop_if(|line| line.is_blank());
     join_aligned(&mut lines, |line| &mut line.weights, 1);
     join_aligned(&mut lines, |line| &mut line.comment, 2);
-    let first_break = file.tokens.iter().find(|(kind, _)| *kind == Kind::Newline);
+    let first_break = file.tokens().iter().find(|(kind, _)| *kind == Kind::Newline);
     let newline = if first_break.is_some_and(|&(_, span)| file.slice(span) == "\r\n") {
         "\r\n"
     } else {

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use spoor_model::Nanos;
 use spoor_model::spelling::{SECOND, UNITS};
+use spoor_model::{Decimal, Literal, Nanos};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
@@ -38,6 +38,18 @@ impl Number {
             Unit::Time(nanos) => nanos.ok_or("a duration is limited to 292 years"),
             _ => Err("a duration needs a unit: ns, us, ms, s, m, h, d or w"),
         }
+    }
+
+    /// The number that `text` spells, with its unit and all its digits.
+    pub fn exact(text: &str) -> Option<Literal> {
+        let unit = text.trim_start_matches(|c: char| c == '-' || c.is_whitespace());
+        let (digits, unit) = unit.split_at(Self::digits_length(unit));
+        let number = Decimal::parse(digits)?.scaled(if text.starts_with('-') { -1 } else { 1 }, 0);
+        Some(match unit {
+            "" => Literal::Number(number),
+            "%" => Literal::Share(number.scaled(1, -2)),
+            _ => Literal::Seconds(number.scaled(UNITS.iter().find(|it| it.0 == unit)?.1, -9)),
+        })
     }
 
     /// The bytes that the digits, fraction and exponent at the start of `text` take.
@@ -81,10 +93,11 @@ impl FromStr for Number {
             }
             _ => return Err(format!("`{suffix}` is not a unit")),
         };
-        if value.is_finite() {
+        // A plain integer may be too long for a float, since comparisons read its digits.
+        if Decimal::approximate(digits).is_some() && (value.is_finite() || unit == Unit::Plain) {
             Ok(Self { value: sign * value, unit })
         } else {
-            Err("this number is too large".into())
+            Err("this number is too large or too small".into())
         }
     }
 }

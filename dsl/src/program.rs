@@ -117,7 +117,7 @@ impl Type {
             Keyword::Rules => Some(Self::Rules),
             Keyword::Formula if statement.parameters().is_empty() => Some(Self::Formula),
             Keyword::Formula => Some(Self::Template),
-            Keyword::Assert | Keyword::Show | Keyword::Import => None,
+            Keyword::Assert | Keyword::Show | Keyword::Import | Keyword::Known => None,
         }
     }
 
@@ -197,6 +197,12 @@ impl Program {
         let mut ids: Vec<_> = self.module(file).scope.values().copied().collect();
         ids.sort_by_key(|id| (id.file != file, *id));
         ids
+    }
+
+    /// The names and values that the `known` statements of all files list.
+    pub fn known(&self) -> impl Iterator<Item = &str> {
+        let statements = self.modules.iter().flat_map(|module| &module.file.statements);
+        statements.flat_map(Statement::known).map(|name| name.text.as_str())
     }
 
     /// The statement of the root file at a cursor.

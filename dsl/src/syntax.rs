@@ -1,6 +1,6 @@
 //! The syntax tree. Expressions lie in a flat list, operands first, so nothing recurses on depth.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use spoor_model::{Binary, Bound, Nanos, Relation, Unary};
 
@@ -10,8 +10,7 @@ use crate::{Diagnostic, Keyword, Number, Span, Token, Verb};
 #[derive(Debug)]
 pub struct File {
     pub text: Arc<str>,
-    /// All tokens, comments and line breaks included.
-    pub tokens: Vec<Token>,
+    pub(crate) tokens: OnceLock<Vec<Token>>,
     pub statements: Vec<Statement>,
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) line_starts: Vec<usize>,
@@ -38,13 +37,14 @@ pub enum Body {
         body: ExprId,
         when: Option<ExprId>,
     },
-    Traces(Vec<TraceLine>),
+    Traces(TraceBlock),
     Automaton(Vec<AutomatonLine>),
     Assert {
         left: ExprId,
         right: Option<(Verb, ExprId)>,
     },
     Import(Name),
+    Known(Vec<Name>),
 }
 
 /// A name or a string, with its escapes undone.
@@ -85,13 +85,23 @@ pub struct Argument {
     pub value: ExprId,
 }
 
+/// The lines of a `traces` block, which have no errors. Their trees would take many times the size
+/// of their text, so they are parsed again when they are needed.
+#[derive(Clone, Debug)]
+pub struct TraceBlock {
+    pub(crate) text: Arc<str>,
+    /// Where each line is.
+    pub spans: Vec<Span>,
+    pub(crate) lines: OnceLock<Vec<TraceLine>>,
+}
+
 /// One trace of a `traces` block.
 #[derive(Clone, Debug)]
 pub struct TraceLine {
     pub span: Span,
     pub label: Option<bool>,
     pub name: Option<Name>,
-    pub attributes: Vec<Attribute>,
+    pub attributes: Box<[Attribute]>,
     /// Without the closing `ends`.
     pub steps: Vec<Step>,
     pub end_gap: Option<Nanos>,
@@ -101,7 +111,7 @@ pub struct TraceLine {
 pub struct Step {
     pub span: Span,
     pub propositions: Vec<Name>,
-    pub attributes: Vec<Attribute>,
+    pub attributes: Box<[Attribute]>,
     pub gap: Option<Nanos>,
 }
 
@@ -147,12 +157,6 @@ impl File {
         &self.text[span.range()]
     }
 
-    /// The tokens that lie within `span`.
-    pub fn tokens_in(&self, span: Span) -> &[Token] {
-        let rest = &self.tokens[self.tokens.partition_point(|(_, it)| it.start < span.start)..];
-        &rest[..rest.partition_point(|(_, it)| it.end <= span.end)]
-    }
-
     /// The line and the column, in characters, of a byte offset. Both count from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line(offset);
@@ -162,6 +166,11 @@ impl File {
     /// The line of a byte offset, from 1.
     pub fn line(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The byte offset at which a line starts. Lines count from 1.
+    pub fn line_start(&self, line: usize) -> usize {
+        self.line_starts[line - 1]
     }
 
     /// The text of a word, string, number or truth value, or of each in a list of them.
@@ -189,6 +198,13 @@ impl File {
     }
 }
 
+impl TraceBlock {
+    /// The text of each line.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.spans.iter().map(|span| &self.text[span.range()])
+    }
+}
+
 impl Statement {
     /// The parameters of a `formula`.
     pub fn parameters(&self) -> &[Name] {
@@ -196,6 +212,11 @@ impl Statement {
             Body::Formula { parameters, .. } => parameters,
             _ => &[],
         }
+    }
+
+    /// What a `known` statement lists.
+    pub fn known(&self) -> &[Name] {
+        if let Body::Known(names) = &self.body { names } else { &[] }
     }
 }
 

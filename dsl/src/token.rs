@@ -55,6 +55,8 @@ pub enum Keyword {
     Assert,
     Show,
     Import,
+    /// Not reserved: it is a name everywhere but at the start of a statement.
+    Known,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,7 +68,7 @@ pub enum Verb {
 }
 
 impl Keyword {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Traces,
         Self::Automaton,
         Self::Formula,
@@ -74,6 +76,7 @@ impl Keyword {
         Self::Assert,
         Self::Show,
         Self::Import,
+        Self::Known,
     ];
 
     pub fn word(self) -> &'static str {
@@ -85,6 +88,7 @@ impl Keyword {
             Self::Assert => "assert",
             Self::Show => "show",
             Self::Import => "import",
+            Self::Known => "known",
         }
     }
 
@@ -108,7 +112,7 @@ impl Verb {
 }
 
 impl Kind {
-    /// Every token with one spelling.
+    /// Every token with one spelling that is never a name.
     pub(crate) fn fixed() -> impl Iterator<Item = Self> {
         use Kind::{
             After, CloseBrace, CloseBracket, CloseParen, Colon, Comma, Ends, Equals, False, Last,
@@ -121,7 +125,7 @@ impl Kind {
         ]
         .into_iter()
         .chain([OpenParen, CloseParen, OpenBracket, CloseBracket, OpenBrace, CloseBrace])
-        .chain(Keyword::ALL.map(Self::Keyword))
+        .chain(Keyword::ALL.into_iter().filter(|&it| it != Keyword::Known).map(Self::Keyword))
         .chain(Verb::ALL.map(Self::Verb))
         .chain(Unary::ALL.map(Self::Unary))
         .chain(Binary::ALL.map(Self::Binary))

@@ -225,7 +225,7 @@ fn mutated_specs_give_sound_spans_and_format_to_the_same_tokens() {
         let after = parse(formatted.as_str());
         let meaning = |file: &spoor_dsl::syntax::File| -> Vec<String> {
             let words = file
-                .tokens
+                .tokens()
                 .iter()
                 .map(|&(kind, span)| kind.spelling().unwrap_or(file.slice(span).trim()).to_owned());
             words

@@ -4,13 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Diagnostic, Verb};
+use spoor_model::TraceSet;
 use spoor_model::explain::{Explanation, explain};
 use spoor_model::reasoning::{Outlook, Reasoner};
-use spoor_model::{MissingTime, TraceSet};
 
 use crate::evaluate::Evaluator;
 use crate::session::{Halt, Task};
-use crate::{Counts, JobKind, Key, Reasoned, Rule, Traces, Truth, Value};
+use crate::{Counts, Fault, JobKind, Key, Reasoned, Rule, Traces, Truth, Value};
 
 /// The counterexamples that are worked out for a rule, unless more are asked for.
 const EXAMPLES: usize = 3;
@@ -78,8 +78,10 @@ pub(crate) fn decide(
                 if wanted { evaluator.rules(right).rules } else { [evaluator.rule(right)].into() };
             let mut traces = evaluator.traces(left);
             traces.ongoing |= evaluator.session.engine.settings.allow_pending;
+            // An assertion on a log without events does not pass, and the audit says why.
+            let lacks_traces = traces.set.is_empty() && !traces.origin.is_empty_log();
             for (is_empty, side, what) in
-                [(traces.set.is_empty(), left, "traces"), (rules.is_empty(), right, "rules")]
+                [(lacks_traces, left, "traces"), (rules.is_empty(), right, "rules")]
             {
                 let warning = || {
                     Diagnostic::warning(
@@ -109,7 +111,7 @@ impl Assertion {
 }
 
 impl Check {
-    fn new(traces: Traces, rules: &[Rule], wanted: bool) -> Result<Self, MissingTime> {
+    fn new(traces: Traces, rules: &[Rule], wanted: bool) -> Result<Self, Fault> {
         let mut passes = vec![true; traces.set.len()];
         let mut checks = Vec::new();
         for rule in rules {
@@ -131,7 +133,7 @@ impl Check {
 
 impl RuleCheck {
     /// Checks that `rule` gets the `wanted` verdict on each of `traces`.
-    pub fn new(rule: &Rule, traces: &Traces, wanted: bool) -> Result<Self, MissingTime> {
+    pub fn new(rule: &Rule, traces: &Traces, wanted: bool) -> Result<Self, Fault> {
         Ok(Self::with_failing(rule, traces, wanted)?.0)
     }
 
@@ -139,8 +141,8 @@ impl RuleCheck {
         rule: &Rule,
         traces: &Traces,
         wanted: bool,
-    ) -> Result<(Self, Vec<usize>), MissingTime> {
-        let (counts, verdicts) = Counts::with_verdicts(rule, &traces.set)?;
+    ) -> Result<(Self, Vec<usize>), Fault> {
+        let (counts, verdicts) = Counts::with_verdicts(rule, traces)?;
         let mut failing: Vec<_> =
             (0..verdicts.len()).filter(|&index| verdicts[index] != wanted).collect();
         let mut excused = Vec::new();

@@ -3,18 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spoor_dsl::{Severity, check, parse_formulae};
+use spoor_dsl::{Severity, StatementId, check, parse_formulae};
 
 use crate::{
-    Disk, Engine, Fault, Inline, Outcome, Part, Rule, Rules, Run, Traces, Value, builtins, wording,
+    Disk, Engine, Fault, Inline, Part, Rule, Rules, Run, Subject, Value, builtins, wording,
 };
 
-/// Evaluates `text`, a formula a line, and warns of the names that `data` does not have.
-pub fn run_formulae(path: &Path, text: &str, data: &[Traces]) -> Run {
+/// Evaluates `text`, a formula a line, and compares its names with the `subject`.
+pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
     let program = check(path, parse_formulae(text), &Disk, builtins());
     Engine::default().run_part(
         Arc::new(program),
-        &Part { only: None, data: data.to_vec() },
+        &Part { only: None, subject },
         &mut Inline::default(),
     )
 }
@@ -32,23 +32,23 @@ pub(crate) fn read_decl(path: &Path, text: &str) -> Result<Rules, Fault> {
         message: error.message,
         hint: error.hint,
     })?;
-    let run = run_formulae(path, &source, &[]);
+    let run = run_formulae(path, &source, None);
     match run.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         Some(error) => Err(Fault {
             place: at(u32::try_from(run.program.root().file.line(error.span.start)).ok()),
             ..Fault::new(&error.message)
         }),
-        None => Ok(Rules { rules: run.formulae().collect(), mined: None }),
+        None => Ok(Rules { rules: run.formulae().map(|(_, rule)| rule).collect(), mined: None }),
     }
 }
 
 impl Run {
     /// The root file's formulae, each labelled as it was written.
-    pub fn formulae(&self) -> impl Iterator<Item = Rule> {
-        self.results().filter_map(|(id, outcome)| {
-            let Outcome::Value(Value::Formula(rule), _) = outcome else { return None };
+    pub fn formulae(&self) -> impl Iterator<Item = (StatementId, Rule)> {
+        self.results().filter_map(|(id, _)| {
+            let Value::Formula(rule) = self.value(id)? else { return None };
             let written = self.program.root().file.slice(self.program.statement(id).span);
-            Some(Rule { label: Some(wording::one_line(written, 200)), ..rule.clone() })
+            Some((id, Rule { label: Some(wording::one_line(written, 200)), ..rule }))
         })
     }
 }

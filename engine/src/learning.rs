@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use spoor_formats::Topic;
 use spoor_learner::formula::{self, Candidate, Learned, Method};
 use spoor_learner::{automaton, gnn, mining};
 use spoor_model::spelling::{self, counted};
@@ -14,7 +15,8 @@ use crate::{Fault, Model, Options, Rule, Rules, Template, Traces};
 pub struct Sample {
     pub positives: TraceSet,
     pub negatives: TraceSet,
-    operators: Option<Arc<str>>,
+    /// The sets that they are from.
+    sources: Vec<Traces>,
 }
 
 /// A learner's answer, with what it learned from.
@@ -51,7 +53,26 @@ impl Sample {
                 }
             },
         };
-        Ok(Self { positives, negatives, operators: traces.operators.clone() })
+        Ok(Self {
+            positives,
+            negatives,
+            sources: [traces].into_iter().chain(against).cloned().collect(),
+        })
+    }
+
+    /// Stops if a learner that reads these `attributes`, and starts `from` this formula, would depend
+    /// on a question that a log left open.
+    fn require(&self, attributes: &[String], from: Option<&Formula>) -> Result<(), Fault> {
+        self.sources.iter().try_for_each(|traces| {
+            let is_read = |open: &str| {
+                let is_it =
+                    |name: &String| traces.set.column(name).is_some_and(|it| it.name() == open);
+                attributes.iter().any(|name| name == "all" || is_it(name))
+            };
+            traces
+                .require_answers(|topic| matches!(topic, Topic::Numbers(name) if is_read(name)))?;
+            from.map_or(Ok(()), |formula| traces.require(formula))
+        })
     }
 }
 
@@ -107,7 +128,8 @@ pub fn learn_formula(
 ) -> Result<Learning, Fault> {
     let mut options = formula::Options::default();
     options.method = method(given)?;
-    let of_file = sample.operators.as_deref().filter(|_| matches!(options.method, Method::Search));
+    let of_file =
+        sample.sources[0].operators.as_deref().filter(|_| matches!(options.method, Method::Search));
     let operators = given.list("operators").map(|list| list.join(",")).or(of_file.map(Into::into));
     options.operators = operators.map(|list| list.parse()).transpose()?;
     options.noise = given.number("noise");
@@ -115,6 +137,7 @@ pub fn learn_formula(
     options.top = given.count("top").unwrap_or(options.top);
     options.holdout = given.number("holdout");
     options.attributes = given.list("attributes").unwrap_or_default().to_vec();
+    sample.require(&options.attributes, from.as_ref())?;
     options.from = from;
     options.seed = given.count("seed").map_or(options.seed, |seed| seed as u64);
     options.memory = given
@@ -142,7 +165,9 @@ fn method(given: &Options) -> Result<Method, Fault> {
     Ok(Method::Gnn(options))
 }
 
-pub fn learn_automaton(traces: &TraceSet, given: &Options, budget: Budget) -> Result<Model, Fault> {
+pub fn learn_automaton(traces: &Traces, given: &Options, budget: Budget) -> Result<Model, Fault> {
+    traces.require_answers(|topic| *topic == Topic::Times)?;
+    let traces = &traces.set;
     let mut options = automaton::Options::default();
     options.method = match given.text("method") {
         Some("aslearner") => automaton::Method::AsLearner,
@@ -189,7 +214,7 @@ pub fn mine(
     let rule = |mined: mining::Rule| {
         let template = &templates[mined.template];
         let rule = Rule {
-            reading: template.reading_of(&mined.arguments),
+            reading: template.reading_of(&mined.arguments).map(Into::into),
             ..Rule::new(mined.formula.clone(), mined.trigger.clone())
         };
         let finding = Finding { template: template.name.clone(), mined, english: rule.english() };

@@ -3,6 +3,7 @@
 //! This crate is internal to Spoor and has no stable interface.
 
 mod assertion;
+mod audit;
 mod cache;
 mod evaluate;
 mod fault;
@@ -17,12 +18,14 @@ mod reasoned;
 mod run;
 mod session;
 mod statistics;
+mod store;
 mod tally;
 mod value;
 mod watched;
 pub mod wording;
 
 pub use assertion::{Assertion, Check, Counterexample, RuleCheck};
+pub use audit::{Doubt, Subject};
 pub use cache::Key;
 pub use fault::Fault;
 pub use files::{
@@ -34,7 +37,7 @@ pub use learning::{Finding, Learning, Sample, learn_automaton, learn_formula, mi
 pub use named::named_paths;
 pub use options::{Options, builtins};
 pub use reasoned::Reasoned;
-pub use run::{Engine, Outcome, Part, Run, Settings};
+pub use run::{Engine, Outcome, Part, Run, Score, Settings};
 pub use spoor_learner::formula::repair;
 pub use statistics::{Spread, Statistics};
 pub use tally::{Counts, Tally};

@@ -41,7 +41,7 @@ fn loaded(module: &Module) -> Vec<PathBuf> {
 /// follows the word `load` or is the name of a file, even if its quotes are not closed.
 fn perhaps_loaded(module: &Module) -> Vec<PathBuf> {
     let (mut paths, mut follows_load) = (Vec::new(), false);
-    for &(kind, span) in &module.file.tokens {
+    for &(kind, span) in module.file.tokens() {
         let text = module.file.slice(span);
         match kind {
             Kind::OpenParen | Kind::Newline | Kind::Comment => continue,

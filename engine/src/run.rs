@@ -5,13 +5,16 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Diagnostic, FileId, Keyword, Program, Severity, StatementId};
+use spoor_model::{Comparison, Node};
 
+use crate::audit::{Audit, Doubt, Subject};
 use crate::cache::{Cache, Shared};
-use crate::evaluate::{Evaluation, Evaluator, Product};
-
+use crate::evaluate::{Evaluator, Product};
 use crate::session::{Halt, Session};
+use crate::store::{Slot, Store};
+use crate::tally::{self, Groups};
 use crate::{
-    Assertion, Counts, Key, Rule, Scheduler, Tally, Template, Traces, Value, Watched, lints, tally,
+    Assertion, Counts, Key, Rule, Scheduler, Tally, Template, Traces, Value, Watched, lints,
 };
 
 /// Runs specs, and keeps what one run computed for the next.
@@ -41,9 +44,10 @@ pub struct Run {
     pub diagnostics: Vec<Diagnostic>,
     /// The trace sets that the root file can name and that are ready.
     pub sets: Vec<(String, Traces)>,
-    pub(crate) declared: HashMap<StatementId, Value>,
-    pub(crate) evaluations: HashMap<StatementId, Evaluation>,
-    families: Arc<Vec<usize>>,
+    pub(crate) store: Store,
+    groups: Arc<Groups>,
+    first_tallies: HashMap<StatementId, Vec<Tally>>,
+    doubts: HashMap<StatementId, Arc<Doubt>>,
     watched: Vec<Watched>,
     _held: Vec<Shared>,
 }
@@ -57,10 +61,24 @@ pub enum Outcome {
         job: Key,
         own: bool,
     },
-    /// A declaration or a `show`. A formula comes with its counts on the trace sets that it is about.
-    Value(Value, Vec<Tally>),
+    /// A declaration or a `show`.
+    Value(Value),
+    /// The same for a formula that is written out, which [`Run::value`] gives. It may name many
+    /// others, so it is put together only on demand.
+    Written,
     Assertion(Assertion),
-    Import,
+    /// An assertion that would pass, but that rests on something that is probably a mistake.
+    Unchecked(Assertion, Arc<Doubt>),
+    /// An `import` or a `known`.
+    Nothing,
+}
+
+/// How a spec's assertions fared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    pub passed: usize,
+    pub failed: usize,
+    pub unchecked: usize,
 }
 
 /// Narrows a run, for commands that take part of a spec.
@@ -68,8 +86,7 @@ pub enum Outcome {
 pub struct Part {
     /// Evaluates just these statements and what they need.
     pub only: Option<Vec<StatementId>>,
-    /// More trace sets for the warnings about names to look at. Formulae are not counted on them.
-    pub data: Vec<Traces>,
+    pub subject: Option<Subject>,
 }
 
 impl Engine {
@@ -95,20 +112,23 @@ impl Engine {
         let mut run = Run {
             outcomes: vec![Outcome::Broken; program.root().file.statements.len()],
             diagnostics: program.diagnostics.clone(),
+            store: Store::new(Arc::clone(&program)),
             program,
             sets: Vec::new(),
-            declared: HashMap::new(),
-            evaluations: HashMap::new(),
-            families: Arc::default(),
+            groups: Arc::default(),
+            first_tallies: HashMap::new(),
+            doubts: HashMap::new(),
             watched: Vec::new(),
             _held: Vec::new(),
         };
-        run.evaluate(&mut session, part);
+        let (order, subject) = (needed(&run.program, part), part.subject.as_ref());
+        run.evaluate(&mut session, &order);
+        let audit = Audit::new(&mut session, &run.store, &order, subject);
         if part.only.is_none() {
             run.count(&mut session);
-            let warnings = lints::warnings(&mut session, &run, &part.data);
-            run.diagnostics.extend(warnings);
+            run.diagnostics.extend(lints::warnings(&mut session, &run.store, &audit, subject));
         }
+        run.apply(audit);
         run.diagnostics.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span));
 
         Run { watched: session.watched, _held: session.held, ..run }
@@ -116,27 +136,58 @@ impl Engine {
 }
 
 impl Run {
-    /// The value of a declaration, in any file.
-    pub fn declaration(&self, id: StatementId) -> Option<&Value> {
-        self.declared.get(&id)
+    /// The value of a declaration in any file, or of a `show`.
+    pub fn value(&self, id: StatementId) -> Option<Value> {
+        self.store.value(self.store.results.get(&id)?)
     }
 
-    /// The value of an expression in the root file, if its statement got that far.
+    /// The value of an expression, if its statement got that far.
     pub fn expression(&self, statement: StatementId, expr: ExprId) -> Option<Value> {
-        self.evaluations.get(&statement)?.value(expr)
+        self.store.value(self.store.slot(statement, expr)?)
+    }
+
+    /// The comparisons on attributes that the spec writes, learns or loads. Some may come twice.
+    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+        let held = self.store.expressions.values().flatten().filter_map(Slot::held);
+        let rules = held.flat_map(|value| match value {
+            Value::Formula(rule) => std::slice::from_ref(rule),
+            Value::Rules(list) => &list.rules,
+            _ => &[],
+        });
+        let nodes = self.store.arena.nodes().iter().chain(rules.flat_map(|it| it.formula.nodes()));
+        nodes
+            .filter_map(|node| if let Node::Comparison(test) = node { Some(&**test) } else { None })
+    }
+
+    /// The probable mistake that a statement's value rests on.
+    pub fn doubt(&self, id: StatementId) -> Option<&Doubt> {
+        self.doubts.get(&id).map(Arc::as_ref)
     }
 
     /// Declare's templates.
     pub fn prelude(&self) -> Vec<Arc<Template>> {
-        self.program
-            .statements(FileId::PRELUDE)
-            .filter_map(|(id, _)| self.declaration(id)?.template())
-            .collect()
+        let prelude = self.program.statements(FileId::PRELUDE);
+        prelude.filter_map(|(id, _)| self.value(id)?.template()).collect()
     }
 
-    /// Counts any formula on the trace sets that it is about. Sets that lack times that it needs are left out.
+    /// Counts any formula on all the trace sets that it is about, but for those that lack what it needs.
     pub fn tallies(&self, rule: &Rule) -> Vec<Tally> {
-        self.tallies_with(rule, |traces| Counts::of(rule, &traces.set).ok())
+        let sets = self.groups.relevant(&rule.formula, &self.sets).into_iter();
+        let tally = |(name, traces): &(String, Traces)| {
+            let counts = Counts::of(rule, traces).ok()?;
+            Some(Tally { counts, name: name.clone(), traces: traces.clone() })
+        };
+        sets.filter_map(|index| tally(&self.sets[index])).collect()
+    }
+
+    /// Whether a formula is about the trace set of this name.
+    pub fn is_about(&self, rule: &Rule, set: &str) -> bool {
+        self.groups.relevant(&rule.formula, &self.sets).iter().any(|&it| self.sets[it].0 == set)
+    }
+
+    /// The first few [`Self::tallies`] of a formula of the root file, which are ready.
+    pub fn first_tallies(&self, id: StatementId) -> &[Tally] {
+        self.first_tallies.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a data file or an import has changed on disk since this run read it.
@@ -153,33 +204,36 @@ impl Run {
         self.program.statements(FileId::ROOT).map(|(id, _)| (id, &self.outcomes[id.index]))
     }
 
-    /// How many assertions passed, and how many failed.
-    pub fn score(&self) -> (usize, usize) {
-        let count = |passed| {
-            self.outcomes.iter().filter(|outcome| outcome.passed() == Some(passed)).count()
-        };
-        (count(true), count(false))
+    pub fn score(&self) -> Score {
+        let mut score = Score::default();
+        for outcome in &self.outcomes {
+            match outcome {
+                Outcome::Assertion(assertion) if assertion.passed() => score.passed += 1,
+                Outcome::Assertion(_) => score.failed += 1,
+                Outcome::Unchecked(..) => score.unchecked += 1,
+                _ => {}
+            }
+        }
+        score
     }
 
-    fn evaluate(&mut self, session: &mut Session<'_>, part: &Part) {
+    fn evaluate(&mut self, session: &mut Session<'_>, order: &[StatementId]) {
         let program = Arc::clone(&self.program);
         let mut waiting: HashMap<StatementId, Key> = HashMap::new();
-        for id in needed(&program, part) {
+        for &id in order {
             let outcome = match program
                 .checked(id)
                 .dependencies
                 .iter()
-                .find(|&needed| !self.declared.contains_key(needed))
+                .find(|&needed| !self.store.results.contains_key(needed))
             {
                 Some(missing) => waiting
                     .get(missing)
                     .map_or(Outcome::Broken, |&job| Outcome::Waiting { job, own: false }),
                 None => self.statement(session, &program, id),
             };
-            match &outcome {
-                &Outcome::Waiting { job, .. } => _ = waiting.insert(id, job),
-                Outcome::Value(value, _) => _ = self.declared.insert(id, value.clone()),
-                _ => {}
+            if let Outcome::Waiting { job, .. } = outcome {
+                waiting.insert(id, job);
             }
             if id.file == FileId::ROOT {
                 self.outcomes[id.index] = outcome;
@@ -194,21 +248,19 @@ impl Run {
         id: StatementId,
     ) -> Outcome {
         session.statement = id;
-        let declared = &self.declared;
-        let mut evaluator = Evaluator {
-            session,
-            program,
-            id,
-            declared,
-            evaluation: Evaluation::default(),
-            warnings: Vec::new(),
-        };
+        let store = &mut self.store;
+        let mut evaluator =
+            Evaluator { session, program, id, store, slots: Vec::new(), warnings: Vec::new() };
         let product = evaluator.run();
-        let Evaluator { evaluation, warnings: mut diagnostics, .. } = evaluator;
+        let Evaluator { slots, warnings: mut diagnostics, .. } = evaluator;
         let outcome = match product {
-            Ok(Product::Value(value)) => Outcome::Value(value, Vec::new()),
+            Ok(Product::Value(slot)) => {
+                let outcome = slot.held().cloned().map_or(Outcome::Written, Outcome::Value);
+                self.store.results.insert(id, slot);
+                outcome
+            }
             Ok(Product::Assertion(assertion)) => Outcome::Assertion(assertion),
-            Ok(Product::Import) => Outcome::Import,
+            Ok(Product::Nothing) => Outcome::Nothing,
             Err(Halt::Waiting(job)) => Outcome::Waiting { job, own: true },
             Err(Halt::Fault(fault)) => {
                 diagnostics.push(fault.at(program.statement(id).span));
@@ -221,47 +273,63 @@ impl Run {
         };
         self.diagnostics
             .extend(diagnostics.into_iter().map(|diagnostic| diagnostic.in_file(id.file)));
-        if id.file == FileId::ROOT {
-            self.evaluations.insert(id, evaluation);
-        }
+        self.store.expressions.insert(id, slots);
         outcome
     }
 
     /// Counts each formula on the trace sets. This comes last, as a set may be defined by a formula.
     fn count(&mut self, session: &mut Session<'_>) {
-        for id in self.program.visible(FileId::ROOT) {
-            if let Some(Value::Traces(traces)) = self.declared.get(&id) {
-                self.sets.push((self.program.name(id).into(), traces.clone()));
+        let Self { program, store, sets, .. } = self;
+        for id in program.visible(FileId::ROOT) {
+            if let Some(Value::Traces(traces)) = store.results.get(&id).and_then(Slot::held) {
+                sets.push((program.name(id).into(), traces.clone()));
             }
         }
-        let keys: Vec<_> = self.sets.iter().map(|(_, traces)| traces.key).collect();
-        self.families = session.memo(Key::of(("families", keys)), || tally::families(&self.sets));
-        for index in 0..self.outcomes.len() {
-            let Outcome::Value(Value::Formula(rule), _) = self.outcomes[index].clone() else {
-                continue;
-            };
-            let tallies = self.tallies_with(&rule, |traces| session.counts(&rule, traces).ok());
-            self.outcomes[index] = Outcome::Value(Value::Formula(rule), tallies);
-        }
+        let keys: Vec<_> = sets.iter().map(|(_, traces)| traces.key).collect();
+        self.groups = session.memo(Key::of(keys), || Groups::new(sets));
+        let stored = |(id, _)| match store.results.get(&id)?.clone() {
+            Slot::Formula(stored) => Some((id, stored)),
+            slot => match slot.held()? {
+                Value::Formula(learned) => Some((id, store.import(learned))),
+                _ => None,
+            },
+        };
+        let (ids, rules): (Vec<_>, Vec<_>) =
+            program.statements(FileId::ROOT).filter_map(stored).unzip();
+        let tallies = tally::count_first(session, &mut store.arena, &rules, sets, &self.groups);
+        self.first_tallies = ids.into_iter().zip(tallies).collect();
     }
 
-    fn tallies_with(
-        &self,
-        rule: &Rule,
-        mut counts: impl FnMut(&Traces) -> Option<Counts>,
-    ) -> Vec<Tally> {
-        let sets = tally::relevant(&rule.formula, &self.sets, &self.families).into_iter();
-        sets.filter_map(|(name, traces)| {
-            Some(Tally { counts: counts(traces)?, name: name.clone(), traces: traces.clone() })
-        })
-        .collect()
+    /// Takes back each pass that the audit has a doubt about.
+    fn apply(&mut self, Audit { doubts, warnings, .. }: Audit) {
+        for (id, doubt) in doubts.iter().filter(|(id, _)| id.file == FileId::ROOT) {
+            let outcome = &mut self.outcomes[id.index];
+            if let Outcome::Assertion(assertion) = outcome
+                && assertion.passed()
+            {
+                *outcome = Outcome::Unchecked(assertion.clone(), Arc::clone(doubt));
+            }
+        }
+        self.diagnostics.extend(warnings);
+        self.doubts = doubts;
     }
 }
 
 impl Outcome {
-    /// For an assertion that was decided, whether it holds.
+    /// For an assertion that was decided, whether it passed. One that was not checked did not.
     pub fn passed(&self) -> Option<bool> {
-        if let Self::Assertion(assertion) = self { Some(assertion.passed()) } else { None }
+        match self {
+            Self::Assertion(assertion) => Some(assertion.passed()),
+            Self::Unchecked(..) => Some(false),
+            _ => None,
+        }
+    }
+}
+
+impl Score {
+    /// Whether every assertion that ran was checked and holds.
+    pub fn is_clean(self) -> bool {
+        self.failed + self.unchecked == 0
     }
 }
 

@@ -5,11 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use spoor_dsl::{Diagnostic, FileId, StatementId};
-use spoor_model::{Budget, MissingTime};
+use spoor_model::Budget;
 
 use crate::cache::Shared;
-
-use crate::{Counts, Engine, Fault, Job, JobKind, Key, Rule, Scheduler, Traces, Watched};
+use crate::{Engine, Fault, Job, JobKind, Key, Scheduler, Watched};
 
 pub(crate) struct Session<'a> {
     pub(crate) engine: &'a Engine,
@@ -73,10 +72,11 @@ impl<'a> Session<'a> {
         value
     }
 
-    pub(crate) fn counts(&mut self, rule: &Rule, traces: &Traces) -> Result<Counts, MissingTime> {
-        Result::clone(
-            &self.memo(Key::of((rule.key(), traces.key)), || Counts::of(rule, &traces.set)),
-        )
+    /// What [`Self::memo`] has under `key`, if anything.
+    pub(crate) fn cached<T: Any + Send + Sync>(&mut self, key: Key) -> Option<Arc<T>> {
+        let value = self.engine.cache.get::<T>(key)?;
+        self.held.push(value.clone());
+        Some(value)
     }
 
     /// Slow work: handed to the scheduler, unless it is cached.

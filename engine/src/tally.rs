@@ -1,9 +1,22 @@
 //! How many traces of each set satisfy a formula.
 
-use hashbrown::{HashMap, HashSet};
-use spoor_model::{Formula, MissingTime, Node, TraceSet, Unary};
+use std::cell::LazyCell;
 
-use crate::{Rule, Traces};
+use hashbrown::HashMap;
+use spoor_model::{Arena, Formula, Node, NodeId, TraceSet, Unary, explain};
+
+use crate::cache::Key;
+use crate::fault::Fault;
+use crate::session::Session;
+use crate::store::StoredRule;
+use crate::value::{Rule, Traces};
+
+/// The sets on which each declared formula is counted in advance: those that its summary names,
+/// and one more to show that there are more.
+pub(crate) const FIRST_SETS: usize = 7;
+
+/// Verdicts that are held at once, when many formulae are counted together.
+const BATCH_VERDICTS: usize = 1 << 24;
 
 /// A formula's counts on one trace set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,72 +38,176 @@ pub struct Tally {
 }
 
 impl Counts {
-    pub fn of(rule: &Rule, set: &TraceSet) -> Result<Self, MissingTime> {
-        Ok(Self::with_verdicts(rule, set)?.0)
+    pub fn of(rule: &Rule, traces: &Traces) -> Result<Self, Fault> {
+        Ok(Self::with_verdicts(rule, traces)?.0)
     }
 
-    pub(crate) fn with_verdicts(
-        rule: &Rule,
-        set: &TraceSet,
-    ) -> Result<(Self, Vec<bool>), MissingTime> {
+    pub(crate) fn with_verdicts(rule: &Rule, traces: &Traces) -> Result<(Self, Vec<bool>), Fault> {
         let fires = rule.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
-        let mut all = set.verdicts_of_each(
-            &[rule.formula.clone()].into_iter().chain(fires).collect::<Vec<_>>(),
-        )?;
-        let verdicts = all.remove(0);
+        let formulae: Vec<_> = [rule.formula.clone()].into_iter().chain(fires).collect();
+        formulae.iter().try_for_each(|formula| traces.require(formula))?;
+        let mut all = traces.set.verdicts_of_each(&formulae)?;
+        Ok((Self::new(&traces.set, &all[0], all.get(1)), all.swap_remove(0)))
+    }
+
+    fn new(set: &TraceSet, verdicts: &[bool], fired: Option<&Vec<bool>>) -> Self {
         let failing = (0..set.len()).filter(|&index| !verdicts[index]);
-        let counts = Self {
+        Self {
             total: set.len(),
             satisfied: verdicts.iter().filter(|&&holds| holds).count(),
-            vacuous: all.first().map_or(0, |fired| {
+            vacuous: fired.map_or(0, |fired| {
                 verdicts.iter().zip(fired).filter(|&(&holds, &fired)| holds && !fired).count()
             }),
             shortest_failing: failing.min_by_key(|&index| set.trace(index).len()),
-        };
-        Ok((counts, verdicts))
-    }
-}
-
-/// Groups the trace sets that share a proposition, directly or through others.
-pub(crate) fn families(sets: &[(String, Traces)]) -> Vec<usize> {
-    let mut family: Vec<usize> = (0..sets.len()).collect();
-    let mut first_with: HashMap<&str, usize> = HashMap::new();
-    for (index, (_, traces)) in sets.iter().enumerate() {
-        for name in traces.set.propositions() {
-            let (theirs, ours) = (family[*first_with.entry(name).or_insert(index)], family[index]);
-            if theirs != ours {
-                family
-                    .iter_mut()
-                    .filter(|member| **member == ours)
-                    .for_each(|member| *member = theirs);
-            }
         }
     }
-    family
 }
 
-/// The sets that a formula is about: those in a family that knows one of its names, or else all.
-pub(crate) fn relevant<'a>(
-    formula: &Formula,
-    sets: &'a [(String, Traces)],
-    families: &[usize],
-) -> Vec<&'a (String, Traces)> {
-    let knows = |set: &TraceSet| {
-        formula.nodes().iter().any(|node| match node {
-            Node::Proposition(name) => set.find_proposition(name).is_some(),
-            Node::Comparison(test) => set.attribute_names().any(|name| name == test.attribute),
-            _ => false,
-        })
+/// The trace sets of a spec, grouped so that those that share a proposition, directly or through
+/// others, are together. A formula is about the groups that know one of its names, or else about all.
+#[derive(Default)]
+pub(crate) struct Groups {
+    /// By set, the first set of its group.
+    group_of: Vec<usize>,
+    /// By the first set of a group, all its sets in order.
+    members: Vec<Vec<usize>>,
+    /// By proposition, the first set that has it.
+    first_with: HashMap<String, usize>,
+}
+
+impl Groups {
+    pub(crate) fn new(sets: &[(String, Traces)]) -> Self {
+        fn find(parents: &mut [usize], mut set: usize) -> usize {
+            while parents[set] != set {
+                parents[set] = parents[parents[set]];
+                set = parents[set];
+            }
+            set
+        }
+        let (mut parents, mut first_with) = (Vec::from_iter(0..sets.len()), HashMap::new());
+        for (index, (_, traces)) in sets.iter().enumerate() {
+            for name in traces.set.propositions() {
+                let first = *first_with.entry_ref(name).or_insert(index);
+                let (theirs, ours) = (find(&mut parents, first), find(&mut parents, index));
+                parents[theirs.max(ours)] = theirs.min(ours);
+            }
+        }
+        let group_of: Vec<_> = (0..sets.len()).map(|set| find(&mut parents, set)).collect();
+        let mut members = vec![Vec::new(); sets.len()];
+        group_of.iter().enumerate().for_each(|(set, &group)| members[group].push(set));
+        Self { group_of, members, first_with }
+    }
+
+    /// The indices of the sets that `formula` is about.
+    pub(crate) fn relevant(&self, formula: &Formula, sets: &[(String, Traces)]) -> Vec<usize> {
+        let groups = sorted(formula.nodes().iter().flat_map(|node| self.knowing(node, sets)));
+        match sorted(groups.into_iter().flat_map(|group| &self.members[group]).copied()) {
+            found if found.is_empty() => (0..sets.len()).collect(),
+            found => found,
+        }
+    }
+
+    /// The groups that know the name in `node`.
+    fn knowing(&self, node: &Node, sets: &[(String, Traces)]) -> Vec<usize> {
+        let those = |knows: &dyn Fn(&TraceSet) -> bool| {
+            let all = sets.iter().zip(&self.group_of);
+            sorted(all.filter(|((_, traces), _)| knows(&traces.set)).map(|(_, &group)| group))
+        };
+        match node {
+            Node::Proposition(name) => match self.first_with.get(&**name) {
+                Some(&set) => vec![self.group_of[set]],
+                // A set that ignores letter case may spell it otherwise.
+                None => those(&|set| set.find_proposition(name).is_some()),
+            },
+            Node::Comparison(test) => those(&|set| set.column(&test.attribute).is_some()),
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn sorted(indices: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut indices: Vec<_> = indices.into_iter().collect();
+    indices.sort_unstable();
+    indices.dedup();
+    indices
+}
+
+/// Counts each of `rules` on the first sets that it is about. What they share is evaluated once.
+pub(crate) fn count_first(
+    session: &mut Session<'_>,
+    arena: &mut Arena,
+    rules: &[StoredRule],
+    sets: &[(String, Traces)],
+    groups: &Groups,
+) -> Vec<Vec<Tally>> {
+    // By rule, its formula, and a formula that holds where the rule ever fires.
+    let roots_of = |rule: &StoredRule| {
+        let trigger = rule.trigger.or(explain::trigger_in(arena.nodes(), rule.root));
+        let trigger = trigger.unwrap_or_else(|| arena.add(Node::True));
+        [rule.root, arena.unary(Unary::Eventually, trigger)]
     };
-    let knowing: HashSet<_> = sets
-        .iter()
-        .zip(families)
-        .filter(|((_, traces), _)| knows(&traces.set))
-        .map(|(_, family)| family)
-        .collect();
-    sets.iter()
-        .zip(families)
-        .filter(|(_, family)| knowing.is_empty() || knowing.contains(family))
-        .map(|(set, _)| set)
-        .collect()
+    let roots: Vec<_> = rules.iter().map(roots_of).collect();
+
+    // By node, a hash of its meaning, and the first sets that it is about.
+    let (mut keys, mut about): (Vec<Key>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
+    for node in arena.nodes() {
+        let operands = || node.operands().map(|id| id as usize);
+        keys.push(Key::of((node.map(|_| 0), operands().map(|id| keys[id]).collect::<Vec<_>>())));
+        let own = groups.knowing(node, sets).into_iter().take(FIRST_SETS);
+        let own = own.flat_map(|group| groups.members[group].iter().take(FIRST_SETS));
+        let mut first = sorted(own.chain(operands().flat_map(|id| &about[id])).copied());
+        first.truncate(FIRST_SETS);
+        about.push(first);
+    }
+    let mut by_set = vec![Vec::new(); sets.len()];
+    for (rule, &[formula, _]) in roots.iter().enumerate() {
+        match about[formula as usize].as_slice() {
+            [] => by_set.iter_mut().take(FIRST_SETS).for_each(|rules| rules.push(rule)),
+            first => first.iter().for_each(|&set| by_set[set].push(rule)),
+        }
+    }
+
+    let mut tallies = vec![Vec::new(); rules.len()];
+    for ((name, traces), rules) in sets.iter().zip(by_set) {
+        let key = |rule: usize| Key::of((traces.key, roots[rule].map(|id| keys[id as usize])));
+        let is_new = |&rule: &usize| session.cached::<Option<Counts>>(key(rule)).is_none();
+        let new: Vec<_> = rules.iter().copied().filter(is_new).collect();
+        for batch in new.chunks((BATCH_VERDICTS / traces.set.len().max(1)).max(1)) {
+            let wanted: Vec<_> = batch.iter().flat_map(|&rule| roots[rule]).collect();
+            let all = count_together(arena, &wanted, traces);
+            batch
+                .iter()
+                .zip(all)
+                .for_each(|(&rule, counts)| _ = session.memo(key(rule), || counts));
+        }
+        for rule in rules {
+            let counts = session.cached::<Option<Counts>>(key(rule)).and_then(|counts| *counts);
+            let tally = |counts| Tally { name: name.clone(), traces: traces.clone(), counts };
+            tallies[rule].extend(counts.map(tally));
+        }
+    }
+    tallies
+}
+
+/// `roots` come in pairs, as in [`count_first`]. A pair that needs what `traces` lack has no counts.
+fn count_together(arena: &Arena, roots: &[NodeId], traces: &Traces) -> Vec<Option<Counts>> {
+    let (mut nodes, roots) = arena.extract_all(roots);
+    let has_times = LazyCell::new(|| traces.set.has_all_times());
+    let mut is_blocked: Vec<bool> = Vec::with_capacity(nodes.len());
+    for node in &mut nodes {
+        let blocked = traces.question(node).is_some()
+            || node.needs_times() && !*has_times
+            || node.operands().any(|id| is_blocked[id as usize]);
+        is_blocked.push(blocked);
+        if blocked {
+            *node = Node::False;
+        }
+    }
+    let verdicts = traces.set.verdicts_at(&nodes, &roots).expect("no time is missing");
+    let pairs = roots.chunks(2).zip(verdicts.chunks(2));
+    let counts = pairs.map(|(roots, verdicts)| {
+        let is_known = !roots.iter().any(|&id| is_blocked[id as usize]);
+        is_known.then(|| Counts::new(&traces.set, &verdicts[0], verdicts.get(1)))
+    });
+    counts.collect()
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use spoor_dsl::{Number, Unit};
-use spoor_formats::Log;
+use spoor_formats::{Log, Topic};
 use spoor_model::automaton::{Automaton, Outlier};
-use spoor_model::{Arena, Formula, Node, NodeId, Relation, Stop, TraceSet, explain, spelling};
+use spoor_model::{
+    Arena, Decimal, Formula, Literal, Node, NodeId, Relation, Stop, TraceSet, explain, spelling,
+};
 
-use crate::{Finding, Key, Learning};
+use crate::{Fault, Finding, Key, Learning};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -26,6 +28,7 @@ pub struct Traces {
     pub key: Key,
     /// How it was read, if it comes straight from a file.
     pub log: Option<Arc<Log>>,
+    pub(crate) origin: Arc<Origin>,
     /// The operators that its file allows a learner, as the `operators` option lists them.
     pub operators: Option<Arc<str>>,
     /// Whether its traces may be cut off in mid-run.
@@ -34,15 +37,25 @@ pub struct Traces {
     pub outliers: Option<Arc<[Outlier]>>,
 }
 
+/// A trace set as it was loaded, typed in or sampled, before any selection.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub(crate) set: TraceSet,
+    pub(crate) key: Key,
+    pub(crate) log: Option<Arc<Log>>,
+}
+
 /// A formula, with where it fires and where it came from.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub formula: Formula,
     pub trigger: Option<Formula>,
+    /// The `when` formulae of its conjuncts.
+    pub(crate) inner_triggers: Vec<Formula>,
     /// How it was written in a list: a name or a template's call.
     pub label: Option<String>,
     /// For a template's call on events, what its documentation says of them.
-    pub(crate) reading: Option<String>,
+    pub(crate) reading: Option<Arc<str>>,
     pub learning: Option<Arc<Learning>>,
     pub finding: Option<Arc<Finding>>,
 }
@@ -83,6 +96,8 @@ pub struct Quantity {
     pub note: Option<String>,
     /// The same by name, for programs.
     pub parts: Vec<(&'static str, f64)>,
+    /// All its digits, if it was written in the spec.
+    pub(crate) exact: Option<Literal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,19 +121,58 @@ impl Value {
     }
 }
 
+impl Origin {
+    pub(crate) fn is_empty_log(&self) -> bool {
+        self.log.is_some() && self.set.step_count() == 0
+    }
+}
+
 impl Traces {
     pub(crate) fn new(key: Key, set: TraceSet) -> Self {
-        Self { set, key, log: None, operators: None, ongoing: false, outliers: None }
+        Self::whole(Origin { set, key, log: None })
     }
 
     /// The traces of `log`, under a key that stands for its content.
     pub fn read(key: Key, log: Log) -> Self {
+        Self::whole(Origin { set: log.traces.clone(), key, log: Some(Arc::new(log)) })
+    }
+
+    fn whole(origin: Origin) -> Self {
+        let operators = origin.log.as_ref().and_then(|log| log.operators.as_ref());
         Self {
-            set: log.traces.clone(),
-            operators: log.operators.as_ref().map(|list| list.join(",").into()),
-            log: Some(Arc::new(log)),
-            ..Self::new(key, TraceSet::default())
+            set: origin.set.clone(),
+            key: origin.key,
+            log: origin.log.clone(),
+            operators: operators.map(|list| list.join(",").into()),
+            origin: Arc::new(origin),
+            ongoing: false,
+            outliers: None,
         }
+    }
+
+    /// Stops with the question that its log left open, if one has a topic that `matters`.
+    pub fn require_answers(&self, matters: impl Fn(&Topic) -> bool) -> Result<(), Fault> {
+        let mut questions = self.origin.log.iter().flat_map(|log| &log.questions);
+        let open = questions.find(|question| matters(&question.topic));
+        open.map_or(Ok(()), |question| Err(question.error.clone().into()))
+    }
+
+    /// Stops if the verdicts of `formula` depend on a question that the log left open.
+    pub(crate) fn require(&self, formula: &Formula) -> Result<(), Fault> {
+        formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)
+    }
+
+    /// The open question that one operator or comparison depends on.
+    pub(crate) fn question(&self, node: &Node) -> Option<Fault> {
+        let matters = |topic: &Topic| match (topic, node) {
+            (Topic::Times, _) => node.needs_times(),
+            (Topic::Numbers(name), Node::Comparison(test)) => {
+                test.literal.number().is_some()
+                    && self.set.column(&test.attribute).is_some_and(|it| it.name() == name)
+            }
+            (Topic::Numbers(_), _) => false,
+        };
+        self.require_answers(matters).err()
     }
 
     /// The same traces: the positive ones, the negative ones, and then those without a label.
@@ -136,7 +190,7 @@ impl Traces {
 
     /// A set that was made from this one.
     pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
-        Self { operators: self.operators.clone(), ongoing: self.ongoing, ..Self::new(key, set) }
+        Self { set, key, log: None, outliers: None, ..self.clone() }
     }
 }
 
@@ -144,7 +198,15 @@ impl Rule {
     /// Without a `trigger`, the formula's own shape gives one.
     pub fn new(formula: Formula, trigger: Option<Formula>) -> Self {
         let trigger = trigger.or_else(|| explain::trigger(&formula));
-        Self { formula, trigger, label: None, reading: None, learning: None, finding: None }
+        Self {
+            formula,
+            trigger,
+            inner_triggers: Vec::new(),
+            label: None,
+            reading: None,
+            learning: None,
+            finding: None,
+        }
     }
 
     /// Stands for its meaning.
@@ -154,14 +216,14 @@ impl Rule {
 
     /// Stands for all of it, in the key of a result that holds it. That keeps the addresses taken.
     pub(crate) fn identity(&self) -> Key {
-        let Self { formula, trigger, label, reading, learning, finding } = self;
+        let Self { formula, trigger, inner_triggers, label, reading, learning, finding } = self;
         let origin = (learning.as_ref().map(Arc::as_ptr), finding.as_ref().map(Arc::as_ptr));
-        Key::of((formula, trigger, label, reading, origin))
+        Key::of((formula, trigger, inner_triggers, label, reading, origin))
     }
 
     /// What it says, in plain English that is safe to print.
     pub fn english(&self) -> String {
-        self.reading.clone().unwrap_or_else(|| explain::english(&self.formula))
+        self.reading.as_deref().map_or_else(|| explain::english(&self.formula), Into::into)
     }
 
     /// Its label, or else its formula, cut to about `width` characters.
@@ -233,20 +295,35 @@ impl Model {
         let key = Key::of(format!("{:?}", automaton.declaration()));
         Self { key, automaton, stop, holdout: None }
     }
+
+    /// Stops if it has durations, and the times of `traces` have an unknown unit.
+    pub fn require_times(&self, traces: &Traces) -> Result<(), Fault> {
+        traces.require_answers(|topic| *topic == Topic::Times && self.automaton.is_timed())
+    }
 }
 
 impl Quantity {
     pub(crate) fn plain(value: f64) -> Self {
-        Self { value, style: Style::Plain, note: None, parts: Vec::new() }
+        Self { value, style: Style::Plain, note: None, parts: Vec::new(), exact: None }
     }
 
     pub(crate) fn share(part: usize, total: usize) -> Self {
         Self {
-            value: part as f64 / total as f64,
             style: Style::Percent,
             note: Some(format!("{part} of {}", spoor_model::spelling::counted(total, "trace"))),
             parts: vec![("count", part as f64), ("total", total as f64)],
+            ..Self::plain(part as f64 / total as f64)
         }
+    }
+
+    /// What an attribute is compared with, unless the number is infinite.
+    pub(crate) fn literal(&self) -> Option<Literal> {
+        let with_unit = match self.style {
+            Style::Plain => Literal::Number,
+            Style::Percent => Literal::Share,
+            Style::Seconds => Literal::Seconds,
+        };
+        self.exact.clone().or_else(|| Decimal::from_f64(self.value).map(with_unit))
     }
 }
 
@@ -263,8 +340,11 @@ impl From<Number> for Quantity {
 
 impl Truth {
     pub(crate) fn compare(left: Quantity, relation: Relation, right: Quantity) -> Self {
-        let holds =
-            left.value.partial_cmp(&right.value).is_some_and(|order| relation.accepts(order));
+        let order = match (&left.exact, &right.exact) {
+            (Some(left), Some(right)) => left.number().partial_cmp(&right.number()),
+            _ => left.value.partial_cmp(&right.value),
+        };
+        let holds = order.is_some_and(|order| relation.accepts(order));
         Self { holds, comparisons: vec![(left, relation, right)] }
     }
 

@@ -20,6 +20,23 @@ pub struct Error {
 /// Something the user should know about a file that was read or written all the same.
 pub type Warning = Error;
 
+/// Something that a file leaves open. It matters only to what needs its `topic`, which should then
+/// stop with the `error`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Question {
+    pub topic: Topic,
+    pub error: Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// The times are numbers of an unknown unit. They have put the steps in order, and are not kept.
+    Times,
+    /// This attribute has values such as `1,250`, which could be two numbers.
+    Numbers(String),
+}
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {

@@ -40,7 +40,7 @@ mod write;
 pub mod decl;
 pub mod dialect;
 
-pub use error::{Error, Warning};
+pub use error::{Error, Question, Topic, Warning};
 pub use files::files;
 pub use format::Format;
 pub use options::{OPTIONS, OptionInfo, Options};

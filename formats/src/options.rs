@@ -14,6 +14,7 @@ pub struct Options {
     pub(crate) format: Option<Format>,
     pub(crate) case: Vec<String>,
     pub(crate) activity: Vec<String>,
+    pub(crate) ignore_case: bool,
     pub(crate) time: Vec<String>,
     pub(crate) time_format: Option<String>,
     pub(crate) day_first: Option<bool>,
@@ -84,6 +85,11 @@ pub const OPTIONS: &[OptionInfo] = &[
         "The columns that say which trace an event is in; `none` makes each file one trace",
     ),
     several("activity", "The columns that name an event, or an XES classifier"),
+    one(
+        "ignore_case",
+        &["true", "false"],
+        "Make one event of spellings that differ only in letter case",
+    ),
     several(
         "time",
         "The columns that hold an event's time; `none` keeps the file's order, without times",
@@ -173,6 +179,7 @@ impl Options {
             }
             ("case", _) => self.case = values.to_vec(),
             ("activity", _) => self.activity = values.to_vec(),
+            ("ignore_case", "true" | "false") => self.ignore_case = value == "true",
             ("time", _) => self.time = values.to_vec(),
             ("time_format", _) if value.contains('%') || crate::time::unit(value).is_some() => {
                 self.time_format = Some(value.into());

@@ -7,7 +7,7 @@ use std::path::Path;
 use hashbrown::HashMap;
 use spoor_model::{Budget, TraceSet};
 
-use crate::error::{Error, Result, Warning, shown};
+use crate::error::{Error, Question, Result, Warning, shown};
 use crate::input::Input;
 use crate::reading::Reading;
 use crate::{Format, Options, detect, events, files, json, samples};
@@ -23,6 +23,8 @@ pub struct Log {
     /// What was chosen or worked out, as names and values to show: `("separator", "comma")`.
     pub details: Vec<(String, String)>,
     pub warnings: Vec<Warning>,
+    /// At most one for each topic.
+    pub questions: Vec<Question>,
     /// The operators that a `.trace` or `.words` file allows, in Spoor's spelling, if it lists some.
     pub operators: Option<Vec<String>>,
 }

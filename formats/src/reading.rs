@@ -6,7 +6,7 @@ use spoor_model::{
     AttributeId, Budget, Source, SymbolId, TraceInfo, TraceSet, TraceSetBuilder, limits,
 };
 
-use crate::error::{Error, Result, Warning, shown};
+use crate::error::{Error, Question, Result, Topic, Warning, shown};
 use crate::input::cancelled;
 use crate::table::lookalikes;
 use crate::{Format, Log, Options};
@@ -30,6 +30,7 @@ pub(crate) struct Reading<'a> {
     path: PathBuf,
     details: Vec<(String, String)>,
     warnings: Vec<Warning>,
+    questions: Vec<Question>,
     unreported: usize,
     skipped: usize,
     /// Steps and traces, and attribute values, so far.
@@ -44,15 +45,20 @@ pub(crate) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub(crate) fn new(options: &'a Options, budget: &'a Budget, in_collection: bool) -> Self {
+        let mut builder = TraceSetBuilder::new();
+        if options.ignore_case {
+            builder.ignore_case();
+        }
         Self {
             options,
             budget,
-            builder: TraceSetBuilder::new(),
+            builder,
             operators: None,
             in_collection,
             path: PathBuf::new(),
             details: Vec::new(),
             warnings: Vec::new(),
+            questions: Vec::new(),
             unreported: 0,
             skipped: 0,
             steps: 0,
@@ -88,6 +94,13 @@ impl<'a> Reading<'a> {
             self.warnings.push(warning.in_file(&self.path));
         } else {
             self.unreported += 1;
+        }
+    }
+
+    /// Notes what the file leaves open. Among several files, the first to ask speaks for all.
+    pub(crate) fn ask(&mut self, topic: Topic, error: Error) {
+        if self.questions.iter().all(|asked| asked.topic != topic) {
+            self.questions.push(Question { topic, error: error.in_file(&self.path) });
         }
     }
 
@@ -273,6 +286,7 @@ impl<'a> Reading<'a> {
             format,
             details: self.details,
             warnings: self.warnings,
+            questions: self.questions,
             operators: self.operators,
         }
     }

@@ -63,7 +63,7 @@ fn swept() -> Vec<Formula> {
             operators.push(Node::EventuallyWithin(bound, 0));
         }
     }
-    let (relation, literal) = (Relation::Greater, Literal::Number(500.0));
+    let (relation, literal) = (Relation::Greater, Literal::from_f64(500.0));
     let test = Comparison { attribute: "amount".into(), relation, literal };
     operators.push(Node::Comparison(test.into()));
     operators.into_iter().map(owes).collect()

@@ -51,7 +51,9 @@ pub mod explain;
 pub mod limits;
 pub mod reasoning;
 
-// Shared with Spoor's other crates. Hidden items are not part of the stable interface.
+// Shared with Spoor's other crates, and of little use to others.
+#[doc(hidden)]
+pub mod number;
 #[doc(hidden)]
 pub mod rng;
 #[doc(hidden)]
@@ -66,8 +68,9 @@ pub use eval::{Layout, Packed};
 pub use formula::{
     Arena, Binary, Bound, Comparison, Formula, Literal, Measure, Node, NodeId, Relation, Unary,
 };
+pub use number::Decimal;
 pub use traces::{
-    AttributeId, Nanos, PropositionId, Source, Step, SymbolId, Trace, TraceInfo, TraceSet,
+    AttributeId, Column, Nanos, PropositionId, Source, Step, SymbolId, Trace, TraceInfo, TraceSet,
     TraceSetBuilder,
 };
 #[doc(hidden)]

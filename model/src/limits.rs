@@ -12,8 +12,14 @@ pub const SPEC_BYTES: usize = 64 << 20;
 /// Bytes in one message from an editor to the language server.
 pub const MESSAGE_BYTES: usize = 256 << 20;
 
-/// Distinct subformulae in one statement, after formulae with parameters are expanded.
+/// New subformulae that one statement makes, after formulae with parameters are expanded.
 pub const FORMULA_NODES: usize = 1_000_000;
+
+/// Distinct subformulae in a spec and its imports.
+pub const SPEC_NODES: usize = 5_000_000;
+
+/// Characters of a number. A longer value is text.
+pub const NUMBER_DIGITS: usize = 10_000;
 
 /// Bytes of a formula that are printed. A formula can be exponentially longer than its definition.
 pub const PRINTED_BYTES: usize = 4 << 20;

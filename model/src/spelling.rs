@@ -69,6 +69,20 @@ pub fn name(text: &str) -> Cow<'_, str> {
     if is_plain(text) { text.into() } else { quoted(text).into() }
 }
 
+/// Starts the name of a column that describes a whole trace, as in pm4py's tables.
+pub const TRACE_PREFIX: &str = "case:";
+
+/// The attribute that a column of this name holds, and whether it describes a whole trace.
+pub fn attribute_in(column: &str) -> (&str, bool) {
+    // FlexFringe heads attributes `attr/flags:name` and `tattr/flags:name`.
+    match column.split_once(':') {
+        Some((_, name)) if column.starts_with(TRACE_PREFIX) => (name, true),
+        Some((role, name)) if role.starts_with("attr/") => (name, false),
+        Some((role, name)) if role.starts_with("tattr/") => (name, true),
+        _ => (column, false),
+    }
+}
+
 /// `text` as a string. What could move a terminal's cursor or reorder a line is escaped.
 pub fn quoted(text: &str) -> String {
     let mut out = String::from('"');

@@ -95,7 +95,7 @@ fn grow(
             2 => Node::Last,
             3..6 if rich => {
                 let (relation, literal) =
-                    (rng.pick(&Relation::ALL), Literal::Number(rng.below(4) as f64));
+                    (rng.pick(&Relation::ALL), Literal::from_f64(rng.below(4) as f64));
                 Node::Comparison(
                     Comparison {
                         attribute: rng.pick(&["level", "tier"]).into(),

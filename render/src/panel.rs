@@ -29,7 +29,7 @@ pub fn panel(
     id: StatementId,
     link: &dyn Fn(&Location) -> Option<Link>,
 ) -> Option<Picture> {
-    if id.file != FileId::ROOT || matches!(run.outcomes.get(id.index)?, Outcome::Import) {
+    if id.file != FileId::ROOT || matches!(run.outcomes.get(id.index)?, Outcome::Nothing) {
         return None;
     }
     let fragment = html! {

@@ -2,8 +2,8 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use spoor_dsl::{Severity, StatementId};
-use spoor_engine::wording::mark;
-use spoor_engine::{Outcome, Run};
+use spoor_engine::wording::{UNCHECKED, mark};
+use spoor_engine::{Outcome, Run, Score};
 use spoor_model::spelling::{counted, visible};
 
 use crate::statement::{Status, View, anchor, prose};
@@ -54,7 +54,7 @@ pub fn report(run: &Run) -> String {
 }
 
 fn holds(run: &Run) -> bool {
-    run.score().1 == 0 && !run.has_errors()
+    run.score().is_clean() && !run.has_errors()
 }
 
 fn contents(view: &View<'_>, ids: &[StatementId]) -> Markup {
@@ -77,17 +77,21 @@ fn contents(view: &View<'_>, ids: &[StatementId]) -> Markup {
 
 fn summary(view: &View<'_>, ids: &[StatementId]) -> Markup {
     let run = view.run;
-    let (passed, failed) = run.score();
+    let Score { passed, failed, unchecked } = run.score();
     let count = |severity| run.diagnostics.iter().filter(|it| it.severity == severity).count();
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     let totals = [
         (true, Status::Passed, format!("{} passed", counted(passed, "assertion"))),
         (failed > 0, Status::Failed, format!("{failed} failed")),
+        (unchecked > 0, Status::Unchecked, format!("{unchecked} not checked")),
         (errors > 0, Status::Broken, counted(errors, "error")),
         (warnings > 0, Status::Warned, counted(warnings, "warning")),
     ];
     let is_problem = |&&id: &&StatementId| {
-        matches!(view.status(id), Status::Failed | Status::Broken | Status::Warned)
+        matches!(
+            view.status(id),
+            Status::Failed | Status::Unchecked | Status::Broken | Status::Warned
+        )
     };
     let mut problems: Vec<_> = ids.iter().filter(is_problem).collect();
     problems.sort_by_key(|&&id| view.status(id) == Status::Warned);
@@ -118,9 +122,13 @@ fn summary(view: &View<'_>, ids: &[StatementId]) -> Markup {
 
 fn problem(view: &View<'_>, id: StatementId) -> String {
     match (&view.run.outcomes[id.index], view.diagnostics(id).first()) {
-        (outcome, _) if outcome.passed() == Some(false) => {
-            view.run.summary(id).unwrap_or_default().trim_start_matches(mark(false)).into()
-        }
+        (outcome, _) if outcome.passed() == Some(false) => view
+            .run
+            .summary(id)
+            .unwrap_or_default()
+            .trim_start_matches(mark(false))
+            .trim_start_matches(UNCHECKED)
+            .into(),
         (_, Some(diagnostic)) => visible(&diagnostic.message),
         (Outcome::Broken, None) => "not run".into(),
         _ => String::new(),

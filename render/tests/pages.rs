@@ -175,7 +175,7 @@ show outliers(t, m, 2)
 show t where true
 show load({quoted})"
         ));
-        assert_eq!(run.score(), (0, 3), "{:?}", run.diagnostics);
+        assert_eq!((run.score().passed, run.score().failed), (0, 3), "{:?}", run.diagnostics);
         let link = |_: &Location| Some(Link { uri: name.into(), line: 0, character: 0 });
         let panels = run.results().map(|(id, _)| panel(&run, id, &link).unwrap().html);
         let page = report(&run);

@@ -37,7 +37,10 @@ impl Convert {
                 names.join(", ")
             ))
         })?;
-        let set = input::traces(&self.traces, &self.reading.0)?.set;
+        let traces = input::traces(&self.traces, &self.reading.0)?;
+        // The new file would state as a fact what the old one left open.
+        traces.require_answers(|_| format != Format::Trace)?;
+        let set = traces.set;
         let warnings = match file {
             Some(file) => file.write(|file| Ok(write(&set, format, file)?))?,
             None => write(&set, format, &mut *out).map_err(Fault::from)?,

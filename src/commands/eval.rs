@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use spoor_engine::wording::{one_line, rule_details};
-use spoor_engine::{Fault, RuleCheck, is_decl};
+use spoor_engine::{Doubt, Fault, RuleCheck, Subject, is_decl};
 use spoor_formats::dialect::Dialect;
 
 use crate::arguments::{self, Given, Reading, TextOrJson};
 use crate::failure::{Result, Status};
+use crate::input::Input;
 use crate::machine::json;
 use crate::output::Stdout;
 use crate::{input, specs, terminal};
@@ -31,6 +32,9 @@ pub(crate) struct Eval {
     /// Let traces pass that a longer run could still put right
     #[arg(long)]
     allow_pending: bool,
+    /// A name or value that is meant as written, whatever the traces have; give the flag again for more
+    #[arg(long, value_name = "NAME")]
+    known: Vec<String>,
     #[arg(long, default_value = "text")]
     format: TextOrJson,
     #[command(flatten)]
@@ -39,34 +43,41 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
-        let mut traces = input::traces(&self.traces, &self.reading.0)?.positives_first();
+        let Input { traces, mut known, doubt: inherited } =
+            input::read(&self.traces, &self.reading.0)?;
+        let mut traces = traces.positives_first();
         traces.ongoing |= self.allow_pending;
-        let (data, mut rules) = ([traces.clone()], Vec::new());
+        // A name may have a comma in it, so the whole counts as well as its parts.
+        let parts = self.known.iter().flat_map(|names| names.split(',').map(str::trim));
+        known.extend(parts.map(String::from).chain(self.known.clone()));
+        let subject = || Subject { traces: vec![traces.clone()], known: Some(known.clone()) };
+        let mut rules = Vec::new();
         for text in &self.formula {
-            rules.extend(input::formulae("--formula".as_ref(), text, self.dialect, &data)?);
+            rules.extend(input::formulae("--formula".as_ref(), text, self.dialect, subject())?);
         }
         if let Some(path) = &self.formulas {
-            rules.extend(input::formulae(path, &specs::read(path)?, self.dialect, &data)?);
+            rules.extend(input::formulae(path, &specs::read(path)?, self.dialect, subject())?);
         }
         let as_templates = self.formulas.as_deref().is_some_and(is_decl) && self.dialect.is_none();
         let (mut results, mut all_hold) = (Vec::new(), true);
-        for rule in &rules {
-            let check = RuleCheck::new(rule, &traces, true).map_err(Fault::from)?;
+        for (rule, doubt) in &rules {
+            let check = RuleCheck::new(rule, &traces, true)?;
             let formula = input::spell(&rule.formula, self.dialect)?;
-            all_hold &= check.failing == 0;
+            let doubt = inherited.as_ref().or(doubt.as_ref()).filter(|_| check.failing == 0);
+            let passed = check.failing == 0 && doubt.is_none();
+            all_hold &= passed;
             if self.format == TextOrJson::Json {
                 let verdicts = traces.set.verdicts(&rule.formula).map_err(Fault::from)?;
-                results.push(json::merge(
-                    json::rule_check(&check, None),
-                    json!({ "formula": formula, "verdicts": verdicts }),
-                ));
+                let own = json!({ "formula": formula, "passed": passed, "verdicts": verdicts });
+                let result = json::merge(json::rule_check(&check, None), own);
+                results.push(json::merge(result, json::unchecked(doubt)));
             } else {
                 let details = terminal::details(&rule_details(&check), None, 2);
                 let title = rule.label.as_ref().filter(|_| as_templates).unwrap_or(&formula);
                 out.styled(&format!(
                     "{}  {}\n{details}",
                     one_line(title, 200),
-                    terminal::marked(&check.summary())
+                    terminal::marked(&doubt.map_or_else(|| check.summary(), Doubt::summary))
                 ))?;
             }
         }

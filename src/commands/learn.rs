@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use spoor_dsl::Function;
 use spoor_engine::wording::{Detail, learning_details};
-use spoor_engine::{Fault, Sample, Value, learn_automaton, learn_formula};
+use spoor_engine::{Fault, Sample, Subject, Value, learn_automaton, learn_formula};
 use spoor_formats::dialect::Dialect;
 use spoor_model::{Budget, Formula};
 
@@ -103,12 +103,13 @@ impl LearnFormula {
             .chain(&self.against)
             .map(|path| input::traces(path, &self.reading.0))
             .collect::<Result<_>>()?;
+        let subject = Subject { traces: data.clone(), known: None };
         let from = self
             .from
             .as_ref()
-            .map(|text| input::formulae("--from".as_ref(), text, self.dialect, &data))
+            .map(|text| input::formulae("--from".as_ref(), text, self.dialect, subject))
             .transpose()?;
-        let from = from.map(|rules| Formula::all(rules.iter().map(|rule| &rule.formula)));
+        let from = from.map(|rules| Formula::all(rules.iter().map(|(rule, _)| &rule.formula)));
         let sample = Sample::new(&data[0], data.get(1))?;
         let learning = in_foreground("learning", |budget| {
             learn_formula(sample, from, &self.learning.0, budget)
@@ -139,9 +140,8 @@ impl LearnAutomaton {
         // `--format` is for standard output, so only the name sets the file's format.
         let (file, saved_as) = OutputFile::prepare(self.output.as_deref(), MODEL_ENDINGS, None)?;
         let traces = input::traces(&self.traces, &self.reading.0)?;
-        let model = in_foreground("learning", |budget| {
-            learn_automaton(&traces.set, &self.learning.0, budget)
-        })?;
+        let model =
+            in_foreground("learning", |budget| learn_automaton(&traces, &self.learning.0, budget))?;
         let summary = Value::Automaton(model.clone()).summary();
         let text = |format| match format {
             AutomatonFormat::Text => format!("# {summary}\n{}", model.automaton.to_source("model")),

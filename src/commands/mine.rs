@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 
 use spoor_dsl::{FileId, Function, StatementId, Type, nearest};
-use spoor_engine::wording::rules_source;
+use spoor_engine::wording::{known_source, rules_source};
 use spoor_engine::{Fault, Finding, Rules, Template, Value, is_spec, mine};
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
@@ -125,7 +125,7 @@ impl Mine {
             })?);
         }
         let run = input::evaluate(Arc::clone(&program), ids.clone())?;
-        let templates = ids.iter().filter_map(|&id| run.declaration(id)?.template());
+        let templates = ids.iter().filter_map(|&id| run.value(id)?.template());
         Ok((templates.collect(), visible_ids.iter().map(|&id| program.name(id).into()).collect()))
     }
 
@@ -162,6 +162,9 @@ impl Mine {
                 Some("log".into())
             }
         };
+        if let Some(known) = known_source(rules.rules.iter().map(|rule| &rule.formula), []) {
+            text += &format!("\n{known}");
+        }
         text += &format!(
             "\n{}",
             rules_source("habits", rules, |name| ["log", "habits"].contains(&name)

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use spoor_dsl::{Loader, Module, Severity};
 use spoor_engine::wording::mark;
-use spoor_engine::{Disk, Engine, Fault, Run, Settings};
+use spoor_engine::{Disk, Engine, Fault, Run, Score, Settings};
 use spoor_model::spelling::counted;
 
 use crate::arguments::TextOrJson;
@@ -196,29 +196,30 @@ fn count(specs: &[Spec], severity: Severity) -> usize {
         .count()
 }
 
-fn score(specs: &[Spec]) -> (usize, usize) {
-    specs
-        .iter()
-        .filter_map(Spec::run)
-        .map(|run| run.score())
-        .fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1))
+fn score(specs: &[Spec]) -> Score {
+    specs.iter().filter_map(Spec::run).map(Run::score).fold(Score::default(), |sum, it| Score {
+        passed: sum.passed + it.passed,
+        failed: sum.failed + it.failed,
+        unchecked: sum.unchecked + it.unchecked,
+    })
 }
 
 pub(super) fn status(specs: &[Spec]) -> Status {
     match count(specs, Severity::Error) {
         _ if signals::was_interrupted() => Status::Interrupted,
-        0 => Status::holds(score(specs).1 == 0),
+        0 => Status::holds(score(specs).is_clean()),
         _ => Status::BadInput,
     }
 }
 
 /// `✗ 3 assertions passed · 1 failed · 2 warnings`
 pub(super) fn totals(specs: &[Spec]) -> String {
-    let (passed, failed) = score(specs);
+    let Score { passed, failed, unchecked } = score(specs);
     let (errors, warnings) = (count(specs, Severity::Error), count(specs, Severity::Warning));
     let parts = [
         Some(format!("{} passed", counted(passed, "assertion"))),
         (failed > 0).then(|| format!("{failed} failed")),
+        (unchecked > 0).then(|| format!("{unchecked} not checked")),
         (errors > 0).then(|| counted(errors, "error")),
         (warnings > 0).then(|| counted(warnings, "warning")),
         signals::was_interrupted().then(|| "interrupted".into()),

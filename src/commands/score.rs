@@ -30,7 +30,9 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
         let model = input::model(&self.model)?;
-        let set = input::traces(&self.traces, &self.reading.0)?.set;
+        let traces = input::traces(&self.traces, &self.reading.0)?;
+        model.require_times(&traces)?;
+        let set = traces.set;
         let scores = model.automaton.log_likelihoods(&set);
         let impossible: Vec<_> = set
             .iter()

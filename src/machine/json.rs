@@ -4,8 +4,8 @@ use serde_json::{Map, Value as Json, json};
 use spoor_dsl::{Location, Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
-    Assertion, Counts, Learning, Model, Outcome, Quantity, Rule, RuleCheck, Rules, Run, Traces,
-    Value,
+    Assertion, Counts, Doubt, Learning, Model, Outcome, Quantity, Rule, RuleCheck, Rules, Run,
+    Traces, Value,
 };
 use spoor_learner::formula::Confusion;
 use spoor_learner::gnn;
@@ -38,12 +38,19 @@ pub(crate) fn diagnostics(specs: &[Spec]) -> Json {
     json!({ "diagnostics": specs.iter().flat_map(Spec::diagnostics).map(one).collect::<Json>() })
 }
 
-pub(crate) fn results(specs: &[Spec]) -> Json {
+/// One object. Each result becomes text at once, which is many times smaller than its tree.
+pub(crate) fn results(specs: &[Spec]) -> String {
     let runs = specs.iter().filter_map(Spec::run);
-    let results: Json = runs
-        .flat_map(|run| run.results().map(move |(id, outcome)| statement(run, id, outcome)))
+    let results: Vec<_> = runs
+        .flat_map(|run| run.results().map(move |(id, it)| statement(run, id, it).to_string()))
         .collect();
-    merge(json!({ "results": results }), diagnostics(specs))
+    let diagnostics = &diagnostics(specs)["diagnostics"];
+    format!(r#"{{"results":[{}],"diagnostics":{diagnostics}}}"#, results.join(","))
+}
+
+/// The key of a check that was not made. A check that was has none.
+pub(crate) fn unchecked(doubt: Option<&Doubt>) -> Json {
+    doubt.map_or(Json::Null, |doubt| json!({ "unchecked": doubt.cause() }))
 }
 
 fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> Json {
@@ -56,31 +63,34 @@ fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> Json {
         "ran": !matches!(outcome, Outcome::Broken),
         "summary": run.summary(id),
     });
+    let decided = |it| merge(json!({ "passed": outcome.passed() }), assertion(it, &run.program));
     let body = match outcome {
-        Outcome::Value(Value::Formula(rule), tallies) => {
-            let counts: Json = tallies
-                .iter()
-                .map(|tally| merge(json!({ "traces": tally.name }), counts(&tally.counts)))
-                .collect();
-            merge(formula(rule), json!({ "counts": counts }))
-        }
-        Outcome::Value(Value::Traces(set), _) => traces(set),
-        Outcome::Value(Value::Template(template), _) => {
-            json!({ "formula": template.formula().to_string(), "parameters": template.parameters })
-        }
-        Outcome::Value(Value::Rules(rules), _) => {
-            json!({ "rules": rules.rules.iter().map(formula).collect::<Json>() })
-        }
-        Outcome::Value(Value::Automaton(model), _) => automaton(model),
-        Outcome::Value(Value::Number(number), _) => quantity(number),
-        Outcome::Value(Value::Truth(truth), _) => json!({ "value": truth.holds }),
-        Outcome::Assertion(decided) => {
-            merge(json!({ "passed": decided.passed() }), assertion(decided, &run.program))
-        }
+        Outcome::Assertion(it) => decided(it),
+        Outcome::Unchecked(it, doubt) => merge(decided(it), unchecked(Some(doubt))),
         _ if statement.keyword == spoor_dsl::Keyword::Assert => json!({ "passed": null }),
-        _ => Json::Null,
+        _ => run.value(id).map_or(Json::Null, |it| value(run, &it)),
     };
     merge(head, body)
+}
+
+fn value(run: &Run, value: &Value) -> Json {
+    match value {
+        Value::Formula(rule) => {
+            let tallies = run.tallies(rule).into_iter();
+            let counts = tallies.map(|it| merge(json!({ "traces": it.name }), counts(&it.counts)));
+            merge(formula(rule), json!({ "counts": counts.collect::<Json>() }))
+        }
+        Value::Traces(set) => traces(set),
+        Value::Template(template) => {
+            json!({ "formula": template.formula().to_string(), "parameters": template.parameters })
+        }
+        Value::Rules(rules) => {
+            json!({ "rules": rules.rules.iter().map(formula).collect::<Json>() })
+        }
+        Value::Automaton(model) => automaton(model),
+        Value::Number(number) => quantity(number),
+        Value::Truth(truth) => json!({ "value": truth.holds }),
+    }
 }
 
 fn assertion(assertion: &Assertion, program: &Program) -> Json {

@@ -61,7 +61,8 @@ fn assertions(run: &Run) -> impl Iterator<Item = Test> {
         let problem = match (outcome.passed(), run.failure(id)) {
             (_, Some(failure)) => {
                 let details = terminal::details(&run.details(id), Some(run), 0);
-                let details = anstream::adapter::strip_str(&details).to_string();
+                let mut details = anstream::adapter::strip_str(&details).to_string();
+                details.extend(failure.hint.map(|hint| format!("hint: {hint}\n")));
                 Some(Problem { element: "failure", message: failure.message, details })
             }
             (Some(_), None) => None,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spoor_dsl::Location;
-use spoor_engine::wording::{Detail, Excerpt, TraceNote};
+use spoor_engine::wording::{Detail, Excerpt, TraceNote, UNCHECKED};
 use spoor_engine::{Outcome, Run};
 use spoor_model::spelling::visible;
 use unicode_width::UnicodeWidthStr;
@@ -20,7 +20,7 @@ pub(crate) fn results(run: &Run) -> String {
     let file = &run.program.root().file;
     let rows: Vec<_> = run
         .results()
-        .filter(|(_, outcome)| !matches!(outcome, Outcome::Import))
+        .filter(|(_, outcome)| !matches!(outcome, Outcome::Nothing))
         .map(|(id, outcome)| (id, outcome, run.heading(id, HEADING_WIDTH)))
         .collect();
     let column = rows
@@ -53,6 +53,9 @@ pub(crate) fn results(run: &Run) -> String {
 
 /// `summary` with its ticks and crosses in colour.
 pub(crate) fn marked(summary: &str) -> String {
+    if let Some(rest) = summary.strip_prefix(UNCHECKED) {
+        return format!("{BAD}{UNCHECKED}{BAD:#}{rest}");
+    }
     summary.replace('✓', &format!("{GOOD}✓{GOOD:#}")).replace('✗', &format!("{BAD}✗{BAD:#}"))
 }
 

@@ -67,6 +67,30 @@ fn a_spec_without_an_end() {
 }
 
 #[test]
+fn operators_count_towards_the_limit_on_subformulae() {
+    for link in ["X ", "a U "] {
+        let spec = format!("formula f = {}a", link.repeat(limits::FORMULA_NODES + 1));
+        let ran = Sandbox::with(&[]).feed("ulimit -d 2000000; spoor run -", &spec);
+        ran.ends_with(2).says(&limits::FORMULA_NODES.to_string());
+    }
+}
+
+/// Each of these would take gigabytes if its memory grew with the square of its length.
+#[test]
+fn long_specs_fit_in_little_memory() {
+    let lines = |count, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let chain = lines(10_000, &|n| format!("formula f{} = a | X f{n}\n", n + 1));
+    let pairs = lines(3_000, &|n| format!("traces t{n} {{ a; e{n} }}\nformula f{n} = F e{n}\n"));
+    for (spec, last) in [
+        (format!("traces t {{ a }}\nformula f0 = a\n{chain}"), "f10000  ✓ t 1/1"),
+        (pairs, "f2999  ✗ t0 0/1 · ✗ t1 0/1"),
+    ] {
+        let sandbox = Sandbox::with(&[("spec.spoor", &spec)]);
+        sandbox.run("ulimit -d 500000; spoor run spec.spoor | tail -n 3").ends_with(0).says(last);
+    }
+}
+
+#[test]
 fn the_manual_states_every_limit() {
     let (source, page) =
         (include_str!("../../model/src/limits.rs"), include_str!("../../docs/limits.md"));

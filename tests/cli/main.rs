@@ -12,3 +12,5 @@ mod reasoning;
 mod report;
 mod sandbox;
 mod specs;
+mod unchecked;
+mod values;

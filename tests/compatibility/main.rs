@@ -3,6 +3,9 @@
 //! Each folder holds one release's specs, saved models and data, its `commands.txt`, and what those printed.
 //! A line of that file is a name, an exit status and a command. `NAME.json` is the command's output, and every key in
 //! it must keep its value. Under a name that starts with `learned`, or a key that holds prose, only the type must stay.
+//!
+//! Where a release gave a wrong result, `corrections.json` has the right one: by release and name, the JSON pointers
+//! with their values. `CHANGELOG.md` says why.
 
 use std::fs;
 use std::path::Path;
@@ -61,7 +64,13 @@ fn replay(release: &Path, line: &str) -> Vec<String> {
         return Vec::new();
     }
     let stored = fs::read(release.join(format!("{name}.json"))).unwrap();
-    let [then, now] = [stored, ran.stdout].map(|bytes| serde_json::from_slice(&bytes).unwrap());
+    let [mut then, now]: [Value; 2] =
+        [stored, ran.stdout].map(|bytes| serde_json::from_slice(&bytes).unwrap());
+    let corrections: Value = serde_json::from_str(include_str!("corrections.json")).unwrap();
+    let version = release.file_name().unwrap().to_str().unwrap();
+    for (pointer, right) in corrections[version][name].as_object().into_iter().flatten() {
+        *then.pointer_mut(pointer).unwrap() = right.clone();
+    }
     breaks(&then, &now, name, !name.starts_with("learned"))
 }
 

@@ -122,12 +122,12 @@ traces failed = runs where F fail
 #[test]
 fn a_result_keeps_its_meaning_in_its_place() {
     let mut editor = Editor::with(
-        "traces t {\n  + {a, t}\n  - a\n  - t\n  - b\n}\nformula f = !learn(t, noise: 0, operators: \"&\")\n",
+        "traces t {\n  + {a, t}\n  - a\n  - t\n  - b\n}\nformula f = !learn(t, noise: 0, operators: \"&\")  # why\n",
     );
     let before = editor.hint("formula");
     editor.act("learn", "Replace");
     let text = editor.text();
-    assert!(text.ends_with("= !(a & \"t\")\n") || text.ends_with("= !(\"t\" & a)\n"), "{text}");
+    assert!(text.ends_with("= !(a & \"t\")  # why\nknown a, t\n"), "{text}");
     assert!(before.starts_with("✗ t 3/4") && editor.hint("formula") == before);
 }
 
@@ -194,6 +194,48 @@ fn a_counterexample_keeps_the_attributes_that_the_spec_compares() {
     let mut editor = Editor::with_files(&[("log.csv", LOG)], spec);
     editor.act("assert log", "Copy a counterexample");
     assert!(editor.text().contains("grant(amount: 30)"), "{}", editor.text());
+}
+
+#[test]
+fn each_doubt_has_a_fix_that_lets_the_assertion_be_checked() {
+    let log = "case,activity,channel,crp\n1,Submit,Web,\n1,test,Web,240\n1,Pay,Web,\n2,SUBMIT,Web,\n2,Pay,Web,\n";
+    for (before, title, after) in [
+        ("assert t satisfies G(tset -> F Pay)", "Change to test", "G(test -> F Pay)"),
+        (
+            "# Why\nassert t satisfies G(refund -> F Pay)",
+            "Declare refund as known",
+            "\nknown refund\n# Why\n",
+        ),
+        ("known a\nassert t satisfies G !tests", "Declare tests as known", "\nknown a, tests\n"),
+        (
+            "assert t satisfies G(Submit -> F Pay)",
+            "Ignore letter case",
+            "\"log.csv\", ignore_case: true)",
+        ),
+        ("assert t satisfies G(Submit -> F Pay)", "Change to (", "G((Submit | SUBMIT) -> F Pay)"),
+        ("assert t satisfies G !(cpr > 500)", "Change to crp", "G !(crp > 500)"),
+        (
+            "formula f = channel != \"web\" | F Pay\nassert t satisfies f",
+            "Change to \"Web\"",
+            "!= \"Web\"",
+        ),
+    ] {
+        let spec = format!("traces t = load(\"log.csv\")\n{before}\n");
+        let mut editor = Editor::with_files(&[("log.csv", log)], &spec);
+        assert!(editor.hint("assert").starts_with("? not checked: "), "{before}");
+        assert_eq!(editor.buffer().status["unchecked"], 1);
+        editor.act("assert", title);
+        assert!(editor.text().contains(after), "{}", editor.text());
+        assert!(editor.hint("assert").starts_with('✓'), "{}", editor.text());
+    }
+}
+
+#[test]
+fn a_where_on_first_steps_has_a_fix() {
+    let mut editor =
+        Editor::with("traces t { register; test(crp: 240) }\nshow count(t where crp > 200)\n");
+    editor.act("crp >", "Change to F(crp > 200)");
+    assert_eq!(editor.hint("show"), "1");
 }
 
 #[test]

@@ -36,7 +36,7 @@ show probability(shop, F view)
     assert_snapshot!(editor.hinted());
     let mut status = editor.buffer().status.clone();
     assert_eq!(status["uri"].take(), editor.uri(SPEC));
-    let counts = json!({ "uri": null, "version": 0, "state": "done", "passed": 2, "failed": 2, "errors": 1, "running": [] });
+    let counts = json!({ "uri": null, "version": 0, "state": "done", "passed": 2, "failed": 2, "unchecked": 0, "errors": 1, "running": [] });
     assert_eq!(status, counts);
 }
 

@@ -68,7 +68,9 @@ pub(super) fn roots(statement: &Statement) -> Vec<(ExprId, Option<Type>)> {
             vec![(left, Some(Type::Traces)), (right, Some(Type::Rules))]
         }
         Body::Assert { left, right: Some((_, right)) } => vec![(left, formula), (right, formula)],
-        Body::Broken | Body::Traces(_) | Body::Automaton(_) | Body::Import(_) => Vec::new(),
+        Body::Broken | Body::Traces(_) | Body::Automaton(_) | Body::Import(_) | Body::Known(_) => {
+            Vec::new()
+        }
     }
 }
 

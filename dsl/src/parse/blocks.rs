@@ -78,7 +78,7 @@ fn symbol(text: &str) -> Rule<'_, Vec<Name>> {
         .boxed()
 }
 
-fn attributes(text: &str) -> Rule<'_, Vec<Attribute>> {
+fn attributes(text: &str) -> Rule<'_, Box<[Attribute]>> {
     // A plain number keeps its digits, which may be an id too long for a float.
     let digits = number(text).map_with(|number, extra| match number.unit {
         Unit::Plain => text[extra.span().range()].split_whitespace().collect(),
@@ -92,6 +92,6 @@ fn attributes(text: &str) -> Rule<'_, Vec<Attribute>> {
         .map(|(name, value)| Attribute { name, value });
     listed(Kind::OpenParen, attribute, Kind::CloseParen)
         .or_not()
-        .map(Option::unwrap_or_default)
+        .map(|attributes| attributes.unwrap_or_default().into_boxed_slice())
         .boxed()
 }

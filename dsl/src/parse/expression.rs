@@ -2,11 +2,10 @@
 
 use std::cell::RefCell;
 
-use chumsky::pratt::{infix, left, prefix, right};
 use chumsky::prelude::*;
 use spoor_model::{Binary, Bound, Measure};
 
-use super::atoms::{Rule, checked, listed, number, string, word};
+use super::atoms::{Rule, checked, listed, name, number, string, word};
 use crate::syntax::{Argument, Body, Expr, ExprId, ExprKind};
 use crate::{Keyword, Kind, Number, Span, Unit};
 
@@ -20,10 +19,12 @@ pub(super) fn statement<'a>(text: &'a str, exprs: &'a Exprs) -> Rule<'a, Body> {
     let named =
         choice([Keyword::Traces, Keyword::Automaton, Keyword::Rules].map(keyword)).then(word(text));
     let verb = select! { Kind::Verb(verb) => verb }.labelled("a verb such as `satisfies`");
+    let names = name(text).separated_by(just(Kind::Comma)).at_least(1).collect();
     choice((
         named.then(just(Kind::Equals)).ignore_then(expr.clone()).map(Body::Value),
         keyword(Keyword::Show).ignore_then(expr.clone()).map(Body::Value),
         keyword(Keyword::Import).ignore_then(string(text)).map(Body::Import),
+        keyword(Keyword::Known).ignore_then(names).map(Body::Known),
         (keyword(Keyword::Assert).ignore_then(expr.clone()).then(verb.then(expr).or_not()))
             .map(|(left, right)| Body::Assert { left, right }),
         (keyword(Keyword::Formula).then(word(text)))
@@ -72,37 +73,51 @@ trait Add: Fn(ExprKind, Span) -> ExprId + Copy {}
 
 impl<F: Fn(ExprKind, Span) -> ExprId + Copy> Add for F {}
 
+/// An expression, and its span with any brackets around it.
+type Operand = (ExprId, Span);
+
+type Infix = (Binary, Option<Bound>);
+
+/// Operators are read as a flat list and grouped afterwards, so a long chain needs no recursion.
 fn operators<'a>(text: &'a str, operand: Rule<'a, ExprId>, add: impl Add + 'a) -> Rule<'a, ExprId> {
-    let operator = |is_meant: fn(Kind) -> bool| {
-        let token = any().filter(move |&kind| is_meant(kind));
+    let operator = |is_meant: fn(&Kind) -> bool| {
+        let token = any().filter(is_meant);
         let bounded = token.filter(|kind: &Kind| kind.takes_bound()).then(bound(text).or_not());
         bounded.or(token.map(|kind| (kind, None))).boxed()
     };
-    let binary = |grouping, operator: Rule<'a, (Kind, Option<Bound>)>| {
-        infix(grouping, operator, move |a, (kind, bound), b, extra| {
-            let Kind::Binary(op) = kind else { unreachable!("only these are infix") };
-            add(ExprKind::Binary(op, bound, a, b), extra.span())
-        })
-    };
-    let plain = |op: Binary| just(Kind::Binary(op)).map(|kind| (kind, None)).boxed();
-    let level = |op: Binary| u16::from(op.level());
-    let is_unary = |kind| matches!(kind, Kind::Unary(_));
-    let is_temporal =
-        |kind| matches!(kind, Kind::Binary(op) if op.level() == Binary::Until.level());
-    let tightest = level(Binary::Until) + 1;
-    let unary = prefix(tightest, operator(is_unary), move |(kind, bound), a, extra| {
-        let Kind::Unary(op) = kind else { unreachable!("only these are prefix") };
-        add(ExprKind::Unary(op, bound, a), extra.span())
+    let prefix =
+        operator(|kind| matches!(kind, Kind::Unary(_))).map_with(|it, extra| (it, extra.span()));
+    let operand = operand.map_with(|id, extra| (id, extra.span()));
+    let term =
+        prefix.repeated().foldr(operand, move |((kind, bound), start): (_, Span), (a, end)| {
+            let Kind::Unary(op) = kind else { unreachable!("only these are prefix") };
+            (add(ExprKind::Unary(op, bound, a), start.to(end)), start.to(end))
+        });
+    let infix = operator(|kind| matches!(kind, Kind::Binary(_))).map(|(kind, bound)| {
+        let Kind::Binary(op) = kind else { unreachable!("only these are infix") };
+        (op, bound)
     });
-    let table = (
-        unary,
-        binary(right(level(Binary::Until)), operator(is_temporal)),
-        binary(left(level(Binary::And)), plain(Binary::And)),
-        binary(left(level(Binary::Or)), plain(Binary::Or)),
-        binary(right(level(Binary::Implies)), plain(Binary::Implies)),
-        binary(right(level(Binary::Iff)), plain(Binary::Iff)),
-    );
-    operand.pratt(table).boxed()
+    let chain = term.clone().then(infix.then(term).repeated().collect());
+    chain.map(move |(first, rest)| by_precedence(first, rest, add)).boxed()
+}
+
+/// Groups a chain of binary operators. `&` and `|` group to the left, and the others to the right.
+fn by_precedence(first: Operand, rest: Vec<(Infix, Operand)>, add: impl Add) -> ExprId {
+    let join = |right: Operand, (left, (op, bound)): (Operand, Infix)| {
+        let span = left.1.to(right.1);
+        (add(ExprKind::Binary(op, bound, left.0, right.0), span), span)
+    };
+    // The operators that still wait for the end of their right side, each with its left side.
+    let (mut waiting, mut latest) = (Vec::<(Operand, Infix)>::new(), first);
+    for (infix @ (op, _), operand) in rest {
+        let level = op.level() + u8::from(!matches!(op, Binary::And | Binary::Or));
+        while let Some(tighter) = waiting.pop_if(|(_, (earlier, _))| earlier.level() >= level) {
+            latest = join(latest, tighter);
+        }
+        waiting.push((latest, infix));
+        latest = operand;
+    }
+    waiting.into_iter().rfold(latest, join).0
 }
 
 fn comparison<'a>(side: Rule<'a, ExprId>, add: impl Add + 'a) -> Rule<'a, ExprId> {

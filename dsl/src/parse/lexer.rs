@@ -32,31 +32,48 @@ static SPELLINGS: LazyLock<Vec<Vec<(&str, Kind)>>> = LazyLock::new(|| {
     table
 });
 
-pub(super) fn lex(text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
-    let mut start = 0;
-    while let Some(first) = text[start..].chars().next() {
-        if !matches!(first, '\n' | '\r') && (first.is_whitespace() || first == '\u{FEFF}') {
-            start += first.len_utf8();
-            continue;
-        }
-        let (length, kind) = token(&text[start..], first);
-        let span = Span::new(start, start + length);
-        match (kind, tokens.last_mut()) {
-            (Ok(kind), _) => tokens.push((kind, span)),
-            // One report is enough for a run of bad text.
-            (Err(_), Some((Kind::Invalid, before))) if before.end == start => before.end = span.end,
-            (Err((message, hint)), _) => {
-                diagnostics.push(Diagnostic::error(span, message).maybe_hint(hint));
-                tokens.push((Kind::Invalid, span));
+/// The tokens of `text` from the byte `start` on, one at a time, as a large spec has millions.
+pub(super) fn lex<'a>(
+    text: &'a str,
+    mut start: usize,
+    diagnostics: &'a mut Vec<Diagnostic>,
+) -> impl Iterator<Item = Token> {
+    std::iter::from_fn(move || {
+        let (kind, mut span) = scan(text, start)?;
+        let is_before_formula =
+            |end| matches!(scan(text, end), Some((Ok(next), _)) if next.starts_formula());
+        let kind = match kind {
+            // `[]` is `G` before a formula, and an empty list elsewhere.
+            Ok(_) if &text[span.range()] == "[]" && !is_before_formula(span.end) => {
+                span.end -= 1;
+                Kind::OpenBracket
             }
-        }
+            Ok(kind) => kind,
+            Err((message, hint)) => {
+                diagnostics.push(Diagnostic::error(span, message).maybe_hint(hint));
+                // One report is enough for a run of bad text.
+                while let Some((Err(_), next)) = scan(text, span.end)
+                    && next.start == span.end
+                {
+                    span.end = next.end;
+                }
+                Kind::Invalid
+            }
+        };
         start = span.end;
-    }
-    split_empty_lists(text, tokens)
+        Some((kind, span))
+    })
 }
 
 type Fault = (String, Option<&'static str>);
+
+/// The first token at or after the byte `from`.
+fn scan(text: &str, from: usize) -> Option<(Result<Kind, Fault>, Span)> {
+    let is_blank = |c: char| !matches!(c, '\n' | '\r') && (c.is_whitespace() || c == '\u{FEFF}');
+    let rest = text[from..].trim_start_matches(is_blank);
+    let (start, (length, kind)) = (text.len() - rest.len(), token(rest, rest.chars().next()?));
+    Some((kind, Span::new(start, start + length)))
+}
 
 /// The length and kind of the token at the start of `rest`.
 fn token(rest: &str, first: char) -> (usize, Result<Kind, Fault>) {
@@ -139,23 +156,4 @@ fn stray(rest: &str, first: char) -> Fault {
         _ => "put a name with other characters than letters, digits and `_` in quotes",
     };
     (format!("unexpected character `{}`", visible(first.encode_utf8(&mut [0; 4]))), Some(hint))
-}
-
-/// `[]` is `G` before a formula, and an empty list elsewhere.
-fn split_empty_lists(text: &str, tokens: Vec<Token>) -> Vec<Token> {
-    let mut split = Vec::with_capacity(tokens.len());
-    for (index, &(kind, span)) in tokens.iter().enumerate() {
-        let before_formula =
-            || tokens.get(index + 1).is_some_and(|(next, _)| next.starts_formula());
-        if kind == Kind::Unary(Unary::Always) && &text[span.range()] == "[]" && !before_formula() {
-            let middle = span.start + 1;
-            split.extend([
-                (Kind::OpenBracket, Span::new(span.start, middle)),
-                (Kind::CloseBracket, Span::new(middle, span.end)),
-            ]);
-        } else {
-            split.push((kind, span));
-        }
-    }
-    split
 }

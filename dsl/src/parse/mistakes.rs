@@ -42,8 +42,9 @@ pub(super) fn no_statement(text: &str, tokens: &[Token]) -> Diagnostic {
     let (kind, span) = tokens[0];
     let error =
         Diagnostic::error(span, format!("expected a statement, found {}", shown(text, span)));
-    let error = error
-        .hint("a statement starts with traces, formula, automaton, rules, assert, show or import");
+    let error = error.hint(
+        "a statement starts with traces, formula, automaton, rules, assert, show, known or import",
+    );
     match kind {
         Kind::Name => error.suggest(nearest(&text[span.range()], Keyword::ALL.map(Keyword::word))),
         _ if kind.is_infix() => {
@@ -128,6 +129,11 @@ impl Place<'_> {
             _ if after_header => error,
             (Some((Kind::Keyword(Keyword::Import), _)), _) => {
                 error.hint("write `import \"other.spoor\"`")
+            }
+            (_, None | Some((Kind::Number, _)))
+                if self.tokens[0].0 == Kind::Keyword(Keyword::Known) =>
+            {
+                error.hint("list names and values: `known timeout, \"Audit finding\"`")
             }
             (Some((Kind::Semicolon, _)), None) => {
                 error.hint("a trace takes one line, and its last step has no `;`")

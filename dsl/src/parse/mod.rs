@@ -7,7 +7,7 @@ mod lexer;
 mod mistakes;
 mod split;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use atoms::Rule;
 use chumsky::Parser as _;
@@ -17,7 +17,7 @@ pub(crate) use mistakes::meant_operator;
 use split::Chunk;
 use spoor_model::limits;
 
-use crate::syntax::{AutomatonLine, Body, File, Name, Statement, TraceLine};
+use crate::syntax::{Body, File, Name, Statement, TraceBlock, TraceLine};
 use crate::{Diagnostic, Keyword, Kind, Span, Token};
 
 /// Parses a spec. Whatever the text, there is a tree, and every error is in its diagnostics.
@@ -30,56 +30,105 @@ pub fn parse_formulae(text: impl Into<Arc<str>>) -> File {
     parse_lines(text.into(), true)
 }
 
+impl File {
+    /// All tokens, comments and line breaks included. They are found again on first use, since only
+    /// editors and the formatter need them.
+    pub fn tokens(&self) -> &[Token] {
+        self.tokens.get_or_init(|| {
+            let mut tokens: Vec<_> =
+                lexer::lex(within_limit(&self.text), 0, &mut Vec::new()).collect();
+            for statement in self.statements.iter().filter(|it| it.keyword == Keyword::Known) {
+                let first = tokens.partition_point(|(_, span)| span.start < statement.span.start);
+                tokens[first].0 = Kind::Keyword(Keyword::Known);
+            }
+            tokens
+        })
+    }
+
+    /// The tokens that lie within `span`.
+    pub fn tokens_in(&self, span: Span) -> &[Token] {
+        let all = self.tokens();
+        let rest = &all[all.partition_point(|(_, it)| it.start < span.start)..];
+        &rest[..rest.partition_point(|(_, it)| it.end <= span.end)]
+    }
+}
+
+impl TraceBlock {
+    /// Parses one of its lines again, and keeps nothing.
+    pub fn line(&self, index: usize) -> TraceLine {
+        let tokens = line_tokens(&self.text, self.spans[index]);
+        run(&self.text, &blocks::trace_line(&self.text), &tokens, true, &mut Vec::new())
+            .expect("the line was parsed before")
+    }
+
+    /// All its lines, which are kept for later calls.
+    pub fn lines(&self) -> &[TraceLine] {
+        self.lines.get_or_init(|| (0..self.spans.len()).map(|index| self.line(index)).collect())
+    }
+}
+
 fn parse_lines(text: Arc<str>, bare_formulae: bool) -> File {
-    let mut diagnostics = Vec::new();
-    let tokens = if text.len() > limits::SPEC_BYTES {
+    let (mut diagnostics, mut bad_tokens) = (Vec::new(), Vec::new());
+    let source = within_limit(&text);
+    if source.len() < text.len() {
         let error = Diagnostic::error(
             Span::default(),
             format!("a spec is limited to {} MiB", limits::SPEC_BYTES >> 20),
         );
         diagnostics.push(error.hint("keep large trace sets in a CSV file, and `load` it"));
-        Vec::new()
-    } else {
-        lexer::lex(&text, &mut diagnostics)
-    };
-    let chunks = split::split(&text, &tokens, &mut diagnostics);
+    }
+    let mut chunks = split::split(source, lexer::lex(source, 0, &mut bad_tokens), &mut diagnostics);
+    chunks.iter_mut().for_each(|chunk| mark_known(source, &mut chunk.tokens, bare_formulae));
+    diagnostics.splice(..0, bad_tokens);
     let exprs = Exprs::default();
     let mut parser = Parser {
         text: &text,
         exprs: &exprs,
         statement: expression::statement(&text, &exprs),
         bare_formula: bare_formulae.then(|| expression::bare_formula(&text, &exprs)),
-        trace_line: blocks::trace_line(&text),
-        automaton_line: blocks::automaton_line(&text),
         diagnostics: &mut diagnostics,
     };
     let statements = chunks.iter().filter_map(|chunk| parser.statement(chunk)).collect();
     drop(parser);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    let breaks = tokens.iter().filter(|(kind, _)| *kind == Kind::Newline).map(|(_, span)| span.end);
+    let breaks =
+        source.match_indices(['\n', '\r']).filter(|&(at, _)| !source[at..].starts_with("\r\n"));
     File {
-        line_starts: [0].into_iter().chain(breaks).collect(),
+        line_starts: [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect(),
         text,
-        tokens,
+        tokens: OnceLock::new(),
         statements,
         diagnostics,
     }
 }
 
+/// Nothing of a text that is past the limit is read.
+fn within_limit(text: &str) -> &str {
+    if text.len() > limits::SPEC_BYTES { "" } else { text }
+}
+
+/// `known` is no reserved word. It is a keyword only where it starts what could not be anything else.
+fn mark_known(text: &str, tokens: &mut [Token], bare_formulae: bool) {
+    if let [(kind @ Kind::Name, span), rest @ ..] = tokens
+        && &text[span.range()] == Keyword::Known.word()
+        && (!bare_formulae || matches!(rest, [(Kind::Name | Kind::String, _), ..]))
+    {
+        *kind = Kind::Keyword(Keyword::Known);
+    }
+}
+
 struct Parser<'a> {
-    text: &'a str,
+    text: &'a Arc<str>,
     exprs: &'a Exprs,
     statement: Rule<'a, Body>,
     bare_formula: Option<Rule<'a, Body>>,
-    trace_line: Rule<'a, TraceLine>,
-    automaton_line: Rule<'a, AutomatonLine>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
     fn statement(&mut self, chunk: &'a Chunk) -> Option<Statement> {
         let tokens = &chunk.tokens[..];
-        let (&(first, start), &(_, end)) = (tokens.first()?, tokens.last()?);
+        let (&(first, start), &(_, last)) = (tokens.first()?, tokens.last()?);
         let (keyword, rule) = match (first, &self.bare_formula) {
             (Kind::Keyword(keyword), _) => (keyword, self.statement.clone()),
             (_, Some(rule)) => (Keyword::Formula, rule.clone()),
@@ -95,55 +144,73 @@ impl<'a> Parser<'a> {
             }
             _ => None,
         };
-        let body = match (keyword, tokens) {
+        let body = match chunk.after_block() {
             _ if chunk.unbalanced => None,
-            (Keyword::Traces, [_, (Kind::Name, _), (Kind::OpenBrace, _), rest @ ..]) => {
-                self.block(&self.trace_line.clone(), rest).map(Body::Traces)
-            }
-            (Keyword::Automaton, [_, (Kind::Name, _), (Kind::OpenBrace, _), rest @ ..]) => {
-                self.block(&self.automaton_line.clone(), rest).map(Body::Automaton)
-            }
-            _ => self.run(&rule, tokens, false),
+            Some(rest) => self.block(keyword, &chunk.lines, rest),
+            None => run(self.text, &rule, tokens, false, self.diagnostics),
         };
         let exprs = self.exprs.take();
         let (body, exprs) = body.map_or((Body::Broken, Vec::new()), |body| (body, exprs));
+        let end = chunk.lines.last().map_or(last, |&line| line.max(last));
         Some(Statement { keyword, span: start.to(end), name, body, exprs })
     }
 
-    /// Parses each line between a block's braces. `tokens` start after the opening one.
-    fn block<T>(&mut self, line: &Rule<'a, T>, tokens: &'a [Token]) -> Option<Vec<T>> {
-        let mut depth = 1;
-        let close = tokens.iter().position(|(kind, _)| {
-            depth += i32::from(*kind == Kind::OpenBrace) - i32::from(*kind == Kind::CloseBrace);
-            depth == 0
-        })?;
-        let lines = tokens[..close]
-            .split(|(kind, _)| *kind == Kind::Newline)
-            .filter(|tokens| !tokens.is_empty());
-        let lines: Vec<_> = lines.map(|tokens| self.run(line, tokens, true)).collect();
-        if let Some(&(_, span)) = tokens.get(close + 1) {
+    /// Parses each of a block's `lines`. The `rest` of the statement starts at its closing brace.
+    fn block(&mut self, keyword: Keyword, lines: &[Span], rest: &[Token]) -> Option<Body> {
+        let (text, mut edges, mut is_sound) = (self.text, Vec::new(), true);
+        for &span in lines {
+            let tokens = line_tokens(text, span);
+            is_sound &= if keyword == Keyword::Traces {
+                run(text, &blocks::trace_line(text), &tokens, true, self.diagnostics).is_some()
+            } else {
+                let edge =
+                    run(text, &blocks::automaton_line(text), &tokens, true, self.diagnostics);
+                edge.map(|edge| edges.push(edge)).is_some()
+            };
+        }
+        if let Some(&(_, span)) = rest.get(1) {
             let message =
-                format!("expected the end of the line, found {}", mistakes::shown(self.text, span));
+                format!("expected the end of the line, found {}", mistakes::shown(text, span));
             self.diagnostics
                 .push(Diagnostic::error(span, message).hint("a block ends its statement"));
             return None;
         }
-        lines.into_iter().collect()
+        is_sound.then(|| match keyword {
+            Keyword::Traces => Body::Traces(TraceBlock {
+                text: Arc::clone(text),
+                spans: lines.to_vec(),
+                lines: OnceLock::new(),
+            }),
+            _ => Body::Automaton(edges),
+        })
     }
+}
 
-    fn run<T>(&mut self, rule: &Rule<'a, T>, tokens: &'a [Token], in_block: bool) -> Option<T> {
-        if tokens.iter().any(|(kind, _)| *kind == Kind::Invalid) {
-            return None;
-        }
-        let end = tokens.last()?.1.end;
-        let (output, mistakes) =
-            rule.parse(tokens.split_token_span(Span::new(end, end))).into_output_errors();
-        let mut found: Vec<_> = mistakes
-            .iter()
-            .map(|mistake| mistakes::describe(self.text, tokens, in_block, mistake))
-            .collect();
-        found.dedup_by_key(|diagnostic| diagnostic.span);
-        self.diagnostics.extend(found);
-        output.filter(|_| mistakes.is_empty())
+/// The tokens of a block's line, which may go on over several lines of text.
+fn line_tokens(text: &str, line: Span) -> Vec<Token> {
+    let mut reported = Vec::new();
+    let tokens = lexer::lex(&text[..line.end], line.start, &mut reported);
+    tokens.filter(|(kind, _)| !matches!(kind, Kind::Comment | Kind::Newline)).collect()
+}
+
+fn run<'a, T>(
+    text: &str,
+    rule: &Rule<'a, T>,
+    tokens: &'a [Token],
+    in_block: bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<T> {
+    if tokens.iter().any(|(kind, _)| *kind == Kind::Invalid) {
+        return None;
     }
+    let end = tokens.last()?.1.end;
+    let (output, mistakes) =
+        rule.parse(tokens.split_token_span(Span::new(end, end))).into_output_errors();
+    let mut found: Vec<_> = mistakes
+        .iter()
+        .map(|mistake| mistakes::describe(text, tokens, in_block, mistake))
+        .collect();
+    found.dedup_by_key(|diagnostic| diagnostic.span);
+    diagnostics.extend(found);
+    output.filter(|_| mistakes.is_empty())
 }

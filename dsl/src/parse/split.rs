@@ -2,23 +2,34 @@
 
 use spoor_model::{Binary, limits};
 
-use crate::{Diagnostic, Kind, Token};
+use crate::{Diagnostic, Keyword, Kind, Span, Token};
 
-/// One statement's tokens, without comments. Line breaks remain only between a block's lines.
+/// One statement's tokens, without comments and line breaks.
 #[derive(Default)]
 pub(super) struct Chunk {
+    /// Those between the braces of a block are left out.
     pub(super) tokens: Vec<Token>,
+    /// Where the lines of its block are, if it has one.
+    pub(super) lines: Vec<Span>,
     /// Its brackets do not pair up or nest too deep, which has been reported.
     pub(super) unbalanced: bool,
+    has_invalid: bool,
     open: Vec<Token>,
     /// The last token ends a bound on `U`, which is still a binary operator.
     after_until: bool,
 }
 
-pub(super) fn split(text: &str, tokens: &[Token], diagnostics: &mut Vec<Diagnostic>) -> Vec<Chunk> {
+/// The tokens of `traces t {` or `automaton m {`.
+const HEADER: usize = 3;
+
+pub(super) fn split(
+    text: &str,
+    tokens: impl Iterator<Item = Token>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Chunk> {
     let mut chunks = Vec::new();
     let mut chunk = Chunk::default();
-    for &(kind, span) in tokens {
+    for (kind, span) in tokens {
         let unindented = || text[..span.start].ends_with(['\n', '\r']);
         let ends_statement = match kind {
             Kind::Keyword(_) => unindented(),
@@ -28,13 +39,16 @@ pub(super) fn split(text: &str, tokens: &[Token], diagnostics: &mut Vec<Diagnost
         if ends_statement && !chunk.tokens.is_empty() {
             chunks.push(std::mem::take(&mut chunk).close(diagnostics));
         }
-        match kind {
-            Kind::Comment => {}
-            Kind::Newline
-                if chunk.continues() || !matches!(chunk.open[..], [(Kind::OpenBrace, _), ..]) => {}
-            Kind::Newline
-                if matches!(chunk.open.last(), Some((Kind::OpenParen | Kind::OpenBracket, _))) => {}
-            _ => chunk.push((kind, span), diagnostics),
+        let ends_line = match (kind, chunk.open.last()) {
+            (Kind::Newline, Some((Kind::OpenBrace, _))) => !chunk.continues(),
+            (Kind::CloseBrace, _) => chunk.open.len() == 1,
+            _ => false,
+        };
+        if ends_line && chunk.is_in_block() {
+            chunk.end_line();
+        }
+        if !matches!(kind, Kind::Comment | Kind::Newline) {
+            chunk.push((kind, span), diagnostics);
         }
     }
     if !chunk.tokens.is_empty() {
@@ -44,12 +58,38 @@ pub(super) fn split(text: &str, tokens: &[Token], diagnostics: &mut Vec<Diagnost
 }
 
 impl Chunk {
+    /// The tokens from the `}` that closes its block, if it has a block.
+    pub(super) fn after_block(&self) -> Option<&[Token]> {
+        let is_header = matches!(
+            self.tokens.get(..HEADER)?,
+            [
+                (Kind::Keyword(Keyword::Traces | Keyword::Automaton), _),
+                (Kind::Name, _),
+                (Kind::OpenBrace, _)
+            ]
+        );
+        is_header.then(|| &self.tokens[HEADER..])
+    }
+
+    fn is_in_block(&self) -> bool {
+        self.after_block().is_some() && self.open.first() == self.tokens.get(HEADER - 1)
+    }
+
+    /// Keeps only the place of a block's line, as its tokens would take many times the text's size.
+    fn end_line(&mut self) {
+        if let (Some(first), Some(last)) = (self.tokens.get(HEADER), self.tokens.last()) {
+            self.lines.push(first.1.to(last.1));
+            self.tokens.truncate(HEADER);
+        }
+    }
+
     fn continues(&self) -> bool {
         self.after_until || self.tokens.last().is_some_and(|(kind, _)| kind.is_infix())
     }
 
     fn push(&mut self, (kind, span): Token, diagnostics: &mut Vec<Diagnostic>) {
         self.after_until = false;
+        self.has_invalid |= kind == Kind::Invalid;
         if kind.closer().is_some() {
             self.open.push((kind, span));
             if self.open.len() > limits::NESTING {
@@ -85,13 +125,9 @@ impl Chunk {
 
     fn close(mut self, diagnostics: &mut Vec<Diagnostic>) -> Self {
         // An unclosed string swallows the brackets after it, and is reported already.
-        self.unbalanced |=
-            !self.open.is_empty() && self.tokens.iter().any(|(kind, _)| *kind == Kind::Invalid);
+        self.unbalanced |= !self.open.is_empty() && self.has_invalid;
         if let Some(&opener) = self.open.last() {
             self.fail(unclosed(opener), diagnostics);
-        }
-        while matches!(self.tokens.last(), Some((Kind::Newline, _))) {
-            self.tokens.pop();
         }
         self
     }

@@ -1,9 +1,7 @@
 //! Trace sets and automata that are written out in braces.
 
-use std::hash::{Hash, Hasher};
-
 use spoor_dsl::syntax::{
-    Attribute, AutomatonLine, AutomatonLineKind, Name, Statement, Target, TraceLine,
+    Attribute, AutomatonLine, AutomatonLineKind, Name, Statement, Target, TraceBlock,
 };
 use spoor_dsl::{Diagnostic, Severity, Span};
 use spoor_model::automaton::{self, Automaton, Declaration, Edge, Place, Symbol};
@@ -12,12 +10,13 @@ use spoor_model::{AttributeId, Source, TraceInfo, TraceSet, TraceSetBuilder};
 use crate::session::{Halt, Session};
 use crate::{Key, Model, Traces};
 
-pub(super) fn traces(session: &mut Session<'_>, name: &str, lines: &[TraceLine]) -> Traces {
-    let key = Key::of(("block", name, Content(lines)));
-    Traces::new(key, TraceSet::clone(&session.memo(key, || build(name, lines))))
+pub(super) fn traces(session: &mut Session<'_>, name: &str, block: &TraceBlock) -> Traces {
+    let digest = digest(block);
+    let key = Key::of(("block", name, digest));
+    Traces::new(key, TraceSet::clone(&session.memo(key, || build(name, digest, block))))
 }
 
-fn build(name: &str, lines: &[TraceLine]) -> TraceSet {
+fn build(name: &str, digest: u128, block: &TraceBlock) -> TraceSet {
     let intern = |builder: &mut TraceSetBuilder, attributes: &[Attribute]| -> Vec<AttributeId> {
         attributes
             .iter()
@@ -25,8 +24,8 @@ fn build(name: &str, lines: &[TraceLine]) -> TraceSet {
             .collect()
     };
     let mut builder = TraceSetBuilder::new();
-    builder.source(Source::Declaration { name: name.into(), digest: digest(lines) });
-    for (line, place) in lines.iter().zip(0..) {
+    builder.source(Source::Declaration { name: name.into(), digest });
+    for (line, place) in (0..block.spans.len()).map(|index| block.line(index)).zip(0..) {
         for (step, place) in line.steps.iter().zip(0..) {
             let symbol = builder.symbol_of(step.propositions.iter().map(|name| &name.text));
             let attributes = intern(&mut builder, &step.attributes);
@@ -48,32 +47,9 @@ fn build(name: &str, lines: &[TraceLine]) -> TraceSet {
     builder.build()
 }
 
-pub(crate) fn digest(lines: &[TraceLine]) -> u128 {
-    Key::of(Content(lines)).0
-}
-
-/// Hashes what the lines say, and not where they stand.
-struct Content<'a>(&'a [TraceLine]);
-
-impl Hash for Content<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let hash_attributes = |attributes: &[Attribute], state: &mut H| {
-            attributes.len().hash(state);
-            attributes
-                .iter()
-                .for_each(|attribute| (&attribute.name.text, &attribute.value).hash(state));
-        };
-        for line in self.0 {
-            (line.label, line.name.as_ref().map(|name| &name.text), line.end_gap, line.steps.len())
-                .hash(state);
-            hash_attributes(&line.attributes, state);
-            for step in &line.steps {
-                (step.gap, step.propositions.len()).hash(state);
-                step.propositions.iter().for_each(|name| name.text.hash(state));
-                hash_attributes(&step.attributes, state);
-            }
-        }
-    }
+/// A hash of what the lines say, and not of where they stand.
+pub(crate) fn digest(block: &TraceBlock) -> u128 {
+    Key::of(block.texts().collect::<Vec<_>>()).0
 }
 
 pub(super) fn automaton(

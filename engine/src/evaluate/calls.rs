@@ -11,7 +11,7 @@ use spoor_model::{Budget, Formula, TraceSet};
 use super::Evaluator;
 
 use crate::session::{Halt, Task};
-use crate::{Fault, JobKind, Key, Options, Quantity, Sample, Template, Traces, Value};
+use crate::{Counts, Fault, JobKind, Key, Options, Quantity, Sample, Template, Traces, Value};
 
 /// A checked call's arguments, sorted by how they are read.
 #[derive(Default)]
@@ -105,6 +105,7 @@ impl Evaluator<'_, '_> {
     fn outliers(&mut self, call: &Call) -> Result<Traces, Halt> {
         let (traces, model) = (self.traces(call.positional[0]), self.model(call.positional[1]));
         let count = self.whole_number(call.positional[2])?;
+        model.require_times(&traces)?;
         let key = Key::of(("outliers", traces.key, traces.ongoing, model.key, count));
         self.compute("finding outliers", key, move |_| {
             let outliers = model.automaton.outliers(&traces.set, count);
@@ -114,14 +115,21 @@ impl Evaluator<'_, '_> {
     }
 
     fn share(&mut self, call: &Call) -> Result<Quantity, Fault> {
-        let counts = self
-            .session
-            .counts(&self.rule(call.positional[1]), &self.traces(call.positional[0]))?;
-        share(counts.satisfied, counts.total)
+        let (traces, rule) = (self.traces(call.positional[0]), self.rule(call.positional[1]));
+        let counts =
+            self.session.memo(Key::of((rule.key(), traces.key)), || Counts::of(&rule, &traces));
+        let Counts { satisfied, total, vacuous, .. } = Result::clone(&counts)?;
+        let mut share = share(satisfied, total)?;
+        share.parts.push(("vacuous", vacuous as f64));
+        if let Some(note) = share.note.as_mut().filter(|_| vacuous > 0) {
+            *note += &format!(", {vacuous} of them vacuous");
+        }
+        Ok(share)
     }
 
     fn accuracy(&mut self, call: &Call) -> Result<Quantity, Fault> {
         let (formula, traces) = (self.formula(call.positional[0]), self.traces(call.positional[1]));
+        call.against.iter().chain([&traces]).try_for_each(|traces| traces.require(&formula))?;
         let key = Key::of((
             "accuracy",
             &formula,
@@ -205,7 +213,7 @@ impl Evaluator<'_, '_> {
                 crate::mine(&traces.set, &templates, &options, budget).map(Value::Rules)
             }
             Function::LearnAutomaton => {
-                crate::learn_automaton(&traces.set, &options, budget).map(Value::Automaton)
+                crate::learn_automaton(&traces, &options, budget).map(Value::Automaton)
             }
             _ => crate::learn_formula(
                 Sample::new(&traces, against.as_ref())?,
@@ -227,7 +235,7 @@ impl Evaluator<'_, '_> {
             None => self
                 .program
                 .statements(FileId::PRELUDE)
-                .filter_map(|(id, _)| self.declared.get(&id).cloned())
+                .filter_map(|(id, _)| self.store.value(self.store.results.get(&id)?))
                 .collect(),
         };
         values.iter().filter_map(Value::template).collect()

@@ -7,102 +7,93 @@ mod operands;
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
-use spoor_dsl::{Diagnostic, Meaning, Program, StatementId, Type};
-use spoor_model::{Arena, Binary, Comparison, Literal, Node, NodeId, Relation, Unary, limits};
+use spoor_dsl::{Diagnostic, Meaning, Number, Program, StatementId, Type};
+use spoor_model::{Binary, Comparison, Literal, Node, NodeId, Relation, Unary, limits};
 
 use crate::assertion::{self, Assertion};
 use crate::session::{Halt, Session};
-use crate::{Fault, Key, Rule, Rules, Template, Truth, Value};
-
-/// The values of one statement's expressions, as far as they got.
-#[derive(Default)]
-pub(crate) struct Evaluation {
-    arena: Arena,
-    slots: Vec<Slot>,
-}
-
-enum Slot {
-    /// A literal, which its parent reads from the syntax.
-    Empty,
-    /// A formula in the arena. Operators work on these, so that a long one is not copied at each.
-    Node {
-        root: NodeId,
-        trigger: Option<NodeId>,
-    },
-    Value(Value),
-}
+use crate::store::{Slot, Store, StoredRule};
+use crate::{Fault, Key, Quantity, Rule, Rules, Template, Truth, Value};
 
 /// What a statement evaluates to.
 pub(crate) enum Product {
-    Value(Value),
+    Value(Slot),
     Assertion(Assertion),
-    Import,
-}
-
-impl Evaluation {
-    pub(crate) fn value(&self, id: ExprId) -> Option<Value> {
-        match *self.slots.get(id)? {
-            Slot::Empty => None,
-            Slot::Node { root, trigger } => {
-                let trigger = trigger.map(|trigger| self.arena.extract(trigger));
-                Some(Value::Formula(Rule::new(self.arena.extract(root), trigger)))
-            }
-            Slot::Value(ref value) => Some(value.clone()),
-        }
-    }
+    Nothing,
 }
 
 pub(crate) struct Evaluator<'a, 's> {
     pub(crate) session: &'a mut Session<'s>,
     pub(crate) program: &'a Program,
     pub(crate) id: StatementId,
-    /// Every declaration that the statement names is among these.
-    pub(crate) declared: &'a HashMap<StatementId, Value>,
-    pub(crate) evaluation: Evaluation,
+    /// It has the result of every declaration that the statement names.
+    pub(crate) store: &'a mut Store,
+    /// The values of the statement's expressions so far.
+    pub(crate) slots: Vec<Slot>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Evaluator<'a, '_> {
     pub(crate) fn run(&mut self) -> Result<Product, Halt> {
-        let statement = self.statement();
+        let (statement, earlier_nodes) = (self.statement(), self.store.arena.nodes().len());
         for (id, expr) in statement.exprs.iter().enumerate() {
             let slot = self.slot(id).map_err(|halt| match halt {
                 Halt::Fault(fault) => Halt::Errors(vec![fault.at(expr.span)]),
                 other => other,
             })?;
-            self.evaluation.slots.push(slot);
+            self.slots.push(slot);
+            self.check_size(earlier_nodes)?;
         }
         Ok(Product::Value(match &statement.body {
-            Body::Broken | Body::Import(_) => return Ok(Product::Import),
+            Body::Broken | Body::Import(_) | Body::Known(_) => return Ok(Product::Nothing),
             &Body::Assert { left, right } => {
                 return assertion::decide(self, left, right).map(Product::Assertion);
             }
-            Body::Traces(lines) => {
-                Value::Traces(blocks::traces(self.session, self.program.name(self.id), lines))
+            Body::Traces(block) => {
+                Value::Traces(blocks::traces(self.session, self.program.name(self.id), block))
+                    .into()
             }
-            Body::Automaton(lines) => Value::Automaton(blocks::automaton(
-                self.session,
-                statement,
-                lines,
-                &mut self.warnings,
-            )?),
+            Body::Automaton(lines) => {
+                let model = blocks::automaton(self.session, statement, lines, &mut self.warnings)?;
+                Value::Automaton(model).into()
+            }
             &Body::Value(value) => match Type::declared_by(statement) {
-                Some(Type::Rules) => Value::Rules(self.rules(value)),
-                Some(Type::Formula) => Value::Formula(self.rule(value)),
-                _ => self.value(value),
+                Some(Type::Rules) => Value::Rules(self.rules(value)).into(),
+                Some(Type::Formula) => self.declare_formula(value, None),
+                _ => self.slots[value].clone(),
             },
-            &Body::Formula { ref parameters, body, when } => {
-                let mut rule = self.rule(body);
-                rule.trigger = when.map(|when| self.rule(when).formula).or(rule.trigger);
-                if parameters.is_empty() {
-                    Value::Formula(rule)
-                } else {
-                    Value::Template(self.template(rule))
-                }
-            }
+            &Body::Formula { body, when, .. } => self.declare_formula(body, when),
         }))
+    }
+
+    fn check_size(&self, earlier_nodes: usize) -> Result<(), Fault> {
+        let (nodes, own, all) =
+            (self.store.arena.nodes().len(), limits::FORMULA_NODES, limits::SPEC_NODES);
+        match nodes - earlier_nodes {
+            new if new > own => {
+                Err(Fault::new(format!("this is past the limit of {own} subformulae")))
+            }
+            1.. if nodes > all => {
+                Err(Fault::new(format!("the spec is past the limit of {all} subformulae")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn declare_formula(&mut self, body: ExprId, when: Option<ExprId>) -> Slot {
+        let is_template = !self.statement().parameters().is_empty();
+        // A learned formula keeps what the learner said of it.
+        if let Some(Value::Formula(rule)) = self.slots[body].held().filter(|_| !is_template) {
+            let trigger = when.map(|when| self.formula(when)).or_else(|| rule.trigger.clone());
+            return Value::Formula(Rule { trigger, ..rule.clone() }).into();
+        }
+        let mut rule = self.stored(body);
+        if let Some(when) = when.map(|when| self.node(when)) {
+            rule.trigger = Some(when);
+            self.store.whens.insert(rule.root, when);
+        }
+        if is_template { Slot::Template(self.id, rule) } else { Slot::Formula(rule) }
     }
 
     fn slot(&mut self, id: ExprId) -> Result<Slot, Halt> {
@@ -115,13 +106,13 @@ impl<'a> Evaluator<'a, '_> {
             (ExprKind::Call(_, arguments), Meaning::Declaration(template)) => {
                 let arguments: Vec<_> =
                     arguments.iter().map(|argument| self.node(argument.value)).collect();
-                return self.instantiate(template, &arguments);
+                return Ok(Slot::Formula(self.instantiate(template, &arguments)));
             }
             (_, Meaning::Declaration(declaration)) => {
-                return Ok(Slot::Value(self.declared[&declaration].clone()));
+                return Ok(self.store.results[&declaration].clone());
             }
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
-                return self.call(id, function, arguments).map(Slot::Value);
+                return self.call(id, function, arguments).map(Slot::from);
             }
             (ExprKind::Call(..), _) => {
                 unreachable!("a checked call names a template or a built-in")
@@ -129,7 +120,10 @@ impl<'a> Evaluator<'a, '_> {
             (ExprKind::Name(name) | ExprKind::String(name), _) => {
                 Node::Proposition(name.as_str().into())
             }
-            (&ExprKind::Number(number), _) => return Ok(Slot::Value(Value::Number(number.into()))),
+            (&ExprKind::Number(number), _) => {
+                let exact = Number::exact(&self.literal(id).concat());
+                return Ok(Value::Number(Quantity { exact, ..number.into() }).into());
+            }
             (&ExprKind::Constant(truth), _) => {
                 if truth {
                     Node::True
@@ -139,7 +133,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             (ExprKind::Last, _) => Node::Last,
             (kind, _) if checked.types[id] == Some(Type::Truth) => {
-                return Ok(Slot::Value(Value::Truth(self.truth(kind))));
+                return Ok(Value::Truth(self.truth(kind)).into());
             }
             (&ExprKind::Unary(op, None, a), _) => Node::Unary(op, self.node(a)),
             (&ExprKind::Unary(Unary::Always, Some(bound), a), _) => {
@@ -171,36 +165,26 @@ impl<'a> Evaluator<'a, '_> {
                     ))
                     .into());
                 }
-                return Ok(Slot::Value(Value::Rules(Rules { rules, mined: None })));
+                return Ok(Value::Rules(Rules { rules, mined: None }).into());
             }
         };
-        Ok(Slot::Node { root: self.evaluation.arena.add(node), trigger: None })
+        Ok(Slot::Formula(self.store.arena.add(node).into()))
     }
 
-    fn template(&self, rule: Rule) -> Arc<Template> {
-        let statement = self.statement();
-        Arc::new(Template {
-            name: self.program.name(self.id).into(),
-            parameters: statement.parameters().iter().map(|name| name.text.clone()).collect(),
-            documentation: self.program.module(self.id.file).file.documentation(statement),
-            rule,
-        })
-    }
-
-    fn instantiate(&mut self, template: StatementId, arguments: &[NodeId]) -> Result<Slot, Halt> {
-        let Value::Template(template) = &self.declared[&template] else {
+    fn instantiate(&mut self, template: StatementId, arguments: &[NodeId]) -> StoredRule {
+        let Slot::Template(id, stored) = &self.store.results[&template] else {
             unreachable!("only templates are called")
         };
-        let arena = &mut self.evaluation.arena;
+        let template = self.store.template(*id, stored);
+        let arena = &mut self.store.arena;
         let (root, trigger) = template.instantiate(arena, arguments);
-        if arena.nodes().len() > limits::FORMULA_NODES {
-            return Err(Fault::new(format!(
-                "this expands past the limit of {} subformulae",
-                limits::FORMULA_NODES
-            ))
-            .into());
-        }
-        Ok(Slot::Node { root, trigger })
+        self.store.whens.extend(trigger.map(|trigger| (root, trigger)));
+        let event = |&id: &NodeId| {
+            if let Node::Proposition(name) = &arena[id] { Some(&**name) } else { None }
+        };
+        let events = arguments.iter().map(event).collect::<Option<Vec<_>>>();
+        let reading = events.and_then(|events| template.reading_of(&events));
+        StoredRule { root, trigger, reading: reading.map(Into::into) }
     }
 
     fn comparison(
@@ -212,8 +196,9 @@ impl<'a> Evaluator<'a, '_> {
         let literal = match &self.statement().exprs[right].kind {
             ExprKind::String(text) => Literal::Text(text.clone()),
             &ExprKind::Constant(truth) => Literal::Truth(truth),
-            _ if self.number(right).value.is_finite() => Literal::Number(self.number(right).value),
-            _ => return Err(Fault::new("an attribute cannot be compared with an infinite number")),
+            _ => self.number(right).literal().ok_or_else(|| {
+                Fault::new("an attribute cannot be compared with an infinite number")
+            })?,
         };
         Ok(Comparison { attribute: self.literal(left).concat(), relation, literal })
     }
@@ -252,6 +237,7 @@ impl<'a> Evaluator<'a, '_> {
         whole_traces: bool,
     ) -> Result<Slot, Halt> {
         let (traces, formula) = (self.traces(traces), self.formula(formula));
+        traces.require(&formula)?;
         let key = Key::of(("filter", traces.key, &formula, whole_traces));
         let set = self.session.memo(key, || {
             if whole_traces {
@@ -260,7 +246,7 @@ impl<'a> Evaluator<'a, '_> {
                 traces.set.without(&formula)
             }
         });
-        Ok(Slot::Value(Value::Traces(traces.derive(key, Result::clone(&set)?))))
+        Ok(Value::Traces(traces.derive(key, Result::clone(&set)?)).into())
     }
 
     pub(crate) fn statement(&self) -> &'a Statement {

@@ -1,26 +1,33 @@
 //! Operands that have been evaluated, each as the type that the checker found it to have.
 
+use spoor_dsl::Diagnostic;
 use spoor_dsl::syntax::{ExprId, ExprKind};
-use spoor_dsl::{Diagnostic, Meaning};
-use spoor_model::{Formula, Node, NodeId};
+use spoor_model::{Binary, Formula, Node, NodeId};
 
-use super::{Evaluator, Slot};
+use super::Evaluator;
 use crate::session::Halt;
+use crate::store::{Slot, StoredRule};
 use crate::{Model, Quantity, Rule, Rules, Traces, Value};
 
 impl Evaluator<'_, '_> {
     pub(crate) fn value(&self, id: ExprId) -> Value {
-        self.evaluation.value(id).expect("a checked operand has a value")
+        self.store.value(&self.slots[id]).expect("a checked operand has a value")
     }
 
     pub(super) fn node(&mut self, id: ExprId) -> NodeId {
-        match self.evaluation.slots[id] {
-            Slot::Node { root, .. } => root,
-            _ => {
-                let formula = self.formula(id);
-                self.evaluation.arena.import(&formula)
-            }
+        self.stored(id).root
+    }
+
+    /// A formula in the arena. A list of rules stands for their conjunction.
+    pub(super) fn stored(&mut self, id: ExprId) -> StoredRule {
+        if let Slot::Formula(stored) = &self.slots[id] {
+            return stored.clone();
         }
+        let parts: Vec<_> =
+            self.rules(id).rules.iter().map(|it| self.store.import(it).root).collect();
+        let arena = &mut self.store.arena;
+        let all = parts.into_iter().reduce(|left, right| arena.binary(Binary::And, left, right));
+        all.unwrap_or_else(|| arena.add(Node::True)).into()
     }
 
     pub(crate) fn formula(&self, id: ExprId) -> Formula {
@@ -29,28 +36,11 @@ impl Evaluator<'_, '_> {
 
     pub(crate) fn rule(&self, id: ExprId) -> Rule {
         match self.value(id) {
-            Value::Formula(rule) => Rule { reading: self.reading(id).or(rule.reading), ..rule },
+            Value::Formula(rule) => rule,
             _ => {
                 Rule::new(Formula::all(self.rules(id).rules.iter().map(|rule| &rule.formula)), None)
             }
         }
-    }
-
-    /// What a template's documentation says of this call, if its arguments are plain events.
-    fn reading(&self, id: ExprId) -> Option<String> {
-        let (ExprKind::Call(_, arguments), Meaning::Declaration(template)) =
-            (&self.statement().exprs[id].kind, self.program.checked(self.id).meanings[id])
-        else {
-            return None;
-        };
-        let events = arguments.iter().map(|argument| {
-            let Slot::Node { root, .. } = self.evaluation.slots[argument.value] else {
-                return None;
-            };
-            let Node::Proposition(name) = &self.evaluation.arena[root] else { return None };
-            Some(&**name)
-        });
-        self.declared[&template].template()?.reading_of(&events.collect::<Option<Vec<_>>>()?)
     }
 
     /// A lone formula is a list of one, which is labelled as it was written.
@@ -58,10 +48,10 @@ impl Evaluator<'_, '_> {
         let expr = &self.statement().exprs[id];
         match (self.value(id), &expr.kind) {
             (Value::Rules(rules), _) => rules,
-            (Value::Formula(_), ExprKind::Name(_) | ExprKind::Call(..)) => {
+            (Value::Formula(rule), ExprKind::Name(_) | ExprKind::Call(..)) => {
                 let written = self.program.module(self.id.file).file.slice(expr.span);
                 let label = Some(crate::wording::one_line(written, 200));
-                Rules { rules: [Rule { label, ..self.rule(id) }].into(), mined: None }
+                Rules { rules: [Rule { label, ..rule }].into(), mined: None }
             }
             (Value::Formula(rule), _) => Rules { rules: [rule].into(), mined: None },
             _ => unreachable!("checked as a formula"),

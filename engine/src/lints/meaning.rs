@@ -3,13 +3,14 @@
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Meaning, StatementId, Verb};
 use spoor_model::reasoning::Reasoner;
-use spoor_model::{Binary, Formula, Unary};
+use spoor_model::{Arena, Binary, Formula, Unary};
 
+use crate::cache::Key;
 use crate::session::Session;
-use crate::{Key, Run, Value};
+use crate::store::{Slot, Store};
 
-/// Conjuncts times nodes. Past it, a quick look for needless conjuncts would give up anyway.
-const CONJUNCT_NODES: usize = 200_000;
+/// The size of the largest formula that gets a look.
+const SIZE: u32 = 500;
 
 /// What a quick look at a formula's meaning finds wrong with it.
 enum Flaw {
@@ -19,30 +20,42 @@ enum Flaw {
     Redundant(Vec<usize>),
 }
 
+/// By node of the arena, the size of its syntax tree.
+pub(super) fn sizes(arena: &Arena) -> Vec<u32> {
+    let mut sizes: Vec<u32> = Vec::with_capacity(arena.nodes().len());
+    for node in arena.nodes() {
+        sizes.push(node.operands().fold(1, |size, id| size.saturating_add(sizes[id as usize])));
+    }
+    sizes
+}
+
 /// Warns of a written formula that no trace or every trace satisfies, or that has a needless conjunct.
 pub(super) fn idle_formula(
     session: &mut Session<'_>,
-    run: &Run,
+    store: &Store,
+    sizes: &[u32],
     id: StatementId,
 ) -> Option<Vec<Diagnostic>> {
-    let statement = run.program.statement(id);
+    let statement = store.program.statement(id);
     let root = match statement.body {
         Body::Formula { body, .. }
         | Body::Assert { right: Some((Verb::Satisfies | Verb::Violates, body)), .. } => body,
         _ => return None,
     };
-    let is_written = !matches!(run.program.checked(id).meanings[root], Meaning::Builtin(_))
+    let is_written = !matches!(store.program.checked(id).meanings[root], Meaning::Builtin(_))
         && matches!(
             statement.exprs[root].kind,
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(..)
         );
-    let formula_at = |expr| {
-        if let Value::Formula(rule) = run.expression(id, expr)? { Some(rule.formula) } else { None }
+    let formula_at = |expr| match store.slot(id, expr)? {
+        Slot::Formula(stored) if is_written && sizes[stored.root as usize] <= SIZE => {
+            Some(store.arena.extract(stored.root))
+        }
+        _ => None,
     };
-    let formula = formula_at(root).filter(|_| is_written)?;
+    let formula = formula_at(root)?;
     let written = conjuncts(statement, root);
-    let is_small = written.len() * formula.nodes().len() <= CONJUNCT_NODES;
-    let parts = written.iter().filter(|_| is_small).map(|&expr| formula_at(expr));
+    let parts = written.iter().map(|&expr| formula_at(expr));
     let parts = parts.collect::<Option<Vec<_>>>().unwrap_or_default();
     Some(match &*session.memo(Key::of((&formula, &parts)), || flaw(&formula, &parts)) {
         &Flaw::Constant(verdict) => {
@@ -73,18 +86,6 @@ pub(super) fn idle_formula(
             };
             indices.iter().map(warning).collect()
         }
-    })
-}
-
-/// Warns of `without [a, b]`: a list holds where all its items do, which is rarely what was meant.
-pub(super) fn lists_to_drop(statement: &Statement) -> impl Iterator<Item = Diagnostic> {
-    statement.exprs.iter().filter_map(|expr| {
-        let ExprKind::Without(_, dropped) = expr.kind else { return None };
-        let dropped = &statement.exprs[dropped];
-        matches!(&dropped.kind, ExprKind::List(items) if items.len() > 1).then(|| {
-            Diagnostic::warning(dropped.span, "this drops only the steps where all of these hold")
-                .hint("to drop each of them, join them with `|`; to mean all, with `&`")
-        })
     })
 }
 

@@ -2,17 +2,27 @@
 
 mod meaning;
 mod names;
+mod selections;
 
 use spoor_dsl::{Diagnostic, FileId};
 
+use crate::audit::{Audit, Subject};
 use crate::session::Session;
-use crate::{Run, Traces};
+use crate::store::Store;
 
-pub(crate) fn warnings(session: &mut Session<'_>, run: &Run, data: &[Traces]) -> Vec<Diagnostic> {
-    let mut warnings = names::warnings(run, data);
-    for (id, _) in run.program.statements(FileId::ROOT) {
-        warnings.extend(meaning::idle_formula(session, run, id).into_iter().flatten());
-        warnings.extend(meaning::lists_to_drop(run.program.statement(id)));
+/// Those that the `audit` has not given already.
+pub(crate) fn warnings(
+    session: &mut Session<'_>,
+    store: &Store,
+    audit: &Audit,
+    subject: Option<&Subject>,
+) -> Vec<Diagnostic> {
+    let mut warnings = names::warnings(store, audit, subject);
+    let sizes = meaning::sizes(&store.arena);
+    for (id, statement) in store.program.statements(FileId::ROOT) {
+        warnings.extend(meaning::idle_formula(session, store, &sizes, id).into_iter().flatten());
+        warnings.extend(selections::lists_to_drop(statement));
+        warnings.extend(selections::first_steps_only(session, store, id));
     }
     warnings
 }

@@ -1,27 +1,35 @@
-//! Warnings of names that the data lacks, or that a declaration hides.
-
-use std::cell::Cell;
+//! Warnings of names that no data has, or that a declaration hides.
 
 use hashbrown::HashSet;
-use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
+use spoor_dsl::syntax::{Body, ExprKind, Statement};
 use spoor_dsl::{
     Diagnostic, FileId, Function, Keyword, Meaning, Program, Span, StatementId, Type, Verb, nearest,
 };
-use spoor_model::automaton::Automaton;
+use spoor_model::spelling;
 
-use spoor_model::{Literal, Node, TraceSet, spelling};
-
-use crate::{Run, Traces, Value};
+use crate::audit::{Audit, Data, Subject};
+use crate::store::Store;
+use crate::value::Value;
 
 /// Past this many, more warnings about names help nobody.
 const UNKNOWN_NAMES: usize = 100;
 
-pub(super) fn warnings(run: &Run, data: &[Traces]) -> Vec<Diagnostic> {
-    let Some(known) = Known::gather(run, data) else { return Vec::new() };
-    let statements = run.program.statements(FileId::ROOT);
+pub(super) fn warnings(store: &Store, audit: &Audit, subject: Option<&Subject>) -> Vec<Diagnostic> {
+    let (program, data) = (&*store.program, &audit.all_data);
+    if data.events().next().is_none() || lacks_data(store) {
+        return Vec::new();
+    }
+    let given = subject.iter().flat_map(|it| it.known.iter().flatten()).map(String::as_str);
+    let names = Names {
+        store,
+        data,
+        known: program.known().chain(given).collect(),
+        audited: audit.warnings.iter().map(|it| (it.file, it.span)).collect(),
+    };
+    let statements = program.statements(FileId::ROOT);
     let about_data = statements.filter(|(_, statement)| !is_pure_reasoning(statement));
-    let unknown = about_data.flat_map(|(id, _)| unknown_names(run, id, &known));
-    hidden_propositions(run, &known).chain(unknown.take(UNKNOWN_NAMES)).collect()
+    let unknown = about_data.flat_map(|(id, _)| names.unknown(id));
+    hidden_propositions(program, data).chain(unknown.take(UNKNOWN_NAMES)).collect()
 }
 
 fn is_pure_reasoning(statement: &Statement) -> bool {
@@ -31,87 +39,28 @@ fn is_pure_reasoning(statement: &Statement) -> bool {
     )
 }
 
-/// All the data that a spec has.
-#[derive(Default)]
-struct Known {
-    sets: Vec<TraceSet>,
-    symbols: HashSet<String>,
+/// Whether some data is missing, which could have any name in it.
+fn lacks_data(store: &Store) -> bool {
+    let program = &store.program;
+    let own = program.statements(FileId::ROOT).map(|(id, _)| id);
+    let imported = program.visible(FileId::ROOT).into_iter();
+    let sets = imported.filter(|&id| program.statement(id).keyword == Keyword::Traces);
+    own.chain(sets).any(|id| match (&program.statement(id).body, program.statement(id).keyword) {
+        (
+            Body::Broken | Body::Traces(_) | Body::Automaton(_),
+            Keyword::Traces | Keyword::Automaton,
+        ) => !store.results.contains_key(&id),
+        _ => program.checked(id).meanings.iter().enumerate().any(|(expr, meaning)| {
+            *meaning == Meaning::Builtin(Function::Load) && store.slot(id, expr).is_none()
+        }),
+    })
 }
 
-impl Known {
-    /// `None` if there is no data, or if some is missing that could have any name in it.
-    fn gather(run: &Run, data: &[Traces]) -> Option<Self> {
-        let mut values: Vec<Value> = data.iter().cloned().map(Value::Traces).collect();
-        for id in run.program.visible(FileId::ROOT) {
-            let statement = run.program.statement(id);
-            match (&statement.body, statement.keyword, run.declaration(id)) {
-                (
-                    Body::Broken | Body::Traces(_) | Body::Automaton(_),
-                    Keyword::Traces | Keyword::Automaton,
-                    None,
-                ) => return None,
-                (_, Keyword::Traces, None) if loads(run, id).next().is_some() => return None,
-                (.., value) => values.extend(value.cloned()),
-            }
-        }
-        for (id, _) in run.program.statements(FileId::ROOT) {
-            values.extend(
-                loads(run, id).map(|expr| run.expression(id, expr)).collect::<Option<Vec<_>>>()?,
-            );
-        }
-        let mut known = Self::default();
-        for value in values {
-            match value {
-                Value::Traces(traces) => known.sets.push(traces.set),
-                Value::Automaton(model) => known.add_symbols(&model.automaton),
-                _ => {}
-            }
-        }
-        let has_data = known.propositions().next().is_some();
-        has_data.then_some(known)
-    }
-
-    fn add_symbols(&mut self, automaton: &Automaton) {
-        self.symbols
-            .extend(automaton.symbols().iter().flat_map(|symbol| symbol.propositions()).cloned());
-    }
-
-    fn has_proposition(&self, name: &str) -> bool {
-        self.symbols.contains(name)
-            || self.sets.iter().any(|set| set.find_proposition(name).is_some())
-    }
-
-    fn propositions(&self) -> impl Iterator<Item = &str> + use<'_> {
-        self.sets
-            .iter()
-            .flat_map(TraceSet::propositions)
-            .chain(self.symbols.iter().map(String::as_str))
-    }
-
-    fn has_attribute(&self, name: &str) -> bool {
-        self.attributes().any(|attribute| attribute == name)
-    }
-
-    fn attributes(&self) -> impl Iterator<Item = &str> {
-        self.sets.iter().flat_map(TraceSet::attribute_names)
-    }
-}
-
-fn loads(run: &Run, id: StatementId) -> impl Iterator<Item = ExprId> {
-    let meanings = run.program.checked(id).meanings.iter().enumerate();
-    meanings
-        .filter(|(_, meaning)| **meaning == Meaning::Builtin(Function::Load))
-        .map(|(expr, _)| expr)
-}
-
-fn hidden_propositions(run: &Run, known: &Known) -> impl Iterator<Item = Diagnostic> {
-    let hiding = run
-        .program
-        .visible(FileId::ROOT)
-        .into_iter()
-        .filter(|&id| known.has_proposition(run.program.name(id)));
+fn hidden_propositions(program: &Program, data: &Data) -> impl Iterator<Item = Diagnostic> {
+    let hiding =
+        program.visible(FileId::ROOT).into_iter().filter(|&id| data.has_event(program.name(id)));
     hiding.filter_map(|id| {
-        let name = run.program.statement(id).name.as_ref()?;
+        let name = program.statement(id).name.as_ref()?;
         let warning = Diagnostic::warning(
             name.span,
             format!("the declaration `{}` hides a proposition of the data", name.text),
@@ -125,105 +74,89 @@ fn hidden_propositions(run: &Run, known: &Known) -> impl Iterator<Item = Diagnos
     })
 }
 
-fn unknown_names<'a>(
-    run: &'a Run,
-    id: StatementId,
-    known: &'a Known,
-) -> impl Iterator<Item = Diagnostic> + 'a {
-    let (program, checked) = (&run.program, run.program.checked(id));
-
-    let is_sound = run.evaluations.contains_key(&id);
-    let exprs = program.statement(id).exprs.iter().enumerate().filter(move |_| is_sound);
-    exprs.filter_map(move |(index, expr)| match (&expr.kind, checked.meanings[index]) {
-        (ExprKind::Name(name) | ExprKind::String(name), Meaning::Proposition) => (!known
-            .has_proposition(name))
-        .then(|| unknown_proposition(program, id, name, expr.span, known)),
-        (ExprKind::Name(name) | ExprKind::String(name), Meaning::Attribute) => {
-            (!known.has_attribute(name)).then(|| unknown_attribute(program, name, expr.span, known))
-        }
-        (ExprKind::Compare(..), _) => unread_number(run.expression(id, index)?, expr.span, known),
-        (ExprKind::Name(_), Meaning::Declaration(other)) if other.file != FileId::ROOT => {
-            foreign_name(run.expression(id, index)?, expr.span, known)
-        }
-        (_, Meaning::Builtin(Function::LoadRules)) => {
-            foreign_name(run.expression(id, index)?, expr.span, known)
-        }
-        _ => None,
-    })
+struct Names<'a> {
+    store: &'a Store,
+    data: &'a Data,
+    known: HashSet<&'a str>,
+    /// The places that have a warning already.
+    audited: HashSet<(FileId, Span)>,
 }
 
-fn unknown_proposition(
-    program: &Program,
-    id: StatementId,
-    name: &str,
-    span: Span,
-    known: &Known,
-) -> Diagnostic {
-    let message = format!("no trace has the proposition `{}`", spelling::name(name));
-    let warning = Diagnostic::warning(span, message);
-    if known.has_attribute(name) {
-        return warning.hint("there is an attribute of that name: compare it with a value");
+impl Names<'_> {
+    fn unknown(&self, id: StatementId) -> impl Iterator<Item = Diagnostic> {
+        let (program, is_sound) = (&self.store.program, self.store.expressions.contains_key(&id));
+        let exprs = program.statement(id).exprs.iter().enumerate();
+        let open =
+            exprs.filter(move |(_, it)| is_sound && !self.audited.contains(&(id.file, it.span)));
+        open.filter_map(move |(index, expr)| {
+            match (&expr.kind, program.checked(id).meanings[index]) {
+                (ExprKind::Name(name) | ExprKind::String(name), Meaning::Proposition) => {
+                    self.lacks_event(name).then(|| self.unknown_proposition(id, name, expr.span))
+                }
+                (ExprKind::Name(name) | ExprKind::String(name), Meaning::Attribute) => {
+                    let is_unknown =
+                        !self.known.contains(name.as_str()) && !self.data.has_attribute(name);
+                    is_unknown.then(|| self.unknown_attribute(name, expr.span))
+                }
+                (
+                    ExprKind::Name(_),
+                    Meaning::Declaration(StatementId { file: FileId(1..), .. }),
+                )
+                | (_, Meaning::Builtin(Function::LoadRules)) => {
+                    self.foreign_name(self.store.value(self.store.slot(id, index)?)?, expr.span)
+                }
+                _ => None,
+            }
+        })
     }
-    let is_formula = |&other: &StatementId| {
-        let declared = Type::declared_by(program.statement(other));
-        other != id && matches!(declared, Some(Type::Formula | Type::Rules))
-    };
-    let formulae = program.visible(FileId::ROOT).into_iter().filter(is_formula);
-    let near = nearest(name, known.propositions())
-        .map(|near| program.spell(near))
-        .or_else(|| nearest(name, formulae.map(|id| program.name(id))).map(Into::into));
-    warning.hint("it is false at every step").suggest(near)
-}
 
-fn unknown_attribute(program: &Program, name: &str, span: Span, known: &Known) -> Diagnostic {
-    Diagnostic::warning(span, format!("no trace has the attribute `{}`", spelling::name(name)))
-        .hint("the comparison is false at every step")
-        .suggest(nearest(name, known.attributes()).map(|near| program.spell(near)))
-}
+    fn lacks_event(&self, name: &str) -> bool {
+        !self.known.contains(name) && !self.data.has_event(name)
+    }
 
-/// A value such as `12 kg` or `#DIV/0!`, which a comparison with a number passes over.
-fn unread_number(value: Value, span: Span, known: &Known) -> Option<Diagnostic> {
-    // This runs at every edit.
-    const INSPECTED: usize = 100_000;
-    const MISSING: [&str; 7] = ["", "-", "NA", "N/A", "NaN", "null", "None"];
-    let Value::Formula(rule) = value else { return None };
-    let Node::Comparison(test) = &rule.formula[rule.formula.root()] else { return None };
-    let Literal::Number(_) = test.literal else { return None };
-    let inspected = Cell::new(0);
-    let is_odd = |value: &str| {
-        inspected.replace(inspected.get() + 1) < INSPECTED
-            && Literal::number_in(value).is_none()
-            && !MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(value))
-    };
-    let odd =
-        known.sets.iter().find_map(|set| set.find_attribute_value(&test.attribute, is_odd))?;
-    let message = format!(
-        "`{}` has values that are not numbers, such as {}",
-        spelling::name(&test.attribute),
-        spelling::quoted(&odd.chars().take(40).collect::<String>())
-    );
-    Some(Diagnostic::warning(span, message).hint("the comparison is false at their steps"))
-}
+    fn unknown_proposition(&self, id: StatementId, name: &str, span: Span) -> Diagnostic {
+        let (program, spelt) = (&self.store.program, spelling::name(name));
+        let warning = Diagnostic::warning(span, format!("no trace has the proposition `{spelt}`"));
+        if self.data.has_attribute(name) {
+            return warning.hint("there is an attribute of that name: compare it with a value");
+        }
+        let is_formula = |&other: &StatementId| {
+            let declared = Type::declared_by(program.statement(other));
+            other != id && matches!(declared, Some(Type::Formula | Type::Rules))
+        };
+        let formulae = program.visible(FileId::ROOT).into_iter().filter(is_formula);
+        let near = nearest(name, self.data.events())
+            .map(|near| program.spell(near))
+            .or_else(|| nearest(name, formulae.map(|id| program.name(id))).map(Into::into));
+        let hint =
+            format!("it is false at every step. If that is as it should be, add `known {spelt}`");
+        warning.hint(hint).suggest(near).fix(crate::audit::make_known(program, id, name))
+    }
 
-/// The first unknown proposition in formulae that another file spells out.
-fn foreign_name(value: Value, span: Span, known: &Known) -> Option<Diagnostic> {
-    let rules = match value {
-        Value::Formula(rule) => [rule].into(),
-        Value::Rules(rules) => rules.rules,
-        _ => return None,
-    };
-    let name = rules
-        .iter()
-        .flat_map(|rule| rule.formula.propositions())
-        .find(|name| !known.has_proposition(name))?;
-    let warning = Diagnostic::warning(
-        span,
-        format!("this names the proposition `{}`, which no trace has", spelling::name(name)),
-    );
-    Some(
-        warning.maybe_hint(
-            nearest(name, known.propositions())
-                .map(|near| format!("the data has `{}`", spelling::name(near))),
-        ),
-    )
+    fn unknown_attribute(&self, name: &str, span: Span) -> Diagnostic {
+        Diagnostic::warning(span, format!("no trace has the attribute `{}`", spelling::name(name)))
+            .hint("the comparison is false at every step")
+            .suggest(
+                nearest(name, self.data.attributes()).map(|near| self.store.program.spell(near)),
+            )
+    }
+
+    /// The first unknown proposition in formulae that another file spells out.
+    fn foreign_name(&self, value: Value, span: Span) -> Option<Diagnostic> {
+        let rules = match value {
+            Value::Formula(rule) => [rule].into(),
+            Value::Rules(rules) => rules.rules,
+            _ => return None,
+        };
+        let mut names = rules.iter().flat_map(|rule| rule.formula.propositions());
+        let name = names.find(|name| self.lacks_event(name))?;
+        let warning = Diagnostic::warning(
+            span,
+            format!("this names the proposition `{}`, which no trace has", spelling::name(name)),
+        );
+        let near = nearest(name, self.data.events());
+        Some(
+            warning.maybe_hint(near.map(|near| format!("the data has `{}`", spelling::name(near)))),
+        )
+    }
 }

@@ -1,12 +1,13 @@
 //! What there is to say about a result beyond its summary.
 
+use hashbrown::HashSet;
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Keyword, StatementId};
 use spoor_formats::Log;
 use spoor_learner::formula::Candidate;
 use spoor_model::reasoning::Outlook;
 use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Stop, TraceSet, explain};
+use spoor_model::{Formula, Literal, Node, Stop, TraceSet, explain};
 
 use super::TraceNote;
 use super::summary::FORMULA_WIDTH;
@@ -21,6 +22,9 @@ const LISTED: usize = 10;
 
 /// Characters of a rule's title.
 const TITLE_WIDTH: usize = 200;
+
+/// Bytes after which a list of names goes on in a new line.
+const SOURCE_WIDTH: usize = 96;
 
 #[derive(Clone, Debug)]
 pub enum Detail {
@@ -44,16 +48,16 @@ impl Run {
             && statement.exprs.len() == 1;
         match &self.outcomes[id.index] {
             Outcome::Value(..) if is_alias && !is_shown => Vec::new(),
-            Outcome::Value(Value::Traces(traces), _) => traces_details(traces, is_shown),
-            Outcome::Value(Value::Formula(rule), _) => rule
+            Outcome::Value(Value::Traces(traces)) => traces_details(traces, is_shown),
+            Outcome::Value(Value::Formula(rule)) => rule
                 .learning
                 .as_deref()
                 .map(|learning| learning_details(learning, &Formula::to_string))
                 .unwrap_or_default(),
-            Outcome::Value(Value::Rules(rules), _) if is_shown || rules.mined.is_some() => {
+            Outcome::Value(Value::Rules(rules)) if is_shown || rules.mined.is_some() => {
                 rules_details(rules)
             }
-            Outcome::Value(Value::Automaton(model), _) if is_shown => {
+            Outcome::Value(Value::Automaton(model)) if is_shown => {
                 vec![Detail::Code {
                     code: model.automaton.to_source("model").trim_end().into(),
                     note: String::new(),
@@ -215,6 +219,36 @@ pub fn rules_source(name: &str, rules: &Rules, is_taken: impl Fn(&str) -> bool) 
         entries if entries.is_empty() => format!("rules {name} = []\n"),
         entries => format!("rules {name} = [\n{entries}]\n"),
     }
+}
+
+/// A line that declares the events, attributes and texts of `formulae` as known, but for those that
+/// are `listed`. Formulae that came from data are spelt right, whatever later data has.
+pub fn known_source<'a>(
+    formulae: impl IntoIterator<Item = &'a Formula>,
+    listed: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let names = formulae.into_iter().flat_map(Formula::nodes).flat_map(|node| match node {
+        Node::Proposition(name) => [Some(&**name), None],
+        Node::Comparison(test) => match &test.literal {
+            Literal::Text(text) => [Some(&*test.attribute), Some(&**text)],
+            _ => [Some(&*test.attribute), None],
+        },
+        _ => [None, None],
+    });
+    let mut seen: HashSet<_> = listed.into_iter().collect();
+    let (mut text, mut line_start) = (String::new(), 0);
+    for name in names.flatten().filter(|&name| seen.insert(name)).map(spelling::name) {
+        match text.len() - line_start + name.len() {
+            _ if text.is_empty() => text += "known ",
+            ..SOURCE_WIDTH => text += ", ",
+            _ => {
+                line_start = text.len();
+                text += ",\n  ";
+            }
+        }
+        text += &name;
+    }
+    (!text.is_empty()).then(|| text + "\n")
 }
 
 fn check_details(check: &Check) -> Vec<Detail> {

@@ -5,7 +5,7 @@ use spoor_model::spelling::counted;
 
 use super::details::{counterexample, failure_count, refutation};
 use super::one_line;
-use crate::{Assertion, Check, Outcome, Run};
+use crate::{Assertion, Check, Outcome, Run, audit};
 
 /// Rules of a list whose counterexamples a diagnostic links to.
 const LINKED_RULES: usize = 5;
@@ -15,9 +15,13 @@ impl Run {
         self.results().filter_map(|(id, _)| self.failure(id)).collect()
     }
 
-    /// The diagnostic of a statement of the root file, if it is an assertion that does not hold.
+    /// The diagnostic of a statement of the root file, if it is an assertion that did not pass.
     pub fn failure(&self, id: StatementId) -> Option<Diagnostic> {
-        let Outcome::Assertion(assertion) = &self.outcomes[id.index] else { return None };
+        let assertion = match &self.outcomes[id.index] {
+            Outcome::Assertion(assertion) => assertion,
+            Outcome::Unchecked(_, doubt) => return Some(audit::unchecked(&self.store, id, doubt)),
+            _ => return None,
+        };
         let failure =
             |message| Diagnostic::new(Severity::Failure, self.program.statement(id).span, message);
         (!assertion.passed()).then(|| match assertion {

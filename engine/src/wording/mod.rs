@@ -8,9 +8,11 @@ mod trace_note;
 
 use spoor_model::spelling;
 
-pub use details::{Detail, counterexample, learning_details, reading, rule_details, rules_source};
+pub use details::{
+    Detail, counterexample, known_source, learning_details, reading, rule_details, rules_source,
+};
 pub use excerpt::Excerpt;
-pub use summary::{mark, tallies};
+pub use summary::{UNCHECKED, mark, tallies};
 pub use trace_note::TraceNote;
 
 /// `text` on one line, safe to print, and cut after `width` characters.

@@ -8,16 +8,20 @@ use spoor_model::spelling::{counted, percent, rough_duration, rough_number};
 
 use super::one_line;
 use crate::reasoned::Caveat;
+use crate::tally::FIRST_SETS;
 use crate::{
-    Assertion, Check, Learning, Outcome, Quantity, RuleCheck, Run, Style, Tally, Traces, Truth,
-    Value,
+    Assertion, Check, Doubt, Learning, Outcome, Quantity, RuleCheck, Run, Style, Tally, Traces,
+    Truth, Value,
 };
 
 /// Characters of a formula in a summary.
 pub(super) const FORMULA_WIDTH: usize = 200;
 
 /// Trace sets that a summary names.
-const TALLIES: usize = 6;
+const TALLIES: usize = FIRST_SETS - 1;
+
+/// The sign of an assertion that was not checked.
+pub const UNCHECKED: &str = "?";
 
 pub fn mark(holds: bool) -> &'static str {
     if holds { "✓" } else { "✗" }
@@ -28,15 +32,16 @@ impl Run {
     pub fn summary(&self, id: StatementId) -> Option<String> {
         let is_shown = self.program.statement(id).keyword == Keyword::Show;
         match &self.outcomes[id.index] {
-            Outcome::Broken | Outcome::Waiting { .. } | Outcome::Import => None,
+            Outcome::Broken | Outcome::Waiting { .. } | Outcome::Nothing => None,
             Outcome::Assertion(assertion) => Some(assertion.summary()),
-            Outcome::Value(value @ Value::Formula(rule), counts) if rule.learning.is_none() => {
+            Outcome::Unchecked(_, doubt) => Some(doubt.summary()),
+            Outcome::Written => {
+                let shown = is_shown.then(|| self.value(id)).flatten().map(|value| value.summary());
                 let parts: Vec<_> =
-                    is_shown.then(|| value.summary()).into_iter().chain(tallies(counts)).collect();
+                    shown.into_iter().chain(tallies(self.first_tallies(id))).collect();
                 (!parts.is_empty()).then(|| parts.join(" · "))
             }
-            Outcome::Value(Value::Template(_), _) if !is_shown => None,
-            Outcome::Value(value, _) => Some(value.summary()),
+            Outcome::Value(value) => Some(value.summary()),
         }
     }
 
@@ -172,6 +177,13 @@ impl Assertion {
     }
 }
 
+impl Doubt {
+    /// `? not checked: the log has no events`
+    pub fn summary(&self) -> String {
+        format!("{UNCHECKED} not checked: {}", self.cause())
+    }
+}
+
 impl Check {
     fn summary(&self) -> String {
         if let [only] = self.rules.as_slice() {
@@ -206,6 +218,10 @@ impl RuleCheck {
 impl Quantity {
     /// Its value alone. `exact` gives all the digits.
     fn figure(&self, exact: bool) -> String {
+        // A float has too few digits for such a number.
+        if let Some(written) = self.exact.as_ref().filter(|_| self.value.abs() >= 1e15) {
+            return written.to_string();
+        }
         match self.style {
             _ if self.value.is_infinite() => "infinite".into(),
             Style::Percent if exact => format!("{}%", rough_number(self.value * 100.0, 12)),

@@ -1,6 +1,6 @@
 //! A remark on one trace, and where that trace is written.
 
-use spoor_dsl::syntax::{Body, TraceLine};
+use spoor_dsl::syntax::{Body, TraceBlock};
 use spoor_dsl::{FileId, Location, Program};
 use spoor_model::{Source, Trace, TraceSet};
 
@@ -40,8 +40,9 @@ impl TraceNote {
                 Some(step.unwrap_or(trace.place())).filter(|&line| line > 0),
             )),
             Source::Declaration { name, digest } => {
-                let (file, lines) = find_block(program?, name, *digest)?;
-                let line = lines.get(trace.place() as usize)?;
+                let (file, block) = find_block(program?, name, *digest)?;
+                let index = trace.place() as usize;
+                let line = (index < block.spans.len()).then(|| block.line(index))?;
                 Some(Location::Spec(
                     file,
                     step.and_then(|step| line.steps.get(step as usize))
@@ -58,12 +59,12 @@ fn find_block<'a>(
     program: &'a Program,
     name: &str,
     digest: u128,
-) -> Option<(FileId, &'a [TraceLine])> {
+) -> Option<(FileId, &'a TraceBlock)> {
     let declared_in = |file| {
         let id = program.lookup(file, name).filter(|id| id.file == file)?;
-        let Body::Traces(lines) = &program.statement(id).body else { return None };
-        Some((file, lines.as_slice()))
+        let Body::Traces(block) = &program.statement(id).body else { return None };
+        Some((file, block))
     };
     let found: Vec<_> = (0..program.modules.len()).map(FileId).filter_map(declared_in).collect();
-    found.iter().copied().find(|(_, lines)| found.len() == 1 || blocks::digest(lines) == digest)
+    found.iter().copied().find(|(_, block)| found.len() == 1 || blocks::digest(block) == digest)
 }

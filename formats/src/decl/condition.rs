@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use spoor_model::{
-    Arena, Binary, Comparison, Formula, Literal, Node, NodeId, Relation, Unary, limits,
+    Arena, Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Relation, Unary, limits,
 };
 
 use crate::Error;
@@ -142,7 +142,7 @@ fn activity(
 fn literal(value: &str, relation: Relation, is_text: bool, test: &str) -> Result<Literal, Error> {
     let is_equality = matches!(relation, Relation::Equal | Relation::Unequal);
     let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    if !is_text && let Some(number) = Literal::number_in(value) {
+    if !is_text && let Some(number) = Decimal::parse(value.trim()) {
         Ok(Literal::Number(number))
     } else if let Some(text) = inside('"').or(inside('\'')) {
         Ok(Literal::Text(text.into()))

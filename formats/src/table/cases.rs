@@ -7,6 +7,7 @@ use spoor_model::{AttributeId, Events, Names, Nanos, TraceInfo};
 
 use crate::error::{Error, Result, shown};
 use crate::reading::Reading;
+use crate::time::Timing;
 
 #[derive(Default)]
 pub(super) struct Cases {
@@ -109,7 +110,7 @@ impl Cases {
         self.attributes.iter_mut().map(|(_, id)| id)
     }
 
-    pub(super) fn finish(mut self, mut events: Events, reading: &mut Reading<'_>) {
+    pub(super) fn finish(mut self, mut events: Events, timing: Timing, reading: &mut Reading<'_>) {
         drop(self.by_key);
         let mut lengths = vec![0u32; self.cases.len()];
         self.case_of.iter().for_each(|&case| lengths[case as usize] += 1);
@@ -132,6 +133,14 @@ impl Cases {
             }
         }
 
+        let now = match timing {
+            Timing::Dates => events.times().iter().copied().max(),
+            Timing::Offsets => None,
+            Timing::OrderOnly => {
+                events.times().fill(Events::NO_TIME);
+                None
+            }
+        };
         self.attributes.sort_by_key(|&(case, _)| case);
         let (owners, ids): (Vec<_>, Vec<_>) = self.attributes.into_iter().unzip();
         let mut next = 0;
@@ -146,7 +155,7 @@ impl Cases {
             };
             (lengths[index] as usize, info, &ids[first..next])
         });
-        reading.builder.append(events, traces);
+        reading.builder.append(events, now, traces);
     }
 }
 

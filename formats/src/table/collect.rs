@@ -1,10 +1,11 @@
 //! Turns each row into an event, by the roles of its columns.
 
+use spoor_model::spelling::attribute_in;
 use spoor_model::{AttributeId, Events};
 
 use super::cases::Cases;
 use super::decimal::Decimals;
-use super::names::{self, TRACE_PREFIX, composed, is_among, plain};
+use super::names::{self, composed, is_among, plain};
 use super::recent::Recent;
 use super::{Roles, Row, Shape};
 use crate::error::{Error, Result};
@@ -27,7 +28,7 @@ pub(super) struct Collector<'a> {
     cases: Cases,
     events: Events,
     clock: Clock<'a>,
-    decimals: Option<Decimals>,
+    decimals: Decimals,
     values: Vec<AttributeId>,
     rows: u64,
     recent: Recent,
@@ -46,15 +47,13 @@ struct Attribute {
 
 impl Attribute {
     fn new(column: &str) -> Option<Self> {
-        // FlexFringe heads attributes `attr/flags:name` and `tattr/flags:name`.
-        let (name, is_of_trace) = match column.split_once(':') {
-            _ if column.is_empty() => return None,
-            Some((_, name)) if column.starts_with(TRACE_PREFIX) => (name, true),
-            Some((role, name)) if role.starts_with("attr/") => (name, false),
-            Some((role, name)) if role.starts_with("tattr/") => (name, true),
-            _ => (column, false),
-        };
-        Some(Self { name: composed(name).into(), key: None, is_of_trace, row: 0 })
+        let (name, is_of_trace) = attribute_in(column);
+        (!column.is_empty()).then(|| Self {
+            name: composed(name).into(),
+            key: None,
+            is_of_trace,
+            row: 0,
+        })
     }
 }
 
@@ -76,8 +75,10 @@ impl<'a> Collector<'a> {
                 roles.time.first().map_or("", |&column| names[column as usize]),
                 options,
             ),
-            decimals: (is_typed_by_people || options.decimal.is_some())
-                .then(|| Decimals::new(shape.suggests_comma)),
+            decimals: Decimals::new(
+                shape.suggests_comma,
+                is_typed_by_people || options.decimal.is_some(),
+            ),
             roles,
             values: Vec::new(),
             rows: 0,
@@ -173,9 +174,7 @@ impl<'a> Collector<'a> {
                 .get_or_insert_with(|| reading.builder.attribute_key(&attribute.name));
             let id = self.recent.id(cell.column, value, || {
                 let id = reading.attribute(key, &composed(value));
-                if let Some(decimals) = &mut self.decimals {
-                    decimals.observe(key, id, value, row.line);
-                }
+                self.decimals.observe(key, id, value, row.line);
                 Ok::<_, Error>(id)
             })?;
             if !attribute.is_of_trace {
@@ -191,14 +190,14 @@ impl<'a> Collector<'a> {
         if self.roles.is_one_trace {
             self.cases.close(&reading.file_name(), 1, reading)?;
         }
-        self.clock.finish(self.events.times(), reading)?;
-        let respelt = self.decimals.map(|decimals| decimals.finish(reading)).unwrap_or_default();
+        let timing = self.clock.finish(self.events.times(), reading)?;
+        let respelt = self.decimals.finish(reading);
         if !respelt.is_empty() {
             for id in self.events.attributes().iter_mut().chain(self.cases.attributes()) {
                 *id = respelt.get(id).copied().unwrap_or(*id);
             }
         }
-        self.cases.finish(self.events, reading);
+        self.cases.finish(self.events, timing, reading);
         Ok(())
     }
 }

@@ -1,16 +1,22 @@
-//! Numbers as people write them, `1.234,5` or `1,234.5`, respelt as `1234.5` so that they compare.
+//! Numbers as people write them, `1.234,5` or `$1,234.50`, respelt as `1234.5` and `$1234.50`.
 
 use hashbrown::HashMap;
 use spoor_model::AttributeId;
+use spoor_model::number::Amount;
 
-use crate::error::{Error, shown};
+use crate::error::{Error, Topic, shown};
 use crate::reading::Reading;
+
+/// A longer value is not looked at.
+const VALUE_BYTES: usize = 48;
 
 /// Marks that only ever group digits.
 const SPACERS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
 
 pub(super) struct Decimals {
     suggests_comma: bool,
+    /// Whether people wrote the bare numbers too. Elsewhere only those with a unit are respelt.
+    is_all_text: bool,
     /// By attribute key.
     columns: Vec<Evidence>,
     /// The values that some decimal mark would respell, in order of first sight.
@@ -41,9 +47,10 @@ struct Candidate {
 }
 
 impl Decimals {
-    pub(super) fn new(suggests_comma: bool) -> Self {
+    pub(super) fn new(suggests_comma: bool, is_all_text: bool) -> Self {
         Self {
             suggests_comma,
+            is_all_text,
             columns: Vec::new(),
             candidates: Vec::new(),
             is_candidate: Default::default(),
@@ -52,35 +59,37 @@ impl Decimals {
 
     #[inline]
     pub(super) fn observe(&mut self, key: u32, id: AttributeId, text: &str, line: u32) {
-        let bytes = text.as_bytes();
-        if bytes.len() <= 40
-            && matches!(bytes[0], b'0'..=b'9' | b'+' | b'-' | b',' | 0xE2)
-            && !bytes[1..].iter().all(u8::is_ascii_digit) | matches!(bytes[0], b',' | 0xE2)
-        {
+        if text.len() <= VALUE_BYTES && !text.bytes().all(|byte| byte.is_ascii_digit()) {
             self.weigh(key, id, text, line);
         }
     }
 
     fn weigh(&mut self, key: u32, id: AttributeId, text: &str, line: u32) {
+        let digits = match Amount::split(text) {
+            Some(amount) => amount.digits,
+            None if self.is_all_text => text,
+            None => return,
+        };
         self.columns.resize(self.columns.len().max(key as usize + 1), Evidence::default());
         let column = &mut self.columns[key as usize];
-        let [by_point, by_comma] = ['.', ','].map(|mark| is_number(text, mark));
+        let [by_point, by_comma] = ['.', ','].map(|mark| is_number(digits, mark));
         match (by_point, by_comma) {
             (false, false) => {
                 column.other |= text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
             }
             (true, false) => column.point = true,
             // Dots alone prove nothing: 192.168.100.200 is no number.
-            (false, true) => column.comma |= text.contains(','),
+            (false, true) => column.comma |= digits.contains(','),
             (true, true) => {}
         }
-        let is_plain = !by_comma && text.bytes().all(|byte| b"0123456789.+-eE".contains(&byte));
-        if (by_point || by_comma) && !is_plain && self.is_candidate.insert(id) {
+        let changes = |mark| !digits.chars().all(|c| respell(c, mark) == Some(c));
+        if (by_point && changes('.') || by_comma && changes(',')) && self.is_candidate.insert(id) {
             self.candidates.push(Candidate { key, id, line, text: text.into() });
         }
     }
 
-    /// For each value that is respelt, the id of the new spelling.
+    /// For each value that is respelt, the id of the new spelling. A value that could be two
+    /// numbers stays as it is, and leaves a question.
     pub(super) fn finish(self, reading: &mut Reading<'_>) -> HashMap<AttributeId, AttributeId> {
         let numeric = || self.columns.iter().filter(|column| !column.other);
         let file = Evidence {
@@ -89,32 +98,56 @@ impl Decimals {
             other: false,
         };
         let mut respelt = HashMap::new();
-        let mut has_warned = false;
+        let mut is_asked = vec![false; self.columns.len()];
         for Candidate { key, id, line, text } in &self.candidates {
-            let column = self.columns[*key as usize];
-            let settled = reading.options.decimal.or(column.mark()).or(file.mark());
-            let mark = match ['.', ','].map(|mark| is_number(text, mark)) {
+            let (column, amount) = (self.columns[*key as usize], Amount::split(text));
+            let (before, digits, after) =
+                amount.map_or(("", &**text, ""), |it| (it.before, it.digits, it.after));
+            let settled = reading.options.decimal.or(column.mark());
+            let mark = match ['.', ','].map(|mark| is_number(digits, mark)) {
                 _ if column.other && reading.options.decimal.is_none() => continue,
                 [true, false] => '.',
-                [false, true] if text.contains(',') || settled == Some(',') => ',',
-                [true, true] if !text.contains(['.', ',']) => '.',
-                [true, true] => settled.unwrap_or_else(|| {
-                    let mark = if self.suggests_comma && text.contains(',') { ',' } else { '.' };
-                    if (self.suggests_comma || text.contains(',')) && !std::mem::replace(&mut has_warned, true) {
-                        let message = format!("{} has either a decimal mark or a thousands separator; it is read as {}", shown(text), respell(text, mark));
-                        reading.warn(Error::new(message).hint("set the `decimal` option to `point` or `comma`").at(*line));
+                [false, true] if digits.contains(',') || settled == Some(',') => ',',
+                [true, true] if !digits.contains(['.', ',']) => '.',
+                [true, true] => match settled {
+                    Some(mark) => mark,
+                    None if self.implies_point(file, digits, amount) => '.',
+                    None => {
+                        if !std::mem::replace(&mut is_asked[*key as usize], true) {
+                            let name = reading.builder.attribute_name(*key).into();
+                            reading.ask(Topic::Numbers(name), question(text, digits).at(*line));
+                        }
+                        continue;
                     }
-                    mark
-                }),
+                },
                 _ => continue,
             };
             if mark == ',' {
                 reading.detail("decimal", "comma");
             }
-            respelt.insert(*id, reading.attribute(*key, &respell(text, mark)));
+            let spelt = format!("{before}{}{after}", respelt_digits(digits, mark));
+            respelt.insert(*id, reading.attribute(*key, &spelt));
         }
         respelt
     }
+
+    /// Whether the point is the decimal mark in `1.250` or `1,250`, when its column does not say.
+    /// Commas elsewhere in the `file` never settle that, as they may be lists such as `1,2`.
+    fn implies_point(&self, file: Evidence, digits: &str, amount: Option<Amount<'_>>) -> bool {
+        // Money seldom has three decimals: `$1,250` is a thousand, and `1.250 €` may be.
+        let money = amount.filter(|amount| amount.is_money());
+        let is_usual = match digits.contains(',') {
+            true => money.is_some_and(|money| money.before.contains(money.unit)),
+            false => money.is_none(),
+        };
+        !file.comma && (file.point || is_usual && !self.suggests_comma)
+    }
+}
+
+fn question(text: &str, digits: &str) -> Error {
+    let [one, other] = ['.', ','].map(|mark| respelt_digits(digits, mark));
+    Error::new(format!("cannot tell whether {} is {one} or {other}", shown(text)))
+        .hint(format!("set the `decimal` option to `point` for {one}, or to `comma` for {other}"))
 }
 
 /// Whether `text` is a number with this decimal mark, whose digits may be grouped.
@@ -140,11 +173,15 @@ fn is_number(text: &str, mark: char) -> bool {
         && lengths().next_back() == Some(3)
 }
 
-fn respell(text: &str, mark: char) -> String {
-    let kept = text.chars().filter_map(|c| match c {
+fn respelt_digits(digits: &str, mark: char) -> String {
+    digits.chars().filter_map(|c| respell(c, mark)).collect()
+}
+
+/// What becomes of a character of a number. Those that group digits are dropped.
+fn respell(c: char, mark: char) -> Option<char> {
+    match c {
         _ if c == mark => Some('.'),
         '−' => Some('-'),
         _ => (c.is_ascii_alphanumeric() || matches!(c, '+' | '-')).then_some(c),
-    });
-    kept.collect()
+    }
 }

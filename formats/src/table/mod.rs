@@ -12,13 +12,14 @@ mod recent;
 mod roles;
 mod row;
 
+pub(crate) use spoor_model::spelling::TRACE_PREFIX;
 use spoor_model::{Names, limits};
 
 use crate::Format;
 use crate::error::{Error, Result};
 use crate::reading::Reading;
 use collect::Collector;
-pub(crate) use names::{TRACE_PREFIX, header_score, is_activity, lookalikes, plain};
+pub(crate) use names::{header_score, is_activity, lookalikes, plain};
 use roles::Roles;
 pub(crate) use row::{Cell, Record, Row, is_formula, trimmed};
 

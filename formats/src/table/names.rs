@@ -8,9 +8,6 @@ use unicode_normalization::UnicodeNormalization;
 use crate::Options;
 use crate::error::{Error, Warning, shown};
 
-/// Starts the name of a column that describes a whole trace, as in pm4py's tables.
-pub(crate) const TRACE_PREFIX: &str = "case:";
-
 pub(super) const CASE: &str = "caseconceptname caseid case casekey casename casenumber caseno casenr \
     caseidentifier traceid trace tracename sessionid session runid run processinstanceid \
     processinstance visitid";
@@ -59,7 +56,10 @@ pub(crate) fn lookalikes<'a>(activities: impl Iterator<Item = &'a str>) -> Optio
     });
     let (one, other) = pairs.next()?;
     let message = format!("{} and {} look alike, but are two events", shown(one), shown(other));
-    Some(Error::new(message).hint("if they are one, spell it one way in the file"))
+    Some(Error::new(message).hint(match one.to_lowercase() == other.to_lowercase() {
+        true => "if they are one, set the `ignore_case` option to `true`",
+        false => "if they are one, spell it one way in the file",
+    }))
 }
 
 pub(super) fn is_among(plain: &str, known: &str) -> bool {

@@ -1,6 +1,8 @@
 //! Which columns hold the case, the activity, the time and the label.
 
-use super::names::{self, TRACE_PREFIX, is_among, plain};
+use spoor_model::spelling::TRACE_PREFIX;
+
+use super::names::{self, is_among, plain};
 use super::{Row, Shape};
 use crate::error::{Error, Result, listed, nearest, shown};
 use crate::options::{Lifecycle, Spans};

@@ -12,7 +12,7 @@ use spoor_model::{Events, Nanos};
 use crate::Options;
 use crate::error::{Error, Result, shown};
 use crate::reading::Reading;
-use number::Numbers;
+use number::{EPOCH_TIMES, Numbers};
 pub(crate) use number::{scaled, unit};
 use written::{Day, Written};
 
@@ -23,6 +23,17 @@ const SOME_YEAR: i16 = 2000;
 
 /// What spreadsheets and data frames write in a cell without a time.
 const BLANKS: [&str; 8] = ["", "NA", "N/A", "NaT", "NaN", "null", "None", "-"];
+
+/// What a column of times says.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Timing {
+    /// Instants, so all cases share a clock.
+    Dates,
+    /// Times of day, or times since a start, which may be each case's own.
+    Offsets,
+    /// Numbers of an unknown unit.
+    OrderOnly,
+}
 
 pub(crate) struct Clock<'a> {
     options: &'a Options,
@@ -177,7 +188,7 @@ impl<'a> Clock<'a> {
     }
 
     /// Corrects `times` by what the whole column showed, and says how it was read.
-    pub(crate) fn finish(self, times: &mut [Nanos], reading: &mut Reading<'_>) -> Result<()> {
+    pub(crate) fn finish(self, times: &mut [Nanos], reading: &mut Reading<'_>) -> Result<Timing> {
         match (self.day_first, self.first_doubt) {
             (None, Some(doubt)) => return Err(doubt),
             (None, None) => {}
@@ -187,7 +198,13 @@ impl<'a> Clock<'a> {
                 self.doubtful.iter().for_each(|&(row, time)| times[row as usize] = time);
             }
         }
-        self.numbers.finish(times, reading);
+        let has_unit = self.numbers.finish(times, reading);
+        // Times without dates start in 1970, and so do those that Spoor itself has converted.
+        let known = times.iter().filter(|&&time| time != Events::NO_TIME);
+        let is_dated = match self.has_dates {
+            true => known.max().is_some_and(|latest| !(0..EPOCH_TIMES.start).contains(latest)),
+            false => known.min().is_some_and(|earliest| *earliest >= EPOCH_TIMES.start),
+        };
         if self.local.is_some() {
             let zone = self.options.zone.as_ref().map_or("UTC".into(), |zone| {
                 match zone.to_fixed_offset() {
@@ -225,7 +242,11 @@ impl<'a> Clock<'a> {
                 reading.warn(Error::new(message).hint(hint).at(line));
             }
         }
-        Ok(())
+        Ok(match (has_unit, is_dated) {
+            (false, _) => Timing::OrderOnly,
+            (true, true) => Timing::Dates,
+            (true, false) => Timing::Offsets,
+        })
     }
 }
 

@@ -1,12 +1,12 @@
-//! Times that are plain numbers: counts of some unit since 1970, or Excel's days.
+//! Times that are plain numbers: counts of some unit since 1970, Excel's days, or just an order.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use spoor_model::spelling::{SECOND, UNITS};
 use spoor_model::{Events, Nanos};
 
 use super::{DAY, in_zone};
-use crate::error::Error;
+use crate::error::{Error, Topic};
 use crate::reading::Reading;
 
 /// Excel's numbers for the first days of 1970 and 2100.
@@ -26,11 +26,12 @@ enum Scale {
     /// By an option or the column's name.
     Named(Nanos),
     Excel,
-    /// By the first value, which falls after 1973 in just one unit.
+    /// By the first value, which lies in [`EPOCH_TIMES`] in just one unit.
     Epoch(Nanos),
-    /// Seconds, unless the whole column looks like Excel's days.
-    Small {
+    /// Nothing says, so the values only give an order.
+    Unknown {
         line: u32,
+        looks_like_excel: bool,
     },
 }
 
@@ -60,16 +61,16 @@ impl Numbers {
     pub(super) fn read(&mut self, text: &str, line: u32) -> Option<Nanos> {
         let time = match self.scale {
             Scale::Named(unit) => scaled(text, unit)?,
-            Scale::Excel | Scale::Small { .. } => scaled(text, SECOND)?,
-            Scale::Epoch(unit) => scaled(text, unit).filter(|&time| time >= EPOCH_TIMES)?,
+            Scale::Excel => scaled(text, SECOND)?,
+            Scale::Epoch(unit) => scaled(text, unit).filter(|&time| time >= EARLIEST_EPOCH)?,
+            Scale::Unknown { .. } => rank(text)?,
             Scale::Open => {
-                let size = scaled(text, 1)?;
-                let unit = [1, 1_000, 1_000_000, SECOND]
-                    .into_iter()
-                    .find(|unit| size >= EPOCH_TIMES / unit);
-                let time = scaled(text, unit.unwrap_or(SECOND))?;
-                self.scale = unit.map_or(Scale::Small { line }, Scale::Epoch);
-                time
+                let fits =
+                    |&unit: &Nanos| scaled(text, unit).is_some_and(|it| EPOCH_TIMES.contains(&it));
+                let looks_like_excel = EXCEL_DAYS.contains(&scaled(text, 1)?);
+                let unit = [1, 1_000, 1_000_000, SECOND].into_iter().find(fits);
+                self.scale = unit.map_or(Scale::Unknown { line, looks_like_excel }, Scale::Epoch);
+                return self.read(text, line);
             }
         };
         if self.scale == Scale::Excel {
@@ -79,23 +80,22 @@ impl Numbers {
         Some(time)
     }
 
-    pub(super) fn finish(self, times: &mut [Nanos], reading: &mut Reading<'_>) {
-        let mut known = times.iter().filter(|&&time| time != Events::NO_TIME);
-        let guess = |what: &str, line| {
-            Error::new(format!("the times are plain numbers, and are read as {what}"))
-                .hint("give their unit with the `time_format` option, such as `s`, `ms` or `excel`")
-                .at(line)
-        };
+    /// Turns Excel's days into instants. False if the unit of the times is not known.
+    pub(super) fn finish(self, times: &mut [Nanos], reading: &mut Reading<'_>) -> bool {
         let unit = match self.scale {
-            _ if !self.has_values => return,
+            _ if !self.has_values => return true,
             Scale::Named(unit) | Scale::Epoch(unit) => Some(unit),
-            Scale::Small { line } if known.all(|time| EXCEL_DAYS.contains(&(time / SECOND))) => {
-                reading.warn(guess("Excel's days", line));
-                None
-            }
-            Scale::Small { line } => {
-                reading.warn(guess("seconds", line));
-                Some(SECOND)
+            Scale::Unknown { line, looks_like_excel } => {
+                let example =
+                    if looks_like_excel { "`excel` for Excel's days" } else { "`s` or `ms`" };
+                let hint =
+                    format!("give their unit with the `time_format` option, such as {example}");
+                let error = Error::new(
+                    "this needs lengths of time, but the times are numbers of an unknown unit",
+                );
+                reading.ask(Topic::Times, error.hint(hint).at(line));
+                reading.detail("time format", "unknown unit, so only an order");
+                return false;
             }
             Scale::Excel | Scale::Open => None,
         };
@@ -112,11 +112,26 @@ impl Numbers {
                     .unwrap_or(local);
             }
         }
+        true
     }
 }
 
-/// March 1973. A thousand times as much is past the last instant that [`Nanos`] holds.
-const EPOCH_TIMES: Nanos = 100_000_000 * SECOND;
+/// The years 1980 to 2099. A number that falls there in some unit is taken as a time since 1970.
+pub(super) const EPOCH_TIMES: Range<Nanos> = 315_532_800 * SECOND..4_102_444_800 * SECOND;
+
+/// March 1973. An earlier time in such a column is in another unit, or a stand-in such as 0.
+const EARLIEST_EPOCH: Nanos = 100_000_000 * SECOND;
+
+/// An integer that sorts as the number `text` does, if that is under 4·10^18 in size.
+fn rank(text: &str) -> Option<Nanos> {
+    // Small numbers keep nine decimals, and larger ones follow on from them with none.
+    const SMALL: Nanos = 1 << 32;
+    let whole = scaled(text, 1)?;
+    match whole.checked_abs()? < SMALL {
+        true => scaled(text, SECOND),
+        false => whole.checked_add(whole.signum() * SMALL * SECOND),
+    }
+}
 
 /// From billionths of a day. Excel prints as few as five decimals, so this rounds to the second.
 fn from_excel(days: Nanos) -> Option<Nanos> {

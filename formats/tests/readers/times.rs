@@ -1,6 +1,7 @@
 //! The spellings of times.
 
 use jiff::Timestamp;
+use spoor_formats::Topic;
 use spoor_model::rng::Rng;
 
 use crate::load;
@@ -41,7 +42,7 @@ fn each_spelling_gives_its_instant() {
         ("1710320700,25", &[], "2024-03-13T09:05:00.25Z"),
         ("1.7103207e12", &[], "2024-03-13T09:05:00Z"),
         ("1710320700000000001", &[], "2024-03-13T09:05:00.000000001Z"),
-        ("45364.375", &[], "2024-03-13T09:00:00Z"),
+        ("45364.375", &["time_format=excel"], "2024-03-13T09:00:00Z"),
         ("45364.3784722222", &["time_format=excel", "zone=+01:00"], "2024-03-13T08:05:00Z"),
         ("01/02/2024", &["date_order=month_first"], "2024-01-02T00:00:00Z"),
         ("24-03-13 9h05", &["time_format=%y-%m-%d %Hh%M"], "2024-03-13T09:05:00Z"),
@@ -82,6 +83,36 @@ fn columns_printed_by_jiff_read_back() {
         let texts: Vec<_> = times.iter().map(|time| time.strftime(pattern).to_string()).collect();
         assert_eq!(instants(&texts, &[]), times, "{pattern}");
     }
+}
+
+#[test]
+fn numbers_of_an_unknown_unit_give_an_order_and_a_question() {
+    for times in [
+        ["-3", "0.5", "250"],
+        ["45364.375", "45364.5", "45365"],
+        ["250000000", "250000001", "9000000000000"],
+        ["0", "4294967296", "1710320700000000001"],
+    ] {
+        let [a, b, c] = times;
+        let text = format!("case,activity,time\n1,a,{a}\n1,c,{c}\n1,b,{b}\n");
+        let log = load("log.csv", text, &[]).unwrap();
+        assert_eq!(log.traces.trace(0).to_string(), "a; b; c", "{times:?}");
+        let topics: Vec<_> = log.questions.iter().map(|it| &it.topic).collect();
+        assert_eq!((topics, log.warnings), (vec![&Topic::Times], vec![]));
+    }
+}
+
+#[test]
+fn only_dates_give_a_log_one_clock() {
+    let hours = |early: &str, late: &str, settings| {
+        let text = format!("case,activity,time\n1,a,{early}\n2,a,{late}\n");
+        let log = load("log.csv", text, settings).unwrap();
+        log.traces.iter().map(|trace| trace.silence() / 3_600_000_000_000).collect::<Vec<_>>()
+    };
+    assert_eq!(hours("2024-05-02 09:00", "2024-05-02 18:00", &[]), [9, 0]);
+    assert_eq!(hours("1714640400", "1714672800", &[]), [9, 0]);
+    assert_eq!(hours("09:00", "18:00", &[]), [0, 0]);
+    assert_eq!(hours("0", "9000", &["time_format=d"]), [0, 0]);
 }
 
 #[test]

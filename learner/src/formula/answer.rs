@@ -114,7 +114,7 @@ fn repeats(later: &Finalist, earlier: &Finalist, reasoner: &Reasoner) -> bool {
 fn shapes(formula: &Formula) -> Vec<Node> {
     let shape = |node: &Node| match (thresholds::of(node), node) {
         (Some((test, _)), _) => {
-            Node::Comparison(Comparison { literal: Literal::Number(0.0), ..test.clone() }.into())
+            Node::Comparison(Comparison { literal: Literal::from_f64(0.0), ..test.clone() }.into())
         }
         (_, &Node::Unary(Unary::WeakNext, a)) => Node::Unary(Unary::Next, a),
         (_, &Node::Binary(Binary::WeakUntil, a, b)) => Node::Binary(Binary::Until, a, b),

@@ -23,28 +23,18 @@ pub(super) fn named(
         positives.attribute_names().chain(negatives.attribute_names()).collect();
     known.sort_unstable();
     known.dedup();
-    if let Some(name) = names.iter().find(|name| *name != "all" && !known.contains(&name.as_str()))
-    {
+    let spellings = |name: &str| [positives, negatives].map(|set| Some(set.column(name)?.name()));
+    if let Some(name) = names.iter().find(|name| *name != "all" && spellings(name) == [None; 2]) {
         let spell = |name: &str| spelling::name(name).into_owned();
         return Err(Error::UnknownAttribute {
             name: spell(name),
             known: known.into_iter().map(spell).collect(),
         });
     }
-    known.retain(|known| names.iter().any(|name| name == "all" || name == known));
+    known.retain(|known| {
+        names.iter().any(|name| name == "all" || spellings(name).contains(&Some(known)))
+    });
     Ok(known.into_iter().map(str::to_owned).collect())
-}
-
-/// The distinct values that the attribute `name` has.
-pub(super) fn values<'a>(traces: &'a TraceSet, name: &str) -> impl Iterator<Item = &'a str> {
-    let mut is_held = Vec::new();
-    for id in traces.iter().flat_map(value_ids) {
-        is_held.resize(is_held.len().max(id as usize + 1), false);
-        is_held[id as usize] = true;
-    }
-    let held =
-        (0..).zip(is_held).filter(|&(_, is_held)| is_held).map(|(id, _)| traces.attribute(id));
-    held.filter(move |&(other, _)| other == name).map(|(_, value)| value)
 }
 
 /// By attribute, each of its values with the traces that have it.
@@ -87,9 +77,9 @@ pub(super) fn comparisons(traces: &TraceSet, names: &[String], meter: &Meter<'_>
         let mut values = holders.remove(name.as_str()).unwrap_or_default();
         values.sort_unstable_by_key(|&(value, _)| value);
         let mut numbers: Vec<(f64, usize)> = Vec::new();
-        let mut texts = Vec::new();
+        let (mut texts, column) = (Vec::new(), traces.column(name));
         for (value, traces) in &values {
-            match Literal::number_in(value) {
+            match column.and_then(|column| column.float(value)) {
                 Some(number) => numbers.extend(traces.iter().map(|&trace| (number, trace))),
                 None => texts.push((*value, traces)),
             }
@@ -97,8 +87,9 @@ pub(super) fn comparisons(traces: &TraceSet, names: &[String], meter: &Meter<'_>
         numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
         for cut in cuts(&numbers, &code) {
             let relations = [Relation::Greater, Relation::AtMost];
-            comparisons
-                .extend(relations.map(|relation| comparison(name, relation, Literal::Number(cut))));
+            comparisons.extend(
+                relations.map(|relation| comparison(name, relation, Literal::from_f64(cut))),
+            );
         }
 
         // A value that only one trace has is a name, and says nothing of other traces.

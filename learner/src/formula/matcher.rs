@@ -3,7 +3,7 @@
 //! The evaluator makes a pass for each comparison, which takes quadratic time on many columns.
 
 use hashbrown::HashMap;
-use spoor_model::{AttributeId, Comparison, Formula, Node, Trace, TraceSet};
+use spoor_model::{AttributeId, Column, Comparison, Formula, Node, Trace, TraceSet};
 
 use crate::usage::Usage;
 
@@ -14,14 +14,14 @@ const REMEMBERED: usize = 1 << 14;
 pub(super) struct Matcher<'a> {
     /// By the id of a proposition, its index among the atoms.
     propositions: Vec<Option<usize>>,
-    /// By the name of an attribute, the comparisons on it with their indices.
-    comparisons: HashMap<&'a str, Vec<(usize, &'a Comparison)>>,
+    /// By the data's name for an attribute, the comparisons on it with their indices.
+    comparisons: HashMap<&'a str, Vec<(usize, Column<'a>, &'a Comparison)>>,
     /// By value, the comparisons that it passes.
     passed: HashMap<AttributeId, Vec<usize>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(traces: &TraceSet, atoms: impl Iterator<Item = &'a Formula>) -> Self {
+    pub(super) fn new(traces: &'a TraceSet, atoms: impl Iterator<Item = &'a Formula>) -> Self {
         let mut propositions = vec![None; traces.propositions().len()];
         let mut comparisons: HashMap<_, Vec<_>> = HashMap::new();
         for (index, atom) in atoms.enumerate() {
@@ -32,7 +32,12 @@ impl<'a> Matcher<'a> {
                     }
                 }
                 Node::Comparison(test) => {
-                    comparisons.entry(&*test.attribute).or_default().push((index, &**test));
+                    if let Some(column) = traces.column(&test.attribute) {
+                        comparisons
+                            .entry(column.name())
+                            .or_default()
+                            .push((index, column, &**test));
+                    }
                 }
                 _ => unreachable!("an atom is a proposition or a comparison"),
             }
@@ -65,7 +70,10 @@ impl<'a> Matcher<'a> {
             let passed = self.passed.entry(id).or_insert_with(|| {
                 let (name, value) = set.attribute(id);
                 let tests = self.comparisons.get(name).into_iter().flatten();
-                tests.filter(|(_, test)| test.accepts(value)).map(|&(atom, _)| atom).collect()
+                tests
+                    .filter(|(_, column, test)| column.accepts(test, value))
+                    .map(|it| it.0)
+                    .collect()
             });
             passed.iter().for_each(|&atom| visit(atom));
         }

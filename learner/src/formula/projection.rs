@@ -39,6 +39,9 @@ impl<'a> Projection<'a> {
     /// The positive traces, then the negative ones. The set has only the symbols of its own steps.
     pub(super) fn apply(&self, classes: [&TraceSet; 2]) -> TraceSet {
         let mut builder = TraceSetBuilder::new();
+        if classes.iter().any(|set| set.ignores_case()) {
+            builder.ignore_case();
+        }
         self.copy(classes[0], true, &mut builder);
         self.copy(classes[1], false, &mut builder);
         builder.build()

@@ -2,7 +2,7 @@
 
 use spoor_model::{Arena, Comparison, Formula, Literal, Node, Relation, TraceSet};
 
-use super::attributes::{comparison, values};
+use super::attributes::comparison;
 use super::finalists::Finalists;
 use super::meter::Meter;
 
@@ -15,10 +15,7 @@ const GRID: usize = 12;
 pub(super) fn of(node: &Node) -> Option<(&Comparison, f64)> {
     match node {
         Node::Comparison(test) if !matches!(test.relation, Relation::Equal | Relation::Unequal) => {
-            match test.literal {
-                Literal::Number(number) => Some((test, number)),
-                _ => None,
-            }
+            Some((test, test.literal.number()?.to_f64()))
         }
         _ => None,
     }
@@ -26,7 +23,8 @@ pub(super) fn of(node: &Node) -> Option<(&Comparison, f64)> {
 
 /// The distinct numbers that an attribute has, in order.
 pub(super) fn numbers(traces: &TraceSet, attribute: &str) -> Vec<f64> {
-    let mut numbers: Vec<_> = values(traces, attribute).filter_map(Literal::number_in).collect();
+    let Some(column) = traces.column(attribute) else { return Vec::new() };
+    let mut numbers: Vec<_> = column.values().filter_map(|value| column.float(value)).collect();
     numbers.sort_by(f64::total_cmp);
     numbers.dedup();
     numbers
@@ -38,7 +36,7 @@ pub(super) fn cut_between(test: &Comparison, low: f64, high: f64) -> Formula {
         Relation::Less | Relation::AtLeast => 0.0 - roundest(-high, -low),
         _ => roundest(low, high),
     };
-    comparison(&test.attribute, test.relation, Literal::Number(number))
+    comparison(&test.attribute, test.relation, Literal::from_f64(number))
 }
 
 /// Like [`cut_between`], but `>= 70` may stand for `> 69`.

@@ -30,7 +30,7 @@ impl<'a> Cursor<'a> {
     /// `None` in a comment.
     pub(super) fn new(file: &'a File, offset: usize) -> Option<Self> {
         let mut tokens =
-            &file.tokens[..file.tokens.partition_point(|(_, span)| span.start < offset)];
+            &file.tokens()[..file.tokens().partition_point(|(_, span)| span.start < offset)];
         let mut word = Span::new(offset, offset);
         if let Some((&(kind, span), rest)) =
             tokens.split_last().filter(|((_, span), _)| offset <= span.end)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use spoor_dsl::{Diagnostic, FileId, Location, Program, Severity, Span, gravest};
-use spoor_engine::{Outcome, Run};
+use spoor_engine::{Outcome, Run, Score};
 use spoor_model::spelling::visible;
 
 use crate::workspace::{Activity, Phase};
@@ -54,6 +54,7 @@ pub(crate) struct Status {
     state: State,
     passed: usize,
     failed: usize,
+    unchecked: usize,
     errors: usize,
     /// The titles of its work in progress.
     running: Vec<String>,
@@ -74,11 +75,12 @@ impl Status {
             .map(|activity| activity.title.clone())
             .collect();
         let waits = run.outcomes.iter().any(|outcome| matches!(outcome, Outcome::Waiting { .. }));
-        let (passed, failed) = run.score();
+        let Score { passed, failed, unchecked } = run.score();
         Self {
             state: if waits || !running.is_empty() { State::Running } else { State::Done },
             passed,
             failed,
+            unchecked,
             errors: run.diagnostics.iter().filter(|it| it.severity == Severity::Error).count(),
             running,
         }

@@ -64,6 +64,10 @@ fn statement(keyword: Keyword) -> &'static str {
         Keyword::Rules => "`rules` declares a list of formulae.",
         Keyword::Assert => "`assert` makes a claim. `spoor run` fails if it does not hold.",
         Keyword::Show => "`show` prints any value.",
+        Keyword::Known => {
+            "`known` lists names and values that are meant as written, whatever the data has. \
+             They never keep an assertion from being checked."
+        }
         Keyword::Import => "`import` brings in another file's declarations.",
     }
 }

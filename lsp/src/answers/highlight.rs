@@ -67,7 +67,7 @@ pub(crate) fn highlights(program: &Program) -> Vec<Highlight> {
         };
         Some(Highlight { span, class, is_definition: false, is_built_in: false })
     };
-    file.tokens.iter().filter_map(highlight).collect()
+    file.tokens().iter().filter_map(highlight).collect()
 }
 
 fn of_name(program: &Program, Occurrence { span, symbol, role }: Occurrence<'_>) -> Highlight {

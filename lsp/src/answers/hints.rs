@@ -29,13 +29,13 @@ pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
             None => has_result(statement).then(|| "… checking".into()),
             Some((_, &Outcome::Waiting { job, own })) => Some(waiting(&jobs, job, own)),
             // Without a sign, a learned formula would read as more of the statement.
-            Some((run, Outcome::Value(Value::Formula(rule), _))) if rule.learning.is_some() => {
+            Some((run, Outcome::Value(Value::Formula(rule)))) if rule.learning.is_some() => {
                 run.summary(id).map(|summary| format!("= {summary}"))
             }
             Some((run, _)) => run.summary(id),
         };
         hints.extend(text.map(|text| Hint { offset: place(view.file(), statement), text }));
-        if let (Body::Automaton(lines), Some((_, Outcome::Value(Value::Automaton(model), _)))) =
+        if let (Body::Automaton(lines), Some((_, Outcome::Value(Value::Automaton(model))))) =
             (&statement.body, outcome)
         {
             hints.extend(state_hints(lines, &model.automaton));
@@ -83,7 +83,7 @@ pub(super) fn state_figures(automaton: &Automaton) -> Option<Vec<(f64, String)>>
 }
 
 fn has_result(statement: &Statement) -> bool {
-    statement.keyword != Keyword::Import
+    !matches!(statement.keyword, Keyword::Import | Keyword::Known)
         && statement.parameters().is_empty()
         && !matches!(statement.body, Body::Broken)
 }

@@ -52,8 +52,8 @@ fn members(program: &Program, id: StatementId) -> Vec<Entry> {
     let entries = definitions.filter_map(|found| {
         let (name, span) = match (found.symbol, &program.statement(id).body) {
             (Symbol::State(_, name), _) if states.insert(name) => (name, found.span),
-            (Symbol::Trace(_, index), Body::Traces(lines)) => {
-                (lines[index].name.as_ref()?.text.as_str(), lines[index].span)
+            (Symbol::Trace(_, index), Body::Traces(block)) => {
+                (block.lines()[index].name.as_ref()?.text.as_str(), block.spans[index])
             }
             _ => return None,
         };
@@ -73,7 +73,7 @@ fn members(program: &Program, id: StatementId) -> Vec<Entry> {
 /// Statements and runs of comments that take several lines. A closing bracket stays in view.
 pub(crate) fn folds(file: &File) -> Vec<Fold> {
     let mut folds: Vec<Fold> = Vec::new();
-    let lines = file.tokens.split(|(kind, _)| *kind == Kind::Newline);
+    let lines = file.tokens().split(|(kind, _)| *kind == Kind::Newline);
     for line in lines {
         let &[(Kind::Comment, span)] = line else { continue };
         match folds

@@ -55,8 +55,9 @@ pub(super) fn in_statement(program: &Program, id: StatementId) -> Vec<Occurrence
         found.add(parameter.span, Symbol::Parameter(id, index), Role::Definition);
     }
     match &statement.body {
-        Body::Traces(lines) => {
-            (0..).zip(lines).for_each(|(index, line)| found.trace(id, index, line))
+        Body::Known(names) => found.propositions(names),
+        Body::Traces(block) => {
+            (0..).zip(block.lines()).for_each(|(index, line)| found.trace(id, index, line))
         }
         Body::Automaton(lines) => lines.iter().for_each(|line| found.edge(id, line)),
         _ => {

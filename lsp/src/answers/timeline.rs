@@ -14,6 +14,9 @@ use spoor_render::text_timeline;
 const WIDTH: usize = 120;
 const ROWS: usize = 14;
 
+/// The statements that are searched for formulae about a typed-in trace.
+const STATEMENTS: usize = 1000;
+
 /// Characters of a trace set's expression or of a trace's name.
 const NAME_WIDTH: usize = 40;
 
@@ -27,9 +30,8 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
     };
     let title = |id| format!("{}  {}", run.heading(id, WIDTH), run.summary(id).unwrap_or_default());
     let rule = match (&run.outcomes[id.index], &run.program.statement(id).body) {
-        (Outcome::Value(Value::Formula(rule), _), _) => rule,
         (Outcome::Assertion(Assertion::Traces(check)), _) => {
-            &check.broken_rules().chain(&check.rules).next()?.rule
+            check.broken_rules().chain(&check.rules).next()?.rule.clone()
         }
         (Outcome::Assertion(Assertion::Reasoned(reasoned)), _) => {
             // Under the formula that it fails.
@@ -41,16 +43,20 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
                 [vec![title(id), why], text_timeline(failed, trace, WIDTH, ROWS)].concat(),
             );
         }
-        (Outcome::Value(Value::Traces(traces), _), Body::Traces(lines)) => {
+        (Outcome::Value(Value::Traces(traces)), Body::Traces(block)) => {
             // Under the first formula that the trace fails, or else the first of all.
-            let trace = traces.set.trace(lines.iter().position(|line| line.span.touches(offset))?);
+            let trace = traces.set.trace(block.spans.iter().position(|line| line.touches(offset))?);
             let formulae = formulae_about(run, id).into_iter();
             let (statement, rule) =
                 formulae.min_by_key(|(_, rule)| holds(&rule.formula, trace) != Some(false))?;
             return drawn(title(statement), &rule.formula, run.program.name(id), trace);
         }
-        _ => return None,
+        _ => match run.value(id)? {
+            Value::Formula(rule) => rule,
+            _ => return None,
+        },
     };
+    let rule = &rule;
     let tallies = tallies(run, id, rule);
     let shortest = || {
         let tally = tallies.first()?;
@@ -69,7 +75,7 @@ pub(super) fn tallies(run: &Run, id: StatementId, rule: &Rule) -> Vec<Tally> {
         let named = tallies.iter().position(|tally| tally.traces.key == check.traces.key);
         let own = named.map(|index| tallies.remove(index)).or_else(|| {
             let written = run.program.root().file.slice(run.program.statement(id).exprs[left].span);
-            let counts = Counts::of(rule, &check.traces.set).ok()?;
+            let counts = Counts::of(rule, &check.traces).ok()?;
             Some(Tally {
                 name: one_line(written, NAME_WIDTH),
                 traces: check.traces.clone(),
@@ -115,25 +121,24 @@ fn holds(formula: &Formula, trace: Trace<'_>) -> Option<bool> {
 }
 
 /// The formulae that the spec counts or asserts on the trace set that `set` declares.
-pub(super) fn formulae_about(run: &Run, set: StatementId) -> Vec<(StatementId, &Rule)> {
-    let name = run.program.name(set);
-    let mut found: Vec<(_, &Rule)> = Vec::new();
-    for (id, outcome) in run.results() {
-        match outcome {
-            Outcome::Value(Value::Formula(rule), tallies)
-                if tallies.iter().any(|it| it.name == name) =>
-            {
-                found.push((id, rule));
-            }
+pub(super) fn formulae_about(run: &Run, set: StatementId) -> Vec<(StatementId, Rule)> {
+    let of_statement = |(id, outcome): (StatementId, &Outcome)| {
+        let rules = match outcome {
             Outcome::Assertion(Assertion::Traces(check))
                 if run.program.checked(id).dependencies.contains(&set) =>
             {
-                found.extend(check.rules.iter().map(|check| (id, &check.rule)));
+                check.rules.iter().map(|check| check.rule.clone()).collect()
             }
-            _ => {}
-        }
-    }
+            _ => match run.value(id) {
+                Some(Value::Formula(rule)) if run.is_about(&rule, run.program.name(set)) => {
+                    vec![rule]
+                }
+                _ => Vec::new(),
+            },
+        };
+        rules.into_iter().map(move |rule| (id, rule))
+    };
     let mut seen = HashSet::new();
-    found.retain(|(_, rule)| seen.insert(&rule.formula));
-    found
+    let all = run.results().take(STATEMENTS).flat_map(of_statement);
+    all.filter(|(_, rule)| seen.insert(rule.formula.clone())).collect()
 }

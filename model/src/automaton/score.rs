@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashbrown::HashMap;
+
 use super::{Automaton, Symbol, Transition};
 use crate::spelling::{self, SECOND};
 use crate::{Nanos, SymbolId, Trace, TraceSet};
@@ -54,7 +56,16 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(automaton: &'a Automaton, traces: &TraceSet) -> Self {
-        let find = |id| automaton.0.symbol_ids.get(&Symbol::of(traces, id)).copied();
+        // Names go through the set's own lookup, which may ignore letter case.
+        let in_set = |(index, symbol): (usize, &Symbol)| {
+            let ids = symbol.propositions().iter().map(|name| traces.find_proposition(name));
+            let mut ids = ids.collect::<Option<Vec<_>>>()?;
+            ids.sort_unstable();
+            Some((ids, index))
+        };
+        let known: HashMap<_, _> =
+            automaton.symbols().iter().enumerate().filter_map(in_set).collect();
+        let find = |id| known.get(traces.symbol(id)).copied();
         Self { automaton, symbols: (0..traces.symbol_count() as SymbolId).map(find).collect() }
     }
 

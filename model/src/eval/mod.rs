@@ -39,8 +39,17 @@ impl TraceSet {
     pub fn verdicts_of_each(&self, formulae: &[Formula]) -> Result<Vec<Vec<bool>>, MissingTime> {
         let mut arena = Arena::new();
         let roots: Vec<_> = formulae.iter().map(|formula| arena.import(formula)).collect();
-        let mut verdicts = vec![vec![false; self.len()]; formulae.len()];
-        let mut wanted_by = vec![Vec::new(); arena.nodes().len()];
+        self.verdicts_at(arena.nodes(), &roots)
+    }
+
+    /// [`Self::verdicts`] for the formulae at `roots` among `nodes`, which are all evaluated.
+    pub fn verdicts_at(
+        &self,
+        nodes: &[Node],
+        roots: &[NodeId],
+    ) -> Result<Vec<Vec<bool>>, MissingTime> {
+        let mut verdicts = vec![vec![false; self.len()]; roots.len()];
+        let mut wanted_by = vec![Vec::new(); nodes.len()];
         roots
             .iter()
             .enumerate()
@@ -55,7 +64,7 @@ impl TraceSet {
                 stretches.extend(rest.split_off_mut(..shard.len()));
             }
         }
-        let program = Program::new(self, arena.nodes(), self.step_count());
+        let program = Program::new(self, nodes, self.step_count());
         let run = |(shard, mut stretches): (&Shard, Vec<&mut [bool]>)| {
             program.run(shard, |node, table| {
                 for &formula in &wanted_by[node as usize] {
@@ -66,7 +75,7 @@ impl TraceSet {
                 }
             })
         };
-        if self.step_count() / 64 * arena.nodes().len() < PARALLEL_WORDS {
+        if self.step_count() / 64 * nodes.len() < PARALLEL_WORDS {
             jobs.into_iter().try_for_each(run)?;
         } else {
             // Collected in order first, so that the error is the earliest one on any number of threads.

@@ -3,22 +3,22 @@
 use std::borrow::Cow;
 
 use super::{MissingTime, Shard};
-use crate::{Node, NodeId, PropositionId, TraceSet, Unary};
+use crate::{AttributeId, Column, Comparison, Node, NodeId, PropositionId, TraceSet, Unary};
 
 pub(super) struct Program<'a> {
     set: &'a TraceSet,
     nodes: &'a [Node],
-    leaves: Vec<Leaf>,
+    leaves: Vec<Leaf<'a>>,
     /// By node, the last node that reads its table.
     last_use: Vec<usize>,
 }
 
 /// What a node reads from the data.
-enum Leaf {
+enum Leaf<'a> {
     Nothing,
     Proposition(PropositionId),
     /// By pair of an attribute and a value, whether it passes a comparison.
-    Attributes(Vec<bool>),
+    Attributes(Column<'a>, Vec<bool>),
 }
 
 impl<'a> Program<'a> {
@@ -28,15 +28,17 @@ impl<'a> Program<'a> {
         for (index, node) in nodes.iter().enumerate() {
             node.operands().for_each(|operand| last_use[operand as usize] = index);
         }
-        let attributes = &set.vocabulary.attributes;
+        let pairs = set.vocabulary.attributes.len();
         let leaf = |node: &Node| match node {
             Node::Proposition(name) => {
                 set.find_proposition(name).map_or(Leaf::Nothing, Leaf::Proposition)
             }
             // A few steps of a large log are cheaper to test one by one.
-            Node::Comparison(test) if attributes.len() <= 4 * steps => Leaf::Attributes(
-                (0..attributes.len() as u32).map(attributes.tester(test)).collect(),
-            ),
+            Node::Comparison(test) if pairs <= 4 * steps => {
+                set.column(&test.attribute).map_or(Leaf::Nothing, |column| {
+                    Leaf::Attributes(column, (0..pairs as u32).map(tester(column, test)).collect())
+                })
+            }
             _ => Leaf::Nothing,
         };
         Self { set, nodes, leaves: nodes.iter().map(leaf).collect(), last_use }
@@ -82,8 +84,8 @@ impl<'a> Program<'a> {
         tables: &[Cow<'_, [u64]>],
         out: &mut [u64],
     ) -> Result<(), MissingTime> {
-        if let Leaf::Attributes(passes) = &self.leaves[index] {
-            shard.comparison(self.set, |id| passes[id as usize], out);
+        if let Leaf::Attributes(column, passes) = &self.leaves[index] {
+            shard.comparison(self.set, *column, |id| passes[id as usize], out);
             return Ok(());
         }
         apply(self.set, shard, &self.nodes[index], |id| &tables[id as usize], out)
@@ -101,9 +103,10 @@ pub(super) fn apply<'a>(
     let layout = &shard.layout;
     match *node {
         Node::False | Node::Proposition(_) => out.fill(0),
-        Node::Comparison(ref test) => {
-            shard.comparison(set, set.vocabulary.attributes.tester(test), out)
-        }
+        Node::Comparison(ref test) => match set.column(&test.attribute) {
+            Some(column) => shard.comparison(set, column, tester(column, test), out),
+            None => out.fill(0),
+        },
         Node::True => out.copy_from_slice(layout.alive()),
         Node::Last => layout.unary(Unary::Not, layout.inner(), out),
         Node::Unary(op, a) => layout.unary(op, table(a), out),
@@ -122,4 +125,9 @@ pub(super) fn apply<'a>(
         }
     }
     Ok(())
+}
+
+/// Tells whether a pair of an attribute and a value passes `test`.
+fn tester(column: Column<'_>, test: &Comparison) -> impl Fn(AttributeId) -> bool {
+    move |id| column.value(id).is_some_and(|value| column.accepts(test, value))
 }

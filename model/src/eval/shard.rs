@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Layout;
-use crate::{AttributeId, PropositionId, Trace, TraceSet};
+use crate::{AttributeId, Column, PropositionId, Trace, TraceSet};
 
 /// Steps in a shard: few enough that a formula's tables stay in the processor's cache.
 const SHARD_STEPS: usize = 1 << 16;
@@ -77,6 +77,7 @@ impl Shard {
     pub(super) fn comparison(
         &self,
         set: &TraceSet,
+        column: Column<'_>,
         passes: impl Fn(AttributeId) -> bool,
         out: &mut [u64],
     ) {
@@ -86,7 +87,7 @@ impl Shard {
         for (slot, trace) in self.traces(set) {
             if any(trace.attribute_ids()) {
                 (0..trace.len().max(1)).for_each(|step| self.layout.set(out, slot, step));
-            } else {
+            } else if column.reads_steps() {
                 let first = self.layout.bit(slot, 0);
                 for (index, step) in trace.steps().enumerate() {
                     let bit = first - index;

@@ -35,9 +35,22 @@ impl Evidence<'_> {
     pub(super) fn near_miss(&self, bound: Bound, goal: NodeId, from: usize) -> String {
         let goals = self.distances(bound, from).filter(|&(step, _)| self.holds(goal, step));
         let (early, late): (Vec<_>, Vec<_>) = goals.partition(|&(_, far)| far < bound.low);
-        late.first().or(early.last()).map_or_else(String::new, |&(step, far)| {
-            format!(": it comes after {}, at step {}", elapsed(bound, far), step + 1)
-        })
+        match late.first().or(early.last()) {
+            Some(&(step, far)) => {
+                format!(": it comes after {}, at step {}", elapsed(bound, far), step + 1)
+            }
+            None => self.wait(bound, from).map_or_else(String::new, |wait| {
+                format!(": it has not come after {}", elapsed(bound, wait))
+            }),
+        }
+    }
+
+    /// The time since step `from`, if a deadline passed only after the trace's last step.
+    fn wait(&self, bound: Bound, from: usize) -> Option<i64> {
+        let deadline = bound.high.filter(|_| bound.measure == Measure::Time)?;
+        let (_, to_last) = self.distances(bound, from).last()?;
+        let wait = to_last.saturating_add(self.trace.silence());
+        (to_last <= deadline && wait > deadline).then_some(wait)
     }
 
     /// That `node` holds at no step from `from` on.
@@ -71,12 +84,13 @@ impl Evidence<'_> {
 
     /// The value that a comparison read.
     pub(super) fn value(&self, test: &Comparison, fact: Fact) -> String {
-        let own = self.trace.steps().nth(fact.step).into_iter().flat_map(|step| step.attributes());
         let holds = self.holds(fact.node, fact.step);
-        let value = (own.chain(self.trace.attributes()))
-            .find(|&(name, value)| name == test.attribute && test.accepts(value) == holds);
+        let value = self.trace.set().column(&test.attribute).and_then(|column| {
+            let mut values = column.values_at(self.trace, fact.step);
+            values.find(|value| column.accepts(test, value) == holds)
+        });
         let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
-        match value.map(|(_, value)| clip(spelling::visible(value), QUOTED)) {
+        match value.map(|value| clip(spelling::visible(value), QUOTED)) {
             Some(value) => format!("{name} is {value}"),
             None => format!("it has no {name}"),
         }

@@ -25,7 +25,7 @@ mod wording;
 pub use english::english;
 pub use timeline::{Row, timeline};
 
-use crate::{Binary, Formula, MissingTime, Node, Trace, Unary};
+use crate::{Binary, Formula, MissingTime, Node, NodeId, Trace, Unary};
 
 /// Why a trace satisfies a formula, or why it does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +50,12 @@ pub fn explain(formula: &Formula, trace: Trace<'_>) -> Result<Explanation, Missi
 
 /// Where a rule fires unless it says otherwise: `a` for `G(a -> ...)`.
 pub fn trigger(formula: &Formula) -> Option<Formula> {
-    let Node::Unary(Unary::Always, body) = formula[formula.root()] else { return None };
-    let Node::Binary(Binary::Implies, trigger, _) = formula[body] else { return None };
-    Some(formula.subformula(trigger))
+    trigger_in(formula.nodes(), formula.root()).map(|trigger| formula.subformula(trigger))
+}
+
+/// [`trigger`] for the formula at `root` among `nodes`.
+pub fn trigger_in(nodes: &[Node], root: NodeId) -> Option<NodeId> {
+    let Node::Unary(Unary::Always, body) = nodes[root as usize] else { return None };
+    let Node::Binary(Binary::Implies, trigger, _) = nodes[body as usize] else { return None };
+    Some(trigger)
 }

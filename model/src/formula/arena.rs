@@ -66,6 +66,11 @@ impl Arena {
         Formula::reachable(&self.nodes, root)
     }
 
+    /// The nodes under `roots`, operands first, and where each root is among them.
+    pub fn extract_all(&self, roots: &[NodeId]) -> (Vec<Node>, Vec<NodeId>) {
+        super::reachable(&self.nodes, roots)
+    }
+
     /// All nodes, operands first.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes

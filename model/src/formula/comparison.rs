@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
+use crate::number::{Amount, Decimal};
 use crate::spelling;
 
 /// `amount > 200`. It is false at a step where neither the step nor its trace has the attribute.
@@ -25,10 +25,14 @@ pub enum Relation {
 }
 
 /// What an attribute is compared with. Values of another kind never match.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Literal {
-    /// Reads any value that parses as a finite number.
-    Number(f64),
+    /// Reads a number as it is written: `12 kg` is 12, and `250ms` is 250.
+    Number(Decimal),
+    /// A length of time. Reads a plain number as seconds, and `250ms` as 0.25.
+    Seconds(Decimal),
+    /// A percentage, as a share. Reads a plain number as a share, and `85%` as 0.85.
+    Share(Decimal),
     /// Compares by code point.
     Text(String),
     /// Reads `true` and `false` in any letter case.
@@ -36,18 +40,10 @@ pub enum Literal {
 }
 
 impl Comparison {
-    /// Whether an attribute with this value passes.
+    /// Whether an attribute with this value passes. In a trace set, [`crate::Column`] has the
+    /// last word, as values in different units are not compared with a plain number.
     pub fn accepts(&self, value: &str) -> bool {
-        let order = match &self.literal {
-            Literal::Number(number) => {
-                Literal::number_in(value).and_then(|value| value.partial_cmp(number))
-            }
-            Literal::Text(text) => Some(value.cmp(text)),
-            Literal::Truth(truth) => {
-                value.trim().to_ascii_lowercase().parse::<bool>().ok().map(|value| value.cmp(truth))
-            }
-        };
-        order.is_some_and(|order| self.relation.accepts(order))
+        self.literal.order_of(value).is_some_and(|order| self.relation.accepts(order))
     }
 }
 
@@ -80,31 +76,40 @@ impl Relation {
 }
 
 impl Literal {
-    /// The number that a comparison reads in an attribute's value.
-    pub fn number_in(value: &str) -> Option<f64> {
-        value.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    /// A plain number, with the fewest digits that give this float.
+    ///
+    /// # Panics
+    /// If it is infinite or NaN.
+    pub fn from_f64(number: f64) -> Self {
+        Self::Number(Decimal::from_f64(number).expect("the number is finite"))
     }
 
-    fn identity(&self) -> (u8, u64, &str) {
+    /// Its number, whatever the unit.
+    pub fn number(&self) -> Option<&Decimal> {
         match self {
-            Self::Number(number) => (0, number.to_bits(), ""),
-            Self::Text(text) => (1, 0, text),
-            Self::Truth(truth) => (2, u64::from(*truth), ""),
+            Self::Number(number) | Self::Seconds(number) | Self::Share(number) => Some(number),
+            Self::Text(_) | Self::Truth(_) => None,
         }
     }
-}
 
-impl PartialEq for Literal {
-    fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
-    }
-}
-
-impl Eq for Literal {}
-
-impl Hash for Literal {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity().hash(state);
+    /// Where `value` stands relative to it, if the two can be compared.
+    pub(crate) fn order_of(&self, value: &str) -> Option<Ordering> {
+        let number = match self {
+            Self::Text(text) => return Some(value.cmp(text)),
+            Self::Truth(truth) => {
+                return Some(value.trim().to_ascii_lowercase().parse::<bool>().ok()?.cmp(truth));
+            }
+            Self::Number(number) | Self::Seconds(number) | Self::Share(number) => number,
+        };
+        number.order_of(value.trim()).or_else(|| {
+            let amount = Amount::split(value.trim())?;
+            let (factor, exponent) = match self {
+                Self::Seconds(_) => (amount.time_unit()?, -9),
+                Self::Share(_) => (amount.unit == "%").then_some((1, -2))?,
+                _ => return number.order_of(&amount.number()),
+            };
+            Some(Decimal::parse(&amount.number())?.scaled(factor, exponent).cmp(number))
+        })
     }
 }
 
@@ -112,6 +117,11 @@ impl fmt::Display for Literal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => write!(out, "{number}"),
+            Self::Seconds(seconds) => match seconds.scaled(1, 9).to_string().parse() {
+                Ok(nanos @ 0..) => out.write_str(&spelling::duration(nanos)),
+                _ => write!(out, "{seconds}s"),
+            },
+            Self::Share(share) => write!(out, "{}%", share.scaled(100, 0)),
             Self::Text(text) => out.write_str(&spelling::quoted(text)),
             Self::Truth(truth) => write!(out, "{truth}"),
         }

@@ -113,8 +113,16 @@ impl Formula {
     }
 
     fn reachable(nodes: &[Node], root: NodeId) -> Self {
-        let mut copied: HashMap<NodeId, NodeId> = HashMap::new();
-        let (mut copy, mut pending) = (Vec::new(), vec![root]);
+        Self { nodes: reachable(nodes, &[root]).0.into() }
+    }
+}
+
+/// The nodes under `roots`, in post-order from the left, and where each root is among them.
+fn reachable(nodes: &[Node], roots: &[NodeId]) -> (Vec<Node>, Vec<NodeId>) {
+    let mut copied: HashMap<NodeId, NodeId> = HashMap::new();
+    let (mut copy, mut pending) = (Vec::new(), Vec::new());
+    for &root in roots {
+        pending.extend((!copied.contains_key(&root)).then_some(root));
         while let Some(&id) = pending.last() {
             let node = &nodes[id as usize];
             if let Some(operand) = node.operands().find(|operand| !copied.contains_key(operand)) {
@@ -125,8 +133,8 @@ impl Formula {
                 pending.pop();
             }
         }
-        Self { nodes: copy.into() }
     }
+    (copy, roots.iter().map(|root| copied[root]).collect())
 }
 
 impl Index<NodeId> for Formula {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bound, Comparison};
+use super::{Bound, Comparison, Measure};
 
 /// A node's index in its [`super::Formula`] or [`super::Arena`]. Operands come before their users.
 pub type NodeId = u32;
@@ -74,7 +74,7 @@ impl Node {
     }
 
     /// Whether the operator reads its operands at other steps.
-    pub(crate) fn is_temporal(&self) -> bool {
+    pub fn is_temporal(&self) -> bool {
         match *self {
             Self::Unary(op, _) => op != Unary::Not,
             Self::Binary(op, ..) => {
@@ -82,6 +82,11 @@ impl Node {
             }
             _ => self.bound().is_some(),
         }
+    }
+
+    /// Whether it has a bound in time.
+    pub fn needs_times(&self) -> bool {
+        self.bound().is_some_and(|bound| bound.measure == Measure::Time)
     }
 
     pub fn bound(&self) -> Option<Bound> {

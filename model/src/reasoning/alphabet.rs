@@ -151,20 +151,22 @@ impl Machine {
 
 /// A value at each literal and in each gap between two, with those that read best first.
 fn telling_values(tests: &Tests) -> Vec<String> {
-    let (mut plain, mut extreme) = (Vec::new(), Vec::new());
+    let (mut plain, mut extreme, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     for (_, test) in tests {
         match &test.literal {
-            &Literal::Number(n) => {
-                plain.extend([n, n + 1.0, n - 1.0, n + 0.5].map(|value| value.to_string()));
-                extreme.extend([n.next_up(), n.next_down(), 0.0].map(|value| value.to_string()));
+            Literal::Number(n) | Literal::Seconds(n) | Literal::Share(n) => {
+                plain.extend([0, 1, -1].map(|step| n.plus(step).to_string()));
+                numbers.push(n);
             }
             Literal::Text(text) => {
-                plain.extend([text.clone(), format!("{text}_")]);
+                plain.extend([text.clone(), format!("{text}2")]);
                 extreme.extend([String::new(), format!("{text}\0")]);
             }
             Literal::Truth(_) => plain.extend(["true".into(), "false".into()]),
         }
     }
+    numbers.sort_unstable();
+    plain.extend(numbers.windows(2).map(|pair| pair[0].midpoint(pair[1]).to_string()));
     plain.extend(extreme);
     plain
 }

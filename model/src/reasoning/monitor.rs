@@ -126,7 +126,7 @@ impl Monitor {
             let number = match self.readings.get(&self.key) {
                 Some(&number) => number,
                 None => {
-                    let mut reading = self.progression.read(step.propositions());
+                    let mut reading = self.progression.read(trace.held_at(index, f).into_iter());
                     let values = self.conditions.iter().zip(&self.key[1..]).filter(|it| *it.1 != 0);
                     reading.extend(
                         values

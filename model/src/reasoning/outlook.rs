@@ -26,9 +26,9 @@ pub enum Outlook {
 }
 
 impl Reasoner {
-    /// The outlook of each of the traces at `indices`, whether it satisfies `f` or not. Time has
-    /// passed up to a trace's last step, or up to its end where that has a time. More steps to read
-    /// raise the limit on work, up to the default.
+    /// The outlook of each of the traces at `indices`, whether it satisfies `f` or not. No further
+    /// step can come during a trace's [`silence`](crate::Trace::silence). More steps to read raise
+    /// the limit on work, up to the default.
     pub fn outlooks(
         &self,
         f: &Formula,

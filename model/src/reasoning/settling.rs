@@ -45,11 +45,7 @@ impl Settling {
         self.steps = steps;
         self.settled.clear();
         self.settled.resize(formula.nodes().len() * steps, OPEN);
-        if formula
-            .nodes()
-            .iter()
-            .any(|node| node.bound().is_some_and(|it| it.measure == Measure::Time))
-        {
+        if formula.nodes().iter().any(Node::needs_times) {
             read_clock(trace, Measure::Time, &mut self.times)?;
         }
         for (id, node) in (0..).zip(formula.nodes()) {
@@ -61,8 +57,7 @@ impl Settling {
             let not = |node, step| (!holds(node, step), is(node, step).1);
             let always = |step: usize| (true, step as u32);
             let mut until = |bound: Bound, hold: Operand<'_>, goal: Operand<'_>| {
-                let clock =
-                    Clock { bound, times: &self.times, silence: trace.end_gap().unwrap_or(0) };
+                let clock = Clock { bound, times: &self.times, silence: trace.silence() };
                 until(&clock, hold, goal, &mut self.latest, out);
             };
             match *node {

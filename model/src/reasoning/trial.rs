@@ -5,7 +5,9 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::alphabet::Content;
-use crate::{Formula, MissingTime, Nanos, Node, TraceInfo, TraceSet, TraceSetBuilder};
+use crate::{
+    Arena, Comparison, Formula, MissingTime, Nanos, Node, TraceInfo, TraceSet, TraceSetBuilder,
+};
 
 /// The most attempts on one trace.
 const ATTEMPTS: usize = 12;
@@ -24,13 +26,14 @@ pub(super) fn succeeding(
     traces: &TraceSet,
     mut trials: Vec<Trial>,
 ) -> Result<Vec<usize>, MissingTime> {
+    let (plain, tests) = without_comparisons(f);
     let mut changed = Vec::new();
     for attempt in 0..ATTEMPTS {
         trials.retain(|trial| attempt < trial.attempts.len());
         if trials.is_empty() {
             break;
         }
-        let verdicts = extend(f, traces, &trials, attempt).verdicts(f)?;
+        let verdicts = extend(f, &tests, traces, &trials, attempt).verdicts(&plain)?;
         for (trial, verdict) in trials.iter_mut().zip(verdicts) {
             if verdict != trial.verdict {
                 changed.push(trial.index);
@@ -41,36 +44,62 @@ pub(super) fn succeeding(
     Ok(changed)
 }
 
-/// The traces of `trials` with their further steps, and the attributes that `f` reads.
-fn extend(f: &Formula, traces: &TraceSet, trials: &[Trial], attempt: usize) -> TraceSet {
-    let compared: Vec<&str> = (f.nodes().iter())
-        .filter_map(
-            |node| if let Node::Comparison(test) = node { Some(&*test.attribute) } else { None },
-        )
-        .collect();
-    let copy = |builder: &mut TraceSetBuilder, ids: &[u32]| -> Vec<u32> {
-        let read =
-            ids.iter().map(|&id| traces.attribute(id)).filter(|(name, _)| compared.contains(name));
-        read.map(|(name, value)| builder.attribute(name, value)).collect()
-    };
-    let (mut builder, mut symbols) = (TraceSetBuilder::new(), HashMap::new());
+/// `f` with a new proposition in place of each comparison, and those pairs. A longer trace then needs
+/// no attributes, whose reading could depend on the values of other traces.
+fn without_comparisons(f: &Formula) -> (Formula, Vec<(String, &Comparison)>) {
+    let (mut arena, mut ids, mut tests) = (Arena::new(), Vec::new(), Vec::new());
+    for node in f.nodes() {
+        ids.push(if let Node::Comparison(test) = node {
+            // No real name holds this noncharacter.
+            let name = format!("\u{FFFE}{}", tests.len());
+            let id = arena.proposition(&name);
+            tests.push((name, &**test));
+            id
+        } else {
+            arena.add(node.map(|operand| ids[operand as usize]))
+        });
+    }
+    (arena.extract(ids[f.root() as usize]), tests)
+}
+
+/// The traces of `trials` with their further steps. Each step has the `tests` that it passes.
+fn extend(
+    f: &Formula,
+    tests: &[(String, &Comparison)],
+    traces: &TraceSet,
+    trials: &[Trial],
+    attempt: usize,
+) -> TraceSet {
+    let columns: Vec<_> = tests.iter().map(|(_, test)| traces.column(&test.attribute)).collect();
+    let (mut builder, mut events) = (TraceSetBuilder::new(), HashMap::new());
     for trial in trials {
         let trace = traces.trace(trial.index);
-        for step in trace.steps() {
-            let symbol = *symbols
-                .entry(step.symbol())
-                .or_insert_with(|| builder.symbol_of(step.propositions()));
-            let attributes =
-                copy(&mut builder, if compared.is_empty() { &[] } else { step.attribute_ids() });
-            builder.step(symbol, step.gap(), 0, &attributes);
+        // Past its last step, these are the tests that the trace's own attributes pass.
+        let passed_at = |step| {
+            let all = tests.iter().zip(&columns);
+            all.filter(move |((_, test), column)| {
+                column.is_some_and(|it| it.holds(test, trace, step))
+            })
+            .map(|((name, _), _)| name.as_str())
+        };
+        for (index, step) in trace.steps().enumerate() {
+            let held = events.entry(step.symbol()).or_insert_with(|| trace.held_at(index, f));
+            let symbol = builder.symbol_of(held.iter().copied().chain(passed_at(index)));
+            builder.step(symbol, step.gap(), 0, &[]);
         }
-        let mut silence = trace.end_gap().unwrap_or(0);
+        let mut silence = trace.silence();
         let (steps, gap) = &trial.attempts[attempt];
-        for content in steps.iter() {
-            content.push(&mut builder, Some(std::mem::take(&mut silence).max(*gap)));
+        for Content { propositions, attributes } in steps.iter() {
+            let passed = tests.iter().filter(|(_, test)| {
+                attributes
+                    .iter()
+                    .any(|(name, value)| *name == test.attribute && test.accepts(value))
+            });
+            let own = propositions.iter().chain(passed.map(|(name, _)| name)).map(String::as_str);
+            let symbol = builder.symbol_of(own.chain(passed_at(trace.len())));
+            builder.step(symbol, Some(std::mem::take(&mut silence).max(*gap)), 0, &[]);
         }
-        let attributes = copy(&mut builder, trace.attribute_ids());
-        builder.end_trace(TraceInfo::default(), &attributes);
+        builder.end_trace(TraceInfo::default(), &[]);
     }
     builder.build()
 }

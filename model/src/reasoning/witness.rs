@@ -101,7 +101,7 @@ impl Machine {
 }
 
 impl Content {
-    pub(super) fn push(&self, builder: &mut TraceSetBuilder, gap: Option<Nanos>) {
+    fn push(&self, builder: &mut TraceSetBuilder, gap: Option<Nanos>) {
         let symbol = builder.symbol_of(&self.propositions);
         let attributes: Vec<_> =
             self.attributes.iter().map(|(name, value)| builder.attribute(name, value)).collect();

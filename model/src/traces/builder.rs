@@ -40,9 +40,16 @@ impl TraceSetBuilder {
         self.vocabulary.sources.push(source);
     }
 
+    /// Makes one proposition of the names that differ only in letter case. It keeps its first spelling.
+    pub fn ignore_case(&mut self) {
+        let Vocabulary { propositions, any_case, .. } = &mut self.vocabulary;
+        any_case
+            .get_or_insert_with(|| propositions.iter().map(str::to_lowercase).zip(0..).collect());
+    }
+
     /// Makes a proposition known, even if no step will hold it.
     pub fn proposition(&mut self, name: &str) -> PropositionId {
-        self.vocabulary.propositions.intern(name)
+        self.vocabulary.intern_proposition(name)
     }
 
     /// The symbol of a step where just this event holds.
@@ -81,6 +88,11 @@ impl TraceSetBuilder {
     }
 
     #[doc(hidden)]
+    pub fn attribute_name(&self, key: u32) -> &str {
+        self.vocabulary.attributes.keys.get(key)
+    }
+
+    #[doc(hidden)]
     #[inline]
     pub fn attribute_value(&mut self, key: u32, value: &str) -> AttributeId {
         self.vocabulary.attributes.intern_value(key, value)
@@ -108,15 +120,18 @@ impl TraceSetBuilder {
             label: info.label,
             origin: info.origin,
             end_gap: info.end_gap.map_or(UNKNOWN, |gap| gap.max(0)),
+            silence: info.end_gap.unwrap_or(0).max(0),
         };
         self.columns.push_trace(head, attributes);
     }
 
     /// Adds whole traces, each given as its number of `events`, its description and its attributes.
+    /// `now` is the latest instant of their log, if they share a clock.
     #[doc(hidden)]
     pub fn append<'a>(
         &mut self,
         mut events: Events,
+        now: Option<Nanos>,
         traces: impl IntoIterator<Item = (usize, TraceInfo<'a>, &'a [AttributeId])>,
     ) {
         fn join<T: Copy>(column: &mut Vec<T>, first: usize, blank: T, more: Vec<T>) {
@@ -130,10 +145,13 @@ impl TraceSetBuilder {
         let first = self.step_count();
         let mut end = 0;
         for (length, info, attributes) in traces {
+            let last = events.last_time(end..end + length);
             let origin = events.make_gaps(end..end + length);
             end += length;
             self.end_trace(TraceInfo { origin, ..info }, attributes);
-            self.columns.heads.last_mut().expect("just ended").end = (first + end) as u32;
+            let head = self.columns.heads.last_mut().expect("just ended");
+            head.end = (first + end) as u32;
+            head.silence = now.zip(last).map_or(0, |(now, last)| now.saturating_sub(last));
         }
         let known = events.times.iter().rposition(|&gap| gap != UNKNOWN);
         events.times.truncate(known.map_or(0, |last| last + 1));
@@ -150,6 +168,9 @@ impl TraceSetBuilder {
 
     /// Copies in every trace of `set`, as `relabel` labels it.
     pub fn extend(&mut self, set: &TraceSet, relabel: impl Fn(Option<bool>) -> Option<bool>) {
+        if set.ignores_case() && self.vocabulary.propositions.len() == 0 {
+            self.ignore_case();
+        }
         let propositions: Vec<_> = set.propositions().map(|name| self.proposition(name)).collect();
         let mut symbols = vec![None; set.symbol_count()];
         let mut attributes = Vec::new();

@@ -61,6 +61,11 @@ impl Events {
         self.attributes.reorder(order, spare);
     }
 
+    /// The instant of the last of these steps, if it has one.
+    pub(super) fn last_time(&self, steps: std::ops::Range<usize>) -> Option<Nanos> {
+        self.times.get(steps)?.last().copied().filter(|&time| time != Self::NO_TIME)
+    }
+
     /// Turns the instants of one trace into gaps, and gives the first.
     pub(super) fn make_gaps(&mut self, steps: std::ops::Range<usize>) -> Option<Nanos> {
         let times = self.times.get_mut(steps)?;

@@ -1,6 +1,8 @@
 //! Trace sets: columns of interned ids, with views of one trace and one step.
 
+mod attributes;
 mod builder;
+mod column;
 mod events;
 mod rows;
 mod select;
@@ -10,6 +12,7 @@ mod vocabulary;
 use std::sync::{Arc, OnceLock};
 
 pub use builder::{TraceInfo, TraceSetBuilder};
+pub use column::Column;
 pub use events::Events;
 pub use rows::Names;
 use rows::Rows;
@@ -77,6 +80,8 @@ struct Head {
     label: Option<bool>,
     origin: Option<Nanos>,
     end_gap: Nanos,
+    /// The time that is known to have passed since its last step.
+    silence: Nanos,
 }
 
 impl TraceSet {
@@ -135,8 +140,14 @@ impl TraceSet {
         self.vocabulary.propositions.get(id)
     }
 
+    /// The proposition of this name, in any letter case if the set was built to ignore that.
     pub fn find_proposition(&self, name: &str) -> Option<PropositionId> {
-        self.vocabulary.propositions.find(name)
+        self.vocabulary.find_proposition(name)
+    }
+
+    /// Whether names that differ only in letter case are one proposition.
+    pub fn ignores_case(&self) -> bool {
+        self.vocabulary.any_case.is_some()
     }
 
     /// Symbols are numbered from 0 up to this count.
@@ -155,17 +166,6 @@ impl TraceSet {
         self.vocabulary.attributes.keys.iter()
     }
 
-    /// A value that a step or trace has for the attribute `name`, and that passes `test`.
-    #[doc(hidden)]
-    pub fn find_attribute_value(&self, name: &str, test: impl Fn(&str) -> bool) -> Option<&str> {
-        let passes = self.vocabulary.attributes.matching(name, test);
-        let mut held = [&self.columns.step_attributes, &self.columns.trace_attributes]
-            .into_iter()
-            .flat_map(Rows::items);
-        let found = passes.contains(&true).then(|| held.find(|&&id| passes[id as usize]))??;
-        Some(self.attribute(*found).1)
-    }
-
     /// An attribute's name and value.
     pub fn attribute(&self, id: AttributeId) -> (&str, &str) {
         self.vocabulary.attributes.get(id)
@@ -175,6 +175,11 @@ impl TraceSet {
     pub fn is_timed(&self) -> bool {
         !self.columns.gaps.is_empty()
             || self.columns.heads.iter().any(|head| head.end_gap != UNKNOWN)
+    }
+
+    /// Whether the time between every two steps of a trace is known, as a time bound needs.
+    pub fn has_all_times(&self) -> bool {
+        self.iter().all(|trace| trace.inner_gaps().is_ok())
     }
 
     /// For each proposition, the number of steps and the number of traces where it holds.

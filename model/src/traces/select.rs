@@ -55,5 +55,6 @@ fn copy_steps(trace: Trace<'_>, keep: impl Fn(usize) -> bool, columns: &mut Colu
         }
     }
     let end_gap = add(since_kept, trace.end_gap()).unwrap_or(UNKNOWN);
-    columns.push_trace(Head { origin, end_gap, ..*trace.head }, trace.attribute_ids());
+    let silence = since_kept.unwrap_or(0).saturating_add(trace.silence());
+    columns.push_trace(Head { origin, end_gap, silence, ..*trace.head }, trace.attribute_ids());
 }

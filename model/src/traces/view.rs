@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{AttributeId, Head, Nanos, Source, SymbolId, TraceSet, UNKNOWN};
-use crate::spelling;
+use crate::{Decimal, Formula, spelling};
 
 /// One trace of a [`TraceSet`]. It displays as it is written in a spec, without its name.
 #[derive(Clone, Copy)]
@@ -75,6 +75,12 @@ impl<'a> Trace<'a> {
         Some(self.head.end_gap).filter(|&gap| gap != UNKNOWN)
     }
 
+    /// The time that is known to have passed since its last step: up to its end, or up to the
+    /// latest date in its log.
+    pub fn silence(self) -> Nanos {
+        self.head.silence
+    }
+
     /// The number of steps.
     #[inline]
     pub fn len(self) -> usize {
@@ -113,6 +119,14 @@ impl<'a> Trace<'a> {
             return Ok(gaps);
         }
         Err(1 + gaps.iter().take_while(|&&gap| gap != UNKNOWN).count())
+    }
+
+    /// The propositions of `formula` that hold at a step, as the formula spells them.
+    pub(crate) fn held_at(self, step: usize, formula: &Formula) -> Vec<&str> {
+        let held = self.set.symbol(self.step(step).symbol());
+        let holds =
+            |name: &&str| self.set.find_proposition(name).is_some_and(|id| held.contains(&id));
+        formula.propositions().filter(holds).collect()
     }
 
     pub fn attribute_ids(self) -> &'a [AttributeId] {
@@ -210,9 +224,7 @@ impl fmt::Display for Trace<'_> {
 
 fn spell_attributes<'a>(attributes: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let spell_value = |value: &str| {
-        let is_number = value
-            .parse::<f64>()
-            .is_ok_and(|number| number.is_finite() && number.to_string() == value);
+        let is_number = Decimal::parse(value).is_some_and(|number| number.to_string() == value);
         if is_number { value.to_owned() } else { spelling::quoted(value) }
     };
     let pairs: Vec<_> = attributes

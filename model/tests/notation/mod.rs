@@ -2,8 +2,8 @@
 
 use spoor_model::spelling::UNITS;
 use spoor_model::{
-    Arena, Binary, Bound, Comparison, Formula, Literal, Measure, Node, NodeId, Relation, TraceInfo,
-    TraceSet, TraceSetBuilder, Unary,
+    Arena, Binary, Bound, Comparison, Decimal, Formula, Literal, Measure, Node, NodeId, Relation,
+    TraceInfo, TraceSet, TraceSetBuilder, Unary,
 };
 
 /// Prefix notation, with spaces between the words: `G -> req F[..1h] & grant load>5`.
@@ -58,7 +58,8 @@ fn comparison(word: &str) -> Option<Node> {
     let present = Relation::ALL.into_iter().filter(|relation| word.contains(relation.symbol()));
     let relation = present.max_by_key(|relation| relation.symbol().len())?;
     let (attribute, value) = word.split_once(relation.symbol())?;
-    let literal = value.parse().map_or_else(|_| Literal::Text(value.into()), Literal::Number);
+    let literal =
+        Decimal::parse(value).map_or_else(|| Literal::Text(value.into()), Literal::Number);
     Some(Node::Comparison(Comparison { attribute: attribute.into(), relation, literal }.into()))
 }
 

@@ -14,7 +14,7 @@ use std::cell::Cell;
 use maud::{Markup, html};
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Location, StatementId};
-use spoor_engine::wording::{Detail, mark};
+use spoor_engine::wording::{Detail, UNCHECKED, mark};
 use spoor_engine::{Outcome, Run, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::percent;
@@ -77,24 +77,33 @@ impl<'a> View<'a> {
     fn body(&self, id: StatementId) -> Markup {
         match &self.run.outcomes[id.index] {
             Outcome::Assertion(assertion) => self.assertion(id, assertion),
-            Outcome::Value(value, tallies) => match value {
-                Value::Formula(rule) => self.formula(id, rule, tallies),
-                Value::Template(template) => html! {
-                    p.words { (english(&template.formula())) }
-                    (self.own_automaton(&template.formula(), &[]))
-                },
-                Value::Rules(list) => rules::listed(list),
-                Value::Automaton(model) => {
-                    timed_automaton(&model.automaton, self.room(), !self.is_panel())
+            // The mistake may be in another statement.
+            Outcome::Unchecked(_, doubt) if !self.diagnostics(id).contains(&doubt.warning) => {
+                self.diagnostic(&doubt.warning)
+            }
+            Outcome::Value(_) | Outcome::Written => {
+                match &self.run.value(id).expect("it has a value") {
+                    Value::Formula(rule) => self.formula(id, rule, self.run.first_tallies(id)),
+                    Value::Template(template) => html! {
+                        p.words { (english(&template.formula())) }
+                        (self.own_automaton(&template.formula(), &[]))
+                    },
+                    Value::Rules(list) => rules::listed(list),
+                    Value::Automaton(model) => {
+                        timed_automaton(&model.automaton, self.room(), !self.is_panel())
+                    }
+                    Value::Traces(traces) => self.traces(
+                        id,
+                        traces,
+                        matches!(self.run.program.statement(id).body, Body::Traces(_)),
+                    ),
+                    Value::Number(_) | Value::Truth(_) => self.share(id),
                 }
-                Value::Traces(traces) => self.traces(
-                    id,
-                    traces,
-                    matches!(self.run.program.statement(id).body, Body::Traces(_)),
-                ),
-                Value::Number(_) | Value::Truth(_) => self.share(id),
-            },
-            Outcome::Broken | Outcome::Waiting { .. } | Outcome::Import => html! {},
+            }
+            Outcome::Unchecked(..)
+            | Outcome::Broken
+            | Outcome::Waiting { .. }
+            | Outcome::Nothing => html! {},
         }
     }
 
@@ -135,6 +144,9 @@ pub(crate) fn anchor(id: StatementId) -> String {
 
 /// `text` with its ticks and crosses in colour.
 fn marked(text: &str) -> Markup {
+    if let Some(rest) = text.strip_prefix(UNCHECKED) {
+        return html! { b.mark.unchecked { (UNCHECKED) } (prose(rest)) };
+    }
     let split = |part| {
         let sign = [(true, "passed"), (false, "failed")].into_iter().find_map(|(holds, class)| {
             Some((str::strip_suffix(part, mark(holds))?, Some((mark(holds), class))))

@@ -1,7 +1,6 @@
 //! A statement as it is written, and the comments that lead up to it.
 
 use maud::{Markup, html};
-use spoor_dsl::syntax::File;
 use spoor_dsl::{Kind, Span, StatementId, Token};
 use spoor_model::spelling::{counted, visible};
 
@@ -18,7 +17,7 @@ impl View<'_> {
         let fits = |(_, span): &&Token| {
             span.end - start <= BYTES && file.line(span.end) < file.line(start) + LINES
         };
-        let shown: Vec<_> = tokens(file, statement.span).iter().take_while(fits).collect();
+        let shown: Vec<_> = file.tokens_in(statement.span).iter().take_while(fits).collect();
         let cut = shown.last().map_or(start, |(_, span)| span.end);
         let gaps = [start].into_iter().chain(shown.iter().map(|(_, span)| span.end));
         let class = |&(kind, span): &Token| match kind {
@@ -55,7 +54,7 @@ impl View<'_> {
         let file = &self.run.program.root().file;
         let after = id.index.checked_sub(1).map(|index| file.statements[index].span.end);
         let between =
-            tokens(file, Span::new(after.unwrap_or(0), file.statements[id.index].span.start));
+            file.tokens_in(Span::new(after.unwrap_or(0), file.statements[id.index].span.start));
         let comments: Vec<_> = between
             .iter()
             .filter(|(kind, _)| *kind == Kind::Comment)
@@ -72,11 +71,6 @@ impl View<'_> {
             }
         }
     }
-}
-
-fn tokens(file: &File, span: Span) -> &[Token] {
-    let before = |offset| file.tokens.partition_point(|(_, span)| span.start < offset);
-    &file.tokens[before(span.start)..before(span.end)]
 }
 
 /// Keeps the lines, and spells out other characters that would not show.

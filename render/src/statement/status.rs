@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use spoor_dsl::{Severity, StatementId};
 use spoor_engine::Outcome;
-use spoor_engine::wording::mark;
+use spoor_engine::wording::{UNCHECKED, mark};
 
 use super::View;
 
@@ -11,6 +11,7 @@ use super::View;
 pub(crate) enum Status {
     Passed,
     Failed,
+    Unchecked,
     Broken,
     Warned,
     /// It claims nothing.
@@ -21,6 +22,7 @@ impl View<'_> {
     pub(crate) fn status(&self, id: StatementId) -> Status {
         let outcome = &self.run.outcomes[id.index];
         match (outcome.passed(), self.diagnostics(id).iter().map(|it| it.severity).min()) {
+            _ if matches!(outcome, Outcome::Unchecked(..)) => Status::Unchecked,
             (Some(false), _) => Status::Failed,
             _ if matches!(outcome, Outcome::Broken) => Status::Broken,
             (_, Some(severity)) => severity.into(),
@@ -45,6 +47,7 @@ impl Status {
         match self {
             Self::Passed => "passed",
             Self::Failed => "failed",
+            Self::Unchecked => "unchecked",
             Self::Broken => "error",
             Self::Warned => "warning",
             Self::Plain => "plain",
@@ -54,6 +57,7 @@ impl Status {
     pub(crate) fn badge(self) -> Markup {
         let sign = match self {
             Self::Passed | Self::Failed => mark(self == Self::Passed),
+            Self::Unchecked => UNCHECKED,
             Self::Broken => "!",
             Self::Warned => "△",
             Self::Plain => return html! { span.badge {} },

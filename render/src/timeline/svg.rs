@@ -161,7 +161,10 @@ impl Timeline<'_> {
     fn tip(&self, step: usize) -> String {
         let mut tip = self.name(step, LABEL_COLUMNS);
         let is_compared = |name: &str| {
-            self.rows.iter().any(|row| matches!(&self.formula[row.node], Node::Comparison(test) if test.attribute == name))
+            self.rows.iter().any(|row| {
+                matches!(&self.formula[row.node], Node::Comparison(test)
+                if self.trace.set().column(&test.attribute).is_some_and(|it| it.name() == name))
+            })
         };
         let own = (step < self.trace.len()).then(|| self.trace.step(step).attributes());
         for (name, value) in own

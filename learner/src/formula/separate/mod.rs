@@ -189,10 +189,10 @@ fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
     let attributes = step.iter().flat_map(|step| step.attributes()).chain(trace.attributes());
     let is_read = |name: &str| data.attributes.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
     for (name, value) in attributes.filter(|(name, _)| is_read(name)) {
-        if let Some(number) = Literal::number_in(value) {
+        if let Some(number) = trace.set().column(name).and_then(|column| column.number(value)) {
             atoms.extend(
                 [Relation::AtLeast, Relation::AtMost]
-                    .map(|relation| comparison(name, relation, Literal::Number(number))),
+                    .map(|relation| comparison(name, relation, Literal::Number(number.clone()))),
             );
         }
         atoms.push(comparison(name, Relation::Equal, Literal::Text(value.to_owned())));
@@ -201,14 +201,12 @@ fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
 }
 
 fn holds(atom: &Node, trace: Trace<'_>, step: usize) -> bool {
-    let step = (step < trace.len()).then(|| trace.step(step));
     match atom {
         Node::Proposition(name) => {
-            step.is_some_and(|step| step.propositions().any(|other| other == &**name))
+            step < trace.len() && trace.step(step).propositions().any(|other| other == &**name)
         }
         Node::Comparison(test) => {
-            (step.iter().flat_map(|step| step.attributes()).chain(trace.attributes()))
-                .any(|(name, value)| name == test.attribute && test.accepts(value))
+            trace.set().column(&test.attribute).is_some_and(|it| it.holds(test, trace, step))
         }
         _ => false,
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{FileId, StatementId};
-use spoor_engine::wording::{one_line, rules_source};
+use spoor_engine::wording::{known_source, one_line, rules_source};
 use spoor_engine::{Fault, Options, Outcome, Run, Value, mine, repair};
 use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::{counted, percent, visible};
@@ -138,7 +138,7 @@ impl Doer<'_> {
     }
 
     fn mine(&self, budget: Budget) -> Result<Patch, Fault> {
-        let Outcome::Value(Value::Traces(traces), _) = &self.run.outcomes[self.id.index] else {
+        let Outcome::Value(Value::Traces(traces)) = &self.run.outcomes[self.id.index] else {
             return Err(changed());
         };
         let rules = mine(&traces.set, &self.run.prelude(), &Options::default(), budget)?;
@@ -148,9 +148,9 @@ impl Doer<'_> {
                 format!("lower the bar: `rules r = mine({set}, support: 70%, confidence: 70%)`");
             return Err(Fault::new(format!("no rule stands out in `{set}`")).hint(hint));
         }
-        Ok(self.below(&rules_source(&self.fresh(&format!("{set}_rules")), &rules, |it| {
-            self.is_taken(it)
-        })))
+        let source =
+            rules_source(&self.fresh(&format!("{set}_rules")), &rules, |it| self.is_taken(it));
+        Ok(self.below(&(source + &self.known(rules.rules.iter().map(|rule| &rule.formula)))))
     }
 
     fn replace_with_result(&self) -> Option<Patch> {
@@ -158,9 +158,14 @@ impl Doer<'_> {
         let (statement, name) =
             (self.run.program.statement(self.id), self.run.program.name(self.id));
         let declaration = match value {
-            Value::Formula(rule) => return Some(self.rewrite(expr, &rule.formula)),
+            Value::Formula(rule) => {
+                return Some(self.rewrite(expr, &rule.formula).then(&self.known([&rule.formula])));
+            }
             Value::Automaton(model) => model.automaton.to_source(name),
-            Value::Rules(rules) => rules_source(name, &rules, |it| self.is_taken(it)),
+            Value::Rules(rules) => {
+                let known = self.known(rules.rules.iter().map(|rule| &rule.formula));
+                rules_source(name, &rules, |it| self.is_taken(it)) + &known
+            }
             _ => return None,
         };
         Some(Patch::replace(&self.run.program.root().file, statement, statement.span, &declaration))
@@ -190,13 +195,14 @@ impl Doer<'_> {
                 self.spell(&other.formula)
             )
         });
-        Ok(self.below(&lines.collect::<String>()))
+        Ok(self
+            .below(&(lines.collect::<String>() + &self.known(found.iter().map(|it| &it.formula)))))
     }
 
     fn repair(&self, set: Option<&str>, budget: &Budget) -> Result<Patch, Fault> {
         let target = match set {
             None => targets::assertion_repair(&Index::new(self.run), self.id),
-            Some(set) => (targets::tallies(self.run, self.id).iter())
+            Some(set) => (self.run.first_tallies(self.id).iter())
                 .find(|tally| tally.name == set)
                 .and_then(|tally| targets::formula_repair(self.run, self.id, tally)),
         };
@@ -223,7 +229,7 @@ impl Doer<'_> {
         let (origin, line) = match targets::counterexample(self.run, self.id)? {
             Counterexample::Witness(witness) => (None, witness.to_string()),
             Counterexample::Trace(trace) => {
-                let compared = targets::compared_attributes(self.run);
+                let compared = targets::compared_attributes(self.run, trace.set());
                 let file = if let Some(Source::File(path)) = trace.source() {
                     path.file_name()
                 } else {
@@ -245,7 +251,7 @@ impl Doer<'_> {
         let simpler = Reasoner::quick().simplify(&formula);
         let written = self.run.program.statement(self.id).exprs[expr].span.range().len();
         let stands_alone = self.run.program.checked(self.id).dependencies.iter().all(|&id| {
-            id.file != FileId::PRELUDE && matches!(self.run.declaration(id), Some(Value::Traces(_)))
+            id.file != FileId::PRELUDE && matches!(self.run.value(id), Some(Value::Traces(_)))
         });
         let is_better = simpler.size() < formula.size()
             && (stands_alone || simpler.brief(simpler.root(), written + 1).len() < written);
@@ -268,6 +274,11 @@ impl Doer<'_> {
             format!("({})", self.spell(formula))
         };
         Patch::replace(&self.run.program.root().file, statement, statement.exprs[expr].span, &text)
+    }
+
+    /// The `known` line for formulae that were learned or mined, if they have a name that needs one.
+    fn known<'f>(&'f self, formulae: impl IntoIterator<Item = &'f Formula>) -> String {
+        known_source(formulae, self.run.program.known()).unwrap_or_default()
     }
 
     fn below(&self, text: &str) -> Patch {

@@ -9,7 +9,7 @@ pub(crate) use deeds::Deed;
 use deeds::Task;
 use hashbrown::HashMap;
 use index::Index;
-use spoor_dsl::{FileId, Keyword, Span, StatementId};
+use spoor_dsl::{FileId, Fix, Keyword, Span, StatementId};
 use spoor_engine::{Outcome, Run, Value};
 use spoor_model::Budget;
 pub(super) use targets::{CONTRASTED_SETS, contrasts};
@@ -88,21 +88,25 @@ pub(crate) fn lenses(view: &View) -> Vec<Offer> {
     run.results().flat_map(of_statement).take(LENSES).collect()
 }
 
+/// The fixes of the mistakes in the selection, and of what kept an assertion there from being checked.
 fn corrections(view: &View, selection: Span) -> Vec<Offer> {
     let diagnostics = view.run.as_ref().map_or(&view.program().diagnostics, |run| &run.diagnostics);
-    let here =
-        diagnostics.iter().filter(|it| it.file == FileId::ROOT && overlaps(it.span, selection));
-    here.filter_map(|diagnostic| {
-        let (span, text) = (diagnostic.span, diagnostic.fix.as_ref()?.replacement.clone());
-        let title = format!("Change to {text}");
-        Some(Offer {
-            title,
-            span,
-            purpose: Purpose::Correction,
-            effect: Effect::Edit(Edit { span, text }),
-        })
-    })
-    .collect()
+    let id = view.program().statement_at(selection.start);
+    let failure = view.run.as_ref().zip(id).and_then(|(run, id)| run.failure(id));
+    let here = diagnostics.iter().chain(&failure);
+    let mut offers: Vec<Offer> = Vec::new();
+    for diagnostic in here.filter(|it| it.file == FileId::ROOT && overlaps(it.span, selection)) {
+        for Fix { title, span, replacement } in diagnostic.fixes.clone() {
+            // An editor may apply a correction unasked, so what only silences a doubt is none.
+            let purpose =
+                if span.range().is_empty() { Purpose::Remedy } else { Purpose::Correction };
+            if offers.iter().all(|offer| offer.title != title) {
+                let effect = Effect::Edit(Edit { span, text: replacement });
+                offers.push(Offer { title, span: diagnostic.span, purpose, effect });
+            }
+        }
+    }
+    offers
 }
 
 fn last_activities(view: &View) -> HashMap<StatementId, &Activity> {
@@ -144,7 +148,7 @@ fn offer(run: &Run, id: StatementId, task: Task) -> Offer {
 
 /// Repairs of a formula, one for each of the first few sets that it fits only in part.
 fn repairs(run: &Run, id: StatementId) -> impl Iterator<Item = Task> {
-    let tallies = targets::tallies(run, id).iter();
+    let tallies = run.first_tallies(id).iter();
     let unfit = tallies.filter(move |tally| targets::formula_repair(run, id, tally).is_some());
     unfit.take(CHOICES).map(|tally| Task::Repair { set: Some(tally.name.clone()) })
 }
@@ -157,7 +161,7 @@ fn simplification(run: &Run, id: StatementId) -> Option<Task> {
 fn tasks(index: &Index<'_>, id: StatementId, with_contrasts: bool) -> Vec<(Task, bool)> {
     let (run, mut tasks) = (index.run, Vec::new());
     let outcome = &run.outcomes[id.index];
-    if let Outcome::Value(Value::Traces(traces), _) = outcome
+    if let Outcome::Value(Value::Traces(traces)) = outcome
         && run.program.statement(id).keyword == Keyword::Traces
         && !traces.set.is_empty()
     {

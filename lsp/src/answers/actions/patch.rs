@@ -12,6 +12,8 @@ pub(crate) struct Patch {
     /// The part of it to replace. Without one, the text goes below it.
     replaced: Option<Span>,
     text: String,
+    /// A line to add under a statement of which a part is replaced.
+    next_line: String,
     /// What the user should know about the change.
     pub(crate) remark: Option<String>,
 }
@@ -27,8 +29,13 @@ impl Patch {
             start: statement.span.start,
             replaced: None,
             text: text.trim_end().into(),
+            next_line: String::new(),
             remark: None,
         }
+    }
+
+    pub(super) fn then(self, next_line: &str) -> Self {
+        Self { next_line: next_line.trim_end().into(), ..self }
     }
 
     /// `None` if the statement is no longer in `file` as it was.
@@ -39,25 +46,32 @@ impl Patch {
             .map(|it| it.span)
             .filter(|&span| file.slice(span) == self.statement);
         let now = same.min_by_key(|span| span.start.abs_diff(self.start))?;
-        let (span, text) = match self.replaced {
-            Some(span) => {
-                let moved = |offset| offset - self.start + now.start;
-                (Span::new(moved(span.start), moved(span.end)), self.text.clone())
-            }
-            None => {
-                let rest = &file.text[now.end..];
-                let end = now.end + rest.find(['\n', '\r']).unwrap_or(rest.len());
-                let is_crowded =
-                    file.text[end..].lines().nth(1).is_some_and(|line| !line.trim().is_empty());
-                (
-                    Span::new(end, end),
-                    format!("\n\n{}{}", self.text, if is_crowded { "\n" } else { "" }),
-                )
-            }
-        };
+        let rest = &file.text[now.end..];
+        let end = now.end + rest.find(['\n', '\r']).unwrap_or(rest.len());
+        let moved = |offset| offset - self.start + now.start;
+        let (span, text) =
+            match self.replaced.map(|span| Span::new(moved(span.start), moved(span.end))) {
+                Some(span) if self.next_line.is_empty() => (span, self.text.clone()),
+                Some(span) => {
+                    let kept = &file.text[span.end..end];
+                    (Span::new(span.start, end), format!("{}{kept}\n{}", self.text, self.next_line))
+                }
+                None => {
+                    let is_crowded =
+                        file.text[end..].lines().nth(1).is_some_and(|line| !line.trim().is_empty());
+                    (
+                        Span::new(end, end),
+                        format!("\n\n{}{}", self.text, if is_crowded { "\n" } else { "" }),
+                    )
+                }
+            };
         Some(Edit {
             span,
-            text: if file.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text },
+            text: if file.text.contains("\r\n") {
+                text.replace("\r\n", "\n").replace('\n', "\r\n")
+            } else {
+                text
+            },
         })
     }
 }

@@ -5,7 +5,7 @@ use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{FileId, Function, Meaning, Program, StatementId, Verb};
 use spoor_engine::{Assertion, Outcome, Run, Tally, Value};
 use spoor_model::reasoning::Witness;
-use spoor_model::{Formula, Node, Source, Trace, TraceSet, Unary};
+use spoor_model::{Formula, Source, Trace, TraceSet, Unary};
 
 use super::index::Index;
 
@@ -87,23 +87,9 @@ pub(super) fn giveaway(program: &Program, id: StatementId) -> Option<&str> {
         .then(|| program.root().file.slice(statement.exprs[event].span))
 }
 
-/// The attributes that the spec's formulae, rules and assertions compare.
-pub(super) fn compared_attributes(run: &Run) -> HashSet<&str> {
-    let rules = run.results().flat_map(|(_, outcome)| match outcome {
-        Outcome::Value(Value::Formula(rule), _) => vec![rule],
-        Outcome::Value(Value::Rules(list), _) => list.rules.iter().collect(),
-        Outcome::Assertion(Assertion::Traces(check)) => {
-            check.rules.iter().map(|it| &it.rule).collect()
-        }
-        _ => Vec::new(),
-    });
-    let nodes = rules.flat_map(|rule| rule.formula.nodes());
-    nodes
-        .filter_map(|node| match node {
-            Node::Comparison(comparison) => Some(comparison.attribute.as_str()),
-            _ => None,
-        })
-        .collect()
+/// The attributes of `set` that the spec compares, as the set spells them.
+pub(super) fn compared_attributes<'a>(run: &Run, set: &'a TraceSet) -> HashSet<&'a str> {
+    run.comparisons().filter_map(|test| Some(set.column(&test.attribute)?.name())).collect()
 }
 
 /// The outermost call of `learn` or `mine` in a statement.
@@ -180,11 +166,6 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
     Some(Repair { statement, expr, formula, fit })
 }
 
-/// A formula's counts on each trace set. Other statements have none.
-pub(super) fn tallies(run: &Run, id: StatementId) -> &[Tally] {
-    if let Outcome::Value(_, tallies) = &run.outcomes[id.index] { tallies } else { &[] }
-}
-
 /// The shortest trace that breaks an assertion or fails a formula, unless a spec has it already.
 pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexample<'_>> {
     let is_outside =
@@ -199,10 +180,9 @@ pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexampl
                 .filter(is_outside)
                 .map(Counterexample::Trace)
         }
-        Outcome::Value(_, tallies) => (tallies.iter())
+        _ => (run.first_tallies(id).iter())
             .filter_map(|tally| Some(tally.traces.set.trace(tally.counts.shortest_failing?)))
             .find(is_outside)
             .map(Counterexample::Trace),
-        _ => None,
     }
 }

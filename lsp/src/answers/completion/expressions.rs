@@ -1,9 +1,9 @@
 //! Completion in an expression: operators after an operand, and elsewhere what the place can take.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spoor_dsl::{Builtin, Callee, FileId, Keyword, Kind, Program, StatementId, Takes, Type, Verb};
-use spoor_engine::Value;
+use spoor_engine::{Outcome, Value};
 use spoor_model::{Binary, Unary, spelling};
 
 use super::Completion;
@@ -187,23 +187,33 @@ pub(super) fn propositions(view: &View) -> BTreeSet<&str> {
         .filter_map(|it| if let Symbol::Proposition(name) = it.symbol { Some(name) } else { None })
         .collect();
     let Some(run) = &view.latest_run else { return names };
-    for id in run.program.visible(FileId::ROOT) {
-        match run.declaration(id) {
-            Some(Value::Traces(traces)) => names.extend(traces.set.propositions()),
-            Some(Value::Automaton(model)) => {
-                names.extend(
-                    model
-                        .automaton
-                        .symbols()
-                        .iter()
-                        .flat_map(|it| it.propositions())
-                        .map(String::as_str),
-                );
-            }
-            _ => {}
+    names.extend(run.sets.iter().flat_map(|(_, traces)| traces.set.propositions()));
+    for outcome in &run.outcomes {
+        if let Outcome::Value(Value::Automaton(model)) = outcome {
+            let symbols = model.automaton.symbols().iter();
+            names.extend(symbols.flat_map(|it| it.propositions()).map(String::as_str));
         }
     }
     names
+}
+
+/// After `known` or a comma: the events and attributes that the spec's formulae name.
+pub(super) fn named(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
+    if !matches!(cursor.previous(), Some(Kind::Keyword(_) | Kind::Comma)) {
+        return Vec::new();
+    }
+    let used =
+        symbols::in_file(view.program(), FileId::ROOT).filter(|it| it.role == Role::Reference);
+    let mut names: BTreeMap<_, _> = used
+        .filter_map(|it| match it.symbol {
+            Symbol::Proposition(name) => Some((name, Class::Proposition)),
+            Symbol::Attribute(name) => Some((name, Class::Attribute)),
+            _ => None,
+        })
+        .collect();
+    view.program().known().for_each(|name| _ = names.remove(name));
+    let entry = |(name, class)| Completion::datum(cursor, name, spelling::name(name).into(), class);
+    names.into_iter().map(entry).collect()
 }
 
 pub(super) fn attributes(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {

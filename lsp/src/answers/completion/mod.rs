@@ -94,6 +94,7 @@ pub(crate) fn complete(
             Keyword::ALL.map(|it| Completion::word(Kind::Keyword(it))).into()
         }
         (None | Some(Keyword::Import), _) => return None,
+        (Some(Keyword::Known), _) => expressions::named(view, &cursor),
         _ if cursor.in_block() => blocks::complete(view, &cursor),
         (_, true) => {
             let mut learned = suggestions.offer(view, typed.is_empty().then_some(budget));

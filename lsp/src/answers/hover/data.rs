@@ -8,7 +8,7 @@ use spoor_engine::wording::{mark, one_line, reading};
 use spoor_engine::{Rule, Run, Spread, Statistics, Traces, Value};
 use spoor_model::explain::{explain, timeline};
 use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number};
-use spoor_model::{Literal, Node, Trace, TraceSet};
+use spoor_model::{Column, Node, Trace, TraceSet};
 
 use super::values::{capitalised, more};
 use super::{LISTED, WIDTH};
@@ -65,11 +65,11 @@ pub(super) fn attribute(run: &Run, name: &str) -> Page {
     let mut page = Page::default();
     page.say(format!("Attribute {}", one_line(&spelling::name(name), 4 * WIDTH)));
     let knowing =
-        run.sets.iter().filter(|(_, traces)| traces.set.attribute_names().any(|it| it == name));
-    page.table(knowing.take(LISTED).filter_map(|(set, traces)| {
-        let values = values(&traces.set, name);
+        run.sets.iter().filter_map(|(set, traces)| Some((set, traces, traces.set.column(name)?)));
+    page.table(knowing.take(LISTED).filter_map(|(set, traces, column)| {
+        let values = values(&traces.set, column.name());
         let total = values.iter().map(|(_, count)| count).sum();
-        (total > 0).then(|| [set.clone(), counted(total, "value"), describe(&values)])
+        (total > 0).then(|| [set.clone(), counted(total, "value"), describe(column, &values)])
     }));
     page
 }
@@ -89,9 +89,8 @@ fn values<'a>(set: &'a TraceSet, name: &str) -> Vec<(&'a str, usize)> {
 }
 
 /// The range of many numbers, or else the commonest values.
-fn describe(values: &[(&str, usize)]) -> String {
-    let numbers: Option<Vec<_>> =
-        values.iter().map(|(value, _)| Literal::number_in(value)).collect();
+fn describe(column: Column<'_>, values: &[(&str, usize)]) -> String {
+    let numbers: Option<Vec<_>> = values.iter().map(|(value, _)| column.float(value)).collect();
     if let Some(numbers) = numbers.filter(|numbers| numbers.len() > VALUES) {
         let end = |pick: fn(f64, f64) -> f64| {
             rough_number(numbers.iter().copied().fold(f64::NAN, pick), 6)
@@ -106,12 +105,12 @@ fn describe(values: &[(&str, usize)]) -> String {
 
 /// A trace that is typed into the set `id`: its verdict under every formula, and what holds at its `step`.
 pub(super) fn trace(run: &Run, id: StatementId, index: usize, step: Option<usize>) -> Option<Page> {
-    let Value::Traces(traces) = run.declaration(id)? else { return None };
+    let Value::Traces(traces) = run.value(id)? else { return None };
     let (trace, formulae) = (traces.set.trace(index), formulae_about(run, id));
     let title = one_line(&trace.title(), WIDTH);
     let mut whole = Page::default();
     whole.say(format!("Trace {title} · {}", counted(trace.len(), "step")));
-    whole.table(formulae.iter().take(LISTED).filter_map(|&(id, rule)| {
+    whole.table(formulae.iter().take(LISTED).filter_map(|&(id, ref rule)| {
         let why = explain(&rule.formula, trace).ok()?;
         let name = match run.program.statement(id).name.as_ref() {
             Some(name) => name.text.clone(),
@@ -125,7 +124,7 @@ pub(super) fn trace(run: &Run, id: StatementId, index: usize, step: Option<usize
     Some(page)
 }
 
-fn at_step(trace: Trace<'_>, step: usize, formulae: &[(StatementId, &Rule)]) -> Page {
+fn at_step(trace: Trace<'_>, step: usize, formulae: &[(StatementId, Rule)]) -> Page {
     let mut page = Page::default();
     let elapsed = trace
         .steps()

@@ -26,7 +26,7 @@ const OPENING: usize = 4;
 pub(crate) fn hover(view: &View, offset: usize) -> Option<(Span, Page)> {
     let (program, file) = (view.program(), view.file());
     let id = program.statement_at(offset)?;
-    let token = file.tokens.get(file.tokens.partition_point(|(_, span)| span.end <= offset));
+    let token = file.tokens().get(file.tokens().partition_point(|(_, span)| span.end <= offset));
     let token = token.copied().filter(|(_, span)| span.start <= offset);
     if matches!(token, Some((Kind::Comment, _))) {
         return None;
@@ -113,7 +113,7 @@ fn results(
                 data::proposition(run, name)
             }
             Symbol::Attribute(name) => data::attribute(run, name),
-            Symbol::State(id, name) => values::state(run.declaration(id)?, name)?,
+            Symbol::State(id, name) => values::state(&run.value(id)?, name)?,
             Symbol::Declaration(_) if role == Role::Definition => whole(view, run, id),
             Symbol::Parameter(..) | Symbol::Option(..) => Page::default(),
             _ => return None,
@@ -123,11 +123,12 @@ fn results(
     if about_name.is_some() {
         return about_name;
     }
-    if let Body::Traces(lines) = &statement.body
-        && let Some(index) = lines.iter().position(|line| line.span.touches(offset))
+    if let Body::Traces(block) = &statement.body
+        && let Some(index) = block.spans.iter().position(|line| line.touches(offset))
     {
-        let step = lines[index].steps.iter().position(|step| step.span.range().contains(&offset));
-        let span = step.map_or(lines[index].span, |step| lines[index].steps[step].span);
+        let line = &block.lines()[index];
+        let step = line.steps.iter().position(|step| step.span.range().contains(&offset));
+        let span = step.map_or(line.span, |step| line.steps[step].span);
         return Some((span, data::trace(run, id, index, step)?));
     }
     let Some(expr) = statement.exprs.iter().position(|expr| expr.span.range().contains(&offset))
@@ -144,9 +145,7 @@ fn results(
     };
     // A statement that is broken or waiting can still name one that is done.
     let named = || match name?.symbol {
-        Symbol::Declaration(other) if other.file != FileId::PRELUDE => {
-            run.declaration(other).cloned()
-        }
+        Symbol::Declaration(other) if other.file != FileId::PRELUDE => run.value(other),
         _ => None,
     };
     let page = match (&statement.exprs[expr].kind, run.expression(id, expr).or_else(named)) {
@@ -165,12 +164,18 @@ fn whole(view: &View, run: &Run, id: StatementId) -> Page {
     let mut page = Page::default();
     match &run.outcomes[id.index] {
         &Outcome::Waiting { job, own } => page.say(hints::waiting(&view.jobs(), job, own)),
-        Outcome::Value(value, _) => page = values::value(run, id, value, true),
+        Outcome::Value(_) | Outcome::Written => {
+            page = run.value(id).map(|value| values::value(run, id, &value, true)).unwrap_or(page);
+        }
+        Outcome::Unchecked(_, doubt) => {
+            page.document(doubt.summary());
+            doubt.warning.hint.iter().for_each(|hint| page.document(hint));
+        }
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
             values::details(&mut page, run.details(id));
         }
-        Outcome::Broken | Outcome::Import => {}
+        Outcome::Broken | Outcome::Nothing => {}
     }
     page
 }

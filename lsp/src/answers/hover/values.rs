@@ -15,7 +15,7 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
     match value {
         // In a formula with parameters, a part stands for no one formula, and so has no counts.
         Value::Formula(rule) if !run.program.statement(id).parameters().is_empty() => {
-            if let Some(template) = run.declaration(id).and_then(Value::template) {
+            if let Some(template) = run.value(id).and_then(|value| value.template()) {
                 page.say(format!("In words: {}", english(&template.with_names(&rule.formula))));
             }
         }

@@ -1,0 +1,272 @@
+//! Compares what a formula spells out with the data, and words each probable mistake.
+
+use hashbrown::{HashMap, HashSet};
+use spoor_dsl::{Diagnostic, Fix, Program, Span, StatementId, nearest};
+use spoor_model::number::Amount;
+use spoor_model::spelling::{name as spelt, quoted};
+use spoor_model::{Comparison, Formula, Literal, Node, Relation};
+
+use super::data::{Data, Match};
+use super::mentions::{Atom, Mention};
+use super::shapes;
+use crate::session::Session;
+use crate::value::Rule;
+
+/// The doubts about one formula that are worded. The search for a near name is slow on large data.
+const MOST: usize = 20;
+
+/// Characters of a value that are quoted.
+const QUOTED: usize = 40;
+
+/// Something that is probably a mistake, and that would let an assertion pass without checking much.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    /// At the mistake. Its message is the cause.
+    pub warning: Diagnostic,
+    /// The name or value that a `known` statement could vouch for.
+    pub name: Option<String>,
+    pub(crate) statement: StatementId,
+    /// Whether the `ignore_case` option of `load` would settle it.
+    pub(super) is_letter_case: bool,
+}
+
+pub(super) struct Inspector<'a, 's> {
+    pub(super) session: &'a mut Session<'s>,
+    pub(super) program: &'a Program,
+    pub(super) data: &'a Data,
+    pub(super) known: &'a HashSet<&'a str>,
+    pub(super) mentions: &'a [Mention],
+}
+
+impl Inspector<'_, '_> {
+    /// The doubts about each name and value taken alone.
+    pub(super) fn names(&mut self) -> Vec<Doubt> {
+        let mentions = self.mentions;
+        let named: HashSet<&str> = mentions
+            .iter()
+            .filter_map(|it| if let Atom::Event(name) = &it.atom { Some(&**name) } else { None })
+            .collect();
+        let doubts = mentions.iter().filter_map(|mention| match &mention.atom {
+            Atom::Event(name) => self.event(mention, name, &named),
+            Atom::Comparison(test, right) => self.comparison(mention, test, *right),
+        });
+        doubts.take(MOST).collect()
+    }
+
+    /// The doubts about how `rules` combine their names. Only rules that `must_fire` need a trigger.
+    pub(super) fn shapes(&mut self, rules: &[Rule], must_fire: bool) -> Vec<Doubt> {
+        let written: HashMap<Node, &Mention> =
+            self.mentions.iter().rev().map(|mention| (mention.node(), mention)).collect();
+        let has_comparison = written.keys().any(|node| matches!(node, Node::Comparison(_)));
+        let mut doubts = Vec::new();
+        for rule in rules.iter().filter(|_| !written.is_empty()) {
+            if has_comparison {
+                doubts.extend(self.misplaced_attributes(&rule.formula, &written));
+            }
+            let mut is_absent = |node: &Node| written.contains_key(node) && self.is_absent(node);
+            let mut absent = Vec::new();
+            if must_fire {
+                absent = shapes::absent_in_conditions(&rule.formula, &mut is_absent);
+                let triggers = rule.trigger.iter().chain(&rule.inner_triggers);
+                absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
+            }
+            doubts
+                .extend(absent.into_iter().take(MOST).map(|node| self.never_fires(written[node])));
+            if doubts.len() >= MOST {
+                break;
+            }
+        }
+        doubts
+    }
+
+    fn event(&mut self, mention: &Mention, name: &str, named: &HashSet<&str>) -> Option<Doubt> {
+        if self.known.contains(name) {
+            return None;
+        }
+        if !self.data.has_event(name) {
+            let near = self.data.near_event(self.session, name)?;
+            let cause =
+                format!("the data has no event `{}`, but has `{}`", spelt(name), spelt(&near));
+            let warning = Diagnostic::warning(mention.span, cause);
+            return Some(Doubt::new(
+                mention,
+                name,
+                warning.suggest(Some(self.program.spell(&near))),
+            ));
+        }
+        // A formula that names every spelling has thought of them all.
+        let other = self.data.other_spellings(name).find(|other| !named.contains(other))?;
+        let cause = format!("the data spells `{}` also as `{}`", spelt(name), spelt(other));
+        let both = format!("({} | {})", self.program.spell(name), self.program.spell(other));
+        let is_letter_case = name.to_lowercase() == other.to_lowercase();
+        let hint = match is_letter_case {
+            true => "if they are one event, give `load` the option `ignore_case: true`".into(),
+            false => format!("if they are one event, write `{both}`"),
+        };
+        let warning = Diagnostic::warning(mention.span, cause).hint(hint);
+        let warning = warning.fix(Fix::replace(mention.span, both));
+        Some(Doubt { is_letter_case, ..Doubt::new(mention, name, warning) })
+    }
+
+    fn comparison(&mut self, mention: &Mention, test: &Comparison, right: Span) -> Option<Doubt> {
+        let (attribute, shown) = (test.attribute.as_str(), spelt(&test.attribute));
+        let is_known = self.known.contains(attribute);
+        if !self.data.has_attribute(attribute) {
+            let near = nearest(attribute, self.data.attributes());
+            let warning =
+                Diagnostic::warning(mention.span, format!("no trace has the attribute `{shown}`"));
+            let warning = warning.suggest(near.map(|near| self.program.spell(near)));
+            return (!is_known).then(|| Doubt::new(mention, attribute, warning));
+        }
+        let Literal::Text(text) = &test.literal else {
+            let odd = self.data.odd_values(self.session, test);
+            let odd: Vec<_> =
+                odd.iter().filter(|it| !is_known && !self.known.contains(it.as_str())).collect();
+            let cause = format!("`{shown}` has values {}", unlike(&test.literal, &odd)?);
+            let warning = Diagnostic::warning(mention.span.to(right), cause);
+            return Some(Doubt::new(
+                mention,
+                attribute,
+                warning.hint("the comparison is false at their steps"),
+            ));
+        };
+        if self.known.contains(text.as_str()) {
+            return None;
+        }
+        let is_equality = matches!(test.relation, Relation::Equal | Relation::Unequal);
+        let warning = |but: String| {
+            Diagnostic::warning(right, format!("`{shown}` is never {}, but {but}", brief(text)))
+        };
+        let warning = match &*self.data.find_value(self.session, attribute, text) {
+            Match::Exact => return None,
+            Match::Near(near) if is_equality => {
+                warning(format!("it can be {}", brief(near))).suggest(Some(quoted(near)))
+            }
+            _ if self.data.has_attribute(text) => warning("an attribute has that name".into())
+                .hint("the right side of a comparison is a constant, and never an attribute"),
+            _ => return None,
+        };
+        Some(Doubt::new(mention, text, warning))
+    }
+
+    /// Comparisons that are read only at events whose steps never have the attribute.
+    fn misplaced_attributes(
+        &mut self,
+        formula: &Formula,
+        written: &HashMap<Node, &Mention>,
+    ) -> Vec<Doubt> {
+        let doubt = |(test, events): (u32, Vec<u32>)| {
+            let (Node::Comparison(comparison), mention) =
+                (&formula[test], written.get(&formula[test])?)
+            else {
+                return None;
+            };
+            let attribute = comparison.attribute.as_str();
+            let carriers = self.data.carriers(self.session, attribute);
+            let names = events.iter().filter_map(|&id| match &formula[id] {
+                Node::Proposition(name) if self.data.has_event(name) => Some(&**name),
+                _ => None,
+            });
+            let names: Vec<_> = names.collect();
+            let carries =
+                |name: &&str| carriers.events.iter().any(|it| self.data.are_one_event(name, it));
+            if carriers.has_trace || self.known.contains(attribute) || names.iter().any(carries) {
+                return None;
+            }
+            let (event, carrier) = (spelt(names.first()?), spelt(carriers.events.first()?));
+            let cause = format!(
+                "no `{event}` step has the attribute `{}`, which is on `{carrier}`",
+                spelt(attribute)
+            );
+            let hint =
+                "a comparison reads the step that it is at, and its trace, but no other step";
+            Some(Doubt::new(
+                mention,
+                attribute,
+                Diagnostic::warning(mention.span, cause).hint(hint),
+            ))
+        };
+        shapes::comparisons_at_events(formula).into_iter().filter_map(doubt).take(MOST).collect()
+    }
+
+    /// Whether it is an event, or a test for a text, that the data lacks and that is not `known`.
+    fn is_absent(&mut self, node: &Node) -> bool {
+        match node {
+            Node::Proposition(name) => !self.known.contains(&**name) && !self.data.has_event(name),
+            Node::Comparison(test) => match (test.relation, &test.literal) {
+                (Relation::Equal, Literal::Text(text)) => {
+                    !self.known.contains(text.as_str())
+                        && self.data.has_attribute(&test.attribute)
+                        && !matches!(
+                            *self.data.find_value(self.session, &test.attribute, text),
+                            Match::Exact
+                        )
+                }
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    fn never_fires(&self, mention: &Mention) -> Doubt {
+        let warning =
+            |span, why| Diagnostic::warning(span, format!("the rule never fires, as {why}"));
+        match &mention.atom {
+            Atom::Event(name) => {
+                let near = nearest(name, self.data.events()).map(|near| self.program.spell(near));
+                let why = format!("the data has no event `{}`", spelt(name));
+                Doubt::new(mention, name, warning(mention.span, why).suggest(near))
+            }
+            Atom::Comparison(test, right) => {
+                let Literal::Text(text) = &test.literal else {
+                    unreachable!("only a text is absent")
+                };
+                let why = format!("`{}` is never {}", spelt(&test.attribute), brief(text));
+                Doubt::new(mention, text, warning(*right, why))
+            }
+        }
+    }
+}
+
+impl Doubt {
+    fn new(mention: &Mention, name: &str, warning: Diagnostic) -> Self {
+        Self { name: Some(name.into()), ..Self::about(mention.statement, warning) }
+    }
+
+    pub(super) fn about(statement: StatementId, warning: Diagnostic) -> Self {
+        Self {
+            warning: warning.in_file(statement.file),
+            name: None,
+            statement,
+            is_letter_case: false,
+        }
+    }
+
+    pub fn cause(&self) -> &str {
+        &self.warning.message
+    }
+}
+
+/// How the `odd` values differ from `literal`, with an example or two.
+fn unlike(literal: &Literal, odd: &[&String]) -> Option<String> {
+    let unit = |value: &&&String| Amount::split(value).map(|amount| amount.unit.to_owned());
+    let example = brief(odd.iter().find(|value| unit(value).is_none()).or(odd.first())?);
+    let has_units = odd.iter().all(|value| unit(&value).is_some());
+    Some(match literal {
+        Literal::Truth(_) => format!("that are neither true nor false, such as {example}"),
+        Literal::Seconds(_) => format!("that are not lengths of time, such as {example}"),
+        Literal::Share(_) => format!("that are not percentages, such as {example}"),
+        _ if !has_units => format!("that are not numbers, such as {example}"),
+        _ => match odd.iter().find(|value| unit(value) != unit(&&odd[0])) {
+            Some(other) => format!("in different units, such as {example} and {}", brief(other)),
+            None => format!("that are not numbers in one unit, such as {example}"),
+        },
+    })
+}
+
+fn brief(text: &str) -> String {
+    match text.char_indices().nth(QUOTED) {
+        Some((cut, _)) => quoted(&format!("{}…", &text[..cut])),
+        None => quoted(text),
+    }
+}

@@ -1,0 +1,174 @@
+//! What the data has: the facts that an audit compares a rule's names with.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use spoor_model::automaton::Automaton;
+use spoor_model::number::is_missing;
+use spoor_model::{Column, Comparison, TraceSet};
+
+use super::near::{Folded, find_near};
+use crate::cache::Key;
+use crate::session::Session;
+use crate::value::Origin;
+
+/// The values of an attribute that are kept as examples of what cannot be compared.
+const ODD_VALUES: usize = 100;
+
+/// One or more trace sets as they were before any selection. What takes a pass over them is cached.
+pub(crate) struct Data {
+    key: Key,
+    sets: Vec<TraceSet>,
+    events: Arc<Events>,
+}
+
+struct Events {
+    /// In order of first sight.
+    names: Vec<String>,
+    /// By folded name, the indices of its spellings.
+    spellings: HashMap<String, Vec<usize>>,
+}
+
+/// Where an attribute has values.
+#[derive(Default)]
+pub(super) struct Carriers {
+    pub(super) has_trace: bool,
+    /// The events of the steps that have it, in order of first sight.
+    pub(super) events: Vec<String>,
+}
+
+/// How a text stands to an attribute's values.
+pub(super) enum Match {
+    Exact,
+    Near(String),
+    Nothing,
+}
+
+impl Data {
+    /// The events of `automata` count as well, each given with a key for its content.
+    pub(crate) fn new(
+        session: &mut Session<'_>,
+        origins: &[&Origin],
+        automata: &[(Key, &Automaton)],
+    ) -> Self {
+        let keys = origins.iter().map(|origin| origin.key).chain(automata.iter().map(|it| it.0));
+        let key = Key::of(keys.collect::<Vec<_>>());
+        let sets: Vec<_> = origins.iter().map(|origin| origin.set.clone()).collect();
+        let events = session.memo(key, || {
+            let symbols = automata.iter().flat_map(|(_, automaton)| automaton.symbols());
+            let of_automata = symbols.flat_map(|it| it.propositions()).map(String::as_str);
+            Events::new(sets.iter().flat_map(TraceSet::propositions).chain(of_automata))
+        });
+        Self { key, sets, events }
+    }
+
+    pub(crate) fn events(&self) -> impl Iterator<Item = &str> {
+        self.events.names.iter().map(String::as_str)
+    }
+
+    pub(crate) fn has_event(&self, name: &str) -> bool {
+        self.same_events(name).any(|other| self.are_one_event(name, other))
+    }
+
+    /// Other events of the data that differ from `name` only in letter case, accents or punctuation.
+    pub(super) fn other_spellings<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let folded = Folded::new(name);
+        self.same_events(name).filter(move |other| {
+            !self.are_one_event(name, other) && folded.is_same(&Folded::new(other))
+        })
+    }
+
+    pub(super) fn near_event(&self, session: &mut Session<'_>, name: &str) -> Option<String> {
+        let near = || find_near(name, self.events()).map(String::from);
+        Option::clone(&session.memo(Key::of((self.key, name)), near))
+    }
+
+    pub(super) fn are_one_event(&self, name: &str, other: &str) -> bool {
+        let are_one = |set: &TraceSet| {
+            set.find_proposition(name).is_some_and(|id| Some(id) == set.find_proposition(other))
+        };
+        name == other || self.sets.iter().any(are_one)
+    }
+
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = &str> {
+        self.sets.iter().flat_map(TraceSet::attribute_names)
+    }
+
+    pub(crate) fn has_attribute(&self, name: &str) -> bool {
+        self.columns(name).next().is_some()
+    }
+
+    pub(super) fn carriers(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Carriers> {
+        session.memo(Key::of((self.key, attribute)), || {
+            let (mut carriers, mut seen) = (Carriers::default(), HashSet::new());
+            for (set, column) in self.columns(attribute) {
+                let has_it = |ids: &[u32]| ids.iter().any(|&id| column.value(id).is_some());
+                carriers.has_trace |= set.iter().any(|trace| has_it(trace.attribute_ids()));
+                let mut is_carrier = vec![false; set.symbol_count()];
+                for step in set.iter().filter(|_| column.reads_steps()).flat_map(|it| it.steps()) {
+                    if !is_carrier[step.symbol() as usize] && has_it(step.attribute_ids()) {
+                        is_carrier[step.symbol() as usize] = true;
+                        let new = step.propositions().filter(|&name| seen.insert(name));
+                        carriers.events.extend(new.map(String::from));
+                    }
+                }
+            }
+            carriers
+        })
+    }
+
+    pub(super) fn find_value(
+        &self,
+        session: &mut Session<'_>,
+        attribute: &str,
+        text: &str,
+    ) -> Arc<Match> {
+        session.memo(Key::of((self.key, attribute, text)), || {
+            let values = || self.columns(attribute).flat_map(|(_, column)| column.values());
+            if values().any(|value| value == text) {
+                return Match::Exact;
+            }
+            find_near(text, values()).map_or(Match::Nothing, |near| Match::Near(near.into()))
+        })
+    }
+
+    /// The first few values that `test` can never accept, as they are of another kind than its
+    /// literal, and that do not just mark a missing value.
+    pub(super) fn odd_values(
+        &self,
+        session: &mut Session<'_>,
+        test: &Comparison,
+    ) -> Arc<Vec<String>> {
+        let Comparison { attribute, literal, .. } = test;
+        session.memo(Key::of((self.key, attribute, discriminant(literal))), || {
+            let odd = self.columns(attribute).flat_map(|(_, column)| {
+                column
+                    .values()
+                    .filter(move |it| !column.is_comparable(literal, it) && !is_missing(it))
+            });
+            odd.take(ODD_VALUES).map(String::from).collect()
+        })
+    }
+
+    fn columns(&self, name: &str) -> impl Iterator<Item = (&TraceSet, Column<'_>)> {
+        self.sets.iter().filter_map(move |set| Some((set, set.column(name)?)))
+    }
+
+    fn same_events(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let indices = self.events.spellings.get(&Folded::new(name).text());
+        indices.into_iter().flatten().map(|&index| self.events.names[index].as_str())
+    }
+}
+
+impl Events {
+    fn new<'a>(all: impl Iterator<Item = &'a str>) -> Self {
+        let mut seen = HashSet::new();
+        let names: Vec<String> = all.filter(|&name| seen.insert(name)).map(Into::into).collect();
+        let mut spellings: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, name) in names.iter().enumerate() {
+            spellings.entry(Folded::new(name).text()).or_default().push(index);
+        }
+        Self { names, spellings }
+    }
+}

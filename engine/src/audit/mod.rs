@@ -1,0 +1,265 @@
+//! Finds the passes that mean nothing, as they rest on something that is probably a mistake.
+//!
+//! Wherever a statement applies a formula to traces, the formula's names are compared with the
+//! data. A statement also takes on the doubts of the declarations that it names, so an assertion on
+//! `t where Sumbit` is no safer than one that names `Sumbit` itself.
+
+mod causes;
+mod data;
+mod fixes;
+mod mentions;
+mod near;
+mod shapes;
+
+use std::sync::Arc;
+
+pub use causes::Doubt;
+use causes::Inspector;
+pub(crate) use data::Data;
+pub(crate) use fixes::make_known;
+use hashbrown::{HashMap, HashSet};
+use spoor_dsl::syntax::{Body, ExprId, ExprKind};
+use spoor_dsl::{Diagnostic, FileId, Function, Meaning, Severity, StatementId, Verb};
+use spoor_model::spelling;
+
+use crate::session::Session;
+use crate::store::{Slot, Store};
+use crate::value::{Origin, Traces, Value};
+
+/// Past this many, more warnings help nobody.
+const WARNINGS: usize = 100;
+
+/// Traces from outside a spec, on which each of its formulae will be checked.
+pub struct Subject {
+    pub traces: Vec<Traces>,
+    /// The names that are meant as written, besides those that the spec lists. `None` if all are.
+    pub known: Option<Vec<String>>,
+}
+
+pub(crate) struct Audit {
+    /// By statement, the first doubt that its value rests on.
+    pub(crate) doubts: HashMap<StatementId, Arc<Doubt>>,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// Every trace set and automaton that the spec has.
+    pub(crate) all_data: Data,
+}
+
+/// A formula that a statement applies to some traces, or to an automaton's runs.
+struct Use<'a> {
+    formula: ExprId,
+    traces: Vec<&'a Traces>,
+    /// Whether a trace in which it never fires counts in its favour.
+    must_fire: bool,
+}
+
+impl Audit {
+    /// `order` has the statements that were evaluated, each after those that it names.
+    pub(crate) fn new(
+        session: &mut Session<'_>,
+        store: &Store,
+        order: &[StatementId],
+        subject: Option<&Subject>,
+    ) -> Self {
+        let program = &store.program;
+        let given = subject.iter().flat_map(|it| it.known.iter().flatten()).map(String::as_str);
+        let known: HashSet<_> = program.known().chain(given).collect();
+        let all_data = all_data(session, store, order, subject);
+        let mut audit = Self { doubts: HashMap::new(), warnings: Vec::new(), all_data };
+        let mut reported = HashSet::new();
+        for &id in order.iter().filter(|id| id.file != FileId::PRELUDE) {
+            let mut doubts = empty_logs(store, id, subject);
+            for used in uses(store, id, subject) {
+                doubts.extend(audit.inspect(session, store, &known, id, &used));
+            }
+            let own: Vec<_> = doubts.into_iter().map(|it| with_known(store, it, subject)).collect();
+            let new =
+                own.iter().map(|it| &it.warning).filter(|it| reported.insert((it.file, it.span)));
+            audit.warnings.extend(new.take(WARNINGS.saturating_sub(audit.warnings.len())).cloned());
+            let mut named = program.checked(id).dependencies.iter();
+            let inherited = named.find_map(|other| audit.doubts.get(other).cloned());
+            audit
+                .doubts
+                .extend(inherited.or(own.into_iter().next().map(Arc::new)).map(|it| (id, it)));
+        }
+        audit
+    }
+
+    fn inspect(
+        &self,
+        session: &mut Session<'_>,
+        store: &Store,
+        known: &HashSet<&str>,
+        id: StatementId,
+        used: &Use<'_>,
+    ) -> Vec<Doubt> {
+        let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
+        let rules = match store.slot(id, used.formula).and_then(|slot| store.value(slot)) {
+            // Such a log lacks every name, and has a doubt of its own.
+            _ if origins.iter().any(|origin| origin.is_empty_log()) => return Vec::new(),
+            Some(Value::Formula(rule)) => [rule].into(),
+            Some(Value::Rules(rules)) => rules.rules,
+            _ => return Vec::new(),
+        };
+        // A few typed-in traces are examples, and need not show every name.
+        let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
+        let logs = is_loaded.then(|| Data::new(session, &origins, &[]));
+        let mut inspector = Inspector {
+            session,
+            program: &store.program,
+            data: logs.as_ref().unwrap_or(&self.all_data),
+            known,
+            mentions: &mentions::mentions(store, id, used.formula),
+        };
+        let mut doubts = inspector.names();
+        doubts.extend(inspector.shapes(&rules, used.must_fire));
+        for doubt in
+            doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
+        {
+            let fix = origins.first().and_then(|origin| fixes::ignore_case(store, origin.key));
+            doubt.warning.fixes.splice(..0, fix);
+        }
+        doubts
+    }
+}
+
+/// The diagnostic of the assertion `id` of the root file, which was not checked because of `doubt`.
+pub(crate) fn unchecked(store: &Store, id: StatementId, doubt: &Doubt) -> Diagnostic {
+    let (span, warning) = (store.program.statement(id).span, &doubt.warning);
+    let mut failure =
+        Diagnostic::new(Severity::Failure, span, format!("not checked: {}", doubt.cause()));
+    failure.fixes = match &doubt.name {
+        _ if warning.file == FileId::ROOT => warning.fixes.clone(),
+        Some(name) => vec![fixes::make_known(&store.program, id, name)],
+        None => Vec::new(),
+    };
+    if doubt.statement != id {
+        failure =
+            failure.related(spoor_dsl::Location::Spec(warning.file, warning.span), doubt.cause());
+    }
+    failure.maybe_hint(warning.hint.clone())
+}
+
+/// Says in the doubt's hint and fixes how to vouch for its name.
+fn with_known(store: &Store, mut doubt: Doubt, subject: Option<&Subject>) -> Doubt {
+    let Some(name) = &doubt.name else { return doubt };
+    let how = match subject {
+        Some(_) => format!("give `--known {}`", spelling::name(name)),
+        None => format!("add `known {}`", spelling::name(name)),
+    };
+    doubt.warning.hint = Some(match doubt.warning.hint {
+        Some(hint) if hint.ends_with('?') => format!("{hint} If it is meant as written, {how}"),
+        Some(hint) => format!("{hint}. If it is meant as written, {how}"),
+        None => format!("if it is meant as written, {how}"),
+    });
+    if doubt.warning.file == FileId::ROOT {
+        doubt.warning.fixes.push(fixes::make_known(&store.program, doubt.statement, name));
+    }
+    doubt
+}
+
+fn all_data(
+    session: &mut Session<'_>,
+    store: &Store,
+    order: &[StatementId],
+    subject: Option<&Subject>,
+) -> Data {
+    let slots = order.iter().flat_map(|id| {
+        store.expressions.get(id).into_iter().flatten().chain(store.results.get(id))
+    });
+    let (mut origins, mut automata, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    origins.extend(subject.iter().flat_map(|it| &it.traces).map(|traces| &*traces.origin));
+    for value in slots.filter_map(Slot::held) {
+        match value {
+            Value::Traces(traces) if seen.insert(traces.origin.key) => origins.push(&traces.origin),
+            Value::Automaton(model) if seen.insert(model.key) => {
+                automata.push((model.key, &model.automaton))
+            }
+            _ => {}
+        }
+    }
+    Data::new(session, &origins, &automata)
+}
+
+fn traces_at(store: &Store, id: StatementId, expr: ExprId) -> Option<&Traces> {
+    if let Value::Traces(traces) = store.slot(id, expr)?.held()? { Some(traces) } else { None }
+}
+
+/// The formula of a statement, if it will be checked on the subject.
+fn on_subject<'a>(
+    store: &Store,
+    id: StatementId,
+    subject: Option<&'a Subject>,
+) -> Option<(ExprId, &'a Subject)> {
+    match (&store.program.statement(id).body, store.results.get(&id)?) {
+        (_, Slot::Template(..)) => None,
+        (&(Body::Value(root) | Body::Formula { body: root, .. }), _) if id.file == FileId::ROOT => {
+            Some((root, subject?))
+        }
+        _ => None,
+    }
+}
+
+fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
+    let (statement, mut uses) = (store.program.statement(id), Vec::new());
+    let mut add = |formula, sets: &[ExprId], must_fire| {
+        let traces = sets.iter().map(|&set| traces_at(store, id, set)).collect::<Option<_>>();
+        uses.extend(traces.map(|traces| Use { formula, traces, must_fire }));
+    };
+    for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
+        match (&expr.kind, meaning) {
+            (&(ExprKind::Where(set, formula) | ExprKind::Without(set, formula)), _) => {
+                add(formula, &[set], false)
+            }
+            (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
+                // Those with a name come last, wherever they were written.
+                let mut arguments: Vec<_> = arguments.iter().collect();
+                arguments.sort_by_key(|argument| argument.name.is_some());
+                match (function, &Vec::from_iter(arguments.iter().map(|it| it.value))[..]) {
+                    (Function::Share, &[set, formula]) => add(formula, &[set], true),
+                    (Function::Accuracy, &[formula, ref sets @ ..]) => add(formula, sets, false),
+                    (Function::Probability, &[_, formula]) => add(formula, &[], true),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    if let Body::Assert { left, right: Some((verb @ (Verb::Satisfies | Verb::Violates), right)) } =
+        statement.body
+    {
+        add(right, &[left], verb == Verb::Satisfies);
+    }
+    let checked = on_subject(store, id, subject).filter(|(_, subject)| subject.known.is_some());
+    uses.extend(checked.map(|(formula, it)| Use {
+        formula,
+        traces: it.traces.iter().collect(),
+        must_fire: true,
+    }));
+    uses
+}
+
+/// A doubt for each log without events that the statement loads, or will be checked on.
+fn empty_logs(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<Doubt> {
+    let meanings = store.program.checked(id).meanings.iter().enumerate();
+    let loads = meanings.filter(|(_, meaning)| **meaning == Meaning::Builtin(Function::Load));
+    let logs = loads.filter_map(|(expr, _)| Some((expr, traces_at(store, id, expr)?)));
+    let given = on_subject(store, id, subject).into_iter();
+    let logs =
+        logs.chain(given.flat_map(|(expr, it)| it.traces.iter().map(move |traces| (expr, traces))));
+    let doubt = |(expr, origin): (ExprId, &Origin)| {
+        let mut details = origin.log.iter().flat_map(|log| &log.details);
+        let (cause, hint) = match details.any(|(name, _)| name == "skipped rows") {
+            true => (
+                "every row of the log was skipped",
+                "take away `bad_rows` to see what is wrong with them",
+            ),
+            false => ("the log has no events", "check the path, and the job that writes the log"),
+        };
+        let span = store.program.statement(id).exprs[expr].span;
+        Doubt::about(id, Diagnostic::warning(span, cause).hint(hint))
+    };
+    logs.map(|(expr, traces)| (expr, &*traces.origin))
+        .filter(|it| it.1.is_empty_log())
+        .map(doubt)
+        .collect()
+}

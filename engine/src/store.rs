@@ -1,0 +1,124 @@
+//! The values of a run's statements and expressions.
+//!
+//! Written formulae all lie in one arena, so a formula that names another does not copy it. A
+//! [`Formula`](spoor_model::Formula) of its own is extracted only where one is needed.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use spoor_dsl::syntax::ExprId;
+use spoor_dsl::{Program, StatementId};
+use spoor_model::{Arena, Binary, Node, NodeId};
+
+use crate::value::{Rule, Template, Value};
+
+pub(crate) struct Store {
+    pub(crate) program: Arc<Program>,
+    pub(crate) arena: Arena,
+    /// The formulae that were given a `when`, each with that.
+    pub(crate) whens: HashMap<NodeId, NodeId>,
+    /// By statement, the values of its expressions, as far as it got.
+    pub(crate) expressions: HashMap<StatementId, Vec<Slot>>,
+    /// The value of each declaration and `show` that has one.
+    pub(crate) results: HashMap<StatementId, Slot>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Slot {
+    /// A literal, which its parent reads from the syntax.
+    Empty,
+    Formula(StoredRule),
+    /// The formula with parameters that this statement declares.
+    Template(StatementId, StoredRule),
+    Value(Box<Value>),
+}
+
+/// A [`Rule`] in the arena.
+#[derive(Clone)]
+pub(crate) struct StoredRule {
+    pub(crate) root: NodeId,
+    pub(crate) trigger: Option<NodeId>,
+    pub(crate) reading: Option<Arc<str>>,
+}
+
+impl From<Value> for Slot {
+    fn from(value: Value) -> Self {
+        Self::Value(Box::new(value))
+    }
+}
+
+impl From<NodeId> for StoredRule {
+    fn from(root: NodeId) -> Self {
+        Self { root, trigger: None, reading: None }
+    }
+}
+
+impl Slot {
+    /// Its value, unless that lies in the arena.
+    pub(crate) fn held(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
+impl Store {
+    pub(crate) fn new(program: Arc<Program>) -> Self {
+        Self {
+            program,
+            arena: Arena::new(),
+            whens: HashMap::new(),
+            expressions: HashMap::new(),
+            results: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn slot(&self, statement: StatementId, expr: ExprId) -> Option<&Slot> {
+        self.expressions.get(&statement)?.get(expr)
+    }
+
+    /// For a written formula, this takes time in proportion to its size.
+    pub(crate) fn value(&self, slot: &Slot) -> Option<Value> {
+        match slot {
+            Slot::Empty => None,
+            Slot::Formula(stored) => Some(Value::Formula(self.rule(stored))),
+            Slot::Template(id, stored) => Some(Value::Template(self.template(*id, stored).into())),
+            Slot::Value(value) => Some(Value::clone(value)),
+        }
+    }
+
+    pub(crate) fn import(&mut self, rule: &Rule) -> StoredRule {
+        let root = self.arena.import(&rule.formula);
+        let trigger = rule.trigger.as_ref().map(|trigger| self.arena.import(trigger));
+        self.whens.extend(trigger.map(|trigger| (root, trigger)));
+        StoredRule { root, trigger, reading: rule.reading.clone() }
+    }
+
+    pub(crate) fn template(&self, id: StatementId, stored: &StoredRule) -> Template {
+        let statement = self.program.statement(id);
+        Template {
+            name: self.program.name(id).into(),
+            parameters: statement.parameters().iter().map(|name| name.text.clone()).collect(),
+            documentation: self.program.module(id.file).file.documentation(statement),
+            rule: self.rule(stored),
+        }
+    }
+
+    fn rule(&self, StoredRule { root, trigger, reading }: &StoredRule) -> Rule {
+        let extract = |id| self.arena.extract(id);
+        Rule {
+            reading: reading.clone(),
+            inner_triggers: self.whens_of_conjuncts(*root).map(extract).collect(),
+            ..Rule::new(extract(*root), trigger.map(extract))
+        }
+    }
+
+    fn whens_of_conjuncts(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![root], HashSet::new());
+        while let Some(id) = pending.pop() {
+            if let Node::Binary(Binary::And, left, right) = self.arena[id] {
+                let sides = [right, left].into_iter().filter(|&side| seen.insert(side));
+                pending.extend(sides.inspect(|side| found.extend(self.whens.get(side))));
+            }
+        }
+        found.into_iter()
+    }
+}

@@ -1,0 +1,116 @@
+//! Decimal numbers that keep all their digits.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use bigdecimal::BigDecimal;
+
+use crate::limits;
+
+/// The largest exponent that is read. It takes in every float.
+const EXPONENT: u32 = 400;
+
+/// An exact number, such as an id of nineteen digits.
+#[derive(Clone, Debug)]
+pub struct Decimal {
+    exact: BigDecimal,
+    /// The nearest float, which settles nearly every comparison.
+    rounded: f64,
+}
+
+impl Decimal {
+    /// Reads digits with an optional sign, point and exponent.
+    pub fn parse(text: &str) -> Option<Self> {
+        let rounded = Self::approximate(text)?;
+        Some(Self { exact: text.parse::<BigDecimal>().ok()?.normalized(), rounded })
+    }
+
+    /// The float that is nearest to what [`Self::parse`] gives. It is much quicker.
+    pub fn approximate(text: &str) -> Option<f64> {
+        let rounded: f64 = text.parse().ok()?;
+        let is_in_range = match text.split_once(['e', 'E']) {
+            Some((_, exponent)) => {
+                rounded.is_finite() && exponent.parse::<i32>().ok()?.unsigned_abs() <= EXPONENT
+            }
+            // A long integer rounds to infinity too, but `inf` and `NaN` are no numbers.
+            None => rounded.is_finite() || text.ends_with(|c: char| c.is_ascii_digit()),
+        };
+        (is_in_range && text.len() <= limits::NUMBER_DIGITS).then_some(rounded)
+    }
+
+    /// The number with the fewest digits that rounds to `value`, unless that is infinite or NaN.
+    pub fn from_f64(value: f64) -> Option<Self> {
+        Self::parse(&format!("{value:e}"))
+    }
+
+    pub fn to_f64(&self) -> f64 {
+        self.rounded
+    }
+
+    /// Where the number in `text` stands relative to this one.
+    pub(crate) fn order_of(&self, text: &str) -> Option<Ordering> {
+        match Self::approximate(text)?.partial_cmp(&self.rounded)? {
+            Ordering::Equal => Some(Self::parse(text)?.cmp(self)),
+            order => Some(order),
+        }
+    }
+
+    /// This number times `factor` times ten to the power of `exponent`.
+    #[must_use]
+    pub fn scaled(&self, factor: i64, exponent: i64) -> Self {
+        Self::new(&self.exact * BigDecimal::new(factor.into(), -exponent))
+    }
+
+    pub(crate) fn plus(&self, amount: i64) -> Self {
+        Self::new(&self.exact + BigDecimal::from(amount))
+    }
+
+    pub(crate) fn midpoint(&self, other: &Self) -> Self {
+        Self::new((&self.exact + &other.exact).half())
+    }
+
+    fn new(exact: BigDecimal) -> Self {
+        let rounded = exact.to_plain_string().parse().expect("digits are a float");
+        Self { exact: exact.normalized(), rounded }
+    }
+}
+
+impl From<i64> for Decimal {
+    fn from(value: i64) -> Self {
+        Self::new(value.into())
+    }
+}
+
+impl PartialEq for Decimal {
+    fn eq(&self, other: &Self) -> bool {
+        self.exact == other.exact
+    }
+}
+
+impl Eq for Decimal {}
+
+impl Ord for Decimal {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.exact.cmp(&other.exact)
+    }
+}
+
+impl PartialOrd for Decimal {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Decimal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // The number is normalised, so equal values have equal parts.
+        self.exact.as_bigint_and_scale().hash(state);
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&self.exact.to_plain_string())
+    }
+}
