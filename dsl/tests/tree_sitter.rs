@@ -80,14 +80,14 @@ fn mutations(specs: &[File], count: usize) -> Vec<File> {
         .flat_map(|file| file.statements.iter().map(|statement| file.slice(statement.span)))
         .filter(|text| text.len() < 400)
         .collect();
-    let tokens = specs.iter().flat_map(|file| file.tokens.iter().map(|&(_, at)| file.slice(at)));
+    let tokens = specs.iter().flat_map(|file| file.tokens().iter().map(|&(_, at)| file.slice(at)));
     let tokens = tokens.filter(|token| token.len() < 8).chain(RESERVED.iter().copied());
     let tokens = Vec::from_iter(tokens.chain(["\r\n", "\u{A0}"]).collect::<BTreeSet<_>>());
     let mut rng = Rng::new(1);
     let mutate = || {
         let mut file = parse(rng.pick(&statements));
         for _ in 0..=rng.below(3) {
-            let Span { start, end } = rng.pick(&file.tokens).1;
+            let Span { start, end } = rng.pick(file.tokens()).1;
             let new = if rng.chance(0.2) { "\n" } else { rng.pick(&tokens) };
             let (gap, rest) = (rng.pick(&["", " "]), rng.pick(&[start, end]));
             file = parse([&file.text[..start], gap, new, gap, &file.text[rest..]].concat());
@@ -104,7 +104,7 @@ fn ours(file: &File) -> Pieces {
         let class = if statement.keyword.declares() { "declaration" } else { "statement" };
         add(statement.span, &format!("{}_{class}", statement.keyword.word()));
         match &statement.body {
-            Body::Traces(lines) => lines.iter().for_each(|line| {
+            Body::Traces(block) => block.lines().iter().for_each(|line| {
                 add(line.span, "trace");
                 line.steps.iter().for_each(|step| add(step.span, "step"));
             }),

@@ -53,6 +53,18 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
     await expect(code.line(/^assert\slog/)).toContainText("✗ 2/4");
   });
 
+  await test.step("a misspelt rule is not checked, until its quick fix is taken", async () => {
+    await code.go(SPEC, "assert log");
+    await page.keyboard.press("Control+End");
+    await page.keyboard.insertText("\nassert good satisfies G(bussy -> F grant)");
+    await expect(code.status).toContainText("1 not checked");
+    await expect(code.line(/G\(bussy/)).toContainText(/\?\snot\schecked/);
+    await insist(async (soon) => {
+      await code.command("Auto Fix");
+      await expect(code.line(/G\(busy/)).toContainText("✓ 2/2", soon);
+    });
+  });
+
   await test.step("Run Spec", async () => {
     await code.command("Spoor: Run Spec");
     await expect(page.locator(".xterm-rows", { hasText: "2 failed" }).first()).toBeVisible();

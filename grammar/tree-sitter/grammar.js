@@ -34,6 +34,7 @@ export default grammar({
         $.assert_statement,
         $.show_statement,
         $.import_statement,
+        $.known_statement,
       ),
 
     traces_declaration: ($) =>
@@ -67,6 +68,8 @@ export default grammar({
 
     show_statement: ($) => seq("show", field("value", $._expression)),
     import_statement: ($) => seq("import", field("path", $.string)),
+    // `known` is not reserved, so it is a name wherever no statement can start.
+    known_statement: ($) => seq("known", parted($._name, ",")),
 
     parameters: ($) => listed("(", $.identifier, ")"),
     _value: ($) => seq("=", field("value", $._expression)),

@@ -9,6 +9,7 @@ syntax keyword spoorKeyword satisfies violates implies equivalent where without 
 syntax keyword spoorConstant true false last _
 syntax match spoorKeyword /^\s*\zs\%(start\|symbols\)\ze\s\+\%(\%(ends\|after\)\>\)\@![[:keyword:]"'{]/
 syntax match spoorKeyword /\<on\ze\s.*\<prob\>\|\<\%(prob\|mean\)\ze\s\+\d/
+syntax match spoorKeyword /^\s*\zsknown\ze\s\+\%(\%(after\|[URW]\|whe\%(n\|re\)\|without\)\>\)\@![[:keyword:]"']/
 syntax match spoorOperator /[-+!~&|<=>]\|\.\./
 syntax match spoorNumber /\<\d\+\%(\.\d\+\)\=\%([eE][+-]\=\d\+\)\=\%(%\|[num]\=s\>\|[mhdw]\>\)\=/
 syntax match spoorFunction /\<\k\+\ze(/

@@ -42,6 +42,16 @@ cases['a diagnostic is at its place, after wide characters too'] = function(edit
   editor:sees('😀 é', 'req at step 1 is never followed by grant')
 end
 
+cases['a misspelt rule is not checked, until its quick fix is taken'] = function(editor)
+  open_orders(editor)
+  editor:type('Goassert good satisfies G(bussy -> F grant)<Esc>')
+  editor:sees('? not checked')
+  editor:reaches(STATUS, '2 failed, 1 not checked, 1 passed')
+  editor:type('gra')
+  editor:choose('Change to busy')
+  editor:reaches(STATUS, '2 failed, 2 passed')
+end
+
 cases['a hover reads a subformula'] = function(editor)
   open_orders(editor)
   editor:go('F grant')

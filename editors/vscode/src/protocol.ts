@@ -12,6 +12,8 @@ export interface Status {
   state: "running" | "done";
   passed: number;
   failed: number;
+  /** The assertions that were not checked. */
+  unchecked: number;
   errors: number;
   /** The titles of the jobs at work. */
   running: string[];

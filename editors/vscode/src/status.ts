@@ -63,14 +63,16 @@ function look(status: Status | undefined): Look {
       command: PROBLEMS,
     };
   }
-  const { passed, failed, errors } = status;
+  const { passed, failed, unchecked, errors } = status;
   const counts = [
     errors && `${errors} ${errors === 1 ? "error" : "errors"}`,
     failed && `${failed} failed`,
+    unchecked && `${unchecked} not checked`,
     passed && `${passed} passed`,
   ].filter(Boolean);
+  const icon = errors || failed || unchecked ? "error" : "pass";
   return {
-    text: `$(${errors || failed ? "error" : "pass"}) Spoor: ${counts.join(", ") || "no assertions"}`,
+    text: `$(${icon}) Spoor: ${counts.join(", ") || "no assertions"}`,
     tooltip: "Click to show the problems",
     command: PROBLEMS,
   };

@@ -10,7 +10,7 @@
 [(last) (wildcard)] @constant.builtin
 
 [
-  "traces" "automaton" "formula" "rules" "assert" "show"
+  "traces" "automaton" "formula" "rules" "assert" "show" "known"
   "when" "after" "ends" "start" "symbols" "on" "prob" "mean"
 ] @keyword
 "import" @keyword.import

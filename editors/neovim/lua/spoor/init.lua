@@ -19,6 +19,7 @@ function M.status(buffer)
   for _, part in ipairs({
     { status.errors, status.errors == 1 and 'error' or 'errors' },
     { status.failed, 'failed' },
+    { status.unchecked, 'not checked' },
     { status.passed, 'passed' },
   }) do
     if part[1] > 0 then

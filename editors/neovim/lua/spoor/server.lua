@@ -6,6 +6,7 @@
 ---@field state 'running'|'done'
 ---@field passed integer
 ---@field failed integer
+---@field unchecked integer
 ---@field errors integer
 ---@field running string[] The titles of the jobs at work
 
