@@ -12,6 +12,9 @@ pub const SPEC_BYTES: usize = 64 << 20;
 /// Bytes in one message from an editor to the language server.
 pub const MESSAGE_BYTES: usize = 256 << 20;
 
+/// Names, numbers and operators in one statement, apart from the lines of a block.
+pub const STATEMENT_TOKENS: usize = 10_000_000;
+
 /// New subformulae that one statement makes, after formulae with parameters are expanded.
 pub const FORMULA_NODES: usize = 1_000_000;
 

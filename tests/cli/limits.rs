@@ -75,6 +75,13 @@ fn operators_count_towards_the_limit_on_subformulae() {
     }
 }
 
+#[test]
+fn a_statement_past_the_limit_is_not_parsed() {
+    let spec = format!("formula f = {}a", "!".repeat(limits::STATEMENT_TOKENS));
+    let ran = Sandbox::with(&[]).feed("ulimit -d 1000000; spoor check -", &spec);
+    ran.ends_with(2).says(&limits::STATEMENT_TOKENS.to_string());
+}
+
 /// Each of these would take gigabytes if its memory grew with the square of its length.
 #[test]
 fn long_specs_fit_in_little_memory() {

@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
         let (keyword, rule) = match (first, &self.bare_formula) {
             (Kind::Keyword(keyword), _) => (keyword, self.statement.clone()),
             (_, Some(rule)) => (Keyword::Formula, rule.clone()),
-            _ if first == Kind::Invalid || (first.is_closer() && chunk.unbalanced) => return None,
+            _ if first == Kind::Invalid || (first.is_closer() && chunk.is_refused) => return None,
             _ => {
                 self.diagnostics.push(mistakes::no_statement(self.text, tokens));
                 return None;
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         let body = match chunk.after_block() {
-            _ if chunk.unbalanced => None,
+            _ if chunk.is_refused => None,
             Some(rest) => self.block(keyword, &chunk.lines, rest),
             None => run(self.text, &rule, tokens, false, self.diagnostics),
         };

@@ -11,8 +11,8 @@ pub(super) struct Chunk {
     pub(super) tokens: Vec<Token>,
     /// Where the lines of its block are, if it has one.
     pub(super) lines: Vec<Span>,
-    /// Its brackets do not pair up or nest too deep, which has been reported.
-    pub(super) unbalanced: bool,
+    /// Its brackets do not pair up, or it is past a limit. That has been reported.
+    pub(super) is_refused: bool,
     has_invalid: bool,
     open: Vec<Token>,
     /// The last token ends a bound on `U`, which is still a binary operator.
@@ -120,12 +120,20 @@ impl Chunk {
                 Some(_) => {}
             }
         }
+        if self.tokens.len() == limits::STATEMENT_TOKENS && self.after_block().is_none() {
+            // The last token says where the statement ends, and the others are not needed.
+            self.tokens.truncate(HEADER);
+            let limit = limits::STATEMENT_TOKENS;
+            let message = format!("this is past the limit of {limit} names, numbers and operators");
+            let error = Diagnostic::error(self.tokens[0].1, message);
+            self.fail(error.hint("split it into several statements"), diagnostics);
+        }
         self.tokens.push((kind, span));
     }
 
     fn close(mut self, diagnostics: &mut Vec<Diagnostic>) -> Self {
         // An unclosed string swallows the brackets after it, and is reported already.
-        self.unbalanced |= !self.open.is_empty() && self.has_invalid;
+        self.is_refused |= !self.open.is_empty() && self.has_invalid;
         if let Some(&opener) = self.open.last() {
             self.fail(unclosed(opener), diagnostics);
         }
@@ -133,7 +141,7 @@ impl Chunk {
     }
 
     fn fail(&mut self, error: Diagnostic, diagnostics: &mut Vec<Diagnostic>) {
-        if !std::mem::replace(&mut self.unbalanced, true) {
+        if !std::mem::replace(&mut self.is_refused, true) {
             diagnostics.push(error);
         }
     }
