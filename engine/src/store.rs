@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Program, StatementId};
-use spoor_model::{Arena, Binary, Node, NodeId};
+use spoor_model::{Arena, Binary, Node, NodeId, Unary};
 
 use crate::value::{Rule, Template, Value};
 
@@ -106,17 +106,19 @@ impl Store {
         let extract = |id| self.arena.extract(id);
         Rule {
             reading: reading.clone(),
-            inner_triggers: self.whens_of_conjuncts(*root).map(extract).collect(),
+            inner_triggers: self.whens_of_parts(*root).map(extract).collect(),
             ..Rule::new(extract(*root), trigger.map(extract))
         }
     }
 
-    fn whens_of_conjuncts(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
+    fn whens_of_parts(&self, root: NodeId) -> impl Iterator<Item = NodeId> {
         let (mut found, mut pending, mut seen) = (Vec::new(), vec![root], HashSet::new());
         while let Some(id) = pending.pop() {
-            if let Node::Binary(Binary::And, left, right) = self.arena[id] {
-                let sides = [right, left].into_iter().filter(|&side| seen.insert(side));
-                pending.extend(sides.inspect(|side| found.extend(self.whens.get(side))));
+            if let node @ (Node::Binary(Binary::And, ..) | Node::Unary(Unary::Not, _)) =
+                &self.arena[id]
+            {
+                let parts = node.operands().filter(|&part| seen.insert(part));
+                pending.extend(parts.inspect(|part| found.extend(self.whens.get(part))));
             }
         }
         found.into_iter()

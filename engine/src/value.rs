@@ -50,7 +50,7 @@ pub(crate) struct Origin {
 pub struct Rule {
     pub formula: Formula,
     pub trigger: Option<Formula>,
-    /// The `when` formulae of its conjuncts.
+    /// The `when` formulae of the rules that it joins with `&` or denies.
     pub(crate) inner_triggers: Vec<Formula>,
     /// How it was written in a list: a name or a template's call.
     pub label: Option<String>,

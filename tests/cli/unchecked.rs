@@ -11,9 +11,15 @@ const LOG: &str = "case,activity,channel,owner,urgent,vip,amount,weight,size,cas
     2,register,Phone,bob,false,no,,,,basic\n\
     2,SUBMIT,Phone,bob,,,30,,,basic\n";
 
+const MIXED: &str = r#"{"case":1,"activity":"a","cost":35.0,"state":"failed","fee":"NA"}
+{"case":1,"activity":"b","Cost":2500,"state":"Failed","sum":2500,"rate":2.0}
+"#;
+
 fn sandbox() -> Sandbox {
     Sandbox::with(&[
         ("log.csv", LOG),
+        ("mixed.jsonl", MIXED),
+        ("limit.decl", "activity triage\nAbsence[triage] |A.weight > 10 |\n"),
         ("empty.csv", "case,activity,time\n"),
         ("bad.csv", "case,activity,time\n1,a,soon\n"),
         ("rules.decl", "activity refund\nactivity triage\nResponse[refund, triage] | | |\n"),
@@ -56,7 +62,7 @@ fn each_cause_is_named() {
         "assert t satisfies [F register, precedence(triage, refund)]",
         "assert t satisfies G(channel == \"Letter\" -> F triage)",
         "assert t satisfies G !(cost > 1000)",
-        "assert t satisfies G !(\"case:channel\" == \"Phone\" & amount > 1000) & G !(amonut > 1)",
+        "assert t satisfies G !(\"case:tier\" == \"gold\" & amount > 1000) & G !(amonut > 1)",
         "assert t satisfies G(triage & urgent == true -> false)",
         "assert t satisfies G(triage -> !(urgent == true))",
         "assert t satisfies G(channel != \"owner\")",
@@ -64,6 +70,20 @@ fn each_cause_is_named() {
         "assert t satisfies G !(weight > 10)",
         "assert t satisfies G !(weight > 10s)",
         "assert t satisfies G !(vip == true)",
+        "assert t satisfies G !(\"case:owner\" == \"ann\")",
+        "assert t satisfies G !urgent",
+        "assert t satisfies G(urgent == true -> !triage)",
+        "assert t satisfies G(!triage | !(urgent == true))",
+        "assert t satisfies G(!refund | F triage)",
+        "assert count(t where !response(refund, triage)) == 0",
+        "assert t violates !precedence(triage, refund)",
+        "rules r = load(\"limit.decl\")\nassert t satisfies r",
+        "assert load(\"mixed.jsonl\") satisfies G !(cost > 1000)",
+        "assert load(\"mixed.jsonl\") satisfies G(state == \"failed\" -> X b)",
+        "assert load(\"mixed.jsonl\") satisfies G !(fee > 1000)",
+        "assert load(\"mixed.jsonl\") satisfies G !(sum > \"900\")",
+        "assert load(\"mixed.jsonl\") satisfies G !(rate == \"2\")",
+        "assert load(\"mixed.jsonl\") violates sum > 1000",
         "assert share(t, G(refund -> F triage)) >= 90%",
         "assert count(t where F traige) == 0",
         "traces u = t where F traige\nformula f = F register\nassert u satisfies f",
@@ -90,6 +110,10 @@ fn sound_assertions_pass() {
         "assert t satisfies G(triage & tier == \"basic\" -> false)",
         "assert t satisfies G(refund | triage -> amount == 20)",
         "assert t satisfies G(channel != \"Letter\")",
+        "assert t satisfies G(!panic | !triage)",
+        "assert t satisfies G(urgent == true -> register)",
+        "assert load(\"mixed.jsonl\") satisfies G !(cost > 9000 | Cost > 9000) & G(fee != \"x\" | b)",
+        "assert load(\"mixed.jsonl\") satisfies G(state == \"failed\" | state == \"Failed\")",
         "assert t satisfies G(Submit | SUBMIT -> last)",
         "assert load(\"log.csv\", ignore_case: true) satisfies F submit & G(Submit -> last)",
         "assert (t where F panic) satisfies false",

@@ -88,7 +88,7 @@ fn a_number_that_could_be_two_is_asked_about_only_where_it_is_read() {
 fn an_attribute_is_found_by_its_column_and_in_any_case() {
     let log = "case,activity,Amount,case:channel,channel,id,ID\n1,a,20,Web,Phone,1,2\n";
     let claim =
-        "amount == 20 & \"case:Channel\" == \"Web\" & !(\"case:channel\" == \"Phone\") & ID == 2";
+        "amount == 20 & \"CASE:Channel\" == \"Web\" & !(\"case:channel\" == \"Phone\") & ID == 2";
     run(log, "", &format!("known Phone\nassert t satisfies {claim}")).ends_with(0);
     run(log, "", "assert t satisfies AMOUNT > 50").ends_with(1).says("AMOUNT is 20");
     run(log, "", "assert t satisfies G !(Id == 1)").ends_with(1).says("no trace has the attribute");

@@ -2,9 +2,9 @@
 
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::{Diagnostic, Fix, Program, Span, StatementId, nearest};
-use spoor_model::number::Amount;
+use spoor_model::number::{Amount, is_missing};
 use spoor_model::spelling::{name as spelt, quoted};
-use spoor_model::{Comparison, Formula, Literal, Node, Relation};
+use spoor_model::{Comparison, Decimal, Formula, Literal, Node, Relation};
 
 use super::data::{Data, Match};
 use super::mentions::{Atom, Mention};
@@ -17,6 +17,12 @@ const MOST: usize = 20;
 
 /// Characters of a value that are quoted.
 const QUOTED: usize = 40;
+
+/// Kinds of value, each with a name and a test.
+const ANY: (&str, fn(&str) -> bool) = ("any", |_| true);
+const PRESENT: (&str, fn(&str) -> bool) = ("present", |value| !is_missing(value));
+const TRUTH: (&str, fn(&str) -> bool) =
+    ("truth", |value| ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(value)));
 
 /// Something that is probably a mistake, and that would let an assertion pass without checking much.
 #[derive(Clone, Debug)]
@@ -42,34 +48,38 @@ impl Inspector<'_, '_> {
     /// The doubts about each name and value taken alone.
     pub(super) fn names(&mut self) -> Vec<Doubt> {
         let mentions = self.mentions;
-        let named: HashSet<&str> = mentions
-            .iter()
-            .filter_map(|it| if let Atom::Event(name) = &it.atom { Some(&**name) } else { None })
-            .collect();
+        let named: HashSet<&str> = mentions.iter().flat_map(Mention::names).collect();
         let doubts = mentions.iter().filter_map(|mention| match &mention.atom {
             Atom::Event(name) => self.event(mention, name, &named),
-            Atom::Comparison(test, right) => self.comparison(mention, test, *right),
+            Atom::Threshold(test) => self.odd_values(mention, test, mention.span),
+            Atom::Comparison(test, right) => {
+                self.attribute(mention, test, &named).or_else(|| match &test.literal {
+                    Literal::Text(text) => self.text(mention, test, (text, *right), &named),
+                    _ => self.odd_values(mention, test, *right),
+                })
+            }
         });
         doubts.take(MOST).collect()
     }
 
-    /// The doubts about how `rules` combine their names. Only rules that `must_fire` need a trigger.
-    pub(super) fn shapes(&mut self, rules: &[Rule], must_fire: bool) -> Vec<Doubt> {
-        let written: HashMap<Node, &Mention> =
-            self.mentions.iter().rev().map(|mention| (mention.node(), mention)).collect();
+    /// The doubts about how `rules` combine their names. A claim starts at a trace's first step.
+    pub(super) fn shapes(&mut self, rules: &[Rule], is_claim: bool) -> Vec<Doubt> {
+        let written = self.mentions.iter().filter(|it| !matches!(it.atom, Atom::Threshold(_)));
+        let written: HashMap<Node, &Mention> = written.rev().map(|it| (it.node(), it)).collect();
         let has_comparison = written.keys().any(|node| matches!(node, Node::Comparison(_)));
         let mut doubts = Vec::new();
         for rule in rules.iter().filter(|_| !written.is_empty()) {
             if has_comparison {
                 doubts.extend(self.misplaced_attributes(&rule.formula, &written));
             }
-            let mut is_absent = |node: &Node| written.contains_key(node) && self.is_absent(node);
-            let mut absent = Vec::new();
-            if must_fire {
-                absent = shapes::absent_in_conditions(&rule.formula, &mut is_absent);
-                let triggers = rule.trigger.iter().chain(&rule.inner_triggers);
-                absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
+            if has_comparison && is_claim {
+                let at_start = shapes::comparisons_at_start(&rule.formula);
+                doubts.extend(at_start.filter_map(|node| self.too_early(written.get(node)?)));
             }
+            let mut is_absent = |node: &Node| written.contains_key(node) && self.is_absent(node);
+            let mut absent = shapes::absent_in_conditions(&rule.formula, &mut is_absent);
+            let triggers = rule.trigger.iter().chain(&rule.inner_triggers);
+            absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
             doubts
                 .extend(absent.into_iter().take(MOST).map(|node| self.never_fires(written[node])));
             if doubts.len() >= MOST {
@@ -84,6 +94,12 @@ impl Inspector<'_, '_> {
             return None;
         }
         if !self.data.has_event(name) {
+            if self.data.has_value(self.session, name, TRUTH) {
+                let cause = format!("`{}` is an attribute, and not an event", spelt(name));
+                let test = format!("({} == true)", self.program.spell(name));
+                let warning = Diagnostic::warning(mention.span, cause);
+                return Some(Doubt::new(mention, name, warning.suggest(Some(test))));
+            }
             let near = self.data.near_event(self.session, name)?;
             let cause =
                 format!("the data has no event `{}`, but has `{}`", spelt(name), spelt(&near));
@@ -108,45 +124,102 @@ impl Inspector<'_, '_> {
         Some(Doubt { is_letter_case, ..Doubt::new(mention, name, warning) })
     }
 
-    fn comparison(&mut self, mention: &Mention, test: &Comparison, right: Span) -> Option<Doubt> {
+    /// The doubt about the left side of a comparison.
+    fn attribute(
+        &mut self,
+        mention: &Mention,
+        test: &Comparison,
+        named: &HashSet<&str>,
+    ) -> Option<Doubt> {
         let (attribute, shown) = (test.attribute.as_str(), spelt(&test.attribute));
-        let is_known = self.known.contains(attribute);
-        if !self.data.has_attribute(attribute) {
-            let near = nearest(attribute, self.data.attributes());
-            let warning =
-                Diagnostic::warning(mention.span, format!("no trace has the attribute `{shown}`"));
-            let warning = warning.suggest(near.map(|near| self.program.spell(near)));
-            return (!is_known).then(|| Doubt::new(mention, attribute, warning));
+        if self.known.contains(attribute) {
+            return None;
         }
-        let Literal::Text(text) = &test.literal else {
-            let odd = self.data.odd_values(self.session, test);
-            let odd: Vec<_> =
-                odd.iter().filter(|it| !is_known && !self.known.contains(it.as_str())).collect();
-            let cause = format!("`{shown}` has values {}", unlike(&test.literal, &odd)?);
-            let warning = Diagnostic::warning(mention.span.to(right), cause);
-            return Some(Doubt::new(
-                mention,
-                attribute,
-                warning.hint("the comparison is false at their steps"),
-            ));
+        let warning = |cause: String| Diagnostic::warning(mention.span, cause);
+        let warning = if !self.data.has_value(self.session, attribute, ANY) {
+            let near = nearest(attribute, self.data.attributes());
+            warning(format!("no trace has the attribute `{shown}`"))
+                .suggest(near.map(|near| self.program.spell(near)))
+        } else if !matches!(test.literal, Literal::Text(_))
+            && !self.data.has_value(self.session, attribute, PRESENT)
+        {
+            warning(format!("every value of `{shown}` is marked as missing"))
+        } else {
+            let twin = Option::clone(&self.data.twin(self.session, attribute));
+            let twin = twin.filter(|twin| !named.contains(twin.as_str()))?;
+            warning(format!("the data spells the attribute `{shown}` also as `{}`", spelt(&twin)))
+                .hint("if they are one attribute, compare both, joined with `|`")
         };
-        if self.known.contains(text.as_str()) {
+        Some(Doubt::new(mention, attribute, warning))
+    }
+
+    /// The doubt about a comparison with something that is not a text, which ends at `right`.
+    fn odd_values(&mut self, mention: &Mention, test: &Comparison, right: Span) -> Option<Doubt> {
+        let attribute = test.attribute.as_str();
+        if self.known.contains(attribute) {
+            return None;
+        }
+        let odd = self.data.odd_values(self.session, test);
+        let odd: Vec<_> = odd.iter().filter(|it| !self.known.contains(it.as_str())).collect();
+        let cause = format!("`{}` has values {}", spelt(attribute), unlike(&test.literal, &odd)?);
+        let warning = Diagnostic::warning(mention.span.to(right), cause);
+        Some(Doubt::new(mention, attribute, warning.hint("the comparison is false at their steps")))
+    }
+
+    /// The doubt about the text on the right side of a comparison.
+    fn text(
+        &mut self,
+        mention: &Mention,
+        test: &Comparison,
+        (text, span): (&str, Span),
+        named: &HashSet<&str>,
+    ) -> Option<Doubt> {
+        let (attribute, shown) = (test.attribute.as_str(), spelt(&test.attribute));
+        if self.known.contains(text) || !self.data.has_attribute(attribute) {
             return None;
         }
         let is_equality = matches!(test.relation, Relation::Equal | Relation::Unequal);
-        let warning = |but: String| {
-            Diagnostic::warning(right, format!("`{shown}` is never {}, but {but}", brief(text)))
-        };
+        let warning = |cause: String| Diagnostic::warning(span, cause);
+        if let Some(number) = Decimal::parse(text).filter(|_| !is_equality) {
+            let fix = number.to_string();
+            let value = Option::clone(&self.data.misordered(self.session, test, number))?;
+            let (text_shown, value) = (brief(text), brief(&value));
+            let cause =
+                format!("{text_shown} and {value} have another order as texts than as numbers");
+            return Some(Doubt::new(mention, text, warning(cause).suggest(Some(fix))));
+        }
+        let never = |but: String| warning(format!("`{shown}` is never {}, but {but}", brief(text)));
         let warning = match &*self.data.find_value(self.session, attribute, text) {
-            Match::Exact => return None,
-            Match::Near(near) if is_equality => {
-                warning(format!("it can be {}", brief(near))).suggest(Some(quoted(near)))
+            Match::Exact(others) => {
+                let other = others.iter().find(|it| is_equality && !named.contains(it.as_str()))?;
+                warning(format!("the data spells {} also as {}", brief(text), brief(other)))
+                    .hint("if they are one value, compare with both")
             }
-            _ if self.data.has_attribute(text) => warning("an attribute has that name".into())
+            Match::Near(near) if is_equality => {
+                never(format!("it can be {}", brief(near))).suggest(Some(quoted(near)))
+            }
+            _ if self.data.has_attribute(text) => never("an attribute has that name".into())
                 .hint("the right side of a comparison is a constant, and never an attribute"),
             _ => return None,
         };
         Some(Doubt::new(mention, text, warning))
+    }
+
+    /// The doubt about a comparison that reads only first steps, if none has its attribute.
+    fn too_early(&mut self, mention: &Mention) -> Option<Doubt> {
+        let Atom::Comparison(test, _) = &mention.atom else { return None };
+        let attribute = test.attribute.as_str();
+        let carriers = self.data.carriers(self.session, attribute);
+        if carriers.has_trace || carriers.has_first_step || self.known.contains(attribute) {
+            return None;
+        }
+        let cause = format!(
+            "this reads only first steps, and none has the attribute `{}`, which is on `{}`",
+            spelt(attribute),
+            spelt(carriers.events.first()?)
+        );
+        let hint = "to look at every step, put the condition inside `G(…)` or `F(…)`";
+        Some(Doubt::new(mention, attribute, Diagnostic::warning(mention.span, cause).hint(hint)))
     }
 
     /// Comparisons that are read only at events whose steps never have the attribute.
@@ -199,7 +272,7 @@ impl Inspector<'_, '_> {
                         && self.data.has_attribute(&test.attribute)
                         && !matches!(
                             *self.data.find_value(self.session, &test.attribute, text),
-                            Match::Exact
+                            Match::Exact(_)
                         )
                 }
                 _ => false,
@@ -224,6 +297,7 @@ impl Inspector<'_, '_> {
                 let why = format!("`{}` is never {}", spelt(&test.attribute), brief(text));
                 Doubt::new(mention, text, warning(*right, why))
             }
+            Atom::Threshold(_) => unreachable!("only what is written is absent"),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spoor_model::automaton::Automaton;
 use spoor_model::number::is_missing;
-use spoor_model::{Column, Comparison, TraceSet};
+use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet};
 
 use super::near::{Folded, find_near};
 use crate::cache::Key;
@@ -34,13 +34,15 @@ struct Events {
 #[derive(Default)]
 pub(super) struct Carriers {
     pub(super) has_trace: bool,
+    pub(super) has_first_step: bool,
     /// The events of the steps that have it, in order of first sight.
     pub(super) events: Vec<String>,
 }
 
 /// How a text stands to an attribute's values.
 pub(super) enum Match {
-    Exact,
+    /// With the values that differ from it only in letter case.
+    Exact(Vec<String>),
     Near(String),
     Nothing,
 }
@@ -105,6 +107,8 @@ impl Data {
             for (set, column) in self.columns(attribute) {
                 let has_it = |ids: &[u32]| ids.iter().any(|&id| column.value(id).is_some());
                 carriers.has_trace |= set.iter().any(|trace| has_it(trace.attribute_ids()));
+                let mut first_steps = set.iter().filter_map(|trace| trace.steps().next());
+                carriers.has_first_step |= first_steps.any(|step| has_it(step.attribute_ids()));
                 let mut is_carrier = vec![false; set.symbol_count()];
                 for step in set.iter().filter(|_| column.reads_steps()).flat_map(|it| it.steps()) {
                     if !is_carrier[step.symbol() as usize] && has_it(step.attribute_ids()) {
@@ -125,11 +129,62 @@ impl Data {
         text: &str,
     ) -> Arc<Match> {
         session.memo(Key::of((self.key, attribute, text)), || {
-            let values = || self.columns(attribute).flat_map(|(_, column)| column.values());
+            let values = || self.values(attribute);
             if values().any(|value| value == text) {
-                return Match::Exact;
+                let lower = text.to_lowercase();
+                let others = values().filter(|&it| it != text && it.to_lowercase() == lower);
+                return Match::Exact(others.map(String::from).collect());
             }
-            find_near(text, values()).map_or(Match::Nothing, |near| Match::Near(near.into()))
+            let number = Decimal::parse(&text.replace([' ', ','], ""));
+            let equal = number.and_then(|number| {
+                values().find(|value| Decimal::parse(value).as_ref() == Some(&number))
+            });
+            let near = equal.or_else(|| find_near(text, values()));
+            near.map_or(Match::Nothing, |near| Match::Near(near.into()))
+        })
+    }
+
+    /// Whether the attribute has a value that `is_wanted`. Each such test needs a `name` of its own.
+    pub(super) fn has_value(
+        &self,
+        session: &mut Session<'_>,
+        attribute: &str,
+        (name, is_wanted): (&str, fn(&str) -> bool),
+    ) -> bool {
+        let key = Key::of((self.key, attribute, name));
+        *session.memo(key, || self.values(attribute).any(is_wanted))
+    }
+
+    /// A value that `test` puts on one side of its text, and that is on the other as a number.
+    pub(super) fn misordered(
+        &self,
+        session: &mut Session<'_>,
+        test: &Comparison,
+        number: Decimal,
+    ) -> Arc<Option<String>> {
+        session.memo(Key::of((self.key, test)), || {
+            let numeric = Comparison { literal: Literal::Number(number), ..test.clone() };
+            let differs = |value: &&str| {
+                Decimal::parse(value).is_some() && test.accepts(value) != numeric.accepts(value)
+            };
+            self.values(&test.attribute).find(differs).map(String::from)
+        })
+    }
+
+    /// An attribute whose name differs from this one's only in letter case, and that no step has
+    /// beside it. The two are then likely one.
+    pub(super) fn twin(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Option<String>> {
+        session.memo(Key::of(("twin", self.key, attribute)), || {
+            self.columns(attribute).find_map(|(set, ours)| {
+                let lower = ours.name().to_lowercase();
+                let is_twin = |name: &&str| *name != ours.name() && name.to_lowercase() == lower;
+                let theirs = set.column(set.attribute_names().find(is_twin)?)?;
+                let has_both = |trace: Trace<'_>| {
+                    let has = |it: Column<'_>, step| it.values_at(trace, step).next().is_some();
+                    (0..trace.len()).any(|step| has(ours, step) && has(theirs, step))
+                };
+                (!set.iter().any(has_both)).then(|| theirs.name().into())
+            })
         })
     }
 
@@ -149,6 +204,10 @@ impl Data {
             });
             odd.take(ODD_VALUES).map(String::from).collect()
         })
+    }
+
+    fn values(&self, attribute: &str) -> impl Iterator<Item = &str> {
+        self.columns(attribute).flat_map(|(_, column)| column.values())
     }
 
     fn columns(&self, name: &str) -> impl Iterator<Item = (&TraceSet, Column<'_>)> {

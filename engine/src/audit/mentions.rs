@@ -1,15 +1,17 @@
 //! The events and comparisons that a formula spells out, and where.
 //!
 //! What a learner, the miner or a `.decl` file supplies is not spelled out, so it cannot be misspelt.
+//! A `.decl` file's thresholds can still meet values that are no numbers.
 
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
-use spoor_dsl::{Meaning, Span, StatementId};
-use spoor_model::{Comparison, Node};
+use spoor_dsl::{Function, Meaning, Span, StatementId};
+use spoor_model::{Comparison, Literal, Node};
 
 use crate::store::{Slot, Store};
+use crate::value::Value;
 
 pub(super) struct Mention {
     pub(super) statement: StatementId,
@@ -22,13 +24,26 @@ pub(super) enum Atom {
     Event(Arc<str>),
     /// With the span of its right side.
     Comparison(Arc<Comparison>, Span),
+    /// A comparison with a number, in the rules that a `load` reads.
+    Threshold(Arc<Comparison>),
 }
 
 impl Mention {
+    /// The event, or the attribute and the text that it is compared with.
+    pub(super) fn names(&self) -> Vec<&str> {
+        match &self.atom {
+            Atom::Event(name) => vec![name],
+            Atom::Comparison(test, _) | Atom::Threshold(test) => match &test.literal {
+                Literal::Text(text) => vec![&test.attribute, text],
+                _ => vec![&test.attribute],
+            },
+        }
+    }
+
     pub(super) fn node(&self) -> Node {
         match &self.atom {
             Atom::Event(name) => Node::Proposition(name.clone()),
-            Atom::Comparison(test, _) => Node::Comparison(test.clone()),
+            Atom::Comparison(test, _) | Atom::Threshold(test) => Node::Comparison(test.clone()),
         }
     }
 }
@@ -44,6 +59,18 @@ pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> V
         };
         let mut add = |span, atom| found.push(Mention { statement, span, atom });
         match (&exprs[id].kind, store.program.checked(statement).meanings[id], node) {
+            (_, Meaning::Builtin(Function::LoadRules), _) => {
+                let value = store.slot(statement, id).and_then(Slot::held);
+                let Some(Value::Rules(loaded)) = value else { continue };
+                for node in loaded.rules.iter().flat_map(|rule| rule.formula.nodes()) {
+                    if let Node::Comparison(test) = node
+                        && test.literal.number().is_some()
+                    {
+                        add(exprs[id].span, Atom::Threshold(test.clone()));
+                    }
+                }
+                continue;
+            }
             (_, Meaning::Builtin(_), _) => continue,
             (_, Meaning::Proposition, Some(Node::Proposition(name))) => {
                 add(exprs[id].span, Atom::Event(name.clone()));

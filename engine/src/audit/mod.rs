@@ -48,8 +48,8 @@ pub(crate) struct Audit {
 struct Use<'a> {
     formula: ExprId,
     traces: Vec<&'a Traces>,
-    /// Whether a trace in which it never fires counts in its favour.
-    must_fire: bool,
+    /// Whether it is a claim about whole traces, and not a selection.
+    is_claim: bool,
 }
 
 impl Audit {
@@ -103,15 +103,18 @@ impl Audit {
         // A few typed-in traces are examples, and need not show every name.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
         let logs = is_loaded.then(|| Data::new(session, &origins, &[]));
+        let mut mentions = mentions::mentions(store, id, used.formula);
+        // An open question about a column is an error of its own.
+        mentions.retain(|it| used.traces.iter().all(|set| set.question(&it.node()).is_none()));
         let mut inspector = Inspector {
             session,
             program: &store.program,
             data: logs.as_ref().unwrap_or(&self.all_data),
             known,
-            mentions: &mentions::mentions(store, id, used.formula),
+            mentions: &mentions,
         };
         let mut doubts = inspector.names();
-        doubts.extend(inspector.shapes(&rules, used.must_fire));
+        doubts.extend(inspector.shapes(&rules, used.is_claim));
         for doubt in
             doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
         {
@@ -201,9 +204,9 @@ fn on_subject<'a>(
 
 fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
     let (statement, mut uses) = (store.program.statement(id), Vec::new());
-    let mut add = |formula, sets: &[ExprId], must_fire| {
+    let mut add = |formula, sets: &[ExprId], is_claim| {
         let traces = sets.iter().map(|&set| traces_at(store, id, set)).collect::<Option<_>>();
-        uses.extend(traces.map(|traces| Use { formula, traces, must_fire }));
+        uses.extend(traces.map(|traces| Use { formula, traces, is_claim }));
     };
     for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
         match (&expr.kind, meaning) {
@@ -216,7 +219,7 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
                 arguments.sort_by_key(|argument| argument.name.is_some());
                 match (function, &Vec::from_iter(arguments.iter().map(|it| it.value))[..]) {
                     (Function::Share, &[set, formula]) => add(formula, &[set], true),
-                    (Function::Accuracy, &[formula, ref sets @ ..]) => add(formula, sets, false),
+                    (Function::Accuracy, &[formula, ref sets @ ..]) => add(formula, sets, true),
                     (Function::Probability, &[_, formula]) => add(formula, &[], true),
                     _ => {}
                 }
@@ -224,16 +227,16 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
             _ => {}
         }
     }
-    if let Body::Assert { left, right: Some((verb @ (Verb::Satisfies | Verb::Violates), right)) } =
+    if let Body::Assert { left, right: Some((Verb::Satisfies | Verb::Violates, right)) } =
         statement.body
     {
-        add(right, &[left], verb == Verb::Satisfies);
+        add(right, &[left], true);
     }
     let checked = on_subject(store, id, subject).filter(|(_, subject)| subject.known.is_some());
     uses.extend(checked.map(|(formula, it)| Use {
         formula,
         traces: it.traces.iter().collect(),
-        must_fire: true,
+        is_claim: true,
     }));
     uses
 }

@@ -17,12 +17,19 @@ impl Folded {
     pub(super) fn new(name: &str) -> Self {
         let is_accent = |c: &char| ('\u{300}'..='\u{36F}').contains(c);
         let (mut chars, mut numbers, mut before) = (Vec::new(), String::new(), ' ');
-        for c in name.nfkd().filter(|c| !is_accent(c)) {
+        let mut rest = name.nfkd().filter(|c| !is_accent(c)).peekable();
+        while let Some(c) = rest.next() {
+            // A sign is no punctuation: `A+`, `A-` and `-5`.
+            let is_sign = matches!(c, '+' | '-')
+                && match rest.peek() {
+                    Some(next) => before == ' ' && next.is_numeric(),
+                    None => before.is_alphanumeric() || before == c,
+                };
             // From here on come the scripts in which a character is a word or a syllable.
             let starts_word = c >= '\u{2E80}'
                 || !before.is_alphabetic()
                 || before.is_lowercase() && c.is_uppercase();
-            if c.is_alphanumeric() {
+            if c.is_alphanumeric() || is_sign {
                 chars.extend(c.to_lowercase().map(|c| (c, starts_word)));
             }
             if c.is_numeric() {
@@ -143,6 +150,9 @@ mod tests {
             ("ack", "ask"),
             ("p", "q"),
             ("+", "-"),
+            ("rated A+", "rated A-"),
+            ("C", "C++"),
+            ("5", "-5"),
             ("request", "rqeets"),
         ] {
             assert!(!are_near(one, other), "{one} and {other}");

@@ -10,33 +10,20 @@ pub(super) fn absent_in(trigger: &Formula, is_absent: impl FnMut(&Node) -> bool)
     never_holding(trigger, is_absent)[trigger.root() as usize].map(|leaf| &trigger[leaf])
 }
 
-/// The same for the left side of each `->` that the formula asks for, and does not deny.
+/// The same for each condition in the formula: the `a` of `a -> b`, or of `!a | b`.
 pub(super) fn absent_in_conditions(
     formula: &Formula,
     is_absent: impl FnMut(&Node) -> bool,
 ) -> Vec<&Node> {
     let never = never_holding(formula, is_absent);
-    let mut found = Vec::new();
-    // By node, whether it stands under an even number of negations, and whether under an odd one.
-    let mut signs = vec![[false; 2]; formula.nodes().len()];
-    signs[formula.root() as usize][0] = true;
-    for (id, node) in formula.nodes().iter().enumerate().rev() {
-        let [even, odd] = signs[id];
-        for (index, operand) in node.operands().enumerate() {
-            let passed = match (node, index) {
-                (Node::Unary(Unary::Not, _), _) => [odd, even],
-                (Node::Binary(Binary::Implies, ..), 0) => {
-                    found.extend(never[operand as usize].filter(|_| even));
-                    [odd, even]
-                }
-                (Node::Binary(Binary::Iff, ..), _) => [even || odd; 2],
-                _ => [even, odd],
-            };
-            let sign = &mut signs[operand as usize];
-            *sign = [sign[0] || passed[0], sign[1] || passed[1]];
-        }
-    }
-    found.into_iter().rev().map(|leaf| &formula[leaf]).collect()
+    let denied = |id| if let Node::Unary(Unary::Not, a) = formula[id] { Some(a) } else { None };
+    let conditions = formula.nodes().iter().filter_map(|node| match *node {
+        Node::Binary(Binary::Implies, condition, _) => Some(condition),
+        // `!a | !b` forbids two things together, and so is fine without them.
+        Node::Binary(Binary::Or, a, b) => denied(a).xor(denied(b)),
+        _ => None,
+    });
+    conditions.filter_map(|id| never[id as usize]).map(|leaf| &formula[leaf]).collect()
 }
 
 /// By node, an absent leaf that makes it false at every step.
@@ -66,47 +53,66 @@ fn never_holding(
     never
 }
 
-/// Each comparison that matters only at steps with one of some events, as in `triage & urgent == true`
-/// or `triage -> urgent == true`, with those events.
-pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeId>)> {
-    #[derive(Default)]
-    struct Step {
-        /// It holds only where one of these does. Empty if no such events are known.
-        events: Vec<NodeId>,
-        comparisons: Vec<NodeId>,
+/// The comparisons that are under no temporal operator, and so read only a trace's first step.
+pub(super) fn comparisons_at_start(formula: &Formula) -> impl Iterator<Item = &Node> {
+    let mut is_later = vec![false; formula.nodes().len()];
+    for (id, node) in formula.nodes().iter().enumerate().rev() {
+        if is_later[id] || node.is_temporal() {
+            node.operands().for_each(|operand| is_later[operand as usize] = true);
+        }
     }
+    let at_start = formula.nodes().iter().zip(is_later).filter(|(_, is_later)| !is_later);
+    at_start.map(|(node, _)| node).filter(|node| matches!(node, Node::Comparison(_)))
+}
+
+/// What a formula without temporal operators says of one step.
+#[derive(Clone, Default)]
+struct Step {
+    /// It holds only where one of these events does. Empty if no such events are known.
+    if_true: Vec<NodeId>,
+    /// It fails only where one of these holds.
+    if_false: Vec<NodeId>,
+    comparisons: Vec<NodeId>,
+}
+
+impl Step {
+    fn not(&self) -> Self {
+        let Self { if_true, if_false, comparisons } = self.clone();
+        Self { if_true: if_false, if_false: if_true, comparisons }
+    }
+
+    /// Adds to `found` each side's comparisons, with the events that the other side asks for.
+    fn and(&self, other: &Self, found: &mut Vec<(NodeId, Vec<NodeId>)>) -> Self {
+        for (guard, guarded) in [(self, other), (other, self)] {
+            let comparisons = guarded.comparisons.iter().filter(|_| !guard.if_true.is_empty());
+            found.extend(comparisons.map(|&test| (test, guard.if_true.clone())));
+        }
+        let if_false = [&self.if_false[..], &other.if_false];
+        let is_known = if_false.iter().all(|events| (1..=PER_STEP).contains(&events.len()));
+        let comparisons = self.comparisons.iter().chain(&other.comparisons);
+        Self {
+            if_true: if self.if_true.is_empty() { other } else { self }.if_true.clone(),
+            if_false: if is_known { if_false.concat() } else { Vec::new() },
+            comparisons: comparisons.copied().take(PER_STEP).collect(),
+        }
+    }
+}
+
+/// Each comparison that matters only at steps with one of some events, as in `triage & urgent == true`
+/// or `urgent == true -> !triage`, with those events.
+pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeId>)> {
     let (mut steps, mut found): (Vec<Step>, _) = (Vec::new(), Vec::new());
-    let joined = |a: &[NodeId], b: &[NodeId]| Vec::from_iter(a.iter().chain(b).copied());
     for (id, node) in (0..).zip(formula.nodes()) {
-        let mut step = Step::default();
-        match *node {
-            Node::Proposition(_) => step.events.push(id),
-            Node::Comparison(_) => step.comparisons.push(id),
-            Node::Unary(Unary::Not, a) => step.comparisons = steps[a as usize].comparisons.clone(),
-            Node::Binary(op, a, b) if !node.is_temporal() => {
-                let (a, b) = (&steps[a as usize], &steps[b as usize]);
-                let mut pair = |guard: &Step, other: &Step| {
-                    let comparisons = other.comparisons.iter().filter(|_| !guard.events.is_empty());
-                    found.extend(comparisons.map(|&test| (test, guard.events.clone())));
-                };
-                if matches!(op, Binary::And | Binary::Implies) {
-                    pair(a, b);
-                }
-                if op == Binary::And {
-                    pair(b, a);
-                    step.events = if a.events.is_empty() { &b.events } else { &a.events }.clone();
-                } else if op == Binary::Or && !a.events.is_empty() && !b.events.is_empty() {
-                    step.events = joined(&a.events, &b.events);
-                }
-                step.comparisons = joined(&a.comparisons, &b.comparisons);
-            }
-            _ => {}
-        }
-        step.comparisons.truncate(PER_STEP);
-        if step.events.len() > PER_STEP {
-            step.events.clear();
-        }
-        steps.push(step);
+        let of = |operand: NodeId| &steps[operand as usize];
+        steps.push(match *node {
+            Node::Proposition(_) => Step { if_true: vec![id], ..Step::default() },
+            Node::Comparison(_) => Step { comparisons: vec![id], ..Step::default() },
+            Node::Unary(Unary::Not, a) => of(a).not(),
+            Node::Binary(Binary::And, a, b) => of(a).and(of(b), &mut found),
+            Node::Binary(Binary::Or, a, b) => of(a).not().and(&of(b).not(), &mut found).not(),
+            Node::Binary(Binary::Implies, a, b) => of(a).and(&of(b).not(), &mut found).not(),
+            _ => Step::default(),
+        });
     }
     found
 }
