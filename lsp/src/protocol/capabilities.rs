@@ -95,6 +95,14 @@ impl Preferences {
             full: Some(SemanticTokensFullOptions::Bool(true)),
             ..Default::default()
         };
+        // VS Code has its Auto Fix and Refactor commands only for the kinds that are listed.
+        let actions = CodeActionOptions {
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR_REWRITE,
+            ]),
+            ..Default::default()
+        };
         ServerCapabilities {
             position_encoding: Some(match self.encoding {
                 Encoding::Utf8 => PositionEncodingKind::UTF8,
@@ -130,7 +138,11 @@ impl Preferences {
                 work_done_progress_options: Default::default(),
             }),
             document_formatting_provider: Some(OneOf::Left(true)),
-            code_action_provider: Some(true.into()),
+            code_action_provider: Some(if self.action_literals {
+                actions.into()
+            } else {
+                true.into()
+            }),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands: strings(&commands::ALL),
