@@ -76,9 +76,7 @@ pub const TRACE_PREFIX: &str = "case:";
 pub fn attribute_in(column: &str) -> (&str, bool) {
     // FlexFringe heads attributes `attr/flags:name` and `tattr/flags:name`.
     match column.split_once(':') {
-        Some((role, name)) if column[..=role.len()].eq_ignore_ascii_case(TRACE_PREFIX) => {
-            (name, true)
-        }
+        Some((_, name)) if column.starts_with(TRACE_PREFIX) => (name, true),
         Some((role, name)) if role.starts_with("attr/") => (name, false),
         Some((role, name)) if role.starts_with("tattr/") => (name, true),
         _ => (column, false),

@@ -90,6 +90,9 @@ fn an_attribute_is_found_by_its_column_and_in_any_case() {
     let claim =
         "amount == 20 & \"CASE:Channel\" == \"Web\" & !(\"case:channel\" == \"Phone\") & ID == 2";
     run(log, "", &format!("known Phone\nassert t satisfies {claim}")).ends_with(0);
+    // Only `case:` in lower case makes a column a trace's.
+    let steps = "case,activity,Case:Stage\n1,a,new\n1,b,old\n";
+    run(steps, "", "assert t satisfies X(\"Case:Stage\" == \"old\")").ends_with(0);
     run(log, "", "assert t satisfies AMOUNT > 50").ends_with(1).says("AMOUNT is 20");
     run(log, "", "assert t satisfies G !(Id == 1)").ends_with(1).says("no trace has the attribute");
 }

@@ -20,10 +20,12 @@ impl TraceSet {
     /// `case:channel`, and in another letter case if only one attribute fits.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
         let attributes = &self.vocabulary.attributes;
-        let find = |(name, is_of_trace)| {
+        let find = |(name, is_of_trace): (&str, bool)| {
             attributes.find_key(name).map(|key| Column { set: self, attributes, key, is_of_trace })
         };
-        find((name, false)).or_else(|| find(spelling::attribute_in(name)))
+        let (prefix, rest) = name.split_at(name.find(':').unwrap_or(0));
+        let by_column = || find(spelling::attribute_in(&(prefix.to_ascii_lowercase() + rest)));
+        find((name, false)).or_else(by_column)
     }
 }
 
