@@ -126,7 +126,7 @@ impl Engine {
         let audit = Audit::new(&mut session, &run.store, &order, subject);
         if part.only.is_none() {
             run.count(&mut session);
-            run.diagnostics.extend(lints::warnings(&mut session, &run.store, &audit, subject));
+            run.diagnostics.extend(lints::warnings(&mut session, &run.store, &audit));
         }
         run.apply(audit);
         run.diagnostics.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span));
@@ -149,11 +149,7 @@ impl Run {
     /// The comparisons on attributes that the spec writes, learns or loads. Some may come twice.
     pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
         let held = self.store.expressions.values().flatten().filter_map(Slot::held);
-        let rules = held.flat_map(|value| match value {
-            Value::Formula(rule) => std::slice::from_ref(rule),
-            Value::Rules(list) => &list.rules,
-            _ => &[],
-        });
+        let rules = held.flat_map(Value::rules);
         let nodes = self.store.arena.nodes().iter().chain(rules.flat_map(|it| it.formula.nodes()));
         nodes
             .filter_map(|node| if let Node::Comparison(test) = node { Some(&**test) } else { None })

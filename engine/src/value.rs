@@ -116,6 +116,15 @@ pub struct Truth {
 }
 
 impl Value {
+    /// The rules of a list, or a lone formula. Other values have none.
+    pub(crate) fn rules(&self) -> &[Rule] {
+        match self {
+            Self::Formula(rule) => std::slice::from_ref(rule),
+            Self::Rules(list) => &list.rules,
+            _ => &[],
+        }
+    }
+
     pub fn template(&self) -> Option<Arc<Template>> {
         if let Self::Template(template) = self { Some(Arc::clone(template)) } else { None }
     }

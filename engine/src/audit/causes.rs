@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::{Diagnostic, Fix, Program, Span, StatementId, nearest};
-use spoor_model::number::{Amount, is_missing};
+use spoor_model::number::Amount;
 use spoor_model::spelling::{name as spelt, quoted};
 use spoor_model::{Comparison, Decimal, Formula, Literal, Node, Relation};
 
@@ -17,12 +17,6 @@ const MOST: usize = 20;
 
 /// Characters of a value that are quoted.
 const QUOTED: usize = 40;
-
-/// Kinds of value, each with a name and a test.
-const ANY: (&str, fn(&str) -> bool) = ("any", |_| true);
-const PRESENT: (&str, fn(&str) -> bool) = ("present", |value| !is_missing(value));
-const TRUTH: (&str, fn(&str) -> bool) =
-    ("truth", |value| ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(value)));
 
 /// Something that is probably a mistake, and that would let an assertion pass without checking much.
 #[derive(Clone, Debug)]
@@ -40,7 +34,7 @@ pub(super) struct Inspector<'a, 's> {
     pub(super) session: &'a mut Session<'s>,
     pub(super) program: &'a Program,
     pub(super) data: &'a Data,
-    pub(super) known: &'a HashSet<&'a str>,
+    pub(super) known: &'a HashSet<String>,
     pub(super) mentions: &'a [Mention],
 }
 
@@ -94,7 +88,7 @@ impl Inspector<'_, '_> {
             return None;
         }
         if !self.data.has_event(name) {
-            if self.data.has_value(self.session, name, TRUTH) {
+            if self.data.kinds(self.session, name).has_truth {
                 let cause = format!("`{}` is an attribute, and not an event", spelt(name));
                 let test = format!("({} == true)", self.program.spell(name));
                 let warning = Diagnostic::warning(mention.span, cause);
@@ -136,13 +130,12 @@ impl Inspector<'_, '_> {
             return None;
         }
         let warning = |cause: String| Diagnostic::warning(mention.span, cause);
-        let warning = if !self.data.has_value(self.session, attribute, ANY) {
+        let kinds = self.data.kinds(self.session, attribute);
+        let warning = if !kinds.has_any {
             let near = nearest(attribute, self.data.attributes());
             warning(format!("no trace has the attribute `{shown}`"))
                 .suggest(near.map(|near| self.program.spell(near)))
-        } else if !matches!(test.literal, Literal::Text(_))
-            && !self.data.has_value(self.session, attribute, PRESENT)
-        {
+        } else if !matches!(test.literal, Literal::Text(_)) && !kinds.has_present {
             warning(format!("every value of `{shown}` is marked as missing"))
         } else {
             let twin = Option::clone(&self.data.twin(self.session, attribute));

@@ -39,6 +39,15 @@ pub(super) struct Carriers {
     pub(super) events: Vec<String>,
 }
 
+/// The kinds of value that an attribute has.
+#[derive(Default)]
+pub(super) struct Kinds {
+    pub(super) has_any: bool,
+    /// One that is no mark for a missing value.
+    pub(super) has_present: bool,
+    pub(super) has_truth: bool,
+}
+
 /// How a text stands to an attribute's values.
 pub(super) enum Match {
     /// With the values that differ from it only in letter case.
@@ -144,15 +153,18 @@ impl Data {
         })
     }
 
-    /// Whether the attribute has a value that `is_wanted`. Each such test needs a `name` of its own.
-    pub(super) fn has_value(
-        &self,
-        session: &mut Session<'_>,
-        attribute: &str,
-        (name, is_wanted): (&str, fn(&str) -> bool),
-    ) -> bool {
-        let key = Key::of((self.key, attribute, name));
-        *session.memo(key, || self.values(attribute).any(is_wanted))
+    pub(super) fn kinds(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Kinds> {
+        session.memo(Key::of((self.key, attribute)), || {
+            let mut kinds = Kinds::default();
+            for (_, column) in self.columns(attribute) {
+                for value in column.values() {
+                    kinds.has_any = true;
+                    kinds.has_present = kinds.has_present || !is_missing(value);
+                    kinds.has_truth |= column.is_comparable(&Literal::Truth(true), value);
+                }
+            }
+            kinds
+        })
     }
 
     /// A value that `test` puts on one side of its text, and that is on the other as a number.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{Function, Meaning, Span, StatementId};
-use spoor_model::{Comparison, Literal, Node};
+use spoor_model::{Comparison, Node};
 
 use crate::store::{Slot, Store};
 use crate::value::Value;
@@ -33,10 +33,7 @@ impl Mention {
     pub(super) fn names(&self) -> Vec<&str> {
         match &self.atom {
             Atom::Event(name) => vec![name],
-            Atom::Comparison(test, _) | Atom::Threshold(test) => match &test.literal {
-                Literal::Text(text) => vec![&test.attribute, text],
-                _ => vec![&test.attribute],
-            },
+            Atom::Comparison(test, _) | Atom::Threshold(test) => test.names().collect(),
         }
     }
 
@@ -60,9 +57,10 @@ pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> V
         let mut add = |span, atom| found.push(Mention { statement, span, atom });
         match (&exprs[id].kind, store.program.checked(statement).meanings[id], node) {
             (_, Meaning::Builtin(Function::LoadRules), _) => {
-                let value = store.slot(statement, id).and_then(Slot::held);
-                let Some(Value::Rules(loaded)) = value else { continue };
-                for node in loaded.rules.iter().flat_map(|rule| rule.formula.nodes()) {
+                let loaded = store.slot(statement, id).and_then(Slot::held);
+                for node in
+                    loaded.into_iter().flat_map(Value::rules).flat_map(|rule| rule.formula.nodes())
+                {
                     if let Node::Comparison(test) = node
                         && test.literal.number().is_some()
                     {

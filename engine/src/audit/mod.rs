@@ -42,6 +42,8 @@ pub(crate) struct Audit {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Every trace set and automaton that the spec has.
     pub(crate) all_data: Data,
+    /// The names and values that are meant as written.
+    pub(crate) known: HashSet<String>,
 }
 
 /// A formula that a statement applies to some traces, or to an automaton's runs.
@@ -62,14 +64,14 @@ impl Audit {
     ) -> Self {
         let program = &store.program;
         let given = subject.iter().flat_map(|it| it.known.iter().flatten()).map(String::as_str);
-        let known: HashSet<_> = program.known().chain(given).collect();
+        let known = program.known().chain(given).map(String::from).collect();
         let all_data = all_data(session, store, order, subject);
-        let mut audit = Self { doubts: HashMap::new(), warnings: Vec::new(), all_data };
+        let mut audit = Self { doubts: HashMap::new(), warnings: Vec::new(), all_data, known };
         let mut reported = HashSet::new();
         for &id in order.iter().filter(|id| id.file != FileId::PRELUDE) {
             let mut doubts = empty_logs(store, id, subject);
             for used in uses(store, id, subject) {
-                doubts.extend(audit.inspect(session, store, &known, id, &used));
+                doubts.extend(audit.inspect(session, store, id, &used));
             }
             let own: Vec<_> = doubts.into_iter().map(|it| with_known(store, it, subject)).collect();
             let new =
@@ -88,17 +90,14 @@ impl Audit {
         &self,
         session: &mut Session<'_>,
         store: &Store,
-        known: &HashSet<&str>,
         id: StatementId,
         used: &Use<'_>,
     ) -> Vec<Doubt> {
         let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
-        let rules = match store.slot(id, used.formula).and_then(|slot| store.value(slot)) {
-            // Such a log lacks every name, and has a doubt of its own.
-            _ if origins.iter().any(|origin| origin.is_empty_log()) => return Vec::new(),
-            Some(Value::Formula(rule)) => [rule].into(),
-            Some(Value::Rules(rules)) => rules.rules,
-            _ => return Vec::new(),
+        let value = store.slot(id, used.formula).and_then(|slot| store.value(slot));
+        // An empty log lacks every name, and has a doubt of its own.
+        let Some(value) = value.filter(|_| !origins.iter().any(|it| it.is_empty_log())) else {
+            return Vec::new();
         };
         // A few typed-in traces are examples, and need not show every name.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
@@ -110,11 +109,11 @@ impl Audit {
             session,
             program: &store.program,
             data: logs.as_ref().unwrap_or(&self.all_data),
-            known,
+            known: &self.known,
             mentions: &mentions,
         };
         let mut doubts = inspector.names();
-        doubts.extend(inspector.shapes(&rules, used.is_claim));
+        doubts.extend(inspector.shapes(value.rules(), used.is_claim));
         for doubt in
             doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
         {

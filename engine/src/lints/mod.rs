@@ -6,18 +6,13 @@ mod selections;
 
 use spoor_dsl::{Diagnostic, FileId};
 
-use crate::audit::{Audit, Subject};
+use crate::audit::Audit;
 use crate::session::Session;
 use crate::store::Store;
 
 /// Those that the `audit` has not given already.
-pub(crate) fn warnings(
-    session: &mut Session<'_>,
-    store: &Store,
-    audit: &Audit,
-    subject: Option<&Subject>,
-) -> Vec<Diagnostic> {
-    let mut warnings = names::warnings(store, audit, subject);
+pub(crate) fn warnings(session: &mut Session<'_>, store: &Store, audit: &Audit) -> Vec<Diagnostic> {
+    let mut warnings = names::warnings(store, audit);
     let sizes = meaning::sizes(&store.arena);
     for (id, statement) in store.program.statements(FileId::ROOT) {
         warnings.extend(meaning::idle_formula(session, store, &sizes, id).into_iter().flatten());

@@ -7,23 +7,22 @@ use spoor_dsl::{
 };
 use spoor_model::spelling;
 
-use crate::audit::{Audit, Data, Subject};
+use crate::audit::{Audit, Data};
 use crate::store::Store;
 use crate::value::Value;
 
 /// Past this many, more warnings about names help nobody.
 const UNKNOWN_NAMES: usize = 100;
 
-pub(super) fn warnings(store: &Store, audit: &Audit, subject: Option<&Subject>) -> Vec<Diagnostic> {
+pub(super) fn warnings(store: &Store, audit: &Audit) -> Vec<Diagnostic> {
     let (program, data) = (&*store.program, &audit.all_data);
     if data.events().next().is_none() || lacks_data(store) {
         return Vec::new();
     }
-    let given = subject.iter().flat_map(|it| it.known.iter().flatten()).map(String::as_str);
     let names = Names {
         store,
         data,
-        known: program.known().chain(given).collect(),
+        known: &audit.known,
         audited: audit.warnings.iter().map(|it| (it.file, it.span)).collect(),
     };
     let statements = program.statements(FileId::ROOT);
@@ -77,7 +76,7 @@ fn hidden_propositions(program: &Program, data: &Data) -> impl Iterator<Item = D
 struct Names<'a> {
     store: &'a Store,
     data: &'a Data,
-    known: HashSet<&'a str>,
+    known: &'a HashSet<String>,
     /// The places that have a warning already.
     audited: HashSet<(FileId, Span)>,
 }
@@ -103,7 +102,7 @@ impl Names<'_> {
                     Meaning::Declaration(StatementId { file: FileId(1..), .. }),
                 )
                 | (_, Meaning::Builtin(Function::LoadRules)) => {
-                    self.foreign_name(self.store.value(self.store.slot(id, index)?)?, expr.span)
+                    self.foreign_name(&self.store.value(self.store.slot(id, index)?)?, expr.span)
                 }
                 _ => None,
             }
@@ -142,13 +141,8 @@ impl Names<'_> {
     }
 
     /// The first unknown proposition in formulae that another file spells out.
-    fn foreign_name(&self, value: Value, span: Span) -> Option<Diagnostic> {
-        let rules = match value {
-            Value::Formula(rule) => [rule].into(),
-            Value::Rules(rules) => rules.rules,
-            _ => return None,
-        };
-        let mut names = rules.iter().flat_map(|rule| rule.formula.propositions());
+    fn foreign_name(&self, value: &Value, span: Span) -> Option<Diagnostic> {
+        let mut names = value.rules().iter().flat_map(|rule| rule.formula.propositions());
         let name = names.find(|name| self.lacks_event(name))?;
         let warning = Diagnostic::warning(
             span,

@@ -7,7 +7,7 @@ use spoor_formats::Log;
 use spoor_learner::formula::Candidate;
 use spoor_model::reasoning::Outlook;
 use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Literal, Node, Stop, TraceSet, explain};
+use spoor_model::{Formula, Node, Stop, TraceSet, explain};
 
 use super::TraceNote;
 use super::summary::FORMULA_WIDTH;
@@ -228,16 +228,13 @@ pub fn known_source<'a>(
     listed: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
     let names = formulae.into_iter().flat_map(Formula::nodes).flat_map(|node| match node {
-        Node::Proposition(name) => [Some(&**name), None],
-        Node::Comparison(test) => match &test.literal {
-            Literal::Text(text) => [Some(&*test.attribute), Some(&**text)],
-            _ => [Some(&*test.attribute), None],
-        },
-        _ => [None, None],
+        Node::Proposition(name) => vec![&**name],
+        Node::Comparison(test) => test.names().collect(),
+        _ => Vec::new(),
     });
     let mut seen: HashSet<_> = listed.into_iter().collect();
     let (mut text, mut line_start) = (String::new(), 0);
-    for name in names.flatten().filter(|&name| seen.insert(name)).map(spelling::name) {
+    for name in names.filter(|&name| seen.insert(name)).map(spelling::name) {
         match text.len() - line_start + name.len() {
             _ if text.is_empty() => text += "known ",
             ..SOURCE_WIDTH => text += ", ",

@@ -40,6 +40,12 @@ pub enum Literal {
 }
 
 impl Comparison {
+    /// Its attribute, and then its literal if that is a text.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let text = if let Literal::Text(text) = &self.literal { Some(&**text) } else { None };
+        [&*self.attribute].into_iter().chain(text)
+    }
+
     /// Whether an attribute with this value passes. In a trace set, [`crate::Column`] has the
     /// last word, as values in different units are not compared with a plain number.
     pub fn accepts(&self, value: &str) -> bool {
