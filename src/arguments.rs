@@ -87,6 +87,7 @@ fn flag(option: &Parameter) -> Arg {
             flag.value_name("NAMES").action(ArgAction::Append).value_delimiter(',')
         }
         Takes::Texts => flag.value_name("TEXT").action(ArgAction::Append).allow_hyphen_values(true),
+        Takes::NamedTexts => flag.value_name("NAME=REGEX").action(ArgAction::Append),
         Takes::Count => flag.value_name("N"),
         Takes::Amount => flag.value_name("NUMBER"),
         Takes::Share | Takes::ShareOrAuto => flag.value_name("SHARE"),

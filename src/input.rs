@@ -1,13 +1,12 @@
 //! The TRACES, MODEL and formula arguments of commands.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use spoor_dsl::{FileId, StatementId, Type, nearest};
 use spoor_engine::{
-    Doubt, Engine, Fault, Key, Model, NOT_A_SPEC, Options, Part, Rule, Run, Subject, Traces, Value,
-    is_decl, is_spec, run_formulae,
+    Doubt, Engine, Fault, Model, NOT_A_SPEC, Needed, Options, Part, Rule, Run, Subject, Traces,
+    Value, compared_in, is_decl, is_spec, run_formulae,
 };
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
@@ -28,11 +27,11 @@ pub(crate) struct Input {
     pub(crate) doubt: Option<Doubt>,
 }
 
-pub(crate) fn traces(argument: &Path, options: &Options) -> Result<Traces> {
-    Ok(read(argument, options)?.traces)
+pub(crate) fn traces(argument: &Path, options: &Options, needed: Needed) -> Result<Traces> {
+    Ok(read(argument, options, needed)?.traces)
 }
 
-pub(crate) fn read(argument: &Path, options: &Options) -> Result<Input> {
+pub(crate) fn read(argument: &Path, options: &Options, needed: Needed) -> Result<Input> {
     if let Some((path, name)) = spec_and_name(argument) {
         if let Some((option, _)) = options.iter().next() {
             return Err(at(&path, format!("the `{option}` option is for data files"))
@@ -45,18 +44,11 @@ pub(crate) fn read(argument: &Path, options: &Options) -> Result<Input> {
         return Ok(Input { traces, known, doubt: run.doubt(id).cloned() });
     }
     guard::check_input(argument)?;
-    let options = options.for_reading()?;
-    let log = terminal::with_progress(
-        &format!("reading {}", visible(&argument.to_string_lossy())),
-        Default::default(),
-        |budget| match specs::is_stdin(argument) {
-            true => spoor_formats::read_from(io::stdin().lock(), "stdin", &options, &budget),
-            false => spoor_formats::read(argument, &options, &budget),
-        },
-    );
-    let log = log.map_err(Fault::from)?;
-    log.warnings.iter().for_each(|warning| terminal::warning(&warning.clone().into()));
-    Ok(Input { traces: Traces::read(Key::of(argument), log), known: Vec::new(), doubt: None })
+    let path = Some(argument).filter(|path| !specs::is_stdin(path));
+    let traces = Engine::default().load(path, options.clone(), needed, &mut Foreground)?;
+    let warnings = traces.log.iter().flat_map(|log| &log.warnings);
+    warnings.for_each(|warning| terminal::warning(&warning.clone().into()));
+    Ok(Input { traces, known: Vec::new(), doubt: None })
 }
 
 pub(crate) fn model(argument: &Path) -> Result<Model> {
@@ -130,28 +122,42 @@ fn sound(run: Run) -> Result<Run> {
     if run.has_errors() { Err(Failure::Reported) } else { Ok(run) }
 }
 
-/// The formulae in `text`, one a line, or a `.decl` file's constraints. `origin` names the text.
-/// Each comes with the doubt that the `subject` raises about it.
-pub(crate) fn formulae(
-    origin: &Path,
-    text: &str,
-    dialect: Option<Dialect>,
-    mut subject: Subject,
-) -> Result<Vec<(Rule, Option<Doubt>)>> {
-    // A Declare model was made from data, so its names are not misspelt.
-    subject.known.take_if(|_| is_decl(origin));
-    let translated = match is_decl(origin) {
-        true => Some(decl::read(text).map_err(|error| placed(origin, error.line, error))?),
-        false => dialect.map(|dialect| translate(origin, text, dialect)).transpose()?,
-    };
-    let run = run_formulae(origin, translated.as_deref().unwrap_or(text), Some(subject));
-    guard::check_spec(&run.program)?;
-    let run = sound(run)?;
-    let rules: Vec<_> = run.formulae().map(|(id, rule)| (rule, run.doubt(id).cloned())).collect();
-    if rules.is_empty() {
-        return Err(at(origin, "there is no formula here".into()).into());
+/// Formulae that a command was given, a line each, in Spoor's own spelling.
+pub(crate) struct Formulae<'a> {
+    /// Names the text.
+    origin: &'a Path,
+    text: String,
+}
+
+impl<'a> Formulae<'a> {
+    /// From a formula a line, or from a `.decl` file's constraints.
+    pub(crate) fn new(origin: &'a Path, text: &str, dialect: Option<Dialect>) -> Result<Self> {
+        let text = match (is_decl(origin), dialect) {
+            (true, _) => decl::read(text).map_err(|error| placed(origin, error.line, error))?,
+            (false, Some(dialect)) => translate(origin, text, dialect)?,
+            (false, None) => text.into(),
+        };
+        Ok(Self { origin, text })
     }
-    Ok(rules)
+
+    pub(crate) fn attributes(&self) -> Vec<String> {
+        compared_in(&self.text)
+    }
+
+    /// Each comes with the doubt that the `subject` raises about it.
+    pub(crate) fn rules(&self, mut subject: Subject) -> Result<Vec<(Rule, Option<Doubt>)>> {
+        // A Declare model was made from data, so its names are not misspelt.
+        subject.known.take_if(|_| is_decl(self.origin));
+        let run = run_formulae(self.origin, &self.text, Some(subject));
+        guard::check_spec(&run.program)?;
+        let run = sound(run)?;
+        let rules: Vec<_> =
+            run.formulae().map(|(id, rule)| (rule, run.doubt(id).cloned())).collect();
+        if rules.is_empty() {
+            return Err(at(self.origin, "there is no formula here".into()).into());
+        }
+        Ok(rules)
+    }
 }
 
 fn translate(origin: &Path, text: &str, dialect: Dialect) -> Result<String> {
@@ -168,11 +174,11 @@ fn translate(origin: &Path, text: &str, dialect: Dialect) -> Result<String> {
 }
 
 fn placed(origin: &Path, line: Option<u32>, error: spoor_formats::Error) -> Fault {
-    Fault { place: Some((origin.into(), line)), message: error.message, hint: error.hint }
+    Fault { place: Some((origin.into(), line)), ..error.into() }
 }
 
 /// `formula` as `dialect` spells it, or as Spoor does.
 pub(crate) fn spell(formula: &spoor_model::Formula, dialect: Option<Dialect>) -> Result<String> {
     let spelled = dialect.map_or_else(|| Ok(formula.to_string()), |dialect| dialect.print(formula));
-    Ok(spelled.map_err(|error| Fault { place: None, message: error.message, hint: error.hint })?)
+    Ok(spelled.map_err(|error| Fault { place: None, ..error.into() })?)
 }

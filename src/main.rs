@@ -20,6 +20,12 @@ use commands::Arguments;
 use failure::{Failure, Status};
 
 fn main() -> ExitCode {
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !spoor_formats::is_catching_panics() {
+            print_panic(panic);
+        }
+    }));
     let arguments = Arguments::parse();
     arguments.color.apply();
     let mut out = output::Stdout::new();

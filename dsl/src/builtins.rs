@@ -52,6 +52,8 @@ pub enum Takes {
     Text,
     /// One text or a list.
     Texts,
+    /// A list of texts that each have a name. Each is given as `name=text`.
+    NamedTexts,
     Word(&'static [&'static str]),
     Flag,
     /// A whole number.
@@ -269,7 +271,9 @@ impl Takes {
             number.filter(|number| !matches!(number.unit, Unit::Time(_)) && number.value >= 0.0);
         let is_share = amount.is_some_and(|number| number.value <= 1.0);
         let (fits, wanted) = match self {
-            Self::Value(_) | Self::Templates | Self::Text | Self::Texts => return Ok(()),
+            Self::Value(_) | Self::Templates | Self::Text | Self::Texts | Self::NamedTexts => {
+                return Ok(());
+            }
             Self::Word(words) => (words.contains(&text), &*format!("one of {}", words.join(", "))),
             Self::Flag => (matches!(text, "true" | "false"), "true or false"),
             Self::Count => (number.and_then(Number::count).is_some(), "a whole number"),

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use spoor_model::spelling::{SECOND, UNITS};
-use spoor_model::{Decimal, Literal, Nanos};
+use spoor_model::{Decimal, Literal, Nanos, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
@@ -106,16 +106,12 @@ fn exact_nanos(digits: &str, unit: Nanos) -> Option<Nanos> {
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let scale = 10i128.checked_pow(u32::try_from(fraction.len()).ok()?)?;
     let fraction: i128 = if fraction.is_empty() { 0 } else { fraction.parse().ok()? };
-    let scaled = whole
-        .parse::<i128>()
-        .ok()?
-        .checked_mul(scale)?
-        .checked_add(fraction)?
-        .checked_mul(unit.into())?;
-    (scaled.checked_add(scale / 2)? / scale).try_into().ok()
+    let scaled =
+        whole.parse::<i128>().ok()?.checked_mul(scale)?.checked_add(fraction)?.checked_mul(unit)?;
+    Some(scaled.checked_add(scale / 2)? / scale).filter(|&nanos| nanos <= limits::NANOS)
 }
 
 fn rounded_nanos(value: f64, unit: Nanos) -> Option<Nanos> {
     let nanos = (value * unit as f64).round();
-    (nanos < Nanos::MAX as f64).then_some(nanos as Nanos)
+    (nanos <= limits::NANOS as f64).then_some(nanos as Nanos)
 }

@@ -77,6 +77,8 @@ pub enum ExprKind {
     Without(ExprId, ExprId),
     Call(Name, Vec<Argument>),
     List(Vec<ExprId>),
+    /// An item of a list that has a name: `failed: 'Failed password'`.
+    Labelled(Name, ExprId),
 }
 
 #[derive(Clone, Debug)]
@@ -182,8 +184,12 @@ impl File {
             }
             _ => None,
         };
+        let item = |&id: &ExprId| match &statement.exprs[id].kind {
+            ExprKind::Labelled(name, value) => Some(format!("{}={}", name.text, single(*value)?)),
+            _ => single(id),
+        };
         match &statement.exprs[id].kind {
-            ExprKind::List(items) => items.iter().map(|&item| single(item)).collect(),
+            ExprKind::List(items) => items.iter().map(item).collect(),
             _ => Some(vec![single(id)?]),
         }
     }
@@ -226,7 +232,7 @@ impl ExprKind {
             Self::Name(_) | Self::String(_) | Self::Number(_) | Self::Constant(_) | Self::Last => {
                 Vec::new()
             }
-            &Self::Unary(_, _, a) => vec![a],
+            &(Self::Unary(_, _, a) | Self::Labelled(_, a)) => vec![a],
             &(Self::Binary(_, _, a, b)
             | Self::Compare(_, a, b)
             | Self::Where(a, b)

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use spoor_dsl::{Diagnostic, Location, Span};
+use spoor_formats::Survey;
 use spoor_learner::{formula, mining};
 use spoor_model::reasoning::Undecided;
 use spoor_model::spelling::visible;
@@ -15,11 +16,13 @@ pub struct Fault {
     pub hint: Option<String>,
     /// The data file that is at fault, and the line if it is known.
     pub place: Option<(PathBuf, Option<u32>)>,
+    /// What that file holds, if it is raw text whose events have to be named.
+    pub survey: Option<Box<Survey>>,
 }
 
 impl Fault {
     pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), hint: None, place: None }
+        Self { message: message.to_string(), hint: None, place: None, survey: None }
     }
 
     /// Stands in for the result of work that panicked.
@@ -77,6 +80,7 @@ impl From<spoor_formats::Error> for Fault {
             message: error.message,
             hint: error.hint,
             place: error.path.map(|path| (path, error.line)),
+            survey: error.survey,
         }
     }
 }

@@ -19,6 +19,11 @@ pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
     )
 }
 
+/// The attributes that `text`, a formula a line, compares.
+pub fn compared_in(text: &str) -> Vec<String> {
+    crate::named::named_attributes(&check(Path::new(""), parse_formulae(text), &Disk, builtins()))
+}
+
 /// Whether a file's name says that it holds a Declare model.
 pub fn is_decl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("decl"))
@@ -27,11 +32,8 @@ pub fn is_decl(path: &Path) -> bool {
 /// The constraints in the text of a `.decl` file.
 pub(crate) fn read_decl(path: &Path, text: &str) -> Result<Rules, Fault> {
     let at = |line| Some((path.to_owned(), line));
-    let source = spoor_formats::decl::read(text).map_err(|error| Fault {
-        place: at(error.line),
-        message: error.message,
-        hint: error.hint,
-    })?;
+    let source = spoor_formats::decl::read(text)
+        .map_err(|error| Fault { place: at(error.line), ..error.into() })?;
     let run = run_formulae(path, &source, None);
     match run.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         Some(error) => Err(Fault {

@@ -64,13 +64,12 @@ impl Sample {
     /// on a question that a log left open.
     fn require(&self, attributes: &[String], from: Option<&Formula>) -> Result<(), Fault> {
         self.sources.iter().try_for_each(|traces| {
-            let is_read = |open: &str| {
-                let is_it =
-                    |name: &String| traces.set.column(name).is_some_and(|it| it.name() == open);
-                attributes.iter().any(|name| name == "all" || is_it(name))
-            };
-            traces
-                .require_answers(|topic| matches!(topic, Topic::Numbers(name) if is_read(name)))?;
+            let named = attributes.iter().filter_map(|name| Some(traces.set.column(name)?.name()));
+            let all = attributes
+                .iter()
+                .filter(|name| *name == "all")
+                .flat_map(|_| traces.set.attribute_names());
+            traces.require_values(&named.chain(all).collect::<Vec<_>>(), true)?;
             from.map_or(Ok(()), |formula| traces.require(formula))
         })
     }
@@ -210,6 +209,9 @@ pub fn mine(
         )
     };
     let shapes: Vec<_> = templates.iter().map(shape).collect();
+    let read =
+        templates.iter().flat_map(|it| [&it.rule.formula].into_iter().chain(&it.rule.trigger));
+    let traces = &traces.with_attributes_of(read);
     let mined = within(given, budget, |budget| mining::mine(traces, &shapes, &options, budget))??;
     let rule = |mined: mining::Rule| {
         let template = &templates[mined.template];

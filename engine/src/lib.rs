@@ -12,7 +12,9 @@ mod formulae;
 mod job;
 mod learning;
 mod lints;
+mod loader;
 mod named;
+mod needed;
 mod options;
 mod reasoned;
 mod run;
@@ -31,15 +33,16 @@ pub use fault::Fault;
 pub use files::{
     Disk, NOT_A_SPEC, describe, is_spec, open_regular, project_files, read_spec, read_text,
 };
-pub use formulae::{is_decl, run_formulae};
+pub use formulae::{compared_in, is_decl, run_formulae};
 pub use job::{Finished, Inline, Job, JobKind, Scheduler};
 pub use learning::{Finding, Learning, Sample, learn_automaton, learn_formula, mine};
 pub use named::named_paths;
+pub use needed::Needed;
 pub use options::{Options, builtins};
 pub use reasoned::Reasoned;
 pub use run::{Engine, Outcome, Part, Run, Score, Settings};
 pub use spoor_learner::formula::repair;
-pub use statistics::{Spread, Statistics};
+pub use statistics::{AttributeUse, Spread, Statistics};
 pub use tally::{Counts, Tally};
 pub use value::{Model, Quantity, Rule, Rules, Style, Template, Traces, Truth, Value};
 pub use watched::Watched;

@@ -1,9 +1,9 @@
-//! The paths that a spec names, found without running it.
+//! The paths and the attributes that a spec names, found without running it.
 
 use std::path::PathBuf;
 
 use spoor_dsl::syntax::ExprKind;
-use spoor_dsl::{Kind, Module, Program};
+use spoor_dsl::{FileId, Kind, Meaning, Module, Program};
 
 /// The files, folders and globs that a spec and its imports name in `import` and `load`, whether
 /// or not those statements would run.
@@ -19,6 +19,32 @@ pub fn named_paths(program: &Program) -> Vec<PathBuf> {
     paths.sort();
     paths.dedup();
     paths
+}
+
+/// The attributes that a spec and its imports compare, or let a learner compare.
+pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
+    let mut names = Vec::new();
+    for &id in program.order.iter().filter(|id| id.file != FileId::PRELUDE) {
+        let (statement, file) = (program.statement(id), &program.module(id.file).file);
+        for (expr, meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
+            match (&expr.kind, meaning) {
+                (ExprKind::Name(name) | ExprKind::String(name), Meaning::Attribute) => {
+                    names.push(name.clone())
+                }
+                (ExprKind::Call(_, arguments), _) => {
+                    let given = arguments
+                        .iter()
+                        .filter(|it| it.name.as_ref().is_some_and(|it| it.text == "attributes"));
+                    names
+                        .extend(given.filter_map(|it| file.literal(statement, it.value)).flatten());
+                }
+                _ => {}
+            }
+        }
+    }
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 fn loaded(module: &Module) -> Vec<PathBuf> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use spoor_dsl::{Builtins, Number, OptionTables, Parameter, Takes, Type};
 use spoor_learner::gnn;
+use spoor_model::spelling::{name, quoted};
 
 use crate::Fault;
 
@@ -100,6 +101,7 @@ pub fn builtins() -> &'static Builtins {
         let load = spoor_formats::OPTIONS.iter().map(|info| {
             let takes = match info.words {
                 ["true", "false"] => Takes::Flag,
+                [] if info.named => Takes::NamedTexts,
                 [] if info.list => Takes::Texts,
                 [] => Takes::Text,
                 words => Takes::Word(words),
@@ -136,7 +138,27 @@ impl Options {
         self.0.iter().map(|(&name, values)| (name, values.as_slice()))
     }
 
-    pub fn for_reading(&self) -> Result<spoor_formats::Options, Fault> {
+    /// The options as a call in a spec has them, each after a comma.
+    pub fn as_arguments(&self) -> String {
+        let argument = |(option, values): (&str, &[String])| {
+            let is_named =
+                spoor_formats::OPTIONS.iter().any(|info| info.name == option && info.named);
+            let item = |value: &String| match value.split_once('=').filter(|_| is_named) {
+                Some((label, value)) => format!("{}: {}", name(label.trim()), quoted(value)),
+                None => quoted(value),
+            };
+            match values {
+                [only] if !is_named => format!(", {option}: {}", item(only)),
+                _ => format!(
+                    ", {option}: [{}]",
+                    values.iter().map(item).collect::<Vec<_>>().join(", ")
+                ),
+            }
+        };
+        self.iter().map(argument).collect()
+    }
+
+    pub(crate) fn for_reading(&self) -> Result<spoor_formats::Options, Fault> {
         let mut options = spoor_formats::Options::default();
         for (name, values) in self.iter() {
             options.set(name, values)?;
@@ -166,7 +188,10 @@ impl Options {
     }
 
     pub(crate) fn duration(&self, name: &str) -> Option<Duration> {
-        self.parsed(name)?.nanos().ok().map(|nanos| Duration::from_nanos(nanos.unsigned_abs()))
+        self.parsed(name)?
+            .nanos()
+            .ok()
+            .map(|nanos| Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX)))
     }
 
     fn parsed(&self, name: &str) -> Option<Number> {

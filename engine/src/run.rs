@@ -1,5 +1,6 @@
 //! Runs a checked spec, statement by statement.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
@@ -10,11 +11,13 @@ use spoor_model::{Comparison, Node};
 use crate::audit::{Audit, Doubt, Subject};
 use crate::cache::{Cache, Shared};
 use crate::evaluate::{Evaluator, Product};
+use crate::loader::Request;
 use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
 use crate::tally::{self, Groups};
 use crate::{
-    Assertion, Counts, Key, Rule, Scheduler, Tally, Template, Traces, Value, Watched, lints,
+    Assertion, Counts, Fault, Key, Needed, Options, Rule, Scheduler, Tally, Template, Traces,
+    Value, Watched, lints,
 };
 
 /// Runs specs, and keeps what one run computed for the next.
@@ -96,6 +99,24 @@ impl Engine {
 
     pub fn run(&self, program: Arc<Program>, scheduler: &mut dyn Scheduler) -> Run {
         self.run_part(program, &Part::default(), scheduler)
+    }
+
+    /// Reads traces as `load` does, from standard input if there is no `path`. The `scheduler` must
+    /// finish each job at once.
+    pub fn load(
+        &self,
+        path: Option<&Path>,
+        options: Options,
+        needed: Needed,
+        scheduler: &mut dyn Scheduler,
+    ) -> Result<Traces, Fault> {
+        let title = path.map_or("-".into(), |path| path.to_string_lossy().into());
+        let stamp = path.map_or(Key::of(()), |path| Watched::data(path).stamp);
+        let request = Request { path: path.map(Into::into), title, stamp, options, needed };
+        Session::new(self, scheduler).load(request).map_err(|halt| match halt {
+            Halt::Fault(fault) => fault,
+            Halt::Errors(_) | Halt::Waiting(_) => Fault::bug(),
+        })
     }
 
     pub fn run_part(

@@ -8,6 +8,7 @@ use spoor_dsl::{Diagnostic, FileId, StatementId};
 use spoor_model::Budget;
 
 use crate::cache::Shared;
+use crate::needed::Needed;
 use crate::{Engine, Fault, Job, JobKind, Key, Scheduler, Watched};
 
 pub(crate) struct Session<'a> {
@@ -18,6 +19,8 @@ pub(crate) struct Session<'a> {
     /// Keeps what this run used in the cache.
     pub(crate) held: Vec<Shared>,
     pub(crate) watched: Vec<Watched>,
+    /// The attributes that the spec names. The first `load` finds them.
+    pub(crate) needed: Option<Needed>,
 }
 
 /// Why an evaluation gave no value.
@@ -54,7 +57,7 @@ impl Task {
 impl<'a> Session<'a> {
     pub(crate) fn new(engine: &'a Engine, scheduler: &'a mut dyn Scheduler) -> Self {
         let statement = StatementId { file: FileId::ROOT, index: 0 };
-        Self { engine, scheduler, statement, held: Vec::new(), watched: Vec::new() }
+        Self { engine, scheduler, statement, held: Vec::new(), watched: Vec::new(), needed: None }
     }
 
     /// Quick work: done now, unless it is cached.

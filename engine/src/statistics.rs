@@ -16,6 +16,15 @@ pub struct Statistics {
     pub seconds: Option<Spread>,
     /// Those that occur, each with its steps and its traces, the commonest first.
     pub propositions: Vec<(String, usize, usize)>,
+    /// Those that have a value.
+    pub attributes: Vec<AttributeUse>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AttributeUse {
+    pub name: String,
+    pub is_on_cases: bool,
+    pub is_on_steps: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +51,17 @@ impl Statistics {
         let mut propositions: Vec<_> =
             counted.map(|(name, (steps, traces))| (name.to_owned(), steps, traces)).collect();
         propositions.sort_by_key(|&(_, steps, _)| Reverse(steps));
+        let attribute = |name| {
+            let column = set.column(name)?;
+            let (is_on_cases, is_on_steps) = (column.is_on_traces(), column.is_on_steps());
+            (is_on_cases || is_on_steps).then(|| AttributeUse {
+                name: name.into(),
+                is_on_cases,
+                is_on_steps,
+            })
+        };
         Self {
+            attributes: set.attribute_names().filter_map(attribute).collect(),
             positive: labelled(true),
             negative: labelled(false),
             variants: set.iter().map(Trace::symbols).collect::<HashSet<_>>().len(),

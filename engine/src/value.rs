@@ -6,7 +6,8 @@ use spoor_dsl::{Number, Unit};
 use spoor_formats::{Log, Topic};
 use spoor_model::automaton::{Automaton, Outlier};
 use spoor_model::{
-    Arena, Decimal, Formula, Literal, Node, NodeId, Relation, Stop, TraceSet, explain, spelling,
+    Arena, Budget, Decimal, Formula, Literal, Node, NodeId, Relation, Stop, TraceSet, explain,
+    spelling,
 };
 
 use crate::{Fault, Finding, Key, Learning};
@@ -142,7 +143,7 @@ impl Traces {
     }
 
     /// The traces of `log`, under a key that stands for its content.
-    pub fn read(key: Key, log: Log) -> Self {
+    pub(crate) fn read(key: Key, log: Log) -> Self {
         Self::whole(Origin { set: log.traces.clone(), key, log: Some(Arc::new(log)) })
     }
 
@@ -161,9 +162,9 @@ impl Traces {
 
     /// Stops with the question that its log left open, if one has a topic that `matters`.
     pub fn require_answers(&self, matters: impl Fn(&Topic) -> bool) -> Result<(), Fault> {
-        let mut questions = self.origin.log.iter().flat_map(|log| &log.questions);
+        let mut questions = self.origin.log.iter().flat_map(|log| log.questions());
         let open = questions.find(|question| matters(&question.topic));
-        open.map_or(Ok(()), |question| Err(question.error.clone().into()))
+        open.map_or(Ok(()), |question| Err(question.error.into()))
     }
 
     /// Stops if the verdicts of `formula` depend on a question that the log left open.
@@ -173,28 +174,33 @@ impl Traces {
 
     /// The open question that one operator or comparison depends on.
     pub(crate) fn question(&self, node: &Node) -> Option<Fault> {
-        let matters = |topic: &Topic| match (topic, node) {
-            (Topic::Times, _) => node.needs_times(),
-            (Topic::Numbers(name), Node::Comparison(test)) => {
-                test.literal.number().is_some()
-                    && self.set.column(&test.attribute).is_some_and(|it| it.name() == name)
+        match node {
+            Node::Comparison(test) => {
+                let name = self.set.column(&test.attribute)?.name();
+                self.require_values(&[name], test.literal.number().is_some()).err()
             }
-            (Topic::Numbers(_), _) => false,
-        };
-        self.require_answers(matters).err()
+            _ if node.needs_times() => self.require_answers(|topic| *topic == Topic::Times).err(),
+            _ => None,
+        }
+    }
+
+    /// Stops if these attributes cannot be read from their file, or not `as_numbers`.
+    pub(crate) fn require_values(&self, names: &[&str], as_numbers: bool) -> Result<(), Fault> {
+        let Some(log) = &self.origin.log else { return Ok(()) };
+        log.decode(names.iter().copied(), &Budget::default())?;
+        self.require_answers(|topic| {
+            as_numbers && matches!(topic, Topic::Numbers(name) if names.contains(&&**name))
+        })
     }
 
     /// The same traces: the positive ones, the negative ones, and then those without a label.
     #[must_use]
     pub fn positives_first(self) -> Self {
-        let rank =
-            |&index: &usize| self.set.trace(index).label().map_or(2, |label| u8::from(!label));
-        let mut order: Vec<_> = (0..self.set.len()).collect();
-        if order.is_sorted_by_key(rank) {
+        let set = self.set.positives_first();
+        if set.iter().zip(self.set.iter()).all(|(new, old)| new.number() == old.number()) {
             return self;
         }
-        order.sort_by_key(rank);
-        self.derive(Key::of(("sorted", self.key)), self.set.select(order))
+        self.derive(Key::of(("sorted", self.key)), set)
     }
 
     /// A set that was made from this one.

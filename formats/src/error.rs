@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use spoor_model::spelling;
+use spoor_model::{Source, limits, spelling};
+
+use crate::survey::Survey;
 
 /// Why a file could not be read or written. The message and the hint are safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +17,8 @@ pub struct Error {
     pub message: String,
     /// What to do about it. Names the option that settles it, if one does.
     pub hint: Option<String>,
+    /// What the file holds, if it is raw text that the `events` option would read.
+    pub survey: Option<Box<Survey>>,
 }
 
 /// Something the user should know about a file that was read or written all the same.
@@ -31,8 +35,11 @@ pub struct Question {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Topic {
-    /// The times are numbers of an unknown unit. They have put the steps in order, and are not kept.
+    /// The lengths of time are not known, as when times are numbers of an unknown unit. They have
+    /// put the steps in order, and are not kept.
     Times,
+    /// The dates are not known, as when they have no year. The traces have some stand-in.
+    Dates,
     /// This attribute has values such as `1,250`, which could be two numbers.
     Numbers(String),
 }
@@ -41,7 +48,8 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(message: impl AsRef<str>) -> Self {
-        Self { path: None, line: None, message: spelling::visible(message.as_ref()), hint: None }
+        let message = spelling::visible(message.as_ref());
+        Self { path: None, line: None, message, hint: None, survey: None }
     }
 
     pub(crate) fn hint(self, hint: impl AsRef<str>) -> Self {
@@ -53,8 +61,41 @@ impl Error {
         Self { line: self.line.or((line > 0).then_some(line)), ..self }
     }
 
+    /// Sets the file unless it is known already.
     pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self { path: Some(path.to_owned()), ..self }
+        Self { path: self.path.or_else(|| Some(path.to_owned())), ..self }
+    }
+
+    pub(crate) fn at_place(self, (source, line): (Option<&Source>, u32)) -> Self {
+        if let Some(Source::File(path)) = source { self.at(line).in_file(path) } else { self }
+    }
+
+    /// The same at the place of `other`.
+    pub(crate) fn placed_as(self, other: &Self) -> Self {
+        Self { path: other.path.clone(), line: other.line, ..self }
+    }
+
+    /// The warning for a last record that has this fault because it is still being written.
+    pub(crate) fn into_unfinished(self) -> Warning {
+        Self::new("the last record is unfinished, and is left out")
+            .hint(format!("if the file is not being written, it is cut short: {}", self.message))
+            .placed_as(&self)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new("reading was cancelled")
+    }
+
+    pub(crate) fn too_large() -> Self {
+        Self::new(format!("the file is larger than the limit of {} GiB", limits::DATA_BYTES >> 30))
+    }
+
+    pub(crate) fn too_many_columns() -> Self {
+        Self::new(format!(
+            "the log is past the limit of {} columns or keys, with names of up to {} bytes",
+            limits::COLUMNS,
+            limits::COLUMN_NAME_BYTES
+        ))
     }
 
     pub(crate) fn not_utf8() -> Self {

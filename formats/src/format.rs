@@ -1,70 +1,108 @@
-//! The formats and their names.
+//! The formats: a row for each, with its names, how it is recognised and how it is read.
 
 use std::fmt;
 use std::path::Path;
 
-/// A kind of file that holds traces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// A table with an event a row.
-    Csv,
-    /// The process miners' XML, IEEE 1849.
-    Xes,
-    /// JSON or JSON Lines: events, or traces with nested events.
-    Json,
-    /// OpenTelemetry spans as JSON.
-    Otlp,
-    Parquet,
-    /// Lines of text, read through a regular expression.
-    Text,
-    /// An event a line, with `--` after each trace.
-    Texada,
-    /// The `.trace` samples of Scarlet and flie.
-    Trace,
-    /// Scarlet's `.words`, with a letter a step.
-    Words,
-    /// The JSON samples of GLTLf and BayesLTL.
-    Gltlf,
-    /// The JSON samples of Bolt's benchmark suite.
-    Bolt,
-    /// flie's JSON samples.
-    Flie,
-    Abbadingo,
-    Pautomac,
-    /// Abbadingo with attributes.
-    Flexfringe,
-    /// Spoor's own language. This crate only writes it.
-    Spoor,
+use crate::builder::LogBuilder;
+use crate::error::{Error, Result};
+use crate::open::{Binary, Input, Seekable, extension, utf8};
+use crate::options::Options;
+use crate::pipeline::Pipeline;
+use crate::readers::head::{Fit, Head};
+use crate::readers::json::{Document, Object, first_value, opens_json};
+use crate::readers::samples::json::{BOLT, FLIE, GLTLF};
+use crate::readers::samples::{abbadingo, scarlet, texada};
+use crate::readers::spans::{Spans, chrome, console, jaeger, otlp, zipkin};
+use crate::readers::{csv, json, logfmt, ocel, parquet, text, xes, xlsx};
+
+/// What a format's reader takes, and what it fills.
+#[derive(Clone, Copy)]
+pub(crate) enum Reader {
+    /// Rows that can be read again for one more column, without all the rest.
+    Rows(fn(&mut Input<'_>, &mut Pipeline) -> Result<()>),
+    /// Rows that have to be parsed whole, so that all their columns are decoded at once.
+    Records(fn(&mut Input<'_>, &mut Pipeline) -> Result<()>),
+    File(Binary, fn(Box<dyn Seekable>, &mut Pipeline) -> Result<()>),
+    Tracer(fn(&mut Input<'_>, &mut Spans, &mut LogBuilder) -> Result<()>),
+    Sample(fn(&mut Input<'_>, &mut LogBuilder) -> Result<()>),
 }
 
-/// The names, in the order of [`ALL`]. All but the last can be read.
-pub(crate) const NAMES: [&str; 16] = [
-    "csv",
-    "xes",
-    "json",
-    "otlp",
-    "parquet",
-    "text",
-    "texada",
-    "trace",
-    "words",
-    "gltlf",
-    "bolt",
-    "flie",
-    "abbadingo",
-    "pautomac",
-    "flexfringe",
-    "spoor",
-];
+struct Row {
+    format: Format,
+    /// Its name, and then any other extensions that stand for it.
+    names: &'static [&'static str],
+    fit: fn(&Head<'_>) -> Fit,
+    reader: Reader,
+}
 
-const ALL: [Format; 16] = {
-    use Format::*;
-    [
-        Csv, Xes, Json, Otlp, Parquet, Text, Texada, Trace, Words, Gltlf, Bolt, Flie, Abbadingo,
-        Pautomac, Flexfringe, Spoor,
-    ]
-};
+macro_rules! formats {
+    ($($(#[$doc:meta])* $format:ident [$name:literal $(, $more:literal)*], $fit:expr, $reader:expr;)*) => {
+        /// A kind of file that holds traces.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            $($(#[$doc])* $format,)*
+            /// Spoor's own language. This crate only writes it.
+            Spoor,
+        }
+
+        /// The names of the formats that can be read.
+        pub(crate) const READABLE: &[&str] = &[$($name),*];
+
+        const ROWS: &[Row] = {
+            use Reader::{File, Records, Rows, Sample, Tracer};
+            &[$(Row { format: Format::$format, names: &[$name $(, $more)*], fit: $fit, reader: $reader }),*]
+        };
+    };
+}
+
+// Of the formats that fit a file equally well, the first is taken.
+formats! {
+    Parquet ["parquet"], never, File(Binary::Parquet, parquet::read);
+    /// An Excel workbook.
+    Xlsx ["xlsx"], never, File(Binary::Workbook, xlsx::read);
+    /// The process miners' XML, IEEE 1849.
+    Xes ["xes"], xes::fit, Records(xes::read);
+    /// OpenTelemetry's spans and log records as JSON.
+    Otlp ["otlp"], otlp::fit, Tracer(otlp::read);
+    /// Spans from OpenTelemetry's console exporters.
+    Console ["console"], console::fit, Tracer(console::read);
+    Jaeger ["jaeger"], jaeger::fit, Tracer(jaeger::read);
+    Zipkin ["zipkin"], zipkin::fit, Tracer(zipkin::read);
+    /// Chrome's trace events.
+    Chrome ["chrome"], chrome::fit, Tracer(chrome::read);
+    /// An object-centric event log, as JSON or CSV.
+    Ocel ["ocel", "jsonocel"], ocel::fit, Records(ocel::read);
+    /// The JSON samples of GLTLf and BayesLTL.
+    Gltlf ["gltlf"], |head| GLTLF.fit(head), Sample(|input, log| GLTLF.read(input, log));
+    /// The JSON samples of Bolt's benchmark suite.
+    Bolt ["bolt"], |head| BOLT.fit(head), Sample(|input, log| BOLT.read(input, log));
+    /// flie's JSON samples.
+    Flie ["flie"], |head| FLIE.fit(head), Sample(|input, log| FLIE.read(input, log));
+    /// JSON or JSON Lines: events, or traces with nested events.
+    Json ["json", "jsonl", "ndjson"], json::fit, Rows(json::read);
+    Abbadingo ["abbadingo"], abbadingo::fit, Sample(abbadingo::read);
+    Pautomac ["pautomac"], never, Sample(abbadingo::read);
+    /// Abbadingo with attributes.
+    Flexfringe ["flexfringe"], never, Sample(abbadingo::read);
+    /// The `.trace` samples of Scarlet and flie.
+    Trace ["trace"], scarlet::fit_trace, Sample(scarlet::read_trace);
+    /// Scarlet's `.words`, with a letter or a word a step.
+    Words ["words"], never, Sample(scarlet::read_words);
+    /// An event a line, with `--` after each trace.
+    Texada ["texada"], texada::fit, Sample(texada::read);
+    /// A line of `key=value` pairs for each event.
+    Logfmt ["logfmt"], logfmt::fit, Rows(logfmt::read);
+    /// A table with an event a row.
+    Csv ["csv", "tsv"], csv::fit, Rows(csv::read);
+    /// Lines of text, read through regular expressions.
+    Text ["text"], |_| Fit::Likely, Records(text::read);
+}
+
+/// For a format that only its name or its first bytes can tell.
+fn never(_: &Head<'_>) -> Fit {
+    Fit::No
+}
 
 impl Format {
     /// The formats that [`write`](crate::write()) takes.
@@ -72,16 +110,14 @@ impl Format {
 
     /// The word that the `format` option takes.
     pub fn name(self) -> &'static str {
-        NAMES[self as usize]
+        READABLE.get(self as usize).unwrap_or(&"spoor")
     }
 
     /// The format of this name or file extension, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        match name.to_ascii_lowercase().as_str() {
-            "jsonl" | "ndjson" => Some(Self::Json),
-            "tsv" => Some(Self::Csv),
-            name => ALL.into_iter().find(|format| format.name() == name),
-        }
+        let is_it = |other: &&str| other.eq_ignore_ascii_case(name);
+        let found = ROWS.iter().find(|row| row.names.iter().any(is_it)).map(|row| row.format);
+        found.or(is_it(&"spoor").then_some(Self::Spoor))
     }
 
     /// The one of [`Self::WRITABLE`] that a path's extension stands for, looking past `.gz`.
@@ -90,15 +126,55 @@ impl Format {
         Self::WRITABLE.iter().copied().find(|format| format.name() == extension)
     }
 
-    /// The format that a path's extension stands for, looking past `.gz`.
-    pub(crate) fn from_path(path: &Path) -> Option<Self> {
-        Self::from_name(&extension(path)?)
+    pub(crate) fn reader(self) -> Result<Reader> {
+        let row = ROWS.get(self as usize).map(|row| row.reader);
+        row.ok_or_else(|| {
+            Error::new("this is a spec, not a log").hint("a spec is read with `import`")
+        })
     }
-}
 
-fn extension(path: &Path) -> Option<String> {
-    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-    Some(name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1.to_owned())
+    pub(crate) fn of_binary(binary: Binary) -> Self {
+        let row = ROWS.iter().find(|row| matches!(row.reader, Reader::File(it, _) if it == binary));
+        row.expect("each has a row").format
+    }
+
+    /// Tells a text's format from the options, its start and its name. `format: json` stands for
+    /// any format in JSON.
+    pub(crate) fn of_text(input: &mut Input<'_>, path: &Path, options: &Options) -> Result<Self> {
+        // Exports pad text with NULs too, but not at their very start.
+        if input.rest().iter().take(4).any(|&byte| byte == 0) {
+            return Err(Error::new(
+                "this file is not text, or it is UTF-16 without a byte-order mark",
+            )
+            .hint("name its encoding with the `encoding` option, such as `utf-16le`"));
+        }
+        let (given, is_json) = (options.format.and_then(Self::from_name), opens_json(input.rest()));
+        let is_empty = input.rest().trim_ascii().is_empty();
+        match given {
+            Some(format @ (Self::Text | Self::Texada)) => return Ok(format),
+            None if !options.pattern.is_empty() => return Ok(Self::Text),
+            None if options.events.is_some() && (is_empty || options.trace_separator.is_some()) => {
+                return Ok(Self::Text);
+            }
+            None if options.trace_separator.is_some() || options.step_separator.is_some() => {
+                return Ok(Self::Texada);
+            }
+            _ if is_empty => return Err(Error::new("the file is empty")),
+            Some(format) if format != Self::Json || !is_json => return Ok(format),
+            _ => {}
+        }
+        let first = if is_json { first_value(input)? } else { None };
+        let document =
+            Document::new(first.map_or(Ok(""), |range| utf8(&input.rest()[range], 1))?, 1);
+        let object = document.whole().and_then(Object::new).unwrap_or_default();
+        let text = String::from_utf8_lossy(&input.rest()[..input.rest().len().min(1 << 20)]);
+        let head = Head { text: text.trim_start(), object, options };
+        let fits: Vec<_> = ROWS.iter().map(|row| (row.fit)(&head)).collect();
+        let first = |fit| ROWS.iter().zip(&fits).find(|it| *it.1 == fit).map(|it| it.0.format);
+        let by_name =
+            extension(path).and_then(|it| Self::from_name(&it)).filter(|&it| it != Self::Text);
+        Ok(first(Fit::Sure).or(by_name).or(first(Fit::Likely)).unwrap_or(Self::Text))
+    }
 }
 
 impl fmt::Display for Format {

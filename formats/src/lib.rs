@@ -22,17 +22,26 @@
 //! # Ok::<(), spoor_formats::Error>(())
 //! ```
 
-mod detect;
+mod assemble;
+mod builder;
+mod calendar;
+mod cells;
+mod decimal;
+mod decode;
+mod deferred;
 mod error;
-mod events;
-mod files;
 mod format;
-mod input;
-mod json;
+mod load;
+mod notes;
+mod open;
 mod options;
+mod panics;
+mod pipeline;
 mod read;
-mod reading;
-mod samples;
+mod readers;
+mod schema;
+mod settings;
+mod survey;
 mod table;
 mod time;
 mod write;
@@ -41,8 +50,11 @@ pub mod decl;
 pub mod dialect;
 
 pub use error::{Error, Question, Topic, Warning};
-pub use files::files;
 pub use format::Format;
-pub use options::{OPTIONS, OptionInfo, Options};
+pub use open::files;
+pub use options::Options;
+pub use panics::is_catching_panics;
 pub use read::{Log, read, read_from};
+pub use settings::{OPTIONS, OptionInfo};
+pub use survey::{LineTemplate, Survey};
 pub use write::write;

@@ -1,16 +1,23 @@
 //! From a path or a stream to a [`Log`].
 
-use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
-use spoor_model::{Budget, TraceSet};
+use spoor_model::{Budget, Names, StepValues, TraceSet, Values, ValuesBuilder};
+use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Question, Result, Warning, shown};
-use crate::input::Input;
-use crate::reading::Reading;
-use crate::{Format, Options, detect, events, files, json, samples};
+use crate::builder::{Column, LogBuilder};
+use crate::decode::Selection;
+use crate::deferred::DeferredColumns;
+use crate::error::{Error, Question, Topic, Warning, shown};
+use crate::format::{Format, Reader};
+use crate::load::{Files, Loaded, Loader};
+use crate::options::Options;
+
+/// Activities that are searched for two that look alike.
+const COMPARED: usize = 10_000;
 
 /// Traces, and how they were read.
 #[derive(Clone, Debug)]
@@ -23,35 +30,24 @@ pub struct Log {
     /// What was chosen or worked out, as names and values to show: `("separator", "comma")`.
     pub details: Vec<(String, String)>,
     pub warnings: Vec<Warning>,
-    /// At most one for each topic.
-    pub questions: Vec<Question>,
     /// The operators that a `.trace` or `.words` file allows, in Spoor's spelling, if it lists some.
     pub operators: Option<Vec<String>>,
+    /// At most one for each topic.
+    questions: Vec<Question>,
+    deferred: Option<Arc<DeferredColumns>>,
 }
 
 /// Reads a file, a folder or a glob. `budget` can cancel and gets progress; its limit does not apply.
 ///
 /// # Errors
 /// If a file cannot be opened, is malformed, ambiguous or past a limit, or changes while it is
-/// read, or if `budget` is cancelled.
+/// read in another way than by growing, or if `budget` is cancelled.
 pub fn read(path: &Path, options: &Options, budget: &Budget) -> Result<Log, Error> {
-    let paths = files(path)?;
-    let size = paths.iter().filter_map(|path| path.metadata().ok()).map(|data| data.len()).sum();
-    let mut meter = Meter { budget: budget.clone().with_work(size), done: 0, reported: 0 };
-    let mut reading = Reading::new(options, budget, paths != [path]);
-    if reading.in_collection {
-        reading.detail("files", paths.len().to_string());
-    }
-    let mut formats = Vec::new();
-    for path in &paths {
-        formats
-            .push(read_file(path, &mut meter, &mut reading).map_err(|error| error.in_file(path))?);
-    }
-    let mut log = reading.finish(formats[0]);
-    if paths.len() > 1 {
-        log.warnings.extend(split_case(&log.traces).map(|warning| warning.in_file(path)));
-    }
-    Ok(log)
+    let files = Files::list(path)?;
+    let needed = options.needed.as_deref().filter(|_| files.are_regular());
+    let selection = needed.map_or_else(Selection::default, Selection::of);
+    let loaded = Loader::new(Arc::new(options.clone()), selection, budget).files(&files);
+    Ok(Log::new(loaded.map_err(|error| error.in_file(path))?, Some(files)))
 }
 
 /// Reads a stream, such as standard input. `name` stands for it in messages and sources.
@@ -64,84 +60,141 @@ pub fn read_from(
     options: &Options,
     budget: &Budget,
 ) -> Result<Log, Error> {
-    let name = name.as_ref();
-    let mut reading = Reading::new(options, budget, false);
-    let format = read_stream(reader, name, &mut reading).map_err(|error| error.in_file(name))?;
-    Ok(reading.finish(format))
+    let loader = Loader::new(Arc::new(options.clone()), Selection::default(), budget);
+    Ok(Log::new(loader.stream(reader, name.as_ref())?, None))
 }
 
-fn read_file(path: &Path, meter: &mut Meter, reading: &mut Reading<'_>) -> Result<Format> {
-    let stamp = |data: Metadata| data.is_file().then(|| (data.len(), data.modified().ok()));
-    let file = File::open(path)?;
-    let before = stamp(file.metadata()?);
-    let outcome = read_stream(Metered { file: &file, meter }, path, reading);
-    // Checked first, since a half-written row is not the fault to report.
-    if stamp(file.metadata()?) != before {
-        return Err(Error::new("the file changed while it was read")
-            .hint("try again when it is complete, or read a copy"));
-    }
-    outcome
-}
-
-fn read_stream(reader: impl Read, path: &Path, reading: &mut Reading<'_>) -> Result<Format> {
-    reading.start_file(path.to_owned());
-    let input = &mut Input::open(reader, reading.options.encoding, reading.budget)?;
-    let format = detect::format(input.head(), path, reading)?;
-    match format {
-        Format::Csv => events::csv::read(input, reading)?,
-        Format::Xes => events::xes::read(input, reading)?,
-        Format::Parquet => events::parquet::read(input, reading)?,
-        Format::Text => events::text::read(input, reading)?,
-        Format::Texada => samples::texada::read(input, reading)?,
-        Format::Trace => samples::scarlet::read_trace(input, reading)?,
-        Format::Words => samples::scarlet::read_words(input, reading)?,
-        Format::Abbadingo | Format::Pautomac | Format::Flexfringe => {
-            return samples::abbadingo::read(input, reading);
+impl Log {
+    fn new(Loaded { mut log, format }: Loaded, files: Option<Files>) -> Self {
+        let mut columns = settled_columns(&mut log);
+        let LogBuilder {
+            options, mut traces, mut notes, operators, convention, in_collection, ..
+        } = log;
+        // They are known even if no line is of their kind.
+        let kinds = options.events.iter().flat_map(|kinds| &kinds.patterns);
+        kinds.for_each(|(name, _)| _ = traces.proposition(name));
+        let mut names = Names::default();
+        columns
+            .iter()
+            .filter(|(_, column)| column.is_deferred)
+            .for_each(|(name, _)| _ = names.intern(name));
+        let deferred = files.map(|files| {
+            Arc::new(DeferredColumns::new(files, Arc::clone(&options), convention, names))
+        });
+        let traces = traces.build_with(|name, of_steps, of_traces| {
+            let column = columns.remove(name).unwrap_or_default();
+            let number = deferred.as_ref().and_then(|it| Some((it, it.names.find(name)?)));
+            let of_steps = match number {
+                Some((file, number)) => {
+                    StepValues::Deferred(Arc::clone(file) as _, number as usize)
+                }
+                None => StepValues::Ready(merged(of_steps, column.of_steps)),
+            };
+            (of_steps, merged(of_traces, column.of_traces))
+        });
+        let traces = traces.positives_first().renumbered();
+        notes.finish();
+        if options.events.is_none()
+            && matches!(
+                format.reader(),
+                Ok(Reader::Rows(_) | Reader::Records(_) | Reader::File(..))
+            )
+        {
+            let warning = lookalikes(traces.propositions().take(COMPARED));
+            notes
+                .warnings
+                .extend(warning.map(|it| if in_collection { it } else { it.in_file(&notes.path) }));
         }
-        Format::Json | Format::Otlp | Format::Gltlf | Format::Bolt | Format::Flie => {
-            return json::read(input, reading);
-        }
-        Format::Spoor => {
-            return Err(
-                Error::new("this is a spec, not a log").hint("a spec is read with `import`")
+        if !options.positive.is_empty() && traces.iter().all(|trace| trace.label() != Some(true)) {
+            notes.warnings.push(
+                Error::new("no trace has a label that the `positive` option lists")
+                    .hint("the `label` option names the column that holds the labels"),
             );
         }
+        let (details, warnings, questions) = (notes.details, notes.warnings, notes.questions);
+        Self { traces, format, details, warnings, operators, questions, deferred }
     }
-    Ok(format)
+
+    /// What the log leaves open, apart from the attributes that are not yet [decoded](Self::decode).
+    pub fn questions(&self) -> impl Iterator<Item = Question> {
+        let late = self.deferred.iter().flat_map(|columns| {
+            columns.names.iter().enumerate().filter_map(|(column, name)| {
+                let error = columns.get(column)?.question.clone()?;
+                Some(Question { topic: Topic::Numbers(name.into()), error })
+            })
+        });
+        self.questions.iter().cloned().chain(late)
+    }
+
+    /// Whether [`Options::decode_only`] left this attribute in the file, and it is still there.
+    pub fn is_deferred(&self, attribute: &str) -> bool {
+        let is_there = |it: &Arc<DeferredColumns>| {
+            it.names.find(attribute).is_some_and(|at| it.get(at as usize).is_none())
+        };
+        self.deferred.as_ref().is_some_and(is_there)
+    }
+
+    /// Decodes those of these attributes that are still in the file, in one pass over it.
+    ///
+    /// # Errors
+    /// If the file has changed in another way than by growing, or if `budget` is cancelled.
+    pub fn decode<'a>(
+        &self,
+        attributes: impl IntoIterator<Item = &'a str>,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        let Some(deferred) = &self.deferred else { return Ok(()) };
+        let columns = attributes.into_iter().filter_map(|name| deferred.names.find(name));
+        deferred.decode(&columns.map(|column| column as usize).collect::<Vec<_>>(), budget)
+    }
 }
 
-/// Files are read one by one, so a case that goes on in another file becomes two traces.
-fn split_case(traces: &TraceSet) -> Option<Warning> {
-    let mut sources = HashMap::new();
-    let name = traces.iter().find_map(|trace| {
-        let name = trace.name()?;
-        (*sources.entry(name).or_insert(trace.source()) != trace.source()).then_some(name)
-    })?;
-    let message = format!("several files have a trace {}; each is a trace of its own", shown(name));
-    Some(Error::new(message).hint("if they are parts of one case, join the files first"))
+/// Takes the tables' columns out of `log`, with their numbers respelt, and notes what they leave open.
+fn settled_columns(log: &mut LogBuilder) -> HashMap<String, Column> {
+    let mut columns: Vec<_> = log.columns.drain().collect();
+    columns.sort_by_cached_key(|(name, _)| log.traces.attribute_key(name));
+    let settle = |(name, column): (String, Column)| {
+        let (of_steps, on_step) = log.convention.settle(column.of_steps);
+        let (of_traces, on_trace) = log.convention.settle(column.of_traces);
+        let on_step = on_step.map(|(row, error)| error.at_place(log.traces.place_of_row(row)));
+        let on_trace = on_trace.map(|(row, error)| error.at_place(log.traces.place_of_trace(row)));
+        let question = on_step
+            .or(on_trace)
+            .map(|error| Question { topic: Topic::Numbers(name.clone()), error });
+        log.notes.questions.extend(question);
+        (name, Column { of_steps, of_traces, ..column })
+    };
+    columns.into_iter().map(settle).collect()
 }
 
-/// Reports the share of the files' bytes that has been read.
-struct Meter {
-    budget: Budget,
-    done: u64,
-    reported: u64,
-}
-
-struct Metered<'a> {
-    file: &'a File,
-    meter: &'a mut Meter,
-}
-
-impl Read for Metered<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        let Meter { budget, done, reported } = self.meter;
-        *done += count as u64;
-        if *done - *reported >= 256 << 10 {
-            *reported = *done;
-            budget.report(*done, None);
+/// The values of one attribute in samples and in tables. Only a folder that has both has both.
+fn merged(of_samples: Values, of_tables: Values) -> Values {
+    match (of_samples.filled(), of_tables.filled()) {
+        (0, _) => of_tables,
+        (_, 0) => of_samples,
+        _ => {
+            let (mut all, mut values) = (
+                Vec::from_iter(of_samples.iter().chain(of_tables.iter())),
+                ValuesBuilder::default(),
+            );
+            all.sort_by_key(|&(row, _)| row);
+            all.into_iter().for_each(|(row, value)| values.push(row, value));
+            values.build()
         }
-        Ok(count)
     }
+}
+
+/// Warns of the first two activities that are likely to be one, typed in two ways.
+fn lookalikes<'a>(activities: impl Iterator<Item = &'a str>) -> Option<Warning> {
+    let mut seen = HashMap::new();
+    let mut pairs = activities.filter(|name| name.len() > 1).filter_map(|name| {
+        let letters = name.trim_end_matches('.').nfkc().filter(|c| !c.is_whitespace());
+        Some((seen.insert(letters.flat_map(char::to_lowercase).collect::<String>(), name)?, name))
+    });
+    let (one, other) = pairs.next()?;
+    let message = format!("{} and {} look alike, but are two events", shown(one), shown(other));
+    Some(Error::new(message).hint(match one.to_lowercase() == other.to_lowercase() {
+        true => "if they are one, set the `ignore_case` option to `true`",
+        false => "if they are one, spell it one way in the file",
+    }))
 }

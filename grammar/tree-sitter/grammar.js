@@ -123,7 +123,8 @@ export default grammar({
     arguments: ($) => listed("(", choice($._expression, $.option), ")"),
     option: ($) => seq(field("name", $.identifier), ":", field("value", $._expression)),
     // `[]` is one token, as it also spells `G`.
-    list: ($) => choice("[]", listed("[", $._expression, "]")),
+    list: ($) => choice("[]", listed("[", choice($._expression, $.named_item), "]")),
+    named_item: ($) => seq(field("name", $._name), ":", field("value", $._expression)),
     group: ($) => seq("(", $._expression, ")"),
 
     // Traces

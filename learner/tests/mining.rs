@@ -91,7 +91,7 @@ fn formulae(mined: &Mined) -> Vec<String> {
 }
 
 /// Traces whose steps each have one event, and a gap in seconds.
-fn timed<'a>(traces: impl IntoIterator<Item = Vec<(&'a str, i64)>>) -> TraceSet {
+fn timed<'a>(traces: impl IntoIterator<Item = Vec<(&'a str, i128)>>) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     for trace in traces {
         for (event, gap) in trace {
@@ -106,7 +106,7 @@ fn timed<'a>(traces: impl IntoIterator<Item = Vec<(&'a str, i64)>>) -> TraceSet 
 fn random_log(rng: &mut Rng, count: usize, lengths: &[usize]) -> TraceSet {
     let mut trace = || {
         let events = &EVENTS[rng.below(3)..];
-        (0..rng.pick(lengths)).map(|_| (rng.pick(events), rng.below(3) as i64)).collect()
+        (0..rng.pick(lengths)).map(|_| (rng.pick(events), rng.below(3) as i128)).collect()
     };
     timed((0..count).map(|_| trace()))
 }

@@ -7,12 +7,11 @@ use notation::{formula, trace};
 use spoor_learner::formula::repair;
 use spoor_model::rng::Rng;
 use spoor_model::testing::{random_rich_formula, random_traces, verdicts_by_definition};
-use spoor_model::{Budget, Formula, TraceSet, TraceSetBuilder};
+use spoor_model::{Budget, Formula, TraceSet, testing};
 
 fn set(traces: &[&str]) -> TraceSet {
-    let mut builder = TraceSetBuilder::new();
-    traces.iter().for_each(|text| builder.extend(&trace(text), |label| label));
-    builder.build()
+    let sets: Vec<_> = traces.iter().map(|text| trace(text)).collect();
+    testing::collected(sets.iter().flat_map(TraceSet::iter))
 }
 
 #[track_caller]

@@ -77,7 +77,7 @@ fn events(rng: &mut Rng, lengths: std::ops::Range<usize>) -> TraceSet {
         for _ in 0..length {
             let symbol = builder.symbol_of([rng.pick(&NAMES)]);
             let amount = builder.attribute("amount", &rng.below(1000).to_string());
-            builder.step(symbol, Some(rng.below(3) as i64 * SECOND), 0, &[amount]);
+            builder.step(symbol, Some((rng.below(3) as i64 * SECOND).into()), 0, &[amount]);
         }
         builder.end_trace(TraceInfo::default(), &[]);
         left -= length;

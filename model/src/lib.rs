@@ -44,7 +44,9 @@
 mod budget;
 mod eval;
 mod formula;
+mod time;
 mod traces;
+mod value;
 
 pub mod automaton;
 pub mod explain;
@@ -69,9 +71,13 @@ pub use formula::{
     Arena, Binary, Bound, Comparison, Formula, Literal, Measure, Node, NodeId, Relation, Unary,
 };
 pub use number::Decimal;
+pub use time::Nanos;
+#[doc(hidden)]
+pub use time::Time;
 pub use traces::{
-    AttributeId, Column, Nanos, PropositionId, Source, Step, SymbolId, Trace, TraceInfo, TraceSet,
+    AttributeId, Column, PropositionId, Source, Step, SymbolId, Trace, TraceInfo, TraceSet,
     TraceSetBuilder,
 };
 #[doc(hidden)]
-pub use traces::{Events, Names};
+pub use traces::{Deferred, Names, StepValues, Steps, Values, ValuesBuilder};
+pub use value::Value;

@@ -77,3 +77,6 @@ pub const NETWORK_ROWS: usize = 256;
 
 /// Threads that a learner can be told to use.
 pub const THREADS: usize = 256;
+
+/// Nanoseconds in a length of time: 10,000 years.
+pub const NANOS: i128 = 10_000 * 366 * 86_400 * 1_000_000_000;

@@ -16,7 +16,9 @@ pub fn truth_by_definition(formula: &Formula, trace: Trace<'_>) -> Vec<bool> {
     let step = |i: usize| (i < trace.len()).then(|| trace.step(i));
     let distance = |bound: Bound, i: usize, j: usize| match bound.measure {
         Measure::Steps => (j - i) as i64,
-        Measure::Time => (i + 1..=j).filter_map(|k| trace.step(k).gap()).sum(),
+        Measure::Time => {
+            (i + 1..=j).filter_map(|k| trace.step(k).gap()).sum::<crate::Nanos>() as i64
+        }
     };
     let mut tables: Vec<Vec<bool>> = Vec::new();
     for node in formula.nodes() {
@@ -31,7 +33,8 @@ pub fn truth_by_definition(formula: &Formula, trace: Trace<'_>) -> Vec<bool> {
             }
             Node::Comparison(ref test) => (step(i).into_iter().flat_map(|step| step.attributes()))
                 .chain(trace.attributes())
-                .any(|(name, value)| name == test.attribute && test.accepts(value)),
+                .find(|(name, _)| *name == test.attribute)
+                .is_some_and(|(_, value)| test.accepts(&value.text())),
             Node::Unary(Unary::Not, a) => !at(a, i),
             Node::Unary(Unary::Next, a) => i + 1 < end && at(a, i + 1),
             Node::Unary(Unary::WeakNext, a) => i + 1 == end || at(a, i + 1),
@@ -137,10 +140,26 @@ pub fn random_traces(
             let symbol = builder.symbol_of(propositions.iter().filter(|_| rng.chance(density)));
             let level =
                 rng.chance(0.5).then(|| builder.attribute("level", &rng.below(4).to_string()));
-            builder.step(symbol, Some(rng.below(3) as i64), 0, level.as_slice());
+            builder.step(symbol, Some(rng.below(3) as crate::Nanos), 0, level.as_slice());
         }
         let tier = builder.attribute("tier", &rng.below(4).to_string());
         builder.end_trace(TraceInfo::default(), &[tier]);
+    }
+    builder.build()
+}
+
+/// The steps and attributes of these traces, in one set.
+pub fn collected<'a>(traces: impl IntoIterator<Item = Trace<'a>>) -> TraceSet {
+    let mut builder = TraceSetBuilder::new();
+    for trace in traces {
+        for step in trace.steps() {
+            let symbol = builder.symbol_of(step.propositions());
+            let attributes = builder.attributes(step.attributes());
+            builder.step(symbol, step.gap(), 0, &attributes);
+        }
+        let attributes = builder.attributes(trace.attributes());
+        builder
+            .end_trace(TraceInfo { end_gap: trace.end_gap(), ..TraceInfo::default() }, &attributes);
     }
     builder.build()
 }

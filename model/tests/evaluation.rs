@@ -60,7 +60,7 @@ fn steps_that_survive_without_keep_their_times() {
     let mut rng = Rng::new(4);
     let traces = random_traces(&mut rng, NAMES, 40, &[0, 1, 6]);
     let kept = traces.without(&Formula::proposition("a")).unwrap();
-    let instants = |trace: spoor_model::Trace<'_>| -> Vec<(i64, String)> {
+    let instants = |trace: spoor_model::Trace<'_>| -> Vec<(i128, String)> {
         let timed = trace.steps().scan(0, |now, step| {
             *now += step.gap().unwrap();
             Some((*now, step))

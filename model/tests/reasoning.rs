@@ -233,12 +233,10 @@ fn continuations(trace: Trace<'_>, length: usize, endings: &TraceSet) -> TraceSe
     for ending in endings.iter() {
         for step in trace.steps().take(length).chain(ending.steps()) {
             let symbol = builder.symbol_of(step.propositions());
-            let attributes: Vec<_> =
-                step.attributes().map(|(name, value)| builder.attribute(name, value)).collect();
+            let attributes = builder.attributes(step.attributes());
             builder.step(symbol, step.gap(), 0, &attributes);
         }
-        let attributes: Vec<_> =
-            trace.attributes().map(|(name, value)| builder.attribute(name, value)).collect();
+        let attributes = builder.attributes(trace.attributes());
         builder.end_trace(TraceInfo::default(), &attributes);
     }
     builder.build()
@@ -247,10 +245,9 @@ fn continuations(trace: Trace<'_>, length: usize, endings: &TraceSet) -> TraceSe
 #[test]
 fn a_verdict_is_final_from_the_first_step_after_which_nothing_changes_it() {
     let mut rng = Rng::new(5);
-    let mut endings = TraceSetBuilder::new();
-    endings.end_trace(TraceInfo::default(), &[]);
-    endings.extend(&all_traces(&LETTERS, 4), |label| label);
-    let (endings, traces) = (endings.build(), random_traces(&mut rng, &NAMES, 12, &[1, 2, 3, 5]));
+    let endings = [TraceSet::from_events([[""; 0]]), all_traces(&LETTERS, 4)];
+    let endings = spoor_model::testing::collected(endings.iter().flat_map(TraceSet::iter));
+    let traces = random_traces(&mut rng, &NAMES, 12, &[1, 2, 3, 5]);
     let prefixes = |trace: Trace<'_>| -> Vec<_> {
         (1..=trace.len()).map(|it| continuations(trace, it, &endings)).collect()
     };

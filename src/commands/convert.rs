@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spoor_engine::Fault;
-use spoor_formats::{Format, write};
+use spoor_engine::{Fault, Needed};
+use spoor_formats::{Format, Topic, write};
 
 use crate::arguments::{Given, Reading};
 use crate::failure::{Result, Status};
@@ -37,9 +37,13 @@ impl Convert {
                 names.join(", ")
             ))
         })?;
-        let traces = input::traces(&self.traces, &self.reading.0)?;
+        let traces = input::traces(&self.traces, &self.reading.0, Needed::All)?;
         // The new file would state as a fact what the old one left open.
-        traces.require_answers(|_| format != Format::Trace)?;
+        traces.require_answers(|topic| match format {
+            Format::Trace => false,
+            Format::Spoor => *topic != Topic::Dates,
+            _ => true,
+        })?;
         let set = traces.set;
         let warnings = match file {
             Some(file) => file.write(|file| Ok(write(&set, format, file)?))?,

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use spoor_engine::wording::{one_line, rule_details};
-use spoor_engine::{Doubt, Fault, RuleCheck, Subject, is_decl};
+use spoor_engine::{Doubt, Fault, Needed, RuleCheck, Subject, is_decl};
 use spoor_formats::dialect::Dialect;
 
 use crate::arguments::{self, Given, Reading, TextOrJson};
 use crate::failure::{Result, Status};
-use crate::input::Input;
+use crate::input::{Formulae, Input};
 use crate::machine::json;
 use crate::output::Stdout;
 use crate::{input, specs, terminal};
@@ -43,8 +43,14 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        let written =
+            self.formula.iter().map(|text| Formulae::new("--formula".as_ref(), text, self.dialect));
+        let listed =
+            self.formulas.iter().map(|path| Formulae::new(path, &specs::read(path)?, self.dialect));
+        let formulae = written.chain(listed).collect::<Result<Vec<_>>>()?;
+        let needed = Needed::of(formulae.iter().flat_map(Formulae::attributes));
         let Input { traces, mut known, doubt: inherited } =
-            input::read(&self.traces, &self.reading.0)?;
+            input::read(&self.traces, &self.reading.0, needed)?;
         let mut traces = traces.positives_first();
         traces.ongoing |= self.allow_pending;
         // A name may have a comma in it, so the whole counts as well as its parts.
@@ -52,11 +58,8 @@ impl Eval {
         known.extend(parts.map(String::from).chain(self.known.clone()));
         let subject = || Subject { traces: vec![traces.clone()], known: Some(known.clone()) };
         let mut rules = Vec::new();
-        for text in &self.formula {
-            rules.extend(input::formulae("--formula".as_ref(), text, self.dialect, subject())?);
-        }
-        if let Some(path) = &self.formulas {
-            rules.extend(input::formulae(path, &specs::read(path)?, self.dialect, subject())?);
+        for each in &formulae {
+            rules.extend(each.rules(subject())?);
         }
         let as_templates = self.formulas.as_deref().is_some_and(is_decl) && self.dialect.is_none();
         let (mut results, mut all_hold) = (Vec::new(), true);

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::input::Formulae;
 use clap::{Args, Subcommand, ValueEnum};
 use spoor_dsl::Function;
 use spoor_engine::wording::{Detail, learning_details};
-use spoor_engine::{Fault, Sample, Subject, Value, learn_automaton, learn_formula};
+use spoor_engine::{Fault, Needed, Sample, Subject, Value, learn_automaton, learn_formula};
 use spoor_formats::dialect::Dialect;
 use spoor_model::{Budget, Formula};
 
@@ -98,17 +99,20 @@ impl Learn {
 
 impl LearnFormula {
     fn run(&self, out: &mut Stdout) -> Result<()> {
-        let data: Vec<_> = [&self.traces]
-            .into_iter()
-            .chain(&self.against)
-            .map(|path| input::traces(path, &self.reading.0))
-            .collect::<Result<_>>()?;
-        let subject = Subject { traces: data.clone(), known: None };
         let from = self
             .from
             .as_ref()
-            .map(|text| input::formulae("--from".as_ref(), text, self.dialect, subject))
+            .map(|text| Formulae::new("--from".as_ref(), text, self.dialect))
             .transpose()?;
+        let named = self.learning.0.list("attributes").unwrap_or_default().iter().cloned();
+        let needed = Needed::of(named.chain(from.iter().flat_map(Formulae::attributes)));
+        let data: Vec<_> = [&self.traces]
+            .into_iter()
+            .chain(&self.against)
+            .map(|path| input::traces(path, &self.reading.0, needed.clone()))
+            .collect::<Result<_>>()?;
+        let subject = Subject { traces: data.clone(), known: None };
+        let from = from.map(|from| from.rules(subject)).transpose()?;
         let from = from.map(|rules| Formula::all(rules.iter().map(|(rule, _)| &rule.formula)));
         let sample = Sample::new(&data[0], data.get(1))?;
         let learning = in_foreground("learning", |budget| {
@@ -139,7 +143,7 @@ impl LearnAutomaton {
     fn run(&self, out: &mut Stdout) -> Result<()> {
         // `--format` is for standard output, so only the name sets the file's format.
         let (file, saved_as) = OutputFile::prepare(self.output.as_deref(), MODEL_ENDINGS, None)?;
-        let traces = input::traces(&self.traces, &self.reading.0)?;
+        let traces = input::traces(&self.traces, &self.reading.0, Needed::none())?;
         let model =
             in_foreground("learning", |budget| learn_automaton(&traces, &self.learning.0, budget))?;
         let summary = Value::Automaton(model.clone()).summary();

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use spoor_dsl::{FileId, Function, StatementId, Type, nearest};
 use spoor_engine::wording::{known_source, rules_source};
-use spoor_engine::{Fault, Finding, Rules, Template, Value, is_spec, mine};
+use spoor_engine::{Fault, Finding, Needed, Rules, Template, Value, is_spec, mine};
 use spoor_formats::decl;
 use spoor_formats::dialect::Dialect;
 use spoor_model::spelling::quoted;
@@ -71,7 +71,10 @@ impl Mine {
         let chosen = self.format.or(self.dialect.map(|_| Format::Formulae));
         let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, chosen)?;
         let (templates, mut declared) = self.templates()?;
-        let traces = input::traces(&self.traces, &self.reading.0)?;
+        let formulae: Vec<_> = templates.iter().map(|template| template.formula()).collect();
+        let needed =
+            Needed::of(formulae.iter().flat_map(|it| it.comparisons()).map(|test| &test.attribute));
+        let traces = input::traces(&self.traces, &self.reading.0, needed)?;
         let rules = in_foreground("mining", |budget| {
             mine(&traces.set, &templates, &self.mining.0, budget)
         })?;
@@ -147,18 +150,9 @@ impl Mine {
                 name.or(first.map(|&id| program.name(id))).map(str::to_owned)
             }
             None => {
-                let options = self.reading.0.iter().map(|(name, values)| match values {
-                    [only] => format!(", {name}: {}", quoted(only)),
-                    _ => format!(
-                        ", {name}: [{}]",
-                        values.iter().map(|value| quoted(value)).collect::<Vec<_>>().join(", ")
-                    ),
-                });
-                text += &format!(
-                    "traces log = load({}{})\n",
-                    self.as_written(&self.traces),
-                    options.collect::<String>()
-                );
+                let (path, options) =
+                    (self.as_written(&self.traces), self.reading.0.as_arguments());
+                text += &format!("traces log = load({path}{options})\n");
                 Some("log".into())
             }
         };

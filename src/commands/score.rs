@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value as Json, json};
+use spoor_engine::Needed;
 use spoor_model::spelling::counted;
 
 use crate::arguments::{Given, Reading, TextOrJson};
@@ -30,7 +31,7 @@ pub(crate) struct Score {
 impl Score {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
         let model = input::model(&self.model)?;
-        let traces = input::traces(&self.traces, &self.reading.0)?;
+        let traces = input::traces(&self.traces, &self.reading.0, Needed::none())?;
         model.require_times(&traces)?;
         let set = traces.set;
         let scores = model.automaton.log_likelihoods(&set);

@@ -32,7 +32,7 @@ impl Spec {
     /// Its errors and warnings.
     pub(crate) fn diagnostics(&self) -> Vec<Placed> {
         match self {
-            Self::Unreadable(Fault { message, hint, place }) => vec![Placed {
+            Self::Unreadable(Fault { message, hint, place, .. }) => vec![Placed {
                 path: place
                     .as_ref()
                     .map(|(path, _)| path.to_string_lossy().into())

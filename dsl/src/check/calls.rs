@@ -141,8 +141,30 @@ pub(super) fn check_literal(
 ) -> Option<Diagnostic> {
     let expr = &statement.exprs[id];
     let is_list = matches!(expr.kind, ExprKind::List(_));
-    let Some(texts) =
-        module.file.literal(statement, id).filter(|_| !is_list || takes == Takes::Texts)
+    let mut items = if is_list { expr.kind.operands() } else { vec![id] }
+        .into_iter()
+        .map(|id| &statement.exprs[id]);
+    let misfit = items.find_map(|item| match (&item.kind, takes) {
+        (ExprKind::Labelled(name, _), Takes::NamedTexts) => name
+            .text
+            .contains('=')
+            .then(|| Diagnostic::error(name.span, "an event's name cannot have `=` here")),
+        (_, Takes::NamedTexts) => Some(
+            Diagnostic::error(item.span, "expected a list of names, each with its expression")
+                .hint("write it like `[failed: 'Failed password', accepted: 'Accepted']`"),
+        ),
+        (ExprKind::Labelled(name, _), _) => {
+            Some(Diagnostic::error(name.span, "the items of this option have no names"))
+        }
+        _ => None,
+    });
+    if misfit.is_some() {
+        return misfit;
+    }
+    let Some(texts) = module
+        .file
+        .literal(statement, id)
+        .filter(|_| !is_list || matches!(takes, Takes::Texts | Takes::NamedTexts))
     else {
         let wanted = takes.check("").err().unwrap_or_else(|| "expected a word or a string".into());
         return Some(

@@ -94,6 +94,14 @@ impl Resolver<'_> {
                     .for_each(|operand| self.places[operand] = Place::Literal);
                 return Meaning::Literal;
             }
+            (ExprKind::Labelled(name, _), _) => {
+                let error = Diagnostic::error(
+                    name.span,
+                    "only the items of the `events` option have names",
+                );
+                self.diagnostics
+                    .push(error.hint("declare a rule with `formula`, and list its name"));
+            }
             (ExprKind::List(items), Place::Template) => {
                 items.iter().for_each(|&item| self.places[item] = Place::Template)
             }

@@ -139,6 +139,12 @@ fn primary<'a>(text: &'a str, expr: Rule<'a, ExprId>, add: impl Add + 'a) -> Rul
     );
     let call = word(text)
         .then(arguments.recover_with(via_parser(parenthesised().to(Vec::new()))).or_not());
+    let label = name(text).then_ignore(just(Kind::Colon));
+    let item =
+        label.or_not().then(expr.clone()).map_with(move |(label, value), extra| match label {
+            Some(label) => add(ExprKind::Labelled(label, value), extra.span()),
+            None => value,
+        });
     let leaf = choice((
         call.map(|(name, arguments)| match arguments {
             Some(arguments) => ExprKind::Call(name, arguments),
@@ -151,7 +157,7 @@ fn primary<'a>(text: &'a str, expr: Rule<'a, ExprId>, add: impl Add + 'a) -> Rul
             Kind::False => ExprKind::Constant(false),
             Kind::Last => ExprKind::Last,
         },
-        listed(Kind::OpenBracket, expr.clone(), Kind::CloseBracket).map(ExprKind::List),
+        listed(Kind::OpenBracket, item, Kind::CloseBracket).map(ExprKind::List),
     ));
     // The stand-in for a broken group is never looked at: its statement has an error.
     let group = expr
@@ -203,7 +209,10 @@ fn bound(text: &str) -> Rule<'_, Bound> {
 
 fn distance(number: Number) -> Result<(Measure, i64), &'static str> {
     match (number.unit, number.count()) {
-        (Unit::Time(_), _) => Ok((Measure::Time, number.nanos()?)),
+        (Unit::Time(_), _) => {
+            let nanos = number.nanos()?.try_into().or(Err("a bound is at most 292 years"))?;
+            Ok((Measure::Time, nanos))
+        }
         (_, Some(steps)) => Ok((Measure::Steps, i64::try_from(steps).unwrap_or(i64::MAX))),
         _ => Err("a bound is a whole number of steps, or a duration such as 1.5h"),
     }

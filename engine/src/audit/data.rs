@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spoor_model::automaton::Automaton;
 use spoor_model::number::is_missing;
-use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet};
+use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet, Value};
 
 use super::near::{Folded, find_near};
 use crate::cache::Key;
@@ -114,13 +114,12 @@ impl Data {
         session.memo(Key::of((self.key, attribute)), || {
             let (mut carriers, mut seen) = (Carriers::default(), HashSet::new());
             for (set, column) in self.columns(attribute) {
-                let has_it = |ids: &[u32]| ids.iter().any(|&id| column.value(id).is_some());
-                carriers.has_trace |= set.iter().any(|trace| has_it(trace.attribute_ids()));
+                carriers.has_trace |= column.is_on_traces();
                 let mut first_steps = set.iter().filter_map(|trace| trace.steps().next());
-                carriers.has_first_step |= first_steps.any(|step| has_it(step.attribute_ids()));
+                carriers.has_first_step |= first_steps.any(|step| column.of_step(step).is_some());
                 let mut is_carrier = vec![false; set.symbol_count()];
-                for step in set.iter().filter(|_| column.reads_steps()).flat_map(|it| it.steps()) {
-                    if !is_carrier[step.symbol() as usize] && has_it(step.attribute_ids()) {
+                for step in set.iter().flat_map(|it| it.steps()) {
+                    if !is_carrier[step.symbol() as usize] && column.of_step(step).is_some() {
                         is_carrier[step.symbol() as usize] = true;
                         let new = step.propositions().filter(|&name| seen.insert(name));
                         carriers.events.extend(new.map(String::from));
@@ -138,7 +137,8 @@ impl Data {
         text: &str,
     ) -> Arc<Match> {
         session.memo(Key::of((self.key, attribute, text)), || {
-            let values = || self.values(attribute);
+            let all: Vec<_> = self.values(attribute).map(Value::text).collect();
+            let values = || all.iter().map(AsRef::as_ref);
             if values().any(|value| value == text) {
                 let lower = text.to_lowercase();
                 let others = values().filter(|&it| it != text && it.to_lowercase() == lower);
@@ -157,9 +157,10 @@ impl Data {
         session.memo(Key::of((self.key, attribute)), || {
             let mut kinds = Kinds::default();
             for (_, column) in self.columns(attribute) {
-                for value in column.values() {
+                let number = column.occurrences().find(|value| matches!(value, Value::Number(_)));
+                for value in column.texts().map(Value::Text).chain(number) {
                     kinds.has_any = true;
-                    kinds.has_present = kinds.has_present || !is_missing(value);
+                    kinds.has_present = kinds.has_present || !is_missing(&value.text());
                     kinds.has_truth |= column.is_comparable(&Literal::Truth(true), value);
                 }
             }
@@ -176,10 +177,11 @@ impl Data {
     ) -> Arc<Option<String>> {
         session.memo(Key::of((self.key, test)), || {
             let numeric = Comparison { literal: Literal::Number(number), ..test.clone() };
-            let differs = |value: &&str| {
-                Decimal::parse(value).is_some() && test.accepts(value) != numeric.accepts(value)
+            let differs = |&value: &Value<'_>| {
+                Decimal::parse(&value.text()).is_some()
+                    && test.accepts(value) != numeric.accepts(value)
             };
-            self.values(&test.attribute).find(differs).map(String::from)
+            self.values(&test.attribute).find(differs).map(|value| value.to_string())
         })
     }
 
@@ -192,7 +194,7 @@ impl Data {
                 let is_twin = |name: &&str| *name != ours.name() && name.to_lowercase() == lower;
                 let theirs = set.column(set.attribute_names().find(is_twin)?)?;
                 let has_both = |trace: Trace<'_>| {
-                    let has = |it: Column<'_>, step| it.values_at(trace, step).next().is_some();
+                    let has = |it: Column<'_>, step| it.at(trace, step).is_some();
                     (0..trace.len()).any(|step| has(ours, step) && has(theirs, step))
                 };
                 (!set.iter().any(has_both)).then(|| theirs.name().into())
@@ -210,15 +212,20 @@ impl Data {
         let Comparison { attribute, literal, .. } = test;
         session.memo(Key::of((self.key, attribute, discriminant(literal))), || {
             let odd = self.columns(attribute).flat_map(|(_, column)| {
-                column
-                    .values()
-                    .filter(move |it| !column.is_comparable(literal, it) && !is_missing(it))
+                // Only a truth value cannot be compared with a number.
+                let is_truth = matches!(literal, Literal::Truth(_));
+                let numbers =
+                    is_truth.then(|| column.values().filter(|it| matches!(it, Value::Number(_))));
+                let values = column.texts().map(Value::Text).chain(numbers.into_iter().flatten());
+                values.filter(move |&it| {
+                    !column.is_comparable(literal, it) && !is_missing(&it.text())
+                })
             });
-            odd.take(ODD_VALUES).map(String::from).collect()
+            odd.take(ODD_VALUES).map(|value| value.to_string()).collect()
         })
     }
 
-    fn values(&self, attribute: &str) -> impl Iterator<Item = &str> {
+    fn values(&self, attribute: &str) -> impl Iterator<Item = Value<'_>> {
         self.columns(attribute).flat_map(|(_, column)| column.values())
     }
 

@@ -1,15 +1,18 @@
 //! `load`, which reads traces or rules, and notes the files to watch.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use spoor_dsl::syntax::ExprId;
-use spoor_dsl::{Diagnostic, Severity};
-use spoor_model::spelling::visible;
+use spoor_dsl::{Diagnostic, Fix, Severity, Span};
+use spoor_model::spelling::{counted, visible};
 
 use super::Evaluator;
-use crate::files::{open_regular, read_text, require_regular};
-use crate::session::{Halt, Task};
-use crate::{Fault, JobKind, Key, Options, Rules, Traces, Watched, formulae};
+use crate::files::{open_regular, read_text};
+use crate::loader::Request;
+use crate::named::named_attributes;
+use crate::needed::Needed;
+use crate::session::Halt;
+use crate::{Fault, Key, Options, Rules, Traces, Watched, formulae};
 
 impl Evaluator<'_, '_> {
     /// The path that an argument names, which the run then watches.
@@ -40,24 +43,40 @@ impl Evaluator<'_, '_> {
         options: Options,
     ) -> Result<Traces, Halt> {
         let (path, stamp) = self.watch(argument)?;
-        let slot = Key::of(("load", &path, &options));
-        let key = Key::of((slot, stamp));
-        let title = format!("reading {}", visible(&self.literal(argument).concat()));
-        let regular_only = self.session.engine.settings.regular_files_only;
-        let task = Task { slot, ..Task::new(JobKind::Read, title, key) };
-        let traces = self.session.job(task, move |budget| {
-            if regular_only {
-                require_regular_files(&path)?;
-            }
-            Ok(Traces::read(key, spoor_formats::read(&path, &options.for_reading()?, &budget)?))
+        let (title, span) = (self.literal(argument).concat(), self.statement().exprs[id].span);
+        let needed =
+            self.session.needed.get_or_insert_with(|| Needed::of(named_attributes(self.program)));
+        let request = Request { path: Some(path), title, stamp, options, needed: needed.clone() };
+        let traces = self.session.load(request).map_err(|halt| match halt {
+            Halt::Fault(fault) if fault.survey.is_some() => Halt::Errors(vec![Diagnostic {
+                fixes: self.name_events(id, &fault).into_iter().collect(),
+                ..fault.at(span)
+            }]),
+            other => other,
         })?;
-        let span = self.statement().exprs[id].span;
         let warnings = traces.log.iter().flat_map(|log| &log.warnings);
         self.warnings.extend(warnings.map(|warning| Diagnostic {
             severity: Severity::Warning,
             ..Fault::from(warning.clone()).at(span)
         }));
         Ok(traces)
+    }
+
+    /// Adds the `events` that a raw log suggests to the `load` that failed on it.
+    fn name_events(&self, call: ExprId, fault: &Fault) -> Option<Fix> {
+        let survey = fault.survey.as_ref().filter(|survey| !survey.templates.is_empty())?;
+        let exprs = &self.statement().exprs;
+        let end = exprs[*exprs[call].kind.operands().last()?].span.end;
+        let newline = if self.program.module(self.id.file).file.text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        Some(Fix {
+            title: format!("Name the log's {}", counted(survey.templates.len(), "event")),
+            span: Span::new(end, end),
+            replacement: format!(", {}", survey.events_option()).replace('\n', newline),
+        })
     }
 
     pub(super) fn load_rules(&mut self, argument: ExprId) -> Result<Rules, Halt> {
@@ -69,11 +88,4 @@ impl Evaluator<'_, '_> {
         };
         Ok(Result::clone(&self.session.memo(Key::of((&path, stamp)), read))?)
     }
-}
-
-fn require_regular_files(path: &Path) -> Result<(), Fault> {
-    for file in spoor_formats::files(path)?.iter().filter(|file| file.exists()) {
-        require_regular(file).map_err(|cause| Fault::new(cause).in_file(file))?;
-    }
-    Ok(())
 }

@@ -99,7 +99,9 @@ impl<'a> Evaluator<'a, '_> {
     fn slot(&mut self, id: ExprId) -> Result<Slot, Halt> {
         let checked = self.program.checked(self.id);
         let node = match (&self.statement().exprs[id].kind, checked.meanings[id]) {
-            (_, Meaning::Literal | Meaning::Attribute) => return Ok(Slot::Empty),
+            (_, Meaning::Literal | Meaning::Attribute) | (ExprKind::Labelled(..), _) => {
+                return Ok(Slot::Empty);
+            }
             (_, Meaning::Parameter(index)) => {
                 Node::Proposition(Template::placeholder(index).into())
             }

@@ -3,7 +3,7 @@
 use spoor_dsl::syntax::{ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Fix, StatementId};
 use spoor_model::spelling::counted;
-use spoor_model::{Binary, Formula, Node, TraceSet, Unary};
+use spoor_model::{Binary, Column, Formula, Node, TraceSet, Unary};
 
 use crate::cache::Key;
 use crate::session::Session;
@@ -72,11 +72,7 @@ pub(super) fn first_steps_only(
 fn matched_later(set: &TraceSet, condition: &Formula) -> usize {
     let is_of_steps = |node: &Node| {
         let Node::Comparison(test) = node else { return false };
-        set.column(&test.attribute).is_some_and(|column| {
-            let mut ids =
-                set.iter().flat_map(|trace| trace.steps()).flat_map(|it| it.attribute_ids());
-            column.reads_steps() && ids.any(|&id| column.value(id).is_some())
-        })
+        set.column(&test.attribute).is_some_and(Column::is_on_steps)
     };
     if !condition.nodes().iter().any(is_of_steps) {
         return 0;

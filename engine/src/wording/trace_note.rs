@@ -2,7 +2,7 @@
 
 use spoor_dsl::syntax::{Body, TraceBlock};
 use spoor_dsl::{FileId, Location, Program};
-use spoor_model::{Source, Trace, TraceSet};
+use spoor_model::{Source, Step, Trace, TraceSet};
 
 use super::one_line;
 use crate::evaluate::blocks;
@@ -32,9 +32,10 @@ impl TraceNote {
     /// Where its step is written, or else its trace. One that was typed into a spec is found in `program`.
     pub fn location(&self, program: Option<&Program>) -> Option<Location> {
         let trace = self.trace();
-        let step =
-            self.step.filter(|&step| step < trace.len()).map(|step| trace.step(step).place());
-        match trace.source()? {
+        let step = self.step.filter(|&step| step < trace.len()).map(|step| trace.step(step));
+        let (source, step) =
+            (step.and_then(Step::source).or(trace.source())?, step.map(Step::place));
+        match source {
             Source::File(path) => Some(Location::Data(
                 path.clone(),
                 Some(step.unwrap_or(trace.place())).filter(|&line| line > 0),

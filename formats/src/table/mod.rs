@@ -1,170 +1,326 @@
-//! From rows of named cells to traces. Every reader of events feeds a [`Table`].
-//!
-//! The first rows wait until there are enough of them to tell what each column is for
-//! ([`roles`]). From then on each row becomes an event ([`collect`]), and at the end the events
-//! are grouped into traces and put in order ([`cases`]).
+//! Some rows of a log, column by column. Every reader of events gives these.
 
-mod cases;
-mod collect;
-mod decimal;
-mod names;
-mod recent;
-mod roles;
-mod row;
+mod arrays;
+mod groups;
 
-pub(crate) use spoor_model::spelling::TRACE_PREFIX;
-use spoor_model::{Names, limits};
+use std::sync::Arc;
 
-use crate::Format;
-use crate::error::{Error, Result};
-use crate::reading::Reading;
-use collect::Collector;
-pub(crate) use names::{header_score, is_activity, lookalikes, plain};
-use roles::Roles;
-pub(crate) use row::{Cell, Record, Row, is_formula, trimmed};
+pub(crate) use arrays::{Instants, Meaning};
+use arrow_array::ArrayRef;
+pub(crate) use groups::Groups;
+use spoor_model::{Names, Value, Values, ValuesBuilder, limits};
 
-/// The roles are chosen after this many events, or this much text in them.
-const WAITING_EVENTS: usize = 1_000;
-const WAITING_BYTES: usize = 1 << 20;
+use crate::cells::{composed, trimmed};
+use crate::error::{Error, Result, Warning};
 
-pub(crate) struct Table<'a> {
-    pub(crate) shape: Shape,
-    columns: Names,
-    width: usize,
-    waiting: Vec<(Entry, Record)>,
-    waiting_events: usize,
-    waiting_bytes: usize,
-    collector: Option<Collector<'a>>,
-}
+/// Stands where a row has no case, activity or other code.
+pub(crate) const NONE: u32 = u32::MAX;
 
-/// What a reader knows about its rows.
-pub(crate) struct Shape {
-    pub(crate) format: Format,
-    /// Whether the file marks where its traces end, so that it needs no case column.
-    pub(crate) is_nested: bool,
-    /// Whether 1.234 may well be a thousand, as it is in files with semicolons.
-    pub(crate) suggests_comma: bool,
-    /// Names for several columns at once: XES's classifiers.
-    pub(crate) classifiers: Vec<(String, Vec<String>)>,
+#[derive(Default)]
+pub(crate) struct Table {
+    names: Arc<Names>,
+    columns: Vec<Column>,
+    /// By row.
+    pub(crate) lines: Vec<u32>,
+    /// It stops after the last row that is no event.
+    kinds: Vec<RowKind>,
+    /// By row, if the file marks its traces: the trace's number in the file.
+    pub(crate) traces: Vec<u32>,
+    /// For the records that could not be made rows.
+    pub(crate) bad_rows: Vec<Error>,
+    pub(crate) warnings: Vec<Warning>,
+    /// The lines of raw text that are no events.
+    pub(crate) other_lines: usize,
+    /// The line that a writer may still be in the middle of.
+    pub(crate) unfinished: Option<u32>,
+    bytes: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Entry {
+pub(crate) enum RowKind {
     Event,
-    EndOfTrace,
+    /// It describes a trace, in columns whose names start with `case:`.
+    Trace,
+    /// It is no event, but its time moves the log's clock on.
+    Clock,
 }
 
-impl<'a> Table<'a> {
-    pub(crate) fn new(format: Format) -> Self {
-        Self {
-            shape: Shape {
-                format,
-                is_nested: false,
-                suggests_comma: false,
-                classifiers: Vec::new(),
-            },
-            columns: Names::default(),
-            width: 0,
-            waiting: Vec::new(),
-            waiting_events: 0,
-            waiting_bytes: 0,
-            collector: None,
+enum Column {
+    Text(TextColumn),
+    Typed(ArrayRef),
+}
+
+/// The cells that are not blank, end to end.
+#[derive(Default)]
+pub(crate) struct TextColumn {
+    text: String,
+    /// Each cell's row, and where its text ends.
+    cells: Vec<(u32, u32)>,
+}
+
+/// A column as its distinct texts, and each row's index among them or [`NONE`].
+#[derive(Default)]
+pub(crate) struct Coded {
+    pub(crate) texts: Names,
+    pub(crate) codes: Vec<u32>,
+}
+
+impl TextColumn {
+    /// Rows come in order. Of two texts for one row, the first that is not blank counts.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, row: u32, text: &str) {
+        let text = trimmed(text);
+        if !text.is_empty() && self.cells.last().is_none_or(|&(last, _)| last != row) {
+            self.text.push_str(text);
+            self.cells.push((row, self.text.len() as u32));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &str)> + Clone {
+        let mut start = 0;
+        self.cells.iter().map(move |&(row, end)| {
+            (row, &self.text[std::mem::replace(&mut start, end as usize)..end as usize])
+        })
+    }
+
+    /// Empty for a blank.
+    pub(crate) fn get(&self, row: u32) -> &str {
+        let Ok(index) = self.cells.binary_search_by_key(&row, |cell| cell.0) else { return "" };
+        let start = index.checked_sub(1).map_or(0, |before| self.cells[before].1);
+        &self.text[start as usize..self.cells[index].1 as usize]
+    }
+}
+
+impl Table {
+    /// For the rows of a chunk whose last line may be `unfinished`.
+    pub(crate) fn new(unfinished: Option<u32>) -> Self {
+        Self { unfinished, ..Self::default() }
+    }
+
+    pub(crate) fn with_columns(names: Arc<Names>) -> Self {
+        let columns = names.iter().map(|_| Column::Text(TextColumn::default())).collect();
+        Self { names, columns, ..Self::default() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether a reader that fills it row by row should hand it on.
+    pub(crate) fn is_full(&self) -> bool {
+        self.bytes + 8 * self.len() + 256 * self.bad_rows.len() >= 1 << 20
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, row: usize) -> RowKind {
+        self.kinds.get(row).copied().unwrap_or(RowKind::Event)
+    }
+
+    pub(crate) fn has_events(&self) -> bool {
+        (0..self.len()).any(|row| self.kind(row) == RowKind::Event)
+    }
+
+    pub(crate) fn last_is_event(&self) -> bool {
+        self.len() > self.kinds.len()
+    }
+
+    /// Takes all rows away. What is left has the same columns, if it `keeps_columns`.
+    pub(crate) fn take(&mut self, keeps_columns: bool) -> Self {
+        let names = if keeps_columns { Arc::clone(&self.names) } else { Arc::default() };
+        std::mem::replace(self, Self::with_columns(names))
+    }
+
+    pub(crate) fn set_kind(&mut self, row: usize, kind: RowKind) {
+        if kind != self.kind(row) {
+            self.kinds.resize(self.kinds.len().max(row + 1), RowKind::Event);
+            self.kinds[row] = kind;
         }
     }
 
     /// The number of the column `name`, which is added if it is new.
     #[inline]
     pub(crate) fn column(&mut self, name: &str) -> Result<u32> {
-        match self.columns.find(name) {
-            Some(column) => Ok(column),
-            None => self.add_column(name),
+        self.names.find(name).map_or_else(|| self.add_column(name), Ok)
+    }
+
+    /// Like [`Self::column`], if the schema `needs` its cells. `known` has its answers so far.
+    #[inline]
+    pub(crate) fn needed_column(
+        &mut self,
+        name: &str,
+        known: &mut Vec<bool>,
+        needs: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<u32>> {
+        let column = self.column(name)?;
+        if column as usize == known.len() {
+            known.push(needs(name));
         }
+        Ok(known[column as usize].then_some(column))
     }
 
     fn add_column(&mut self, name: &str) -> Result<u32> {
-        if self.width == limits::COLUMNS || name.len() > limits::COLUMN_NAME_BYTES {
-            return Err(Error::new(format!(
-                "the log is past the limit of {} columns or keys, with names of up to {} bytes",
-                limits::COLUMNS,
-                limits::COLUMN_NAME_BYTES
-            )));
+        if self.columns.len() >= limits::COLUMNS || name.len() > limits::COLUMN_NAME_BYTES {
+            return Err(Error::too_many_columns());
         }
-        self.width += 1;
-        if let Some(collector) = &mut self.collector {
-            collector.add_column(name);
-        }
-        Ok(self.columns.intern(name))
+        self.columns.push(Column::Text(TextColumn::default()));
+        Ok(Arc::make_mut(&mut self.names).intern(name))
     }
 
-    /// Adds the next column of a header. A name that is blank or taken gets its number.
-    pub(crate) fn add_heading(&mut self, name: &str) -> Result<u32> {
-        let mut name = match name {
-            "" | "Unnamed: 0" | "__index_level_0__"
-                if self.columns.find("").is_none() && (self.width == 0 || !name.is_empty()) =>
-            {
-                String::new()
-            }
-            "" => format!("column {}", self.width + 1),
-            _ => name.to_owned(),
-        };
-        while self.columns.find(&name).is_some() {
-            name = format!("{name} ({})", self.width + 1);
-        }
-        self.add_column(&name)
+    /// Starts a row, which is an event unless it is given another kind.
+    #[inline]
+    pub(crate) fn start_row(&mut self, line: u32) {
+        self.lines.push(line);
     }
 
+    /// Starts a row of the trace with this number.
+    pub(crate) fn start_row_in(&mut self, trace: u32, kind: RowKind, line: u32) {
+        self.set_kind(self.len(), kind);
+        self.traces.push(trace);
+        self.start_row(line);
+    }
+
+    /// Sets a cell of the last row.
     #[inline(always)]
-    pub(crate) fn event(&mut self, row: &Row<'_>, reading: &mut Reading<'a>) -> Result<()> {
-        match &mut self.collector {
-            Some(collector) => collector.event(row, reading),
-            None => self.wait(Entry::Event, *row, reading),
+    pub(crate) fn push(&mut self, column: u32, text: &str) {
+        if let Column::Text(cells) = &mut self.columns[column as usize] {
+            cells.push(self.lines.len() as u32 - 1, text);
+            self.bytes += text.len() + 8;
         }
     }
 
-    /// Ends a trace of a nested file. The columns of `row` start with [`TRACE_PREFIX`].
-    pub(crate) fn end_trace(&mut self, row: Row<'_>, reading: &mut Reading<'a>) -> Result<()> {
-        self.shape.is_nested = true;
-        match &mut self.collector {
-            Some(collector) => collector.end_trace(row, reading),
-            None => self.wait(Entry::EndOfTrace, row, reading),
-        }
-    }
-
-    fn wait(&mut self, entry: Entry, row: Row<'_>, reading: &mut Reading<'a>) -> Result<()> {
-        let record = Record::from(row);
-        if entry == Entry::Event {
-            self.waiting_events += 1;
-            self.waiting_bytes += record.bytes();
-        } else {
-            reading.count_trace(row.text)?;
-        }
-        self.waiting.push((entry, record));
-        if self.waiting_events >= WAITING_EVENTS || self.waiting_bytes >= WAITING_BYTES {
-            self.collector = Some(self.start(reading)?);
+    /// The same, by the column's name. It refuses a row that has no end.
+    #[inline]
+    pub(crate) fn set(&mut self, name: &str, text: &str) -> Result<()> {
+        let column = self.column(name)?;
+        self.push(column, text);
+        if self.bytes > 2 * limits::RECORD_BYTES {
+            let limit = limits::RECORD_BYTES >> 20;
+            return Err(Error::new(format!("one event or trace is past the limit of {limit} MiB")));
         }
         Ok(())
     }
 
-    fn start(&mut self, reading: &mut Reading<'a>) -> Result<Collector<'a>> {
-        let waiting = std::mem::take(&mut self.waiting);
-        let sample: Vec<_> = waiting.iter().map(|(_, record)| record.row()).collect();
-        let has_events = self.waiting_events > 0;
-        let names: Vec<_> = self.columns.iter().collect();
-        let roles = Roles::choose(&names, &sample, has_events, &self.shape, reading)?;
-        let mut collector = Collector::new(&names, roles, &self.shape, reading.options);
-        for (entry, record) in &waiting {
-            match entry {
-                Entry::Event => collector.event(&record.row(), reading)?,
-                Entry::EndOfTrace => collector.end_trace(record.row(), reading)?,
-            }
-        }
-        Ok(collector)
+    /// Sets a whole column, in place of any of that name.
+    pub(crate) fn set_texts(&mut self, name: &str, texts: TextColumn) -> Result<()> {
+        let column = self.column(name)?;
+        self.columns[column as usize] = Column::Text(texts);
+        Ok(())
     }
 
-    pub(crate) fn finish(mut self, reading: &mut Reading<'a>) -> Result<()> {
-        match self.collector.take() {
-            Some(collector) => collector.finish(reading),
-            None => self.start(reading)?.finish(reading),
+    /// Like [`Self::set_texts`], with a value for every row.
+    pub(crate) fn set_array(&mut self, name: &str, array: ArrayRef) -> Result<()> {
+        let column = self.column(name)?;
+        self.columns[column as usize] = Column::Typed(array);
+        Ok(())
+    }
+
+    /// A table of these rows, which are in order and may come several times.
+    pub(crate) fn repeat_rows(mut self, rows: &[u32]) -> Self {
+        let pick =
+            |all: &[u32]| rows.iter().filter_map(|&row| all.get(row as usize).copied()).collect();
+        let repeat = |name| {
+            let (old, mut new) = (self.texts(&[name], ""), TextColumn::default());
+            for (row, text) in old.iter() {
+                let first = rows.partition_point(|&other| other < row);
+                let copies = rows[first..].iter().take_while(|&&other| other == row);
+                (first as u32..).zip(copies).for_each(|(row, _)| new.push(row, text));
+            }
+            Column::Text(new)
+        };
+        self.columns = self.names.iter().map(repeat).collect();
+        self.kinds = rows.iter().map(|&row| self.kind(row as usize)).collect();
+        Self { lines: pick(&self.lines), traces: pick(&self.traces), ..self }
+    }
+
+    /// Calls `each` with every row that has a value in these columns, and with that as text.
+    /// The values of several columns have `joint` between them.
+    #[inline]
+    pub(crate) fn each_text(
+        &self,
+        names: &[impl AsRef<str>],
+        joint: &str,
+        mut each: impl FnMut(u32, &str),
+    ) {
+        let joined;
+        let column = match (names, self.only(names)) {
+            (_, Some(Column::Text(column))) => column,
+            (_, Some(Column::Typed(array))) => return arrays::each_text(array, &mut each),
+            ([] | [_], None) => return,
+            (_, None) => {
+                joined = self.joined(names, joint);
+                &joined
+            }
+        };
+        column.iter().for_each(|(row, text)| each(row, text));
+    }
+
+    /// What [`Self::each_text`] gives, as a column.
+    pub(crate) fn texts(&self, names: &[impl AsRef<str>], joint: &str) -> TextColumn {
+        let mut column = TextColumn::default();
+        self.each_text(names, joint, |row, text| column.push(row, text));
+        column
+    }
+
+    fn joined(&self, names: &[impl AsRef<str>], joint: &str) -> TextColumn {
+        let parts: Vec<_> = names.iter().map(|name| self.texts(&[name.as_ref()], "")).collect();
+        let mut cells: Vec<_> = parts.iter().map(|part| part.iter().peekable()).collect();
+        let (mut column, mut text) = (TextColumn::default(), String::new());
+        for row in 0..self.len() as u32 {
+            text.clear();
+            for (_, part) in cells.iter_mut().filter_map(|cells| cells.next_if(|it| it.0 == row)) {
+                text.extend([if text.is_empty() { "" } else { joint }, part]);
+            }
+            column.push(row, &text);
         }
+        column
+    }
+
+    /// The values of these columns, joined with `+`.
+    pub(crate) fn coded(&self, names: &[impl AsRef<str>]) -> Coded {
+        let mut texts = Names::default();
+        if let Some(Column::Typed(array)) = self.only(names)
+            && let Some(codes) = arrays::codes(array, |text| texts.intern(text), NONE)
+        {
+            return Coded { texts, codes };
+        }
+        let mut codes = vec![NONE; self.len()];
+        self.each_text(names, "+", |row, text| codes[row as usize] = texts.intern(text));
+        Coded { texts, codes }
+    }
+
+    /// A column's values, as an attribute has them.
+    pub(crate) fn values(&self, name: &str) -> Values {
+        let mut values = ValuesBuilder::default();
+        if !matches!(self.only(&[name]), Some(Column::Typed(array)) if arrays::values(array, &mut values))
+        {
+            self.each_text(&[name], "", |row, text| match Value::from(text) {
+                Value::Text(text) => values.push(row, Value::Text(&composed(text))),
+                number => values.push(row, number),
+            });
+        }
+        values.build()
+    }
+
+    /// The one column among `names`, if its type is a time or a 64-bit integer.
+    pub(crate) fn instants(&self, names: &[impl AsRef<str>]) -> Option<Instants> {
+        if let Column::Typed(array) = self.only(names)? { Instants::of(array) } else { None }
+    }
+
+    fn only(&self, names: &[impl AsRef<str>]) -> Option<&Column> {
+        let [name] = names else { return None };
+        Some(&self.columns[self.names.find(name.as_ref())? as usize])
+    }
+}
+
+impl<'a> FromIterator<(u32, &'a str)> for TextColumn {
+    fn from_iter<I: IntoIterator<Item = (u32, &'a str)>>(cells: I) -> Self {
+        let mut column = Self::default();
+        cells.into_iter().for_each(|(row, text)| column.push(row, text));
+        column
     }
 }

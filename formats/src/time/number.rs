@@ -1,16 +1,24 @@
 //! Times that are plain numbers: counts of some unit since 1970, Excel's days, or just an order.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
+use spoor_model::Nanos;
 use spoor_model::spelling::{SECOND, UNITS};
-use spoor_model::{Events, Nanos};
 
-use super::{DAY, in_zone};
-use crate::error::{Error, Topic};
-use crate::reading::Reading;
+use super::written;
+use crate::calendar::DAY;
 
 /// Excel's numbers for the first days of 1970 and 2100.
-const EXCEL_DAYS: RangeInclusive<Nanos> = 25_569..=73_051;
+const EXCEL_DAYS: Range<Nanos> = 25_569..73_051;
+
+/// The years 1980 to 2099. A number that falls there in some unit is taken as a time since 1970.
+pub(super) const EPOCH_TIMES: Range<Nanos> = 315_532_800 * SECOND..4_102_444_800 * SECOND;
+
+/// March 1973. An earlier time in such a column is in another unit, or a stand-in such as 0.
+const EARLIEST_EPOCH: Nanos = 100_000_000 * SECOND;
+
+/// The counts of 100 ns that .NET and Windows keep, each with the instant that it starts from.
+const TICKS: [(&str, Nanos); 2] = [("ticks", -719_162 * DAY), ("filetime", -134_774 * DAY)];
 
 /// Endings of a column's name that give its unit.
 const SUFFIXES: [(&str, Nanos); 4] = [
@@ -21,121 +29,81 @@ const SUFFIXES: [(&str, Nanos); 4] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Scale {
-    Open,
+pub(super) enum Scale {
     /// By an option or the column's name.
     Named(Nanos),
-    Excel,
     /// By the first value, which lies in [`EPOCH_TIMES`] in just one unit.
     Epoch(Nanos),
-    /// Nothing says, so the values only give an order.
-    Unknown {
-        line: u32,
-        looks_like_excel: bool,
-    },
+    /// With its name and its start.
+    Ticks(&'static str, Nanos),
+    Excel,
+    /// Nothing says, so the values only give an order. It has the likeliest `time_format`s.
+    Unknown(&'static str),
 }
 
-pub(super) struct Numbers {
-    scale: Scale,
-    are_expected: bool,
-    has_values: bool,
-}
+impl Scale {
+    /// By the `time_format` option.
+    pub(super) fn given(format: &str) -> Option<Self> {
+        let ticks = || TICKS.iter().find(|it| it.0 == format).map(|it| Self::Ticks(it.0, it.1));
+        (format == "excel").then_some(Self::Excel).or_else(ticks).or(unit(format).map(Self::Named))
+    }
 
-impl Numbers {
-    pub(super) fn new(column: &str, format: Option<&str>) -> Self {
-        let column = column.replace("Ms", "_ms").to_lowercase();
+    /// By a column's name, or else by its `first` value, if that is a number.
+    pub(super) fn of(column: &str, first: &str) -> Option<Self> {
+        let (whole, column) = (scaled(first, 1)?, column.replace("Ms", "_ms").to_lowercase());
         let ends = |suffixes: &str| suffixes.split(' ').any(|suffix| column.ends_with(suffix));
-        let by_name = SUFFIXES.iter().find(|(suffixes, _)| ends(suffixes)).map(|&(_, unit)| unit);
-        let scale = match format {
-            Some("excel") => Scale::Excel,
-            _ => format.and_then(unit).or(by_name).map_or(Scale::Open, Scale::Named),
-        };
-        Self { scale, are_expected: format.is_some(), has_values: false }
-    }
-
-    /// Whether a value such as 20240301 is a number here, not a date.
-    pub(super) fn are_expected(&self) -> bool {
-        self.are_expected || self.has_values
-    }
-
-    pub(super) fn read(&mut self, text: &str, line: u32) -> Option<Nanos> {
-        let time = match self.scale {
-            Scale::Named(unit) => scaled(text, unit)?,
-            Scale::Excel => scaled(text, SECOND)?,
-            Scale::Epoch(unit) => scaled(text, unit).filter(|&time| time >= EARLIEST_EPOCH)?,
-            Scale::Unknown { .. } => rank(text)?,
-            Scale::Open => {
-                let fits =
-                    |&unit: &Nanos| scaled(text, unit).is_some_and(|it| EPOCH_TIMES.contains(&it));
-                let looks_like_excel = EXCEL_DAYS.contains(&scaled(text, 1)?);
-                let unit = [1, 1_000, 1_000_000, SECOND].into_iter().find(fits);
-                self.scale = unit.map_or(Scale::Unknown { line, looks_like_excel }, Scale::Epoch);
-                return self.read(text, line);
-            }
-        };
-        if self.scale == Scale::Excel {
-            from_excel(time)?;
+        if let Some(&(_, unit)) = SUFFIXES.iter().find(|(suffixes, _)| ends(suffixes)) {
+            return Some(Self::Named(unit));
         }
-        self.has_values = true;
-        Some(time)
+        let is_recent = |time: Option<Nanos>| time.is_some_and(|it| EPOCH_TIMES.contains(&it));
+        let as_ticks = |start: Nanos| is_recent(whole.checked_mul(100).map(|it| it + start));
+        // Ten digits from 2033 on are more likely a date with its hour.
+        let is_date = |prefix, suffix| written::any(&format!("{prefix}{first}{suffix}")).is_some();
+        let unit =
+            [1, 1_000, 1_000_000, SECOND].into_iter().find(|&it| is_recent(scaled(first, it)));
+        Some(match unit {
+            _ if as_ticks(TICKS[0].1) => Self::Unknown("`ticks` for .NET's ticks, or `ns`"),
+            _ if as_ticks(TICKS[1].1) => Self::Unknown("`filetime` for the file times of Windows"),
+            _ if EXCEL_DAYS.contains(&whole) => Self::Unknown("`excel` for Excel's days"),
+            Some(SECOND) if whole >= 2_000_000_000 && (is_date("", "00") || is_date("20", "")) => {
+                Self::Unknown("`s`, or a pattern such as \"%Y%m%d%H\"")
+            }
+            Some(unit) => Self::Epoch(unit),
+            None => Self::Unknown("`s` or `ms`"),
+        })
     }
 
-    /// Turns Excel's days into instants. False if the unit of the times is not known.
-    pub(super) fn finish(self, times: &mut [Nanos], reading: &mut Reading<'_>) -> bool {
-        let unit = match self.scale {
-            _ if !self.has_values => return true,
-            Scale::Named(unit) | Scale::Epoch(unit) => Some(unit),
-            Scale::Unknown { line, looks_like_excel } => {
-                let example =
-                    if looks_like_excel { "`excel` for Excel's days" } else { "`s` or `ms`" };
-                let hint =
-                    format!("give their unit with the `time_format` option, such as {example}");
-                let error = Error::new(
-                    "this needs lengths of time, but the times are numbers of an unknown unit",
-                );
-                reading.ask(Topic::Times, error.hint(hint).at(line));
-                reading.detail("time format", "unknown unit, so only an order");
-                return false;
-            }
-            Scale::Excel | Scale::Open => None,
-        };
-        let name = UNITS.iter().find(|(_, nanos)| Some(*nanos) == unit);
-        reading.detail("time format", name.map_or("excel", |(name, _)| name));
-        if unit.is_none() {
-            for time in times.iter_mut().filter(|time| **time != Events::NO_TIME) {
-                let local = from_excel(*time).unwrap_or(*time);
-                *time = reading
-                    .options
-                    .zone
-                    .as_ref()
-                    .and_then(|zone| in_zone(local, zone))
-                    .unwrap_or(local);
-            }
+    /// The instant that `number` stands for. `number` gives itself times a unit.
+    #[inline]
+    pub(super) fn read(self, number: impl Fn(Nanos) -> Option<Nanos>) -> Option<Nanos> {
+        match self {
+            Self::Named(unit) => number(unit),
+            Self::Epoch(unit) => number(unit).filter(|&time| time >= EARLIEST_EPOCH),
+            Self::Ticks(_, start) => number(100)?.checked_add(start),
+            Self::Excel => from_excel(number(SECOND)?),
+            // Small numbers keep nine decimals, and larger ones follow on from them with none.
+            Self::Unknown(_) => match i64::try_from(number(1)?).ok().map(Nanos::from)? {
+                whole if whole.abs() < 1 << 32 => number(SECOND),
+                whole => Some(whole + whole.signum() * (SECOND << 32)),
+            },
         }
-        true
     }
-}
 
-/// The years 1980 to 2099. A number that falls there in some unit is taken as a time since 1970.
-pub(super) const EPOCH_TIMES: Range<Nanos> = 315_532_800 * SECOND..4_102_444_800 * SECOND;
-
-/// March 1973. An earlier time in such a column is in another unit, or a stand-in such as 0.
-const EARLIEST_EPOCH: Nanos = 100_000_000 * SECOND;
-
-/// An integer that sorts as the number `text` does, if that is under 4·10^18 in size.
-fn rank(text: &str) -> Option<Nanos> {
-    // Small numbers keep nine decimals, and larger ones follow on from them with none.
-    const SMALL: Nanos = 1 << 32;
-    let whole = scaled(text, 1)?;
-    match whole.checked_abs()? < SMALL {
-        true => scaled(text, SECOND),
-        false => whole.checked_add(whole.signum() * SMALL * SECOND),
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Named(unit) | Self::Epoch(unit) => {
+                UNITS.iter().find(|it| it.1 == unit).map_or("", |it| it.0)
+            }
+            Self::Ticks(name, _) => name,
+            Self::Excel => "excel",
+            Self::Unknown(_) => "unknown unit, so only an order",
+        }
     }
 }
 
 /// From billionths of a day. Excel prints as few as five decimals, so this rounds to the second.
 fn from_excel(days: Nanos) -> Option<Nanos> {
-    let nanos = days.checked_sub(EXCEL_DAYS.start() * SECOND)?.checked_mul(DAY / SECOND)?;
+    let nanos = days.checked_sub(EXCEL_DAYS.start * SECOND)?.checked_mul(DAY / SECOND)?;
     let rounded = |unit: Nanos| nanos.checked_add(unit / 2)?.div_euclid(unit).checked_mul(unit);
     // The place of the last digit says how exact the value is.
     let has_many_digits = days % 100 != 0;
@@ -147,10 +115,20 @@ pub(crate) fn unit(name: &str) -> Option<Nanos> {
     UNITS.iter().find(|(known, _)| *known == name).map(|&(_, nanos)| nanos)
 }
 
+/// Whether the `time_format` option takes this word.
+pub(crate) fn is_unit(name: &str) -> bool {
+    Scale::given(name).is_some()
+}
+
+/// Whether `text` is a recent time since 1970, in some unit.
+pub(crate) fn is_epoch(text: &str) -> bool {
+    matches!(Scale::of("", text), Some(Scale::Epoch(_)))
+}
+
 /// The number `text` times `unit`. It is exact, as nanoseconds since 1970 do not fit a float.
 pub(crate) fn scaled(text: &str, unit: Nanos) -> Option<Nanos> {
-    if let Ok(whole) = text.parse::<Nanos>() {
-        return whole.checked_mul(unit);
+    if let Ok(whole) = text.parse::<i64>() {
+        return Some(Nanos::from(whole) * unit);
     }
     let (digits, exponent) = match text.split_once(['e', 'E']) {
         Some((digits, exponent)) => (digits, exponent.parse::<i16>().ok()?),
@@ -167,12 +145,12 @@ pub(crate) fn scaled(text: &str, unit: Nanos) -> Option<Nanos> {
     let value = all.by_ref().take(whole.len() + kept).try_fold(0i128, |value, digit| {
         value.checked_mul(10)?.checked_add(i128::from(digit - b'0'))
     })?;
-    let value = value.checked_mul(unit.into())?;
+    let value = value.checked_mul(unit)?;
     let shift = i32::from(exponent) - kept as i32;
     let value = match 10i128.checked_pow(shift.unsigned_abs()) {
         power if shift >= 0 => value.checked_mul(power?)?,
         Some(power) => value.checked_add(power / 2)? / power,
         None => 0,
     };
-    (sign * value).try_into().ok()
+    Some(sign * value)
 }

@@ -1,19 +1,34 @@
 //! The spellings of a date and a time of day.
 
-use spoor_model::Nanos;
-use spoor_model::spelling::SECOND;
+use super::zones;
+use crate::calendar::midnight;
+use crate::options::DateOrder;
+
+const SECOND: i64 = 1_000_000_000;
+
+/// Stands in for a missing year. It has a 29 February.
+pub(super) const SOME_YEAR: i16 = 2000;
 
 /// A time as it is written. Its date may not exist.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Written {
+pub(super) struct Written<'a> {
     pub(super) day: Day,
-    /// Since midnight.
-    pub(super) time: Nanos,
-    /// Seconds ahead of UTC.
-    pub(super) offset: Option<i32>,
+    /// Nanoseconds since midnight.
+    pub(super) time: i64,
+    pub(super) zone: Zone<'a>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Zone<'a> {
+    #[default]
+    Local,
+    /// Seconds ahead of UTC.
+    Offset(i32),
+    /// Such as `CET`.
+    Abbreviation(&'a str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Day {
     Known {
         year: i16,
@@ -22,15 +37,57 @@ pub(super) enum Day {
     },
     /// The day and the month in either order.
     Either {
-        year: i16,
+        year: Option<i16>,
         first: i8,
         second: i8,
+    },
+    /// Three numbers of two digits, so the year could be first. With slashes or dots it seldom is.
+    Short {
+        numbers: [i8; 3],
+        is_year_usually_last: bool,
     },
     Yearless {
         month: i8,
         day: i8,
     },
     Absent,
+}
+
+impl Day {
+    pub(super) fn needs_order(self) -> bool {
+        matches!(self, Self::Either { .. } | Self::Short { .. })
+    }
+
+    /// What it is if read in `order`, unless there is no such day.
+    pub(super) fn in_order(self, order: DateOrder) -> Option<Self> {
+        let (year, month, day) = match (self, order) {
+            (Self::Either { year, first, second }, DateOrder::Day) => (year, second, first),
+            (Self::Either { year, first, second }, DateOrder::Month) => (year, first, second),
+            (Self::Either { .. }, DateOrder::Year) => return None,
+            (Self::Short { numbers: [a, b, c], .. }, _) => {
+                let (year, month, day) = [(c, b, a), (c, a, b), (a, b, c)][order as usize];
+                (Some(short_year(year.into())), month, day)
+            }
+            _ => return Some(self),
+        };
+        midnight(year.unwrap_or(SOME_YEAR), month, day)?;
+        Some(year.map_or(Self::Yearless { month, day }, |year| Self::Known { year, month, day }))
+    }
+
+    /// Its start, taking a missing year as [`SOME_YEAR`] and a missing day as the first of 1970.
+    pub(super) fn start(self) -> Option<spoor_model::Nanos> {
+        match self {
+            Self::Known { year, month, day } => midnight(year, month, day),
+            Self::Yearless { month, day } => midnight(SOME_YEAR, month, day),
+            Self::Absent => Some(0),
+            Self::Either { .. } | Self::Short { .. } => None,
+        }
+    }
+}
+
+/// As POSIX reads two digits.
+fn short_year(digits: i16) -> i16 {
+    digits + if digits < 69 { 2000 } else { 1900 }
 }
 
 const MONTHS: [&str; 12] = [
@@ -53,34 +110,14 @@ const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const FILLERS: [&str; 8] = ["t", "at", "of", "st", "nd", "rd", "th", "uhr"];
 
-/// The zones of RFC 2822 and of Europe, in hours ahead of UTC.
-const ZONES: [(&str, i32); 20] = [
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("ut", 0),
-    ("wet", 0),
-    ("west", 1),
-    ("bst", 1),
-    ("cet", 1),
-    ("cest", 2),
-    ("eet", 2),
-    ("eest", 3),
-    ("jst", 9),
-    ("est", -5),
-    ("edt", -4),
-    ("cst", -6),
-    ("cdt", -5),
-    ("mst", -7),
-    ("mdt", -6),
-    ("pst", -8),
-    ("pdt", -7),
-];
+/// What parts the fields in Chinese, Japanese and Korean dates, and spaces that do not break.
+const MARKS: [char; 10] =
+    ['年', '月', '日', '년', '월', '일', '\u{A0}', '\u{202F}', '\u{2009}', '\u{200E}'];
 
 /// Reads just `2024-03-01T09:00:00`, with any fraction and offset. Large logs are written so, and
 /// its fixed places make it several times as fast as [`any`].
 #[inline(always)]
-pub(super) fn iso(text: &[u8]) -> Option<Written> {
+pub(super) fn iso(text: &[u8]) -> Option<Written<'static>> {
     let &[c1 @ b'0'..=b'9', c2 @ b'0'..=b'9', ref rest @ ..] = text else { return None };
     let (date, [b'T' | b' ', rest @ ..]) = rest.split_first_chunk()? else { return None };
     let (clock, rest) = rest.split_first_chunk()?;
@@ -91,12 +128,12 @@ pub(super) fn iso(text: &[u8]) -> Option<Written> {
     let [hour, minute, second] = pairs(clock, b':')?;
     let mut cursor = Cursor(rest);
     let time = time_of_day(hour.into(), minute.into(), second.into())? + cursor.fraction();
-    let offset = match cursor.0 {
-        [] => None,
-        b"Z" => Some(0),
-        _ => Some(cursor.offset().filter(|_| cursor.0.is_empty())?),
+    let zone = match cursor.0 {
+        [] => Zone::Local,
+        b"Z" => Zone::Offset(0),
+        _ => Zone::Offset(cursor.offset().filter(|_| cursor.0.is_empty())?),
     };
-    Some(Written { day, time, offset })
+    Some(Written { day, time, zone })
 }
 
 /// The three numbers of `12:34:56`, with `mark` for the colons. All eight bytes are worked at once.
@@ -112,58 +149,69 @@ fn pairs(text: &[u8; 8], mark: u8) -> Option<[u8; 3]> {
     })
 }
 
-/// Reads a date, a time of day or both, in numbers or with English names.
-pub(super) fn any(text: &str) -> Option<Written> {
+/// Reads a date, a time of day or both, in numbers or with English names. Every word must be known.
+pub(super) fn any(text: &str) -> Option<Written<'_>> {
     let mut parts = Parts::default();
     let mut cursor = Cursor(text.as_bytes());
     while let Some(&byte) = cursor.0.first() {
+        let rest = &text[text.len() - cursor.0.len()..];
         match byte {
             b'0'..=b'9' => parts.number(&mut cursor)?,
-            b'+' | b'-' if parts.time.is_some() && parts.count != 1 && parts.count != 2 => {
-                parts.offset = Some(cursor.offset()?);
-            }
-            b'+' | b'-' if parts.time.is_some() && cursor.0.len() >= 5 && parts.month.is_some() => {
-                parts.offset = Some(cursor.offset()?);
-            }
+            b'+' | b'-' if parts.takes_offset(rest) => parts.zone = Zone::Offset(cursor.offset()?),
             // A zone's name after its offset: `[Europe/Paris]`, `(Central European Time)`.
-            b'[' | b'(' if parts.offset.is_some() => break,
+            b'[' | b'(' if parts.zone != Zone::Local && rest.ends_with([']', ')']) => break,
             b'-' if parts.count == 0 && parts.month.is_none() => return None,
-            _ if byte.is_ascii_alphabetic() => parts.word(&mut cursor)?,
-            b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'[' | b']' | 0x80.. => {
-                parts.has_dash |= byte == b'-';
+            _ if byte.is_ascii_alphabetic() => cursor.0 = &cursor.0[parts.word(rest)?..],
+            b' ' | b'-' | b'/' | b'.' | b',' | b':' | b'_' | b'@' | b'[' | b']' => {
+                parts.may_start_with_year |= byte == b'-';
                 cursor.0 = &cursor.0[1..];
             }
-            _ => return None,
+            _ => cursor.0 = rest.strip_prefix(MARKS)?.as_bytes(),
         }
     }
     let day = parts.day()?;
     let time = if day == Day::Absent { parts.time? } else { parts.time.unwrap_or(0) };
-    Some(Written { day, time, offset: parts.offset })
+    Some(Written { day, time, zone: parts.zone })
 }
 
 #[derive(Default)]
-struct Parts {
+struct Parts<'a> {
     /// The date's numbers, each with its count of digits.
     numbers: [(u32, usize); 3],
     count: usize,
     month: Option<i8>,
-    has_dash: bool,
-    time: Option<Nanos>,
-    offset: Option<i32>,
+    may_start_with_year: bool,
+    time: Option<i64>,
+    zone: Zone<'a>,
 }
 
-impl Parts {
+impl<'a> Parts<'a> {
+    /// Whether a sign starts an offset here, and does not part the fields of a date that comes last.
+    fn takes_offset(&self, rest: &str) -> bool {
+        let is_in_date = matches!(self.count, 1 | 2) && (self.month.is_none() || rest.len() < 5);
+        self.time.is_some() && (!is_in_date || rest.starts_with('+'))
+    }
+
     fn number(&mut self, cursor: &mut Cursor<'_>) -> Option<()> {
         let length = cursor.digits();
         let has_date = self.count + usize::from(self.month.is_some()) == 3;
-        if self.time.is_none() && (has_date || length <= 2 && cursor.0.get(length) == Some(&b':')) {
+        let is_before_clock = matches!(cursor.0.get(length), Some(b' ' | b'T' | b'-' | b'_'));
+        // A date that is exported with a midnight can be followed by its real clock.
+        let takes_clock = matches!(self.time, None | Some(0));
+        if takes_clock && (has_date || length <= 2 && cursor.0.get(length) == Some(&b':')) {
             self.time = Some(cursor.time()?);
-        } else if self.count == 0 && matches!(length, 8 | 12 | 14) {
+        } else if self.count == 0 && matches!(length, 8 | 12 | 14 | 17) {
             self.numbers = [(cursor.number(4)?, 4), (cursor.number(2)?, 2), (cursor.number(2)?, 2)];
             self.count = 3;
             let [(year, _), (month, _), (day, _)] = self.numbers;
-            ((1900..2200).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day))
-                .then_some(())?;
+            // Other years would take too many plain numbers for dates. 9999 marks what has no end.
+            (matches!(year, 1900..2200 | 9999)
+                && (1..=12).contains(&month)
+                && (1..=31).contains(&day))
+            .then_some(())?;
+        } else if self.count == 0 && length == 6 && is_before_clock {
+            self.numbers = [(cursor.number(2)?, 2), (cursor.number(2)?, 2), (cursor.number(2)?, 2)];
+            (self.count, self.may_start_with_year) = (3, true);
         } else if length <= 4 {
             *self.numbers.get_mut(self.count)? = (cursor.number(length)?, length);
             self.count += 1;
@@ -173,33 +221,35 @@ impl Parts {
         Some(())
     }
 
-    fn word(&mut self, cursor: &mut Cursor<'_>) -> Option<()> {
-        let dotted = cursor.0.get(..4).filter(|word| word[1..].eq_ignore_ascii_case(b".m."));
-        let length = cursor.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let (word, rest) = cursor.0.split_at(dotted.map_or(length, <[u8]>::len));
-        cursor.0 = rest;
-        let is = |known: &str| word.eq_ignore_ascii_case(known.as_bytes());
-        let starts = |known: &&str| length >= 3 && known.get(..length).is_some_and(is);
+    /// Takes in the word that `text` starts with, and gives its length.
+    fn word(&mut self, text: &'a str) -> Option<usize> {
+        let is_dotted = text.get(1..4).is_some_and(|rest| rest.eq_ignore_ascii_case(".m."));
+        let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let word = &text[..if is_dotted { 4 } else { letters }];
+        let is = |known: &str| word.eq_ignore_ascii_case(known);
+        let starts = |known: &&str| letters >= 3 && known.get(..letters).is_some_and(is);
+        let is_capitals =
+            matches!(letters, 3..=5) && word.bytes().all(|it| it.is_ascii_uppercase());
         if let Some(half) = ["am", "pm", "a.m.", "p.m."].into_iter().position(is) {
-            const HALF_DAY: Nanos = 12 * 3_600 * SECOND;
+            const HALF_DAY: i64 = 12 * 3_600 * SECOND;
             let time = self.time.filter(|&time| time < HALF_DAY + 3_600 * SECOND)?;
-            self.time = Some(time % HALF_DAY + half as Nanos % 2 * HALF_DAY);
+            self.time = Some(time % HALF_DAY + half as i64 % 2 * HALF_DAY);
         } else if let Some(month) = MONTHS.iter().position(starts) {
             self.month.replace(month as i8 + 1).is_none().then_some(())?;
-        } else if let Some((_, hours)) = ZONES.iter().find(|(name, _)| is(name)) {
-            self.offset.get_or_insert(hours * 3_600);
-        } else if !FILLERS.into_iter().any(is) && !WEEKDAYS.iter().any(starts) {
+        } else if FILLERS.into_iter().any(is) || WEEKDAYS.iter().any(starts) {
+        } else if zones::usual_offset(word).is_none() && !(is_capitals && self.time.is_some()) {
             return None;
+        } else if self.zone == Zone::Local {
+            self.zone = Zone::Abbreviation(word);
         }
-        Some(())
+        Some(word.len())
     }
 
     fn day(&self) -> Option<Day> {
         let small = |(value, digits): (u32, usize)| (digits <= 2).then_some(value as i8);
         let year = |(value, digits): (u32, usize)| match digits {
             4 => Some(value as i16),
-            // As POSIX reads two digits.
-            2 => Some(value as i16 + if value < 69 { 2000 } else { 1900 }),
+            2 => Some(short_year(value as i16)),
             _ => None,
         };
         Some(match (self.month, &self.numbers[..self.count]) {
@@ -207,10 +257,15 @@ impl Parts {
             (None, &[y @ (_, 4), m, d]) => {
                 Day::Known { year: year(y)?, month: small(m)?, day: small(d)? }
             }
-            // 24-03-01 could as well start with its year.
-            (None, &[_, _, (_, 2)]) if self.has_dash => return None,
+            (None, &[a @ (_, 2), b, c @ (_, 2)]) => Day::Short {
+                numbers: [small(a)?, small(b)?, small(c)?],
+                is_year_usually_last: !self.may_start_with_year,
+            },
             (None, &[a, b, y]) => {
-                Day::Either { year: year(y)?, first: small(a)?, second: small(b)? }
+                Day::Either { year: Some(year(y)?), first: small(a)?, second: small(b)? }
+            }
+            (None, &[a, b]) if self.time.is_some() => {
+                Day::Either { year: None, first: small(a)?, second: small(b)? }
             }
             (Some(month), &[y @ (_, 4), d] | &[d, y]) => {
                 Day::Known { year: year(y)?, month, day: small(d)? }
@@ -247,9 +302,9 @@ impl Cursor<'_> {
         true
     }
 
-    /// `9:00`, `09.00.00`, `090000`, with any fraction of a second.
-    fn time(&mut self) -> Option<Nanos> {
-        let is_compact = matches!(self.digits(), 4 | 6);
+    /// `9:00`, `09.00.00`, `090000`, `090000250`, with any fraction of a second.
+    fn time(&mut self) -> Option<i64> {
+        let is_compact = matches!(self.digits(), 4 | 6 | 9);
         let mut fields = [0; 3];
         let mut count = 0;
         while count < 3
@@ -261,16 +316,22 @@ impl Cursor<'_> {
         }
         let has_half = self.0.trim_ascii_start().first().is_some_and(|byte| b"apAP".contains(byte));
         (count > 1 || has_half).then_some(())?;
-        Some(
-            time_of_day(fields[0], fields[1], fields[2])?
-                + if count == 3 { self.fraction() } else { 0 },
-        )
+        let fraction = match self.digits() {
+            _ if count < 3 => 0,
+            3 if is_compact => i64::from(self.number(3)?) * 1_000_000,
+            _ => self.fraction(),
+        };
+        Some(time_of_day(fields[0], fields[1], fields[2])? + fraction)
     }
 
+    /// Up to three digits after a colon are a count of milliseconds: `:85` is `.085`.
     #[inline(always)]
-    fn fraction(&mut self) -> Nanos {
+    fn fraction(&mut self) -> i64 {
+        let is_after_colon = self.0.first() == Some(&b':');
         if !self.mark(b".,:") {
             return 0;
+        } else if is_after_colon && self.digits() <= 3 {
+            return self.number(self.digits()).map_or(0, i64::from) * 1_000_000;
         }
         let mut nanos = 0;
         let mut place = SECOND;
@@ -279,13 +340,13 @@ impl Cursor<'_> {
             && place >= 1_000
         {
             place /= 1_000;
-            let [a, b, c] = [a, b, c].map(|digit| Nanos::from(digit - b'0'));
+            let [a, b, c] = [a, b, c].map(|digit| i64::from(digit - b'0'));
             nanos += (a * 100 + b * 10 + c) * place;
             self.0 = rest;
         }
         while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
             place /= 10;
-            nanos += Nanos::from(digit - b'0') * place;
+            nanos += i64::from(digit - b'0') * place;
             self.0 = rest;
         }
         nanos
@@ -305,7 +366,7 @@ impl Cursor<'_> {
 
 /// A leap second, and 24:00 for the end of a day, run over into what follows.
 #[inline]
-fn time_of_day(hour: u32, minute: u32, second: u32) -> Option<Nanos> {
+fn time_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     let seconds = hour * 3_600 + minute * 60 + second;
-    (minute < 60 && second <= 60 && seconds <= 86_400).then(|| Nanos::from(seconds) * SECOND)
+    (minute < 60 && second <= 60 && seconds <= 86_400).then(|| i64::from(seconds) * SECOND)
 }

@@ -4,18 +4,22 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use hashbrown::{HashMap, HashSet};
-use spoor_model::{AttributeId, TraceSet};
+use spoor_model::TraceSet;
+use spoor_model::spelling::TRACE_PREFIX;
 
-use super::{Losses, activities, free_name, label, name, with_instants};
-use crate::table::TRACE_PREFIX;
-use crate::time::timestamp;
+use super::{Losses, activities, free_name, label, name, timestamp, with_instants};
+use crate::cells::is_formula;
 
 const CASE: &str = "case:concept:name";
 const ACTIVITY: &str = "concept:name";
 const TIME: &str = "time:timestamp";
 const LABEL: &str = "case:label";
 
-pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> io::Result<()> {
+pub(super) fn write<'a>(
+    traces: &'a TraceSet,
+    out: impl Write,
+    losses: &mut Losses,
+) -> io::Result<()> {
     losses.note_events(traces);
     losses.note(traces, "a trace without steps has no row, and is left out", |trace| {
         trace.is_empty()
@@ -30,8 +34,7 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
     header.extend(is_timed.then(|| TIME.to_owned()));
     header.extend(is_labelled.then(|| LABEL.to_owned()));
     let mut columns = HashMap::new();
-    let mut add = |id: AttributeId, prefix: &'static str| {
-        let name = traces.attribute(id).0;
+    let mut add = |name: &'a str, prefix: &'static str| {
         columns.entry((prefix, name)).or_insert_with(|| {
             let taken: &[&str] = match prefix {
                 "" if name.starts_with(TRACE_PREFIX) => &[name],
@@ -43,8 +46,8 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
         });
     };
     for trace in traces.iter() {
-        trace.attribute_ids().iter().for_each(|&id| add(id, TRACE_PREFIX));
-        trace.steps().flat_map(|step| step.attribute_ids()).for_each(|&id| add(id, ""));
+        trace.attributes().for_each(|(name, _)| add(name, TRACE_PREFIX));
+        trace.steps().flat_map(|step| step.attributes()).for_each(|(name, _)| add(name, ""));
     }
 
     let mut out = Rows { writer: csv::Writer::from_writer(out), guarded: 0 };
@@ -59,16 +62,15 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
             renamed += 1;
         }
         for (step, instant) in with_instants(trace) {
-            let time = instant.map(|instant| timestamp(instant).to_string()).unwrap_or_default();
-            let mut cells = vec![name.as_str(), &activities[step.symbol() as usize]];
-            cells.extend(is_timed.then_some(time.as_str()));
-            cells.extend(label(trace));
-            cells.resize(header.len(), "");
+            let mut cells = vec![Cow::from(&name), Cow::from(&activities[step.symbol() as usize])];
+            cells.extend(is_timed.then(|| timestamp(instant).unwrap_or_default().into()));
+            cells.extend(label(trace).map(Cow::from));
+            cells.resize(header.len(), "".into());
             trace
                 .attributes()
-                .for_each(|(name, value)| cells[columns[&(TRACE_PREFIX, name)]] = value);
-            step.attributes().for_each(|(name, value)| cells[columns[&("", name)]] = value);
-            out.write(cells.into_iter())?;
+                .for_each(|(name, it)| cells[columns[&(TRACE_PREFIX, name)]] = it.text());
+            step.attributes().for_each(|(name, it)| cells[columns[&("", name)]] = it.text());
+            out.write(cells.iter().map(AsRef::as_ref))?;
         }
     }
     losses.note_count(renamed, "trace", "a name that an earlier trace has gets a number");
@@ -88,7 +90,7 @@ struct Rows<W: Write> {
 impl<W: Write> Rows<W> {
     fn write<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> io::Result<()> {
         let cells = cells.map(|cell| -> Cow<'_, [u8]> {
-            if !crate::table::is_formula(cell) {
+            if !is_formula(cell) {
                 return cell.as_bytes().into();
             }
             self.guarded += 1;

@@ -9,9 +9,10 @@ use std::io::{BufWriter, Write};
 use spoor_model::spelling::{self, counted};
 use spoor_model::{Nanos, Step, Trace, TraceSet, limits};
 
-use crate::Format;
+use crate::calendar::{INSTANTS, rfc3339};
+use crate::cells::{plain, trimmed};
 use crate::error::{Error, Result, Warning};
-use crate::table::{plain, trimmed};
+use crate::format::Format;
 
 /// Writes `traces` in one of [`Format::WRITABLE`]. The warnings say what the format cannot hold.
 ///
@@ -109,10 +110,14 @@ fn with_instants(trace: Trace<'_>) -> impl Iterator<Item = (Step<'_>, Option<Nan
     let origin = trace.origin().or_else(first_gap);
     trace.steps().enumerate().scan(origin, |now, (index, step)| {
         if index > 0 {
-            *now = now.zip(step.gap()).and_then(|(now, gap)| now.checked_add(gap));
+            *now = now.zip(step.gap()).map(|(now, gap)| now + gap);
         }
-        Some((step, *now))
+        Some((step, now.filter(|now| INSTANTS.contains(now))))
     })
+}
+
+fn timestamp(instant: Option<Nanos>) -> Option<String> {
+    instant.and_then(rfc3339)
 }
 
 fn name(trace: Trace<'_>) -> String {

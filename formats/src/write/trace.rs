@@ -22,8 +22,8 @@ pub(super) fn write(traces: &TraceSet, mut out: impl Write, losses: &mut Losses)
     losses.note(traces, "names, times and attributes are left out", |trace| {
         trace.name().is_some()
             || trace.end_gap().is_some()
-            || !trace.attribute_ids().is_empty()
-            || trace.steps().any(|step| step.gap().is_some() || !step.attribute_ids().is_empty())
+            || trace.attributes().next().is_some()
+            || trace.steps().any(|step| step.gap().is_some() || step.attributes().next().is_some())
     });
     let names = names(traces);
     let renamed = traces.propositions().zip(&names).filter(|(old, new)| old != new).count();

@@ -6,8 +6,7 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 use spoor_model::TraceSet;
 
-use super::{Losses, activities, free_name, label, name, with_instants};
-use crate::time::timestamp;
+use super::{Losses, activities, free_name, label, name, timestamp, with_instants};
 
 const NAME: &str = "concept:name";
 const TIME: &str = "time:timestamp";
@@ -51,15 +50,17 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
             xml.attribute(4, "string", "label", label)?;
         }
         for (name, value) in trace.attributes() {
+            let value = &value.text();
             xml.attribute(4, type_of(name, value), &trace_keys[name], value)?;
         }
         for (step, instant) in with_instants(trace) {
             writeln!(xml.out, "    <event>")?;
             xml.attribute(6, "string", NAME, &activities[step.symbol() as usize])?;
-            if let Some(instant) = instant {
-                xml.attribute(6, "date", TIME, &timestamp(instant).to_string())?;
+            if let Some(time) = timestamp(instant) {
+                xml.attribute(6, "date", TIME, &time)?;
             }
             for (name, value) in step.attributes() {
+                let value = &value.text();
                 xml.attribute(6, type_of(name, value), &event_keys[name], value)?;
             }
             writeln!(xml.out, "    </event>")?;

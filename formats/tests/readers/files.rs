@@ -96,7 +96,7 @@ fn input_past_a_limit_is_refused() {
 fn deep_json_is_kept_as_text() {
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     let log = load("log", format!(r#"{{"case": 1, "event": "a", "deep": {deep}}}"#), &[]).unwrap();
-    assert_eq!(log.traces.trace(0).step(0).attributes().next(), Some(("deep", deep.as_str())));
+    assert_eq!(log.traces.trace(0).step(0).attributes().next(), Some(("deep", (&deep).into())));
 }
 
 #[test]

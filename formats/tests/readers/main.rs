@@ -85,6 +85,6 @@ fn describe(outcome: &Result<Log, Error>) -> String {
         let places: Vec<_> = trace.steps().map(|step| step.place()).collect();
         _ = writeln!(text, "  {}   @{} {places:?}", trace.to_line(), trace.place());
     }
-    text.extend(log.questions.iter().map(|question| say("question", &question.error)));
+    text.extend(log.questions().map(|question| say("question", &question.error)));
     text + &log.warnings.iter().map(|warning| say("warning", warning)).collect::<String>()
 }

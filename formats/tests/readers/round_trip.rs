@@ -19,12 +19,12 @@ fn random_log(rng: &mut Rng) -> TraceSet {
             let symbol = builder.event(rng.pick(&TEXTS));
             let attribute =
                 rng.chance(0.5).then(|| builder.attribute(rng.pick(&TEXTS), rng.pick(&TEXTS)));
-            let gap = (is_timed && step > 0).then(|| (rng.below(3) * rng.below(1 << 40)) as i64);
+            let gap = (is_timed && step > 0).then(|| (rng.below(3) * rng.below(1 << 40)) as i128);
             builder.step(symbol, gap, 0, attribute.as_slice());
         }
         let attribute = builder.attribute("tier", rng.pick(&TEXTS));
         let name = format!("{}{index}", rng.pick(&TEXTS));
-        let origin = is_timed.then(|| rng.below(1 << 60) as i64);
+        let origin = is_timed.then(|| rng.below(1 << 60) as i128);
         let info = TraceInfo {
             name: Some(&name),
             label: Some(index < count / 2),

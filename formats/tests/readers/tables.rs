@@ -91,9 +91,10 @@ fn numbers_are_read_by_what_their_column_shows() {
             .trace(0)
             .steps()
             .flat_map(|step| step.attributes())
-            .map(|(_, value)| value)
+            .map(|(_, value)| value.to_string())
             .collect();
-        assert_eq!((values.as_slice(), log.warnings.as_slice()), (*expected, [].as_slice()));
+        assert_eq!(values, *expected);
+        assert_eq!(log.warnings, []);
     }
 }
 
@@ -125,10 +126,10 @@ fn shuffled_rows_are_grouped_and_sorted_stably() {
         let mut before = None;
         for (step, &&(_, second, row, note)) in trace.steps().zip(&expected) {
             assert_eq!(step.propositions().collect::<Vec<_>>(), [row.to_string()]);
-            assert_eq!(step.attributes().collect::<Vec<_>>(), [("note", note)]);
+            assert_eq!(step.attributes().collect::<Vec<_>>(), [("note", note.into())]);
             assert_eq!(
                 step.gap(),
-                before.replace(second).map(|before| (second - before) as i64 * 1_000_000_000)
+                before.replace(second).map(|before| (second - before) as i128 * 1_000_000_000)
             );
             assert_eq!(step.place(), places[row]);
         }

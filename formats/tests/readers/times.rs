@@ -97,8 +97,8 @@ fn numbers_of_an_unknown_unit_give_an_order_and_a_question() {
         let text = format!("case,activity,time\n1,a,{a}\n1,c,{c}\n1,b,{b}\n");
         let log = load("log.csv", text, &[]).unwrap();
         assert_eq!(log.traces.trace(0).to_string(), "a; b; c", "{times:?}");
-        let topics: Vec<_> = log.questions.iter().map(|it| &it.topic).collect();
-        assert_eq!((topics, log.warnings), (vec![&Topic::Times], vec![]));
+        let topics: Vec<_> = log.questions().map(|it| it.topic).collect();
+        assert_eq!((topics, log.warnings), (vec![Topic::Times], vec![]));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The comparisons on attributes that the searches start with.
 
 use hashbrown::HashMap;
-use spoor_model::{AttributeId, Comparison, Formula, Literal, Relation, Trace, TraceSet, spelling};
+use spoor_model::{Comparison, Formula, Literal, Relation, TraceSet, Value, spelling};
 
 use super::Error;
 use super::meter::Meter;
@@ -38,26 +38,18 @@ pub(super) fn named(
 }
 
 /// By attribute, each of its values with the traces that have it.
-fn holders(traces: &TraceSet) -> HashMap<&str, Vec<(&str, Vec<usize>)>> {
-    let mut by_value: Vec<Vec<usize>> = Vec::new();
+fn holders(traces: &TraceSet) -> HashMap<&str, HashMap<Value<'_>, Vec<usize>>> {
+    let mut by_attribute: HashMap<_, HashMap<_, Vec<_>>> = HashMap::new();
     for trace in traces.iter() {
-        for id in value_ids(trace).map(|id| id as usize) {
-            by_value.resize_with(by_value.len().max(id + 1), Vec::new);
-            if by_value[id].last() != Some(&trace.index()) {
-                by_value[id].push(trace.index());
+        for (name, value) in trace.steps().flat_map(|it| it.attributes()).chain(trace.attributes())
+        {
+            let holders = by_attribute.entry(name).or_default().entry(value).or_default();
+            if holders.last() != Some(&trace.index()) {
+                holders.push(trace.index());
             }
         }
     }
-    let mut by_attribute: HashMap<_, Vec<_>> = HashMap::new();
-    for (id, holders) in (0..).zip(by_value).filter(|(_, holders)| !holders.is_empty()) {
-        let (name, value) = traces.attribute(id);
-        by_attribute.entry(name).or_default().push((value, holders));
-    }
     by_attribute
-}
-
-fn value_ids(trace: Trace<'_>) -> impl Iterator<Item = AttributeId> {
-    trace.steps().flat_map(|step| step.attribute_ids()).chain(trace.attribute_ids()).copied()
 }
 
 pub(super) fn comparison(attribute: &str, relation: Relation, literal: Literal) -> Formula {
@@ -74,14 +66,14 @@ pub(super) fn comparisons(traces: &TraceSet, names: &[String], meter: &Meter<'_>
         if !comparisons.is_empty() && meter.budget.is_overdue() {
             break;
         }
-        let mut values = holders.remove(name.as_str()).unwrap_or_default();
-        values.sort_unstable_by_key(|&(value, _)| value);
+        let mut values = Vec::from_iter(holders.remove(name.as_str()).unwrap_or_default());
+        values.sort_by_cached_key(|&(value, _)| value.text());
         let mut numbers: Vec<(f64, usize)> = Vec::new();
         let (mut texts, column) = (Vec::new(), traces.column(name));
         for (value, traces) in &values {
-            match column.and_then(|column| column.float(value)) {
+            match column.and_then(|column| column.float(*value)) {
                 Some(number) => numbers.extend(traces.iter().map(|&trace| (number, trace))),
-                None => texts.push((*value, traces)),
+                None => texts.push((value.text(), traces)),
             }
         }
         numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -101,7 +93,7 @@ pub(super) fn comparisons(traces: &TraceSet, names: &[String], meter: &Meter<'_>
         texts.sort_by(|a, b| bits(a.1).total_cmp(&bits(b.1)));
         for (text, _) in texts.into_iter().take(VALUES) {
             let literal =
-                text.parse().map_or_else(|_| Literal::Text(text.to_owned()), Literal::Truth);
+                text.parse().map_or_else(|_| Literal::Text(text.to_string()), Literal::Truth);
             comparisons.push(comparison(name, Relation::Equal, literal));
         }
     }

@@ -53,8 +53,8 @@ pub(super) fn attribute_values(traces: &TraceSet) -> usize {
     if traces.attribute_names().len() == 0 {
         return 0;
     }
-    let on_steps = traces.iter().flat_map(|trace| trace.steps()).map(|it| it.attribute_ids().len());
-    let on_traces = traces.iter().map(|trace| trace.attribute_ids().len() * (1 + trace.len() / 8));
+    let on_steps = traces.iter().flat_map(|trace| trace.steps()).map(|it| it.attributes().count());
+    let on_traces = traces.iter().map(|trace| trace.attributes().count() * (1 + trace.len() / 8));
     on_steps.chain(on_traces).sum()
 }
 

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use spoor_model::reasoning::Reasoner;
-use spoor_model::{AttributeId, Formula, SymbolId, Trace, TraceSet};
+use spoor_model::{Formula, SymbolId, Trace, TraceSet, Value};
 
 use super::matcher::most_telling;
 use super::projection::Projection;
@@ -196,19 +196,17 @@ fn visible_symbols(trace: Trace<'_>) -> &[SymbolId] {
 }
 
 /// For each step, the values of these attributes that a formula can see there.
-fn visible_values(
-    trace: Trace<'_>,
+fn visible_values<'a>(
+    trace: Trace<'a>,
     attributes: &HashSet<&str>,
-) -> impl Iterator<Item = Vec<AttributeId>> {
-    let are_all_read = trace.set().attribute_names().all(|name| attributes.contains(name));
-    let is_read = move |id: &u32| are_all_read || attributes.contains(trace.set().attribute(*id).0);
-    let own = trace.steps().map(|step| step.attribute_ids());
-    let own = own.chain(trace.is_empty().then_some(&[][..]));
-    own.take_while(|_| !attributes.is_empty()).map(move |own| {
-        let mut ids: Vec<_> =
-            own.iter().chain(trace.attribute_ids()).copied().filter(is_read).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        ids
+) -> impl Iterator<Item = Vec<(&'a str, Value<'a>)>> {
+    (0..trace.len().max(1)).take_while(|_| !attributes.is_empty()).map(move |step| {
+        let own = (step < trace.len()).then(|| trace.step(step).attributes());
+        let all = own.into_iter().flatten().chain(trace.attributes());
+        let mut values: Vec<_> = all.filter(|(name, _)| attributes.contains(name)).collect();
+        // The sort is stable, so a step's own value stays and hides its trace's.
+        values.sort_by_key(|&(name, _)| name);
+        values.dedup_by_key(|&mut (name, _)| name);
+        values
     })
 }

@@ -3,12 +3,9 @@
 //! The evaluator makes a pass for each comparison, which takes quadratic time on many columns.
 
 use hashbrown::HashMap;
-use spoor_model::{AttributeId, Column, Comparison, Formula, Node, Trace, TraceSet};
+use spoor_model::{Column, Comparison, Formula, Node, Trace, TraceSet, Value};
 
 use crate::usage::Usage;
-
-/// The most values whose results are remembered at a time.
-const REMEMBERED: usize = 1 << 14;
 
 /// Atoms, which are propositions and comparisons, prepared for the traces of one set.
 pub(super) struct Matcher<'a> {
@@ -16,8 +13,6 @@ pub(super) struct Matcher<'a> {
     propositions: Vec<Option<usize>>,
     /// By the data's name for an attribute, the comparisons on it with their indices.
     comparisons: HashMap<&'a str, Vec<(usize, Column<'a>, &'a Comparison)>>,
-    /// By value, the comparisons that it passes.
-    passed: HashMap<AttributeId, Vec<usize>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -42,47 +37,44 @@ impl<'a> Matcher<'a> {
                 _ => unreachable!("an atom is a proposition or a comparison"),
             }
         }
-        Self { propositions, comparisons, passed: HashMap::new() }
+        Self { propositions, comparisons }
     }
 
     /// Calls `visit` with the index of an atom and a step at which it holds, in order of step.
-    pub(super) fn run(&mut self, trace: Trace<'_>, mut visit: impl FnMut(usize, usize)) {
-        let (set, mut throughout) = (trace.set(), Vec::new());
-        self.compare(set, trace.attribute_ids(), |atom| throughout.push(atom));
+    pub(super) fn run(&self, trace: Trace<'_>, mut visit: impl FnMut(usize, usize)) {
+        let throughout: Vec<_> = self.passed(trace.attributes()).collect();
         for (index, step) in trace.steps().enumerate() {
-            let ids = set.symbol(step.symbol()).iter();
-            let atoms = ids.filter_map(|&id| self.propositions[id as usize]);
-            atoms.chain(throughout.iter().copied()).for_each(|atom| visit(atom, index));
-            self.compare(set, step.attribute_ids(), |atom| visit(atom, index));
+            let ids = trace.set().symbol(step.symbol()).iter();
+            let events = ids.filter_map(|&id| self.propositions[id as usize]);
+            let of_trace = throughout.iter().filter(|(_, column)| column.of_step(step).is_none());
+            events.chain(of_trace.map(|it| it.0)).for_each(|atom| visit(atom, index));
+            if !self.comparisons.is_empty() {
+                let own = self.passed(step.attributes()).filter(|(_, column)| column.reads_steps());
+                own.for_each(|(atom, _)| visit(atom, index));
+            }
         }
         if trace.is_empty() {
-            throughout.into_iter().for_each(|atom| visit(atom, 0));
+            throughout.into_iter().for_each(|(atom, _)| visit(atom, 0));
         }
     }
 
-    /// Calls `visit` with each comparison that one of these values passes.
-    #[inline]
-    fn compare(&mut self, set: &TraceSet, values: &[AttributeId], mut visit: impl FnMut(usize)) {
-        for &id in values {
-            if self.passed.len() >= REMEMBERED {
-                self.passed.clear();
-            }
-            let passed = self.passed.entry(id).or_insert_with(|| {
-                let (name, value) = set.attribute(id);
-                let tests = self.comparisons.get(name).into_iter().flatten();
-                tests
-                    .filter(|(_, column, test)| column.accepts(test, value))
-                    .map(|it| it.0)
-                    .collect()
-            });
-            passed.iter().for_each(|&atom| visit(atom));
-        }
+    /// The comparisons that these values pass.
+    fn passed<'v>(
+        &self,
+        values: impl Iterator<Item = (&'v str, Value<'v>)>,
+    ) -> impl Iterator<Item = (usize, Column<'a>)> {
+        values.flat_map(|(name, value)| {
+            let tests = self.comparisons.get(name).into_iter().flatten();
+            tests
+                .filter(move |(_, column, test)| column.accepts(test, value))
+                .map(|it| (it.0, it.1))
+        })
     }
 }
 
 /// The indices of the `atoms`, first those whose use differs most between the labels of `traces`.
 pub(super) fn most_telling(traces: &TraceSet, atoms: &[Formula]) -> Vec<usize> {
-    let (mut matcher, mut usage) = (Matcher::new(traces, atoms.iter()), Usage::new(atoms.len()));
+    let (matcher, mut usage) = (Matcher::new(traces, atoms.iter()), Usage::new(atoms.len()));
     for trace in traces.iter() {
         matcher.run(trace, |atom, step| usage.add(atom, step));
         usage.end_trace(trace.len(), trace.label() == Some(true));

@@ -28,7 +28,10 @@ impl Problem {
         let capacity = Capacity::new(classes, options.memory, meter.budget);
         let mut names = attributes::named(&options.attributes, classes[0], classes[1])?;
         let named = names.len();
-        let comparisons = first_comparisons(classes, &mut names, &capacity, meter);
+        let read = classes.map(|set| {
+            set.with_attributes(|name| names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
+        });
+        let comparisons = first_comparisons(read.each_ref(), &mut names, &capacity, meter);
         let lacks_attributes = names.len() < named;
 
         let mut data = Data::new(classes, names, options.from.as_ref(), options.memory);

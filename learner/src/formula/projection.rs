@@ -1,14 +1,15 @@
 //! Copies the two classes into one labelled set that has only what formulae will read.
 
 use hashbrown::HashSet;
-use spoor_model::{AttributeId, Formula, Node, TraceInfo, TraceSet, TraceSetBuilder};
+use spoor_model::{Formula, TraceInfo, TraceSet, TraceSetBuilder};
 
 /// What the copy keeps.
 pub(super) struct Projection<'a> {
     /// `None` keeps them all.
     propositions: Option<HashSet<&'a str>>,
-    /// `None` keeps them all.
-    attributes: Option<HashSet<&'a str>>,
+    attributes: HashSet<&'a str>,
+    /// The attributes that it compares are kept too.
+    formula: Option<&'a Formula>,
     has_times: bool,
     /// A longer trace loses the steps after this many.
     longest: usize,
@@ -16,12 +17,12 @@ pub(super) struct Projection<'a> {
 
 impl<'a> Projection<'a> {
     /// Keeps every proposition, these `attributes`, and whatever else `formula` reads.
-    pub(super) fn new(attributes: &'a [String], formula: Option<&Formula>) -> Self {
+    pub(super) fn new(attributes: &'a [String], formula: Option<&'a Formula>) -> Self {
         let nodes = formula.map_or(&[][..], Formula::nodes);
-        let compares = nodes.iter().any(|node| matches!(node, Node::Comparison(_)));
         Self {
             propositions: None,
-            attributes: (!compares).then(|| attributes.iter().map(String::as_str).collect()),
+            attributes: attributes.iter().map(String::as_str).collect(),
+            formula,
             has_times: nodes.iter().any(|node| node.bound().is_some()),
             longest: usize::MAX,
         }
@@ -48,25 +49,15 @@ impl<'a> Projection<'a> {
     }
 
     fn copy(&self, set: &TraceSet, label: bool, builder: &mut TraceSetBuilder) {
+        let keeps = |name| self.propositions.as_ref().is_none_or(|names| names.contains(name));
         let propositions: Vec<_> = (set.propositions())
-            .map(|name| keeps(&self.propositions, name).then(|| builder.proposition(name)))
+            .map(|name| keeps(name).then(|| builder.proposition(name)))
             .collect();
         let mut symbols = vec![None; set.symbol_count()];
-        // By value, once it has been met: its id in the copy, if it is kept.
-        let mut copies: Vec<Option<Option<AttributeId>>> = Vec::new();
-        let has_attributes = set.attribute_names().any(|name| keeps(&self.attributes, name));
-        let mut copy_values =
-            |ids: &[AttributeId], out: &mut Vec<_>, builder: &mut TraceSetBuilder| {
-                out.clear();
-                for &id in if has_attributes { ids } else { &[] } {
-                    copies.resize(copies.len().max(id as usize + 1), None);
-                    out.extend(*copies[id as usize].get_or_insert_with(|| {
-                        let (name, value) = set.attribute(id);
-                        keeps(&self.attributes, name).then(|| builder.attribute(name, value))
-                    }));
-                }
-            };
-        let mut values = Vec::new();
+        let compared = set.with_attributes_of(self.formula);
+        let kept = self.attributes.iter().copied().chain(compared.attribute_names());
+        let kept: HashSet<_> = kept.collect();
+        let set = set.with_attributes(|name| kept.contains(name));
         for trace in set.iter() {
             for step in trace.steps().take(self.longest) {
                 let symbol = *symbols[step.symbol() as usize].get_or_insert_with(|| {
@@ -75,15 +66,11 @@ impl<'a> Projection<'a> {
                         &ids.filter_map(|&id| propositions[id as usize]).collect::<Vec<_>>(),
                     )
                 });
-                copy_values(step.attribute_ids(), &mut values, builder);
+                let values = builder.attributes(step.attributes());
                 builder.step(symbol, step.gap().filter(|_| self.has_times), 0, &values);
             }
-            copy_values(trace.attribute_ids(), &mut values, builder);
+            let values = builder.attributes(trace.attributes());
             builder.end_trace(TraceInfo { label: Some(label), ..TraceInfo::default() }, &values);
         }
     }
-}
-
-fn keeps(names: &Option<HashSet<&str>>, name: &str) -> bool {
-    names.as_ref().is_none_or(|names| names.contains(name))
 }

@@ -29,10 +29,10 @@ pub(super) fn draw(
             for index in (0..head).chain(head.max(trace.len() - head)..trace.len()) {
                 let step = trace.step(index);
                 let symbol = drawn.symbol_of(step.propositions());
-                let attributes = copy_attributes(&mut drawn, step.attributes());
+                let attributes = drawn.attributes(step.attributes());
                 drawn.step(symbol, step.gap(), 0, &attributes);
             }
-            let attributes = copy_attributes(&mut drawn, trace.attributes());
+            let attributes = drawn.attributes(trace.attributes());
             drawn.end_trace(TraceInfo { label: Some(label), ..TraceInfo::default() }, &attributes);
             if drawn.step_count() >= full {
                 break;
@@ -40,13 +40,6 @@ pub(super) fn draw(
         }
     }
     drawn.build()
-}
-
-fn copy_attributes<'a>(
-    builder: &mut TraceSetBuilder,
-    attributes: impl Iterator<Item = (&'a str, &'a str)>,
-) -> Vec<u32> {
-    attributes.map(|(name, value)| builder.attribute(name, value)).collect()
 }
 
 pub(super) struct Sample {

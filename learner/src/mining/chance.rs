@@ -121,11 +121,13 @@ impl<'a> Shuffler<'a> {
             };
             for symbol in symbols.into_iter().take_while(|_| clock.allows_work()) {
                 let donor = reads_data.then(|| self.any_step());
-                let attributes = self.copy(donor.iter().flat_map(|step| step.attributes()));
+                let attributes =
+                    self.builder.attributes(donor.iter().flat_map(|step| step.attributes()));
                 let gap = donor.map(|step| step.gap().unwrap_or(0));
                 self.builder.step(symbol, gap, 0, &attributes);
             }
-            let attributes = if reads_data { self.copy(model.attributes()) } else { Vec::new() };
+            let attributes =
+                if reads_data { self.builder.attributes(model.attributes()) } else { Vec::new() };
             self.builder.end_trace(TraceInfo::default(), &attributes);
             if self.builder.step_count() > most_shuffled_steps(self.traces) || !clock.allows_work()
             {
@@ -199,9 +201,5 @@ impl<'a> Shuffler<'a> {
         let index = self.ends.partition_point(|&end| end <= row);
         let trace = self.traces.trace(index);
         trace.step(row + trace.len() - self.ends[index])
-    }
-
-    fn copy(&mut self, attributes: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<u32> {
-        attributes.map(|(name, value)| self.builder.attribute(name, value)).collect()
     }
 }

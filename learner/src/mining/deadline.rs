@@ -74,7 +74,7 @@ impl Response {
         // A fresh arena numbers the nodes as the formula does.
         let mut arena = Arena::new();
         arena.import(formula);
-        let bound = Bound { measure: Measure::Time, low: 0, high: Some(within) };
+        let bound = Bound { measure: Measure::Time, low: 0, high: within.try_into().ok() };
         let in_time = arena.add(Node::EventuallyWithin(bound, self.answer));
         let body = arena.binary(Binary::Implies, self.request, in_time);
         let bounded = arena.unary(Unary::Always, body);
@@ -91,7 +91,7 @@ fn longest_wait(trace: Trace<'_>, request: PropositionId, answer: PropositionId)
     let (mut longest, mut waiting): (Nanos, Option<Nanos>) = (0, None);
     for step in trace.steps() {
         let events = trace.set().symbol(step.symbol());
-        waiting = waiting.map(|wait| wait.saturating_add(step.gap().unwrap_or(0)));
+        waiting = waiting.map(|wait| wait + step.gap().unwrap_or(0));
         if events.contains(&request) {
             waiting = waiting.or(Some(0));
         }
@@ -117,6 +117,6 @@ fn round_up(wait: Nanos) -> Option<Nanos> {
         (DAY, &[1, 2, 3, 4, 5, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 270]),
     ];
     let figures = SCALES.iter().flat_map(|&(unit, counts)| counts.iter().map(move |n| n * unit));
-    let years = (1..).map_while(|years: Nanos| years.checked_mul(365 * DAY));
+    let years = (1..=292).map(|years| years * 365 * DAY);
     figures.chain(years).find(|&figure| figure >= wait).filter(|_| wait > 0)
 }

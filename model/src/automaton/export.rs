@@ -79,7 +79,7 @@ fn number(value: f64) -> String {
 
 /// In the largest unit in which it is short and reads back exactly, or else in seconds.
 fn duration(seconds: f64) -> String {
-    let in_unit = |&(suffix, nanos): &(&str, i64)| {
+    let in_unit = |&(suffix, nanos): &(&str, crate::Nanos)| {
         let unit = (nanos / SECOND) as f64;
         let amount = (seconds / unit * 1e3).round() / 1e3;
         (amount >= 1.0 && amount * unit == seconds).then(|| format!("{}{suffix}", number(amount)))

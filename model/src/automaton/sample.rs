@@ -74,5 +74,5 @@ impl Wheel {
 }
 
 fn duration(mean: f64, rng: &mut Rng) -> Nanos {
-    (-libm::log1p(-rng.unit()) * mean * SECOND as f64).round() as Nanos
+    ((-libm::log1p(-rng.unit()) * mean * SECOND as f64).round() as Nanos).min(limits::NANOS)
 }

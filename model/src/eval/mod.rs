@@ -108,7 +108,7 @@ impl TraceSet {
     }
 
     fn shards(&self) -> &[Shard] {
-        self.columns.shards.get_or_init(|| Shard::split(self))
+        self.heads.shards.get_or_init(|| Shard::split(self))
     }
 }
 

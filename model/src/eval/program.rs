@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::{MissingTime, Shard};
-use crate::{AttributeId, Column, Comparison, Node, NodeId, PropositionId, TraceSet, Unary};
+use crate::traces::Test;
+use crate::{Node, NodeId, PropositionId, TraceSet, Unary};
 
 pub(super) struct Program<'a> {
     set: &'a TraceSet,
@@ -17,8 +18,7 @@ pub(super) struct Program<'a> {
 enum Leaf<'a> {
     Nothing,
     Proposition(PropositionId),
-    /// By pair of an attribute and a value, whether it passes a comparison.
-    Attributes(Column<'a>, Vec<bool>),
+    Comparison(Test<'a>),
 }
 
 impl<'a> Program<'a> {
@@ -28,17 +28,13 @@ impl<'a> Program<'a> {
         for (index, node) in nodes.iter().enumerate() {
             node.operands().for_each(|operand| last_use[operand as usize] = index);
         }
-        let pairs = set.vocabulary.attributes.len();
-        let leaf = |node: &Node| match node {
+        let leaf = |node: &'a Node| match node {
             Node::Proposition(name) => {
                 set.find_proposition(name).map_or(Leaf::Nothing, Leaf::Proposition)
             }
-            // A few steps of a large log are cheaper to test one by one.
-            Node::Comparison(test) if pairs <= 4 * steps => {
-                set.column(&test.attribute).map_or(Leaf::Nothing, |column| {
-                    Leaf::Attributes(column, (0..pairs as u32).map(tester(column, test)).collect())
-                })
-            }
+            Node::Comparison(test) => set
+                .column(&test.attribute)
+                .map_or(Leaf::Nothing, |column| Leaf::Comparison(column.test(test, steps))),
             _ => Leaf::Nothing,
         };
         Self { set, nodes, leaves: nodes.iter().map(leaf).collect(), last_use }
@@ -84,8 +80,8 @@ impl<'a> Program<'a> {
         tables: &[Cow<'_, [u64]>],
         out: &mut [u64],
     ) -> Result<(), MissingTime> {
-        if let Leaf::Attributes(column, passes) = &self.leaves[index] {
-            shard.comparison(self.set, *column, |id| passes[id as usize], out);
+        if let Leaf::Comparison(test) = &self.leaves[index] {
+            shard.comparison(self.set, test, out);
             return Ok(());
         }
         apply(self.set, shard, &self.nodes[index], |id| &tables[id as usize], out)
@@ -104,7 +100,7 @@ pub(super) fn apply<'a>(
     match *node {
         Node::False | Node::Proposition(_) => out.fill(0),
         Node::Comparison(ref test) => match set.column(&test.attribute) {
-            Some(column) => shard.comparison(set, column, tester(column, test), out),
+            Some(column) => shard.comparison(set, &column.test(test, 0), out),
             None => out.fill(0),
         },
         Node::True => out.copy_from_slice(layout.alive()),
@@ -125,9 +121,4 @@ pub(super) fn apply<'a>(
         }
     }
     Ok(())
-}
-
-/// Tells whether a pair of an attribute and a value passes `test`.
-fn tester(column: Column<'_>, test: &Comparison) -> impl Fn(AttributeId) -> bool {
-    move |id| column.value(id).is_some_and(|value| column.accepts(test, value))
 }

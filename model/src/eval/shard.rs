@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Layout;
-use crate::{AttributeId, Column, PropositionId, Trace, TraceSet};
+use crate::traces::{PropositionId, Test, Trace, TraceSet};
 
 /// Steps in a shard: few enough that a formula's tables stay in the processor's cache.
 const SHARD_STEPS: usize = 1 << 16;
@@ -73,26 +73,17 @@ impl Shard {
         &tables[id as usize % GROUP * words..][..words]
     }
 
-    /// Marks the steps that have, or whose trace has, an attribute that `passes`.
-    pub(super) fn comparison(
-        &self,
-        set: &TraceSet,
-        column: Column<'_>,
-        passes: impl Fn(AttributeId) -> bool,
-        out: &mut [u64],
-    ) {
-        // No branch depends on the values, which a processor could not predict.
-        let any = |ids: &[AttributeId]| ids.iter().fold(false, |any, &id| any | passes(id));
+    /// Marks the steps at which `test` holds.
+    pub(super) fn comparison(&self, set: &TraceSet, test: &Test<'_>, out: &mut [u64]) {
         out.fill(0);
         for (slot, trace) in self.traces(set) {
-            if any(trace.attribute_ids()) {
-                (0..trace.len().max(1)).for_each(|step| self.layout.set(out, slot, step));
-            } else if column.reads_steps() {
-                let first = self.layout.bit(slot, 0);
-                for (index, step) in trace.steps().enumerate() {
-                    let bit = first - index;
-                    out[bit / 64] |= u64::from(any(step.attribute_ids())) << (bit % 64);
-                }
+            let (first, for_trace) = (self.layout.bit(slot, 0), test.holds_for(trace));
+            if trace.is_empty() && for_trace {
+                self.layout.set(out, slot, 0);
+            }
+            for (index, step) in trace.steps().enumerate() {
+                let bit = first - index;
+                out[bit / 64] |= u64::from(test.holds_at(step).unwrap_or(for_trace)) << (bit % 64);
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Bounded operators, each in one backward sweep of a trace, whatever the bound.
 
 use super::{MissingTime, Shard};
-use crate::{Binary, Bound, Measure, Nanos, Trace, TraceSet};
+use crate::time::{Nanos, Time};
+use crate::{Binary, Bound, Measure, Trace, TraceSet};
 
 impl Shard {
     /// Writes the table of `hold U[bound] goal`.
@@ -24,7 +25,8 @@ impl Shard {
             match bound.measure {
                 Measure::Steps => clear_late(bits.map(|bit| (bit, 1)), deadline, goal, out),
                 Measure::Time => {
-                    clear_late(bits.zip(gaps(trace)?.iter().copied().rev()), deadline, goal, out)
+                    let gaps = gaps(trace)?.iter().rev().map(|gap| gap.saturated());
+                    clear_late(bits.zip(gaps), deadline, goal, out)
                 }
             }
         }
@@ -51,14 +53,14 @@ impl Shard {
                 if !layout.get(hold, slot, now) {
                     reach = now;
                 }
-                while opens > now && clock[opens - 1] - clock[now] >= i128::from(bound.low) {
+                while opens > now && clock[opens - 1] - clock[now] >= bound.low.into() {
                     opens -= 1;
                     if layout.get(goal, slot, opens) {
                         first_goal = Some(opens);
                     }
                 }
                 let in_time = |step: usize| {
-                    bound.high.is_none_or(|high| clock[step] - clock[now] <= i128::from(high))
+                    bound.high.is_none_or(|high| clock[step] - clock[now] <= high.into())
                 };
                 if first_goal.is_some_and(|step| step <= reach && in_time(step)) {
                     layout.set(out, slot, now);
@@ -89,21 +91,21 @@ fn clear_late(
 pub(crate) fn read_clock(
     trace: Trace<'_>,
     measure: Measure,
-    clock: &mut Vec<i128>,
+    clock: &mut Vec<Nanos>,
 ) -> Result<(), MissingTime> {
     let mut now = 0;
     clock.clear();
     clock.push(now);
     match measure {
-        Measure::Steps => clock.extend(1..trace.len() as i128),
-        Measure::Time => clock.extend(gaps(trace)?.iter().map(|&gap| {
-            now += i128::from(gap);
+        Measure::Steps => clock.extend(1..trace.len() as Nanos),
+        Measure::Time => clock.extend(gaps(trace)?.iter().map(|gap| {
+            now += gap.get().unwrap_or(0);
             now
         })),
     }
     Ok(())
 }
 
-fn gaps(trace: Trace<'_>) -> Result<&[Nanos], MissingTime> {
+fn gaps(trace: Trace<'_>) -> Result<&[Time], MissingTime> {
     trace.inner_gaps().map_err(|step| MissingTime { trace: trace.title(), step })
 }

@@ -5,6 +5,7 @@ use super::timeline::nearest_root;
 use crate::Binary::{And, Implies, Or, Release, Until, WeakUntil};
 use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
 use crate::eval::read_clock;
+use crate::time::{Nanos, saturated};
 use crate::{Bound, Formula, MissingTime, Node, NodeId, Packed, Trace};
 
 /// Words of tables that are kept. Past them, an explanation stops short of the deepest subformulae.
@@ -69,12 +70,11 @@ impl<'a> Evidence<'a> {
         &self,
         bound: Bound,
         from: usize,
-    ) -> impl Iterator<Item = (usize, i64)> + use<> {
+    ) -> impl Iterator<Item = (usize, Nanos)> + use<> {
         let mut clock = Vec::new();
         read_clock(self.trace, bound.measure, &mut clock)
             .expect("the evaluator has read the times");
-        (from..clock.len())
-            .map(move |step| (step, i64::try_from(clock[step] - clock[from]).unwrap_or(i64::MAX)))
+        (from..clock.len()).map(move |step| (step, clock[step] - clock[from]))
     }
 
     /// Goes down for as long as one operand at one step accounts for the truth of its operator.
@@ -97,7 +97,7 @@ impl<'a> Evidence<'a> {
         let in_window = |bound: Bound, a, truth| {
             let mut steps = self.distances(bound, step);
             steps
-                .find(|&(at, far)| bound.contains(far) && self.holds(a, at) == truth)
+                .find(|&(at, far)| bound.contains(saturated(far)) && self.holds(a, at) == truth)
                 .map(|it| it.0)
         };
         if let Some((condition, owed)) = self.parts.implication(node).filter(|_| !holds) {

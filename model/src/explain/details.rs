@@ -4,7 +4,7 @@ use super::cause::{Cause, Evidence, Fact};
 use super::phrases::{clip, distance, times, window};
 use crate::Binary::{And, Release, Until, WeakUntil};
 use crate::Unary::Not;
-use crate::{Bound, Comparison, Measure, Node, NodeId, spelling};
+use crate::{Bound, Comparison, Measure, Nanos, Node, NodeId, spelling};
 
 /// Bytes of the data that are quoted in one place.
 const QUOTED: usize = 60;
@@ -34,7 +34,7 @@ impl Evidence<'_> {
     /// Where `goal` is, if not in the window: the first that is too late, or else the last too early.
     pub(super) fn near_miss(&self, bound: Bound, goal: NodeId, from: usize) -> String {
         let goals = self.distances(bound, from).filter(|&(step, _)| self.holds(goal, step));
-        let (early, late): (Vec<_>, Vec<_>) = goals.partition(|&(_, far)| far < bound.low);
+        let (early, late): (Vec<_>, Vec<_>) = goals.partition(|&(_, far)| far < bound.low.into());
         match late.first().or(early.last()) {
             Some(&(step, far)) => {
                 format!(": it comes after {}, at step {}", elapsed(bound, far), step + 1)
@@ -46,10 +46,10 @@ impl Evidence<'_> {
     }
 
     /// The time since step `from`, if a deadline passed only after the trace's last step.
-    fn wait(&self, bound: Bound, from: usize) -> Option<i64> {
-        let deadline = bound.high.filter(|_| bound.measure == Measure::Time)?;
+    fn wait(&self, bound: Bound, from: usize) -> Option<Nanos> {
+        let deadline = Nanos::from(bound.high.filter(|_| bound.measure == Measure::Time)?);
         let (_, to_last) = self.distances(bound, from).last()?;
-        let wait = to_last.saturating_add(self.trace.silence());
+        let wait = to_last + self.trace.silence();
         (to_last <= deadline && wait > deadline).then_some(wait)
     }
 
@@ -84,13 +84,10 @@ impl Evidence<'_> {
 
     /// The value that a comparison read.
     pub(super) fn value(&self, test: &Comparison, fact: Fact) -> String {
-        let holds = self.holds(fact.node, fact.step);
-        let value = self.trace.set().column(&test.attribute).and_then(|column| {
-            let mut values = column.values_at(self.trace, fact.step);
-            values.find(|value| column.accepts(test, value) == holds)
-        });
+        let column = self.trace.set().column(&test.attribute);
+        let value = column.and_then(|column| column.at(self.trace, fact.step));
         let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
-        match value.map(|value| clip(spelling::visible(value), QUOTED)) {
+        match value.map(|value| clip(spelling::visible(&value.text()), QUOTED)) {
             Some(value) => format!("{name} is {value}"),
             None => format!("it has no {name}"),
         }
@@ -138,11 +135,13 @@ impl Evidence<'_> {
 }
 
 /// A measured distance. It is rounded only where that is shorter and still looks apart from the bound.
-fn elapsed(bound: Bound, amount: i64) -> String {
-    let rough = |nanos: i64| spelling::rough_duration(nanos as f64 / spelling::SECOND as f64);
+fn elapsed(bound: Bound, amount: Nanos) -> String {
+    let rough = |nanos: Nanos| spelling::rough_duration(nanos as f64 / spelling::SECOND as f64);
     let exact = distance(bound, amount);
-    let is_near =
-        [Some(bound.low), bound.high].into_iter().flatten().any(|end| rough(end) == rough(amount));
+    let is_near = [Some(bound.low), bound.high]
+        .into_iter()
+        .flatten()
+        .any(|end| rough(end.into()) == rough(amount));
     if bound.measure == Measure::Steps || exact.len() <= 4 || is_near {
         exact
     } else {

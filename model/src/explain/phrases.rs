@@ -1,6 +1,6 @@
 //! The shapes and the short phrases that readings and explanations share.
 
-use crate::{Binary, Bound, Formula, Measure, Node, NodeId, Unary, spelling};
+use crate::{Binary, Bound, Formula, Measure, Nanos, Node, NodeId, Unary, spelling};
 
 /// Bytes in a whole text, and in the name of one subformula.
 pub(super) const LINE: usize = 400;
@@ -108,7 +108,8 @@ pub(super) fn window(bound: Bound) -> String {
 }
 
 /// `90m`, `2 steps`.
-pub(super) fn distance(bound: Bound, amount: i64) -> String {
+pub(super) fn distance(bound: Bound, amount: impl Into<Nanos>) -> String {
+    let amount = amount.into();
     match bound.measure {
         Measure::Steps => spelling::counted(amount as usize, "step"),
         Measure::Time => spelling::duration(amount),

@@ -29,7 +29,7 @@ impl Bound {
     pub(crate) fn spell(self, distance: i64) -> String {
         match self.measure {
             Measure::Steps => distance.to_string(),
-            Measure::Time => spelling::duration(distance),
+            Measure::Time => spelling::duration(distance.into()),
         }
     }
 }

@@ -5,8 +5,9 @@ use std::fmt;
 
 use crate::number::{Amount, Decimal};
 use crate::spelling;
+use crate::value::Value;
 
-/// `amount > 200`. It is false at a step where neither the step nor its trace has the attribute.
+/// `amount > 200`. It reads the step's value, or else its trace's, and is false if there is none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Comparison {
     pub attribute: String,
@@ -48,8 +49,9 @@ impl Comparison {
 
     /// Whether an attribute with this value passes. In a trace set, [`crate::Column`] has the
     /// last word, as values in different units are not compared with a plain number.
-    pub fn accepts(&self, value: &str) -> bool {
-        self.literal.order_of(value).is_some_and(|order| self.relation.accepts(order))
+    #[inline]
+    pub fn accepts<'v>(&self, value: impl Into<Value<'v>>) -> bool {
+        self.literal.order_of(value.into()).is_some_and(|order| self.relation.accepts(order))
     }
 }
 
@@ -58,6 +60,7 @@ impl Relation {
         [Self::Less, Self::AtMost, Self::Equal, Self::Unequal, Self::AtLeast, Self::Greater];
 
     /// Whether it holds when the left side is in this `order` to the right side.
+    #[inline]
     pub fn accepts(self, order: Ordering) -> bool {
         match self {
             Self::Less => order.is_lt(),
@@ -91,6 +94,7 @@ impl Literal {
     }
 
     /// Its number, whatever the unit.
+    #[inline]
     pub fn number(&self) -> Option<&Decimal> {
         match self {
             Self::Number(number) | Self::Seconds(number) | Self::Share(number) => Some(number),
@@ -99,7 +103,15 @@ impl Literal {
     }
 
     /// Where `value` stands relative to it, if the two can be compared.
-    pub(crate) fn order_of(&self, value: &str) -> Option<Ordering> {
+    #[inline]
+    pub(crate) fn order_of(&self, value: Value<'_>) -> Option<Ordering> {
+        match (value, self.number().and_then(Decimal::fixed)) {
+            (Value::Number(value), Some(number)) => Some(value.order(number)),
+            _ => self.order_of_text(&value.text()),
+        }
+    }
+
+    fn order_of_text(&self, value: &str) -> Option<Ordering> {
         let number = match self {
             Self::Text(text) => return Some(value.cmp(text)),
             Self::Truth(truth) => {

@@ -98,6 +98,14 @@ impl Formula {
         })
     }
 
+    /// Its distinct comparisons, from the left.
+    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+        self.nodes.iter().filter_map(|node| match node {
+            Node::Comparison(test) => Some(&**test),
+            _ => None,
+        })
+    }
+
     /// The distinct operands of the chain of `op` that starts at `id`, from the left.
     pub fn chain(&self, op: Binary, id: NodeId) -> Vec<NodeId> {
         let (mut parts, mut pending) = (Vec::new(), vec![id]);

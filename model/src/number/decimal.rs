@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use bigdecimal::BigDecimal;
 
+use super::Fixed;
 use crate::limits;
 
 /// The largest exponent that is read. It takes in every float.
@@ -17,13 +18,15 @@ pub struct Decimal {
     exact: BigDecimal,
     /// The nearest float, which settles nearly every comparison.
     rounded: f64,
+    /// The same number, if it is short.
+    fixed: Option<Fixed>,
 }
 
 impl Decimal {
     /// Reads digits with an optional sign, point and exponent.
     pub fn parse(text: &str) -> Option<Self> {
         let rounded = Self::approximate(text)?;
-        Some(Self { exact: text.parse::<BigDecimal>().ok()?.normalized(), rounded })
+        Some(Self::with_float(text.parse().ok()?, rounded))
     }
 
     /// The float that is nearest to what [`Self::parse`] gives. It is much quicker.
@@ -58,7 +61,7 @@ impl Decimal {
 
     /// This number times `factor` times ten to the power of `exponent`.
     #[must_use]
-    pub fn scaled(&self, factor: i64, exponent: i64) -> Self {
+    pub fn scaled(&self, factor: i128, exponent: i64) -> Self {
         Self::new(&self.exact * BigDecimal::new(factor.into(), -exponent))
     }
 
@@ -72,7 +75,19 @@ impl Decimal {
 
     fn new(exact: BigDecimal) -> Self {
         let rounded = exact.to_plain_string().parse().expect("digits are a float");
-        Self { exact: exact.normalized(), rounded }
+        Self::with_float(exact, rounded)
+    }
+
+    fn with_float(exact: BigDecimal, rounded: f64) -> Self {
+        let exact = exact.normalized();
+        let is_short = exact.digits() < 20 && exact.fractional_digit_count().abs() < 20;
+        let fixed = is_short.then(|| Fixed::parse(&exact.to_plain_string())).flatten();
+        Self { exact, rounded, fixed }
+    }
+
+    #[inline]
+    pub(crate) fn fixed(&self) -> Option<Fixed> {
+        self.fixed
     }
 }
 

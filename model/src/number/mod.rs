@@ -2,13 +2,15 @@
 
 mod amount;
 mod decimal;
+mod fixed;
 
 pub use amount::Amount;
 pub use decimal::Decimal;
+pub use fixed::Fixed;
 
 /// Whether `value` is what spreadsheets and data frames write where a value is missing.
 pub fn is_missing(value: &str) -> bool {
-    const MARKS: [&str; 12] =
-        ["", "-", "–", "—", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "None", "\\N"];
+    const MARKS: [&str; 13] =
+        ["", "-", "–", "—", "NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "null", "None", "\\N"];
     MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(value.trim()))
 }

@@ -186,16 +186,20 @@ impl Monitor {
             let open = (0..trace.len()).find(|&step| settling.at(node, step) == OPEN);
             let wait = (bound.low - open.map_or(0, |step| settling.time_since(step))).max(0);
             if let Escape::By(Some(goal)) = self.escape(goal)? {
-                attempts.push((goal.clone(), wait));
+                attempts.push((goal.clone(), wait.into()));
                 let width = bound.high.map_or(bound.low, |high| high - bound.low).min(bound.low);
                 if width > 0 {
                     let count = ((bound.low - 1) / width + 1).min(REPEATS);
-                    attempts.push(((0..count).flat_map(|_| goal.iter().cloned()).collect(), width));
+                    attempts.push((
+                        (0..count).flat_map(|_| goal.iter().cloned()).collect(),
+                        width.into(),
+                    ));
                 }
             }
             let gaps = [wait, bound.low, bound.high.unwrap_or(0).saturating_add(1)];
-            attempts
-                .extend(gaps.into_iter().filter(|&gap| gap > 0).map(|gap| (steps.clone(), gap)));
+            attempts.extend(
+                gaps.into_iter().filter(|&gap| gap > 0).map(|gap| (steps.clone(), gap.into())),
+            );
         }
         Ok(attempts)
     }

@@ -4,6 +4,7 @@
 //! certain, such as `F(a & !a)`; but what it calls settled, no longer trace can change.
 
 use crate::eval::read_clock;
+use crate::time::{Nanos, saturated};
 use crate::{Binary, Bound, Formula, Measure, MissingTime, Node, NodeId, Trace, Unary};
 
 /// Stands for the step of what a longer trace might still change.
@@ -31,7 +32,7 @@ impl Settling {
 
     /// The time from `step` to the last step. The formula has a time bound.
     pub(super) fn time_since(&self, step: usize) -> i64 {
-        i64::try_from(self.times[self.steps - 1] - self.times[step]).unwrap_or(i64::MAX)
+        saturated(self.times[self.steps - 1] - self.times[step])
     }
 
     /// `trace` is not empty, and `holds` gives the truth of a node at a step.
@@ -109,7 +110,7 @@ struct Clock<'a> {
     bound: Bound,
     times: &'a [i128],
     /// The time after the last step in which no step came.
-    silence: i64,
+    silence: Nanos,
 }
 
 impl Clock<'_> {

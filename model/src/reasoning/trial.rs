@@ -74,7 +74,6 @@ fn extend(
     let (mut builder, mut events) = (TraceSetBuilder::new(), HashMap::new());
     for trial in trials {
         let trace = traces.trace(trial.index);
-        // Past its last step, these are the tests that the trace's own attributes pass.
         let passed_at = |step| {
             let all = tests.iter().zip(&columns);
             all.filter(move |((_, test), column)| {
@@ -90,13 +89,12 @@ fn extend(
         let mut silence = trace.silence();
         let (steps, gap) = &trial.attempts[attempt];
         for Content { propositions, attributes } in steps.iter() {
-            let passed = tests.iter().filter(|(_, test)| {
-                attributes
-                    .iter()
-                    .any(|(name, value)| *name == test.attribute && test.accepts(value))
+            let own = |test: &Comparison| attributes.iter().find(|it| it.0 == test.attribute);
+            let passed = tests.iter().zip(&columns).filter(|((_, test), column)| match own(test) {
+                Some((_, value)) => test.accepts(value),
+                None => column.is_some_and(|it| it.holds(test, trace, trace.len())),
             });
-            let own = propositions.iter().chain(passed.map(|(name, _)| name)).map(String::as_str);
-            let symbol = builder.symbol_of(own.chain(passed_at(trace.len())));
+            let symbol = builder.symbol_of(propositions.iter().chain(passed.map(|it| &it.0.0)));
             builder.step(symbol, Some(std::mem::take(&mut silence).max(*gap)), 0, &[]);
         }
         builder.end_trace(TraceInfo::default(), &[]);

@@ -75,8 +75,8 @@ impl Machine {
     fn timings(&self, contents: &[Content]) -> TraceSet {
         let mut gaps: Vec<Nanos> = Vec::new();
         for bound in self.time_bounds() {
-            let high = bound.high.unwrap_or(bound.low);
-            gaps.extend([0, bound.low, high, high.saturating_mul(2).max(spelling::SECOND)]);
+            let [low, high] = [bound.low, bound.high.unwrap_or(bound.low)].map(Nanos::from);
+            gaps.extend([0, low, high, (2 * high).max(spelling::SECOND)]);
         }
         gaps.sort_unstable();
         gaps.dedup();

@@ -67,7 +67,7 @@ pub fn timed_traces<'a>(traces: impl IntoIterator<Item = Vec<(&'a str, f64)>>) -
             let symbol = builder.event(event);
             builder.step(
                 symbol,
-                (!seconds.is_nan()).then(|| (seconds * 1e9).round() as i64),
+                (!seconds.is_nan()).then(|| (seconds * 1e9).round() as crate::Nanos),
                 0,
                 &[],
             );

@@ -1,111 +1,151 @@
-//! The names and values of a trace set's attributes.
+//! A trace set's attributes: a column of values for each name.
 
-use std::hash::BuildHasher;
-use std::sync::OnceLock;
+use std::fmt::Debug;
+use std::sync::{Arc, OnceLock};
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::HashMap;
 
-use super::AttributeId;
-use super::rows::{Names, Texts};
+use super::rows::{Names, Rows};
+use super::values::Values;
 use crate::number::{Amount, Decimal};
+use crate::value::Value;
 
-/// The distinct pairs of an attribute's name and a value. A comparison is decided once per pair.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Attributes {
-    pub(crate) keys: Names,
-    values: Texts,
-    key_of: Vec<u32>,
-    index: HashTable<AttributeId>,
-    hasher: DefaultHashBuilder,
-    // The rest is worked out on first use, which is after the set has been built.
-    /// By name in lower case, the only key that fits it.
-    lower_case_keys: OnceLock<HashMap<String, Option<u32>>>,
-    /// By key.
-    has_one_unit: OnceLock<Vec<bool>>,
+/// With more attributes than this, listing a row's values goes through an index.
+const SCANNED: usize = 16;
+
+/// Columns that are still in their file.
+pub trait Deferred: Debug + Send + Sync {
+    /// Decodes these columns together, unless they are decoded already.
+    fn prepare(&self, columns: &[usize]);
+
+    /// A column's values, which are decoded now if need be.
+    fn values(&self, column: usize) -> &Values;
 }
 
-/// The units that the values of one attribute have shown.
-#[derive(Clone, Copy, Default)]
-struct Units<'a> {
-    first: Option<Amount<'a>>,
-    has_other: bool,
-    has_bare_number: bool,
+/// The values that steps have for one attribute.
+#[derive(Debug)]
+pub enum StepValues {
+    Ready(Values),
+    /// With the column's number there.
+    Deferred(Arc<dyn Deferred>, usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Attribute {
+    pub(super) of_traces: Values,
+    of_steps: StepValues,
+    has_one_unit: OnceLock<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Level {
+    Step,
+    Trace,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Attributes {
+    pub(super) names: Names,
+    all: Vec<Arc<Attribute>>,
+    // The rest is worked out on first use.
+    /// By name in lower case, the only attribute that fits it.
+    by_lower_case: OnceLock<HashMap<String, Option<u32>>>,
+    /// By level and then by row, the attributes that have a value.
+    indexes: [OnceLock<Option<Rows<u32>>>; 2],
+    every_key: Vec<u32>,
 }
 
 impl Attributes {
-    pub(crate) fn intern(&mut self, key: &str, value: &str) -> AttributeId {
-        let key = self.keys.intern(key);
-        self.intern_value(key, value)
+    pub(super) fn new(names: Names, all: Vec<Arc<Attribute>>) -> Self {
+        Self { names, every_key: (0..all.len() as u32).collect(), all, ..Self::default() }
     }
 
-    #[inline]
-    pub(crate) fn intern_value(&mut self, key: u32, value: &str) -> AttributeId {
-        let Self { values, key_of, index, hasher, .. } = self;
-        let hash = hasher.hash_one((key, value));
-        index
-            .find(hash, |&id| key_of[id as usize] == key && values.get(id) == value)
-            .copied()
-            .unwrap_or_else(|| {
-                key_of.push(key);
-                let id = values.push(value);
-                index.insert_unique(hash, id, |&id| {
-                    hasher.hash_one((key_of[id as usize], values.get(id)))
-                });
-                id
-            })
+    /// Just those whose names it `keeps`.
+    pub(super) fn filter(&self, keeps: impl Fn(&str) -> bool) -> Self {
+        let (mut names, mut all) = (Names::default(), Vec::new());
+        for (name, attribute) in self.names.iter().zip(&self.all).filter(|(name, _)| keeps(name)) {
+            names.intern(name);
+            all.push(Arc::clone(attribute));
+        }
+        Self::new(names, all)
     }
 
-    pub(crate) fn get(&self, id: AttributeId) -> (&str, &str) {
-        (self.keys.get(self.key_of[id as usize]), self.values.get(id))
-    }
-
-    /// The value of the pair `id`, if the pair has this `key`.
-    #[inline]
-    pub(crate) fn value_of(&self, key: u32, id: AttributeId) -> Option<&str> {
-        (self.key_of[id as usize] == key).then(|| self.values.get(id))
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.key_of.len()
-    }
-
-    /// The key of this name, or else the only one that has it in another letter case.
-    pub(crate) fn find_key(&self, name: &str) -> Option<u32> {
+    /// The attribute of this name, or else the only one that has it in another letter case.
+    pub(super) fn find(&self, name: &str) -> Option<(&str, &Attribute)> {
         let index = || {
             let mut keys = HashMap::new();
-            for (key, name) in (0..).zip(self.keys.iter()) {
+            for (key, name) in (0..).zip(self.names.iter()) {
                 keys.entry(name.to_lowercase()).and_modify(|it| *it = None).or_insert(Some(key));
             }
             keys
         };
-        let in_any_case = || *self.lower_case_keys.get_or_init(index).get(&name.to_lowercase())?;
-        self.keys.find(name).or_else(in_any_case)
+        let in_any_case = || *self.by_lower_case.get_or_init(index).get(&name.to_lowercase())?;
+        let key = self.names.find(name).or_else(in_any_case)?;
+        Some((self.names.get(key), &self.all[key as usize]))
     }
 
-    /// Whether the numbers under `key` are all in one currency or unit. A currency may be left out
-    /// of some, but a unit only of zero: `900` beside `1.2s` is likely in milliseconds.
-    pub(crate) fn has_one_unit(&self, key: u32) -> bool {
-        let survey = || {
-            let mut all = vec![Units::default(); self.keys.len()];
-            for (id, &key) in (0..).zip(&self.key_of) {
-                all[key as usize].add(self.values.get(id).trim());
-            }
-            all.into_iter().map(Units::are_one).collect()
-        };
-        self.has_one_unit.get_or_init(survey)[key as usize]
+    /// The names and values that one step or trace has.
+    pub(super) fn of(&self, level: Level, row: u32) -> impl Iterator<Item = (&str, Value<'_>)> {
+        let index = self.indexes[level as usize].get_or_init(|| self.index(level));
+        let keys = index.as_ref().map_or(&self.every_key[..], |index| index.get(row as usize));
+        keys.iter().filter_map(move |&key| {
+            Some((self.all[key as usize].values(level).get(row)?, key))
+                .map(|(value, key)| (self.names.get(key), value))
+        })
+    }
+
+    fn index(&self, level: Level) -> Option<Rows<u32>> {
+        if let Level::Step = level {
+            self.prepare();
+        }
+        let all = (0..).zip(&self.all);
+        let pairs =
+            || all.clone().flat_map(|(key, it)| it.values(level).iter().map(move |it| (it.0, key)));
+        (self.all.len() > SCANNED).then(|| Rows::grouped(pairs))
+    }
+
+    /// Decodes all deferred columns in one pass over their file.
+    fn prepare(&self) {
+        let deferred = self.all.iter().filter_map(|attribute| match &attribute.of_steps {
+            StepValues::Deferred(file, column) => Some((file, *column)),
+            StepValues::Ready(_) => None,
+        });
+        let (files, columns): (Vec<_>, Vec<_>) = deferred.unzip();
+        files.first().into_iter().for_each(|file| file.prepare(&columns));
     }
 }
 
-impl<'a> Units<'a> {
-    fn add(&mut self, value: &'a str) {
-        if let Some(number) = Decimal::approximate(value) {
-            self.has_bare_number |= number != 0.0;
-        } else if let Some(amount) = Amount::split(value) {
-            self.has_other |= self.first.get_or_insert(amount).unit != amount.unit;
+impl Attribute {
+    pub(super) fn new(of_traces: Values, of_steps: StepValues) -> Arc<Self> {
+        Arc::new(Self { of_traces, of_steps, has_one_unit: OnceLock::new() })
+    }
+
+    #[inline]
+    pub(super) fn values(&self, level: Level) -> &Values {
+        match (level, &self.of_steps) {
+            (Level::Trace, _) => &self.of_traces,
+            (Level::Step, StepValues::Ready(values)) => values,
+            (Level::Step, StepValues::Deferred(file, column)) => file.values(*column),
         }
     }
 
-    fn are_one(self) -> bool {
-        !self.has_other && self.first.is_some_and(|first| first.is_money() || !self.has_bare_number)
+    /// Whether its numbers are all in one currency or unit. A currency may be left out of some, but
+    /// a unit only of zero: `900` beside `1.2s` is likely in milliseconds.
+    pub(super) fn has_one_unit(&self) -> bool {
+        *self.has_one_unit.get_or_init(|| {
+            let levels = [Level::Step, Level::Trace].map(|level| self.values(level));
+            let mut amounts = levels.iter().flat_map(|it| it.texts()).filter_map(amount);
+            let Some(first) = amounts.next() else { return false };
+            let is_bare = |(_, value): (u32, Value<'_>)| match value {
+                Value::Number(number) => number.digits() != 0,
+                Value::Text(text) => Decimal::approximate(text.trim()).is_some_and(|it| it != 0.0),
+            };
+            amounts.all(|other| other.unit == first.unit)
+                && (first.is_money() || !levels.iter().flat_map(|it| it.iter()).any(is_bare))
+        })
     }
+}
+
+fn amount(text: &str) -> Option<Amount<'_>> {
+    Amount::split(text.trim())
 }

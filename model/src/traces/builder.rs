@@ -1,17 +1,25 @@
-//! Builds a trace set, one step and one trace at a time.
+//! Builds a trace set: a step and a trace at a time, or whole columns at once.
 
 use std::sync::Arc;
 
-use super::{
-    AttributeId, Columns, Events, Head, Nanos, PropositionId, Source, SymbolId, TraceSet, UNKNOWN,
-    Vocabulary,
-};
+use super::attributes::{Attribute, Attributes, StepValues};
+use super::places::Source;
+use super::rows::Names;
+use super::values::{Cell, Values, ValuesBuilder};
+use super::{Head, Heads, PropositionId, Steps, SymbolId, TraceSet, Vocabulary};
+use crate::time::{Nanos, Time};
+use crate::value::Value;
 
 /// Push a trace's steps, end the trace, repeat, then build. Keep under [`crate::limits::STEPS`].
 #[derive(Debug, Default)]
 pub struct TraceSetBuilder {
     vocabulary: Vocabulary,
-    columns: Columns,
+    steps: Steps,
+    heads: Vec<Head>,
+    source: Option<u32>,
+    attribute_names: Names,
+    /// By attribute, the values of the steps and of the traces.
+    values: Vec<[ValuesBuilder; 2]>,
     /// By proposition, the symbol that holds just it.
     singletons: Vec<Option<SymbolId>>,
     members: Vec<PropositionId>,
@@ -28,6 +36,16 @@ pub struct TraceInfo<'a> {
     pub origin: Option<Nanos>,
     /// The time from its last step to its end.
     pub end_gap: Option<Nanos>,
+    /// The time that is known to have passed since its last step, if it has not ended.
+    pub silence: Nanos,
+}
+
+/// An attribute's name and a value, as one [`TraceSetBuilder`] holds them.
+#[derive(Clone, Copy, Debug)]
+pub struct AttributeId {
+    key: u32,
+    /// In the column of the steps, and in that of the traces.
+    cells: [Cell; 2],
 }
 
 impl TraceSetBuilder {
@@ -35,9 +53,9 @@ impl TraceSetBuilder {
         Self::default()
     }
 
-    /// Sets where the traces that end from now on come from.
-    pub fn source(&mut self, source: Source) {
-        self.vocabulary.sources.push(source);
+    /// Sets where the steps and traces come from, from now on. Gives the source's number.
+    pub fn source(&mut self, source: Source) -> u32 {
+        *self.source.insert(self.vocabulary.places.start(source))
     }
 
     /// Makes one proposition of the names that differ only in letter case. It keeps its first spelling.
@@ -77,28 +95,21 @@ impl TraceSetBuilder {
         self.symbol(&ids)
     }
 
-    pub fn attribute(&mut self, name: &str, value: &str) -> AttributeId {
-        self.vocabulary.attributes.intern(name, value)
+    pub fn attribute<'v>(&mut self, name: &str, value: impl Into<Value<'v>>) -> AttributeId {
+        let (key, value) = (self.attribute_key(name), value.into());
+        AttributeId { key, cells: self.values[key as usize].each_mut().map(|it| it.cell(value)) }
     }
 
-    /// An attribute name's number, for [`Self::attribute_value`].
-    #[doc(hidden)]
-    pub fn attribute_key(&mut self, name: &str) -> u32 {
-        self.vocabulary.attributes.keys.intern(name)
+    /// [`Self::attribute`] for each of these names and values.
+    pub fn attributes<'v>(
+        &mut self,
+        pairs: impl IntoIterator<Item = (&'v str, Value<'v>)>,
+    ) -> Vec<AttributeId> {
+        pairs.into_iter().map(|(name, value)| self.attribute(name, value)).collect()
     }
 
-    #[doc(hidden)]
-    pub fn attribute_name(&self, key: u32) -> &str {
-        self.vocabulary.attributes.keys.get(key)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn attribute_value(&mut self, key: u32, value: &str) -> AttributeId {
-        self.vocabulary.attributes.intern_value(key, value)
-    }
-
-    /// Adds a step to the open trace. `gap` is the time since the step before; a negative one counts as 0.
+    /// Adds a step to the open trace. `gap` is the time since the step before; a negative one counts
+    /// as 0. Of two values for one attribute, the first counts.
     #[inline]
     pub fn step(
         &mut self,
@@ -107,103 +118,119 @@ impl TraceSetBuilder {
         place: u32,
         attributes: &[AttributeId],
     ) {
-        self.columns.push_step(symbol, gap, place, attributes);
+        let row = self.row_count();
+        self.vocabulary.places.push(place);
+        self.steps.push(symbol, gap, row);
+        self.set_values(0, row, attributes);
     }
 
     /// Ends the open trace, which may have no steps.
     pub fn end_trace(&mut self, info: TraceInfo<'_>, attributes: &[AttributeId]) {
-        let head = Head {
-            end: 0,
-            number: self.vocabulary.trace_names.push(info.name.unwrap_or("")),
-            source: (self.vocabulary.sources.len() as u32).checked_sub(1),
-            place: info.place,
-            label: info.label,
-            origin: info.origin,
-            end_gap: info.end_gap.map_or(UNKNOWN, |gap| gap.max(0)),
-            silence: info.end_gap.unwrap_or(0).max(0),
-        };
-        self.columns.push_trace(head, attributes);
-    }
-
-    /// Adds whole traces, each given as its number of `events`, its description and its attributes.
-    /// `now` is the latest instant of their log, if they share a clock.
-    #[doc(hidden)]
-    pub fn append<'a>(
-        &mut self,
-        mut events: Events,
-        now: Option<Nanos>,
-        traces: impl IntoIterator<Item = (usize, TraceInfo<'a>, &'a [AttributeId])>,
-    ) {
-        fn join<T: Copy>(column: &mut Vec<T>, first: usize, blank: T, more: Vec<T>) {
-            if first == 0 {
-                *column = more;
-            } else if !more.is_empty() {
-                column.resize(first, blank);
-                column.extend(more);
-            }
-        }
-        let first = self.step_count();
-        let mut end = 0;
-        for (length, info, attributes) in traces {
-            let last = events.last_time(end..end + length);
-            let origin = events.make_gaps(end..end + length);
-            end += length;
-            self.end_trace(TraceInfo { origin, ..info }, attributes);
-            let head = self.columns.heads.last_mut().expect("just ended");
-            head.end = (first + end) as u32;
-            head.silence = now.zip(last).map_or(0, |(now, last)| now.saturating_sub(last));
-        }
-        let known = events.times.iter().rposition(|&gap| gap != UNKNOWN);
-        events.times.truncate(known.map_or(0, |last| last + 1));
-        join(&mut self.columns.symbols, first, 0, events.symbols);
-        join(&mut self.columns.gaps, first, UNKNOWN, events.times);
-        join(&mut self.columns.places, first, 0, events.places);
-        self.columns.step_attributes.append(first, events.attributes);
+        self.set_values(1, self.heads.len() as u32, attributes);
+        self.push_head(self.step_count() as u32, self.source, info);
     }
 
     /// The number of steps so far.
     pub fn step_count(&self) -> usize {
-        self.columns.symbols.len()
-    }
-
-    /// Copies in every trace of `set`, as `relabel` labels it.
-    pub fn extend(&mut self, set: &TraceSet, relabel: impl Fn(Option<bool>) -> Option<bool>) {
-        if set.ignores_case() && self.vocabulary.propositions.len() == 0 {
-            self.ignore_case();
-        }
-        let propositions: Vec<_> = set.propositions().map(|name| self.proposition(name)).collect();
-        let mut symbols = vec![None; set.symbol_count()];
-        let mut attributes = Vec::new();
-        let first_source = self.vocabulary.sources.len() as u32;
-        self.vocabulary.sources.extend_from_slice(&set.vocabulary.sources);
-        for trace in set.iter() {
-            for step in trace.steps() {
-                let symbol = *symbols[step.symbol() as usize].get_or_insert_with(|| {
-                    self.symbol(
-                        &set.symbol(step.symbol())
-                            .iter()
-                            .map(|&id| propositions[id as usize])
-                            .collect::<Vec<_>>(),
-                    )
-                });
-                attributes.clear();
-                attributes
-                    .extend(step.attributes().map(|(name, value)| self.attribute(name, value)));
-                self.step(symbol, step.gap(), step.place(), &attributes);
-            }
-            attributes.clear();
-            attributes.extend(trace.attributes().map(|(name, value)| self.attribute(name, value)));
-            let head = Head {
-                number: self.vocabulary.trace_names.push(trace.name().unwrap_or("")),
-                source: trace.head.source.map(|id| first_source + id),
-                label: relabel(trace.label()),
-                ..*trace.head
-            };
-            self.columns.push_trace(head, &attributes);
-        }
+        self.steps.symbols.len()
     }
 
     pub fn build(self) -> TraceSet {
-        TraceSet { vocabulary: Arc::new(self.vocabulary), columns: Arc::new(self.columns) }
+        self.build_with(|_, of_steps, of_traces| (StepValues::Ready(of_steps), of_traces))
+    }
+
+    fn set_values(&mut self, level: usize, row: u32, attributes: &[AttributeId]) {
+        for id in attributes {
+            self.values[id.key as usize][level].push_cell(row, id.cells[level]);
+        }
+    }
+
+    fn push_head(&mut self, end: u32, source: Option<u32>, info: TraceInfo<'_>) {
+        let row = self.vocabulary.trace_names.push(info.name.unwrap_or(""));
+        let end_gap = info.end_gap.map(|gap| gap.max(0));
+        self.heads.push(Head {
+            start: self.heads.last().map_or(0, |head| head.end),
+            end,
+            row,
+            number: row,
+            source: source.unwrap_or(u32::MAX),
+            place: info.place,
+            label: info.label,
+            has_ended: end_gap.is_some(),
+            origin: info.origin.into(),
+            silence: Time::new(end_gap.unwrap_or(info.silence.max(0))),
+        });
+    }
+}
+
+/// For readers of logs. They meet rows in the file's order, and make steps of them afterwards.
+#[doc(hidden)]
+impl TraceSetBuilder {
+    /// The number of rows so far. Each step that was pushed has one.
+    pub fn row_count(&self) -> u32 {
+        self.vocabulary.places.rows()
+    }
+
+    pub fn trace_count(&self) -> u32 {
+        self.heads.len() as u32
+    }
+
+    pub fn source_numbered(&self, number: u32) -> Option<&Source> {
+        self.vocabulary.places.source(number)
+    }
+
+    pub fn place_of_row(&self, row: u32) -> (Option<&Source>, u32) {
+        (self.vocabulary.places.source_of(row), self.vocabulary.places.place(row))
+    }
+
+    pub fn place_of_trace(&self, index: u32) -> (Option<&Source>, u32) {
+        let head = &self.heads[index as usize];
+        (self.source_numbered(head.source), head.place)
+    }
+
+    /// Adds a row at each of these places in the current source.
+    pub fn add_rows(&mut self, places: impl Iterator<Item = u32>) {
+        places.for_each(|place| self.vocabulary.places.push(place));
+    }
+
+    /// Makes an attribute known, and gives its number.
+    pub fn attribute_key(&mut self, name: &str) -> u32 {
+        let key = self.attribute_names.intern(name);
+        self.values.resize_with(self.attribute_names.len(), Default::default);
+        key
+    }
+
+    /// Adds whole traces, each given as its number of `steps`, its source and its description.
+    pub fn append<'a>(
+        &mut self,
+        steps: Steps,
+        traces: impl ExactSizeIterator<Item = (u32, u32, TraceInfo<'a>)>,
+    ) {
+        let mut end = self.step_count() as u32;
+        self.steps.append(steps);
+        self.heads.reserve(traces.len());
+        for (length, source, info) in traces {
+            end += length;
+            self.push_head(end, Some(source), info);
+        }
+    }
+
+    /// `complete` gets each attribute's name and its values on steps and on traces, and gives
+    /// what the set is to have.
+    pub fn build_with(
+        self,
+        mut complete: impl FnMut(&str, Values, Values) -> (StepValues, Values),
+    ) -> TraceSet {
+        let attribute = |(name, [of_steps, of_traces]): (&str, [ValuesBuilder; 2])| {
+            let (of_steps, of_traces) = complete(name, of_steps.build(), of_traces.build());
+            Attribute::new(of_traces, of_steps)
+        };
+        let all = self.attribute_names.iter().zip(self.values).map(attribute).collect();
+        TraceSet {
+            vocabulary: Arc::new(self.vocabulary),
+            attributes: Arc::new(Attributes::new(self.attribute_names, all)),
+            steps: Arc::new(self.steps),
+            heads: Heads::new(self.heads),
+        }
     }
 }

@@ -1,27 +1,41 @@
 //! One attribute of a trace set, as comparisons read it.
 
-use super::attributes::Attributes;
-use super::{AttributeId, Trace, TraceSet};
+use hashbrown::HashSet;
+
+use super::attributes::{Attribute, Level};
+use super::values::{Cell, Values};
+use super::{Step, Trace, TraceSet};
+use crate::formula::{Comparison, Literal};
 use crate::number::{Amount, Decimal};
-use crate::{Comparison, Literal, spelling};
+use crate::spelling;
+use crate::value::Value;
 
 /// The attribute that a name in a formula stands for; see [`TraceSet::column`].
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
     set: &'a TraceSet,
-    attributes: &'a Attributes,
-    key: u32,
+    name: &'a str,
+    attribute: &'a Attribute,
     /// Whether it was named as `case:x`, which leaves out the steps' own `x`.
     is_of_trace: bool,
+}
+
+/// A comparison that is ready to be made at many steps.
+pub(crate) struct Test<'a> {
+    column: Column<'a>,
+    comparison: &'a Comparison,
+    of_steps: Option<&'a Values>,
+    /// By text of the steps, whether it passes. Empty if each is tested when it is met.
+    passes: Vec<bool>,
 }
 
 impl TraceSet {
     /// The attribute called `name`. It is also found by the name of its column in the file, such as
     /// `case:channel`, and in another letter case if only one attribute fits.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
-        let attributes = &self.vocabulary.attributes;
         let find = |(name, is_of_trace): (&str, bool)| {
-            attributes.find_key(name).map(|key| Column { set: self, attributes, key, is_of_trace })
+            let (name, attribute) = self.attributes.find(name)?;
+            Some(Column { set: self, name, attribute, is_of_trace })
         };
         let (prefix, rest) = name.split_at(name.find(':').unwrap_or(0));
         let by_column = || find(spelling::attribute_in(&(prefix.to_ascii_lowercase() + rest)));
@@ -32,71 +46,151 @@ impl TraceSet {
 impl<'a> Column<'a> {
     /// Its name as the data spells it.
     pub fn name(self) -> &'a str {
-        self.attributes.keys.get(self.key)
+        self.name
     }
 
-    /// Whether a step's own values count, besides its trace's.
+    /// Whether a step's own value counts, before its trace's.
     pub fn reads_steps(self) -> bool {
         !self.is_of_trace
     }
 
-    /// The value that `id` stands for, if it is one of this attribute.
+    /// The value that a comparison sees at a step: the step's own, or else its trace's.
+    pub fn at(self, trace: Trace<'_>, step: usize) -> Option<Value<'a>> {
+        let own = (step < trace.len()).then(|| self.of_step(trace.step(step)));
+        own.flatten().or_else(|| self.of_trace(trace))
+    }
+
     #[inline]
-    pub fn value(self, id: AttributeId) -> Option<&'a str> {
-        self.attributes.value_of(self.key, id)
+    pub fn of_step(self, step: Step<'_>) -> Option<Value<'a>> {
+        self.of_steps()?.get(step.row())
     }
 
-    /// The distinct values that the set's steps and traces have. This takes a pass over the set.
-    pub fn values(self) -> impl Iterator<Item = &'a str> {
-        let (columns, mut is_held) = (&self.set.columns, vec![false; self.attributes.len()]);
-        let of_steps = if self.reads_steps() { columns.step_attributes.items() } else { &[] };
-        for &id in of_steps.iter().chain(columns.trace_attributes.items()) {
-            is_held[id as usize] = true;
-        }
-        (0..).zip(is_held).filter(|&(_, is_held)| is_held).filter_map(move |(id, _)| self.value(id))
+    #[inline]
+    pub fn of_trace(self, trace: Trace<'_>) -> Option<Value<'a>> {
+        self.attribute.of_traces.get(trace.head.row)
     }
 
-    /// The values that a comparison sees at a step: the step's own, and then its trace's.
-    pub fn values_at(self, trace: Trace<'a>, step: usize) -> impl Iterator<Item = &'a str> {
-        let own = (self.reads_steps() && step < trace.len()).then(|| trace.step(step));
-        let ids = own.into_iter().flat_map(|step| step.attribute_ids());
-        ids.chain(trace.attribute_ids()).filter_map(move |&id| self.value(id))
+    /// Whether some step of the set has a value of its own.
+    pub fn is_on_steps(self) -> bool {
+        self.step_cells().next().is_some()
+    }
+
+    /// Whether some trace of the set has a value as a whole.
+    pub fn is_on_traces(self) -> bool {
+        self.set.iter().any(|trace| self.of_trace(trace).is_some())
+    }
+
+    /// The value of each trace and step of the set that has one.
+    pub fn occurrences(self) -> impl Iterator<Item = Value<'a>> {
+        let of_traces = self.set.iter().filter_map(move |trace| self.of_trace(trace));
+        of_traces.chain(self.step_cells().filter_map(|(values, cell)| values.value(cell)))
+    }
+
+    /// The distinct values that the set has: the texts, and then the numbers.
+    pub fn values(self) -> impl Iterator<Item = Value<'a>> {
+        let mut seen = HashSet::new();
+        let is_new =
+            move |value: &Value<'a>| matches!(*value, Value::Number(it) if seen.insert(it));
+        self.texts().map(Value::Text).chain(self.occurrences().filter(is_new))
+    }
+
+    /// The distinct values that are not a [`Value::Number`]. It is quick if there are none.
+    pub fn texts(self) -> impl Iterator<Item = &'a str> {
+        let mut is_met = vec![false; self.of_steps().map_or(0, |values| values.texts().len())];
+        let cells = self.step_cells().take(if is_met.is_empty() { 0 } else { usize::MAX });
+        let of_steps = cells.filter_map(move |(values, cell)| {
+            (!std::mem::replace(&mut is_met[cell.text_index()?], true))
+                .then(|| values.value(cell))?
+        });
+        let mut seen = HashSet::new();
+        let of_traces = self.set.iter().filter_map(move |trace| self.of_trace(trace));
+        of_traces.chain(of_steps).filter_map(move |value| match value {
+            Value::Text(text) if seen.insert(text) => Some(text),
+            _ => None,
+        })
     }
 
     /// The number in one of its values. A unit counts only if the other values have no other.
-    pub fn number(self, value: &str) -> Option<Decimal> {
-        Decimal::parse(value.trim()).or_else(|| Decimal::parse(&self.amount(value)?.number()))
+    pub fn number(self, value: Value<'_>) -> Option<Decimal> {
+        let text = value.text();
+        Decimal::parse(text.trim()).or_else(|| Decimal::parse(&self.amount(&text)?.number()))
     }
 
     /// [`Self::number`] as a finite float.
-    pub fn float(self, value: &str) -> Option<f64> {
-        let with_unit = || Decimal::approximate(&self.amount(value)?.number());
-        Decimal::approximate(value.trim()).or_else(with_unit).filter(|number| number.is_finite())
+    pub fn float(self, value: Value<'_>) -> Option<f64> {
+        let text = match value {
+            Value::Number(number) => return Some(number.to_f64()),
+            Value::Text(text) => text,
+        };
+        let with_unit = || Decimal::approximate(&self.amount(text)?.number());
+        Decimal::approximate(text.trim()).or_else(with_unit).filter(|number| number.is_finite())
     }
 
     /// Whether one of its values is of the kind that `literal` can be compared with.
-    pub fn is_comparable(self, literal: &Literal, value: &str) -> bool {
+    pub fn is_comparable(self, literal: &Literal, value: Value<'_>) -> bool {
         literal.order_of(value).is_some() && !self.hides_unit(literal, value)
     }
 
     /// Whether one of its values passes `test`.
-    pub fn accepts(self, test: &Comparison, value: &str) -> bool {
+    #[inline]
+    pub fn accepts(self, test: &Comparison, value: Value<'_>) -> bool {
         test.accepts(value) && !self.hides_unit(&test.literal, value)
     }
 
     /// Whether `test` holds at a step.
-    pub fn holds(self, test: &Comparison, trace: Trace<'a>, step: usize) -> bool {
-        self.values_at(trace, step).any(|value| self.accepts(test, value))
+    pub fn holds(self, test: &Comparison, trace: Trace<'_>, step: usize) -> bool {
+        self.at(trace, step).is_some_and(|value| self.accepts(test, value))
+    }
+
+    /// Prepares `comparison` for about this many `steps`.
+    pub(crate) fn test(self, comparison: &'a Comparison, steps: usize) -> Test<'a> {
+        let of_steps = self.of_steps();
+        // A few steps of a large log are cheaper to test one by one.
+        let texts = of_steps.filter(|it| it.texts().len() <= 4 * steps).into_iter();
+        let passes =
+            texts.flat_map(Values::texts).map(|text| self.accepts(comparison, Value::Text(text)));
+        Test { column: self, comparison, of_steps, passes: passes.collect() }
+    }
+
+    #[inline]
+    fn of_steps(self) -> Option<&'a Values> {
+        self.reads_steps().then(|| self.attribute.values(Level::Step))
+    }
+
+    fn step_cells(self) -> impl Iterator<Item = (&'a Values, Cell)> {
+        self.of_steps().filter(|values| values.filled() > 0).into_iter().flat_map(move |values| {
+            let steps = self.set.iter().flat_map(Trace::steps);
+            steps.filter_map(move |step| Some((values, values.cell(step.row())?)))
+        })
     }
 
     /// Whether a comparison with `literal` would pass over a unit that matters, as in `2 kg` and `3 t`.
-    fn hides_unit(self, literal: &Literal, value: &str) -> bool {
-        matches!(literal, Literal::Number(_))
-            && Amount::split(value.trim()).is_some()
-            && !self.attributes.has_one_unit(self.key)
+    #[inline]
+    fn hides_unit(self, literal: &Literal, value: Value<'_>) -> bool {
+        matches!((literal, value), (Literal::Number(_), Value::Text(text))
+            if Amount::split(text.trim()).is_some() && !self.attribute.has_one_unit())
     }
 
-    fn amount(self, value: &str) -> Option<Amount<'_>> {
-        Amount::split(value.trim()).filter(|_| self.attributes.has_one_unit(self.key))
+    fn amount(self, text: &str) -> Option<Amount<'_>> {
+        Amount::split(text.trim()).filter(|_| self.attribute.has_one_unit())
+    }
+}
+
+impl Test<'_> {
+    /// Whether it holds where a step has no value of its own.
+    pub(crate) fn holds_for(&self, trace: Trace<'_>) -> bool {
+        self.column.of_trace(trace).is_some_and(|value| self.column.accepts(self.comparison, value))
+    }
+
+    /// Whether the step's own value passes, if it has one.
+    #[inline]
+    pub(crate) fn holds_at(&self, step: Step<'_>) -> Option<bool> {
+        let values = self.of_steps?;
+        let cell = values.cell(step.row())?;
+        if let Some(number) = cell.as_number() {
+            return Some(self.comparison.accepts(Value::Number(number)));
+        }
+        let known = self.passes.get(cell.text_index()?).copied();
+        known.or_else(|| Some(self.column.accepts(self.comparison, values.value(cell)?)))
     }
 }

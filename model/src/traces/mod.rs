@@ -1,69 +1,52 @@
-//! Trace sets: columns of interned ids, with views of one trace and one step.
+//! Trace sets: columns of ids and values, with views of one trace and one step.
 
 mod attributes;
 mod builder;
 mod column;
-mod events;
+mod places;
 mod rows;
 mod select;
+mod steps;
+mod values;
 mod view;
 mod vocabulary;
 
 use std::sync::{Arc, OnceLock};
 
-pub use builder::{TraceInfo, TraceSetBuilder};
+use attributes::Attributes;
+pub use attributes::{Deferred, StepValues};
+pub use builder::{AttributeId, TraceInfo, TraceSetBuilder};
 pub use column::Column;
-pub use events::Events;
+pub(crate) use column::Test;
+pub use places::Source;
 pub use rows::Names;
-use rows::Rows;
+pub use steps::Steps;
+pub use values::{Values, ValuesBuilder};
 pub use view::{Step, Trace};
 use vocabulary::Vocabulary;
 
 use crate::eval::Shard;
+use crate::time::Time;
 
-/// A duration in nanoseconds, or an instant in nanoseconds since 1970.
-pub type Nanos = i64;
 /// A proposition's index in [`TraceSet::propositions`].
 pub type PropositionId = u32;
 /// A distinct set of propositions; see [`TraceSet::symbol`].
 pub type SymbolId = u32;
-/// A distinct pair of an attribute's name and a value; see [`TraceSet::attribute`].
-pub type AttributeId = u32;
-
-/// Stands in the column of gaps where the time is not known.
-const UNKNOWN: Nanos = -1;
 
 /// An ordered set of finite traces. It is immutable and cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct TraceSet {
-    pub(crate) vocabulary: Arc<Vocabulary>,
-    pub(crate) columns: Arc<Columns>,
-}
-
-/// Where a trace was written down.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Source {
-    /// A data file. Places are lines, from 1, or 0 where the format has none.
-    File(std::path::PathBuf),
-    /// A trace set in a spec. A step's place is its index in the trace as written.
-    Declaration {
-        /// The set's name.
-        name: String,
-        /// A hash of its traces, which tells it from a set of the same name in another file.
-        digest: u128,
-    },
+    vocabulary: Arc<Vocabulary>,
+    attributes: Arc<Attributes>,
+    /// It may have those of other traces too.
+    steps: Arc<Steps>,
+    pub(crate) heads: Arc<Heads>,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Columns {
-    heads: Vec<Head>,
-    trace_attributes: Rows<AttributeId>,
-    // One entry a step. `gaps` and `places` stop after their last known value.
-    symbols: Vec<SymbolId>,
-    gaps: Vec<Nanos>,
-    places: Vec<u32>,
-    step_attributes: Rows<AttributeId>,
+pub(crate) struct Heads {
+    all: Vec<Head>,
+    step_count: usize,
     /// The evaluator's packing, made on first use.
     pub(crate) shards: OnceLock<Vec<Shard>>,
 }
@@ -71,17 +54,27 @@ pub(crate) struct Columns {
 /// What is known of a trace as a whole.
 #[derive(Clone, Copy, Debug)]
 struct Head {
-    /// One past its last step in the columns.
+    /// Its first step in the [`Steps`], and one past its last.
+    start: u32,
     end: u32,
-    /// Its index in the set as first read, which also indexes the trace names.
+    /// Where its name and its attributes are.
+    row: u32,
+    /// Its index in the set as first read.
     number: u32,
-    source: Option<u32>,
+    source: u32,
     place: u32,
     label: Option<bool>,
-    origin: Option<Nanos>,
-    end_gap: Nanos,
-    /// The time that is known to have passed since its last step.
-    silence: Nanos,
+    origin: Time,
+    /// The time that is known to have passed since its last step, and whether the trace ended then.
+    silence: Time,
+    has_ended: bool,
+}
+
+impl Heads {
+    fn new(all: Vec<Head>) -> Arc<Self> {
+        let step_count = all.iter().map(|head| (head.end - head.start) as usize).sum();
+        Arc::new(Self { all, step_count, shards: OnceLock::new() })
+    }
 }
 
 impl TraceSet {
@@ -109,7 +102,7 @@ impl TraceSet {
 
     /// The number of traces.
     pub fn len(&self) -> usize {
-        self.columns.heads.len()
+        self.heads.all.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -118,7 +111,7 @@ impl TraceSet {
 
     /// The number of steps in all traces.
     pub fn step_count(&self) -> usize {
-        self.columns.symbols.len()
+        self.heads.step_count
     }
 
     /// # Panics
@@ -161,20 +154,16 @@ impl TraceSet {
         self.vocabulary.symbols.get(id)
     }
 
-    /// The known names of attributes, of steps and of traces.
+    /// The known names of attributes, of steps and of traces. One may have no values.
     pub fn attribute_names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.vocabulary.attributes.keys.iter()
-    }
-
-    /// An attribute's name and value.
-    pub fn attribute(&self, id: AttributeId) -> (&str, &str) {
-        self.vocabulary.attributes.get(id)
+        self.attributes.names.iter()
     }
 
     /// Whether any step or end has a known time.
     pub fn is_timed(&self) -> bool {
-        !self.columns.gaps.is_empty()
-            || self.columns.heads.iter().any(|head| head.end_gap != UNKNOWN)
+        let has_gap = |trace: Trace<'_>| trace.steps().any(|step| step.gap().is_some());
+        !self.steps.gaps.is_empty() && self.iter().any(has_gap)
+            || self.heads.all.iter().any(|head| head.has_ended)
     }
 
     /// Whether the time between every two steps of a trace is known, as a time bound needs.
@@ -196,34 +185,5 @@ impl TraceSet {
             }
         }
         counts
-    }
-}
-
-impl Columns {
-    #[inline]
-    fn push_step(
-        &mut self,
-        symbol: SymbolId,
-        gap: Option<Nanos>,
-        place: u32,
-        attributes: &[AttributeId],
-    ) {
-        let row = self.symbols.len();
-        self.symbols.push(symbol);
-        if let Some(gap) = gap {
-            self.gaps.resize(row, UNKNOWN);
-            self.gaps.push(gap.max(0));
-        }
-        if place != 0 {
-            self.places.resize(row, 0);
-            self.places.push(place);
-        }
-        self.step_attributes.set(row, attributes);
-    }
-
-    /// Closes a trace over the steps pushed since the last one.
-    fn push_trace(&mut self, head: Head, attributes: &[AttributeId]) {
-        self.trace_attributes.set(self.heads.len(), attributes);
-        self.heads.push(Head { end: self.symbols.len() as u32, ..head });
     }
 }

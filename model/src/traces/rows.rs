@@ -1,6 +1,6 @@
 //! Compact lists of lists, and of strings.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -37,41 +37,24 @@ impl<T: Copy> Rows<T> {
         let start = if row == 0 { 0 } else { self.ends[row - 1] };
         &self.items[start as usize..end as usize]
     }
+}
 
-    pub(crate) fn items(&self) -> &[T] {
-        &self.items
-    }
-
-    pub(crate) fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
-    }
-
-    /// Moves the row at `order[i]` to `i`. `spare` is memory to use.
-    pub(crate) fn reorder(&mut self, order: &[u32], mut spare: Vec<T>) {
-        let Some(&width) = self.ends.first() else { return };
-        spare.clear();
-        spare.reserve_exact(self.items.len());
-        // If all rows are of one length, their ends stay where they are.
-        let is_even = self.ends.len() == order.len()
-            && self.ends.windows(2).all(|pair| pair[1] - pair[0] == width);
-        if is_even {
-            let row = |&from: &u32| &self.items[(from * width) as usize..][..width as usize];
-            order.iter().flat_map(row).for_each(|&item| spare.push(item));
-            self.items = spare;
-        } else {
-            let mut rows = Self { items: spare, ends: Vec::with_capacity(order.len()) };
-            order.iter().enumerate().for_each(|(to, &from)| rows.set(to, self.get(from as usize)));
-            *self = rows;
+impl Rows<u32> {
+    /// From `pairs` of a row and an item, in any order of rows. It goes through them twice.
+    pub(super) fn grouped<I: Iterator<Item = (u32, u32)>>(pairs: impl Fn() -> I) -> Self {
+        let mut ends = Vec::new();
+        for (row, _) in pairs() {
+            ends.resize(ends.len().max(row as usize + 1), 0);
+            ends[row as usize] += 1;
         }
-    }
-
-    /// Sets the rows from `first` on to those of `other`.
-    pub(crate) fn append(&mut self, first: usize, other: Self) {
-        if first == 0 {
-            *self = other;
-        } else {
-            (0..other.ends.len()).for_each(|row| self.set(first + row, other.get(row)));
+        let mut total = 0;
+        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
+        let mut items = vec![0; total as usize];
+        for (row, item) in pairs() {
+            items[ends[row as usize] as usize] = item;
+            ends[row as usize] += 1;
         }
+        Self { items, ends }
     }
 }
 
@@ -98,30 +81,59 @@ impl Texts {
     pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(self.ends.as_slice())
+    }
+
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len() as u32).map(|id| self.get(id))
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&other.text);
+    }
 }
 
 /// Distinct strings, numbered in order of first sight.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     texts: Texts,
-    index: HashTable<u32>,
+    /// Each id with its hash, so that growing the table reads no text.
+    index: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
 
 impl Names {
     #[inline]
     pub fn intern(&mut self, name: &str) -> u32 {
-        self.find(name).unwrap_or_else(|| {
-            let Self { texts, index, hasher } = self;
-            let id = texts.push(name);
-            index.insert_unique(hasher.hash_one(name), id, |&id| hasher.hash_one(texts.get(id)));
-            id
-        })
+        let hash = self.hash(name);
+        self.find_hashed(hash, name).unwrap_or_else(|| self.add(hash, name))
     }
 
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.index.find(self.hasher.hash_one(name), |&id| self.texts.get(id) == name).copied()
+        self.find_hashed(self.hash(name), name)
+    }
+
+    #[inline]
+    fn find_hashed(&self, hash: u32, name: &str) -> Option<u32> {
+        let is_it = |&(other, id): &(u32, u32)| other == hash && self.texts.get(id) == name;
+        self.index.find(widen(hash), is_it).map(|&(_, id)| id)
+    }
+
+    fn add(&mut self, hash: u32, name: &str) -> u32 {
+        let id = self.texts.push(name);
+        self.index.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
+        id
+    }
+
+    #[inline]
+    fn hash(&self, name: &str) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name.as_bytes());
+        hasher.finish() as u32
     }
 
     #[inline]
@@ -129,11 +141,30 @@ impl Names {
         self.texts.get(id)
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.texts.len()
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.len() as u32).map(|id| self.get(id))
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.texts.iter()
+    }
+
+    /// Frees the memory that finding a name takes. After this, only [`Self::get`] is of use.
+    pub fn drop_index(&mut self) {
+        self.index = HashTable::new();
+    }
+
+    pub(super) fn into_texts(self) -> Texts {
+        self.texts
+    }
+}
+
+/// The table reads both ends of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -2,22 +2,58 @@
 
 use std::sync::Arc;
 
-use super::{Columns, Head, Nanos, Trace, TraceSet, UNKNOWN};
+use super::{Head, Heads, Steps, Trace, TraceSet};
+use crate::time::{Nanos, Time};
 use crate::{Formula, MissingTime};
 
 impl TraceSet {
-    /// The traces at these indices, in this order.
+    /// The traces at these indices, in this order. Their steps are shared, not copied.
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let mut columns = Columns::default();
-        for trace in indices.into_iter().map(|index| self.trace(index)) {
-            copy_steps(trace, |_| true, &mut columns);
-        }
-        self.with_columns(columns)
+        let heads = indices.into_iter().map(|index| self.heads.all[index]);
+        Self { heads: Heads::new(heads.collect()), ..self.clone() }
     }
 
     /// The traces with this label.
     pub fn labelled(&self, label: bool) -> Self {
         self.select(self.iter().filter(|trace| trace.label() == Some(label)).map(Trace::index))
+    }
+
+    /// The positive traces, the negative ones, and then those without a label.
+    #[must_use]
+    pub fn positives_first(&self) -> Self {
+        let rank = |head: &Head| head.label.map_or(2, |label| u8::from(!label));
+        if self.heads.all.is_sorted_by_key(rank) {
+            return self.clone();
+        }
+        let mut heads = self.heads.all.clone();
+        heads.sort_by_key(rank);
+        Self { heads: Heads::new(heads), ..self.clone() }
+    }
+
+    /// The same traces, each with its index as its [`Trace::number`].
+    #[doc(hidden)]
+    #[must_use]
+    pub fn renumbered(self) -> Self {
+        if self.iter().all(|trace| trace.number() == trace.index()) {
+            return self;
+        }
+        let heads = (0..).zip(&self.heads.all).map(|(number, &head)| Head { number, ..head });
+        Self { heads: Heads::new(heads.collect()), ..self }
+    }
+
+    /// The same traces, with only the attributes whose names it `keeps`.
+    #[must_use]
+    pub fn with_attributes(&self, keeps: impl Fn(&str) -> bool) -> Self {
+        Self { attributes: Arc::new(self.attributes.filter(keeps)), ..self.clone() }
+    }
+
+    /// The same traces, with only the attributes that `formulae` compare.
+    #[must_use]
+    pub fn with_attributes_of<'f>(&self, formulae: impl IntoIterator<Item = &'f Formula>) -> Self {
+        let tests = formulae.into_iter().flat_map(Formula::comparisons);
+        let read: hashbrown::HashSet<_> =
+            tests.filter_map(|test| Some(self.column(&test.attribute)?.name())).collect();
+        self.with_attributes(|name| read.contains(name))
     }
 
     /// The traces that satisfy `formula`.
@@ -28,33 +64,33 @@ impl TraceSet {
 
     /// Every trace, without the steps where `formula` holds. The other steps keep their times.
     pub fn without(&self, formula: &Formula) -> Result<Self, MissingTime> {
-        let mut columns = Columns::default();
+        let (mut steps, mut heads) = (Steps::default(), Vec::new());
         self.for_each_truth(formula, |trace, holds| {
-            copy_steps(trace, |step| !holds(step), &mut columns)
+            heads.push(copy_steps(trace, |step| !holds(step), &mut steps));
         })?;
-        Ok(self.with_columns(columns))
-    }
-
-    fn with_columns(&self, columns: Columns) -> Self {
-        Self { vocabulary: Arc::clone(&self.vocabulary), columns: Arc::new(columns) }
+        Ok(Self { steps: Arc::new(steps), heads: Heads::new(heads), ..self.clone() })
     }
 }
 
-fn copy_steps(trace: Trace<'_>, keep: impl Fn(usize) -> bool, columns: &mut Columns) {
-    let add = |a: Option<Nanos>, b: Option<Nanos>| Some(a?.saturating_add(b?));
-    let (mut origin, mut kept_any) = (trace.origin(), false);
-    let mut since_kept = Some(0);
+fn copy_steps(trace: Trace<'_>, keep: impl Fn(usize) -> bool, steps: &mut Steps) -> Head {
+    let add = |a: Option<Nanos>, b: Option<Nanos>| Some(a? + b?);
+    let (start, mut origin, mut since_kept) = (steps.symbols.len(), trace.origin(), Some(0));
     for (index, step) in trace.steps().enumerate() {
         since_kept = add(since_kept, step.gap());
-        if !kept_any && index > 0 {
+        if steps.symbols.len() == start && index > 0 {
             origin = add(origin, step.gap());
         }
         if keep(index) {
-            columns.push_step(step.symbol(), since_kept, step.place(), step.attribute_ids());
-            (since_kept, kept_any) = (Some(0), true);
+            steps.push(step.symbol(), since_kept, step.row());
+            since_kept = Some(0);
         }
     }
-    let end_gap = add(since_kept, trace.end_gap()).unwrap_or(UNKNOWN);
-    let silence = since_kept.unwrap_or(0).saturating_add(trace.silence());
-    columns.push_trace(Head { origin, end_gap, silence, ..*trace.head }, trace.attribute_ids());
+    Head {
+        start: start as u32,
+        end: steps.symbols.len() as u32,
+        origin: origin.into(),
+        has_ended: trace.head.has_ended && since_kept.is_some(),
+        silence: Time::new(since_kept.unwrap_or(0) + trace.silence()),
+        ..*trace.head
+    }
 }

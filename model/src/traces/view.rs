@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use super::{AttributeId, Head, Nanos, Source, SymbolId, TraceSet, UNKNOWN};
+use super::attributes::Level;
+use super::places::Source;
+use super::{Head, SymbolId, TraceSet};
+use crate::time::{Nanos, Time};
+use crate::value::Value;
 use crate::{Decimal, Formula, spelling};
 
 /// One trace of a [`TraceSet`]. It displays as it is written in a spec, without its name.
@@ -10,7 +14,6 @@ use crate::{Decimal, Formula, spelling};
 pub struct Trace<'a> {
     set: &'a TraceSet,
     index: usize,
-    start: usize,
     pub(super) head: &'a Head,
 }
 
@@ -18,15 +21,14 @@ pub struct Trace<'a> {
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     set: &'a TraceSet,
-    row: usize,
+    /// In the set's [`Steps`](super::Steps).
+    index: usize,
 }
 
 impl<'a> Trace<'a> {
     #[inline]
     pub(super) fn new(set: &'a TraceSet, index: usize) -> Self {
-        let heads = &set.columns.heads;
-        let start = if index == 0 { 0 } else { heads[index - 1].end as usize };
-        Self { set, index, start, head: &heads[index] }
+        Self { set, index, head: &set.heads.all[index] }
     }
 
     pub fn set(self) -> &'a TraceSet {
@@ -44,7 +46,7 @@ impl<'a> Trace<'a> {
     }
 
     pub fn name(self) -> Option<&'a str> {
-        Some(self.set.vocabulary.trace_names.get(self.head.number)).filter(|name| !name.is_empty())
+        Some(self.set.vocabulary.trace_names.get(self.head.row)).filter(|name| !name.is_empty())
     }
 
     /// Its name, or else `#3` for the third trace as first read. Safe to print.
@@ -57,7 +59,7 @@ impl<'a> Trace<'a> {
     }
 
     pub fn source(self) -> Option<&'a Source> {
-        self.head.source.map(|id| &self.set.vocabulary.sources[id as usize])
+        self.set.vocabulary.places.source(self.head.source)
     }
 
     /// Where it starts in its [`Source`].
@@ -67,24 +69,24 @@ impl<'a> Trace<'a> {
 
     /// The instant of its first step.
     pub fn origin(self) -> Option<Nanos> {
-        self.head.origin
+        self.head.origin.get()
     }
 
     /// The time from its last step to its end.
     pub fn end_gap(self) -> Option<Nanos> {
-        Some(self.head.end_gap).filter(|&gap| gap != UNKNOWN)
+        self.head.has_ended.then(|| self.silence())
     }
 
     /// The time that is known to have passed since its last step: up to its end, or up to the
     /// latest date in its log.
     pub fn silence(self) -> Nanos {
-        self.head.silence
+        self.head.silence.get().unwrap_or(0)
     }
 
     /// The number of steps.
     #[inline]
     pub fn len(self) -> usize {
-        self.head.end as usize - self.start
+        self.range().len()
     }
 
     pub fn is_empty(self) -> bool {
@@ -93,7 +95,7 @@ impl<'a> Trace<'a> {
 
     #[inline]
     pub fn symbols(self) -> &'a [SymbolId] {
-        &self.set.columns.symbols[self.start..self.head.end as usize]
+        &self.set.steps.symbols[self.range()]
     }
 
     /// # Panics
@@ -101,24 +103,29 @@ impl<'a> Trace<'a> {
     #[inline]
     pub fn step(self, index: usize) -> Step<'a> {
         assert!(index < self.len(), "no step {index} in a trace of {}", self.len());
-        Step { set: self.set, row: self.start + index }
+        Step { set: self.set, index: self.range().start + index }
     }
 
     #[inline]
     pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> + DoubleEndedIterator + Clone {
-        (self.start..self.head.end as usize).map(move |row| Step { set: self.set, row })
+        self.range().map(move |index| Step { set: self.set, index })
+    }
+
+    #[inline]
+    fn range(self) -> std::ops::Range<usize> {
+        self.head.start as usize..self.head.end as usize
     }
 
     /// The time from each step to the next, or else the index of the first step that comes after
     /// an unknown time.
-    pub(crate) fn inner_gaps(self) -> Result<&'a [Nanos], usize> {
-        let column = &self.set.columns.gaps;
-        let stored = column.get(self.start + 1..column.len().min(self.head.end as usize));
+    pub(crate) fn inner_gaps(self) -> Result<&'a [Time], usize> {
+        let column = &self.set.steps.gaps;
+        let stored = column.get(self.range().start + 1..column.len().min(self.range().end));
         let gaps = stored.unwrap_or_default();
-        if gaps.len() + 1 >= self.len() && !gaps.contains(&UNKNOWN) {
+        if gaps.len() + 1 >= self.len() && !gaps.contains(&Time::NONE) {
             return Ok(gaps);
         }
-        Err(1 + gaps.iter().take_while(|&&gap| gap != UNKNOWN).count())
+        Err(1 + gaps.iter().take_while(|&&gap| gap != Time::NONE).count())
     }
 
     /// The propositions of `formula` that hold at a step, as the formula spells them.
@@ -129,60 +136,27 @@ impl<'a> Trace<'a> {
         formula.propositions().filter(holds).collect()
     }
 
-    pub fn attribute_ids(self) -> &'a [AttributeId] {
-        self.set.columns.trace_attributes.get(self.index)
-    }
-
     /// The names and values of the attributes of the trace as a whole.
-    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.attribute_ids().iter().map(move |&id| self.set.attribute(id))
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.set.attributes.of(Level::Trace, self.head.row)
     }
 
     /// The whole trace as a line of a spec: label, name, attributes and steps.
     pub fn to_line(self) -> String {
-        self.to_line_with(&|_| true)
-    }
-
-    /// That line, with only the attributes whose names it `keeps`.
-    #[doc(hidden)]
-    pub fn to_line_with(self, keeps: &dyn Fn(&str) -> bool) -> String {
         let label = self.label().map_or("", |label| if label { "+ " } else { "- " });
-        let attributes = spell_attributes(self.attributes().filter(|(name, _)| keeps(name)));
-        let mut line = match self.name() {
-            None if attributes.is_empty() => label.to_owned(),
-            None => format!("{label}{}{attributes}: ", spelling::name(&self.title())),
-            Some(name) => format!("{label}{}{attributes}: ", spelling::name(name)),
-        };
-        // Writing to a string cannot fail.
-        _ = self.write_steps(&mut line, keeps);
-        line
-    }
-
-    fn write_steps(self, out: &mut dyn fmt::Write, keeps: &dyn Fn(&str) -> bool) -> fmt::Result {
-        let after = |gap: Option<Nanos>| {
-            gap.map_or_else(String::new, |gap| format!(" after {}", spelling::duration(gap)))
-        };
-        let mut separator = "";
-        for step in self.steps() {
-            write!(
-                out,
-                "{separator}{step}{}{}",
-                spell_attributes(step.attributes().filter(|(name, _)| keeps(name))),
-                after(step.gap())
-            )?;
-            separator = "; ";
+        let attributes = spell_attributes(self.attributes());
+        match self.name() {
+            None if attributes.is_empty() => format!("{label}{self}"),
+            None => format!("{label}{}{attributes}: {self}", spelling::name(&self.title())),
+            Some(name) => format!("{label}{}{attributes}: {self}", spelling::name(name)),
         }
-        if self.is_empty() || self.end_gap().is_some() {
-            write!(out, "{separator}ends{}", after(self.end_gap()))?;
-        }
-        Ok(())
     }
 }
 
 impl<'a> Step<'a> {
     #[inline]
     pub fn symbol(self) -> SymbolId {
-        self.set.columns.symbols[self.row]
+        self.set.steps.symbols[self.index]
     }
 
     pub fn propositions(self) -> impl ExactSizeIterator<Item = &'a str> {
@@ -192,21 +166,28 @@ impl<'a> Step<'a> {
     /// The time since the step before, or for a first step since the trace began.
     #[inline]
     pub fn gap(self) -> Option<Nanos> {
-        self.set.columns.gaps.get(self.row).copied().filter(|&gap| gap != UNKNOWN)
+        self.set.steps.gaps.get(self.index)?.get()
     }
 
-    /// Where it is in its trace's [`Source`].
+    /// Where it was written down. A trace's steps can be in several files.
+    pub fn source(self) -> Option<&'a Source> {
+        self.set.vocabulary.places.source_of(self.row())
+    }
+
+    /// Where it is in its [`Source`].
     pub fn place(self) -> u32 {
-        self.set.columns.places.get(self.row).copied().unwrap_or(0)
+        self.set.vocabulary.places.place(self.row())
+    }
+
+    /// The names and values of its own attributes. This decodes every column of a log; to read a
+    /// few, use [`TraceSet::column`] or [`TraceSet::with_attributes`].
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.set.attributes.of(Level::Step, self.row())
     }
 
     #[inline]
-    pub fn attribute_ids(self) -> &'a [AttributeId] {
-        self.set.columns.step_attributes.get(self.row)
-    }
-
-    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.attribute_ids().iter().map(move |&id| self.set.attribute(id))
+    pub(super) fn row(self) -> u32 {
+        self.set.steps.rows[self.index]
     }
 }
 
@@ -218,17 +199,29 @@ impl fmt::Display for Step<'_> {
 
 impl fmt::Display for Trace<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_steps(out, &|_| true)
+        let after = |gap: Option<Nanos>| {
+            gap.map_or_else(String::new, |gap| format!(" after {}", spelling::duration(gap)))
+        };
+        let mut separator = "";
+        for step in self.steps() {
+            let attributes = spell_attributes(step.attributes());
+            write!(out, "{separator}{step}{attributes}{}", after(step.gap()))?;
+            separator = "; ";
+        }
+        if self.is_empty() || self.end_gap().is_some() {
+            write!(out, "{separator}ends{}", after(self.end_gap()))?;
+        }
+        Ok(())
     }
 }
 
-fn spell_attributes<'a>(attributes: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+fn spell_attributes<'a>(attributes: impl Iterator<Item = (&'a str, Value<'a>)>) -> String {
     let spell_value = |value: &str| {
         let is_number = Decimal::parse(value).is_some_and(|number| number.to_string() == value);
         if is_number { value.to_owned() } else { spelling::quoted(value) }
     };
     let pairs: Vec<_> = attributes
-        .map(|(key, value)| format!("{}: {}", spelling::name(key), spell_value(value)))
+        .map(|(key, value)| format!("{}: {}", spelling::name(key), spell_value(&value.text())))
         .collect();
     if pairs.is_empty() { String::new() } else { format!("({})", pairs.join(", ")) }
 }

@@ -4,20 +4,19 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use super::attributes::Attributes;
+use super::places::Places;
 use super::rows::{Names, Rows, Texts};
-use super::{PropositionId, Source, SymbolId};
+use super::{PropositionId, SymbolId};
 
 /// Shared by a trace set and all that are selected from it.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
     pub(crate) propositions: Names,
     /// Where letter case is ignored, the propositions by their names in lower case.
     pub(crate) any_case: Option<HashMap<String, PropositionId>>,
     pub(crate) symbols: Symbols,
-    pub(crate) attributes: Attributes,
     pub(crate) trace_names: Texts,
-    pub(crate) sources: Vec<Source>,
+    pub(super) places: Places,
 }
 
 impl Vocabulary {

@@ -66,12 +66,12 @@ fn comparison(word: &str) -> Option<Node> {
 fn bound(text: &str) -> Bound {
     let (low, high) = text.trim_end_matches(']').split_once("..").expect("two ends");
     let measure = if text.contains(char::is_alphabetic) { Measure::Time } else { Measure::Steps };
-    let end = |text: &str| (!text.is_empty()).then(|| amount(text));
+    let end = |text: &str| (!text.is_empty()).then(|| amount(text) as i64);
     Bound { measure, low: end(low).unwrap_or(0), high: end(high) }
 }
 
-fn amount(text: &str) -> i64 {
+fn amount(text: &str) -> i128 {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let unit = UNITS.iter().find(|(name, _)| *name == &text[digits.len()..]);
-    digits.parse::<i64>().expect("a whole number") * unit.map_or(1, |unit| unit.1)
+    digits.parse::<i128>().expect("a whole number") * unit.map_or(1, |unit| unit.1)
 }

@@ -116,7 +116,7 @@ impl Timeline<'_> {
     fn times(&self, steps: &Range<usize>) -> Option<Vec<String>> {
         let mut clock = vec![0_i128];
         for step in steps.clone().skip(1) {
-            clock.push(clock[clock.len() - 1] + i128::from(self.trace.step(step).gap()?));
+            clock.push(clock[clock.len() - 1] + self.trace.step(step).gap()?);
         }
         let origin = clock[self.marked.unwrap_or(0) - steps.start];
         let spell = |&time: &i128| {
@@ -160,19 +160,15 @@ impl Timeline<'_> {
     /// A step's whole name, with the attributes that the formula compares.
     fn tip(&self, step: usize) -> String {
         let mut tip = self.name(step, LABEL_COLUMNS);
-        let is_compared = |name: &str| {
-            self.rows.iter().any(|row| {
-                matches!(&self.formula[row.node], Node::Comparison(test)
-                if self.trace.set().column(&test.attribute).is_some_and(|it| it.name() == name))
-            })
-        };
-        let own = (step < self.trace.len()).then(|| self.trace.step(step).attributes());
-        for (name, value) in own
-            .into_iter()
-            .flatten()
-            .chain(self.trace.attributes())
-            .filter(|(name, _)| is_compared(name))
-        {
+        let compared = self.rows.iter().filter_map(|row| match &self.formula[row.node] {
+            Node::Comparison(test) => self.trace.set().column(&test.attribute),
+            _ => None,
+        });
+        let mut values: Vec<_> =
+            compared.filter_map(|it| Some((it.name(), it.at(self.trace, step)?))).collect();
+        values.sort_by_key(|&(name, _)| name);
+        values.dedup();
+        for (name, value) in values {
             _ = write!(tip, "\n{}", visible(&clip(&format!("{name}: {value}"), LABEL_COLUMNS)));
         }
         tip

@@ -24,12 +24,10 @@ pub(super) fn mutants(traces: &TraceSet, originals: &[usize], rng: &mut Rng) -> 
         }
         for (step, place) in steps.into_iter().zip(trace.steps()) {
             let symbol = builder.symbol_of(step.propositions());
-            let attributes: Vec<_> =
-                step.attributes().map(|(name, value)| builder.attribute(name, value)).collect();
+            let attributes = builder.attributes(step.attributes());
             builder.step(symbol, place.gap(), 0, &attributes);
         }
-        let attributes: Vec<_> =
-            trace.attributes().map(|(name, value)| builder.attribute(name, value)).collect();
+        let attributes = builder.attributes(trace.attributes());
         builder.end_trace(TraceInfo::default(), &attributes);
         if builder.step_count() > STEPS {
             break;

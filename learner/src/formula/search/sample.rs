@@ -120,7 +120,7 @@ impl Sample {
 fn literal_tables(traces: &TraceSet, layout: &Layout, language: &Language) -> Vec<u64> {
     let words = layout.words();
     let mut tables = vec![0; language.literals.len() * words];
-    let mut matcher = Matcher::new(traces, language.atoms());
+    let matcher = Matcher::new(traces, language.atoms());
     for trace in traces.iter() {
         matcher.run(trace, |atom, step| {
             layout.set(&mut tables[2 * atom * words..], trace.index(), step);

@@ -183,19 +183,19 @@ fn partition(
 
 /// Atoms that hold at this step, enough to tell it from any step that differs.
 fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
-    let step = (step < trace.len()).then(|| trace.step(step));
+    let (index, step) = (step, (step < trace.len()).then(|| trace.step(step)));
     let mut atoms: Vec<_> =
         step.iter().flat_map(|step| step.propositions()).map(Formula::proposition).collect();
-    let attributes = step.iter().flat_map(|step| step.attributes()).chain(trace.attributes());
-    let is_read = |name: &str| data.attributes.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
-    for (name, value) in attributes.filter(|(name, _)| is_read(name)) {
-        if let Some(number) = trace.set().column(name).and_then(|column| column.number(value)) {
+    for name in &data.attributes {
+        let Some(column) = trace.set().column(name) else { continue };
+        let Some(value) = column.at(trace, index) else { continue };
+        if let Some(number) = column.number(value) {
             atoms.extend(
                 [Relation::AtLeast, Relation::AtMost]
                     .map(|relation| comparison(name, relation, Literal::Number(number.clone()))),
             );
         }
-        atoms.push(comparison(name, Relation::Equal, Literal::Text(value.to_owned())));
+        atoms.push(comparison(name, Relation::Equal, Literal::Text(value.to_string())));
     }
     atoms
 }

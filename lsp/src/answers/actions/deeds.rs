@@ -237,7 +237,11 @@ impl Doer<'_> {
                 };
                 (
                     file.map(|name| format!("# From {}\n", visible(&name.to_string_lossy()))),
-                    trace.to_line_with(&|name| compared.contains(name)),
+                    trace
+                        .set()
+                        .with_attributes(|name| compared.contains(name))
+                        .trace(trace.index())
+                        .to_line(),
                 )
             }
         };

@@ -8,7 +8,7 @@ use spoor_engine::wording::{mark, one_line, reading};
 use spoor_engine::{Rule, Run, Spread, Statistics, Traces, Value};
 use spoor_model::explain::{explain, timeline};
 use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number};
-use spoor_model::{Column, Node, Trace, TraceSet};
+use spoor_model::{Column, Node, Trace};
 
 use super::values::{capitalised, more};
 use super::{LISTED, WIDTH};
@@ -64,10 +64,9 @@ pub(super) fn proposition(run: &Run, name: &str) -> Page {
 pub(super) fn attribute(run: &Run, name: &str) -> Page {
     let mut page = Page::default();
     page.say(format!("Attribute {}", one_line(&spelling::name(name), 4 * WIDTH)));
-    let knowing =
-        run.sets.iter().filter_map(|(set, traces)| Some((set, traces, traces.set.column(name)?)));
-    page.table(knowing.take(LISTED).filter_map(|(set, traces, column)| {
-        let values = values(&traces.set, column.name());
+    let knowing = run.sets.iter().filter_map(|(set, traces)| Some((set, traces.set.column(name)?)));
+    page.table(knowing.take(LISTED).filter_map(|(set, column)| {
+        let values = values(column);
         let total = values.iter().map(|(_, count)| count).sum();
         (total > 0).then(|| [set.clone(), counted(total, "value"), describe(column, &values)])
     }));
@@ -75,22 +74,17 @@ pub(super) fn attribute(run: &Run, name: &str) -> Page {
 }
 
 /// Each value of an attribute with how often it occurs, the commonest first.
-fn values<'a>(set: &'a TraceSet, name: &str) -> Vec<(&'a str, usize)> {
-    let ids = set.iter().flat_map(|trace| {
-        trace.attribute_ids().iter().chain(trace.steps().flat_map(|step| step.attribute_ids()))
-    });
+fn values(column: Column<'_>) -> Vec<(spoor_model::Value<'_>, usize)> {
     let mut counts = HashMap::new();
-    for (_, value) in ids.map(|&id| set.attribute(id)).filter(|(other, _)| *other == name) {
-        *counts.entry(value).or_insert(0) += 1;
-    }
+    column.occurrences().for_each(|value| *counts.entry(value).or_insert(0) += 1);
     let mut values: Vec<_> = counts.into_iter().collect();
-    values.sort_unstable_by_key(|&(value, count)| (Reverse(count), value));
+    values.sort_by_cached_key(|&(value, count)| (Reverse(count), value.text()));
     values
 }
 
 /// The range of many numbers, or else the commonest values.
-fn describe(column: Column<'_>, values: &[(&str, usize)]) -> String {
-    let numbers: Option<Vec<_>> = values.iter().map(|(value, _)| column.float(value)).collect();
+fn describe(column: Column<'_>, values: &[(spoor_model::Value<'_>, usize)]) -> String {
+    let numbers: Option<Vec<_>> = values.iter().map(|&(value, _)| column.float(value)).collect();
     if let Some(numbers) = numbers.filter(|numbers| numbers.len() > VALUES) {
         let end = |pick: fn(f64, f64) -> f64| {
             rough_number(numbers.iter().copied().fold(f64::NAN, pick), 6)
@@ -98,7 +92,7 @@ fn describe(column: Column<'_>, values: &[(&str, usize)]) -> String {
         return format!("from {} to {}", end(f64::min), end(f64::max));
     }
     let shown = values.iter().take(VALUES).map(|(value, count)| {
-        format!("{} ×{count}", one_line(&spelling::quoted(value), WIDTH / 3))
+        format!("{} ×{count}", one_line(&spelling::quoted(&value.text()), WIDTH / 3))
     });
     shown.chain((values.len() > VALUES).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }

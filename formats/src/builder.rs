@@ -1,0 +1,185 @@
+//! The log so far: its traces, its columns, the notes on it, and its size.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use spoor_model::{
+    AttributeId, Budget, Source, SymbolId, TraceInfo, TraceSetBuilder, Values, limits,
+};
+
+use crate::decimal::Convention;
+use crate::error::{Error, Result};
+use crate::notes::Notes;
+use crate::open::stem;
+use crate::options::Options;
+
+/// The limits are checked each time that the log has grown by this much.
+const CHECKED_BYTES: usize = 16 << 20;
+
+pub(crate) struct LogBuilder {
+    pub(crate) options: Arc<Options>,
+    pub(crate) budget: Budget,
+    pub(crate) traces: TraceSetBuilder,
+    pub(crate) notes: Notes,
+    /// The name of the format of the file that is being read. A reader may make it more exact.
+    pub(crate) format: &'static str,
+    pub(crate) operators: Option<Vec<String>>,
+    /// The attributes that come from tables. Those of samples are in `traces`.
+    pub(crate) columns: HashMap<String, Column>,
+    pub(crate) convention: Convention,
+    /// Whether the file is one of several, where a file without cases is one trace.
+    pub(crate) in_collection: bool,
+    /// The number of the file that is being read.
+    pub(crate) source: u32,
+    /// Rows and traces, attribute values, and distinct symbols so far.
+    rows: usize,
+    values: usize,
+    symbols: u32,
+    bytes: usize,
+    next_check: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Column {
+    pub(crate) of_steps: Values,
+    pub(crate) of_traces: Values,
+    /// Whether the steps' values were left in the file.
+    pub(crate) is_deferred: bool,
+}
+
+impl LogBuilder {
+    pub(crate) fn new(options: Arc<Options>, budget: Budget) -> Self {
+        let mut traces = TraceSetBuilder::new();
+        if options.ignore_case {
+            traces.ignore_case();
+        }
+        Self {
+            notes: Notes::new(options.skip_bad_rows),
+            options,
+            budget,
+            traces,
+            format: "",
+            operators: None,
+            columns: HashMap::new(),
+            convention: Convention::default(),
+            in_collection: false,
+            source: 0,
+            rows: 0,
+            values: 0,
+            symbols: 0,
+            bytes: 0,
+            next_check: CHECKED_BYTES,
+        }
+    }
+
+    pub(crate) fn start_file(&mut self, path: &std::path::Path) {
+        self.source = self.traces.source(Source::File(path.into()));
+        self.notes.path = path.into();
+    }
+
+    /// The column of this attribute, which is added if it is new.
+    pub(crate) fn column(&mut self, name: &str) -> Result<&mut Column> {
+        if self.traces.attribute_key(name) as usize >= limits::COLUMNS {
+            return Err(Error::too_many_columns());
+        }
+        Ok(self.columns.entry_ref(name).or_default())
+    }
+
+    /// Accounts for more rows or traces, with this many attribute values in all.
+    #[inline]
+    pub(crate) fn count(&mut self, rows: usize, values: usize) -> Result<()> {
+        self.rows += rows;
+        self.values += values;
+        self.hold(24 * rows + 8 * values)
+    }
+
+    pub(crate) fn count_trace(&mut self, name: &str) -> Result<()> {
+        self.count(1, 0)?;
+        self.hold(96 + 2 * name.len())
+    }
+
+    /// Accounts for about this many more bytes of memory.
+    #[inline]
+    pub(crate) fn hold(&mut self, bytes: usize) -> Result<()> {
+        self.bytes += bytes;
+        if self.bytes < self.next_check { Ok(()) } else { self.check_size() }
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        if self.budget.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_size(&mut self) -> Result<()> {
+        let refuse = |limit: String| {
+            Err(Error::new(format!("the log is past the limit of {limit}"))
+                .hint("split the log, or leave out columns that no rule reads"))
+        };
+        self.check_cancelled()?;
+        if self.rows > limits::STEPS {
+            return refuse(format!("{} steps", limits::STEPS));
+        } else if self.values > limits::ATTRIBUTE_VALUES {
+            return refuse(format!("{} attribute values", limits::ATTRIBUTE_VALUES));
+        }
+        // A failed allocation aborts, so ask first whether the columns could double once more.
+        let mut room = Vec::<u8>::new();
+        if std::hint::black_box(&mut room)
+            .try_reserve_exact(self.bytes + 4 * CHECKED_BYTES)
+            .is_err()
+        {
+            return refuse("the memory at hand".into());
+        }
+        self.next_check = self.bytes + CHECKED_BYTES;
+        Ok(())
+    }
+
+    /// The symbol of a step where just this event holds.
+    #[inline]
+    pub(crate) fn event(&mut self, name: &str) -> SymbolId {
+        let symbol = self.traces.event(name);
+        self.meet(symbol, name.len())
+    }
+
+    /// The symbol of a step where these propositions hold.
+    pub(crate) fn symbol<S: AsRef<str>>(&mut self, names: impl IntoIterator<Item = S>) -> SymbolId {
+        let mut bytes = 0;
+        let names = names.into_iter().inspect(|name| bytes += name.as_ref().len() + 4);
+        let symbol = self.traces.symbol_of(names);
+        self.meet(symbol, bytes)
+    }
+
+    #[inline]
+    fn meet(&mut self, symbol: SymbolId, bytes: usize) -> SymbolId {
+        if symbol >= self.symbols {
+            self.symbols = symbol + 1;
+            self.bytes += bytes + 48;
+        }
+        symbol
+    }
+
+    pub(crate) fn attribute(&mut self, name: &str, value: &str) -> AttributeId {
+        self.bytes += 2 * value.len();
+        self.traces.attribute(name, value)
+    }
+
+    /// Adds a step without a time or attributes to the open trace.
+    #[inline]
+    pub(crate) fn step(&mut self, symbol: SymbolId, line: u32) -> Result<()> {
+        self.traces.step(symbol, None, line, &[]);
+        self.count(1, 0)
+    }
+
+    /// Ends a trace without a name or attributes.
+    pub(crate) fn end_trace(&mut self, label: Option<bool>, line: u32) -> Result<()> {
+        self.traces.end_trace(TraceInfo { label, place: line, ..TraceInfo::default() }, &[]);
+        self.count_trace("")
+    }
+
+    /// Ends a trace that is a whole file, and is named after it.
+    pub(crate) fn end_file_as_trace(&mut self) -> Result<()> {
+        let name = stem(&self.notes.path);
+        self.traces
+            .end_trace(TraceInfo { name: Some(&name), place: 1, ..TraceInfo::default() }, &[]);
+        self.count_trace(&name)
+    }
+}

@@ -1,0 +1,52 @@
+//! The text of a cell or a name, as people mean it.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// `text` without spaces at its ends, among them those that do not break or show.
+#[inline(always)]
+pub(crate) fn trimmed(text: &str) -> &str {
+    #[inline(never)]
+    fn trim(text: &str) -> &str {
+        text.trim_matches(|c: char| {
+            c.is_whitespace() || matches!(c, '\0' | '\u{FEFF}' | '\u{200B}')
+        })
+    }
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => trim(text),
+    }
+}
+
+/// `text` as a keyboard types it: with accents joined to their letters, and plain spaces.
+#[inline]
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    text.nfc().map(|c| if c == '\u{A0}' { ' ' } else { c }).collect::<String>().into()
+}
+
+/// A name in lower case and without marks, as columns are recognised.
+pub(crate) fn plain(name: &str) -> String {
+    composed(name).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether `word` is one of the words in `list`, in any letter case.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|other| other.eq_ignore_ascii_case(word))
+}
+
+/// The truth value that a cell spells out in a word.
+pub(crate) fn truth(cell: &str) -> Option<bool> {
+    let is_true = is_among(cell, "true t yes y on");
+    (is_true || is_among(cell, "false f no n off")).then_some(is_true)
+}
+
+/// Whether a spreadsheet would run this cell, even with apostrophes before it taken off.
+/// Such a cell is written with one more apostrophe, and read with one fewer.
+pub(crate) fn is_formula(cell: &str) -> bool {
+    let cell = cell.trim_start_matches('\'');
+    cell.len() > 1 && cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()
+}

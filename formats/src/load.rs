@@ -1,0 +1,227 @@
+//! One pass over the files of a log, each with the reader of its format.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spoor_model::Budget;
+
+use crate::builder::LogBuilder;
+use crate::decode::Selection;
+use crate::error::{Error, Result};
+use crate::format::{Format, Reader};
+use crate::open::{
+    Binary, Content, Extent, Meter, OpenFile, Opener, Source, oldest_first, partitions, stem,
+};
+use crate::options::Options;
+use crate::pipeline::Pipeline;
+use crate::readers::spans::Spans;
+use crate::schema::Shape;
+
+/// The files of a log.
+#[derive(Debug)]
+pub(crate) struct Files {
+    /// The file, folder or glob that was named.
+    root: PathBuf,
+    all: Vec<DataFile>,
+}
+
+#[derive(Debug)]
+struct DataFile {
+    path: PathBuf,
+    /// The log that it is a rotated part of.
+    rotated: Option<PathBuf>,
+    /// Set by the first pass, unless it is a pipe or a device.
+    extent: std::sync::OnceLock<Arc<Extent>>,
+}
+
+/// What the files that are joined have in common.
+#[derive(PartialEq)]
+enum Whole {
+    Everything,
+    Rotated(PathBuf),
+    Dataset,
+    Export,
+}
+
+pub(crate) struct Loader {
+    pipeline: Pipeline,
+    /// That of the first file.
+    format: Option<Format>,
+    /// What the last file is a part of, and the spans of its parts so far.
+    whole: Option<Whole>,
+    spans: Option<Spans>,
+}
+
+/// What a pass gives.
+pub(crate) struct Loaded {
+    pub(crate) log: LogBuilder,
+    pub(crate) format: Format,
+}
+
+impl Files {
+    pub(crate) fn list(root: &Path) -> Result<Self> {
+        let file = |(path, rotated)| DataFile { path, rotated, extent: Default::default() };
+        let all = oldest_first(crate::open::files(root)?).into_iter().map(file).collect();
+        Ok(Self { root: root.into(), all })
+    }
+
+    /// Whether they can be read a second time.
+    pub(crate) fn are_regular(&self) -> bool {
+        self.all.iter().all(|file| file.path.is_file())
+    }
+}
+
+impl Loader {
+    pub(crate) fn new(options: Arc<Options>, selection: Selection, budget: &Budget) -> Self {
+        let pipeline = Pipeline::new(LogBuilder::new(options, budget.clone()), selection);
+        Self { pipeline, format: None, whole: None, spans: None }
+    }
+
+    pub(crate) fn files(mut self, files: &Files) -> Result<Loaded> {
+        let (Files { root, all }, log) = (files, &mut self.pipeline.log);
+        let size =
+            all.iter().filter_map(|file| file.path.metadata().ok()).map(|data| data.len()).sum();
+        let meter = Meter::new(&log.budget, size);
+        log.in_collection = all.len() > 1 || all[0].path != *root;
+        if log.in_collection {
+            log.notes.detail("files", all.len().to_string());
+        }
+        for file in all {
+            self.pipeline.partitions = partitions(&file.path, root);
+            self.file(file, &meter).map_err(|error| error.in_file(&file.path))?;
+        }
+        self.finish()
+    }
+
+    pub(crate) fn stream(mut self, reader: impl std::io::Read, name: &Path) -> Result<Loaded> {
+        self.open(Source::Stream(Box::new(reader)), name, None)?;
+        self.finish()
+    }
+
+    fn file(&mut self, file: &DataFile, meter: &Arc<Meter>) -> Result<()> {
+        let (handle, rotated) = (File::open(&file.path)?, file.rotated.as_deref());
+        if !handle.metadata()?.is_file() {
+            return self.open(Source::Stream(Box::new(handle)), &file.path, rotated);
+        }
+        let open = OpenFile::new(handle, file.extent.get().cloned(), Arc::clone(meter))?;
+        file.extent.get_or_init(|| Arc::clone(&open.extent));
+        let outcome = self.open(Source::File(&open), &file.path, rotated);
+        // Checked first, since a half-written row is not the fault to report.
+        open.check_unchanged().and(outcome)
+    }
+
+    fn open(&mut self, source: Source<'_>, path: &Path, rotated: Option<&Path>) -> Result<()> {
+        let (options, budget) =
+            (Arc::clone(&self.pipeline.log.options), self.pipeline.log.budget.clone());
+        let mut visit = |content: Content<'_>, path: &Path, is_part: bool| {
+            self.pipeline.log.in_collection |= is_part;
+            self.content(content, path, rotated)
+        };
+        Opener { options: &options, budget: &budget, visit: &mut visit }.open(source, path)
+    }
+
+    fn content(
+        &mut self,
+        mut content: Content<'_>,
+        path: &Path,
+        rotated: Option<&Path>,
+    ) -> Result<()> {
+        let format = match &mut content {
+            Content::Binary(binary, _) => Format::of_binary(*binary),
+            // A log that has just been rotated has nothing in it yet.
+            Content::Text(input) if rotated.is_some() && input.rest().is_empty() => return Ok(()),
+            Content::Text(input) => Format::of_text(input, path, &self.pipeline.log.options)?,
+        };
+        let reader = format.reader()?;
+        self.start_file(format, reader, path, rotated)?;
+        let pipeline = &mut self.pipeline;
+        match (reader, content) {
+            (Reader::Tracer(read), Content::Text(mut input)) => {
+                let spans = self.spans.get_or_insert_default();
+                spans.start_file(path.into());
+                read(&mut input, spans, &mut pipeline.log)?;
+            }
+            (Reader::Sample(read), Content::Text(mut input)) => {
+                read(&mut input, &mut pipeline.log)?
+            }
+            (Reader::Rows(read) | Reader::Records(read), Content::Text(mut input)) => {
+                let outcome = read(&mut input, pipeline);
+                pipeline.end_file(outcome)?;
+            }
+            (Reader::File(_, read), Content::Binary(_, file)) => {
+                let outcome = read(file, pipeline);
+                pipeline.end_file(outcome)?;
+            }
+            _ => {
+                return Err(Error::new(format!("this file does not start as {format} does"))
+                    .hint("copy or download it again"));
+            }
+        }
+        self.format = self.format.or(Format::from_name(self.pipeline.log.format));
+        Ok(())
+    }
+
+    /// Ends the files before this one, unless it is joined to them.
+    fn start_file(
+        &mut self,
+        format: Format,
+        reader: Reader,
+        path: &Path,
+        rotated: Option<&Path>,
+    ) -> Result<()> {
+        let whole = match (self.pipeline.log.options.joins_files, reader) {
+            (Some(false), _) | (_, Reader::Sample(_)) => None,
+            (Some(true), _) => Some(Whole::Everything),
+            (None, Reader::File(Binary::Parquet, _)) => Some(Whole::Dataset),
+            // Chrome's spans have no trace id, and each file is a run of its own.
+            (None, Reader::Tracer(_)) if format != Format::Chrome => Some(Whole::Export),
+            (None, _) => rotated.map(|log| Whole::Rotated(log.into())),
+        };
+        if !matches!(reader, Reader::Tracer(_)) {
+            self.end_spans()?;
+        }
+        if whole.is_none() || whole != self.whole {
+            self.end_whole()?;
+            self.pipeline.name = stem(rotated.unwrap_or(path));
+        }
+        // What cannot be read again a column at a time is decoded whole.
+        let is_deferrable = matches!(reader, Reader::Rows(_) | Reader::File(Binary::Parquet, _));
+        if self.format.is_none() && !is_deferrable && !self.pipeline.selection.is_attributes_only {
+            self.pipeline.selection = Arc::default();
+        }
+        self.pipeline.joins_cases_only = whole == Some(Whole::Dataset);
+        (self.whole, self.pipeline.shape, self.pipeline.log.format) =
+            (whole, Shape::default(), format.name());
+        self.pipeline.log.start_file(path);
+        Ok(())
+    }
+
+    /// Makes rows of the spans so far, which now know their parents.
+    fn end_spans(&mut self) -> Result<()> {
+        let Some(spans) = self.spans.take() else { return Ok(()) };
+        let pipeline = &mut self.pipeline;
+        for (path, tables) in spans.finish(&mut pipeline.log)? {
+            pipeline.log.start_file(&path);
+            pipeline.shape = Spans::shape(&pipeline.log);
+            let outcome = tables.into_iter().try_for_each(|mut table| pipeline.take(&mut table));
+            pipeline.end_file(outcome).map_err(|error| error.in_file(&path))?;
+        }
+        Ok(())
+    }
+
+    fn end_whole(&mut self) -> Result<()> {
+        self.end_spans()?;
+        self.pipeline.end_joined().map_err(|error| error.in_file(&self.pipeline.log.notes.path))
+    }
+
+    fn finish(mut self) -> Result<Loaded> {
+        self.end_whole()?;
+        let format = self.format.ok_or_else(|| Error::new("the files are empty"))?;
+        let Pipeline { mut log, other_lines, .. } = self.pipeline;
+        if other_lines > 0 {
+            log.notes.detail("other lines", other_lines.to_string());
+        }
+        Ok(Loaded { log, format })
+    }
+}

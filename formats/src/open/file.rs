@@ -1,0 +1,151 @@
+//! A file on disk, as long as it was when it was first opened. A writer may go on adding to it.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use spoor_model::Budget;
+
+use crate::error::{Error, Result};
+
+/// A file that was written this lately may be in the middle of a record.
+const RECENT: Duration = Duration::from_secs(60);
+
+/// The bytes at a file's end that tell whether it has only been added to.
+const TAIL: u64 = 1024;
+
+/// The part of a file that was read. With it, the file can be read again to the same rows.
+#[derive(Debug)]
+pub(crate) struct Extent {
+    length: u64,
+    modified: Option<SystemTime>,
+    tail: Vec<u8>,
+    is_recent: bool,
+    /// Whether the file had grown when the first reading came to its end.
+    has_grown: AtomicBool,
+}
+
+pub(crate) struct OpenFile {
+    file: Arc<Mutex<File>>,
+    meter: Arc<Meter>,
+    pub(crate) extent: Arc<Extent>,
+    is_first_reading: bool,
+}
+
+/// Reports the share of the files' bytes that has been read.
+pub(crate) struct Meter {
+    budget: Budget,
+    done: AtomicU64,
+}
+
+/// Has a position of its own, so several can read one file.
+pub(super) struct FileReader {
+    file: Arc<Mutex<File>>,
+    meter: Arc<Meter>,
+    position: u64,
+    length: u64,
+}
+
+impl OpenFile {
+    /// `extent` is that of an earlier reading.
+    pub(crate) fn new(file: File, extent: Option<Arc<Extent>>, meter: Arc<Meter>) -> Result<Self> {
+        let is_first_reading = extent.is_none();
+        let extent = extent.map_or_else(|| Extent::of(&file).map(Arc::new), Ok)?;
+        Ok(Self { file: Arc::new(Mutex::new(file)), meter, extent, is_first_reading })
+    }
+
+    pub(super) fn reader(&self) -> FileReader {
+        let (file, meter) = (Arc::clone(&self.file), Arc::clone(&self.meter));
+        FileReader { file, meter, position: 0, length: self.extent.length }
+    }
+
+    /// Whether a writer has added to the file since it was opened.
+    pub(super) fn has_grown(&self) -> bool {
+        if self.is_first_reading {
+            let length = lock(&self.file).metadata().map_or(0, |data| data.len());
+            self.extent.has_grown.store(length > self.extent.length, Relaxed);
+        }
+        self.extent.has_grown.load(Relaxed)
+    }
+
+    pub(super) fn is_recent(&self) -> bool {
+        self.extent.is_recent
+    }
+
+    /// Stops if the file has changed in another way than by growing.
+    pub(crate) fn check_unchanged(&self) -> Result<()> {
+        let (file, before) = (lock(&self.file), &self.extent);
+        let now = file.metadata()?;
+        let is_same = match now.len() > before.length {
+            true => tail(&file, before.length)? == before.tail,
+            false => (now.len(), now.modified().ok()) == (before.length, before.modified),
+        };
+        is_same.then_some(()).ok_or_else(|| {
+            Error::new("the file changed while it was read")
+                .hint("try again when it is complete, or read a copy")
+        })
+    }
+}
+
+impl Extent {
+    fn of(file: &File) -> io::Result<Self> {
+        let data = file.metadata()?;
+        let modified = data.modified().ok();
+        Ok(Self {
+            length: data.len(),
+            modified,
+            tail: tail(file, data.len())?,
+            is_recent: modified.is_some_and(|time| time.elapsed().unwrap_or_default() < RECENT),
+            has_grown: AtomicBool::new(false),
+        })
+    }
+}
+
+fn tail(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL)))?;
+    file.take(length.min(TAIL)).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn lock(file: &Mutex<File>) -> std::sync::MutexGuard<'_, File> {
+    file.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Meter {
+    pub(crate) fn new(budget: &Budget, bytes: u64) -> Arc<Self> {
+        Arc::new(Self { budget: budget.clone().with_work(bytes), done: AtomicU64::new(0) })
+    }
+
+    fn add(&self, bytes: u64) {
+        let before = self.done.fetch_add(bytes, Relaxed);
+        if (before + bytes) >> 18 > before >> 18 {
+            self.budget.report(before + bytes, None);
+        }
+    }
+}
+
+impl Read for FileReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = lock(&self.file);
+        file.seek(SeekFrom::Start(self.position))?;
+        let count = (&*file).take(self.length.saturating_sub(self.position)).read(buffer)?;
+        drop(file);
+        self.position += count as u64;
+        self.meter.add(count as u64);
+        Ok(count)
+    }
+}
+
+impl Seek for FileReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,181 @@
+//! The first stage of reading: from a path or a stream, through any container, to text.
+
+mod file;
+mod files;
+mod input;
+mod names;
+
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+
+pub(crate) use file::{Extent, Meter, OpenFile};
+pub use files::files;
+use flate2::read::MultiGzDecoder;
+pub(crate) use input::{Chunk, Input, breaks, last_line_end, utf8};
+pub(crate) use names::{extension, oldest_first, partitions, stem};
+use spoor_model::{Budget, limits};
+use zip::ZipArchive;
+
+use crate::error::{Error, Result};
+use crate::options::Options;
+
+/// Containers within containers.
+const DEPTH: usize = 3;
+
+/// Files that users mistake for logs: their first bytes, what they are, and what to do.
+const FOREIGN: [(&[u8], &str, &str); 11] = [
+    (b"\xD0\xCF\x11\xE0", "an old or encrypted Excel workbook", "save it as .xlsx or CSV"),
+    (b"\xFD7zXZ", "compressed with xz", UNPACK),
+    (b"BZh9", "compressed with bzip2", UNPACK),
+    (b"\x04\x22\x4D\x18", "compressed with lz4", UNPACK),
+    (b"7z\xBC\xAF\x27\x1C", "a 7z archive", UNPACK),
+    (b"SQLite format 3", "a SQLite database", "export the events as CSV, or an OCEL log as JSON"),
+    (b"ARROW1", "an Arrow or Feather table", "save it as Parquet"),
+    (b"Obj\x01", "an Avro table", "save it as Parquet"),
+    (b"ElfFile\0", "a Windows event log", "export it as CSV"),
+    (b"%PDF-", "a PDF document", "export the events as CSV"),
+    (b"version https://git-lfs", "a Git LFS pointer", "fetch the data with `git lfs pull`"),
+];
+const UNPACK: &str = "unpack it; gzip, zstd and zip are read directly";
+
+pub(crate) trait Seekable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Seekable for T {}
+
+pub(crate) enum Source<'a> {
+    File(&'a OpenFile),
+    Stream(Box<dyn Read + 'a>),
+}
+
+/// What is inside any containers.
+pub(crate) enum Content<'a> {
+    Text(Input<'a>),
+    Binary(Binary, Box<dyn Seekable>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Binary {
+    Parquet,
+    Workbook,
+}
+
+pub(crate) struct Opener<'o> {
+    pub(crate) options: &'o Options,
+    pub(crate) budget: &'o Budget,
+    /// Gets each content with its path, and whether it is one of several in an archive.
+    pub(crate) visit: &'o mut dyn FnMut(Content<'_>, &Path, bool) -> Result<()>,
+}
+
+impl Opener<'_> {
+    pub(crate) fn open(&mut self, source: Source<'_>, path: &Path) -> Result<()> {
+        self.unpack(source, path, false, 0).map_err(|error| error.in_file(path))
+    }
+
+    fn unpack(
+        &mut self,
+        source: Source<'_>,
+        path: &Path,
+        is_part: bool,
+        depth: usize,
+    ) -> Result<()> {
+        let (file, mut reader) = match source {
+            Source::File(file) => (Some(file), Box::new(file.reader()) as Box<dyn Read>),
+            Source::Stream(reader) => (None, reader),
+        };
+        let mut start = Vec::new();
+        reader.by_ref().take(512).read_to_end(&mut start)?;
+        let reader = Cursor::new(start.clone()).chain(reader);
+        let inner: Box<dyn Read> = match start[..] {
+            _ if depth > DEPTH => {
+                return Err(Error::new(format!("archives are nested past the limit of {DEPTH}")));
+            }
+            [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(reader)),
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+                Box::new(zstd::Decoder::new(reader)?)
+            }
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+                return self.zip(seekable(file, reader)?, path, is_part, depth);
+            }
+            // A page's header, or the footer, tells the magic bytes from a column named `PAR1`.
+            [b'P', b'A', b'R', b'1', 0x15, ..] => {
+                let content = Content::Binary(Binary::Parquet, seekable(file, reader)?);
+                return (self.visit)(content, path, is_part);
+            }
+            _ => {
+                refuse_foreign(&start)?;
+                let encoding = self.options.encoding.or_else(|| input::declared_encoding(&start));
+                let input = Input::new(reader, encoding, file, self.budget.clone())?;
+                return (self.visit)(Content::Text(input), path, is_part);
+            }
+        };
+        self.unpack(Source::Stream(inner), path, is_part, depth + 1)
+    }
+
+    /// A workbook, or else an archive, which is read as a folder is.
+    fn zip(
+        &mut self,
+        file: Box<dyn Seekable>,
+        path: &Path,
+        is_part: bool,
+        depth: usize,
+    ) -> Result<()> {
+        let damaged = |error| Error::new(format!("this zip archive cannot be read: {error}"));
+        let mut archive = ZipArchive::new(file).map_err(damaged)?;
+        if archive.decompressed_size().is_some_and(|size| size > limits::DATA_BYTES.into()) {
+            return Err(Error::too_large());
+        }
+        let has = |name| archive.index_for_name(name).is_some();
+        if has("xl/workbook.xml") {
+            return (self.visit)(
+                Content::Binary(Binary::Workbook, archive.into_inner()),
+                path,
+                is_part,
+            );
+        } else if has("[Content_Types].xml") || has("mimetype") {
+            return Err(Error::new("this file is an office document, but no .xlsx workbook")
+                .hint("save the sheet as .xlsx or CSV"));
+        }
+        let names = archive.file_names().map(|name| name.map(String::from).map_err(damaged));
+        let mut names = names.collect::<Result<Vec<_>>>()?;
+        names.retain(|name| !name.ends_with('/') && !name.split('/').any(files::is_hidden));
+        names.sort_unstable();
+        if names.is_empty() {
+            return Err(Error::new("this archive holds no files"));
+        }
+        for name in &names {
+            let (entry, path) =
+                (archive.by_name(name).map_err(damaged)?, path.join(name.trim_start_matches('/')));
+            self.unpack(
+                Source::Stream(Box::new(entry)),
+                &path,
+                is_part || names.len() > 1,
+                depth + 1,
+            )
+            .map_err(|error| error.in_file(&path))?;
+        }
+        Ok(())
+    }
+}
+
+/// For the formats whose index is at their end. A stream has to be held in memory.
+fn seekable(file: Option<&OpenFile>, stream: impl Read) -> Result<Box<dyn Seekable>> {
+    if let Some(file) = file {
+        return Ok(Box::new(file.reader()));
+    }
+    let mut bytes = Vec::new();
+    stream.take(limits::DATA_BYTES + 1).read_to_end(&mut bytes)?;
+    match bytes.len() as u64 > limits::DATA_BYTES {
+        true => Err(Error::too_large()),
+        false => Ok(Box::new(io::Cursor::new(bytes))),
+    }
+}
+
+fn refuse_foreign(start: &[u8]) -> Result<()> {
+    let is_tar = start.get(257..262) == Some(b"ustar".as_slice()) && start[..257].contains(&0);
+    let (_, what, hint) = match FOREIGN.iter().find(|(magic, ..)| start.starts_with(magic)) {
+        Some(&found) => found,
+        None if is_tar => (&[][..], "a tar archive", UNPACK),
+        None => return Ok(()),
+    };
+    Err(Error::new(format!("this file is {what}, which Spoor does not read")).hint(hint))
+}

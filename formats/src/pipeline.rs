@@ -1,0 +1,192 @@
+//! Takes a file's rows through the stages: the first ones give the schema, the rest are decoded on
+//! all cores, and all are assembled in the file's order.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use spoor_model::Names;
+
+use crate::assemble::{self, Assembler};
+use crate::builder::LogBuilder;
+use crate::decode::{Batch, Selection, decode};
+use crate::error::{Error, Result};
+use crate::schema::{Cases, Schema, Shape, not_found};
+use crate::table::Table;
+
+/// Rows without an event that may come before the schema has to be chosen.
+const WAITING_ROWS: usize = 5_000_000;
+
+/// Says whether a reader has to give the cells of a column.
+pub(crate) type Needs<'a> = &'a dyn Fn(&str) -> bool;
+
+pub(crate) struct Pipeline {
+    pub(crate) log: LogBuilder,
+    /// A reader sets this before it gives its first rows.
+    pub(crate) shape: Shape,
+    /// Columns that have one value throughout the file.
+    pub(crate) partitions: Vec<(String, String)>,
+    /// The name for a trace that is all of the files being joined.
+    pub(crate) name: String,
+    /// Whether a file without cases is a trace of its own, although it is joined to the one before.
+    pub(crate) joins_cases_only: bool,
+    pub(crate) selection: Arc<Selection>,
+    pub(crate) other_lines: usize,
+    schema: Option<Arc<Schema>>,
+    /// Those of [`Schema::unseen`] that are still so, and the keys that there were at first.
+    unseen: (Vec<(&'static str, String)>, Names),
+    assembler: Option<Assembler>,
+    /// The case ids of the files before those that are being joined.
+    ids: Names,
+    /// The batches that are being decoded, in order.
+    pending: VecDeque<Receiver<Result<Batch>>>,
+    /// Of its own, since a column may be decoded for a thread of the global pool that waits for it.
+    pool: Option<ThreadPool>,
+}
+
+impl Pipeline {
+    pub(crate) fn new(log: LogBuilder, selection: Selection) -> Self {
+        Self {
+            log,
+            shape: Shape::default(),
+            partitions: Vec::new(),
+            name: String::new(),
+            joins_cases_only: false,
+            selection: Arc::new(selection),
+            other_lines: 0,
+            schema: None,
+            unseen: Default::default(),
+            assembler: None,
+            ids: Names::default(),
+            pending: VecDeque::new(),
+            pool: None,
+        }
+    }
+
+    /// Takes the file's next rows, which `parse` gives on any thread.
+    pub(crate) fn submit(
+        &mut self,
+        parse: impl FnOnce(Needs<'_>) -> Result<Table> + Send + 'static,
+    ) -> Result<()> {
+        let Some(schema) = self.schema.clone() else { return self.start(parse(&|_| true)?) };
+        let (selection, (sender, receiver)) = (Arc::clone(&self.selection), sync_channel(1));
+        let pool = self.pool()?;
+        pool.spawn(move || {
+            let table = parse(&|column| selection.needs(column, &schema));
+            _ = sender.send(
+                table.and_then(|table| Ok(decode(schema.reshape(table)?, &schema, &selection))),
+            );
+        });
+        // Enough to keep every thread busy, and few enough to take little memory.
+        let room = 2 * pool.current_num_threads();
+        self.pending.push_back(receiver);
+        self.drain(room)
+    }
+
+    /// Whether the cells of this column are needed in the next rows.
+    pub(crate) fn needs(&self, column: &str) -> bool {
+        self.schema.as_ref().is_none_or(|schema| self.selection.needs(column, schema))
+    }
+
+    /// For a reader that fills `table` row by row: takes the rows if there are enough of them.
+    pub(crate) fn take_if_full(&mut self, table: &mut Table) -> Result<()> {
+        let has_sample = || table.last_is_event() || table.len() > WAITING_ROWS;
+        if table.is_full() && (self.schema.is_some() || has_sample()) {
+            self.take(table)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes the rows of `table`, and leaves its columns.
+    pub(crate) fn take(&mut self, table: &mut Table) -> Result<()> {
+        let rows = table.take(self.shape.has_header);
+        self.submit(|_| Ok(rows))
+    }
+
+    /// Waits for the file's last batches. `outcome` is the reader's, which comes after theirs.
+    pub(crate) fn end_file(&mut self, outcome: Result<()>) -> Result<()> {
+        self.drain(0).and(outcome)?;
+        if self.schema.is_none() {
+            self.start(Table::default())?;
+        }
+        self.schema = None;
+        match std::mem::take(&mut self.unseen) {
+            (unseen, keys) if !unseen.is_empty() => {
+                Err(not_found(unseen[0].0, &unseen[0].1, keys.iter()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes traces of the files since this was last called.
+    pub(crate) fn end_joined(&mut self) -> Result<()> {
+        let is_question = self.log.in_collection && self.log.options.joins_files.is_none();
+        let ids = is_question.then_some(&mut self.ids);
+        self.assembler.take().map_or(Ok(()), |assembler| assembler.finish(ids, &mut self.log))
+    }
+
+    fn start(&mut self, first: Table) -> Result<()> {
+        let log = &mut self.log;
+        let (schema, table) = Schema::choose(
+            first,
+            self.shape.clone(),
+            &log.options,
+            log.in_collection,
+            &mut log.notes,
+        )?;
+        log.convention.observe(&table, &schema, &mut log.notes);
+        if self.joins_cases_only && matches!(schema.cases, Cases::File) {
+            self.name = crate::open::stem(&log.notes.path);
+            self.end_joined()?;
+        }
+        let log = &mut self.log;
+        if !self.selection.is_attributes_only {
+            self.unseen = (schema.unseen.clone(), table.names().clone());
+            let new = || Assembler::new(self.name.clone(), log);
+            self.assembler.get_or_insert_with(new).start_file(&schema, log)?;
+        }
+        let batch = decode(table, &schema, &self.selection);
+        self.schema = Some(Arc::new(schema));
+        self.add(batch)
+    }
+
+    /// Assembles batches until only `room` are pending.
+    fn drain(&mut self, room: usize) -> Result<()> {
+        while let Some(receiver) =
+            (self.pending.len() > room).then(|| self.pending.pop_front()).flatten()
+        {
+            let failed = || {
+                Error::new("Spoor failed on this file")
+                    .hint("that is a bug in Spoor; please report it")
+            };
+            let batch = receiver.recv().unwrap_or_else(|_| Err(failed()));
+            batch.and_then(|batch| self.add(batch)).inspect_err(|_| self.pending.clear())?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut batch: Batch) -> Result<()> {
+        self.log.check_cancelled()?;
+        let (Some(assembler), Some(schema)) = (&mut self.assembler, &self.schema) else {
+            return assemble::add_rows(&batch, &mut self.log);
+        };
+        let notes = &mut self.log.notes;
+        batch.bad_rows.drain(..).try_for_each(|error| notes.bad_row(error))?;
+        batch.warnings.drain(..).for_each(|warning| notes.warn(warning));
+        self.other_lines += batch.other_lines;
+        self.unseen.0.retain(|(_, name)| !batch.seen.contains(name));
+        assembler.add(batch, schema, &mut self.log)
+    }
+
+    fn pool(&mut self) -> Result<&ThreadPool> {
+        // The batch of a thread that panics never comes, which is reported.
+        let builder =
+            ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).panic_handler(drop);
+        let pool = self.pool.take().map_or_else(|| builder.build(), Ok);
+        Ok(self
+            .pool
+            .insert(pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?))
+    }
+}

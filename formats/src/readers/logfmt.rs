@@ -1,0 +1,89 @@
+//! logfmt: a line of `key=value` pairs for each event.
+
+use std::borrow::Cow;
+
+use super::head::{Fit, Head};
+use crate::error::{Error, Result, shown};
+use crate::open::{Chunk, Input, last_line_end};
+use crate::pipeline::{Needs, Pipeline};
+use crate::table::Table;
+
+pub(crate) fn fit(head: &Head<'_>) -> Fit {
+    let is_pairs = |line: &&str| {
+        pairs(line).is_some_and(|pairs| pairs.iter().filter(|it| it.1.is_some()).count() > 1)
+    };
+    // The `events` option would have no message to read.
+    let has_message = || {
+        head.options.events.is_none()
+            || ["msg=", "message="].iter().any(|it| head.first_line().contains(it))
+    };
+    Fit::likely_if(
+        2 * head.lines().filter(is_pairs).count() > head.lines().count() && has_message(),
+    )
+}
+
+pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
+    pipeline.shape.keeps_strays = pipeline.log.options.events.is_some();
+    while let Some(chunk) = input.chunk(last_line_end)? {
+        pipeline.submit(move |needs| table(&chunk, needs))?;
+    }
+    Ok(())
+}
+
+fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
+    let (mut table, mut kept) = (Table::new(chunk.unfinished), Vec::new());
+    for (line, text) in chunk.lines()? {
+        let Some(pairs) = pairs(text) else {
+            table
+                .bad_rows
+                .push(Error::new(format!("this line is not logfmt: {}", shown(text))).at(line));
+            continue;
+        };
+        table.start_row(line);
+        for (key, value) in pairs {
+            if let Some(column) =
+                table.needed_column(key, &mut kept, needs).map_err(|it| it.at(line))?
+            {
+                table.push(column, value.as_deref().unwrap_or("true"));
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// A line's keys, each with its value unless it stands alone. The first must have one.
+fn pairs(line: &str) -> Option<Vec<(&str, Option<Cow<'_, str>>)>> {
+    let (mut pairs, mut rest) = (Vec::new(), line.trim_ascii());
+    while !rest.is_empty() {
+        let (key, after) = rest.split_at(rest.find([' ', '\t', '=', '"']).unwrap_or(rest.len()));
+        let (value, after) = match after.strip_prefix('=') {
+            _ if key.is_empty() => return None,
+            Some(quoted) if quoted.starts_with('"') => {
+                let mut is_escaped = false;
+                let closes = |&byte: &u8| {
+                    let closes = byte == b'"' && !is_escaped;
+                    is_escaped = byte == b'\\' && !is_escaped;
+                    closes
+                };
+                let (value, after) =
+                    quoted.split_at(quoted.as_bytes()[1..].iter().position(closes)? + 2);
+                // The escapes are JSON's, apart from a few rare ones, which stay as they are.
+                let unescaped =
+                    value.contains('\\').then(|| serde_json::from_str::<String>(value).ok());
+                (
+                    Some(unescaped.flatten().map_or(value[1..value.len() - 1].into(), Cow::Owned)),
+                    after,
+                )
+            }
+            Some(bare) => {
+                let (value, after) = bare.split_at(bare.find([' ', '\t']).unwrap_or(bare.len()));
+                (Some(value.into()), after)
+            }
+            None if pairs.is_empty() => return None,
+            None => (None, after),
+        };
+        pairs.push((key, value));
+        rest = after.trim_ascii_start();
+    }
+    Some(pairs)
+}

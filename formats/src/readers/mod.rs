@@ -1,0 +1,17 @@
+//! A reader for each format. A reader of events only finds cells; what they mean is left to the
+//! [`Schema`](crate::schema::Schema). To add a format, write its file here and its row in
+//! [`format`](crate::format).
+
+pub(crate) mod csv;
+pub(crate) mod head;
+mod header;
+pub(crate) mod json;
+pub(crate) mod logfmt;
+pub(crate) mod ocel;
+pub(crate) mod parquet;
+pub(crate) mod samples;
+pub(crate) mod spans;
+mod splitter;
+pub(crate) mod text;
+pub(crate) mod xes;
+pub(crate) mod xlsx;

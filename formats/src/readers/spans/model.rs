@@ -1,0 +1,367 @@
+//! Gathers the spans of some files, and makes rows of them once all their parents are known.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, DurationNanosecondArray, Int64Array};
+use hashbrown::HashMap;
+use spoor_model::{Names, Nanos};
+
+use super::tree::{Node, positions};
+use crate::builder::LogBuilder;
+use crate::calendar::seconds;
+use crate::error::{Error, Result};
+use crate::open::Input;
+use crate::options::SpanSteps;
+use crate::readers::json::{Object, Value, each_value, flatten};
+use crate::schema::Shape;
+use crate::table::{RowKind, Table, TextColumn};
+
+const TRACE: &str = "traceId";
+const NAME: &str = "name";
+const TIME: &str = "timeUnixNano";
+const RANK: &str = "_sorting";
+
+/// The columns that the model fills. A span's own attribute of such a name is moved aside.
+const TAKEN: [&str; 13] = [
+    TRACE,
+    NAME,
+    TIME,
+    RANK,
+    "kind",
+    "status",
+    "duration",
+    "span",
+    "span_id",
+    "parent_id",
+    "parent",
+    "depth",
+    "self_time",
+];
+
+/// A span, or one of its events, or a log record. What it lacks is blank.
+#[derive(Default)]
+pub(super) struct Span<'a> {
+    pub(super) line: u32,
+    pub(super) trace: Cow<'a, str>,
+    pub(super) id: Cow<'a, str>,
+    pub(super) parent: Cow<'a, str>,
+    pub(super) name: Cow<'a, str>,
+    pub(super) start: Option<Nanos>,
+    pub(super) end: Option<Nanos>,
+    pub(super) kind: Cow<'a, str>,
+    pub(super) status: &'a str,
+    pub(super) attributes: Attributes,
+    pub(super) events: Vec<Span<'a>>,
+    /// Whether it is the server's half of the span with its id, as Zipkin has it.
+    pub(super) is_shared: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Attributes(pub(super) Vec<(String, String)>);
+
+#[derive(Default)]
+pub(crate) struct Spans {
+    /// Each with the row's node and which of its ends the row is, and its time.
+    files: Vec<(PathBuf, Vec<(Table, Vec<Step>)>)>,
+    nodes: Vec<Node>,
+    /// By node.
+    links: Vec<Link>,
+    /// The names of spans, and ids together with their trace's.
+    texts: Names,
+    by_id: HashMap<u32, usize>,
+    has_records: bool,
+}
+
+struct Step {
+    node: usize,
+    is_end: bool,
+    time: Nanos,
+}
+
+struct Link {
+    name: u32,
+    parent: Option<u32>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Span,
+    /// With its own id, whose other half is its parent if the files have that.
+    Shared(u32),
+    Event,
+    Record,
+}
+
+impl Attributes {
+    pub(super) fn push(&mut self, name: &str, value: &str) {
+        self.0.push((name.into(), value.into()));
+    }
+
+    /// Adds the members of an object.
+    pub(super) fn extend(&mut self, object: &Object<'_>) -> Result<()> {
+        flatten("", &object.0, &mut |name, value: Value<'_>| Ok(self.push(name, &value.text())))
+    }
+}
+
+impl Spans {
+    pub(crate) fn start_file(&mut self, path: PathBuf) {
+        self.files.push((path, vec![Default::default()]));
+    }
+
+    /// Calls `each` with every object of a JSON file, and with its line.
+    pub(super) fn each_object(
+        input: &mut Input<'_>,
+        log: &mut LogBuilder,
+        may_stay_open: bool,
+        mut each: impl FnMut(Object<'_>, u32, &mut LogBuilder) -> Result<()>,
+    ) -> Result<()> {
+        let unfinished = each_value(input, may_stay_open, |value| match value {
+            Ok(list) if list.kind() == crate::readers::json::Kind::Array => {
+                list.each_element(|value| each(Object::new(value)?, value.line(), log))
+            }
+            Ok(value) => each(Object::new(value)?, value.line(), log),
+            Err(error) => log.notes.bad_row(error),
+        })?;
+        unfinished.into_iter().for_each(|warning| log.notes.warn(warning));
+        Ok(())
+    }
+
+    /// Adds a span of a tracer that gives every span a trace.
+    pub(super) fn add(&mut self, span: Span<'_>, log: &mut LogBuilder) -> Result<()> {
+        if normal_id(&span.trace).is_empty() {
+            return log.notes.bad_row(Error::new("this span has no valid traceId").at(span.line));
+        }
+        self.add_in_any_trace(span, log)
+    }
+
+    pub(super) fn add_in_any_trace(
+        &mut self,
+        mut span: Span<'_>,
+        log: &mut LogBuilder,
+    ) -> Result<()> {
+        let wanted = log.options.spans;
+        if span.end < span.start && span.end.is_some() {
+            let message = "a span ends before it starts; it is taken to end at its start";
+            log.notes.warn(Error::new(message).at(span.line));
+            span.end = span.start;
+        }
+        let edges = [("start", span.start), ("end", span.end)];
+        let edges = match wanted {
+            SpanSteps::Start => &edges[..1],
+            SpanSteps::End => &edges[1..],
+            SpanSteps::Both | SpanSteps::All => &edges[..],
+        };
+        if let Some((edge, _)) = edges.iter().find(|(_, time)| time.is_none()) {
+            return log
+                .notes
+                .bad_row(Error::new(format!("this span has no {edge} time")).at(span.line));
+        }
+        let node = self.node(&span, Role::Span, log)?;
+        let duration =
+            span.end.zip(span.start).map_or(String::new(), |(end, start)| seconds(end - start));
+        for &(edge, time) in edges {
+            let transition = if edges.len() == 2 { edge } else { "" };
+            let cells = [
+                ("kind", &*span.kind),
+                ("status", span.status),
+                ("duration", &duration),
+                ("lifecycle:transition", transition),
+            ];
+            self.row(
+                &span,
+                Step { node, is_end: edge == "end", time: time.unwrap_or(0) },
+                &cells,
+                log,
+            )?;
+        }
+        if wanted != SpanSteps::All && !span.events.is_empty() {
+            log.notes.detail("span events", "left out; set the `spans` option to `all` for them");
+            return Ok(());
+        }
+        for event in std::mem::take(&mut span.events) {
+            let event = Span { trace: span.trace.clone(), ..event };
+            if let Some(own) = self.moment(&event, Role::Event, &[("span", &span.name)], log)? {
+                self.nodes[own].parent = Some(node);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a log record, whose `parent` is the span that it was written in.
+    pub(super) fn add_record(&mut self, record: &Span<'_>, log: &mut LogBuilder) -> Result<()> {
+        self.has_records = true;
+        self.moment(record, Role::Record, &[], log).map(drop)
+    }
+
+    /// Adds what has a time but no length, and gives its node.
+    fn moment(
+        &mut self,
+        span: &Span<'_>,
+        role: Role,
+        cells: &[(&str, &str)],
+        log: &mut LogBuilder,
+    ) -> Result<Option<usize>> {
+        let Some(time) = span.start else {
+            return log
+                .notes
+                .bad_row(Error::new("this event has no time").at(span.line))
+                .map(|()| None);
+        };
+        let node = self.node(span, role, log)?;
+        self.row(span, Step { node, is_end: false, time }, cells, log).map(|()| Some(node))
+    }
+
+    fn node(&mut self, span: &Span<'_>, role: Role, log: &mut LogBuilder) -> Result<usize> {
+        let mut key = |id: &str| {
+            let id = Some(normal_id(id)).filter(|id| !id.is_empty())?;
+            Some(self.texts.intern(&format!("{} {id}", normal_id(&span.trace))))
+        };
+        let (id, parent, node) = (key(&span.id), key(&span.parent), self.nodes.len());
+        let role = id.filter(|_| span.is_shared).map_or(role, Role::Shared);
+        if let Some(id) = id.filter(|_| !span.is_shared) {
+            self.by_id.entry(id).or_insert(node);
+        }
+        self.links.push(Link { name: self.texts.intern(&span.name), parent, role });
+        let start = span.start.or(span.end).unwrap_or(0);
+        self.nodes.push(Node {
+            parent: None,
+            start,
+            end: span.end.filter(|_| span.start.is_some()),
+        });
+        log.hold(300).map(|()| node)
+    }
+
+    fn row(
+        &mut self,
+        span: &Span<'_>,
+        step: Step,
+        cells: &[(&str, &str)],
+        log: &mut LogBuilder,
+    ) -> Result<()> {
+        let tables = &mut self.files.last_mut().expect("a file was started").1;
+        if tables.last().is_some_and(|(table, _)| table.is_full()) {
+            log.hold(2 << 20)?;
+            tables.push(Default::default());
+        }
+        let (table, steps) = tables.last_mut().expect("a file has a table");
+        steps.push(step);
+        table.start_row(span.line);
+        table.set(TRACE, &normal_id(&span.trace))?;
+        table.set(NAME, &span.name)?;
+        let ids = [("span_id", &*normal_id(&span.id)), ("parent_id", &*normal_id(&span.parent))];
+        cells
+            .iter()
+            .chain(&ids)
+            .filter(|it| !it.1.is_empty())
+            .try_for_each(|it| table.set(it.0, it.1))?;
+        span.attributes.0.iter().try_for_each(|(name, value)| match TAKEN.contains(&&**name) {
+            true => table.set(&format!("attributes.{name}"), value),
+            false => table.set(name, value),
+        })
+    }
+
+    pub(crate) fn shape(log: &LogBuilder) -> Shape {
+        Shape {
+            case: Some(TRACE),
+            activity: Some(NAME),
+            time: Some(TIME),
+            keeps_strays: true,
+            joins_lifecycle: matches!(log.options.spans, SpanSteps::Both | SpanSteps::All),
+            ..Shape::default()
+        }
+    }
+
+    /// Each file with its rows.
+    pub(crate) fn finish(mut self, log: &mut LogBuilder) -> Result<Vec<(PathBuf, Vec<Table>)>> {
+        self.link();
+        let has_spans = self.links.iter().any(|link| link.role != Role::Record);
+        let keeps_records = !has_spans || log.options.spans == SpanSteps::All;
+        if self.has_records && !keeps_records {
+            log.notes.detail("log records", "left out; set the `spans` option to `all` for them");
+        }
+        let (Self { files, nodes, links, texts, .. }, mut finished) = (self, Vec::new());
+        let positions = positions(&nodes);
+        let complete = |(mut table, steps): (Table, Vec<Step>)| {
+            let [mut parents, mut depths, mut self_times] = <[TextColumn; 3]>::default();
+            for (row, &Step { node, .. }) in (0..).zip(&steps) {
+                parents.push(
+                    row,
+                    nodes[node].parent.map_or("", |parent| texts.get(links[parent].name)),
+                );
+                if let Role::Span | Role::Shared(_) = links[node].role {
+                    depths.push(row, &positions[node].depth.to_string());
+                    self_times.push(row, &positions[node].self_time.map_or(String::new(), seconds));
+                } else if links[node].role == Role::Record && !keeps_records {
+                    table.set_kind(row as usize, RowKind::Clock);
+                }
+            }
+            let times = steps.iter().map(|step| i64::try_from(step.time).ok());
+            let ranks =
+                steps.iter().map(|step| positions[step.node].ranks[usize::from(step.is_end)]);
+            table
+                .set_array(TIME, Arc::new(DurationNanosecondArray::from_iter(times)) as ArrayRef)?;
+            table.set_array(RANK, Arc::new(Int64Array::from_iter_values(ranks)) as ArrayRef)?;
+            let columns = [("parent", parents), ("depth", depths), ("self_time", self_times)];
+            columns
+                .into_iter()
+                .try_for_each(|(name, column)| table.set_texts(name, column))
+                .map(|()| table)
+        };
+        for (path, tables) in files {
+            finished.push((path, tables.into_iter().map(complete).collect::<Result<_>>()?));
+        }
+        Ok(finished)
+    }
+
+    /// Finds each node's parent. The children of a shared span are those of its server's half.
+    fn link(&mut self) {
+        let shared = self.links.iter().enumerate().filter_map(|(node, link)| match link.role {
+            Role::Shared(id) => Some((id, node)),
+            _ => None,
+        });
+        let servers: HashMap<_, _> = shared.collect();
+        for (node, link) in self.nodes.iter_mut().zip(&self.links) {
+            let client = if let Role::Shared(id) = link.role { self.by_id.get(&id) } else { None };
+            let named = || link.parent.and_then(|id| servers.get(&id).or(self.by_id.get(&id)));
+            node.parent = node.parent.or(client.or_else(named).copied());
+        }
+    }
+}
+
+/// Hexadecimal comes in either case and with or without `0x`, and zeros are no id. In base64, which
+/// generic encoders write, case counts.
+fn normal_id(id: &str) -> Cow<'_, str> {
+    match id.strip_prefix("0x").unwrap_or(id) {
+        digits if digits.bytes().all(|byte| byte == b'0') => "".into(),
+        digits if digits.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            digits.to_ascii_lowercase().into()
+        }
+        _ => id.into(),
+    }
+}
+
+/// The time in the member `name`, which counts this `unit`.
+pub(super) fn counted(object: &Object<'_>, name: &str, unit: Nanos) -> Option<Nanos> {
+    crate::time::scaled(&object.text(name), unit).filter(|&time| i64::try_from(time).is_ok())
+}
+
+/// An enum's value, given as its number or as a name such as `SPAN_KIND_SERVER`.
+pub(super) fn word(text: &str, words: &[&'static str]) -> Option<&'static str> {
+    match text.parse::<usize>() {
+        _ if text.is_empty() => words.first().copied(),
+        Ok(number) => words.get(number).copied(),
+        Err(_) => words.iter().copied().find(|word| text.to_ascii_lowercase().ends_with(word)),
+    }
+}
+
+pub(super) const STATUSES: [&str; 3] = ["unset", "ok", "error"];
+
+/// A span's kind. One that a later version adds is kept as it is written.
+pub(super) fn kind(text: Cow<'_, str>) -> Cow<'_, str> {
+    const KINDS: [&str; 6] =
+        ["unspecified", "internal", "server", "client", "producer", "consumer"];
+    word(&text, &KINDS).map_or(text, Cow::Borrowed)
+}

@@ -1,0 +1,182 @@
+//! Cuts CSV text into rows and cells. A quote opens a cell only at its start, after any spaces.
+
+use std::borrow::Cow;
+
+use spoor_model::limits;
+
+use crate::cells::is_formula;
+use crate::error::{Error, Result};
+use crate::open::last_line_end;
+
+/// The cells of one row.
+pub(super) struct Row<'a> {
+    pub(super) line: u32,
+    text: &'a str,
+    cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy)]
+struct Cell {
+    start: u32,
+    end: u32,
+    /// Whether it still has its quotes, as there are some inside it too.
+    is_escaped: bool,
+}
+
+/// Where the separators, line breaks and quotes are.
+struct Marks<'a> {
+    bytes: &'a [u8],
+    separator: u8,
+    /// A bit for each that is left in the 64 bytes before `end`.
+    found: u64,
+    end: usize,
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, index: usize) -> Cow<'a, str> {
+        let Cell { start, end, is_escaped } = self.cells[index];
+        let text = &self.text[start as usize..end as usize];
+        if is_escaped || text.starts_with('\'') { unescaped(text, is_escaped) } else { text.into() }
+    }
+}
+
+/// Calls `each` with every row of `text`, which starts at `line` and ends in a line break.
+#[inline]
+pub(super) fn split<'a>(
+    text: &'a str,
+    line: u32,
+    separator: u8,
+    mut each: impl FnMut(&Row<'a>),
+) -> Result<()> {
+    let bytes = text.as_bytes();
+    let mut marks = Marks { bytes, separator, found: 0, end: 0 };
+    let mut row = Row { line, text, cells: Vec::new() };
+    let (mut start, mut breaks) = (0, 0);
+    while let Some(mut at) = marks.next() {
+        let mut cell = Cell { start: start as u32, end: at as u32, is_escaped: false };
+        if bytes[at] == b'"' {
+            if !starts_cell(bytes, at, separator) {
+                continue;
+            }
+            (cell, at) =
+                marks.quoted(at, &mut breaks).ok_or_else(|| unclosed_quote().at(row.line))?;
+        }
+        row.cells.push(cell);
+        start = at + 1;
+        if bytes[at] == b'\n' {
+            each(&row);
+            row.cells.clear();
+            row.line = row.line.saturating_add(1 + std::mem::take(&mut breaks));
+        } else if row.cells.len() > limits::COLUMNS {
+            let message = format!("this row is past the limit of {} cells", limits::COLUMNS);
+            return Err(Error::new(message).at(row.line));
+        }
+    }
+    Ok(())
+}
+
+/// Where the last whole row of `bytes` ends.
+pub(super) fn last_row_end(bytes: &[u8], separator: u8) -> Option<usize> {
+    let (mut quotes, mut outside, mut end) = (memchr::memchr_iter(b'"', bytes), 0, None);
+    while let Some(open) = quotes.find(|&at| starts_cell(bytes, at, separator)) {
+        if open > outside + 1 || bytes.get(outside) == Some(&b'\n') {
+            end = last_line_end(&bytes[outside..open]).map(|it| outside + it).or(end);
+        }
+        outside = loop {
+            match quotes.next() {
+                Some(at) if bytes.get(at + 1) == Some(&b'"') => _ = quotes.next(),
+                Some(at) => break at + 1,
+                None => return end,
+            }
+        };
+    }
+    last_line_end(&bytes[outside..]).map(|it| outside + it).or(end)
+}
+
+#[inline]
+fn starts_cell(bytes: &[u8], at: usize, separator: u8) -> bool {
+    let before = bytes[..at].iter().rfind(|&&byte| byte != b' ' || byte == separator);
+    before.is_none_or(|&byte| byte == separator || byte == b'\n')
+}
+
+impl Marks<'_> {
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.found == 0 {
+            self.found =
+                find_marks(self.bytes.get(self.end..).filter(|it| !it.is_empty())?, self.separator);
+            self.end += 64;
+        }
+        let at = self.end - 64 + self.found.trailing_zeros() as usize;
+        self.found &= self.found - 1;
+        Some(at)
+    }
+
+    /// The cell whose quote is at `open`, and where the mark after it is. Counts its line `breaks`.
+    #[inline]
+    fn quoted(&mut self, open: usize, breaks: &mut u32) -> Option<(Cell, usize)> {
+        let (bytes, before, mut is_escaped) = (self.bytes, *breaks, false);
+        let close = loop {
+            let at = self.next()?;
+            match bytes[at] {
+                b'"' if bytes.get(at + 1) != Some(&b'"') => break at,
+                b'"' => is_escaped = self.next().is_some(),
+                byte => *breaks += u32::from(byte == b'\n'),
+            }
+        };
+        let end = std::iter::from_fn(|| self.next()).find(|&at| bytes[at] != b'"')?;
+        // With text after it, a quote on a later line is that of another cell.
+        let has_more = !bytes[close + 1..end].trim_ascii().is_empty();
+        let range = if is_escaped || has_more { open..end } else { open + 1..close };
+        let cell = Cell {
+            start: range.start as u32,
+            end: range.end as u32,
+            is_escaped: is_escaped || has_more,
+        };
+        (!has_more || *breaks == before).then_some((cell, end))
+    }
+}
+
+/// A bit for each mark among the first 64 bytes. Cells are too short for a search to pay each; the
+/// compiler makes vector code of this.
+#[inline]
+fn find_marks(bytes: &[u8], separator: u8) -> u64 {
+    let is_mark = |byte: u8| u8::from((byte == separator) | (byte == b'\n') | (byte == b'"'));
+    let mut flags = [0; 64];
+    match bytes.first_chunk::<64>() {
+        Some(whole) => flags.iter_mut().zip(whole).for_each(|(flag, &byte)| *flag = is_mark(byte)),
+        None => flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = is_mark(byte)),
+    }
+    // The product gathers the low bits of eight bytes in its top byte.
+    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
+}
+
+/// Takes off the quotes, and an apostrophe that only keeps a spreadsheet from running the cell.
+#[inline(never)]
+fn unescaped(text: &str, is_escaped: bool) -> Cow<'_, str> {
+    let (mut cell, mut rest) = (String::new(), &text[usize::from(is_escaped)..]);
+    while let Some((inside, after)) = rest.split_once('"').filter(|_| is_escaped) {
+        cell.push_str(inside);
+        rest = after.strip_prefix('"').unwrap_or(after);
+        if rest.len() == after.len() {
+            break;
+        }
+        cell.push('"');
+    }
+    cell.push_str(rest);
+    if cell.starts_with('\'') && is_formula(cell.trim_end()) {
+        cell.remove(0);
+    }
+    cell.into()
+}
+
+fn unclosed_quote() -> Error {
+    Error::new("a quote in this row is never closed")
+        .hint("put the whole cell in quotes, and double the quotes inside it")
+}

@@ -1,0 +1,88 @@
+//! Lines of text. The named groups of `pattern` are their columns; without it, `events` reads whole
+//! lines.
+
+mod templates;
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result, shown};
+use crate::open::{Chunk, Input, last_line_end};
+use crate::options::Options;
+use crate::pipeline::Pipeline;
+use crate::schema::{MESSAGE, Shape, is_time};
+use crate::table::{Groups, RowKind, Table};
+use crate::time::TimeFinder;
+
+pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
+    let options = Arc::clone(&pipeline.log.options);
+    let finder = TimeFinder::choose(
+        String::from_utf8_lossy(input.rest()).lines().filter(|it| !it.trim().is_empty()),
+    );
+    if options.pattern.is_empty() && options.events.is_none() {
+        let error = Error::new("this is raw text, whose events have to be named").hint(
+            "give the `events` option, which `spoor stats` suggests for this file; for a table without a header, set the `header` option to `false`; for an event a line, set the `format` option to `texada`",
+        );
+        return Err(Error { survey: Some(Box::new(templates::survey(input, finder)?)), ..error });
+    }
+    let mut groups = options.pattern.iter().flat_map(|regex| regex.capture_names().flatten());
+    let finder = finder
+        .filter(|_| options.events.is_some() && options.time.is_empty() && !groups.any(is_time));
+    pipeline.shape = Shape {
+        is_text: true,
+        is_raw: options.pattern.is_empty(),
+        is_nested: options.trace_separator.is_some(),
+        may_be_one_trace: true,
+        keeps_strays: options.events.is_some(),
+        time: finder.map(TimeFinder::column),
+        ..Shape::sheet()
+    };
+    let mut separators = 0;
+    while let Some(chunk) = input.chunk(last_line_end)? {
+        let (options, first_trace) = (Arc::clone(&options), separators);
+        if let Some(separator) = &options.trace_separator {
+            separators +=
+                chunk.lines()?.filter(|(_, text)| separator.is_match(text)).count() as u32;
+        }
+        pipeline.submit(move |_| table(&chunk, first_trace, finder, &options))?;
+    }
+    Ok(())
+}
+
+/// `trace` is the number of separators before `chunk`. Nothing between two of them is no trace.
+fn table(
+    chunk: &Chunk,
+    mut trace: u32,
+    finder: Option<&TimeFinder>,
+    options: &Options,
+) -> Result<Table> {
+    let mut table = Table::new(chunk.unfinished);
+    let mut patterns = Vec::new();
+    for regex in &options.pattern {
+        patterns.push(Groups::new(regex, &mut table)?);
+    }
+    let whole = patterns.is_empty().then(|| table.column(MESSAGE)).transpose()?;
+    let time = finder.map(|finder| table.column(finder.column())).transpose()?;
+    for (line, text) in chunk.lines()? {
+        if options.trace_separator.as_ref().is_some_and(|separator| separator.is_match(text)) {
+            trace += 1;
+            continue;
+        }
+        let groups = patterns.iter_mut().find_map(|groups| groups.find(text));
+        if groups.is_none() && options.events.is_none() {
+            table
+                .bad_rows
+                .push(Error::new(format!("no pattern matches the line {}", shown(text))).at(line));
+            continue;
+        }
+        table.start_row_in(trace, RowKind::Event, line);
+        groups
+            .into_iter()
+            .flatten()
+            .chain(whole.zip(Some(text)))
+            .for_each(|(column, text)| table.push(column, text));
+        if let Some((column, time)) = time.zip(finder.and_then(|finder| finder.time(text))) {
+            table.push(column, &time);
+        }
+    }
+    Ok(table)
+}

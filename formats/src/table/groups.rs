@@ -1,0 +1,40 @@
+//! The named groups of a regular expression, as columns.
+
+use regex::{CaptureLocations, Regex};
+
+pub(crate) struct Groups<'a> {
+    regex: &'a Regex,
+    places: CaptureLocations,
+    /// Each named group's number, and its column.
+    columns: Vec<(usize, u32)>,
+}
+
+impl<'a> Groups<'a> {
+    /// Adds the columns to `table`.
+    pub(crate) fn new(regex: &'a Regex, table: &mut super::Table) -> crate::error::Result<Self> {
+        let named =
+            regex.capture_names().enumerate().filter_map(|(group, name)| Some((group, name?)));
+        let columns = named.map(|(group, name)| table.column(name).map(|column| (group, column)));
+        Ok(Self {
+            regex,
+            places: regex.capture_locations(),
+            columns: columns.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// Each column with its part of `text`, if the expression is found there.
+    pub(crate) fn find<'t>(
+        &mut self,
+        text: &'t str,
+    ) -> Option<impl Iterator<Item = (u32, &'t str)>> {
+        self.regex.captures_read(&mut self.places, text)?;
+        let cell = |&(group, column): &(usize, u32)| {
+            self.places.get(group).map(|it| (column, &text[it.0..it.1]))
+        };
+        Some(self.columns.iter().filter_map(cell))
+    }
+}

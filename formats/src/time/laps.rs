@@ -1,0 +1,86 @@
+//! What the order of rows says about times that come round again: each day, each year, or once when
+//! the clocks go back.
+
+use hashbrown::HashMap;
+use spoor_model::Nanos;
+
+/// A row's case and its time.
+pub(super) type Row = (u32, Nanos);
+
+/// How the rows of a file follow each other in time.
+#[derive(Clone, Copy)]
+struct Trend {
+    /// 1 for oldest first, and -1 for newest first.
+    direction: Nanos,
+    /// Whether only the rows of each case are in order, and not all rows.
+    is_by_case: bool,
+}
+
+/// For each row, how often a clock of this `period` has come round since the earliest row. It is 0
+/// throughout if the rows are in no order.
+pub(super) fn laps(rows: &[Row], period: Nanos) -> Vec<i32> {
+    // Lines of several threads are a little out of order, even at midnight.
+    let (jitter, forgiven) = (period / 1_440, period / 12);
+    let likeliest = |step: Nanos| match step {
+        _ if step < -period / 2 => step + period,
+        _ if step > period - jitter => step - period,
+        _ => step,
+    };
+    let mut laps = vec![0; rows.len()];
+    let Some(trend) = trend(rows, forgiven, |from, to| likeliest(rows[to].1 - rows[from].1)) else {
+        return laps;
+    };
+    for (from, to) in steps(rows, trend.is_by_case) {
+        let step = trend.direction * (rows[to].1 - rows[from].1);
+        let turns = i32::from(step < -forgiven) - i32::from(step > period - jitter);
+        laps[to] = laps[from] + trend.direction as i32 * turns;
+    }
+    let first = laps.iter().copied().min().unwrap_or(0);
+    laps.iter().map(|lap| lap - first).collect()
+}
+
+/// Moves the rows that come after the clocks went back. Each row has its earlier reading, and
+/// `later` gives any other. False if the order of the rows shows no such moment.
+pub(super) fn unfold(rows: &mut [Row], later: &HashMap<usize, Nanos>) -> bool {
+    const JITTER: Nanos = 60_000_000_000;
+    let outside =
+        |from: usize, to: usize| match later.contains_key(&from) && later.contains_key(&to) {
+            true => 0,
+            false => rows[to].1 - rows[from].1,
+        };
+    let Some(trend) = trend(rows, JITTER, outside) else { return false };
+    let mut steps: Vec<_> = steps(rows, trend.is_by_case).collect();
+    if trend.direction < 0 {
+        steps = steps.into_iter().rev().map(|(from, to)| (to, from)).collect();
+    }
+    let mut is_shown = false;
+    for (from, to) in steps {
+        let not_before = rows[from].1 - JITTER;
+        if let Some(&late) =
+            later.get(&to).filter(|&&late| rows[to].1 < not_before && late >= not_before)
+        {
+            (rows[to].1, is_shown) = (late, true);
+        }
+    }
+    is_shown
+}
+
+/// `step` gives the time from one row to another. One against the trend is `forgiven` if it is short.
+fn trend(rows: &[Row], forgiven: Nanos, step: impl Fn(usize, usize) -> Nanos) -> Option<Trend> {
+    [false, true].into_iter().find_map(|is_by_case| {
+        let all = || steps(rows, is_by_case).map(|(from, to)| step(from, to));
+        let direction = if all().map(Nanos::signum).sum::<Nanos>() < 0 { -1 } else { 1 };
+        let against = all().filter(|step| direction * step < -forgiven).count();
+        let allowed = if is_by_case { all().count() / 4 } else { 0 };
+        (against <= allowed).then_some(Trend { direction, is_by_case })
+    })
+}
+
+/// Each row after the first, with the one before it in the file or in its case.
+fn steps(rows: &[Row], is_by_case: bool) -> impl Iterator<Item = (usize, usize)> {
+    let mut last = HashMap::new();
+    rows.iter().enumerate().filter_map(move |(index, &(case, _))| {
+        let before = if is_by_case { last.insert(case, index) } else { index.checked_sub(1) };
+        Some((before?, index))
+    })
+}

@@ -1,0 +1,327 @@
+//! Settles what single times leave open, by what their whole column shows. Where it shows nothing,
+//! the user is asked.
+
+use hashbrown::HashMap;
+use jiff::tz::TimeZone;
+use spoor_model::{Nanos, Time};
+
+use super::clock::against_order;
+use super::laps::{Row, laps, unfold};
+use super::number::{EPOCH_TIMES, Scale};
+use super::times::{Kind, Open, Times};
+use super::written::{Day, SOME_YEAR};
+use crate::calendar::{DAY, civil, in_zone, midnight};
+use crate::error::{Error, Result, Topic, shown};
+use crate::notes::Notes;
+use crate::options::{DateOrder, Options};
+
+/// What a column of times says.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Timing {
+    /// Instants, so all cases share a clock. It has the latest of them.
+    Dates(Nanos),
+    /// Times of day, or times since a start, which may be each case's own.
+    Offsets,
+    /// The lengths of time are not known.
+    OrderOnly,
+}
+
+struct Settler<'a> {
+    column: &'a mut Times,
+    case_of: &'a [u32],
+    options: &'a Options,
+    notes: &'a mut Notes,
+    has_lengths: bool,
+}
+
+impl Times {
+    /// Makes every time an instant, and says how they were read. `case_of` has each row's case.
+    pub(crate) fn settle(
+        &mut self,
+        case_of: &[u32],
+        options: &Options,
+        notes: &mut Notes,
+    ) -> Result<Timing> {
+        if !self.times.is_empty() {
+            self.times.resize(case_of.len(), Time::NONE);
+        }
+        let mut settler = Settler { column: self, case_of, options, notes, has_lengths: true };
+        settler.refuse_mixtures()?;
+        settler.date_order()?;
+        settler.days();
+        settler.years()?;
+        settler.instants();
+        settler.zones();
+        settler.numbers();
+        let has_lengths = settler.has_lengths;
+        self.open = Vec::new();
+        let known = self.times.iter().filter(|&&time| time != Time::NONE);
+        let latest = self.times.iter().max().and_then(|time| time.get());
+        // Times without dates start in 1970, and so do those that Spoor itself has converted.
+        let is_dated =
+            |&latest: &Nanos| match self.marks.has(Kind::Dated) || self.marks.has(Kind::Yearless) {
+                true => !(0..EPOCH_TIMES.start).contains(&latest),
+                false => known.min() >= Some(&Time::new(EPOCH_TIMES.start)),
+            };
+        Ok(match has_lengths {
+            true => latest.filter(is_dated).map_or(Timing::Offsets, Timing::Dates),
+            false => Timing::OrderOnly,
+        })
+    }
+}
+
+impl Settler<'_> {
+    /// An error about the first value of a kind, if there is one.
+    fn about(&self, kind: Kind, message: impl Fn(&str) -> String, hint: &str) -> Option<Error> {
+        let (text, place) = self.column.marks.first(kind)?;
+        Some(Error::new(message(&shown(text))).hint(hint).placed_as(place))
+    }
+
+    /// Asks about the dates, and about the lengths of time too if they depend on the answer.
+    fn ask(&mut self, error: Option<Error>, changes_lengths: bool) {
+        let Some(error) = error else { return };
+        if changes_lengths {
+            self.has_lengths = false;
+            self.notes.ask(Topic::Times, error.clone());
+        }
+        self.notes.ask(Topic::Dates, error);
+    }
+
+    fn refuse_mixtures(&self) -> Result<()> {
+        let has = |kind| self.column.marks.has(kind);
+        let (kind, lacks) = match () {
+            _ if has(Kind::Dateless) && (has(Kind::Dated) || has(Kind::Yearless)) => {
+                (Kind::Dateless, "has no date, but other times have one")
+            }
+            _ if has(Kind::Yearless) && has(Kind::Dated) => {
+                (Kind::Yearless, "has no year, but other times have one")
+            }
+            _ if has(Kind::AmbiguousZone) && has(Kind::Unambiguous) => {
+                return self.ambiguous_zone().map_or(Ok(()), Err);
+            }
+            _ => return Ok(()),
+        };
+        let message = |text: &str| format!("the time {text} {lacks}");
+        self.about(kind, message, "write all times one way").map_or(Ok(()), Err)
+    }
+
+    fn ambiguous_zone(&self) -> Option<Error> {
+        let message = |text: &str| format!("several zones have the abbreviation in {text}");
+        let hint = "name the zone with the `zone` option, such as \"America/Chicago\"";
+        self.about(Kind::AmbiguousZone, message, hint)
+    }
+
+    fn open(&self) -> impl Iterator<Item = (usize, Open)> + Clone {
+        self.column.open.iter().enumerate().filter_map(|(row, open)| Some((row, (*open)?)))
+    }
+
+    fn date_order(&mut self) -> Result<()> {
+        if let Some(order) = self.options.date_order.filter(|_| self.column.marks.scale.is_none()) {
+            self.notes.detail("dates", format!("{} first", order.word()));
+        }
+        let mut days: Vec<_> =
+            self.open().map(|it| it.1.day).filter(|day| day.needs_order()).collect();
+        let is_all = days.len() == self.column.times.iter().filter(|&&it| it != Time::NONE).count();
+        days.dedup();
+        if days.is_empty() {
+            return Ok(());
+        }
+        let against = &self.column.marks.against_order;
+        let read = |order: DateOrder| {
+            let starts = days.iter().map(|day| day.in_order(order)?.start());
+            Some((order, starts.collect::<Option<Vec<_>>>()?))
+        };
+        let mut readings: Vec<_> = DateOrder::ALL.into_iter().filter_map(read).collect();
+        let is_usual = |day: &Day| matches!(day, Day::Short { is_year_usually_last: true, .. });
+        if let [others @ .., (DateOrder::Year, starts)] = &readings[..]
+            && days.iter().all(is_usual)
+            && others.iter().any(|(_, other)| is_likelier(other, starts))
+        {
+            readings.pop();
+        }
+        let Some(((order, first), others)) = readings.split_first() else {
+            let refuted = DateOrder::ALL
+                .into_iter()
+                .zip(against)
+                .filter_map(|it| Some((it.0, it.1.as_ref()?)));
+            let last = refuted.max_by_key(|(_, mark)| (&mark.1.path, mark.1.line));
+            return Err(last
+                .map_or(Error::new("the dates are not all written one way"), |(order, mark)| {
+                    against_order(&mark.0, order).placed_as(&mark.1)
+                }));
+        };
+        if others.iter().all(|(_, other)| other == first) {
+            self.notes.detail("dates", format!("{} first", order.word()));
+        } else {
+            let words: Vec<_> = readings.iter().map(|it| it.0.word()).collect();
+            let message = |text: &str| {
+                format!("cannot tell whether {text} has the {} first", words.join(" or the "))
+            };
+            let hint =
+                format!("set the `date_order` option to `{}_first`", words.join("_first` or `"));
+            let question = self.about(Kind::Undecided, message, &hint);
+            if !is_all || !others.iter().all(|(_, other)| is_same_order(first, other)) {
+                return question.map_or(Ok(()), Err);
+            }
+            // A zone's offset, and so the lengths, can change within one day too.
+            self.ask(question, days.iter().any(|&day| day != days[0]) || has_seasons(self.options));
+            self.notes.detail("dates", "in an unknown order of day, month and year");
+        }
+        for open in self.column.open.iter_mut().flatten() {
+            open.day = open.day.in_order(*order).unwrap_or(open.day);
+        }
+        Ok(())
+    }
+
+    /// The rows whose day is of some kind, and each one's case and time within its day or year.
+    fn rows(&self, is_of_kind: impl Fn(Day) -> bool) -> (Vec<usize>, Vec<Row>) {
+        let row = |(row, open): (usize, Open)| {
+            Some((row, (self.case_of[row], open.day.start()? + self.column.times[row].get()?)))
+        };
+        self.open().filter(|(_, open)| is_of_kind(open.day)).filter_map(row).unzip()
+    }
+
+    /// Counts the midnights between times of day.
+    fn days(&mut self) {
+        let (indices, rows) = self.rows(|day| day == Day::Absent);
+        for ((&index, (_, time)), lap) in indices.iter().zip(&rows).zip(laps(&rows, DAY)) {
+            self.column.times[index] = Time::new(time + Nanos::from(lap) * DAY);
+            self.column.open[index] = None;
+        }
+        if !rows.is_empty() {
+            self.notes.detail("dates", "none, so days are counted by the order of the rows");
+        }
+    }
+
+    /// Counts the New Years between dates without a year.
+    fn years(&mut self) -> Result<()> {
+        let (indices, rows) = self.rows(|day| matches!(day, Day::Yearless { .. }));
+        let mut dates = Vec::new();
+        for (&index, lap) in indices.iter().zip(laps(&rows, 366 * DAY)) {
+            if let Some(Open { day: Day::Yearless { month, day }, .. }) = self.column.open[index] {
+                dates.push((lap.min(9_999) as i16, month, day));
+            }
+        }
+        let (Some(&first), Some(&last)) = (dates.iter().min(), dates.iter().max()) else {
+            return Ok(());
+        };
+        let leap = dates.iter().find(|date| (date.1, date.2) == (2, 29)).map(|date| date.0);
+        let first_year = self.options.year.unwrap_or(SOME_YEAR - leap.unwrap_or(0));
+        let hint = "give the year of the earliest line with the `year` option";
+        for (&index, &(lap, month, day)) in indices.iter().zip(&dates) {
+            let year = first_year + lap;
+            if midnight(year, month, day).is_none() {
+                let message = format!(
+                    "the log has the date {year}-{month:02}-{day:02}, but there is no such day"
+                );
+                return Err(Error::new(message).hint(hint));
+            }
+            self.column.open[index]
+                .iter_mut()
+                .for_each(|it| it.day = Day::Known { year, month, day });
+        }
+        if self.options.year.is_none() {
+            let passes_february = |lap| first < (lap, 2, 29) && last > (lap, 2, 29);
+            let may_miss_leap_day = leap.is_none() && (0..=last.0).any(passes_february);
+            let message = |text: &str| match may_miss_leap_day {
+                true => format!("{text} has no year, so February could have 28 days or 29"),
+                false => format!("{text} has no year"),
+            };
+            let question = self.about(Kind::Yearless, message, hint);
+            self.ask(question, may_miss_leap_day || has_seasons(self.options));
+        }
+        let year = self.options.year.map_or("not known".into(), |year| format!("from {year}"));
+        self.notes.detail("year", year);
+        Ok(())
+    }
+
+    /// Puts each day and time together, in the zone.
+    fn instants(&mut self) {
+        let Times { times, open, .. } = &mut *self.column;
+        let mut later = HashMap::new();
+        for (row, (time, open)) in times.iter_mut().zip(open).enumerate() {
+            let Some(Open { day, is_local }) = *open else { continue };
+            let Some(local) = day.start().zip(time.get()).map(|it| it.0 + it.1) else { continue };
+            let zone = self.options.zone.as_ref().filter(|_| is_local);
+            let [early, late] = zone.and_then(|zone| in_zone(local, zone)).unwrap_or([local; 2]);
+            *time = Time::new(early);
+            later.extend((late != early).then_some((row, late)));
+        }
+        let Some(&example) = later.values().min() else { return };
+        let known = times.iter().enumerate().filter_map(|(row, time)| Some((row, time.get()?)));
+        let (indices, mut rows): (Vec<_>, Vec<_>) =
+            known.map(|(row, time)| (row, (self.case_of[row], time))).unzip();
+        let by_index = |(row, late)| Some((indices.binary_search(&row).ok()?, late));
+        if unfold(&mut rows, &later.into_iter().filter_map(by_index).collect()) {
+            indices.iter().zip(rows).for_each(|(&row, (_, time))| times[row] = Time::new(time));
+            return self.notes.detail("repeated hour", "told apart by the order of the rows");
+        }
+        let date = civil(example).map_or(String::new(), |time| time.date().to_string());
+        let message = format!(
+            "the clocks went back on {date}, and times in that hour are read as its first pass"
+        );
+        let mut warning = Error::new(message).hint("write the times with their offset");
+        if let Some((_, place)) = self.column.marks.first(Kind::Repeated) {
+            warning = warning.placed_as(place);
+        }
+        self.notes.warn(warning);
+    }
+
+    fn zones(&mut self) {
+        self.ask(self.ambiguous_zone(), false);
+        if !self.column.marks.has(Kind::Local) {
+            return;
+        }
+        self.notes.detail("zone", self.options.zone.as_ref().map_or("UTC".into(), zone_name));
+        if self.column.marks.has(Kind::Absolute) && self.options.zone.is_none() {
+            let message = |_: &str| {
+                "some times have an offset and some, which are read as UTC, have none".into()
+            };
+            let warning =
+                self.about(Kind::Local, message, "name their zone with the `zone` option");
+            warning.into_iter().for_each(|warning| self.notes.warn(warning));
+        }
+    }
+
+    fn numbers(&mut self) {
+        let Some(scale) = self.column.marks.scale else { return };
+        self.notes.detail("time format", scale.name());
+        if let Scale::Unknown(examples) = scale {
+            let message = |_: &str| {
+                "this needs lengths of time, but the times are numbers of an unknown unit".into()
+            };
+            let hint = format!("give their unit with the `time_format` option, such as {examples}");
+            let question = self.about(Kind::Number, message, &hint);
+            question.into_iter().for_each(|error| self.notes.ask(Topic::Times, error));
+            self.has_lengths = false;
+        }
+    }
+}
+
+/// Whether one reading of some dates has them closer together than the other, and no less in order.
+fn is_likelier(one: &[Nanos], other: &[Nanos]) -> bool {
+    let span = |days: &[Nanos]| days.iter().max().zip(days.iter().min()).map(|it| it.0 - it.1);
+    let is_in_order = |days: &[Nanos]| days.is_sorted() || days.iter().rev().is_sorted();
+    span(one) < span(other) && (is_in_order(one) || !is_in_order(other) || other.len() < 4)
+}
+
+/// Whether two readings of some dates sort them the same way.
+fn is_same_order(one: &[Nanos], other: &[Nanos]) -> bool {
+    let mut pairs: Vec<_> = one.iter().zip(other).collect();
+    pairs.sort_unstable();
+    pairs.is_sorted_by_key(|pair| pair.1)
+}
+
+/// Whether the `zone` option names a zone whose offset changes.
+fn has_seasons(options: &Options) -> bool {
+    let changes = |zone: &TimeZone| {
+        let since = jiff::Timestamp::constant(946_684_800, 0);
+        zone.following(since).next().is_some()
+    };
+    options.zone.as_ref().is_some_and(changes)
+}
+
+fn zone_name(zone: &TimeZone) -> String {
+    let offset = || zone.to_fixed_offset().map_or("as given".into(), |offset| offset.to_string());
+    zone.iana_name().map_or_else(offset, str::to_owned)
+}

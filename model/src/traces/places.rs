@@ -1,0 +1,68 @@
+//! Where each row of a trace set was written down.
+
+/// Where a trace was written down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A data file. Places are lines, from 1, or 0 where the format has none.
+    File(std::path::PathBuf),
+    /// A trace set in a spec. A step's place is its index in the trace as written.
+    Declaration {
+        /// The set's name.
+        name: String,
+        /// A hash of its traces, which tells it from a set of the same name in another file.
+        digest: u128,
+    },
+}
+
+/// Most files have a row a line, and so take one entry here.
+#[derive(Debug, Default)]
+pub(super) struct Places {
+    /// Each with its first row.
+    sources: Vec<(u32, Source)>,
+    /// A row and its place. The rows after it count on from that, unless it is 0.
+    runs: Vec<(u32, u32)>,
+    rows: u32,
+}
+
+impl Places {
+    pub(super) fn rows(&self) -> u32 {
+        self.rows
+    }
+
+    /// Sets where the next rows come from, and gives its number.
+    pub(super) fn start(&mut self, source: Source) -> u32 {
+        self.sources.push((self.rows, source));
+        self.sources.len() as u32 - 1
+    }
+
+    /// Adds a row.
+    #[inline]
+    pub(super) fn push(&mut self, place: u32) {
+        if place != self.runs.last().map_or(0, |&run| place_in(run, self.rows)) {
+            self.runs.push((self.rows, place));
+        }
+        self.rows += 1;
+    }
+
+    pub(super) fn place(&self, row: u32) -> u32 {
+        last_up_to(&self.runs, row).map_or(0, |&run| place_in(run, row))
+    }
+
+    pub(super) fn source_of(&self, row: u32) -> Option<&Source> {
+        last_up_to(&self.sources, row).map(|(_, source)| source)
+    }
+
+    pub(super) fn source(&self, number: u32) -> Option<&Source> {
+        self.sources.get(number as usize).map(|(_, source)| source)
+    }
+}
+
+#[inline]
+fn place_in((first, place): (u32, u32), row: u32) -> u32 {
+    if place == 0 { 0 } else { place.saturating_add(row - first) }
+}
+
+fn last_up_to<T>(runs: &[(u32, T)], row: u32) -> Option<&(u32, T)> {
+    runs[..runs.partition_point(|run| run.0 <= row)].last()
+}
