@@ -19,6 +19,11 @@ use clap::Parser;
 use commands::Arguments;
 use failure::{Failure, Status};
 
+/// It asks for huge pages. With the system's allocator, a third of the time to read a large Parquet
+/// file goes on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

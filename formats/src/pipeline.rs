@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use spoor_model::Names;
+use spoor_model::{Names, Values, limits};
 
 use crate::assemble::{self, Assembler};
 use crate::builder::LogBuilder;
 use crate::decode::{Batch, Selection, decode};
 use crate::error::{Error, Result};
+use crate::open::{Chunk, Input};
 use crate::schema::{Cases, Schema, Shape, not_found};
 use crate::table::Table;
 
@@ -36,6 +37,8 @@ pub(crate) struct Pipeline {
     schema: Option<Arc<Schema>>,
     /// Those of [`Schema::unseen`] that are still so, and the keys that there were at first.
     unseen: (Vec<(&'static str, String)>, Names),
+    /// How many rows the schema was told from.
+    first_rows: u32,
     assembler: Option<Assembler>,
     /// The case ids of the files before those that are being joined.
     ids: Names,
@@ -57,6 +60,7 @@ impl Pipeline {
             other_lines: 0,
             schema: None,
             unseen: Default::default(),
+            first_rows: 0,
             assembler: None,
             ids: Names::default(),
             pending: VecDeque::new(),
@@ -79,9 +83,37 @@ impl Pipeline {
             );
         });
         // Enough to keep every thread busy, and few enough to take little memory.
-        let room = 2 * pool.current_num_threads();
+        let room = pool.current_num_threads() + 1;
         self.pending.push_back(receiver);
         self.drain(room)
+    }
+
+    /// Says that the file has about this many `times` the rows that it has given so far.
+    pub(crate) fn expect(&mut self, times: f64) {
+        let rows = (f64::from(self.first_rows) * times).min(limits::STEPS as f64) as usize;
+        self.assembler.iter_mut().for_each(|assembler| assembler.reserve(rows));
+        let is_dense = |values: &&mut Values| 2 * values.filled() > self.first_rows as usize;
+        let columns = self.log.columns.values_mut().map(|column| &mut column.of_steps);
+        columns.filter(is_dense).for_each(|values| values.reserve(rows));
+    }
+
+    /// Takes the rest of `input`, a chunk at a time. `last_end` finds where the last whole record in
+    /// some text ends, and `parse` gives the rows of a chunk on any thread.
+    pub(crate) fn submit_chunks(
+        &mut self,
+        input: &mut Input<'_>,
+        last_end: impl Fn(&[u8]) -> Option<usize>,
+        parse: impl Fn(&Chunk, Needs<'_>) -> Result<Table> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let parse = Arc::new(parse);
+        while let Some(chunk) = input.chunk(&last_end)? {
+            let (parse, is_first) = (Arc::clone(&parse), self.schema.is_none());
+            self.submit(move |needs| parse(&chunk, needs))?;
+            if let Some(blocks) = input.blocks().filter(|&blocks| is_first && blocks > 1.0) {
+                self.expect(1.25 * blocks);
+            }
+        }
+        Ok(())
     }
 
     /// Whether the cells of this column are needed in the next rows.
@@ -147,6 +179,7 @@ impl Pipeline {
             let new = || Assembler::new(self.name.clone(), log);
             self.assembler.get_or_insert_with(new).start_file(&schema, log)?;
         }
+        self.first_rows = table.len() as u32;
         let batch = decode(table, &schema, &self.selection);
         self.schema = Some(Arc::new(schema));
         self.add(batch)

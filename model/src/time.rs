@@ -33,7 +33,11 @@ impl Time {
     /// The time that has passed since `earlier`, if both are known. It is never negative.
     #[inline]
     pub fn since(self, earlier: Self) -> Self {
-        Self::from(self.get().zip(earlier.get()).map(|(now, then)| (now - then).max(0)))
+        let is_exact = |time: Self| time.0.unsigned_abs() <= EXACT as u64;
+        match self.0.checked_sub(earlier.0) {
+            Some(gap @ ..=EXACT) if is_exact(self) && is_exact(earlier) => Self(gap.max(0)),
+            _ => Self::from(self.get().zip(earlier.get()).map(|(now, then)| (now - then).max(0))),
+        }
     }
 
     /// A length of time, or the longest that 64 bits hold.

@@ -117,12 +117,17 @@ impl Data {
                 carriers.has_trace |= column.is_on_traces();
                 let mut first_steps = set.iter().filter_map(|trace| trace.steps().next());
                 carriers.has_first_step |= first_steps.any(|step| column.of_step(step).is_some());
-                let mut is_carrier = vec![false; set.symbol_count()];
+                let (mut is_carrier, mut left) =
+                    (vec![false; set.symbol_count()], set.symbol_count());
                 for step in set.iter().flat_map(|it| it.steps()) {
                     if !is_carrier[step.symbol() as usize] && column.of_step(step).is_some() {
                         is_carrier[step.symbol() as usize] = true;
                         let new = step.propositions().filter(|&name| seen.insert(name));
                         carriers.events.extend(new.map(String::from));
+                        left -= 1;
+                        if left == 0 {
+                            break;
+                        }
                     }
                 }
             }

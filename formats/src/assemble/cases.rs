@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use spoor_model::{Names, Nanos, Steps, Time, TraceInfo, ValuesBuilder};
 
+use super::order::Extent;
 use crate::builder::LogBuilder;
 use crate::cells::composed;
 use crate::error::{Error, Result, shown};
@@ -12,8 +13,8 @@ use crate::table::NONE;
 pub(super) struct CaseTable {
     /// In order of first sight.
     cases: Vec<Case>,
-    /// By case, its number of steps.
-    lengths: Vec<u32>,
+    /// By case.
+    extents: Vec<Extent>,
     names: Names,
     /// By name, the first case that has it.
     first_named: Vec<u32>,
@@ -41,6 +42,18 @@ impl CaseTable {
 
     pub(super) fn start_file(&mut self, source: u32) {
         (self.source, self.marked) = (source, None);
+    }
+
+    pub(super) fn reserve(&mut self, cases: usize) {
+        _ = self.cases.try_reserve(cases);
+        _ = self.extents.try_reserve(cases);
+        _ = self.first_named.try_reserve(cases);
+        self.names.reserve(cases);
+    }
+
+    /// Prepares to find these names.
+    pub(super) fn expect(&self, names: &Names) {
+        self.names.prefetch(names.iter());
     }
 
     pub(super) fn named(&mut self, name: &str, line: u32, log: &mut LogBuilder) -> Result<u32> {
@@ -100,19 +113,20 @@ impl CaseTable {
     fn push(&mut self, name: u32, line: u32, log: &mut LogBuilder) -> Result<u32> {
         log.count_trace(self.names.get(name))?;
         self.cases.push(Case { name, source: self.source, line, label: None });
-        self.lengths.push(0);
+        self.extents.push(Extent::default());
         Ok(self.cases.len() as u32 - 1)
     }
 
-    /// Counts the rows that have a symbol.
-    pub(super) fn count_steps(&mut self, cases: &[u32], symbols: &[u32]) {
-        for (&case, _) in cases.iter().zip(symbols).filter(|(_, symbol)| **symbol != NONE) {
-            self.lengths[case as usize] += 1;
+    /// Counts the rows that have a symbol, from the row `first` on.
+    pub(super) fn count_steps(&mut self, first: u32, cases: &[u32], symbols: &[u32]) {
+        for ((row, &case), _) in (first..).zip(cases).zip(symbols).filter(|it| *it.1 != NONE) {
+            let extent = &mut self.extents[case as usize];
+            *extent = Extent { length: extent.length + 1, last_row: row };
         }
     }
 
-    pub(super) fn lengths(&self) -> &[u32] {
-        &self.lengths
+    pub(super) fn extents(&self) -> &[Extent] {
+        &self.extents
     }
 
     pub(super) fn label(&mut self, case: u32, is_positive: bool) -> Result<()> {
@@ -171,7 +185,7 @@ impl CaseTable {
                 silence: now.zip(last).map_or(0, |(now, last)| now - last),
                 ..TraceInfo::default()
             };
-            (self.lengths[index], case.source, info)
+            (self.extents[index].length, case.source, info)
         });
         log.traces.append(steps, traces);
         Ok(())
@@ -180,9 +194,8 @@ impl CaseTable {
 
 /// Whether `name` is a long number as a spreadsheet shortens it, such as `7.30002E+12`.
 fn is_rounded(name: &str) -> bool {
-    let Some((digits, exponent)) = name.split_once("E+").or(name.split_once("e+")) else {
-        return false;
-    };
+    let Some(sign) = name.bytes().position(|byte| byte == b'+') else { return false };
+    let (digits, exponent) = (name[..sign].strip_suffix(['E', 'e']).unwrap_or(""), &name[sign..]);
     let kept = digits.bytes().filter(u8::is_ascii_digit).count();
     digits.replace(',', ".").parse::<f64>().is_ok_and(|it| it < 10.0)
         && exponent.parse::<usize>().is_ok_and(|exponent| exponent >= kept.max(11))

@@ -4,6 +4,7 @@ mod cases;
 mod order;
 
 use cases::CaseTable;
+use rayon::prelude::*;
 use spoor_model::spelling::counted;
 use spoor_model::{Names, Time};
 
@@ -52,6 +53,16 @@ impl Assembler {
         Ok(())
     }
 
+    /// Makes room for this many more rows, if there is any, so that the columns need not be moved.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.cases.reserve(rows / 8);
+        _ = self.case_of.try_reserve(rows);
+        _ = self.symbols.try_reserve(rows);
+        if !self.times.times.is_empty() {
+            _ = self.times.times.try_reserve(rows);
+        }
+    }
+
     pub(crate) fn add(
         &mut self,
         mut batch: Batch,
@@ -67,7 +78,7 @@ impl Assembler {
             self.ranks.extend(&batch.ranks);
         }
         let case_of = &self.case_of[first..];
-        self.cases.count_steps(case_of, &self.symbols[first..]);
+        self.cases.count_steps(first as u32, case_of, &self.symbols[first..]);
         for (row, label) in batch.labels.iter() {
             let labelled =
                 log.options.is_positive(label).and_then(|it| self.cases.label(case_of[row], it));
@@ -92,6 +103,7 @@ impl Assembler {
 
     fn add_cases(&mut self, batch: &Batch, schema: &Schema, log: &mut LogBuilder) -> Result<()> {
         let mut known = vec![NONE; batch.cases.texts.len()];
+        self.cases.expect(&batch.cases.texts);
         let mut names = vec![""; known.len()];
         let named = batch.trace_names.iter().collect::<Vec<_>>().into_iter().rev();
         named.for_each(|(row, name)| names[batch.cases.codes[row] as usize] = name);
@@ -143,7 +155,9 @@ impl Assembler {
             }
             Some(_) => {}
         }
-        let mut steps = times.iter().zip(&self.symbols);
+        let has_blanks = times.par_chunks(1 << 16).any(|times| times.contains(&Time::NONE));
+        let mut steps =
+            times.iter().zip(&self.symbols).take(if has_blanks { usize::MAX } else { 0 });
         if let Some(row) = steps.position(|(&time, &symbol)| time == Time::NONE && symbol != NONE) {
             let warning =
                 Error::new("some events have no time; each stays after the event before it")
@@ -152,7 +166,7 @@ impl Assembler {
         }
         let rows =
             order::Rows { case_of: self.case_of, symbols: self.symbols, times, ranks: self.ranks };
-        let mut sorted = order::steps(rows, self.cases.lengths(), timing != Timing::OrderOnly);
+        let mut sorted = order::steps(rows, self.cases.extents(), timing != Timing::OrderOnly);
         if sorted.is_newest_first {
             log.notes.detail("order", "newest first, so read from the end");
         } else if sorted.reordered > 0 {

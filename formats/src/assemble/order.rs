@@ -1,11 +1,12 @@
-//! Groups rows by case, and puts each case in order of time.
+//! Groups rows by case, and puts each case in order of time. The columns are rearranged in their own
+//! memory, so that a log is never held twice.
 
 use rayon::prelude::*;
 use spoor_model::{Steps, Time};
 
 use crate::table::NONE;
 
-/// Cases or steps that a thread takes at a time.
+/// Rows that a thread takes at a time.
 const SHARE: usize = 1 << 14;
 
 /// A log's rows, in the file's order. One without a symbol is no step.
@@ -18,6 +19,13 @@ pub(super) struct Rows {
     pub(super) ranks: Vec<i64>,
 }
 
+/// A case's number of steps, and the row of its last one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    pub(super) length: u32,
+    pub(super) last_row: u32,
+}
+
 pub(super) struct Sorted {
     pub(super) steps: Steps,
     /// By case, the time of its first and last step. Empty if times are not kept.
@@ -27,57 +35,125 @@ pub(super) struct Sorted {
     pub(super) is_newest_first: bool,
 }
 
-/// `lengths` has each case's number of steps. The columns move one at a time, so that a log is
-/// never held twice.
-pub(super) fn steps(rows: Rows, lengths: &[u32], keeps_times: bool) -> Sorted {
-    let Rows { case_of, symbols, times, ranks } = rows;
-    let mut order = group(&case_of, &symbols, lengths);
+/// Some cases whose rows lie together, with no other case's among them. It is rearranged on its own
+/// and within the processor's cache. A log in which some case is always open is one such.
+struct Segment<'a> {
+    cases: &'a [Extent],
+    first_case: u32,
+    first_row: u32,
+    rows: usize,
+}
+
+pub(super) fn steps(rows: Rows, cases: &[Extent], keeps_times: bool) -> Sorted {
+    let Rows { case_of: mut order, mut symbols, mut times, ranks } = rows;
+    let segments = segments(cases, order.len());
+    let total = cases.iter().map(|case| case.length as usize).sum();
+    parts(&mut order, &segments).for_each(|(part, segment)| segment.group(part, &symbols));
+    order.truncate(total);
+
     let (mut reordered, mut is_newest_first) = (0, false);
     let is_in_time = times.par_chunks(SHARE).all(<[Time]>::is_sorted)
         && times.chunks(SHARE).flat_map(|it| [it[0], it[it.len() - 1]]).is_sorted();
     if !is_in_time || !ranks.is_empty() {
         let mut rest = order.as_mut_slice();
         let mut cases: Vec<_> =
-            lengths.iter().filter_map(|&it| rest.split_off_mut(..it as usize)).collect();
+            cases.iter().filter_map(|it| rest.split_off_mut(..it.length as usize)).collect();
         is_newest_first = !times.is_empty() && runs_backwards(&cases, &times);
         let each = cases.par_iter_mut().with_min_len(SHARE / 16);
         reordered = each.map(|rows| usize::from(sort(rows, &times, &ranks, is_newest_first))).sum();
     }
 
-    let mut by_step = case_of;
-    by_step.truncate(order.len());
-    by_step
-        .par_iter_mut()
-        .zip(&order)
-        .with_min_len(SHARE)
-        .for_each(|(to, &row)| *to = symbols[row as usize]);
-    drop(symbols);
-    let (gaps, ends) = match keeps_times && !times.is_empty() {
-        true => gaps(&order, &times, lengths),
-        false => Default::default(),
-    };
-    Sorted {
-        steps: Steps { symbols: by_step, gaps, rows: order },
-        ends,
-        reordered,
-        is_newest_first,
+    parts(&mut symbols, &segments).for_each(|(part, segment)| segment.gather(part, &order));
+    let mut ends = Vec::new();
+    if keeps_times && !times.is_empty() {
+        ends = vec![[Time::NONE; 2]; cases.len()];
+        let mut rest = ends.as_mut_slice();
+        let ends: Vec<_> =
+            segments.iter().filter_map(|it| rest.split_off_mut(..it.cases.len())).collect();
+        parts(&mut times, &segments).zip(ends).for_each(|((part, segment), ends)| {
+            segment.gather(part, &order);
+            segment.make_gaps(part, ends);
+        });
     }
+    let gaps = fitted(times, if ends.is_empty() { 0 } else { total });
+    let steps = Steps { symbols: fitted(symbols, total), gaps, rows: fitted(order, total) };
+    Sorted { steps, ends, reordered, is_newest_first }
 }
 
-/// The steps' rows, case by case and else as in the file: a counting sort.
-fn group(case_of: &[u32], symbols: &[u32], lengths: &[u32]) -> Vec<u32> {
-    let mut total = 0;
-    let mut start = |length: &u32| {
-        total += length;
-        total - length
-    };
-    let mut next: Vec<_> = lengths.iter().map(&mut start).collect();
-    let mut order = vec![0; total as usize];
-    for (row, (&case, _)) in (0..).zip(case_of.iter().zip(symbols)).filter(|it| *it.1.1 != NONE) {
-        order[next[case as usize] as usize] = row;
-        next[case as usize] += 1;
+fn fitted<T>(mut column: Vec<T>, length: usize) -> Vec<T> {
+    column.truncate(length);
+    column.shrink_to_fit();
+    column
+}
+
+fn segments(cases: &[Extent], rows: usize) -> Vec<Segment<'_>> {
+    let (mut segments, mut first_case, mut first_row, mut steps, mut reach) =
+        (Vec::new(), 0, 0, 0, 0);
+    for (end, case) in (1..).zip(cases) {
+        (steps, reach) = (steps + case.length, reach.max(case.last_row + 1));
+        if steps == reach && (steps - first_row) as usize >= SHARE {
+            let (cases, rows) = (&cases[first_case..end], (steps - first_row) as usize);
+            segments.push(Segment { cases, first_case: first_case as u32, first_row, rows });
+            (first_case, first_row) = (end, steps);
+        }
     }
-    order
+    let (cases, rows) = (&cases[first_case..], rows - first_row as usize);
+    segments.push(Segment { cases, first_case: first_case as u32, first_row, rows });
+    segments
+}
+
+/// Each segment with its part of a column.
+fn parts<'c, 's, T: Send>(
+    mut column: &'c mut [T],
+    segments: &'s [Segment<'s>],
+) -> impl IndexedParallelIterator<Item = (&'c mut [T], &'s Segment<'s>)> {
+    let parts: Vec<_> = segments.iter().filter_map(|it| column.split_off_mut(..it.rows)).collect();
+    parts.into_par_iter().zip(segments)
+}
+
+impl Segment<'_> {
+    /// Turns each row's case into the steps' rows, case by case and else as in the file: a counting sort.
+    fn group(&self, case_of: &mut [u32], symbols: &[u32]) {
+        let mut total = 0;
+        let start = |case: &Extent| {
+            total += case.length;
+            total - case.length
+        };
+        let mut next: Vec<_> = self.cases.iter().map(start).collect();
+        let rows =
+            (self.first_row..).zip(case_of.to_vec()).zip(&symbols[self.first_row as usize..]);
+        for ((row, case), _) in rows.filter(|(_, symbol)| **symbol != NONE) {
+            let next = &mut next[(case - self.first_case) as usize];
+            case_of[*next as usize] = row;
+            *next += 1;
+        }
+    }
+
+    /// Turns a column by row into one by step.
+    fn gather<T: Copy + Send + Sync>(&self, column: &mut [T], order: &[u32]) {
+        let (by_row, order) = (column.to_vec(), &order[self.first_row as usize..]);
+        column.par_chunks_mut(4 * SHARE).zip(order.par_chunks(4 * SHARE)).for_each(
+            |(steps, rows)| {
+                steps
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(step, row)| *step = by_row[(row - self.first_row) as usize]);
+            },
+        );
+    }
+
+    /// Turns the steps' times into the time since the step before.
+    fn make_gaps(&self, mut times: &mut [Time], ends: &mut [[Time; 2]]) {
+        for (case, ends) in self.cases.iter().zip(ends) {
+            let (times, mut before) =
+                (times.split_off_mut(..case.length as usize).unwrap_or_default(), Time::NONE);
+            ends[0] = times.first().copied().unwrap_or(Time::NONE);
+            times
+                .iter_mut()
+                .for_each(|time| *time = time.since(std::mem::replace(&mut before, *time)));
+            ends[1] = before;
+        }
+    }
 }
 
 /// Whether the times within cases go back from row to row, with hardly an exception.
@@ -108,22 +184,4 @@ fn sort(rows: &mut [u32], times: &[Time], ranks: &[i64], is_newest_first: bool) 
     keyed.sort_by_key(|&(key, _)| key);
     rows.iter_mut().zip(keyed).for_each(|(row, (_, sorted))| *row = sorted);
     true
-}
-
-/// The time from each step to the one before, and the first and last time of each case.
-fn gaps(order: &[u32], times: &[Time], lengths: &[u32]) -> (Vec<Time>, Vec<[Time; 2]>) {
-    let time = |step: usize| order.get(step).map_or(Time::NONE, |&row| times[row as usize]);
-    let gap = |step: usize| time(step).since(time(step.wrapping_sub(1)));
-    let mut gaps: Vec<_> = (0..order.len()).into_par_iter().with_min_len(SHARE).map(gap).collect();
-    let mut end = 0;
-    let ends = lengths.iter().map(|&length| {
-        end += length as usize;
-        if length == 0 {
-            return [Time::NONE; 2];
-        }
-        gaps[end - length as usize] = Time::NONE;
-        [time(end - length as usize), time(end - 1)]
-    });
-    let ends = ends.collect();
-    (gaps, ends)
 }

@@ -70,6 +70,10 @@ impl OpenFile {
         self.extent.has_grown.load(Relaxed)
     }
 
+    pub(super) fn length(&self) -> u64 {
+        self.extent.length
+    }
+
     pub(super) fn is_recent(&self) -> bool {
         self.extent.is_recent
     }

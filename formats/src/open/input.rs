@@ -10,7 +10,7 @@ use super::file::OpenFile;
 use crate::error::{Error, Result};
 
 /// Bytes read at a time. It is the same on every machine, so that results are.
-const BLOCK: usize = 1 << 20;
+const BLOCK: usize = 1 << 19;
 
 pub(crate) struct Input<'a> {
     source: Box<dyn Read + 'a>,
@@ -89,6 +89,11 @@ impl<'a> Input<'a> {
     /// Whether a record that is cut short at the end may be one that is still being written.
     pub(crate) fn may_be_growing(&self) -> bool {
         self.file.is_some_and(|file| file.is_recent() || file.has_grown())
+    }
+
+    /// About how many chunks the file has, if its size is known.
+    pub(crate) fn blocks(&self) -> Option<f64> {
+        Some(self.file?.length() as f64 / BLOCK as f64)
     }
 
     /// The line of the next byte.
@@ -203,13 +208,19 @@ impl Chunk {
 
     /// The number and the text of each line that is not blank.
     pub(crate) fn lines(&self) -> Result<impl Iterator<Item = (u32, &str)>> {
-        let (text, mut start) = (self.text()?, 0);
-        let ends = memchr::memchr_iter(b'\n', &self.bytes).zip(0u32..);
+        Ok(self.lines_of(self.text()?))
+    }
+
+    /// The same, given its [`Self::text`].
+    #[inline]
+    pub(crate) fn lines_of<'t>(&self, text: &'t str) -> impl Iterator<Item = (u32, &'t str)> {
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).zip(0u32..);
         let lines = ends.map(move |(end, index)| {
             let line = &text[std::mem::replace(&mut start, end + 1)..end];
             (self.line.saturating_add(index), line.strip_suffix('\r').unwrap_or(line))
         });
-        Ok(lines.filter(|(_, text)| !text.trim_ascii().is_empty()))
+        lines.filter(|(_, text)| !text.trim_ascii_start().is_empty())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::io::BufRead;
-use std::sync::Arc;
 
 use super::head::{Fit, Head};
 use super::header::{Header, TITLE_ROWS};
@@ -29,7 +28,7 @@ pub(super) struct Layout {
     first_rows: Vec<Vec<String>>,
 }
 
-struct Parser {
+pub(super) struct Parser {
     layout: Layout,
     header: Header,
     has_header: bool,
@@ -50,17 +49,14 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 }
 
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
-    read_with(input, pipeline, Arc::new(|parse, needs| parse(needs)))
+    read_with(input, pipeline, Parser::table)
 }
 
-/// Gets the parser of some rows and what the schema needs, and gives the table that is wanted.
-pub(super) type Adapter =
-    Arc<dyn Fn(&dyn Fn(Needs<'_>) -> Result<Table>, Needs<'_>) -> Result<Table> + Send + Sync>;
-
+/// `parse` gives the rows of a chunk, by way of [`Parser::table`].
 pub(super) fn read_with(
     input: &mut Input<'_>,
     pipeline: &mut Pipeline,
-    adapt: Adapter,
+    parse: impl Fn(&Parser, &Chunk, Needs<'_>) -> Result<Table> + Send + Sync + 'static,
 ) -> Result<()> {
     let options = &pipeline.log.options;
     let layout = Layout::find(&String::from_utf8_lossy(input.rest()), options);
@@ -79,17 +75,13 @@ pub(super) fn read_with(
     } else {
         Header::numbered(&layout.first_rows)
     };
-    let parser =
-        Arc::new(Parser { header: header.map_err(|it| it.at(layout.line))?, layout, has_header });
-    while let Some(chunk) = input.chunk(|bytes| last_row_end(bytes, separator))? {
-        let (parser, adapt) = (Arc::clone(&parser), Arc::clone(&adapt));
-        pipeline.submit(move |needs| adapt(&|needs| parser.table(&chunk, needs), needs))?;
-    }
-    Ok(())
+    let parser = Parser { header: header.map_err(|it| it.at(layout.line))?, layout, has_header };
+    let last_end = |bytes: &[u8]| last_row_end(bytes, separator);
+    pipeline.submit_chunks(input, last_end, move |chunk, needs| parse(&parser, chunk, needs))
 }
 
 impl Parser {
-    fn table(&self, chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
+    pub(super) fn table(&self, chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
         let Self { layout, header, has_header } = self;
         let (mut rows, mut changed) = (header.rows(needs), None);
         rows.table.unfinished = chunk.unfinished;
@@ -182,7 +174,7 @@ impl Layout {
 }
 
 fn cells(row: &super::splitter::Row<'_>) -> Vec<String> {
-    (0..row.len()).map(|index| trimmed(&row.cell(index)).into()).collect()
+    (0..row.len()).map(|index| trimmed(row.cell(index)).into()).collect()
 }
 
 /// The names after `#Fields:` in a W3C log, or after `#fields` in one of Zeek's.

@@ -1,6 +1,5 @@
 //! What text tables and spreadsheets share: a header, perhaps under a title, and rows that fit it.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use spoor_model::spelling::counted;
@@ -114,28 +113,24 @@ impl Header {
 impl Rows<'_> {
     /// Adds a row of `count` cells.
     #[inline(always)]
-    pub(super) fn add<'c>(
-        &mut self,
-        line: u32,
-        count: usize,
-        cell: impl Fn(usize) -> Cow<'c, str>,
-    ) {
-        let first = cell(0);
-        let first = trimmed(&first);
+    pub(super) fn add<'c>(&mut self, line: u32, count: usize, cell: impl Fn(usize) -> &'c str) {
+        let first = trimmed(cell(0));
         let is_usual = count == self.header.names.len()
             && !first.is_empty()
-            && self.header.cells.first().is_none_or(|name| name != first);
+            && self.header.cells.first().is_none_or(|name| {
+                name.as_bytes().first() != first.as_bytes().first() || name != first
+            });
         if is_usual || self.is_row(line, (0..count).map(&cell).collect()) {
             self.table.start_row(line);
             for &column in self.kept.iter().take_while(|&&column| (column as usize) < count) {
-                self.table.push(column, &cell(column as usize));
+                self.table.push(column, cell(column as usize));
             }
         }
     }
 
     /// Whether a row that is blank, too long, too short or like the header is one of the table's.
     #[cold]
-    fn is_row(&mut self, line: u32, cells: Vec<Cow<'_, str>>) -> bool {
+    fn is_row(&mut self, line: u32, cells: Vec<&str>) -> bool {
         let (values, width) = (cells.iter().map(|cell| trimmed(cell)), self.header.names.len());
         let mismatch = |hint: &str| {
             let others =

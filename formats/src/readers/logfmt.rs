@@ -24,10 +24,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
     pipeline.shape.keeps_strays = pipeline.log.options.events.is_some();
-    while let Some(chunk) = input.chunk(last_line_end)? {
-        pipeline.submit(move |needs| table(&chunk, needs))?;
-    }
-    Ok(())
+    pipeline.submit_chunks(input, last_line_end, table)
 }
 
 fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {

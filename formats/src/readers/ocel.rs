@@ -186,32 +186,28 @@ fn read_table(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
     let column =
         columns.iter().find(|name| object_type(name) == Some(kind)).cloned().unwrap_or_default();
     let case = options.case[0].clone();
-    csv::read_with(
-        input,
-        pipeline,
-        Arc::new(move |parse, _| {
-            let table = parse(&|_| true)?;
-            let (mut rows, mut ids) = (Vec::new(), TextColumn::default());
-            let (cells, activities) = (table.texts(&[&column], ""), table.texts(&["activity"], ""));
-            // In OCEL 2.0, rows without an activity, or with `o2o`, only describe objects.
-            let is_event = |row: u32| {
-                column.starts_with(PREFIXES[0]) || !matches!(activities.get(row), "" | "o2o")
-            };
-            for (row, cell) in cells.iter().filter(|&(row, _)| is_event(row)) {
-                let mut seen = hashbrown::HashSet::new();
-                for id in object_ids(cell, &column)
-                    .into_iter()
-                    .filter(|&id| !id.is_empty() && seen.insert(id))
-                {
-                    ids.push(rows.len() as u32, id);
-                    rows.push(row);
-                }
+    csv::read_with(input, pipeline, move |parser, chunk, _| {
+        let table = parser.table(chunk, &|_| true)?;
+        let (mut rows, mut ids) = (Vec::new(), TextColumn::default());
+        let (cells, activities) = (table.texts(&[&column], ""), table.texts(&["activity"], ""));
+        // In OCEL 2.0, rows without an activity, or with `o2o`, only describe objects.
+        let is_event = |row: u32| {
+            column.starts_with(PREFIXES[0]) || !matches!(activities.get(row), "" | "o2o")
+        };
+        for (row, cell) in cells.iter().filter(|&(row, _)| is_event(row)) {
+            let mut seen = hashbrown::HashSet::new();
+            for id in object_ids(cell, &column)
+                .into_iter()
+                .filter(|&id| !id.is_empty() && seen.insert(id))
+            {
+                ids.push(rows.len() as u32, id);
+                rows.push(row);
             }
-            let mut table = table.repeat_rows(&rows);
-            table.set_texts(&case, ids)?;
-            Ok(table)
-        }),
-    )
+        }
+        let mut table = table.repeat_rows(&rows);
+        table.set_texts(&case, ids)?;
+        Ok(table)
+    })
 }
 
 /// The ids in a cell such as `['i1', 'i2']`, or in OCEL 2.0 `i1#packed/i2{"weight": 2}`.

@@ -1,8 +1,7 @@
 //! Cuts CSV text into rows and cells. A quote opens a cell only at its start, after any spaces.
 
-use std::borrow::Cow;
-
 use spoor_model::limits;
+use wide::u8x16;
 
 use crate::cells::is_formula;
 use crate::error::{Error, Result};
@@ -13,13 +12,15 @@ pub(super) struct Row<'a> {
     pub(super) line: u32,
     text: &'a str,
     cells: Vec<Cell>,
+    /// The cells that had quotes inside them, without those.
+    unescaped: String,
 }
 
 #[derive(Clone, Copy)]
 struct Cell {
     start: u32,
     end: u32,
-    /// Whether it still has its quotes, as there are some inside it too.
+    /// Whether it is in [`Row::unescaped`].
     is_escaped: bool,
 }
 
@@ -32,16 +33,39 @@ struct Marks<'a> {
     end: usize,
 }
 
-impl<'a> Row<'a> {
+impl Row<'_> {
     pub(super) fn len(&self) -> usize {
         self.cells.len()
     }
 
     #[inline(always)]
-    pub(super) fn cell(&self, index: usize) -> Cow<'a, str> {
+    pub(super) fn cell(&self, index: usize) -> &str {
         let Cell { start, end, is_escaped } = self.cells[index];
-        let text = &self.text[start as usize..end as usize];
-        if is_escaped || text.starts_with('\'') { unescaped(text, is_escaped) } else { text.into() }
+        let cell =
+            &if is_escaped { &self.unescaped } else { self.text }[start as usize..end as usize];
+        // Such an apostrophe only keeps a spreadsheet from running the cell.
+        if cell.as_bytes().first() == Some(&b'\'') && is_formula(cell.trim_end()) {
+            &cell[1..]
+        } else {
+            cell
+        }
+    }
+
+    /// Takes the quotes off a cell that has more of them inside it, or text after them.
+    #[inline(never)]
+    fn unescape(&mut self, cell: Cell) -> Cell {
+        let (start, mut rest) =
+            (self.unescaped.len(), &self.text[cell.start as usize + 1..cell.end as usize]);
+        while let Some((inside, after)) = rest.split_once('"') {
+            self.unescaped.push_str(inside);
+            rest = after.strip_prefix('"').unwrap_or(after);
+            if rest.len() == after.len() {
+                break;
+            }
+            self.unescaped.push('"');
+        }
+        self.unescaped.push_str(rest);
+        Cell { start: start as u32, end: self.unescaped.len() as u32, is_escaped: true }
     }
 }
 
@@ -55,7 +79,7 @@ pub(super) fn split<'a>(
 ) -> Result<()> {
     let bytes = text.as_bytes();
     let mut marks = Marks { bytes, separator, found: 0, end: 0 };
-    let mut row = Row { line, text, cells: Vec::new() };
+    let mut row = Row { line, text, cells: Vec::new(), unescaped: String::new() };
     let (mut start, mut breaks) = (0, 0);
     while let Some(mut at) = marks.next() {
         let mut cell = Cell { start: start as u32, end: at as u32, is_escaped: false };
@@ -65,12 +89,16 @@ pub(super) fn split<'a>(
             }
             (cell, at) =
                 marks.quoted(at, &mut breaks).ok_or_else(|| unclosed_quote().at(row.line))?;
+            if cell.is_escaped {
+                cell = row.unescape(cell);
+            }
         }
         row.cells.push(cell);
         start = at + 1;
         if bytes[at] == b'\n' {
             each(&row);
             row.cells.clear();
+            row.unescaped.clear();
             row.line = row.line.saturating_add(1 + std::mem::take(&mut breaks));
         } else if row.cells.len() > limits::COLUMNS {
             let message = format!("this row is past the limit of {} cells", limits::COLUMNS);
@@ -142,38 +170,19 @@ impl Marks<'_> {
     }
 }
 
-/// A bit for each mark among the first 64 bytes. Cells are too short for a search to pay each; the
-/// compiler makes vector code of this.
-#[inline]
+/// A bit for each mark among the first 64 bytes. Cells are too short for a search to pay each.
+#[inline(always)]
 fn find_marks(bytes: &[u8], separator: u8) -> u64 {
-    let is_mark = |byte: u8| u8::from((byte == separator) | (byte == b'\n') | (byte == b'"'));
-    let mut flags = [0; 64];
-    match bytes.first_chunk::<64>() {
-        Some(whole) => flags.iter_mut().zip(whole).for_each(|(flag, &byte)| *flag = is_mark(byte)),
-        None => flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = is_mark(byte)),
-    }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
-}
-
-/// Takes off the quotes, and an apostrophe that only keeps a spreadsheet from running the cell.
-#[inline(never)]
-fn unescaped(text: &str, is_escaped: bool) -> Cow<'_, str> {
-    let (mut cell, mut rest) = (String::new(), &text[usize::from(is_escaped)..]);
-    while let Some((inside, after)) = rest.split_once('"').filter(|_| is_escaped) {
-        cell.push_str(inside);
-        rest = after.strip_prefix('"').unwrap_or(after);
-        if rest.len() == after.len() {
-            break;
-        }
-        cell.push('"');
-    }
-    cell.push_str(rest);
-    if cell.starts_with('\'') && is_formula(cell.trim_end()) {
-        cell.remove(0);
-    }
-    cell.into()
+    let find = |bytes: &[u8; 64]| {
+        bytes.as_chunks().0.iter().rev().fold(0, |bits, &block| {
+            let is = |byte| u8x16::new(block).simd_eq(u8x16::splat(byte));
+            bits << 16 | u64::from((is(separator) | is(b'\n') | is(b'"')).to_bitmask())
+        })
+    };
+    bytes.first_chunk().map_or_else(
+        || find(&std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0x80))),
+        find,
+    )
 }
 
 fn unclosed_quote() -> Error {

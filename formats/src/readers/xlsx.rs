@@ -55,7 +55,8 @@ fn read_sheet(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
         if line > header_line {
             // A sheet leaves out the blank cells at a row's end.
             cells.resize(cells.len().max(header.names.len()), String::new());
-            let cell = |index| carried.get(&index).map_or(&cells[index], |(_, value)| value).into();
+            let cell =
+                |index| carried.get(&index).map_or(&cells[index], |(_, value)| value).as_str();
             rows.add(line, cells.len(), cell);
             pipeline.take_if_full(&mut rows.table)?;
         }

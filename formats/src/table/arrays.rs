@@ -186,26 +186,34 @@ pub(super) fn values(array: &ArrayRef, values: &mut ValuesBuilder) -> bool {
         values.extend(texts.iter().map(AsRef::as_ref), rows);
         return true;
     }
-    let mut push = |row, number: Option<Fixed>, text: &dyn Fn() -> String| match number {
-        Some(number) => values.push(row, Value::Number(number)),
-        None => values.push(row, Value::from(&text())),
-    };
+    #[inline(always)]
+    fn push(
+        values: &mut ValuesBuilder,
+        row: u32,
+        number: Option<Fixed>,
+        text: &dyn Fn() -> String,
+    ) {
+        match number {
+            Some(number) => values.push(row, Value::Number(number)),
+            None => values.push(row, Value::from(&text())),
+        }
+    }
     let integers = array.as_ref();
     downcast_integer_array!(
         integers => each_value(integers, |row, it| {
             let digits = i64::try_from(i128::from(it)).ok();
-            push(row, digits.and_then(|digits| Fixed::new(digits, 0)), &|| it.to_string())
+            push(values, row, digits.and_then(|digits| Fixed::new(digits, 0)), &|| it.to_string())
         }),
         DataType::Float64 => each_value(array.as_primitive::<Float64Type>(), |row, it| {
             if !it.is_nan() {
-                push(row, Fixed::from_f64(it), &|| it.to_string());
+                push(values, row, Fixed::from_f64(it), &|| it.to_string());
             }
         }),
         &DataType::Decimal128(_, scale @ 0..) => {
             let all = array.as_primitive::<Decimal128Type>();
             each_value(all, |row, it| {
                 let number = it.try_into().ok().and_then(|digits| Fixed::new(digits, scale as u8));
-                push(row, number, &|| all.value_as_string(row as usize));
+                push(values, row, number, &|| all.value_as_string(row as usize));
             })
         }
         _ => return false,

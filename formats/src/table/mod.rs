@@ -295,7 +295,11 @@ impl Table {
 
     /// A column's values, as an attribute has them.
     pub(crate) fn values(&self, name: &str) -> Values {
-        let mut values = ValuesBuilder::default();
+        let count = match self.only(&[name]) {
+            Some(Column::Text(column)) => column.cells.len(),
+            _ => self.len(),
+        };
+        let mut values = ValuesBuilder::with_capacity(count);
         if !matches!(self.only(&[name]), Some(Column::Typed(array)) if arrays::values(array, &mut values))
         {
             self.each_text(&[name], "", |row, text| match Value::from(text) {

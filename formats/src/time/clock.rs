@@ -9,7 +9,7 @@ use super::number::{Scale, scaled};
 use super::times::{Kind, Mark, Open, Times};
 use super::written::{self, Day, Written, Zone};
 use super::{pattern, zones};
-use crate::calendar::{DAY, INSTANTS, civil, in_zone};
+use crate::calendar::{DAY, INSTANTS, civil, in_zone, seconds};
 use crate::error::{Error, Result, shown};
 use crate::options::{DateOrder, Options};
 use crate::table::{Instants, Meaning, Table};
@@ -101,12 +101,21 @@ impl Reader<'_> {
         };
         let is_local = matches!(instants.meaning, Meaning::Local | Meaning::Date);
         let zone = self.options.zone.as_ref().filter(|_| is_local || scale == Some(Scale::Excel));
-        instants.each(|row, count| {
-            let time = scale.map_or(Some(count), |scale| scale.read(|unit| Some(count * unit)));
-            if time.and_then(|time| self.set(row, time, zone, "")).is_none() {
-                faults.push((row, out_of_range(&count.to_string())));
-            }
-        });
+        // Nearly every typed column is of this kind, and its loop is short.
+        if scale.is_none() && zone.is_none() {
+            let times = &mut self.times.times;
+            instants.each(|row, time| match INSTANTS.contains(&time) {
+                true => times[row as usize] = Time::new(time),
+                false => faults.push((row, out_of_range(&seconds(time)))),
+            });
+        } else {
+            instants.each(|row, count| {
+                let time = scale.map_or(Some(count), |scale| scale.read(|unit| Some(count * unit)));
+                if time.and_then(|time| self.set(row, time, zone, "")).is_none() {
+                    faults.push((row, out_of_range(&count.to_string())));
+                }
+            });
+        }
         if let Some(row) = self.times.times.iter().position(|&time| time != Time::NONE) {
             self.times.marks.scale = scale;
             kinds.iter().for_each(|&kind| self.mark(kind, row as u32, ""));
@@ -196,11 +205,19 @@ impl Reader<'_> {
     /// Sets a row's time, which is a local one if there is a `zone`.
     #[inline(always)]
     fn set(&mut self, row: u32, time: Nanos, zone: Option<&TimeZone>, text: &str) -> Option<()> {
-        let [early, late] = zone.map_or(Some([time; 2]), |zone| in_zone(time, zone))?;
-        if early != late {
-            return self.leave_repeated(row, time, text);
+        if let Some(zone) = zone {
+            return self.set_local(row, time, zone, text);
         }
-        INSTANTS.contains(&early).then(|| self.times.times[row as usize] = Time::new(early))
+        self.times.times[row as usize] = Time::new(INSTANTS.contains(&time).then_some(time)?);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn set_local(&mut self, row: u32, local: Nanos, zone: &TimeZone, text: &str) -> Option<()> {
+        match in_zone(local, zone)? {
+            [early, late] if early == late => self.set(row, early, None, text),
+            _ => self.leave_repeated(row, local, text),
+        }
     }
 
     #[cold]

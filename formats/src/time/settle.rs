@@ -3,6 +3,7 @@
 
 use hashbrown::HashMap;
 use jiff::tz::TimeZone;
+use rayon::prelude::*;
 use spoor_model::{Nanos, Time};
 
 use super::clock::against_order;
@@ -56,7 +57,12 @@ impl Times {
         let has_lengths = settler.has_lengths;
         self.open = Vec::new();
         let known = self.times.iter().filter(|&&time| time != Time::NONE);
-        let latest = self.times.iter().max().and_then(|time| time.get());
+        let latest = self
+            .times
+            .par_chunks(1 << 16)
+            .filter_map(|it| it.iter().copied().max())
+            .max()
+            .and_then(Time::get);
         // Times without dates start in 1970, and so do those that Spoor itself has converted.
         let is_dated =
             |&latest: &Nanos| match self.marks.has(Kind::Dated) || self.marks.has(Kind::Yearless) {

@@ -10,6 +10,8 @@ use crate::traces::{PropositionId, Test, Trace, TraceSet};
 const SHARD_STEPS: usize = 1 << 16;
 /// Propositions whose tables are made in one pass over the steps.
 const GROUP: usize = 32;
+/// Symbols whose tables are looked up before that pass.
+const SYMBOLS: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Shard {
@@ -58,14 +60,22 @@ impl Shard {
         let tables = self.groups[group].get_or_init(|| {
             let members = GROUP.min(set.propositions().len() - group * GROUP);
             let mut tables = vec![0; members * words];
+            // A step with one event is the usual kind, and is looked up at once.
+            let single = |symbol| match *set.symbol(symbol) {
+                [id] if id as usize / GROUP == group => Some(id as usize % GROUP * words),
+                _ => None,
+            };
+            let starts: Vec<_> = (0..set.symbol_count().min(SYMBOLS) as u32).map(single).collect();
             for (slot, trace) in self.traces(set) {
-                let first = self.layout.bit(slot, 0);
-                for (step, &symbol) in trace.symbols().iter().enumerate() {
-                    for &id in set.symbol(symbol).iter().filter(|&&id| id as usize / GROUP == group)
-                    {
-                        tables[id as usize % GROUP * words + (first - step) / 64] |=
-                            1 << ((first - step) % 64);
+                let bits = (0..=self.layout.bit(slot, 0)).rev();
+                for (bit, &symbol) in bits.zip(trace.symbols()) {
+                    let mut mark = |start: usize| tables[start + bit / 64] |= 1 << (bit % 64);
+                    if let Some(&Some(start)) = starts.get(symbol as usize) {
+                        mark(start);
+                        continue;
                     }
+                    let ids = set.symbol(symbol).iter().filter(|&&id| id as usize / GROUP == group);
+                    ids.for_each(|&id| mark(id as usize % GROUP * words));
                 }
             }
             tables
@@ -81,9 +91,13 @@ impl Shard {
             if trace.is_empty() && for_trace {
                 self.layout.set(out, slot, 0);
             }
+            let mut word = 0;
             for (index, step) in trace.steps().enumerate() {
                 let bit = first - index;
-                out[bit / 64] |= u64::from(test.holds_at(step).unwrap_or(for_trace)) << (bit % 64);
+                word |= u64::from(test.holds_at(step).unwrap_or(for_trace)) << (bit % 64);
+                if bit % 64 == 0 || index + 1 == trace.len() {
+                    out[bit / 64] |= std::mem::take(&mut word);
+                }
             }
         }
     }

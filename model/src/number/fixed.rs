@@ -59,18 +59,21 @@ impl Fixed {
     /// The number with the fewest digits that rounds to `value`, if 15 are enough.
     #[inline]
     pub fn from_f64(value: f64) -> Option<Self> {
-        // Amounts have two decimals, so most values are settled by one division.
-        let mut number = [2, 6, 10, 14].into_iter().find_map(|scale| {
+        let with_scale = |scale: usize| {
             let power = POWERS[scale] as f64;
             let digits = (value * power + 0.5f64.copysign(value)) as i64;
-            let is_exact =
-                digits.unsigned_abs() < POWERS[15] as u64 && digits as f64 / power == value;
-            is_exact.then_some(Self { digits, scale: scale as u8 })
-        })?;
-        while number.scale > 0 && number.digits % 10 == 0 {
-            number = Self { digits: number.digits / 10, scale: number.scale - 1 };
+            (digits.unsigned_abs() < POWERS[15] as u64 && digits as f64 / power == value)
+                .then_some(digits)
+        };
+        // Amounts have two decimals, so most values take one division and no branch on their digits.
+        if let Some(cents) = with_scale(2) {
+            let scale = u8::from(cents % 10 != 0) + u8::from(cents % 100 != 0);
+            return Some(Self {
+                digits: [cents / 100, cents / 10, cents][usize::from(scale)],
+                scale,
+            });
         }
-        Some(number)
+        (3..15).find_map(|scale| Some(Self { digits: with_scale(scale)?, scale: scale as u8 }))
     }
 
     pub fn digits(self) -> i64 {

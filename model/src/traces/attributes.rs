@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use super::rows::{Names, Rows};
+use super::names::Names;
+use super::rows::Rows;
 use super::values::Values;
 use crate::number::{Amount, Decimal};
 use crate::value::Value;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::attributes::{Attribute, Attributes, StepValues};
+use super::names::Names;
 use super::places::Source;
-use super::rows::Names;
 use super::values::{Cell, Values, ValuesBuilder};
 use super::{Head, Heads, PropositionId, Steps, SymbolId, TraceSet, Vocabulary};
 use crate::time::{Nanos, Time};
@@ -209,6 +209,7 @@ impl TraceSetBuilder {
         let mut end = self.step_count() as u32;
         self.steps.append(steps);
         self.heads.reserve(traces.len());
+        self.vocabulary.trace_names.reserve(traces.len());
         for (length, source, info) in traces {
             end += length;
             self.push_head(end, Some(source), info);

@@ -1,12 +1,14 @@
 //! One attribute of a trace set, as comparisons read it.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
+
 use hashbrown::HashSet;
 
 use super::attributes::{Attribute, Level};
 use super::values::{Cell, Values};
 use super::{Step, Trace, TraceSet};
 use crate::formula::{Comparison, Literal};
-use crate::number::{Amount, Decimal};
+use crate::number::{Amount, Decimal, Fixed};
 use crate::spelling;
 use crate::value::Value;
 
@@ -27,6 +29,8 @@ pub(crate) struct Test<'a> {
     of_steps: Option<&'a Values>,
     /// By text of the steps, whether it passes. Empty if each is tested when it is met.
     passes: Vec<bool>,
+    /// Its number, if that is short, and whether a value that is less, equal or greater passes.
+    number: Option<(Fixed, [bool; 3])>,
 }
 
 impl TraceSet {
@@ -149,7 +153,9 @@ impl<'a> Column<'a> {
         let texts = of_steps.filter(|it| it.texts().len() <= 4 * steps).into_iter();
         let passes =
             texts.flat_map(Values::texts).map(|text| self.accepts(comparison, Value::Text(text)));
-        Test { column: self, comparison, of_steps, passes: passes.collect() }
+        let orders = [Less, Equal, Greater].map(|order| comparison.relation.accepts(order));
+        let number = comparison.literal.number().and_then(Decimal::fixed).zip(Some(orders));
+        Test { column: self, comparison, of_steps, passes: passes.collect(), number }
     }
 
     #[inline]
@@ -183,14 +189,23 @@ impl Test<'_> {
     }
 
     /// Whether the step's own value passes, if it has one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn holds_at(&self, step: Step<'_>) -> Option<bool> {
-        let values = self.of_steps?;
-        let cell = values.cell(step.row())?;
-        if let Some(number) = cell.as_number() {
-            return Some(self.comparison.accepts(Value::Number(number)));
+        let cell = self.of_steps?.cell(step.row())?;
+        match (cell.as_number(), &self.number) {
+            // A processor could not predict a branch on the order.
+            (Some(value), Some((number, passes))) => {
+                Some(passes[(value.order(*number) as isize + 1) as usize])
+            }
+            _ => cell
+                .text_index()
+                .and_then(|index| self.passes.get(index).copied())
+                .or_else(|| self.accepts(cell)),
         }
-        let known = self.passes.get(cell.text_index()?).copied();
-        known.or_else(|| Some(self.column.accepts(self.comparison, values.value(cell)?)))
+    }
+
+    #[inline(never)]
+    fn accepts(&self, cell: Cell) -> Option<bool> {
+        Some(self.column.accepts(self.comparison, self.of_steps?.value(cell)?))
     }
 }

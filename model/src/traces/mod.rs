@@ -3,6 +3,7 @@
 mod attributes;
 mod builder;
 mod column;
+mod names;
 mod places;
 mod rows;
 mod select;
@@ -18,8 +19,8 @@ pub use attributes::{Deferred, StepValues};
 pub use builder::{AttributeId, TraceInfo, TraceSetBuilder};
 pub use column::Column;
 pub(crate) use column::Test;
+pub use names::Names;
 pub use places::Source;
-pub use rows::Names;
 pub use steps::Steps;
 pub use values::{Values, ValuesBuilder};
 pub use view::{Step, Trace};

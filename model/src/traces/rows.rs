@@ -1,9 +1,5 @@
 //! Compact lists of lists, and of strings.
 
-use std::hash::{BuildHasher, Hasher};
-
-use hashbrown::{DefaultHashBuilder, HashTable};
-
 /// Short lists stored end to end. Empty lists at the end take no room.
 #[derive(Clone, Debug)]
 pub(crate) struct Rows<T> {
@@ -78,6 +74,12 @@ impl Texts {
         &self.text[start..self.ends[id as usize]]
     }
 
+    #[inline]
+    pub(super) fn bytes_of(&self, id: u32) -> &[u8] {
+        let start = if id == 0 { 0 } else { self.ends[id as usize - 1] };
+        &self.text.as_bytes()[start..self.ends[id as usize]]
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
@@ -90,81 +92,13 @@ impl Texts {
         (0..self.len() as u32).map(|id| self.get(id))
     }
 
+    pub(super) fn reserve(&mut self, texts: usize) {
+        _ = self.ends.try_reserve(texts);
+        _ = self.text.try_reserve(16 * texts);
+    }
+
     pub(super) fn append(&mut self, other: &Self) {
         self.ends.extend(other.ends.iter().map(|end| self.text.len() + end));
         self.text.push_str(&other.text);
     }
-}
-
-/// Distinct strings, numbered in order of first sight.
-#[derive(Clone, Debug, Default)]
-pub struct Names {
-    texts: Texts,
-    /// Each id with its hash, so that growing the table reads no text.
-    index: HashTable<(u32, u32)>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Names {
-    #[inline]
-    pub fn intern(&mut self, name: &str) -> u32 {
-        let hash = self.hash(name);
-        self.find_hashed(hash, name).unwrap_or_else(|| self.add(hash, name))
-    }
-
-    #[inline]
-    pub fn find(&self, name: &str) -> Option<u32> {
-        self.find_hashed(self.hash(name), name)
-    }
-
-    #[inline]
-    fn find_hashed(&self, hash: u32, name: &str) -> Option<u32> {
-        let is_it = |&(other, id): &(u32, u32)| other == hash && self.texts.get(id) == name;
-        self.index.find(widen(hash), is_it).map(|&(_, id)| id)
-    }
-
-    fn add(&mut self, hash: u32, name: &str) -> u32 {
-        let id = self.texts.push(name);
-        self.index.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
-        id
-    }
-
-    #[inline]
-    fn hash(&self, name: &str) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(name.as_bytes());
-        hasher.finish() as u32
-    }
-
-    #[inline]
-    pub fn get(&self, id: u32) -> &str {
-        self.texts.get(id)
-    }
-
-    pub fn len(&self) -> usize {
-        self.texts.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.texts.iter()
-    }
-
-    /// Frees the memory that finding a name takes. After this, only [`Self::get`] is of use.
-    pub fn drop_index(&mut self) {
-        self.index = HashTable::new();
-    }
-
-    pub(super) fn into_texts(self) -> Texts {
-        self.texts
-    }
-}
-
-/// The table reads both ends of a hash.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }

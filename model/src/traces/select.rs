@@ -9,7 +9,8 @@ use crate::{Formula, MissingTime};
 impl TraceSet {
     /// The traces at these indices, in this order. Their steps are shared, not copied.
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let heads = indices.into_iter().map(|index| self.heads.all[index]);
+        // The indices are small beside the heads, which can then be given just the room they need.
+        let heads = Vec::from_iter(indices).into_iter().map(|index| self.heads.all[index]);
         Self { heads: Heads::new(heads.collect()), ..self.clone() }
     }
 

@@ -1,6 +1,7 @@
 //! The values that one attribute has, by row.
 
-use super::rows::{Names, Texts};
+use super::names::Names;
+use super::rows::Texts;
 use crate::number::Fixed;
 use crate::value::Value;
 
@@ -61,6 +62,11 @@ impl Values {
         self.filled
     }
 
+    /// Makes room for this many more rows, if there is any.
+    pub fn reserve(&mut self, rows: usize) {
+        _ = self.cells.try_reserve(rows);
+    }
+
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         8 * self.cells.len() + 4 * self.rows.len() + self.texts.bytes()
@@ -88,7 +94,10 @@ impl Values {
             |cell: Cell| Cell(cell.0 + if cell.text_index().is_some() { shift } else { 0 });
         self.texts.append(&other.texts);
         if self.rows.is_empty() && other.rows.is_empty() && self.end() == first + other.first {
-            self.cells.extend(other.cells.iter().copied().map(shifted));
+            match other.texts.len() {
+                0 => self.cells.extend_from_slice(&other.cells),
+                _ => self.cells.extend(other.cells.iter().copied().map(shifted)),
+            }
             self.filled += other.filled;
         } else {
             other.cells().for_each(|(row, cell)| self.push(first + row, shifted(cell)));
@@ -175,8 +184,16 @@ impl Values {
 }
 
 impl ValuesBuilder {
+    /// For about this many values.
+    pub fn with_capacity(values: usize) -> Self {
+        Self {
+            values: Values { cells: Vec::with_capacity(values), ..Values::default() },
+            ..Self::default()
+        }
+    }
+
     /// Rows come in order. Of two values for one row, the first counts.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: u32, value: Value<'_>) {
         let cell = self.cell(value);
         self.push_cell(row, cell);
@@ -199,12 +216,16 @@ impl ValuesBuilder {
         Values { texts: self.texts.into_texts(), ..self.values }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(&mut self, value: Value<'_>) -> Cell {
         match value {
             Value::Number(number) => Cell::number(number),
-            Value::Text(text) => Cell::text(self.texts.intern(text) as usize),
+            Value::Text(text) => self.text_cell(text),
         }
+    }
+
+    fn text_cell(&mut self, text: &str) -> Cell {
+        Cell::text(self.texts.intern(text) as usize)
     }
 
     #[inline]

@@ -4,8 +4,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
+use super::names::Names;
 use super::places::Places;
-use super::rows::{Names, Rows, Texts};
+use super::rows::{Rows, Texts};
 use super::{PropositionId, SymbolId};
 
 /// Shared by a trace set and all that are selected from it.

@@ -3,12 +3,12 @@
 use spoor_model::spelling::TRACE_PREFIX;
 
 use super::object::flatten;
-use super::stream::{each_value, first_value, has_a_value_a_line, opens_json, without_mark};
+use super::stream::{each_value, first_value, has_a_value_a_line, opens_json};
 use super::value::{Document, Kind, Members, Value};
 use crate::error::{Error, Result};
-use crate::open::{Chunk, Input, last_line_end, utf8};
+use crate::open::{Input, last_line_end, utf8};
 use crate::options::Options;
-use crate::pipeline::{Needs, Pipeline};
+use crate::pipeline::Pipeline;
 use crate::readers::head::{Fit, Head};
 use crate::schema::is_activity;
 use crate::table::{RowKind, Table};
@@ -33,10 +33,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
     pipeline.shape.keeps_strays = pipeline.log.options.events.is_some();
     if has_a_value_a_line(input) && starts_with_event(input, &pipeline.log.options)? {
-        while let Some(chunk) = input.chunk(last_line_end)? {
-            pipeline.submit(move |needs| lines(&chunk, needs))?;
-        }
-        return Ok(());
+        return pipeline.submit_chunks(input, last_line_end, super::lines::table);
     }
     let mut reader = Reader { pipeline, table: Table::default(), is_nested: None, traces: 0 };
     let outcome = each_value(input, false, |value| match value {
@@ -55,44 +52,6 @@ fn starts_with_event(input: &mut Input<'_>, options: &Options) -> Result<bool> {
     let document = Document::new(utf8(&input.rest()[range], 1)?, 1);
     let members = document.whole()?.members();
     Ok(members.is_ok_and(|it| list_in(&it, options).is_none() && !lists_activities(&it, options)))
-}
-
-/// The rows of a chunk that has an event a line.
-fn lines(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
-    let (mut table, mut known) = (Table::new(chunk.unfinished), Vec::new());
-    let document = Document::new(chunk.text()?, chunk.line);
-    let mut members = Vec::new();
-    let mut event = |table: &mut Table, line, members: &Members<'_>| {
-        table.start_row(line);
-        let mut cell = |name: &str, value: Value<'_>| {
-            let column = table.needed_column(name, &mut known, needs)?;
-            column.into_iter().for_each(|column| table.push(column, &value.text()));
-            Ok(())
-        };
-        flatten("", members, &mut cell).map_err(|error| error.at(line))
-    };
-    for (line, text) in chunk.lines()? {
-        let text = without_mark(text);
-        if document.members(text, &mut members).is_ok() {
-            event(&mut table, line, &members)?;
-            continue;
-        }
-        let document = Document::new(text, line);
-        let mut item = |value: Result<Value<'_>>| match value.and_then(Value::members) {
-            Ok(members) => event(&mut table, line, &members),
-            Err(error) => {
-                table.bad_rows.push(error);
-                Ok(())
-            }
-        };
-        match document.whole() {
-            Ok(list) if list.first_kind() == Some(Kind::Object) => {
-                list.each_element(|it| item(Ok(it)))?
-            }
-            value => item(value)?,
-        }
-    }
-    Ok(table)
 }
 
 impl Reader<'_> {

@@ -1,6 +1,8 @@
 //! JSON and JSON Lines: their values, and the logs that are no special format.
 
 mod events;
+mod layout;
+mod lines;
 mod object;
 mod stream;
 mod value;

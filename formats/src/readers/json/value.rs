@@ -47,6 +47,10 @@ impl<'a> Document<'a> {
         Self { text, place: Cell::new((0, line)) }
     }
 
+    pub(super) fn text(&self) -> &'a str {
+        self.text
+    }
+
     pub(super) fn value(&'a self, raw: &'a RawValue) -> Value<'a> {
         Value { raw, document: self }
     }
@@ -125,6 +129,10 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn kind(self) -> Kind {
         Kind::of(self.raw.get())
+    }
+
+    pub(super) fn as_written(self) -> &'a str {
+        self.raw.get()
     }
 
     /// The kind of its first element, if it is an array that has one.

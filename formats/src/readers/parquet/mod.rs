@@ -14,6 +14,7 @@ use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::reader::Length;
 use parquet::file::serialized_reader::SerializedPageReader;
 use types::Types;
 
@@ -30,6 +31,9 @@ const FIRST_ROWS: usize = 1 << 10;
 /// Limits on the rows and the cells that are decoded at a time.
 const ROWS: usize = 1 << 17;
 const CELLS: usize = 1 << 22;
+
+/// Room is made in advance for no more rows than this, whatever a file announces.
+const MOST_ROWS_A_BYTE: f64 = 4.0;
 
 struct File {
     bytes: CheckedFile,
@@ -50,6 +54,7 @@ struct Pages(Option<Box<dyn PageReader>>);
 pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
     let file = Arc::new(guarded(|| File::open(file, pipeline))?);
     pipeline.shape.has_header = true;
+    let (file_rows, bytes) = (file.metadata.file_metadata().num_rows() as f64, file.bytes.len());
     let mut first_line = 1u32;
     for (index, group) in file.metadata.row_groups().iter().enumerate() {
         let count = usize::try_from(group.num_rows())
@@ -66,6 +71,10 @@ pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<(
             let next_line = first_line.saturating_add(rows.len() as u32);
             start = rows.end;
             pipeline.submit(move |needs| guarded(|| file.table(index, rows, first_line, needs)))?;
+            if first_line == 1 {
+                let all = file_rows.min(MOST_ROWS_A_BYTE * bytes as f64);
+                pipeline.expect(all / f64::from(next_line - 1));
+            }
             first_line = next_line;
         }
     }
