@@ -76,6 +76,17 @@ impl Project {
 }
 
 #[test]
+fn a_newly_named_attribute_does_not_read_the_log_anew() {
+    let mut project = Project::new();
+    project.write_log("case,activity,size\n1,a,7\n2,a,1\n");
+    let spec = "traces log = load(\"log.csv\")\nassert log satisfies a";
+    assert_eq!(project.edit(spec), [JobKind::Read]);
+    assert_eq!(project.edit(&format!("{spec} & size > 0")), []);
+    let run = project.last.as_ref().unwrap();
+    assert_eq!(run.summary(run.results().last().unwrap().0).unwrap(), "✓ 2/2");
+}
+
+#[test]
 fn what_keeps_its_meaning_does_not_run_again() {
     let mut project = Project::new();
     assert_eq!(project.edit(SPEC), [JobKind::Read, JobKind::Learn]);

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result};
+use crate::json::{Document, Object, first_value, opens_json};
 use crate::open::{Binary, Input, Seekable, extension, utf8};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Document, Object, first_value, opens_json};
 use crate::readers::samples::json::{BOLT, FLIE, GLTLF};
 use crate::readers::samples::{abbadingo, scarlet, texada};
 use crate::readers::spans::{Spans, chrome, console, jaeger, otlp, zipkin};

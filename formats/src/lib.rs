@@ -31,6 +31,7 @@ mod decode;
 mod deferred;
 mod error;
 mod format;
+mod json;
 mod load;
 mod notes;
 mod open;

@@ -127,6 +127,7 @@ fn grow(
 }
 
 /// Traces with a length from `lengths`, gaps of 0 to 2 ns, and the attributes `level` and `tier`.
+/// Some have a `level` of their own, which their steps hide.
 pub fn random_traces(
     rng: &mut Rng,
     propositions: &[&str],
@@ -142,8 +143,9 @@ pub fn random_traces(
                 rng.chance(0.5).then(|| builder.attribute("level", &rng.below(4).to_string()));
             builder.step(symbol, Some(rng.below(3) as crate::Nanos), 0, level.as_slice());
         }
-        let tier = builder.attribute("tier", &rng.below(4).to_string());
-        builder.end_trace(TraceInfo::default(), &[tier]);
+        let tier = rng.below(4);
+        let attributes = ["tier", "level"].map(|name| builder.attribute(name, &tier.to_string()));
+        builder.end_trace(TraceInfo::default(), &attributes[..1 + tier % 2]);
     }
     builder.build()
 }

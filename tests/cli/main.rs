@@ -8,6 +8,7 @@ mod manual;
 mod mining;
 mod network;
 mod outputs;
+mod reading;
 mod reasoning;
 mod report;
 mod sandbox;

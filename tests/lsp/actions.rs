@@ -95,6 +95,17 @@ fn a_misspelt_name_is_fixed() {
 }
 
 #[test]
+fn the_events_of_a_raw_log_are_named() {
+    let log =
+        "May  2 10:00:00 host app[7]: opened file 1\nMay  2 10:00:09 host app[7]: closed file 1\n";
+    let spec = "traces log = load(\"app.log\")\nassert log satisfies G(opened_file -> F[..5s] closed_file)\n";
+    let mut editor = Editor::with_files(&[("app.log", log)], spec);
+    editor.act("load", "Name the log's 2 events");
+    assert!(editor.text().contains(r"opened_file: 'opened\s+file\s+(?<file>\S+)', # 1 line"));
+    assert_eq!(editor.hint("assert"), "✗ 0/1");
+}
+
+#[test]
 fn a_formula_is_learned_then_pinned() {
     let mut editor = Editor::with(SETS);
     editor.act("good", "Learn what separates good from bad");

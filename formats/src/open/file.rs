@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use spoor_model::Budget;
@@ -24,14 +24,13 @@ pub(crate) struct Extent {
     tail: Vec<u8>,
     is_recent: bool,
     /// Whether the file had grown when the first reading came to its end.
-    has_grown: AtomicBool,
+    has_grown: OnceLock<bool>,
 }
 
 pub(crate) struct OpenFile {
     file: Arc<Mutex<File>>,
     meter: Arc<Meter>,
     pub(crate) extent: Arc<Extent>,
-    is_first_reading: bool,
 }
 
 /// Reports the share of the files' bytes that has been read.
@@ -51,9 +50,8 @@ pub(super) struct FileReader {
 impl OpenFile {
     /// `extent` is that of an earlier reading.
     pub(crate) fn new(file: File, extent: Option<Arc<Extent>>, meter: Arc<Meter>) -> Result<Self> {
-        let is_first_reading = extent.is_none();
         let extent = extent.map_or_else(|| Extent::of(&file).map(Arc::new), Ok)?;
-        Ok(Self { file: Arc::new(Mutex::new(file)), meter, extent, is_first_reading })
+        Ok(Self { file: Arc::new(Mutex::new(file)), meter, extent })
     }
 
     pub(super) fn reader(&self) -> FileReader {
@@ -61,13 +59,10 @@ impl OpenFile {
         FileReader { file, meter, position: 0, length: self.extent.length }
     }
 
-    /// Whether a writer has added to the file since it was opened.
+    /// Whether a writer has added to the file since it was opened. The first answer stands.
     pub(super) fn has_grown(&self) -> bool {
-        if self.is_first_reading {
-            let length = lock(&self.file).metadata().map_or(0, |data| data.len());
-            self.extent.has_grown.store(length > self.extent.length, Relaxed);
-        }
-        self.extent.has_grown.load(Relaxed)
+        let length = || lock(&self.file).metadata().map_or(0, |data| data.len());
+        *self.extent.has_grown.get_or_init(|| length() > self.extent.length)
     }
 
     pub(super) fn length(&self) -> u64 {
@@ -102,7 +97,7 @@ impl Extent {
             modified,
             tail: tail(file, data.len())?,
             is_recent: modified.is_some_and(|time| time.elapsed().unwrap_or_default() < RECENT),
-            has_grown: AtomicBool::new(false),
+            has_grown: OnceLock::new(),
         })
     }
 }

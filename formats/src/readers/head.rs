@@ -1,6 +1,6 @@
 //! The start of a file, which its format is told from.
 
-use super::json::Object;
+use crate::json::Object;
 use crate::options::Options;
 
 /// Lines that are looked at.

@@ -10,9 +10,9 @@ use spoor_model::spelling::TRACE_PREFIX;
 
 use super::csv::{self, Layout};
 use super::head::{Fit, Head};
-use super::json::{Kind, Object, Value, each_value, flatten, opens_json};
 use crate::cells::plain;
 use crate::error::{Error, Result, listed, shown};
+use crate::json::{Kind, Object, Value, each_value, flatten, opens_json};
 use crate::open::Input;
 use crate::options::Options;
 use crate::pipeline::Pipeline;

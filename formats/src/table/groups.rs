@@ -2,6 +2,9 @@
 
 use regex::{CaptureLocations, Regex};
 
+use super::Table;
+use crate::error::Result;
+
 pub(crate) struct Groups<'a> {
     regex: &'a Regex,
     places: CaptureLocations,
@@ -11,14 +14,14 @@ pub(crate) struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     /// Adds the columns to `table`.
-    pub(crate) fn new(regex: &'a Regex, table: &mut super::Table) -> crate::error::Result<Self> {
+    pub(crate) fn new(regex: &'a Regex, table: &mut Table) -> Result<Self> {
         let named =
             regex.capture_names().enumerate().filter_map(|(group, name)| Some((group, name?)));
         let columns = named.map(|(group, name)| table.column(name).map(|column| (group, column)));
         Ok(Self {
             regex,
             places: regex.capture_locations(),
-            columns: columns.collect::<Result<_, _>>()?,
+            columns: columns.collect::<Result<_>>()?,
         })
     }
 

@@ -1,12 +1,14 @@
 //! Folders, globs, limits, and reading that is disturbed.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
+use std::path::MAIN_SEPARATOR;
 
 use spoor_formats::{Format, Options, read, read_from, write};
 use spoor_model::{Budget, TraceSet, limits};
 
-use crate::{gzip, lines, load, options, sample};
+use crate::containers::gzip;
+use crate::{describe, lines, load, options};
 
 #[test]
 fn a_folder_or_glob_has_a_trace_a_file() {
@@ -31,14 +33,49 @@ fn a_folder_or_glob_has_a_trace_a_file() {
     assert_eq!(load("d.csv", &[]).unwrap_err().message, "there is no such file");
 }
 
+/// What a user is told about a folder of these files.
+fn read_folder(files: &[(&str, &[u8])], settings: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let told = describe(&read(folder.path(), &options(settings), &Budget::default()));
+    let names: Vec<_> = files.iter().map(|file| file.0).collect();
+    let told = told.replace(&format!("{}{}", folder.path().display(), MAIN_SEPARATOR), "");
+    format!("== {} {}\n{told}", names.join(" "), settings.join(" "))
+}
+
 #[test]
-fn a_file_that_grows_while_it_is_read_is_refused() {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    write!(file, "case,activity\n{}", "1,a\n".repeat(100_000)).unwrap();
-    let writer = file.reopen().unwrap();
-    let budget = Budget::default().with_observer(move |_| writer.set_len(400_016).unwrap());
-    let error = read(file.path(), &Options::default(), &budget).unwrap_err();
-    assert_eq!(error.message, "the file changed while it was read");
+fn files_that_are_parts_of_a_whole() {
+    let table = |activity: &str| format!("case,activity\n1,{activity}\n").into_bytes();
+    let (first, second, third) = (table("first"), table("second"), table("third"));
+    let months = [("april.csv", &second[..]), ("2024/march.csv", &first)];
+    let rotated = [
+        ("a.log", &third[..]),
+        ("a.log.2", &second),
+        ("a.log.10.gz", &gzip(&first)),
+        ("a.log.1", b""),
+    ];
+    let parquet = &crate::parquet::files()[0][..];
+    let dataset =
+        [("in=e%2Fu/0.parquet", parquet), ("in=us/0.parquet", parquet), ("_SUCCESS", b"")];
+    let span = |id: u8, parent: u8| {
+        format!(
+            r#"[{{"traceId":"a","id":"{id}","parentId":"{parent}","name":"s{id}","timestamp":{id},"duration":1}}]"#
+        )
+    };
+    let (child, parent) = (span(2, 1), span(1, 0));
+    let outcomes = [
+        read_folder(&months, &[]),
+        read_folder(&months, &["files=join"]),
+        read_folder(&months, &["files=apart"]),
+        read_folder(&rotated, &[]),
+        read_folder(&dataset, &["activity=in"]),
+        read_folder(&[("a.json", child.as_bytes()), ("b.json", parent.as_bytes())], &[]),
+    ];
+    insta::assert_snapshot!(outcomes.join("\n"));
 }
 
 /// Repeats its text for ever.
@@ -97,17 +134,6 @@ fn deep_json_is_kept_as_text() {
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     let log = load("log", format!(r#"{{"case": 1, "event": "a", "deep": {deep}}}"#), &[]).unwrap();
     assert_eq!(log.traces.trace(0).step(0).attributes().next(), Some(("deep", (&deep).into())));
-}
-
-#[test]
-fn gzip_that_is_cut_short_or_damaged_is_refused() {
-    let mut bytes = gzip(&sample("orders.csv"));
-    for length in 2..bytes.len() {
-        assert!(load("log", &bytes[..length], &[]).is_err(), "{length} bytes");
-    }
-    let checksum = bytes.len() - 8;
-    bytes[checksum] ^= 1;
-    assert!(load("log", bytes, &[]).is_err());
 }
 
 #[test]

@@ -9,7 +9,8 @@ use spoor_formats::{Format, Options, read_from, write};
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, spelling};
 
-use crate::{SAMPLES, describe, gzip, load, options, sample};
+use crate::containers::{gzip, workbook, zip, zstd};
+use crate::{SAMPLES, describe, load, options, sample};
 
 #[rustfmt::skip]
 const TOKENS: &[&str] = &[
@@ -18,6 +19,7 @@ const TOKENS: &[&str] = &[
     "</trace>", "{", "}", "[", "]", "{}", "[]", "null", "0", "1", "-1", "1e400", "4294967296",
     "9223372036854775807", "-9223372036854775808", "1.234,5", "01/02/2024", "2262-04-11T23:47:16Z",
     "1677-09-21 00:12:44", "12:00 PM", "45352.375", "é", "𝄞", "\u{1b}[2J", "\u{FEFF}", "\0", "=",
+    "9999-12-31", "0001-01-01", "#Fields:", "Feb 29", "CST",
     "case:", "case", "label", "time", "events", "sep=", "_sorting",
 ];
 
@@ -26,7 +28,8 @@ const SETTINGS: &[&str] = &[
     "bad_rows=skip", "case=none", "time=none", "lifecycle=complete", "lifecycle=join",
     "spans=both", "spans=end", "spans=all", "cut=true", "decimal=comma", "date_order=day_first",
     "zone=-11:30", "time_format=excel", "time_format=w", "time_format=%F %T", "encoding=shift_jis",
-    "label=activity", "positive=a", "separator=space", "entry=1",
+    "label=activity", "positive=a", "separator=space", "entry=1", "header=false", "activity=none",
+    "year=2023", "zone=Europe/Paris", "date_order=year_first", "time_format=ticks",
 ];
 
 fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
@@ -82,7 +85,8 @@ fn check(name: &str, bytes: &[u8], options: &Options, rng: &mut Rng) -> bool {
     true
 }
 
-fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str]) {
+/// `pack` makes a file of what has been damaged, where a checksum would else catch it all.
+fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str], pack: fn(&[u8]) -> Vec<u8>) {
     let seconds = std::env::var("SPOOR_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
     let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let varied: Vec<_> =
@@ -97,7 +101,8 @@ fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str]) {
         let mut bytes = pool[rng.below(choices)].clone();
         (0..=rng.below(3)).for_each(|_| damage(&mut bytes, &mut rng));
         let options = if rng.chance(0.5) { &usual } else { &varied[rng.below(varied.len())] };
-        let attempt = std::panic::AssertUnwindSafe(|| check(name, &bytes, options, &mut rng));
+        let attempt =
+            std::panic::AssertUnwindSafe(|| check(name, &pack(&bytes), options, &mut rng));
         let started = Instant::now();
         let is_accepted = std::panic::catch_unwind(attempt).unwrap_or_else(|_| {
             println!("{name} fails on b\"{}\" with {options:?}", bytes.escape_ascii());
@@ -107,8 +112,8 @@ fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str]) {
         slowest = slowest.max(started.elapsed());
         tried += 1;
         // Damage builds up in the files that are still read.
+        accepted += usize::from(is_accepted);
         if is_accepted && bytes.len() < 4_000 {
-            accepted += 1;
             pool.push(bytes);
             if pool.len() > 200 {
                 pool.swap_remove(originals + rng.below(200 - originals));
@@ -117,6 +122,7 @@ fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str]) {
     }
     println!("{name}: {tried} inputs, {accepted} read, the slowest in {slowest:.1?}");
     assert_eq!(failed, 0);
+    assert!(accepted > 0, "{name}: no damaged file was read, so the reader is hardly tried");
 }
 
 macro_rules! fuzz_samples {
@@ -124,7 +130,7 @@ macro_rules! fuzz_samples {
         #[test]
         fn $test() {
             let (name, settings) = SAMPLES.into_iter().find(|(name, _)| *name == $name).unwrap();
-            fuzz(name, vec![sample(name)], settings);
+            fuzz(name, vec![sample(name)], settings, <[u8]>::to_vec);
         }
     )*};
 }
@@ -135,6 +141,18 @@ fuzz_samples! {
     json_lines: "events.jsonl",
     nested_json: "nested.json",
     otlp: "spans.json",
+    otlp_logs: "records.json",
+    console: "console.json",
+    jaeger: "jaeger.json",
+    zipkin: "zipkin.json",
+    chrome: "chrome.json",
+    ocel_1: "objects.jsonocel",
+    ocel_2: "objects.json",
+    ocel_csv: "objects.csv",
+    signals: "signals.csv",
+    logfmt: "service.log",
+    fields_header: "access.log",
+    raw_text: "auth.log",
     text: "server.log",
     texada: "calls.txt",
     trace: "sample.trace",
@@ -148,11 +166,41 @@ fuzz_samples! {
 }
 
 #[test]
-fn parquet() {
-    fuzz("log.parquet", crate::parquet::files().into(), &[]);
+fn templates() {
+    let mut rng = Rng::new(0);
+    let surveys = (0..300).filter_map(|_| {
+        let mut bytes = sample("auth.log");
+        (0..=rng.below(6)).for_each(|_| damage(&mut bytes, &mut rng));
+        Some((load("log", &bytes, &[]).err()?.survey?, bytes))
+    });
+    let mut tried = 0;
+    for (survey, bytes) in surveys.filter(|(survey, _)| !survey.templates.is_empty()) {
+        // What is suggested is safe to paste, and reads the lines that it says.
+        assert!(!survey.events_option().contains(|c| c != '\n' && spelling::is_control(c)));
+        let events = survey.templates.iter().map(|it| format!("{}={}", it.name, it.pattern));
+        let mut options = options(&["format=text", "time=none"]);
+        options.set("events", &events.collect::<Vec<_>>()).unwrap();
+        let log = read_from(&bytes[..], "log", &options, &Budget::default()).unwrap();
+        assert_eq!(log.traces.step_count(), survey.templates.iter().map(|it| it.lines).sum());
+        tried += 1;
+    }
+    assert!(tried > 100);
 }
 
 #[test]
-fn gzipped() {
-    fuzz("orders.csv.gz", vec![gzip(&sample("orders.csv"))], &[]);
+fn parquet() {
+    fuzz("log.parquet", crate::parquet::files().into(), &[], <[u8]>::to_vec);
+}
+
+#[test]
+fn xlsx() {
+    fuzz("log.xlsx", vec![sample("sheet.xml")], &[], |sheet| workbook(&[("Log", sheet)]));
+}
+
+#[test]
+fn containers() {
+    let (text, sheet) = (sample("orders.csv"), sample("sheet.xml"));
+    let files =
+        vec![gzip(&text), zstd(&text), zip(&[("log", &text)]), workbook(&[("Log", &sheet)])];
+    fuzz("log", files, &[], <[u8]>::to_vec);
 }

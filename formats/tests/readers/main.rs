@@ -1,10 +1,13 @@
 //! The readers and writers, through the crate's public interface.
 
+mod containers;
 mod files;
 mod fuzz;
 mod parquet;
 mod round_trip;
 mod snapshots;
+mod spans;
+mod stages;
 mod tables;
 mod times;
 
@@ -17,13 +20,28 @@ use spoor_model::Budget;
 const LOG_LINE: &str =
     r"pattern=^(?<time>\S+ \S+) \[(?<case>\w+)\] (?<activity>\w+)( size=(?<size>\d+))?";
 
-/// A file in `data/` of each format, with the options that it needs.
-const SAMPLES: [(&str, &[&str]); 15] = [
+const LOGINS: &str =
+    r"events=refused=refused (?<who>\w+) from (?<case>\S+)&admitted=admitted \w+ from (?<case>\S+)";
+
+/// A file in `data/` of each format in text, with the options that it needs.
+const SAMPLES: [(&str, &[&str]); 27] = [
     ("orders.csv", &[]),
     ("orders.xes", &[]),
     ("events.jsonl", &[]),
     ("nested.json", &[]),
     ("spans.json", &[]),
+    ("records.json", &[]),
+    ("console.json", &[]),
+    ("jaeger.json", &[]),
+    ("zipkin.json", &[]),
+    ("chrome.json", &[]),
+    ("objects.jsonocel", &["case=item"]),
+    ("objects.json", &["case=item"]),
+    ("objects.csv", &["case=item"]),
+    ("signals.csv", &["activity=none"]),
+    ("service.log", &[]),
+    ("access.log", &["case=c-ip", "activity=cs-uri-stem"]),
+    ("auth.log", &[LOGINS, "year=2023"]),
     ("server.log", &[LOG_LINE]),
     ("calls.txt", &[]),
     ("sample.trace", &[]),
@@ -57,12 +75,6 @@ fn load(name: &str, bytes: impl AsRef<[u8]>, settings: &[&str]) -> Result<Log, E
 /// The traces, as lines of a spec.
 fn lines(log: &Log) -> Vec<String> {
     log.traces.iter().map(|trace| trace.to_line()).collect()
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut encoder, bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 /// All that a user is told.

@@ -1,6 +1,6 @@
 //! What users see: how each format is read, and what is said about files that are wrong.
 
-use crate::{LOG_LINE, SAMPLES, describe, load, sample};
+use crate::{LOG_LINE, LOGINS, SAMPLES, describe, load, sample};
 
 type Case<'a> = (&'a str, &'a str, &'a [&'a str]);
 
@@ -40,6 +40,13 @@ fn options() {
         ("spans.json", &["spans=end", "activity=name&kind"]),
         ("spans.json", &["spans=both"]),
         ("spans.json", &["spans=all"]),
+        ("jaeger.json", &["spans=all"]),
+        ("objects.json", &[]),
+        ("objects.csv", &["case=invoice"]),
+        ("signals.csv", &["case=none"]),
+        ("auth.log", &[]),
+        ("auth.log", &[LOGINS]),
+        ("service.log", &["activity=path", "events=spaced= "]),
         ("server.log", &[r"pattern=\] (?<ETYPE>open)", "bad_rows=skip"]),
         ("server.log", &[r"pattern=\] (?<activity>\w+)", "trace_separator=r2"]),
         ("flexfringe.dat", &["time=port", "time_format=ms"]),
@@ -90,6 +97,35 @@ fn tables() {
         table("case,activity\n1,Caf\u{E9}\n1,Cafe\u{301}\n1,Pay\n1,pay.\n", &[]),
         table("case,activity,result\n1,a,ok\n1,b,fail\n", &["label=result"]),
         table("case,activity,result\n1,a,flaky\n", &["label=result"]),
+    ]);
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn clocks() {
+    let table = |text, settings: &'static [&str]| ("log.csv", text, settings);
+    let spans = "case,activity,start,end\n1,a,2024-03-01 09:00,2024-03-01 12:00\n1,b,2024-03-01 10:00,2024-03-01 11:00\n";
+    let text = show(&[
+        table(spans, &[]),
+        table(spans, &["lifecycle=join"]),
+        table(spans, &["lifecycle=start"]),
+        table("case,activity,Date,Uhrzeit\n1,b,20240301,100000\n1,a,20240301,90500\n", &[]),
+        table("case,activity,Date,hour\n1,b,2024-03-01,1000\n1,a,2024-03-01,905\n", &[]),
+        table("case,activity,Date,in,out\n1,a,2024-03-01,09:00,10:00\n", &[]),
+        table(
+            "case,activity,BeginUnixNano\n1,b,1709280001000000000\n1,a,1709280000000000000\n",
+            &[],
+        ),
+        table("case,activity,timestamp\n1,a,638448768000000000\n", &[]),
+        table("case,activity,time\n1,c,2024-03-02\n1,b,2024-03-01\n1,a,2024-03-01\n", &[]),
+        table("case,activity,time\n1,a,01/02/2024\n1,b,02/01/2024\n", &[]),
+        table("case,activity,time\n1,a,01/02/2024\n1,b,02/02/2024\n", &[]),
+        table("case,activity,time\n1,a,Feb 28 09:00\n1,b,Mar 1 09:00\n", &[]),
+        table("case,activity,time\n1,a,2024-03-01 09:00 CST\n1,b,2024-03-01 10:00 UTC\n", &[]),
+        table("case,activity,time\n1,a,2024-10-27 02:30\n", &["zone=Europe/Paris"]),
+        table("case,activity,time\n1,a,x\n1,b,y\n,c,09:00\n1,d,z\n1,e,09:00\n", &["bad_rows=skip"]),
+        table("case,activity\n7.30002E+12,a\n", &[]),
+        table("7,a,2024-03-01\n7,b,2024-03-02\n", &["header=false", "case=c1", "activity=c2"]),
     ]);
     insta::assert_snapshot!(text);
 }

@@ -2,7 +2,8 @@
 
 use spoor_model::rng::Rng;
 
-use crate::{SAMPLES, gzip, lines, load, sample};
+use crate::containers::gzip;
+use crate::{SAMPLES, lines, load, sample};
 
 #[test]
 fn every_format_survives_the_ways_of_saving_text() {

@@ -1,6 +1,7 @@
 //! The spellings of times.
 
-use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use spoor_formats::Topic;
 use spoor_model::rng::Rng;
 
@@ -14,7 +15,7 @@ fn instants(times: &[impl AsRef<str>], settings: &[&str]) -> Vec<Timestamp> {
     let log = log.unwrap_or_else(|error| panic!("{error}"));
     log.traces
         .iter()
-        .map(|trace| Timestamp::from_nanosecond(trace.origin().unwrap().into()).unwrap())
+        .map(|trace| Timestamp::from_nanosecond(trace.origin().unwrap()).unwrap())
         .collect()
 }
 
@@ -46,6 +47,17 @@ fn each_spelling_gives_its_instant() {
         ("45364.3784722222", &["time_format=excel", "zone=+01:00"], "2024-03-13T08:05:00Z"),
         ("01/02/2024", &["date_order=month_first"], "2024-01-02T00:00:00Z"),
         ("24-03-13 9h05", &["time_format=%y-%m-%d %Hh%M"], "2024-03-13T09:05:00Z"),
+        ("2024-03-13 10:00:07:85", &[], "2024-03-13T10:00:07.085Z"),
+        ("2024-03-13 10:00:07:125", &[], "2024-03-13T10:00:07.125Z"),
+        ("2024-03-13 09:05 PM", &["time_format=%F %H:%M %p"], "2024-03-13T21:05:00Z"),
+        ("2024-03-13 09:05 CST", &["zone=Asia/Shanghai"], "2024-03-13T01:05:00Z"),
+        ("2024-01-13 09:05 CST", &["zone=America/Chicago"], "2024-01-13T15:05:00Z"),
+        ("0001-01-01 00:00:00.000001", &[], "0001-01-01T00:00:00.000001Z"),
+        ("9999-12-30 00:00:00", &[], "9999-12-30T00:00:00Z"),
+        ("638459175000000000", &["time_format=ticks"], "2024-03-13T09:05:00Z"),
+        ("133547943000000000", &["time_format=filetime"], "2024-03-13T09:05:00Z"),
+        ("24/03/13", &["date_order=year_first"], "2024-03-13T00:00:00Z"),
+        ("Mar 13 09:05:00", &["year=2024"], "2024-03-13T09:05:00Z"),
         ("2024-07-01 12:00", &["zone=CET-1CEST,M3.5.0,M10.5.0/3"], "2024-07-01T10:00:00Z"),
     ];
     for (text, settings, expected) in cases {
@@ -85,6 +97,34 @@ fn columns_printed_by_jiff_read_back() {
     }
 }
 
+/// A clock runs through a New Year, some midnights and the hour that repeats in autumn.
+#[test]
+fn the_order_of_rows_supplies_what_times_leave_out() {
+    let paris = TimeZone::get("Europe/Paris").unwrap();
+    let mut rng = Rng::new(2);
+    for (start, pattern, zone, settings) in [
+        ("2023-12-30T00:00Z", "%b %e %T", &TimeZone::UTC, &["year=2023"][..]),
+        ("2023-12-30T00:00Z", "%T", &TimeZone::UTC, &[]),
+        ("2024-10-26T00:00Z", "%F %T", &paris, &["zone=Europe/Paris"]),
+        ("2024-10-26T00:00Z", "%b %e %T", &paris, &["zone=Europe/Paris", "year=2024"]),
+    ] {
+        let gaps: Vec<_> = (0..400).map(|_| 1 + rng.below(1_500) as i64).collect();
+        let mut now: Timestamp = start.parse().unwrap();
+        let mut row = |&gap: &i64| {
+            now += SignedDuration::from_secs(gap);
+            format!("1,a,{}\n", now.to_zoned(zone.clone()).strftime(pattern))
+        };
+        let oldest_first: Vec<_> = gaps.iter().map(&mut row).collect();
+        let newest_first = oldest_first.iter().rev().cloned().collect();
+        for rows in [oldest_first.concat(), newest_first] {
+            let log = load("log.csv", format!("case,activity,time\n{rows}"), settings).unwrap();
+            let read = log.traces.trace(0).steps().filter_map(|step| step.gap());
+            let read: Vec<_> = read.map(|gap| (gap / 1_000_000_000) as i64).collect();
+            assert_eq!((&read[..], log.warnings), (&gaps[1..], vec![]), "{pattern}");
+        }
+    }
+}
+
 #[test]
 fn numbers_of_an_unknown_unit_give_an_order_and_a_question() {
     for times in [
@@ -121,7 +161,7 @@ fn nonsense_is_refused() {
         "2024-13-01",
         "2024-03-01 25:00",
         "2024-03-01 13:00 AM",
-        "24-03-01",
+        "2024-03-01 09:00 nachm.",
         "soon",
         "2024-03-01 09:0?:00",
         "2024-03-01 09;00:00",

@@ -35,6 +35,7 @@
 
 (call function: (identifier) @function.call)
 (option name: (identifier) @variable.parameter)
+(named_item name: (identifier) @label)
 (comparison left: (identifier) @property)
 
 (trace name: (identifier) @label)

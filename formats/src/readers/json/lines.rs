@@ -1,10 +1,8 @@
 //! JSON Lines with an event a line.
 
 use super::layout::Layout;
-use super::object::flatten;
-use super::stream::without_mark;
-use super::value::{Document, Kind, Members, Value};
 use crate::error::Result;
+use crate::json::{Document, Kind, Members, Value, flatten, without_mark};
 use crate::open::Chunk;
 use crate::pipeline::Needs;
 use crate::table::Table;

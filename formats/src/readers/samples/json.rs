@@ -5,9 +5,9 @@ use spoor_model::{PropositionId, limits};
 
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result, shown};
+use crate::json::{Kind, Text, Value, each_value};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Kind, Text, Value, each_value};
 
 /// One tool's way to write a sample.
 pub(crate) struct Dialect {

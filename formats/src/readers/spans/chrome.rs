@@ -8,9 +8,9 @@ use hashbrown::HashMap;
 use super::model::{Attributes, Span, Spans, counted};
 use crate::builder::LogBuilder;
 use crate::error::Result;
+use crate::json::{Kind, Object};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Kind, Object};
 
 #[derive(Default)]
 struct Events {

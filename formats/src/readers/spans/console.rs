@@ -5,9 +5,9 @@ use spoor_model::Nanos;
 use super::model::{Attributes, STATUSES, Span, Spans, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::Result;
+use crate::json::{Kind, Object};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Kind, Object};
 use crate::time::instant;
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {

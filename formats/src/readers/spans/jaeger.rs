@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 use super::model::{Attributes, STATUSES, Span, Spans, counted, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::Result;
+use crate::json::{Kind, Object};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Kind, Object};
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
     let is_trace = |trace: &Object<'_>| trace.first_in("spans").get("operationName").is_some();

@@ -12,9 +12,9 @@ use super::tree::{Node, positions};
 use crate::builder::LogBuilder;
 use crate::calendar::seconds;
 use crate::error::{Error, Result};
+use crate::json::{Kind, Object, Value, each_value, flatten};
 use crate::open::Input;
 use crate::options::SpanSteps;
-use crate::readers::json::{Object, Value, each_value, flatten};
 use crate::schema::Shape;
 use crate::table::{RowKind, Table, TextColumn};
 
@@ -119,7 +119,7 @@ impl Spans {
         mut each: impl FnMut(Object<'_>, u32, &mut LogBuilder) -> Result<()>,
     ) -> Result<()> {
         let unfinished = each_value(input, may_stay_open, |value| match value {
-            Ok(list) if list.kind() == crate::readers::json::Kind::Array => {
+            Ok(list) if list.kind() == Kind::Array => {
                 list.each_element(|value| each(Object::new(value)?, value.line(), log))
             }
             Ok(value) => each(Object::new(value)?, value.line(), log),

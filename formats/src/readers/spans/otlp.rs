@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::model::{Attributes, STATUSES, Span, Spans, counted, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result};
+use crate::json::{Kind, Object, Value};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::{Kind, Object, Value};
 
 /// The lists that an export has, each with the lists of its scopes and of their items. Tempo writes
 /// `batches`.

@@ -3,9 +3,9 @@
 use super::model::{Attributes, Span, Spans, counted, kind};
 use crate::builder::LogBuilder;
 use crate::error::Result;
+use crate::json::Kind;
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
-use crate::readers::json::Kind;
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
     let has = |name: &str| head.object.0.iter().any(|(key, _)| key == name);

@@ -47,7 +47,7 @@ impl<'a> Document<'a> {
         Self { text, place: Cell::new((0, line)) }
     }
 
-    pub(super) fn text(&self) -> &'a str {
+    pub(crate) fn text(&self) -> &'a str {
         self.text
     }
 
@@ -62,7 +62,7 @@ impl<'a> Document<'a> {
 
     /// The members of the object that `part`, a slice of the text, is. It need not be well-formed.
     #[inline]
-    pub(super) fn members(&'a self, part: &'a str, members: &mut Members<'a>) -> Result<()> {
+    pub(crate) fn members(&'a self, part: &'a str, members: &mut Members<'a>) -> Result<()> {
         let mut parser = serde_json::Deserializer::from_str(part);
         members.clear();
         let outcome = parser
@@ -131,7 +131,7 @@ impl<'a> Value<'a> {
         Kind::of(self.raw.get())
     }
 
-    pub(super) fn as_written(self) -> &'a str {
+    pub(crate) fn as_written(self) -> &'a str {
         self.raw.get()
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn each_value(
 
 /// RFC 7464 puts a record separator before each value, and joined files have a byte-order mark each.
 #[inline]
-pub(super) fn without_mark(line: &str) -> &str {
+pub(crate) fn without_mark(line: &str) -> &str {
     if line.starts_with('{') {
         line
     } else {
@@ -69,7 +69,7 @@ pub(super) fn without_mark(line: &str) -> &str {
 }
 
 /// Whether the second line starts a new value. Then one broken line spoils no other.
-pub(super) fn has_a_value_a_line(input: &Input<'_>) -> bool {
+pub(crate) fn has_a_value_a_line(input: &Input<'_>) -> bool {
     let mut lines =
         input.rest().split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     match (lines.next().map(<[u8]>::trim_ascii), lines.next()) {
