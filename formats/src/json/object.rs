@@ -56,6 +56,17 @@ impl<'v> Object<'v> {
         })
     }
 
+    /// What `read` makes of each of them.
+    pub(crate) fn list<T>(
+        &self,
+        name: &str,
+        mut read: impl FnMut(Self, u32) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each(name, |object, line| read(object, line).map(|item| all.push(item)))?;
+        Ok(all)
+    }
+
     /// The first object in the list `name`, or else an empty one.
     pub(crate) fn first_in(&self, name: &str) -> Self {
         self.get(name)

@@ -31,9 +31,8 @@ fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
     let (mut table, mut kept) = (Table::new(chunk.unfinished), Vec::new());
     for (line, text) in chunk.lines()? {
         let Some(pairs) = pairs(text) else {
-            table
-                .bad_rows
-                .push(Error::new(format!("this line is not logfmt: {}", shown(text))).at(line));
+            let error = Error::new(format!("this line is not logfmt: {}", shown(text)));
+            table.bad_rows.push(error.at(line));
             continue;
         };
         table.start_row(line);
@@ -55,22 +54,9 @@ fn pairs(line: &str) -> Option<Vec<(&str, Option<Cow<'_, str>>)>> {
         let (key, after) = rest.split_at(rest.find([' ', '\t', '=', '"']).unwrap_or(rest.len()));
         let (value, after) = match after.strip_prefix('=') {
             _ if key.is_empty() => return None,
-            Some(quoted) if quoted.starts_with('"') => {
-                let mut is_escaped = false;
-                let closes = |&byte: &u8| {
-                    let closes = byte == b'"' && !is_escaped;
-                    is_escaped = byte == b'\\' && !is_escaped;
-                    closes
-                };
-                let (value, after) =
-                    quoted.split_at(quoted.as_bytes()[1..].iter().position(closes)? + 2);
-                // The escapes are JSON's, apart from a few rare ones, which stay as they are.
-                let unescaped =
-                    value.contains('\\').then(|| serde_json::from_str::<String>(value).ok());
-                (
-                    Some(unescaped.flatten().map_or(value[1..value.len() - 1].into(), Cow::Owned)),
-                    after,
-                )
+            Some(text) if text.starts_with('"') => {
+                let (value, after) = quoted(text)?;
+                (Some(value), after)
             }
             Some(bare) => {
                 let (value, after) = bare.split_at(bare.find([' ', '\t']).unwrap_or(bare.len()));
@@ -83,4 +69,18 @@ fn pairs(line: &str) -> Option<Vec<(&str, Option<Cow<'_, str>>)>> {
         rest = after.trim_ascii_start();
     }
     Some(pairs)
+}
+
+/// The value in quotes that `text` starts with, and what follows it.
+fn quoted(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let mut is_escaped = false;
+    let closes = |&byte: &u8| {
+        let closes = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        closes
+    };
+    let (value, after) = text.split_at(text.as_bytes()[1..].iter().position(closes)? + 2);
+    // The escapes are JSON's, apart from a few rare ones, which stay as they are.
+    let unescaped = value.contains('\\').then(|| serde_json::from_str(value).ok()).flatten();
+    Some((unescaped.map_or(value[1..value.len() - 1].into(), Cow::Owned), after))
 }

@@ -4,8 +4,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use spoor_model::Nanos;
+use spoor_model::number::is_missing;
 use spoor_model::spelling::TRACE_PREFIX;
 
 use super::csv::{self, Layout};
@@ -25,10 +26,27 @@ const PREFIXES: [&str; 2] = ["ocel:type:", "ot:"];
 const ACTIVITY: &str = "ocel:activity";
 const TIME: &str = "ocel:timestamp";
 
-/// An object: its type, and its attributes, each with the time from which it has that value.
-struct Thing<'v> {
+struct Event<'v> {
+    line: u32,
+    activity: Cow<'v, str>,
+    time: Cow<'v, str>,
+    /// The ids of the objects that it refers to.
+    objects: Vec<Cow<'v, str>>,
+    attributes: Object<'v>,
+}
+
+/// One of the log's objects.
+struct Entity<'v> {
     kind: Cow<'v, str>,
-    attributes: Vec<(String, Option<Nanos>, Value<'v>)>,
+    /// In order of name, and then of time.
+    attributes: Vec<Attribute<'v>>,
+}
+
+struct Attribute<'v> {
+    name: Cow<'v, str>,
+    /// The time from which the object has this value.
+    since: Option<Nanos>,
+    value: Value<'v>,
 }
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
@@ -84,99 +102,99 @@ fn chosen_type<'t>(types: impl Iterator<Item = &'t str>, options: &Options) -> R
 }
 
 fn read_document(log: &Object<'_>, table: &mut Table, pipeline: &mut Pipeline) -> Result<()> {
-    let things = things(log)?;
-    let options = Arc::clone(&pipeline.log.options);
-    let kind = chosen_type(things.values().map(|thing| &*thing.kind), &options)?;
-    let mut add =
-        |line, activity: &str, time: &str, mut ids: Vec<Cow<'_, str>>, own: &Object<'_>| {
-            let mut seen = hashbrown::HashSet::new();
-            ids.retain(|id| seen.insert(id.clone()));
-            for (id, thing) in ids
-                .iter()
-                .filter_map(|id| things.get_key_value(&**id))
-                .filter(|it| it.1.kind == kind)
-            {
-                table.start_row(line);
-                [(&*options.case[0], &**id), (ACTIVITY, activity), (TIME, time)]
-                    .iter()
-                    .try_for_each(|it| table.set(it.0, it.1))?;
-                flatten("", &own.0, &mut |name, value| table.set(name, &value.text()))?;
-                thing.describe(instant(time), table)?;
-                pipeline.take_if_full(table)?;
-            }
-            Ok(())
-        };
-    if let Some(events) = log.get("ocel:events") {
-        events.each_member(|_, event| {
-            let (line, event, mut ids) = (event.line(), Object::new(event)?, Vec::new());
-            event
-                .get("ocel:omap")
-                .map(|list| list.each_element(|id| Ok(ids.push(id.text()))))
-                .transpose()?;
-            add(line, &event.text(ACTIVITY), &event.text(TIME), ids, &event.object("ocel:vmap")?)
-        })?;
-    }
-    log.each("events", |event, line| {
-        let (mut ids, mut own) = (Vec::new(), Object::default());
-        event.each("relationships", |to, _| Ok(ids.push(to.text("objectId"))))?;
-        event.each("attributes", |it, _| {
-            Ok(own.0.extend(it.get("value").map(|value| (it.text("name"), value))))
-        })?;
-        add(line, &event.text("type"), &event.text("time"), ids, &own)
+    let (entities, options) = (entities(log)?, Arc::clone(&pipeline.log.options));
+    let kind = chosen_type(entities.values().map(|entity| &*entity.kind), &options)?;
+    each_event(log, |event| {
+        let mut seen = HashSet::new();
+        for id in event.objects.iter().filter(|&id| seen.insert(id)) {
+            let Some(entity) = entities.get(&**id).filter(|it| it.kind == kind) else { continue };
+            table.start_row(event.line);
+            table.set(&options.case[0], id)?;
+            table.set(ACTIVITY, &event.activity)?;
+            table.set(TIME, &event.time)?;
+            flatten("", &event.attributes.0, &mut |name, value| table.set(name, &value.text()))?;
+            entity.describe(instant(&event.time), table)?;
+            pipeline.take_if_full(table)?;
+        }
+        Ok(())
     })
 }
 
-/// The objects, by id.
-fn things<'v>(log: &Object<'v>) -> Result<HashMap<Cow<'v, str>, Thing<'v>>> {
-    let mut things = HashMap::new();
-    if let Some(objects) = log.get("ocel:objects") {
-        objects.each_member(|id, object| {
-            let object = Object::new(object)?;
-            let attributes = object
-                .object("ocel:ovmap")?
-                .0
-                .into_iter()
-                .map(|(name, value)| (name.into(), None, value));
-            things.insert(
-                id,
-                Thing { kind: object.text("ocel:type"), attributes: attributes.collect() },
-            );
-            Ok(())
-        })?;
+/// Version 1.0 keeps its events in an object, and 2.0 in a list.
+fn each_event<'v>(log: &Object<'v>, mut each: impl FnMut(Event<'v>) -> Result<()>) -> Result<()> {
+    if let Some(events) = log.get("ocel:events") {
+        return events.each_member(|_, event| {
+            let (line, event) = (event.line(), Object::new(event)?);
+            each(Event {
+                line,
+                activity: event.text(ACTIVITY),
+                time: event.text(TIME),
+                objects: event.get("ocel:omap").map_or(Ok(Vec::new()), texts)?,
+                attributes: event.object("ocel:vmap")?,
+            })
+        });
     }
-    log.each("objects", |object, _| {
-        let mut attributes = Vec::new();
-        object.each("attributes", |it, _| {
-            attributes.extend(
-                it.get("value")
-                    .map(|value| (it.text("name").into(), instant(&it.text("time")), value)),
-            );
-            Ok(())
-        })?;
-        attributes.sort_by(|a: &(String, _, _), b| (&a.0, a.1).cmp(&(&b.0, b.1)));
-        things.insert(object.text("id"), Thing { kind: object.text("type"), attributes });
-        Ok(())
-    })?;
-    Ok(things)
+    log.each("events", |event, line| {
+        let attributes = attributes(&event)?.into_iter().map(|it| (it.name, it.value));
+        each(Event {
+            line,
+            activity: event.text("type"),
+            time: event.text("time"),
+            objects: event.list("relationships", |to, _| Ok(to.text("objectId")))?,
+            attributes: Object(attributes.collect()),
+        })
+    })
 }
 
-impl Thing<'_> {
+fn texts(list: Value<'_>) -> Result<Vec<Cow<'_, str>>> {
+    let mut texts = Vec::new();
+    list.each_element(|element| {
+        texts.push(element.text());
+        Ok(())
+    })?;
+    Ok(texts)
+}
+
+/// The objects, by id.
+fn entities<'v>(log: &Object<'v>) -> Result<HashMap<Cow<'v, str>, Entity<'v>>> {
+    let mut entities = HashMap::new();
+    for (id, object) in log.object("ocel:objects")?.0 {
+        let object = Object::new(object)?;
+        let values = object.object("ocel:ovmap")?.0.into_iter();
+        let attributes = values.map(|(name, value)| Attribute { name, since: None, value });
+        let kind = object.text("ocel:type");
+        entities.insert(id, Entity { kind, attributes: attributes.collect() });
+    }
+    log.each("objects", |object, _| {
+        let mut attributes = attributes(&object)?;
+        attributes.sort_by(|a, b| (&a.name, a.since).cmp(&(&b.name, b.since)));
+        entities.insert(object.text("id"), Entity { kind: object.text("type"), attributes });
+        Ok(())
+    })?;
+    Ok(entities)
+}
+
+/// Those of an event or an object in version 2.0.
+fn attributes<'v>(owner: &Object<'v>) -> Result<Vec<Attribute<'v>>> {
+    let listed = owner.list("attributes", |it, _| {
+        let (name, since) = (it.text("name"), instant(&it.text("time")));
+        Ok(it.get("value").map(|value| Attribute { name, since, value }))
+    })?;
+    Ok(listed.into_iter().flatten().collect())
+}
+
+impl Entity<'_> {
     /// An attribute's first value is its case's. One that it has changed to by `now` is the step's.
     fn describe(&self, now: Option<Nanos>, table: &mut Table) -> Result<()> {
-        for values in self.attributes.chunk_by(|a, b| a.0 == b.0) {
-            let (name, _, first) = &values[0];
-            table.set(&format!("{TRACE_PREFIX}{name}"), &first.text())?;
-            if let Some((.., changed)) = values[1..partition(values, now)].last() {
-                table.set(name, &changed.text())?;
+        for values in self.attributes.chunk_by(|a, b| a.name == b.name) {
+            let (first, later) = (&values[0], &values[1..]);
+            table.set(&format!("{TRACE_PREFIX}{}", first.name), &first.value.text())?;
+            if let Some(changed) = later[..later.partition_point(|it| it.since <= now)].last() {
+                table.set(&changed.name, &changed.value.text())?;
             }
         }
         Ok(())
     }
-}
-
-/// How many of an attribute's values it has had by `now`. The first counts from the start.
-fn partition(values: &[(String, Option<Nanos>, Value<'_>)], now: Option<Nanos>) -> usize {
-    values.partition_point(|value| value.1 <= now).max(1)
 }
 
 fn read_table(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
@@ -195,11 +213,8 @@ fn read_table(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
             column.starts_with(PREFIXES[0]) || !matches!(activities.get(row), "" | "o2o")
         };
         for (row, cell) in cells.iter().filter(|&(row, _)| is_event(row)) {
-            let mut seen = hashbrown::HashSet::new();
-            for id in object_ids(cell, &column)
-                .into_iter()
-                .filter(|&id| !id.is_empty() && seen.insert(id))
-            {
+            let (mut seen, all) = (HashSet::new(), object_ids(cell, &column));
+            for id in all.into_iter().filter(|&id| !id.is_empty() && seen.insert(id)) {
                 ids.push(rows.len() as u32, id);
                 rows.push(row);
             }
@@ -216,7 +231,7 @@ fn object_ids<'c>(cell: &'c str, column: &str) -> Vec<&'c str> {
         match cell.strip_prefix(['[', '{']).and_then(|it| it.strip_suffix([']', '}'])) {
             Some(inside) => (',', inside),
             None if column.starts_with(PREFIXES[0]) => {
-                return Vec::from_iter((!spoor_model::number::is_missing(cell)).then_some(cell));
+                return Vec::from_iter((!is_missing(cell)).then_some(cell));
             }
             None => ('/', cell),
         };

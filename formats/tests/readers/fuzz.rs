@@ -181,7 +181,10 @@ fn templates() {
         let mut options = options(&["format=text", "time=none"]);
         options.set("events", &events.collect::<Vec<_>>()).unwrap();
         let log = read_from(&bytes[..], "log", &options, &Budget::default()).unwrap();
-        assert_eq!(log.traces.step_count(), survey.templates.iter().map(|it| it.lines).sum());
+        assert_eq!(
+            log.traces.step_count(),
+            survey.templates.iter().map(|it| it.lines).sum::<usize>()
+        );
         tried += 1;
     }
     assert!(tried > 100);

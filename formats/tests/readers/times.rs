@@ -112,7 +112,7 @@ fn the_order_of_rows_supplies_what_times_leave_out() {
         let mut now: Timestamp = start.parse().unwrap();
         let mut row = |&gap: &i64| {
             now += SignedDuration::from_secs(gap);
-            format!("1,a,{}\n", now.to_zoned(zone.clone()).strftime(pattern))
+            format!("1,a,{}\n", now.to_zoned_datetime(zone.clone()).strftime(pattern))
         };
         let oldest_first: Vec<_> = gaps.iter().map(&mut row).collect();
         let newest_first = oldest_first.iter().rev().cloned().collect();

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
-use super::model::{Attributes, Span, Spans, counted};
+use super::gather::Spans;
+use super::span::{Attributes, Span, counted};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};

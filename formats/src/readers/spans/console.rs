@@ -2,7 +2,8 @@
 
 use spoor_model::Nanos;
 
-use super::model::{Attributes, STATUSES, Span, Spans, kind, word};
+use super::gather::Spans;
+use super::span::{Attributes, STATUSES, Span, keyed, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};
@@ -17,7 +18,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
     Spans::each_object(input, log, false, |span, line, log| {
-        let (ids, status, mut events) = (context(&span)?, span.object("status")?, Vec::new());
+        let (ids, status) = (context(&span)?, span.object("status")?);
         let mut all = attributes(&span, "attributes")?;
         all.0.extend(match span.object("resource") {
             Ok(resource) if resource.get("attributes").is_some() => {
@@ -25,17 +26,9 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
             }
             _ => attributes(&span, "resource")?.0,
         });
-        span.each("events", |event, line| {
-            let (name, start) =
-                (event.text("name"), time(&event, "timestamp").or(time(&event, "time")));
-            events.push(Span {
-                line,
-                name,
-                start,
-                attributes: attributes(&event, "attributes")?,
-                ..Span::default()
-            });
-            Ok(())
+        let events = span.list("events", |event, line| {
+            let time = time(&event, "timestamp").or(time(&event, "time"));
+            Ok(Span::event(line, event.text("name"), time, attributes(&event, "attributes")?))
         })?;
         let span = Span {
             line,
@@ -71,9 +64,7 @@ fn time(object: &Object<'_>, name: &str) -> Option<Nanos> {
 fn attributes(owner: &Object<'_>, name: &str) -> Result<Attributes> {
     let mut all = Attributes::default();
     if owner.has(name, Kind::Array) {
-        owner.each(name, |pair, _| {
-            pair.object("value").map(|it| all.push(&pair.text("key"), &it.text("value")))
-        })?;
+        return keyed(owner, name, |pair| Ok(pair.object("value")?.text("value")));
     } else if owner.has(name, Kind::Object) {
         all.extend(&owner.object(name)?)?;
     }

@@ -3,7 +3,8 @@
 
 use hashbrown::HashMap;
 
-use super::model::{Attributes, STATUSES, Span, Spans, counted, kind, word};
+use super::gather::Spans;
+use super::span::{Attributes, STATUSES, Span, counted, keyed, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};
@@ -29,33 +30,24 @@ fn trace(trace: &Object<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<
     }
     trace.each("spans", |span, line| {
         let mut attributes = tags(&span, "tags")?;
-        let tag = |name: &str| {
-            attributes.0.iter().find(|tag| tag.0 == name).map_or(String::new(), |it| it.1.clone())
+        let span_kind = attributes.get("span.kind").unwrap_or_default().to_owned();
+        let status = match attributes.get("error") {
+            Some("true") => Some("error"),
+            _ => word(attributes.get("otel.status_code").unwrap_or_default(), &STATUSES),
         };
-        let (span_kind, code) = (
-            tag("span.kind"),
-            if tag("error") == "true" { "error".into() } else { tag("otel.status_code") },
-        );
         let own = process_tags(&span.object("process")?)?;
         attributes.0.extend_from_slice(&processes.get(&span.text("processID")).unwrap_or(&own).0);
-        let (mut parent, mut events) = (span.text("parentSpanID"), Vec::new());
+        let mut parent = span.text("parentSpanID");
         span.each("references", |to, _| {
             if parent.is_empty() || to.text("refType") == "CHILD_OF" {
                 parent = to.text("spanID");
             }
             Ok(())
         })?;
-        span.each("logs", |event, line| {
-            let attributes = tags(&event, "fields")?;
-            let name = ["event", "message"]
-                .iter()
-                .find_map(|name| attributes.0.iter().find(|it| it.0 == *name));
-            let (name, start) = (
-                name.map_or("log", |it| &it.1).to_owned().into(),
-                counted(&event, "timestamp", 1_000),
-            );
-            events.push(Span { line, name, start, attributes, ..Span::default() });
-            Ok(())
+        let events = span.list("logs", |event, line| {
+            let fields = tags(&event, "fields")?;
+            let name = fields.get("event").or(fields.get("message")).unwrap_or("log").to_owned();
+            Ok(Span::event(line, name.into(), counted(&event, "timestamp", 1_000), fields))
         })?;
         let start = counted(&span, "startTime", 1_000);
         let span = Span {
@@ -67,7 +59,7 @@ fn trace(trace: &Object<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<
             start,
             end: start.zip(counted(&span, "duration", 1_000)).map(|(start, length)| start + length),
             kind: kind(span_kind.into()),
-            status: word(&code, &STATUSES).unwrap_or_default(),
+            status: status.unwrap_or_default(),
             attributes,
             events,
             is_shared: false,
@@ -83,6 +75,5 @@ fn process_tags(process: &Object<'_>) -> Result<Attributes> {
 }
 
 fn tags(owner: &Object<'_>, list: &str) -> Result<Attributes> {
-    let mut all = Attributes::default();
-    owner.each(list, |tag, _| Ok(all.push(&tag.text("key"), &tag.text("value")))).map(|()| all)
+    keyed(owner, list, |tag| Ok(tag.text("value")))
 }

@@ -2,10 +2,11 @@
 
 pub(crate) mod chrome;
 pub(crate) mod console;
+mod gather;
 pub(crate) mod jaeger;
-mod model;
 pub(crate) mod otlp;
+mod span;
 mod tree;
 pub(crate) mod zipkin;
 
-pub(crate) use model::Spans;
+pub(crate) use gather::Spans;

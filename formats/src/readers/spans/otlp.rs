@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::model::{Attributes, STATUSES, Span, Spans, counted, kind, word};
+use super::gather::Spans;
+use super::span::{Attributes, STATUSES, Span, counted, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result};
 use crate::json::{Kind, Object, Value};
@@ -64,17 +65,9 @@ fn wrapped<'v>(outer: &Object<'v>) -> Option<Object<'v>> {
 }
 
 fn span<'v>(span: &Object<'v>, line: u32, shared: &Attributes) -> Result<Span<'v>> {
-    let mut events = Vec::new();
-    span.each("events", |event, line| {
-        let (name, start) = (event.text("name"), time(&event, "timeUnixNano"));
-        events.push(Span {
-            line,
-            name,
-            start,
-            attributes: attributes(&event, shared)?,
-            ..Span::default()
-        });
-        Ok(())
+    let events = span.list("events", |event, line| {
+        let time = time(&event, "timeUnixNano");
+        Ok(Span::event(line, event.text("name"), time, attributes(&event, shared)?))
     })?;
     Ok(Span {
         line,
@@ -146,7 +139,6 @@ fn any_value<'v>(any: &Object<'v>) -> Result<Cow<'v, str>> {
         VALUES.iter().find_map(|name| any.get(name)).map_or("".into(), Value::text)
     };
     let Some(array) = any.get("arrayValue") else { return Ok(only(any)) };
-    let mut elements = Vec::new();
-    Object::new(array)?.each("values", |element, _| Ok(elements.push(only(&element))))?;
+    let elements = Object::new(array)?.list("values", |element, _| Ok(only(&element)))?;
     Ok(elements.join(",").into())
 }

@@ -1,6 +1,7 @@
 //! Zipkin's spans, in version 2 of its JSON. Times are in microseconds.
 
-use super::model::{Attributes, Span, Spans, counted, kind};
+use super::gather::Spans;
+use super::span::{Attributes, Span, counted, kind};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::Kind;
@@ -15,15 +16,13 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
     Spans::each_object(input, log, false, |span, line, log| {
-        let (tags, mut attributes, mut events) =
-            (span.object("tags")?, Attributes::default(), Vec::new());
+        let (tags, mut attributes) = (span.object("tags")?, Attributes::default());
         attributes.extend(&tags)?;
         attributes.push("service.name", &span.object("localEndpoint")?.text("serviceName"));
         attributes.push("peer.service", &span.object("remoteEndpoint")?.text("serviceName"));
-        span.each("annotations", |note, line| {
-            let start = counted(&note, "timestamp", 1_000);
-            events.push(Span { line, name: note.text("value"), start, ..Span::default() });
-            Ok(())
+        let events = span.list("annotations", |note, line| {
+            let time = counted(&note, "timestamp", 1_000);
+            Ok(Span::event(line, note.text("value"), time, Attributes::default()))
         })?;
         let start = counted(&span, "timestamp", 1_000);
         let span = Span {

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, DurationNanosecondArray, Int64Array};
+use arrow_array::{DurationNanosecondArray, Int64Array};
 use hashbrown::HashMap;
 use spoor_model::{Names, Nanos};
 
+use super::span::Span;
 use super::tree::{Node, positions};
 use crate::builder::LogBuilder;
 use crate::calendar::seconds;
 use crate::error::{Error, Result};
-use crate::json::{Kind, Object, Value, each_value, flatten};
+use crate::json::{Kind, Object, each_value};
 use crate::open::Input;
 use crate::options::SpanSteps;
 use crate::schema::Shape;
@@ -39,27 +40,6 @@ const TAKEN: [&str; 13] = [
     "depth",
     "self_time",
 ];
-
-/// A span, or one of its events, or a log record. What it lacks is blank.
-#[derive(Default)]
-pub(super) struct Span<'a> {
-    pub(super) line: u32,
-    pub(super) trace: Cow<'a, str>,
-    pub(super) id: Cow<'a, str>,
-    pub(super) parent: Cow<'a, str>,
-    pub(super) name: Cow<'a, str>,
-    pub(super) start: Option<Nanos>,
-    pub(super) end: Option<Nanos>,
-    pub(super) kind: Cow<'a, str>,
-    pub(super) status: &'a str,
-    pub(super) attributes: Attributes,
-    pub(super) events: Vec<Span<'a>>,
-    /// Whether it is the server's half of the span with its id, as Zipkin has it.
-    pub(super) is_shared: bool,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Attributes(pub(super) Vec<(String, String)>);
 
 #[derive(Default)]
 pub(crate) struct Spans {
@@ -93,17 +73,6 @@ enum Role {
     Shared(u32),
     Event,
     Record,
-}
-
-impl Attributes {
-    pub(super) fn push(&mut self, name: &str, value: &str) {
-        self.0.push((name.into(), value.into()));
-    }
-
-    /// Adds the members of an object.
-    pub(super) fn extend(&mut self, object: &Object<'_>) -> Result<()> {
-        flatten("", &object.0, &mut |name, value: Value<'_>| Ok(self.push(name, &value.text())))
-    }
 }
 
 impl Spans {
@@ -155,9 +124,8 @@ impl Spans {
             SpanSteps::Both | SpanSteps::All => &edges[..],
         };
         if let Some((edge, _)) = edges.iter().find(|(_, time)| time.is_none()) {
-            return log
-                .notes
-                .bad_row(Error::new(format!("this span has no {edge} time")).at(span.line));
+            let error = Error::new(format!("this span has no {edge} time"));
+            return log.notes.bad_row(error.at(span.line));
         }
         let node = self.node(&span, Role::Span, log)?;
         let duration =
@@ -170,12 +138,8 @@ impl Spans {
                 ("duration", &duration),
                 ("lifecycle:transition", transition),
             ];
-            self.row(
-                &span,
-                Step { node, is_end: edge == "end", time: time.unwrap_or(0) },
-                &cells,
-                log,
-            )?;
+            let step = Step { node, is_end: edge == "end", time: time.unwrap_or(0) };
+            self.row(&span, step, &cells, log)?;
         }
         if wanted != SpanSteps::All && !span.events.is_empty() {
             log.notes.detail("span events", "left out; set the `spans` option to `all` for them");
@@ -205,10 +169,8 @@ impl Spans {
         log: &mut LogBuilder,
     ) -> Result<Option<usize>> {
         let Some(time) = span.start else {
-            return log
-                .notes
-                .bad_row(Error::new("this event has no time").at(span.line))
-                .map(|()| None);
+            log.notes.bad_row(Error::new("this event has no time").at(span.line))?;
+            return Ok(None);
         };
         let node = self.node(span, role, log)?;
         self.row(span, Step { node, is_end: false, time }, cells, log).map(|()| Some(node))
@@ -252,11 +214,9 @@ impl Spans {
         table.set(TRACE, &normal_id(&span.trace))?;
         table.set(NAME, &span.name)?;
         let ids = [("span_id", &*normal_id(&span.id)), ("parent_id", &*normal_id(&span.parent))];
-        cells
-            .iter()
-            .chain(&ids)
-            .filter(|it| !it.1.is_empty())
-            .try_for_each(|it| table.set(it.0, it.1))?;
+        for (name, value) in cells.iter().chain(&ids).filter(|(_, value)| !value.is_empty()) {
+            table.set(name, value)?;
+        }
         span.attributes.0.iter().try_for_each(|(name, value)| match TAKEN.contains(&&**name) {
             true => table.set(&format!("attributes.{name}"), value),
             false => table.set(name, value),
@@ -287,10 +247,8 @@ impl Spans {
         let complete = |(mut table, steps): (Table, Vec<Step>)| {
             let [mut parents, mut depths, mut self_times] = <[TextColumn; 3]>::default();
             for (row, &Step { node, .. }) in (0..).zip(&steps) {
-                parents.push(
-                    row,
-                    nodes[node].parent.map_or("", |parent| texts.get(links[parent].name)),
-                );
+                let parent = nodes[node].parent.map_or("", |parent| texts.get(links[parent].name));
+                parents.push(row, parent);
                 if let Role::Span | Role::Shared(_) = links[node].role {
                     depths.push(row, &positions[node].depth.to_string());
                     self_times.push(row, &positions[node].self_time.map_or(String::new(), seconds));
@@ -301,14 +259,12 @@ impl Spans {
             let times = steps.iter().map(|step| i64::try_from(step.time).ok());
             let ranks =
                 steps.iter().map(|step| positions[step.node].ranks[usize::from(step.is_end)]);
-            table
-                .set_array(TIME, Arc::new(DurationNanosecondArray::from_iter(times)) as ArrayRef)?;
-            table.set_array(RANK, Arc::new(Int64Array::from_iter_values(ranks)) as ArrayRef)?;
-            let columns = [("parent", parents), ("depth", depths), ("self_time", self_times)];
-            columns
-                .into_iter()
-                .try_for_each(|(name, column)| table.set_texts(name, column))
-                .map(|()| table)
+            table.set_array(TIME, Arc::new(DurationNanosecondArray::from_iter(times)))?;
+            table.set_array(RANK, Arc::new(Int64Array::from_iter_values(ranks)))?;
+            table.set_texts("parent", parents)?;
+            table.set_texts("depth", depths)?;
+            table.set_texts("self_time", self_times)?;
+            Ok(table)
         };
         for (path, tables) in files {
             finished.push((path, tables.into_iter().map(complete).collect::<Result<_>>()?));
@@ -341,27 +297,4 @@ fn normal_id(id: &str) -> Cow<'_, str> {
         }
         _ => id.into(),
     }
-}
-
-/// The time in the member `name`, which counts this `unit`.
-pub(super) fn counted(object: &Object<'_>, name: &str, unit: Nanos) -> Option<Nanos> {
-    crate::time::scaled(&object.text(name), unit).filter(|&time| i64::try_from(time).is_ok())
-}
-
-/// An enum's value, given as its number or as a name such as `SPAN_KIND_SERVER`.
-pub(super) fn word(text: &str, words: &[&'static str]) -> Option<&'static str> {
-    match text.parse::<usize>() {
-        _ if text.is_empty() => words.first().copied(),
-        Ok(number) => words.get(number).copied(),
-        Err(_) => words.iter().copied().find(|word| text.to_ascii_lowercase().ends_with(word)),
-    }
-}
-
-pub(super) const STATUSES: [&str; 3] = ["unset", "ok", "error"];
-
-/// A span's kind. One that a later version adds is kept as it is written.
-pub(super) fn kind(text: Cow<'_, str>) -> Cow<'_, str> {
-    const KINDS: [&str; 6] =
-        ["unspecified", "internal", "server", "client", "producer", "consumer"];
-    word(&text, &KINDS).map_or(text, Cow::Borrowed)
 }
