@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use spoor_model::number::{Amount, Fixed};
 use spoor_model::{Value, Values};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, shown};
 use crate::notes::Notes;
@@ -72,6 +73,9 @@ impl Convention {
     /// Respells a column's numbers. A value that could be two numbers stays as it is, and the first
     /// such is given as a question, with its row.
     pub(crate) fn settle(self, values: Values) -> (Values, Option<(u32, Error)>) {
+        let has_full_width = values.texts().any(|text| narrowed(text).is_some());
+        let values =
+            if has_full_width { values.respelt(|it| narrowed(&it.text())) } else { values };
         let numbers = || {
             let all = values.iter().take(if self.is_all_text { usize::MAX } else { 0 });
             all.filter_map(|(_, value)| if let Value::Number(it) = value { Some(it) } else { None })
@@ -185,6 +189,13 @@ impl Evidence {
     fn mark(self) -> Option<char> {
         (self.point != self.comma).then_some(if self.point { '.' } else { ',' })
     }
+}
+
+/// A number in the full-width digits of East Asian keyboards, in ASCII.
+fn narrowed(text: &str) -> Option<String> {
+    let is_full_width = !text.is_empty() && text.chars().all(|c| ('＋'..='９').contains(&c));
+    let narrow = is_full_width.then(|| text.nfkc().collect::<String>());
+    narrow.filter(|text| is_number(text, '.') || is_number(text, ','))
 }
 
 /// Whether the point in `number` could part its thousands, as in `1.250`.

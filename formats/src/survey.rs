@@ -27,11 +27,12 @@ pub struct LineTemplate {
 }
 
 impl Survey {
-    /// The `events` option of `load` that reads these lines, as a spec writes it.
+    /// The `events` option of `load` that reads these lines, as `spoor fmt` lays it out.
     pub fn events_option(&self) -> String {
-        let line = |it: &LineTemplate| {
-            format!("  {}: '{}', # {}\n", name(&it.name), it.pattern, counted(it.lines, "line"))
-        };
+        let item = |it: &LineTemplate| format!("  {}: '{}',", name(&it.name), it.pattern);
+        let widths = self.templates.iter().map(|it| item(it).chars().count());
+        let column = widths.filter(|&width| width <= 80).max().unwrap_or(0);
+        let line = |it| format!("{:column$}  # {}\n", item(it), counted(it.lines, "line"));
         format!("events: [\n{}]", self.templates.iter().map(line).collect::<String>())
     }
 }

@@ -42,6 +42,9 @@ pub const DATA_BYTES: u64 = 16 << 30;
 /// Bytes in one line, row, XML tag or other record of a data file.
 pub const RECORD_BYTES: usize = 128 << 20;
 
+/// Archives and compressed files within each other.
+pub const ARCHIVE_DEPTH: usize = 3;
+
 /// Columns of a table, distinct keys of a log, or cells in one row.
 pub const COLUMNS: usize = 100_000;
 

@@ -17,9 +17,9 @@ fn what_stats_suggests_for_a_raw_log_reads_it() {
     let load = stats["load"].as_str().unwrap();
     sandbox.write("order.spoor", format!("{load}\nassert log satisfies X X it_all_over\n"));
     sandbox.write("time.spoor", format!("{load}\nassert log satisfies F[..1m] it_all_over\n"));
+    sandbox.run("spoor fmt --check order.spoor").ends_with(0);
     assert_snapshot!(sandbox.transcript(&[
         "spoor stats auth.log",
-        "spoor fmt --check order.spoor",
         "spoor run order.spoor",
         "spoor run time.spoor",
         "spoor eval auth.log --formula 'F bad'",
@@ -37,4 +37,20 @@ fn a_step_s_attribute_hides_its_trace_s() {
     let stats = sandbox.run("spoor stats log.csv --format json").json();
     assert_eq!(stats["case_attributes"], serde_json::json!(["who"]));
     assert_eq!(stats["step_attributes"], serde_json::json!(["who", "size"]));
+}
+
+#[test]
+fn a_raw_log_may_be_coloured_or_empty() {
+    let line = |time, text| format!("\x1b[32m{time}\x1b[0m job \x1b[1;31m{text}\x1b[m\n");
+    let log = line("2024-03-01 09:00:00", "began") + &line("2024-03-03 09:00:00", "ended");
+    let sandbox = Sandbox::with(&[("ci.log", &log), ("new.log", "")]);
+    let rule = "--events 'a=job began$' --events 'b=job ended$' --formula 'a & F[2d..2d] b'";
+    sandbox.run(&format!("spoor eval ci.log {rule}")).ends_with(0);
+    sandbox.run(&format!("spoor eval new.log {rule}")).ends_with(1).says("the log has no events");
+}
+
+#[test]
+fn full_width_digits_are_a_number() {
+    let sandbox = Sandbox::with(&[("log.csv", "case,activity,yen\n1,a,１２５０．５\n1,b,－７\n")]);
+    sandbox.run("spoor eval log.csv --formula 'yen == 1250.5 & X(yen == -7)'").ends_with(0);
 }

@@ -58,7 +58,7 @@ pub(super) fn steps(rows: Rows, cases: &[Extent], keeps_times: bool) -> Sorted {
         let mut rest = order.as_mut_slice();
         let mut cases: Vec<_> =
             cases.iter().filter_map(|it| rest.split_off_mut(..it.length as usize)).collect();
-        is_newest_first = !times.is_empty() && runs_backwards(&cases, &times);
+        is_newest_first = ranks.is_empty() && runs_backwards(&cases, &times);
         let each = cases.par_iter_mut().with_min_len(SHARE / 16);
         reordered = each.map(|rows| usize::from(sort(rows, &times, &ranks, is_newest_first))).sum();
     }

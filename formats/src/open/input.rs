@@ -1,9 +1,12 @@
 //! A window on a file's text: decoded, counted in lines and held to the limits.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
+use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::bytes::Regex;
 use spoor_model::{Budget, limits};
 
 use super::file::OpenFile;
@@ -31,6 +34,7 @@ pub(crate) struct Input<'a> {
 }
 
 /// Whole records, which can be decoded apart from the rest of their file.
+#[derive(Default)]
 pub(crate) struct Chunk {
     /// They end in a line break.
     bytes: Vec<u8>,
@@ -202,6 +206,14 @@ impl<'a> Input<'a> {
 }
 
 impl Chunk {
+    /// Without a terminal's colour codes, as the logs of CI jobs have them.
+    pub(crate) fn uncoloured(self) -> Self {
+        match uncoloured(&self.bytes) {
+            Cow::Owned(bytes) => Self { bytes, ..self },
+            Cow::Borrowed(_) => self,
+        }
+    }
+
     pub(crate) fn text(&self) -> Result<&str> {
         utf8(&self.bytes, self.line)
     }
@@ -245,6 +257,12 @@ impl BufRead for Input<'_> {
     fn consume(&mut self, count: usize) {
         self.consumed += count;
     }
+}
+
+pub(crate) fn uncoloured(text: &[u8]) -> Cow<'_, [u8]> {
+    static CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1B\[[0-9;]*[mK]").expect("the expression is valid"));
+    CODE.replace_all(text, b"")
 }
 
 /// For [`Input::chunk`], where a record is a line.

@@ -11,16 +11,13 @@ use std::path::Path;
 pub(crate) use file::{Extent, Meter, OpenFile};
 pub use files::files;
 use flate2::read::MultiGzDecoder;
-pub(crate) use input::{Chunk, Input, breaks, last_line_end, utf8};
+pub(crate) use input::{Chunk, Input, breaks, last_line_end, uncoloured, utf8};
 pub(crate) use names::{extension, oldest_first, partitions, stem};
 use spoor_model::{Budget, limits};
 use zip::ZipArchive;
 
 use crate::error::{Error, Result};
 use crate::options::Options;
-
-/// Containers within containers.
-const DEPTH: usize = 3;
 
 /// Files that users mistake for logs: their first bytes, what they are, and what to do.
 const FOREIGN: [(&[u8], &str, &str); 11] = [
@@ -86,8 +83,9 @@ impl Opener<'_> {
         reader.by_ref().take(512).read_to_end(&mut start)?;
         let reader = Cursor::new(start.clone()).chain(reader);
         let inner: Box<dyn Read> = match start[..] {
-            _ if depth > DEPTH => {
-                return Err(Error::new(format!("archives are nested past the limit of {DEPTH}")));
+            _ if depth > limits::ARCHIVE_DEPTH => {
+                let limit = limits::ARCHIVE_DEPTH;
+                return Err(Error::new(format!("archives are nested past the limit of {limit}")));
             }
             [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(reader)),
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {

@@ -15,6 +15,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
     // The `events` option would have no message to read.
     let has_message = || {
         head.options.events.is_none()
+            || !head.options.activity.is_empty()
             || ["msg=", "message="].iter().any(|it| head.first_line().contains(it))
     };
     Fit::likely_if(

@@ -17,6 +17,7 @@ use crate::json::{Kind, Object, Value, each_value, flatten, opens_json};
 use crate::open::Input;
 use crate::options::Options;
 use crate::pipeline::Pipeline;
+use crate::schema::is_case;
 use crate::table::{Table, TextColumn};
 use crate::time::instant;
 
@@ -57,10 +58,12 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
         let columns = Layout::find(head.text, options).cells;
         let types: Vec<_> = columns.iter().filter_map(|name| object_type(name)).collect();
         // With another column as its case, it is a table like any other.
-        let is_other = options
-            .case
-            .iter()
-            .any(|case| case == "none" || columns.contains(case) && object_type(case).is_none());
+        let is_other = match &options.case[..] {
+            [] => columns.iter().any(|name| is_case(name)),
+            given => given.iter().any(|case| {
+                case == "none" || columns.contains(case) && object_type(case).is_none()
+            }),
+        };
         !types.is_empty() && !is_other
     };
     Fit::sure_if(

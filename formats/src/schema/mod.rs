@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use columns::Columns;
 pub(crate) use columns::not_found;
-pub(crate) use names::{has_role, header_score, is_activity, is_time};
+pub(crate) use names::{has_role, header_score, is_activity, is_case, is_time};
 use reshape::{Edges, Matcher};
 pub(crate) use roles::{Activity, Cases};
 pub(crate) use shape::{MESSAGE, Shape};

@@ -54,6 +54,10 @@ pub(crate) fn is_activity(name: &str, options: &Options) -> bool {
     is_wanted(&plain(name), &options.activity, ACTIVITY)
 }
 
+pub(crate) fn is_case(name: &str) -> bool {
+    is_among(&plain(name), CASE)
+}
+
 pub(crate) fn is_time(name: &str) -> bool {
     is_among(&plain(name), TIME)
 }

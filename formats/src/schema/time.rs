@@ -29,7 +29,11 @@ pub(super) fn choose(
         return columns.find_all("time", given);
     }
     let free = free(columns, taken);
-    let named = columns.best(names::TIME).filter(|name| free.contains(name));
+    // The standard's name counts even for a blank column, as `convert` writes it for untimed traces.
+    let named = columns
+        .exact("time:timestamp")
+        .or(columns.best(names::TIME))
+        .filter(|name| free.contains(name));
     let chosen = match columns.shape.time {
         Some(standard) => Vec::from_iter(columns.exact(standard)),
         None => match date(columns, &free, named, notes)? {

@@ -71,3 +71,15 @@ fn a_parent_surrounds_a_child_of_the_same_times() {
     assert_eq!(found[..4], ["root+start 0", "child+start 1", "child+end 1", "root+end 0"]);
     assert_eq!(found.len(), 6);
 }
+
+#[test]
+fn a_late_part_of_a_zipkin_span_is_merged_into_it() {
+    let service = json!({"serviceName": "shop"});
+    let spans = json!([
+        {"traceId": "a", "id": "1", "name": "pay", "localEndpoint": service, "tags": {"error": "late"}},
+        {"traceId": "a", "id": "1", "localEndpoint": service, "timestamp": 1, "duration": 5},
+        {"traceId": "a", "id": "2", "localEndpoint": service, "timestamp": 2, "duration": 1},
+    ]);
+    let log = load("log", spans.to_string(), &[]).unwrap();
+    assert_eq!(steps(&log, &["status", "error"]), ["pay error late", "unknown unset -"]);
+}

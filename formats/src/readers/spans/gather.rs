@@ -112,6 +112,9 @@ impl Spans {
         log: &mut LogBuilder,
     ) -> Result<()> {
         let wanted = log.options.spans;
+        if span.name.trim().is_empty() {
+            span.name = "unknown".into();
+        }
         if span.end < span.start && span.end.is_some() {
             let message = "a span ends before it starts; it is taken to end at its start";
             log.notes.warn(Error::new(message).at(span.line));

@@ -1,5 +1,7 @@
 //! The trees that spans make, and what they say of each span.
 
+use std::cmp::Reverse;
+
 use spoor_model::Nanos;
 
 /// A span or an event within one.
@@ -22,7 +24,11 @@ pub(super) struct Position {
 /// By node. Nodes that are their own ancestors are cut apart at the first of them.
 pub(super) fn positions(nodes: &[Node]) -> Vec<Position> {
     let mut by_parent: Vec<_> = (0..nodes.len()).collect();
-    by_parent.sort_by_key(|&index| (nodes[index].parent, nodes[index].start));
+    by_parent.sort_by_key(|&index| {
+        let Node { parent, start, end } = nodes[index];
+        // Of roots that start together, the longer one may well surround the other.
+        (parent, start, Reverse(end.filter(|_| parent.is_none())))
+    });
     let children = |parent| {
         let before = |bound| by_parent.partition_point(|&index| nodes[index].parent < Some(bound));
         &by_parent[before(parent)..before(parent + 1)]

@@ -1,12 +1,18 @@
 //! Zipkin's spans, in version 2 of its JSON. Times are in microseconds.
 
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
 use super::gather::Spans;
 use super::span::{Attributes, Span, counted, kind};
 use crate::builder::LogBuilder;
 use crate::error::Result;
-use crate::json::Kind;
+use crate::json::{Kind, Object};
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
+
+const SERVICE: &str = "service.name";
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
     let has = |name: &str| head.object.0.iter().any(|(key, _)| key == name);
@@ -14,31 +20,63 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
     Fit::sure_if(has("traceId") && has("id") && (is_timed || has("localEndpoint")))
 }
 
+/// A span without a timestamp is a late addition to the one with its id and service.
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
-    Spans::each_object(input, log, false, |span, line, log| {
-        let (tags, mut attributes) = (span.object("tags")?, Attributes::default());
-        attributes.extend(&tags)?;
-        attributes.push("service.name", &span.object("localEndpoint")?.text("serviceName"));
-        attributes.push("peer.service", &span.object("remoteEndpoint")?.text("serviceName"));
-        let events = span.list("annotations", |note, line| {
-            let time = counted(&note, "timestamp", 1_000);
-            Ok(Span::event(line, note.text("value"), time, Attributes::default()))
-        })?;
-        let start = counted(&span, "timestamp", 1_000);
-        let span = Span {
-            line,
-            trace: span.text("traceId"),
-            id: span.text("id"),
-            parent: span.text("parentId"),
-            name: span.text("name"),
-            start,
-            end: start.zip(counted(&span, "duration", 1_000)).map(|(start, length)| start + length),
-            kind: kind(span.text("kind")),
-            status: if tags.get("error").is_some() { "error" } else { "unset" },
-            attributes,
-            events,
-            is_shared: span.text("shared") == "true",
-        };
-        spans.add(span, log)
+    let mut all = Vec::new();
+    Spans::each_object(input, log, false, |object, line, log| {
+        all.push(span(&object, line)?);
+        log.hold(600)
+    })?;
+    let key = |span: &Span<'static>| {
+        let service = span.attributes.get(SERVICE).map(String::from);
+        (span.trace.clone(), span.id.clone(), service)
+    };
+    let (mut whole, additions): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|span| span.start.is_some());
+    let index: HashMap<_, _> = whole.iter().map(key).zip(0..).collect();
+    for addition in additions {
+        match index.get(&key(&addition)) {
+            Some(&at) => merge(&mut whole[at], addition),
+            None => whole.push(addition),
+        }
+    }
+    whole.into_iter().try_for_each(|span| spans.add(span, log))
+}
+
+fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
+    let text = |object: &Object<'_>, name| Cow::from(object.text(name).into_owned());
+    let (tags, mut attributes) = (span.object("tags")?, Attributes::default());
+    attributes.extend(&tags)?;
+    attributes.push(SERVICE, &span.object("localEndpoint")?.text("serviceName"));
+    attributes.push("peer.service", &span.object("remoteEndpoint")?.text("serviceName"));
+    let events = span.list("annotations", |note, line| {
+        let time = counted(&note, "timestamp", 1_000);
+        Ok(Span::event(line, text(&note, "value"), time, Attributes::default()))
+    })?;
+    let start = counted(span, "timestamp", 1_000);
+    Ok(Span {
+        line,
+        trace: text(span, "traceId"),
+        id: text(span, "id"),
+        parent: text(span, "parentId"),
+        name: text(span, "name"),
+        start,
+        end: start.zip(counted(span, "duration", 1_000)).map(|(start, length)| start + length),
+        kind: kind(text(span, "kind")),
+        status: if tags.get("error").is_some() { "error" } else { "unset" },
+        attributes,
+        events,
+        is_shared: span.text("shared") == "true",
     })
+}
+
+fn merge<'a>(span: &mut Span<'a>, addition: Span<'a>) {
+    if span.name.is_empty() {
+        span.name = addition.name;
+    }
+    if addition.status == "error" {
+        span.status = addition.status;
+    }
+    span.attributes.0.extend(addition.attributes.0);
+    span.events.extend(addition.events);
 }

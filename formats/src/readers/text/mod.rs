@@ -6,7 +6,7 @@ mod templates;
 use std::sync::Arc;
 
 use crate::error::{Error, Result, shown};
-use crate::open::{Chunk, Input, last_line_end};
+use crate::open::{Chunk, Input, last_line_end, uncoloured};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::schema::{MESSAGE, Shape, is_time};
@@ -15,9 +15,8 @@ use crate::time::TimeFinder;
 
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
     let options = Arc::clone(&pipeline.log.options);
-    let finder = TimeFinder::choose(
-        String::from_utf8_lossy(input.rest()).lines().filter(|it| !it.trim().is_empty()),
-    );
+    let start = String::from_utf8_lossy(&uncoloured(input.rest())).into_owned();
+    let finder = TimeFinder::choose(start.lines().filter(|line| !line.trim().is_empty()));
     if options.pattern.is_empty() && options.events.is_none() {
         let error = Error::new("this is raw text, whose events have to be named").hint(
             "give the `events` option, which `spoor stats` suggests for this file; for a table without a header, set the `header` option to `false`; for an event a line, set the `format` option to `texada`",
@@ -36,14 +35,17 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
         time: finder.map(TimeFinder::column),
         ..Shape::sheet()
     };
-    let mut separators = 0;
-    while let Some(chunk) = input.chunk(last_line_end)? {
+    // Even an empty file gives a table, which has the groups as its columns.
+    let (mut next, mut separators) = (Some(input.chunk(last_line_end)?.unwrap_or_default()), 0);
+    while let Some(chunk) = next {
+        let chunk = if options.pattern.is_empty() { chunk.uncoloured() } else { chunk };
         let (options, first_trace) = (Arc::clone(&options), separators);
         if let Some(separator) = &options.trace_separator {
             separators +=
                 chunk.lines()?.filter(|(_, text)| separator.is_match(text)).count() as u32;
         }
         pipeline.submit(move |_| table(&chunk, first_trace, finder, &options))?;
+        next = input.chunk(last_line_end)?;
     }
     Ok(())
 }
@@ -69,9 +71,8 @@ fn table(
         }
         let groups = patterns.iter_mut().find_map(|groups| groups.find(text));
         if groups.is_none() && options.events.is_none() {
-            table
-                .bad_rows
-                .push(Error::new(format!("no pattern matches the line {}", shown(text))).at(line));
+            let error = Error::new(format!("no pattern matches the line {}", shown(text)));
+            table.bad_rows.push(error.at(line));
             continue;
         }
         table.start_row_in(trace, RowKind::Event, line);

@@ -9,7 +9,7 @@ use spoor_model::spelling;
 
 use crate::cells::is_among;
 use crate::error::Result;
-use crate::open::{Input, last_line_end};
+use crate::open::{Chunk, Input, last_line_end};
 use crate::schema::has_role;
 use crate::survey::{LineTemplate, Survey};
 use crate::time::TimeFinder;
@@ -33,7 +33,7 @@ const LEVELS: &str =
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Word<'a> {
     Fixed(&'a str),
-    /// With the `key=` that it starts with, if any.
+    /// With the `key=` or `key:` that it starts with, if any.
     Variable(&'a str),
 }
 
@@ -44,7 +44,7 @@ struct Cluster<'a> {
 
 pub(super) fn survey(input: &mut Input<'_>, finder: Option<&TimeFinder>) -> Result<Survey> {
     let (mut lines, mut bytes, mut is_whole) = (Vec::new(), 0, true);
-    while let Some(chunk) = input.chunk(last_line_end)? {
+    while let Some(chunk) = input.chunk(last_line_end)?.map(Chunk::uncoloured) {
         is_whole = lines.len() < LINES && bytes < BYTES;
         if !is_whole {
             break;
@@ -203,7 +203,8 @@ impl<'a> Word<'a> {
     fn new(token: &'a str) -> Self {
         let is_variable =
             |text: &str| text.contains(|c: char| c.is_ascii_digit() || c == '/' || c.is_control());
-        match token.find('=').map(|at| &token[..=at]) {
+        let colon = || token.find(':').filter(|_| is_variable(token));
+        match token.find('=').or_else(colon).map(|at| &token[..=at]) {
             Some(key) if !is_variable(key) && key.len() < token.len() && key.len() <= 60 => {
                 Self::Variable(key)
             }
