@@ -25,6 +25,7 @@
 mod assemble;
 mod builder;
 mod calendar;
+mod captures;
 mod cells;
 mod decimal;
 mod decode;

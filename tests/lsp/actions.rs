@@ -101,7 +101,7 @@ fn the_events_of_a_raw_log_are_named() {
     let spec = "traces log = load(\"app.log\")\nassert log satisfies G(opened_file -> F[..5s] closed_file)\n";
     let mut editor = Editor::with_files(&[("app.log", log)], spec);
     editor.act("load", "Name the log's 2 events");
-    assert!(editor.text().contains(r"opened_file: 'opened\s+file\s+(?<file>\S+)', # 1 line"));
+    assert!(editor.text().contains(r"opened_file: 'opened\s+file\s+(?<file>\S+)',  # 1 line"));
     assert_eq!(editor.hint("assert"), "✗ 0/1");
 }
 

@@ -7,7 +7,7 @@ use spoor_model::{
     Arena, Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Relation, Unary, limits,
 };
 
-use crate::Error;
+use crate::error::Error;
 use crate::error::shown;
 
 static TEST: LazyLock<Regex> = LazyLock::new(|| {

@@ -5,7 +5,7 @@ use spoor_model::{Binary, Bound, Formula};
 
 use super::templates::{Activation, Template};
 use super::{condition, window};
-use crate::Error;
+use crate::error::Error;
 use crate::error::shown;
 
 pub(super) struct Constraint<'a> {

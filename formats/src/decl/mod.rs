@@ -17,7 +17,7 @@ use std::fmt::Write;
 use hashbrown::HashSet;
 use spoor_model::{limits, spelling};
 
-use crate::Error;
+use crate::error::Error;
 use constraint::Constraint;
 use templates::Template;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use spoor_model::limits;
 
-use crate::Error;
+use crate::error::Error;
 use crate::error::{nearest, shown};
 
 #[derive(Clone, Copy)]

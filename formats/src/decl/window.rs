@@ -3,7 +3,7 @@
 use spoor_model::spelling::UNITS;
 use spoor_model::{Bound, Measure};
 
-use crate::Error;
+use crate::error::Error;
 use crate::error::shown;
 
 pub(super) fn parse(text: &str) -> Result<Bound, Error> {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use spoor_model::{Binary, Bound, Measure, Node, Unary};
 
-use super::Dialect;
-use crate::Error;
+use super::tool::Dialect;
+use crate::error::Error;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {

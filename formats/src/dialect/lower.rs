@@ -2,8 +2,8 @@
 
 use spoor_model::{Arena, Binary, Formula, Measure, Node, NodeId, Unary};
 
-use super::Dialect;
-use crate::Error;
+use super::tool::Dialect;
+use crate::error::Error;
 
 pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<Formula, Error> {
     let mut arena = Arena::new();

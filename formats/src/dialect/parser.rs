@@ -2,9 +2,9 @@
 
 use spoor_model::{Arena, Binary, Bound, Formula, Node, NodeId, Unary, limits};
 
-use super::Dialect;
 use super::lexer::{Infix, Prefix, Token, token};
-use crate::Error;
+use super::tool::Dialect;
+use crate::error::Error;
 
 /// What waits for the operand that is being read.
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use spoor_model::{Binary, Bound, Formula, Node, NodeId, Unary, limits, spelling};
 
-use super::Dialect;
 use super::lexer::{Token, token};
-use crate::Error;
+use super::tool::Dialect;
+use crate::error::Error;
 
 enum Piece<'a> {
     Text(Cow<'a, str>),

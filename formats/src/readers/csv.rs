@@ -152,8 +152,10 @@ impl Layout {
             lines.push(row.line);
             rows.push(cells(row));
         });
-        let directive =
-            rows.iter().enumerate().find_map(|(index, row)| Some((index, fields(row)?)));
+        let comments = rows
+            .iter()
+            .take_while(|row| row.first().is_none_or(|it| it.is_empty() || it.starts_with('#')));
+        let directive = comments.enumerate().find_map(|(index, row)| Some((index, fields(row)?)));
         let found = Header::find(&rows, options).filter(|_| options.has_header != Some(false));
         let has_directives = directive.is_some();
         let index = found.map_or(0, |found| found.index);

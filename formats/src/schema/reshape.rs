@@ -5,9 +5,10 @@ use super::columns::Columns;
 use super::names;
 use super::roles;
 use super::shape::Shape;
+use crate::captures::Groups;
 use crate::error::Result;
 use crate::options::Options;
-use crate::table::{Groups, RowKind, Table, TextColumn};
+use crate::table::{RowKind, Table, TextColumn};
 
 /// Applies the `events` option to these columns.
 pub(super) struct Matcher(Vec<String>);

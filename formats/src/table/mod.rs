@@ -1,13 +1,11 @@
 //! Some rows of a log, column by column. Every reader of events gives these.
 
 mod arrays;
-mod groups;
 
 use std::sync::Arc;
 
 pub(crate) use arrays::{Instants, Meaning};
 use arrow_array::ArrayRef;
-pub(crate) use groups::Groups;
 use spoor_model::{Names, Value, Values, ValuesBuilder, limits};
 
 use crate::cells::{composed, trimmed};

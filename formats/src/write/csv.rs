@@ -7,7 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use spoor_model::TraceSet;
 use spoor_model::spelling::TRACE_PREFIX;
 
-use super::{Losses, activities, free_name, label, name, timestamp, with_instants};
+use super::fields::{activities, free_name, label, name, timestamp, with_instants};
+use super::losses::Losses;
 use crate::cells::is_formula;
 
 const CASE: &str = "case:concept:name";

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use hashbrown::HashSet;
 use spoor_model::TraceSet;
 
-use super::Losses;
+use super::losses::Losses;
 
 /// Scarlet takes a proposition with one of these names for the operator or the constant.
 const OPERATORS: [&str; 11] = ["true", "false", "L", "F", "G", "X", "U", "!", "&", "|", "->"];

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 use spoor_model::TraceSet;
 
-use super::{Losses, activities, free_name, label, name, timestamp, with_instants};
+use super::fields::{activities, free_name, label, name, timestamp, with_instants};
+use super::losses::Losses;
 
 const NAME: &str = "concept:name";
 const TIME: &str = "time:timestamp";

@@ -133,9 +133,7 @@ impl Clock<'_> {
                 }
             }
         };
-        self.bound
-            .high
-            .is_some_and(|high| self.distance(from, to) + i128::from(least_gap) > i128::from(high))
+        self.bound.high.is_some_and(|high| self.distance(from, to) + least_gap > i128::from(high))
     }
 }
 

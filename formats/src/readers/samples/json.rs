@@ -84,7 +84,7 @@ impl Dialect {
 fn proposition(name: &str, log: &mut LogBuilder) -> Result<PropositionId> {
     let id = log.traces.proposition(name);
     if id as usize >= limits::COLUMNS {
-        return Err(super::too_many_names());
+        return Err(super::guards::too_many_names());
     }
     Ok(id)
 }
@@ -154,7 +154,7 @@ fn bits(values: Value<'_>) -> Result<Vec<u8>> {
 fn by_text(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     let (line, Text(text)) = (trace.line(), trace.parse()?);
     if text.contains('|') {
-        super::cut_loop(line, log)?;
+        super::guards::cut_loop(line, log)?;
     }
     for step in text.split([';', '|']).map(str::trim).filter(|step| !step.is_empty()) {
         let names = step.split(',').map(str::trim).filter(|name| !matches!(*name, "null" | ""));

@@ -5,7 +5,7 @@
 use spoor_model::spelling::counted;
 use spoor_model::{Names, limits};
 
-use super::too_many_names;
+use super::guards::too_many_names;
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result, shown};
 use crate::open::Input;
@@ -167,7 +167,7 @@ fn sections(
                         .is_some_and(|start| start.trim().parse::<usize>().is_ok())
                 });
                 if lasso.is_some() {
-                    super::cut_loop(line, log)?;
+                    super::guards::cut_loop(line, log)?;
                 }
                 trace(line, lasso.map_or(text, |(steps, _)| steps.trim_end()), section == 0, log)?;
             }

@@ -5,12 +5,13 @@ mod templates;
 
 use std::sync::Arc;
 
+use crate::captures::Groups;
 use crate::error::{Error, Result, shown};
 use crate::open::{Chunk, Input, last_line_end, uncoloured};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::schema::{MESSAGE, Shape, is_time};
-use crate::table::{Groups, RowKind, Table};
+use crate::table::{RowKind, Table};
 use crate::time::TimeFinder;
 
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use regex::{CaptureLocations, Regex};
 
-use super::Table;
 use crate::error::Result;
+use crate::table::Table;
 
 pub(crate) struct Groups<'a> {
     regex: &'a Regex,
