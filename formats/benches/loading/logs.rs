@@ -38,7 +38,7 @@ fn events(count: usize, open_cases: usize) -> impl Iterator<Item = Event> {
 }
 
 /// The ending of `path` picks the format.
-pub fn write_events(path: &Path, count: usize, open_cases: usize) {
+pub(crate) fn write_events(path: &Path, count: usize, open_cases: usize) {
     let (file, events) = (File::create(path).unwrap(), events(count, open_cases));
     match path.extension().unwrap().to_str().unwrap() {
         "parquet" => write_parquet(file, events),
@@ -96,7 +96,7 @@ fn batch(events: &[Event]) -> RecordBatch {
 }
 
 /// A CSV file with this many `columns` of attributes, which are numbers and words in turn.
-pub fn write_wide(path: &Path, rows: usize, columns: usize) -> std::io::Result<()> {
+pub(crate) fn write_wide(path: &Path, rows: usize, columns: usize) -> std::io::Result<()> {
     let (mut out, mut rng) = (BufWriter::new(File::create(path)?), Rng::new(2));
     write!(out, "case,activity,timestamp")?;
     (0..columns).try_for_each(|column| write!(out, ",field{column}"))?;

@@ -48,8 +48,11 @@ fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
     Ok(table)
 }
 
-/// A line's keys, each with its value unless it stands alone. The first must have one.
-fn pairs(line: &str) -> Option<Vec<(&str, Option<Cow<'_, str>>)>> {
+/// A key, with its value unless it stands alone.
+type Pair<'a> = (&'a str, Option<Cow<'a, str>>);
+
+/// A line's pairs. The first must have a value.
+fn pairs(line: &str) -> Option<Vec<Pair<'_>>> {
     let (mut pairs, mut rest) = (Vec::new(), line.trim_ascii());
     while !rest.is_empty() {
         let (key, after) = rest.split_at(rest.find([' ', '\t', '=', '"']).unwrap_or(rest.len()));

@@ -41,10 +41,12 @@ const TAKEN: [&str; 13] = [
     "self_time",
 ];
 
+/// A table, and the step that each of its rows stands for.
+type Rows = (Table, Vec<Step>);
+
 #[derive(Default)]
 pub(crate) struct Spans {
-    /// Each with the row's node and which of its ends the row is, and its time.
-    files: Vec<(PathBuf, Vec<(Table, Vec<Step>)>)>,
+    files: Vec<(PathBuf, Vec<Rows>)>,
     nodes: Vec<Node>,
     /// By node.
     links: Vec<Link>,
@@ -247,7 +249,7 @@ impl Spans {
         }
         let (Self { files, nodes, links, texts, .. }, mut finished) = (self, Vec::new());
         let positions = positions(&nodes);
-        let complete = |(mut table, steps): (Table, Vec<Step>)| {
+        let complete = |(mut table, steps): Rows| {
             let [mut parents, mut depths, mut self_times] = <[TextColumn; 3]>::default();
             for (row, &Step { node, .. }) in (0..).zip(&steps) {
                 let parent = nodes[node].parent.map_or("", |parent| texts.get(links[parent].name));
