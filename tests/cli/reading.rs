@@ -50,6 +50,12 @@ fn a_raw_log_may_be_coloured_or_empty() {
 }
 
 #[test]
+fn a_message_of_one_key_and_numbers_gets_a_template() {
+    let log = "2024-03-01 09:00:00 speed:3 14 0\n2024-03-01 09:00:05 speed:4 15 0\n";
+    Sandbox::with(&[("car.log", log)]).run("spoor stats car.log").says(r"'speed:(?<speed>\S+)'");
+}
+
+#[test]
 fn full_width_digits_are_a_number() {
     let sandbox = Sandbox::with(&[("log.csv", "case,activity,yen\n1,a,１２５０．５\n1,b,－７\n")]);
     sandbox.run("spoor eval log.csv --formula 'yen == 1250.5 & X(yen == -7)'").ends_with(0);

@@ -1,6 +1,8 @@
 //! Groups rows by case, and puts each case in order of time. The columns are rearranged in their own
 //! memory, so that a log is never held twice.
 
+use std::collections::VecDeque;
+
 use rayon::prelude::*;
 use spoor_model::{Steps, Time};
 
@@ -8,6 +10,9 @@ use crate::table::NONE;
 
 /// Rows that a thread takes at a time.
 const SHARE: usize = 1 << 14;
+
+/// Steps that are gathered at a time.
+const BLOCK: usize = 8 * SHARE;
 
 /// A log's rows, in the file's order. One without a symbol is no step.
 pub(super) struct Rows {
@@ -131,15 +136,36 @@ impl Segment<'_> {
 
     /// Turns a column by row into one by step.
     fn gather<T: Copy + Send + Sync>(&self, column: &mut [T], order: &[u32]) {
-        let (by_row, order) = (column.to_vec(), &order[self.first_row as usize..]);
-        column.par_chunks_mut(4 * SHARE).zip(order.par_chunks(4 * SHARE)).for_each(
-            |(steps, rows)| {
-                steps
-                    .iter_mut()
-                    .zip(rows)
-                    .for_each(|(step, row)| *step = by_row[(row - self.first_row) as usize]);
-            },
-        );
+        let order = &order[self.first_row as usize..];
+        if column.len() > BLOCK {
+            return self.gather_by_block(column, order);
+        }
+        let by_row = column.to_vec();
+        for (step, row) in column.iter_mut().zip(order) {
+            *step = by_row[(row - self.first_row) as usize];
+        }
+    }
+
+    /// A block of steps waits aside until no later step needs the rows that it replaces. So the
+    /// memory grows only with the cases that are open at once.
+    fn gather_by_block<T: Copy + Send + Sync>(&self, column: &mut [T], order: &[u32]) {
+        let blocks = order[..column.len().min(order.len())].chunks(BLOCK);
+        // By block, the first row that a later block needs.
+        let least = |least: &mut u32, rows: &[u32]| {
+            Some(std::mem::replace(least, rows.iter().fold(*least, |least, &row| least.min(row))))
+        };
+        let needed: Vec<_> = blocks.clone().rev().scan(u32::MAX, least).collect();
+        let (mut waiting, mut written) = (VecDeque::<Vec<T>>::new(), 0);
+        for (rows, needed) in blocks.zip(needed.into_iter().rev()) {
+            let value = |row: &u32| column[(row - self.first_row) as usize];
+            waiting.push_back(rows.par_iter().with_min_len(2 * SHARE).map(value).collect());
+            let free = (needed - self.first_row) as usize;
+            while waiting.front().is_some_and(|block| written + block.len() <= free) {
+                let block = waiting.pop_front().unwrap_or_default();
+                column[written..][..block.len()].copy_from_slice(&block);
+                written += block.len();
+            }
+        }
     }
 
     /// Turns the steps' times into the time since the step before.

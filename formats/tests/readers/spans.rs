@@ -73,6 +73,15 @@ fn a_parent_surrounds_a_child_of_the_same_times() {
 }
 
 #[test]
+fn spans_that_start_together_keep_their_order_if_they_name_a_parent() {
+    for (parent, expected) in [("absent", ["short 0", "long 0"]), ("", ["long 0", "short 0"])] {
+        let span = |id: &str, duration: u32| json!({"traceId": "a", "id": id, "parentId": parent, "name": id, "timestamp": 1, "duration": duration});
+        let text = json!([span("short", 1), span("long", 9)]).to_string();
+        assert_eq!(steps(&load("log", text, &[]).unwrap(), &["depth"]), expected);
+    }
+}
+
+#[test]
 fn a_late_part_of_a_zipkin_span_is_merged_into_it() {
     let service = json!({"serviceName": "shop"});
     let spans = json!([

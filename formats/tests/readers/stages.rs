@@ -1,5 +1,6 @@
 //! Long logs, which are decoded a chunk at a time on several threads, and a column at a time.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -7,8 +8,8 @@ use std::path::Path;
 use rayon::ThreadPoolBuilder;
 use serde_json::json;
 use spoor_formats::{Log, Options, Topic, read};
-use spoor_model::Budget;
 use spoor_model::rng::Rng;
+use spoor_model::{Budget, Nanos};
 
 use crate::{describe, lines, load, options};
 
@@ -58,6 +59,28 @@ fn the_result_is_the_same_on_any_number_of_threads() {
             });
             assert!(one == many && one.contains("cannot read the time"), "{name}");
         }
+    }
+}
+
+#[test]
+fn cases_that_always_overlap_get_their_own_rows() {
+    let (mut rng, mut text) = (Rng::new(6), "case,activity,time\n".to_owned());
+    let mut expected = HashMap::<_, Vec<_>>::new();
+    for row in 0..400_000 {
+        // Most cases are short, and one lasts throughout.
+        let case = if row % 9_000 == 0 { 0 } else { row / 20 + rng.below(3_000) }.to_string();
+        let activity = rng.pick(&["a", "b", "c"]);
+        text += &format!("{case},{activity},{row}\n");
+        expected.entry(case).or_default().push((activity, row as Nanos));
+    }
+    let log = load("log.csv", text, &["time_format=ns"]).unwrap();
+    assert_eq!(log.traces.len(), expected.len());
+    for trace in log.traces.iter() {
+        let steps = trace.steps().scan(trace.origin().unwrap(), |now, step| {
+            *now += step.gap().unwrap_or(0);
+            Some((step.propositions().next().unwrap(), *now))
+        });
+        assert_eq!(steps.collect::<Vec<_>>(), expected[trace.name().unwrap()]);
     }
 }
 

@@ -195,6 +195,7 @@ impl Spans {
         let start = span.start.or(span.end).unwrap_or(0);
         self.nodes.push(Node {
             parent: None,
+            is_root: role == Role::Span && parent.is_none(),
             start,
             end: span.end.filter(|_| span.start.is_some()),
         });

@@ -7,6 +7,8 @@ use spoor_model::Nanos;
 /// A span or an event within one.
 pub(super) struct Node {
     pub(super) parent: Option<usize>,
+    /// Whether it names no parent. One whose parent the files lack is no root.
+    pub(super) is_root: bool,
     pub(super) start: Nanos,
     pub(super) end: Option<Nanos>,
 }
@@ -25,9 +27,9 @@ pub(super) struct Position {
 pub(super) fn positions(nodes: &[Node]) -> Vec<Position> {
     let mut by_parent: Vec<_> = (0..nodes.len()).collect();
     by_parent.sort_by_key(|&index| {
-        let Node { parent, start, end } = nodes[index];
+        let Node { parent, is_root, start, end } = nodes[index];
         // Of roots that start together, the longer one may well surround the other.
-        (parent, start, Reverse(end.filter(|_| parent.is_none())))
+        (parent, start, Reverse(end.filter(|_| is_root)))
     });
     let children = |parent| {
         let before = |bound| by_parent.partition_point(|&index| nodes[index].parent < Some(bound));

@@ -66,7 +66,7 @@ pub(super) fn survey(input: &mut Input<'_>, finder: Option<&TimeFinder>) -> Resu
         None => lines.iter().map(String::as_str).collect(),
     };
     let mut clusters = merge_varied(cluster(&messages));
-    clusters.retain(|cluster| cluster.fixed().any(|word| word.contains(char::is_alphabetic)));
+    clusters.retain(|cluster| cluster.words.iter().any(|word| word.has_letters()));
     clusters.sort_by_key(|cluster| Reverse(cluster.lines));
     clusters.truncate(TEMPLATES);
     let names = names(&clusters);
@@ -115,8 +115,9 @@ fn cluster<'a>(messages: &[&'a str]) -> Vec<Cluster<'a>> {
                 || token.starts_with('[')
                 || token.contains(char::is_numeric)
         };
-        let headings =
-            || tokens.iter().take(tokens.len().saturating_sub(1)).take_while(is_heading).count();
+        // The message keeps at least the last word that can name it, as in `speed:3 14`.
+        let last = || tokens.iter().rposition(|token| Word::new(token).has_letters()).unwrap_or(0);
+        let headings = || tokens.iter().take(last()).take_while(is_heading).count();
         let start = source_end(&tokens).filter(|_| has_sources).unwrap_or_else(headings);
         let words: Vec<_> =
             tokens[start..].iter().take(WORDS).map(|token| Word::new(token)).collect();
@@ -212,12 +213,21 @@ impl<'a> Word<'a> {
             _ => Self::Fixed(token),
         }
     }
+
+    /// Its fixed part.
+    fn text(self) -> &'a str {
+        let (Self::Fixed(text) | Self::Variable(text)) = self;
+        text
+    }
+
+    fn has_letters(self) -> bool {
+        self.text().contains(char::is_alphabetic)
+    }
 }
 
 impl<'a> Cluster<'a> {
     fn fixed(&self) -> impl Iterator<Item = &'a str> {
-        let texts = self.words.iter().map(|&(Word::Fixed(text) | Word::Variable(text))| text);
-        texts.filter(|text| !text.is_empty())
+        self.words.iter().map(|word| word.text()).filter(|text| !text.is_empty())
     }
 
     fn agreement(&self, words: &[Word<'a>]) -> usize {
@@ -238,7 +248,7 @@ impl<'a> Cluster<'a> {
     fn pattern(&self) -> String {
         let (mut parts, mut taken, mut before) = (Vec::new(), HashSet::new(), "");
         for &word in &self.words {
-            let (Word::Fixed(text) | Word::Variable(text)) = word;
+            let text = word.text();
             let mut part = escaped(text);
             if let Word::Variable(key) = word {
                 let name = letters(if key.is_empty() { before } else { key }).next_back();
