@@ -124,6 +124,7 @@ fn ours(file: &File) -> Pieces {
                 ExprKind::Where(..) | ExprKind::Without(..) => "filter",
                 ExprKind::Call(..) => "call",
                 ExprKind::List(_) => "list",
+                ExprKind::Labelled(..) => "named_item",
                 _ => continue,
             };
             add(expr.span, kind);
