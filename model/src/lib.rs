@@ -55,6 +55,8 @@ pub mod reasoning;
 
 // Shared with Spoor's other crates, and of little use to others.
 #[doc(hidden)]
+pub mod bytes;
+#[doc(hidden)]
 pub mod number;
 #[doc(hidden)]
 pub mod rng;

@@ -156,9 +156,8 @@ impl Assembler {
             Some(_) => {}
         }
         let has_blanks = times.par_chunks(1 << 16).any(|times| times.contains(&Time::NONE));
-        let mut steps =
-            times.iter().zip(&self.symbols).take(if has_blanks { usize::MAX } else { 0 });
-        if let Some(row) = steps.position(|(&time, &symbol)| time == Time::NONE && symbol != NONE) {
+        let is_untimed_step = |(&time, &symbol)| time == Time::NONE && symbol != NONE;
+        if has_blanks && let Some(row) = times.iter().zip(&self.symbols).position(is_untimed_step) {
             let warning =
                 Error::new("some events have no time; each stays after the event before it")
                     .hint("a time bound cannot be checked on their traces");

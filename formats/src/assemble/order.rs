@@ -40,8 +40,8 @@ pub(super) struct Sorted {
     pub(super) is_newest_first: bool,
 }
 
-/// Some cases whose rows lie together, with no other case's among them. It is rearranged on its own
-/// and within the processor's cache. A log in which some case is always open is one such.
+/// Some cases whose rows lie together, with no other case's among them. It is rearranged on its own,
+/// and often fits the processor's cache. If some case is always open, the whole log is one segment.
 struct Segment<'a> {
     cases: &'a [Extent],
     first_case: u32,

@@ -7,8 +7,7 @@ use spoor_model::{
     Arena, Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Relation, Unary, limits,
 };
 
-use crate::error::Error;
-use crate::error::shown;
+use crate::error::{Error, shown};
 
 static TEST: LazyLock<Regex> = LazyLock::new(|| {
     let relation = r"\s*(<=|>=|==|!=|<|>|=)\s*|\s+((?i:is\s+not\s|is\s|not\s+in|in))\s*";

@@ -5,8 +5,7 @@ use spoor_model::{Binary, Bound, Formula};
 
 use super::templates::{Activation, Template};
 use super::{condition, window};
-use crate::error::Error;
-use crate::error::shown;
+use crate::error::{Error, shown};
 
 pub(super) struct Constraint<'a> {
     template: Template,

@@ -4,8 +4,7 @@ use std::fmt;
 
 use spoor_model::limits;
 
-use crate::error::Error;
-use crate::error::{nearest, shown};
+use crate::error::{Error, nearest, shown};
 
 #[derive(Clone, Copy)]
 pub(super) struct Template {

@@ -3,8 +3,7 @@
 use spoor_model::spelling::UNITS;
 use spoor_model::{Bound, Measure};
 
-use crate::error::Error;
-use crate::error::shown;
+use crate::error::{Error, shown};
 
 pub(super) fn parse(text: &str) -> Result<Bound, Error> {
     window(text).ok_or_else(|| {

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::DefaultHashBuilder;
 
 use super::rows::Texts;
+use crate::bytes::are_equal;
 
 /// Finding a name is most of the work of reading a log, so this has a hash table of its own. It
 /// compares a short name without a call, and grows without reading any.
@@ -110,21 +111,6 @@ impl Names {
         }
         self.slots[at] = slot;
     }
-}
-
-#[inline(always)]
-fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len()
-        && match a.len() {
-            8..=16 => {
-                a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk()
-            }
-            4..8 => {
-                a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk()
-            }
-            1 => a[0] == b[0],
-            _ => a == b,
-        }
 }
 
 #[cfg(test)]

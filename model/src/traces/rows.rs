@@ -1,5 +1,7 @@
 //! Compact lists of lists, and of strings.
 
+use std::ops::Range;
+
 /// Short lists stored end to end. Empty lists at the end take no room.
 #[derive(Clone, Debug)]
 pub(crate) struct Rows<T> {
@@ -70,14 +72,18 @@ impl Texts {
 
     #[inline]
     pub(crate) fn get(&self, id: u32) -> &str {
-        let start = if id == 0 { 0 } else { self.ends[id as usize - 1] };
-        &self.text[start..self.ends[id as usize]]
+        &self.text[self.range(id)]
     }
 
     #[inline]
     pub(super) fn bytes_of(&self, id: u32) -> &[u8] {
+        &self.text.as_bytes()[self.range(id)]
+    }
+
+    #[inline]
+    fn range(&self, id: u32) -> Range<usize> {
         let start = if id == 0 { 0 } else { self.ends[id as usize - 1] };
-        &self.text.as_bytes()[start..self.ends[id as usize]]
+        start..self.ends[id as usize]
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -2,6 +2,7 @@
 //! line, others are read by comparing the text between their values with that line's.
 
 use serde_json::value::RawValue;
+use spoor_model::bytes::are_equal;
 use wide::u8x16;
 
 /// What stands between the values of a line.
@@ -29,7 +30,7 @@ impl<'a> Layout<'a> {
         let (bytes, mut at) = (line.as_bytes(), 0);
         cells.clear();
         for &(before, column) in &self.fields {
-            at += starts_with(&bytes[at..], before).then_some(before.len())?;
+            at += are_equal(bytes[at..].get(..before.len())?, before).then_some(before.len())?;
             let (length, text) = match *bytes.get(at)? {
                 b'"' => match plain_length(&bytes[at + 1..]) {
                     length if bytes.get(at + 1 + length) == Some(&b'"') => {
@@ -52,21 +53,7 @@ impl<'a> Layout<'a> {
             }
             at += length;
         }
-        (bytes.len() - at == self.end.len() && starts_with(&bytes[at..], self.end)).then_some(())
-    }
-}
-
-/// As `starts_with` does, without a call for the few bytes of a key.
-#[inline(always)]
-fn starts_with(text: &[u8], start: &[u8]) -> bool {
-    let Some(text) = text.get(..start.len()) else { return false };
-    match start.len() {
-        8..=16 => {
-            text.first_chunk::<8>() == start.first_chunk()
-                && text.last_chunk::<8>() == start.last_chunk()
-        }
-        1 => text[0] == start[0],
-        _ => text == start,
+        are_equal(&bytes[at..], self.end).then_some(())
     }
 }
 

@@ -62,10 +62,11 @@ fn time(object: &Object<'_>, name: &str) -> Option<Nanos> {
 
 /// Python writes an object, and Go a list of keys with typed values.
 fn attributes(owner: &Object<'_>, name: &str) -> Result<Attributes> {
-    let mut all = Attributes::default();
     if owner.has(name, Kind::Array) {
         return keyed(owner, name, |pair| Ok(pair.object("value")?.text("value")));
-    } else if owner.has(name, Kind::Object) {
+    }
+    let mut all = Attributes::default();
+    if owner.has(name, Kind::Object) {
         all.extend(&owner.object(name)?)?;
     }
     Ok(all)

@@ -33,11 +33,13 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
     };
     let (mut whole, additions): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|span| span.start.is_some());
-    let index: HashMap<_, _> = whole.iter().map(key).zip(0..).collect();
-    for addition in additions {
-        match index.get(&key(&addition)) {
-            Some(&at) => merge(&mut whole[at], addition),
-            None => whole.push(addition),
+    if !additions.is_empty() {
+        let index: HashMap<_, _> = whole.iter().map(key).zip(0..).collect();
+        for addition in additions {
+            match index.get(&key(&addition)) {
+                Some(&at) => merge(&mut whole[at], addition),
+                None => whole.push(addition),
+            }
         }
     }
     whole.into_iter().try_for_each(|span| spans.add(span, log))
