@@ -5,8 +5,13 @@ const KEYWORDS = ["traces", "automaton", "formula", "rules", "assert", "show", "
 const VERBS = ["satisfies", "violates", "implies", "equivalent"];
 const WORDS = ["where", "without", "when", "after", "ends", "true", "false"];
 const LETTERS = ["X", "N", "WX", "F", "G", "U", "R", "W"];
+// Operators that are not reserved, and so are names too.
+const UNRESERVED = ["Y", "O", "H", "S", "as", "by"];
 
-const LEVEL = { iff: 1, implies: 2, or: 3, and: 4, until: 5, unary: 6 };
+const LEVEL = { iff: 1, implies: 2, or: 3, and: 4, as: 5, until: 6, unary: 7, sum: 8, product: 9 };
+// Of two readings that both parse, the one with the higher total wins. So `[] S (a)` starts with
+// `G`, `[] - 1` and `H - 1` subtract, and in `O S (a)` and `O S -1` the `O` is a name.
+const WEIGHT = { emptyList: -1, sign: -2, past: -3 };
 
 const parted = (item, mark) => seq(item, repeat(seq(mark, item)));
 const listed = (open, item, close) =>
@@ -20,7 +25,12 @@ export default grammar({
   extras: ($) => [/[\p{White_Space}\uFEFF]/, $.comment],
   word: ($) => $.identifier,
   reserved: { global: ($) => [...KEYWORDS, ...VERBS, ...WORDS, ...LETTERS, $.last, $.wildcard] },
-  inline: ($) => [$._name, $._symbol],
+  inline: ($) => [$._name, $._symbol, $._word],
+  // Only later tokens tell the operator in `O S & a` from the name in `O S a`.
+  conflicts: ($) => [
+    [$.unary, $._primary],
+    [$.unary, $.list],
+  ],
 
   rules: {
     source_file: ($) => lines($, $._statement),
@@ -79,13 +89,17 @@ export default grammar({
     _expression: ($) => choice($._formula, $.filter),
 
     filter: ($) =>
-      seq(field("traces", $._expression), operator("where", "without"), field("by", $._formula)),
+      seq(
+        field("traces", $._expression),
+        operator("where", "without", "by"),
+        field("by", $._formula),
+      ),
 
-    _formula: ($) => choice($._primary, $.comparison, $.unary, $.binary),
+    _formula: ($) => choice($._term, $.comparison, $.unary, $.binary, $.named_step),
 
     binary: ($) => {
       const infix = (middle) => seq(field("left", $._formula), middle, field("right", $._formula));
-      const until = seq(field("operator", "U"), optional($.bound));
+      const until = seq(operator("U", "S"), optional($.bound));
       return choice(
         prec.right(LEVEL.iff, infix(operator("<->", "<=>"))),
         prec.right(LEVEL.implies, infix(operator("->", "=>"))),
@@ -95,36 +109,57 @@ export default grammar({
       );
     },
 
-    unary: ($) =>
-      prec(
-        LEVEL.unary,
-        seq(
-          choice(
-            operator("!", "~", "X", "X[!]", "N", "WX", "[]"),
-            seq(operator("F", "<>", "G"), optional($.bound)),
-          ),
-          field("operand", $._formula),
-        ),
-      ),
+    named_step: ($) => prec(LEVEL.as, seq($._formula, "as", field("name", $.identifier))),
 
-    bound: ($) =>
-      seq("[", optional(field("low", $.number)), "..", optional(field("high", $.number)), "]"),
+    unary: ($) => {
+      // A level on the operator too would rule out reading `O` as a name, or `[]` as a list.
+      const operand = prec(LEVEL.unary, field("operand", $._formula));
+      const future = choice(
+        operator("!", "~", "X", "X[!]", "N", "WX", "[]"),
+        seq(operator("F", "<>", "G"), optional($.bound)),
+      );
+      const past = choice(field("operator", "Y"), seq(operator("O", "H"), optional($.bound)));
+      return seq(choice(future, prec.dynamic(WEIGHT.past, past)), operand);
+    },
+
+    bound: ($) => {
+      const end = (name) => optional(field(name, choice($.number, $._word)));
+      return seq("[", end("low"), "..", end("high"), "]");
+    },
 
     comparison: ($) =>
       seq(
-        field("left", $._primary),
+        field("left", $._term),
         operator("<", "<=", "==", "!=", ">=", ">"),
-        field("right", $._primary),
+        field("right", $._term),
       ),
 
-    _primary: ($) => choice($._name, $.number, $.boolean, $.last, $.call, $.list, $.group),
+    _term: ($) => choice($._primary, $.arithmetic),
 
-    call: ($) => seq(field("function", $.identifier), field("arguments", $.arguments)),
-    arguments: ($) => listed("(", choice($._expression, $.option), ")"),
-    option: ($) => seq(field("name", $.identifier), ":", field("value", $._expression)),
+    arithmetic: ($) => {
+      const infix = (middle) => seq(field("left", $._term), middle, field("right", $._term));
+      return choice(
+        prec.left(LEVEL.sum, infix(operator("+", "-"))),
+        prec.left(LEVEL.product, infix(operator("*", "/"))),
+      );
+    },
+
+    _primary: ($) =>
+      choice($._word, $.string, $.number, $.boolean, $.last, $.field, $.call, $.list, $.group),
+
+    field: ($) => seq(field("step", $._word), ".", field("attribute", $._name)),
+    call: ($) => seq(field("function", $._word), field("arguments", $.arguments)),
+    // `O(a)` is a call, and not `O` before a group.
+    arguments: ($) => prec(1, listed("(", choice($._expression, $.option), ")")),
+    option: ($) => seq(field("name", $._word), ":", field("value", $._expression)),
     // `[]` is one token, as it also spells `G`.
-    list: ($) => choice("[]", listed("[", choice($._expression, $.named_item), "]")),
-    named_item: ($) => seq(field("name", $._name), ":", field("value", $._expression)),
+    list: ($) =>
+      choice(
+        prec.dynamic(WEIGHT.emptyList, "[]"),
+        listed("[", choice($._expression, $.named_item), "]"),
+      ),
+    named_item: ($) =>
+      seq(field("name", choice($._word, $.string)), ":", field("value", $._expression)),
     group: ($) => seq("(", $._expression, ")"),
 
     // Traces
@@ -174,11 +209,17 @@ export default grammar({
     // Words
 
     _name: ($) => choice($.identifier, $.string),
+    // A bare name where the lexer may also be looking for one of these operators.
+    _word: ($) => choice($.identifier, alias(choice(...UNRESERVED), $.identifier)),
     identifier: () => /[\p{Alphabetic}_][\p{Alphabetic}\p{N}_]*/,
     boolean: () => choice("true", "false"),
     last: () => "last",
     wildcard: () => "_",
-    number: () => seq(optional("-"), /\d+(\.\d+)?([eE][+-]?\d+)?(%|[num]?s|[mhdw])?/),
+    number: () =>
+      seq(
+        optional(prec.dynamic(WEIGHT.sign, "-")),
+        /\d+(\.\d+)?([eE][+-]?\d+)?(%|[num]?s|[mhdw])?/,
+      ),
 
     string: ($) =>
       choice(

@@ -10,9 +10,15 @@ syntax keyword spoorConstant true false last _
 syntax match spoorKeyword /^\s*\zs\%(start\|symbols\)\ze\s\+\%(\%(ends\|after\)\>\)\@![[:keyword:]"'{]/
 syntax match spoorKeyword /\<on\ze\s.*\<prob\>\|\<\%(prob\|mean\)\ze\s\+\d/
 syntax match spoorKeyword /^\s*\zsknown\ze\s\+\%(\%(after\|[URW]\|whe\%(n\|re\)\|without\)\>\)\@![[:keyword:]"']/
-syntax match spoorOperator /[-+!~&|<=>]\|\.\./
+syntax match spoorOperator /[-+*/!~&|<=>]\|\.\./
 syntax match spoorNumber /\<\d\+\%(\.\d\+\)\=\%([eE][+-]\=\d\+\)\=\%(%\|[num]\=s\>\|[mhdw]\>\)\=/
 syntax match spoorFunction /\<\k\+\ze(/
+" These words are operators before an operand, and names elsewhere, as is the `O` of `O S a`.
+let s:infix = '[URW]|where|without|when|satisfies|violates|implies|equivalent|after|ends'
+let s:operand = '\s*%(%(' . s:infix . ')>|on\s.*<prob>|prob\s+\d|!\=)@!%(\k|["''([!~]|\<\>)'
+execute 'syntax match spoorKeyword /\v\.@1<!<%([YOHS]|as|by)>%(\s+%(S|as|by)>' . s:operand . ')@!\ze' . s:operand . '/'
+unlet s:infix s:operand
+syntax match spoorConstant /\<this\ze\.\.\@!/
 syntax match spoorComment /#.*/ contains=@Spell
 syntax match spoorEscape /\\\%(["\\/bfnrt]\|u\x\{4}\)/ contained
 syntax region spoorString start=/"/ skip=/\\./ end=/"\|$/ contains=spoorEscape

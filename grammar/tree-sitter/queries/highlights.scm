@@ -14,15 +14,16 @@
   "when" "after" "ends" "start" "symbols" "on" "prob" "mean"
 ] @keyword
 "import" @keyword.import
-["satisfies" "violates" "implies" "equivalent" "where" "without"] @keyword.operator
-["X" "X[!]" "N" "WX" "F" "<>" "G" "U" "R" "W"] @keyword.operator
+["satisfies" "violates" "implies" "equivalent" "where" "without" "by" "as"] @keyword.operator
+["X" "X[!]" "N" "WX" "F" "<>" "G" "U" "R" "W" "Y" "O" "H" "S"] @keyword.operator
 
 [
   "!" "~" "&" "&&" "|" "||" "->" "=>" "<->" "<=>"
-  "<" "<=" "==" "!=" ">=" ">" "=" ".." (label)
+  "<" "<=" "==" "!=" ">=" ">" "+" "-" "*" "/" "=" ".." (label)
 ] @operator
 ["(" ")" "[" "]" "{" "}"] @punctuation.bracket
-["," ":" ";"] @punctuation.delimiter
+["," ":" ";" "."] @punctuation.delimiter
+(number "-" @number)
 (list "[]" @punctuation.bracket)
 (unary "[]" @keyword.operator)
 
@@ -34,9 +35,17 @@
 (import_statement path: (string) @string.special.path)
 
 (call function: (identifier) @function.call)
+((call function: (identifier) @keyword.operator) (#any-of? @keyword.operator "Y" "O" "H"))
 (option name: (identifier) @variable.parameter)
 (named_item name: (identifier) @label)
-(comparison left: (identifier) @property)
+(bound (identifier) @variable.parameter)
+(comparison (identifier) @property)
+(arithmetic (identifier) @property)
+
+(named_step name: (identifier) @label)
+(field step: (identifier) @label)
+((field step: (identifier) @variable.builtin) (#eq? @variable.builtin "this"))
+(field attribute: (identifier) @property)
 
 (trace name: (identifier) @label)
 (attribute name: (identifier) @property)
