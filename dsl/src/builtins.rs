@@ -1,8 +1,10 @@
 //! The built-in functions: what they take, what they give, and a line on each.
 
-use crate::{Number, Type, Unit};
+use spoor_model::{DatePart, Fold, Unary};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::{Number, Sort, Type, Unit};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     Load,
     LoadRules,
@@ -21,6 +23,26 @@ pub enum Function {
     LearnFormula,
     LearnAutomaton,
     Mine,
+    /// It makes a formula or a term, which is read at a step.
+    OfStep(StepFunction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StepFunction {
+    /// `O(a)`, which looks like a call.
+    Past(Unary),
+    Has,
+    Matches,
+    Previous,
+    Count,
+    Fold(Fold),
+    Since,
+    Elapsed,
+    Time,
+    Date,
+    Calendar(DatePart),
+    Activity,
+    Case,
 }
 
 #[derive(Debug)]
@@ -43,12 +65,16 @@ pub struct Parameter {
     pub doc: &'static str,
 }
 
-/// What a parameter accepts. All but the first two are written out and never looked up.
+/// What a parameter accepts. From `Text` on, they are written out and never looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
     Value(Type),
     /// A list of names of formulae with parameters.
     Templates,
+    /// A string, or a parameter that is given one.
+    Quoted,
+    /// The upper end of a bound: a number, or a parameter that is given one.
+    Distance,
     Text,
     /// One text or a list.
     Texts,
@@ -109,7 +135,7 @@ impl Builtins {
             builtin(function, name, positional, vec![], returns, doc)
         };
         let learner_options = [vec![against], tables.learn_formula].concat();
-        Self(vec![
+        let mut all = vec![
             builtin(
                 Function::Load,
                 "load",
@@ -229,7 +255,9 @@ impl Builtins {
                 Type::Rules,
                 "The rules that the traces follow.",
             ),
-        ])
+        ];
+        all.extend(of_steps());
+        Self(all)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Builtin> {
@@ -247,6 +275,87 @@ impl Builtins {
         let named = || self.iter().filter(|builtin| builtin.name == name);
         named().find(|builtin| Some(builtin.returns) == wanted).or_else(|| named().next())
     }
+}
+
+/// The functions that are read at a step.
+fn of_steps() -> Vec<Builtin> {
+    use StepFunction::{
+        Activity, Calendar, Case, Count, Date, Elapsed, Has, Matches, Past, Previous, Since, Time,
+    };
+    let [any, number, text] = [Sort::Any, Sort::Number, Sort::Text].map(Type::Term);
+    let takes = |name, takes, doc| Parameter { name, takes, doc };
+    let formula = takes("formula", Takes::Value(Type::Formula), "A formula");
+    let value = takes("value", Takes::Value(any), "An attribute or another term");
+    let amount = takes("value", Takes::Value(number), "An attribute or a term that has numbers");
+    let instant =
+        takes("instant", Takes::Value(number), "`time()`, or an attribute that has dates");
+    let pattern = takes("pattern", Takes::Quoted, "A regular expression, best in single quotes");
+    let date =
+        takes("text", Takes::Quoted, "A date such as \"2014-06-01\", with or without a time");
+    let at = takes("at", Takes::Value(Type::Formula), "Only the steps where this holds");
+    let within = takes("within", Takes::Distance, "Only this far back: a duration, or steps");
+    let row = |function, name, positional: &[_], options: &[_], returns, doc| {
+        let (positional, options) = (positional.to_vec(), options.to_vec());
+        Builtin { function: Function::OfStep(function), name, doc, returns, positional, options }
+    };
+    let past = |op: Unary, doc| row(Past(op), op.symbol(), &[formula], &[], Type::Formula, doc);
+    let fold = |fold: Fold, doc| {
+        row(StepFunction::Fold(fold), fold.name(), &[amount], &[at, within], number, doc)
+    };
+    let part = |part: DatePart, returns, doc| {
+        row(Calendar(part), part.name(), &[instant], &[], returns, doc)
+    };
+    vec![
+        past(Unary::Yesterday, "There is a step before, and the formula holds there."),
+        past(Unary::Once, "The formula holds at this step or an earlier one."),
+        past(Unary::Historically, "The formula holds at this step and all earlier ones."),
+        row(Has, "has", &[value], &[], Type::Formula, "There is such a value at this step."),
+        row(
+            Matches,
+            "matches",
+            &[value, pattern],
+            &[],
+            Type::Formula,
+            "The pattern is found in the value.",
+        ),
+        row(
+            Previous,
+            "previous",
+            &[value],
+            &[at],
+            any,
+            "The value at the latest earlier step that has one.",
+        ),
+        row(
+            Count,
+            "count",
+            &[formula],
+            &[within],
+            number,
+            "The steps so far where a formula holds.",
+        ),
+        fold(Fold::Sum, "The sum over the steps so far; 0 if none has a value."),
+        fold(Fold::Min, "The least value at the steps so far."),
+        fold(Fold::Max, "The greatest value at the steps so far."),
+        fold(Fold::Mean, "The mean over the steps so far that have a value."),
+        row(
+            Since,
+            "since",
+            &[formula],
+            &[],
+            number,
+            "The time since the latest step where a formula holds.",
+        ),
+        row(Elapsed, "elapsed", &[], &[], number, "The time since the first step."),
+        row(Time, "time", &[], &[], number, "The instant of this step."),
+        row(Date, "date", &[date], &[], number, "An instant, in the log's zone."),
+        part(DatePart::Month, text, "The month of an instant, such as \"2014-06\"."),
+        part(DatePart::Day, text, "The day of an instant, such as \"2014-06-01\"."),
+        part(DatePart::Weekday, number, "The day of the week, from 1 for Monday to 7."),
+        part(DatePart::Hour, number, "The hour of an instant, from 0 to 23."),
+        row(Activity, "activity", &[], &[], text, "The event of this step, as a text."),
+        row(Case, "case", &[], &[], text, "The name of the trace, as a text."),
+    ]
 }
 
 impl Builtin {
@@ -271,9 +380,8 @@ impl Takes {
             number.filter(|number| !matches!(number.unit, Unit::Time(_)) && number.value >= 0.0);
         let is_share = amount.is_some_and(|number| number.value <= 1.0);
         let (fits, wanted) = match self {
-            Self::Value(_) | Self::Templates | Self::Text | Self::Texts | Self::NamedTexts => {
-                return Ok(());
-            }
+            Self::Value(_) | Self::Templates | Self::Quoted | Self::Distance => return Ok(()),
+            Self::Text | Self::Texts | Self::NamedTexts => return Ok(()),
             Self::Word(words) => (words.contains(&text), &*format!("one of {}", words.join(", "))),
             Self::Flag => (matches!(text, "true" | "false"), "true or false"),
             Self::Count => (number.and_then(Number::count).is_some(), "a whole number"),

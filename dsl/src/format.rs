@@ -1,6 +1,6 @@
 //! The formatter. It works on tokens, so comments and the author's line breaks stay.
 
-use spoor_model::{Binary, Unary};
+use spoor_model::Unary;
 
 use crate::syntax::{AutomatonLineKind, Body, File};
 use crate::{Kind, Span, Token};
@@ -12,8 +12,13 @@ pub fn format(file: &File) -> Option<String> {
     if !file.diagnostics.is_empty() {
         return None;
     }
-    let mut layout =
-        Layout { file, open: Vec::new(), continued: false, columns: prob_offsets(file) };
+    let mut layout = Layout {
+        file,
+        open: Vec::new(),
+        continued: false,
+        follows_operand: false,
+        columns: prob_offsets(file),
+    };
     let mut lines: Vec<Line> = Vec::new();
     for tokens in file.tokens().split(|(kind, _)| *kind == Kind::Newline) {
         let line = layout.line(tokens);
@@ -54,6 +59,7 @@ struct Layout<'a> {
     open: Vec<Open>,
     /// The last line ended with an operator.
     continued: bool,
+    follows_operand: bool,
     /// Where each edge's `prob` starts, in order.
     columns: Vec<usize>,
 }
@@ -69,7 +75,9 @@ struct Open {
 enum Role {
     Block,
     PrefixBound,
-    UntilBound,
+    InfixBound,
+    /// A `-` between two operands.
+    Subtraction,
     Other,
 }
 
@@ -106,18 +114,21 @@ impl Layout<'_> {
                 out.push(' ');
             }
             out.push_str(text);
-            self.continued = kind.is_infix() || (kind.is_closer() && role == Role::UntilBound);
+            self.continued = kind.is_infix() || (kind.is_closer() && role == Role::InfixBound);
+            self.follows_operand = kind.ends_operand() && role == Role::Other;
             before = Some((kind, role));
         }
         line
     }
 
     fn bracket(&mut self, kind: Kind, before: Option<Kind>, indent: usize) -> Role {
+        let is_in_block = self.open.first().is_some_and(|open| open.role == Role::Block);
         let role = match (kind, before) {
             _ if kind.is_closer() => return self.open.pop().map_or(Role::Other, |open| open.role),
             (Kind::OpenBrace, _) if self.open.is_empty() => Role::Block,
-            (Kind::OpenBracket, Some(Kind::Binary(Binary::Until))) => Role::UntilBound,
+            (Kind::OpenBracket, Some(Kind::Binary(op))) if op.takes_bound() => Role::InfixBound,
             (Kind::OpenBracket, Some(before)) if before.takes_bound() => Role::PrefixBound,
+            (Kind::Minus, _) if self.follows_operand && !is_in_block => Role::Subtraction,
             _ => Role::Other,
         };
         if kind.closer().is_some() {
@@ -142,7 +153,8 @@ fn is_spaced((left, left_role): (Kind, Role), (right, right_role): (Kind, Role))
             | Kind::Semicolon
             | Kind::Range,
         ) => false,
-        (Kind::Minus, Kind::Number) => false,
+        (Kind::Dot, _) | (_, Kind::Dot) => false,
+        (Kind::Minus, Kind::Number) => left_role == Role::Subtraction,
         (Kind::Name | Kind::String | Kind::Unary(_) | Kind::CloseBrace, Kind::OpenParen) => false,
         (Kind::CloseBracket, Kind::OpenParen) => left_role != Role::PrefixBound,
         (_, Kind::OpenBracket) => right_role == Role::Other,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use spoor_model::spelling::{SECOND, UNITS};
-use spoor_model::{Decimal, Literal, Nanos, limits};
+use spoor_model::{Bound, Decimal, Literal, Measure, Nanos, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
@@ -18,6 +18,26 @@ pub enum Unit {
     Percent,
     /// With the exact nanoseconds, if they fit.
     Time(Option<Nanos>),
+}
+
+/// One end of a bound.
+pub type Distance = (Measure, i64);
+
+/// The bound with these ends, or why there is none.
+pub fn bound_between(low: Option<Distance>, high: Option<Distance>) -> Result<Bound, &'static str> {
+    match (low, high) {
+        (Some((one, _)), Some((other, _))) if one != other => {
+            Err("a bound counts either steps or time: give both ends a unit, or neither")
+        }
+        (Some((_, low)), Some((_, high))) if low > high => {
+            Err("this bound is empty: it starts after it ends")
+        }
+        _ => Ok(Bound {
+            measure: low.or(high).map_or(Measure::Steps, |(measure, _)| measure),
+            low: low.map_or(0, |(_, low)| low),
+            high: high.map(|(_, high)| high),
+        }),
+    }
 }
 
 impl Number {
@@ -37,6 +57,18 @@ impl Number {
             _ if self.value < 0.0 => Err("a duration cannot be negative"),
             Unit::Time(nanos) => nanos.ok_or("a duration is limited to 292 years"),
             _ => Err("a duration needs a unit: ns, us, ms, s, m, h, d or w"),
+        }
+    }
+
+    /// The number as one end of a bound, or why it is none.
+    pub fn distance(self) -> Result<Distance, &'static str> {
+        match (self.unit, self.count()) {
+            (Unit::Time(_), _) => {
+                let nanos = self.nanos()?.try_into().or(Err("a bound is at most 292 years"))?;
+                Ok((Measure::Time, nanos))
+            }
+            (_, Some(steps)) => Ok((Measure::Steps, i64::try_from(steps).unwrap_or(i64::MAX))),
+            _ => Err("a bound is a whole number of steps, or a duration such as 1.5h"),
         }
     }
 

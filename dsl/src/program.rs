@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use spoor_model::spelling;
 
-use crate::syntax::{File, Statement};
-use crate::{Builtin, Builtins, Diagnostic, Function, Keyword};
+use crate::syntax::{ExprId, File, Statement};
+use crate::{Builtin, Builtins, Diagnostic, FileId, Function, Type};
 
 #[derive(Debug)]
 pub struct Program {
@@ -20,15 +20,6 @@ pub struct Program {
     pub builtins: &'static Builtins,
     /// Imports that could not be read. A watcher waits for them to appear.
     pub missing: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(pub usize);
-
-impl FileId {
-    pub const ROOT: Self = Self(0);
-    /// The Declare templates.
-    pub const PRELUDE: Self = Self(1);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +45,7 @@ pub struct Module {
 pub struct Checked {
     /// By expression.
     pub meanings: Vec<Meaning>,
-    /// By expression; `None` where it has an error or is a [`Meaning::Literal`].
+    /// By expression; `None` where it has an error, or is a parameter or a [`Meaning::Literal`].
     pub types: Vec<Option<Type>>,
     /// The declarations that it names.
     pub dependencies: Vec<StatementId>,
@@ -66,9 +57,14 @@ pub enum Meaning {
     Plain,
     /// Text that its parent reads and that is never looked up, such as an option's word.
     Literal,
+    /// As the argument of a formula with parameters, it may yet be read as an attribute or a text.
     Proposition,
-    /// The left side of a comparison on data.
+    /// A name or a string that stands for an attribute of this step.
     Attribute,
+    /// `s.amount`, with the `as` that names `s`, or `this.amount`.
+    Field(Option<ExprId>),
+    /// A chain of `&` with an `as` in it, or a `->` with such a chain on its left.
+    Naming,
     /// The enclosing formula's parameter at this index.
     Parameter(usize),
     /// A name that refers to this declaration, or a call of it.
@@ -81,51 +77,6 @@ pub enum Meaning {
 pub enum Callee {
     Template(StatementId),
     Builtin(&'static Builtin),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Traces,
-    Formula,
-    /// A formula with parameters.
-    Template,
-    Rules,
-    Automaton,
-    Number,
-    /// The result of comparing numbers.
-    Truth,
-}
-
-impl Type {
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Traces => "a trace set",
-            Self::Formula => "a formula",
-            Self::Template => "a formula with parameters",
-            Self::Rules => "a list of rules",
-            Self::Automaton => "an automaton",
-            Self::Number => "a number",
-            Self::Truth => "a comparison of numbers",
-        }
-    }
-
-    /// The type of what a statement declares.
-    pub fn declared_by(statement: &Statement) -> Option<Self> {
-        match statement.keyword {
-            Keyword::Traces => Some(Self::Traces),
-            Keyword::Automaton => Some(Self::Automaton),
-            Keyword::Rules => Some(Self::Rules),
-            Keyword::Formula if statement.parameters().is_empty() => Some(Self::Formula),
-            Keyword::Formula => Some(Self::Template),
-            Keyword::Assert | Keyword::Show | Keyword::Import | Keyword::Known => None,
-        }
-    }
-
-    /// A list of rules stands for their conjunction, and a formula for a list of one.
-    pub(crate) fn fits(self, wanted: Self) -> bool {
-        self == wanted
-            || matches!((self, wanted), (Self::Rules, Self::Formula) | (Self::Formula, Self::Rules))
-    }
 }
 
 impl Module {

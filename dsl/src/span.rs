@@ -2,6 +2,16 @@
 
 use std::ops::Range;
 
+/// A file of a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub usize);
+
+impl FileId {
+    pub const ROOT: Self = Self(0);
+    /// The Declare templates.
+    pub const PRELUDE: Self = Self(1);
+}
+
 /// A range of bytes, on character boundaries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {

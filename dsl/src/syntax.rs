@@ -2,15 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use spoor_model::{Binary, Bound, Nanos, Relation, Unary};
+use spoor_model::{Arithmetic, Binary, Nanos, Relation, Unary};
 
-use crate::{Diagnostic, Keyword, Number, Span, Token, Verb};
+use crate::{Diagnostic, Distance, Keyword, Number, Span, Token, Verb};
 
 /// A parsed spec. Parsing always gives one.
 #[derive(Debug)]
 pub struct File {
     pub text: Arc<str>,
     pub(crate) tokens: OnceLock<Vec<Token>>,
+    /// The names that are keywords or operators where they stand, in order.
+    pub(crate) soft_words: Vec<Token>,
     pub statements: Vec<Statement>,
     pub diagnostics: Vec<Diagnostic>,
     pub(crate) line_starts: Vec<usize>,
@@ -70,15 +72,31 @@ pub enum ExprKind {
     Number(Number),
     Constant(bool),
     Last,
-    Unary(Unary, Option<Bound>, ExprId),
-    Binary(Binary, Option<Bound>, ExprId, ExprId),
+    Unary(Unary, Option<Window>, ExprId),
+    Binary(Binary, Option<Window>, ExprId, ExprId),
     Compare(Relation, ExprId, ExprId),
+    Arithmetic(Arithmetic, ExprId, ExprId),
+    /// `s.amount`: a step's name, or `this`, and an attribute.
+    Field(Name, Name),
+    /// `open as o`
+    As(ExprId, Name),
     Where(ExprId, ExprId),
     Without(ExprId, ExprId),
+    By(ExprId, ExprId),
     Call(Name, Vec<Argument>),
     List(Vec<ExprId>),
     /// An item of a list that has a name: `failed: 'Failed password'`.
     Labelled(Name, ExprId),
+}
+
+/// A bound as it is written: its two ends, of which either can be left out.
+pub type Window = [Option<End>; 2];
+
+#[derive(Clone, Copy, Debug)]
+pub enum End {
+    Distance(Distance),
+    /// A name, which has to be a parameter.
+    Name(ExprId),
 }
 
 #[derive(Clone, Debug)]
@@ -220,6 +238,26 @@ impl Statement {
         }
     }
 
+    /// The operands of the chain of `&` that is the expression `id`, from the left. A chain in
+    /// brackets is one operand, and anything else is a chain of one.
+    pub fn conjuncts(&self, id: ExprId) -> Vec<ExprId> {
+        let (mut parts, mut rest) = (Vec::new(), id);
+        while let ExprKind::Binary(Binary::And, _, left, right) = self.exprs[rest].kind
+            && self.exprs[rest].span.start == self.exprs[id].span.start
+        {
+            parts.push(right);
+            rest = left;
+        }
+        parts.push(rest);
+        parts.reverse();
+        parts
+    }
+
+    /// The items of the expression `id` if it is a list, or else just that.
+    pub fn items(&self, id: ExprId) -> Vec<ExprId> {
+        if let ExprKind::List(items) = &self.exprs[id].kind { items.clone() } else { vec![id] }
+    }
+
     /// What a `known` statement lists.
     pub fn known(&self) -> &[Name] {
         if let Body::Known(names) = &self.body { names } else { &[] }
@@ -227,18 +265,37 @@ impl Statement {
 }
 
 impl ExprKind {
+    /// From the left.
     pub fn operands(&self) -> Vec<ExprId> {
-        match self {
-            Self::Name(_) | Self::String(_) | Self::Number(_) | Self::Constant(_) | Self::Last => {
-                Vec::new()
+        match *self {
+            Self::Name(_)
+            | Self::String(_)
+            | Self::Number(_)
+            | Self::Constant(_)
+            | Self::Last
+            | Self::Field(..) => Vec::new(),
+            Self::Unary(.., a) => self.bound_names().chain([a]).collect(),
+            Self::Binary(.., a, b) => {
+                [a].into_iter().chain(self.bound_names()).chain([b]).collect()
             }
-            &(Self::Unary(_, _, a) | Self::Labelled(_, a)) => vec![a],
-            &(Self::Binary(_, _, a, b)
-            | Self::Compare(_, a, b)
+            Self::Labelled(_, a) | Self::As(a, _) => vec![a],
+            Self::Compare(_, a, b)
+            | Self::Arithmetic(_, a, b)
             | Self::Where(a, b)
-            | Self::Without(a, b)) => vec![a, b],
-            Self::Call(_, arguments) => arguments.iter().map(|argument| argument.value).collect(),
-            Self::List(items) => items.clone(),
+            | Self::Without(a, b)
+            | Self::By(a, b) => vec![a, b],
+            Self::Call(_, ref arguments) => arguments.iter().map(|it| it.value).collect(),
+            Self::List(ref items) => items.clone(),
         }
+    }
+
+    /// The names in an operator's bound.
+    pub fn bound_names(&self) -> impl Iterator<Item = ExprId> + use<> {
+        let window = match *self {
+            Self::Unary(_, window, _) | Self::Binary(_, window, ..) => window,
+            _ => None,
+        };
+        let name = |end| if let Some(End::Name(id)) = end { Some(id) } else { None };
+        window.into_iter().flatten().filter_map(name)
     }
 }

@@ -1,6 +1,6 @@
 //! The words and marks of the language.
 
-use spoor_model::{Binary, Relation, Unary};
+use spoor_model::{Arithmetic, Binary, Relation, Unary};
 
 use crate::Span;
 
@@ -15,6 +15,9 @@ pub enum Kind {
     Verb(Verb),
     Where,
     Without,
+    /// Not reserved, like `as`, `Y`, `O`, `H` and `S`: it is a name wherever a name can stand.
+    By,
+    As,
     When,
     After,
     Ends,
@@ -33,6 +36,9 @@ pub enum Kind {
     Range,
     Plus,
     Minus,
+    Star,
+    Slash,
+    Dot,
     OpenParen,
     CloseParen,
     OpenBracket,
@@ -125,10 +131,11 @@ impl Kind {
         ]
         .into_iter()
         .chain([OpenParen, CloseParen, OpenBracket, CloseBracket, OpenBrace, CloseBrace])
+        .chain([Self::Star, Self::Slash, Self::Dot])
         .chain(Keyword::ALL.into_iter().filter(|&it| it != Keyword::Known).map(Self::Keyword))
         .chain(Verb::ALL.map(Self::Verb))
-        .chain(Unary::ALL.map(Self::Unary))
-        .chain(Binary::ALL.map(Self::Binary))
+        .chain(Unary::LTL.map(Self::Unary))
+        .chain(Binary::LTL.map(Self::Binary))
         .chain(Relation::ALL.map(Self::Relation))
     }
 
@@ -148,6 +155,8 @@ impl Kind {
             Self::Relation(relation) => relation.symbol(),
             Self::Where => "where",
             Self::Without => "without",
+            Self::By => "by",
+            Self::As => "as",
             Self::When => "when",
             Self::After => "after",
             Self::Ends => "ends",
@@ -162,6 +171,9 @@ impl Kind {
             Self::Range => "..",
             Self::Plus => "+",
             Self::Minus => "-",
+            Self::Star => "*",
+            Self::Slash => "/",
+            Self::Dot => ".",
             Self::OpenParen => "(",
             Self::CloseParen => ")",
             Self::OpenBracket => "[",
@@ -187,8 +199,21 @@ impl Kind {
 
     /// Whether it stands between two operands, so that a line break after it is ignored.
     pub fn is_infix(self) -> bool {
-        use Kind::{Binary, Comma, Equals, Relation, Verb, When, Where, Without};
-        matches!(self, Binary(_) | Relation(_) | Verb(_) | Where | Without | When | Equals | Comma)
+        use Kind::{Binary, By, Comma, Equals, Relation, Verb, When, Where, Without};
+        matches!(
+            self,
+            Binary(_) | Relation(_) | Verb(_) | Where | Without | By | When | Equals | Comma
+        ) || self.arithmetic().is_some()
+    }
+
+    pub fn arithmetic(self) -> Option<Arithmetic> {
+        Arithmetic::ALL.into_iter().find(|op| self.spelling() == Some(op.symbol()))
+    }
+
+    /// Whether an operator can follow it. A `]` that closes a bound is an exception.
+    pub fn ends_operand(self) -> bool {
+        use Kind::{False, Last, Name, Number, String, True};
+        matches!(self, Name | String | Number | True | False | Last) || self.is_closer()
     }
 
     pub(crate) fn starts_formula(self) -> bool {
@@ -198,6 +223,10 @@ impl Kind {
 
     /// Whether a `[` after it opens a bound.
     pub fn takes_bound(self) -> bool {
-        matches!(self, Self::Unary(Unary::Eventually | Unary::Always) | Self::Binary(Binary::Until))
+        match self {
+            Self::Unary(op) => op.takes_bound(),
+            Self::Binary(op) => op.takes_bound(),
+            _ => false,
+        }
     }
 }

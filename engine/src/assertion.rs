@@ -1,16 +1,12 @@
-//! Decides assertions, and finds the traces that break them.
+//! The result of an assertion, and the traces that break it.
 
 use std::sync::{Arc, OnceLock};
 
-use spoor_dsl::syntax::ExprId;
-use spoor_dsl::{Diagnostic, Verb};
 use spoor_model::TraceSet;
 use spoor_model::explain::{Explanation, explain};
 use spoor_model::reasoning::{Outlook, Reasoner};
 
-use crate::evaluate::Evaluator;
-use crate::session::{Halt, Task};
-use crate::{Counts, Fault, JobKind, Key, Reasoned, Rule, Traces, Truth, Value};
+use crate::{Counts, Fault, Reasoned, Rule, Traces, Truth};
 
 /// The counterexamples that are worked out for a rule, unless more are asked for.
 const EXAMPLES: usize = 3;
@@ -55,51 +51,6 @@ pub struct Counterexample {
     pub outlook: Outlook,
 }
 
-pub(crate) fn decide(
-    evaluator: &mut Evaluator<'_, '_>,
-    left: ExprId,
-    right: Option<(Verb, ExprId)>,
-) -> Result<Assertion, Halt> {
-    match right {
-        None => match evaluator.value(left) {
-            Value::Truth(truth) => Ok(Assertion::Truth(truth)),
-            _ => unreachable!("checked as a truth"),
-        },
-        Some((verb @ (Verb::Implies | Verb::Equivalent), right)) => {
-            let (left, right) = (evaluator.formula(left), evaluator.formula(right));
-            let task = Task::new(JobKind::Compute, "reasoning", Key::of((verb, &left, &right)));
-            evaluator.session.job(task, move |budget| {
-                Ok(Assertion::Reasoned(Reasoned::new(verb, left, right, budget)?))
-            })
-        }
-        Some((verb, right)) => {
-            let wanted = verb == Verb::Satisfies;
-            let rules =
-                if wanted { evaluator.rules(right).rules } else { [evaluator.rule(right)].into() };
-            let mut traces = evaluator.traces(left);
-            traces.ongoing |= evaluator.session.engine.settings.allow_pending;
-            // An assertion on a log without events does not pass, and the audit says why.
-            let lacks_traces = traces.set.is_empty() && !traces.origin.is_empty_log();
-            for (is_empty, side, what) in
-                [(lacks_traces, left, "traces"), (rules.is_empty(), right, "rules")]
-            {
-                let warning = || {
-                    Diagnostic::warning(
-                        evaluator.statement().exprs[side].span,
-                        format!("there are no {what} here, so the assertion passes"),
-                    )
-                };
-                evaluator.warnings.extend(is_empty.then(warning));
-            }
-            let keys: Vec<_> = rules.iter().map(Rule::identity).collect();
-            let key = Key::of((traces.key, traces.ongoing, wanted, keys));
-            let check =
-                evaluator.session.memo(key, || Check::new(traces, &rules, wanted).map(Arc::new));
-            Ok(Assertion::Traces(Result::clone(&check)?))
-        }
-    }
-}
-
 impl Assertion {
     pub fn passed(&self) -> bool {
         match self {
@@ -111,7 +62,7 @@ impl Assertion {
 }
 
 impl Check {
-    fn new(traces: Traces, rules: &[Rule], wanted: bool) -> Result<Self, Fault> {
+    pub(crate) fn new(traces: Traces, rules: &[Rule], wanted: bool) -> Result<Self, Fault> {
         let mut passes = vec![true; traces.set.len()];
         let mut checks = Vec::new();
         for rule in rules {

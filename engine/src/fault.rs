@@ -7,7 +7,7 @@ use spoor_formats::Survey;
 use spoor_learner::{formula, mining};
 use spoor_model::reasoning::Undecided;
 use spoor_model::spelling::visible;
-use spoor_model::{MissingTime, automaton};
+use spoor_model::{EvalError, automaton};
 
 /// An error with no place in a spec, so that it can be cached, or come from the command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,13 +67,6 @@ impl Fault {
     }
 }
 
-impl From<MissingTime> for Fault {
-    fn from(error: MissingTime) -> Self {
-        Self::new(error)
-            .hint("give steps their times with `after` or a time column, or count steps: `F[..3]`")
-    }
-}
-
 impl From<spoor_formats::Error> for Fault {
     fn from(error: spoor_formats::Error) -> Self {
         Self {
@@ -101,4 +94,4 @@ macro_rules! from_hinted {
     )*};
 }
 
-from_hinted!(formula::Error, mining::Error, Undecided);
+from_hinted!(EvalError, formula::Error, mining::Error, Undecided);

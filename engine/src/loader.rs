@@ -12,7 +12,7 @@ use crate::job::JobKind;
 use crate::needed::Needed;
 use crate::options::Options;
 use crate::session::{Halt, Session, Task};
-use crate::value::Traces;
+use crate::traces::Traces;
 
 /// A log to read.
 pub(crate) struct Request {

@@ -21,7 +21,7 @@ pub fn named_paths(program: &Program) -> Vec<PathBuf> {
     paths
 }
 
-/// The attributes that a spec and its imports compare, or let a learner compare.
+/// The attributes that a spec and its imports may read, or let a learner compare.
 pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
     let mut names = Vec::new();
     for &id in program.order.iter().filter(|id| id.file != FileId::PRELUDE) {
@@ -30,6 +30,18 @@ pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
             match (&expr.kind, meaning) {
                 (ExprKind::Name(name) | ExprKind::String(name), Meaning::Attribute) => {
                     names.push(name.clone())
+                }
+                (ExprKind::Field(_, attribute), _) => names.push(attribute.text.clone()),
+                // The arguments of the spec's own formulae may be read as attributes.
+                (ExprKind::Call(_, arguments), Meaning::Declaration(it))
+                    if it.file != FileId::PRELUDE =>
+                {
+                    names.extend(
+                        arguments
+                            .iter()
+                            .filter_map(|it| file.literal(statement, it.value))
+                            .flatten(),
+                    )
                 }
                 (ExprKind::Call(_, arguments), _) => {
                     let given = arguments

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Diagnostic, FileId, Keyword, Program, Severity, StatementId};
-use spoor_model::{Comparison, Node};
+use spoor_model::Node;
 
 use crate::audit::{Audit, Doubt, Subject};
-use crate::cache::{Cache, Shared};
+use crate::cache::Shared;
+use crate::engine::Engine;
 use crate::evaluate::{Evaluator, Product};
 use crate::loader::Request;
 use crate::session::{Halt, Session};
@@ -19,24 +20,6 @@ use crate::{
     Assertion, Counts, Fault, Key, Needed, Options, Rule, Scheduler, Tally, Template, Traces,
     Value, Watched, lints,
 };
-
-/// Runs specs, and keeps what one run computed for the next.
-#[derive(Default)]
-pub struct Engine {
-    pub(crate) settings: Settings,
-    pub(crate) cache: Cache,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// Takes every trace set as `ongoing`.
-    pub allow_pending: bool,
-    /// Refuses to `load` devices and pipes, which could block or never end.
-    pub regular_files_only: bool,
-    /// The caller keeps asking [`Run::is_stale`]. A folder or glob, which can be vast, is then
-    /// listed once, as a job, and later runs go by what that question last found.
-    pub is_polled: bool,
-}
 
 /// The results of a spec. Keep it until the next run has finished: it keeps its values cached.
 pub struct Run {
@@ -49,6 +32,8 @@ pub struct Run {
     pub sets: Vec<(String, Traces)>,
     pub(crate) store: Store,
     groups: Arc<Groups>,
+    /// By a hash of their key and of a rule, traces on which that rule is quick to check.
+    prepared: HashMap<Key, Traces>,
     first_tallies: HashMap<StatementId, Vec<Tally>>,
     doubts: HashMap<StatementId, Arc<Doubt>>,
     watched: Vec<Watched>,
@@ -93,10 +78,6 @@ pub struct Part {
 }
 
 impl Engine {
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, cache: Cache::default() }
-    }
-
     pub fn run(&self, program: Arc<Program>, scheduler: &mut dyn Scheduler) -> Run {
         self.run_part(program, &Part::default(), scheduler)
     }
@@ -113,10 +94,17 @@ impl Engine {
         let title = path.map_or("-".into(), |path| path.to_string_lossy().into());
         let stamp = path.map_or(Key::of(()), |path| Watched::data(path).stamp);
         let request = Request { path: path.map(Into::into), title, stamp, options, needed };
-        Session::new(self, scheduler).load(request).map_err(|halt| match halt {
-            Halt::Fault(fault) => fault,
-            Halt::Errors(_) | Halt::Waiting(_) => Fault::bug(),
-        })
+        Session::new(self, scheduler).load(request).map_err(Halt::into_fault)
+    }
+
+    /// The same traces, on which `rule` is then quick to check. The `scheduler` must finish each job at once.
+    pub fn prepare(
+        &self,
+        traces: Traces,
+        rule: &Rule,
+        scheduler: &mut dyn Scheduler,
+    ) -> Result<Traces, Fault> {
+        Session::new(self, scheduler).prepare_rule(traces, rule).map_err(Halt::into_fault)
     }
 
     pub fn run_part(
@@ -137,6 +125,7 @@ impl Engine {
             program,
             sets: Vec::new(),
             groups: Arc::default(),
+            prepared: HashMap::new(),
             first_tallies: HashMap::new(),
             doubts: HashMap::new(),
             watched: Vec::new(),
@@ -152,7 +141,7 @@ impl Engine {
         run.apply(audit);
         run.diagnostics.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span));
 
-        Run { watched: session.watched, _held: session.held, ..run }
+        Run { prepared: session.prepared, watched: session.watched, _held: session.held, ..run }
     }
 }
 
@@ -167,13 +156,12 @@ impl Run {
         self.store.value(self.store.slot(statement, expr)?)
     }
 
-    /// The comparisons on attributes that the spec writes, learns or loads. Some may come twice.
-    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+    /// The attributes that the spec's formulae read, be they written, learned or loaded. Some may come twice.
+    pub fn attributes(&self) -> impl Iterator<Item = &str> {
         let held = self.store.expressions.values().flatten().filter_map(Slot::held);
         let rules = held.flat_map(Value::rules);
         let nodes = self.store.arena.nodes().iter().chain(rules.flat_map(|it| it.formula.nodes()));
-        nodes
-            .filter_map(|node| if let Node::Comparison(test) = node { Some(&**test) } else { None })
+        nodes.filter_map(Node::attribute)
     }
 
     /// The probable mistake that a statement's value rests on.
@@ -191,6 +179,8 @@ impl Run {
     pub fn tallies(&self, rule: &Rule) -> Vec<Tally> {
         let sets = self.groups.relevant(&rule.formula, &self.sets).into_iter();
         let tally = |(name, traces): &(String, Traces)| {
+            let ready = self.prepared.get(&Key::of((traces.key, rule.key())));
+            let traces = ready.unwrap_or(traces);
             let counts = Counts::of(rule, traces).ok()?;
             Some(Tally { counts, name: name.clone(), traces: traces.clone() })
         };
@@ -313,8 +303,13 @@ impl Run {
         };
         let (ids, rules): (Vec<_>, Vec<_>) =
             program.statements(FileId::ROOT).filter_map(stored).unzip();
-        let tallies = tally::count_first(session, &mut store.arena, &rules, sets, &self.groups);
-        self.first_tallies = ids.into_iter().zip(tallies).collect();
+        let tallies = tally::count_first(session, store, &ids, &rules, sets, &self.groups);
+        for (id, tallies) in ids.into_iter().zip(tallies) {
+            match tallies {
+                Ok(tallies) => _ = self.first_tallies.insert(id, tallies),
+                Err(job) => self.outcomes[id.index] = Outcome::Waiting { job, own: true },
+            }
+        }
     }
 
     /// Takes back each pass that the audit has a doubt about.

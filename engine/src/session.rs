@@ -4,12 +4,13 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use spoor_dsl::{Diagnostic, FileId, StatementId};
 use spoor_model::Budget;
 
 use crate::cache::Shared;
 use crate::needed::Needed;
-use crate::{Engine, Fault, Job, JobKind, Key, Scheduler, Watched};
+use crate::{Engine, Fault, Job, JobKind, Key, Scheduler, Traces, Watched};
 
 pub(crate) struct Session<'a> {
     pub(crate) engine: &'a Engine,
@@ -19,6 +20,8 @@ pub(crate) struct Session<'a> {
     /// Keeps what this run used in the cache.
     pub(crate) held: Vec<Shared>,
     pub(crate) watched: Vec<Watched>,
+    /// By a hash of their key and of a rule, traces that were prepared for that rule.
+    pub(crate) prepared: HashMap<Key, Traces>,
     /// The attributes that the spec names. The first `load` finds them.
     pub(crate) needed: Option<Needed>,
 }
@@ -36,6 +39,13 @@ pub(crate) enum Halt {
 impl<E: Into<Fault>> From<E> for Halt {
     fn from(error: E) -> Self {
         Self::Fault(error.into())
+    }
+}
+
+impl Halt {
+    /// For work outside any statement, whose jobs finish at once.
+    pub(crate) fn into_fault(self) -> Fault {
+        if let Self::Fault(fault) = self { fault } else { Fault::bug() }
     }
 }
 
@@ -57,7 +67,15 @@ impl Task {
 impl<'a> Session<'a> {
     pub(crate) fn new(engine: &'a Engine, scheduler: &'a mut dyn Scheduler) -> Self {
         let statement = StatementId { file: FileId::ROOT, index: 0 };
-        Self { engine, scheduler, statement, held: Vec::new(), watched: Vec::new(), needed: None }
+        Self {
+            engine,
+            scheduler,
+            statement,
+            held: Vec::new(),
+            watched: Vec::new(),
+            prepared: HashMap::new(),
+            needed: None,
+        }
     }
 
     /// Quick work: done now, unless it is cached.

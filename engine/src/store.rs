@@ -6,10 +6,11 @@
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
-use spoor_dsl::syntax::ExprId;
+use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{Program, StatementId};
-use spoor_model::{Arena, Binary, Node, NodeId, Unary};
+use spoor_model::{Arena, Binary, Node, NodeId, Unary, limits};
 
+use crate::text::one_line;
 use crate::value::{Rule, Template, Value};
 
 pub(crate) struct Store {
@@ -25,9 +26,10 @@ pub(crate) struct Store {
 
 #[derive(Clone)]
 pub(crate) enum Slot {
-    /// A literal, which its parent reads from the syntax.
+    /// A literal or an attribute's name, which its parent reads from the syntax.
     Empty,
     Formula(StoredRule),
+    Term(NodeId),
     /// The formula with parameters that this statement declares.
     Template(StatementId, StoredRule),
     Value(Box<Value>),
@@ -78,7 +80,7 @@ impl Store {
     /// For a written formula, this takes time in proportion to its size.
     pub(crate) fn value(&self, slot: &Slot) -> Option<Value> {
         match slot {
-            Slot::Empty => None,
+            Slot::Empty | Slot::Term(_) => None,
             Slot::Formula(stored) => Some(Value::Formula(self.rule(stored))),
             Slot::Template(id, stored) => Some(Value::Template(self.template(*id, stored).into())),
             Slot::Value(value) => Some(Value::clone(value)),
@@ -94,15 +96,21 @@ impl Store {
 
     pub(crate) fn template(&self, id: StatementId, stored: &StoredRule) -> Template {
         let statement = self.program.statement(id);
+        let (file, Body::Formula { body, .. }) =
+            (&self.program.module(id.file).file, &statement.body)
+        else {
+            unreachable!("a template is declared with `formula`")
+        };
         Template {
+            source: one_line(file.slice(statement.exprs[*body].span), limits::PRINTED_BYTES),
             name: self.program.name(id).into(),
             parameters: statement.parameters().iter().map(|name| name.text.clone()).collect(),
-            documentation: self.program.module(id.file).file.documentation(statement),
+            documentation: file.documentation(statement),
             rule: self.rule(stored),
         }
     }
 
-    fn rule(&self, StoredRule { root, trigger, reading }: &StoredRule) -> Rule {
+    pub(crate) fn rule(&self, StoredRule { root, trigger, reading }: &StoredRule) -> Rule {
         let extract = |id| self.arena.extract(id);
         Rule {
             reading: reading.clone(),

@@ -3,13 +3,15 @@
 use std::cell::LazyCell;
 
 use hashbrown::HashMap;
+use spoor_dsl::StatementId;
 use spoor_model::{Arena, Formula, Node, NodeId, TraceSet, Unary, explain};
 
 use crate::cache::Key;
 use crate::fault::Fault;
-use crate::session::Session;
-use crate::store::StoredRule;
-use crate::value::{Rule, Traces};
+use crate::session::{Halt, Session};
+use crate::store::{Store, StoredRule};
+use crate::traces::Traces;
+use crate::value::Rule;
 
 /// The sets on which each declared formula is counted in advance: those that its summary names,
 /// and one more to show that there are more.
@@ -119,8 +121,9 @@ impl Groups {
                 // A set that ignores letter case may spell it otherwise.
                 None => those(&|set| set.find_proposition(name).is_some()),
             },
-            Node::Comparison(test) => those(&|set| set.column(&test.attribute).is_some()),
-            _ => Vec::new(),
+            _ => node
+                .attribute()
+                .map_or_else(Vec::new, |name| those(&|set| set.column(name).is_some())),
         }
     }
 }
@@ -132,14 +135,17 @@ fn sorted(indices: impl IntoIterator<Item = usize>) -> Vec<usize> {
     indices
 }
 
-/// Counts each of `rules` on the first sets that it is about. What they share is evaluated once.
+/// Counts each of `rules`, which the statements `ids` declare, on the first sets that it is about.
+/// What they share is evaluated once. For a rule that waits for a job, it gives that.
 pub(crate) fn count_first(
     session: &mut Session<'_>,
-    arena: &mut Arena,
+    store: &mut Store,
+    ids: &[StatementId],
     rules: &[StoredRule],
     sets: &[(String, Traces)],
     groups: &Groups,
-) -> Vec<Vec<Tally>> {
+) -> Vec<Result<Vec<Tally>, Key>> {
+    let arena = &mut store.arena;
     // By rule, its formula, and a formula that holds where the rule ever fires.
     let roots_of = |rule: &StoredRule| {
         let trigger = rule.trigger.or(explain::trigger_in(arena.nodes(), rule.root));
@@ -148,10 +154,12 @@ pub(crate) fn count_first(
     };
     let roots: Vec<_> = rules.iter().map(roots_of).collect();
 
-    // By node, a hash of its meaning, and the first sets that it is about.
+    // By node, a hash of its meaning, the first sets that it is about, and whether it has terms.
     let (mut keys, mut about): (Vec<Key>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
+    let mut has_terms: Vec<bool> = Vec::new();
     for node in arena.nodes() {
         let operands = || node.operands().map(|id| id as usize);
+        has_terms.push(node.is_about_terms() || operands().any(|id| has_terms[id]));
         keys.push(Key::of((node.map(|_| 0), operands().map(|id| keys[id]).collect::<Vec<_>>())));
         let own = groups.knowing(node, sets).into_iter().take(FIRST_SETS);
         let own = own.flat_map(|group| groups.members[group].iter().take(FIRST_SETS));
@@ -167,23 +175,39 @@ pub(crate) fn count_first(
         }
     }
 
-    let mut tallies = vec![Vec::new(); rules.len()];
-    for ((name, traces), rules) in sets.iter().zip(by_set) {
+    let mut tallies = vec![Ok(Vec::new()); rules.len()];
+    for ((name, traces), about) in sets.iter().zip(by_set) {
         let key = |rule: usize| Key::of((traces.key, roots[rule].map(|id| keys[id as usize])));
+        let (slow, quick): (Vec<_>, Vec<_>) = about
+            .into_iter()
+            .partition(|&rule| roots[rule].iter().any(|&id| has_terms[id as usize]));
         let is_new = |&rule: &usize| session.cached::<Option<Counts>>(key(rule)).is_none();
-        let new: Vec<_> = rules.iter().copied().filter(is_new).collect();
+        let new: Vec<_> = quick.iter().copied().filter(is_new).collect();
         for batch in new.chunks((BATCH_VERDICTS / traces.set.len().max(1)).max(1)) {
             let wanted: Vec<_> = batch.iter().flat_map(|&rule| roots[rule]).collect();
-            let all = count_together(arena, &wanted, traces);
+            let all = count_together(&store.arena, &wanted, traces);
             batch
                 .iter()
                 .zip(all)
                 .for_each(|(&rule, counts)| _ = session.memo(key(rule), || counts));
         }
-        for rule in rules {
+        let mut counted: Vec<_> = quick.into_iter().map(|rule| (rule, traces.clone())).collect();
+        for index in slow {
+            session.statement = ids[index];
+            let rule = store.rule(&rules[index]);
+            match session.prepare_rule(traces.clone(), &rule) {
+                Ok(traces) => {
+                    session.memo(key(index), || Counts::of(&rule, &traces).ok());
+                    counted.push((index, traces));
+                }
+                Err(Halt::Waiting(job)) => tallies[index] = Err(job),
+                Err(_) => {}
+            }
+        }
+        for (rule, traces) in counted {
             let counts = session.cached::<Option<Counts>>(key(rule)).and_then(|counts| *counts);
-            let tally = |counts| Tally { name: name.clone(), traces: traces.clone(), counts };
-            tallies[rule].extend(counts.map(tally));
+            let tally = counts.map(|counts| Tally { name: name.clone(), traces, counts });
+            tallies[rule].iter_mut().for_each(|all| all.extend(tally.clone()));
         }
     }
     tallies

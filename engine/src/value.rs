@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use spoor_dsl::{Number, Unit};
-use spoor_formats::{Log, Topic};
-use spoor_model::automaton::{Automaton, Outlier};
-use spoor_model::{
-    Arena, Budget, Decimal, Formula, Literal, Node, NodeId, Relation, Stop, TraceSet, explain,
-    spelling,
-};
+use spoor_formats::Topic;
+use spoor_model::automaton::Automaton;
+use spoor_model::{Decimal, Formula, Literal, Relation, Stop, explain};
 
-use crate::{Fault, Finding, Key, Learning};
+use crate::{Fault, Finding, Key, Learning, Traces};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -21,29 +18,6 @@ pub enum Value {
     Automaton(Model),
     Number(Quantity),
     Truth(Truth),
-}
-
-#[derive(Clone, Debug)]
-pub struct Traces {
-    pub set: TraceSet,
-    pub key: Key,
-    /// How it was read, if it comes straight from a file.
-    pub log: Option<Arc<Log>>,
-    pub(crate) origin: Arc<Origin>,
-    /// The operators that its file allows a learner, as the `operators` option lists them.
-    pub operators: Option<Arc<str>>,
-    /// Whether its traces may be cut off in mid-run.
-    pub ongoing: bool,
-    /// By trace, why `outliers` picked it.
-    pub outliers: Option<Arc<[Outlier]>>,
-}
-
-/// A trace set as it was loaded, typed in or sampled, before any selection.
-#[derive(Debug)]
-pub(crate) struct Origin {
-    pub(crate) set: TraceSet,
-    pub(crate) key: Key,
-    pub(crate) log: Option<Arc<Log>>,
 }
 
 /// A formula, with where it fires and where it came from.
@@ -75,6 +49,8 @@ pub struct Template {
     pub parameters: Vec<String>,
     /// The comment above it, which names parameters in backticks.
     pub documentation: Option<String>,
+    /// Its formula as it is written.
+    pub(crate) source: String,
     /// With a [`Self::placeholder`] for each parameter.
     pub(crate) rule: Rule,
 }
@@ -131,84 +107,6 @@ impl Value {
     }
 }
 
-impl Origin {
-    pub(crate) fn is_empty_log(&self) -> bool {
-        self.log.is_some() && self.set.step_count() == 0
-    }
-}
-
-impl Traces {
-    pub(crate) fn new(key: Key, set: TraceSet) -> Self {
-        Self::whole(Origin { set, key, log: None })
-    }
-
-    /// The traces of `log`, under a key that stands for its content.
-    pub(crate) fn read(key: Key, log: Log) -> Self {
-        Self::whole(Origin { set: log.traces.clone(), key, log: Some(Arc::new(log)) })
-    }
-
-    fn whole(origin: Origin) -> Self {
-        let operators = origin.log.as_ref().and_then(|log| log.operators.as_ref());
-        Self {
-            set: origin.set.clone(),
-            key: origin.key,
-            log: origin.log.clone(),
-            operators: operators.map(|list| list.join(",").into()),
-            origin: Arc::new(origin),
-            ongoing: false,
-            outliers: None,
-        }
-    }
-
-    /// Stops with the question that its log left open, if one has a topic that `matters`.
-    pub fn require_answers(&self, matters: impl Fn(&Topic) -> bool) -> Result<(), Fault> {
-        let mut questions = self.origin.log.iter().flat_map(|log| log.questions());
-        let open = questions.find(|question| matters(&question.topic));
-        open.map_or(Ok(()), |question| Err(question.error.into()))
-    }
-
-    /// Stops if the verdicts of `formula` depend on a question that the log left open.
-    pub(crate) fn require(&self, formula: &Formula) -> Result<(), Fault> {
-        formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)
-    }
-
-    /// The open question that one operator or comparison depends on.
-    pub(crate) fn question(&self, node: &Node) -> Option<Fault> {
-        match node {
-            Node::Comparison(test) => {
-                let name = self.set.column(&test.attribute)?.name();
-                self.require_values(&[name], test.literal.number().is_some()).err()
-            }
-            _ if node.needs_times() => self.require_answers(|topic| *topic == Topic::Times).err(),
-            _ => None,
-        }
-    }
-
-    /// Stops if these attributes cannot be read from their file, or not `as_numbers`.
-    pub(crate) fn require_values(&self, names: &[&str], as_numbers: bool) -> Result<(), Fault> {
-        let Some(log) = &self.origin.log else { return Ok(()) };
-        log.decode(names.iter().copied(), &Budget::default())?;
-        self.require_answers(|topic| {
-            as_numbers && matches!(topic, Topic::Numbers(name) if names.contains(&&**name))
-        })
-    }
-
-    /// The same traces: the positive ones, the negative ones, and then those without a label.
-    #[must_use]
-    pub fn positives_first(self) -> Self {
-        let set = self.set.positives_first();
-        if set.iter().zip(self.set.iter()).all(|(new, old)| new.number() == old.number()) {
-            return self;
-        }
-        self.derive(Key::of(("sorted", self.key)), set)
-    }
-
-    /// A set that was made from this one.
-    pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
-        Self { set, key, log: None, outliers: None, ..self.clone() }
-    }
-}
-
 impl Rule {
     /// Without a `trigger`, the formula's own shape gives one.
     pub fn new(formula: Formula, trigger: Option<Formula>) -> Self {
@@ -247,64 +145,6 @@ impl Rule {
     }
 }
 
-impl Template {
-    /// The proposition that stands for a parameter. It holds a noncharacter, which no real name does.
-    pub(crate) fn placeholder(index: usize) -> String {
-        format!("\u{FFFF}{index}")
-    }
-
-    /// Its formula and trigger with `arguments` put in.
-    pub(crate) fn instantiate(
-        &self,
-        arena: &mut Arena,
-        arguments: &[NodeId],
-    ) -> (NodeId, Option<NodeId>) {
-        let root = fill(arena, &self.rule.formula, arguments);
-        (root, self.rule.trigger.as_ref().map(|trigger| fill(arena, trigger, arguments)))
-    }
-
-    /// `formula`, a part of this template, with the parameters under their own names.
-    pub fn with_names(&self, formula: &Formula) -> Formula {
-        let mut arena = Arena::new();
-        let names: Vec<_> = self.parameters.iter().map(|name| arena.proposition(name)).collect();
-        let root = fill(&mut arena, formula, &names);
-        arena.extract(root)
-    }
-
-    /// Its formula, with the parameters under their own names.
-    pub fn formula(&self) -> Formula {
-        self.with_names(&self.rule.formula)
-    }
-
-    /// Its [`Self::reading`] for these events, safe to print.
-    pub(crate) fn reading_of(&self, events: &[impl AsRef<str>]) -> Option<String> {
-        let names: Vec<_> = events.iter().map(|it| spelling::name(it.as_ref()).into()).collect();
-        self.reading(&names).map(|text| spelling::visible(&text))
-    }
-
-    /// Its documentation with `arguments` in place of the parameters, if it names them all.
-    pub fn reading(&self, arguments: &[String]) -> Option<String> {
-        let text = self.documentation.as_ref()?;
-        let argument =
-            |word: &str| arguments.get(self.parameters.iter().position(|name| name == word)?);
-        let parts = text.split('`').enumerate();
-        let filled = parts.map(|(index, part)| {
-            argument(part).filter(|_| index % 2 == 1).map_or(part, String::as_str)
-        });
-        self.parameters
-            .iter()
-            .all(|name| text.contains(&format!("`{name}`")))
-            .then(|| filled.collect())
-    }
-}
-
-fn fill(arena: &mut Arena, formula: &Formula, arguments: &[NodeId]) -> NodeId {
-    arena.substitute(formula, |node| {
-        let Node::Proposition(name) = node else { return None };
-        arguments.get(name.strip_prefix('\u{FFFF}')?.parse::<usize>().ok()?).copied()
-    })
-}
-
 impl Model {
     pub(crate) fn new(automaton: Automaton, stop: Option<Stop>) -> Self {
         let key = Key::of(format!("{:?}", automaton.declaration()));
@@ -339,6 +179,18 @@ impl Quantity {
             Style::Seconds => Literal::Seconds,
         };
         self.exact.clone().or_else(|| Decimal::from_f64(self.value).map(with_unit))
+    }
+}
+
+impl From<Literal> for Quantity {
+    fn from(exact: Literal) -> Self {
+        let style = match exact {
+            Literal::Seconds(_) => Style::Seconds,
+            Literal::Share(_) => Style::Percent,
+            _ => Style::Plain,
+        };
+        let value = exact.number().map_or(f64::NAN, Decimal::to_f64);
+        Self { style, exact: Some(exact), ..Self::plain(value) }
     }
 }
 

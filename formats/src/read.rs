@@ -92,7 +92,8 @@ impl Log {
             };
             (of_steps, merged(of_traces, column.of_traces))
         });
-        let traces = traces.positives_first().renumbered();
+        let traces =
+            traces.positives_first().renumbered().with_calendar(crate::time::calendar(&options));
         notes.finish();
         if options.events.is_none()
             && matches!(

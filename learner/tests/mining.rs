@@ -180,7 +180,7 @@ fn a_rule_whose_exceptions_all_come_first_survives_a_long_log() {
         let mut arena = Arena::new();
         let answer = arena.import(&y);
         let soon = Bound { measure: Measure::Steps, low: 0, high: Some(1) };
-        let root = arena.add(Node::EventuallyWithin(soon, answer));
+        let root = arena.add(Node::UnaryWithin(Unary::Eventually, soon, answer));
         arena.extract(root)
     });
     let traces = (0..100_000).map(|index| if index < 20_000 { ["b", "a"] } else { ["a", "b"] });

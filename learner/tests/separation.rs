@@ -87,10 +87,10 @@ impl Problem {
         new.extend((self.operators == EVERY).then(|| arena.extract(last)));
         let (mut by_size, mut seen) = (vec![Vec::new()], HashSet::new());
         for size in 1..=largest {
-            for op in Unary::ALL.into_iter().filter(|op| self.has(op.symbol())) {
+            for op in Unary::LTL.into_iter().filter(|op| self.has(op.symbol())) {
                 new.extend(by_size[size - 1].iter().map(|a: &Formula| a.unary(op)));
             }
-            for op in Binary::ALL.into_iter().filter(|op| self.has(op.symbol())) {
+            for op in Binary::LTL.into_iter().filter(|op| self.has(op.symbol())) {
                 for left in 1..size - 1 {
                     for a in &by_size[left] {
                         new.extend(by_size[size - 1 - left].iter().map(|b| a.binary(op, b)));
@@ -152,8 +152,8 @@ fn no_proof_rules_out_a_formula_that_fits() {
 
 /// A random formula of at most this size, over the problem's operators.
 fn planted(problem: &Problem, size: usize, rng: &mut Rng) -> Formula {
-    let unary: Vec<_> = Unary::ALL.into_iter().filter(|op| problem.has(op.symbol())).collect();
-    let binary: Vec<_> = Binary::ALL.into_iter().filter(|op| problem.has(op.symbol())).collect();
+    let unary: Vec<_> = Unary::LTL.into_iter().filter(|op| problem.has(op.symbol())).collect();
+    let binary: Vec<_> = Binary::LTL.into_iter().filter(|op| problem.has(op.symbol())).collect();
     if size == 1 {
         let atom = Formula::proposition(rng.pick(&NAMES));
         if rng.chance(0.5) { atom.unary(Unary::Not) } else { atom }

@@ -60,7 +60,7 @@ fn swept() -> Vec<Formula> {
     for (measure, unit) in [(Measure::Steps, 1), (Measure::Time, SECOND)] {
         for (low, high) in [(0, 10), (0, 86_400), (5, 10), (43_200, 86_400)] {
             let bound = Bound { measure, low: low * unit, high: Some(high * unit) };
-            operators.push(Node::EventuallyWithin(bound, 0));
+            operators.push(Node::UnaryWithin(Unary::Eventually, bound, 0));
         }
     }
     let (relation, literal) = (Relation::Greater, Literal::from_f64(500.0));

@@ -42,8 +42,10 @@
 //! ```
 
 mod budget;
+mod calendar;
 mod eval;
 mod formula;
+mod layout;
 mod time;
 mod traces;
 mod value;
@@ -66,12 +68,19 @@ pub mod spelling;
 pub mod testing;
 
 pub use budget::{Budget, Progress, Stop};
-pub use eval::MissingTime;
 #[doc(hidden)]
-pub use eval::{Layout, Packed};
+pub use calendar::Calendar;
+#[doc(hidden)]
+pub use eval::{Block, BlockLogic, Packed, Unit, check_pattern};
+pub use eval::{EvalError, Prepared};
 pub use formula::{
-    Arena, Binary, Bound, Comparison, Formula, Literal, Measure, Node, NodeId, Relation, Unary,
+    Arena, Arithmetic, Binary, Bound, Comparison, DatePart, Direction, Fold, Formula, Literal,
+    Measure, Node, NodeId, Predicate, Relation, Term, Unary,
 };
+#[doc(hidden)]
+pub use formula::{Logic, Role, Scopes, fresh_name};
+#[doc(hidden)]
+pub use layout::Layout;
 pub use number::Decimal;
 pub use time::Nanos;
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Every limit on size and nesting. Input past one of them is refused with an error.
 
-/// Brackets open at once in a spec, or in another tool's formula or file.
+/// Brackets open at once in a spec, or in another tool's formula or file. Also steps that are named at once.
 pub const NESTING: usize = 256;
 
 /// Files in a chain of imports.
@@ -20,6 +20,9 @@ pub const FORMULA_NODES: usize = 1_000_000;
 
 /// Distinct subformulae in a spec and its imports.
 pub const SPEC_NODES: usize = 5_000_000;
+
+/// Operators and operands in one term, or in the part of a rule that reads a named step.
+pub const TERM_NODES: usize = 1_000;
 
 /// Characters of a number. A longer value is text.
 pub const NUMBER_DIGITS: usize = 10_000;
@@ -68,6 +71,9 @@ pub const REASONING_NODES: usize = 4_000_000;
 
 /// Steps of work on decision diagrams in one question about formulae: a few seconds' worth.
 pub const REASONING_WORK: u64 = 60_000_000;
+
+/// The longest bound in steps on a past operator that reasoning follows exactly.
+pub const REASONING_PAST_STEPS: i64 = 12;
 
 /// Instances, of all templates together, that the miner tries.
 pub const TEMPLATE_INSTANCES: usize = 20_000_000;

@@ -1,8 +1,12 @@
-//! The definition of LTLf as plain code, and random inputs, for the tests of every crate.
+//! The definition of formulae as plain code, and random inputs, for the tests of every crate.
 
 mod automata;
+mod definition;
+mod terms;
 
 pub use automata::{declaration, random_timed_automaton, timed_automaton, timed_traces};
+pub use definition::{truth_by_definition, verdicts_by_definition};
+pub use terms::{random_rule, random_valued_traces};
 
 use crate::rng::Rng;
 use crate::{
@@ -10,71 +14,29 @@ use crate::{
     TraceInfo, TraceSet, TraceSetBuilder, Unary,
 };
 
-/// Whether `formula` holds at each step of `trace`, straight from the definitions. It is quadratic.
-pub fn truth_by_definition(formula: &Formula, trace: Trace<'_>) -> Vec<bool> {
-    let end = trace.len().max(1);
-    let step = |i: usize| (i < trace.len()).then(|| trace.step(i));
-    let distance = |bound: Bound, i: usize, j: usize| match bound.measure {
-        Measure::Steps => (j - i) as i64,
-        Measure::Time => {
-            (i + 1..=j).filter_map(|k| trace.step(k).gap()).sum::<crate::Nanos>() as i64
-        }
-    };
-    let mut tables: Vec<Vec<bool>> = Vec::new();
-    for node in formula.nodes() {
-        let at = |id: NodeId, i: usize| tables[id as usize][i];
-        let until = |a, b, i: usize| (i..end).find(|&j| at(b, j) || !at(a, j)).map(|j| at(b, j));
-        let holds = |i: usize| match *node {
-            Node::True => true,
-            Node::False => false,
-            Node::Last => i + 1 == end,
-            Node::Proposition(ref name) => {
-                step(i).is_some_and(|step| step.propositions().any(|p| p == &**name))
-            }
-            Node::Comparison(ref test) => (step(i).into_iter().flat_map(|step| step.attributes()))
-                .chain(trace.attributes())
-                .find(|(name, _)| *name == test.attribute)
-                .is_some_and(|(_, value)| test.accepts(&value.text())),
-            Node::Unary(Unary::Not, a) => !at(a, i),
-            Node::Unary(Unary::Next, a) => i + 1 < end && at(a, i + 1),
-            Node::Unary(Unary::WeakNext, a) => i + 1 == end || at(a, i + 1),
-            Node::Unary(Unary::Eventually, a) => (i..end).any(|j| at(a, j)),
-            Node::Unary(Unary::Always, a) => (i..end).all(|j| at(a, j)),
-            Node::Binary(Binary::And, a, b) => at(a, i) && at(b, i),
-            Node::Binary(Binary::Or, a, b) => at(a, i) || at(b, i),
-            Node::Binary(Binary::Implies, a, b) => !at(a, i) || at(b, i),
-            Node::Binary(Binary::Iff, a, b) => at(a, i) == at(b, i),
-            Node::Binary(Binary::Until, a, b) => until(a, b, i).unwrap_or(false),
-            Node::Binary(Binary::WeakUntil, a, b) => until(a, b, i).unwrap_or(true),
-            Node::Binary(Binary::Release, a, b) => {
-                (i..end).find(|&j| at(a, j) || !at(b, j)).is_none_or(|j| at(b, j))
-            }
-            Node::EventuallyWithin(bound, a) => {
-                (i..end).any(|j| at(a, j) && bound.contains(distance(bound, i, j)))
-            }
-            Node::AlwaysWithin(bound, a) => {
-                (i..end).all(|j| at(a, j) || !bound.contains(distance(bound, i, j)))
-            }
-            Node::UntilWithin(bound, a, b) => (i..end).any(|j| {
-                at(b, j) && (i..j).all(|k| at(a, k)) && bound.contains(distance(bound, i, j))
-            }),
-        };
-        let table = (0..end).map(holds).collect();
-        tables.push(table);
-    }
-    tables.swap_remove(formula.root() as usize)
-}
-
-/// For each trace, whether it satisfies `formula` by [`truth_by_definition`].
-pub fn verdicts_by_definition(formula: &Formula, traces: &TraceSet) -> Vec<bool> {
-    traces.iter().map(|trace| truth_by_definition(formula, trace)[0]).collect()
-}
-
 /// A formula over these propositions, with every plain operator.
 pub fn random_formula(rng: &mut Rng, propositions: &[&str], depth: usize) -> Formula {
     let mut arena = Arena::new();
     let root = grow(rng, &mut arena, propositions, depth, false);
     arena.extract(root)
+}
+
+/// `formula` with about half of its `X`, `F`, `G` and `U` turned to look back.
+pub fn with_past(rng: &mut Rng, formula: &Formula) -> Formula {
+    let (mut arena, mut ids) = (Arena::new(), Vec::new());
+    for node in formula.nodes() {
+        let (node, bound) = (node.map(|operand| ids[operand as usize]), node.bound());
+        let turned = match node.in_ltl() {
+            Node::Unary(op, a) => {
+                let past = Unary::PAST.into_iter().find(|past| past.forward() == op);
+                past.map(|op| Node::unary(op, bound, a))
+            }
+            Node::Binary(Binary::Until, a, b) => Some(Node::binary(Binary::Since, bound, a, b)),
+            _ => None,
+        };
+        ids.push(arena.add(turned.filter(|_| rng.chance(0.5)).unwrap_or(node)));
+    }
+    arena.extract(ids[formula.root() as usize])
 }
 
 /// Like [`random_formula`], also with bounds and with comparisons on the data of [`random_traces`].
@@ -116,11 +78,11 @@ fn grow(
     let high = rng.chance(0.8).then(|| low + rng.below(4) as i64);
     let bound = Bound { measure: rng.pick(&[Measure::Steps, Measure::Time]), low, high };
     let shape = match rng.below(if rich { 15 } else { 12 }) {
-        op @ 0..5 => Node::Unary(Unary::ALL[op], 0),
-        op @ 5..12 => Node::Binary(Binary::ALL[op - 5], 0, 0),
-        12 => Node::EventuallyWithin(bound, 0),
-        13 => Node::AlwaysWithin(bound, 0),
-        _ => Node::UntilWithin(bound, 0, 0),
+        op @ 0..5 => Node::Unary(Unary::LTL[op], 0),
+        op @ 5..12 => Node::Binary(Binary::LTL[op - 5], 0, 0),
+        12 => Node::UnaryWithin(Unary::Eventually, bound, 0),
+        13 => Node::UnaryWithin(Unary::Always, bound, 0),
+        _ => Node::BinaryWithin(Binary::Until, bound, 0, 0),
     };
     let node = shape.map(|_| grow(rng, arena, propositions, depth - 1, rich));
     arena.add(node)

@@ -5,9 +5,10 @@ mod notation;
 use notation::{formula, trace};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{
-    random_formula, random_rich_formula, random_traces, truth_by_definition, verdicts_by_definition,
+    random_formula, random_rich_formula, random_traces, truth_by_definition,
+    verdicts_by_definition, with_past,
 };
-use spoor_model::{Arena, Binary, Bound, Formula, Measure, Node, TraceSet, Unary};
+use spoor_model::{Arena, Binary, Bound, EvalError, Formula, Measure, Node, TraceSet, Unary};
 
 const NAMES: &[&str] = &["a", "b", "c"];
 
@@ -23,6 +24,8 @@ fn verdicts_match_the_definition_around_word_and_vector_boundaries() {
     ] {
         let traces = random_traces(&mut rng, NAMES, count, lengths);
         let formulae: Vec<_> = (0..100).map(|_| random_formula(&mut rng, NAMES, 4)).collect();
+        let formulae: Vec<_> =
+            formulae.iter().flat_map(|it| [it.clone(), with_past(&mut rng, it)]).collect();
         for (formula, verdicts) in formulae.iter().zip(traces.verdicts_of_each(&formulae).unwrap())
         {
             assert_eq!(verdicts, verdicts_by_definition(formula, &traces), "{formula}");
@@ -34,8 +37,9 @@ fn verdicts_match_the_definition_around_word_and_vector_boundaries() {
 fn bounds_and_comparisons_match_the_definition_at_every_step() {
     let mut rng = Rng::new(2);
     let traces = random_traces(&mut rng, NAMES, 30, &[0, 1, 2, 5, 9, 70]);
-    for _ in 0..300 {
+    for _ in 0..600 {
         let formula = random_rich_formula(&mut rng, NAMES, 3);
+        let formula = with_past(&mut rng, &formula);
         let compare = |trace: spoor_model::Trace<'_>, holds: &dyn Fn(usize) -> bool| {
             let found: Vec<_> = (0..trace.len().max(1)).map(holds).collect();
             assert_eq!(found, truth_by_definition(&formula, trace), "{formula} on {trace}");
@@ -80,18 +84,24 @@ fn steps_that_survive_without_keep_their_times() {
 fn a_time_bound_names_the_step_without_a_time() {
     let mut arena = Arena::new();
     let goal = arena.proposition("b");
-    let root = arena
-        .add(Node::EventuallyWithin(Bound { measure: Measure::Time, low: 0, high: Some(5) }, goal));
+    let root = arena.add(Node::UnaryWithin(
+        Unary::Eventually,
+        Bound { measure: Measure::Time, low: 0, high: Some(5) },
+        goal,
+    ));
     let error = TraceSet::from_events([vec!["a"], vec!["a", "b"]])
         .verdicts(&arena.extract(root))
         .unwrap_err();
-    assert_eq!(error.to_string(), "a time bound needs times, but step 2 of trace #2 has none");
+    assert_eq!(error.to_string(), "the formula needs times, but step 2 of trace #2 has none");
 }
 
 #[test]
 fn every_kind_of_time_bound_finds_the_first_unknown_gap() {
     for bounded in ["F[..1h] b", "F[1s..] b", "G[0s..] b"].map(formula) {
-        let missing = |steps| trace(steps).verdicts(&bounded).err().map(|error| error.step);
+        let missing = |steps| match trace(steps).verdicts(&bounded) {
+            Err(EvalError::MissingTime { step, .. }) => Some(step),
+            _ => None,
+        };
         let found = ["a", "a; b +1s", "a +1s; b", "a; b +1s; c; d +1s", "a; b +1s; c +1s; d"];
         assert_eq!(found.map(missing), [None, None, Some(1), Some(2), Some(3)], "{bounded}");
     }

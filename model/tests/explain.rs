@@ -7,8 +7,11 @@ use std::fmt::Write;
 use notation::{formula, trace};
 use spoor_model::explain::{english, explain, timeline, trigger};
 use spoor_model::rng::Rng;
-use spoor_model::testing::{random_rich_formula, random_traces, truth_by_definition};
-use spoor_model::{Arena, Binary, Formula, TraceSet, Unary, spelling};
+use spoor_model::testing::{
+    random_rich_formula, random_rule, random_traces, random_valued_traces, truth_by_definition,
+    with_past,
+};
+use spoor_model::{Arena, Binary, EvalError, Formula, TraceSet, Unary, spelling};
 
 /// Formulae, each with traces to explain.
 const CASES: &[(&str, &[&str])] = &[
@@ -100,6 +103,7 @@ fn explanations_and_timelines_agree_with_the_definition() {
     let traces = random_traces(&mut rng, &names, 12, &[0, 1, 2, 5, 70]);
     for _ in 0..300 {
         let formula = random_rich_formula(&mut rng, &names, 4);
+        let formula = with_past(&mut rng, &formula);
         assert!(!english(&formula).is_empty());
         for trace in traces.iter() {
             let why = explain(&formula, trace).unwrap();
@@ -111,6 +115,26 @@ fn explanations_and_timelines_agree_with_the_definition() {
         assert_eq!(rows.len(), formula.nodes().len());
         for row in rows {
             assert_eq!(row.holds, truth_by_definition(&formula.subformula(row.node), trace));
+        }
+    }
+}
+
+#[test]
+fn rules_with_terms_have_explanations_and_timelines() {
+    let mut rng = Rng::new(2);
+    let traces = random_valued_traces(&mut rng, 10, &[0, 1, 2, 5, 9]);
+    for _ in 0..400 {
+        let rule = random_rule(&mut rng, 3).unary(rng.pick(&[Unary::Always, Unary::Eventually]));
+        assert!(!english(&rule).is_empty());
+        for trace in traces.iter() {
+            let (why, truth) = (explain(&rule, trace).unwrap(), truth_by_definition(&rule, trace));
+            assert_eq!(why.holds, truth[0], "{rule} on {trace}");
+            assert!(why.step.is_none_or(|step| step < trace.len()), "{rule} on {trace}");
+            let rows = timeline(&rule, trace, usize::MAX).unwrap();
+            assert_eq!(rows[0].holds, truth);
+            for row in rows.iter().filter(|row| row.named.is_empty()) {
+                assert_eq!(row.holds, truth_by_definition(&rule.subformula(row.node), trace));
+            }
         }
     }
 }
@@ -135,7 +159,7 @@ fn a_rule_fires_at_the_condition_under_its_g() {
 #[test]
 fn a_missing_time_is_an_error() {
     let error = explain(&formula("F[..1h] b"), trace("a; b").trace(0)).unwrap_err();
-    assert_eq!(error.step, 1);
+    assert!(matches!(error, EvalError::MissingTime { step: 1, .. }));
 }
 
 #[test]
@@ -143,7 +167,7 @@ fn texts_are_one_short_line_whatever_the_formula() {
     let name = "\u{1b}[2J\né".repeat(10_000);
     let traces = TraceSet::from_events([[name.as_str(), "other"]]);
     let mut formulae = vec![Formula::proposition(&name).unary(Unary::Always)];
-    for op in Binary::ALL {
+    for op in Binary::LTL {
         // Deep, and exponentially long when written out.
         let mut arena = Arena::new();
         let leaf = arena.proposition(&name);

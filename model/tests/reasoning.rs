@@ -7,7 +7,8 @@ use spoor_model::automaton::{Automaton, Declaration, Edge, Symbol};
 use spoor_model::reasoning::{FormulaAutomaton, Outlook, Reasoner, Undecided, Witness};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{
-    random_formula, random_rich_formula, random_traces, truth_by_definition,
+    random_formula, random_rich_formula, random_rule, random_traces, random_valued_traces,
+    truth_by_definition, with_past,
 };
 use spoor_model::{
     Arena, Binary, Bound, Budget, Formula, Measure, Node, Trace, TraceInfo, TraceSet,
@@ -31,15 +32,17 @@ fn untimed_formula(rng: &mut Rng, depth: usize) -> Formula {
     let in_steps = |bound| Bound { measure: Measure::Steps, ..bound };
     let (mut arena, mut ids) = (Arena::new(), Vec::new());
     for node in random_rich_formula(rng, &NAMES, depth).nodes() {
-        ids.push(arena.add(match node.map(|id| ids[id as usize]) {
-            Node::Comparison(_) => Node::Proposition("a".into()),
-            Node::EventuallyWithin(bound, a) => Node::EventuallyWithin(in_steps(bound), a),
-            Node::AlwaysWithin(bound, a) => Node::AlwaysWithin(in_steps(bound), a),
-            Node::UntilWithin(bound, a, b) => Node::UntilWithin(in_steps(bound), a, b),
-            other => other,
+        ids.push(arena.add(match (node.map(|id| ids[id as usize]), node.bound()) {
+            (Node::Comparison(_), _) => Node::Proposition("a".into()),
+            (node, Some(bound)) => node.with_bound(in_steps(bound)),
+            (node, None) => node,
         }));
     }
-    arena.extract(ids[ids.len() - 1])
+    sometimes_with_past(rng, arena.extract(ids[ids.len() - 1]))
+}
+
+fn sometimes_with_past(rng: &mut Rng, formula: Formula) -> Formula {
+    if rng.chance(0.5) { with_past(rng, &formula) } else { formula }
 }
 
 fn holds(f: &Formula, steps: &[Vec<String>]) -> bool {
@@ -96,6 +99,7 @@ fn times_and_comparisons_never_give_a_wrong_answer() {
     let mut decided = 0;
     for _ in 0..1000 {
         let f = random_rich_formula(&mut rng, &NAMES, 4);
+        let f = sometimes_with_past(&mut rng, f);
         let shortest = traces.satisfying(&f).unwrap().iter().map(|it| it.len().max(1)).min();
         let Ok(witness) = Reasoner::default().witness(&f) else { continue };
         decided += 1;
@@ -196,6 +200,7 @@ fn simplifying_keeps_the_meaning_and_never_grows() {
     let traces = random_traces(&mut rng, &NAMES, 500, &[0, 1, 2, 3, 5, 9]);
     for _ in 0..400 {
         let f = random_rich_formula(&mut rng, &NAMES, 4);
+        let f = sometimes_with_past(&mut rng, f);
         let simple = Reasoner::quick().simplify(&f);
         assert!(simple.size() <= f.size(), "{f} became {simple}");
         assert_eq!(traces.verdicts(&simple), traces.verdicts(&f), "{f} became {simple}");
@@ -254,6 +259,7 @@ fn a_verdict_is_final_from_the_first_step_after_which_nothing_changes_it() {
     let prefixes: Vec<_> = traces.iter().map(prefixes).collect();
     for _ in 0..300 {
         let f = random_formula(&mut rng, &NAMES, 3);
+        let f = sometimes_with_past(&mut rng, f);
         let is_final =
             |longer: &TraceSet| longer.verdicts(&f).unwrap().windows(2).all(|it| it[0] == it[1]);
         let expected = prefixes.iter().map(|it| {
@@ -275,6 +281,7 @@ fn with_times_and_comparisons_final_is_never_wrong() {
     let (prefixes, mut unknown): (Vec<_>, _) = (traces.iter().map(prefixes).collect(), 0);
     for _ in 0..1500 {
         let f = random_rich_formula(&mut rng, &NAMES, 3);
+        let f = sometimes_with_past(&mut rng, f);
         let outlooks =
             Reasoner::default().outlooks(&f, &traces, &Vec::from_iter(0..traces.len())).unwrap();
         for ((outlook, verdict), trace) in
@@ -288,6 +295,35 @@ fn with_times_and_comparisons_final_is_never_wrong() {
         }
     }
     assert!(unknown < 15_000 / 20, "{unknown} are unknown");
+}
+
+#[test]
+fn with_terms_no_answer_is_wrong() {
+    let mut rng = Rng::new(7);
+    let endings = random_valued_traces(&mut rng, 100, &[0, 1, 2, 3]);
+    let traces = random_valued_traces(&mut rng, 10, &[1, 2, 4, 7]);
+    let (all, mut finals) = (Vec::from_iter(0..traces.len()), 0);
+    for _ in 0..600 {
+        let f = random_rule(&mut rng, 3).unary(rng.pick(&[Unary::Always, Unary::Eventually]));
+        let verdicts = traces.verdicts(&f).unwrap();
+        match Reasoner::default().witness(&f) {
+            Ok(Some(witness)) => assert!(truth_by_definition(&f, witness.trace())[0], "{f}"),
+            Ok(None) => assert!(!verdicts.contains(&true), "{f}"),
+            Err(_) => {}
+        }
+        let outlooks = Reasoner::default().outlooks(&f, &traces, &all).unwrap();
+        for (outlook, trace) in outlooks.into_iter().zip(traces.iter()) {
+            if let Outlook::Final { step } = outlook {
+                let longer = continuations(trace, step + 1, &endings).verdicts(&f).unwrap();
+                assert!(
+                    !longer.contains(&!verdicts[trace.index()]),
+                    "{f} from step {step} of {trace}"
+                );
+                finals += 1;
+            }
+        }
+    }
+    assert!(finals > 1_000, "only {finals} were final");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use spoor_engine::wording::{one_line, rule_details};
-use spoor_engine::{Doubt, Fault, Needed, RuleCheck, Subject, is_decl};
+use spoor_engine::{Doubt, Engine, Fault, Needed, RuleCheck, Subject, is_decl};
 use spoor_formats::dialect::Dialect;
 
 use crate::arguments::{self, Given, Reading, TextOrJson};
@@ -13,6 +13,7 @@ use crate::failure::{Result, Status};
 use crate::input::{Formulae, Input};
 use crate::machine::json;
 use crate::output::Stdout;
+use crate::terminal::Foreground;
 use crate::{input, specs, terminal};
 
 #[derive(Args)]
@@ -64,6 +65,7 @@ impl Eval {
         let as_templates = self.formulas.as_deref().is_some_and(is_decl) && self.dialect.is_none();
         let (mut results, mut all_hold) = (Vec::new(), true);
         for (rule, doubt) in &rules {
+            let traces = Engine::default().prepare(traces.clone(), rule, &mut Foreground)?;
             let check = RuleCheck::new(rule, &traces, true)?;
             let formula = input::spell(&rule.formula, self.dialect)?;
             let doubt = inherited.as_ref().or(doubt.as_ref()).filter(|_| check.failing == 0);

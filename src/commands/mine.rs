@@ -71,9 +71,8 @@ impl Mine {
         let chosen = self.format.or(self.dialect.map(|_| Format::Formulae));
         let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, chosen)?;
         let (templates, mut declared) = self.templates()?;
-        let formulae: Vec<_> = templates.iter().map(|template| template.formula()).collect();
-        let needed =
-            Needed::of(formulae.iter().flat_map(|it| it.comparisons()).map(|test| &test.attribute));
+        let formulae: Vec<_> = templates.iter().filter_map(|template| template.formula()).collect();
+        let needed = Needed::of(formulae.iter().flat_map(|it| it.attributes()));
         let traces = input::traces(&self.traces, &self.reading.0, needed)?;
         let rules = in_foreground("mining", |budget| {
             mine(&traces.set, &templates, &self.mining.0, budget)

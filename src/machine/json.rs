@@ -82,7 +82,7 @@ fn value(run: &Run, value: &Value) -> Json {
         }
         Value::Traces(set) => traces(set),
         Value::Template(template) => {
-            json!({ "formula": template.formula().to_string(), "parameters": template.parameters })
+            json!({ "formula": template.text(), "parameters": template.parameters })
         }
         Value::Rules(rules) => {
             json!({ "rules": rules.rules.iter().map(formula).collect::<Json>() })

@@ -47,17 +47,17 @@ pub(super) fn template_names(program: &Program, file: FileId) -> impl Iterator<I
     ids.filter(move |&id| is_template(program.statement(id))).map(|id| program.name(id))
 }
 
-/// What each argument has to be. Those that fit no parameter are reported and left out.
+/// What each argument has to be, which for a formula with parameters is not known yet. Those that fit no parameter are reported and left out.
 pub(super) fn bind(
     program: &Program,
     callee: Callee,
     name: &Name,
     arguments: &[Argument],
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<(ExprId, Takes)> {
+) -> Vec<(ExprId, Option<Takes>)> {
     let (positional, options, signature): (Vec<_>, &[_], _) = match callee {
         Callee::Builtin(builtin) => (
-            builtin.positional.iter().map(|parameter| parameter.takes).collect(),
+            builtin.positional.iter().map(|parameter| Some(parameter.takes)).collect(),
             &builtin.options,
             builtin.signature(),
         ),
@@ -67,11 +67,7 @@ pub(super) fn bind(
         Callee::Template(id) => {
             let names: Vec<_> =
                 program.statement(id).parameters().iter().map(|name| name.text.as_str()).collect();
-            (
-                vec![Takes::Value(Type::Formula); names.len()],
-                &[],
-                format!("{}({})", name.text, names.join(", ")),
-            )
+            (vec![None; names.len()], &[], format!("{}({})", name.text, names.join(", ")))
         }
     };
     let given: Vec<_> = arguments
@@ -95,7 +91,7 @@ pub(super) fn bind(
         arguments.iter().filter_map(|argument| Some((argument.name.as_ref()?, argument.value)))
     {
         match options.iter().find(|known| known.name == option.text) {
-            Some(known) if seen.insert(known.name) => bound.push((value, known.takes)),
+            Some(known) if seen.insert(known.name) => bound.push((value, Some(known.takes))),
             Some(_) => diagnostics
                 .push(Diagnostic::error(option.span, format!("`{}` is given twice", option.text))),
             None => {
@@ -141,9 +137,7 @@ pub(super) fn check_literal(
 ) -> Option<Diagnostic> {
     let expr = &statement.exprs[id];
     let is_list = matches!(expr.kind, ExprKind::List(_));
-    let mut items = if is_list { expr.kind.operands() } else { vec![id] }
-        .into_iter()
-        .map(|id| &statement.exprs[id]);
+    let mut items = statement.items(id).into_iter().map(|id| &statement.exprs[id]);
     let misfit = items.find_map(|item| match (&item.kind, takes) {
         (ExprKind::Labelled(name, _), Takes::NamedTexts) => name
             .text

@@ -4,6 +4,7 @@ mod calls;
 mod modules;
 mod order;
 mod resolve;
+mod steps;
 mod types;
 
 use std::path::Path;

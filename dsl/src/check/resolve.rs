@@ -1,9 +1,11 @@
 //! Decides what each name means. That depends on its place, so this pass goes from the root down.
 
+use super::steps::Steps;
 use super::{calls, guess};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
 use crate::{
-    Callee, Checked, Diagnostic, FileId, Meaning, Program, StatementId, Takes, Type, Verb,
+    Callee, Checked, Diagnostic, FileId, Function, Meaning, Program, Sort, StatementId, Takes,
+    Type, Verb,
 };
 
 /// What a place asks of the expression in it.
@@ -11,10 +13,15 @@ use crate::{
 enum Place {
     /// A value, of this type if that is known.
     Value(Option<Type>),
-    /// The left side of a comparison.
+    Term,
+    /// The right side of a comparison, where a string is a text.
     Compared,
-    /// What an attribute is compared with.
-    Operand,
+    /// What follows `by`: a term, or a list of them.
+    Keys,
+    /// A string, or a parameter.
+    Quoted,
+    /// An end of a bound: a number, or a parameter.
+    Distance,
     Literal,
     Template,
 }
@@ -31,9 +38,12 @@ pub(super) fn resolve(
         file: id.file,
         statement,
         places: vec![Place::Value(None); count],
+        is_in_formula: vec![false; count],
+        steps: Steps::new(statement),
         diagnostics,
     };
     for (root, wanted) in roots(statement) {
+        resolver.is_in_formula[root] = matches!(wanted, Some(Type::Formula | Type::Rules));
         resolver.places[root] = Place::Value(wanted);
     }
     for (index, parameter) in statement.parameters().iter().enumerate() {
@@ -79,6 +89,9 @@ struct Resolver<'a> {
     file: FileId,
     statement: &'a Statement,
     places: Vec<Place>,
+    /// By expression, whether it is read at a step. There `count` can count steps.
+    is_in_formula: Vec<bool>,
+    steps: Steps<'a>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
@@ -86,9 +99,17 @@ impl Resolver<'_> {
     /// The meaning of one expression, whose place is known. Sets the places of its operands.
     fn meaning(&mut self, id: ExprId) -> Meaning {
         let (kind, place) = (&self.statement.exprs[id].kind, self.places[id]);
+        let is_naming = self.steps.enter(id, self.diagnostics);
+        let is_in_formula = self.is_in_formula[id]
+            || matches!(kind, ExprKind::Unary(op, ..) if op.direction().is_some())
+            || matches!(kind, ExprKind::Binary(op, ..) if op.direction().is_some());
+        kind.operands().into_iter().for_each(|operand| self.is_in_formula[operand] = is_in_formula);
+        kind.bound_names().for_each(|end| self.places[end] = Place::Distance);
         match (kind, place) {
             (ExprKind::Name(name), Place::Template) => return self.template(id, name),
-            (_, Place::Literal) | (ExprKind::String(_) | ExprKind::Constant(_), Place::Operand) => {
+            (_, Place::Quoted | Place::Distance) => return self.constant(id, place),
+            (_, Place::Literal)
+            | (ExprKind::String(_) | ExprKind::Constant(_), Place::Compared) => {
                 kind.operands()
                     .into_iter()
                     .for_each(|operand| self.places[operand] = Place::Literal);
@@ -105,13 +126,17 @@ impl Resolver<'_> {
             (ExprKind::List(items), Place::Template) => {
                 items.iter().for_each(|&item| self.places[item] = Place::Template)
             }
+            (ExprKind::List(items), Place::Keys) if !items.is_empty() => {
+                items.iter().for_each(|&item| self.places[item] = Place::Term);
+                return Meaning::Literal;
+            }
             (ExprKind::List(items), _) => {
                 items.iter().for_each(|&item| self.places[item] = Place::Value(Some(Type::Rules)))
             }
-            (ExprKind::String(_), Place::Compared) => return Meaning::Attribute,
+            (ExprKind::String(_), Place::Term | Place::Keys) => return Meaning::Attribute,
             (ExprKind::String(_), _) => return Meaning::Proposition,
             (ExprKind::Name(name), _) => {
-                let undeclared = if matches!(place, Place::Compared) {
+                let undeclared = if matches!(place, Place::Term | Place::Compared | Place::Keys) {
                     Meaning::Attribute
                 } else {
                     Meaning::Proposition
@@ -124,21 +149,72 @@ impl Resolver<'_> {
                     .unwrap_or(undeclared);
             }
             (&ExprKind::Compare(_, left, right), _) => {
-                (self.places[left], self.places[right]) = (Place::Compared, Place::Operand)
+                (self.places[left], self.places[right]) = (Place::Term, Place::Compared)
             }
-            (&(ExprKind::Where(traces, _) | ExprKind::Without(traces, _)), _) => {
-                self.places[traces] = Place::Value(Some(Type::Traces))
+            (&ExprKind::Arithmetic(_, left, right), _) => {
+                (self.places[left], self.places[right]) = (Place::Term, Place::Term)
+            }
+            (ExprKind::Field(step, attribute), _) => match self.steps.field(id, step, attribute) {
+                Ok(meaning) => return meaning,
+                Err(error) => self.diagnostics.push(error),
+            },
+            (
+                &(ExprKind::Where(set, by) | ExprKind::Without(set, by) | ExprKind::By(set, by)),
+                _,
+            ) => {
+                self.places[set] = Place::Value(Some(Type::Traces));
+                if let ExprKind::By(..) = kind {
+                    self.places[by] = Place::Keys;
+                }
+                (self.is_in_formula[set], self.is_in_formula[by]) = (false, true);
+                [set, by].into_iter().for_each(|operand| self.steps.isolate(operand));
             }
             (ExprKind::Call(name, arguments), _) => {
-                return self.call(
-                    name,
-                    arguments,
-                    if let Place::Value(wanted) = place { wanted } else { None },
-                );
+                let counts_steps = is_in_formula
+                    && !arguments.first().is_some_and(|first| self.is_trace_set(first.value));
+                let wanted = match place {
+                    _ if counts_steps && name.text == "count" => Some(Type::Term(Sort::Number)),
+                    Place::Value(wanted) => wanted,
+                    _ => None,
+                };
+                return self.call(name, arguments, wanted);
             }
             _ => {}
         }
-        Meaning::Plain
+        if is_naming { Meaning::Naming } else { Meaning::Plain }
+    }
+
+    /// The meaning of what has to be written out, or else be a parameter.
+    fn constant(&mut self, id: ExprId, place: Place) -> Meaning {
+        let expr = &self.statement.exprs[id];
+        let cause = match (&expr.kind, place) {
+            (ExprKind::Name(name), _) if self.parameter(name).is_some() => {
+                return self.parameter(name).map_or(Meaning::Plain, Meaning::Parameter);
+            }
+            (ExprKind::String(_), Place::Quoted) => None,
+            (_, Place::Quoted) => Some("expected a string, or a parameter of this formula"),
+            (ExprKind::Number(number), _) => number.distance().err(),
+            _ => Some("a bound is a number such as 5 or 1.5h, or a parameter of this formula"),
+        };
+        self.diagnostics.extend(cause.map(|cause| Diagnostic::error(expr.span, cause)));
+        expr.kind.operands().into_iter().for_each(|operand| self.places[operand] = Place::Literal);
+        Meaning::Literal
+    }
+
+    /// Whether the expression is a trace set, which its outermost part shows.
+    fn is_trace_set(&self, id: ExprId) -> bool {
+        let declared = |id| Type::declared_by(self.program.statement(id));
+        match &self.statement.exprs[id].kind {
+            ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..) => true,
+            ExprKind::Name(name) if self.parameter(name).is_none() => {
+                self.program.lookup(self.file, name).and_then(declared) == Some(Type::Traces)
+            }
+            ExprKind::Call(name, _) => matches!(
+                self.program.callee(self.file, &name.text, Some(Type::Traces)),
+                Some(Callee::Builtin(builtin)) if builtin.returns == Type::Traces
+            ),
+            _ => false,
+        }
     }
 
     fn call(&mut self, name: &Name, arguments: &[Argument], wanted: Option<Type>) -> Meaning {
@@ -150,10 +226,19 @@ impl Resolver<'_> {
         for (argument, takes) in
             calls::bind(self.program, callee, name, arguments, self.diagnostics)
         {
+            let is_of_step = !matches!(callee, Callee::Builtin(it) if !matches!(it.function, Function::OfStep(_)));
+            self.is_in_formula[argument] = is_of_step || takes == Some(Takes::Value(Type::Formula));
+            if !is_of_step {
+                self.steps.isolate(argument);
+            }
             self.places[argument] = match takes {
-                Takes::Value(wanted) => Place::Value(Some(wanted)),
-                Takes::Templates => Place::Template,
-                _ => {
+                None => Place::Value(Some(Type::Formula)),
+                Some(Takes::Value(Type::Term(_))) => Place::Term,
+                Some(Takes::Value(wanted)) => Place::Value(Some(wanted)),
+                Some(Takes::Templates) => Place::Template,
+                Some(Takes::Quoted) => Place::Quoted,
+                Some(Takes::Distance) => Place::Distance,
+                Some(takes) => {
                     self.diagnostics.extend(calls::check_literal(
                         self.program.module(self.file),
                         self.statement,

@@ -1,10 +1,13 @@
 //! Gives each expression its type, from the leaves up.
 
-use spoor_model::{Binary, Unary};
+use spoor_model::{Unary, spelling};
 
 use super::{calls, guess, resolve};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Statement};
-use crate::{Checked, Diagnostic, FileId, Function, Meaning, Program, StatementId, Takes, Type};
+use crate::{
+    Checked, Diagnostic, FileId, Fix, Function, Meaning, Program, Sort, StatementId, StepFunction,
+    Takes, Type,
+};
 
 pub(super) fn infer(
     program: &Program,
@@ -40,7 +43,17 @@ impl Typer<'_> {
     fn type_of(&mut self, id: ExprId) -> Option<Type> {
         let is_truth = |operand: ExprId| self.checked.types[operand] == Some(Type::Truth);
         match (&self.statement.exprs[id].kind, self.checked.meanings[id]) {
-            (_, Meaning::Literal | Meaning::Attribute) => None,
+            (_, Meaning::Literal | Meaning::Parameter(_)) => None,
+            (_, Meaning::Attribute | Meaning::Field(_)) => Some(Type::Term(Sort::Any)),
+            (ExprKind::Call(_, arguments), Meaning::Declaration(_)) => {
+                // Whether it fits the places of its parameter shows when it is put in.
+                for value in arguments.iter().map(|argument| argument.value) {
+                    if !self.checked.types[value].is_some_and(|it| it.fits(Type::Term(Sort::Any))) {
+                        self.expect(value, Type::Formula);
+                    }
+                }
+                Some(Type::Formula)
+            }
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
                 Some(self.builtin(function, arguments))
             }
@@ -51,9 +64,7 @@ impl Typer<'_> {
             }
             (ExprKind::Number(_), _) => Some(Type::Number),
             (&ExprKind::Unary(Unary::Not, _, a), _) if is_truth(a) => Some(Type::Truth),
-            (&ExprKind::Binary(op, _, a, b), _)
-                if op.level() < Binary::Until.level() && is_truth(a) =>
-            {
+            (&ExprKind::Binary(op, _, a, b), _) if op.direction().is_none() && is_truth(a) => {
                 self.expect(b, Type::Truth);
                 Some(Type::Truth)
             }
@@ -61,6 +72,19 @@ impl Typer<'_> {
             (&(ExprKind::Where(traces, formula) | ExprKind::Without(traces, formula)), _) => {
                 self.expect(traces, Type::Traces);
                 self.expect(formula, Type::Formula);
+                Some(Type::Traces)
+            }
+            (&ExprKind::Arithmetic(_, a, b), _) => {
+                [a, b]
+                    .into_iter()
+                    .for_each(|operand| self.expect(operand, Type::Term(Sort::Number)));
+                Some(if self.are_numbers(a, b) { Type::Number } else { Type::Term(Sort::Number) })
+            }
+            (&ExprKind::By(traces, keys), _) => {
+                self.expect(traces, Type::Traces);
+                let is_list = self.checked.meanings[keys] == Meaning::Literal;
+                let keys = if is_list { self.statement.items(keys) } else { vec![keys] };
+                keys.into_iter().for_each(|key| self.expect(key, Type::Term(Sort::Any)));
                 Some(Type::Traces)
             }
             (ExprKind::List(items), _) => {
@@ -86,43 +110,66 @@ impl Typer<'_> {
                 _ => {}
             }
         }
-        self.program.builtins.get(function).returns
+        let first =
+            arguments.iter().find(|it| it.name.is_none()).map(|it| self.checked.types[it.value]);
+        match (function, first.flatten()) {
+            (Function::OfStep(StepFunction::Previous), Some(term @ Type::Term(_))) => term,
+            _ => self.program.builtins.get(function).returns,
+        }
     }
 
     fn comparison(&mut self, left: ExprId, right: ExprId) -> Type {
-        let span = self.statement.exprs[right].span;
-        let reads_data = self.checked.meanings[left] == Meaning::Attribute;
-        match self.checked.meanings[right] {
-            Meaning::Literal if reads_data => {}
-            Meaning::Literal => self.diagnostics.push(Diagnostic::error(span, "expected a number")),
-            Meaning::Proposition if reads_data => {
-                let text = self.program.module(self.file).file.slice(span);
-                let error = Diagnostic::error(
-                    span,
-                    "an attribute is compared with a number, a string, `true` or `false`",
-                );
-                self.diagnostics.push(error.suggest(Some(format!("\"{text}\""))));
+        if self.are_numbers(left, right) {
+            return Type::Truth;
+        }
+        [left, right].into_iter().for_each(|side| self.expect(side, Type::Term(Sort::Any)));
+        let sort = |id: ExprId| match self.checked.types[id] {
+            _ if self.checked.meanings[id] == Meaning::Literal => Sort::Text,
+            Some(Type::Number) => Sort::Number,
+            Some(Type::Term(sort)) => sort,
+            _ => Sort::Any,
+        };
+        let expr = &self.statement.exprs[right];
+        let written = self.program.module(self.file).file.slice(expr.span);
+        let error = |message| Diagnostic::error(expr.span, message);
+        self.diagnostics.extend(match (sort(left), sort(right), &expr.kind) {
+            (Sort::Number, Sort::Text, ExprKind::String(text)) => {
+                let is_date = spoor_model::Calendar::default().instant(text).is_some();
+                let meant = match text.parse::<crate::Number>() {
+                    Ok(_) => text.clone(),
+                    Err(_) if is_date => format!("date({written})"),
+                    Err(_) => format!("this.{written}"),
+                };
+                Some(error("expected a number, found a text").suggest(Some(meant)))
             }
-            _ => self.expect(right, Type::Number),
-        }
-        if reads_data {
-            return Type::Formula;
-        }
-        self.expect(left, Type::Number);
-        Type::Truth
+            (Sort::Number, Sort::Text, _) => Some(error("expected a number")),
+            (Sort::Text, Sort::Number, _) => Some(error("expected a text, found a number").hint(
+                "the left side is a text, such as \"17\" for a case or \"2014-06\" for a month",
+            )),
+            _ => None,
+        });
+        Type::Formula
+    }
+
+    fn are_numbers(&self, a: ExprId, b: ExprId) -> bool {
+        [a, b].iter().all(|&id| self.checked.types[id] == Some(Type::Number))
     }
 
     /// Parameters are filled in after evaluation, so only operators and other formulae can take them.
     fn track_parameters(&mut self, id: ExprId) {
         let expr = &self.statement.exprs[id];
         let inherited = expr.kind.operands().into_iter().any(|operand| self.parametric[operand]);
-        let needs_values = matches!(self.checked.meanings[id], Meaning::Builtin(_))
-            || matches!(expr.kind, ExprKind::Where(..) | ExprKind::Without(..));
+        let needs_values = match self.checked.meanings[id] {
+            Meaning::Builtin(function) => !matches!(function, Function::OfStep(_)),
+            _ => {
+                matches!(expr.kind, ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..))
+            }
+        };
         if inherited && needs_values {
             let error = Diagnostic::error(expr.span, "a parameter cannot be used here");
             self.diagnostics
                 .push(error.hint(
-                    "parameters go under operators, and into other formulae with parameters",
+                    "parameters go under operators, into terms and bounds, and into other formulae with parameters",
                 ));
         }
         self.parametric.push(
@@ -141,6 +188,8 @@ impl Typer<'_> {
             expr.span,
             format!("expected {}, found {}", wanted.noun(), found.noun()),
         );
+        let written = self.program.module(self.file).file.slice(expr.span);
+        let is_one_word = !written.contains([' ', '(', '"']);
         let error = match (&expr.kind, self.checked.meanings[id], wanted) {
             (_, _, Type::Truth) if found == Type::Formula => {
                 mismatch.hint("say what it is checked on: `assert TRACES satisfies FORMULA`")
@@ -150,6 +199,17 @@ impl Typer<'_> {
             }
             (_, _, Type::Truth) if found == Type::Number => {
                 mismatch.hint("compare it with a number, as in `>= 90%`")
+            }
+            (ExprKind::Arithmetic(..), _, Type::Formula) if is_one_word => {
+                let quoted = spelling::quoted(written);
+                mismatch
+                    .hint(format!("write {quoted} for an event of that name"))
+                    .fix(Fix::replace(expr.span, quoted))
+            }
+            (_, _, Type::Formula) if matches!(found, Type::Term(_)) => mismatch
+                .hint("compare it with something, or ask whether it has a value with `has(…)`"),
+            (_, _, Type::Term(_)) if found == Type::Term(Sort::Text) => {
+                mismatch.hint("a text can be compared, and searched with `matches`")
             }
             (ExprKind::Name(name), Meaning::Proposition, _) => {
                 let program = self.program;
@@ -170,13 +230,18 @@ impl Typer<'_> {
             (ExprKind::Name(name), _, _) if found == Type::Template => {
                 mismatch.hint(format!("give it arguments: `{name}(...)`"))
             }
-            (ExprKind::Name(name), Meaning::Declaration(_), Type::Formula | Type::Number) => {
-                mismatch.hint(format!(
-                    "`{name}` is declared; write \"{name}\" for the event or attribute of that name"
-                ))
-            }
+            (
+                ExprKind::Name(name),
+                Meaning::Declaration(_),
+                Type::Formula | Type::Number | Type::Term(_),
+            ) => mismatch.hint(format!(
+                "`{name}` is declared; write \"{name}\" for the event or attribute of that name"
+            )),
             (_, _, Type::Formula) if found == Type::Number => {
                 mismatch.hint("put an event's name in quotes if it starts with a digit")
+            }
+            (_, _, Type::Term(_)) if found == Type::Formula => {
+                mismatch.hint("a formula has no value; `count(…)` counts the steps where it holds")
             }
             _ => mismatch,
         };

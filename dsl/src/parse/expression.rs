@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use chumsky::prelude::*;
-use spoor_model::{Binary, Bound, Measure};
+use spoor_model::{Arithmetic, Binary};
 
 use super::atoms::{Rule, checked, listed, name, number, string, word};
-use crate::syntax::{Argument, Body, Expr, ExprId, ExprKind};
-use crate::{Keyword, Kind, Number, Span, Unit};
+use crate::syntax::{Argument, Body, End, Expr, ExprId, ExprKind, Name, Window};
+use crate::{Keyword, Kind, Number, Span, bound_between};
 
 /// Collects the expressions of the statement being parsed.
 pub(super) type Exprs = RefCell<Vec<Expr>>;
@@ -53,16 +53,20 @@ fn expression<'a>(text: &'a str, exprs: &'a Exprs) -> (Rule<'a, ExprId>, Rule<'a
         exprs.len() - 1
     };
     let filtered = move |formula: Rule<'a, ExprId>| {
-        let filter = one_of([Kind::Where, Kind::Without]).then(formula.clone());
+        let filter = one_of([Kind::Where, Kind::Without, Kind::By]).then(formula.clone());
         let folded = formula.foldl_with(filter.repeated(), move |traces, (word, test), extra| {
-            let kind = if word == Kind::Where { ExprKind::Where } else { ExprKind::Without };
+            let kind = match word {
+                Kind::Where => ExprKind::Where,
+                Kind::Without => ExprKind::Without,
+                _ => ExprKind::By,
+            };
             add(kind(traces, test), extra.span())
         });
         folded.boxed()
     };
     let formula = recursive(|formula| {
         let primary = primary(text, filtered(formula.boxed()), add);
-        operators(text, comparison(primary, add), add)
+        operators(text, comparison(arithmetic(primary, add), add), add)
     })
     .boxed();
     (filtered(formula.clone()), formula)
@@ -76,13 +80,17 @@ impl<F: Fn(ExprKind, Span) -> ExprId + Copy> Add for F {}
 /// An expression, and its span with any brackets around it.
 type Operand = (ExprId, Span);
 
-type Infix = (Binary, Option<Bound>);
+/// An operand, with the name that `as` gives its step.
+type Link = (Operand, Option<Name>);
+
+type Infix = (Binary, Option<Window>);
 
 /// Operators are read as a flat list and grouped afterwards, so a long chain needs no recursion.
 fn operators<'a>(text: &'a str, operand: Rule<'a, ExprId>, add: impl Add + 'a) -> Rule<'a, ExprId> {
     let operator = |is_meant: fn(&Kind) -> bool| {
         let token = any().filter(is_meant);
-        let bounded = token.filter(|kind: &Kind| kind.takes_bound()).then(bound(text).or_not());
+        let bounded =
+            token.filter(|kind: &Kind| kind.takes_bound()).then(bound(text, add).or_not());
         bounded.or(token.map(|kind| (kind, None))).boxed()
     };
     let prefix =
@@ -97,27 +105,61 @@ fn operators<'a>(text: &'a str, operand: Rule<'a, ExprId>, add: impl Add + 'a) -
         let Kind::Binary(op) = kind else { unreachable!("only these are infix") };
         (op, bound)
     });
+    let term = term.then(select! { Kind::As => () }.ignore_then(word(text)).or_not());
     let chain = term.clone().then(infix.then(term).repeated().collect());
     chain.map(move |(first, rest)| by_precedence(first, rest, add)).boxed()
 }
 
 /// Groups a chain of binary operators. `&` and `|` group to the left, and the others to the right.
-fn by_precedence(first: Operand, rest: Vec<(Infix, Operand)>, add: impl Add) -> ExprId {
-    let join = |right: Operand, (left, (op, bound)): (Operand, Infix)| {
-        let span = left.1.to(right.1);
-        (add(ExprKind::Binary(op, bound, left.0, right.0), span), span)
-    };
+/// `as` binds just tighter than `&`.
+fn by_precedence(first: Link, rest: Vec<(Infix, Link)>, add: impl Add) -> ExprId {
     // The operators that still wait for the end of their right side, each with its left side.
-    let (mut waiting, mut latest) = (Vec::<(Operand, Infix)>::new(), first);
-    for (infix @ (op, _), operand) in rest {
-        let level = op.level() + u8::from(!matches!(op, Binary::And | Binary::Or));
-        while let Some(tighter) = waiting.pop_if(|(_, (earlier, _))| earlier.level() >= level) {
-            latest = join(latest, tighter);
+    type Waiting = Vec<(Operand, Infix)>;
+    let join_from = |level: u8, waiting: &mut Waiting, mut right: Operand| {
+        while let Some((left, (op, bound))) = waiting.pop_if(|(_, (op, _))| op.level() >= level) {
+            let span = left.1.to(right.1);
+            right = (add(ExprKind::Binary(op, bound, left.0, right.0), span), span);
         }
-        waiting.push((latest, infix));
-        latest = operand;
+        right
+    };
+    let named = |waiting: &mut Waiting, (operand, name): Link| {
+        let Some(name) = name else { return operand };
+        let (operand, start) = join_from(Binary::And.level() + 1, waiting, operand);
+        let span = start.to(name.span);
+        (add(ExprKind::As(operand, name), span), span)
+    };
+    let mut waiting = Waiting::new();
+    let mut latest = named(&mut waiting, first);
+    for (infix @ (op, _), link) in rest {
+        let left = join_from(op.level() + u8::from(!op.is_associative()), &mut waiting, latest);
+        waiting.push((left, infix));
+        latest = named(&mut waiting, link);
     }
-    waiting.into_iter().rfold(latest, join).0
+    join_from(0, &mut waiting, latest).0
+}
+
+/// `*` and `/` bind tighter than `+` and `-`, and all group to the left.
+fn arithmetic<'a>(operand: Rule<'a, ExprId>, add: impl Add + 'a) -> Rule<'a, ExprId> {
+    let operator = any().filter(|kind: &Kind| kind.arithmetic().is_some());
+    let operand = operand.map_with(|id, extra| (id, extra.span()));
+    let join = move |left: Operand, op: Arithmetic, right: Operand| {
+        let span = left.1.to(right.1);
+        (add(ExprKind::Arithmetic(op, left.0, right.0), span), span)
+    };
+    let chain = operand.clone().then(operator.then(operand).repeated().collect());
+    let grouped = chain.map(move |(mut product, rest): (Operand, Vec<(Kind, Operand)>)| {
+        let mut sum = None;
+        let with =
+            |sum: Option<_>, product| sum.map_or(product, |(sum, op)| join(sum, op, product));
+        for (op, operand) in rest.into_iter().filter_map(|it| Some((it.0.arithmetic()?, it.1))) {
+            (sum, product) = match op.is_tight() {
+                true => (sum, join(product, op, operand)),
+                false => (Some((with(sum, product), op)), operand),
+            };
+        }
+        with(sum, product).0
+    });
+    grouped.boxed()
 }
 
 fn comparison<'a>(side: Rule<'a, ExprId>, add: impl Add + 'a) -> Rule<'a, ExprId> {
@@ -145,7 +187,9 @@ fn primary<'a>(text: &'a str, expr: Rule<'a, ExprId>, add: impl Add + 'a) -> Rul
             Some(label) => add(ExprKind::Labelled(label, value), extra.span()),
             None => value,
         });
+    let field = word(text).then_ignore(select! { Kind::Dot => () }).then(name(text));
     let leaf = choice((
+        field.map(|(step, attribute)| ExprKind::Field(step, attribute)),
         call.map(|(name, arguments)| match arguments {
             Some(arguments) => ExprKind::Call(name, arguments),
             None => ExprKind::Name(name.text),
@@ -178,42 +222,19 @@ fn parenthesised<'a>() -> Rule<'a, ()> {
     .boxed()
 }
 
-fn bound(text: &str) -> Rule<'_, Bound> {
-    let ends = number(text).or_not().then_ignore(just(Kind::Range)).then(number(text).or_not());
-    let bound = checked(
-        ends.delimited_by(just(Kind::OpenBracket), just(Kind::CloseBracket)),
-        |(low, high)| {
-            let (low, high) = (low.map(distance).transpose()?, high.map(distance).transpose()?);
-            let measure = match (low, high) {
-                (Some((one, _)), Some((other, _))) if one != other => {
-                    return Err(
-                        "a bound counts either steps or time: give both ends a unit, or neither",
-                    );
-                }
-                (Some((_, low)), Some((_, high))) if low > high => {
-                    return Err("this bound is empty: it starts after it ends");
-                }
-                _ => low.or(high).map_or(Measure::Steps, |(measure, _)| measure),
-            };
-            Ok(Some(Bound {
-                measure,
-                low: low.map_or(0, |(_, low)| low),
-                high: high.map(|(_, high)| high),
-            }))
-        },
-    );
-    bound
-        .map(|bound| bound.unwrap_or(Bound { measure: Measure::Steps, low: 0, high: None }))
-        .boxed()
-}
-
-fn distance(number: Number) -> Result<(Measure, i64), &'static str> {
-    match (number.unit, number.count()) {
-        (Unit::Time(_), _) => {
-            let nanos = number.nanos()?.try_into().or(Err("a bound is at most 292 years"))?;
-            Ok((Measure::Time, nanos))
+fn bound<'a>(text: &'a str, add: impl Add + 'a) -> Rule<'a, Window> {
+    let name = word(text).map(move |name| add(ExprKind::Name(name.text), name.span));
+    let end = number(text).map(Ok).or(name.map(Err)).labelled("a number").or_not();
+    let ends = end.clone().then_ignore(just(Kind::Range)).then(end);
+    checked(ends.delimited_by(just(Kind::OpenBracket), just(Kind::CloseBracket)), |(low, high)| {
+        let end = |end: Result<Number, ExprId>| match end {
+            Ok(number) => number.distance().map(End::Distance),
+            Err(name) => Ok(End::Name(name)),
+        };
+        let window = [low.map(end).transpose()?, high.map(end).transpose()?];
+        if let [Some(End::Distance(low)), Some(End::Distance(high))] = window {
+            bound_between(Some(low), Some(high))?;
         }
-        (_, Some(steps)) => Ok((Measure::Steps, i64::try_from(steps).unwrap_or(i64::MAX))),
-        _ => Err("a bound is a whole number of steps, or a duration such as 1.5h"),
-    }
+        Ok(window)
+    })
 }

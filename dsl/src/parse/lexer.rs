@@ -96,6 +96,7 @@ fn token(rest: &str, first: char) -> (usize, Result<Kind, Fault>) {
                     .map_err(|message| (message, Some(hint))),
             )
         }
+        '/' if rest[1..].starts_with(['/', '*', '\\']) => (2, Err(stray(rest, first))),
         _ => {
             let word = if starts_name(first) { word_end(0) } else { 0 };
             let mut spellings = SPELLINGS[usize::from(rest.as_bytes()[0])].iter();
@@ -151,7 +152,7 @@ fn stray(rest: &str, first: char) -> Fault {
         '\\' if rest.starts_with("\\/") => "write `|` for or",
         '/' if rest.starts_with("//") || rest.starts_with("/*") => "a comment starts with `#`",
         '¬' | '∧' | '∨' | '→' | '↔' | '□' | '◇' | '○' => {
-            "the operators are ! & | -> <-> X N F G U R W"
+            "the operators are ! & | -> <-> X N F G U R W Y O H S"
         }
         _ => "put a name with other characters than letters, digits and `_` in quotes",
     };

@@ -74,6 +74,7 @@ fn expected(mistake: &Mistake<'_>) -> Vec<String> {
                 Kind::Binary(Binary::And | Binary::Or)
                 | Kind::Where
                 | Kind::Without
+                | Kind::By
                 | Kind::When
                 | Kind::OpenBracket => continue,
                 Kind::OpenParen | Kind::Keyword(_) | Kind::Ends | Kind::Minus => continue,
@@ -125,6 +126,21 @@ impl Place<'_> {
             );
             return error.suggest(Some(operator));
         }
+        if let [
+            ..,
+            (op, _),
+            (Kind::OpenBracket, open),
+            (Kind::Number, low),
+            (Kind::Comma, _),
+            (Kind::Number, high),
+            (Kind::CloseBracket, close),
+        ] = self.tokens[..self.at]
+            && op.takes_bound()
+        {
+            let bound = format!("[{}..{}]", &self.text[low.range()], &self.text[high.range()]);
+            let error = Diagnostic::error(open.to(close), "a bound has `..` between its ends");
+            return error.suggest(Some(bound));
+        }
         match (self.back(1), self.back(0)) {
             _ if after_header => error,
             (Some((Kind::Keyword(Keyword::Import), _)), _) => {
@@ -161,6 +177,16 @@ impl Place<'_> {
             (Some((Kind::Name, _)), Some((Kind::Minus, _))) => {
                 error.hint("put a name with a `-` in quotes")
             }
+            (_, Some((Kind::Dot | Kind::Star | Kind::Slash, _)))
+                if self.back(1).is_some_and(|it| it.0 == Kind::Name) =>
+            {
+                error
+                    .hint("put a name with other characters than letters, digits and `_` in quotes")
+            }
+            (Some((Kind::Minus, _)), Some((Kind::Name | Kind::OpenParen, _))) if !self.in_block => {
+                error.hint("to negate a term, subtract it from 0")
+            }
+            (Some((Kind::As, _)), _) => error.hint("give the step a name: `open as o`"),
             (Some((Kind::OpenBracket | Kind::Number, _)), _) if self.follows_bounded_operator() => {
                 error.hint("a bound looks like `[..5]`, `[2..5]` or `[1h..]`")
             }
@@ -228,6 +254,9 @@ pub(crate) fn meant_operator(word: &str) -> Option<String> {
         "f" | "eventually" | "finally" => "F",
         "x" | "next" => "X",
         "wx" => "N",
+        "once" => "O",
+        "historically" => "H",
+        "yesterday" | "previously" => "Y",
         _ => return None,
     };
     Some(operator.into())
@@ -238,6 +267,7 @@ fn meant_infix(word: &str) -> Option<&'static str> {
         "and" => Some("&"),
         "or" => Some("|"),
         "until" | "u" => Some("U"),
+        "since" => Some("S"),
         "release" | "v" => Some("R"),
         "iff" => Some("<->"),
         "satisfy" => Some("satisfies"),

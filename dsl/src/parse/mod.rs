@@ -5,6 +5,7 @@ mod blocks;
 mod expression;
 mod lexer;
 mod mistakes;
+mod soft;
 mod split;
 
 use std::sync::{Arc, OnceLock};
@@ -37,9 +38,9 @@ impl File {
         self.tokens.get_or_init(|| {
             let mut tokens: Vec<_> =
                 lexer::lex(within_limit(&self.text), 0, &mut Vec::new()).collect();
-            for statement in self.statements.iter().filter(|it| it.keyword == Keyword::Known) {
-                let first = tokens.partition_point(|(_, span)| span.start < statement.span.start);
-                tokens[first].0 = Kind::Keyword(Keyword::Known);
+            for &(kind, word) in &self.soft_words {
+                let at = tokens.partition_point(|(_, span)| span.start < word.start);
+                tokens[at].0 = kind;
             }
             tokens
         })
@@ -78,7 +79,11 @@ fn parse_lines(text: Arc<str>, bare_formulae: bool) -> File {
         diagnostics.push(error.hint("keep large trace sets in a CSV file, and `load` it"));
     }
     let mut chunks = split::split(source, lexer::lex(source, 0, &mut bad_tokens), &mut diagnostics);
-    chunks.iter_mut().for_each(|chunk| mark_known(source, &mut chunk.tokens, bare_formulae));
+    let mut soft_words = Vec::new();
+    for chunk in &mut chunks {
+        soft_words.extend(mark_known(source, &mut chunk.tokens, bare_formulae));
+        soft_words.append(&mut chunk.soft_words.marked);
+    }
     diagnostics.splice(..0, bad_tokens);
     let exprs = Exprs::default();
     let mut parser = Parser {
@@ -97,6 +102,7 @@ fn parse_lines(text: Arc<str>, bare_formulae: bool) -> File {
         line_starts: [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect(),
         text,
         tokens: OnceLock::new(),
+        soft_words,
         statements,
         diagnostics,
     }
@@ -108,13 +114,15 @@ fn within_limit(text: &str) -> &str {
 }
 
 /// `known` is no reserved word. It is a keyword only where it starts what could not be anything else.
-fn mark_known(text: &str, tokens: &mut [Token], bare_formulae: bool) {
+fn mark_known(text: &str, tokens: &mut [Token], bare_formulae: bool) -> Option<Token> {
     if let [(kind @ Kind::Name, span), rest @ ..] = tokens
         && &text[span.range()] == Keyword::Known.word()
         && (!bare_formulae || matches!(rest, [(Kind::Name | Kind::String, _), ..]))
     {
         *kind = Kind::Keyword(Keyword::Known);
+        return Some((*kind, *span));
     }
+    None
 }
 
 struct Parser<'a> {

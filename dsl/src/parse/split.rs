@@ -1,7 +1,8 @@
 //! Cuts tokens into statements before they are parsed, so that a mistake spoils only its own.
 
-use spoor_model::{Binary, limits};
+use spoor_model::limits;
 
+use super::soft::{Marker, ends_bound};
 use crate::{Diagnostic, Keyword, Kind, Span, Token};
 
 /// One statement's tokens, without comments and line breaks.
@@ -15,8 +16,7 @@ pub(super) struct Chunk {
     pub(super) is_refused: bool,
     has_invalid: bool,
     open: Vec<Token>,
-    /// The last token ends a bound on `U`, which is still a binary operator.
-    after_until: bool,
+    pub(super) soft_words: Marker,
 }
 
 /// The tokens of `traces t {` or `automaton m {`.
@@ -31,13 +31,16 @@ pub(super) fn split(
     let mut chunk = Chunk::default();
     for (kind, span) in tokens {
         let unindented = || text[..span.start].ends_with(['\n', '\r']);
+        if kind == Kind::Newline && chunk.open.is_empty() {
+            chunk.mark(text);
+        }
         let ends_statement = match kind {
             Kind::Keyword(_) => unindented(),
             Kind::Newline => chunk.open.is_empty() && !chunk.continues(),
             _ => false,
         };
         if ends_statement && !chunk.tokens.is_empty() {
-            chunks.push(std::mem::take(&mut chunk).close(diagnostics));
+            chunks.push(std::mem::take(&mut chunk).close(text, diagnostics));
         }
         let ends_line = match (kind, chunk.open.last()) {
             (Kind::Newline, Some((Kind::OpenBrace, _))) => !chunk.continues(),
@@ -52,7 +55,7 @@ pub(super) fn split(
         }
     }
     if !chunk.tokens.is_empty() {
-        chunks.push(chunk.close(diagnostics));
+        chunks.push(chunk.close(text, diagnostics));
     }
     chunks
 }
@@ -84,11 +87,20 @@ impl Chunk {
     }
 
     fn continues(&self) -> bool {
-        self.after_until || self.tokens.last().is_some_and(|(kind, _)| kind.is_infix())
+        // A binary operator's bound is part of it.
+        let opener = || self.tokens.iter().rposition(|&(kind, _)| kind == Kind::OpenBracket);
+        let end = ends_bound(&self.tokens).then(opener).flatten().unwrap_or(self.tokens.len());
+        let is_label = self.is_in_block() && end == HEADER + 1;
+        self.tokens[..end].last().is_some_and(|(kind, _)| kind.is_infix() && !is_label)
+    }
+
+    fn mark(&mut self, text: &str) {
+        if self.after_block().is_none() {
+            self.soft_words.mark(text, &mut self.tokens);
+        }
     }
 
     fn push(&mut self, (kind, span): Token, diagnostics: &mut Vec<Diagnostic>) {
-        self.after_until = false;
         self.has_invalid |= kind == Kind::Invalid;
         if kind.closer().is_some() {
             self.open.push((kind, span));
@@ -108,15 +120,6 @@ impl Chunk {
                 Some(opener) if opener.0.closer() != Some(kind) => {
                     self.fail(unclosed(opener), diagnostics)
                 }
-                Some((Kind::OpenBracket, opened)) => {
-                    let before = self.tokens
-                        [..self.tokens.partition_point(|(_, span)| span.start < opened.start)]
-                        .last();
-                    let is_bound =
-                        self.tokens.iter().rev().take(2).any(|(kind, _)| *kind == Kind::Range);
-                    self.after_until =
-                        is_bound && matches!(before, Some((Kind::Binary(Binary::Until), _)));
-                }
                 Some(_) => {}
             }
         }
@@ -131,7 +134,8 @@ impl Chunk {
         self.tokens.push((kind, span));
     }
 
-    fn close(mut self, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    fn close(mut self, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        self.mark(text);
         // An unclosed string swallows the brackets after it, and is reported already.
         self.is_refused |= !self.open.is_empty() && self.has_invalid;
         if let Some(&opener) = self.open.last() {

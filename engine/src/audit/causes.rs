@@ -7,6 +7,7 @@ use spoor_model::spelling::{name as spelt, quoted};
 use spoor_model::{Comparison, Decimal, Formula, Literal, Node, Relation};
 
 use super::data::{Data, Match};
+use super::demands::Demand;
 use super::mentions::{Atom, Mention};
 use super::shapes;
 use crate::session::Session;
@@ -46,11 +47,19 @@ impl Inspector<'_, '_> {
         let doubts = mentions.iter().filter_map(|mention| match &mention.atom {
             Atom::Event(name) => self.event(mention, name, &named),
             Atom::Threshold(test) => self.odd_values(mention, test, mention.span),
+            Atom::Value(node, demand) => {
+                let (name, needs_value) = (node.attribute()?, *demand >= Demand::Numbers);
+                let doubt = self.attribute(mention, name, needs_value, &named);
+                doubt.or_else(|| self.unfit_values(mention, name, *demand))
+            }
             Atom::Comparison(test, right) => {
-                self.attribute(mention, test, &named).or_else(|| match &test.literal {
-                    Literal::Text(text) => self.text(mention, test, (text, *right), &named),
-                    _ => self.odd_values(mention, test, *right),
-                })
+                let needs_value = !matches!(test.literal, Literal::Text(_));
+                self.attribute(mention, &test.attribute, needs_value, &named).or_else(
+                    || match &test.literal {
+                        Literal::Text(text) => self.text(mention, test, (text, *right), &named),
+                        _ => self.odd_values(mention, test, *right),
+                    },
+                )
             }
         });
         doubts.take(MOST).collect()
@@ -60,7 +69,7 @@ impl Inspector<'_, '_> {
     pub(super) fn shapes(&mut self, rules: &[Rule], is_claim: bool) -> Vec<Doubt> {
         let written = self.mentions.iter().filter(|it| !matches!(it.atom, Atom::Threshold(_)));
         let written: HashMap<Node, &Mention> = written.rev().map(|it| (it.node(), it)).collect();
-        let has_comparison = written.keys().any(|node| matches!(node, Node::Comparison(_)));
+        let has_comparison = written.keys().any(|node| node.attribute().is_some());
         let mut doubts = Vec::new();
         for rule in rules.iter().filter(|_| !written.is_empty()) {
             if has_comparison {
@@ -118,24 +127,35 @@ impl Inspector<'_, '_> {
         Some(Doubt { is_letter_case, ..Doubt::new(mention, name, warning) })
     }
 
-    /// The doubt about the left side of a comparison.
+    /// The doubt about an attribute that is read. It `needs_value` if a mark for a missing one will not do.
     fn attribute(
         &mut self,
         mention: &Mention,
-        test: &Comparison,
+        attribute: &str,
+        needs_value: bool,
         named: &HashSet<&str>,
     ) -> Option<Doubt> {
-        let (attribute, shown) = (test.attribute.as_str(), spelt(&test.attribute));
+        let shown = spelt(attribute);
         if self.known.contains(attribute) {
             return None;
         }
         let warning = |cause: String| Diagnostic::warning(mention.span, cause);
         let kinds = self.data.kinds(self.session, attribute);
         let warning = if !kinds.has_any {
-            let near = nearest(attribute, self.data.attributes());
+            // A text without its quotes looks like an attribute.
+            let mut others = self.mentions.iter().filter(|it| it.statement == mention.statement);
+            let is_value = matches!(mention.atom, Atom::Value(..))
+                && others.any(|it| {
+                    let of = it
+                        .node()
+                        .attribute()
+                        .map(|it| self.data.find_value(self.session, it, attribute));
+                    matches!(of.as_deref(), Some(Match::Exact(_)))
+                });
+            let near = nearest(attribute, self.data.attributes()).map(|it| self.program.spell(it));
             warning(format!("no trace has the attribute `{shown}`"))
-                .suggest(near.map(|near| self.program.spell(near)))
-        } else if !matches!(test.literal, Literal::Text(_)) && !kinds.has_present {
+                .suggest(is_value.then(|| quoted(attribute)).or(near))
+        } else if needs_value && !kinds.has_present {
             warning(format!("every value of `{shown}` is marked as missing"))
         } else {
             let twin = Option::clone(&self.data.twin(self.session, attribute));
@@ -157,6 +177,31 @@ impl Inspector<'_, '_> {
         let cause = format!("`{}` has values {}", spelt(attribute), unlike(&test.literal, &odd)?);
         let warning = Diagnostic::warning(mention.span.to(right), cause);
         Some(Doubt::new(mention, attribute, warning.hint("the comparison is false at their steps")))
+    }
+
+    /// The doubt about an attribute in a term, if some of its values do not meet the `demand`.
+    fn unfit_values(
+        &mut self,
+        mention: &Mention,
+        attribute: &str,
+        demand: Demand,
+    ) -> Option<Doubt> {
+        if self.known.contains(attribute) {
+            return None;
+        }
+        let unfit = self.data.unfit_values(self.session, attribute, demand);
+        let unfit: Vec<_> = unfit.iter().filter(|it| !self.known.contains(it.as_str())).collect();
+        let (how, hint) = match demand {
+            Demand::Dates => (
+                format!("that are not dates, such as {}", brief(unfit.first()?)),
+                "if the day or the month comes first, give `load` the option `date_order`",
+            ),
+            _ => {
+                (unlike(&Literal::from_f64(0.0), &unfit)?, "the comparison is false at their steps")
+            }
+        };
+        let cause = format!("`{}` has values {how}", spelt(attribute));
+        Some(Doubt::new(mention, attribute, Diagnostic::warning(mention.span, cause).hint(hint)))
     }
 
     /// The doubt about the text on the right side of a comparison.
@@ -191,8 +236,13 @@ impl Inspector<'_, '_> {
             Match::Near(near) if is_equality => {
                 never(format!("it can be {}", brief(near))).suggest(Some(quoted(near)))
             }
-            _ if self.data.has_attribute(text) => never("an attribute has that name".into())
-                .hint("the right side of a comparison is a constant, and never an attribute"),
+            _ if self.data.has_attribute(text) => {
+                let attribute = match self.program.spell(text) {
+                    plain if plain == text => plain,
+                    _ => format!("this.{}", spelt(text)),
+                };
+                never("an attribute has that name".into()).suggest(Some(attribute))
+            }
             _ => return None,
         };
         Some(Doubt::new(mention, text, warning))
@@ -200,8 +250,8 @@ impl Inspector<'_, '_> {
 
     /// The doubt about a comparison that reads only first steps, if none has its attribute.
     fn too_early(&mut self, mention: &Mention) -> Option<Doubt> {
-        let Atom::Comparison(test, _) = &mention.atom else { return None };
-        let attribute = test.attribute.as_str();
+        let node = mention.node();
+        let attribute = node.attribute()?;
         let carriers = self.data.carriers(self.session, attribute);
         if carriers.has_trace || carriers.has_first_step || self.known.contains(attribute) {
             return None;
@@ -222,12 +272,7 @@ impl Inspector<'_, '_> {
         written: &HashMap<Node, &Mention>,
     ) -> Vec<Doubt> {
         let doubt = |(test, events): (u32, Vec<u32>)| {
-            let (Node::Comparison(comparison), mention) =
-                (&formula[test], written.get(&formula[test])?)
-            else {
-                return None;
-            };
-            let attribute = comparison.attribute.as_str();
+            let (attribute, mention) = (formula[test].attribute()?, written.get(&formula[test])?);
             let carriers = self.data.carriers(self.session, attribute);
             let names = events.iter().filter_map(|&id| match &formula[id] {
                 Node::Proposition(name) if self.data.has_event(name) => Some(&**name),
@@ -244,8 +289,7 @@ impl Inspector<'_, '_> {
                 "no `{event}` step has the attribute `{}`, which is on `{carrier}`",
                 spelt(attribute)
             );
-            let hint =
-                "a comparison reads the step that it is at, and its trace, but no other step";
+            let hint = "to read it at another step, name that with `as`, or use `previous`";
             Some(Doubt::new(
                 mention,
                 attribute,
@@ -290,7 +334,9 @@ impl Inspector<'_, '_> {
                 let why = format!("`{}` is never {}", spelt(&test.attribute), brief(text));
                 Doubt::new(mention, text, warning(*right, why))
             }
-            Atom::Threshold(_) => unreachable!("only what is written is absent"),
+            Atom::Threshold(_) | Atom::Value(..) => {
+                unreachable!("only an event or a text is absent")
+            }
         }
     }
 }

@@ -8,13 +8,17 @@ use spoor_model::automaton::Automaton;
 use spoor_model::number::is_missing;
 use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet, Value};
 
+use super::demands::Demand;
 use super::near::{Folded, find_near};
 use crate::cache::Key;
 use crate::session::Session;
-use crate::value::Origin;
+use crate::traces::Origin;
 
 /// The values of an attribute that are kept as examples of what cannot be compared.
 const ODD_VALUES: usize = 100;
+
+/// The numbers that can be an instant: the seconds since 1970 of the years 1980 to 2099.
+const RECENT_SECONDS: std::ops::Range<f64> = 315_532_800.0..4_102_444_800.0;
 
 /// One or more trace sets as they were before any selection. What takes a pass over them is cached.
 pub(crate) struct Data {
@@ -227,6 +231,33 @@ impl Data {
                 })
             });
             odd.take(ODD_VALUES).map(|value| value.to_string()).collect()
+        })
+    }
+
+    /// The first few values of an attribute that do not meet the `demand` of a term, and that do not
+    /// just mark a missing value.
+    pub(super) fn unfit_values(
+        &self,
+        session: &mut Session<'_>,
+        attribute: &str,
+        demand: Demand,
+    ) -> Arc<Vec<String>> {
+        session.memo(Key::of((self.key, attribute, demand)), || {
+            let unfit = self.columns(attribute).flat_map(|(set, column)| {
+                let is_asked =
+                    demand >= Demand::Numbers || demand == Demand::Order && column.has_numbers();
+                let texts = is_asked.then(|| column.texts().map(Value::Text)).into_iter().flatten();
+                let numbers =
+                    (demand == Demand::Dates).then(|| column.occurrences()).into_iter().flatten();
+                let fits = move |value: Value<'_>| match (demand, value) {
+                    (Demand::Dates, Value::Number(it)) => RECENT_SECONDS.contains(&it.to_f64()),
+                    (Demand::Dates, Value::Text(it)) => set.calendar().instant(it.trim()).is_some(),
+                    _ => column.is_measurable(value),
+                };
+                let numbers = numbers.filter(|it| matches!(it, Value::Number(_)));
+                texts.chain(numbers).filter(move |&it| !fits(it) && !is_missing(&it.text()))
+            });
+            unfit.take(ODD_VALUES).map(|value| value.to_string()).collect()
         })
     }
 

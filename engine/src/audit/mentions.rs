@@ -1,15 +1,16 @@
-//! The events and comparisons that a formula spells out, and where.
+//! The events, attributes and comparisons that a formula spells out, and where.
 //!
 //! What a learner, the miner or a `.decl` file supplies is not spelled out, so it cannot be misspelt.
 //! A `.decl` file's thresholds can still meet values that are no numbers.
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{Function, Meaning, Span, StatementId};
-use spoor_model::{Comparison, Node};
+use spoor_model::{Comparison, Formula, Literal, Node};
 
+use super::demands::{Demand, demands, text_comparison};
 use crate::store::{Slot, Store};
 use crate::value::Value;
 
@@ -26,6 +27,8 @@ pub(super) enum Atom {
     Comparison(Arc<Comparison>, Span),
     /// A comparison with a number, in the rules that a `load` reads.
     Threshold(Arc<Comparison>),
+    /// An attribute in a term.
+    Value(Node, Demand),
 }
 
 impl Mention {
@@ -34,6 +37,7 @@ impl Mention {
         match &self.atom {
             Atom::Event(name) => vec![name],
             Atom::Comparison(test, _) | Atom::Threshold(test) => test.names().collect(),
+            Atom::Value(node, _) => node.attribute().into_iter().collect(),
         }
     }
 
@@ -41,12 +45,20 @@ impl Mention {
         match &self.atom {
             Atom::Event(name) => Node::Proposition(name.clone()),
             Atom::Comparison(test, _) | Atom::Threshold(test) => Node::Comparison(test.clone()),
+            Atom::Value(node, _) => node.clone(),
         }
     }
 }
 
 /// Those in the expression `root` and in the declarations that it names, from the left.
-pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> Vec<Mention> {
+/// `formulae` are what it comes to.
+pub(super) fn mentions(
+    store: &Store,
+    statement: StatementId,
+    root: ExprId,
+    formulae: &[&Formula],
+) -> Vec<Mention> {
+    let mut places = Places::new();
     let (mut found, mut pending, mut seen) = (Vec::new(), vec![(statement, root)], HashSet::new());
     while let Some((statement, id)) = pending.pop() {
         let exprs = &store.program.statement(statement).exprs;
@@ -54,6 +66,15 @@ pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> V
             Some(Slot::Formula(stored)) => Some(&store.arena[stored.root]),
             _ => None,
         };
+        match &exprs[id].kind {
+            ExprKind::Name(name) | ExprKind::String(name) if node.is_none() => {
+                places.entry(&**name).or_insert((statement, exprs[id].span));
+            }
+            ExprKind::Field(_, name) => {
+                _ = places.entry(&*name.text).or_insert((statement, name.span))
+            }
+            _ => {}
+        }
         let mut add = |span, atom| found.push(Mention { statement, span, atom });
         match (&exprs[id].kind, store.program.checked(statement).meanings[id], node) {
             (_, Meaning::Builtin(Function::LoadRules), _) => {
@@ -69,13 +90,17 @@ pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> V
                 }
                 continue;
             }
+            (_, Meaning::Builtin(Function::OfStep(_)), _) => {}
             (_, Meaning::Builtin(_), _) => continue,
             (_, Meaning::Proposition, Some(Node::Proposition(name))) => {
                 add(exprs[id].span, Atom::Event(name.clone()));
+                // An argument can be an event in one place and an attribute in another.
+                places.entry(&**name).or_insert((statement, exprs[id].span));
             }
-            (&ExprKind::Compare(_, left, right), _, Some(Node::Comparison(test))) => {
+            (&ExprKind::Compare(_, left, right), _, Some(Node::Comparison(test)))
+                if store.program.checked(statement).meanings[left] == Meaning::Attribute =>
+            {
                 add(exprs[left].span, Atom::Comparison(test.clone(), exprs[right].span));
-                continue;
             }
             (_, Meaning::Declaration(other), _) if seen.insert(other) => {
                 let roots = match store.program.statement(other).body {
@@ -88,6 +113,51 @@ pub(super) fn mentions(store: &Store, statement: StatementId, root: ExprId) -> V
             _ => {}
         }
         pending.extend(exprs[id].kind.operands().into_iter().rev().map(|id| (statement, id)));
+    }
+    let mut written: HashSet<_> = found.iter().map(Mention::node).collect();
+    for formula in formulae.iter().filter(|_| !places.is_empty()) {
+        found.extend(in_terms(formula, &places, &mut written));
+    }
+    found
+}
+
+/// By name or text, where it is first spelled out.
+type Places<'a> = HashMap<&'a str, (StatementId, Span)>;
+
+/// Those that show only once the arguments are put in and the terms are put together, but for the
+/// nodes that are `written` already.
+fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>) -> Vec<Mention> {
+    let at = |name: &str, atom| {
+        places.get(name).map(|&(statement, span)| Mention { statement, span, atom })
+    };
+    let mut found = Vec::new();
+    for node in formula.nodes() {
+        let test = match node {
+            Node::Comparison(test) => test.clone(),
+            _ => match text_comparison(formula, node) {
+                Some(test) => test.into(),
+                None => continue,
+            },
+        };
+        let text = if let Literal::Text(text) = &test.literal { &**text } else { &test.attribute };
+        let right = places.get(text).or(places.get(&*test.attribute)).copied();
+        found.extend(right.filter(|_| written.insert(node.clone())).and_then(
+            |(statement, right)| {
+                if test.attribute.is_empty() {
+                    return at(text, Atom::Event(text.into()))
+                        .filter(|_| test.relation.is_equality());
+                }
+                // Both sides of a comparison are taken to be in one statement.
+                let left =
+                    places.get(&*test.attribute).filter(|it| it.0 == statement && it.1 <= right);
+                let span = left.map_or(right, |it| it.1);
+                Some(Mention { statement, span, atom: Atom::Comparison(test.clone(), right) })
+            },
+        ));
+    }
+    for (id, demand) in demands(formula) {
+        let node = &formula[id];
+        found.extend(node.attribute().and_then(|name| at(name, Atom::Value(node.clone(), demand))));
     }
     found
 }

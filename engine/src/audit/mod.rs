@@ -6,6 +6,7 @@
 
 mod causes;
 mod data;
+mod demands;
 mod fixes;
 mod mentions;
 mod near;
@@ -19,12 +20,13 @@ pub(crate) use data::Data;
 pub(crate) use fixes::make_known;
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
-use spoor_dsl::{Diagnostic, FileId, Function, Meaning, Severity, StatementId, Verb};
+use spoor_dsl::{Diagnostic, FileId, Fix, Function, Meaning, Severity, StatementId, Verb};
 use spoor_model::spelling;
 
 use crate::session::Session;
 use crate::store::{Slot, Store};
-use crate::value::{Origin, Traces, Value};
+use crate::traces::{Origin, Traces};
+use crate::value::{Rule, Value};
 
 /// Past this many, more warnings help nobody.
 const WARNINGS: usize = 100;
@@ -50,8 +52,17 @@ pub(crate) struct Audit {
 struct Use<'a> {
     formula: ExprId,
     traces: Vec<&'a Traces>,
-    /// Whether it is a claim about whole traces, and not a selection.
-    is_claim: bool,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// It says something of whole traces.
+    Claim,
+    /// It picks whole traces.
+    Selection,
+    /// It is read at every step.
+    Steps,
 }
 
 impl Audit {
@@ -94,7 +105,10 @@ impl Audit {
         used: &Use<'_>,
     ) -> Vec<Doubt> {
         let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
-        let value = store.slot(id, used.formula).and_then(|slot| store.value(slot));
+        let value = store.slot(id, used.formula).and_then(|slot| match *slot {
+            Slot::Term(key) => Some(Value::Formula(Rule::new(store.arena.extract(key), None))),
+            _ => store.value(slot),
+        });
         // An empty log lacks every name, and has a doubt of its own.
         let Some(value) = value.filter(|_| !origins.iter().any(|it| it.is_empty_log())) else {
             return Vec::new();
@@ -102,7 +116,10 @@ impl Audit {
         // A few typed-in traces are examples, and need not show every name.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
         let logs = is_loaded.then(|| Data::new(session, &origins, &[]));
-        let mut mentions = mentions::mentions(store, id, used.formula);
+        let rules = value.rules();
+        let formulae =
+            Vec::from_iter(rules.iter().flat_map(|it| it.trigger.iter().chain([&it.formula])));
+        let mut mentions = mentions::mentions(store, id, used.formula, &formulae);
         // An open question about a column is an error of its own.
         mentions.retain(|it| used.traces.iter().all(|set| set.question(&it.node()).is_none()));
         let mut inspector = Inspector {
@@ -113,7 +130,8 @@ impl Audit {
             mentions: &mentions,
         };
         let mut doubts = inspector.names();
-        doubts.extend(inspector.shapes(value.rules(), used.is_claim));
+        doubts.extend(inspector.shapes(rules, used.purpose == Purpose::Claim));
+        doubts.extend(looking_back(store, id, used, rules));
         for doubt in
             doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
         {
@@ -122,6 +140,24 @@ impl Audit {
         }
         doubts
     }
+}
+
+/// The doubt about a formula that looks back from where only the first step can be seen.
+fn looking_back(store: &Store, id: StatementId, used: &Use<'_>, rules: &[Rule]) -> Option<Doubt> {
+    let mut formulae =
+        rules.iter().map(|rule| &rule.formula).filter(|_| used.purpose != Purpose::Steps);
+    let part = formulae.find_map(|it| Some(it.brief(shapes::looking_back_at_start(it)?, 60)))?;
+    let span = store.program.statement(id).exprs[used.formula].span;
+    let cause = format!("`{part}` looks back from the first step, and so sees no other");
+    let mut warning = Diagnostic::warning(span, cause)
+        .hint("put the formula inside `G(…)` for every step, or `F(…)` for some step");
+    let operators = if used.purpose == Purpose::Claim { ["G", "F"] } else { ["F", "G"] };
+    let written = store.program.module(id.file).file.slice(span);
+    for op in operators.into_iter().filter(|_| rules.len() == 1) {
+        let (title, replacement) = (format!("Put it inside {op}(…)"), format!("{op}({written})"));
+        warning = warning.fix(Fix { title, span, replacement });
+    }
+    Some(Doubt::about(id, warning))
 }
 
 /// The diagnostic of the assertion `id` of the root file, which was not checked because of `doubt`.
@@ -203,23 +239,27 @@ fn on_subject<'a>(
 
 fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
     let (statement, mut uses) = (store.program.statement(id), Vec::new());
-    let mut add = |formula, sets: &[ExprId], is_claim| {
+    let mut add = |formula, sets: &[ExprId], purpose| {
         let traces = sets.iter().map(|&set| traces_at(store, id, set)).collect::<Option<_>>();
-        uses.extend(traces.map(|traces| Use { formula, traces, is_claim }));
+        uses.extend(traces.map(|traces| Use { formula, traces, purpose }));
     };
     for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
         match (&expr.kind, meaning) {
-            (&(ExprKind::Where(set, formula) | ExprKind::Without(set, formula)), _) => {
-                add(formula, &[set], false)
+            (&ExprKind::Where(set, formula), _) => add(formula, &[set], Purpose::Selection),
+            (&ExprKind::Without(set, formula), _) => add(formula, &[set], Purpose::Steps),
+            (&ExprKind::By(set, keys), _) => {
+                statement.items(keys).into_iter().for_each(|key| add(key, &[set], Purpose::Steps))
             }
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
                 // Those with a name come last, wherever they were written.
                 let mut arguments: Vec<_> = arguments.iter().collect();
                 arguments.sort_by_key(|argument| argument.name.is_some());
                 match (function, &Vec::from_iter(arguments.iter().map(|it| it.value))[..]) {
-                    (Function::Share, &[set, formula]) => add(formula, &[set], true),
-                    (Function::Accuracy, &[formula, ref sets @ ..]) => add(formula, sets, true),
-                    (Function::Probability, &[_, formula]) => add(formula, &[], true),
+                    (Function::Share, &[set, formula]) => add(formula, &[set], Purpose::Claim),
+                    (Function::Accuracy, &[formula, ref sets @ ..]) => {
+                        add(formula, sets, Purpose::Claim)
+                    }
+                    (Function::Probability, &[_, formula]) => add(formula, &[], Purpose::Claim),
                     _ => {}
                 }
             }
@@ -229,13 +269,13 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
     if let Body::Assert { left, right: Some((Verb::Satisfies | Verb::Violates, right)) } =
         statement.body
     {
-        add(right, &[left], true);
+        add(right, &[left], Purpose::Claim);
     }
     let checked = on_subject(store, id, subject).filter(|(_, subject)| subject.known.is_some());
     uses.extend(checked.map(|(formula, it)| Use {
         formula,
         traces: it.traces.iter().collect(),
-        is_claim: true,
+        purpose: Purpose::Claim,
     }));
     uses
 }

@@ -8,6 +8,7 @@ use spoor_model::automaton::{self, Automaton, Declaration, Edge, Place, Symbol};
 use spoor_model::{AttributeId, Source, TraceInfo, TraceSet, TraceSetBuilder};
 
 use crate::session::{Halt, Session};
+use crate::traces::digest;
 use crate::{Key, Model, Traces};
 
 pub(super) fn traces(session: &mut Session<'_>, name: &str, block: &TraceBlock) -> Traces {
@@ -45,11 +46,6 @@ fn build(name: &str, digest: u128, block: &TraceBlock) -> TraceSet {
         );
     }
     builder.build()
-}
-
-/// A hash of what the lines say, and not of where they stand.
-pub(crate) fn digest(block: &TraceBlock) -> u128 {
-    Key::of(block.texts().collect::<Vec<_>>()).0
 }
 
 pub(super) fn automaton(

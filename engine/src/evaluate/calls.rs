@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spoor_dsl::syntax::{Argument, ExprId, ExprKind};
+use spoor_dsl::syntax::{Argument, ExprId};
 use spoor_dsl::{Diagnostic, FileId, Function, Takes};
 use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::rough_number;
@@ -51,6 +51,7 @@ impl Evaluator<'_, '_> {
             Function::LearnFormula | Function::LearnAutomaton | Function::Mine => {
                 self.learn(function, call)?
             }
+            Function::OfStep(_) => unreachable!("it makes a node"),
         })
     }
 
@@ -114,8 +115,9 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    fn share(&mut self, call: &Call) -> Result<Quantity, Fault> {
-        let (traces, rule) = (self.traces(call.positional[0]), self.rule(call.positional[1]));
+    fn share(&mut self, call: &Call) -> Result<Quantity, Halt> {
+        let rule = self.rule(call.positional[1]);
+        let traces = self.session.prepare_rule(self.traces(call.positional[0]), &rule)?;
         let counts =
             self.session.memo(Key::of((rule.key(), traces.key)), || Counts::of(&rule, &traces));
         let Counts { satisfied, total, vacuous, .. } = Result::clone(&counts)?;
@@ -127,17 +129,14 @@ impl Evaluator<'_, '_> {
         Ok(share)
     }
 
-    fn accuracy(&mut self, call: &Call) -> Result<Quantity, Fault> {
-        let (formula, traces) = (self.formula(call.positional[0]), self.traces(call.positional[1]));
-        call.against.iter().chain([&traces]).try_for_each(|traces| traces.require(&formula))?;
-        let key = Key::of((
-            "accuracy",
-            &formula,
-            traces.key,
-            call.against.as_ref().map(|against| against.key),
-        ));
-        Result::clone(&self.session.memo(key, || {
-            let Sample { positives, negatives, .. } = Sample::new(&traces, call.against.as_ref())?;
+    fn accuracy(&mut self, call: &Call) -> Result<Quantity, Halt> {
+        let formula = self.formula(call.positional[0]);
+        let traces = self.session.prepare(self.traces(call.positional[1]), &formula)?;
+        let against =
+            call.against.clone().map(|it| self.session.prepare(it, &formula)).transpose()?;
+        let key = Key::of(("accuracy", &formula, traces.key, against.as_ref().map(|it| it.key)));
+        let accuracy = self.session.memo(key, || {
+            let Sample { positives, negatives, .. } = Sample::new(&traces, against.as_ref())?;
             let right = |set: &TraceSet, label| {
                 set.verdicts(&formula)
                     .map(|all| all.into_iter().filter(|&holds| holds == label).count())
@@ -146,7 +145,8 @@ impl Evaluator<'_, '_> {
                 right(&positives, true)? + right(&negatives, false)?,
                 positives.len() + negatives.len(),
             )
-        }))
+        });
+        Ok(Result::clone(&accuracy)?)
     }
 
     fn kl(&mut self, call: &Call) -> Result<Quantity, Halt> {
@@ -195,7 +195,7 @@ impl Evaluator<'_, '_> {
             .map(|it| (&it.name, &it.parameters, &it.documentation, it.rule.key()))
             .collect();
         let key = Key::of((
-            function as u8,
+            function,
             traces.key,
             against.as_ref().map(|against| against.key),
             &from,
@@ -227,11 +227,8 @@ impl Evaluator<'_, '_> {
 
     /// Those that the `templates` option lists, or else the prelude's.
     fn templates(&self, listed: Option<ExprId>) -> Vec<Arc<Template>> {
-        let values: Vec<Value> = match listed.map(|id| (id, &self.statement().exprs[id].kind)) {
-            Some((_, ExprKind::List(items))) => {
-                items.iter().map(|&item| self.value(item)).collect()
-            }
-            Some((id, _)) => vec![self.value(id)],
+        let values: Vec<Value> = match listed {
+            Some(id) => self.statement().items(id).into_iter().map(|it| self.value(it)).collect(),
             None => self
                 .program
                 .statements(FileId::PRELUDE)

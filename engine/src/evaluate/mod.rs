@@ -1,19 +1,21 @@
 //! Evaluates one statement: a single pass over its expressions, operands first.
 
-pub(crate) mod blocks;
+mod assertions;
+mod blocks;
 mod calls;
 mod loads;
+mod nodes;
 mod operands;
 
 use std::sync::Arc;
 
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
-use spoor_dsl::{Diagnostic, Meaning, Number, Program, StatementId, Type};
-use spoor_model::{Binary, Comparison, Literal, Node, NodeId, Relation, Unary, limits};
+use spoor_dsl::{Diagnostic, Function, Meaning, Number, Program, StatementId, Type};
+use spoor_model::{Arithmetic, Binary, Node, Role, Term, limits};
 
-use crate::assertion::{self, Assertion};
+use crate::assertion::Assertion;
 use crate::session::{Halt, Session};
-use crate::store::{Slot, Store, StoredRule};
+use crate::store::{Slot, Store};
 use crate::{Fault, Key, Quantity, Rule, Rules, Template, Truth, Value};
 
 /// What a statement evaluates to.
@@ -48,7 +50,7 @@ impl<'a> Evaluator<'a, '_> {
         Ok(Product::Value(match &statement.body {
             Body::Broken | Body::Import(_) | Body::Known(_) => return Ok(Product::Nothing),
             &Body::Assert { left, right } => {
-                return assertion::decide(self, left, right).map(Product::Assertion);
+                return assertions::decide(self, left, right).map(Product::Assertion);
             }
             Body::Traces(block) => {
                 Value::Traces(blocks::traces(self.session, self.program.name(self.id), block))
@@ -106,12 +108,13 @@ impl<'a> Evaluator<'a, '_> {
                 Node::Proposition(Template::placeholder(index).into())
             }
             (ExprKind::Call(_, arguments), Meaning::Declaration(template)) => {
-                let arguments: Vec<_> =
-                    arguments.iter().map(|argument| self.node(argument.value)).collect();
-                return Ok(Slot::Formula(self.instantiate(template, &arguments)));
+                return self.instantiate(template, arguments).map(Slot::Formula);
             }
             (_, Meaning::Declaration(declaration)) => {
                 return Ok(self.store.results[&declaration].clone());
+            }
+            (ExprKind::Call(_, arguments), Meaning::Builtin(Function::OfStep(function))) => {
+                self.step_function(function, arguments)?
             }
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
                 return self.call(id, function, arguments).map(Slot::from);
@@ -137,18 +140,30 @@ impl<'a> Evaluator<'a, '_> {
             (kind, _) if checked.types[id] == Some(Type::Truth) => {
                 return Ok(Value::Truth(self.truth(kind)).into());
             }
-            (&ExprKind::Unary(op, None, a), _) => Node::Unary(op, self.node(a)),
-            (&ExprKind::Unary(Unary::Always, Some(bound), a), _) => {
-                Node::AlwaysWithin(bound, self.node(a))
+            (_, Meaning::Naming) => return Ok(Slot::Formula(self.naming(id).into())),
+            (&ExprKind::As(a, _), _) => return Ok(Slot::Formula(self.node(a).into())),
+            (&ExprKind::Unary(op, window, a), _) => {
+                Node::unary(op, self.bound(window)?, self.node(a))
             }
-            (&ExprKind::Unary(_, Some(bound), a), _) => Node::EventuallyWithin(bound, self.node(a)),
-            (&ExprKind::Binary(op, None, a, b), _) => Node::Binary(op, self.node(a), self.node(b)),
-            (&ExprKind::Binary(_, Some(bound), a, b), _) => {
-                Node::UntilWithin(bound, self.node(a), self.node(b))
+            (&ExprKind::Binary(op, window, a, b), _) => {
+                Node::binary(op, self.bound(window)?, self.node(a), self.node(b))
             }
             (&ExprKind::Compare(relation, left, right), _) => {
-                Node::Comparison(self.comparison(relation, left, right)?.into())
+                self.comparison(relation, left, right)?
             }
+            (&ExprKind::Arithmetic(op, a, b), _) if checked.types[id] == Some(Type::Number) => {
+                return Ok(Value::Number(self.calculate(op, a, b)?).into());
+            }
+            (&ExprKind::Arithmetic(op, a, b), _) => Node::Term(Term::Arithmetic(
+                op,
+                self.term(a, Role::Term)?,
+                self.term(b, Role::Term)?,
+            )),
+            (ExprKind::Field(step, attribute), meaning) => {
+                let step = (meaning != Meaning::Field(None)).then(|| step.text.as_str().into());
+                Node::Term(Term::Attribute { step, name: attribute.text.as_str().into() })
+            }
+            (&ExprKind::By(traces, keys), _) => return self.split(traces, keys),
             (&ExprKind::Where(traces, formula), _) => return self.filter(traces, formula, true),
             (&ExprKind::Without(traces, formula), _) => return self.filter(traces, formula, false),
             (ExprKind::List(_), _) if checked.types[id] == Some(Type::Template) => {
@@ -170,39 +185,20 @@ impl<'a> Evaluator<'a, '_> {
                 return Ok(Value::Rules(Rules { rules, mined: None }).into());
             }
         };
-        Ok(Slot::Formula(self.store.arena.add(node).into()))
+        let (is_term, node) = (matches!(node, Node::Term(_)), self.store.arena.add(node));
+        Ok(if is_term { Slot::Term(node) } else { Slot::Formula(node.into()) })
     }
 
-    fn instantiate(&mut self, template: StatementId, arguments: &[NodeId]) -> StoredRule {
-        let Slot::Template(id, stored) = &self.store.results[&template] else {
-            unreachable!("only templates are called")
-        };
-        let template = self.store.template(*id, stored);
-        let arena = &mut self.store.arena;
-        let (root, trigger) = template.instantiate(arena, arguments);
-        self.store.whens.extend(trigger.map(|trigger| (root, trigger)));
-        let event = |&id: &NodeId| {
-            if let Node::Proposition(name) = &arena[id] { Some(&**name) } else { None }
-        };
-        let events = arguments.iter().map(event).collect::<Option<Vec<_>>>();
-        let reading = events.and_then(|events| template.reading_of(&events));
-        StoredRule { root, trigger, reading: reading.map(Into::into) }
-    }
-
-    fn comparison(
-        &self,
-        relation: Relation,
-        left: ExprId,
-        right: ExprId,
-    ) -> Result<Comparison, Fault> {
-        let literal = match &self.statement().exprs[right].kind {
-            ExprKind::String(text) => Literal::Text(text.clone()),
-            &ExprKind::Constant(truth) => Literal::Truth(truth),
-            _ => self.number(right).literal().ok_or_else(|| {
-                Fault::new("an attribute cannot be compared with an infinite number")
-            })?,
-        };
-        Ok(Comparison { attribute: self.literal(left).concat(), relation, literal })
+    fn calculate(&self, op: Arithmetic, a: ExprId, b: ExprId) -> Result<Quantity, Fault> {
+        let operands = self.number(a).literal().zip(self.number(b).literal());
+        let (a, b) =
+            operands.ok_or_else(|| Fault::new("this calculates with an infinite number"))?;
+        let result = a.combined(op, &b).ok_or_else(|| Fault::new("this divides by zero"))?;
+        if result.to_string().len() > limits::NUMBER_DIGITS {
+            let limit = limits::NUMBER_DIGITS;
+            return Err(Fault::new(format!("the result is past the limit of {limit} digits")));
+        }
+        Ok(result.into())
     }
 
     fn truth(&self, kind: &ExprKind) -> Truth {
@@ -238,8 +234,8 @@ impl<'a> Evaluator<'a, '_> {
         formula: ExprId,
         whole_traces: bool,
     ) -> Result<Slot, Halt> {
-        let (traces, formula) = (self.traces(traces), self.formula(formula));
-        traces.require(&formula)?;
+        let formula = self.formula(formula);
+        let traces = self.session.prepare(self.traces(traces), &formula)?;
         let key = Key::of(("filter", traces.key, &formula, whole_traces));
         let set = self.session.memo(key, || {
             if whole_traces {
@@ -249,6 +245,29 @@ impl<'a> Evaluator<'a, '_> {
             }
         });
         Ok(Value::Traces(traces.derive(key, Result::clone(&set)?)).into())
+    }
+
+    fn split(&mut self, traces: ExprId, keys: ExprId) -> Result<Slot, Halt> {
+        let (mut traces, mut terms) = (self.traces(traces), Vec::new());
+        for key in self.statement().items(keys) {
+            let term = self.term(key, Role::Term)?;
+            self.slots[key] = Slot::Term(term);
+            terms.push(self.store.arena.extract(term));
+            traces = self.session.prepare(traces, &terms[terms.len() - 1])?;
+        }
+        let key = Key::of(("split", traces.key, &terms));
+        let set = traces.set.clone();
+        let parts = self.compute("splitting traces", key, move |_| Ok(set.split_by(&terms)?))?;
+        Ok(Value::Traces(traces.derive(key, parts)).into())
+    }
+
+    fn meaning(&self, id: ExprId) -> Meaning {
+        self.program.checked(self.id).meanings[id]
+    }
+
+    /// Places a fault at an expression.
+    fn at(&self, id: ExprId, fault: &Fault) -> Halt {
+        Halt::Errors(vec![fault.at(self.statement().exprs[id].span)])
     }
 
     pub(crate) fn statement(&self) -> &'a Statement {

@@ -50,7 +50,7 @@ impl Evaluator<'_, '_> {
             (Value::Rules(rules), _) => rules,
             (Value::Formula(rule), ExprKind::Name(_) | ExprKind::Call(..)) => {
                 let written = self.program.module(self.id.file).file.slice(expr.span);
-                let label = Some(crate::wording::one_line(written, 200));
+                let label = Some(crate::text::one_line(written, 200));
                 Rules { rules: [Rule { label, ..rule }].into(), mined: None }
             }
             (Value::Formula(rule), _) => Rules { rules: [rule].into(), mined: None },

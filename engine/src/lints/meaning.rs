@@ -1,13 +1,14 @@
 //! Warnings of formulae that say nothing, say something twice, or say other than they seem to.
 
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
-use spoor_dsl::{Diagnostic, Meaning, StatementId, Verb};
+use spoor_dsl::{Diagnostic, Function, Meaning, StatementId, Verb};
 use spoor_model::reasoning::Reasoner;
 use spoor_model::{Arena, Binary, Formula, Unary};
 
 use crate::cache::Key;
 use crate::session::Session;
 use crate::store::{Slot, Store};
+use crate::template::has_open_bound;
 
 /// The size of the largest formula that gets a look.
 const SIZE: u32 = 500;
@@ -42,7 +43,7 @@ pub(super) fn idle_formula(
         | Body::Assert { right: Some((Verb::Satisfies | Verb::Violates, body)), .. } => body,
         _ => return None,
     };
-    let is_written = !matches!(store.program.checked(id).meanings[root], Meaning::Builtin(_))
+    let is_written = !matches!(store.program.checked(id).meanings[root], Meaning::Builtin(it) if !matches!(it, Function::OfStep(_)))
         && matches!(
             statement.exprs[root].kind,
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(..)
@@ -53,8 +54,8 @@ pub(super) fn idle_formula(
         }
         _ => None,
     };
-    let formula = formula_at(root)?;
-    let written = conjuncts(statement, root);
+    let formula = formula_at(root).filter(|it| !it.nodes().iter().any(has_open_bound))?;
+    let written = conjuncts(statement, &store.program.checked(id).meanings, root);
     let parts = written.iter().map(|&expr| formula_at(expr));
     let parts = parts.collect::<Option<Vec<_>>>().unwrap_or_default();
     Some(match &*session.memo(Key::of((&formula, &parts)), || flaw(&formula, &parts)) {
@@ -102,11 +103,14 @@ fn flaw(formula: &Formula, conjuncts: &[Formula]) -> Flaw {
     }
 }
 
-fn conjuncts(statement: &Statement, root: ExprId) -> Vec<ExprId> {
+/// A chain with an `as` in it counts as one.
+fn conjuncts(statement: &Statement, meanings: &[Meaning], root: ExprId) -> Vec<ExprId> {
     let (mut parts, mut pending) = (Vec::new(), vec![root]);
     while let Some(expr) = pending.pop() {
         match statement.exprs[expr].kind {
-            ExprKind::Binary(Binary::And, _, left, right) => pending.extend([right, left]),
+            ExprKind::Binary(Binary::And, _, left, right) if meanings[expr] != Meaning::Naming => {
+                pending.extend([right, left])
+            }
             _ => parts.push(expr),
         }
     }

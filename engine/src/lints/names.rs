@@ -3,12 +3,13 @@
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprKind, Statement};
 use spoor_dsl::{
-    Diagnostic, FileId, Function, Keyword, Meaning, Program, Span, StatementId, Type, Verb, nearest,
+    Diagnostic, FileId, Function, Keyword, Meaning, Program, Span, StatementId, StepFunction, Type,
+    Verb, nearest,
 };
 use spoor_model::spelling;
 
 use crate::audit::{Audit, Data};
-use crate::store::Store;
+use crate::store::{Slot, Store};
 use crate::value::Value;
 
 /// Past this many, more warnings about names help nobody.
@@ -85,17 +86,28 @@ impl Names<'_> {
     fn unknown(&self, id: StatementId) -> impl Iterator<Item = Diagnostic> {
         let (program, is_sound) = (&self.store.program, self.store.expressions.contains_key(&id));
         let exprs = program.statement(id).exprs.iter().enumerate();
+        let is_has =
+            |it: &(_, &Meaning)| *it.1 == Meaning::Builtin(Function::OfStep(StepFunction::Has));
+        let calls =
+            program.statement(id).exprs.iter().zip(&program.checked(id).meanings).filter(is_has);
+        // `has(x)` needs no such attribute.
+        let tested: HashSet<_> = calls.flat_map(|(call, _)| call.kind.operands()).collect();
         let open =
             exprs.filter(move |(_, it)| is_sound && !self.audited.contains(&(id.file, it.span)));
         open.filter_map(move |(index, expr)| {
             match (&expr.kind, program.checked(id).meanings[index]) {
                 (ExprKind::Name(name) | ExprKind::String(name), Meaning::Proposition) => {
-                    self.lacks_event(name).then(|| self.unknown_proposition(id, name, expr.span))
+                    // An argument that was read as an attribute or a text is left without a value.
+                    let is_event = !matches!(self.store.slot(id, index), Some(Slot::Empty));
+                    (is_event && self.lacks_event(name))
+                        .then(|| self.unknown_proposition(id, name, expr.span))
                 }
+                _ if tested.contains(&index) => None,
                 (ExprKind::Name(name) | ExprKind::String(name), Meaning::Attribute) => {
-                    let is_unknown =
-                        !self.known.contains(name.as_str()) && !self.data.has_attribute(name);
-                    is_unknown.then(|| self.unknown_attribute(name, expr.span))
+                    self.unknown_attribute(name, expr.span)
+                }
+                (ExprKind::Field(_, name), _) if !self.audited.contains(&(id.file, name.span)) => {
+                    self.unknown_attribute(&name.text, name.span)
                 }
                 (
                     ExprKind::Name(_),
@@ -132,12 +144,16 @@ impl Names<'_> {
         warning.hint(hint).suggest(near).fix(crate::audit::make_known(program, id, name))
     }
 
-    fn unknown_attribute(&self, name: &str, span: Span) -> Diagnostic {
-        Diagnostic::warning(span, format!("no trace has the attribute `{}`", spelling::name(name)))
-            .hint("the comparison is false at every step")
-            .suggest(
-                nearest(name, self.data.attributes()).map(|near| self.store.program.spell(near)),
+    fn unknown_attribute(&self, name: &str, span: Span) -> Option<Diagnostic> {
+        (!self.known.contains(name) && !self.data.has_attribute(name)).then(|| {
+            let near = nearest(name, self.data.attributes()).map(|it| self.store.program.spell(it));
+            Diagnostic::warning(
+                span,
+                format!("no trace has the attribute `{}`", spelling::name(name)),
             )
+            .hint("the comparison is false at every step")
+            .suggest(near)
+        })
     }
 
     /// The first unknown proposition in formulae that another file spells out.

@@ -57,7 +57,7 @@ pub(super) fn first_steps_only(
                     );
                     let warning = Diagnostic::warning(span, message).hint(format!(
                         "to look at every step, write `{}`",
-                        crate::wording::one_line(&fixed, 100)
+                        crate::text::one_line(&fixed, 100)
                     ));
                     warnings.extend((missed > 0).then(|| warning.fix(Fix::replace(span, fixed))));
                 }
@@ -70,11 +70,7 @@ pub(super) fn first_steps_only(
 
 /// The traces in which `condition` holds only after the first step, if it compares a step's attribute.
 fn matched_later(set: &TraceSet, condition: &Formula) -> usize {
-    let is_of_steps = |node: &Node| {
-        let Node::Comparison(test) = node else { return false };
-        set.column(&test.attribute).is_some_and(Column::is_on_steps)
-    };
-    if !condition.nodes().iter().any(is_of_steps) {
+    if !condition.attributes().any(|name| set.column(name).is_some_and(Column::is_on_steps)) {
         return 0;
     }
     let later =

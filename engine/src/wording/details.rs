@@ -230,7 +230,7 @@ pub fn known_source<'a>(
     let names = formulae.into_iter().flat_map(Formula::nodes).flat_map(|node| match node {
         Node::Proposition(name) => vec![&**name],
         Node::Comparison(test) => test.names().collect(),
-        _ => Vec::new(),
+        _ => node.attribute().into_iter().collect(),
     });
     let mut seen: HashSet<_> = listed.into_iter().collect();
     let (mut text, mut line_start) = (String::new(), 0);

@@ -94,10 +94,10 @@ impl Value {
                     format!("{formula} · {}", learning.quality())
                 })
             }
-            Self::Template(template) => {
-                let formula = template.formula();
-                formula.brief(formula.root(), FORMULA_WIDTH)
-            }
+            Self::Template(template) => match template.formula() {
+                Some(formula) => formula.brief(formula.root(), FORMULA_WIDTH),
+                None => one_line(&template.source, FORMULA_WIDTH),
+            },
             Self::Rules(rules) => {
                 let (count, (found, stop)) = (rules.rules.len(), rules.mined.unzip());
                 let of = found

@@ -5,7 +5,7 @@ use spoor_dsl::{FileId, Location, Program};
 use spoor_model::{Source, Step, Trace, TraceSet};
 
 use super::one_line;
-use crate::evaluate::blocks;
+use crate::traces;
 
 #[derive(Clone, Debug)]
 pub struct TraceNote {
@@ -67,5 +67,5 @@ fn find_block<'a>(
         Some((file, block))
     };
     let found: Vec<_> = (0..program.modules.len()).map(FileId).filter_map(declared_in).collect();
-    found.iter().copied().find(|(_, block)| found.len() == 1 || blocks::digest(block) == digest)
+    found.iter().copied().find(|(_, block)| found.len() == 1 || traces::digest(block) == digest)
 }

@@ -81,7 +81,7 @@ fn measure(path: &Path, attributes: &str) {
     let response = Formula::proposition("activity 1").unary(Unary::Eventually);
     let rule = trigger.binary(Binary::Implies, &response).unary(Unary::Always);
     if attributes != "all" {
-        options.decode_only(rule.comparisons().map(|it| it.attribute.clone()));
+        options.decode_only(rule.attributes().map(String::from));
     }
     let started = Instant::now();
     let log = spoor_formats::read(path, &options, &Budget::default()).unwrap();

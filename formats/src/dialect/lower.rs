@@ -22,11 +22,14 @@ pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<Formula, Erro
 
 fn missing_feature(dialect: Dialect, node: &Node) -> Option<&'static str> {
     match (node, node.bound()) {
-        (Node::Comparison(_), _) => Some("comparisons"),
+        (Node::Comparison(_) | Node::Predicate(_), _) => Some("comparisons"),
+        (Node::Term(_), _) => Some("terms"),
+        (Node::Named(..), _) => Some("named steps"),
+        _ if node.direction() == Some(spoor_model::Direction::Past) => Some("past operators"),
         (_, None) => None,
         (_, Some(bound)) if bound.measure == Measure::Time => Some("time bounds"),
         _ if dialect != Dialect::Spot => Some("bounds"),
-        (Node::UntilWithin(..), _) => Some("bounds on `U`"),
+        (Node::BinaryWithin(..), _) => Some("bounds on `U`"),
         _ => None,
     }
 }

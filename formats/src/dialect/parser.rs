@@ -151,21 +151,20 @@ impl Parser {
             Prefix::Plain(op) => return self.arena.unary(op, operand),
             Prefix::Window { always, bound, strong } => (always, bound, strong),
         };
-        let within = if always { Node::AlwaysWithin } else { Node::EventuallyWithin };
-        let plain = self.arena.add(within(bound, operand));
+        let op = if always { Unary::Always } else { Unary::Eventually };
+        let plain = self.arena.add(Node::UnaryWithin(op, bound, operand));
         if always != strong {
             return plain;
         }
         // Spoor's `G` lets the trace end inside the window and its `F` does not; these do the reverse.
         let far = bound.high.unwrap_or(bound.low);
         let far = Bound { low: far, high: Some(far), ..bound };
-        let (truth, within, op): (_, fn(_, _) -> _, _) = if always {
-            (Node::True, Node::EventuallyWithin, Binary::And)
-        } else {
-            (Node::False, Node::AlwaysWithin, Binary::Or)
+        let (truth, within, op) = match always {
+            true => (Node::True, Unary::Eventually, Binary::And),
+            false => (Node::False, Unary::Always, Binary::Or),
         };
         let truth = self.arena.add(truth);
-        let length = self.arena.add(within(far, truth));
+        let length = self.arena.add(Node::UnaryWithin(within, far, truth));
         self.arena.binary(op, plain, length)
     }
 

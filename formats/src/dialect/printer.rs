@@ -69,9 +69,16 @@ fn pieces(dialect: Dialect, formula: &Formula, id: NodeId) -> Result<Vec<Piece<'
             let middle = text(format!(" {} ", op.symbol()));
             side(a, chain).into_iter().chain([middle]).chain(side(b, chain)).collect()
         }
-        Node::EventuallyWithin(bound, a) => call(&format!("F[{}!]", window(bound)), a),
-        Node::AlwaysWithin(bound, a) => call(&format!("G[{}]", window(bound)), a),
-        Node::Comparison(_) | Node::UntilWithin(..) => unreachable!("`lower` refuses these"),
+        Node::UnaryWithin(Unary::Eventually, bound, a) => {
+            call(&format!("F[{}!]", window(bound)), a)
+        }
+        Node::UnaryWithin(Unary::Always, bound, a) => call(&format!("G[{}]", window(bound)), a),
+        Node::Comparison(_)
+        | Node::Predicate(_)
+        | Node::Named(..)
+        | Node::Term(_)
+        | Node::UnaryWithin(..)
+        | Node::BinaryWithin(..) => unreachable!("`lower` refuses these"),
     })
 }
 

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use spoor_model::number::is_missing;
 use spoor_model::spelling::{self, SECOND};
-use spoor_model::{Nanos, Time};
+use spoor_model::{Calendar, Nanos, Time};
 
 use super::number::{Scale, scaled};
 use super::times::{Kind, Mark, Open, Times};
@@ -321,6 +321,25 @@ pub(crate) fn instant(text: &str) -> Option<Nanos> {
     let written = written::any(text).filter(|it| matches!(it.day, Day::Known { .. }))?;
     let offset = if let Zone::Offset(seconds) = written.zone { seconds } else { 0 };
     Some(written.day.start()? + Nanos::from(written.time) - Nanos::from(offset) * SECOND)
+}
+
+/// How a log's attributes are read as dates: as its times are, but each value on its own.
+pub(crate) fn calendar(options: &Options) -> Calendar {
+    let (zone, order) = (options.zone.clone().unwrap_or(TimeZone::UTC), options.date_order);
+    Calendar::new(zone.clone(), move |text| {
+        let written = written::any(text)?;
+        let day = match written.day {
+            Day::Known { .. } => written.day,
+            Day::Either { year: Some(_), .. } => written.day.in_order(order?)?,
+            _ => return None,
+        };
+        let local = day.start()? + Nanos::from(written.time);
+        match written.zone {
+            Zone::Offset(seconds) => Some(local - Nanos::from(seconds) * SECOND),
+            Zone::Abbreviation(name) => Some(local - zones::offset(name, local, Some(&zone))?),
+            Zone::Local => Some(in_zone(local, &zone)?[0]),
+        }
+    })
 }
 
 pub(super) fn against_order(text: &str, order: DateOrder) -> Error {

@@ -11,7 +11,7 @@ mod times;
 mod written;
 mod zones;
 
-pub(crate) use clock::{Clock, instant, is_date, is_time_of_day};
+pub(crate) use clock::{Clock, calendar, instant, is_date, is_time_of_day};
 pub(crate) use find::TimeFinder;
 pub(crate) use number::{is_epoch, is_unit, scaled, unit};
 pub(crate) use pattern::check_pattern;

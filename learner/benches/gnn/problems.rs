@@ -1,7 +1,7 @@
 //! Random problems in the manner of the GLTLf paper's experiment.
 
 use spoor_model::rng::Rng;
-use spoor_model::{Binary, Formula, MissingTime, TraceInfo, TraceSet, TraceSetBuilder, Unary};
+use spoor_model::{Binary, EvalError, Formula, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
 /// Operators in the target formula.
 pub(crate) const SIZES: [usize; 5] = [3, 6, 9, 12, 15];
@@ -22,7 +22,7 @@ impl Problem {
     /// On the test traces, in per cent.
     pub(crate) fn accuracy(
         &self,
-        judge: impl Fn(&TraceSet) -> Result<Vec<bool>, MissingTime>,
+        judge: impl Fn(&TraceSet) -> Result<Vec<bool>, EvalError>,
     ) -> f64 {
         let right = |class: usize| {
             let verdicts = judge(&self.test[class]).expect("no time bounds");

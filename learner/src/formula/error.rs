@@ -28,7 +28,7 @@ pub enum Error {
     BadOption(&'static str),
     /// The formula to start from cannot be evaluated on the traces.
     #[error(transparent)]
-    MissingTime(#[from] spoor_model::MissingTime),
+    Eval(#[from] spoor_model::EvalError),
     /// The network could not be trained.
     #[error("{0}")]
     Network(String),

@@ -111,6 +111,9 @@ fn learn_from_all(
     budget: &Budget,
 ) -> Result<Learned, Error> {
     match &options.method {
+        _ if options.from.as_ref().is_some_and(Formula::has_terms) => {
+            Err(Error::BadOption("the formula to start from cannot have terms or named steps"))
+        }
         Method::Search => by_search(classes, options, budget),
         Method::Gnn(settings) => by_network(classes, settings, options, budget),
     }

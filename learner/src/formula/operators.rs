@@ -72,7 +72,7 @@ impl FromStr for Operators {
             })
             .collect();
         let known =
-            Unary::ALL.map(Unary::symbol).into_iter().chain(Binary::ALL.map(Binary::symbol));
+            Unary::LTL.map(Unary::symbol).into_iter().chain(Binary::LTL.map(Binary::symbol));
         if let Some(word) = symbols.iter().find(|word| !known.clone().any(|op| op == **word)) {
             return Err(Error::UnknownOperator(spoor_model::spelling::visible(word)));
         }
@@ -80,8 +80,8 @@ impl FromStr for Operators {
             return Err(Error::BadOption("the list of operators is empty"));
         }
         Ok(Self {
-            unary: Unary::ALL.into_iter().filter(|op| symbols.contains(&op.symbol())).collect(),
-            binary: Binary::ALL.into_iter().filter(|op| symbols.contains(&op.symbol())).collect(),
+            unary: Unary::LTL.into_iter().filter(|op| symbols.contains(&op.symbol())).collect(),
+            binary: Binary::LTL.into_iter().filter(|op| symbols.contains(&op.symbol())).collect(),
             unrestricted: false,
         })
     }

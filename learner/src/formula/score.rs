@@ -123,8 +123,8 @@ impl FormulaCode {
 
     pub(super) fn unary(op: Unary) -> f64 {
         match op {
-            Unary::Next => 2.25,
-            Unary::Eventually | Unary::Always => 2.75,
+            Unary::Next | Unary::Yesterday => 2.25,
+            Unary::Eventually | Unary::Always | Unary::Once | Unary::Historically => 2.75,
             Unary::Not | Unary::WeakNext => 3.25,
         }
     }
@@ -132,7 +132,7 @@ impl FormulaCode {
     pub(super) fn binary(op: Binary) -> f64 {
         match op {
             Binary::And | Binary::Or | Binary::Implies => 2.25,
-            Binary::Until => 3.25,
+            Binary::Until | Binary::Since => 3.25,
             Binary::Release | Binary::WeakUntil | Binary::Iff => 3.75,
         }
     }
@@ -147,7 +147,9 @@ impl FormulaCode {
                 Node::Unary(Unary::Not, a) if formula[a].operands().next().is_none() => 0.25,
                 Node::Unary(op, _) => Self::unary(op),
                 Node::Binary(op, ..) => Self::binary(op),
-                Node::EventuallyWithin(..) | Node::AlwaysWithin(..) | Node::UntilWithin(..) => {
+                Node::Named(_, op, ..) => Self::binary(op),
+                Node::Predicate(_) | Node::Term(_) => 1.75 + self.atom_bits,
+                Node::UnaryWithin(..) | Node::BinaryWithin(..) => {
                     Self::binary(Binary::Until) + VALUE_BITS
                 }
             };

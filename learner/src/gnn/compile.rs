@@ -1,7 +1,7 @@
 //! A formula as the rows of a network.
 
 use hashbrown::HashMap;
-use spoor_model::{Binary, Formula, Node, Unary, limits};
+use spoor_model::{Binary, Direction, Formula, Logic, Node, limits};
 
 use super::gate::Gate;
 
@@ -30,20 +30,13 @@ pub(super) fn compile(formula: &Formula, inputs: &[Formula]) -> Result<Compiled,
             .ok_or_else(|| format!("`{leaf}` is not an input of the network"))
     };
     let truth = input(Formula::constant(true))?;
-    let mut builder = Builder { inputs: inputs.len(), gates: Vec::new(), rows: HashMap::new() };
+    let (gates, rows) = Default::default();
+    let mut builder = Builder { inputs: inputs.len(), truth, gates, rows };
     let mut rows = vec![0; formula.nodes().len()];
     for id in rewritten(formula) {
-        rows[id as usize] = match formula[id] {
-            Node::True => truth,
-            Node::False => builder.not(truth),
-            Node::Last => {
-                let inner = builder.add(Gate::Next(truth));
-                builder.not(inner)
-            }
-            Node::Unary(op, a) => builder.unary(op, rows[a as usize], truth),
-            Node::Binary(op, a, b) => builder.binary(op, rows[a as usize], rows[b as usize]),
-            _ => input(formula.subformula(id))?,
-        };
+        let operator = Some(&formula[id]).filter(|node| !is_leaf(node));
+        let row = operator.and_then(|node| node.apply(&mut builder, |id| rows[id as usize]));
+        rows[id as usize] = row.map_or_else(|| input(formula.subformula(id)), Ok)?;
     }
     if builder.gates.len() > limits::NETWORK_ROWS {
         return Err(too_large());
@@ -57,7 +50,7 @@ fn too_large() -> String {
 }
 
 fn is_leaf(node: &Node) -> bool {
-    matches!(node, Node::Proposition(_) | Node::Comparison(_)) || node.bound().is_some()
+    matches!(node, Node::Proposition(_)) || !node.is_ltl()
 }
 
 /// The nodes that are not inside a leaf, operands first.
@@ -75,6 +68,8 @@ fn rewritten(formula: &Formula) -> impl Iterator<Item = u32> {
 /// Rewrites operators to the four gates. Equal gates share a row.
 struct Builder {
     inputs: usize,
+    /// The row of `true`.
+    truth: usize,
     gates: Vec<Gate>,
     rows: HashMap<Gate, usize>,
 }
@@ -86,6 +81,15 @@ impl Builder {
             self.inputs + self.gates.len() - 1
         })
     }
+}
+
+/// A past operator is a leaf, so these all look forward.
+impl Logic for Builder {
+    type Truth = usize;
+
+    fn truth(&mut self) -> usize {
+        self.truth
+    }
 
     fn not(&mut self, row: usize) -> usize {
         match row.checked_sub(self.inputs).map(|index| self.gates[index]) {
@@ -94,42 +98,20 @@ impl Builder {
         }
     }
 
-    /// The negation of `gate` on the negations of `a` and `b`.
-    fn dual(&mut self, gate: impl Fn(usize, usize) -> Gate, a: usize, b: usize) -> usize {
-        let gate = gate(self.not(a), self.not(b));
-        let row = self.add(gate);
-        self.not(row)
+    fn and(&mut self, a: usize, b: usize) -> usize {
+        self.add(Gate::And(a, b))
     }
 
-    fn unary(&mut self, op: Unary, a: usize, truth: usize) -> usize {
-        match op {
-            Unary::Not => self.not(a),
-            Unary::Next => self.add(Gate::Next(a)),
-            Unary::WeakNext => self.dual(|a, _| Gate::Next(a), a, a),
-            Unary::Eventually => self.add(Gate::Until(truth, a)),
-            Unary::Always => self.dual(|a, _| Gate::Until(truth, a), a, a),
-        }
+    fn iff(&mut self, a: usize, b: usize) -> usize {
+        let (there, back) = (Binary::Implies.apply(self, a, b), Binary::Implies.apply(self, b, a));
+        self.and(there, back)
     }
 
-    fn binary(&mut self, op: Binary, a: usize, b: usize) -> usize {
-        match op {
-            Binary::And => self.add(Gate::And(a, b)),
-            Binary::Or => self.dual(Gate::And, a, b),
-            Binary::Until => self.add(Gate::Until(a, b)),
-            Binary::Release => self.dual(Gate::Until, a, b),
-            Binary::Implies => {
-                let not_a = self.not(a);
-                self.dual(Gate::And, not_a, b)
-            }
-            Binary::Iff => {
-                let there = self.binary(Binary::Implies, a, b);
-                let back = self.binary(Binary::Implies, b, a);
-                self.add(Gate::And(there, back))
-            }
-            Binary::WeakUntil => {
-                let either = self.dual(Gate::And, a, b);
-                self.dual(Gate::Until, b, either)
-            }
-        }
+    fn next(&mut self, _: Direction, a: usize) -> usize {
+        self.add(Gate::Next(a))
+    }
+
+    fn until(&mut self, _: Direction, hold: usize, goal: usize) -> usize {
+        self.add(Gate::Until(hold, goal))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spoor_model::{Arena, Formula, MissingTime, TraceSet, Unary};
+use spoor_model::{Arena, EvalError, Formula, TraceSet, Unary};
 
 use super::circuit::Circuit;
 use super::gate::Gate;
@@ -59,7 +59,7 @@ pub struct Row {
 
 impl Report {
     /// For each of these traces, whether the network itself accepts it.
-    pub fn verdicts(&self, traces: &TraceSet) -> Result<Vec<bool>, MissingTime> {
+    pub fn verdicts(&self, traces: &TraceSet) -> Result<Vec<bool>, EvalError> {
         let sample = Sample::new(traces, self.inputs.clone())?;
         let tables = row_tables(&self.network, &sample, &self.settings);
         Ok(sample.layout.verdicts(&tables[self.network.rows() - 1]).collect())
@@ -70,7 +70,7 @@ impl Report {
         sample: &Sample,
         settings: &Settings,
         restarts: usize,
-    ) -> Result<Self, MissingTime> {
+    ) -> Result<Self, EvalError> {
         let network = &origin.network;
         let values = row_tables(network, sample, settings);
         let (last, verdicts) = (network.rows() - 1, &values[network.rows() - 1]);

@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 use spoor_model::rng::Rng;
-use spoor_model::{Formula, Layout, MissingTime, Packed, TraceInfo, TraceSet, TraceSetBuilder};
+use spoor_model::{EvalError, Formula, Layout, Packed, TraceInfo, TraceSet, TraceSetBuilder};
 
 use super::score::Fit;
 
@@ -60,7 +60,7 @@ pub(super) struct Sample {
 
 impl Sample {
     /// To be trained on, `traces` must be labelled, with the positives first.
-    pub(super) fn new(traces: &TraceSet, inputs: Vec<Formula>) -> Result<Self, MissingTime> {
+    pub(super) fn new(traces: &TraceSet, inputs: Vec<Formula>) -> Result<Self, EvalError> {
         let packed = Packed::new(traces);
         let layout = packed.layout().clone();
         let tables: Result<Vec<_>, _> = inputs.iter().map(|input| packed.table(input)).collect();

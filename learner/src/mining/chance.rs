@@ -1,7 +1,7 @@
 //! A rule's interest: how much better it holds than on traces shuffled to have no such structure.
 
 use spoor_model::rng::Rng;
-use spoor_model::{MissingTime, Node, Step, SymbolId, Trace, TraceInfo, TraceSet, TraceSetBuilder};
+use spoor_model::{EvalError, Node, Step, SymbolId, Trace, TraceInfo, TraceSet, TraceSetBuilder};
 
 use super::clock::Clock;
 use super::count::{Counts, count};
@@ -32,7 +32,7 @@ pub(super) fn rank(
     space: &Space<'_>,
     found: &[(Instance, Counts)],
     clock: &Clock<'_>,
-) -> Result<Vec<Ranked>, MissingTime> {
+) -> Result<Vec<Ranked>, EvalError> {
     let mut ranked = Vec::with_capacity(found.len());
     for relates_events in [false, true] {
         let relates = |instance| space.templates[space.template(instance)].arity() > 1;

@@ -75,7 +75,7 @@ impl Response {
         let mut arena = Arena::new();
         arena.import(formula);
         let bound = Bound { measure: Measure::Time, low: 0, high: within.try_into().ok() };
-        let in_time = arena.add(Node::EventuallyWithin(bound, self.answer));
+        let in_time = arena.add(Node::UnaryWithin(Unary::Eventually, bound, self.answer));
         let body = arena.binary(Binary::Implies, self.request, in_time);
         let bounded = arena.unary(Unary::Always, body);
         let mut parts = formula.chain(Binary::And, formula.root());

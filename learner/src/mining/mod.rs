@@ -29,7 +29,7 @@ mod template;
 mod variety;
 
 use rayon::prelude::*;
-use spoor_model::{Budget, Formula, MissingTime, Nanos, Stop, TraceSet, limits};
+use spoor_model::{Budget, EvalError, Formula, Nanos, Node, Stop, TraceSet, limits};
 
 use chance::Ranked;
 use clock::Clock;
@@ -133,8 +133,10 @@ pub enum Error {
     TooManyInstances { template: String, events: usize },
     #[error("the list would be longer than the limit of {} rules", limits::RULES)]
     TooManyRules,
+    #[error("the template `{0}` has terms or named steps, which the miner cannot count")]
+    Terms(String),
     #[error(transparent)]
-    MissingTime(#[from] MissingTime),
+    Eval(#[from] EvalError),
 }
 
 impl Error {
@@ -146,7 +148,8 @@ impl Error {
                 "raise `support`, which leaves out rare events, or name fewer `templates`"
             }
             Self::TooManyRules => "set `top`, or raise `support` or `confidence`",
-            Self::MissingTime(_) => "leave out the templates with a time bound, or bound steps",
+            Self::Terms(_) => "write its instances out, and check them with `satisfies` or `share`",
+            Self::Eval(_) => "leave out the templates with a time bound, or bound steps",
         };
         Some(hint.into())
     }
@@ -168,6 +171,9 @@ pub fn mine(
     }
     if traces.is_empty() {
         return Err(Error::NoTraces);
+    }
+    if let Some(template) = templates.iter().find(|it| it.nodes().any(Node::is_about_terms)) {
+        return Err(Error::Terms(template.name.clone()));
     }
     let space = Space::new(traces, templates, options.support)?;
     // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for it.

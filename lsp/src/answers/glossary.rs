@@ -81,6 +81,11 @@ fn unary(op: Unary) -> &'static str {
         }
         Unary::Eventually => "Eventually: `F a` holds if `a` holds at this step or a later one.",
         Unary::Always => "Always: `G a` holds if `a` holds at this step and every later one.",
+        Unary::Yesterday => "Yesterday: `Y a` holds if there is a step before and `a` holds there.",
+        Unary::Once => "Once: `O a` holds if `a` holds at this step or an earlier one.",
+        Unary::Historically => {
+            "Historically: `H a` holds if `a` holds at this step and every earlier one."
+        }
     }
 }
 
@@ -92,6 +97,9 @@ fn binary(op: Binary) -> &'static str {
         Binary::Iff => "If and only if: `a <-> b` holds where both do or neither does.",
         Binary::Until => {
             "Until: `a U b` holds if `b` comes, and `a` holds at every step before that."
+        }
+        Binary::Since => {
+            "Since: `a S b` holds if `b` has come, and `a` holds at every step after that."
         }
         Binary::WeakUntil => {
             "Weak until: `a W b` holds if `a` holds until `b` comes, or to the end."

@@ -84,7 +84,7 @@ impl<'a> Found<'a> {
             _ => return,
         };
         let symbol = match meaning {
-            Meaning::Plain | Meaning::Literal => return,
+            Meaning::Plain | Meaning::Literal | Meaning::Field(_) | Meaning::Naming => return,
             Meaning::Proposition => Symbol::Proposition(text),
             Meaning::Attribute => Symbol::Attribute(text),
             Meaning::Parameter(index) => Symbol::Parameter(id, index),

@@ -1,9 +1,110 @@
-//! Each operator as a few word operations on tables, compiled for several vector widths.
+//! The primitives of the logic as a few word operations on tables, compiled for several vector widths.
+
+use std::array::from_fn;
 
 use multiversion::multiversion;
 
-use super::Layout;
-use crate::{Binary, Unary};
+use crate::formula::{Binary, Direction, Logic, Unary};
+use crate::layout::{BLOCK, Layout};
+
+/// Some words of a table, which fill a vector register.
+pub type Block = [u64; BLOCK];
+
+/// The logic on one block of a layout. Bits that are no step of any trace are arbitrary.
+///
+/// Where traces are `LONG`, they run on from word to word. An operator then takes its blocks in
+/// order, from the last if it looks back, and hands on a `carry`.
+pub struct BlockLogic<'a, const LONG: bool> {
+    pub alive: &'a Block,
+    pub inner: &'a Block,
+    pub carry: &'a mut bool,
+}
+
+impl<const LONG: bool> Logic for BlockLogic<'_, LONG> {
+    type Truth = Block;
+
+    #[inline(always)]
+    fn truth(&mut self) -> Block {
+        [!0; BLOCK]
+    }
+
+    #[inline(always)]
+    fn not(&mut self, a: Block) -> Block {
+        from_fn(|i| !a[i])
+    }
+
+    #[inline(always)]
+    fn and(&mut self, a: Block, b: Block) -> Block {
+        from_fn(|i| a[i] & b[i])
+    }
+
+    #[inline(always)]
+    fn iff(&mut self, a: Block, b: Block) -> Block {
+        from_fn(|i| !a[i] ^ b[i])
+    }
+
+    #[inline(always)]
+    fn next(&mut self, direction: Direction, a: Block) -> Block {
+        let mut out = [0; BLOCK];
+        match direction {
+            Direction::Future => {
+                for i in 0..BLOCK {
+                    out[i] = (a[i] << 1 | u64::from(LONG && *self.carry)) & self.inner[i];
+                    *self.carry = LONG && a[i] >> 63 == 1;
+                }
+            }
+            Direction::Past => {
+                for i in (0..BLOCK).rev() {
+                    let followed = a[i] & self.inner[i];
+                    out[i] = followed >> 1 | u64::from(LONG && *self.carry) << 63;
+                    *self.carry = LONG && followed & 1 == 1;
+                }
+            }
+        }
+        out
+    }
+
+    #[inline(always)]
+    fn until(&mut self, direction: Direction, hold: Block, goal: Block) -> Block {
+        match direction {
+            Direction::Future => self.until_by_carry(hold, goal),
+            Direction::Past => self.since_by_doubling(hold, goal),
+        }
+    }
+}
+
+impl<const LONG: bool> BlockLogic<'_, LONG> {
+    /// A goal starts a carry, which runs up through the steps where `hold` is true.
+    #[inline(always)]
+    fn until_by_carry(&mut self, hold: Block, goal: Block) -> Block {
+        let mut out = [0; BLOCK];
+        for i in 0..BLOCK {
+            let goal = goal[i] & self.alive[i];
+            let either = hold[i] & self.inner[i] | goal;
+            let sum = either.wrapping_add(goal).wrapping_add(u64::from(LONG && *self.carry));
+            out[i] = goal | either & !sum;
+            *self.carry = LONG && out[i] >> 63 == 1;
+        }
+        out
+    }
+
+    /// No carry runs down, so a goal spreads by 1, 2, 4 and more steps, as in a Kogge-Stone adder.
+    #[inline(always)]
+    fn since_by_doubling(&mut self, hold: Block, mut goal: Block) -> Block {
+        let passable: Block = from_fn(|i| hold[i] & (self.inner[i] >> 1 | 1 << 63));
+        let mut open = passable;
+        for shift in [1, 2, 4, 8, 16, 32] {
+            goal = from_fn(|i| goal[i] | open[i] & goal[i] >> shift);
+            // The bits above the word count as open, so `open` ends as the run from its top.
+            open = from_fn(|i| open[i] & !(!open[i] >> shift));
+        }
+        for i in (0..BLOCK).rev().filter(|_| LONG) {
+            goal[i] |= open[i] & u64::from(*self.carry).wrapping_neg();
+            *self.carry = goal[i] & self.inner[i] & 1 == 1;
+        }
+        goal
+    }
+}
 
 impl Layout {
     /// Writes the table of `op a`.
@@ -17,80 +118,59 @@ impl Layout {
     }
 }
 
+/// Runs `$apply` on every block, with a loop of its own for each of the listed operators.
+macro_rules! each_block {
+    ($layout:ident, $out:ident, $op:ident: $($each:path)|*, |$logic:ident, $at:ident| $apply:expr) => {{
+        let count = $layout.words() / BLOCK;
+        let (alive, inner) = (blocks($layout, $layout.alive()), blocks($layout, $layout.inner()));
+        let (out, short) = (&mut $out.as_chunks_mut().0[..count], $layout.short_words() / BLOCK);
+        match $op {$(
+            $each => {
+                let ($op, mut carry) = ($each, false);
+                for $at in 0..short.min(count) {
+                    let (alive, inner, carry) = (&alive[$at], &inner[$at], &mut false);
+                    let $logic = &mut BlockLogic::<false> { alive, inner, carry };
+                    let block = $apply;
+                    out[$at] = $logic.and(block, *alive);
+                }
+                for turn in short..count {
+                    let is_past = $op.direction() == Some(Direction::Past);
+                    let $at = if is_past { count - 1 - (turn - short) } else { turn };
+                    let (alive, inner, carry) = (&alive[$at], &inner[$at], &mut carry);
+                    let $logic = &mut BlockLogic::<true> { alive, inner, carry };
+                    let block = $apply;
+                    out[$at] = $logic.and(block, *alive);
+                }
+            }
+        )*}
+    }};
+}
+
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 fn unary(layout: &Layout, op: Unary, a: &[u64], out: &mut [u64]) {
-    match op {
-        Unary::Not => pointwise(layout, a, a, out, |a, _| !a),
-        Unary::Next => next::<false>(layout, a, out),
-        Unary::WeakNext => next::<true>(layout, a, out),
-        Unary::Eventually => until::<false>(layout, a, a, out, |a, _| (!0, a)),
-        Unary::Always => until::<true>(layout, a, a, out, |a, _| (!0, !a)),
-    }
+    use Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext, Yesterday};
+    let a = blocks(layout, a);
+    each_block!(
+        layout,
+        out,
+        op: Not | Next | WeakNext | Eventually | Always | Yesterday | Once | Historically,
+        |logic, at| op.apply(logic, a[at])
+    )
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 fn binary(layout: &Layout, op: Binary, a: &[u64], b: &[u64], out: &mut [u64]) {
-    match op {
-        Binary::And => pointwise(layout, a, b, out, |a, b| a & b),
-        Binary::Or => pointwise(layout, a, b, out, |a, b| a | b),
-        Binary::Implies => pointwise(layout, a, b, out, |a, b| !a | b),
-        Binary::Iff => pointwise(layout, a, b, out, |a, b| !(a ^ b)),
-        Binary::Until => until::<false>(layout, a, b, out, |a, b| (a, b)),
-        Binary::Release => until::<true>(layout, a, b, out, |a, b| (!a, !b)),
-        Binary::WeakUntil => until::<true>(layout, a, b, out, |a, b| (!b, !a & !b)),
-    }
+    use Binary::{And, Iff, Implies, Or, Release, Since, Until, WeakUntil};
+    let (a, b) = (blocks(layout, a), blocks(layout, b));
+    each_block!(
+        layout,
+        out,
+        op: And | Or | Implies | Iff | Until | Release | WeakUntil | Since,
+        |logic, at| op.apply(logic, a[at], b[at])
+    )
 }
 
 #[inline(always)]
-fn pointwise(layout: &Layout, a: &[u64], b: &[u64], out: &mut [u64], op: impl Fn(u64, u64) -> u64) {
-    for (((out, &a), &b), &alive) in out.iter_mut().zip(a).zip(b).zip(&layout.alive) {
-        *out = op(a, b) & alive;
-    }
-}
-
-#[inline(always)]
-fn next<const WEAK: bool>(layout: &Layout, a: &[u64], out: &mut [u64]) {
-    let words = layout.words();
-    let (a, out, alive, inner) =
-        (&a[..words], &mut out[..words], &layout.alive[..words], &layout.inner[..words]);
-    let word = |i: usize, below: u64| {
-        (a[i] << 1 | below >> 63) & inner[i] | if WEAK { alive[i] ^ inner[i] } else { 0 }
-    };
-    if words > 0 {
-        out[0] = word(0, 0);
-    }
-    for i in 1..words {
-        out[i] = word(i, a[i - 1]);
-    }
-}
-
-/// `hold U goal`, or its negation, where `operands` makes `(hold, goal)` from words of `a` and `b`.
-#[inline(always)]
-fn until<const NEGATED: bool>(
-    layout: &Layout,
-    a: &[u64],
-    b: &[u64],
-    out: &mut [u64],
-    operands: impl Fn(u64, u64) -> (u64, u64),
-) {
-    let words = layout.words();
-    let (a, b, out) = (&a[..words], &b[..words], &mut out[..words]);
-    let (alive, inner) = (&layout.alive[..words], &layout.inner[..words]);
-    // A goal starts a carry, which runs up through the steps where `hold` is true.
-    let word = |i: usize, carry: bool| {
-        let (hold, goal) = operands(a[i], b[i]);
-        let (hold, goal) = (hold & inner[i], goal & alive[i]);
-        let either = hold | goal;
-        let (sum, overflow) = either.overflowing_add(goal);
-        let holds = goal | hold & (sum.wrapping_add(u64::from(carry)) ^ either ^ goal);
-        (if NEGATED { holds ^ alive[i] } else { holds }, overflow | (carry & (sum == u64::MAX)))
-    };
-    let short_words = layout.short_words.min(words);
-    for (i, out) in out.iter_mut().enumerate().take(short_words) {
-        *out = word(i, false).0;
-    }
-    let mut carry = false;
-    for (i, out) in out.iter_mut().enumerate().skip(short_words) {
-        (*out, carry) = word(i, carry);
-    }
+fn blocks<'a>(layout: &Layout, table: &'a [u64]) -> &'a [Block] {
+    &table.as_chunks().0[..layout.words() / BLOCK]
 }

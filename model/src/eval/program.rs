@@ -1,76 +1,159 @@
 //! Formulae prepared for one trace set, and their run over one shard.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::{MissingTime, Shard};
-use crate::traces::Test;
-use crate::{Node, NodeId, PropositionId, TraceSet, Unary};
+use super::error::EvalError;
+use super::sweep::{Compiler, Meter};
+use super::units::Unit;
+use super::window::Windowed;
+use crate::formula::{Formula, Node, NodeId, Role, Scopes, Unary};
+use crate::traces::{PropositionId, Shard, Test, Trace, TraceSet};
+
+/// A step's name and its index.
+pub(crate) type NamedStep = (Arc<str>, usize);
+
+/// By node. One that is done with, or has none, is empty.
+pub(super) type Tables<'a> = Vec<Cow<'a, [u64]>>;
 
 pub(super) struct Program<'a> {
     set: &'a TraceSet,
     nodes: &'a [Node],
-    leaves: Vec<Leaf<'a>>,
+    sources: Vec<Source<'a>>,
     /// By node, the last node that reads its table.
     last_use: Vec<usize>,
+    scopes: Scopes,
+    units: Vec<Unit>,
+    /// Steps of one trace that are named from outside.
+    given: Option<(Trace<'a>, &'a [NamedStep])>,
+    pub(super) meter: Option<Meter>,
 }
 
-/// What a node reads from the data.
-enum Leaf<'a> {
-    Nothing,
+/// Where a node's table comes from.
+enum Source<'a> {
+    Operands,
     Proposition(PropositionId),
     Comparison(Test<'a>),
+    /// With its bits, if the set was [prepared](TraceSet::prepare) for it.
+    Sweep(Option<&'a Arc<[u64]>>),
+    /// It is a term, or reads a step that is named further out. A sweep takes it in.
+    Nowhere,
 }
 
 impl<'a> Program<'a> {
     /// `steps` is about how many steps of `set` it will run over.
-    pub(super) fn new(set: &'a TraceSet, nodes: &'a [Node], steps: usize) -> Self {
-        let mut last_use: Vec<usize> = (0..nodes.len()).collect();
-        for (index, node) in nodes.iter().enumerate() {
-            node.operands().for_each(|operand| last_use[operand as usize] = index);
-        }
-        let leaf = |node: &'a Node| match node {
+    pub(super) fn new(
+        set: &'a TraceSet,
+        nodes: &'a [Node],
+        steps: usize,
+        given: Option<(Trace<'a>, &'a [NamedStep])>,
+    ) -> Result<Self, EvalError> {
+        let (scopes, has_terms) = (Scopes::of(nodes), nodes.iter().any(Node::is_about_terms));
+        let is_given = |name| given.is_some_and(|(_, steps)| steps.iter().any(|it| it.0 == name));
+        let source = |(id, node): (NodeId, &'a Node)| match node {
+            Node::Term(_) => Source::Nowhere,
+            _ if !scopes.free(id).iter().cloned().all(is_given) => Source::Nowhere,
             Node::Proposition(name) => {
-                set.find_proposition(name).map_or(Leaf::Nothing, Leaf::Proposition)
+                set.find_proposition(name).map_or(Source::Operands, Source::Proposition)
             }
             Node::Comparison(test) => set
                 .column(&test.attribute)
-                .map_or(Leaf::Nothing, |column| Leaf::Comparison(column.test(test, steps))),
-            _ => Leaf::Nothing,
+                .map_or(Source::Operands, |column| Source::Comparison(column.test(test, steps))),
+            Node::Predicate(_) | Node::Named(..) if set.prepared.is_empty() => Source::Sweep(None),
+            Node::Predicate(_) | Node::Named(..) => {
+                Source::Sweep(set.prepared.get(&Formula::reachable(nodes, id)))
+            }
+            _ => Source::Operands,
         };
-        Self { set, nodes, leaves: nodes.iter().map(leaf).collect(), last_use }
+        let sources: Vec<_> = (0..).zip(nodes).map(source).collect();
+        if has_terms && !nodes.iter().all(|node| has_fitting_operands(nodes, node)) {
+            return Err(EvalError::Misplaced);
+        }
+
+        let units = if has_terms { Unit::of_each(nodes) } else { Vec::new() };
+        let last_use = (0..nodes.len()).collect();
+        let mut program = Self { set, nodes, sources, last_use, scopes, units, given, meter: None };
+        for (index, node) in nodes.iter().enumerate().rev() {
+            // What a lone term needs is kept to the end, for whoever asks for its values.
+            let reader = match program.last_use[index] {
+                _ if !program.is_swept(index) => index,
+                later if later > index => later,
+                _ => usize::MAX,
+            };
+            for operand in node.operands().map(|id| id as usize) {
+                program.last_use[operand] = program.last_use[operand].max(reader);
+            }
+        }
+        Ok(program)
+    }
+
+    /// Whether a sweep may go through this node to its operands' tables.
+    fn is_swept(&self, index: usize) -> bool {
+        matches!(self.nodes[index], Node::Term(_)) || !self.scopes.is_closed(index as NodeId)
+    }
+
+    /// Stops unless `id` is a formula that names each step that it reads.
+    pub(super) fn require_table(&self, id: NodeId) -> Result<(), EvalError> {
+        match (&self.sources[id as usize], self.scopes.free(id).first()) {
+            (Source::Nowhere, Some(name)) => Err(EvalError::Unnamed(name.to_string())),
+            (Source::Nowhere, None) => Err(EvalError::Misplaced),
+            _ => Ok(()),
+        }
+    }
+
+    /// The nodes that take a sweep over the steps.
+    pub(super) fn sweeps(&self) -> impl Iterator<Item = NodeId> {
+        (0..).zip(&self.sources).filter(|it| matches!(it.1, Source::Sweep(None))).map(|it| it.0)
+    }
+
+    /// The subformulae that the set was prepared for.
+    pub(super) fn prepared(&self) -> impl Iterator<Item = (Formula, Arc<[u64]>)> {
+        (0..).zip(&self.sources).filter_map(|(id, source)| match *source {
+            Source::Sweep(Some(bits)) => Some((Formula::reachable(self.nodes, id), bits.clone())),
+            _ => None,
+        })
     }
 
     /// Shows `visit` each node's table. A table's memory is reused once nothing more reads it.
-    pub(super) fn run(
+    pub(super) fn run<'s>(
         &self,
-        shard: &Shard,
+        shard: &'s Shard,
         mut visit: impl FnMut(NodeId, &[u64]),
-    ) -> Result<(), MissingTime> {
-        let mut tables: Vec<Cow<'_, [u64]>> = Vec::with_capacity(self.nodes.len());
+    ) -> Result<Tables<'s>, EvalError> {
+        let mut tables: Tables<'s> = Vec::with_capacity(self.nodes.len());
         let mut spare: Vec<Vec<u64>> = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
-            let table = if let Leaf::Proposition(id) = self.leaves[index] {
-                Cow::Borrowed(shard.proposition(self.set, id))
-            } else {
-                let mut out = spare.pop().unwrap_or_else(|| vec![0; shard.layout.words()]);
-                self.compute(shard, index, &tables, &mut out)?;
-                Cow::Owned(out)
+            let table = match self.sources[index] {
+                Source::Nowhere => Cow::Borrowed(&[][..]),
+                Source::Proposition(id) => Cow::Borrowed(shard.proposition(self.set, id)),
+                _ => {
+                    let mut out = spare.pop().unwrap_or_else(|| vec![0; shard.layout.words()]);
+                    self.compute(shard, index, &tables, &mut out)?;
+                    Cow::Owned(out)
+                }
             };
             visit(index as NodeId, &table);
             tables.push(table);
-            for done in node
-                .operands()
-                .map(|id| id as usize)
-                .chain([index])
-                .filter(|&id| self.last_use[id] == index)
-            {
-                if let Cow::Owned(table) = std::mem::replace(&mut tables[done], Cow::Borrowed(&[]))
-                {
-                    spare.push(table);
+            let mut pending = Vec::new();
+            let mut read = node.operands().map(|id| id as usize).chain([index]);
+            while let Some(done) = read.next().or_else(|| pending.pop()) {
+                // An empty table that is owned marks a node as done.
+                let is_done = matches!(&tables[done], Cow::Owned(table) if table.is_empty());
+                if self.last_use[done] == index && !is_done {
+                    if let Cow::Owned(table) = std::mem::take(&mut tables[done]) {
+                        spare.push(table);
+                    }
+                    let operands = self.nodes[done].operands().filter(|_| self.is_swept(done));
+                    pending.extend(operands.map(|id| id as usize));
                 }
             }
         }
-        Ok(())
+        Ok(tables)
+    }
+
+    pub(super) fn compiler<'t>(&'t self, tables: &'t [Cow<'t, [u64]>]) -> Compiler<'t> {
+        let Self { set, nodes, scopes, units, given, meter, .. } = self;
+        Compiler { set, nodes, scopes, units, tables, given: *given, meter: meter.as_ref() }
     }
 
     fn compute(
@@ -79,46 +162,56 @@ impl<'a> Program<'a> {
         index: usize,
         tables: &[Cow<'_, [u64]>],
         out: &mut [u64],
-    ) -> Result<(), MissingTime> {
-        if let Leaf::Comparison(test) = &self.leaves[index] {
-            shard.comparison(self.set, test, out);
-            return Ok(());
+    ) -> Result<(), EvalError> {
+        match self.sources[index] {
+            Source::Comparison(ref test) => shard.comparison(self.set, test, out),
+            Source::Sweep(prepared) => {
+                match prepared {
+                    Some(bits) => shard.unpack(self.set, bits, out),
+                    None => out.fill(0),
+                }
+                // An empty trace has no step to keep a bit for.
+                let is_new = |trace: Trace<'_>| prepared.is_none() || trace.is_empty();
+                if shard.traces(self.set).any(|(_, trace)| is_new(trace)) {
+                    let sweep = self.compiler(tables).sweep(index as NodeId)?;
+                    sweep.run(self.set, shard, is_new, out)?;
+                }
+            }
+            _ => apply(self.set, shard, &self.nodes[index], |id| &tables[id as usize], out)?,
         }
-        apply(self.set, shard, &self.nodes[index], |id| &tables[id as usize], out)
+        Ok(())
     }
 }
 
-/// Writes the table of `node` from its operands' tables. A proposition is taken to be unknown.
+fn has_fitting_operands(nodes: &[Node], node: &Node) -> bool {
+    let mut fits = true;
+    _ = node.map_by_role(|id, role| {
+        fits &= matches!(nodes[id as usize], Node::Term(_)) != (role == Role::Formula);
+        id
+    });
+    fits
+}
+
+/// Writes the table of an operator from its operands' tables. A name is taken to be unknown.
 pub(super) fn apply<'a>(
     set: &TraceSet,
     shard: &Shard,
     node: &Node,
     table: impl Fn(NodeId) -> &'a [u64],
     out: &mut [u64],
-) -> Result<(), MissingTime> {
+) -> Result<(), EvalError> {
     let layout = &shard.layout;
     match *node {
-        Node::False | Node::Proposition(_) => out.fill(0),
-        Node::Comparison(ref test) => match set.column(&test.attribute) {
-            Some(column) => shard.comparison(set, &column.test(test, 0), out),
-            None => out.fill(0),
-        },
+        Node::False | Node::Proposition(_) | Node::Comparison(_) => out.fill(0),
         Node::True => out.copy_from_slice(layout.alive()),
         Node::Last => layout.unary(Unary::Not, layout.inner(), out),
         Node::Unary(op, a) => layout.unary(op, table(a), out),
         Node::Binary(op, a, b) => layout.binary(op, table(a), table(b), out),
-        Node::UntilWithin(bound, a, b) => {
-            shard.until_within(set, bound, table(a), table(b), out)?
+        Node::UnaryWithin(_, bound, _) | Node::BinaryWithin(_, bound, ..) => {
+            let result = node.apply(&mut Windowed { set, shard, bound }, |id| Ok(table(id).into()));
+            out.copy_from_slice(&result.expect("it is an operator")?);
         }
-        Node::EventuallyWithin(bound, a) => {
-            shard.until_within(set, bound, layout.alive(), table(a), out)?
-        }
-        Node::AlwaysWithin(bound, a) => {
-            let mut broken = vec![0; layout.words()];
-            layout.unary(Unary::Not, table(a), out);
-            shard.until_within(set, bound, layout.alive(), out, &mut broken)?;
-            layout.unary(Unary::Not, &broken, out);
-        }
+        Node::Predicate(_) | Node::Named(..) | Node::Term(_) => return Err(EvalError::Misplaced),
     }
     Ok(())
 }

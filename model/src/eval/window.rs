@@ -1,78 +1,138 @@
-//! Bounded operators, each in one backward sweep of a trace, whatever the bound.
+//! Bounded operators, each in one sweep of a trace, whatever the bound.
 
-use super::{MissingTime, Shard};
-use crate::time::{Nanos, Time};
-use crate::{Binary, Bound, Measure, Trace, TraceSet};
+use std::borrow::Cow;
 
-impl Shard {
-    /// Writes the table of `hold U[bound] goal`.
-    pub(super) fn until_within(
-        &self,
-        set: &TraceSet,
-        bound: Bound,
-        hold: &[u64],
-        goal: &[u64],
-        out: &mut [u64],
-    ) -> Result<(), MissingTime> {
-        if !bound.contains(0) {
-            return self.until_later(set, bound, hold, goal, out);
-        }
-        // The window opens at once, so only the nearest goal matters.
-        self.layout.binary(Binary::Until, hold, goal, out);
-        let deadline = bound.high.map_or(u64::MAX, i64::unsigned_abs);
-        for (slot, trace) in self.traces(set).filter(|(_, trace)| trace.len() > 1) {
-            let bits = self.layout.bit(slot, trace.len() - 2)..self.layout.bit(slot, 0) + 1;
-            match bound.measure {
-                Measure::Steps => clear_late(bits.map(|bit| (bit, 1)), deadline, goal, out),
-                Measure::Time => {
-                    let gaps = gaps(trace)?.iter().rev().map(|gap| gap.saturated());
-                    clear_late(bits.zip(gaps), deadline, goal, out)
-                }
-            }
-        }
-        Ok(())
+use super::clock::{gaps, read_clock};
+use super::error::EvalError;
+use crate::formula::{Binary, Bound, Direction, Logic, Measure, Unary};
+use crate::traces::{Shard, TraceSet};
+
+/// The logic on whole tables, for an operator with a bound.
+pub(super) struct Windowed<'a> {
+    pub(super) set: &'a TraceSet,
+    pub(super) shard: &'a Shard,
+    pub(super) bound: Bound,
+}
+
+type Table<'a> = Result<Cow<'a, [u64]>, EvalError>;
+
+impl<'a> Logic for Windowed<'a> {
+    type Truth = Table<'a>;
+
+    fn truth(&mut self) -> Table<'a> {
+        Ok(self.shard.layout.alive().into())
     }
 
-    /// For a window that opens after a while: its start moves back along with the step.
-    fn until_later(
-        &self,
-        set: &TraceSet,
-        bound: Bound,
-        hold: &[u64],
-        goal: &[u64],
-        out: &mut [u64],
-    ) -> Result<(), MissingTime> {
-        let layout = &self.layout;
-        let mut clock = Vec::new();
-        out.fill(0);
-        for (slot, trace) in self.traces(set) {
-            read_clock(trace, bound.measure, &mut clock)?;
-            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before the window.
-            let (mut opens, mut reach, mut first_goal) = (clock.len(), clock.len(), None);
-            for now in (0..clock.len()).rev() {
-                if !layout.get(hold, slot, now) {
-                    reach = now;
-                }
-                while opens > now && clock[opens - 1] - clock[now] >= bound.low.into() {
-                    opens -= 1;
-                    if layout.get(goal, slot, opens) {
-                        first_goal = Some(opens);
-                    }
-                }
-                let in_time = |step: usize| {
-                    bound.high.is_none_or(|high| clock[step] - clock[now] <= high.into())
-                };
-                if first_goal.is_some_and(|step| step <= reach && in_time(step)) {
-                    layout.set(out, slot, now);
-                }
-            }
-        }
-        Ok(())
+    fn not(&mut self, a: Table<'a>) -> Table<'a> {
+        Ok(self.unary(Unary::Not, &a?).into())
+    }
+
+    fn and(&mut self, a: Table<'a>, b: Table<'a>) -> Table<'a> {
+        Ok(self.binary(Binary::And, &a?, &b?).into())
+    }
+
+    fn iff(&mut self, a: Table<'a>, b: Table<'a>) -> Table<'a> {
+        Ok(self.binary(Binary::Iff, &a?, &b?).into())
+    }
+
+    fn next(&mut self, direction: Direction, a: Table<'a>) -> Table<'a> {
+        let op = if direction == Direction::Past { Unary::Yesterday } else { Unary::Next };
+        Ok(self.unary(op, &a?).into())
+    }
+
+    fn until(&mut self, direction: Direction, hold: Table<'a>, goal: Table<'a>) -> Table<'a> {
+        let table = match (self.bound.contains(0), direction) {
+            (true, _) => self.opening_at_once(direction, &hold?, &goal?),
+            (false, Direction::Future) => self.opening_later::<false>(&hold?, &goal?),
+            (false, Direction::Past) => self.opening_later::<true>(&hold?, &goal?),
+        };
+        table.map(Cow::Owned)
     }
 }
 
-/// Clears the steps whose nearest goal is past the deadline. They come back to front, each as its
-/// bit and the distance to the step after it. The loop has no branch that depends on the data.
+impl Windowed<'_> {
+    fn unary(&self, op: Unary, a: &[u64]) -> Vec<u64> {
+        let mut out = vec![0; self.shard.layout.words()];
+        self.shard.layout.unary(op, a, &mut out);
+        out
+    }
+
+    fn binary(&self, op: Binary, a: &[u64], b: &[u64]) -> Vec<u64> {
+        let mut out = vec![0; self.shard.layout.words()];
+        self.shard.layout.binary(op, a, b, &mut out);
+        out
+    }
+
+    /// For a window that starts at this step, only the nearest goal matters.
+    fn opening_at_once(
+        &self,
+        direction: Direction,
+        hold: &[u64],
+        goal: &[u64],
+    ) -> Result<Vec<u64>, EvalError> {
+        let op = if direction == Direction::Past { Binary::Since } else { Binary::Until };
+        let (layout, mut table) = (&self.shard.layout, self.binary(op, hold, goal));
+        let (deadline, out) = (self.bound.high.map_or(u64::MAX, i64::unsigned_abs), &mut table);
+        for (slot, trace) in self.shard.traces(self.set).filter(|(_, trace)| trace.len() > 1) {
+            let (last, first) = (layout.bit(slot, trace.len() - 1), layout.bit(slot, 0));
+            let (backward, forward) = (last + 1..first + 1, (last..first).rev());
+            let times = || Ok::<_, EvalError>(gaps(trace)?.iter().map(|gap| gap.saturated()));
+            match (direction, self.bound.measure) {
+                (Direction::Future, Measure::Steps) => {
+                    clear_late(backward.map(|bit| (bit, 1)), deadline, goal, out)
+                }
+                (Direction::Future, Measure::Time) => {
+                    clear_late(backward.zip(times()?.rev()), deadline, goal, out)
+                }
+                (Direction::Past, Measure::Steps) => {
+                    clear_late(forward.map(|bit| (bit, 1)), deadline, goal, out)
+                }
+                (Direction::Past, Measure::Time) => {
+                    clear_late(forward.zip(times()?), deadline, goal, out)
+                }
+            }
+        }
+        Ok(table)
+    }
+
+    /// For a window that opens after a while: its start moves back along with the step. To look at
+    /// the `PAST`, each trace is read in a mirror.
+    fn opening_later<const PAST: bool>(
+        &self,
+        hold: &[u64],
+        goal: &[u64],
+    ) -> Result<Vec<u64>, EvalError> {
+        let (layout, bound) = (&self.shard.layout, self.bound);
+        let (mut out, mut clock) = (vec![0; layout.words()], Vec::new());
+        for (slot, trace) in self.shard.traces(self.set) {
+            read_clock(trace, bound.measure, &mut clock)?;
+            let step = |index: usize| if PAST { clock.len() - 1 - index } else { index };
+            let time = |index: usize| if PAST { -clock[step(index)] } else { clock[index] };
+            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before the window.
+            let (mut opens, mut reach, mut first_goal) = (clock.len(), clock.len(), None);
+            for now in (0..clock.len()).rev() {
+                if !layout.get(hold, slot, step(now)) {
+                    reach = now;
+                }
+                while opens > now && time(opens - 1) - time(now) >= bound.low.into() {
+                    opens -= 1;
+                    if layout.get(goal, slot, step(opens)) {
+                        first_goal = Some(opens);
+                    }
+                }
+                let in_time =
+                    |at: usize| bound.high.is_none_or(|high| time(at) - time(now) <= high.into());
+                if first_goal.is_some_and(|at| at <= reach && in_time(at)) {
+                    layout.set(&mut out, slot, step(now));
+                }
+            }
+        }
+        Ok(out)
+    }
+}
+
+/// Clears the steps whose nearest goal is past the deadline. They come from the far end, each as its
+/// bit and the distance to the step that came before. The loop has no branch that depends on the data.
 fn clear_late(
     steps: impl Iterator<Item = (usize, i64)>,
     deadline: u64,
@@ -85,27 +145,4 @@ fn clear_late(
         distance = distance.saturating_add(gap as u64) & unless_goal;
         out[bit / 64] &= !(u64::from(distance > deadline) << (bit % 64));
     }
-}
-
-/// Fills `clock` with each step's distance from the first.
-pub(crate) fn read_clock(
-    trace: Trace<'_>,
-    measure: Measure,
-    clock: &mut Vec<Nanos>,
-) -> Result<(), MissingTime> {
-    let mut now = 0;
-    clock.clear();
-    clock.push(now);
-    match measure {
-        Measure::Steps => clock.extend(1..trace.len() as Nanos),
-        Measure::Time => clock.extend(gaps(trace)?.iter().map(|gap| {
-            now += gap.get().unwrap_or(0);
-            now
-        })),
-    }
-    Ok(())
-}
-
-fn gaps(trace: Trace<'_>) -> Result<&[Time], MissingTime> {
-    trace.inner_gaps().map_err(|step| MissingTime { trace: trace.title(), step })
 }

@@ -1,21 +1,24 @@
 //! Follows a verdict down to the subformula and the step that cause it.
 
+use hashbrown::HashSet;
+
 use super::phrases::Parts;
-use super::timeline::nearest_root;
 use crate::Binary::{And, Implies, Or, Release, Until, WeakUntil};
 use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
-use crate::eval::read_clock;
+use crate::eval::{NamedStep, read_clock};
 use crate::time::{Nanos, saturated};
-use crate::{Bound, Formula, MissingTime, Node, NodeId, Packed, Trace};
+use crate::{Direction, EvalError, Formula, Measure, Node, NodeId, Packed, Trace};
 
+/// Steps that an explanation names within each other. Each takes another evaluation.
+const NAMED_STEPS: usize = 8;
 /// Words of tables that are kept. Past them, an explanation stops short of the deepest subformulae.
 const KEPT_WORDS: usize = 1 << 24;
 
-/// The truth of a formula's parts at each step of one trace.
+/// The truth of a formula's parts at each step of one trace, with some of its steps named.
 pub(super) struct Evidence<'a> {
     pub(super) parts: Parts<'a>,
     pub(super) trace: Trace<'a>,
-    packed: Packed<'a>,
+    pub(super) packed: Packed<'a>,
     tables: Vec<Vec<u64>>,
 }
 
@@ -36,12 +39,40 @@ pub(super) struct Cause {
     pub(super) watcher: Option<Fact>,
 }
 
+impl Cause {
+    pub(super) fn new(node: NodeId, step: usize) -> Self {
+        Self { fact: Fact { node, step }, trigger: None, watcher: None }
+    }
+}
+
 impl<'a> Evidence<'a> {
-    pub(super) fn new(formula: &'a Formula, trace: Trace<'a>) -> Result<Self, MissingTime> {
-        let packed = Packed::one(trace);
+    pub(super) fn new(
+        formula: &'a Formula,
+        trace: Trace<'a>,
+        named: Vec<NamedStep>,
+    ) -> Result<Self, EvalError> {
+        let packed = Packed::one(trace, named);
         let kept = nearest_root(formula, (KEPT_WORDS / packed.layout().words()).max(1));
         let tables = packed.tables_where(formula, |node| kept.contains(&node))?;
+        if tables[formula.root() as usize].is_empty() {
+            packed.table(formula)?;
+        }
         Ok(Self { parts: Parts::new(formula), trace, packed, tables })
+    }
+
+    /// If `fact` is an `as` whose step is not named yet, the evidence with it named.
+    pub(super) fn naming(&self, fact: Fact) -> Option<Self> {
+        let Node::Named(ref name, _, a, _) = self.parts.formula[fact.node] else { return None };
+        let is_due = !self.has_named(fact) && self.knows(a) && self.holds(a, fact.step);
+        let named = [self.packed.named(), &[(name.clone(), fact.step)]].concat();
+        (is_due && named.len() <= NAMED_STEPS)
+            .then(|| Self::new(self.parts.formula, self.trace, named).ok())?
+    }
+
+    /// Whether `fact` is the `as` that named a step last.
+    fn has_named(&self, Fact { node, step }: Fact) -> bool {
+        let Node::Named(name, ..) = &self.parts.formula[node] else { return false };
+        self.packed.named().last().is_some_and(|last| (&last.0, last.1) == (name, step))
     }
 
     pub(super) fn holds(&self, node: NodeId, step: usize) -> bool {
@@ -52,98 +83,122 @@ impl<'a> Evidence<'a> {
         !self.tables[node as usize].is_empty()
     }
 
+    /// Whether it knows all the operands that are formulae. It does not go into a predicate.
     pub(super) fn knows_operands(&self, node: NodeId) -> bool {
-        self.parts.formula[node].operands().all(|operand| self.knows(operand))
+        let node = &self.parts.formula[node];
+        matches!(node, Node::Predicate(_)) || node.operands().all(|operand| self.knows(operand))
     }
 
     pub(super) fn end(&self) -> usize {
         self.trace.len().max(1)
     }
 
-    /// The first step from `from` on where `node` has this truth.
-    pub(super) fn first(&self, node: NodeId, truth: bool, from: usize) -> Option<usize> {
-        (from..self.end()).find(|&step| self.holds(node, step) == truth)
+    /// The steps from that of `fact` on, in the direction in which its operator looks.
+    pub(super) fn onward(&self, Fact { node, step }: Fact) -> impl Iterator<Item = usize> + use<> {
+        let is_past = self.parts.formula[node].direction() == Some(Direction::Past);
+        let count = if is_past { step + 1 } else { self.end() - step };
+        (0..count).map(move |moves| if is_past { step - moves } else { step + moves })
     }
 
-    /// The steps from `from` on, each with its distance as `bound` measures it.
-    pub(super) fn distances(
-        &self,
-        bound: Bound,
-        from: usize,
-    ) -> impl Iterator<Item = (usize, Nanos)> + use<> {
-        let mut clock = Vec::new();
-        read_clock(self.trace, bound.measure, &mut clock)
+    /// The first of the [`Self::onward`] steps where `node` has this truth.
+    pub(super) fn first(&self, node: NodeId, truth: bool, from: Fact) -> Option<usize> {
+        self.onward(from).find(|&step| self.holds(node, step) == truth)
+    }
+
+    /// The [`Self::onward`] steps, each with its distance as the operator's bound measures it.
+    pub(super) fn distances(&self, from: Fact) -> impl Iterator<Item = (usize, Nanos)> + use<> {
+        let (bound, mut clock) = (self.parts.formula[from.node].bound(), Vec::new());
+        read_clock(self.trace, bound.map_or(Measure::Steps, |it| it.measure), &mut clock)
             .expect("the evaluator has read the times");
-        (from..clock.len()).map(move |step| (step, clock[step] - clock[from]))
+        self.onward(from).map(move |step| (step, (clock[step] - clock[from.step]).abs()))
     }
 
     /// Goes down for as long as one operand at one step accounts for the truth of its operator.
     pub(super) fn follow(&self, mut cause: Cause) -> Cause {
-        while self.knows_operands(cause.fact.node)
-            && let Some(deeper) = self.deeper(cause)
-        {
+        while let Some(deeper) = self.deeper(cause) {
             cause = deeper;
         }
         cause
     }
 
     fn deeper(&self, cause: Cause) -> Option<Cause> {
-        let Fact { node, step } = cause.fact;
-        let holds = self.holds(node, step);
+        let (fact @ Fact { node, step }, formula) = (cause.fact, self.parts.formula);
+        let (holds, bound) = (self.holds(node, step), formula[node].bound());
         let same_step = |node| Some(Cause { fact: Fact { node, step }, ..cause });
+        let owed = |condition, owed| {
+            Some(Cause { trigger: Some(Fact { node: condition, step }), ..Cause::new(owed, step) })
+        };
         let watched = |node, at: Option<usize>| {
-            Some(Cause { fact: Fact { node, step: at? }, watcher: Some(cause.fact), ..cause })
+            Some(Cause { fact: Fact { node, step: at? }, watcher: Some(fact), ..cause })
         };
-        let in_window = |bound: Bound, a, truth| {
-            let mut steps = self.distances(bound, step);
-            steps
-                .find(|&(at, far)| bound.contains(saturated(far)) && self.holds(a, at) == truth)
-                .map(|it| it.0)
+        let in_window = |a, truth| {
+            let Some(bound) = bound else { return self.first(a, truth, fact) };
+            let mut steps = self.distances(fact).filter(|it| bound.contains(saturated(it.1)));
+            steps.find(|it| self.holds(a, it.0) == truth).map(|it| it.0)
         };
-        if let Some((condition, owed)) = self.parts.implication(node).filter(|_| !holds) {
-            let trigger = Some(Fact { node: condition, step });
-            return Some(Cause { fact: Fact { node: owed, step }, trigger, watcher: None });
+        if let Node::Named(_, _, a, b) = formula[node] {
+            return match self.knows(a).then(|| self.holds(a, step))? {
+                false => same_step(a),
+                true if !self.has_named(fact) || !self.knows(b) => None,
+                true if holds => same_step(b),
+                true => owed(a, b),
+            };
+        } else if !self.knows_operands(node) {
+            return None;
+        } else if let Some((a, b)) = self.parts.implication(node).filter(|_| !holds) {
+            return owed(a, b);
         }
-        match self.parts.formula[node] {
+        match formula[node].in_ltl() {
             Node::Unary(Not, a) => same_step(a),
             Node::Binary(op @ (And | Or), a, b) if holds == (op == Or) => {
                 same_step(if self.holds(a, step) == holds { a } else { b })
             }
             Node::Binary(Implies, a, b) => same_step(if self.holds(a, step) { b } else { a }),
-            Node::Unary(Next | WeakNext, a) => {
-                watched(a, Some(step + 1).filter(|&at| at < self.end()))
+            Node::Unary(Next | WeakNext, a) => watched(a, self.onward(fact).nth(1)),
+            Node::Unary(Eventually, a) if !holds && formula[node].is_ltl() => {
+                self.best_try(a, fact)
             }
-            Node::Unary(Eventually, a) if !holds => self.best_try(a, step),
-            Node::Unary(Eventually, a) => watched(a, self.first(a, true, step)),
-            Node::Unary(Always, a) => watched(a, self.first(a, false, step)),
-            Node::EventuallyWithin(bound, a) => watched(a, in_window(bound, a, true)),
-            Node::AlwaysWithin(bound, a) => watched(a, in_window(bound, a, false)),
-            Node::Binary(Until | WeakUntil, _, b) if holds => watched(b, self.first(b, true, step)),
-            Node::UntilWithin(bound, _, b) if holds => watched(b, in_window(bound, b, true)),
-            Node::Binary(Until | WeakUntil, a, _) => watched(a, self.first(a, false, step)),
-            Node::UntilWithin(bound, a, b) => {
-                in_window(bound, b, true).and_then(|_| watched(a, self.first(a, false, step)))
+            Node::Unary(Eventually, a) => watched(a, in_window(a, true)),
+            Node::Unary(Always, a) => watched(a, in_window(a, false)),
+            Node::Binary(Until | WeakUntil, _, b) if holds => watched(b, in_window(b, true)),
+            Node::Binary(Until, _, b)
+                if !formula[node].is_ltl() && in_window(b, true).is_none() =>
+            {
+                None
             }
-            Node::Binary(Release, _, b) if !holds => watched(b, self.first(b, false, step)),
-            Node::Binary(Release, a, _) => watched(a, self.first(a, true, step)),
+            Node::Binary(Until | WeakUntil, a, _) => watched(a, self.first(a, false, fact)),
+            Node::Binary(Release, _, b) if !holds => watched(b, self.first(b, false, fact)),
+            Node::Binary(Release, a, _) => watched(a, self.first(a, true, fact)),
             _ => None,
         }
     }
 
     /// For a `goal` of the shape `a & rest` that never holds: `rest` at the `a` that speaks for all.
-    /// That is the only one, or the first if `rest` asks for something at any later step.
-    fn best_try(&self, goal: NodeId, from: usize) -> Option<Cause> {
+    /// That is the only one, or the first if `rest` asks for the same at any later step.
+    fn best_try(&self, goal: NodeId, from: Fact) -> Option<Cause> {
         let parts = &self.parts;
-        let (a, rest) = parts.sides(And, goal).filter(|_| self.knows_operands(goal))?;
-        let step =
-            self.first(a, true, from).filter(|_| parts.is_local(a) && !parts.is_local(rest))?;
-        let is_patient =
-            parts.under(&[Next, Eventually], rest).or(parts.under(&[Eventually], rest));
-        let trigger = Some(Fact { node: a, step });
-        (is_patient.is_some() || self.first(a, true, step + 1).is_none()).then_some(Cause {
-            fact: Fact { node: rest, step },
-            trigger,
-            watcher: None,
-        })
+        let Node::Binary(And, a, rest) = parts.formula[goal].in_ltl() else { return None };
+        let is_tried = self.knows(a) && parts.is_local(a) && !parts.is_local(rest);
+        let step = is_tried.then(|| self.first(a, true, from))??;
+        let is_only = (step + 1..self.end()).all(|later| !self.holds(a, later));
+        if let Node::Named(..) = parts.formula[goal] {
+            return is_only.then_some(Cause::new(goal, step));
+        }
+        let patient = parts.under(&[Next, Eventually], rest).or(parts.under(&[Eventually], rest));
+        (self.knows(rest) && (patient.is_some() || is_only))
+            .then_some(Cause { trigger: Some(Fact { node: a, step }), ..Cause::new(rest, step) })
     }
+}
+
+/// The `count` subformulae that a breadth-first walk from the root meets first.
+pub(super) fn nearest_root(formula: &Formula, count: usize) -> HashSet<NodeId> {
+    let (mut order, mut seen, mut next) = (vec![formula.root()], HashSet::new(), 0);
+    let mut nearest = HashSet::new();
+    while next < order.len() && nearest.len() < count {
+        let node = &formula[order[next]];
+        nearest.extend((!matches!(node, Node::Term(_))).then_some(order[next]));
+        order.extend(node.operands().filter(|&operand| seen.insert(operand)));
+        next += 1;
+    }
+    nearest
 }

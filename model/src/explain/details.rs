@@ -1,63 +1,78 @@
 //! The clauses of an explanation that report what a trace holds.
 
 use super::cause::{Cause, Evidence, Fact};
-use super::phrases::{clip, distance, times, window};
+use super::phrases::{clip, distance, tested, times};
 use crate::Binary::{And, Release, Until, WeakUntil};
-use crate::Unary::Not;
-use crate::{Bound, Comparison, Measure, Nanos, Node, NodeId, spelling};
+use crate::Unary::{Always, Eventually, Not};
+use crate::{Bound, Measure, Nanos, Node, NodeId, Term, spelling};
 
 /// Bytes of the data that are quoted in one place.
 const QUOTED: usize = 60;
+/// The values of a named step that are told.
+const NAMED_VALUES: usize = 4;
 
 impl Evidence<'_> {
     /// Why the watcher of a cause cares about its step, as the end of a sentence.
     pub(super) fn demand(&self, cause: Cause) -> String {
         let Some(watcher) = cause.watcher else { return String::new() };
         let parts = &self.parts;
-        let elapsed = |bound: Bound| {
-            let far = self.distances(bound, watcher.step).find(|it| it.0 == cause.fact.step);
-            format!(", after {}", elapsed(bound, far.map_or(0, |it| it.1)))
-        };
-        match parts.formula[watcher.node] {
-            Node::EventuallyWithin(bound, _) | Node::AlwaysWithin(bound, _) => elapsed(bound),
+        let node = &parts.formula[watcher.node];
+        match (node.in_ltl(), node.bound()) {
+            (Node::Unary(Eventually | Always, _), Some(_)) => {
+                let far = self.distances(watcher).find(|it| it.0 == cause.fact.step);
+                format!(", {}", self.away(watcher.node, far.map_or(0, |it| it.1)))
+            }
             _ if self.holds(watcher.node, watcher.step) => String::new(),
-            Node::Binary(Until | WeakUntil, _, goal) | Node::Binary(Release, goal, _) => {
+            (Node::Binary(Until, _, goal), _) if parts.looks_back(watcher.node) => {
+                format!(", with no {} since", parts.noun(goal))
+            }
+            (Node::Binary(Until | WeakUntil, _, goal) | Node::Binary(Release, goal, _), None) => {
                 format!(", before any {}", parts.noun(goal))
             }
-            Node::UntilWithin(bound, _, goal) => {
-                format!(", before {} comes {}", parts.noun(goal), window(bound))
+            (Node::Binary(Until, _, goal), Some(_)) => {
+                format!(", before {} comes {}", parts.noun(goal), parts.window(watcher.node))
             }
             _ => String::new(),
         }
     }
 
-    /// Where `goal` is, if not in the window: the first that is too late, or else the last too early.
-    pub(super) fn near_miss(&self, bound: Bound, goal: NodeId, from: usize) -> String {
-        let goals = self.distances(bound, from).filter(|&(step, _)| self.holds(goal, step));
-        let (early, late): (Vec<_>, Vec<_>) = goals.partition(|&(_, far)| far < bound.low.into());
-        match late.first().or(early.last()) {
-            Some(&(step, far)) => {
-                format!(": it comes after {}, at step {}", elapsed(bound, far), step + 1)
+    /// Where `goal` is, if not in the window: the first that is too far, or else the last too near.
+    pub(super) fn near_miss(&self, goal: NodeId, from: Fact) -> String {
+        let low = self.parts.formula[from.node].bound().map_or(0, |bound| bound.low.into());
+        let goals = || self.distances(from).filter(|&(step, _)| self.holds(goal, step));
+        match goals().find(|it| it.1 >= low).or_else(|| goals().last()) {
+            Some((step, far)) => {
+                format!(": it comes {}, at step {}", self.away(from.node, far), step + 1)
             }
-            None => self.wait(bound, from).map_or_else(String::new, |wait| {
-                format!(": it has not come after {}", elapsed(bound, wait))
+            None => self.wait(from).map_or_else(String::new, |wait| {
+                format!(": it has not come {}", self.away(from.node, wait))
             }),
         }
     }
 
-    /// The time since step `from`, if a deadline passed only after the trace's last step.
-    fn wait(&self, bound: Bound, from: usize) -> Option<Nanos> {
-        let deadline = Nanos::from(bound.high.filter(|_| bound.measure == Measure::Time)?);
-        let (_, to_last) = self.distances(bound, from).last()?;
+    /// The time since the step of `from`, if a deadline passed only after the trace's last step.
+    fn wait(&self, from: Fact) -> Option<Nanos> {
+        let bound = self.parts.formula[from.node].bound().filter(|it| it.measure == Measure::Time);
+        let deadline = Nanos::from(bound?.high.filter(|_| !self.parts.looks_back(from.node))?);
+        let (_, to_last) = self.distances(from).last()?;
         let wait = to_last + self.trace.silence();
         (to_last <= deadline && wait > deadline).then_some(wait)
     }
 
-    /// That `node` holds at no step from `from` on.
-    pub(super) fn absence(&self, node: NodeId, from: usize) -> String {
+    /// A distance that the bounded operator `id` measured: `after 90m`.
+    fn away(&self, id: NodeId, amount: Nanos) -> String {
+        let bound = self.parts.formula[id].bound().expect("the operator has a bound");
+        self.parts.away(id, &elapsed(bound, amount))
+    }
+
+    /// That `node` holds at none of the steps that the operator of `from` looks at.
+    pub(super) fn absence(&self, node: NodeId, from: Fact) -> String {
         let parts = &self.parts;
         let is_absent = |&id: &NodeId| self.knows(id) && self.first(id, true, from).is_none();
-        let node = parts.sides(And, node).map(|sides| sides.0).filter(is_absent).unwrap_or(node);
+        let node = match parts.formula[node].in_ltl() {
+            Node::Binary(And, event, _) if is_absent(&event) => event,
+            _ => node,
+        };
         match parts.under(&[Not], node) {
             Some(a) => format!("{} {}s at every step", parts.noun(a), parts.verb(a)),
             None => format!("{} never {}s", parts.noun(node), parts.verb(node)),
@@ -70,42 +85,81 @@ impl Evidence<'_> {
         match (parts.implication(node).filter(|it| self.knows(it.0)), parts.under(&[Not], node)) {
             (Some((trigger, _)), _) => {
                 let (noun, verb) = (parts.noun(trigger), parts.verb(trigger));
-                match (rule.step..self.end()).filter(|&step| self.holds(trigger, step)).count() {
-                    0 => format!("nothing is owed, as {}", self.absence(trigger, rule.step)),
+                match self.onward(rule).filter(|&step| self.holds(trigger, step)).count() {
+                    0 => format!("nothing is owed, as {}", self.absence(trigger, rule)),
                     count => {
                         format!("{}: {noun} {verb}s {}", parts.sentence(rule.node), times(count))
                     }
                 }
             }
-            (_, Some(a)) => self.absence(a, rule.step),
+            (_, Some(a)) => self.absence(a, rule),
             _ => format!("{} {}s at every step", parts.noun(node), parts.verb(node)),
         }
     }
 
-    /// The value that a comparison read.
-    pub(super) fn value(&self, test: &Comparison, fact: Fact) -> String {
-        let column = self.trace.set().column(&test.attribute);
-        let value = column.and_then(|column| column.at(self.trace, fact.step));
-        let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
-        match value.map(|value| clip(spelling::visible(&value.text()), QUOTED)) {
-            Some(value) => format!("{name} is {value}"),
-            None => format!("it has no {name}"),
+    /// The values that a comparison or another predicate read.
+    pub(super) fn values(&self, Fact { node, step }: Fact) -> String {
+        let formula = self.parts.formula;
+        if let Node::Comparison(test) = &formula[node] {
+            let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
+            let value = self.attribute(&test.attribute, step);
+            return value.map_or(format!("it has no {name}"), |value| format!("{name} is {value}"));
         }
+        let clause = |term: NodeId| {
+            let (name, values) = (
+                formula.brief(term, QUOTED),
+                self.packed.values(&formula.subformula(term), step..=step),
+            );
+            let Some((value, source)) = values.ok().and_then(|mut values| values.pop()?) else {
+                return format!("{name} has no value");
+            };
+            let source = source.or(match &formula[term] {
+                Node::Term(Term::Attribute { step: Some(name), .. }) => {
+                    self.packed.named().iter().rfind(|it| it.0 == *name).map(|it| it.1)
+                }
+                _ => None,
+            });
+            let source =
+                source.map_or_else(String::new, |step| format!(", from step {}", step + 1));
+            format!("{name} is {}{source}", quote(&value))
+        };
+        let clauses: Vec<_> = tested(formula, node).into_iter().map(clause).collect();
+        if clauses.is_empty() { "it has only constants".into() } else { clauses.join("; ") }
+    }
+
+    fn attribute(&self, name: &str, step: usize) -> Option<String> {
+        Some(quote(&self.trace.set().column(name)?.at(self.trace, step)?.text()))
     }
 
     /// A step that set a rule off, with the value that did so: `test at step 2, where crp is 240,`.
+    /// A named step comes with the values that are read there: `open at step 2 (fd 52)`.
     pub(super) fn subject(&self, Fact { node, step }: Fact) -> String {
         let parts = &self.parts;
         let qualified = parts.sides(And, node).filter(|it| parts.is_event(it.0));
         let condition = qualified.map_or(node, |sides| sides.1);
-        match &parts.formula[condition] {
-            Node::Comparison(test) if self.knows(condition) && !self.trace.is_empty() => {
-                let what = qualified
-                    .map_or_else(|| format!("step {}", step + 1), |it| self.at(it.0, step));
-                format!("{what}, where {},", self.value(test, Fact { node: condition, step }))
-            }
-            _ => self.at(node, step),
+        let (named, is_test) = (self.named_values(step), |node: &Node| {
+            matches!(node, Node::Comparison(_) | Node::Predicate(_))
+        });
+        if !is_test(&parts.formula[condition]) || !self.knows(condition) || self.trace.is_empty() {
+            return self.at(node, step) + &named;
         }
+        let what = qualified.map_or_else(|| format!("step {}", step + 1), |it| self.at(it.0, step));
+        format!("{what}{named}, where {},", self.values(Fact { node: condition, step }))
+    }
+
+    /// If `step` has a name, the values that the formula reads there, in brackets.
+    pub(super) fn named_values(&self, step: usize) -> String {
+        let is_its_name = |name| self.packed.named().contains(&(name, step));
+        let values = self.parts.formula.nodes().iter().filter_map(|node| match node {
+            Node::Term(Term::Attribute { step: Some(by), name }) if is_its_name(by.clone()) => {
+                let shown = clip(spelling::name(name).into_owned(), QUOTED);
+                let value = self.attribute(name, step);
+                Some(value.map_or(format!("no {shown}"), |value| format!("{shown} {value}")))
+            }
+            _ => None,
+        });
+        let values: Vec<_> = values.take(NAMED_VALUES).collect();
+        if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
     }
 
     pub(super) fn verdict(&self, Fact { node, step }: Fact) -> String {
@@ -132,6 +186,10 @@ impl Evidence<'_> {
     pub(super) fn content(&self, step: usize) -> String {
         clip(self.trace.step(step).to_string(), QUOTED)
     }
+}
+
+fn quote(value: &str) -> String {
+    clip(spelling::visible(value), QUOTED)
 }
 
 /// A measured distance. It is rounded only where that is shorter and still looks apart from the bound.

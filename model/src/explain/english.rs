@@ -1,8 +1,8 @@
 //! A formula in plain English.
 
-use super::phrases::{LINE, Parts, clip, window};
-use crate::Binary::{And, Iff, Implies, Or, Release, Until, WeakUntil};
-use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
+use super::phrases::{LINE, Parts, clip};
+use crate::Binary::{And, Iff, Implies, Or, Release, Since, Until, WeakUntil};
+use crate::Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext, Yesterday};
 use crate::{Formula, Node, NodeId, spelling};
 
 /// Operators deeper than this are left as symbols: words would be no easier to follow.
@@ -47,19 +47,30 @@ impl Parts<'_> {
             Node::Unary(Next, a) => format!("at the next step {}", clause(a)),
             Node::Unary(WeakNext, a) => format!("at the next step, if any, {}", clause(a)),
             Node::Unary(Eventually, a) => format!("at some step {}", self.read(a, later)),
-            Node::Unary(Always, a) => match self.implication(a) {
-                Some((a, b)) => format!("whenever {}, {}", clause(a), self.read(b, later)),
-                None => format!("at every step {}", self.read(a, later)),
-            },
-            Node::EventuallyWithin(bound, a) => {
-                format!("at some step {} {}", window(bound), clause(a))
+            Node::Unary(op @ (Always | Historically), body) => {
+                let so_far = if op == Always { "" } else { " so far" };
+                let Some((a, b)) = self.implication(body) else {
+                    return format!("at every step{so_far} {}", self.read(body, later));
+                };
+                let owed = self.read(b, later);
+                format!("whenever{so_far} {}, {owed}", self.named(body, clause(a), &owed))
             }
-            Node::AlwaysWithin(bound, a) => {
-                format!("at every step {} {}", window(bound), clause(a))
+            Node::Unary(Yesterday, a) => format!("at the step before {}", clause(a)),
+            Node::Unary(Once, a) => format!("at some step so far {}", self.read(a, later)),
+            Node::UnaryWithin(op, _, a) => {
+                let which = if op.forward() == Always { "every" } else { "some" };
+                format!("at {which} step {} {}", self.window(id), clause(a))
             }
-            Node::UntilWithin(bound, a, b) => {
-                format!("{} until, {}, {}", clause(a), window(bound), clause(b))
+            Node::BinaryWithin(op, _, a, b) => {
+                let until = if op == Since { "ever since" } else { "until" };
+                format!("{} {until}, {}, {}", clause(a), self.window(id), clause(b))
             }
+            Node::Named(_, op, a, b) => {
+                let b = part(b);
+                let a = self.named(id, part(a), &b);
+                if op == Implies { format!("if {a}, then {b}") } else { format!("{a}, and {b}") }
+            }
+            Node::Binary(Since, a, b) => format!("{} ever since {}", clause(a), clause(b)),
             Node::Binary(op @ (And | Or), ..) => {
                 let parts = self.formula.chain(op, id);
                 let mut read: Vec<_> = parts.iter().take(LISTED).map(|&id| part(id)).collect();
@@ -81,7 +92,13 @@ impl Parts<'_> {
                     clause(a)
                 )
             }
-            _ => self.read_local(id, position),
+            Node::True
+            | Node::False
+            | Node::Last
+            | Node::Proposition(_)
+            | Node::Comparison(_)
+            | Node::Predicate(_)
+            | Node::Term(_) => self.read_local(id, position),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The shapes of formula, Declare's among them, that have a sentence of their own.
 
-use super::phrases::{Parts, times, window};
-use crate::Binary::{And, Iff, Implies, Or, Until, WeakUntil};
-use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
+use super::phrases::{Parts, times};
+use crate::Binary::{And, Iff, Implies, Or, Since, Until, WeakUntil};
+use crate::Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext, Yesterday};
 use crate::{Binary, Node, NodeId};
 
 /// The longest sequence of events that is read out.
@@ -52,11 +52,11 @@ impl Parts<'_> {
             (Node::Unary(Eventually, _), None) => format!("{noun} eventually {verb}s"),
             (Node::Unary(Always, _), _) if self.implication(a).is_some() => return None,
             (Node::Unary(Always, _), _) => format!("{noun} {verb}s at every step"),
-            (&Node::EventuallyWithin(bound, _), None) => {
-                format!("{noun} {verb}s {}", window(bound))
+            (Node::UnaryWithin(Eventually | Once, ..), None) => {
+                format!("{noun} {verb}s {}", self.window(id))
             }
-            (&Node::AlwaysWithin(bound, _), Some((noun, verb))) => {
-                format!("{noun} does not {verb} {}", window(bound))
+            (Node::UnaryWithin(Always | Historically, ..), Some((noun, verb))) => {
+                format!("{noun} does not {verb} {}", self.window(id))
             }
             _ => return None,
         })
@@ -170,14 +170,21 @@ impl Parts<'_> {
 
     /// `G(a -> ...)`.
     fn response(&self, id: NodeId) -> Option<String> {
-        let (trigger, owed) = self.implication(self.under(&[Always], id)?)?;
+        let body = self.under(&[Always], id)?;
+        let (trigger, owed) = self.implication(body)?;
         let a = match self.verb(trigger) {
             _ if !self.is_local(trigger) => return None,
             "occur" => self.noun(trigger),
             _ => format!("step with {}", self.noun(trigger)),
         };
+        let (which, rest) = self.response_to(owed)?;
+        Some(format!("{which} {} {rest}", self.named(body, a, &rest)))
+    }
+
+    /// For `G(a -> owed)`, the words before `a` and those after it.
+    fn response_to(&self, owed: NodeId) -> Option<(&'static str, String)> {
         // The first shape that fits counts, so a negated event comes before a plain one.
-        let shapes: [(&[_], _, _, _); 12] = [
+        let shapes: [(&[_], _, _, _); 20] = [
             (&[Not], "no", "comes with", ""),
             (&[], "every", "comes with", ""),
             (&[Eventually], "every", "is eventually followed by", ""),
@@ -190,23 +197,38 @@ impl Parts<'_> {
             (&[Not, Next, Eventually], "no", "is ever followed by", ""),
             (&[Always, Not], "no", "comes with or is ever followed by", ""),
             (&[Not, Eventually], "no", "comes with or is ever followed by", ""),
+            (&[Once], "every", "is preceded by", ""),
+            (&[Yesterday, Once], "every", "is preceded by an earlier", ""),
+            (&[Not, Yesterday], "no", "is directly preceded by", ""),
+            (&[Yesterday], "every", "is directly preceded by", ""),
+            (&[Not, Yesterday, Once], "no", "is preceded by an earlier", ""),
+            (&[Historically, Not], "no", "comes with or is preceded by", ""),
+            (&[Not, Once], "no", "comes with or is preceded by", ""),
+            (&[Historically], "every", "comes with", ", as does every step before it"),
         ];
         let plain = shapes.iter().find_map(|&(operators, which, how, unless)| {
             let b = self.noun(self.event_under(operators, owed)?);
-            Some(format!("{which} {a} {how} {b}{unless}"))
+            Some((which, format!("{how} {b}{unless}")))
         });
+        let (followed, window) = (self.followed(owed), self.window(owed));
         plain.or_else(|| match self.formula[owed] {
-            Node::EventuallyWithin(bound, b) if self.is_local(b) => {
-                Some(format!("every {a} is followed by {} {}", self.noun(b), window(bound)))
+            Node::UnaryWithin(Eventually | Once, _, b) if self.is_local(b) => {
+                Some(("every", format!("is {followed} by {} {window}", self.noun(b))))
             }
-            Node::AlwaysWithin(bound, denial) => {
+            Node::UnaryWithin(Always | Historically, _, denial) => {
                 let b = self.noun(self.event_under(&[Not], denial)?);
-                Some(format!("no {a} is followed by {b} {}", window(bound)))
+                Some(("no", format!("is {followed} by {b} {window}")))
+            }
+            Node::Unary(Next, rest) => {
+                let (b, barred) = self.waits(Until, rest)?;
+                let (b, barred) = (self.noun(b), self.noun(barred));
+                Some(("every", format!("is followed by {b} before the next {barred}")))
             }
             _ => {
-                let (b, barred) = self.waits(Until, self.under(&[Next], owed)?)?;
+                let (b, barred) =
+                    self.waits(Since, self.under(&[Yesterday], owed).unwrap_or(owed))?;
                 let (b, barred) = (self.noun(b), self.noun(barred));
-                Some(format!("every {a} is followed by {b} before the next {barred}"))
+                Some(("every", format!("is preceded by {b}, with no {barred} in between")))
             }
         })
     }

@@ -11,7 +11,7 @@
 //!
 //! assert_eq!(english(&served), "every req is eventually followed by grant");
 //! assert_eq!(explain(&served, traces.trace(0))?.text, "req at step 3 is never followed by grant");
-//! # Ok::<(), spoor_model::MissingTime>(())
+//! # Ok::<(), spoor_model::EvalError>(())
 //! ```
 
 mod cause;
@@ -23,9 +23,9 @@ mod timeline;
 mod wording;
 
 pub use english::english;
-pub use timeline::{Row, timeline};
+pub use timeline::{Row, timeline, values};
 
-use crate::{Binary, Formula, MissingTime, Node, NodeId, Trace, Unary};
+use crate::{Binary, EvalError, Formula, Node, NodeId, Trace, Unary};
 
 /// Why a trace satisfies a formula, or why it does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,8 +38,8 @@ pub struct Explanation {
 }
 
 /// Why `formula` fails on `trace`, or why it holds.
-pub fn explain(formula: &Formula, trace: Trace<'_>) -> Result<Explanation, MissingTime> {
-    let evidence = cause::Evidence::new(formula, trace)?;
+pub fn explain(formula: &Formula, trace: Trace<'_>) -> Result<Explanation, EvalError> {
+    let evidence = cause::Evidence::new(formula, trace, Vec::new())?;
     let (step, text) = wording::tell(&evidence);
     Ok(Explanation {
         holds: evidence.holds(formula.root(), 0),
@@ -56,6 +56,8 @@ pub fn trigger(formula: &Formula) -> Option<Formula> {
 /// [`trigger`] for the formula at `root` among `nodes`.
 pub fn trigger_in(nodes: &[Node], root: NodeId) -> Option<NodeId> {
     let Node::Unary(Unary::Always, body) = nodes[root as usize] else { return None };
-    let Node::Binary(Binary::Implies, trigger, _) = nodes[body as usize] else { return None };
+    let Node::Binary(Binary::Implies, trigger, _) = nodes[body as usize].in_ltl() else {
+        return None;
+    };
     Some(trigger)
 }

@@ -1,25 +1,38 @@
 //! The shapes and the short phrases that readings and explanations share.
 
-use crate::{Binary, Bound, Formula, Measure, Nanos, Node, NodeId, Unary, spelling};
+use crate::{
+    Binary, Bound, Direction, Formula, Measure, Nanos, Node, NodeId, Predicate, Relation, Term,
+    Unary, spelling,
+};
 
 /// Bytes in a whole text, and in the name of one subformula.
 pub(super) const LINE: usize = 400;
 const NOUN: usize = 80;
+/// The terms of one predicate whose values are told.
+const TESTED: usize = 4;
 
 /// A formula, with ways to recognise and name its parts.
 pub(super) struct Parts<'a> {
     pub(super) formula: &'a Formula,
-    /// By node, whether it looks only at the current step.
+    /// By node, whether it has no temporal operator outside its terms.
     local: Vec<bool>,
+    /// Whether it names just one step, so that "that id" can mean only one thing.
+    has_one_name: bool,
 }
 
 impl<'a> Parts<'a> {
     pub(super) fn new(formula: &'a Formula) -> Self {
         let mut local: Vec<bool> = Vec::with_capacity(formula.nodes().len());
         for node in formula.nodes() {
-            local.push(!node.is_temporal() && node.operands().all(|id| local[id as usize]));
+            let is_plain = !node.is_temporal() && node.operands().all(|id| local[id as usize]);
+            local.push(is_plain || matches!(node, Node::Predicate(_)));
         }
-        Self { formula, local }
+        let mut names = formula.nodes().iter().filter_map(|node| match node {
+            Node::Named(name, ..) => Some(name),
+            _ => None,
+        });
+        let has_one_name = names.next().is_some_and(|first| names.all(|name| name == first));
+        Self { formula, local, has_one_name }
     }
 
     pub(super) fn is_local(&self, id: NodeId) -> bool {
@@ -52,8 +65,11 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The condition and the consequence of `a -> b` or of `!a | b`.
+    /// The condition and the consequence of `a -> b`, `a as s -> b` or `!a | b`.
     pub(super) fn implication(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
+        if let Node::Named(_, Binary::Implies, a, b) = self.formula[id] {
+            return Some((a, b));
+        }
         self.sides(Binary::Implies, id).or_else(|| {
             let (left, right) = self.sides(Binary::Or, id)?;
             let denied = |side, other| Some((self.event_under(&[Unary::Not], side)?, other));
@@ -66,12 +82,13 @@ impl<'a> Parts<'a> {
         let text = |id| self.formula.brief(id, NOUN);
         let is = |id: NodeId, kind: fn(&Node) -> bool| kind(&self.formula[id]);
         let is_name = |id| is(id, |node| matches!(node, Node::Proposition(_)));
-        let is_test = |id| is(id, |node| matches!(node, Node::Comparison(_)));
         let denied = |id| self.under(&[Unary::Not], id).filter(|&operand| is_name(operand));
         let noun = match self.formula[id] {
             Node::Last => "the last step".into(),
-            Node::Binary(Binary::And, a, b) if is_name(a) && is_test(b) => {
-                format!("{} with {}", text(a), text(b))
+            Node::Binary(Binary::And, ..) if self.is_qualified_event(id) => {
+                let parts = self.formula.chain(Binary::And, id);
+                let tests: Vec<_> = parts[1..].iter().take(NOUN).map(|&id| self.test(id)).collect();
+                format!("{} with {}", text(parts[0]), tests.join(" and "))
             }
             Node::Binary(Binary::And, a, b) if is_name(a) && denied(b).is_some() => {
                 format!("{} without {}", text(a), text(denied(b).unwrap_or(b)))
@@ -83,28 +100,108 @@ impl<'a> Parts<'a> {
                 let events = self.formula.chain(Binary::Or, id).into_iter().take(NOUN);
                 events.map(text).collect::<Vec<_>>().join(" or ")
             }
-            Node::Binary(..) | Node::UntilWithin(..) => format!("({})", text(id)),
+            Node::Binary(..) | Node::BinaryWithin(..) | Node::Named(..) => {
+                format!("({})", text(id))
+            }
             _ if self.is_local(id) => text(id),
             _ => format!("({})", text(id)),
         };
         clip(noun, NOUN + 20)
     }
 
+    /// Whether it is a proposition with conditions on its step's values.
+    pub(super) fn is_qualified_event(&self, id: NodeId) -> bool {
+        let is_test =
+            |&id: &NodeId| matches!(self.formula[id], Node::Comparison(_) | Node::Predicate(_));
+        match self.formula.chain(Binary::And, id)[..] {
+            [event, ref tests @ ..] if !tests.is_empty() => {
+                matches!(self.formula[event], Node::Proposition(_)) && tests.iter().all(is_test)
+            }
+            _ => false,
+        }
+    }
+
+    /// A condition on values, to follow "with": `that fd` for `fd == o.fd`.
+    fn test(&self, id: NodeId) -> String {
+        if let Node::Predicate(Predicate::Compare(relation, a, b)) = self.formula[id]
+            && let Node::Term(Term::Attribute { step, name }) = &self.formula[a]
+            && let Node::Term(Term::Attribute { step: other, name: same }) = &self.formula[b]
+            && self.has_one_name
+            && relation.is_equality()
+            && name == same
+            && step.is_some() != other.is_some()
+        {
+            let which = if relation == Relation::Equal { "that" } else { "another" };
+            return format!("{which} {}", spelling::name(name));
+        }
+        self.formula.brief(id, NOUN)
+    }
+
     /// The verb for a subformula being true at a step, without its `s`: events occur, all else holds.
     pub(super) fn verb(&self, id: NodeId) -> &'static str {
         let qualified = self.sides(Binary::And, id).filter(|_| self.is_local(id));
-        if self.is_event(qualified.map_or(id, |(event, _)| event)) { "occur" } else { "hold" }
+        let is_event = self.is_event(qualified.map_or(id, |(event, _)| event));
+        if is_event || self.is_qualified_event(id) { "occur" } else { "hold" }
+    }
+
+    /// `subject`, with the name that `id` gives its step if the `rest` of the sentence uses that.
+    pub(super) fn named(&self, id: NodeId, subject: String, rest: &str) -> String {
+        match &self.formula[id] {
+            Node::Named(name, ..) if rest.contains(&format!("{name}.")) => {
+                format!("{subject} (as {name})")
+            }
+            _ => subject,
+        }
+    }
+
+    pub(super) fn looks_back(&self, id: NodeId) -> bool {
+        self.formula[id].direction() == Some(Direction::Past)
+    }
+
+    /// How the operator `id` relates a step to those that it looks at.
+    pub(super) fn followed(&self, id: NodeId) -> &'static str {
+        if self.looks_back(id) { "preceded" } else { "followed" }
+    }
+
+    /// The bound of the operator `id`: `within 1h`, `after exactly 2 steps`, `3s to 10s before`.
+    pub(super) fn window(&self, id: NodeId) -> String {
+        let Some(bound) = self.formula[id].bound() else { return String::new() };
+        let span = match (bound.low, bound.high) {
+            (0, Some(high)) if self.looks_back(id) => {
+                return format!("within the last {}", distance(bound, high));
+            }
+            (0, Some(high)) => return format!("within {}", distance(bound, high)),
+            (low, Some(high)) if low == high => format!("exactly {}", distance(bound, low)),
+            (low, Some(high)) => format!("{} to {}", bound.spell(low), distance(bound, high)),
+            (low, None) => format!("{} or more", distance(bound, low)),
+        };
+        self.away(id, &span)
+    }
+
+    /// `after 5s`, or `5s earlier` if the operator `id` looks back.
+    pub(super) fn away(&self, id: NodeId, distance: &str) -> String {
+        if self.looks_back(id) {
+            format!("{distance} earlier")
+        } else {
+            format!("after {distance}")
+        }
     }
 }
 
-/// `within 1h`, `after exactly 2 steps`.
-pub(super) fn window(bound: Bound) -> String {
-    match (bound.low, bound.high) {
-        (0, Some(high)) => format!("within {}", distance(bound, high)),
-        (low, Some(high)) if low == high => format!("after exactly {}", distance(bound, low)),
-        (low, Some(high)) => format!("after {} to {}", bound.spell(low), distance(bound, high)),
-        (low, None) => format!("after {} or more", distance(bound, low)),
+/// The first few terms that the predicate `id` tests, without its constants and its arithmetic.
+pub(super) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
+    let (mut terms, mut pending) = (Vec::new(), vec![id]);
+    while let Some(id) = pending.pop().filter(|_| terms.len() < TESTED) {
+        match &formula[id] {
+            node @ (Node::Predicate(_) | Node::Term(Term::Arithmetic(..))) => {
+                pending.extend(node.operands().rev())
+            }
+            Node::Term(Term::Literal(_) | Term::Date(_)) => {}
+            Node::Term(_) if !terms.contains(&id) => terms.push(id),
+            _ => {}
+        }
     }
+    terms
 }
 
 /// `90m`, `2 steps`.

@@ -1,8 +1,10 @@
 //! The truth of each subformula at each step of one trace.
 
-use hashbrown::HashSet;
+use std::sync::Arc;
 
-use crate::{Formula, MissingTime, NodeId, Packed, Trace};
+use super::cause::{Cause, Evidence, Fact, nearest_root};
+use crate::eval::NamedStep;
+use crate::{EvalError, Formula, Node, NodeId, Packed, Trace};
 
 /// One subformula's line in a timeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,37 +15,80 @@ pub struct Row {
     pub depth: usize,
     /// By step, whether it holds there. The empty trace has one entry.
     pub holds: Vec<bool>,
+    /// The named steps that it reads, each with the index that it stands for in this row.
+    pub named: Vec<(Arc<str>, usize)>,
 }
 
 /// An outline of `formula`, with the root first and each subformula once. Of more than `most_rows`
 /// subformulae, those nearest the root are kept.
+///
+/// A name stands for the step that the verdict comes down to, or else for the first that gets it.
 pub fn timeline(
     formula: &Formula,
     trace: Trace<'_>,
     most_rows: usize,
-) -> Result<Vec<Row>, MissingTime> {
+) -> Result<Vec<Row>, EvalError> {
     let mut unlisted = nearest_root(formula, most_rows);
-    let packed = Packed::one(trace);
+    let packed = Packed::one(trace, named_steps(formula, trace)?);
     let tables = packed.tables_where(formula, |node| unlisted.contains(&node))?;
+    let scopes = crate::Scopes::of(formula.nodes());
     let (mut rows, mut pending) = (Vec::new(), vec![(formula.root(), 0)]);
     while let Some((node, depth)) = pending.pop() {
-        if unlisted.remove(&node) {
-            let holds = |step| packed.layout().get(&tables[node as usize], 0, step);
-            rows.push(Row { node, depth, holds: (0..trace.len().max(1)).map(holds).collect() });
-            pending.extend(formula[node].operands().rev().map(|operand| (operand, depth + 1)));
+        let (table, is_term) = (&tables[node as usize], matches!(formula[node], Node::Term(_)));
+        if unlisted.remove(&node) && !table.is_empty() {
+            let holds = (0..trace.len().max(1)).map(|step| packed.layout().get(table, 0, step));
+            let step = |name| packed.named().iter().rfind(|it| it.0 == name).cloned();
+            let named = scopes.free(node).iter().cloned().filter_map(step).collect();
+            rows.push(Row { node, depth, holds: holds.collect(), named });
+        } else if !is_term || unlisted.is_empty() {
+            continue;
         }
+        let depth = depth + usize::from(!is_term);
+        pending.extend(formula[node].operands().rev().map(|operand| (operand, depth)));
     }
     Ok(rows)
 }
 
-/// The `count` subformulae that a breadth-first walk from the root meets first.
-pub(super) fn nearest_root(formula: &Formula, count: usize) -> HashSet<NodeId> {
-    let mut order = vec![formula.root()];
-    let mut seen: HashSet<NodeId> = HashSet::new();
-    let mut next = 0;
-    while next < order.len().min(count) {
-        order.extend(formula[order[next]].operands().filter(|&operand| seen.insert(operand)));
-        next += 1;
+/// The terms that the predicate of `row` tests, each with its value at these rising `steps`.
+/// Arithmetic is taken apart, and what is the same at every step is left out.
+pub fn values(
+    formula: &Formula,
+    trace: Trace<'_>,
+    row: &Row,
+    steps: &[usize],
+) -> Result<Vec<(NodeId, Vec<Option<String>>)>, EvalError> {
+    let packed = Packed::one(trace, row.named.clone());
+    let is_named = |&id: &NodeId| {
+        matches!(formula[id], Node::Term(crate::Term::Attribute { step: Some(_), .. }))
+    };
+    let of = |id| {
+        let values = packed.values(&formula.subformula(id), steps.iter().copied())?;
+        Ok((id, values.into_iter().map(|value| Some(value?.0)).collect()))
+    };
+    super::phrases::tested(formula, row.node)
+        .into_iter()
+        .filter(|id| !is_named(id))
+        .map(of)
+        .collect()
+}
+
+fn named_steps(formula: &Formula, trace: Trace<'_>) -> Result<Vec<NamedStep>, EvalError> {
+    if !formula.nodes().iter().any(|node| matches!(node, Node::Named(..))) {
+        return Ok(Vec::new());
     }
-    order.into_iter().take(count).collect()
+    let mut evidence = Evidence::new(formula, trace, Vec::new())?;
+    let mut cause = evidence.follow(Cause::new(formula.root(), 0));
+    while let Some(named) = evidence.naming(cause.fact) {
+        (cause, evidence) = (named.follow(cause), named);
+    }
+    for node in (0..=formula.root()).rev() {
+        if let Node::Named(ref name, _, a, _) = formula[node]
+            && evidence.knows(a)
+            && evidence.packed.named().iter().all(|it| it.0 != *name)
+            && let Some(step) = evidence.first(a, true, Fact { node, step: 0 })
+        {
+            evidence = evidence.naming(Fact { node, step }).unwrap_or(evidence);
+        }
+    }
+    Ok(evidence.packed.named().to_vec())
 }

@@ -1,7 +1,6 @@
 //! Puts the cause of a verdict into words.
 
 use super::cause::{Cause, Evidence, Fact};
-use super::phrases::window;
 use crate::Binary::{And, Iff, Or, Release, Until, WeakUntil};
 use crate::Node;
 use crate::Unary::{Always, Eventually, Next, WeakNext};
@@ -13,21 +12,23 @@ const FORKS: usize = 2;
 type Told = (Option<usize>, String);
 
 pub(super) fn tell(evidence: &Evidence<'_>) -> Told {
-    let fact = Fact { node: evidence.parts.formula.root(), step: 0 };
-    evidence.tell(Cause { fact, trigger: None, watcher: None }, FORKS)
+    evidence.tell(Cause::new(evidence.parts.formula.root(), 0), FORKS)
 }
 
 impl Evidence<'_> {
     fn tell(&self, cause: Cause, forks: usize) -> Told {
         let cause = self.follow(cause);
+        if let Some(named) = self.naming(cause.fact) {
+            return named.tell(cause, forks);
+        }
         let Some(trigger) = cause.trigger else { return self.state(cause, forks) };
         self.debt(trigger, cause).unwrap_or_else(|| {
-            let (reason_step, reason) =
-                self.tell(Cause { fact: trigger, trigger: None, watcher: None }, 0);
+            let (reason_step, reason) = self.tell(Cause::new(trigger.node, trigger.step), 0);
             let (step, text) = self.state(cause, forks);
             match self.parts.is_local(trigger.node) {
                 true => {
-                    (step.or(Some(trigger.step)), format!("{}, but {text}", self.event(trigger)))
+                    let event = self.event(trigger) + &self.named_values(trigger.step);
+                    (step.or(Some(trigger.step)), format!("{event}, but {text}"))
                 }
                 false => (step.or(reason_step), format!("{reason}, but {text}")),
             }
@@ -52,46 +53,61 @@ impl Evidence<'_> {
             return None;
         }
         let (subject, noun) = (self.subject(trigger), parts.noun(fact.node));
-        let watching = watcher.map(|watcher| &parts.formula[watcher.node]);
-        // Whether the operator looks on from the trigger itself, or from the step after it.
-        let is_direct = |from: Fact| from.step <= trigger.step + 1;
-        let is_prompt =
-            is_direct(fact) && matches!(watching, None | Some(Node::Unary(Next | WeakNext, _)));
-        let (step, text) = match parts.formula[fact.node] {
-            Node::Unary(Eventually, b) | Node::Binary(Until, _, b) if is_prompt => {
+        let node = &parts.formula[fact.node];
+        let is_next = |fact: Fact| {
+            matches!(parts.formula[fact.node].in_ltl(), Node::Unary(Next | WeakNext, _))
+        };
+        // Whether the operator looks on from the trigger itself, or from the step beside it.
+        let is_direct = |from: Fact| match parts.looks_back(from.node) {
+            true => from.step <= trigger.step && from.step + 1 >= trigger.step,
+            false => from.step >= trigger.step && from.step <= trigger.step + 1,
+        };
+        let is_prompt = is_direct(fact)
+            && watcher.is_none_or(|it| {
+                is_next(it) && parts.looks_back(it.node) == parts.looks_back(fact.node)
+            });
+        let followed = parts.followed(watcher.unwrap_or(fact).node);
+        let (step, text) = match (node.in_ltl(), node.bound()) {
+            (Node::Unary(Eventually, b) | Node::Binary(Until, _, b), None) if is_prompt => {
                 let another = if b == trigger.node { "another " } else { "" };
-                (trigger.step, format!("is never followed by {another}{}", parts.noun(b)))
+                let never = if parts.looks_back(fact.node) { "not" } else { "never" };
+                (trigger.step, format!("is {never} {followed} by {another}{}", parts.noun(b)))
             }
-            Node::EventuallyWithin(bound, b) | Node::UntilWithin(bound, _, b)
+            (Node::Unary(Eventually, b) | Node::Binary(Until, _, b), Some(_))
                 if watcher.is_none() =>
             {
-                let (owed, miss) = (parts.noun(b), self.near_miss(bound, b, fact.step));
-                (trigger.step, format!("is not followed by {owed} {}{miss}", window(bound)))
+                let (owed, window) = (parts.noun(b), parts.window(fact.node));
+                let miss = self.near_miss(b, fact);
+                (trigger.step, format!("is not {followed} by {owed} {window}{miss}"))
             }
-            Node::Unary(Next, b) if watcher.is_none() => {
-                let goal = parts.sides(Until, b).map(|sides| sides.1);
-                let owed = parts.noun(goal.or(parts.under(&[Eventually], b)).unwrap_or(b));
-                (trigger.step, format!("ends the trace, but {owed} must follow"))
+            (Node::Unary(Next, b), _) if watcher.is_none() => {
+                let owed = parts.noun(match parts.formula[b].in_ltl() {
+                    Node::Unary(Eventually, goal) | Node::Binary(Until, _, goal) => goal,
+                    _ => b,
+                });
+                match parts.looks_back(fact.node) {
+                    true => (trigger.step, format!("starts the trace, but {owed} must come first")),
+                    false => (trigger.step, format!("ends the trace, but {owed} must follow")),
+                }
             }
-            Node::Comparison(ref test) if watcher.is_none() => {
+            (Node::Comparison(_) | Node::Predicate(_), _) if watcher.is_none() => {
                 let verb = if holds { "has" } else { "does not have" };
-                (fact.step, format!("{verb} {noun} ({})", self.value(test, fact)))
+                (fact.step, format!("{verb} {noun} ({})", self.values(fact)))
             }
-            _ if !parts.is_event(fact.node) => return None,
+            _ if !parts.is_event(fact.node) && !parts.is_qualified_event(fact.node) => return None,
             _ if watcher.is_none() => {
                 (fact.step, format!("comes {} {noun}", if holds { "with" } else { "without" }))
             }
             _ if holds && watcher.is_some_and(is_direct) => {
-                let event = match fact.node == trigger.node && fact.step > trigger.step {
+                let event = match fact.node == trigger.node && fact.step != trigger.step {
                     true => format!("another {}", self.at(fact.node, fact.step)),
                     false => self.at(fact.node, fact.step),
                 };
-                (fact.step, format!("is followed by {event}{}", self.demand(cause)))
+                (fact.step, format!("is {followed} by {event}{}", self.demand(cause)))
             }
-            _ if fact.step == trigger.step + 1
-                && matches!(watching, Some(Node::Unary(Next | WeakNext, _))) =>
-            {
-                (fact.step, format!("is followed by {}, not by {noun}", self.content(fact.step)))
+            _ if watcher.is_some_and(|it| is_next(it) && it.step == trigger.step) => {
+                let content = self.content(fact.step);
+                (fact.step, format!("is {followed} by {content}, not by {noun}"))
             }
             _ => return None,
         };
@@ -103,8 +119,12 @@ impl Evidence<'_> {
         let Fact { node, step } = cause.fact;
         let (parts, holds) = (&self.parts, self.holds(node, step));
         let (number, demand) = (step + 1, self.demand(cause));
-        let onward = if step == 0 { String::new() } else { format!(" from step {number} on") };
-        let since = if step == 0 { String::new() } else { format!(", counted from step {number}") };
+        let (onward, since) = match (parts.looks_back(node), step) {
+            (true, _) => (format!(" up to step {number}"), format!(", counted from step {number}")),
+            (false, 0) => Default::default(),
+            _ => (format!(" from step {number} on"), format!(", counted from step {number}")),
+        };
+        let is_bounded = parts.formula[node].bound().is_some();
         let ending = |id| {
             parts
                 .sides(And, id)
@@ -112,8 +132,9 @@ impl Evidence<'_> {
                 .map(|it| it.0)
         };
         let stretch = |text: String| (Some(step).filter(|&step| step > 0), text);
-        let text = match parts.formula[node] {
-            _ if !self.knows_operands(node) => self.verdict(cause.fact),
+        let is_named = matches!(parts.formula[node], Node::Named(..));
+        let text = match parts.formula[node].in_ltl() {
+            _ if is_named || !self.knows_operands(node) => self.verdict(cause.fact),
             Node::True | Node::False if cause.watcher.is_none() => {
                 return (
                     None,
@@ -128,6 +149,9 @@ impl Evidence<'_> {
                 "the trace is empty".into()
             }
             Node::Last if !holds => format!("the trace goes on after step {number}{demand}"),
+            Node::Unary(Next, a) if parts.looks_back(node) => {
+                format!("the trace starts at step 1, with no step before it for {}", parts.noun(a))
+            }
             Node::Unary(Next, a) => {
                 format!("the trace ends at step {number}, with no next step for {}", parts.noun(a))
             }
@@ -140,10 +164,20 @@ impl Evidence<'_> {
                     parts.noun(node)
                 )
             }
-            Node::Comparison(ref test) => {
-                format!("{} ({}){demand}", self.verdict(cause.fact), self.value(test, cause.fact))
+            Node::Comparison(_) | Node::Predicate(_) => {
+                format!("{} ({}){demand}", self.verdict(cause.fact), self.values(cause.fact))
             }
-            Node::Unary(Eventually, a) if !self.trace.is_empty() && ending(a).is_some() => {
+            Node::Unary(Eventually, a) | Node::Binary(Until, _, a) if is_bounded => {
+                let (noun, verb, window) = (parts.noun(a), parts.verb(a), parts.window(node));
+                let miss = self.near_miss(a, cause.fact);
+                return stretch(format!("{noun} does not {verb} {window}{since}{miss}"));
+            }
+            Node::Unary(Always, _) if is_bounded => {
+                return stretch(format!("{}{since}", parts.sentence(node)));
+            }
+            Node::Unary(Eventually, a)
+                if !self.trace.is_empty() && !parts.looks_back(node) && ending(a).is_some() =>
+            {
                 let (last, owed) = (self.end() - 1, parts.noun(ending(a).unwrap_or(a)));
                 return (
                     Some(last),
@@ -151,26 +185,15 @@ impl Evidence<'_> {
                 );
             }
             Node::Unary(Eventually, a) | Node::Binary(Until, _, a) => {
-                return stretch(format!("{}{onward}", self.absence(a, step)));
+                return stretch(format!("{}{onward}", self.absence(a, cause.fact)));
             }
             Node::Unary(Always, a)
             | Node::Binary(WeakUntil, a, _)
             | Node::Binary(Release, _, a) => {
                 return stretch(format!("{}{onward}", self.constancy(cause.fact, a)));
             }
-            Node::EventuallyWithin(bound, a) | Node::UntilWithin(bound, _, a) => {
-                let (noun, verb, miss) =
-                    (parts.noun(a), parts.verb(a), self.near_miss(bound, a, step));
-                return stretch(format!("{noun} does not {verb} {}{since}{miss}", window(bound)));
-            }
-            Node::AlwaysWithin(..) => return stretch(format!("{}{since}", parts.sentence(node))),
             Node::Binary(op @ (And | Or | Iff), a, b) if forks > 0 && !parts.is_local(node) => {
-                let side = |node| {
-                    self.tell(
-                        Cause { fact: Fact { node, step }, trigger: None, watcher: None },
-                        forks - 1,
-                    )
-                };
+                let side = |node| self.tell(Cause::new(node, step), forks - 1);
                 let ((left_step, left), (right_step, right)) = (side(a), side(b));
                 let link = if op == Iff && !holds { "but" } else { "and" };
                 let event = format!("{} {}s at step", parts.noun(a), parts.verb(a));

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use hashbrown::HashMap;
 
-use super::{Binary, Formula, Node, NodeId, Unary};
+use super::{Binary, Comparison, Formula, Node, NodeId, Predicate, Term, Unary};
 
 /// Shared nodes, from which [`Formula`]s are extracted.
 #[derive(Clone, Debug, Default)]
@@ -25,9 +25,22 @@ impl Arena {
             node.operands().all(|id| (id as usize) < self.nodes.len()),
             "an operand is from another arena"
         );
+        let node = self.as_comparison(&node).map_or(node, |test| Node::Comparison(test.into()));
         *self.ids.entry(node).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
             self.nodes.len() as NodeId - 1
+        })
+    }
+
+    /// The one node for an attribute that is compared with a literal, on either side.
+    fn as_comparison(&self, node: &Node) -> Option<Comparison> {
+        let &Node::Predicate(Predicate::Compare(relation, a, b)) = node else { return None };
+        let sides = [(a, relation, b), (b, relation.flipped(), a)];
+        sides.into_iter().find_map(|(a, relation, b)| match (&self[a], &self[b]) {
+            (Node::Term(Term::Attribute { step: None, name }), Node::Term(Term::Literal(it))) => {
+                Some(Comparison { attribute: (**name).into(), relation, literal: (**it).clone() })
+            }
+            _ => None,
         })
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use super::arithmetic::Arithmetic;
 use crate::number::{Amount, Decimal};
 use crate::spelling;
 use crate::value::Value;
@@ -72,6 +73,22 @@ impl Relation {
         }
     }
 
+    /// The relation that says the same with its sides swapped.
+    #[must_use]
+    pub fn flipped(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Equal | Self::Unequal => self,
+            Self::AtLeast => Self::AtMost,
+            Self::Greater => Self::Less,
+        }
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, Self::Equal | Self::Unequal)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Less => "<",
@@ -100,6 +117,19 @@ impl Literal {
             Self::Number(number) | Self::Seconds(number) | Self::Share(number) => Some(number),
             Self::Text(_) | Self::Truth(_) => None,
         }
+    }
+
+    /// The result of arithmetic on two numbers, unless that divides by zero. Lengths of time give a
+    /// length of time, but for their ratio, and so do percentages under `+` and `-`.
+    pub fn combined(&self, op: Arithmetic, other: &Self) -> Option<Self> {
+        let number = op.apply(&self.number()?.into(), &other.number()?.into())?.to_decimal();
+        let is_time = |literal: &Self| matches!(literal, Self::Seconds(_));
+        Some(match (self, op, other) {
+            (_, Arithmetic::Divide, Self::Seconds(_)) => Self::Number(number),
+            _ if is_time(self) || is_time(other) => Self::Seconds(number),
+            (Self::Share(_), Arithmetic::Add | Arithmetic::Subtract, _) => Self::Share(number),
+            _ => Self::Number(number),
+        })
     }
 
     /// Where `value` stands relative to it, if the two can be compared.

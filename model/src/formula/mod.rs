@@ -1,19 +1,30 @@
-//! LTLf formulae as shared nodes. Nothing here recurses on a formula's depth.
+//! Formulae and their terms as shared nodes. Nothing here recurses on a formula's depth.
 
 mod arena;
+mod arithmetic;
 mod bound;
 mod comparison;
 mod node;
+mod operator;
 mod print;
+mod scope;
+mod term;
 
 use std::ops::Index;
 use std::sync::Arc;
 
 pub use arena::Arena;
+pub use arithmetic::Arithmetic;
 pub use bound::{Bound, Measure};
 pub use comparison::{Comparison, Literal, Relation};
 use hashbrown::HashMap;
-pub use node::{Binary, Node, NodeId, Unary};
+pub use node::Node;
+pub use operator::{Binary, Direction, Logic, Unary};
+pub use scope::{Scopes, fresh_name};
+pub use term::{DatePart, Fold, Predicate, Role, Term};
+
+/// A node's index in its [`Formula`] or [`Arena`]. Operands come before their users.
+pub type NodeId = u32;
 
 /// An immutable formula, cheap to clone. Two are equal when their syntax trees are.
 ///
@@ -98,12 +109,20 @@ impl Formula {
         })
     }
 
-    /// Its distinct comparisons, from the left.
-    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
-        self.nodes.iter().filter_map(|node| match node {
-            Node::Comparison(test) => Some(&**test),
-            _ => None,
-        })
+    /// The attributes that it reads, from the left. One may come twice.
+    pub fn attributes(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter_map(Node::attribute)
+    }
+
+    /// Whether it has terms or named steps, beyond comparisons of an attribute with a literal.
+    pub fn has_terms(&self) -> bool {
+        self.nodes.iter().any(Node::is_about_terms)
+    }
+
+    /// Whether it has a verdict on its own: it is no term, and names each step that it reads.
+    pub fn is_closed(&self) -> bool {
+        !matches!(self[self.root()], Node::Term(_))
+            && Scopes::of(&self.nodes).is_closed(self.root())
     }
 
     /// The distinct operands of the chain of `op` that starts at `id`, from the left.
@@ -120,7 +139,7 @@ impl Formula {
         parts
     }
 
-    fn reachable(nodes: &[Node], root: NodeId) -> Self {
+    pub(crate) fn reachable(nodes: &[Node], root: NodeId) -> Self {
         Self { nodes: reachable(nodes, &[root]).0.into() }
     }
 }

@@ -1,11 +1,12 @@
-//! The operators of LTLf.
+//! The nodes that formulae and terms are made of.
 
 use std::sync::Arc;
 
-use super::{Bound, Comparison, Measure};
-
-/// A node's index in its [`super::Formula`] or [`super::Arena`]. Operands come before their users.
-pub type NodeId = u32;
+use super::NodeId;
+use super::bound::{Bound, Measure};
+use super::comparison::Comparison;
+use super::operator::{Binary, Direction, Logic, Unary};
+use super::term::{Predicate, Role, Term};
 
 /// One operator with its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,47 +16,46 @@ pub enum Node {
     /// Holds at a trace's last step.
     Last,
     Proposition(Arc<str>),
+    /// The simplest [`Predicate::Compare`], of an attribute with a literal, as one node.
     Comparison(Arc<Comparison>),
+    Predicate(Predicate),
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
-    /// `F[l..h] a`
-    EventuallyWithin(Bound, NodeId),
-    /// `G[l..h] a`
-    AlwaysWithin(Bound, NodeId),
-    /// `a U[l..h] b`
-    UntilWithin(Bound, NodeId, NodeId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Unary {
-    Not,
-    /// Strong next: false at the last step.
-    Next,
-    /// Weak next: true at the last step.
-    WeakNext,
-    Eventually,
-    Always,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Binary {
-    And,
-    Or,
-    Implies,
-    Iff,
-    Until,
-    Release,
-    WeakUntil,
+    /// `F[l..h] a`, or another operator that [takes a bound](Unary::takes_bound).
+    UnaryWithin(Unary, Bound, NodeId),
+    /// `a U[l..h] b` or `a S[l..h] b`
+    BinaryWithin(Binary, Bound, NodeId, NodeId),
+    /// `a as name & b` or `a as name -> b`: the same as without the name, which `b` can use for
+    /// this step.
+    Named(Arc<str>, Binary, NodeId, NodeId),
+    /// It has a value, and is no formula.
+    Term(Term),
 }
 
 impl Node {
+    pub fn unary(op: Unary, bound: Option<Bound>, a: NodeId) -> Self {
+        bound.map_or(Self::Unary(op, a), |bound| Self::UnaryWithin(op, bound, a))
+    }
+
+    pub fn binary(op: Binary, bound: Option<Bound>, a: NodeId, b: NodeId) -> Self {
+        bound.map_or(Self::Binary(op, a, b), |bound| Self::BinaryWithin(op, bound, a, b))
+    }
+
     pub fn operands(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        let (first, second) = match *self {
-            Self::Unary(_, a) | Self::EventuallyWithin(_, a) | Self::AlwaysWithin(_, a) => {
-                (Some(a), None)
+        let [first, second] = match *self {
+            Self::Unary(_, a) | Self::UnaryWithin(_, _, a) | Self::Predicate(Predicate::Has(a)) => {
+                [Some(a), None]
             }
-            Self::Binary(_, a, b) | Self::UntilWithin(_, a, b) => (Some(a), Some(b)),
-            _ => (None, None),
+            Self::Binary(_, a, b)
+            | Self::BinaryWithin(_, _, a, b)
+            | Self::Named(_, _, a, b)
+            | Self::Predicate(Predicate::Compare(_, a, b) | Predicate::Matches(a, b)) => {
+                [Some(a), Some(b)]
+            }
+            Self::Term(ref term) => term.operands(),
+            Self::True | Self::False | Self::Last | Self::Proposition(_) | Self::Comparison(_) => {
+                [None, None]
+            }
         };
         first.into_iter().chain(second)
     }
@@ -63,88 +63,132 @@ impl Node {
     /// The same operator on other operands.
     #[must_use]
     pub fn map(&self, mut replace: impl FnMut(NodeId) -> NodeId) -> Self {
+        self.map_by_role(|operand, _| replace(operand))
+    }
+
+    /// Like [`Self::map`], and tells `replace` what each operand has to be.
+    #[must_use]
+    pub fn map_by_role(&self, mut replace: impl FnMut(NodeId, Role) -> NodeId) -> Self {
+        let mut formula = |operand| replace(operand, Role::Formula);
         match *self {
-            Self::Unary(op, a) => Self::Unary(op, replace(a)),
-            Self::Binary(op, a, b) => Self::Binary(op, replace(a), replace(b)),
-            Self::EventuallyWithin(bound, a) => Self::EventuallyWithin(bound, replace(a)),
-            Self::AlwaysWithin(bound, a) => Self::AlwaysWithin(bound, replace(a)),
-            Self::UntilWithin(bound, a, b) => Self::UntilWithin(bound, replace(a), replace(b)),
+            Self::Unary(op, a) => Self::Unary(op, formula(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, formula(a), formula(b)),
+            Self::UnaryWithin(op, bound, a) => Self::UnaryWithin(op, bound, formula(a)),
+            Self::BinaryWithin(op, bound, a, b) => {
+                Self::BinaryWithin(op, bound, formula(a), formula(b))
+            }
+            Self::Named(ref name, op, a, b) => {
+                Self::Named(name.clone(), op, formula(a), formula(b))
+            }
+            Self::Predicate(predicate) => Self::Predicate(predicate.map(replace)),
+            Self::Term(ref term) => Self::Term(term.map(replace)),
+            Self::True | Self::False | Self::Last | Self::Proposition(_) | Self::Comparison(_) => {
+                self.clone()
+            }
+        }
+    }
+
+    /// The meaning of an operator or a constant, given that of each `operand`. The `logic` sees to
+    /// any bound. `None` for what reads the data, and for a named step.
+    pub fn apply<L: Logic>(
+        &self,
+        logic: &mut L,
+        mut operand: impl FnMut(NodeId) -> L::Truth,
+    ) -> Option<L::Truth> {
+        Some(match *self {
+            Self::True => logic.truth(),
+            Self::False | Self::Last => {
+                let truth = logic.truth();
+                let denied =
+                    if *self == Self::Last { Unary::Next.apply(logic, truth) } else { truth };
+                logic.not(denied)
+            }
+            Self::Unary(op, a) | Self::UnaryWithin(op, _, a) => op.apply(logic, operand(a)),
+            Self::Binary(op, a, b) | Self::BinaryWithin(op, _, a, b) => {
+                op.apply(logic, operand(a), operand(b))
+            }
+            Self::Proposition(_)
+            | Self::Comparison(_)
+            | Self::Predicate(_)
+            | Self::Named(..)
+            | Self::Term(_) => return None,
+        })
+    }
+
+    /// The same operator as LTLf has it: looking forward, without a bound and naming no step.
+    #[must_use]
+    pub fn in_ltl(&self) -> Self {
+        match *self {
+            Self::Unary(op, a) | Self::UnaryWithin(op, _, a) => Self::Unary(op.forward(), a),
+            Self::Binary(op, a, b) | Self::BinaryWithin(op, _, a, b) | Self::Named(_, op, a, b) => {
+                Self::Binary(op.forward(), a, b)
+            }
             _ => self.clone(),
         }
     }
 
-    /// Whether the operator reads its operands at other steps.
-    pub fn is_temporal(&self) -> bool {
-        match *self {
-            Self::Unary(op, _) => op != Unary::Not,
-            Self::Binary(op, ..) => {
-                matches!(op, Binary::Until | Binary::Release | Binary::WeakUntil)
-            }
-            _ => self.bound().is_some(),
+    /// Whether it is a constant, a proposition or an operator of LTLf without a bound.
+    pub fn is_ltl(&self) -> bool {
+        match self {
+            Self::True | Self::False | Self::Last | Self::Proposition(_) => true,
+            Self::Unary(..) | Self::Binary(..) => self.direction() != Some(Direction::Past),
+            _ => false,
         }
     }
 
-    /// Whether it has a bound in time.
+    /// Whether it is a term, tests one or names a step.
+    pub fn is_about_terms(&self) -> bool {
+        matches!(self, Self::Predicate(_) | Self::Named(..) | Self::Term(_))
+    }
+
+    /// Which way it looks, if it reads other steps than this one.
+    pub fn direction(&self) -> Option<Direction> {
+        match self {
+            Self::Unary(op, _) | Self::UnaryWithin(op, ..) => op.direction(),
+            Self::Binary(op, ..) | Self::BinaryWithin(op, ..) => op.direction(),
+            Self::Term(term) => term.looks_back().then_some(Direction::Past),
+            _ => None,
+        }
+    }
+
+    pub fn is_temporal(&self) -> bool {
+        self.direction().is_some()
+    }
+
+    /// Whether it reads the times of steps.
     pub fn needs_times(&self) -> bool {
-        self.bound().is_some_and(|bound| bound.measure == Measure::Time)
+        matches!(self, Self::Term(Term::Since(_) | Term::Elapsed | Term::Time))
+            || self.bound().is_some_and(|bound| bound.measure == Measure::Time)
     }
 
     pub fn bound(&self) -> Option<Bound> {
         match *self {
-            Self::EventuallyWithin(bound, _)
-            | Self::AlwaysWithin(bound, _)
-            | Self::UntilWithin(bound, ..) => Some(bound),
+            Self::UnaryWithin(_, bound, _) | Self::BinaryWithin(_, bound, ..) => Some(bound),
+            Self::Term(Term::Count { within, .. } | Term::Fold { within, .. }) => within,
             _ => None,
         }
     }
-}
 
-impl Unary {
-    pub const ALL: [Self; 5] =
-        [Self::Not, Self::Next, Self::WeakNext, Self::Eventually, Self::Always];
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Not => "!",
-            Self::Next => "X",
-            Self::WeakNext => "N",
-            Self::Eventually => "F",
-            Self::Always => "G",
+    /// The same with another bound, if it has one.
+    #[must_use]
+    pub fn with_bound(mut self, new: Bound) -> Self {
+        if let Self::UnaryWithin(_, bound, _)
+        | Self::BinaryWithin(_, bound, ..)
+        | Self::Term(
+            Term::Count { within: Some(bound), .. } | Term::Fold { within: Some(bound), .. },
+        ) = &mut self
+        {
+            *bound = new;
         }
-    }
-}
-
-impl Binary {
-    pub const ALL: [Self; 7] = [
-        Self::And,
-        Self::Or,
-        Self::Implies,
-        Self::Iff,
-        Self::Until,
-        Self::Release,
-        Self::WeakUntil,
-    ];
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::And => "&",
-            Self::Or => "|",
-            Self::Implies => "->",
-            Self::Iff => "<->",
-            Self::Until => "U",
-            Self::Release => "R",
-            Self::WeakUntil => "W",
-        }
+        self
     }
 
-    /// A higher level binds tighter. Unary operators bind tighter than all of these.
-    pub fn level(self) -> u8 {
+    /// The attribute that it reads itself.
+    pub fn attribute(&self) -> Option<&str> {
         match self {
-            Self::Iff => 1,
-            Self::Implies => 2,
-            Self::Or => 3,
-            Self::And => 4,
-            Self::Until | Self::Release | Self::WeakUntil => 5,
+            Self::Comparison(test) => Some(&test.attribute),
+            Self::Term(Term::Attribute { name, .. }) => Some(name),
+            _ => None,
         }
     }
 }

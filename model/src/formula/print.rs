@@ -1,19 +1,41 @@
 //! Formulae in Spoor's syntax, with no needless brackets.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Binary, Formula, Node, NodeId, Unary};
+use super::bound::Bound;
+use super::node::Node;
+use super::operator::{Binary, Direction, Unary};
+use super::scope::fresh_name;
+use super::term::{Predicate, Term};
+use super::{Formula, NodeId};
 use crate::{limits, spelling};
 
-/// The level of what an operator without a left operand starts, and of atoms.
-const TIGHTEST: u8 = 7;
 /// Comparisons need no brackets after `F` or `!`, but are easily misread without them.
 const COMPARISON: u8 = 6;
+const SUM: u8 = 7;
+const PRODUCT: u8 = 8;
+/// The level of what an operator without a left operand starts, and of atoms.
+const TIGHTEST: u8 = 9;
+
+/// Words that are names, but that can be taken for operators beside the past operators and `as`.
+const SOFT_WORDS: [&str; 6] = ["Y", "O", "H", "S", "as", "by"];
 
 enum Piece {
     Text(String),
     /// A subformula, in brackets if its own level is under this one.
     Operand(NodeId, u8),
+    /// From here to the matching [`Self::Forget`], a step's name is printed as the second.
+    Name(Arc<str>, Arc<str>),
+    Forget,
+}
+
+struct Printer<'a> {
+    formula: &'a Formula,
+    is_taken: &'a dyn Fn(&str) -> bool,
+    has_soft_operators: bool,
+    /// The named steps, innermost last. Each is printed under a name that hides no other.
+    steps: Vec<(Arc<str>, Arc<str>)>,
 }
 
 impl Formula {
@@ -28,78 +50,154 @@ impl Formula {
     }
 
     fn print(&self, root: NodeId, width: usize, is_taken: &dyn Fn(&str) -> bool) -> String {
-        let name = |text: &str| {
-            if is_taken(text) { spelling::quoted(text) } else { spelling::name(text).into_owned() }
+        let is_soft = |node: &Node| match node {
+            Node::Named(..) => true,
+            Node::Term(_) => false,
+            _ => node.direction() == Some(Direction::Past),
         };
-        let mut out = String::new();
-        let mut pending = vec![Piece::Operand(root, 0)];
+        let has_soft_operators = self.nodes().iter().any(is_soft);
+        let mut printer =
+            Printer { formula: self, is_taken, has_soft_operators, steps: Vec::new() };
+        let (mut out, mut pending) = (String::new(), vec![Piece::Operand(root, 0)]);
         while let Some(piece) = pending.pop() {
-            if out.len() > width {
+            if out.len() > width && !matches!(piece, Piece::Forget) {
                 return format!("{} …", out.trim_end());
             }
-            let id = match piece {
-                Piece::Text(text) => {
-                    out.push_str(&text);
-                    continue;
+            match piece {
+                Piece::Text(text) => out.push_str(&text),
+                Piece::Operand(id, least) if printer.level(id) < least => {
+                    pending.extend([text(")"), Piece::Operand(id, 0), text("(")]);
                 }
-                Piece::Operand(id, least) if self.level(id) < least => {
-                    out.push('(');
-                    pending.push(Piece::Text(")".into()));
-                    id
-                }
-                Piece::Operand(id, _) => id,
-            };
-            let bound = self[id].bound().map_or_else(String::new, |bound| bound.to_string());
-            let mut prefix = |op: Unary, operand: NodeId| {
-                let gap = if op == Unary::Not || self.level(operand) < TIGHTEST { "" } else { " " };
-                pending.extend([
-                    Piece::Operand(operand, TIGHTEST),
-                    Piece::Text(format!("{}{bound}{gap}", op.symbol())),
-                ]);
-            };
-            match &self[id] {
-                Node::True => out.push_str("true"),
-                Node::False => out.push_str("false"),
-                Node::Last => out.push_str("last"),
-                Node::Proposition(text) => out.push_str(&name(text)),
-                Node::Comparison(test) => {
-                    out.push_str(&format!(
-                        "{} {} {}",
-                        name(&test.attribute),
-                        test.relation.symbol(),
-                        test.literal
-                    ));
-                }
-                &Node::Unary(op, operand) => prefix(op, operand),
-                &Node::EventuallyWithin(_, operand) => prefix(Unary::Eventually, operand),
-                &Node::AlwaysWithin(_, operand) => prefix(Unary::Always, operand),
-                &Node::Binary(op, left, right) => pending.extend(infix(op, &bound, left, right)),
-                &Node::UntilWithin(_, left, right) => {
-                    pending.extend(infix(Binary::Until, &bound, left, right))
-                }
+                Piece::Operand(id, _) => pending.extend(printer.pieces(id).into_iter().rev()),
+                Piece::Name(name, printed) => printer.steps.push((name, printed)),
+                Piece::Forget => _ = printer.steps.pop(),
             }
         }
         out
     }
+}
+
+impl Printer<'_> {
+    fn pieces(&self, id: NodeId) -> Vec<Piece> {
+        let node = &self.formula[id];
+        let bound = node.bound().map_or_else(String::new, |bound| bound.to_string());
+        match *node {
+            Node::True => vec![text("true")],
+            Node::False => vec![text("false")],
+            Node::Last => vec![text("last")],
+            Node::Proposition(ref name) => vec![text(self.name(name))],
+            Node::Comparison(ref test) => {
+                let (name, relation) = (self.name(&test.attribute), test.relation.symbol());
+                vec![text(format!("{name} {relation} {}", test.literal))]
+            }
+            Node::Predicate(predicate) => self.predicate(predicate),
+            Node::Unary(op, a) | Node::UnaryWithin(op, _, a) => {
+                let gap = if op == Unary::Not || self.level(a) < TIGHTEST { "" } else { " " };
+                vec![text(format!("{}{bound}{gap}", op.symbol())), Piece::Operand(a, TIGHTEST)]
+            }
+            Node::Binary(op, a, b) | Node::BinaryWithin(op, _, a, b) => vec![
+                Piece::Operand(a, op.level() + u8::from(!op.is_associative())),
+                text(format!(" {}{bound} ", op.symbol())),
+                Piece::Operand(b, op.level()),
+            ],
+            Node::Named(ref name, op, a, b) => {
+                let printed = fresh_name(name, |it| self.steps.iter().any(|step| *step.1 == *it));
+                vec![
+                    Piece::Operand(a, Binary::And.level()),
+                    text(format!(" as {printed} {} ", op.symbol())),
+                    Piece::Name(name.clone(), printed),
+                    Piece::Operand(b, op.level()),
+                    Piece::Forget,
+                ]
+            }
+            Node::Term(ref term) => self.term(term),
+        }
+    }
+
+    fn predicate(&self, predicate: Predicate) -> Vec<Piece> {
+        match predicate {
+            Predicate::Compare(relation, a, b) => {
+                // A string alone on the right side is a text.
+                let right = match &self.formula[b] {
+                    Node::Term(Term::Attribute { step: None, name })
+                        if self.name(name) != **name =>
+                    {
+                        text(format!("this.{}", spelling::name(name)))
+                    }
+                    _ => Piece::Operand(b, SUM),
+                };
+                vec![Piece::Operand(a, SUM), text(format!(" {} ", relation.symbol())), right]
+            }
+            Predicate::Has(a) => self.call("has", a, None, None),
+            Predicate::Matches(a, pattern) => {
+                let [a, pattern] = [a, pattern].map(|id| Piece::Operand(id, 0));
+                vec![text("matches("), a, text(", "), pattern, text(")")]
+            }
+        }
+    }
+
+    fn term(&self, term: &Term) -> Vec<Piece> {
+        let word = match *term {
+            Term::Literal(ref literal) => literal.to_string(),
+            Term::Attribute { step: None, ref name } => self.name(name),
+            Term::Attribute { step: Some(ref step), ref name } => {
+                let step = self.steps.iter().rfind(|it| it.0 == *step).map_or(step, |it| &it.1);
+                format!("{step}.{}", spelling::name(name))
+            }
+            Term::Arithmetic(op, a, b) => {
+                let level = if op.is_tight() { PRODUCT } else { SUM };
+                let symbol = text(format!(" {} ", op.symbol()));
+                return vec![Piece::Operand(a, level), symbol, Piece::Operand(b, level + 1)];
+            }
+            Term::Previous { value, at } => return self.call("previous", value, Some(at), None),
+            Term::Count { at, within } => return self.call("count", at, None, within),
+            Term::Fold { fold, value, at, within } => {
+                return self.call(fold.name(), value, Some(at), within);
+            }
+            Term::Since(at) => return self.call("since", at, None, None),
+            Term::Date(date) => return self.call("date", date, None, None),
+            Term::Calendar(part, a) => return self.call(part.name(), a, None, None),
+            Term::Elapsed => "elapsed()".into(),
+            Term::Time => "time()".into(),
+            Term::Activity => "activity()".into(),
+            Term::Case => "case()".into(),
+        };
+        vec![text(word)]
+    }
+
+    fn call(&self, name: &str, a: NodeId, at: Option<NodeId>, within: Option<Bound>) -> Vec<Piece> {
+        let mut pieces = vec![text(format!("{name}(")), Piece::Operand(a, 0)];
+        if let Some(at) = at.filter(|&at| self.formula[at] != Node::True) {
+            pieces.extend([text(", at: "), Piece::Operand(at, 0)]);
+        }
+        let within = within.and_then(|bound| Some(bound.spell(bound.high?)));
+        pieces.push(text(within.map_or(")".into(), |within| format!(", within: {within})"))));
+        pieces
+    }
+
+    fn name(&self, name: &str) -> String {
+        if (self.is_taken)(name) || self.has_soft_operators && SOFT_WORDS.contains(&name) {
+            spelling::quoted(name)
+        } else {
+            spelling::name(name).into_owned()
+        }
+    }
 
     fn level(&self, id: NodeId) -> u8 {
-        match self[id] {
-            Node::Binary(op, ..) => op.level(),
-            Node::UntilWithin(..) => Binary::Until.level(),
-            Node::Comparison(_) => COMPARISON,
+        match self.formula[id] {
+            Node::Binary(op, ..) | Node::BinaryWithin(op, ..) | Node::Named(_, op, ..) => {
+                op.level()
+            }
+            Node::Comparison(_) | Node::Predicate(Predicate::Compare(..)) => COMPARISON,
+            Node::Term(Term::Arithmetic(op, ..)) if op.is_tight() => PRODUCT,
+            Node::Term(Term::Arithmetic(..)) => SUM,
             _ => TIGHTEST,
         }
     }
 }
 
-/// The pieces of a binary operator, last first. `&` and `|` associate; the others group to the right.
-fn infix(op: Binary, bound: &str, left: NodeId, right: NodeId) -> [Piece; 3] {
-    let left_level = op.level() + u8::from(!matches!(op, Binary::And | Binary::Or));
-    [
-        Piece::Operand(right, op.level()),
-        Piece::Text(format!(" {}{bound} ", op.symbol())),
-        Piece::Operand(left, left_level),
-    ]
+fn text(text: impl Into<String>) -> Piece {
+    Piece::Text(text.into())
 }
 
 impl fmt::Display for Formula {

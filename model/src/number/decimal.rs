@@ -73,7 +73,11 @@ impl Decimal {
         Self::new((&self.exact + &other.exact).half())
     }
 
-    fn new(exact: BigDecimal) -> Self {
+    pub(super) fn exact(&self) -> &BigDecimal {
+        &self.exact
+    }
+
+    pub(super) fn new(exact: BigDecimal) -> Self {
         let rounded = exact.to_plain_string().parse().expect("digits are a float");
         Self::with_float(exact, rounded)
     }

@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use super::diagrams::{Bdd, FALSE, TRUE, Variable};
 use super::machine::{Machine, Meaning};
 use super::undecided::Decided;
-use crate::{Bound, Comparison, Literal};
+use crate::{Bound, Comparison, Direction, Literal, Nanos, TraceSetBuilder};
 
 /// The atoms that are true at a step, in order.
 pub(super) type Letter = Vec<Variable>;
@@ -16,6 +16,15 @@ pub(super) type Letter = Vec<Variable>;
 pub(super) struct Content {
     pub(super) propositions: Vec<String>,
     pub(super) attributes: Vec<(String, String)>,
+}
+
+impl Content {
+    pub(super) fn push(&self, builder: &mut TraceSetBuilder, gap: Option<Nanos>) {
+        let symbol = builder.symbol_of(&self.propositions);
+        let attributes: Vec<_> =
+            self.attributes.iter().map(|(name, value)| builder.attribute(name, value)).collect();
+        builder.step(symbol, gap, 0, &attributes);
+    }
 }
 
 type Tests = Vec<(Variable, Comparison)>;
@@ -91,12 +100,16 @@ impl Machine {
     fn nested_windows(&mut self) -> Decided<Bdd> {
         let timed: Vec<_> = (self.atoms())
             .filter_map(|(atom, meaning)| match *meaning {
-                Meaning::Timed { bound, hold, goal } => Some((atom, bound, hold, goal)),
+                Meaning::Timed { direction, bound, hold, goal } => {
+                    Some((atom, (direction, bound), hold, goal))
+                }
                 _ => None,
             })
             .collect();
-        let covers = |wide: Bound, narrow: Bound| {
-            wide.low <= narrow.low
+        let covers = |(one_way, wide): (Direction, Bound),
+                      (other_way, narrow): (Direction, Bound)| {
+            (one_way, wide.measure) == (other_way, narrow.measure)
+                && wide.low <= narrow.low
                 && wide.high.is_none_or(|end| narrow.high.is_some_and(|high| high <= end))
         };
         let (diagrams, mut all) = (&mut self.diagrams, TRUE);
@@ -147,6 +160,11 @@ impl Machine {
         }
         groups
     }
+}
+
+/// A value that passes `test`.
+pub(super) fn passing_value(test: &Comparison) -> Option<String> {
+    telling_values(&vec![(0, test.clone())]).into_iter().find(|value| test.accepts(value))
 }
 
 /// A value at each literal and in each gap between two, with those that read best first.

@@ -42,12 +42,12 @@ pub struct Edge {
 type Row = (bool, BTreeMap<usize, Bdd>);
 
 impl Reasoner {
-    /// The minimal automaton of `f`, which has no time bounds.
+    /// The minimal automaton of `f`, which has no time bounds and no terms.
     pub fn automaton(&self, f: &Formula) -> Result<FormulaAutomaton, Undecided> {
         let mut machine = Machine::new(self);
         let holds = machine.translate(f)?.holds;
-        if machine.time_bounds().next().is_some() {
-            return Err(Cause::Time.into());
+        if let Some(cause) = machine.obstacle() {
+            return Err(cause.into());
         }
         let rows = machine.explore(holds).and_then(|rows| machine.minimise(&rows))?;
         let mut automaton = FormulaAutomaton { start: 0, states: Vec::new(), edges: Vec::new() };
@@ -64,7 +64,8 @@ impl Reasoner {
 impl Machine {
     fn explore(&mut self, holds: Bdd) -> Decided<Vec<Row>> {
         // The start accepts if the empty trace does, where every atom and every bit is false.
-        let mut unfolded = vec![(self.accepts(holds), holds)];
+        let first = self.at_start(holds).and_then(|first| self.without_memories(first))?;
+        let mut unfolded = vec![(self.accepts(holds), first)];
         let (mut rows, mut ids) = (Vec::new(), HashMap::new());
         while let Some(&(accepting, step)) = unfolded.get(rows.len()) {
             let (mut targets, mut unseen) = (BTreeMap::new(), self.alphabet()?);
@@ -76,7 +77,8 @@ impl Machine {
                 let elsewhere = self.rewrite(differs, |_| Role::Keep, |_| Role::Any)?;
                 let id = *ids.entry(next).or_insert(unfolded.len());
                 if id == unfolded.len() {
-                    unfolded.push((self.accepts(next), self.unfold(next)?));
+                    let step = self.unfold(next).and_then(|step| self.without_memories(step))?;
+                    unfolded.push((self.accepts(next), step));
                 }
                 self.diagrams.spend(16)?;
                 targets.insert(id, self.diagrams.minus(unseen, elsewhere)?);

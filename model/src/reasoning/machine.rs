@@ -4,6 +4,9 @@
 //! `a` is still to come. Each bit has an update, which gives its value from a step's atoms and the
 //! bits behind that step. Past the end of a trace every bit is false. A function of the bits alone
 //! is a *state*: what the rest of the trace has to be like.
+//!
+//! The past needs no bits of another kind. `Y a` is one more atom, a *memory*, and the *history* ties
+//! it down: it is false at the first step, and true at any other just if `a` held at the one before.
 
 use std::sync::Arc;
 
@@ -12,13 +15,15 @@ use hashbrown::HashMap;
 use super::Reasoner;
 use super::diagrams::{Bdd, Diagrams, FALSE, Role, TRUE, Variable};
 use super::undecided::{Cause, Decided};
-use crate::{Binary, Bound, Comparison, Formula, Measure, Node, NodeId, Unary, limits};
+use crate::{Bound, Comparison, Direction, Formula, Measure, limits};
 
 pub(super) struct Machine {
     pub(super) diagrams: Diagrams,
     pub(super) one_event_per_step: bool,
     /// The steps that there can be, once worked out for the present atoms.
     pub(super) alphabet: Option<Bdd>,
+    /// What ties the memories to the steps before them, if it holds at the first step.
+    history: Bdd,
     meanings: Vec<Meaning>,
     /// By variable, a bit's update, or `None` for an atom.
     updates: Vec<Option<Bdd>>,
@@ -29,8 +34,19 @@ pub(super) struct Machine {
 pub(super) enum Meaning {
     Proposition(Arc<str>),
     Comparison(Arc<Comparison>),
-    /// An atom for the truth of `hold U[bound] goal` with a bound in time, which is not modelled.
+    /// An atom for the truth of a predicate or an `as`, whose values are not modelled.
+    Opaque(Formula),
+    /// A memory: there is a step before, and this holds there.
+    Before(Bdd),
+    /// A memory: `hold S goal` holds at the step before.
+    Since {
+        hold: Bdd,
+        goal: Bdd,
+    },
+    /// An atom for the truth of `hold U[bound] goal` or `hold S[bound] goal`, with a bound that is
+    /// not modelled.
     Timed {
+        direction: Direction,
         bound: Bound,
         hold: Bdd,
         goal: Bdd,
@@ -50,54 +66,41 @@ pub(super) enum Meaning {
     },
 }
 
-/// A formula in a machine.
-pub(super) struct Translation {
-    /// Whether it holds at a step.
-    pub(super) holds: Bdd,
-    /// The nodes that atoms stand for. That of a `G` with a time bound stands for its negation.
-    pub(super) atoms: Vec<(NodeId, Variable)>,
-}
-
 impl Machine {
     pub(super) fn new(reasoner: &Reasoner) -> Self {
         Self {
             diagrams: Diagrams::new(reasoner.work, reasoner.budget.clone()),
             one_event_per_step: reasoner.one_event_per_step,
             alphabet: None,
+            history: TRUE,
             meanings: Vec::new(),
             updates: Vec::new(),
             variables: HashMap::new(),
         }
     }
 
-    pub(super) fn translate(&mut self, formula: &Formula) -> Decided<Translation> {
-        self.diagrams.spend(4 * formula.nodes().len())?;
-        let (mut truths, mut atoms) = (Vec::<Bdd>::new(), Vec::new());
-        for (id, node) in (0..).zip(formula.nodes()) {
-            let mut atom = None;
-            let at = |operand: NodeId| truths[operand as usize];
-            let holds = match *node {
-                Node::True => TRUE,
-                Node::False => FALSE,
-                Node::Last => self.unary(Unary::WeakNext, FALSE)?,
-                Node::Proposition(ref name) => {
-                    self.atom(Meaning::Proposition(name.clone()), &mut atom)?
-                }
-                Node::Comparison(ref test) => {
-                    self.atom(Meaning::Comparison(test.clone()), &mut atom)?
-                }
-                Node::Unary(op, a) => self.unary(op, at(a))?,
-                Node::Binary(op, a, b) => self.binary(op, at(a), at(b))?,
-                Node::EventuallyWithin(bound, a) => self.within(bound, TRUE, at(a), &mut atom)?,
-                Node::UntilWithin(bound, a, b) => self.within(bound, at(a), at(b), &mut atom)?,
-                Node::AlwaysWithin(bound, a) => {
-                    self.dual(at(a), |this, broken| this.within(bound, TRUE, broken, &mut atom))?
-                }
-            };
-            truths.push(holds);
-            atoms.extend(atom.map(|variable| (id, variable)));
+    /// That `f` holds at a trace's first step. All formulae have to be translated by now.
+    pub(super) fn at_start(&mut self, f: Bdd) -> Decided<Bdd> {
+        self.diagrams.and(f, self.history)
+    }
+
+    /// `f` for some values of the memories. The history leaves each only one.
+    pub(super) fn without_memories(&mut self, f: Bdd) -> Decided<Bdd> {
+        if self.history == TRUE {
+            return Ok(f);
         }
-        Ok(Translation { holds: truths[formula.root() as usize], atoms })
+        self.diagrams
+            .rewrite(f, |it| if self.meanings[it].is_memory() { Role::Any } else { Role::Keep })
+    }
+
+    /// What keeps it from being exact, beyond comparisons.
+    pub(super) fn obstacle(&self) -> Option<Cause> {
+        self.atoms().find_map(|(_, meaning)| match meaning {
+            Meaning::Opaque(_) => Some(Cause::Terms),
+            Meaning::Timed { bound, .. } if bound.measure == Measure::Steps => Some(Cause::Past),
+            Meaning::Timed { .. } => Some(Cause::Time),
+            _ => None,
+        })
     }
 
     /// The state in which a step must follow where `f` holds.
@@ -144,43 +147,68 @@ impl Machine {
 
     pub(super) fn time_bounds(&self) -> impl Iterator<Item = Bound> {
         self.atoms().filter_map(|(_, meaning)| match *meaning {
-            Meaning::Timed { bound, .. } => Some(bound),
+            Meaning::Timed { bound, .. } if bound.measure == Measure::Time => Some(bound),
             _ => None,
         })
     }
 
-    fn unary(&mut self, op: Unary, a: Bdd) -> Decided<Bdd> {
-        match op {
-            Unary::Not => self.diagrams.not(a),
-            Unary::Next => self.next(a),
-            Unary::WeakNext => self.dual(a, Self::next),
-            Unary::Eventually => self.until(TRUE, a, None),
-            Unary::Always => self.binary(Binary::Release, FALSE, a),
+    pub(super) fn neighbour(&mut self, direction: Direction, f: Bdd) -> Decided<Bdd> {
+        match direction {
+            Direction::Future => self.next(f),
+            Direction::Past if f == FALSE => Ok(FALSE),
+            Direction::Past => Ok(self.memory(Meaning::Before(f), |_, _| Ok(f))?.0),
         }
     }
 
-    fn binary(&mut self, op: Binary, a: Bdd, b: Bdd) -> Decided<Bdd> {
-        match op {
-            Binary::And => self.diagrams.and(a, b),
-            Binary::Or => self.diagrams.or(a, b),
-            Binary::Implies => self.diagrams.ite(a, b, TRUE),
-            Binary::Iff => self.diagrams.xor(a, b).and_then(|differ| self.diagrams.not(differ)),
-            Binary::Until => self.until(a, b, None),
-            Binary::Release => {
-                let unreleased = self.diagrams.not(a)?;
-                self.dual(b, |this, broken| this.until(unreleased, broken, None))
-            }
-            Binary::WeakUntil => {
-                let either = self.diagrams.or(a, b)?;
-                self.binary(Binary::Release, b, either)
-            }
+    fn since(&mut self, hold: Bdd, goal: Bdd, steps: Option<i64>) -> Decided<Bdd> {
+        let widened = |diagrams: &mut Diagrams, before| {
+            diagrams.and(hold, before).and_then(|held| diagrams.or(goal, held))
+        };
+        if let Some(steps) = steps {
+            return (0..steps).try_fold(goal, |nearer, _| {
+                let before = self.neighbour(Direction::Past, nearer)?;
+                widened(&mut self.diagrams, before)
+            });
         }
+        let (_, holds) = self.memory(Meaning::Since { hold, goal }, widened)?;
+        // `Y(a S b)` needs no memory of its own.
+        let memory = self.variables[&Meaning::Since { hold, goal }];
+        self.variables.entry(Meaning::Before(holds)).or_insert(memory);
+        Ok(holds)
     }
 
-    /// `!op(!a)`
-    fn dual(&mut self, a: Bdd, op: impl FnOnce(&mut Self, Bdd) -> Decided<Bdd>) -> Decided<Bdd> {
-        let negated = self.diagrams.not(a)?;
-        op(self, negated).and_then(|result| self.diagrams.not(result))
+    /// A memory, and what it remembers, which `subject` makes from the memory itself.
+    fn memory(
+        &mut self,
+        meaning: Meaning,
+        subject: impl FnOnce(&mut Diagrams, Bdd) -> Decided<Bdd>,
+    ) -> Decided<(Bdd, Bdd)> {
+        let (variable, is_new) = self.declare(meaning)?;
+        let memory = self.diagrams.variable(variable)?;
+        let subject = subject(&mut self.diagrams, memory)?;
+        if is_new {
+            let (goes_on, remembers) = (self.next(TRUE)?, self.next(memory)?);
+            let should = self.diagrams.and(goes_on, subject)?;
+            let is_wrong = self.diagrams.xor(remembers, should)?;
+            let is_ever_wrong = self.until(TRUE, is_wrong, None)?;
+            let is_broken = self.diagrams.or(memory, is_ever_wrong)?;
+            self.history = self.diagrams.minus(self.history, is_broken)?;
+        }
+        Ok((memory, subject))
+    }
+
+    /// `hold U goal` or `hold S goal`, which takes at most `steps`.
+    pub(super) fn reach(
+        &mut self,
+        direction: Direction,
+        hold: Bdd,
+        goal: Bdd,
+        steps: Option<i64>,
+    ) -> Decided<Bdd> {
+        match direction {
+            Direction::Future => self.until(hold, goal, steps),
+            Direction::Past => self.since(hold, goal, steps),
+        }
     }
 
     fn until(&mut self, hold: Bdd, goal: Bdd, steps: Option<i64>) -> Decided<Bdd> {
@@ -218,8 +246,9 @@ impl Machine {
         Ok(is_less)
     }
 
-    fn within(
+    pub(super) fn within(
         &mut self,
+        direction: Direction,
         bound: Bound,
         hold: Bdd,
         goal: Bdd,
@@ -227,24 +256,28 @@ impl Machine {
     ) -> Decided<Bdd> {
         let low = bound.low.max(0);
         let is_empty = bound.high.is_some_and(|high| high < low);
-        let wait_a_step =
-            |this: &mut Self, then| this.next(then).and_then(|it| this.diagrams.and(hold, it));
-        if bound.measure == Measure::Steps {
+        let wait_a_step = |this: &mut Self, then| {
+            this.neighbour(direction, then).and_then(|it| this.diagrams.and(hold, it))
+        };
+        let is_near = direction == Direction::Future
+            || bound.high.unwrap_or(low) <= limits::REASONING_PAST_STEPS;
+        if bound.measure == Measure::Steps && is_near {
             let steps = bound.high.map(|high| high - low);
-            let open = if is_empty { FALSE } else { self.until(hold, goal, steps)? };
+            let open = if is_empty { FALSE } else { self.reach(direction, hold, goal, steps)? };
             // Ends early with an error at the limit on bits, unless the goal is `false`.
             return (0..if open == FALSE { 0 } else { low })
                 .try_fold(open, |then, _| wait_a_step(self, then));
         }
-        // Time decides only whether a later goal counts.
-        let later = self.until(hold, goal, None).and_then(|then| wait_a_step(self, then))?;
-        let counts = self.atom(Meaning::Timed { bound, hold, goal }, atom)?;
+        // The bound decides only whether a goal at another step counts.
+        let later =
+            self.reach(direction, hold, goal, None).and_then(|then| wait_a_step(self, then))?;
+        let counts = self.atom(Meaning::Timed { direction, bound, hold, goal }, atom)?;
         let counts = if (low, bound.high) == (0, None) { TRUE } else { counts };
         let later = self.diagrams.and(counts, later)?;
         self.diagrams.or(if bound.contains(0) { goal } else { FALSE }, later)
     }
 
-    fn atom(&mut self, meaning: Meaning, atom: &mut Option<Variable>) -> Decided<Bdd> {
+    pub(super) fn atom(&mut self, meaning: Meaning, atom: &mut Option<Variable>) -> Decided<Bdd> {
         let (variable, is_new) = self.declare(meaning)?;
         self.alphabet = self.alphabet.filter(|_| !is_new);
         self.diagrams.variable(*atom.insert(variable))
@@ -276,5 +309,11 @@ impl Machine {
         self.meanings.push(meaning);
         self.updates.push(None);
         Ok((self.meanings.len() - 1, true))
+    }
+}
+
+impl Meaning {
+    pub(super) fn is_memory(&self) -> bool {
+        matches!(self, Self::Before(_) | Self::Since { .. })
     }
 }

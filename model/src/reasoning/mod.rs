@@ -1,8 +1,8 @@
 //! What formulae mean on every trace there could be: satisfiability, implication, simplification,
 //! whether a verdict is final, a formula's automaton and its probability.
 //!
-//! No answer is a guess. A question that is too large, or that turns on details of time bounds or
-//! comparisons, is [`Undecided`].
+//! No answer is a guess. A question that is too large, or that turns on details of time bounds,
+//! comparisons or terms, is [`Undecided`].
 //!
 //! ```
 //! use spoor_model::reasoning::Reasoner;
@@ -26,9 +26,11 @@ mod monitor;
 mod outlook;
 mod probability;
 mod progression;
+mod repayment;
 mod search;
 mod settling;
 mod simplify;
+mod translate;
 mod trial;
 mod undecided;
 mod usual;

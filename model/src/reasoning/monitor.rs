@@ -8,17 +8,20 @@ use super::alphabet::Content;
 use super::diagrams::{Bdd, FALSE, Variable};
 use super::machine::{Machine, Meaning};
 use super::progression::Progression;
+use super::repayment::repayment;
 use super::settling::{OPEN, Settling};
 use super::trial::Trial;
 use super::undecided::Decided;
 use super::{Outlook, Reasoner};
-use crate::{Bound, Formula, Nanos, Node, NodeId, Trace};
+use crate::{Bound, Direction, Formula, Nanos, Node, NodeId, Trace, Unary};
 
 /// The most times that one attempt repeats a goal.
 const REPEATS: i64 = 32;
 
 /// What it learns of states serves all later traces.
 pub(super) struct Monitor {
+    /// Whether later steps can change a condition's truth.
+    pub(super) needs_settling: bool,
     progression: Progression,
     /// By a trace's verdict, the state that asks for the other one.
     starts: [Bdd; 2],
@@ -53,16 +56,20 @@ impl Monitor {
         let mut machine = Machine::new(reasoner);
         let translation = machine.translate(f)?;
         let fails = machine.diagrams.not(translation.holds)?;
+        let [holds, fails] = [machine.at_start(translation.holds)?, machine.at_start(fails)?];
         let mut conditions = translation.atoms;
         conditions.retain(|&(node, _)| !matches!(f[node], Node::Proposition(_)));
         let mut deadlines = Vec::new();
         for &(node, atom) in &conditions {
-            if let Meaning::Timed { bound, goal, .. } = *machine.meaning(atom) {
+            if let Meaning::Timed { direction: Direction::Future, bound, goal, .. } =
+                *machine.meaning(atom)
+            {
                 deadlines.push((node, bound, machine.next(goal)?));
             }
         }
         Ok(Self {
-            starts: [machine.next(translation.holds)?, machine.next(fails)?],
+            needs_settling: conditions.iter().any(|it| !matches!(f[it.0], Node::Comparison(_))),
+            starts: [machine.next(holds)?, machine.next(fails)?],
             deadlines,
             progression: Progression::new(machine),
             conditions,
@@ -73,12 +80,8 @@ impl Monitor {
         })
     }
 
-    pub(super) fn is_timed(&self) -> bool {
-        !self.deadlines.is_empty()
-    }
-
-    /// `holds` gives the truth of the root and of the conditions. With time bounds, `settling` has
-    /// read the trace.
+    /// `holds` gives the truth of the root and of the conditions. If it needs that, `settling`
+    /// has read the trace.
     pub(super) fn follow(
         &mut self,
         f: &Formula,
@@ -95,7 +98,12 @@ impl Monitor {
             Escape::By(_) if self.conditions.is_empty() => Outlook::Pending,
             Escape::By(None) => Outlook::Unknown,
             Escape::By(Some(steps)) => {
-                let attempts = self.attempts(&steps, trace, settling)?;
+                let mut attempts = self.attempts(&steps, trace, settling)?;
+                let owed = repayment(f, trace, holds);
+                if !owed.is_empty() {
+                    let both = owed.iter().chain(&*steps).cloned().collect();
+                    attempts.splice(..0, [(owed.into(), 0), (both, 0)]);
+                }
                 return Ok(Finding::Perhaps(Trial { index: trace.index(), verdict, attempts }));
             }
         }))
@@ -118,8 +126,10 @@ impl Monitor {
             self.key.push(step.symbol());
             known_at = known_at.max(index as u32);
             for &(node, _) in &self.conditions {
-                let settled = if f[node].bound().is_some() { settling.at(node, index) } else { 0 };
-                let truth = holds(node, index) != matches!(f[node], Node::AlwaysWithin(..));
+                let is_instant = matches!(f[node], Node::Comparison(_));
+                let settled = if is_instant { 0 } else { settling.at(node, index) };
+                let is_denied = matches!(f[node].in_ltl(), Node::Unary(Unary::Always, _));
+                let truth = holds(node, index) != is_denied;
                 self.key.push(if settled == OPEN { EITHER } else { u32::from(truth) });
                 known_at = known_at.max(if settled == OPEN { 0 } else { settled });
             }

@@ -4,7 +4,7 @@ use super::Reasoner;
 use super::monitor::{Finding, Monitor};
 use super::settling::{OPEN, Settling};
 use super::trial;
-use crate::{Formula, MissingTime, Node, NodeId, Packed, TraceSet, limits};
+use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
 
 /// Steps that are packed at a time.
 const BATCH_STEPS: usize = 1 << 16;
@@ -34,7 +34,7 @@ impl Reasoner {
         f: &Formula,
         traces: &TraceSet,
         indices: &[usize],
-    ) -> Result<Vec<Outlook>, MissingTime> {
+    ) -> Result<Vec<Outlook>, EvalError> {
         let steps: u64 = indices.iter().map(|&index| traces.trace(index).len() as u64).sum();
         let work = (self.work + WORK_PER_STEP * steps).min(limits::REASONING_WORK);
         let mut monitor = Monitor::new(&Self { work, ..self.clone() }, f).ok();
@@ -61,15 +61,15 @@ fn judge(
     f: &Formula,
     traces: &TraceSet,
     mut monitor: Option<&mut Monitor>,
-) -> Result<Vec<Outlook>, MissingTime> {
-    let is_timed = monitor.as_ref().is_some_and(|monitor| monitor.is_timed());
+) -> Result<Vec<Outlook>, EvalError> {
+    let needs_settling = monitor.as_ref().is_some_and(|monitor| monitor.needs_settling);
     let is_small =
         f.nodes().len() <= SETTLED_NODES && f.nodes().len() * traces.step_count() <= SETTLED_CELLS;
     let packed = Packed::new(traces);
     let tables = packed.tables_where(f, |node| {
         is_small || node == f.root() || matches!(f[node], Node::Comparison(_))
     })?;
-    let (mut settling, mut outlooks, mut trials) = (Settling::default(), Vec::new(), Vec::new());
+    let (mut settling, mut outlooks, mut trials) = (Settling::new(f), Vec::new(), Vec::new());
     for trace in traces.iter() {
         let holds =
             |node: NodeId, step| packed.layout().get(&tables[node as usize], trace.index(), step);
@@ -80,9 +80,9 @@ fn judge(
             settling.read(f, trace, holds)?;
             Ok(Some(settling.at(f.root(), 0)).filter(|&step| step != OPEN))
         };
-        let settled = if is_timed { by_operands(&mut settling)? } else { None };
+        let settled = if needs_settling { by_operands(&mut settling)? } else { None };
         let followed = match monitor.as_deref_mut() {
-            Some(monitor) if settled.is_none() && (is_small || !is_timed) => {
+            Some(monitor) if settled.is_none() && (is_small || !needs_settling) => {
                 monitor.follow(f, trace, &holds, &settling).ok()
             }
             _ => None,
@@ -93,7 +93,7 @@ fn judge(
                 trials.push(trial);
                 Outlook::Unknown
             }
-            None => (if is_timed { settled } else { by_operands(&mut settling)? })
+            None => (if needs_settling { settled } else { by_operands(&mut settling)? })
                 .map_or(Outlook::Unknown, |step| Outlook::Final { step: step as usize }),
         });
     }

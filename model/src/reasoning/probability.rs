@@ -6,24 +6,26 @@ use hashbrown::HashMap;
 
 use super::Reasoner;
 use super::diagrams::{FALSE, TRUE};
-use super::machine::{Machine, Meaning};
+use super::machine::Machine;
 use super::progression::Progression;
 use super::undecided::{Cause, Undecided};
 use crate::automaton::{Automaton, Chain, Error};
 use crate::{Formula, limits};
 
 impl Reasoner {
-    /// The exact probability that a run of `automaton` satisfies `f`, which has no time bounds and
-    /// no comparisons.
+    /// The exact probability that a run of `automaton` satisfies `f`, which has no time bounds,
+    /// comparisons or terms.
     pub fn probability(&self, automaton: &Automaton, f: &Formula) -> Result<f64, Undecided> {
         let mut machine = Machine::new(self);
         let holds = machine.translate(f)?.holds;
-        match machine.atoms().find(|(_, meaning)| !matches!(meaning, Meaning::Proposition(_))) {
-            Some((_, Meaning::Timed { .. })) => return Err(Cause::Durations.into()),
-            Some(_) => return Err(Cause::Attributes.into()),
+        let has_attributes = f.attributes().next().is_some();
+        match machine.obstacle() {
+            _ if has_attributes => return Err(Cause::Attributes.into()),
+            Some(Cause::Time) => return Err(Cause::Durations.into()),
+            Some(cause) => return Err(cause.into()),
             None => {}
         }
-        let start = machine.next(holds)?;
+        let start = machine.at_start(holds).and_then(|first| machine.next(first))?;
         // With every atom and every bit false, this is the verdict of the empty trace.
         let accepts_empty = machine.accepts(holds);
         let mut progression = Progression::new(machine);

@@ -43,6 +43,8 @@ impl Progression {
         let updates = self.machine.updates().to_vec();
         self.machine.diagrams.spend(4 * updates.len())?;
         let mut atoms = vec![Role::Replace(FALSE); updates.len()];
+        let memories = self.machine.atoms().filter(|(_, meaning)| meaning.is_memory());
+        memories.for_each(|(memory, _)| atoms[memory] = Role::Keep);
         for &(atom, value) in &reading {
             atoms[atom] = value.map_or(Role::Keep, |value| Role::Replace(value.into()));
         }

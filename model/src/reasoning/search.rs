@@ -70,7 +70,7 @@ impl Machine {
         for &claim in claimed {
             self.diagrams.spend(1 + given.len() / 16)?;
             if !given.contains(&claim) {
-                let denial = self.diagrams.not(claim)?;
+                let denial = self.diagrams.not(claim).and_then(|it| self.at_start(it))?;
                 runs.extend(self.shortest_of_all(denial, given)?);
             }
         }

@@ -5,29 +5,57 @@
 
 use crate::eval::read_clock;
 use crate::time::{Nanos, saturated};
-use crate::{Binary, Bound, Formula, Measure, MissingTime, Node, NodeId, Trace, Unary};
+use crate::{Bound, Direction, EvalError, Formula, Logic, Measure, Node, NodeId, Scopes, Trace};
 
 /// Stands for the step of what a longer trace might still change.
-pub(super) const OPEN: u32 = u32::MAX;
+pub(super) const OPEN: u32 = u32::MAX >> 1;
 
 const UNBOUNDED: Bound = Bound { measure: Measure::Steps, low: 0, high: None };
 
 /// For one trace at a time, by node and step: the step from which the node's truth there is certain.
-#[derive(Default)]
 pub(super) struct Settling {
+    scopes: Scopes,
     steps: usize,
-    settled: Vec<u32>,
-    times: Vec<i128>,
+    /// Columns, end to end. A cell has the step that settles it, and then a bit for its truth.
+    cells: Vec<u32>,
+    by_node: Vec<Column>,
+    times: Vec<Nanos>,
+    silence: Nanos,
+    /// Of the node that is being read: its bound, and whether its truth depends on a named step.
+    bound: Bound,
+    is_blind: bool,
     /// The prefix maxima of an operator's two operands.
     latest: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    start: usize,
+    is_negated: bool,
 }
 
 /// An operand at a step: its truth, and the step that settles it.
 type Operand<'a> = &'a dyn Fn(usize) -> (bool, u32);
 
+impl Column {
+    /// That of `true`.
+    const FIRST: Self = Self { start: 0, is_negated: false };
+
+    fn at(self, cells: &[u32], step: usize) -> (bool, u32) {
+        let cell = cells[self.start + step];
+        ((cell & 1 == 1) != self.is_negated, cell >> 1)
+    }
+}
+
 impl Settling {
+    pub(super) fn new(formula: &Formula) -> Self {
+        let (cells, by_node, times, latest) = Default::default();
+        let (scopes, bound) = (Scopes::of(formula.nodes()), UNBOUNDED);
+        Self { scopes, steps: 0, cells, by_node, times, silence: 0, bound, is_blind: false, latest }
+    }
+
     pub(super) fn at(&self, node: NodeId, step: usize) -> u32 {
-        self.settled[node as usize * self.steps + step]
+        self.by_node[node as usize].at(&self.cells, step).1
     }
 
     /// The time from `step` to the last step. The formula has a time bound.
@@ -35,65 +63,111 @@ impl Settling {
         saturated(self.times[self.steps - 1] - self.times[step])
     }
 
-    /// `trace` is not empty, and `holds` gives the truth of a node at a step.
+    /// `trace` is not empty, and `holds` gives the truth at a step of a node that has one.
     pub(super) fn read(
         &mut self,
         formula: &Formula,
         trace: Trace<'_>,
         holds: impl Fn(NodeId, usize) -> bool,
-    ) -> Result<(), MissingTime> {
-        let steps = trace.len();
-        self.steps = steps;
-        self.settled.clear();
-        self.settled.resize(formula.nodes().len() * steps, OPEN);
+    ) -> Result<(), EvalError> {
+        (self.steps, self.silence) = (trace.len(), trace.silence());
+        self.cells.clear();
+        self.by_node.clear();
+        self.push(|_, step| (true, step as u32));
         if formula.nodes().iter().any(Node::needs_times) {
             read_clock(trace, Measure::Time, &mut self.times)?;
         }
         for (id, node) in (0..).zip(formula.nodes()) {
-            let (earlier, rest) = self.settled.split_at_mut(id as usize * steps);
-            let out = &mut rest[..steps];
-            let is = |node: NodeId, step: usize| {
-                (holds(node, step), earlier[node as usize * steps + step])
-            };
-            let not = |node, step| (!holds(node, step), is(node, step).1);
-            let always = |step: usize| (true, step as u32);
-            let mut until = |bound: Bound, hold: Operand<'_>, goal: Operand<'_>| {
-                let clock = Clock { bound, times: &self.times, silence: trace.silence() };
-                until(&clock, hold, goal, &mut self.latest, out);
-            };
-            match *node {
-                Node::Unary(Unary::Eventually, a) => until(UNBOUNDED, &always, &|i| is(a, i)),
-                Node::Unary(Unary::Always, a) => until(UNBOUNDED, &always, &|i| not(a, i)),
-                Node::EventuallyWithin(bound, a) => until(bound, &always, &|i| is(a, i)),
-                Node::AlwaysWithin(bound, a) => until(bound, &always, &|i| not(a, i)),
-                Node::UntilWithin(bound, a, b) => until(bound, &|i| is(a, i), &|i| is(b, i)),
-                Node::Binary(Binary::Until, a, b) => until(UNBOUNDED, &|i| is(a, i), &|i| is(b, i)),
-                Node::Binary(Binary::Release, a, b) => {
-                    until(UNBOUNDED, &|i| not(a, i), &|i| not(b, i))
-                }
-                Node::Binary(Binary::WeakUntil, a, b) => {
-                    until(UNBOUNDED, &|i| not(b, i), &|i| both(not(a, i), not(b, i)));
-                }
-                _ => out.iter_mut().enumerate().for_each(|(i, out)| {
-                    *out = match *node {
-                        Node::Last | Node::Unary(Unary::Next | Unary::WeakNext, _)
-                            if i + 1 == steps =>
-                        {
-                            OPEN
-                        }
-                        Node::Last => i as u32 + 1,
-                        Node::Unary(Unary::Not, a) => is(a, i).1,
-                        Node::Unary(_, a) => is(a, i + 1).1,
-                        Node::Binary(Binary::And, a, b) => both(is(a, i), is(b, i)).1,
-                        Node::Binary(Binary::Or, a, b) => both(not(a, i), not(b, i)).1,
-                        Node::Binary(Binary::Implies, a, b) => both(is(a, i), not(b, i)).1,
-                        Node::Binary(_, a, b) => is(a, i).1.max(is(b, i).1),
-                        _ => i as u32,
-                    }
-                }),
+            self.bound = node.bound().unwrap_or(UNBOUNDED);
+            self.is_blind = !self.scopes.is_closed(id) || matches!(node, Node::Term(_));
+            let (mut operands, fresh) = (node.operands(), self.cells.len());
+            let [a, b] = [(); 2]
+                .map(|()| operands.next().map_or(Column::FIRST, |id| self.by_node[id as usize]));
+            let mut operands = [a, b].into_iter();
+            let mut column = (node.apply(self, |_| operands.next().unwrap_or(b)))
+                .unwrap_or_else(|| self.of_data(node, a, b));
+            if column.start >= fresh && !self.is_blind {
+                let cells = self.cells[column.start..].iter_mut().enumerate();
+                cells.for_each(|(step, cell)| *cell = *cell & !1 | u32::from(holds(id, step)));
+                column.is_negated = false;
             }
+            self.by_node.push(column);
         }
         Ok(())
+    }
+
+    /// For what reads the data. A step's own values are settled as soon as it is there.
+    fn of_data(&mut self, node: &Node, a: Column, b: Column) -> Column {
+        let is_guarded = matches!(node, Node::Named(..)) && !self.is_blind;
+        if node.direction() == Some(Direction::Past) {
+            return self.until(Direction::Past, a, b);
+        }
+        self.push(|cells, step| match a.at(cells, step) {
+            (false, settled) if is_guarded => (false, settled),
+            (_, settled) => (false, settled.max(b.at(cells, step).1)),
+        })
+    }
+
+    fn push(&mut self, mut cell: impl FnMut(&[u32], usize) -> (bool, u32)) -> Column {
+        let start = self.cells.len();
+        for step in 0..self.steps {
+            let (truth, settled) = cell(&self.cells, step);
+            self.cells.push(settled << 1 | u32::from(truth));
+        }
+        Column { start, is_negated: false }
+    }
+}
+
+/// Only `and` works out a truth, as no other primitive's result is an operand within one operator.
+impl Logic for Settling {
+    type Truth = Column;
+
+    fn truth(&mut self) -> Column {
+        Column::FIRST
+    }
+
+    fn not(&mut self, a: Column) -> Column {
+        Column { is_negated: !a.is_negated, ..a }
+    }
+
+    fn and(&mut self, a: Column, b: Column) -> Column {
+        match self.is_blind {
+            true => self.iff(a, b),
+            false => self.push(|cells, step| both(a.at(cells, step), b.at(cells, step))),
+        }
+    }
+
+    fn iff(&mut self, a: Column, b: Column) -> Column {
+        self.push(|cells, step| (false, a.at(cells, step).1.max(b.at(cells, step).1)))
+    }
+
+    fn next(&mut self, direction: Direction, a: Column) -> Column {
+        let last = self.steps - 1;
+        self.push(|cells, step| match direction {
+            Direction::Future if step == last => (false, OPEN),
+            Direction::Future => a.at(cells, step + 1),
+            Direction::Past if step == 0 => (false, 0),
+            Direction::Past => (false, a.at(cells, step - 1).1.max(step as u32)),
+        })
+    }
+
+    fn until(&mut self, direction: Direction, hold: Column, goal: Column) -> Column {
+        if direction == Direction::Past {
+            let mut latest = 0;
+            return self.push(|cells, step| {
+                latest = latest.max(hold.at(cells, step).1).max(goal.at(cells, step).1);
+                (false, latest)
+            });
+        }
+        let (column, is_blind) = (self.push(|_, _| (false, 0)), self.is_blind);
+        let (cells, out) = self.cells.split_at_mut(column.start);
+        // Without their truths, take the worst case: it waits until the window closes.
+        let hold = |step| (is_blind || hold.at(cells, step).0, hold.at(cells, step).1);
+        let goal = |step| (!is_blind && goal.at(cells, step).0, goal.at(cells, step).1);
+        let clock = Clock { bound: self.bound, times: &self.times, silence: self.silence };
+        until(&clock, &hold, &goal, &mut self.latest, out);
+        out.iter_mut().for_each(|cell| *cell <<= 1);
+        column
     }
 }
 

@@ -12,9 +12,12 @@ const SAMPLES: usize = 64;
 
 impl Reasoner {
     /// An equivalent formula that is no larger, in its usual form. Past the limits, the smallest
-    /// that was found by then.
+    /// that was found by then. One with terms only gets its usual form.
     pub fn simplify(&self, f: &Formula) -> Formula {
         let (mut best, mut machine) = (usual_form(f), Machine::new(self));
+        if best.has_terms() {
+            return best;
+        }
         let samples = self.samples(&best);
         while let Ok(Some(smaller)) = machine.shrink(&best, &samples) {
             best = usual_form(&smaller);

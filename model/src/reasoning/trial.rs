@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::alphabet::Content;
 use crate::{
-    Arena, Comparison, Formula, MissingTime, Nanos, Node, TraceInfo, TraceSet, TraceSetBuilder,
+    Arena, Comparison, EvalError, Formula, Nanos, Node, TraceInfo, TraceSet, TraceSetBuilder,
 };
 
 /// The most attempts on one trace.
@@ -25,15 +25,24 @@ pub(super) fn succeeding(
     f: &Formula,
     traces: &TraceSet,
     mut trials: Vec<Trial>,
-) -> Result<Vec<usize>, MissingTime> {
+) -> Result<Vec<usize>, EvalError> {
     let (plain, tests) = without_comparisons(f);
     let mut changed = Vec::new();
+    if f.has_terms() {
+        // A copy can read differently, if a unit or a missing mark depends on other traces.
+        let mut copies =
+            extend_with_values(f, traces, &trials, usize::MAX).verdicts(f)?.into_iter();
+        trials.retain(|trial| copies.next() == Some(trial.verdict));
+    }
     for attempt in 0..ATTEMPTS {
         trials.retain(|trial| attempt < trial.attempts.len());
         if trials.is_empty() {
             break;
         }
-        let verdicts = extend(f, &tests, traces, &trials, attempt).verdicts(&plain)?;
+        let verdicts = match f.has_terms() {
+            true => extend_with_values(f, traces, &trials, attempt).verdicts(f)?,
+            false => extend(f, &tests, traces, &trials, attempt).verdicts(&plain)?,
+        };
         for (trial, verdict) in trials.iter_mut().zip(verdicts) {
             if verdict != trial.verdict {
                 changed.push(trial.index);
@@ -100,4 +109,42 @@ fn extend(
         builder.end_trace(TraceInfo::default(), &[]);
     }
     builder.build()
+}
+
+/// Like [`extend`], with the values that `f` reads. Past the last attempt, no steps are added.
+fn extend_with_values(
+    f: &Formula,
+    traces: &TraceSet,
+    trials: &[Trial],
+    attempt: usize,
+) -> TraceSet {
+    let mut names: Vec<_> = f.attributes().collect();
+    names.sort_unstable();
+    names.dedup();
+    let columns =
+        Vec::from_iter(names.iter().filter_map(|&name| Some((name, traces.column(name)?))));
+    let mut builder = TraceSetBuilder::new();
+    if traces.ignores_case() {
+        builder.ignore_case();
+    }
+    for trial in trials {
+        let trace = traces.trace(trial.index);
+        for step in trace.steps() {
+            let symbol = builder.symbol_of(step.propositions());
+            let values = columns.iter().filter_map(|&(name, it)| Some((name, it.of_step(step)?)));
+            let values = builder.attributes(values);
+            builder.step(symbol, step.gap(), 0, &values);
+        }
+        let mut silence = trace.silence();
+        if let Some((steps, gap)) = trial.attempts.get(attempt) {
+            for step in steps.iter() {
+                step.push(&mut builder, Some(std::mem::take(&mut silence).max(*gap)));
+            }
+        }
+        let values = columns.iter().filter_map(|&(name, it)| Some((name, it.of_trace(trace)?)));
+        let (values, title) = (builder.attributes(values), trace.title());
+        let (name, origin) = (trace.name().or(Some(&title)), trace.origin());
+        builder.end_trace(TraceInfo { name, origin, ..TraceInfo::default() }, &values);
+    }
+    builder.build().with_calendar(traces.calendar().clone())
 }

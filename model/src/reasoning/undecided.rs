@@ -19,6 +19,13 @@ pub(super) enum Cause {
     Stopped,
     #[error("the answer depends on a time bound")]
     Time,
+    #[error(
+        "the answer depends on a bound that looks back more than {} steps",
+        limits::REASONING_PAST_STEPS
+    )]
+    Past,
+    #[error("the answer depends on the values of terms or of named steps")]
+    Terms,
     #[error("the answer depends on whether an attribute can have two values at one step")]
     Values,
     #[error("a probability is exact only for bounds in steps, not in time")]
@@ -39,6 +46,8 @@ impl Undecided {
                 "ask about a part of the formula at a time, or use smaller step bounds"
             }
             Cause::Time => "bounds in steps can be reasoned about; or check the formula on traces",
+            Cause::Past => "leave the bound out, or check the formula on traces",
+            Cause::Terms => "check the formula on traces",
             Cause::Values => {
                 "a step and its trace can each have a value; check the formula on traces"
             }

@@ -1,7 +1,7 @@
 //! The way people would write a formula: negations placed where they cost least.
 
-use crate::Binary::{And, Iff, Implies, Or, Release, Until};
-use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
+use crate::Binary::{And, Iff, Implies, Or};
+use crate::Unary::Not;
 use crate::{Arena, Formula, Node, NodeId};
 
 /// An equivalent formula that is no larger, such as `G(a -> F b)` for `!F(a & G !b)`.
@@ -40,14 +40,10 @@ fn alternatives(
     match *node {
         Node::True => opposite(Node::False),
         Node::False => opposite(Node::True),
-        Node::Unary(Next, a) => opposite(Node::Unary(WeakNext, not(a))),
-        Node::Unary(WeakNext, a) => opposite(Node::Unary(Next, not(a))),
-        Node::Unary(Eventually, a) => opposite(Node::Unary(Always, not(a))),
-        Node::Unary(Always, a) => opposite(Node::Unary(Eventually, not(a))),
-        Node::EventuallyWithin(bound, a) => opposite(Node::AlwaysWithin(bound, not(a))),
-        Node::AlwaysWithin(bound, a) => opposite(Node::EventuallyWithin(bound, not(a))),
-        Node::Binary(Until, a, b) => opposite(Node::Binary(Release, not(a), not(b))),
-        Node::Binary(Release, a, b) => opposite(Node::Binary(Until, not(a), not(b))),
+        Node::Unary(op, a) | Node::UnaryWithin(op, _, a) => (
+            Vec::new(),
+            op.dual().map(|op| Node::unary(op, node.bound(), not(a))).into_iter().collect(),
+        ),
         Node::Binary(And, a, b) => (Vec::new(), either(not(a), is(a), not(b), is(b))),
         Node::Binary(Or, a, b) => {
             (either(is(a), not(a), is(b), not(b)), vec![Node::Binary(And, not(a), not(b))])
@@ -59,6 +55,9 @@ fn alternatives(
             vec![Node::Binary(Iff, not(a), not(b))],
             vec![Node::Binary(Iff, is(a), not(b)), Node::Binary(Iff, not(a), is(b))],
         ),
+        Node::Binary(op, a, b) => {
+            (Vec::new(), op.dual().map(|op| Node::Binary(op, not(a), not(b))).into_iter().collect())
+        }
         _ => (Vec::new(), Vec::new()),
     }
 }

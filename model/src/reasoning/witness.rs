@@ -45,7 +45,7 @@ impl Eq for Witness {}
 impl Machine {
     /// Whether every run is that of a real trace.
     pub(super) fn is_exact(&self) -> bool {
-        self.atoms().all(|(_, meaning)| matches!(meaning, Meaning::Proposition(_)))
+        self.atoms().all(|(_, it)| matches!(it, Meaning::Proposition(_)) || it.is_memory())
     }
 
     /// A trace for one of the shortest `runs`. Unless the machine is exact, the evaluator has to
@@ -66,7 +66,7 @@ impl Machine {
                 let steps = contents.into_iter().map(|content| content.propositions).collect();
                 return Ok(Some(Witness { steps, set: traces.select([index]) }));
             }
-            cause = Cause::Time;
+            cause = self.obstacle().unwrap_or(Cause::Time);
         }
         Err(cause.into())
     }
@@ -97,14 +97,5 @@ impl Machine {
             }
         }
         builder.build()
-    }
-}
-
-impl Content {
-    fn push(&self, builder: &mut TraceSetBuilder, gap: Option<Nanos>) {
-        let symbol = builder.symbol_of(&self.propositions);
-        let attributes: Vec<_> =
-            self.attributes.iter().map(|(name, value)| builder.attribute(name, value)).collect();
-        builder.step(symbol, gap, 0, &attributes);
     }
 }

@@ -36,6 +36,7 @@ pub(crate) struct Attribute {
     pub(super) of_traces: Values,
     of_steps: StepValues,
     has_one_unit: OnceLock<bool>,
+    has_numbers: OnceLock<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +119,12 @@ impl Attributes {
 
 impl Attribute {
     pub(super) fn new(of_traces: Values, of_steps: StepValues) -> Arc<Self> {
-        Arc::new(Self { of_traces, of_steps, has_one_unit: OnceLock::new() })
+        Arc::new(Self {
+            of_traces,
+            of_steps,
+            has_one_unit: OnceLock::new(),
+            has_numbers: OnceLock::new(),
+        })
     }
 
     #[inline]
@@ -128,6 +134,19 @@ impl Attribute {
             (Level::Step, StepValues::Ready(values)) => values,
             (Level::Step, StepValues::Deferred(file, column)) => file.values(*column),
         }
+    }
+
+    /// Whether one of its values is a number, with or without a unit.
+    pub(super) fn has_numbers(&self) -> bool {
+        let is_number = |text: &str| {
+            Decimal::approximate(&amount(text).map_or(text.trim().into(), Amount::number)).is_some()
+        };
+        *self.has_numbers.get_or_init(|| {
+            [Level::Step, Level::Trace]
+                .map(|level| self.values(level))
+                .iter()
+                .any(|values| values.has_numbers() || values.texts().any(is_number))
+        })
     }
 
     /// Whether its numbers are all in one currency or unit. A currency may be left out of some, but

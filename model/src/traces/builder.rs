@@ -152,6 +152,7 @@ impl TraceSetBuilder {
             start: self.heads.last().map_or(0, |head| head.end),
             end,
             row,
+            part: 0,
             number: row,
             source: source.unwrap_or(u32::MAX),
             place: info.place,
@@ -232,6 +233,7 @@ impl TraceSetBuilder {
             attributes: Arc::new(Attributes::new(self.attribute_names, all)),
             steps: Arc::new(self.steps),
             heads: Heads::new(self.heads),
+            ..TraceSet::default()
         }
     }
 }

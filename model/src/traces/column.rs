@@ -53,12 +53,17 @@ impl<'a> Column<'a> {
         self.name
     }
 
+    pub(crate) fn set(self) -> &'a TraceSet {
+        self.set
+    }
+
     /// Whether a step's own value counts, before its trace's.
     pub fn reads_steps(self) -> bool {
         !self.is_of_trace
     }
 
     /// The value that a comparison sees at a step: the step's own, or else its trace's.
+    #[inline]
     pub fn at(self, trace: Trace<'_>, step: usize) -> Option<Value<'a>> {
         let own = (step < trace.len()).then(|| self.of_step(trace.step(step)));
         own.flatten().or_else(|| self.of_trace(trace))
@@ -82,6 +87,11 @@ impl<'a> Column<'a> {
     /// Whether some trace of the set has a value as a whole.
     pub fn is_on_traces(self) -> bool {
         self.set.iter().any(|trace| self.of_trace(trace).is_some())
+    }
+
+    /// Whether one of its values, in the set or in any that it was selected from, is a number.
+    pub fn has_numbers(self) -> bool {
+        self.attribute.has_numbers()
     }
 
     /// The value of each trace and step of the set that has one.
@@ -177,7 +187,8 @@ impl<'a> Column<'a> {
             if Amount::split(text.trim()).is_some() && !self.attribute.has_one_unit())
     }
 
-    fn amount(self, text: &str) -> Option<Amount<'_>> {
+    /// `text` as a number with a unit, if the other values have no other unit.
+    pub(crate) fn amount(self, text: &str) -> Option<Amount<'_>> {
         Amount::split(text.trim()).filter(|_| self.attribute.has_one_unit())
     }
 }

@@ -7,6 +7,7 @@ mod names;
 mod places;
 mod rows;
 mod select;
+mod shard;
 mod steps;
 mod values;
 mod view;
@@ -19,14 +20,19 @@ pub use attributes::{Deferred, StepValues};
 pub use builder::{AttributeId, TraceInfo, TraceSetBuilder};
 pub use column::Column;
 pub(crate) use column::Test;
+use hashbrown::HashMap;
 pub use names::Names;
 pub use places::Source;
+use rows::Texts;
+pub(crate) use select::Regrouping;
+pub(crate) use shard::Shard;
 pub use steps::Steps;
 pub use values::{Values, ValuesBuilder};
 pub use view::{Step, Trace};
 use vocabulary::Vocabulary;
 
-use crate::eval::Shard;
+use crate::calendar::Calendar;
+use crate::formula::Formula;
 use crate::time::Time;
 
 /// A proposition's index in [`TraceSet::propositions`].
@@ -41,15 +47,20 @@ pub struct TraceSet {
     attributes: Arc<Attributes>,
     /// It may have those of other traces too.
     steps: Arc<Steps>,
-    pub(crate) heads: Arc<Heads>,
+    heads: Arc<Heads>,
+    /// The names of the traces that are parts of others.
+    part_names: Arc<Texts>,
+    calendar: Calendar,
+    /// Subformulae that were costly to evaluate, each with a bit for each of `steps`.
+    pub(crate) prepared: Arc<HashMap<Formula, Arc<[u64]>>>,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Heads {
+struct Heads {
     all: Vec<Head>,
     step_count: usize,
     /// The evaluator's packing, made on first use.
-    pub(crate) shards: OnceLock<Vec<Shard>>,
+    shards: OnceLock<Vec<Shard>>,
 }
 
 /// What is known of a trace as a whole.
@@ -60,6 +71,8 @@ struct Head {
     end: u32,
     /// Where its name and its attributes are.
     row: u32,
+    /// If it is a part of the trace in that row, where its own name is, plus one.
+    part: u32,
     /// Its index in the set as first read.
     number: u32,
     source: u32,
@@ -158,6 +171,27 @@ impl TraceSet {
     /// The known names of attributes, of steps and of traces. One may have no values.
     pub fn attribute_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.attributes.names.iter()
+    }
+
+    /// The zone of its dates, and how its attributes write them.
+    #[doc(hidden)]
+    pub fn calendar(&self) -> &Calendar {
+        &self.calendar
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_calendar(self, calendar: Calendar) -> Self {
+        Self { calendar, prepared: Arc::default(), ..self }
+    }
+
+    pub(crate) fn shards(&self) -> &[Shard] {
+        self.heads.shards.get_or_init(|| Shard::split(self))
+    }
+
+    /// The number of its steps and of those that it shares room with; see [`Trace::offset`].
+    pub(crate) fn stored_steps(&self) -> usize {
+        self.steps.symbols.len()
     }
 
     /// Whether any step or end has a known time.

@@ -2,9 +2,21 @@
 
 use std::sync::Arc;
 
+use super::rows::Texts;
 use super::{Head, Heads, Steps, Trace, TraceSet};
+use crate::formula::Formula;
 use crate::time::{Nanos, Time};
-use crate::{Formula, MissingTime};
+
+/// Makes new traces from some of the steps of old ones. The steps keep their times and places.
+#[derive(Default)]
+pub(crate) struct Regrouping {
+    steps: Steps,
+    heads: Vec<Head>,
+    names: Texts,
+    /// For the current trace, the sum of the known gaps before each step and after the last, and
+    /// how many gaps were unknown.
+    clock: Vec<(Nanos, u32)>,
+}
 
 impl TraceSet {
     /// The traces at these indices, in this order. Their steps are shared, not copied.
@@ -45,53 +57,73 @@ impl TraceSet {
     /// The same traces, with only the attributes whose names it `keeps`.
     #[must_use]
     pub fn with_attributes(&self, keeps: impl Fn(&str) -> bool) -> Self {
-        Self { attributes: Arc::new(self.attributes.filter(keeps)), ..self.clone() }
+        let attributes = Arc::new(self.attributes.filter(keeps));
+        Self { attributes, prepared: Arc::default(), ..self.clone() }
     }
 
-    /// The same traces, with only the attributes that `formulae` compare.
+    /// The same traces, with only the attributes that `formulae` read.
     #[must_use]
     pub fn with_attributes_of<'f>(&self, formulae: impl IntoIterator<Item = &'f Formula>) -> Self {
-        let tests = formulae.into_iter().flat_map(Formula::comparisons);
+        let names = formulae.into_iter().flat_map(Formula::attributes);
         let read: hashbrown::HashSet<_> =
-            tests.filter_map(|test| Some(self.column(&test.attribute)?.name())).collect();
+            names.filter_map(|name| Some(self.column(name)?.name())).collect();
         self.with_attributes(|name| read.contains(name))
-    }
-
-    /// The traces that satisfy `formula`.
-    pub fn satisfying(&self, formula: &Formula) -> Result<Self, MissingTime> {
-        let verdicts = self.verdicts(formula)?;
-        Ok(self.select((0..self.len()).filter(|&index| verdicts[index])))
-    }
-
-    /// Every trace, without the steps where `formula` holds. The other steps keep their times.
-    pub fn without(&self, formula: &Formula) -> Result<Self, MissingTime> {
-        let (mut steps, mut heads) = (Steps::default(), Vec::new());
-        self.for_each_truth(formula, |trace, holds| {
-            heads.push(copy_steps(trace, |step| !holds(step), &mut steps));
-        })?;
-        Ok(Self { steps: Arc::new(steps), heads: Heads::new(heads), ..self.clone() })
     }
 }
 
-fn copy_steps(trace: Trace<'_>, keep: impl Fn(usize) -> bool, steps: &mut Steps) -> Head {
-    let add = |a: Option<Nanos>, b: Option<Nanos>| Some(a? + b?);
-    let (start, mut origin, mut since_kept) = (steps.symbols.len(), trace.origin(), Some(0));
-    for (index, step) in trace.steps().enumerate() {
-        since_kept = add(since_kept, step.gap());
-        if steps.symbols.len() == start && index > 0 {
-            origin = add(origin, step.gap());
-        }
-        if keep(index) {
-            steps.push(step.symbol(), since_kept, step.row());
-            since_kept = Some(0);
-        }
+impl Regrouping {
+    /// Makes `trace` the one whose steps are taken.
+    pub(crate) fn start(&mut self, trace: Trace<'_>) {
+        let mut now = (0, 0);
+        self.clock.clear();
+        self.clock.push(now);
+        self.clock.extend(trace.steps().map(|step| {
+            now = step.gap().map_or((now.0, now.1 + 1), |gap| (now.0 + gap, now.1));
+            now
+        }));
     }
-    Head {
-        start: start as u32,
-        end: steps.symbols.len() as u32,
-        origin: origin.into(),
-        has_ended: trace.head.has_ended && since_kept.is_some(),
-        silence: Time::new(since_kept.unwrap_or(0) + trace.silence()),
-        ..*trace.head
+
+    /// Adds a trace with the steps of `trace` at these rising indices, under its name or a new one.
+    pub(crate) fn add(
+        &mut self,
+        trace: Trace<'_>,
+        indices: impl Iterator<Item = usize>,
+        name: Option<&str>,
+    ) {
+        let between = |from: usize, to: usize| {
+            let (from, to) = (self.clock[from], self.clock[to]);
+            (from.1 == to.1).then_some(to.0 - from.0)
+        };
+        let (start, mut origin, mut passed) = (self.steps.symbols.len(), trace.origin(), 0);
+        for index in indices {
+            if passed == 0 {
+                origin = origin.zip(between(1, index + 1)).map(|(origin, wait)| origin + wait);
+            }
+            let step = trace.step(index);
+            self.steps.push(step.symbol(), between(passed, index + 1), step.row());
+            passed = index + 1;
+        }
+        let rest = between(passed, trace.len());
+        self.heads.push(Head {
+            start: start as u32,
+            end: self.steps.symbols.len() as u32,
+            part: name.map_or(trace.head.part, |name| self.names.push(name) + 1),
+            origin: origin.into(),
+            has_ended: trace.head.has_ended && rest.is_some(),
+            silence: Time::new(rest.unwrap_or(0) + trace.silence()),
+            ..*trace.head
+        });
+    }
+
+    /// The new traces, which are from `set`. Either all have a new name, or none has.
+    pub(crate) fn finish(self, set: &TraceSet) -> TraceSet {
+        let is_renamed = self.names.len() > 0;
+        TraceSet {
+            steps: Arc::new(self.steps),
+            heads: Heads::new(self.heads),
+            part_names: if is_renamed { Arc::new(self.names) } else { set.part_names.clone() },
+            prepared: Arc::default(),
+            ..set.clone()
+        }
     }
 }

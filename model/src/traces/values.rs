@@ -82,6 +82,11 @@ impl Values {
         self.cells().filter_map(|(row, cell)| Some((row, self.value(cell)?)))
     }
 
+    /// Whether it has a [`Value::Number`].
+    pub(super) fn has_numbers(&self) -> bool {
+        self.cells.iter().any(|cell| cell.as_number().is_some())
+    }
+
     /// The values that are not [`Value::Number`]. Some may come twice, or be in no row.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
         self.texts.iter()

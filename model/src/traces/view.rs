@@ -46,7 +46,11 @@ impl<'a> Trace<'a> {
     }
 
     pub fn name(self) -> Option<&'a str> {
-        Some(self.set.vocabulary.trace_names.get(self.head.row)).filter(|name| !name.is_empty())
+        let name = match self.head.part {
+            0 => self.set.vocabulary.trace_names.get(self.head.row),
+            part => self.set.part_names.get(part - 1),
+        };
+        Some(name).filter(|name| !name.is_empty())
     }
 
     /// Its name, or else `#3` for the third trace as first read. Safe to print.
@@ -109,6 +113,11 @@ impl<'a> Trace<'a> {
     #[inline]
     pub fn steps(self) -> impl ExactSizeIterator<Item = Step<'a>> + DoubleEndedIterator + Clone {
         self.range().map(move |index| Step { set: self.set, index })
+    }
+
+    /// Where its steps start among the set's [`TraceSet::stored_steps`].
+    pub(crate) fn offset(self) -> usize {
+        self.range().start
     }
 
     #[inline]

@@ -38,15 +38,15 @@ pub(crate) fn trace(text: &str) -> TraceSet {
 }
 
 fn operator(word: &str) -> Node {
-    let unary = Unary::ALL.into_iter().find(|op| op.symbol() == word);
-    let binary = Binary::ALL.into_iter().find(|op| op.symbol() == word);
+    let unary = Unary::LTL.into_iter().find(|op| op.symbol() == word);
+    let binary = Binary::LTL.into_iter().find(|op| op.symbol() == word);
     match (word, word.split_once('[')) {
         ("true", _) => Node::True,
         ("false", _) => Node::False,
         ("last", _) => Node::Last,
-        (_, Some(("F", rest))) => Node::EventuallyWithin(bound(rest), 0),
-        (_, Some(("G", rest))) => Node::AlwaysWithin(bound(rest), 0),
-        (_, Some((_, rest))) => Node::UntilWithin(bound(rest), 0, 0),
+        (_, Some(("F", rest))) => Node::UnaryWithin(Unary::Eventually, bound(rest), 0),
+        (_, Some(("G", rest))) => Node::UnaryWithin(Unary::Always, bound(rest), 0),
+        (_, Some((_, rest))) => Node::BinaryWithin(Binary::Until, bound(rest), 0, 0),
         _ => (unary.map(|op| Node::Unary(op, 0)))
             .or(binary.map(|op| Node::Binary(op, 0, 0)))
             .or_else(|| comparison(word))

@@ -85,8 +85,10 @@ impl<'a> View<'a> {
                 match &self.run.value(id).expect("it has a value") {
                     Value::Formula(rule) => self.formula(id, rule, self.run.first_tallies(id)),
                     Value::Template(template) => html! {
-                        p.words { (english(&template.formula())) }
-                        (self.own_automaton(&template.formula(), &[]))
+                        @if let Some(formula) = template.formula() {
+                            p.words { (english(&formula)) }
+                            (self.own_automaton(&formula, &[]))
+                        }
                     },
                     Value::Rules(list) => rules::listed(list),
                     Value::Automaton(model) => {

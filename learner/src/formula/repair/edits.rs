@@ -105,7 +105,7 @@ impl Editor {
             node.operands()
                 .map(|kept| (kept, (size(arena, old) - size(arena, kept)).clamp(1.0, 4.0))),
         );
-        edits.extend(Unary::ALL.map(|op| (arena.unary(op, old), 1.25)));
+        edits.extend(Unary::LTL.map(|op| (arena.unary(op, old), 1.25)));
 
         for proposition in &self.propositions {
             let atom = arena.add(proposition.clone());
@@ -132,28 +132,21 @@ impl Editor {
     fn variants(&self, node: &Node) -> Vec<(Node, f64)> {
         let mut variants = Vec::new();
         match *node {
-            Node::Unary(_, a) => variants.extend(Unary::ALL.map(|op| (Node::Unary(op, a), 1.0))),
+            Node::Unary(op, a) => {
+                let kin = if Unary::PAST.contains(&op) { &Unary::PAST[..] } else { &Unary::LTL };
+                variants.extend(kin.iter().map(|&op| (Node::Unary(op, a), 1.0)))
+            }
             Node::Binary(op, a, b) => {
-                variants.extend(Binary::ALL.map(|op| (Node::Binary(op, a, b), 1.0)));
+                variants.extend(Binary::LTL.map(|op| (Node::Binary(op, a, b), 1.0)));
                 variants.push((Node::Binary(op, b, a), 1.0));
             }
-            Node::EventuallyWithin(bound, a) => {
-                variants.extend(
-                    bounds(bound).map(|(bound, cost)| (Node::EventuallyWithin(bound, a), cost)),
-                );
-                variants.push((Node::Unary(Unary::Eventually, a), 1.0));
+            Node::UnaryWithin(op, bound, a) => {
+                variants.extend(bounds(bound).map(|it| (node.clone().with_bound(it.0), it.1)));
+                variants.push((Node::Unary(op, a), 1.0));
             }
-            Node::AlwaysWithin(bound, a) => {
-                variants.extend(
-                    bounds(bound).map(|(bound, cost)| (Node::AlwaysWithin(bound, a), cost)),
-                );
-                variants.push((Node::Unary(Unary::Always, a), 1.0));
-            }
-            Node::UntilWithin(bound, a, b) => {
-                variants.extend(
-                    bounds(bound).map(|(bound, cost)| (Node::UntilWithin(bound, a, b), cost)),
-                );
-                variants.push((Node::Binary(Binary::Until, a, b), 1.0));
+            Node::BinaryWithin(op, bound, a, b) => {
+                variants.extend(bounds(bound).map(|it| (node.clone().with_bound(it.0), it.1)));
+                variants.push((Node::Binary(op, a, b), 1.0));
             }
             Node::Comparison(ref test) => {
                 let related = |relation| spoor_model::Comparison { relation, ..(**test).clone() };

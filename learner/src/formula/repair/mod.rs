@@ -38,13 +38,16 @@ struct Attempt {
 ///
 /// Each makes fewer errors than `formula`, and none is true of every trace. `negatives` may be
 /// empty. The size of a change counts the nodes edited and the verdicts changed on traces that are
-/// like the given ones, so a repair does not simply give the rule up.
+/// like the given ones, so a repair does not simply give the rule up. A formula with terms has none.
 pub fn repair(
     formula: &Formula,
     positives: &TraceSet,
     negatives: &TraceSet,
     budget: &Budget,
 ) -> Vec<Candidate> {
+    if formula.has_terms() {
+        return Vec::new();
+    }
     let data = Data::new([positives, negatives], Vec::new(), Some(formula), DEFAULT_MEMORY);
     let Ok(verdicts) = data.traces.verdicts(formula) else { return Vec::new() };
     let errors = data.confusion(&verdicts).errors();

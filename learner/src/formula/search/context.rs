@@ -6,14 +6,13 @@
 use std::array::from_fn;
 
 use multiversion::multiversion;
-use spoor_model::{Binary, Unary};
+use spoor_model::{Block, BlockLogic, Logic};
 
 use super::sample::Sample;
 use super::term::Hole;
 use crate::formula::score::{Counts, LabelCode};
 
-const BLOCK: usize = 8;
-type Block = [u64; BLOCK];
+const BLOCK: usize = size_of::<Block>() / size_of::<u64>();
 
 /// The work of one operator on one block, and of reading a block's verdicts.
 const STEP_WORK: u64 = 4;
@@ -190,11 +189,16 @@ impl<'a> Path<'a> {
         let (alive, inner) = (&self.alive[at], &self.inner[at]);
         if at < self.short_blocks {
             for (hole, side, _) in &self.steps {
-                block = Place::<false> { alive, inner }.apply(*hole, block, side[at], &mut false);
+                block = fill(
+                    BlockLogic::<false> { alive, inner, carry: &mut false },
+                    *hole,
+                    block,
+                    side[at],
+                );
             }
         } else {
             for (hole, side, carry) in &mut self.steps {
-                block = Place::<true> { alive, inner }.apply(*hole, block, side[at], carry);
+                block = fill(BlockLogic::<true> { alive, inner, carry }, *hole, block, side[at]);
             }
         }
         block
@@ -206,58 +210,13 @@ impl<'a> Path<'a> {
     }
 }
 
-/// One block of a layout. Where traces are `LONG`, they run on from word to word.
-struct Place<'a, const LONG: bool> {
-    alive: &'a Block,
-    inner: &'a Block,
-}
-
-impl<const LONG: bool> Place<'_, LONG> {
-    #[inline(always)]
-    fn apply(&self, hole: Hole, a: Block, side: Block, carry: &mut bool) -> Block {
-        let not = |a: Block| from_fn(|i| !a[i]);
-        let or = |a: Block, b: Block| from_fn(|i| a[i] | b[i]);
-        match hole {
-            Hole::Under(Unary::Not) => not(a),
-            Hole::Under(Unary::Next) => self.next(a, carry),
-            Hole::Under(Unary::WeakNext) => not(self.next(not(a), carry)),
-            Hole::Under(Unary::Eventually) => self.until([!0; BLOCK], a, carry),
-            Hole::Under(Unary::Always) => not(self.until([!0; BLOCK], not(a), carry)),
-            Hole::Left(Binary::And) | Hole::Right(Binary::And) => from_fn(|i| a[i] & side[i]),
-            Hole::Left(Binary::Or) | Hole::Right(Binary::Or) => or(a, side),
-            Hole::Left(Binary::Iff) | Hole::Right(Binary::Iff) => from_fn(|i| !a[i] ^ side[i]),
-            Hole::Left(Binary::Implies) => or(not(a), side),
-            Hole::Right(Binary::Implies) => or(not(side), a),
-            Hole::Left(Binary::Until) => self.until(a, side, carry),
-            Hole::Right(Binary::Until) => self.until(side, a, carry),
-            Hole::Left(Binary::Release) => not(self.until(not(a), not(side), carry)),
-            Hole::Right(Binary::Release) => not(self.until(not(side), not(a), carry)),
-            Hole::Left(Binary::WeakUntil) => not(self.until(not(side), not(or(a, side)), carry)),
-            Hole::Right(Binary::WeakUntil) => not(self.until(not(a), not(or(a, side)), carry)),
-        }
-    }
-
-    #[inline(always)]
-    fn next(&self, a: Block, carry: &mut bool) -> Block {
-        let mut out = [0; BLOCK];
-        for i in 0..BLOCK {
-            out[i] = (a[i] << 1 | u64::from(LONG && *carry)) & self.inner[i];
-            *carry = LONG && a[i] >> 63 == 1;
-        }
-        out
-    }
-
-    /// A goal starts a carry, which runs up through the steps where `hold` is true.
-    #[inline(always)]
-    fn until(&self, hold: Block, goal: Block, carry: &mut bool) -> Block {
-        let mut out = [0; BLOCK];
-        for i in 0..BLOCK {
-            let goal = goal[i] & self.alive[i];
-            let either = hold[i] & self.inner[i] | goal;
-            let sum = either.wrapping_add(goal).wrapping_add(u64::from(LONG && *carry));
-            out[i] = goal | either & !sum;
-            *carry = LONG && out[i] >> 63 == 1;
-        }
-        out
+/// The block of an operator with `a` in its hole. The search has no past operators, whose blocks
+/// would have to come from the last.
+#[inline(always)]
+fn fill(mut logic: impl Logic<Truth = Block>, hole: Hole, a: Block, side: Block) -> Block {
+    match hole {
+        Hole::Under(op) => op.apply(&mut logic, a),
+        Hole::Left(op) => op.apply(&mut logic, a, side),
+        Hole::Right(op) => op.apply(&mut logic, side, a),
     }
 }

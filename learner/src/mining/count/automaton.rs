@@ -4,7 +4,7 @@
 //! from the step's letter and from what held at the next, so that is all a state has to remember.
 
 use hashbrown::HashMap;
-use spoor_model::{Arena, Binary, Node, Unary};
+use spoor_model::{Arena, Direction, Logic, Node};
 
 use crate::mining::Template;
 use crate::mining::space::Space;
@@ -36,13 +36,12 @@ pub(super) struct Automaton {
     outcomes: Vec<u32>,
 }
 
-/// Whether a template reads nothing but its two parameters, and has no bound.
+/// Whether a template reads nothing but its two parameters, and is plain LTLf.
 pub(super) fn fits(template: &Template) -> bool {
-    let is_plain = |node: &Node| node.bound().is_none() && !matches!(node, Node::Comparison(_));
     template.arity() == 2
         && template.constants().next().is_none()
         && template.nodes().take(MOST_NODES + 1).count() <= MOST_NODES
-        && template.nodes().all(is_plain)
+        && template.nodes().all(Node::is_ltl)
 }
 
 impl Automaton {
@@ -54,9 +53,9 @@ impl Automaton {
             .flat_map(|outcomes| [outcomes.held as usize, outcomes.broken as usize])
             .collect();
         let nodes = arena.nodes();
-        let remembered = remembered(nodes, &roots);
 
-        // A state is the truth of each remembered node; the start has none.
+        // A state is what each node hands to the step before, and then the truth of each root.
+        // The start has none.
         let mut states: Vec<Vec<bool>> = vec![Vec::new()];
         let mut ids: HashMap<Vec<bool>, State> = HashMap::new();
         let mut steps: Vec<[State; LETTERS]> = Vec::new();
@@ -67,8 +66,7 @@ impl Automaton {
             let mut row = [START; LETTERS];
             let letters = if space.one_event_per_step { FIRST | SECOND } else { LETTERS };
             for (letter, target) in row.iter_mut().enumerate().take(letters) {
-                let mut truths = step_back(nodes, &states[steps.len()], letter);
-                truths.iter_mut().zip(&remembered).for_each(|(truth, kept)| *truth &= kept);
+                let truths = step_back(nodes, &roots, &states[steps.len()], letter);
                 *target = *ids.entry(truths).or_insert_with_key(|truths| {
                     states.push(truths.clone());
                     (states.len() - 1) as State
@@ -85,8 +83,9 @@ impl Automaton {
         let skipped: Vec<State> =
             (0..states.len()).flat_map(|state| skips(state).take(gap + 1)).collect();
         let next = skipped.iter().flat_map(|&state| steps[state as usize]).collect();
+        let places = nodes.len()..nodes.len() + roots.len();
         let outcomes = (states.iter())
-            .flat_map(|truths| roots.iter().map(|&root| u32::from(truths.get(root) == Some(&true))))
+            .flat_map(|state| places.clone().map(|at| u32::from(state.get(at) == Some(&true))))
             .collect();
         Some(Self { templates: templates.to_vec(), gap, next, skipped, outcomes })
     }
@@ -115,56 +114,52 @@ impl Automaton {
     }
 }
 
-/// By node, whether it is a result or the step before reads it.
-fn remembered(nodes: &[Node], roots: &[usize]) -> Vec<bool> {
-    let mut remembered = vec![false; nodes.len()];
-    roots.iter().for_each(|&root| remembered[root] = true);
+/// The state at a step with this letter. `later` is the state at the next, or empty at the end.
+fn step_back(nodes: &[Node], roots: &[usize], later: &[bool], letter: usize) -> Vec<bool> {
+    let (mut truths, mut state) = (Vec::<bool>::new(), Vec::new());
     for (id, node) in nodes.iter().enumerate() {
-        match *node {
-            Node::Unary(Unary::Next | Unary::WeakNext, a) => remembered[a as usize] = true,
-            Node::Unary(Unary::Eventually | Unary::Always, _)
-            | Node::Binary(Binary::Until | Binary::WeakUntil | Binary::Release, ..) => {
-                remembered[id] = true
-            }
-            _ => {}
-        }
+        let mut step = Step { received: later.get(id) == Some(&true), handed_on: false };
+        let is_first = matches!(node, Node::Proposition(name) if **name == *PARAMETERS[0]);
+        let is_in_letter = letter & if is_first { FIRST } else { SECOND } != 0;
+        truths.push(node.apply(&mut step, |id| truths[id as usize]).unwrap_or(is_in_letter));
+        state.push(step.handed_on);
     }
-    remembered
+    state.extend(roots.iter().map(|&root| truths[root]));
+    state
 }
 
-/// What holds at a step with this letter. `later` is what holds at the next, or empty at the end.
-fn step_back(nodes: &[Node], later: &[bool], letter: usize) -> Vec<bool> {
-    let strong = |id: usize| later.get(id) == Some(&true);
-    let weak = |id: usize| later.get(id) != Some(&false);
-    let mut now: Vec<bool> = Vec::with_capacity(nodes.len());
-    for (id, node) in nodes.iter().enumerate() {
-        now.push(match *node {
-            Node::True => true,
-            Node::False => false,
-            Node::Last => later.is_empty(),
-            Node::Proposition(ref name) if **name == *PARAMETERS[0] => letter & FIRST != 0,
-            Node::Proposition(_) => letter & SECOND != 0,
-            Node::Unary(op, a) => match op {
-                Unary::Not => !now[a as usize],
-                Unary::Next => strong(a as usize),
-                Unary::WeakNext => weak(a as usize),
-                Unary::Eventually => now[a as usize] || strong(id),
-                Unary::Always => now[a as usize] && weak(id),
-            },
-            Node::Binary(op, a, b) => {
-                let (a, b) = (now[a as usize], now[b as usize]);
-                match op {
-                    Binary::And => a && b,
-                    Binary::Or => a || b,
-                    Binary::Implies => !a || b,
-                    Binary::Iff => a == b,
-                    Binary::Until => b || a && strong(id),
-                    Binary::WeakUntil => b || a && weak(id),
-                    Binary::Release => b && (a || weak(id)),
-                }
-            }
-            _ => unreachable!("`fits` admits no bound or comparison"),
-        });
+/// The logic of one operator at one step. It gets one bit from the next step, and hands one on.
+struct Step {
+    received: bool,
+    handed_on: bool,
+}
+
+impl Logic for Step {
+    type Truth = bool;
+
+    fn truth(&mut self) -> bool {
+        true
     }
-    now
+
+    fn not(&mut self, a: bool) -> bool {
+        !a
+    }
+
+    fn and(&mut self, a: bool, b: bool) -> bool {
+        a && b
+    }
+
+    fn iff(&mut self, a: bool, b: bool) -> bool {
+        a == b
+    }
+
+    fn next(&mut self, _: Direction, a: bool) -> bool {
+        self.handed_on = a;
+        self.received
+    }
+
+    fn until(&mut self, _: Direction, hold: bool, goal: bool) -> bool {
+        self.handed_on = goal || hold && self.received;
+        self.handed_on
+    }
 }

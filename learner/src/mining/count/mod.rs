@@ -4,7 +4,7 @@ mod automaton;
 mod pairs;
 mod tables;
 
-use spoor_model::{MissingTime, TraceSet};
+use spoor_model::{EvalError, TraceSet};
 
 use super::clock::Clock;
 use super::space::{Instance, Space};
@@ -34,7 +34,7 @@ pub(super) fn count(
     space: &Space<'_>,
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
-) -> Result<Vec<(Instance, Counts)>, MissingTime> {
+) -> Result<Vec<(Instance, Counts)>, EvalError> {
     let (plain, mut others): (Vec<usize>, Vec<usize>) =
         (0..space.templates.len()).partition(|&index| automaton::fits(&space.templates[index]));
     let (mut automata, mut pending) = (Vec::new(), vec![&plain[..]]);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
-use spoor_model::{Arena, Formula, MissingTime, Node, NodeId, Packed, PropositionId, TraceSet};
+use spoor_model::{Arena, EvalError, Formula, Node, NodeId, Packed, PropositionId, TraceSet};
 
 use super::{Counts, Wanted};
 use crate::mining::clock::Clock;
@@ -29,7 +29,7 @@ pub(super) fn count(
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
     progress: &dyn Fn(f64),
-) -> Result<Vec<(Instance, Counts)>, MissingTime> {
+) -> Result<Vec<(Instance, Counts)>, EvalError> {
     if templates.is_empty() || !clock.allows_work() {
         return Ok(Vec::new());
     }
@@ -148,7 +148,7 @@ impl Plan {
         &self,
         stretch: &Stretch<'_>,
         clock: &Clock<'_>,
-    ) -> Result<Vec<Vec<Table>>, MissingTime> {
+    ) -> Result<Vec<Vec<Table>>, EvalError> {
         let mut shared: Vec<Vec<Table>> = Vec::new();
         for (id, node) in (0..).zip(self.arena.nodes()) {
             let reads = self.reads[id as usize];
@@ -200,7 +200,7 @@ impl<'a> Scratch<'a> {
         Self { plan, shared, stretch, tables: vec![Vec::new(); shared.len()], events: Vec::new() }
     }
 
-    fn add(&mut self, events: &[Event], counts: &mut Counts) -> Result<(), MissingTime> {
+    fn add(&mut self, events: &[Event], counts: &mut Counts) -> Result<(), EvalError> {
         let unchanged = self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
         events.clone_into(&mut self.events);
         for (id, node) in self.plan.arena.nodes().iter().enumerate() {

@@ -89,7 +89,7 @@ pub(super) fn giveaway(program: &Program, id: StatementId) -> Option<&str> {
 
 /// The attributes of `set` that the spec compares, as the set spells them.
 pub(super) fn compared_attributes<'a>(run: &Run, set: &'a TraceSet) -> HashSet<&'a str> {
-    run.comparisons().filter_map(|test| Some(set.column(&test.attribute)?.name())).collect()
+    run.attributes().filter_map(|name| Some(set.column(name)?.name())).collect()
 }
 
 /// The outermost call of `learn` or `mine` in a statement.

@@ -15,14 +15,21 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
     match value {
         // In a formula with parameters, a part stands for no one formula, and so has no counts.
         Value::Formula(rule) if !run.program.statement(id).parameters().is_empty() => {
-            if let Some(template) = run.value(id).and_then(|value| value.template()) {
-                page.say(format!("In words: {}", english(&template.with_names(&rule.formula))));
+            let template = run.value(id).and_then(|value| value.template());
+            if let Some(formula) = template.and_then(|it| it.with_names(&rule.formula)) {
+                page.say(format!("In words: {}", english(&formula)));
             }
+        }
+        // Nor does a part that reads a step which is named further out.
+        Value::Formula(rule) if !rule.formula.is_closed() => {
+            page.say(format!("In words: {}", english(&rule.formula)))
         }
         Value::Formula(rule) => return formula::formula(run, id, rule, is_named),
         Value::Template(template) => {
-            page.say(format!("In words: {}", english(&template.formula())));
-            page.append(formula::witnesses(&template.formula()));
+            if let Some(formula) = template.formula() {
+                page.say(format!("In words: {}", english(&formula)));
+                page.append(formula::witnesses(&formula));
+            }
         }
         Value::Traces(traces) => {
             page.say(value.summary());

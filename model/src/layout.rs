@@ -4,14 +4,14 @@
 //! front, so that an addition's carry runs from later steps to earlier ones.
 
 /// Words are padded to a multiple of this, one AVX-512 register.
-const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
 
 /// The packing of some traces into 64-bit words. Bits outside `alive` are 0 in every table.
 #[derive(Clone, Debug)]
 pub struct Layout {
-    pub(super) alive: Vec<u64>,
-    pub(super) inner: Vec<u64>,
-    pub(super) short_words: usize,
+    alive: Vec<u64>,
+    inner: Vec<u64>,
+    short_words: usize,
     /// By trace, the bit of its first step. Step `i` is `i` bits lower.
     first_bits: Vec<u32>,
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::Layout;
-use crate::traces::{PropositionId, Test, Trace, TraceSet};
+use super::{PropositionId, Test, Trace, TraceSet};
+use crate::layout::Layout;
 
 /// Steps in a shard: few enough that a formula's tables stay in the processor's cache.
 const SHARD_STEPS: usize = 1 << 16;
@@ -16,12 +16,12 @@ const SYMBOLS: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Shard {
     traces: Range<usize>,
-    pub(super) layout: Layout,
+    pub(crate) layout: Layout,
     groups: Vec<OnceLock<Vec<u64>>>,
 }
 
 impl Shard {
-    pub(super) fn new(set: &TraceSet, traces: Range<usize>) -> Self {
+    pub(crate) fn new(set: &TraceSet, traces: Range<usize>) -> Self {
         let layout = Layout::new(traces.clone().map(|index| set.trace(index).len()));
         Self {
             traces,
@@ -30,7 +30,7 @@ impl Shard {
         }
     }
 
-    pub(super) fn split(set: &TraceSet) -> Vec<Self> {
+    pub(crate) fn split(set: &TraceSet) -> Vec<Self> {
         let (mut shards, mut start, mut steps) = (Vec::new(), 0, 0);
         for trace in set.iter() {
             steps += trace.len().max(1);
@@ -43,19 +43,19 @@ impl Shard {
         shards
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.traces.len()
     }
 
     /// Its traces, each with its index in the layout.
-    pub(super) fn traces<'a>(
+    pub(crate) fn traces<'a>(
         &self,
         set: &'a TraceSet,
     ) -> impl Iterator<Item = (usize, Trace<'a>)> + use<'a> {
         self.traces.clone().map(|index| set.trace(index)).enumerate()
     }
 
-    pub(super) fn proposition(&self, set: &TraceSet, id: PropositionId) -> &[u64] {
+    pub(crate) fn proposition(&self, set: &TraceSet, id: PropositionId) -> &[u64] {
         let (words, group) = (self.layout.words(), id as usize / GROUP);
         let tables = self.groups[group].get_or_init(|| {
             let members = GROUP.min(set.propositions().len() - group * GROUP);
@@ -83,8 +83,29 @@ impl Shard {
         &tables[id as usize % GROUP * words..][..words]
     }
 
+    /// Marks the steps whose bit is set in `bits`, which has one for each stored step of the set.
+    pub(crate) fn unpack(&self, set: &TraceSet, bits: &[u64], out: &mut [u64]) {
+        out.fill(0);
+        for (slot, trace) in self.traces(set) {
+            let first = self.layout.bit(slot, 0);
+            for (step, at) in (trace.offset()..).take(trace.len()).enumerate() {
+                out[(first - step) / 64] |=
+                    (bits[at / 64] >> (at % 64) & 1) << ((first - step) % 64);
+            }
+        }
+    }
+
+    /// The reverse of [`Self::unpack`].
+    pub(crate) fn pack(&self, set: &TraceSet, table: &[u64], bits: &mut [u64]) {
+        for (slot, trace) in self.traces(set) {
+            for (step, at) in (trace.offset()..).take(trace.len()).enumerate() {
+                bits[at / 64] |= u64::from(self.layout.get(table, slot, step)) << (at % 64);
+            }
+        }
+    }
+
     /// Marks the steps at which `test` holds.
-    pub(super) fn comparison(&self, set: &TraceSet, test: &Test<'_>, out: &mut [u64]) {
+    pub(crate) fn comparison(&self, set: &TraceSet, test: &Test<'_>, out: &mut [u64]) {
         out.fill(0);
         for (slot, trace) in self.traces(set) {
             let (first, for_trace) = (self.layout.bit(slot, 0), test.holds_for(trace));

@@ -1,0 +1,69 @@
+//! The words that are not reserved. Each is an operator only where a name would be an error.
+
+use spoor_model::{Binary, Unary};
+
+use crate::{Keyword, Kind, Token};
+
+/// Goes through a statement's tokens as they come.
+#[derive(Default)]
+pub(super) struct Marker {
+    /// The tokens that have been seen.
+    done: usize,
+    follows_operand: bool,
+    pub(super) marked: Vec<Token>,
+}
+
+impl Marker {
+    /// Turns the new names among `tokens` that are operators into those.
+    pub(super) fn mark(&mut self, text: &str, tokens: &mut [Token]) {
+        for at in self.done..tokens.len() {
+            let operator = match self.follows_operand {
+                true => infix(text, tokens[at]),
+                false => prefix(text, &tokens[at..]),
+            };
+            if let Some(kind) = operator {
+                tokens[at].0 = kind;
+                self.marked.push(tokens[at]);
+            }
+            let is_keyword = at == 0 && word(text, tokens[0]) == Keyword::Known.word();
+            self.follows_operand =
+                tokens[at].0.ends_operand() && !is_keyword && !ends_bound(&tokens[..=at]);
+        }
+        self.done = tokens.len();
+    }
+}
+
+/// Whether the last token closes a bound.
+pub(super) fn ends_bound(tokens: &[Token]) -> bool {
+    matches!(
+        tokens,
+        [.., (Kind::Range, _), (Kind::CloseBracket, _)]
+            | [.., (Kind::Range, _), _, (Kind::CloseBracket, _)]
+    )
+}
+
+fn word(text: &str, (kind, span): Token) -> &str {
+    if kind == Kind::Name { &text[span.range()] } else { "" }
+}
+
+fn infix(text: &str, token: Token) -> Option<Kind> {
+    let word = word(text, token);
+    [Kind::Binary(Binary::Since), Kind::As, Kind::By]
+        .into_iter()
+        .find(|it| it.spelling() == Some(word))
+}
+
+/// `O(a)` is left as a call, since a file may have a formula of that name.
+fn prefix(text: &str, tokens: &[Token]) -> Option<Kind> {
+    let op = Unary::PAST.into_iter().find(|op| op.symbol() == word(text, tokens[0]))?;
+    let starts_operand = |&(kind, _): &Token| {
+        kind.starts_formula() || matches!(kind, Kind::Number | Kind::Minus | Kind::OpenBracket)
+    };
+    let is_operator = match *tokens.get(1)? {
+        (Kind::OpenParen | Kind::Minus, _) => false,
+        (Kind::OpenBracket, _) => op.takes_bound(),
+        next if infix(text, next).is_some() => !tokens.get(2).is_some_and(starts_operand),
+        next => starts_operand(&next),
+    };
+    is_operator.then_some(Kind::Unary(op))
+}

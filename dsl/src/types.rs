@@ -1,0 +1,68 @@
+//! The types of expressions.
+
+use crate::syntax::Statement;
+use crate::token::Keyword;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Traces,
+    Formula,
+    /// A formula with parameters.
+    Template,
+    Rules,
+    Automaton,
+    Number,
+    /// The result of comparing numbers.
+    Truth,
+    /// It has a value at a step.
+    Term(Sort),
+}
+
+/// The values that a term can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// Whatever the data has.
+    Any,
+    /// Instants and lengths of time among them.
+    Number,
+    Text,
+}
+
+impl Type {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Traces => "a trace set",
+            Self::Formula => "a formula",
+            Self::Template => "a formula with parameters",
+            Self::Rules => "a list of rules",
+            Self::Automaton => "an automaton",
+            Self::Number => "a number",
+            Self::Truth => "a comparison of numbers",
+            Self::Term(Sort::Any) => "a value",
+            Self::Term(Sort::Number) => "a number",
+            Self::Term(Sort::Text) => "a text",
+        }
+    }
+
+    /// The type of what a statement declares.
+    pub fn declared_by(statement: &Statement) -> Option<Self> {
+        match statement.keyword {
+            Keyword::Traces => Some(Self::Traces),
+            Keyword::Automaton => Some(Self::Automaton),
+            Keyword::Rules => Some(Self::Rules),
+            Keyword::Formula if statement.parameters().is_empty() => Some(Self::Formula),
+            Keyword::Formula => Some(Self::Template),
+            Keyword::Assert | Keyword::Show | Keyword::Import | Keyword::Known => None,
+        }
+    }
+
+    /// A list of rules stands for their conjunction, and a formula for a list of one.
+    pub(crate) fn fits(self, wanted: Self) -> bool {
+        match (self, wanted) {
+            (Self::Rules, Self::Formula) | (Self::Formula, Self::Rules) => true,
+            (Self::Number, Self::Term(sort)) => sort != Sort::Text,
+            (Self::Term(Sort::Any), Self::Term(_)) | (Self::Term(_), Self::Term(Sort::Any)) => true,
+            _ => self == wanted,
+        }
+    }
+}

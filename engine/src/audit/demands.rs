@@ -1,0 +1,78 @@
+//! What the terms of a formula need of the attributes that they read.
+
+use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Relation, Term, Unit};
+
+/// From the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Demand {
+    /// Some step has a value. `has(x)` does not even ask that.
+    Presence,
+    /// The values are all numbers, or all texts.
+    Order,
+    Numbers,
+    Dates,
+}
+
+/// Each term that is an attribute, with what is needed of it.
+pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
+    let units = Unit::of_each(formula.nodes());
+    let mut demands: Vec<Option<Demand>> = vec![None; formula.nodes().len()];
+    for (id, node) in formula.nodes().iter().enumerate().rev() {
+        let (own, unit) = (demands[id], |id: NodeId| units[id as usize]);
+        let beside = |relation: Relation, other| match unit(other) {
+            Unit::Data if relation.is_equality() || is_literal(&formula[other]) => Demand::Presence,
+            Unit::Data => Demand::Order,
+            Unit::Number | Unit::Seconds => Demand::Numbers,
+            Unit::Instant => Demand::Dates,
+        };
+        // What gives an instant when a length of time is added is one itself.
+        let with = |other| match own {
+            Some(Demand::Dates) if unit(other) == Unit::Seconds => own,
+            _ => own.map(|_| Demand::Numbers),
+        };
+        let passed = match *node {
+            Node::Predicate(Predicate::Compare(relation, a, b)) => {
+                vec![(a, Some(beside(relation, b))), (b, Some(beside(relation, a)))]
+            }
+            Node::Predicate(Predicate::Matches(a, _)) => vec![(a, Some(Demand::Presence))],
+            Node::Term(Term::Arithmetic(_, a, b)) => vec![(a, with(b)), (b, with(a))],
+            Node::Term(Term::Previous { value, .. }) => vec![(value, own)],
+            Node::Term(Term::Fold { value, .. }) => vec![(value, own.max(Some(Demand::Numbers)))],
+            Node::Term(Term::Calendar(_, a)) => vec![(a, Some(Demand::Dates))],
+            _ => Vec::new(),
+        };
+        // The key of a `by` is a term on its own.
+        let is_key = id == formula.root() as usize && matches!(node, Node::Term(_));
+        demands[id] = own.or(is_key.then_some(Demand::Presence));
+        for (operand, demand) in passed {
+            let demand = demand.or(is_key.then_some(Demand::Presence));
+            demands[operand as usize] = demands[operand as usize].max(demand);
+        }
+    }
+    let is_attribute = |&id: &NodeId| matches!(formula[id], Node::Term(Term::Attribute { .. }));
+    (0..=formula.root())
+        .filter(is_attribute)
+        .filter_map(|id| Some((id, demands[id as usize]?)))
+        .collect()
+}
+
+/// If `node` compares an attribute with a text, at whichever step, the same comparison at this step.
+/// For `activity()` the attribute's name is empty.
+pub(super) fn text_comparison(formula: &Formula, node: &Node) -> Option<Comparison> {
+    let &Node::Predicate(Predicate::Compare(relation, mut a, b)) = node else { return None };
+    let Node::Term(Term::Literal(literal)) = &formula[b] else { return None };
+    while let Node::Term(Term::Previous { value, .. }) = formula[a] {
+        a = value;
+    }
+    let attribute =
+        if formula[a] == Node::Term(Term::Activity) { "" } else { formula[a].attribute()? };
+    (literal.number().is_none()).then(|| Comparison {
+        attribute: attribute.into(),
+        relation,
+        literal: (**literal).clone(),
+    })
+}
+
+fn is_literal(node: &Node) -> bool {
+    matches!(node, Node::Term(Term::Literal(_)))
+}

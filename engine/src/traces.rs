@@ -1,0 +1,119 @@
+//! A trace set as a value: where it came from, and what its log left open.
+
+use std::sync::Arc;
+
+use spoor_dsl::syntax::TraceBlock;
+use spoor_formats::{Log, Topic};
+use spoor_model::automaton::Outlier;
+use spoor_model::{Budget, Formula, Node, Term, TraceSet};
+
+use crate::{Fault, Key};
+
+#[derive(Clone, Debug)]
+pub struct Traces {
+    pub set: TraceSet,
+    pub key: Key,
+    /// How it was read, if it comes straight from a file.
+    pub log: Option<Arc<Log>>,
+    pub(crate) origin: Arc<Origin>,
+    /// The operators that its file allows a learner, as the `operators` option lists them.
+    pub operators: Option<Arc<str>>,
+    /// Whether its traces may be cut off in mid-run.
+    pub ongoing: bool,
+    /// By trace, why `outliers` picked it.
+    pub outliers: Option<Arc<[Outlier]>>,
+}
+
+/// A trace set as it was loaded, typed in or sampled, before any selection.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub(crate) set: TraceSet,
+    pub(crate) key: Key,
+    pub(crate) log: Option<Arc<Log>>,
+}
+
+impl Origin {
+    pub(crate) fn is_empty_log(&self) -> bool {
+        self.log.is_some() && self.set.step_count() == 0
+    }
+}
+
+impl Traces {
+    pub(crate) fn new(key: Key, set: TraceSet) -> Self {
+        Self::whole(Origin { set, key, log: None })
+    }
+
+    /// The traces of `log`, under a key that stands for its content.
+    pub(crate) fn read(key: Key, log: Log) -> Self {
+        Self::whole(Origin { set: log.traces.clone(), key, log: Some(Arc::new(log)) })
+    }
+
+    fn whole(origin: Origin) -> Self {
+        let operators = origin.log.as_ref().and_then(|log| log.operators.as_ref());
+        Self {
+            set: origin.set.clone(),
+            key: origin.key,
+            log: origin.log.clone(),
+            operators: operators.map(|list| list.join(",").into()),
+            origin: Arc::new(origin),
+            ongoing: false,
+            outliers: None,
+        }
+    }
+
+    /// Stops with the question that its log left open, if one has a topic that `matters`.
+    pub fn require_answers(&self, matters: impl Fn(&Topic) -> bool) -> Result<(), Fault> {
+        let mut questions = self.origin.log.iter().flat_map(|log| log.questions());
+        let open = questions.find(|question| matters(&question.topic));
+        open.map_or(Ok(()), |question| Err(question.error.into()))
+    }
+
+    /// Stops if the verdicts of `formula` depend on a question that the log left open.
+    pub(crate) fn require(&self, formula: &Formula) -> Result<(), Fault> {
+        formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)
+    }
+
+    /// The open question that one operator or comparison depends on.
+    pub(crate) fn question(&self, node: &Node) -> Option<Fault> {
+        match node {
+            Node::Comparison(test) => {
+                let name = self.set.column(&test.attribute)?.name();
+                self.require_values(&[name], test.literal.number().is_some()).err()
+            }
+            Node::Term(Term::Attribute { name, .. }) => {
+                self.require_values(&[self.set.column(name)?.name()], true).err()
+            }
+            _ if node.needs_times() => self.require_answers(|topic| *topic == Topic::Times).err(),
+            _ => None,
+        }
+    }
+
+    /// Stops if these attributes cannot be read from their file, or not `as_numbers`.
+    pub(crate) fn require_values(&self, names: &[&str], as_numbers: bool) -> Result<(), Fault> {
+        let Some(log) = &self.origin.log else { return Ok(()) };
+        log.decode(names.iter().copied(), &Budget::default())?;
+        self.require_answers(|topic| {
+            as_numbers && matches!(topic, Topic::Numbers(name) if names.contains(&&**name))
+        })
+    }
+
+    /// The same traces: the positive ones, the negative ones, and then those without a label.
+    #[must_use]
+    pub fn positives_first(self) -> Self {
+        let set = self.set.positives_first();
+        if set.iter().zip(self.set.iter()).all(|(new, old)| new.number() == old.number()) {
+            return self;
+        }
+        self.derive(Key::of(("sorted", self.key)), set)
+    }
+
+    /// A set that was made from this one.
+    pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
+        Self { set, key, log: None, outliers: None, ..self.clone() }
+    }
+}
+
+/// A hash of what the lines say, and not of where they stand.
+pub(crate) fn digest(block: &TraceBlock) -> u128 {
+    Key::of(block.texts().collect::<Vec<_>>()).0
+}

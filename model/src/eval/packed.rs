@@ -1,0 +1,114 @@
+//! Tables of chosen traces, for code that works on tables.
+
+use super::error::EvalError;
+use super::program::{self, NamedStep, Program};
+use super::sweep::Scalar;
+use super::units::Unit;
+use crate::formula::{Formula, Node, NodeId};
+use crate::layout::Layout;
+use crate::spelling;
+use crate::traces::{PropositionId, Shard, Trace, TraceSet};
+
+/// Some traces of a set in one [`Layout`].
+pub struct Packed<'a> {
+    set: &'a TraceSet,
+    shard: Shard,
+    /// Steps of its first trace that formulae can read by name.
+    named: Vec<NamedStep>,
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(set: &'a TraceSet) -> Self {
+        Self::range(set, 0..set.len())
+    }
+
+    /// Just this trace, as trace 0 of the layout, with some of its steps `named`.
+    pub(crate) fn one(trace: Trace<'a>, named: Vec<NamedStep>) -> Self {
+        Self { named, ..Self::range(trace.set(), trace.index()..trace.index() + 1) }
+    }
+
+    /// These traces, numbered from 0 in the layout.
+    pub fn range(set: &'a TraceSet, traces: std::ops::Range<usize>) -> Self {
+        Self { set, shard: Shard::new(set, traces), named: Vec::new() }
+    }
+
+    /// Writes the table of an operator, given the `table` of each of its operands.
+    pub fn apply<'t>(
+        &self,
+        operator: &Node,
+        table: impl Fn(NodeId) -> &'t [u64],
+        out: &mut [u64],
+    ) -> Result<(), EvalError> {
+        program::apply(self.set, &self.shard, operator, table, out)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.shard.layout
+    }
+
+    pub(crate) fn named(&self) -> &[NamedStep] {
+        &self.named
+    }
+
+    pub fn proposition(&self, id: PropositionId) -> &[u64] {
+        self.shard.proposition(self.set, id)
+    }
+
+    pub fn table(&self, formula: &Formula) -> Result<Vec<u64>, EvalError> {
+        self.program(formula)?.require_table(formula.root())?;
+        Ok(self.tables_where(formula, |node| node == formula.root())?.pop().unwrap_or_default())
+    }
+
+    /// The table of each of the formula's nodes.
+    pub fn tables(&self, formula: &Formula) -> Result<Vec<Vec<u64>>, EvalError> {
+        self.tables_where(formula, |_| true)
+    }
+
+    /// Like [`Self::tables`], with an empty table for each node that is not `wanted` or has none.
+    pub(crate) fn tables_where(
+        &self,
+        formula: &Formula,
+        wanted: impl Fn(NodeId) -> bool,
+    ) -> Result<Vec<Vec<u64>>, EvalError> {
+        let mut tables = Vec::new();
+        self.program(formula)?.run(&self.shard, |node, table| {
+            tables.push(if wanted(node) { table.to_vec() } else { Vec::new() })
+        })?;
+        Ok(tables)
+    }
+
+    /// The value of `term` at these rising steps of the first trace, as people write it. With each
+    /// comes the step that it is from, if that is one earlier step.
+    pub(crate) fn values(
+        &self,
+        term: &Formula,
+        steps: impl Iterator<Item = usize>,
+    ) -> Result<Vec<Option<(String, Option<usize>)>>, EvalError> {
+        let program = self.program(term)?;
+        let tables = program.run(&self.shard, |_, _| {})?;
+        let mut terms = program.compiler(&tables).terms(&[term.root()])?;
+        if let Some((slot, trace)) = self.shard.traces(self.set).next() {
+            terms.enter(trace, self.layout().bit(slot, 0))?;
+        }
+        let unit = Unit::of_each(term.nodes())[term.root() as usize];
+        let value = |step| {
+            let value = terms.at(step).next()??;
+            Some((self.spell(&value, unit).unwrap_or_else(|| value.text().into()), terms.source()))
+        };
+        Ok(steps.map(value).collect())
+    }
+
+    fn spell(&self, value: &Scalar<'_>, unit: Unit) -> Option<String> {
+        let Scalar::Number(number) = value else { return None };
+        match unit {
+            Unit::Seconds => Some(spelling::duration(number.nanos().filter(|&it| it >= 0)?)),
+            Unit::Instant => Some(format!("{:#}", self.set.calendar().civil(number.nanos()?)?)),
+            Unit::Data | Unit::Number => None,
+        }
+    }
+
+    fn program<'p>(&'p self, formula: &'p Formula) -> Result<Program<'p>, EvalError> {
+        let given = self.shard.traces(self.set).next().map(|it| (it.1, &self.named[..]));
+        Program::new(self.set, formula.nodes(), 64 * self.layout().words(), given)
+    }
+}

@@ -1,0 +1,262 @@
+//! Finds the nearest step at which a test holds, without looking at most of the others.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use hashbrown::DefaultHashBuilder;
+
+use super::frame::{Frame, Register, Version};
+use super::scalar::{Reading, Scalar};
+use super::{FEW_STEPS, Search, Test, Value};
+use crate::formula::{Direction, Relation};
+
+/// One for all keys, so that steps which are grouped by a value go through an index in its order.
+static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+
+/// Proposes steps, among them all at which a test holds.
+#[derive(Clone)]
+pub(super) enum Finder<'a> {
+    Every,
+    Index(Box<Index<'a>>),
+    Any(Vec<Self>),
+    /// The steps whose neighbour is proposed.
+    Next(Direction, Box<Self>),
+}
+
+/// The steps of one trace that some tables allow, by the values of some terms. It is built on first use.
+#[derive(Clone)]
+pub(super) struct Index<'a> {
+    tables: Vec<(&'a [u64], bool)>,
+    /// Each is a term of the step, and the term that it has to equal.
+    keys: Vec<[Value<'a>; 2]>,
+    /// Whether a missing value on either side will do too, as it does for `!(x != s.x)`.
+    is_lenient: bool,
+    /// In order: the hash of a step's values in the upper half, and the step in the lower.
+    entries: Vec<u64>,
+    version: Version,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(test: Test<'a>) -> Self {
+        let registers = test.registers();
+        let finder = Finder::new(&test, Vec::new(), &registers);
+        Self { test, finder, registers, clear: 0..0, version: 0 }
+    }
+
+    /// The registers whose values an index is asked for.
+    pub(super) fn keys(&self) -> Vec<Register> {
+        self.finder.keys()
+    }
+
+    /// Whether it is quick however far off its answer is.
+    pub(super) fn can_skip(&self) -> bool {
+        matches!(self.test, Test::Table(..)) || self.finder.is_keyed()
+    }
+
+    /// The first of these steps at which the test holds, or to look at the past, the last.
+    #[inline]
+    pub(super) fn nearest(
+        &mut self,
+        frame: &mut Frame<'a>,
+        direction: Direction,
+        steps: Range<usize>,
+    ) -> Option<usize> {
+        match steps.len() {
+            0 => None,
+            1 => self.test.holds_inline(frame, steps.start).then_some(steps.start),
+            _ => self.nearest_of_several(frame, direction, steps),
+        }
+    }
+
+    fn nearest_of_several(
+        &mut self,
+        frame: &mut Frame<'a>,
+        direction: Direction,
+        steps: Range<usize>,
+    ) -> Option<usize> {
+        let (version, is_past) = (frame.version(&self.registers), direction == Direction::Past);
+        if std::mem::replace(&mut self.version, version) != version {
+            self.clear = 0..0;
+        }
+        let (mut left, mut found) = (steps.clone(), None);
+        while !left.is_empty() && frame.tick() {
+            let finder = if left.len() > FEW_STEPS { &mut self.finder } else { &mut Finder::Every };
+            let Some(step) = finder.nearest(frame, direction, left.clone()) else { break };
+            let passed = match self.clear.contains(&step) {
+                true => self.clear.clone(),
+                false if self.test.holds_inline(frame, step) => {
+                    found = Some(step);
+                    break;
+                }
+                false => step..step + 1,
+            };
+            left = if is_past { left.start..passed.start } else { passed.end..left.end };
+        }
+        let clear = match found {
+            Some(step) if is_past => step + 1..steps.end,
+            Some(step) => steps.start..step,
+            None => steps,
+        };
+        if clear.start <= self.clear.end && self.clear.start <= clear.end {
+            self.clear = clear.start.min(self.clear.start)..clear.end.max(self.clear.end);
+        } else if !clear.is_empty() {
+            self.clear = clear;
+        }
+        found
+    }
+}
+
+impl<'a> Finder<'a> {
+    /// For `test` at the steps that `tables` allow. Only the `fixed` registers keep their values
+    /// from one step to the next.
+    fn new(test: &Test<'a>, mut tables: Vec<(&'a [u64], bool)>, fixed: &[Register]) -> Self {
+        let (mut pending, mut others) = (vec![test], Vec::new());
+        let (mut keys, mut lenient_keys) = (Vec::new(), Vec::new());
+        let key = |[a, b]: &[Value<'a>; 2]| {
+            let fits =
+                |it: &[&Value<'_>; 2]| it[0].registers().is_empty() && it[1].is_fixed_by(fixed);
+            [[a, b], [b, a]].into_iter().find(fits).map(|sides| sides.map(Value::clone))
+        };
+        while let Some(part) = pending.pop() {
+            match part {
+                Test::All(parts) => pending.extend(parts.iter().rev()),
+                Test::Name(_, test) => pending.push(test),
+                &Test::Table(table, truth) => tables.push((table, truth)),
+                Test::Compare(Relation::Equal, _, sides) => keys.extend(key(sides)),
+                Test::Not(denied) => {
+                    if let Test::Compare(Relation::Unequal, Reading::Verbatim, sides) = &**denied {
+                        lenient_keys.extend(key(sides));
+                    }
+                }
+                _ => others.push(part),
+            }
+        }
+        let is_lenient = keys.is_empty() && !lenient_keys.is_empty();
+        keys.extend(lenient_keys.into_iter().take(is_lenient.into()));
+        let inner = others.into_iter().filter(|_| keys.is_empty()).filter_map(|part| match part {
+            Test::Any(parts) => Some(Self::Any(
+                parts.iter().map(|it| Self::new(it, tables.clone(), fixed)).collect(),
+            )),
+            Test::Next(way, test) => {
+                Some(Self::Next(*way, Self::new(test, Vec::new(), fixed).into()))
+            }
+            _ => None,
+        });
+        match { inner }.find(Self::is_keyed) {
+            Some(finder) => finder,
+            None if tables.is_empty() && keys.is_empty() => Self::Every,
+            None => Self::Index(
+                Index { tables, keys, is_lenient, entries: Vec::new(), version: 0 }.into(),
+            ),
+        }
+    }
+
+    fn is_keyed(&self) -> bool {
+        match self {
+            Self::Every => false,
+            Self::Index(index) => !index.keys.is_empty(),
+            Self::Any(finders) => finders.iter().any(Self::is_keyed),
+            Self::Next(_, finder) => finder.is_keyed(),
+        }
+    }
+
+    fn keys(&self) -> Vec<Register> {
+        match self {
+            Self::Every => Vec::new(),
+            Self::Index(index) => index.keys.iter().flat_map(|key| key[1].registers()).collect(),
+            Self::Any(finders) => finders.iter().flat_map(Self::keys).collect(),
+            Self::Next(_, finder) => finder.keys(),
+        }
+    }
+
+    #[inline]
+    fn nearest(
+        &mut self,
+        frame: &mut Frame<'a>,
+        direction: Direction,
+        steps: Range<usize>,
+    ) -> Option<usize> {
+        match self {
+            Self::Every => first(direction, steps),
+            Self::Index(index) => index.nearest(frame, direction, steps),
+            Self::Any(finders) => {
+                let each = finders.iter_mut().map(|it| it.nearest(frame, direction, steps.clone()));
+                nearer(direction, each.flatten())
+            }
+            Self::Next(Direction::Future, finder) => {
+                let later = steps.start + 1..frame.end().min(steps.end + 1);
+                Some(finder.nearest(frame, direction, later)? - 1)
+            }
+            Self::Next(Direction::Past, finder) => {
+                let earlier = steps.start.saturating_sub(1)..steps.end.saturating_sub(1);
+                Some(finder.nearest(frame, direction, earlier)? + 1)
+            }
+        }
+    }
+}
+
+impl<'a> Index<'a> {
+    fn nearest(
+        &mut self,
+        frame: &mut Frame<'a>,
+        direction: Direction,
+        steps: Range<usize>,
+    ) -> Option<usize> {
+        if self.version != frame.trace_version {
+            self.build(frame);
+        }
+        let Some(wanted) = self.key_at(frame, 1, 0) else {
+            return first(direction, steps).filter(|_| self.is_lenient);
+        };
+        let missing = self.is_lenient.then(|| key([None].into_iter()));
+        let nearest = |key: u64| {
+            let after = |step: usize| self.entries.partition_point(|&it| it < key | step as u64);
+            let entry = match direction {
+                Direction::Future => self.entries.get(after(steps.start)),
+                Direction::Past => self.entries[..after(steps.end)].last(),
+            };
+            Some((entry? ^ key) as usize).filter(|step| steps.contains(step))
+        };
+        nearer(direction, [wanted].into_iter().chain(missing).filter_map(nearest))
+    }
+
+    fn build(&mut self, frame: &mut Frame<'a>) {
+        self.version = frame.trace_version;
+        self.entries.clear();
+        let missing = self.is_lenient.then(|| key([None].into_iter()));
+        for step in 0..frame.end() {
+            if self.tables.iter().all(|&(table, truth)| frame.bit(table, step) == truth) {
+                let key = self.key_at(frame, 0, step).or(missing);
+                self.entries.extend(key.map(|key| key | step as u64));
+            }
+        }
+        self.entries.sort_unstable();
+    }
+
+    /// The key of one `side` of the equalities, unless a value is missing.
+    #[inline]
+    fn key_at(&mut self, frame: &mut Frame<'a>, side: usize, step: usize) -> Option<u64> {
+        let mut is_whole = true;
+        let values = self.keys.iter_mut().map(|key| key[side].at(frame, step));
+        let key = key(values.inspect(|it| is_whole &= it.is_some()));
+        is_whole.then_some(key)
+    }
+}
+
+/// A hash of the values, in the upper half of a word. Different values may share one.
+#[inline]
+pub(super) fn key<'a>(values: impl Iterator<Item = Option<Scalar<'a>>>) -> u64 {
+    let mut hasher = HASHER.build_hasher();
+    values.for_each(|value| value.hash(&mut hasher));
+    hasher.finish() << 32
+}
+
+#[inline]
+fn first(direction: Direction, mut steps: Range<usize>) -> Option<usize> {
+    if direction == Direction::Past { steps.next_back() } else { steps.next() }
+}
+
+fn nearer(direction: Direction, steps: impl Iterator<Item = usize>) -> Option<usize> {
+    if direction == Direction::Past { steps.max() } else { steps.min() }
+}
