@@ -113,6 +113,7 @@ fn formatting_mends_spacing_and_other_tools_spellings() {
 fn syntax_errors() {
     let shown = errors(&[
         "formula f = GF p",
+        "formula f = G(a -> F[0,5] b)",
         "formula f = (p U) & (& p)",
         "formula f = G(a -> F b\nformula g = a)\nformula h = a U",
         "formula f = a and not b",

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use spoor_dsl::syntax::TraceBlock;
 use spoor_formats::{Log, Topic};
 use spoor_model::automaton::Outlier;
-use spoor_model::{Budget, Formula, Node, Term, TraceSet};
+use spoor_model::spelling::SECOND;
+use spoor_model::{Budget, DatePart, Formula, Nanos, Node, Predicate, Term, TraceSet, Unit};
 
 use crate::{Fault, Key};
+
+/// Times without dates are kept as instants of the 1970s.
+const UNDATED: std::ops::Range<Nanos> = 0..315_532_800 * SECOND;
 
 #[derive(Clone, Debug)]
 pub struct Traces {
@@ -70,7 +74,17 @@ impl Traces {
 
     /// Stops if the verdicts of `formula` depend on a question that the log left open.
     pub(crate) fn require(&self, formula: &Formula) -> Result<(), Fault> {
-        formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)
+        formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)?;
+        if !needs_dates(formula) {
+            return Ok(());
+        }
+        self.require_answers(|topic| *topic == Topic::Dates)?;
+        let mut origins = self.origin.set.iter().filter_map(|trace| trace.origin()).peekable();
+        if origins.peek().is_some() && origins.all(|origin| UNDATED.contains(&origin)) {
+            return Err(Fault::new("the formula needs dates, but the log's times have none")
+                .hint("`hour(time())` and `elapsed()` need no date"));
+        }
+        Ok(())
     }
 
     /// The open question that one operator or comparison depends on.
@@ -111,6 +125,21 @@ impl Traces {
     pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
         Self { set, key, log: None, outliers: None, ..self.clone() }
     }
+}
+
+/// Whether it asks more of `time()` than the hour and the time between two steps.
+fn needs_dates(formula: &Formula) -> bool {
+    let (nodes, units) = (formula.nodes(), Unit::of_each(formula.nodes()));
+    let meets_date = |node: &Node| match *node {
+        Node::Term(Term::Date(_)) => true,
+        Node::Term(Term::Calendar(part, _)) => part != DatePart::Hour,
+        Node::Term(Term::Arithmetic(_, a, b)) | Node::Predicate(Predicate::Compare(_, a, b)) => {
+            let sides = [a, b].map(|id| units[id as usize]);
+            sides.contains(&Unit::Instant) && sides.contains(&Unit::Data)
+        }
+        _ => false,
+    };
+    nodes.contains(&Node::Term(Term::Time)) && nodes.iter().any(meets_date)
 }
 
 /// A hash of what the lines say, and not of where they stand.

@@ -54,13 +54,15 @@ fn owes(op: Node) -> Formula {
     Formula::proposition("a").binary(Binary::Implies, &arena.extract(owed)).unary(Unary::Always)
 }
 
-/// Formulae that take a sweep over the steps.
+/// Each way of looking ahead and back, and a comparison.
 fn swept() -> Vec<Formula> {
-    let mut operators = Vec::new();
+    let plain = [Unary::Next, Unary::Yesterday, Unary::Eventually, Unary::Once];
+    let mut operators = plain.map(|op| Node::Unary(op, 0)).to_vec();
     for (measure, unit) in [(Measure::Steps, 1), (Measure::Time, SECOND)] {
         for (low, high) in [(0, 10), (0, 86_400), (5, 10), (43_200, 86_400)] {
             let bound = Bound { measure, low: low * unit, high: Some(high * unit) };
-            operators.push(Node::UnaryWithin(Unary::Eventually, bound, 0));
+            operators
+                .extend([Unary::Eventually, Unary::Once].map(|op| Node::UnaryWithin(op, bound, 0)));
         }
     }
     let (relation, literal) = (Relation::Greater, Literal::from_f64(500.0));

@@ -187,16 +187,23 @@ impl Resolver<'_> {
     /// The meaning of what has to be written out, or else be a parameter.
     fn constant(&mut self, id: ExprId, place: Place) -> Meaning {
         let expr = &self.statement.exprs[id];
-        let cause = match (&expr.kind, place) {
-            (ExprKind::Name(name), _) if self.parameter(name).is_some() => {
-                return self.parameter(name).map_or(Meaning::Plain, Meaning::Parameter);
-            }
-            (ExprKind::String(_), Place::Quoted) => None,
-            (_, Place::Quoted) => Some("expected a string, or a parameter of this formula"),
-            (ExprKind::Number(number), _) => number.distance().err(),
-            _ => Some("a bound is a number such as 5 or 1.5h, or a parameter of this formula"),
+        if let ExprKind::Name(name) = &expr.kind
+            && let Some(index) = self.parameter(name)
+        {
+            return Meaning::Parameter(index);
+        }
+        let unwritten = |wanted: &str| {
+            Diagnostic::error(expr.span, format!("expected {wanted}"))
+                .hint("write it out, or make it a parameter of the formula")
         };
-        self.diagnostics.extend(cause.map(|cause| Diagnostic::error(expr.span, cause)));
+        self.diagnostics.extend(match (&expr.kind, place) {
+            (ExprKind::String(_), Place::Quoted) => None,
+            (_, Place::Quoted) => Some(unwritten("a string")),
+            (ExprKind::Number(it), _) => {
+                it.distance().err().map(|it| Diagnostic::error(expr.span, it))
+            }
+            _ => Some(unwritten("a bound such as 5 or 1.5h")),
+        });
         expr.kind.operands().into_iter().for_each(|operand| self.places[operand] = Place::Literal);
         Meaning::Literal
     }

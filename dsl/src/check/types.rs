@@ -23,8 +23,16 @@ pub(super) fn infer(
         typer.checked.types[expr] = typer.type_of(expr);
     }
     for (root, wanted) in resolve::roots(statement) {
-        if let Some(wanted) = wanted {
-            typer.expect(root, wanted);
+        match (wanted, typer.checked.types[root]) {
+            (Some(wanted), _) => typer.expect(root, wanted),
+            (None, Some(Type::Term(_))) => {
+                let span = statement.exprs[root].span;
+                let error = Diagnostic::error(span, "a term has a value only at a step of a trace");
+                typer
+                    .diagnostics
+                    .push(error.hint("compare it with something, or put it after `by`"));
+            }
+            (None, _) => {}
         }
     }
 }

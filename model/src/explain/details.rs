@@ -172,7 +172,10 @@ impl Evidence<'_> {
     }
 
     pub(super) fn at(&self, node: NodeId, step: usize) -> String {
-        self.parts.noun(node) + &self.place(step)
+        match self.parts.formula[node] {
+            Node::Last if !self.trace.is_empty() => format!("step {}, the last,", step + 1),
+            _ => self.parts.noun(node) + &self.place(step),
+        }
     }
 
     pub(super) fn place(&self, step: usize) -> String {

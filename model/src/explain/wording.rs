@@ -111,7 +111,8 @@ impl Evidence<'_> {
             }
             _ => return None,
         };
-        Some((Some(step), format!("{subject} {text}")))
+        // What looks back goes wrong at the trigger.
+        Some((Some(step.max(trigger.step)), format!("{subject} {text}")))
     }
 
     /// The fact of a cause as a sentence.

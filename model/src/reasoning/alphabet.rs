@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use super::diagrams::{Bdd, FALSE, TRUE, Variable};
+use super::diagrams::{Bdd, TRUE, Variable};
 use super::machine::{Machine, Meaning};
 use super::undecided::Decided;
 use crate::{Bound, Comparison, Direction, Literal, Nanos, TraceSetBuilder};
@@ -38,26 +38,30 @@ impl Machine {
         let mut alphabet = if self.one_event_per_step { self.at_most_one_event()? } else { TRUE };
         alphabet = self.nested_windows().and_then(|it| self.diagrams.and(alphabet, it))?;
         for tests in self.tests_by_attribute().values() {
-            alphabet = self.any_values(tests).and_then(|it| self.diagrams.and(alphabet, it))?;
+            // Only among tests of one kind do the telling values show every way to pass.
+            let mut kinds: Vec<Tests> = Vec::new();
+            for test in tests {
+                let is_kin = |it: &&mut Tests| discriminant(&it[0].1.literal) == discriminant(&test.1.literal);
+                match kinds.iter_mut().find(is_kin) {
+                    Some(kin) => kin.push(test.clone()),
+                    None => kinds.push(vec![test.clone()]),
+                }
+            }
+            for kin in kinds {
+                alphabet = self.one_value(&kin).and_then(|it| self.diagrams.and(alphabet, it))?;
+            }
         }
         Ok(*self.alphabet.insert(alphabet))
     }
 
-    /// The letters in which each attribute has at most one value.
+    /// The letters for which a value of each attribute is at hand.
     pub(super) fn single_values(&mut self) -> Decided<Bdd> {
-        let mut all = TRUE;
-        for tests in self.tests_by_attribute().values() {
-            let mut ways = self.diagrams.cube(tests.iter().map(|&(atom, _)| (atom, false)))?;
-            for value in telling_values(tests) {
-                let passes = tests.iter().map(|(atom, test)| (*atom, test.accepts(&value)));
-                ways = self.diagrams.cube(passes).and_then(|it| self.diagrams.or(ways, it))?;
-            }
-            all = self.diagrams.and(all, ways)?;
-        }
-        Ok(all)
+        self.tests_by_attribute().values().try_fold(TRUE, |all, tests| {
+            self.one_value(tests).and_then(|it| self.diagrams.and(all, it))
+        })
     }
 
-    /// Steps with these letters, or `None` if one of them takes two values of an attribute.
+    /// Steps with these letters, or `None` if no value was found that passes just the tests of one.
     pub(super) fn contents(&self, letters: &[Letter]) -> Option<Vec<Content>> {
         let attributes = self.tests_by_attribute();
         let names: BTreeMap<Variable, &str> = (self.atoms())
@@ -130,25 +134,15 @@ impl Machine {
         Ok(all)
     }
 
-    /// A step can have several values of an attribute, its own and its trace's. So a true test says
-    /// only that some value passes it, and with it every other test that the value passes.
-    fn any_values(&mut self, tests: &Tests) -> Decided<Bdd> {
-        let (values, mut all) = (telling_values(tests), TRUE);
-        for (atom, test) in tests {
-            // Only among tests of one kind do the values show every way to pass.
-            let kind = discriminant(&test.literal);
-            let kin = tests.iter().filter(|(_, other)| discriminant(&other.literal) == kind);
-            let mut ways = FALSE;
-            for value in values.iter().filter(|value| test.accepts(value)) {
-                self.diagrams.spend(tests.len())?;
-                let passed = kin.clone().filter(|(_, other)| other.accepts(value));
-                let way = self.diagrams.cube(passed.map(|&(atom, _)| (atom, true)))?;
-                ways = self.diagrams.or(ways, way)?;
-            }
-            let atom = self.diagrams.variable(*atom)?;
-            all = self.diagrams.ite(atom, ways, TRUE).and_then(|it| self.diagrams.and(all, it))?;
+    /// The outcomes of `tests` on one of their telling values, or on none.
+    fn one_value(&mut self, tests: &Tests) -> Decided<Bdd> {
+        let mut ways = self.diagrams.cube(tests.iter().map(|&(atom, _)| (atom, false)))?;
+        for value in telling_values(tests) {
+            self.diagrams.spend(tests.len())?;
+            let passes = tests.iter().map(|(atom, test)| (*atom, test.accepts(&value)));
+            ways = self.diagrams.cube(passes).and_then(|it| self.diagrams.or(ways, it))?;
         }
-        Ok(all)
+        Ok(ways)
     }
 
     fn tests_by_attribute(&self) -> BTreeMap<String, Tests> {

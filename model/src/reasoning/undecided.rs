@@ -26,7 +26,7 @@ pub(super) enum Cause {
     Past,
     #[error("the answer depends on the values of terms or of named steps")]
     Terms,
-    #[error("the answer depends on whether an attribute can have two values at one step")]
+    #[error("the answer depends on how comparisons of different kinds on one attribute go together")]
     Values,
     #[error("a probability is exact only for bounds in steps, not in time")]
     Durations,
@@ -48,9 +48,7 @@ impl Undecided {
             Cause::Time => "bounds in steps can be reasoned about; or check the formula on traces",
             Cause::Past => "leave the bound out, or check the formula on traces",
             Cause::Terms => "check the formula on traces",
-            Cause::Values => {
-                "a step and its trace can each have a value; check the formula on traces"
-            }
+            Cause::Values => "compare it only with numbers or only with texts",
             Cause::Durations => "estimate it from runs: `share(sample(model, 100000), formula)`",
             Cause::Attributes => "take the `share` of a trace set that has the attribute",
             Cause::Stopped | Cause::Chain(_) => return None,
