@@ -51,6 +51,16 @@ fn constraints() {
         "Chain Precedence[a, b] | | |0,2,s",
         "Not Chain Response[a, b] | | |0,2,s",
         "Alternate Response[a, b] | | |0,2,s",
+        "Alternate Response[a, b] | | |1,2,s",
+        "Precedence[a, b] | | |0,1,h",
+        "Alternate Precedence[a, b] | |same owner |0,1,h",
+        "Responded Existence[a, b] | |different org:group |0,1,h",
+        "Response[a, b] |A.due > A.paid |T.amount >= A.due - A.paid |",
+        "Not Response[a, b] | |same owner |",
+        "Not Precedence[a, a] | |same invoice |0,1,d",
+        "Chain Response[a, a] | | |0,1,h",
+        "Succession[O, S] | |same as |",
+        "Absence2[a] | |1,2,h",
     ]);
     insta::assert_snapshot!(read);
 }
@@ -69,13 +79,15 @@ fn refusals() {
         "Response[a, b] |amount > 9 | |",
         "Response[a, b] |A.amount > high | |",
         "Response[a, b] |(A.x > 1 | |",
-        "Response[a, b] | |same owner |",
-        "Response[a, b] | |T.x > A.x |",
-        "Response[a, b] | |A.x > 1 |",
+        "Response[a, b] |same owner | |",
+        "Existence[a] |A.x > T.x |",
+        "Response[a, b] | |T.x > A.x + 2 kg |",
+        "Response[a, b] | |same |",
         "Response[a, b] | | |2,1,h",
-        "Precedence[a, b] | | |0,1,h",
-        "Chain Response[a, a] | | |0,1,h",
+        "End[a] | |0,1,h",
+        "Choice[a, b] | |same owner |",
         "Succession[a, b] |A.x > 1 | |",
+        "Succession[a, b] | |same owner and T.x > A.x |",
     ]);
     insta::assert_snapshot!(read);
 }
@@ -97,6 +109,34 @@ fn is_and_in_compare_text_and_concept_name_is_the_activity() {
         );
     }
     assert!(read("Init[a] |A.concept:name > 1").unwrap_err().message.contains("order"));
+}
+
+#[test]
+fn arithmetic_is_told_from_names_and_texts() {
+    for (condition, formula) in [
+        ("T.x>=A.x+5", "x >= A.x + 5"),
+        ("T.x-A.x*2 < (A.y - 1) / 2", "x - A.x * 2 < (A.y - 1) / 2"),
+        ("((T.x + 1) * 2 > A.x)", "(x + 1) * 2 > A.x"),
+        ("t.x = a.x and 5 < t.y", "x == A.x & y > 5"),
+        ("T.x is not A.y", "x != A.y"),
+        ("T.line-1 > A.km/h", r#""line-1" > A."km/h""#),
+        ("T.net - tax > A.total invoices", r#""net - tax" > A."total invoices""#),
+        ("T.Q - 1 is yes", r#""Q - 1" == "yes""#),
+        ("T.terms and fees > 1", r#""terms and fees" > 1"#),
+        ("T.day = 2024-01-02", r#"day == "2024-01-02""#),
+        ("T.file = a.txt", r#"file == "a.txt""#),
+        ("T.size = 12 kg", r#"size == "12 kg""#),
+        (
+            "not (same unit name or A.concept:name = T.x)",
+            r#"!("unit name" == A."unit name" | x == "a")"#,
+        ),
+        ("different concept:name", "!a"),
+    ] {
+        let source = read(&format!("Response[a, b] | |{condition}")).unwrap();
+        let forms =
+            [format!("G(a as A -> F(b & {formula}))"), format!("response(a, b & {formula})")];
+        assert!(forms.contains(&source.trim().into()), "{condition}: {source}");
+    }
 }
 
 #[test]
@@ -127,8 +167,9 @@ fn what_another_tool_would_misread_is_not_written() {
 #[test]
 fn noise_gives_source_or_an_error_with_its_line() {
     let pieces = ["A.x", "T.é", " is ", " in ", "(", ")", " or ", ">", "1", ",", "\"", "|", "h"];
+    let pieces = [&pieces[..], &["same ", "not ", " - ", "*", "=", "A.concept:name"]].concat();
     let mut rng = Rng::new(1);
-    for _ in 0..5000 {
+    for _ in 0..20_000 {
         let conditions: String = (0..rng.below(9)).map(|_| rng.pick(&pieces)).collect();
         match read(&format!("\nResponse[a, b] |{conditions}")) {
             Ok(source) => assert_eq!(source.lines().count(), 2),

@@ -2,6 +2,7 @@
 
 mod automata;
 mod commands;
+mod declare;
 mod endings;
 mod limits;
 mod manual;

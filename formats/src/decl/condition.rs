@@ -1,168 +1,322 @@
-//! Data conditions: `A.amount > 9 and (A.site is north or A.tier not in (a, b))`.
+//! Data conditions: `T.amount > A.amount + 9 and (same site or T.tier not in (a, b))`.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use spoor_model::{
-    Arena, Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Relation, Unary, limits,
+    Arena, Arithmetic, Binary, Decimal, Literal, Node, NodeId, Predicate, Relation, Term, Unary,
+    limits,
 };
 
 use crate::error::{Error, shown};
 
-static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    let relation = r"\s*(<=|>=|==|!=|<|>|=)\s*|\s+((?i:is\s+not\s|is\s|not\s+in|in))\s*";
-    Regex::new(&format!(r"^([ABTabt])\.([^<>=!()]+?)(?:{relation})")).expect("the pattern is valid")
-});
-/// What ends a value that is not in quotes.
-static VALUE_END: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\)|\s(?i:and|or)[\s(]|$").expect("the pattern is valid"));
+/// The name that a rule gives to the step of its activation.
+pub(super) const ACTIVATION: &str = "A";
 
 /// The attribute that holds an event's activity.
 const ACTIVITY: &str = "concept:name";
 
-/// The alternatives of one open bracket so far, and the conjunction that is being read.
-#[derive(Default)]
-struct Group {
-    any: Option<NodeId>,
-    all: Option<NodeId>,
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
 }
 
-/// `subject` is the letter of the event that the condition is about: `A` or `T`.
-pub(super) fn parse(text: &str, subject: char) -> Result<Formula, Error> {
-    let mut arena = Arena::new();
-    let (mut group, mut outer, mut rest) = (Group::default(), Vec::new(), text);
-    loop {
-        while let Some(inner) = rest.trim_start().strip_prefix('(') {
-            outer.push(std::mem::take(&mut group));
-            rest = inner;
-            if outer.len() > limits::NESTING / 2 {
-                return Err(Error::new("the condition's brackets nest deeper than the limit"));
+const WORD_RELATION: &str = r"\s+(?i:(is\s+not|is)\s|(not\s+in|in)\s*\()";
+static RELATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"^(?:{WORD_RELATION}|\s*(<=|>=|==|!=|<|>|=))")));
+/// A name may hold `-` or `/`, so before a number these need a space to be arithmetic.
+const ARITHMETIC: &str = r"(?:\s[-/]|[+*])\s*-?\.?[0-9]|[-+*/]\s*(?:\(|[ABTabt]\.)";
+static OPERATOR: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^\s*(?:{ARITHMETIC})")));
+static NAME_END: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"{WORD_RELATION}|[<>=!()]|$")));
+static OPERAND_END: LazyLock<Regex> = LazyLock::new(|| pattern(ARITHMETIC));
+/// What ends a test, and so a value that is not in quotes.
+static TEST_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\)|\s(?i:and|or)[\s(]|$"));
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"));
+
+/// The event at whose step a condition is read.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    Activation,
+    /// With the activity of the activation, whose step is named [`ACTIVATION`].
+    Target(&'a str),
+}
+
+pub(super) struct Condition {
+    pub(super) root: NodeId,
+    /// Whether it has only `same` and `different`, so that its two events can be swapped.
+    pub(super) is_symmetric: bool,
+}
+
+pub(super) fn parse(arena: &mut Arena, text: &str, subject: Subject) -> Result<Condition, Error> {
+    let mut parser = Parser { arena, subject, text, rest: text, depth: 0, is_symmetric: true };
+    let root = parser.any()?;
+    match parser.rest.trim() {
+        "" => Ok(Condition { root, is_symmetric: parser.is_symmetric }),
+        _ => Err(parser.unreadable()),
+    }
+}
+
+struct Parser<'a> {
+    arena: &'a mut Arena,
+    subject: Subject<'a>,
+    text: &'a str,
+    rest: &'a str,
+    depth: usize,
+    is_symmetric: bool,
+}
+
+type Parsed = Result<NodeId, Error>;
+
+/// The side of a comparison. An attribute's name on the left may hold `and` or `or`.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Left,
+    Right,
+}
+
+impl<'a> Parser<'a> {
+    fn any(&mut self) -> Parsed {
+        self.chain("or", Binary::Or, |parser| parser.chain("and", Binary::And, Self::operand))
+    }
+
+    fn chain(&mut self, word: &str, op: Binary, part: fn(&mut Self) -> Parsed) -> Parsed {
+        let mut left = part(self)?;
+        while self.eat_word(word) {
+            let right = part(self)?;
+            left = self.arena.binary(op, left, right);
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Parsed {
+        if self.eat_word("not") {
+            let denied = self.nested(Self::operand)?;
+            return Ok(self.arena.unary(Unary::Not, denied));
+        }
+        for (word, relation) in [("same", Relation::Equal), ("different", Relation::Unequal)] {
+            if self.eat_word(word) {
+                let name = self.take(start_of(&TEST_END, self.rest));
+                let (target, activation) = (self.attribute('T', name)?, self.attribute('A', name)?);
+                return self.compare(target, relation, activation);
             }
         }
-        rest = rest.trim_start();
-        let mut operand = test(&mut arena, &mut rest, subject)?;
-        loop {
-            let all = join(&mut arena, Binary::And, group.all, operand);
-            let any = join(&mut arena, Binary::Or, group.any, all);
-            rest = rest.trim_start();
-            if let Some(after) = word("and", rest) {
-                (group.all, rest) = (Some(all), after);
-                break;
-            } else if let Some(after) = word("or", rest) {
-                (group, rest) = (Group { any: Some(any), all: None }, after);
-                break;
-            }
-            match (outer.pop(), rest.strip_prefix(')')) {
-                (Some(around), Some(after)) => (group, operand, rest) = (around, any, after),
-                (None, _) if rest.is_empty() => return Ok(arena.extract(any)),
-                _ => return Err(unreadable(text)),
+        // A bracket opens either a sum or a condition.
+        let (start, was_symmetric) = (self.rest.trim_start(), self.is_symmetric);
+        self.test().or_else(|error| {
+            (self.rest, self.is_symmetric) = (start.strip_prefix('(').ok_or(error)?, was_symmetric);
+            self.bracketed(Self::any)
+        })
+    }
+
+    /// One comparison.
+    fn test(&mut self) -> Parsed {
+        let is_lower_case = self.rest.trim_start().starts_with(char::is_lowercase);
+        let left = self.sum(Side::Left)?;
+        self.is_symmetric = false;
+        let found = RELATION.captures(self.rest).ok_or_else(|| self.unreadable())?;
+        let word = self.take(found[0].len()).to_lowercase();
+        let relation = (Relation::ALL.into_iter().find(|relation| relation.symbol() == word))
+            .unwrap_or(if word.contains("not") { Relation::Unequal } else { Relation::Equal });
+        let (is_list, is_sign) = (found.get(2).is_some(), found.get(3).is_some());
+
+        // `A.file = a.txt` compares with a text, and so does what is not arithmetic to its end.
+        let start = self.rest.trim_start();
+        let may_be_text = relation.is_equality() && !is_lower_case;
+        if is_sign && !(may_be_text && start.starts_with(char::is_lowercase)) {
+            match self.sum(Side::Right) {
+                Ok(right)
+                    if self.rest[..start_of(&TEST_END, self.rest)].trim().is_empty()
+                        && !(self.is_activity(left) && NUMBER.is_match(start)) =>
+                {
+                    return self.compare(left, relation, right);
+                }
+                right if event_letter(start).is_some() => return right.and(Err(self.unreadable())),
+                _ => self.rest = start,
             }
         }
-    }
-}
-
-fn join(arena: &mut Arena, op: Binary, left: Option<NodeId>, right: NodeId) -> NodeId {
-    left.map_or(right, |left| arena.binary(op, left, right))
-}
-
-fn word<'a>(word: &str, text: &'a str) -> Option<&'a str> {
-    let (first, rest) = text.split_at_checked(word.len())?;
-    (first.eq_ignore_ascii_case(word) && rest.starts_with([' ', '\t', '('])).then_some(rest)
-}
-
-/// Reads one test of an attribute from the start of `rest`.
-fn test(arena: &mut Arena, rest: &mut &str, subject: char) -> Result<NodeId, Error> {
-    let text = *rest;
-    if word("same", text).or(word("different", text)).is_some() {
-        return Err(correlation(text));
-    }
-    let found = TEST.captures(text).ok_or_else(|| unreadable(text))?;
-    if found[1].eq_ignore_ascii_case("A") != (subject == 'A') {
-        return Err(correlation(text));
-    }
-    let words = found.get(3).or(found.get(4)).map_or("", |relation| relation.as_str());
-    let words = words.to_lowercase().replace(char::is_whitespace, "");
-    let relation = match &*words {
-        "=" | "is" | "in" => Relation::Equal,
-        "isnot" | "notin" => Relation::Unequal,
-        sign => (Relation::ALL.into_iter().find(|relation| relation.symbol() == sign))
-            .ok_or_else(|| unreadable(text))?,
-    };
-
-    let after = &text[found[0].len()..];
-    let values: Vec<&str> = if words.ends_with("in") {
-        let list = after.strip_prefix('(').and_then(|list| list.split_once(')'));
-        let (list, after) = list.ok_or_else(|| unreadable(text))?;
-        *rest = after;
-        list.split(',').collect()
-    } else {
-        let quoted = after.strip_prefix('"').and_then(|inner| inner.find('"')).map(|end| end + 2);
-        let end = quoted.or(VALUE_END.find(after).map(|end| end.start())).unwrap_or(after.len());
-        *rest = &after[end..];
-        vec![&after[..end]]
-    };
-    // `is` and `in` compare text, and the signs compare numbers.
-    let is_text = found.get(4).is_some();
-    let mut result = None;
-    for value in values {
-        let id = match (&found[2], literal(value.trim(), relation, is_text, text)?) {
-            (ACTIVITY, Literal::Text(name)) => activity(arena, &name, relation, text)?,
-            (ACTIVITY, _) => activity(arena, value.trim(), relation, text)?,
-            (attribute, literal) => {
-                let comparison = Comparison { attribute: attribute.into(), relation, literal };
-                arena.add(Node::Comparison(comparison.into()))
-            }
+        let values = if is_list {
+            let (list, rest) = self.rest.split_once(')').ok_or_else(|| self.unreadable())?;
+            self.rest = rest;
+            list.split(',').map(str::trim).collect()
+        } else {
+            self.rest = start;
+            let quoted = start.strip_prefix('"').and_then(|inner| inner.find('"'));
+            vec![self.take(quoted.map_or_else(|| start_of(&TEST_END, start), |end| end + 2))]
         };
         let op = if relation == Relation::Equal { Binary::Or } else { Binary::And };
-        result = Some(join(arena, op, result, id));
+        let mut tests = Vec::new();
+        for value in values {
+            let right = self.value(value, relation, left)?;
+            tests.push(self.compare(left, relation, right)?);
+        }
+        Ok(tests.into_iter().reduce(|a, b| self.arena.binary(op, a, b)).expect("there is a value"))
     }
-    result.ok_or_else(|| unreadable(text))
-}
 
-/// Spoor holds an event's activity as a proposition, and not as an attribute.
-fn activity(
-    arena: &mut Arena,
-    name: &str,
-    relation: Relation,
-    test: &str,
-) -> Result<NodeId, Error> {
-    let is_activity = arena.proposition(name);
-    match relation {
-        Relation::Equal => Ok(is_activity),
-        Relation::Unequal => Ok(arena.unary(Unary::Not, is_activity)),
-        _ => Err(Error::new(format!(
-            "{} puts activities in an order, which Spoor cannot",
-            shown(test)
-        ))
-        .hint("test `concept:name` with `is`, `is not`, `in` or `not in`")),
+    /// What `left` is compared with, where that is no arithmetic.
+    fn value(&mut self, value: &str, relation: Relation, left: NodeId) -> Parsed {
+        let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+        let literal = if let Some(text) = inside('"').or(inside('\'')) {
+            Literal::Text(text.into())
+        } else if value.is_empty() || value.contains(['<', '>', '=', '(']) {
+            return Err(self.unreadable());
+        } else if let Some(letter) = event_letter(value).filter(char::is_ascii_uppercase) {
+            return self.attribute(letter, &value[2..]);
+        } else if self.is_activity(left) {
+            Literal::Text(value.into())
+        } else if relation.is_equality() {
+            let truth = value.to_lowercase().parse();
+            truth.map_or_else(|_| Literal::Text(value.into()), Literal::Truth)
+        } else {
+            return Err(self.unreadable());
+        };
+        Ok(self.term(Term::Literal(literal.into())))
+    }
+
+    fn compare(&mut self, left: NodeId, relation: Relation, right: NodeId) -> Parsed {
+        if self.is_activity(left) && !relation.is_equality() {
+            let text = shown(self.text);
+            return Err(Error::new(format!(
+                "{text} puts activities in an order, which Spoor cannot"
+            ))
+            .hint("test `concept:name` with `is`, `is not`, `in` or `not in`"));
+        }
+        let is_equal = match (self.text_of(left), self.text_of(right)) {
+            (Some(a), Some(b)) => self.arena.add(if a == b { Node::True } else { Node::False }),
+            // A spec has a text only on the right side.
+            (Some(_), None) => return self.compare(right, relation, left),
+            // Spoor holds an event's activity as a proposition.
+            (None, Some(name)) if self.is_activity(left) => self.arena.proposition(&name),
+            (None, _) => {
+                return Ok(self
+                    .arena
+                    .add(Node::Predicate(Predicate::Compare(relation, left, right))));
+            }
+        };
+        Ok(if relation == Relation::Equal {
+            is_equal
+        } else {
+            self.arena.unary(Unary::Not, is_equal)
+        })
+    }
+
+    fn sum(&mut self, side: Side) -> Parsed {
+        self.arithmetic(false, |parser| parser.arithmetic(true, |parser| parser.factor(side)))
+    }
+
+    fn arithmetic(&mut self, is_tight: bool, part: impl Fn(&mut Self) -> Parsed) -> Parsed {
+        let mut left = part(self)?;
+        while OPERATOR.is_match(self.rest)
+            && let Some(op) = (Arithmetic::ALL.into_iter())
+                .find(|op| op.is_tight() == is_tight && self.eat(op.symbol()))
+        {
+            let right = part(self)?;
+            left = self.term(Term::Arithmetic(op, left, right));
+        }
+        Ok(left)
+    }
+
+    fn factor(&mut self, side: Side) -> Parsed {
+        if self.eat("(") {
+            return self.bracketed(|parser| parser.sum(side));
+        }
+        self.rest = self.rest.trim_start();
+        let Some(letter) = event_letter(self.rest) else {
+            let digits = self.take(NUMBER.find(self.rest).map_or(0, |found| found.end()));
+            let number = Decimal::parse(digits).ok_or_else(|| self.unreadable())?;
+            return Ok(self.term(Term::Literal(Literal::Number(number).into())));
+        };
+        self.rest = &self.rest[2..];
+        let mut end = start_of(&NAME_END, self.rest);
+        if side == Side::Right {
+            end = end.min(start_of(&TEST_END, self.rest));
+        }
+        // Nothing before `is` or `in` is arithmetic.
+        if RELATION.captures(&self.rest[end..]).is_none_or(|found| found.get(3).is_some()) {
+            end = end.min(start_of(&OPERAND_END, self.rest));
+        }
+        let name = self.take(end);
+        self.attribute(letter, name)
+    }
+
+    /// `letter` is `A` for the activation, and `T` or `B` for the target.
+    fn attribute(&mut self, letter: char, name: &str) -> Parsed {
+        let activation = match (self.subject, letter.eq_ignore_ascii_case(&'A')) {
+            _ if name.is_empty() => return Err(self.unreadable()),
+            (Subject::Target(activity), true) => Some(activity),
+            (Subject::Target(_), false) | (Subject::Activation, true) => None,
+            (Subject::Activation, false) => {
+                let text = shown(self.text);
+                return Err(Error::new(format!("the activation condition {text} reads a target"))
+                    .hint("`T.`, `same` and `different` belong in the second condition of a template that has a target"));
+            }
+        };
+        Ok(self.term(match (name, activation) {
+            (ACTIVITY, None) => Term::Activity,
+            (ACTIVITY, Some(activity)) => Term::Literal(Literal::Text(activity.into()).into()),
+            _ => Term::Attribute { step: activation.map(|_| ACTIVATION.into()), name: name.into() },
+        }))
+    }
+
+    fn is_activity(&self, left: NodeId) -> bool {
+        self.arena[left] == Node::Term(Term::Activity) || self.text_of(left).is_some()
+    }
+
+    fn text_of(&self, id: NodeId) -> Option<String> {
+        let Node::Term(Term::Literal(literal)) = &self.arena[id] else { return None };
+        if let Literal::Text(text) = &**literal { Some(text.clone()) } else { None }
+    }
+
+    fn term(&mut self, term: Term) -> NodeId {
+        self.arena.add(Node::Term(term))
+    }
+
+    /// What is between a bracket that was just read and the one that closes it.
+    fn bracketed(&mut self, part: impl Fn(&mut Self) -> Parsed) -> Parsed {
+        let inside = self.nested(part)?;
+        if self.eat(")") { Ok(inside) } else { Err(self.unreadable()) }
+    }
+
+    fn nested(&mut self, part: impl Fn(&mut Self) -> Parsed) -> Parsed {
+        if self.depth == limits::NESTING / 2 {
+            return Err(Error::new("the condition's brackets nest deeper than the limit"));
+        }
+        self.depth += 1;
+        let inside = part(self);
+        self.depth -= 1;
+        inside
+    }
+
+    /// Reads this many bytes, apart from the spaces that end them.
+    fn take(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest[..length].trim_end().len());
+        self.rest = rest;
+        taken.trim_start()
+    }
+
+    fn eat(&mut self, sign: &str) -> bool {
+        self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        let split = self.rest.trim_start().split_at_checked(word.len());
+        let is_word = |(first, rest): &(&str, &str)| {
+            first.eq_ignore_ascii_case(word) && rest.starts_with([' ', '\t', '('])
+        };
+        split.filter(is_word).map(|(_, rest)| self.rest = rest).is_some()
+    }
+
+    fn unreadable(&self) -> Error {
+        Error::new(format!("cannot read the condition {}", shown(self.text))).hint(
+            "conditions look like `A.amount > 9 and A.site is north`, `T.tier in (a, b)`, `T.paid >= A.due - 5` or `same owner`",
+        )
     }
 }
 
-fn literal(value: &str, relation: Relation, is_text: bool, test: &str) -> Result<Literal, Error> {
-    let is_equality = matches!(relation, Relation::Equal | Relation::Unequal);
-    let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    if !is_text && let Some(number) = Decimal::parse(value.trim()) {
-        Ok(Literal::Number(number))
-    } else if let Some(text) = inside('"').or(inside('\'')) {
-        Ok(Literal::Text(text.into()))
-    } else if ["A.", "B.", "T."].iter().any(|event| value.starts_with(event)) {
-        Err(correlation(test))
-    } else if !is_equality || value.is_empty() || value.contains(['<', '>', '=', '(']) {
-        Err(unreadable(test))
-    } else {
-        Ok(value
-            .to_lowercase()
-            .parse()
-            .map_or_else(|_| Literal::Text(value.into()), Literal::Truth))
-    }
+/// The letter of the `A.` or `T.` that `text` starts with.
+fn event_letter(text: &str) -> Option<char> {
+    text.chars().next().filter(|&letter| "ABTabt".contains(letter) && text[1..].starts_with('.'))
 }
 
-fn unreadable(text: &str) -> Error {
-    Error::new(format!("cannot read the condition {}", shown(text)))
-        .hint("conditions look like `A.amount > 9 and A.site is north` or `T.tier in (a, b)`")
-}
-
-fn correlation(text: &str) -> Error {
-    Error::new(format!("{} relates two events or attributes, which Spoor cannot", shown(text)))
-        .hint("the first condition can compare `A.` attributes with constants, and the second `T.`")
+fn start_of(pattern: &Regex, text: &str) -> usize {
+    pattern.find(text).map_or(text.len(), |found| found.start())
 }

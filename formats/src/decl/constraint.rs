@@ -1,10 +1,12 @@
 //! One constraint: `Response[Pay, Ship] |A.amount > 9 |T.site is north |0,2,h`.
 
 use hashbrown::HashSet;
-use spoor_model::{Binary, Bound, Formula};
+use spoor_model::{Arena, Binary, Bound, Direction, Node, NodeId, Scopes, Term, Unary};
 
-use super::templates::{Activation, Template};
-use super::{condition, window};
+use super::condition::{self, ACTIVATION, Subject};
+use super::rule::{Rule, within};
+use super::templates::{Activation, Reach, Template};
+use super::window;
 use crate::error::{Error, shown};
 
 pub(super) struct Constraint<'a> {
@@ -13,6 +15,15 @@ pub(super) struct Constraint<'a> {
     activation: &'a str,
     target: &'a str,
     time: &'a str,
+}
+
+/// An activation and its target, each an activity with its condition.
+#[derive(Clone, Copy)]
+struct Pair {
+    activation: NodeId,
+    target: NodeId,
+    /// Where the target lies.
+    direction: Direction,
 }
 
 impl<'a> Constraint<'a> {
@@ -42,76 +53,120 @@ impl<'a> Constraint<'a> {
 
     /// The same as a formula of a spec.
     pub(super) fn source(&self) -> Result<String, Error> {
-        let arguments = self.arguments()?;
-        if !self.time.is_empty() {
-            return self.timed(&arguments, window::parse(self.time)?);
+        let arena = &mut Arena::new();
+        let window = (!self.time.is_empty()).then(|| window::parse(self.time)).transpose()?;
+        let (reach, directions): (_, &[_]) = match self.template.activation {
+            Activation::Only | Activation::Both => return self.without_target(arena, window),
+            Activation::First(reach) => (reach, &[Direction::Future]),
+            Activation::Second(reach) => (reach, &[Direction::Past]),
+            Activation::Mutual(reach) => (reach, &[Direction::Future, Direction::Past]),
+        };
+        let pairs = directions.iter().map(|&direction| self.pair(arena, direction));
+        let pairs = pairs.collect::<Result<Vec<_>, _>>()?;
+        let is_related = !Scopes::of(arena.nodes()).is_closed(pairs[0].target);
+        if window.is_none() && !is_related {
+            let Pair { activation, target, direction } = pairs[0];
+            let is_past = direction == Direction::Past;
+            return Ok(self
+                .call(arena, &if is_past { [target, activation] } else { [activation, target] }));
         }
-        let Template { title, count, .. } = self.template;
-        let is_named = Template::all().any(|known| (known.title, known.count) == (title, count));
-        Ok(match count.filter(|_| !is_named) {
-            None => format!("{}({})", self.template.name(), arguments.join(", ")),
-            Some(count) => occurrences(title, &arguments[0], count),
-        })
+
+        let (fires, owed) = match *pairs {
+            [first, second] => {
+                let [a, b] = [first, second].map(|pair| {
+                    let owed = self.owed(arena, pair, reach, window);
+                    arena.binary(Binary::Implies, pair.activation, owed)
+                });
+                let either = arena.binary(Binary::Or, first.activation, second.activation);
+                (either, arena.binary(Binary::And, a, b))
+            }
+            _ => (pairs[0].activation, self.owed(arena, pairs[0], reach, window)),
+        };
+        let body = arena.add(match is_related {
+            true => Node::Named(ACTIVATION.into(), Binary::Implies, fires, owed),
+            false => Node::Binary(Binary::Implies, fires, owed),
+        });
+        let root = arena.unary(Unary::Always, body);
+        Ok(arena.extract(root).to_string())
     }
 
-    /// Each activity with its condition.
-    fn arguments(&self) -> Result<Vec<String>, Error> {
-        let (activation, target) = ((self.activation, 'A'), (self.target, 'T'));
-        let conditions = match self.template.activation {
-            Activation::Mutual if !(self.activation.is_empty() && self.target.is_empty()) => {
+    /// The activation that looks this way for its target.
+    fn pair(&self, arena: &mut Arena, direction: Direction) -> Result<Pair, Error> {
+        let own = usize::from(direction == Direction::Past);
+        let (own, other) = (self.events[own], self.events[1 - own]);
+        let activation = self.event(arena, own, self.activation, Subject::Activation)?;
+        let target = self.event(arena, other, self.target, Subject::Target(own))?;
+        Ok(Pair { activation, target, direction })
+    }
+
+    /// An activity with its condition.
+    fn event(
+        &self,
+        arena: &mut Arena,
+        activity: &str,
+        text: &str,
+        subject: Subject,
+    ) -> Result<NodeId, Error> {
+        let activity = arena.proposition(activity);
+        if text.is_empty() {
+            return Ok(activity);
+        }
+        let condition = condition::parse(arena, text, subject)?;
+        if matches!(self.template.activation, Activation::Mutual(_)) && !condition.is_symmetric {
+            return Err(self.unsupported("data", "tools disagree on what activates it").hint(
+                "use only `same` and `different`, or write its two directions apart, such as `Response` and `Precedence`",
+            ));
+        }
+        Ok(arena.binary(Binary::And, activity, condition.root))
+    }
+
+    /// What has to hold at an activation.
+    fn owed(&self, arena: &mut Arena, pair: Pair, reach: Reach, window: Option<Bound>) -> NodeId {
+        let Pair { activation, target, direction } = pair;
+        let overlaps = self.events[0] == self.events[1];
+        let mut rule = Rule { arena, activation, target, overlaps, window };
+        match self.template.is_negative() {
+            true => rule.forbidden(reach, direction),
+            false => rule.required(reach, direction),
+        }
+    }
+
+    /// For a template that has no target. Its window runs from the trace's first event.
+    fn without_target(&self, arena: &mut Arena, window: Option<Bound>) -> Result<String, Error> {
+        if !self.target.is_empty() {
+            return Err(self.unsupported("target", "it has no target"));
+        }
+        let events = (self.events.iter())
+            .map(|activity| self.event(arena, activity, self.activation, Subject::Activation));
+        let mut events = events.collect::<Result<Vec<_>, _>>()?;
+        let Some(window) = window else { return Ok(self.call(arena, &events)) };
+        let (op, operand) = match (self.template.title, self.template.count) {
+            ("Existence", Some(1)) => (Unary::Eventually, events[0]),
+            ("Absence", Some(1)) => (Unary::Always, arena.unary(Unary::Not, events[0])),
+            ("Init" | "End", _) => {
                 return Err(self
-                    .unsupported("data", "tools disagree on what activates it")
-                    .hint("write its two directions apart, such as `Response` and `Precedence`"));
-            }
-            Activation::Both if !self.target.is_empty() => {
-                return Err(self.unsupported("target", "it has no target"));
-            }
-            Activation::Only | Activation::Both => [activation, activation],
-            Activation::First | Activation::Mutual => [activation, target],
-            Activation::Second => [target, activation],
-        };
-        let argument = |(event, (text, subject)): (&&str, (&str, char))| {
-            let event = Formula::proposition(event);
-            Ok(match text {
-                "" => event.to_string(),
-                _ => event.binary(Binary::And, &condition::parse(text, subject)?).to_string(),
-            })
-        };
-        self.events.iter().zip(conditions).map(argument).collect()
-    }
-
-    /// A window runs from the activation, or from the first event for a template of one activity.
-    fn timed(&self, arguments: &[String], window: Bound) -> Result<String, Error> {
-        let operand = |index: usize| match arguments.get(index) {
-            Some(text) if text.contains(" & ") => format!("({text})"),
-            text => text.cloned().unwrap_or_default(),
-        };
-        let (a, b) = (operand(0), operand(1));
-        let early = Bound { low: 0, high: Some(window.low - 1), ..window };
-        let not_early = if window.low > 0 { format!(" & G{early} !{b}") } else { String::new() };
-        // Where `b` is next, this says that the next step is in the window.
-        let in_time = format!("F{window} {b}{not_early}");
-        Ok(match (self.template.title, self.template.count) {
-            ("Existence", Some(1)) => format!("F{window} {a}"),
-            ("Absence", Some(1)) => format!("G{window} !{a}"),
-            _ if self.events.get(1) == self.events.first() => {
-                return Err(self.unsupported("time", "a window includes the step that opens it"));
-            }
-            ("Response", _) => format!("G({a} -> F{window} {b})"),
-            ("Not Response" | "Not Precedence", _) => format!("G({a} -> G{window} !{b})"),
-            ("Chain Response", _) => format!("G({a} -> X {b} & {in_time})"),
-            ("Chain Precedence", _) => format!("!{b} & G(X {b} -> {a} & {in_time})"),
-            ("Not Chain Response" | "Not Chain Precedence", _) => {
-                format!("G({a} -> !(X {b} & {in_time}))")
-            }
-            ("Alternate Response", _) if window.low == 0 => {
-                format!("G({a} -> X(!{a} U {b}) & {in_time})")
+                    .unsupported("time", "Declare4Py would ignore it")
+                    .hint("leave it out"));
             }
             _ => {
-                let error = self.unsupported("time", "Spoor's bounds cannot express it");
-                return Err(error.hint("a bound looks ahead from one event, as `Response` does"));
+                let elapsed = arena.add(Node::Term(Term::Elapsed));
+                let in_time = within(arena, elapsed, window);
+                events.iter_mut().for_each(|it| *it = arena.binary(Binary::And, *it, in_time));
+                return Ok(self.call(arena, &events));
             }
-        })
+        };
+        let root = arena.add(Node::UnaryWithin(op, window, operand));
+        Ok(arena.extract(root).to_string())
+    }
+
+    fn call(&self, arena: &Arena, events: &[NodeId]) -> String {
+        let events: Vec<_> = events.iter().map(|&id| arena.extract(id).to_string()).collect();
+        let Template { title, count, .. } = self.template;
+        let is_named = Template::all().any(|known| (known.title, known.count) == (title, count));
+        match count.filter(|_| !is_named) {
+            None => format!("{}({})", self.template.name(), events.join(", ")),
+            Some(count) => occurrences(title, &events[0], count),
+        }
     }
 
     fn unsupported(&self, kind: &str, reason: &str) -> Error {

@@ -9,6 +9,7 @@
 
 mod condition;
 mod constraint;
+mod rule;
 mod templates;
 mod window;
 

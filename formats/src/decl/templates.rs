@@ -15,46 +15,64 @@ pub(super) struct Template {
     pub(super) count: Option<usize>,
 }
 
-/// The arguments that the first condition is about. The second is about the other one.
+/// What activates a template, and where it then looks for a target.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Activation {
     /// There is one argument.
     Only,
-    First,
-    Second,
     /// Both, with no target.
     Both,
+    /// The first, whose target comes later unless it may be anywhere in the trace.
+    First(Reach),
+    /// The second, whose target comes earlier.
+    Second(Reach),
     /// Each is the other's target.
-    Mutual,
+    Mutual(Reach),
+}
+
+/// How far from its activation a target may be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    Trace,
+    /// Anywhere on one side of it.
+    Side,
+    /// No further than the next activation.
+    Alternate,
+    /// At the neighbouring step.
+    Chain,
 }
 
 const COUNTING: [&str; 3] = ["Existence", "Absence", "Exactly"];
 
-const OTHERS: [(&str, Activation); 23] = [
-    ("Init", Activation::Only),
-    ("End", Activation::Only),
-    ("Choice", Activation::Both),
-    ("Exclusive Choice", Activation::Both),
-    ("Responded Existence", Activation::First),
-    ("Co-Existence", Activation::Mutual),
-    ("Response", Activation::First),
-    ("Alternate Response", Activation::First),
-    ("Chain Response", Activation::First),
-    ("Precedence", Activation::Second),
-    ("Alternate Precedence", Activation::Second),
-    ("Chain Precedence", Activation::Second),
-    ("Succession", Activation::Mutual),
-    ("Alternate Succession", Activation::Mutual),
-    ("Chain Succession", Activation::Mutual),
-    ("Not Responded Existence", Activation::First),
-    ("Not Co-Existence", Activation::Mutual),
-    ("Not Response", Activation::First),
-    ("Not Precedence", Activation::Second),
-    ("Not Succession", Activation::Mutual),
-    ("Not Chain Response", Activation::First),
-    ("Not Chain Precedence", Activation::Second),
-    ("Not Chain Succession", Activation::Mutual),
-];
+const OTHERS: [(&str, Activation); 23] = {
+    use Activation::{Both, First, Mutual, Only, Second};
+    use Reach::{Alternate, Chain, Side, Trace};
+    [
+        ("Init", Only),
+        ("End", Only),
+        ("Choice", Both),
+        ("Exclusive Choice", Both),
+        ("Responded Existence", First(Trace)),
+        ("Co-Existence", Mutual(Trace)),
+        ("Response", First(Side)),
+        ("Alternate Response", First(Alternate)),
+        ("Chain Response", First(Chain)),
+        ("Precedence", Second(Side)),
+        ("Alternate Precedence", Second(Alternate)),
+        ("Chain Precedence", Second(Chain)),
+        ("Succession", Mutual(Side)),
+        ("Alternate Succession", Mutual(Alternate)),
+        ("Chain Succession", Mutual(Chain)),
+        ("Not Responded Existence", First(Trace)),
+        ("Not Co-Existence", Mutual(Trace)),
+        ("Not Response", First(Side)),
+        ("Not Precedence", Second(Side)),
+        ("Not Succession", Mutual(Side)),
+        ("Not Chain Response", First(Chain)),
+        ("Not Chain Precedence", Second(Chain)),
+        ("Not Chain Succession", Mutual(Chain)),
+    ]
+};
 
 /// Each occurrence past these takes one more bracket.
 const MOST_OCCURRENCES: usize = limits::NESTING / 2;
@@ -96,6 +114,11 @@ impl Template {
 
     pub(super) fn arity(self) -> usize {
         if self.activation == Activation::Only { 1 } else { 2 }
+    }
+
+    /// Whether it forbids a target, where the others ask for one.
+    pub(super) fn is_negative(self) -> bool {
+        self.title.starts_with("Not ")
     }
 
     /// Its name in a spec.
