@@ -3,8 +3,8 @@ use std::fmt::Write;
 use spoor_formats::Error;
 use spoor_formats::dialect::Dialect;
 use spoor_model::rng::Rng;
-use spoor_model::testing::{random_formula, random_rich_formula, random_traces};
-use spoor_model::{Binary, Formula, TraceSet};
+use spoor_model::testing::{random_formula, random_rich_formula, random_traces, with_past};
+use spoor_model::{Binary, Direction, Formula, TraceSet, Unary};
 
 use Dialect::{Ltlf2dfa, Scarlet, Spot};
 
@@ -49,6 +49,64 @@ fn what_is_printed_reads_back_with_the_same_meaning() {
 }
 
 #[test]
+fn the_past_is_printed_for_ltlf2dfa_with_its_meaning_or_refused() {
+    let (mut rng, traces, mut printed) = (Rng::new(3), traces(), 0);
+    for _ in 0..3000 {
+        let plain = random_formula(&mut rng, &NAMES, 3);
+        let formula = with_past(&mut rng, &plain);
+        if formula.nodes().iter().all(|node| node.direction() != Some(Direction::Past)) {
+            continue;
+        }
+        for dialect in [Spot, Scarlet] {
+            assert!(shown(dialect.print(&formula)).contains("has no past operators"));
+        }
+        match Ltlf2dfa.print(&formula) {
+            Ok(text) => {
+                let back = Ltlf2dfa.parse(&text).unwrap();
+                assert!(traces.verdicts(&formula) == traces.verdicts(&back), "{formula} as {text}");
+                assert_eq!(Ltlf2dfa.print(&back).unwrap(), text);
+                printed += 1;
+            }
+            Err(error) => assert!(error.message.contains("cannot mix")),
+        }
+    }
+    assert!(printed > 200, "{printed}");
+}
+
+#[test]
+fn ltlf2dfa_reads_the_past_at_the_last_step() {
+    let traces = traces();
+    for (past, future) in [
+        ("Y p", "F(p & X last)"),
+        ("WY p", "last | F(p & X last)"),
+        ("O(start & p)", "p"),
+        ("H(q -> O p)", "p R (p | !q)"),
+        ("p S q", "F(q & WX G p)"),
+        ("p P q", "G q | F(p & G q)"),
+    ] {
+        let [a, b] = [past, future].map(|text| traces.verdicts(&Ltlf2dfa.parse(text).unwrap()));
+        assert!(a == b, "{past}");
+    }
+}
+
+#[test]
+fn printing_the_past() {
+    let once = |name| Formula::proposition(name).unary(Unary::Once);
+    let asked = Formula::proposition("b").binary(Binary::Implies, &once("a")).unary(Unary::Always);
+    let mut out = String::new();
+    for (dialect, formula) in [
+        (Ltlf2dfa, asked.clone()),
+        (Ltlf2dfa, once("last_login")),
+        (Ltlf2dfa, once("started")),
+        (Ltlf2dfa, asked.unary(Unary::Next)),
+        (Spot, asked),
+    ] {
+        writeln!(out, "{formula}\n    {dialect}: {}", shown(dialect.print(&formula))).unwrap();
+    }
+    insta::assert_snapshot!(out);
+}
+
+#[test]
 fn spots_bounds_mean_what_they_unroll_to() {
     let traces = traces();
     for (short, long) in [
@@ -79,6 +137,8 @@ fn reading() {
                 r"a \/ b xor c /\ d",
                 "a U b V c M d",
                 "last",
+                "O & S",
+                "G(b -> O a)",
                 "a &",
                 "(a",
                 "a) & b",
@@ -99,6 +159,10 @@ fn reading() {
                 "a W b",
                 "X[!] a",
                 "F Pay",
+                "start & FALSE",
+                "H(b -> WY a) | START | last",
+                "a P b S c S d & OH(e)",
+                "G(b -> O a)",
             ],
         ),
         (
@@ -110,6 +174,7 @@ fn reading() {
                 "U(p)",
                 "& p",
                 "p, q",
+                "S(p,q)",
             ],
         ),
     ];

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use spoor_model::{Binary, Bound, Measure, Node, Unary};
+use spoor_model::{Binary, Bound, Direction, Measure, Node, Unary};
 
 use super::tool::Dialect;
 use crate::error::Error;
@@ -11,6 +11,8 @@ use crate::error::Error;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {
     Atom(Node),
+    /// LTLf2DFA's `start`, which holds at the first step.
+    Start,
     Prefix(Prefix),
     Infix(Infix),
     Open,
@@ -21,6 +23,8 @@ pub(super) enum Token {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Prefix {
     Plain(Unary),
+    /// LTLf2DFA's `WY`, which holds at the first step.
+    WeakYesterday,
     /// Spot's `F[1:3]`, `G[1:3]` and `X[3]`. With `!` they unroll with strong next.
     Window {
         always: bool,
@@ -34,6 +38,8 @@ pub(super) enum Infix {
     Plain(Binary),
     Xor,
     StrongRelease,
+    /// LTLf2DFA's `P`, which is `R` looking back.
+    PastRelease,
 }
 
 type Spellings = &'static [(&'static str, Token)];
@@ -50,13 +56,13 @@ const COMMON: Spellings = &[
     ("(", Token::Open),
     (")", Token::Close),
     ("!", prefix(Unary::Not)),
-    ("F", prefix(Unary::Eventually)),
-    ("G", prefix(Unary::Always)),
     ("&", infix(Binary::And)),
     ("|", infix(Binary::Or)),
     ("->", infix(Binary::Implies)),
-    ("U", infix(Binary::Until)),
 ];
+
+const FUTURE: Spellings =
+    &[("F", prefix(Unary::Eventually)), ("G", prefix(Unary::Always)), ("U", infix(Binary::Until))];
 
 const SPOT_AND_LTLF2DFA: Spellings = &[
     ("~", prefix(Unary::Not)),
@@ -65,7 +71,6 @@ const SPOT_AND_LTLF2DFA: Spellings = &[
     ("=>", infix(Binary::Implies)),
     ("<->", infix(Binary::Iff)),
     ("<=>", infix(Binary::Iff)),
-    ("R", infix(Binary::Release)),
 ];
 
 const SPOT: Spellings = &[
@@ -81,6 +86,7 @@ const SPOT: Spellings = &[
     ("+", infix(Binary::Or)),
     ("-->", infix(Binary::Implies)),
     ("<-->", infix(Binary::Iff)),
+    ("R", infix(Binary::Release)),
     ("V", infix(Binary::Release)),
     ("W", infix(Binary::WeakUntil)),
     ("M", Token::Infix(Infix::StrongRelease)),
@@ -88,7 +94,17 @@ const SPOT: Spellings = &[
     ("^", Token::Infix(Infix::Xor)),
 ];
 
-const LTLF2DFA: Spellings = &[("X", prefix(Unary::Next)), ("WX", prefix(Unary::WeakNext))];
+const LTLF2DFA: Spellings =
+    &[("X", prefix(Unary::Next)), ("WX", prefix(Unary::WeakNext)), ("R", infix(Binary::Release))];
+
+const LTLF2DFA_PAST: Spellings = &[
+    ("Y", prefix(Unary::Yesterday)),
+    ("WY", Token::Prefix(Prefix::WeakYesterday)),
+    ("O", prefix(Unary::Once)),
+    ("H", prefix(Unary::Historically)),
+    ("S", infix(Binary::Since)),
+    ("P", Token::Infix(Infix::PastRelease)),
+];
 
 const SCARLET: Spellings =
     &[("X", prefix(Unary::Next)), ("L", Token::Atom(Node::Last)), (",", Token::Comma)];
@@ -101,19 +117,35 @@ fn pattern(source: &str) -> Regex {
 static SPOT_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(?:[A-EH-WYZa-z_.]|[FGX][0-9])[A-Za-z0-9_.]*"));
 static LOWER_CASE_NAME: LazyLock<Regex> = LazyLock::new(|| pattern("^[a-z][a-z0-9_]*"));
-static CONSTANT: LazyLock<Regex> = LazyLock::new(|| pattern("^(?i-u:true|false|last)"));
+static CONSTANT: LazyLock<Regex> = LazyLock::new(|| pattern("^(?i-u:true|false|last|start)"));
+static PAST_OPERATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:WY|[YOHSP])+\b"));
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^"((?s:[^"\\]|\\.)*)""#));
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(?s:(.))"));
 static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^([XFG])\[ *([0-9]{1,9}) *((?::|\.\.) *(?:([0-9]{1,9})|\$)?)? *(!)? *\]")
 });
 
+/// Which of the tool's grammars `text` is in. LTLf2DFA has a second one, for the past alone.
+pub(super) fn direction(dialect: Dialect, text: &str) -> Direction {
+    let is_past = dialect == Dialect::Ltlf2dfa && PAST_OPERATOR.is_match(text);
+    if is_past { Direction::Past } else { Direction::Future }
+}
+
 /// The token that `text` starts with, and its length. The longest wins, and a name loses a tie.
-pub(super) fn token(dialect: Dialect, text: &str) -> Result<(Token, usize), Error> {
-    let (tables, name): (&[Spellings], &Regex) = match dialect {
-        Dialect::Spot => (&[COMMON, SPOT_AND_LTLF2DFA, SPOT], &SPOT_NAME),
-        Dialect::Ltlf2dfa => (&[COMMON, SPOT_AND_LTLF2DFA, LTLF2DFA], &LOWER_CASE_NAME),
-        Dialect::Scarlet => (&[COMMON, SCARLET], &LOWER_CASE_NAME),
+pub(super) fn token(
+    dialect: Dialect,
+    direction: Direction,
+    text: &str,
+) -> Result<(Token, usize), Error> {
+    let (tables, name): (&[Spellings], &Regex) = match (dialect, direction) {
+        (Dialect::Spot, _) => (&[COMMON, FUTURE, SPOT_AND_LTLF2DFA, SPOT], &SPOT_NAME),
+        (Dialect::Ltlf2dfa, Direction::Future) => {
+            (&[COMMON, FUTURE, SPOT_AND_LTLF2DFA, LTLF2DFA], &LOWER_CASE_NAME)
+        }
+        (Dialect::Ltlf2dfa, Direction::Past) => {
+            (&[COMMON, SPOT_AND_LTLF2DFA, LTLF2DFA_PAST], &LOWER_CASE_NAME)
+        }
+        (Dialect::Scarlet, _) => (&[COMMON, FUTURE, SCARLET], &LOWER_CASE_NAME),
     };
     if dialect == Dialect::Spot
         && let Some(found) = quoted(text).or_else(|| window(text))
@@ -126,19 +158,29 @@ pub(super) fn token(dialect: Dialect, text: &str) -> Result<(Token, usize), Erro
     let signs = (tables.iter().copied().flatten())
         .filter(|(spelling, _)| text.starts_with(spelling))
         .map(|(spelling, token)| (token.clone(), spelling.len()));
-    let longest = name.into_iter().chain(constant(dialect, text)).chain(signs);
-    longest.max_by_key(|&(_, length)| length).ok_or_else(|| unknown(dialect, text))
+    let longest = name.into_iter().chain(constant(dialect, direction, text)).chain(signs);
+    longest.max_by_key(|&(_, length)| length).ok_or_else(|| unknown(dialect, direction, text))
 }
 
-fn constant(dialect: Dialect, text: &str) -> Option<(Token, usize)> {
+fn constant(dialect: Dialect, direction: Direction, text: &str) -> Option<(Token, usize)> {
     let word = CONSTANT.find(text)?.as_str();
-    let node = match &*word.to_ascii_lowercase() {
-        "true" => Node::True,
-        "false" => Node::False,
-        _ if dialect == Dialect::Ltlf2dfa => Node::Last,
+    let token = match (&*word.to_ascii_lowercase(), dialect, direction) {
+        ("true", ..) => Token::Atom(Node::True),
+        ("false", ..) => Token::Atom(Node::False),
+        ("last", Dialect::Ltlf2dfa, Direction::Future) => Token::Atom(Node::Last),
+        ("start", Dialect::Ltlf2dfa, Direction::Past) => Token::Start,
         _ => return None,
     };
-    Some((Token::Atom(node), word.len()))
+    Some((token, word.len()))
+}
+
+/// Adds a hint to an error in `text`, if that has what looks like a past operator and the tool has none.
+pub(super) fn with_past_hint(error: Error, dialect: Dialect, text: &str) -> Error {
+    match dialect != Dialect::Ltlf2dfa && PAST_OPERATOR.is_match(text) {
+        true => error
+            .hint(format!("{dialect} has no past operators; Spoor's own syntax and `ltlf2dfa` do")),
+        false => error,
+    }
 }
 
 fn quoted(text: &str) -> Option<(Token, usize)> {
@@ -161,7 +203,11 @@ fn window(text: &str) -> Option<(Token, usize)> {
     Some((Token::Prefix(Prefix::Window { always, bound, strong }), found[0].len()))
 }
 
-fn unknown(dialect: Dialect, text: &str) -> Error {
+fn unknown(dialect: Dialect, direction: Direction, text: &str) -> Error {
+    if direction == Direction::Past && token(dialect, Direction::Future, text).is_ok() {
+        return Error::new(format!("{dialect} cannot mix past and future operators"))
+            .hint("leave out the dialect: Spoor's own syntax can");
+    }
     let first = text.chars().next().unwrap_or_default();
     let error = Error::new(format!("unexpected `{first}` in a formula for {dialect}"));
     match (dialect, first) {

@@ -1,31 +1,45 @@
 //! Rewrites a formula with the operators that a tool has.
 
-use spoor_model::{Arena, Binary, Formula, Measure, Node, NodeId, Unary};
+use spoor_model::{Arena, Binary, Direction, Formula, Measure, Node, NodeId, Unary};
 
+use super::past::at_last_step;
 use super::tool::Dialect;
 use crate::error::Error;
 
-pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<Formula, Error> {
-    let mut arena = Arena::new();
-    let mut ids: Vec<NodeId> = Vec::new();
-    for (id, node) in (0..).zip(formula.nodes()) {
+/// The formula, and which of the tool's grammars it is in.
+pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<(Formula, Direction), Error> {
+    // A comparison's terms come before it, and make a poor example.
+    for (id, node) in (0..).zip(formula.nodes()).filter(|it| !matches!(it.1, Node::Term(_))) {
         if let Some(feature) = missing_feature(dialect, node) {
             let part = formula.brief(id, 60);
             return Err(Error::new(format!("{dialect} has no {feature}, which `{part}` needs"))
                 .hint("leave out the dialect to get Spoor's own syntax"));
         }
+    }
+    if !formula.is_closed() {
+        return Err(Error::new(format!("{dialect} has no terms")));
+    }
+    if formula.nodes().iter().any(looks_back) {
+        return Ok((at_last_step(formula)?, Direction::Past));
+    }
+    let mut arena = Arena::new();
+    let mut ids: Vec<NodeId> = Vec::new();
+    for node in formula.nodes() {
         let node = node.map(|operand| ids[operand as usize]);
         ids.push(rewrite(dialect, &mut arena, node));
     }
-    Ok(arena.extract(ids[formula.root() as usize]))
+    Ok((arena.extract(ids[formula.root() as usize]), Direction::Future))
+}
+
+fn looks_back(node: &Node) -> bool {
+    node.direction() == Some(Direction::Past)
 }
 
 fn missing_feature(dialect: Dialect, node: &Node) -> Option<&'static str> {
     match (node, node.bound()) {
         (Node::Comparison(_) | Node::Predicate(_), _) => Some("comparisons"),
-        (Node::Term(_), _) => Some("terms"),
         (Node::Named(..), _) => Some("named steps"),
-        _ if node.direction() == Some(spoor_model::Direction::Past) => Some("past operators"),
+        _ if looks_back(node) && dialect != Dialect::Ltlf2dfa => Some("past operators"),
         (_, None) => None,
         (_, Some(bound)) if bound.measure == Measure::Time => Some("time bounds"),
         _ if dialect != Dialect::Spot => Some("bounds"),

@@ -12,6 +12,7 @@
 mod lexer;
 mod lower;
 mod parser;
+mod past;
 mod printer;
 mod tool;
 
@@ -22,6 +23,7 @@ pub use tool::Dialect;
 
 impl Dialect {
     /// Reads one formula, with the precedence and the meaning that the tool gives it.
+    /// LTLf2DFA reads one with past operators at the last step, so that becomes `F(last & …)`.
     pub fn parse(self, text: &str) -> Result<Formula, Error> {
         parser::parse(self, text)
     }
@@ -29,6 +31,7 @@ impl Dialect {
     /// Writes an equivalent formula with the tool's operators, in brackets wherever tools differ.
     /// What the tool cannot express is an error.
     pub fn print(self, formula: &Formula) -> Result<String, Error> {
-        printer::print(self, &lower::lower(self, formula)?)
+        let (formula, direction) = lower::lower(self, formula)?;
+        printer::print(self, direction, &formula)
     }
 }

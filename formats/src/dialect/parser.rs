@@ -1,8 +1,9 @@
 //! Operator precedence with an explicit stack, so that no input can overflow the real one.
 
-use spoor_model::{Arena, Binary, Bound, Formula, Node, NodeId, Unary, limits};
+use spoor_model::{Arena, Binary, Bound, Direction, Formula, Node, NodeId, Unary, limits};
 
-use super::lexer::{Infix, Prefix, Token, token};
+use super::lexer::{Infix, Prefix, Token, direction, token, with_past_hint};
+use super::past::first_step;
 use super::tool::Dialect;
 use crate::error::Error;
 
@@ -30,7 +31,7 @@ struct Parser {
 pub(super) fn parse(dialect: Dialect, text: &str) -> Result<Formula, Error> {
     let mut parser =
         Parser { dialect, arena: Arena::new(), pending: Vec::new(), operand: None, depth: 0 };
-    let text = text.trim_end();
+    let (text, direction) = (text.trim_end(), direction(dialect, text));
     let locate = |error: Error, rest: &str| {
         let before = &text[..text.len() - rest.len()];
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
@@ -39,14 +40,21 @@ pub(super) fn parse(dialect: Dialect, text: &str) -> Result<Formula, Error> {
     };
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let (token, length) = token(dialect, rest).map_err(|error| locate(error, rest))?;
-        parser.accept(token, &rest[..length]).map_err(|error| locate(error, rest))?;
+        let length = token(dialect, direction, rest)
+            .and_then(|(token, length)| parser.accept(token, &rest[..length]).map(|()| length))
+            .map_err(|error| locate(with_past_hint(error, dialect, text), rest))?;
         rest = rest[length..].trim_start();
     }
     let operand = parser.operand.ok_or_else(|| Error::new("expected a formula"));
-    let root = parser.reduce(operand.map_err(|error| locate(error, ""))?, 0);
+    let mut root = parser.reduce(operand.map_err(|error| locate(error, ""))?, 0);
     if !parser.pending.is_empty() {
         return Err(locate(Error::new("expected `)`"), ""));
+    }
+    // LTLf2DFA reads a formula about the past at the last step.
+    if direction == Direction::Past {
+        let last = parser.arena.add(Node::Last);
+        let at_last = parser.arena.binary(Binary::And, last, root);
+        root = parser.arena.unary(Unary::Eventually, at_last);
     }
     Ok(parser.arena.extract(root))
 }
@@ -81,6 +89,7 @@ impl Parser {
             }
             (Some(Pending::Call(_)), _) => return Err("`(`"),
             (_, Token::Atom(node)) => self.operand = Some(self.arena.add(node)),
+            (_, Token::Start) => self.operand = Some(first_step(&mut self.arena)),
             (_, Token::Prefix(op)) => self.pending.push(Pending::Prefix(op)),
             (_, Token::Open) => self.open(Pending::Bracket),
             (_, Token::Infix(op)) if self.dialect == Dialect::Scarlet => {
@@ -149,6 +158,11 @@ impl Parser {
     fn prefix(&mut self, op: Prefix, operand: NodeId) -> NodeId {
         let (always, bound, strong) = match op {
             Prefix::Plain(op) => return self.arena.unary(op, operand),
+            Prefix::WeakYesterday => {
+                let lapse = self.arena.unary(Unary::Not, operand);
+                let broken = self.arena.unary(Unary::Yesterday, lapse);
+                return self.arena.unary(Unary::Not, broken);
+            }
             Prefix::Window { always, bound, strong } => (always, bound, strong),
         };
         let op = if always { Unary::Always } else { Unary::Eventually };
@@ -179,6 +193,11 @@ impl Parser {
                 let both = self.arena.binary(Binary::And, left, right);
                 self.arena.binary(Binary::Until, right, both)
             }
+            Infix::PastRelease => {
+                let [left, right] = [left, right].map(|it| self.arena.unary(Unary::Not, it));
+                let broken = self.arena.binary(Binary::Since, left, right);
+                self.arena.unary(Unary::Not, broken)
+            }
         }
     }
 }
@@ -193,6 +212,8 @@ fn precedence(dialect: Dialect, op: Infix) -> (u8, bool) {
         Infix::Xor => (3, true),
         Infix::Plain(Binary::And) => (4, true),
         Infix::Plain(Binary::Release) if is_ltlf2dfa => (6, false),
-        Infix::Plain(_) | Infix::StrongRelease => (5, false),
+        Infix::PastRelease => (6, false),
+        Infix::Plain(Binary::Until | Binary::Release | Binary::WeakUntil | Binary::Since)
+        | Infix::StrongRelease => (5, false),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spoor_model::{Binary, Bound, Formula, Node, NodeId, Unary, limits, spelling};
+use spoor_model::{Binary, Bound, Direction, Formula, Node, NodeId, Unary, limits, spelling};
 
 use super::lexer::{Token, token};
 use super::tool::Dialect;
@@ -17,13 +17,19 @@ fn text<'a>(text: impl Into<Cow<'a, str>>) -> Piece<'a> {
     Piece::Text(text.into())
 }
 
-pub(super) fn print(dialect: Dialect, formula: &Formula) -> Result<String, Error> {
+pub(super) fn print(
+    dialect: Dialect,
+    direction: Direction,
+    formula: &Formula,
+) -> Result<String, Error> {
     let mut out = String::new();
     let mut pending = vec![Piece::Operand(formula.root())];
     while let Some(piece) = pending.pop() {
         match piece {
             Piece::Text(text) => out.push_str(&text),
-            Piece::Operand(id) => pending.extend(pieces(dialect, formula, id)?.into_iter().rev()),
+            Piece::Operand(id) => {
+                pending.extend(pieces(dialect, direction, formula, id)?.into_iter().rev())
+            }
         }
         if out.len() > limits::PRINTED_BYTES {
             let limit = limits::PRINTED_BYTES;
@@ -35,7 +41,12 @@ pub(super) fn print(dialect: Dialect, formula: &Formula) -> Result<String, Error
     Ok(out)
 }
 
-fn pieces(dialect: Dialect, formula: &Formula, id: NodeId) -> Result<Vec<Piece<'_>>, Error> {
+fn pieces(
+    dialect: Dialect,
+    direction: Direction,
+    formula: &Formula,
+    id: NodeId,
+) -> Result<Vec<Piece<'_>>, Error> {
     let call = |operator: &str, a| vec![text(format!("{operator}(")), Piece::Operand(a), text(")")];
     // Only a chain of `&` or of `|` means the same in every tool.
     let side = |a: NodeId, chain: Option<Binary>| match formula[a] {
@@ -49,16 +60,14 @@ fn pieces(dialect: Dialect, formula: &Formula, id: NodeId) -> Result<Vec<Piece<'
         Node::True => vec![text("true")],
         Node::False => vec![text("false")],
         Node::Last => vec![text("last")],
-        Node::Proposition(ref proposition) => vec![text(name(dialect, proposition)?)],
+        Node::Proposition(ref proposition) => vec![text(name(dialect, direction, proposition)?)],
         Node::Unary(Unary::Not, a) if dialect != Dialect::Scarlet => {
             [text("!")].into_iter().chain(side(a, None)).collect()
         }
-        Node::Unary(op, a) => match (dialect, op) {
-            (Dialect::Spot, Unary::Next) => call("X[!]", a),
-            (Dialect::Spot, Unary::WeakNext) => call("X", a),
-            (_, Unary::WeakNext) => call("WX", a),
-            _ => call(op.symbol(), a),
-        },
+        Node::Unary(Unary::Next, a) if dialect == Dialect::Spot => call("X[!]", a),
+        Node::Unary(Unary::WeakNext, a) if dialect == Dialect::Spot => call("X", a),
+        Node::Unary(Unary::WeakNext, a) => call("WX", a),
+        Node::Unary(op, a) => call(op.symbol(), a),
         Node::Binary(op, a, b) if dialect == Dialect::Scarlet => {
             let mut pieces = call(op.symbol(), a);
             pieces.splice(2..2, [text(","), Piece::Operand(b)]);
@@ -83,28 +92,42 @@ fn pieces(dialect: Dialect, formula: &Formula, id: NodeId) -> Result<Vec<Piece<'
 }
 
 /// Whether the tool itself finds a keyword in a name that Spoor's reader of its syntax accepts.
-fn is_misread(dialect: Dialect, name: &str) -> bool {
+fn is_misread(dialect: Dialect, direction: Direction, name: &str) -> bool {
     match dialect {
         Dialect::Spot => name == "first_match",
-        Dialect::Ltlf2dfa => ["last", "true", "false"].iter().any(|word| name.starts_with(word)),
+        Dialect::Ltlf2dfa => {
+            [end_word(direction), "true", "false"].iter().any(|word| name.starts_with(word))
+        }
         Dialect::Scarlet => false,
     }
 }
 
-fn name(dialect: Dialect, name: &str) -> Result<Cow<'_, str>, Error> {
+/// LTLf2DFA's keyword for the end of the trace that lies this way.
+fn end_word(direction: Direction) -> &'static str {
+    if direction == Direction::Past { "start" } else { "last" }
+}
+
+fn name(dialect: Dialect, direction: Direction, name: &str) -> Result<Cow<'_, str>, Error> {
     let as_itself = (Token::Atom(Node::Proposition(name.into())), name.len());
-    if token(dialect, name).is_ok_and(|read| read == as_itself) && !is_misread(dialect, name) {
+    if token(dialect, direction, name).is_ok_and(|read| read == as_itself)
+        && !is_misread(dialect, direction, name)
+    {
         return Ok(name.into());
     }
     if dialect == Dialect::Spot && !name.contains(spelling::is_control) {
         return Ok(spelling::quoted(name).into());
     }
     let error = Error::new(format!("{dialect} cannot spell the name {}", spelling::quoted(name)));
+    let remedy = match direction {
+        Direction::Future => "`spot` can quote any",
+        Direction::Past => "Spoor's own syntax can quote any",
+    };
     Err(match dialect {
         Dialect::Spot => error.hint("it has no escapes for control characters"),
-        _ if is_misread(dialect, name) => error.hint(
-            "it reads `last`, `true` or `false` at the start of any name; `spot` can quote any",
-        ),
-        _ => error.hint("its names are lower-case letters, digits and `_`; `spot` can quote any"),
+        _ if is_misread(dialect, direction, name) => error.hint(format!(
+            "it reads `{}`, `true` or `false` at the start of any name; {remedy}",
+            end_word(direction)
+        )),
+        _ => error.hint(format!("its names are lower-case letters, digits and `_`; {remedy}")),
     })
 }
