@@ -5,13 +5,15 @@
 
 mod frontier;
 mod graph;
+mod link;
 mod panel;
 mod report;
 mod statement;
 mod text;
 mod timeline;
 
-pub use panel::{Link, Picture, panel};
+pub use link::Link;
+pub use panel::{Picture, panel};
 pub use report::report;
 pub use timeline::text_timeline;
 

@@ -4,17 +4,10 @@ use maud::{PreEscaped, html};
 use spoor_dsl::{FileId, Location, StatementId};
 use spoor_engine::{Outcome, Run};
 
+use crate::link::Link;
 use crate::statement::View;
 
 const TITLE_WIDTH: usize = 40;
-
-/// A place that the editor can open. Its line and character count from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Link {
-    pub uri: String,
-    pub line: u32,
-    pub character: u32,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
@@ -38,22 +31,3 @@ pub fn panel(
     };
     Some(Picture { title: run.heading(id, TITLE_WIDTH), html: fragment.into_string() })
 }
-
-/// An element that the editor makes go to `link`, if there is one.
-macro_rules! linked {
-    ($tag:ident, $link:expr, [$($attribute:tt)*], $($content:tt)*) => {{
-        let link: Option<$crate::Link> = $link;
-        let link = link.as_ref();
-        maud::html! {
-            $tag $($attribute)*
-                data-uri=[link.map(|link| &link.uri)]
-                data-line=[link.map(|link| link.line)]
-                data-character=[link.map(|link| link.character)]
-                role=[link.map(|_| "link")]
-                tabindex=[link.map(|_| 0)]
-            { $($content)* }
-        }
-    }};
-}
-
-pub(crate) use linked;

@@ -4,10 +4,9 @@ use spoor_dsl::Severity;
 use spoor_model::spelling::visible;
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::Preferences;
 use super::places::Places;
 use super::positions::{Encoding, Lines};
-use super::session::Question;
+use super::preferences::Preferences;
 use crate::answers::{self, Class, Completion, Entry, Highlight, Page};
 
 pub(super) const TOKEN_TYPES: [(Class, SemanticTokenType); 12] = [
@@ -193,9 +192,9 @@ pub(super) fn tokens(highlights: &[Highlight], lines: &Lines) -> SemanticTokens 
 pub(super) fn symbols(
     entries: Vec<Entry>,
     uri: &Url,
-    question: &Question<'_>,
+    lines: &Lines,
+    preferences: &Preferences,
 ) -> DocumentSymbolResponse {
-    let (lines, preferences) = (question.places.lines(), &question.session.preferences);
     let nested = entries.into_iter().map(|entry| symbol(entry, lines, preferences));
     if preferences.nested_symbols {
         return DocumentSymbolResponse::Nested(nested.collect());

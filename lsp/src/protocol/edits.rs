@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::Preferences;
 use super::places::Places;
 use super::positions::Lines;
+use super::preferences::Preferences;
 use crate::answers::{Edit, Mentions};
 use crate::workspace::View;
 

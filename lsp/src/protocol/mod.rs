@@ -14,6 +14,7 @@ mod notifier;
 mod offers;
 mod places;
 mod positions;
+mod preferences;
 mod progress;
 mod server;
 mod session;

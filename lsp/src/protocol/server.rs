@@ -9,10 +9,10 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::capabilities::Preferences;
 use super::positions::{self, Lines};
+use super::preferences::Preferences;
 use super::session::{Needs, Question, Session, refusal};
-use super::{commands, convert, edits, offers, places, progress};
+use super::{capabilities, commands, convert, edits, notifier, offers, places, progress};
 use crate::answers;
 use crate::workspace::Patience;
 
@@ -81,9 +81,10 @@ impl Server {
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let preferences = Preferences::of(&params);
-        let capabilities = preferences.capabilities();
-        let session = Session::start(self.client.clone(), preferences)
+        let capabilities = capabilities::capabilities(&preferences);
+        let (session, events) = Session::start(self.client.clone(), preferences)
             .map_err(|error| refusal(format!("cannot start: {error}")))?;
+        tokio::spawn(notifier::relay(Arc::clone(&session), events));
         self.session.set(session).map_err(|_| Error::invalid_request())?;
         let info =
             ServerInfo { name: "spoor".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
@@ -233,8 +234,9 @@ impl LanguageServer for Server {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         let uri = params.text_document.uri.clone();
-        let answer = move |question: &Question<'_>| {
-            Some(convert::symbols(answers::outline(question.view.program()), &uri, question))
+        let answer = move |Question { session, view, places, .. }: &Question<'_>| {
+            let entries = answers::outline(view.program());
+            Some(convert::symbols(entries, &uri, places.lines(), &session.preferences))
         };
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }

@@ -9,11 +9,10 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, Url};
 
-use super::capabilities::Preferences;
-use super::notifier;
 use super::places::Places;
+use super::preferences::Preferences;
 use crate::answers::Suggestions;
-use crate::workspace::{Patience, View, Workspace};
+use crate::workspace::{Event, Patience, View, Workspace};
 
 /// The protocol's code for a request that was understood and cannot be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -48,14 +47,17 @@ impl Question<'_> {
 }
 
 impl Session {
-    pub(super) fn start(client: Client, preferences: Preferences) -> io::Result<Arc<Self>> {
+    /// Also gives the workspace's events, which the editor has to be told of.
+    pub(super) fn start(
+        client: Client,
+        preferences: Preferences,
+    ) -> io::Result<(Arc<Self>, mpsc::UnboundedReceiver<Event>)> {
         let (sender, events) = mpsc::unbounded_channel();
         let workspace =
             Workspace::start(preferences.allow_pending, move |event| _ = sender.send(event))?;
         let session =
             Arc::new(Self { client, preferences, workspace, suggestions: Suggestions::default() });
-        tokio::spawn(notifier::relay(Arc::clone(&session), events));
-        Ok(session)
+        Ok((session, events))
     }
 
     /// Answers from the text as it is when the request is first polled. A panic costs only this request.
@@ -117,7 +119,7 @@ mod tests {
         let mut editor = None;
         let _service = LspService::new(|client| Server::new(editor.insert(client).clone()));
         let preferences = Preferences::of(&InitializeParams::default());
-        let session = Session::start(editor.unwrap(), preferences).unwrap();
+        let (session, _events) = Session::start(editor.unwrap(), preferences).unwrap();
         let uri: Url = "untitled:spec".parse().unwrap();
         session.workspace.open(uri.as_str().into(), "spec.spoor".into(), 0, "show 1");
         let needs = Needs::Results(Patience::Check(Duration::from_secs(60)));

@@ -7,6 +7,7 @@ use spoor_dsl::{Diagnostic, FileId, Location, StatementId};
 use spoor_model::spelling::visible;
 
 use super::{Status, View, prose};
+use crate::link::linked;
 
 impl View<'_> {
     /// Those that start in a statement, or after it and before the next.
@@ -46,7 +47,7 @@ impl View<'_> {
     /// `log.csv:12`. Folders are left out, as a report is passed around.
     pub(super) fn place(&self, location: &Location) -> Markup {
         let link = self.linker.and_then(|linker| linker(location));
-        crate::panel::linked!(span, link, [class = "place"], (self.place_name(location)))
+        linked!(span, link, [class = "place"], (self.place_name(location)))
     }
 
     pub(super) fn place_name(&self, location: &Location) -> String {

@@ -20,8 +20,8 @@ use spoor_model::explain::english;
 use spoor_model::spelling::percent;
 pub(crate) use status::Status;
 
-use crate::Link;
 use crate::graph::timed_automaton;
+use crate::link::Link;
 use crate::text::round;
 
 const HEADING_WIDTH: usize = 200;

@@ -8,9 +8,9 @@ use spoor_model::Formula;
 use spoor_model::spelling::{counted, rough_duration};
 
 use super::{View, meter, prose};
-use crate::panel::linked;
+use crate::link::{Link, linked};
+use crate::text;
 use crate::timeline::{Timeline, window};
-use crate::{Link, text};
 
 /// Events in a trace set's table, before it folds and in all.
 const EVENTS: [usize; 2] = [6, 100];

@@ -9,8 +9,7 @@ use spoor_model::explain::Row;
 use spoor_model::spelling::{counted, rough_duration, visible};
 
 use super::{INDENTS, Timeline, window};
-use crate::Link;
-use crate::panel::linked;
+use crate::link::{Link, linked};
 use crate::text::{clip, pixels};
 
 const ROW: usize = 24;

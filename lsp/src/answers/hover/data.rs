@@ -10,7 +10,7 @@ use spoor_model::explain::{explain, timeline};
 use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number};
 use spoor_model::{Column, Node, Trace};
 
-use super::values::{capitalised, more};
+use super::notes::{capitalised, more};
 use super::{LISTED, WIDTH};
 use crate::answers::Page;
 use crate::answers::timeline::formulae_about;

@@ -9,7 +9,7 @@ use spoor_model::spelling::percent;
 use spoor_model::{Formula, Unary};
 use spoor_render::text_timeline;
 
-use super::{LISTED, WIDTH, values};
+use super::{LISTED, WIDTH, notes};
 use crate::answers::{Page, timeline};
 
 /// Rows of a timeline.
@@ -59,7 +59,7 @@ fn row(Tally { name, counts, .. }: &Tally) -> [String; 4] {
 
 fn learned(page: &mut Page, learning: &Learning) {
     page.say(learning.quality());
-    values::details(page, learning_details(learning, &Formula::to_string));
+    notes::details(page, learning_details(learning, &Formula::to_string));
     let Some(network) = &learning.learned.network else { return };
     page.say(format!(
         "The network's rows, and how each was read. The formula comes from r{}.",

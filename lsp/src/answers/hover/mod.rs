@@ -2,6 +2,7 @@
 
 mod data;
 mod formula;
+mod notes;
 mod values;
 
 use spoor_dsl::syntax::{Body, ExprKind};
@@ -173,7 +174,7 @@ fn whole(view: &View, run: &Run, id: StatementId) -> Page {
         }
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
-            values::details(&mut page, run.details(id));
+            notes::details(&mut page, run.details(id));
         }
         Outcome::Broken | Outcome::Nothing => {}
     }

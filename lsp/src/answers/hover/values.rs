@@ -1,11 +1,12 @@
 //! Any value, by its type.
 
 use spoor_dsl::StatementId;
-use spoor_engine::wording::{Detail, Excerpt, mark, one_line};
+use spoor_engine::wording::{mark, one_line};
 use spoor_engine::{Model, Rules, Run, Value};
 use spoor_model::explain::english;
-use spoor_model::spelling::{self, counted, percent, rough_duration};
+use spoor_model::spelling::{self, percent, rough_duration};
 
+use super::notes::more;
 use super::{LISTED, WIDTH, data, formula};
 use crate::answers::{Page, hints, timeline};
 
@@ -46,37 +47,6 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
         Value::Number(_) | Value::Truth(_) => page.say(value.summary()),
     }
     page
-}
-
-pub(super) fn details(page: &mut Page, details: Vec<Detail>) {
-    for detail in details {
-        match detail {
-            Detail::Note(note) => page.say(capitalised(&note)),
-            Detail::Code { code, note } => {
-                page.code(one_line(&code, 4 * WIDTH));
-                page.say(capitalised(&note));
-            }
-            Detail::Trace(note) => {
-                let Excerpt { before, marked, after } =
-                    Excerpt::new(note.trace(), note.step, WIDTH / 2);
-                page.say(format!("{}: {}", note.title(), note.note));
-                page.marked(&before, &marked, &after);
-            }
-        }
-    }
-}
-
-/// A note starts with the engine's own words, and never with a name.
-pub(super) fn capitalised(note: &str) -> String {
-    let mut chars = note.chars();
-    chars.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(chars).collect()
-}
-
-/// Says how many of `count` entries were left out.
-pub(super) fn more(page: &mut Page, count: usize, noun: &str) {
-    if count > LISTED {
-        page.say(format!("and {}", counted(count - LISTED, &format!("more {noun}"))));
-    }
 }
 
 /// Each with its count on the first trace set that it is about.
