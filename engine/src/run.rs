@@ -177,14 +177,22 @@ impl Run {
 
     /// Counts any formula on all the trace sets that it is about, but for those that lack what it needs.
     pub fn tallies(&self, rule: &Rule) -> Vec<Tally> {
-        let sets = self.groups.relevant(&rule.formula, &self.sets).into_iter();
         let tally = |(name, traces): &(String, Traces)| {
-            let ready = self.prepared.get(&Key::of((traces.key, rule.key())));
-            let traces = ready.unwrap_or(traces);
+            let traces = self.prepared(rule, traces);
             let counts = Counts::of(rule, traces).ok()?;
             Some(Tally { counts, name: name.clone(), traces: traces.clone() })
         };
-        sets.filter_map(|index| tally(&self.sets[index])).collect()
+        self.sets_about(rule).filter_map(tally).collect()
+    }
+
+    /// `traces` as this run prepared them for `rule`, or else as they are.
+    pub fn prepared<'a>(&'a self, rule: &Rule, traces: &'a Traces) -> &'a Traces {
+        self.prepared.get(&Key::of((traces.key, rule.key()))).unwrap_or(traces)
+    }
+
+    /// The trace sets that a formula is about.
+    pub fn sets_about(&self, rule: &Rule) -> impl Iterator<Item = &(String, Traces)> {
+        self.groups.relevant(&rule.formula, &self.sets).into_iter().map(|index| &self.sets[index])
     }
 
     /// Whether a formula is about the trace set of this name.

@@ -239,3 +239,26 @@ fn odd_specs_give_a_page() {
         assert!(report(&run(spec)).ends_with("</html>"));
     }
 }
+
+#[test]
+fn a_timeline_has_its_values_and_its_named_step() {
+    let run = run("traces t { open(fd: 3); open(fd: \"<4>\"); close(fd: 3); idle }
+assert t satisfies G(open as o -> F(close & fd == o.fd & count(open) > 1))");
+    let html = panel_at(&run, "assert");
+    let tips: Vec<_> = elements(&html, "title")
+        .iter()
+        .map(|it| it.replace("<title>", "").replace('\n', ", "))
+        .collect();
+    assert_eq!(
+        tips,
+        [
+            "open, fd: 3, count(open): 1",
+            "open as o, fd: &lt;4&gt;, count(open): 2",
+            "close, fd: 3, count(open): 2",
+            "idle, count(open): 2"
+        ]
+    );
+    assert_eq!(html.matches("<text class=\"value\"").count(), 7);
+    assert!(words(&html).contains("o = step 2, o.fd = "), "{}", words(&html));
+    assert!(!html.contains("did not fit"));
+}

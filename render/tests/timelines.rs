@@ -1,7 +1,9 @@
 //! Timelines in text.
 
 use spoor_model::rng::Rng;
-use spoor_model::testing::{random_rich_formula, random_traces, truth_by_definition};
+use spoor_model::testing::{
+    random_rich_formula, random_rule, random_traces, random_valued_traces, truth_by_definition,
+};
 use spoor_model::{Binary, Formula, TraceSet, Unary};
 use spoor_render::text_timeline;
 use unicode_width::UnicodeWidthStr;
@@ -31,6 +33,17 @@ fn the_first_row_is_the_truth_by_definition() {
         let lines = text_timeline(&formula, trace, 1_000, 5);
         let drawn: Vec<_> = lines[2].matches(['●', '·']).map(|cell| cell == "●").collect();
         assert_eq!(drawn, truth_by_definition(&formula, trace), "{formula} on {trace}");
+    }
+}
+
+#[test]
+fn any_rule_with_terms_is_drawn_within_its_width() {
+    let mut rng = Rng::new(3);
+    for (width, trace) in random_valued_traces(&mut rng, 200, &[0, 1, 5, 40]).iter().enumerate() {
+        let formula = random_rule(&mut rng, 3);
+        let lines = text_timeline(&formula, trace, width, 12);
+        assert_eq!(lines.is_empty(), trace.set().verdicts(&formula).is_err(), "{formula}");
+        assert!(lines.iter().all(|line| line.width() <= width), "{lines:#?}");
     }
 }
 

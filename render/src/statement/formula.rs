@@ -55,7 +55,7 @@ impl View<'_> {
             return html! { p.note { "Its failing traces are under " a href={ "#" (anchor(id)) } { "the assertion on line " (line) } "." } };
         }
         // Pending traces count as failing here, as they do in a formula's tallies.
-        let mut traces = traces.clone();
+        let mut traces = self.run.prepared(rule, traces).clone();
         traces.ongoing = false;
         let check = RuleCheck::new(rule, &traces, true);
         check.map(|check| self.checked(&check, prominence)).unwrap_or_default()

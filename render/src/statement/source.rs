@@ -26,6 +26,8 @@ impl View<'_> {
             | Kind::Verb(_)
             | Kind::Where
             | Kind::Without
+            | Kind::By
+            | Kind::As
             | Kind::When
             | Kind::After
             | Kind::Ends => Some("keyword"),

@@ -1,13 +1,16 @@
-//! One trace under one formula: a column for each step, and a row for each subformula.
+//! One trace under one formula: a column for each step, and a row for each subformula and for each
+//! value that one of them tests.
 
 mod monospaced;
 mod svg;
 
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 pub use monospaced::text_timeline;
-use spoor_model::explain::{Row, timeline};
-use spoor_model::{Formula, Trace};
+use spoor_model::explain::{self, Row};
+use spoor_model::spelling::{self, visible};
+use spoor_model::{Formula, Node, NodeId, Term, Trace};
 pub(crate) use svg::legend;
 
 use crate::text;
@@ -15,12 +18,34 @@ use crate::text;
 /// Deeper rows are not indented further.
 const INDENTS: usize = 8;
 
+/// Columns of a value in its cell.
+const VALUE_COLUMNS: usize = 20;
+
+/// Columns of a label, and of a name or a value in a tooltip.
+const TEXT_COLUMNS: usize = 120;
+
 pub(crate) struct Timeline<'a> {
     formula: &'a Formula,
     trace: Trace<'a>,
     rows: Vec<Row>,
+    /// The limit on subformulae. There can be as many rows of values.
+    most_rows: usize,
     /// The deciding step.
     marked: Option<usize>,
+}
+
+/// A row as it is drawn.
+struct Line<'a> {
+    label: String,
+    depth: usize,
+    cells: Cells<'a>,
+}
+
+enum Cells<'a> {
+    /// By step of the trace.
+    Truths(&'a [bool]),
+    /// By step, for the steps that were asked for. Each is safe to print.
+    Values(BTreeMap<usize, String>),
 }
 
 impl<'a> Timeline<'a> {
@@ -31,8 +56,11 @@ impl<'a> Timeline<'a> {
         marked: Option<usize>,
         most_rows: usize,
     ) -> Option<Self> {
-        let rows = timeline(formula, trace, most_rows.max(1)).ok()?;
-        Some(Self { formula, trace, rows, marked: marked.filter(|&step| step < trace.len()) })
+        let most_rows = most_rows.max(1);
+        let mut rows = explain::timeline(formula, trace, most_rows).ok()?;
+        rows.retain(|row| !is_implicit(formula, &formula[row.node]));
+        let marked = marked.filter(|&step| step < trace.len());
+        Some(Self { formula, trace, rows, most_rows, marked })
     }
 
     /// The empty trace has one column.
@@ -48,13 +76,103 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    fn label(&self, row: &Row, columns: usize) -> String {
-        text::clip(&self.formula.brief(row.node, columns.saturating_mul(4)), columns)
+    /// The subformulae, each followed by the values that it is the first to test, at these `steps`.
+    fn lines(&self, steps: Range<usize>) -> Vec<Line<'_>> {
+        let (steps, mut lines, mut seen) = (Vec::from_iter(steps), Vec::new(), HashSet::new());
+        for row @ &Row { node, depth, ref holds, .. } in &self.rows {
+            lines.push(Line { label: self.label(node), depth, cells: Cells::Truths(holds) });
+            if seen.len() >= self.most_rows {
+                continue;
+            }
+            for (label, values) in self.values(row, &steps) {
+                let values = steps.iter().zip(values);
+                let values = values.filter_map(|(&step, value)| Some((step, printable(&value?))));
+                if seen.insert(label.clone()) {
+                    let cells = Cells::Values(values.collect());
+                    lines.push(Line { label, depth: depth + 1, cells });
+                }
+            }
+        }
+        lines
     }
 
-    fn hidden_rows(&self) -> usize {
-        self.formula.nodes().len() - self.rows.len()
+    fn label(&self, node: NodeId) -> String {
+        text::clip(&self.formula.brief(node, 4 * TEXT_COLUMNS), TEXT_COLUMNS)
     }
+
+    /// What `row` tests, each with its label and its values at `steps`.
+    fn values(&self, row: &Row, steps: &[usize]) -> Vec<(String, Vec<Option<String>>)> {
+        match &self.formula[row.node] {
+            Node::Comparison(test) => {
+                let values = steps.iter().map(|&step| self.attribute(&test.attribute, step));
+                vec![(printable(&spelling::name(&test.attribute)), values.collect())]
+            }
+            Node::Predicate(_) => {
+                let terms = explain::values(self.formula, self.trace, row, steps);
+                terms.into_iter().flatten().map(|(id, values)| (self.label(id), values)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn attribute(&self, name: &str, step: usize) -> Option<String> {
+        Some(self.trace.set().column(name)?.at(self.trace, step)?.to_string())
+    }
+
+    /// The names that the rows read, each after the step that it stands for.
+    fn named(&self) -> BTreeSet<(usize, &str)> {
+        self.rows.iter().flat_map(|row| &row.named).map(|(name, step)| (*step, &**name)).collect()
+    }
+
+    /// `as o`, or nothing if no name stands for `step`.
+    fn tag(&self, step: usize, columns: usize) -> String {
+        let names: Vec<_> =
+            self.named().into_iter().filter(|it| it.0 == step).map(|it| it.1).collect();
+        if names.is_empty() {
+            String::new()
+        } else {
+            text::clip(&format!("as {}", names.join(", ")), columns)
+        }
+    }
+
+    /// A line on each name: `o = step 2, o.fd = 4`.
+    fn namings(&self) -> Vec<String> {
+        let describe = |(step, name): (usize, &str)| {
+            let reads = (0..).zip(self.formula.nodes()).filter_map(|(id, node)| match node {
+                Node::Term(Term::Attribute { step: Some(of), name: attribute })
+                    if **of == *name =>
+                {
+                    Some(match self.attribute(attribute, step) {
+                        Some(value) => format!(", {} = {}", self.label(id), printable(&value)),
+                        None => format!(", {} has no value", self.label(id)),
+                    })
+                }
+                _ => None,
+            });
+            format!("{name} = step {}{}", step + 1, reads.take(self.most_rows).collect::<String>())
+        };
+        self.named().into_iter().map(describe).collect()
+    }
+
+    /// The subformulae that are past the limit.
+    fn hidden_rows(&self) -> usize {
+        let is_row =
+            |node: &&Node| !matches!(node, Node::Term(_)) && !is_implicit(self.formula, node);
+        let count = self.formula.nodes().iter().filter(is_row).count();
+        if count > self.most_rows { count - self.rows.len() } else { 0 }
+    }
+}
+
+/// Whether `node` is just the `true` that stands for an `at:` which was left out.
+fn is_implicit(formula: &Formula, node: &Node) -> bool {
+    let has_it = |parent: &Node| parent.operands().any(|id| formula[id] == Node::True);
+    *node == Node::True
+        && formula.nodes().len() > 1
+        && formula.nodes().iter().filter(|it| has_it(it)).all(|it| matches!(it, Node::Term(_)))
+}
+
+fn printable(text: &str) -> String {
+    visible(&text::clip(text, TEXT_COLUMNS))
 }
 
 /// The steps around `centre`, of `count`, whose costs fit in `room`. It holds the centre at least.

@@ -5,7 +5,7 @@ use spoor_model::spelling::counted;
 use spoor_model::{Formula, Trace};
 use unicode_width::UnicodeWidthStr;
 
-use super::{INDENTS, Timeline, window};
+use super::{Cells, INDENTS, Line, Timeline, VALUE_COLUMNS, window};
 use crate::text::clip;
 
 const GAP: usize = 2;
@@ -13,9 +13,10 @@ const GAP: usize = 2;
 /// Columns of a step's name: the first if all steps then fit, or else the second.
 const NAME_WIDTHS: [usize; 2] = [24, 10];
 
-/// A timeline in monospaced text for hovers and Neovim: a header of steps, a row per subformula, the
-/// deciding step marked, a window around that step if the trace is long. No line is wider than
-/// `width` columns. Empty if it cannot be evaluated.
+/// A timeline in monospaced text for hovers and Neovim: a header of steps, a row per subformula and
+/// per tested value, the deciding step marked, a window around that step if the trace is long, and the
+/// step that each name stands for. No line is wider than `width` columns.
+/// Empty if it cannot be evaluated.
 pub fn text_timeline(
     formula: &Formula,
     trace: Trace<'_>,
@@ -25,20 +26,30 @@ pub fn text_timeline(
     let timeline = explain(formula, trace)
         .ok()
         .and_then(|why| Timeline::new(formula, trace, why.step, most_rows));
-    timeline.map(|timeline| timeline.lines(width)).unwrap_or_default()
+    timeline.map(|timeline| timeline.text(width)).unwrap_or_default()
 }
 
 impl Timeline<'_> {
-    fn lines(&self, width: usize) -> Vec<String> {
-        let most = width / 5 * 2;
-        let indented = |row: &super::Row| {
-            clip(&(" ".repeat(row.depth.min(INDENTS)) + &self.label(row, most)), most)
-        };
-        let labels: Vec<_> = self.rows.iter().map(indented).collect();
+    fn text(&self, width: usize) -> Vec<String> {
+        let (most, count) = (width / 5 * 2, self.columns());
+        // However wide the cells turn out to be, no step further away than this is drawn.
+        let (centre, reach) = (self.marked.unwrap_or(0), width / (GAP + 1));
+        let rows = self.lines(centre.saturating_sub(reach)..count.min(centre + reach + 1));
+        let indented =
+            |row: &Line<'_>| clip(&(" ".repeat(row.depth.min(INDENTS)) + &row.label), most);
+        let labels: Vec<_> = rows.iter().map(indented).collect();
         let margin = labels.iter().map(|label| label.width()).fold("step".len(), usize::max);
-        let count = self.columns();
+        let entry = |row: &Line<'_>, step: usize| match &row.cells {
+            Cells::Truths(holds) => if holds[step] { "●" } else { "·" }.into(),
+            Cells::Values(values) => {
+                values.get(&step).map(|it| clip(it, VALUE_COLUMNS)).unwrap_or_default()
+            }
+        };
         let cell = |step: usize, name_width| {
-            self.name(step, name_width).width().max((step + 1).to_string().len())
+            let heads =
+                [(step + 1).to_string(), self.name(step, name_width), self.tag(step, name_width)];
+            let entries = rows.iter().map(|row| entry(row, step));
+            entries.chain(heads).map(|text| text.width()).max().unwrap_or(0)
         };
         let fit = |name_width, room| {
             window(count, self.marked, room, |step| cell(step, name_width) + GAP)
@@ -50,11 +61,12 @@ impl Timeline<'_> {
         let (name_width, room) = whole
             .map_or((NAME_WIDTHS[1], room.saturating_sub(2 * (GAP + 1))), |found| (found, room));
         let steps = fit(name_width, room);
+        let widths: Vec<_> = steps.clone().map(|step| cell(step, name_width)).collect();
 
         let line = |label: &str, ellipsis: &str, text: &dyn Fn(usize) -> String| {
             let mut cells = vec![(label.to_owned(), margin)];
             cells.extend((steps.start > 0).then(|| (ellipsis.into(), 1)));
-            cells.extend(steps.clone().map(|step| (text(step), cell(step, name_width))));
+            cells.extend(steps.clone().map(text).zip(widths.iter().copied()));
             cells.extend((steps.end < count).then(|| (ellipsis.into(), 1)));
             let padded = cells.iter().map(|(text, width)| {
                 format!("{text}{}", " ".repeat(width.saturating_sub(text.width()) + GAP))
@@ -65,14 +77,18 @@ impl Timeline<'_> {
             line("step", "…", &|step| (step + 1).to_string()),
             line("", "", &|step| self.name(step, name_width)),
         ];
-        for (row, label) in self.rows.iter().zip(&labels) {
-            lines.push(line(label, "", &|step| if row.holds[step] { "●" } else { "·" }.into()));
+        if self.named().iter().any(|(step, _)| steps.contains(step)) {
+            lines.push(line("", "", &|step| self.tag(step, name_width)));
+        }
+        for (row, label) in rows.iter().zip(&labels) {
+            lines.push(line(label, "", &|step| entry(row, step)));
         }
         if let Some(marked) = self.marked {
             lines.push(line("", "", &|step| {
                 "^".repeat(if step == marked { cell(step, name_width) } else { 0 })
             }));
         }
+        lines.extend(self.namings().iter().map(|naming| clip(naming, width)));
         if self.hidden_rows() > 0 {
             lines.push(clip(&format!("and {}", counted(self.hidden_rows(), "more row")), width));
         }

@@ -1,32 +1,32 @@
 //! A timeline as a picture. A bar shows where a subformula holds, and a dot where it does not.
+//! Values are written out.
 
 use std::fmt::Write;
 use std::ops::Range;
 
 use maud::{Markup, html};
-use spoor_model::Node;
-use spoor_model::explain::Row;
-use spoor_model::spelling::{counted, rough_duration, visible};
+use spoor_model::spelling::{counted, rough_duration};
 
-use super::{INDENTS, Timeline, window};
+use super::{Cells, INDENTS, Line, TEXT_COLUMNS, Timeline, VALUE_COLUMNS, window};
 use crate::link::{Link, linked};
 use crate::text::{clip, pixels};
 
 const ROW: usize = 24;
-/// The height of the line of step numbers, and of the line of times.
+/// The height of each of the lines of step numbers, of times and of names from `as`.
 const LINE: usize = 18;
 /// The height of the mark under the deciding step.
 const FOOT: usize = 14;
 /// The width of the ellipsis that stands for steps outside the window.
 const ELLIPSIS: usize = 22;
 const NAME_COLUMNS: usize = 22;
-const LABEL_COLUMNS: usize = 120;
 
 /// Where things are, in pixels.
 struct Grid {
     steps: Range<usize>,
     names: Vec<String>,
     times: Option<Vec<String>>,
+    /// By column, its `as o`, if any column has one.
+    tags: Option<Vec<String>>,
     /// The left edge of each column, and the right edge of the last.
     edges: Vec<usize>,
     /// Whether the names lean, because they would not fit side by side.
@@ -45,9 +45,10 @@ impl Timeline<'_> {
         room: f64,
         link: &dyn Fn(usize) -> Option<Link>,
     ) -> Markup {
-        let labels: Vec<_> = self.rows.iter().map(|row| self.label(row, LABEL_COLUMNS)).collect();
-        let grid = self.grid(most_steps, room - pixels(&labels[0]).min(room * 0.4));
-        let bottom = grid.top + ROW * self.rows.len();
+        let steps = window(self.columns(), self.marked, most_steps, |_| 1);
+        let lines = self.lines(steps.clone());
+        let grid = self.grid(steps, &lines, room - pixels(&lines[0].label).min(room * 0.4));
+        let bottom = grid.top + ROW * lines.len();
         let marked = self.marked.map(|step| grid.span(step..step + 1));
         let description =
             self.marked.map(|step| format!(", decided at step {}", step + 1)).unwrap_or_default();
@@ -56,8 +57,9 @@ impl Timeline<'_> {
                 .labels style={ "padding-top:" (grid.names_height) "px;--steps:" (grid.width) "px" } {
                     .axis { "step" }
                     @if grid.times.is_some() { .axis { "time from step " (self.marked.unwrap_or(0) + 1) } }
-                    @for (row, label) in self.rows.iter().zip(&labels) {
-                        code style={ "--depth:" (row.depth.min(INDENTS)) } title=(label) { (label) }
+                    @if grid.tags.is_some() { .axis { "named" } }
+                    @for Line { label, depth, cells } in &lines {
+                        code class=[matches!(cells, Cells::Values(_)).then_some("term")] style={ "--depth:" (depth.min(&INDENTS)) } title=(label) { (label) }
                     }
                 }
                 .scroll {
@@ -65,14 +67,15 @@ impl Timeline<'_> {
                     svg.slanted[grid.is_slanted] width=(grid.width) height=(bottom + FOOT) role="group"
                         aria-label={ "Timeline of " (counted(self.trace.len(), "step")) (description) } {
                         @if let Some(column) = &marked { (highlight(column, &grid, bottom)) }
-                        path.rule d=((0..=self.rows.len()).map(|row| format!("M0 {}.5H{}", grid.top + ROW * row, grid.right())).collect::<String>()) {}
-                        (self.cells(&grid))
-                        @for step in grid.steps.clone() { (self.heading(step, &grid, bottom, link(step))) }
+                        path.rule d=((0..=lines.len()).map(|row| format!("M0 {}.5H{}", grid.top + ROW * row, grid.right())).collect::<String>()) {}
+                        (truths(&lines, &grid))
+                        @for step in grid.steps.clone() { (self.column(step, &lines, &grid, link(step))) }
                         @if grid.steps.start > 0 { text.faint x=(ELLIPSIS / 2) y=(grid.names_height + 13) { "…" } }
                         @if grid.steps.end < self.columns() { text.faint x=(grid.right() + ELLIPSIS / 2) y=(grid.names_height + 13) { "…" } }
                     }
                 }
             }
+            @for naming in self.namings() { p.naming { code { (naming) } } }
             @if grid.steps.len() < self.columns() {
                 p.omitted { "Steps " (grid.steps.start + 1) " to " (grid.steps.end) " of " (self.columns()) " are shown." }
             }
@@ -80,13 +83,16 @@ impl Timeline<'_> {
         }
     }
 
-    fn grid(&self, most_steps: usize, room: f64) -> Grid {
-        let steps = window(self.columns(), self.marked, most_steps, |_| 1);
+    fn grid(&self, steps: Range<usize>, lines: &[Line<'_>], room: f64) -> Grid {
         let names: Vec<_> = steps.clone().map(|step| self.name(step, NAME_COLUMNS)).collect();
         let times = self.times(&steps);
+        let tags = (self.named().iter().any(|(step, _)| steps.contains(step)))
+            .then(|| steps.clone().map(|step| self.tag(step, NAME_COLUMNS)).collect::<Vec<_>>());
         let least = |index: usize| {
-            let time = times.as_ref().map_or(0.0, |times| pixels(&times[index]) * 0.85);
-            time.max(pixels(&steps.end.to_string())).max(18.0) + 10.0
+            let axes = times.iter().chain(&tags).map(|texts| pixels(&texts[index]) * 0.85);
+            let values = values_at(lines, steps.start + index)
+                .map(|(.., value)| pixels(&clip(value, VALUE_COLUMNS)));
+            axes.chain(values).fold(pixels(&steps.end.to_string()).max(18.0), f64::max) + 10.0
         };
         let upright = |index: usize| least(index).max(pixels(&names[index]) + 14.0);
         let longest = names.iter().map(|name| pixels(name)).fold(0.0, f64::max);
@@ -107,8 +113,9 @@ impl Timeline<'_> {
             edges[names.len()] + if steps.end < self.columns() { ELLIPSIS } else { 1 },
             usize::max,
         );
-        let top = names_height + LINE * (1 + usize::from(times.is_some()));
-        Grid { steps, names, times, edges, is_slanted, names_height, top, width }
+        let top =
+            names_height + LINE * (1 + usize::from(times.is_some()) + usize::from(tags.is_some()));
+        Grid { steps, names, times, tags, edges, is_slanted, names_height, top, width }
     }
 
     /// Each step's distance from the deciding one, which is what a deadline is about.
@@ -125,53 +132,57 @@ impl Timeline<'_> {
         (clock.len() > 1).then(|| clock.iter().map(spell).collect())
     }
 
-    fn cells(&self, grid: &Grid) -> Markup {
-        let (mut bars, mut dots) = (String::new(), String::new());
-        for (index, Row { holds, .. }) in self.rows.iter().enumerate() {
-            let (y, mut first) = (grid.top + ROW * index + ROW / 2, grid.steps.start);
-            for run in holds[grid.steps.clone()].chunk_by(|a, b| a & b) {
-                let Range { start, end } = grid.span(first..first + run.len());
-                _ = match run[0] {
-                    true => write!(bars, "M{} {y}H{}", start + 9, end - 9),
-                    false => write!(dots, "M{} {y}h0", start.midpoint(end)),
-                };
-                first += run.len();
-            }
-        }
-        html! { path.bars d=(bars) {} path.dots d=(dots) {} }
-    }
-
-    fn heading(&self, step: usize, grid: &Grid, bottom: usize, link: Option<Link>) -> Markup {
+    /// A step's heading and its values.
+    fn column(&self, step: usize, lines: &[Line<'_>], grid: &Grid, link: Option<Link>) -> Markup {
         let (index, column) = (step - grid.steps.start, grid.span(step..step + 1));
         let (half, top) = (column.len() / 2, if grid.is_slanted { grid.names_height } else { 0 });
+        let (axes, bottom) = (grid.top - grid.names_height, grid.top + ROW * lines.len());
         let class = if self.marked == Some(step) { "step marked" } else { "step" };
-        let holds: String =
-            self.rows.iter().map(|row| if row.holds[step] { '1' } else { '0' }).collect();
+        let holds = |line: &Line<'_>| matches!(line.cells, Cells::Truths(holds) if holds[step]);
+        let holds: String = lines.iter().map(|line| if holds(line) { '1' } else { '0' }).collect();
+        let tag = grid.tags.as_ref().map(|tags| &tags[index]).filter(|tag| !tag.is_empty());
         linked!(g, link, [class=(class) data-holds=(holds) transform={ "translate(" (column.start + half) " " (grid.names_height) ")" }],
-            title { (self.tip(step)) }
-            rect x={ "-" (half) } y=(top as isize - grid.names_height as isize) width=(column.len()) height=(bottom - top) {}
+            title {
+                (self.name(step, TEXT_COLUMNS))
+                @if let Some(tag) = tag { " " (tag) }
+                @for (_, label, value) in values_at(lines, step) { "\n" (label) ": " (value) }
+            }
+            rect class=[tag.map(|_| "named")] x={ "-" (half) } y=(top as isize - grid.names_height as isize) width=(column.len()) height=(bottom - top) {}
             text.name y="-6" { (grid.names[index]) }
             text.index y="13" { (step + 1) }
             @if let Some(times) = &grid.times { text y="29" { (times[index]) } }
+            @if let Some(tag) = tag { text.tag y=(axes - 6) { (tag) } }
+            @for (row, _, value) in values_at(lines, step) { text.value y=(axes + ROW * row + 16) { (clip(value, VALUE_COLUMNS)) } }
         )
     }
+}
 
-    /// A step's whole name, with the attributes that the formula compares.
-    fn tip(&self, step: usize) -> String {
-        let mut tip = self.name(step, LABEL_COLUMNS);
-        let compared = self.rows.iter().filter_map(|row| match &self.formula[row.node] {
-            Node::Comparison(test) => self.trace.set().column(&test.attribute),
-            _ => None,
-        });
-        let mut values: Vec<_> =
-            compared.filter_map(|it| Some((it.name(), it.at(self.trace, step)?))).collect();
-        values.sort_by_key(|&(name, _)| name);
-        values.dedup();
-        for (name, value) in values {
-            _ = write!(tip, "\n{}", visible(&clip(&format!("{name}: {value}"), LABEL_COLUMNS)));
+/// The values at a step, each after the index and the label of its line.
+fn values_at<'a>(
+    lines: &'a [Line<'_>],
+    step: usize,
+) -> impl Iterator<Item = (usize, &'a str, &'a str)> {
+    lines.iter().enumerate().filter_map(move |(index, line)| match &line.cells {
+        Cells::Values(values) => Some((index, &*line.label, &**values.get(&step)?)),
+        Cells::Truths(_) => None,
+    })
+}
+
+fn truths(lines: &[Line<'_>], grid: &Grid) -> Markup {
+    let (mut bars, mut dots) = (String::new(), String::new());
+    for (index, line) in lines.iter().enumerate() {
+        let Cells::Truths(holds) = line.cells else { continue };
+        let (y, mut first) = (grid.top + ROW * index + ROW / 2, grid.steps.start);
+        for run in holds[grid.steps.clone()].chunk_by(|a, b| a & b) {
+            let Range { start, end } = grid.span(first..first + run.len());
+            _ = match run[0] {
+                true => write!(bars, "M{} {y}H{}", start + 9, end - 9),
+                false => write!(dots, "M{} {y}h0", start.midpoint(end)),
+            };
+            first += run.len();
         }
-        tip
     }
+    html! { path.bars d=(bars) {} path.dots d=(dots) {} }
 }
 
 impl Grid {
