@@ -18,6 +18,11 @@ const PAUSE: Duration = Duration::from_millis(400);
 /// Jobs of one kind that run at once. The others wait their turn.
 const AT_ONCE: usize = 3;
 
+/// A computation that has run this long lets another start, so that slow rules do not hold up quick
+/// ones. That goes on until [`MOST_COMPUTATIONS`] are running.
+const SLOW: Duration = Duration::from_millis(200);
+const MOST_COMPUTATIONS: usize = 16;
+
 /// A piece of slow work, as the user sees it.
 #[derive(Clone)]
 pub(crate) struct Activity {
@@ -52,7 +57,16 @@ pub(super) struct Jobs {
 struct Lane {
     /// Oldest first, each with when it may start.
     queued: VecDeque<(Key, Instant)>,
-    running: HashSet<Key>,
+    /// Each with when it started.
+    running: HashMap<Key, Instant>,
+}
+
+impl Lane {
+    fn has_room(&self, kind: JobKind) -> bool {
+        let counts = |started: &&Instant| kind != JobKind::Compute || started.elapsed() < SLOW;
+        self.running.values().filter(counts).count() < AT_ONCE
+            && self.running.len() < MOST_COMPUTATIONS
+    }
 }
 
 struct Entry {
@@ -103,12 +117,13 @@ impl Jobs {
 
     /// Starts the jobs whose turn it is.
     pub(super) fn start_due(&mut self, workspace: &Arc<Workspace>) {
-        for Lane { queued, running } in self.lanes.values_mut() {
-            while running.len() < AT_ONCE
-                && let Some(&(key, _)) = queued.front().filter(|(_, due)| *due <= Instant::now())
+        for (&kind, lane) in &mut self.lanes {
+            while lane.has_room(kind)
+                && let Some(&(key, _)) =
+                    lane.queued.front().filter(|(_, due)| *due <= Instant::now())
             {
-                queued.pop_front();
-                running.insert(key);
+                lane.queued.pop_front();
+                lane.running.insert(key, Instant::now());
                 self.entries.entry(key).and_modify(|entry| entry.start(workspace));
             }
         }
@@ -130,7 +145,7 @@ impl Jobs {
         dropped.for_each(|(_, entry)| entry.tracker.budget.cancel());
         for Lane { queued, running } in self.lanes.values_mut() {
             queued.retain(|(key, _)| wanted.contains(key));
-            running.retain(|key| wanted.contains(key));
+            running.retain(|key, _| wanted.contains(key));
         }
     }
 
@@ -219,10 +234,7 @@ impl Entry {
             (Arc::clone(workspace), self.tracker.id, self.tracker.budget.clone());
         thread::spawn(move || {
             let key = job.key;
-            let result = match job.kind {
-                JobKind::Compute => job.run(budget),
-                JobKind::Read | JobKind::Learn => in_background(|| job.run(budget)),
-            };
+            let result = in_background(|| job.run(budget));
             workspace.update(|state| {
                 if state.jobs.finish(key, id, result) {
                     state.check_those_wanting(key);
