@@ -29,7 +29,7 @@ impl Editor {
     }
 
     /// Takes the action whose title starts with `title`, and waits for the results of its edit.
-    fn act(&mut self, around: &str, title: &str) {
+    pub(crate) fn act(&mut self, around: &str, title: &str) {
         let version = self.buffer().version;
         let actions = self.actions(self.at(around));
         let action =

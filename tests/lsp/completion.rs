@@ -18,17 +18,17 @@ fn with_data() -> (Editor, String) {
 }
 
 /// Types `line` after `head`, and gives the parameters of a request at its `‸`.
-fn type_in(editor: &mut Editor, head: &str, line: &str) -> Value {
+pub(crate) fn type_in(editor: &mut Editor, head: &str, line: &str) -> Value {
     editor.set(&format!("{head}{}\n", line.replace('‸', "")));
     editor.settle();
     editor.at_offset(head.len() + line.find('‸').unwrap())
 }
 
-fn items(editor: &mut Editor, params: Value) -> Vec<Value> {
+pub(crate) fn items(editor: &mut Editor, params: Value) -> Vec<Value> {
     list(&editor.request("textDocument/completion", params)["items"]).to_vec()
 }
 
-fn accept(editor: &mut Editor, item: &Value) {
+pub(crate) fn accept(editor: &mut Editor, item: &Value) {
     editor.set(&text::apply(&editor.text(), &[item["textEdit"].clone()]));
     editor.settle();
 }
@@ -175,8 +175,13 @@ fn signatures_mark_the_argument_at_the_cursor() {
         "formula init(‸",
         "traces t { end(‸) }",
     ];
+    assert_snapshot!(signatures(&lines));
+}
+
+/// For each line, the signature at its `‸`, with the active parameter in `⟨⟩`.
+pub(crate) fn signatures(lines: &[&str]) -> String {
     let mut editor = Editor::with(SETS);
-    let shown = lines.map(|line| {
+    let shown = lines.iter().map(|line| {
         let params = type_in(&mut editor, SETS, line);
         let help = editor.request("textDocument/signatureHelp", params);
         let Some(label) = help["signatures"][0]["label"].as_str() else {
@@ -189,5 +194,5 @@ fn signatures_mark_the_argument_at_the_cursor() {
         });
         format!("{line}\n    ⇒ {}⟨{}⟩{}\n", &label[..start], &label[start..end], &label[end..])
     });
-    assert_snapshot!(shown.concat());
+    shown.collect()
 }

@@ -23,6 +23,8 @@ rules all = [served, shared(busy), twice(\"ER Triage\")]
 assert log where amount > 5 satisfies served
 assert good satisfies all
 assert bad violates F grant
+formula rises(x, d) = G(req as r -> F[..d](grant & x > r.amount + 1) | O(busy) S last)
+assert (log by amount) satisfies rises(this.amount, 5s) & G(sum(amount, at: req) < 30)
 assert served implies F F req & true
 automaton shop {
   start home
@@ -37,7 +39,7 @@ const SCRAPS: &[&str] = &[
     "\n", "\r\n", "\r", " ", "(", ")", "[", "]", "{", "}", "\"", "'", "#", ",", ";", ":", "=", "!",
     " & ", " -> ", " U ", "G ", "F[..2] ", "😀", "é", "\u{2028}", "\\", "req", "good", "served",
     "twice(", "1", "5s", " where ", "formula ", "traces ", "assert ", "import ", "ends", " after ",
-    "count(", "load(", "prob ", " on ", "+", "-",
+    "count(", "load(", "prob ", " on ", "+", "-", ".", " as ", " by ", "O ", " S ", " == ",
 ];
 
 const REQUESTS: [&str; 17] = [

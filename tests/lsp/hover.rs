@@ -13,7 +13,7 @@ fn hover(editor: &mut Editor, around: &str) -> Value {
 }
 
 /// For each place, the text that the hover is about and what it says.
-fn hovers(spec: &str, places: &[&str]) -> String {
+pub(crate) fn hovers(spec: &str, places: &[&str]) -> String {
     let mut editor = Editor::with_files(&[("log.csv", LOG)], spec);
     let shown = places.iter().map(|around| match hover(&mut editor, around) {
         Value::Null => format!("══ {around}: nothing\n\n"),

@@ -25,16 +25,16 @@ automaton m {
 assert t satisfies f(req) & init(shared)
 ";
 
-fn request(method: &str) -> (Editor, Value) {
+fn request(method: &str, text: &str) -> (Editor, Value) {
     let mut editor =
-        Editor::with_files(&[("lib.spoor", "formula shared = true"), ("log.csv", LOG)], TEXT);
+        Editor::with_files(&[("lib.spoor", "formula shared = true"), ("log.csv", LOG)], text);
     let answer = editor.request(method, editor.document());
     (editor, answer)
 }
 
 #[test]
 fn the_outline_has_statements_traces_and_states() {
-    let (_, symbols) = request("textDocument/documentSymbol");
+    let (_, symbols) = request("textDocument/documentSymbol", TEXT);
     let shown = list(&symbols).iter().map(|symbol| {
         assert_eq!(slice(TEXT, &symbol["selectionRange"]), symbol["name"]);
         let children =
@@ -50,7 +50,12 @@ fn the_outline_has_statements_traces_and_states() {
 
 #[test]
 fn colours_follow_meaning() {
-    let (editor, tokens) = request("textDocument/semanticTokens/full");
+    assert_snapshot!(coloured(TEXT));
+}
+
+/// `text` with each semantic token and its type in `⟨⟩`.
+pub(crate) fn coloured(text: &str) -> String {
+    let (editor, tokens) = request("textDocument/semanticTokens/full", text);
     let legend = &editor.capabilities["semanticTokensProvider"]["legend"];
     let numbers: Vec<_> =
         list(&tokens["data"]).iter().map(|number| number.as_u64().unwrap()).collect();
@@ -67,17 +72,17 @@ fn colours_follow_meaning() {
             .chain(modifiers.map(|(_, name)| name));
         let marked = format!(
             "⟨{} {}⟩",
-            slice(TEXT, &range),
+            slice(text, &range),
             names.map(string).collect::<Vec<_>>().join(".")
         );
         edits.push(json!({ "range": range, "newText": marked }));
     }
-    assert_snapshot!(text::apply(TEXT, &edits));
+    text::apply(text, &edits)
 }
 
 #[test]
 fn comments_and_long_statements_fold() {
-    let (_, folds) = request("textDocument/foldingRange");
+    let (_, folds) = request("textDocument/foldingRange", TEXT);
     let folds: Vec<_> =
         list(&folds).iter().map(|it| json!([it["startLine"], it["endLine"], it["kind"]])).collect();
     assert_eq!(
@@ -88,7 +93,7 @@ fn comments_and_long_statements_fold() {
 
 #[test]
 fn paths_link_to_the_files_that_exist() {
-    let (editor, links) = request("textDocument/documentLink");
+    let (editor, links) = request("textDocument/documentLink", TEXT);
     let links: Vec<_> = list(&links)
         .iter()
         .map(|it| (slice(TEXT, &it["range"]), editor.name(&it["target"])))

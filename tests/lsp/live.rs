@@ -149,7 +149,7 @@ fn learning() -> Editor {
     editor
 }
 
-fn progress<'a>(editor: &'a Editor, kind: &str) -> Vec<&'a serde_json::Value> {
+pub(crate) fn progress<'a>(editor: &'a Editor, kind: &str) -> Vec<&'a serde_json::Value> {
     editor.heard("$/progress").into_iter().filter(|it| it["value"]["kind"] == kind).collect()
 }
 

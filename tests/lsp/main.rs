@@ -13,6 +13,7 @@ mod messages;
 mod names;
 mod protocol;
 mod screen;
+mod terms;
 mod text;
 
 /// Two sets that `F grant` tells apart.

@@ -25,7 +25,7 @@ fn project() -> Editor {
     )
 }
 
-fn rename(editor: &mut Editor, around: &str, new: &str) -> Result<(), String> {
+pub(crate) fn rename(editor: &mut Editor, around: &str, new: &str) -> Result<(), String> {
     let mut params = editor.at(around);
     editor.try_request("textDocument/prepareRename", params.clone())?;
     params["newName"] = new.into();

@@ -1,7 +1,7 @@
 //! What surrounds a cursor, read from the tokens, since a statement seldom parses while it is typed.
 
 use spoor_dsl::syntax::File;
-use spoor_dsl::{Callee, FileId, Keyword, Kind, Program, Span, Token, Type};
+use spoor_dsl::{Keyword, Kind, Span, Token, Type};
 
 pub(super) struct Cursor<'a> {
     pub(super) file: &'a File,
@@ -11,19 +11,6 @@ pub(super) struct Cursor<'a> {
     pub(super) before: Vec<Token>,
     /// The brackets that are open, as indices into `before`.
     pub(super) open: Vec<usize>,
-}
-
-/// A call whose brackets are around the cursor.
-pub(super) struct Call<'a> {
-    pub(super) callee: Callee,
-    /// How many arguments without a name come before the one at the cursor.
-    pub(super) position: usize,
-    /// The name of the argument at the cursor.
-    pub(super) option: Option<&'a str>,
-    /// The names of those before it.
-    pub(super) given: Vec<&'a str>,
-    /// Whether the cursor is where the argument, or the value after its name, starts.
-    pub(super) at_start: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -84,6 +71,25 @@ impl<'a> Cursor<'a> {
         self.open.first().is_some_and(|&index| self.before[index].0 == Kind::OpenBrace)
     }
 
+    /// The text of the token at this index of `before`.
+    pub(super) fn text(&self, index: usize) -> &'a str {
+        self.file.slice(self.before[index].1)
+    }
+
+    /// The file's first token from `offset` on, which may be past the cursor.
+    pub(super) fn token_from(&self, offset: usize) -> Option<Token> {
+        let tokens = self.file.tokens();
+        tokens.get(tokens.partition_point(|(_, span)| span.start < offset)).copied()
+    }
+
+    /// The names between `formula f` and its `=`.
+    pub(super) fn parameters(&self) -> impl Iterator<Item = &'a str> {
+        let head = self.before.iter().skip(2).take_while(|(kind, _)| *kind != Kind::Equals);
+        let names = head
+            .filter(|(kind, _)| *kind == Kind::Name && self.keyword() == Some(Keyword::Formula));
+        names.map(|&(_, span)| self.file.slice(span))
+    }
+
     pub(super) fn in_string(&self) -> bool {
         self.file.slice(self.word).starts_with(['"', '\''])
     }
@@ -92,43 +98,5 @@ impl<'a> Cursor<'a> {
     pub(super) fn declared_type(&self) -> Option<Type> {
         let start = self.before.first()?.1.start;
         Type::declared_by(self.file.statements.iter().find(|it| it.span.start == start)?)
-    }
-
-    /// The innermost call.
-    pub(super) fn call(&self, program: &Program) -> Option<Call<'a>> {
-        let is_call = |&&index: &&usize| {
-            index > 0
-                && matches!(self.before[index - 1..=index], [(Kind::Name, _), (Kind::OpenParen, _)])
-        };
-        let opener = *self.open.iter().rev().find(is_call)?;
-        let declares = opener == 2 && self.keyword().is_some_and(Keyword::declares);
-        if declares || self.in_block() {
-            return None;
-        }
-        let callee = self.callee(program, opener - 1)?;
-        let mut call =
-            Call { callee, position: 0, option: None, given: Vec::new(), at_start: true };
-        let mut depth = 0;
-        for pair in self.before[opener..].windows(2) {
-            let [(_, name), (kind, _)] = *pair else { continue };
-            depth += i32::from(kind.closer().is_some()) - i32::from(kind.is_closer());
-            call.at_start = depth == 0 && matches!(kind, Kind::Comma | Kind::Colon);
-            match kind {
-                Kind::Comma if depth == 0 => match call.option.take() {
-                    Some(option) => call.given.push(option),
-                    None => call.position += 1,
-                },
-                Kind::Colon if depth == 0 => call.option = Some(self.file.slice(name)),
-                _ => {}
-            }
-        }
-        Some(call)
-    }
-
-    fn callee(&self, program: &Program, index: usize) -> Option<Callee> {
-        let name = self.file.slice(self.before[index].1);
-        let is_whole_value = index > 0 && self.before[index - 1].0 == Kind::Equals;
-        let wanted = self.declared_type().filter(|_| is_whole_value);
-        program.callee(FileId::ROOT, name, wanted)
     }
 }

@@ -3,6 +3,11 @@
 use spoor_dsl::{Keyword, Kind, Verb};
 use spoor_model::{Binary, Unary};
 
+/// The word for the step that a formula is read at. It is not reserved.
+pub(super) const THIS: &str = "this";
+pub(super) const THIS_MEANING: &str =
+    "`this.amount` is this step's attribute, also where `amount` alone would mean something else.";
+
 /// The words of an automaton's lines. They are not reserved, so their tokens are names.
 pub(super) const EDGE_WORDS: [(&str, &str); 5] = [
     ("start", "`start s` names the state in which every run begins."),
@@ -31,6 +36,20 @@ pub(super) fn meaning(kind: Kind) -> Option<&'static str> {
         Kind::Verb(Verb::Equivalent) => "`f equivalent g`: the formulae agree on any trace at all.",
         Kind::Where => "`t where f`: the traces that satisfy `f`.",
         Kind::Without => "`t without f`: the traces, less the steps where `f` holds.",
+        Kind::By => {
+            "`t by key`: each trace, split into one for each value of the term. `t by [a, b]` takes several keys."
+        }
+        Kind::As => {
+            "`a as s` holds where `a` does, and names that step. The rest of its chain of `&`, and \
+             the right side of a `->` after that, can read `s.amount`."
+        }
+        Kind::Dot => {
+            "`s.amount` is the attribute at the step named `s`, or else that of its trace."
+        }
+        Kind::Plus | Kind::Minus | Kind::Star | Kind::Slash => {
+            "Arithmetic, in which a duration is a number of seconds. It gives no value without \
+             two numbers, or on division by zero."
+        }
         Kind::When => {
             "`f when g`: the rule fires where `g` holds. A trace where it never does is vacuous."
         }
@@ -45,7 +64,7 @@ pub(super) fn meaning(kind: Kind) -> Option<&'static str> {
             "`on _` stands for each symbol that the state does not list, in equal shares."
         }
         Kind::Relation(_) => {
-            "Compares two numbers, or an attribute with a value. It is false at a step without the attribute."
+            "Compares two values. It is false at a step where either has none. A string on the right is a text."
         }
         Kind::Range => {
             "`[l..h]` is an inclusive bound on the distance from this step: in steps, or in time if it has a unit."

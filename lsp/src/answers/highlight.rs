@@ -1,7 +1,7 @@
 //! Colours by meaning, which tell a proposition from a declaration as no grammar can.
 
 use spoor_dsl::syntax::Body;
-use spoor_dsl::{FileId, Kind, Program, Span, Type};
+use spoor_dsl::{FileId, Function, Kind, Program, Span, StepFunction, Type};
 use spoor_model::{Binary, Unary};
 
 use super::glossary;
@@ -21,7 +21,7 @@ pub(crate) enum Class {
     Formula,
     /// A built-in, or a formula with parameters.
     Function,
-    /// A parameter or an option.
+    /// A parameter, an option or a step's name.
     Parameter,
     Proposition,
     Attribute,
@@ -59,10 +59,12 @@ pub(crate) fn highlights(program: &Program) -> Vec<Highlight> {
         }
         let in_automaton =
             statements.peek().is_some_and(|it| matches!(it.body, Body::Automaton(_)));
+        let in_traces = statements.peek().is_some_and(|it| matches!(it.body, Body::Traces(_)));
         let class = match kind {
             Kind::Name if in_automaton && glossary::edge_word(file.slice(span)).is_some() => {
                 Class::Keyword
             }
+            _ if kind.arithmetic().is_some() && !in_traces => Class::Operator,
             _ => of_token(kind)?,
         };
         Some(Highlight { span, class, is_definition: false, is_built_in: false })
@@ -73,15 +75,17 @@ pub(crate) fn highlights(program: &Program) -> Vec<Highlight> {
 fn of_name(program: &Program, Occurrence { span, symbol, role }: Occurrence<'_>) -> Highlight {
     let class = match symbol {
         Symbol::Declaration(id) => Class::of(Type::declared_by(program.statement(id))),
+        Symbol::Builtin(Function::OfStep(StepFunction::Past(_))) | Symbol::This => Class::Keyword,
         Symbol::Builtin(_) => Class::Function,
-        Symbol::Parameter(..) | Symbol::Option(..) => Class::Parameter,
+        Symbol::Parameter(..) | Symbol::Option(..) | Symbol::Step(..) => Class::Parameter,
+        Symbol::Text => Class::String,
         Symbol::State(..) | Symbol::Trace(..) => Class::Member,
         Symbol::Proposition(_) => Class::Proposition,
         Symbol::Attribute(_) => Class::Attribute,
     };
     let is_built_in = match symbol {
         Symbol::Declaration(id) => id.file == FileId::PRELUDE,
-        _ => matches!(symbol, Symbol::Builtin(_)),
+        _ => matches!(symbol, Symbol::Builtin(_)) && class == Class::Function,
     };
     Highlight { span, class, is_definition: role == Role::Definition, is_built_in }
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod completion;
+mod context;
 mod cursor;
 mod diagnostics;
 mod glossary;
@@ -11,9 +12,11 @@ mod hover;
 mod names;
 mod outline;
 mod page;
+mod rename;
 mod signature;
 mod symbols;
 mod timeline;
+mod uses;
 
 pub(crate) use actions::{Deed, Effect, Offer, Purpose, actions, lenses};
 pub(crate) use completion::{Completion, Suggestions, complete};
@@ -21,9 +24,10 @@ pub(crate) use diagnostics::{Status, diagnostics};
 pub(crate) use highlight::{Class, Highlight, highlights};
 pub(crate) use hints::{best_so_far, hints};
 pub(crate) use hover::hover;
-pub(crate) use names::{Mentions, definition, mentions_here, references, renamable, rename};
+pub(crate) use names::{definition, mentions_here, references};
 pub(crate) use outline::{Entry, folds, formatted, links, outline};
 pub(crate) use page::Page;
+pub(crate) use rename::{Renaming, renamable, rename};
 pub(crate) use signature::{Signature, signature};
 use spoor_dsl::Span;
 pub(crate) use timeline::timeline;

@@ -1,13 +1,11 @@
-//! Definitions, references and renaming, across imports.
+//! Definitions and references, across imports.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use spoor_dsl::syntax::Body;
-use spoor_dsl::{FileId, Function, Kind, Loader, Location, Program, Span};
+use spoor_dsl::{FileId, Loader, Location, Program, Span};
 use spoor_engine::{Disk, is_spec, project_files};
-use spoor_model::spelling::{self, visible};
 
 use super::outline;
 use super::symbols::{self, Occurrence, Role, Symbol};
@@ -57,44 +55,6 @@ pub(crate) fn references(view: &View, offset: usize, folders: &[PathBuf]) -> Opt
     Some(found)
 }
 
-/// The name at the cursor, or why it cannot be renamed.
-pub(crate) fn renamable(program: &Program, offset: usize) -> Result<Span, String> {
-    Ok(target(program, offset)?.span)
-}
-
-/// The places to change and the text to put there, or why that would change what a spec means.
-pub(crate) fn rename(
-    view: &View,
-    offset: usize,
-    new: &str,
-    folders: &[PathBuf],
-) -> Result<(Vec<Mentions>, String), String> {
-    let program = view.program();
-    let symbol = target(program, offset)?.symbol;
-    let new = new.trim();
-    let new = serde_json::from_str(new).unwrap_or_else(|_| new.to_owned());
-    let written = match symbol {
-        Symbol::Declaration(_) | Symbol::Parameter(..) if !spelling::is_plain(&new) => {
-            return Err(format!(
-                "`{}` cannot be a name: use letters, digits and `_`, and no reserved word",
-                visible(&new)
-            ));
-        }
-        Symbol::Proposition(_) | Symbol::Attribute(_) if is_parameter(program, &new) => {
-            spelling::quoted(&new)
-        }
-        Symbol::Proposition(_) | Symbol::Attribute(_) => program.spell(&new),
-        _ => spelling::name(&new).into(),
-    };
-    let (mut found, mut refusal) = (Vec::new(), None);
-    for_each_user(view, symbol, folders, &new, |program, symbol| {
-        refusal = refusal.take().or_else(|| obstacle(program, symbol, &new));
-        found.push(Mentions::of(program, symbol));
-    });
-    found.retain(|mentions| !mentions.spans.is_empty());
-    refusal.map_or(Ok((found, written)), Err)
-}
-
 impl Mentions {
     fn of(program: &Program, symbol: Symbol<'_>) -> Self {
         let found = symbols::in_file(program, FileId::ROOT).filter(|it| it.symbol == symbol);
@@ -106,34 +66,9 @@ impl Mentions {
     }
 }
 
-fn target(program: &Program, offset: usize) -> Result<Occurrence<'_>, String> {
-    let found = symbols::at(program, offset).ok_or("there is no name here")?;
-    let has_outside_data = || {
-        !program.imports().is_empty()
-            || symbols::in_file(program, FileId::ROOT).any(|it| {
-                matches!(it.symbol, Symbol::Builtin(Function::Load | Function::LoadRules))
-            })
-    };
-    match found.symbol {
-        Symbol::Declaration(id) if id.file == FileId::PRELUDE => {
-            Err("this name is built in".into())
-        }
-        Symbol::Builtin(_) | Symbol::Option(..) => Err("this name is built in".into()),
-        Symbol::Proposition(_) | Symbol::Attribute(_) if has_outside_data() => {
-            Err("the files that this spec loads or imports may have this name too".into())
-        }
-        _ => Ok(found),
-    }
-}
-
-fn is_parameter(program: &Program, name: &str) -> bool {
-    let statements = program.root().file.statements.iter();
-    statements.flat_map(|statement| statement.parameters()).any(|it| it.text == name)
-}
-
 /// Visits each spec that can name `symbol`, with the symbol as that spec knows it. Of the others,
 /// only those are parsed that have its name or the `new` one in their text.
-fn for_each_user(
+pub(super) fn for_each_user(
     view: &View,
     symbol: Symbol<'_>,
     folders: &[PathBuf],
@@ -164,58 +99,4 @@ fn other_specs(view: &View, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
     let open = view.buffers.iter().map(|buffer| buffer.path.clone());
     let all = on_disk.chain(imported).chain(open).map(|path| Disk.identify(&path));
     all.filter(|identity| *identity != own.identity).collect()
-}
-
-/// Why `symbol` cannot be called `new` in the root file of `program`.
-fn obstacle(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> {
-    let (module, file) = (program.root(), &program.root().file);
-    let place = |span: Span| {
-        let name = module.path.file_name().unwrap_or_default().to_string_lossy();
-        format!("line {} of {}", file.line(span.start), visible(&name))
-    };
-    let old = match symbol {
-        Symbol::Declaration(id) => Some(program.name(id)),
-        Symbol::Proposition(name) | Symbol::Attribute(name) => Some(name),
-        _ => None,
-    };
-    let broken = program.statements(FileId::ROOT).filter(|(_, it)| matches!(it.body, Body::Broken));
-    let declared: HashSet<_> =
-        file.statements.iter().filter_map(|it| Some(it.name.as_ref()?.span)).collect();
-    for (_, statement) in broken {
-        if file.tokens_in(statement.span).iter().any(|&(kind, span)| {
-            matches!(kind, Kind::Name | Kind::String)
-                && Some(file.slice(span).trim_matches(['"', '\''])) == old
-                && !declared.contains(&span)
-        }) {
-            return Some(format!(
-                "fix the syntax error on {} first, as the name may be used there",
-                place(statement.span)
-            ));
-        }
-    }
-    let taken =
-        |span| format!("`{}` already means something else, on {}", visible(new), place(span));
-    let is_bare = |it: &Occurrence<'_>| it.role != Role::Data && file.slice(it.span) == new;
-    let mut others = symbols::in_file(program, FileId::ROOT).filter(|it| it.symbol != symbol);
-    let clash = match symbol {
-        Symbol::Declaration(id) => {
-            if program
-                .lookup(FileId::ROOT, new)
-                .is_some_and(|other| other != id && other.file != FileId::ROOT)
-            {
-                return Some(format!("an import already declares `{new}`"));
-            }
-            others.find(|it| {
-                is_bare(it) && !matches!(it.symbol, Symbol::State(..) | Symbol::Trace(..))
-            })
-        }
-        Symbol::Parameter(id, _) => {
-            others.find(|it| is_bare(it) && program.statement(id).span.touches(it.span.start))
-        }
-        Symbol::State(id, _) => others.find(|it| it.symbol == Symbol::State(id, new)),
-        Symbol::Proposition(_) => others.find(|it| it.symbol == Symbol::Proposition(new)),
-        Symbol::Attribute(_) => others.find(|it| it.symbol == Symbol::Attribute(new)),
-        Symbol::Trace(..) | Symbol::Builtin(_) | Symbol::Option(..) => None,
-    };
-    clash.map(|it| taken(it.span))
 }

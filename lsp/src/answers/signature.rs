@@ -3,7 +3,8 @@
 use spoor_dsl::{Builtin, Callee, Program, StatementId};
 
 use super::Page;
-use super::cursor::{Call, Cursor};
+use super::context::{Call, Context};
+use super::cursor::Cursor;
 
 /// Options that are listed after a built-in's required parameters, besides the one being typed.
 const OPTIONS: usize = 3;
@@ -17,7 +18,7 @@ pub(crate) struct Signature {
 }
 
 pub(crate) fn signature(program: &Program, offset: usize) -> Option<Signature> {
-    let call = Cursor::new(&program.root().file, offset)?.call(program)?;
+    let call = Context::new(&Cursor::new(&program.root().file, offset)?, program).call?;
     Some(match call.callee {
         Callee::Builtin(builtin) => of_builtin(builtin, &call),
         Callee::Template(id) => of_template(program, id, call.position),

@@ -1,19 +1,27 @@
 //! What each name in a spec stands for.
 
 use spoor_dsl::syntax::{
-    Attribute, AutomatonLine, AutomatonLineKind, Body, ExprKind, Name, Target, TraceLine,
+    Attribute, AutomatonLine, AutomatonLineKind, Body, ExprId, ExprKind, Name, Target, TraceLine,
 };
 use spoor_dsl::{FileId, Function, Meaning, Program, Span, StatementId};
+
+use super::uses::{self, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol<'a> {
     Declaration(StatementId),
     Parameter(StatementId, usize),
+    /// The name that this `as` gives a step.
+    Step(StatementId, ExprId),
+    /// The `this` of `this.amount`.
+    This,
     State(StatementId, &'a str),
     /// The line of a `traces` block.
     Trace(StatementId, usize),
     Proposition(&'a str),
     Attribute(&'a str),
+    /// A string that a formula with parameters reads as a text.
+    Text,
     Builtin(Function),
     Option(Function, &'a str),
 }
@@ -24,8 +32,19 @@ pub(super) enum Role {
     Definition,
     /// In an expression, where a bare name is looked up.
     Reference,
-    /// In a trace or an edge, where it is not.
+    /// A reference on the right of a comparison, where a string would be a text.
+    Compared,
+    /// On either side of the dot in `s.amount`, where no declaration can hide it.
+    Field,
+    /// In a trace or an edge, where a name is not looked up either.
     Data,
+}
+
+impl Role {
+    /// Whether it reads the name in an expression.
+    pub(super) fn is_read(self) -> bool {
+        matches!(self, Self::Reference | Self::Compared | Self::Field)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +61,7 @@ pub(super) fn at(program: &Program, offset: usize) -> Option<Occurrence<'_>> {
 }
 
 /// All the names of a file, in order. A statement with a syntax error has only the one that it declares.
+/// An argument comes once for each way in which it is read.
 pub(super) fn in_file(program: &Program, file: FileId) -> impl Iterator<Item = Occurrence<'_>> {
     program.statements(file).flat_map(|(id, _)| in_statement(program, id))
 }
@@ -60,11 +80,7 @@ pub(super) fn in_statement(program: &Program, id: StatementId) -> Vec<Occurrence
             (0..).zip(block.lines()).for_each(|(index, line)| found.trace(id, index, line))
         }
         Body::Automaton(lines) => lines.iter().for_each(|line| found.edge(id, line)),
-        _ => {
-            for (expr, &meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
-                found.expression(id, &expr.kind, expr.span, meaning);
-            }
-        }
+        _ => found.expressions(program, id),
     }
     found.0.sort_by_key(|occurrence| occurrence.span);
     found.0
@@ -77,25 +93,62 @@ impl<'a> Found<'a> {
         self.0.push(Occurrence { span, symbol, role });
     }
 
-    fn expression(&mut self, id: StatementId, kind: &'a ExprKind, span: Span, meaning: Meaning) {
-        let (text, span) = match kind {
-            ExprKind::Name(text) | ExprKind::String(text) => (text, span),
-            ExprKind::Call(name, _) => (&name.text, name.span),
-            _ => return,
-        };
-        let symbol = match meaning {
-            Meaning::Plain | Meaning::Literal | Meaning::Field(_) | Meaning::Naming => return,
-            Meaning::Proposition => Symbol::Proposition(text),
-            Meaning::Attribute => Symbol::Attribute(text),
-            Meaning::Parameter(index) => Symbol::Parameter(id, index),
-            Meaning::Declaration(declaration) => Symbol::Declaration(declaration),
-            Meaning::Builtin(function) => Symbol::Builtin(function),
-        };
-        self.add(span, symbol, Role::Reference);
-        if let (ExprKind::Call(_, arguments), Meaning::Builtin(function)) = (kind, meaning) {
-            for name in arguments.iter().filter_map(|argument| argument.name.as_ref()) {
-                self.add(name.span, Symbol::Option(function, &name.text), Role::Data);
+    fn expressions(&mut self, program: &'a Program, id: StatementId) {
+        let (exprs, meanings) = (&program.statement(id).exprs, &program.checked(id).meanings);
+        let uses = uses::of_expressions(program, id);
+        for (index, (expr, &meaning)) in exprs.iter().zip(meanings).enumerate() {
+            let (text, span) = match &expr.kind {
+                ExprKind::Name(text) | ExprKind::String(text) => (text, expr.span),
+                ExprKind::Call(name, _) => (&name.text, name.span),
+                ExprKind::As(_, name) => {
+                    self.add(name.span, Symbol::Step(id, index), Role::Definition);
+                    continue;
+                }
+                ExprKind::Field(step, attribute) => {
+                    if let Meaning::Field(named) = meaning {
+                        let symbol = named.map_or(Symbol::This, |named| Symbol::Step(id, named));
+                        self.add(step.span, symbol, Role::Field);
+                    }
+                    self.add(attribute.span, Symbol::Attribute(&attribute.text), Role::Field);
+                    continue;
+                }
+                _ => continue,
+            };
+            let symbol = match meaning {
+                Meaning::Plain | Meaning::Literal | Meaning::Field(_) | Meaning::Naming => continue,
+                Meaning::Proposition | Meaning::Attribute => {
+                    let is_string = matches!(expr.kind, ExprKind::String(_));
+                    self.datum(span, text, is_string, &uses[index]);
+                    continue;
+                }
+                Meaning::Parameter(index) => Symbol::Parameter(id, index),
+                Meaning::Declaration(declaration) => Symbol::Declaration(declaration),
+                Meaning::Builtin(function) => Symbol::Builtin(function),
+            };
+            self.add(span, symbol, Role::Reference);
+            if let (ExprKind::Call(_, arguments), Meaning::Builtin(function)) =
+                (&expr.kind, meaning)
+            {
+                for name in arguments.iter().filter_map(|argument| argument.name.as_ref()) {
+                    self.add(name.span, Symbol::Option(function, &name.text), Role::Data);
+                }
             }
+        }
+    }
+
+    /// A word or a string that is not declared.
+    fn datum(&mut self, span: Span, text: &'a str, is_string: bool, uses: &[Use]) {
+        let has = |wanted| uses.contains(&wanted);
+        if has(Use::Formula) || uses.is_empty() {
+            self.add(span, Symbol::Proposition(text), Role::Reference);
+        }
+        if has(Use::Compared) && !is_string {
+            self.add(span, Symbol::Attribute(text), Role::Compared);
+        } else if has(Use::Term) {
+            self.add(span, Symbol::Attribute(text), Role::Reference);
+        }
+        if is_string && (has(Use::Compared) || has(Use::Constant)) {
+            self.add(span, Symbol::Text, Role::Reference);
         }
     }
 

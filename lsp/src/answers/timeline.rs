@@ -1,13 +1,14 @@
 //! A formula's counts where it stands, and the timeline of one trace that shows why.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use spoor_dsl::StatementId;
 use spoor_dsl::syntax::Body;
 use spoor_engine::wording::{mark, one_line};
-use spoor_engine::{Assertion, Counts, Outcome, Rule, Run, Tally, Value};
+use spoor_engine::{Assertion, Counts, Engine, Inline, Outcome, Rule, Run, Tally, Traces, Value};
 use spoor_model::explain::{self, explain};
-use spoor_model::{Formula, Trace};
+use spoor_model::{Budget, Formula, Trace};
 use spoor_render::text_timeline;
 
 /// The columns and the rows of a timeline in a window of its own.
@@ -16,6 +17,9 @@ const ROWS: usize = 14;
 
 /// The statements that are searched for formulae about a typed-in trace.
 const STATEMENTS: usize = 1000;
+
+/// How long an answer may spend on terms that the run has not evaluated.
+const COUNTING: Duration = Duration::from_millis(250);
 
 /// Characters of a trace set's expression or of a trace's name.
 const NAME_WIDTH: usize = 40;
@@ -52,39 +56,56 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
             return drawn(title(statement), &rule.formula, run.program.name(id), trace);
         }
         _ => match run.value(id)? {
-            Value::Formula(rule) => rule,
+            Value::Formula(rule) if !matches!(run.outcomes[id.index], Outcome::Waiting { .. }) => {
+                rule
+            }
             _ => return None,
         },
     };
     let rule = &rule;
     let tallies = tallies(run, id, rule);
-    let shortest = || {
-        let tally = tallies.first()?;
-        Some((tally, tally.traces.set.iter().min_by_key(|trace| trace.len())?))
-    };
-    let (tally, trace) = culprit(run, id, rule, &tallies).or_else(shortest)?;
+    let (tally, trace) = example(run, id, rule, &tallies)?;
     drawn(title(id), &rule.formula, &tally.name, trace)
 }
 
 /// The counts of a formula that stands in statement `id`. An assertion's own traces come first.
+/// A set is left out if the run has not checked the formula on it, and that would take long.
 pub(super) fn tallies(run: &Run, id: StatementId, rule: &Rule) -> Vec<Tally> {
-    let mut tallies = run.tallies(rule);
-    if let (Outcome::Assertion(Assertion::Traces(check)), &Body::Assert { left, .. }) =
-        (&run.outcomes[id.index], &run.program.statement(id).body)
-    {
-        let named = tallies.iter().position(|tally| tally.traces.key == check.traces.key);
-        let own = named.map(|index| tallies.remove(index)).or_else(|| {
+    let asserted = match (&run.outcomes[id.index], &run.program.statement(id).body) {
+        (Outcome::Assertion(Assertion::Traces(check)), &Body::Assert { left, .. }) => {
+            let named = run.sets.iter().find(|(_, traces)| traces.key == check.traces.key);
             let written = run.program.root().file.slice(run.program.statement(id).exprs[left].span);
-            let counts = Counts::of(rule, &check.traces).ok()?;
-            Some(Tally {
-                name: one_line(written, NAME_WIDTH),
-                traces: check.traces.clone(),
-                counts,
-            })
-        });
-        tallies.splice(..0, own);
-    }
-    tallies
+            let name =
+                named.map_or_else(|| one_line(written, NAME_WIDTH), |(name, _)| name.clone());
+            Some((name, &check.traces))
+        }
+        _ => None,
+    };
+    // These sets are prepared for the whole formula, and so for each of its parts.
+    let counted = |traces: &Traces| {
+        run.first_tallies(id).iter().map(|it| &it.traces).find(|it| it.key == traces.key)
+    };
+    let own = asserted.as_ref().map(|(name, _)| name.clone());
+    let others = run.sets_about(rule).filter(|(name, _)| Some(name) != own.as_ref());
+    let others = others.map(|(name, traces)| {
+        (name.clone(), counted(traces).unwrap_or_else(|| run.prepared(rule, traces)))
+    });
+    let (engine, mut scheduler) = (Engine::default(), Inline(cancelled_after(COUNTING)));
+    let tally = |(name, traces): (String, &Traces)| {
+        let traces = engine.prepare(traces.clone(), rule, &mut scheduler).ok()?;
+        Some(Tally { name, counts: Counts::of(rule, &traces).ok()?, traces })
+    };
+    asserted.into_iter().chain(others).filter_map(tally).collect()
+}
+
+/// A budget that cancels its work at the first report of progress after `time`.
+fn cancelled_after(time: Duration) -> Budget {
+    let (budget, started) = (Budget::default(), Instant::now());
+    budget.clone().with_observer(move |_| {
+        if started.elapsed() > time {
+            budget.cancel();
+        }
+    })
 }
 
 /// The shortest trace that breaks the assertion of `rule`, or else the shortest that fails it.
@@ -107,6 +128,19 @@ pub(super) fn culprit<'a>(
     let mut about = tallies.iter().take(if is_check { 1 } else { usize::MAX });
     let failing = || about.find_map(|tally| Some((tally, tally.counts.shortest_failing?)));
     asserted().or_else(failing).map(|(tally, index)| (tally, tally.traces.set.trace(index)))
+}
+
+/// The [`culprit`], or else the shortest trace of the first set.
+pub(super) fn example<'a>(
+    run: &Run,
+    id: StatementId,
+    rule: &Rule,
+    tallies: &'a [Tally],
+) -> Option<(&'a Tally, Trace<'a>)> {
+    culprit(run, id, rule, tallies).or_else(|| {
+        let tally = tallies.first()?;
+        Some((tally, tally.traces.set.iter().min_by_key(|trace| trace.len())?))
+    })
 }
 
 /// `✗ slow in good: req at step 3 is never followed by grant`

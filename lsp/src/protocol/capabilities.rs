@@ -31,7 +31,7 @@ pub(super) fn capabilities(preferences: &Preferences) -> ServerCapabilities {
         inlay_hint_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
         completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(strings(&["\"", "/", " "])),
+            trigger_characters: Some(strings(&["\"", "/", " ", "."])),
             ..Default::default()
         }),
         signature_help_provider: Some(SignatureHelpOptions {

@@ -6,7 +6,7 @@ use tower_lsp::lsp_types::*;
 use super::places::Places;
 use super::positions::Lines;
 use super::preferences::Preferences;
-use crate::answers::{Edit, Mentions};
+use crate::answers::{Edit, Renaming};
 use crate::workspace::View;
 
 /// An edit to one version of an open spec.
@@ -31,18 +31,15 @@ pub(super) fn text_edit(Edit { span, text }: Edit, lines: &Lines) -> TextEdit {
     TextEdit::new(lines.range(span), text)
 }
 
-/// Puts `text` in place of every mention.
 pub(super) fn renaming(
-    files: &[Mentions],
-    text: &str,
+    files: Vec<Renaming>,
     places: &Places<'_>,
     preferences: &Preferences,
 ) -> WorkspaceEdit {
-    let files = files.iter().filter_map(|file| {
+    let files = files.into_iter().filter_map(|file| {
         let (uri, version) = (places.uri(&file.path)?, places.version(&file.path));
         let lines = Lines::new(&file.text, places.encoding);
-        let edits =
-            file.spans.iter().map(|&(span, _)| TextEdit::new(lines.range(span), text.into()));
+        let edits = file.edits.into_iter().map(|edit| text_edit(edit, &lines));
         Some((OptionalVersionedTextDocumentIdentifier { uri, version }, edits.collect()))
     });
     workspace_edit(files.collect(), preferences)

@@ -222,9 +222,7 @@ impl LanguageServer for Server {
                 let Question { session, view, places, .. } = question;
                 let renamed =
                     answers::rename(view, offset, &params.new_name, &session.preferences.folders);
-                Some(renamed.map(|(files, text)| {
-                    edits::renaming(&files, &text, places, &session.preferences)
-                }))
+                Some(renamed.map(|files| edits::renaming(files, places, &session.preferences)))
             });
         answer.await?.transpose().map_err(refusal)
     }

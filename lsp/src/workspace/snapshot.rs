@@ -91,6 +91,11 @@ impl Buffers {
         Some(loader.check(path, text))
     }
 
+    /// The program that the spec at `path` would make with this `text`.
+    pub(crate) fn check(&self, path: &Path, text: Arc<str>) -> Program {
+        self.loader().check(path, text)
+    }
+
     fn loader(&self) -> Overlay<'_> {
         Overlay { buffers: self, inputs: RefCell::default() }
     }

@@ -3,15 +3,18 @@
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{FileId, Function, Meaning, Program, StatementId, Verb};
-use spoor_engine::{Assertion, Outcome, Run, Tally, Value};
+use spoor_engine::{Assertion, Outcome, Rule, Run, Tally, Value};
 use spoor_model::reasoning::Witness;
-use spoor_model::{Formula, Source, Trace, TraceSet, Unary};
+use spoor_model::{Formula, Node, Source, Term, Trace, TraceSet, Unary};
 
 use super::index::Index;
 
 /// How many of a spec's trace sets are compared with the others unasked, for a lens or a
 /// completion. Each takes a pass over the spec.
 pub(in crate::answers) const CONTRASTED_SETS: usize = 100;
+
+/// The longest trace that is offered to be copied into a spec.
+const COPIED_STEPS: usize = 10_000;
 
 /// A formula to mend, and the traces that it should accept and reject.
 pub(super) struct Repair<'a> {
@@ -127,6 +130,11 @@ pub(super) fn written_formula(run: &Run, id: StatementId) -> Option<(ExprId, For
     (!is_name && learner(&run.program, id).is_none()).then_some((expr, rule.formula))
 }
 
+/// The same, unless it has terms or named steps, which no repair can change.
+fn repairable(run: &Run, id: StatementId) -> Option<(ExprId, Formula)> {
+    written_formula(run, id).filter(|(_, formula)| !formula.has_terms())
+}
+
 /// For a formula and a set that it fits only in part.
 pub(super) fn formula_repair<'a>(
     run: &Run,
@@ -140,7 +148,7 @@ pub(super) fn formula_repair<'a>(
     } else {
         return None;
     };
-    let (expr, formula) = written_formula(run, id)?;
+    let (expr, formula) = repairable(run, id)?;
     Some(Repair { statement: id, expr, formula, fit })
 }
 
@@ -162,27 +170,31 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
         true => Fit::Sets { accept: &failed.set, reject: opposite },
         false => Fit::Sets { accept: opposite?, reject: Some(&failed.set) },
     };
-    let (expr, formula) = written_formula(run, statement)?;
+    let (expr, formula) = repairable(run, statement)?;
     Some(Repair { statement, expr, formula, fit })
 }
 
 /// The shortest trace that breaks an assertion or fails a formula, unless a spec has it already.
+/// There is none for a formula that reads `time()`, as a typed-in trace has no dates.
 pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexample<'_>> {
-    let is_outside =
-        |trace: &Trace<'_>| !matches!(trace.source(), Some(Source::Declaration { .. }));
+    let is_copied = |trace: &Trace<'_>| {
+        trace.len() <= COPIED_STEPS && !matches!(trace.source(), Some(Source::Declaration { .. }))
+    };
+    let needs_dates = |rule: &Rule| rule.formula.nodes().contains(&Node::Term(Term::Time));
     match &run.outcomes[id.index] {
         Outcome::Assertion(Assertion::Reasoned(it)) => {
             it.witness.as_ref().map(Counterexample::Witness)
         }
         Outcome::Assertion(Assertion::Traces(check)) => {
-            let broken = check.broken_rules().next()?;
+            let broken = check.broken_rules().find(|it| !needs_dates(&it.rule))?;
             Some(broken.set.trace(broken.examples().first()?.index))
-                .filter(is_outside)
+                .filter(is_copied)
                 .map(Counterexample::Trace)
         }
         _ => (run.first_tallies(id).iter())
             .filter_map(|tally| Some(tally.traces.set.trace(tally.counts.shortest_failing?)))
-            .find(is_outside)
+            .find(is_copied)
+            .filter(|_| !matches!(run.value(id), Some(Value::Formula(rule)) if needs_dates(&rule)))
             .map(Counterexample::Trace),
     }
 }

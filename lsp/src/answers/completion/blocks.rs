@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use spoor_dsl::{Keyword, Kind, Token};
 use spoor_model::{Binary, spelling};
 
-use super::{Completion, expressions};
+use super::{Completion, data};
 use crate::answers::cursor::Cursor;
 use crate::answers::{Class, glossary};
 use crate::workspace::View;
@@ -18,7 +18,7 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     match (cursor.keyword(), cursor.innermost(), cursor.previous()) {
         (Some(Keyword::Automaton), ..) => edge(view, cursor, &lines),
         (_, Some(Kind::OpenParen), Some(Kind::OpenParen | Kind::Comma)) => {
-            expressions::attributes(view, cursor)
+            data::attributes(view, cursor)
         }
         (_, Some(Kind::OpenParen), _) | (.., Some(Kind::After | Kind::Number)) => Vec::new(),
         (
@@ -37,7 +37,7 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
 
 /// The data's propositions, and those of the `lines` above, which give no data while one is unfinished.
 fn steps(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion> {
-    let mut names = expressions::propositions(view);
+    let mut names = data::propositions(view);
     for line in lines {
         let is_step = |&index: &usize| {
             let before = line[..index].last().map(|&(kind, span)| (kind, cursor.file.slice(span)));

@@ -1,17 +1,19 @@
 //! What can be typed at a cursor.
 
 mod blocks;
+mod data;
 mod expressions;
 mod suggestions;
 
 use std::collections::BTreeSet;
 
-use spoor_dsl::{Callee, Keyword, Kind, Span, Takes};
+use spoor_dsl::{Keyword, Kind, Span, Takes};
 use spoor_engine::is_spec;
 use spoor_model::Budget;
 use spoor_model::spelling::quoted;
 pub(crate) use suggestions::Suggestions;
 
+use super::context::Context;
 use super::cursor::Cursor;
 use super::{Class, Page, glossary};
 use crate::workspace::View;
@@ -35,6 +37,8 @@ pub(crate) struct Completion {
     pub(crate) class: Option<Class>,
     pub(crate) detail: Option<String>,
     pub(crate) documentation: Page,
+    /// It is seldom wanted here, so it is offered only once a word has been begun.
+    needs_letter: bool,
 }
 
 impl Completion {
@@ -46,6 +50,7 @@ impl Completion {
             class: Some(class),
             detail: None,
             documentation: Page::default(),
+            needs_letter: false,
         }
     }
 
@@ -71,7 +76,7 @@ impl Completion {
     }
 }
 
-/// If the editor asks `unprompted`, after a space or a slash, there is an answer only where one is surely wanted.
+/// If the editor asks `unprompted`, after a space, a slash or a dot, there is an answer only where one is surely wanted.
 pub(crate) fn complete(
     view: &View,
     offset: usize,
@@ -86,7 +91,8 @@ pub(crate) fn complete(
     }
     let kinds: Vec<_> = cursor.before.iter().take(4).map(|&(kind, _)| kind).collect();
     let starts_formula = kinds == [Kind::Keyword(Keyword::Formula), Kind::Name, Kind::Equals];
-    if unprompted && !starts_formula && typed != "\"" {
+    let follows_dot = cursor.previous() == Some(Kind::Dot);
+    if unprompted && !starts_formula && !follows_dot && typed != "\"" {
         return None;
     }
     let mut entries = match (cursor.keyword(), starts_formula) {
@@ -94,7 +100,7 @@ pub(crate) fn complete(
             Keyword::ALL.map(|it| Completion::word(Kind::Keyword(it))).into()
         }
         (None | Some(Keyword::Import), _) => return None,
-        (Some(Keyword::Known), _) => expressions::named(view, &cursor),
+        (Some(Keyword::Known), _) => data::named(view, &cursor),
         _ if cursor.in_block() => blocks::complete(view, &cursor),
         (_, true) => {
             let mut learned = suggestions.offer(view, typed.is_empty().then_some(budget));
@@ -104,7 +110,11 @@ pub(crate) fn complete(
         _ => expressions::complete(view, &cursor),
     };
     entries.retain(|entry| !cursor.in_string() || entry.text.starts_with('"'));
-    Some(Completions::new(cursor.word, entries, typed.trim_start_matches(['"', '\''])))
+    let count = entries.len();
+    entries.retain(|entry| !(entry.needs_letter && typed.is_empty()));
+    let is_partial = entries.len() < count;
+    let found = Completions::new(cursor.word, entries, typed.trim_start_matches(['"', '\'']));
+    Some(Completions { is_partial: found.is_partial || is_partial, ..found })
 }
 
 impl Completions {
@@ -118,11 +128,8 @@ impl Completions {
 
 fn is_path(view: &View, cursor: &Cursor<'_>) -> bool {
     let loads = || {
-        cursor.call(view.program()).is_some_and(|call| {
-            let Callee::Builtin(builtin) = call.callee else { return false };
-            let parameter = builtin.positional.get(call.position).filter(|_| call.option.is_none());
-            parameter.is_some_and(|parameter| parameter.takes == Takes::Text)
-        })
+        let call = Context::new(cursor, view.program()).call.filter(|call| call.option.is_none());
+        call.and_then(|call| call.parameter()).is_some_and(|it| it.takes == Takes::Text)
     };
     cursor.in_string() && (cursor.keyword() == Some(Keyword::Import) || loads())
 }

@@ -132,8 +132,13 @@ fn at_step(trace: Trace<'_>, step: usize, formulae: &[(StatementId, Rule)]) -> P
     let mut rows = Vec::new();
     for (_, Rule { formula, .. }) in formulae.iter().take(LISTED) {
         let parts = timeline(formula, trace, LISTED).unwrap_or_default().into_iter();
-        for part in parts.filter(|part| !matches!(formula[part.node], Node::Proposition(_))) {
-            let row = format!("{} {}", mark(part.holds[step]), formula.brief(part.node, WIDTH));
+        for part in
+            parts.filter(|part| !matches!(formula[part.node], Node::Proposition(_) | Node::True))
+        {
+            let mut row = format!("{} {}", mark(part.holds[step]), formula.brief(part.node, WIDTH));
+            row.extend(
+                part.named.iter().map(|(name, step)| format!(", if {name} = step {}", step + 1)),
+            );
             if !rows.contains(&row) && rows.len() < LISTED {
                 rows.push(row);
             }

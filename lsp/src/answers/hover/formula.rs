@@ -1,12 +1,13 @@
 //! A formula: what it says, how it does on the data, and the shortest traces that show its meaning.
 
-use spoor_dsl::StatementId;
+use spoor_dsl::syntax::ExprId;
+use spoor_dsl::{StatementId, Type};
 use spoor_engine::wording::{self, learning_details, mark, one_line};
-use spoor_engine::{Learning, Rule, Run, Tally};
+use spoor_engine::{Learning, Outcome, Rule, Run, Tally, Value};
 use spoor_model::explain::english;
 use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::percent;
-use spoor_model::{Formula, Unary};
+use spoor_model::{Formula, Scopes, Trace, Unary};
 use spoor_render::text_timeline;
 
 use super::{LISTED, WIDTH, notes};
@@ -19,10 +20,7 @@ const ROWS: usize = 8;
 pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -> Page {
     let (mut page, formula) = (Page::default(), &rule.formula);
     let tallies = timeline::tallies(run, id, rule);
-    let drawn = timeline::culprit(run, id, rule, &tallies).and_then(|(tally, trace)| {
-        let verdict = timeline::verdict(formula, &tally.name, trace)?;
-        Some((verdict, text_timeline(formula, trace, WIDTH, ROWS)))
-    });
+    let drawn = timeline::culprit(run, id, rule, &tallies).and_then(|it| draw(formula, it));
     // VS Code shows about twelve lines, so nothing stands above the timeline that need not.
     let text = formula.brief(formula.root(), 4 * WIDTH);
     let is_drawn = drawn.iter().flat_map(|(_, rows)| rows).any(|row| row.starts_with(&text));
@@ -45,6 +43,46 @@ pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -
     }
     page.append(witnesses(formula));
     page
+}
+
+/// A part of a rule that reads steps which are named outside it.
+pub(super) fn open(formula: &Formula) -> Page {
+    let (mut page, scopes) = (Page::default(), Scopes::of(formula.nodes()));
+    let names: Vec<_> = scopes.free(formula.root()).iter().map(|it| format!("`{it}`")).collect();
+    page.document(format!(
+        "This part reads {}, so it has no verdict on its own.",
+        names.join(" and ")
+    ));
+    page
+}
+
+/// For a term, or another expression without a verdict: a timeline of the rule that it is part of.
+pub(super) fn around(run: &Run, id: StatementId, expr: ExprId) -> Option<Page> {
+    let statement = run.program.statement(id);
+    if !statement.parameters().is_empty()
+        || matches!(run.outcomes[id.index], Outcome::Waiting { .. })
+    {
+        return None;
+    }
+    let (types, start) = (&run.program.checked(id).types, statement.exprs[expr].span.start);
+    let outwards =
+        (expr..types.len()).filter(|&it| statement.exprs[it].span.range().contains(&start));
+    let is_at_step = |&it: &ExprId| matches!(types[it], None | Some(Type::Formula | Type::Term(_)));
+    let Value::Formula(rule) = run.expression(id, outwards.take_while(is_at_step).last()?)? else {
+        return None;
+    };
+    let tallies = timeline::tallies(run, id, &rule);
+    let (verdict, rows) = draw(&rule.formula, timeline::example(run, id, &rule, &tallies)?)?;
+    let mut page = Page::default();
+    page.say(format!("The whole rule: {verdict}"));
+    page.lines(&rows);
+    Some(page)
+}
+
+/// A trace's verdict, and its timeline.
+fn draw(formula: &Formula, (tally, trace): (&Tally, Trace<'_>)) -> Option<(String, Vec<String>)> {
+    let verdict = timeline::verdict(formula, &tally.name, trace)?;
+    Some((verdict, text_timeline(formula, trace, WIDTH, ROWS)))
 }
 
 fn row(Tally { name, counts, .. }: &Tally) -> [String; 4] {

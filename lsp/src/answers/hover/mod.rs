@@ -8,7 +8,7 @@ mod values;
 use spoor_dsl::syntax::{Body, ExprKind};
 use spoor_dsl::{FileId, Kind, Program, Span, StatementId};
 use spoor_engine::wording::one_line;
-use spoor_engine::{Outcome, Run};
+use spoor_engine::{Outcome, Run, Value};
 
 use super::symbols::{self, Occurrence, Role, Symbol};
 use super::{Page, glossary, hints};
@@ -47,6 +47,8 @@ pub(crate) fn hover(view: &View, offset: usize) -> Option<(Span, Page)> {
     let meaning = token.filter(|_| name.is_none()).and_then(|(kind, span)| match kind {
         Kind::Name if in_automaton => glossary::edge_word(file.slice(span)),
         Kind::Binary(_) if in_automaton => glossary::edge_word("on"),
+        // In a block, `+` and `-` are labels and signs.
+        Kind::Plus | Kind::Minus if program.statement(id).exprs.is_empty() => None,
         _ => glossary::meaning(kind),
     });
     page.append(meaning.map(Page::documenting).unwrap_or_default());
@@ -71,6 +73,19 @@ fn definition(program: &Program, symbol: Symbol<'_>) -> Page {
             let parameter = &program.statement(id).parameters()[index].text;
             page.document(format!("`{parameter}` is a parameter of `{}`.", program.name(id)));
         }
+        Symbol::Step(id, named) => {
+            let exprs = &program.statement(id).exprs;
+            if let ExprKind::As(test, name) = &exprs[named].kind {
+                let written = |span| one_line(program.root().file.slice(span), WIDTH);
+                page.code(written(exprs[named].span));
+                page.say(format!(
+                    "{} is the step at which {} holds.",
+                    name.text,
+                    written(exprs[*test].span)
+                ));
+            }
+        }
+        Symbol::This => page.document(glossary::THIS_MEANING),
         Symbol::Builtin(function) => {
             let builtin = program.builtins.get(function);
             page.code(builtin.signature());
@@ -116,7 +131,10 @@ fn results(
             Symbol::Attribute(name) => data::attribute(run, name),
             Symbol::State(id, name) => values::state(&run.value(id)?, name)?,
             Symbol::Declaration(_) if role == Role::Definition => whole(view, run, id),
-            Symbol::Parameter(..) | Symbol::Option(..) => Page::default(),
+            Symbol::Parameter(..) | Symbol::Option(..) | Symbol::This | Symbol::Text => {
+                Page::default()
+            }
+            Symbol::Step(_, named) => formula::around(run, id, named).unwrap_or_default(),
             _ => return None,
         };
         Some((span, page))
@@ -149,13 +167,21 @@ fn results(
         Symbol::Declaration(other) if other.file != FileId::PRELUDE => run.value(other),
         _ => None,
     };
+    let is_waiting = matches!(run.outcomes[id.index], Outcome::Waiting { .. });
     let page = match (&statement.exprs[expr].kind, run.expression(id, expr).or_else(named)) {
         (ExprKind::Number(_), _) => return None,
-        (kind, Some(value)) => values::value(run, id, &value, matches!(kind, ExprKind::Name(_))),
-        (_, None) if matches!(run.outcomes[id.index], Outcome::Waiting { .. }) => {
+        (ExprKind::As(..), _) => formula::around(run, id, expr).unwrap_or_default(),
+        (_, Some(Value::Formula(rule))) if is_waiting && rule.formula.has_terms() => {
             whole(view, run, id)
         }
-        (_, None) => return None,
+        (_, Some(Value::Formula(rule))) if !rule.formula.is_closed() => {
+            let mut page = formula::open(&rule.formula);
+            page.append(formula::around(run, id, expr).unwrap_or_default());
+            page
+        }
+        (kind, Some(value)) => values::value(run, id, &value, matches!(kind, ExprKind::Name(_))),
+        (_, None) if is_waiting => whole(view, run, id),
+        (_, None) => formula::around(run, id, expr)?,
     };
     Some((statement.exprs[expr].span, page))
 }

@@ -21,10 +21,6 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
                 page.say(format!("In words: {}", english(&formula)));
             }
         }
-        // Nor does a part that reads a step which is named further out.
-        Value::Formula(rule) if !rule.formula.is_closed() => {
-            page.say(format!("In words: {}", english(&rule.formula)))
-        }
         Value::Formula(rule) => return formula::formula(run, id, rule, is_named),
         Value::Template(template) => {
             if let Some(formula) = template.formula() {

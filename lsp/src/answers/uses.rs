@@ -1,0 +1,95 @@
+//! How an expression is read. An argument is read wherever its parameter stands, so the same word
+//! can be an event in one call and an attribute in another.
+
+use std::collections::HashSet;
+
+use spoor_dsl::syntax::{ExprId, ExprKind};
+use spoor_dsl::{FileId, Meaning, Program, StatementId, Takes, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Formula,
+    Term,
+    /// The right side of a comparison: a term, in which a string is a text.
+    Compared,
+    /// A pattern, a date or an end of a bound.
+    Constant,
+}
+
+/// What an expression's parent does with it.
+#[derive(Clone, Copy)]
+enum Place {
+    Used(Use),
+    /// It gives it to a formula with parameters, at this index.
+    Passed(StatementId, usize),
+}
+
+/// By expression of the statement `id`, the ways in which it is read. Only names and strings have any.
+pub(super) fn of_expressions(program: &Program, id: StatementId) -> Vec<Vec<Use>> {
+    let is_datum = |meaning: &Meaning| matches!(meaning, Meaning::Proposition | Meaning::Attribute);
+    let places = places(program, id).into_iter().zip(&program.checked(id).meanings);
+    places
+        .map(|(place, meaning)| if is_datum(meaning) { follow(program, place) } else { Vec::new() })
+        .collect()
+}
+
+/// The uses that `place` leads to, through any number of calls.
+fn follow(program: &Program, place: Place) -> Vec<Use> {
+    let (mut uses, mut pending, mut seen) = (Vec::new(), vec![place], HashSet::new());
+    while let Some(place) = pending.pop() {
+        match place {
+            Place::Used(used) => uses.push(used),
+            // Declare's templates take only formulae, and a list of rules calls them thousands of times.
+            Place::Passed(id, _) if id.file == FileId::PRELUDE => uses.push(Use::Formula),
+            Place::Passed(id, index) if seen.insert((id, index)) => {
+                let all = places(program, id).into_iter().zip(&program.checked(id).meanings);
+                pending.extend(all.filter(|it| *it.1 == Meaning::Parameter(index)).map(|it| it.0));
+            }
+            Place::Passed(..) => {}
+        }
+    }
+    uses
+}
+
+fn places(program: &Program, id: StatementId) -> Vec<Place> {
+    let statement = program.statement(id);
+    let mut places = vec![Place::Used(Use::Formula); statement.exprs.len()];
+    for (expr, meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
+        let mut set = |operand: ExprId, used| places[operand] = Place::Used(used);
+        expr.kind.bound_names().for_each(|end| set(end, Use::Constant));
+        match (&expr.kind, *meaning) {
+            (&ExprKind::Compare(_, left, right), _) => {
+                set(left, Use::Term);
+                set(right, Use::Compared);
+            }
+            (&ExprKind::Arithmetic(_, left, right), _) => {
+                [left, right].into_iter().for_each(|it| set(it, Use::Term))
+            }
+            (&ExprKind::By(_, keys), _) => {
+                statement.items(keys).into_iter().for_each(|it| set(it, Use::Term))
+            }
+            (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
+                let builtin = program.builtins.get(function);
+                let mut positional = builtin.positional.iter();
+                for argument in arguments {
+                    let parameter = match &argument.name {
+                        Some(name) => builtin.option(&name.text),
+                        None => positional.next(),
+                    };
+                    match parameter.map(|it| it.takes) {
+                        Some(Takes::Value(Type::Term(_))) => set(argument.value, Use::Term),
+                        Some(Takes::Quoted | Takes::Distance) => set(argument.value, Use::Constant),
+                        _ => {}
+                    }
+                }
+            }
+            (ExprKind::Call(_, arguments), Meaning::Declaration(template)) => {
+                for (index, argument) in arguments.iter().enumerate() {
+                    places[argument.value] = Place::Passed(template, index);
+                }
+            }
+            _ => {}
+        }
+    }
+    places
+}
