@@ -76,6 +76,9 @@ rules r = [
   g,
 ]
 rules none = []
+formula h(n, limit) = G(a as s & x - 1 > -2 -> O[..limit](b & s."x y" == n * (this.x + 1))) & Y c S[1..]
+  H(count(O, within: 1m) / 2 <= previous(x, at: by))
+show bad by [x, hour(time())] where matches(x, 'a+')
 automaton m {
   start start
   symbols x, {y, z}

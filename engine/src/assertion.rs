@@ -10,6 +10,7 @@ use crate::{Counts, Fault, Reasoned, Rule, Traces, Truth};
 
 /// The counterexamples that are worked out for a rule, unless more are asked for.
 const EXAMPLES: usize = 3;
+const FEW: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum Assertion {
@@ -38,6 +39,8 @@ pub struct RuleCheck {
     pub failing: usize,
     /// The pending traces that were let pass, in order.
     pub(crate) excused: Vec<usize>,
+    /// The traces that break it, if they are few. A long list of rules could not keep more.
+    few_failing: Option<Vec<usize>>,
     examples: OnceLock<Vec<Counterexample>>,
     /// How many traces with the wrong verdict are pending, and whether all were decided.
     pending: OnceLock<(usize, bool)>,
@@ -118,14 +121,18 @@ impl RuleCheck {
                     OnceLock::new()
                 },
                 excused,
+                few_failing: (failing.len() <= FEW).then(|| failing.clone()),
                 examples: OnceLock::new(),
             },
             failing,
         ))
     }
 
-    /// The indices of the traces that break the rule. They are found again, as a long list of rules could not keep them.
+    /// The indices of the traces that break the rule.
     pub fn failing_traces(&self) -> Vec<usize> {
+        if let Some(failing) = &self.few_failing {
+            return failing.clone();
+        }
         let verdicts = self.set.verdicts(&self.rule.formula).unwrap_or_default();
         let breaks = |&index: &usize| {
             verdicts[index] != self.wanted && self.excused.binary_search(&index).is_err()
@@ -145,12 +152,18 @@ impl RuleCheck {
 
     fn count_pending(&self) -> (usize, bool) {
         *self.pending.get_or_init(|| {
-            let outlooks = Reasoner::quick()
-                .outlooks(&self.rule.formula, &self.set, &self.failing_traces())
-                .unwrap_or_default();
+            // One long trace should not be gone through twice.
+            let outlooks = match self.failing {
+                ..=EXAMPLES => self.examples().iter().map(|it| it.outlook).collect(),
+                _ => self.outlooks(&self.failing_traces()),
+            };
             let pending = outlooks.iter().filter(|&&outlook| outlook == Outlook::Pending).count();
             (pending, !outlooks.contains(&Outlook::Unknown))
         })
+    }
+
+    fn outlooks(&self, traces: &[usize]) -> Vec<Outlook> {
+        Reasoner::quick().outlooks(&self.rule.formula, &self.set, traces).unwrap_or_default()
     }
 
     /// The shortest few traces that break the rule.
@@ -172,8 +185,7 @@ impl RuleCheck {
 
     /// Why each of the traces at the indices in `failing` breaks the rule.
     pub fn explained(&self, failing: Vec<usize>) -> Vec<Counterexample> {
-        let outlooks =
-            Reasoner::quick().outlooks(&self.rule.formula, &self.set, &failing).unwrap_or_default();
+        let outlooks = self.outlooks(&failing);
         let explained = |(index, outlook)| {
             Some(Counterexample {
                 index,

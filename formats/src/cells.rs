@@ -40,8 +40,9 @@ pub(crate) fn is_among(word: &str, list: &str) -> bool {
 
 /// The truth value that a cell spells out in a word.
 pub(crate) fn truth(cell: &str) -> Option<bool> {
-    let is_true = is_among(cell, "true t yes y on");
-    (is_true || is_among(cell, "false f no n off")).then_some(is_true)
+    let is_any = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let is_true = is_any(["true", "t", "yes", "y", "on"]);
+    (is_true || is_any(["false", "f", "no", "n", "off"])).then_some(is_true)
 }
 
 /// Whether a spreadsheet would run this cell, even with apostrophes before it taken off.

@@ -76,10 +76,7 @@ impl Convention {
         let has_full_width = values.texts().any(|text| narrowed(text).is_some());
         let values =
             if has_full_width { values.respelt(|it| narrowed(&it.text())) } else { values };
-        let numbers = || {
-            let all = values.iter().take(if self.is_all_text { usize::MAX } else { 0 });
-            all.filter_map(|(_, value)| if let Value::Number(it) = value { Some(it) } else { None })
-        };
+        let numbers = || self.is_all_text.then(|| values.numbers()).into_iter().flatten();
         let mut column = self.weigh(values.texts());
         column.point |= numbers().any(|number| number.scale() > 0 && !may_be_grouped(number));
         let spell = |value: Value<'_>| match value {

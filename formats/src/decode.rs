@@ -221,7 +221,8 @@ fn signals(
     let mut held = vec![String::new(); table.len()];
     let is_signal = |name: &&str| !schema.uses(name) && !attribute_in(name).1;
     for name in table.names().iter().filter(is_signal) {
-        let is_listed = numeric.iter().any(|other| other == name);
+        let (is_listed, joined) =
+            (numeric.iter().any(|other| other == name), format!("{AND}{name}"));
         table.each_text(&[name], "", |row, text| {
             let holds = match (truth(text), Value::from(text)) {
                 (Some(holds), _) => holds && (is_listed || text.eq_ignore_ascii_case("true")),
@@ -233,7 +234,7 @@ fn signals(
                     return faults.push((row, Error::new(message)));
                 }
             };
-            held[row as usize].extend(holds.then(|| format!("{AND}{name}")));
+            held[row as usize].extend(holds.then_some(&*joined));
         });
     }
     let mut texts = Names::default();

@@ -14,5 +14,6 @@ mod reasoning;
 mod report;
 mod sandbox;
 mod specs;
+mod terms;
 mod unchecked;
 mod values;

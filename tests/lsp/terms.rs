@@ -257,7 +257,7 @@ fn only_actions_that_can_work_are_offered() {
 fn a_slow_rule_holds_nothing_up_and_an_edit_cancels_it() {
     let rows: String = (0..40_000).map(|x| format!("1,a,{x}\n")).collect();
     let mut editor = Editor::new(&[("log.csv", &format!("case,activity,x\n{rows}"))]);
-    let slow = |n| format!("assert log satisfies G(a as s -> F(x > s.x + {n}e9))\n");
+    let slow = |n| format!("assert log satisfies G(a as s -> F(x * s.x > {n}e12))\n");
     let slow: String = (1..=4).map(slow).collect();
     let quick = "traces t { b(y: 1) }\nassert t satisfies G(sum(y) < 2)\n";
     editor.open(SPEC, &format!("traces log = load(\"log.csv\")\n{slow}{quick}"));
@@ -267,8 +267,8 @@ fn a_slow_rule_holds_nothing_up_and_an_edit_cancels_it() {
         all.filter(|it| string(&it["value"]["title"]).starts_with("checking G(a as s")).count()
     };
     editor.wait_until(|editor| checking(editor) == 4);
-    assert!(editor.hint("1e9").starts_with("… checking G(a as s"));
-    for around in ["‸G(a", "‸->", "‸as", "‸F(x", "‸+"] {
+    assert!(editor.hint("1e12").starts_with("… checking G(a as s"));
+    for around in ["‸G(a", "‸->", "‸as", "‸F(x", "‸*"] {
         for method in ["textDocument/hover", "spoor/timeline", "spoor/picture"] {
             assert!(!editor.request(method, editor.at(around)).to_string().contains('✗'));
         }
@@ -276,7 +276,7 @@ fn a_slow_rule_holds_nothing_up_and_an_edit_cancels_it() {
     assert_eq!(list(&editor.buffer().status["running"]).len(), 4);
 
     // The rule is now about the log too, but is checked only on the small set.
-    editor.replace(&slow, "assert (log without x > 1) satisfies G(a as s -> F(x > s.x + 1e9))\n");
+    editor.replace(&slow, "assert (log without x > 1) satisfies G(a as s -> F(x * s.x > 1e12))\n");
     editor.settle();
     editor.wait_until(|editor| progress(editor, "end").len() == progress(editor, "begin").len());
     let hover = editor.request("textDocument/hover", editor.at("‸G(a")).to_string();

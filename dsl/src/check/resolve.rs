@@ -156,7 +156,7 @@ impl Resolver<'_> {
             }
             (ExprKind::Field(step, attribute), _) => match self.steps.field(id, step, attribute) {
                 Ok(meaning) => return meaning,
-                Err(error) => self.diagnostics.push(error),
+                Err(error) => self.diagnostics.push(*error),
             },
             (
                 &(ExprKind::Where(set, by) | ExprKind::Without(set, by) | ExprKind::By(set, by)),

@@ -52,7 +52,9 @@ impl<'a> Steps<'a> {
 
     /// Takes the names away from an operand that is evaluated on its own.
     pub(super) fn isolate(&mut self, id: ExprId) {
-        self.scopes.get_mut(id).into_iter().for_each(|scope| *scope = None);
+        if let Some(scope) = self.scopes.get_mut(id) {
+            *scope = None;
+        }
     }
 
     /// The meaning of `step.attribute`, which is the expression `id`.
@@ -61,7 +63,7 @@ impl<'a> Steps<'a> {
         id: ExprId,
         step: &Name,
         attribute: &Name,
-    ) -> Result<Meaning, Diagnostic> {
+    ) -> Result<Meaning, Box<Diagnostic>> {
         let outer = |&index: &usize| self.named[index].2;
         let visible = std::iter::successors(self.scopes.get(id).copied().flatten(), outer);
         let mut visible = visible.map(|index| self.named[index]);
@@ -73,17 +75,16 @@ impl<'a> Steps<'a> {
         let (name, span) = (&step.text, step.span.to(attribute.span));
         let error = Diagnostic::error(step.span, format!("no step is named `{name}` here"));
         let is_named = |kind: &ExprKind| matches!(kind, ExprKind::As(_, it) if it.text == *name);
-        Err(
-            if !self.scopes.is_empty() && self.statement.exprs.iter().any(|it| is_named(&it.kind)) {
-                error.hint(format!(
-                "a name lasts to the end of its chain of `&`, and through a `->` after that: `a as {name} & b -> c`"
-            ))
-            } else if let Some(near) = nearest(name, visible.by_ref().map(|it| &*it.1.text)) {
-                error.suggest(Some(near))
-            } else {
-                whole_name(error, span, &format!("{name}.{}", attribute.text))
-            },
-        )
+        let is_elsewhere = self.statement.exprs.iter().any(|it| is_named(&it.kind));
+        let error = if is_elsewhere && !self.scopes.is_empty() {
+            let rule = "a name lasts to the end of its chain of `&`, and through a `->` after that";
+            error.hint(format!("{rule}: `a as {name} & b -> c`"))
+        } else if let Some(near) = nearest(name, visible.by_ref().map(|it| &*it.1.text)) {
+            error.suggest(Some(near))
+        } else {
+            whole_name(error, span, &format!("{name}.{}", attribute.text))
+        };
+        Err(Box::new(error))
     }
 
     /// Gives each operand of the chain `id` its scope. The result is the scope after the last.

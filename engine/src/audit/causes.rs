@@ -97,7 +97,7 @@ impl Inspector<'_, '_> {
             return None;
         }
         if !self.data.has_event(name) {
-            if self.data.kinds(self.session, name).has_truth {
+            if self.data.has_truth(self.session, name) {
                 let cause = format!("`{}` is an attribute, and not an event", spelt(name));
                 let test = format!("({} == true)", self.program.spell(name));
                 let warning = Diagnostic::warning(mention.span, cause);

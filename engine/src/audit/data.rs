@@ -44,12 +44,10 @@ pub(super) struct Carriers {
 }
 
 /// The kinds of value that an attribute has.
-#[derive(Default)]
 pub(super) struct Kinds {
     pub(super) has_any: bool,
     /// One that is no mark for a missing value.
     pub(super) has_present: bool,
-    pub(super) has_truth: bool,
 }
 
 /// How a text stands to an attribute's values.
@@ -164,16 +162,20 @@ impl Data {
 
     pub(super) fn kinds(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Kinds> {
         session.memo(Key::of((self.key, attribute)), || {
-            let mut kinds = Kinds::default();
-            for (_, column) in self.columns(attribute) {
-                let number = column.occurrences().find(|value| matches!(value, Value::Number(_)));
-                for value in column.texts().map(Value::Text).chain(number) {
-                    kinds.has_any = true;
-                    kinds.has_present = kinds.has_present || !is_missing(&value.text());
-                    kinds.has_truth |= column.is_comparable(&Literal::Truth(true), value);
-                }
-            }
-            kinds
+            let values = || self.columns(attribute).flat_map(|(_, column)| column.occurrences());
+            let has_present = values().any(|value| !is_missing(&value.text()));
+            Kinds { has_any: has_present || values().next().is_some(), has_present }
+        })
+    }
+
+    /// Whether one of an attribute's values is `true` or `false`.
+    pub(super) fn has_truth(&self, session: &mut Session<'_>, attribute: &str) -> bool {
+        *session.memo(Key::of(("truth", self.key, attribute)), || {
+            self.columns(attribute).any(|(_, column)| {
+                column
+                    .texts()
+                    .any(|it| column.is_comparable(&Literal::Truth(true), Value::Text(it)))
+            })
         })
     }
 

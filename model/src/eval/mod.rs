@@ -16,7 +16,6 @@ pub(crate) use clock::read_clock;
 pub use error::EvalError;
 pub use kernels::{Block, BlockLogic};
 pub use packed::Packed;
-pub(crate) use program::NamedStep;
 pub use sweep::check_pattern;
 pub use units::Unit;
 pub use verdicts::Prepared;

@@ -1,13 +1,16 @@
 //! Tables of chosen traces, for code that works on tables.
 
 use super::error::EvalError;
-use super::program::{self, NamedStep, Program};
-use super::sweep::Scalar;
+use super::program::{self, Program};
+use super::sweep::{Meter, Scalar};
 use super::units::Unit;
-use crate::formula::{Formula, Node, NodeId};
+use crate::formula::{Formula, NamedStep, Node, NodeId};
 use crate::layout::Layout;
 use crate::spelling;
 use crate::traces::{PropositionId, Shard, Trace, TraceSet};
+
+/// A term's value as people write it, and the step that it is from, if that is one earlier step.
+type Observed = (String, Option<usize>);
 
 /// Some traces of a set in one [`Layout`].
 pub struct Packed<'a> {
@@ -15,6 +18,8 @@ pub struct Packed<'a> {
     shard: Shard,
     /// Steps of its first trace that formulae can read by name.
     named: Vec<NamedStep>,
+    /// Whether it gives up on a formula that takes much more than linear time.
+    is_frugal: bool,
 }
 
 impl<'a> Packed<'a> {
@@ -24,12 +29,25 @@ impl<'a> Packed<'a> {
 
     /// Just this trace, as trace 0 of the layout, with some of its steps `named`.
     pub(crate) fn one(trace: Trace<'a>, named: Vec<NamedStep>) -> Self {
-        Self { named, ..Self::range(trace.set(), trace.index()..trace.index() + 1) }
+        let packed = Self::range(trace.set(), trace.index()..trace.index() + 1);
+        Self { is_frugal: !named.is_empty(), named, ..packed }
+    }
+
+    /// The verdicts of `formula`, unless they take much more than linear time.
+    pub(crate) fn quick_verdicts(
+        set: &'a TraceSet,
+        formula: &Formula,
+    ) -> Result<Option<Vec<bool>>, EvalError> {
+        let packed = Self { is_frugal: true, ..Self::new(set) };
+        match packed.table(formula) {
+            Err(EvalError::Cancelled) => Ok(None),
+            table => Ok(Some(packed.layout().verdicts(&table?).collect())),
+        }
     }
 
     /// These traces, numbered from 0 in the layout.
     pub fn range(set: &'a TraceSet, traces: std::ops::Range<usize>) -> Self {
-        Self { set, shard: Shard::new(set, traces), named: Vec::new() }
+        Self { set, shard: Shard::new(set, traces), named: Vec::new(), is_frugal: false }
     }
 
     /// Writes the table of an operator, given the `table` of each of its operands.
@@ -77,13 +95,12 @@ impl<'a> Packed<'a> {
         Ok(tables)
     }
 
-    /// The value of `term` at these rising steps of the first trace, as people write it. With each
-    /// comes the step that it is from, if that is one earlier step.
+    /// The value of `term` at these rising steps of the first trace.
     pub(crate) fn values(
         &self,
         term: &Formula,
         steps: impl Iterator<Item = usize>,
-    ) -> Result<Vec<Option<(String, Option<usize>)>>, EvalError> {
+    ) -> Result<Vec<Option<Observed>>, EvalError> {
         let program = self.program(term)?;
         let tables = program.run(&self.shard, |_, _| {})?;
         let mut terms = program.compiler(&tables).terms(&[term.root()])?;
@@ -109,6 +126,9 @@ impl<'a> Packed<'a> {
 
     fn program<'p>(&'p self, formula: &'p Formula) -> Result<Program<'p>, EvalError> {
         let given = self.shard.traces(self.set).next().map(|it| (it.1, &self.named[..]));
-        Program::new(self.set, formula.nodes(), 64 * self.layout().words(), given)
+        let steps = 64 * self.layout().words();
+        let mut program = Program::new(self.set, formula.nodes(), steps, given)?;
+        program.meter = self.is_frugal.then(|| Meter::frugal(steps));
+        Ok(program)
     }
 }

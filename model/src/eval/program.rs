@@ -7,11 +7,8 @@ use super::error::EvalError;
 use super::sweep::{Compiler, Meter};
 use super::units::Unit;
 use super::window::Windowed;
-use crate::formula::{Formula, Node, NodeId, Role, Scopes, Unary};
+use crate::formula::{Formula, NamedStep, Node, NodeId, Role, Scopes, Unary};
 use crate::traces::{PropositionId, Shard, Test, Trace, TraceSet};
-
-/// A step's name and its index.
-pub(crate) type NamedStep = (Arc<str>, usize);
 
 /// By node. One that is done with, or has none, is empty.
 pub(super) type Tables<'a> = Vec<Cow<'a, [u64]>>;

@@ -75,8 +75,7 @@ impl TraceSet {
     pub fn prepare(&self, nodes: &[Node], budget: &Budget) -> Result<Prepared, EvalError> {
         let mut program = Program::new(self, nodes, self.step_count(), None)?;
         let sweeps: Vec<_> = program.sweeps().collect();
-        let budget = budget.clone().with_work((sweeps.len() * self.step_count()) as u64);
-        program.meter = Some(Meter { budget, swept: 0.into() });
+        program.meter = Some(Meter::new(budget, sweeps.len() * self.step_count()));
         let shards = if sweeps.is_empty() { &[] } else { self.shards() };
         let tables = self.run_all(shards.iter().collect(), SWEEP_COST * sweeps.len(), |shard| {
             let mut tables = Vec::new();

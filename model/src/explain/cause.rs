@@ -5,7 +5,8 @@ use hashbrown::HashSet;
 use super::phrases::Parts;
 use crate::Binary::{And, Implies, Or, Release, Until, WeakUntil};
 use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
-use crate::eval::{NamedStep, read_clock};
+use crate::eval::read_clock;
+use crate::formula::NamedStep;
 use crate::time::{Nanos, saturated};
 use crate::{Direction, EvalError, Formula, Measure, Node, NodeId, Packed, Trace};
 

@@ -23,7 +23,7 @@ mod timeline;
 mod wording;
 
 pub use english::english;
-pub use timeline::{Row, timeline, values};
+pub use timeline::{Row, TermValues, timeline, values};
 
 use crate::{Binary, EvalError, Formula, Node, NodeId, Trace, Unary};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cause::{Cause, Evidence, Fact, nearest_root};
-use crate::eval::NamedStep;
+use crate::formula::NamedStep;
 use crate::{EvalError, Formula, Node, NodeId, Packed, Trace};
 
 /// One subformula's line in a timeline.
@@ -18,6 +18,9 @@ pub struct Row {
     /// The named steps that it reads, each with the index that it stands for in this row.
     pub named: Vec<(Arc<str>, usize)>,
 }
+
+/// A term, and its value at each of some steps.
+pub type TermValues = (NodeId, Vec<Option<String>>);
 
 /// An outline of `formula`, with the root first and each subformula once. Of more than `most_rows`
 /// subformulae, those nearest the root are kept.
@@ -56,7 +59,7 @@ pub fn values(
     trace: Trace<'_>,
     row: &Row,
     steps: &[usize],
-) -> Result<Vec<(NodeId, Vec<Option<String>>)>, EvalError> {
+) -> Result<Vec<TermValues>, EvalError> {
     let packed = Packed::one(trace, row.named.clone());
     let is_named = |&id: &NodeId| {
         matches!(formula[id], Node::Term(crate::Term::Attribute { step: Some(_), .. }))

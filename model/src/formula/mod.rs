@@ -20,6 +20,7 @@ pub use comparison::{Comparison, Literal, Relation};
 use hashbrown::HashMap;
 pub use node::Node;
 pub use operator::{Binary, Direction, Logic, Unary};
+pub(crate) use scope::NamedStep;
 pub use scope::{Scopes, fresh_name};
 pub use term::{DatePart, Fold, Predicate, Role, Term};
 

@@ -6,6 +6,9 @@ use super::NodeId;
 use super::node::Node;
 use super::term::Term;
 
+/// A step's name and its index.
+pub(crate) type NamedStep = (Arc<str>, usize);
+
 /// A node is *closed* if it has no such free names. Only a closed one has a meaning on its own.
 #[derive(Debug)]
 pub struct Scopes {

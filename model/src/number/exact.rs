@@ -100,6 +100,15 @@ impl Exact {
         }
     }
 
+    /// A float that is within a few roundings of it.
+    #[inline]
+    pub(crate) fn to_f64(&self) -> f64 {
+        match *self {
+            Self::Small { digits, scale } => digits as f64 / 10i64.pow(scale.into()) as f64,
+            Self::Large(_) => self.to_decimal().to_f64(),
+        }
+    }
+
     pub(crate) fn to_decimal(&self) -> Decimal {
         Decimal::new(self.large())
     }

@@ -41,7 +41,9 @@ impl Machine {
             // Only among tests of one kind do the telling values show every way to pass.
             let mut kinds: Vec<Tests> = Vec::new();
             for test in tests {
-                let is_kin = |it: &&mut Tests| discriminant(&it[0].1.literal) == discriminant(&test.1.literal);
+                let is_kin = |it: &&mut Tests| {
+                    discriminant(&it[0].1.literal) == discriminant(&test.1.literal)
+                };
                 match kinds.iter_mut().find(is_kin) {
                     Some(kin) => kin.push(test.clone()),
                     None => kinds.push(vec![test.clone()]),

@@ -10,6 +10,8 @@ use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
 const BATCH_STEPS: usize = 1 << 16;
 /// Work that each step adds to the limit: more traces lead to more states.
 const WORK_PER_STEP: u64 = 200;
+/// The longest trace that a quick look copies with its values, to try more steps on it.
+const QUICK_TRIAL_STEPS: usize = 1 << 18;
 /// The most nodes, and nodes times steps, that [`Settling`] is run on.
 const SETTLED_NODES: usize = 1_000;
 const SETTLED_CELLS: usize = 1 << 26;
@@ -38,6 +40,7 @@ impl Reasoner {
         let steps: u64 = indices.iter().map(|&index| traces.trace(index).len() as u64).sum();
         let work = (self.work + WORK_PER_STEP * steps).min(limits::REASONING_WORK);
         let mut monitor = Monitor::new(&Self { work, ..self.clone() }, f).ok();
+        let is_quick = self.work < limits::REASONING_WORK;
         let mut outlooks = Vec::with_capacity(indices.len());
         while outlooks.len() < indices.len() && self.budget.stop(0).is_none() {
             let (rest, mut steps) = (&indices[outlooks.len()..], 0);
@@ -50,6 +53,7 @@ impl Reasoner {
                 f,
                 &traces.select(rest[..count].iter().copied()),
                 monitor.as_mut(),
+                if is_quick && f.has_terms() { QUICK_TRIAL_STEPS } else { usize::MAX },
             )?);
         }
         outlooks.resize(indices.len(), Outlook::Unknown);
@@ -61,6 +65,7 @@ fn judge(
     f: &Formula,
     traces: &TraceSet,
     mut monitor: Option<&mut Monitor>,
+    longest_trial: usize,
 ) -> Result<Vec<Outlook>, EvalError> {
     let needs_settling = monitor.as_ref().is_some_and(|monitor| monitor.needs_settling);
     let is_small =
@@ -90,7 +95,7 @@ fn judge(
         outlooks.push(match followed {
             Some(Finding::Sure(outlook)) => outlook,
             Some(Finding::Perhaps(trial)) => {
-                trials.push(trial);
+                trials.extend((trace.len() <= longest_trial).then_some(trial));
                 Outlook::Unknown
             }
             None => (if needs_settling { settled } else { by_operands(&mut settling)? })

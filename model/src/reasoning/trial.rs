@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 
 use super::alphabet::Content;
 use crate::{
-    Arena, Comparison, EvalError, Formula, Nanos, Node, TraceInfo, TraceSet, TraceSetBuilder,
+    Arena, Column, Comparison, EvalError, Formula, Nanos, Node, Packed, TraceInfo, TraceSet,
+    TraceSetBuilder,
 };
 
 /// The most attempts on one trace.
@@ -28,10 +29,12 @@ pub(super) fn succeeding(
 ) -> Result<Vec<usize>, EvalError> {
     let (plain, tests) = without_comparisons(f);
     let mut changed = Vec::new();
-    if f.has_terms() {
-        // A copy can read differently, if a unit or a missing mark depends on other traces.
-        let mut copies =
-            extend_with_values(f, traces, &trials, usize::MAX).verdicts(f)?.into_iter();
+    let with_values = |trials: &[Trial], attempt| {
+        Packed::quick_verdicts(&extend_with_values(f, traces, trials, attempt), f)
+    };
+    // A copy can read differently, if a unit or a mark for a missing value depends on other traces.
+    if f.has_terms() && f.attributes().filter_map(|it| traces.column(it)).any(Column::is_mixed) {
+        let mut copies = with_values(&trials, usize::MAX)?.into_iter().flatten();
         trials.retain(|trial| copies.next() == Some(trial.verdict));
     }
     for attempt in 0..ATTEMPTS {
@@ -40,9 +43,10 @@ pub(super) fn succeeding(
             break;
         }
         let verdicts = match f.has_terms() {
-            true => extend_with_values(f, traces, &trials, attempt).verdicts(f)?,
-            false => extend(f, &tests, traces, &trials, attempt).verdicts(&plain)?,
+            true => with_values(&trials, attempt)?,
+            false => Some(extend(f, &tests, traces, &trials, attempt).verdicts(&plain)?),
         };
+        let Some(verdicts) = verdicts else { break };
         for (trial, verdict) in trials.iter_mut().zip(verdicts) {
             if verdict != trial.verdict {
                 changed.push(trial.index);
@@ -124,15 +128,18 @@ fn extend_with_values(
     let columns =
         Vec::from_iter(names.iter().filter_map(|&name| Some((name, traces.column(name)?))));
     let mut builder = TraceSetBuilder::new();
+    let (mut symbols, mut values) = (vec![None; traces.symbol_count()], Vec::new());
     if traces.ignores_case() {
         builder.ignore_case();
     }
     for trial in trials {
         let trace = traces.trace(trial.index);
         for step in trace.steps() {
-            let symbol = builder.symbol_of(step.propositions());
-            let values = columns.iter().filter_map(|&(name, it)| Some((name, it.of_step(step)?)));
-            let values = builder.attributes(values);
+            let symbol = *symbols[step.symbol() as usize]
+                .get_or_insert_with(|| builder.symbol_of(step.propositions()));
+            let own = columns.iter().filter_map(|&(name, it)| Some((name, it.of_step(step)?)));
+            values.clear();
+            values.extend(own.map(|(name, value)| builder.attribute(name, value)));
             builder.step(symbol, step.gap(), 0, &values);
         }
         let mut silence = trace.silence();

@@ -26,7 +26,9 @@ pub(super) enum Cause {
     Past,
     #[error("the answer depends on the values of terms or of named steps")]
     Terms,
-    #[error("the answer depends on how comparisons of different kinds on one attribute go together")]
+    #[error(
+        "the answer depends on how comparisons of different kinds on one attribute go together"
+    )]
     Values,
     #[error("a probability is exact only for bounds in steps, not in time")]
     Durations,

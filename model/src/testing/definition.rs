@@ -27,11 +27,14 @@ pub fn verdicts_by_definition(formula: &Formula, traces: &TraceSet) -> Vec<bool>
 /// The named steps, innermost last.
 type Named<'a> = [(&'a str, usize)];
 
+/// Whether a node holds at a step, with these steps named.
+type Question<'a> = (NodeId, usize, Vec<(&'a str, usize)>);
+
 struct Definition<'a> {
     formula: &'a Formula,
     trace: Trace<'a>,
     end: usize,
-    known: RefCell<HashMap<(NodeId, usize, Vec<(&'a str, usize)>), bool>>,
+    known: RefCell<HashMap<Question<'a>, bool>>,
 }
 
 #[derive(Clone, PartialEq)]

@@ -22,9 +22,12 @@ pub fn random_valued_traces(rng: &mut Rng, count: usize, lengths: &[usize]) -> T
     let mut builder = TraceSetBuilder::new();
     for _ in 0..count {
         let (ids, is_rare) = (rng.pick(&[2, 4, 30]), rng.chance(0.3));
-        for _ in 0..rng.pick(lengths) {
+        let drift = rng.pick(&[3, 1_000]);
+        for step in 0..rng.pick(lengths) {
             let event = if is_rare && rng.chance(0.9) { "a" } else { rng.pick(&EVENTS) };
-            let id = format!("{}{}", rng.below(ids), rng.pick(&["", "", "", "", ".0", "_"]));
+            // Ids drift upwards, so that long stretches have only smaller or larger ones.
+            let id = rng.below(ids) + step / drift;
+            let id = format!("{id}{}", rng.pick(&["", "", "", "", ".0", "_"]));
             let who = rng.pick(&["ann", "bob", "cy"]).to_owned();
             let all = [("id", id), ("size", rng.below(6).to_string()), ("who", who)];
             let some = all.iter().filter(|_| rng.chance(0.8));
@@ -53,7 +56,7 @@ impl Grower<'_> {
             _ if depth == 0 => return self.atom(),
             0 => return self.atom(),
             1 if self.names.len() < 2 => return self.named(depth),
-            ..7 => Node::unary(unary, bound.filter(|_| unary.takes_bound()), 0),
+            1..7 => Node::unary(unary, bound.filter(|_| unary.takes_bound()), 0),
             _ => Node::binary(binary, bound.filter(|_| binary.takes_bound()), 0, 0),
         };
         let node = shape.map(|_| self.formula(depth - 1));
@@ -95,11 +98,13 @@ impl Grower<'_> {
 
     /// Compares an attribute with the same one at a named step.
     fn related(&mut self) -> NodeId {
-        let (name, step) = (self.rng.pick(&["id", "who"]), self.rng.pick(&self.names));
+        let (name, step) =
+            (self.rng.pick(&["id", "id", "who", "size"]), self.rng.pick(&self.names));
         let mut sides = [None, Some(step.into())]
             .map(|step| self.term(Term::Attribute { step, name: name.into() }));
         self.rng.shuffle(&mut sides);
-        let relation = self.rng.pick(&[Relation::Equal, Relation::Equal, Relation::Unequal]);
+        let relation =
+            if self.rng.chance(0.4) { Relation::Equal } else { self.rng.pick(&Relation::ALL) };
         self.arena.add(Node::Predicate(Predicate::Compare(relation, sides[0], sides[1])))
     }
 

@@ -137,15 +137,18 @@ impl Attribute {
     }
 
     /// Whether one of its values is a number, with or without a unit.
+    #[inline]
     pub(super) fn has_numbers(&self) -> bool {
         let is_number = |text: &str| {
-            Decimal::approximate(&amount(text).map_or(text.trim().into(), Amount::number)).is_some()
+            !text.starts_with(|c: char| c.is_ascii_lowercase())
+                && Decimal::approximate(&amount(text).map_or(text.trim().into(), Amount::number))
+                    .is_some()
         };
         *self.has_numbers.get_or_init(|| {
             [Level::Step, Level::Trace]
                 .map(|level| self.values(level))
                 .iter()
-                .any(|values| values.has_numbers() || values.texts().any(is_number))
+                .any(|values| values.numbers().next().is_some() || values.texts().any(is_number))
         })
     }
 

@@ -90,8 +90,15 @@ impl<'a> Column<'a> {
     }
 
     /// Whether one of its values, in the set or in any that it was selected from, is a number.
+    #[inline]
     pub fn has_numbers(self) -> bool {
         self.attribute.has_numbers()
+    }
+
+    /// Whether how a value is read can depend on the other values: on their unit, or on their being numbers.
+    pub(crate) fn is_mixed(self) -> bool {
+        let has_texts = |level| self.attribute.values(level).texts().len() > 0;
+        self.has_numbers() && (has_texts(Level::Step) || has_texts(Level::Trace))
     }
 
     /// The value of each trace and step of the set that has one.

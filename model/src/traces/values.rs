@@ -82,9 +82,9 @@ impl Values {
         self.cells().filter_map(|(row, cell)| Some((row, self.value(cell)?)))
     }
 
-    /// Whether it has a [`Value::Number`].
-    pub(super) fn has_numbers(&self) -> bool {
-        self.cells.iter().any(|cell| cell.as_number().is_some())
+    /// Each [`Value::Number`], in order.
+    pub fn numbers(&self) -> impl Iterator<Item = Fixed> {
+        self.cells.iter().filter_map(|cell| cell.as_number())
     }
 
     /// The values that are not [`Value::Number`]. Some may come twice, or be in no row.

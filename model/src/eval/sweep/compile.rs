@@ -1,16 +1,15 @@
 //! From a formula's nodes to the tree that a sweep runs.
 
-use std::sync::Arc;
-
 use regex::Regex;
 
 use super::frame::{Meter, Register};
 use super::scalar::{Reader, Reading, Scalar, seconds};
-use super::{Latest, Needs, Running, Search, Sweep, Terms, Test, Until, Value};
+use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
 use crate::eval::error::EvalError;
 use crate::eval::units::Unit;
 use crate::formula::{
-    Binary, Bound, Direction, Literal, Logic, Node, NodeId, Predicate, Relation, Scopes, Term,
+    Binary, Bound, Direction, Literal, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes,
+    Term,
 };
 use crate::traces::{Trace, TraceSet};
 use crate::{limits, spelling};
@@ -27,14 +26,14 @@ pub(crate) struct Compiler<'a> {
     /// By node, the table of a formula that reads no named step but those that are `given`.
     pub(crate) tables: &'a [std::borrow::Cow<'a, [u64]>],
     /// Steps that are named from outside, innermost last, and their trace.
-    pub(crate) given: Option<(Trace<'a>, &'a [(Arc<str>, usize)])>,
+    pub(crate) given: Option<(Trace<'a>, &'a [NamedStep])>,
     pub(crate) meter: Option<&'a Meter>,
 }
 
 struct Builder<'a> {
     source: Compiler<'a>,
     /// The steps that the tree names, innermost last, each with the attributes that are read there.
-    steps: Vec<(&'a str, Vec<(&'a str, Register, Reader<'a>)>)>,
+    steps: Vec<(&'a str, Reads<'a>)>,
     /// That of the operator which is being compiled.
     bound: Option<Bound>,
     size: usize,
@@ -111,15 +110,10 @@ impl<'a> Builder<'a> {
     }
 
     /// The attributes to read at a step that is given this name, and the formula that uses them.
-    fn named(
-        &mut self,
-        name: &'a str,
-        body: NodeId,
-    ) -> Compiled<(Vec<(Register, Reader<'a>)>, Test<'a>)> {
+    fn named(&mut self, name: &'a str, body: NodeId) -> Compiled<(Reads<'a>, Test<'a>)> {
         self.steps.push((name, Vec::new()));
         let body = self.test(body)?;
-        let reads = self.steps.pop().into_iter().flat_map(|step| step.1);
-        Ok((reads.map(|(_, register, reader)| (register, reader)).collect(), body))
+        Ok((self.steps.pop().unwrap_or_default().1, body))
     }
 
     fn predicate(&mut self, predicate: Predicate) -> Compiled<Test<'a>> {
@@ -227,9 +221,9 @@ impl<'a> Builder<'a> {
             });
             return given.map(Value::Constant).ok_or_else(|| EvalError::Unnamed(step.into()));
         };
-        let known = reads.iter().find(|it| it.0 == name && it.2.reading == reading).map(|it| it.1);
+        let known = reads.iter().find(|it| it.1.is_same(reader)).map(|it| it.0);
         Ok(Value::Register(known.unwrap_or_else(|| {
-            reads.push((name, self.needs.registers, reader));
+            reads.push((self.needs.registers, reader));
             self.needs.registers += 1;
             self.needs.registers - 1
         })))

@@ -11,6 +11,9 @@ use crate::traces::Trace;
 
 /// Steps of work between two looks at the budget.
 const LOOK_EVERY: u64 = 1 << 16;
+/// The work that a [`Meter::frugal`] allows.
+const SPARE_WORK: u64 = 1 << 22;
+const WORK_PER_STEP: u64 = 32;
 
 /// The index of a place that holds one attribute of one named step.
 pub(super) type Register = usize;
@@ -21,8 +24,27 @@ pub(super) type Version = u64;
 /// Cancellation and progress, shared by the threads of one evaluation.
 pub(crate) struct Meter {
     /// Its work is the steps to sweep.
-    pub(crate) budget: Budget,
-    pub(crate) swept: AtomicU64,
+    budget: Budget,
+    swept: AtomicU64,
+    /// The work after which one sweep of one shard gives up.
+    most_work: u64,
+}
+
+impl Meter {
+    /// For this many `steps` to sweep.
+    pub(crate) fn new(budget: &Budget, steps: usize) -> Self {
+        Self {
+            budget: budget.clone().with_work(steps as u64),
+            swept: 0.into(),
+            most_work: u64::MAX,
+        }
+    }
+
+    /// For a side question on this many `steps`, which is dropped if it takes much more than linear time.
+    pub(crate) fn frugal(steps: usize) -> Self {
+        let most_work = SPARE_WORK + WORK_PER_STEP * steps as u64;
+        Self { most_work, ..Self::new(&Budget::default(), steps) }
+    }
 }
 
 pub(super) struct Frame<'a> {
@@ -102,7 +124,7 @@ impl<'a> Frame<'a> {
     #[inline]
     pub(super) fn tick(&mut self) -> bool {
         self.work += 1;
-        if self.work % LOOK_EVERY == 0 {
+        if self.work.is_multiple_of(LOOK_EVERY) {
             self.report();
         }
         !self.is_cancelled
@@ -110,11 +132,11 @@ impl<'a> Frame<'a> {
 
     #[cold]
     pub(super) fn report(&mut self) {
-        let Some(Meter { budget, swept }) = self.meter else { return };
+        let Some(Meter { budget, swept, most_work }) = self.meter else { return };
         let new = self.swept as u64;
         self.swept -= new as f64;
         budget.report(swept.fetch_add(new, Ordering::Relaxed) + new, None);
-        self.is_cancelled = budget.is_cancelled();
+        self.is_cancelled = budget.is_cancelled() || self.work > *most_work;
     }
 
     #[inline]

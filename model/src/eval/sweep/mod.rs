@@ -4,11 +4,12 @@
 //! subformulae that read no named step. The tree keeps what it has found: a fold its window, and a
 //! search the stretch that has no match. That stays true while the named steps have the same values,
 //! so the steps to be named are taken value by value, and an index leads a search to the steps with
-//! an equal one.
+//! an equal one, or a greater one.
 
 mod compile;
 mod frame;
 mod history;
+mod peaks;
 mod scalar;
 mod search;
 mod tree;
@@ -33,6 +34,12 @@ use crate::traces::{Shard, Trace, TraceSet};
 /// Up to this many steps, looking at each is quicker than an index or a sort.
 const FEW_STEPS: usize = 48;
 
+/// A table, and the bit that a step has to have in it.
+type Mask<'a> = (&'a [u64], bool);
+
+/// The registers to fill when a step is named, each with its attribute.
+type Reads<'a> = Vec<(Register, Reader<'a>)>;
+
 /// A formula, with its negations pushed down as far as they go.
 #[derive(Clone)]
 enum Test<'a> {
@@ -50,7 +57,7 @@ enum Test<'a> {
     Next(Direction, Box<Self>),
     Until(Box<Until<'a>>),
     /// Names this step: reads its attributes into registers, and then tests.
-    Name(Vec<(Register, Reader<'a>)>, Box<Self>),
+    Name(Reads<'a>, Box<Self>),
 }
 
 /// A term.

@@ -34,11 +34,20 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    pub(super) fn is_same(self, other: Self) -> bool {
+        let key = |it: Self| (it.column.map(|it| (it.name(), it.reads_steps())), it.reading);
+        key(self) == key(other)
+    }
+
     #[inline]
     pub(super) fn at(self, trace: Trace<'_>, step: usize) -> Option<Scalar<'a>> {
         let column = self.column?;
         match column.at(trace, step)? {
             Value::Number(number) => Some(Scalar::Number(number.into())),
+            // Plain names and ids are the usual texts, and need no second look.
+            Value::Text(text) if self.reading == Reading::Verbatim && !column.has_numbers() => {
+                Some(Scalar::Text(text.into()))
+            }
             Value::Text(text) if column.has_numbers() && is_missing(text) => None,
             Value::Text(text) => {
                 Some(Scalar::read(text.into(), self.reading, Some(column), column.set().calendar()))

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use hashbrown::DefaultHashBuilder;
 
 use super::frame::{Frame, Register, Version};
+use super::peaks::Peaks;
 use super::scalar::{Reading, Scalar};
-use super::{FEW_STEPS, Search, Test, Value};
+use super::{FEW_STEPS, Mask, Search, Test, Value};
 use crate::formula::{Direction, Relation};
 
 /// One for all keys, so that steps which are grouped by a value go through an index in its order.
@@ -19,6 +20,7 @@ static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::
 pub(super) enum Finder<'a> {
     Every,
     Index(Box<Index<'a>>),
+    Peaks(Box<Peaks<'a>>),
     Any(Vec<Self>),
     /// The steps whose neighbour is proposed.
     Next(Direction, Box<Self>),
@@ -27,7 +29,7 @@ pub(super) enum Finder<'a> {
 /// The steps of one trace that some tables allow, by the values of some terms. It is built on first use.
 #[derive(Clone)]
 pub(super) struct Index<'a> {
-    tables: Vec<(&'a [u64], bool)>,
+    masks: Vec<Mask<'a>>,
     /// Each is a term of the step, and the term that it has to equal.
     keys: Vec<[Value<'a>; 2]>,
     /// Whether a missing value on either side will do too, as it does for `!(x != s.x)`.
@@ -35,6 +37,25 @@ pub(super) struct Index<'a> {
     /// In order: the hash of a step's values in the upper half, and the step in the lower.
     entries: Vec<u64>,
     version: Version,
+}
+
+/// A comparison of a term of the step, on the left, with one that is the same at every step.
+struct Oriented<'a> {
+    sides: [Value<'a>; 2],
+    relation: Relation,
+    reading: Reading,
+    is_denied: bool,
+}
+
+impl<'a> Oriented<'a> {
+    fn new(test: &Test<'a>, is_denied: bool, fixed: &[Register]) -> Option<Self> {
+        let &Test::Compare(relation, reading, ref sides) = test else { return None };
+        let [a, b] = &**sides;
+        let mut ways = [(a, relation, b), (b, relation.flipped(), a)].into_iter();
+        let (a, relation, b) =
+            ways.find(|it| it.0.registers().is_empty() && it.2.is_fixed_by(fixed))?;
+        Some(Self { sides: [a.clone(), b.clone()], relation, reading, is_denied })
+    }
 }
 
 impl<'a> Search<'a> {
@@ -108,53 +129,57 @@ impl<'a> Search<'a> {
 }
 
 impl<'a> Finder<'a> {
-    /// For `test` at the steps that `tables` allow. Only the `fixed` registers keep their values
+    /// For `test` at the steps that `masks` allow. Only the `fixed` registers keep their values
     /// from one step to the next.
-    fn new(test: &Test<'a>, mut tables: Vec<(&'a [u64], bool)>, fixed: &[Register]) -> Self {
-        let (mut pending, mut others) = (vec![test], Vec::new());
-        let (mut keys, mut lenient_keys) = (Vec::new(), Vec::new());
-        let key = |[a, b]: &[Value<'a>; 2]| {
-            let fits =
-                |it: &[&Value<'_>; 2]| it[0].registers().is_empty() && it[1].is_fixed_by(fixed);
-            [[a, b], [b, a]].into_iter().find(fits).map(|sides| sides.map(Value::clone))
-        };
+    fn new(test: &Test<'a>, mut masks: Vec<Mask<'a>>, fixed: &[Register]) -> Self {
+        let (mut pending, mut others, mut comparisons) = (vec![test], Vec::new(), Vec::new());
         while let Some(part) = pending.pop() {
             match part {
                 Test::All(parts) => pending.extend(parts.iter().rev()),
                 Test::Name(_, test) => pending.push(test),
-                &Test::Table(table, truth) => tables.push((table, truth)),
-                Test::Compare(Relation::Equal, _, sides) => keys.extend(key(sides)),
-                Test::Not(denied) => {
-                    if let Test::Compare(Relation::Unequal, Reading::Verbatim, sides) = &**denied {
-                        lenient_keys.extend(key(sides));
-                    }
-                }
+                &Test::Table(table, truth) => masks.push((table, truth)),
+                Test::Not(denied) => comparisons.extend(Oriented::new(denied, true, fixed)),
+                Test::Compare(..) => comparisons.extend(Oriented::new(part, false, fixed)),
                 _ => others.push(part),
             }
         }
-        let is_lenient = keys.is_empty() && !lenient_keys.is_empty();
-        keys.extend(lenient_keys.into_iter().take(is_lenient.into()));
-        let inner = others.into_iter().filter(|_| keys.is_empty()).filter_map(|part| match part {
+        let index = |masks, keys, is_lenient| {
+            Self::Index(Index { masks, keys, is_lenient, entries: Vec::new(), version: 0 }.into())
+        };
+        let is_equal = |it: &&Oriented<'_>| it.relation == Relation::Equal && !it.is_denied;
+        let keys: Vec<_> = comparisons.iter().filter(is_equal).map(|it| it.sides.clone()).collect();
+        let is_not_unequal = |it: &&Oriented<'_>| {
+            (it.relation, it.is_denied, it.reading) == (Relation::Unequal, true, Reading::Verbatim)
+        };
+        let inner = |part: &Test<'a>| match part {
             Test::Any(parts) => Some(Self::Any(
-                parts.iter().map(|it| Self::new(it, tables.clone(), fixed)).collect(),
+                parts.iter().map(|it| Self::new(it, masks.clone(), fixed)).collect(),
             )),
             Test::Next(way, test) => {
                 Some(Self::Next(*way, Self::new(test, Vec::new(), fixed).into()))
             }
             _ => None,
-        });
-        match { inner }.find(Self::is_keyed) {
-            Some(finder) => finder,
-            None if tables.is_empty() && keys.is_empty() => Self::Every,
-            None => Self::Index(
-                Index { tables, keys, is_lenient, entries: Vec::new(), version: 0 }.into(),
-            ),
+        };
+        if !keys.is_empty() {
+            index(masks, keys, false)
+        } else if let Some(it) = comparisons.iter().find(is_not_unequal) {
+            index(masks, vec![it.sides.clone()], true)
+        } else if let Some(finder) = others.into_iter().filter_map(inner).find(Self::is_keyed) {
+            finder
+        } else if let Some(it) = comparisons.into_iter().find(|it| !it.relation.is_equality()) {
+            Self::Peaks(Peaks::new(masks, it.sides, it.relation, it.is_denied).into())
+        } else if masks.is_empty() {
+            Self::Every
+        } else {
+            index(masks, Vec::new(), false)
         }
     }
 
+    /// Whether the values of named steps narrow its proposals.
     fn is_keyed(&self) -> bool {
         match self {
             Self::Every => false,
+            Self::Peaks(_) => true,
             Self::Index(index) => !index.keys.is_empty(),
             Self::Any(finders) => finders.iter().any(Self::is_keyed),
             Self::Next(_, finder) => finder.is_keyed(),
@@ -163,7 +188,7 @@ impl<'a> Finder<'a> {
 
     fn keys(&self) -> Vec<Register> {
         match self {
-            Self::Every => Vec::new(),
+            Self::Every | Self::Peaks(_) => Vec::new(),
             Self::Index(index) => index.keys.iter().flat_map(|key| key[1].registers()).collect(),
             Self::Any(finders) => finders.iter().flat_map(Self::keys).collect(),
             Self::Next(_, finder) => finder.keys(),
@@ -179,6 +204,7 @@ impl<'a> Finder<'a> {
     ) -> Option<usize> {
         match self {
             Self::Every => first(direction, steps),
+            Self::Peaks(peaks) => first(direction, peaks.narrow(frame, direction, steps)?),
             Self::Index(index) => index.nearest(frame, direction, steps),
             Self::Any(finders) => {
                 let each = finders.iter_mut().map(|it| it.nearest(frame, direction, steps.clone()));
@@ -226,7 +252,7 @@ impl<'a> Index<'a> {
         self.entries.clear();
         let missing = self.is_lenient.then(|| key([None].into_iter()));
         for step in 0..frame.end() {
-            if self.tables.iter().all(|&(table, truth)| frame.bit(table, step) == truth) {
+            if self.masks.iter().all(|&(table, truth)| frame.bit(table, step) == truth) {
                 let key = self.key_at(frame, 0, step).or(missing);
                 self.entries.extend(key.map(|key| key | step as u64));
             }
