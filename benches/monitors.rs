@@ -95,7 +95,7 @@ fn compare(folder: &Path, monpoly: &str) {
         "{:<30}{:>20}{:>20}{:>7}{:>9}",
         "events per CPU s, MB", "Spoor", "MonPoly", "ratio", "failing"
     );
-    let mut ratios = Vec::new();
+    let (mut ratios, mut finished) = (Vec::new(), Vec::new());
     for rule in &RULES {
         let log = (rule.log)(EVENTS);
         write(folder, "log.csv", &log.csv);
@@ -135,10 +135,12 @@ fn compare(folder: &Path, monpoly: &str) {
             speed(&ours),
             speed(&theirs)
         );
-        ratios.extend(theirs.is_finished.then_some(ratio));
+        finished.extend(theirs.is_finished.then_some(ratio));
+        ratios.push(ratio);
     }
-    let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-    println!("geometric mean of the {} that both finish: {mean:.1}", ratios.len());
+    let mean = |all: &[f64]| all.iter().product::<f64>().powf(1.0 / all.len() as f64);
+    println!("geometric mean of the {} that both finish: {:.1}", finished.len(), mean(&finished));
+    println!("of all, with a timeout counted as an answer: {:.1}", mean(&ratios));
 }
 
 struct Run {

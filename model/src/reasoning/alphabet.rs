@@ -11,6 +11,13 @@ use crate::{Bound, Comparison, Direction, Literal, Nanos, TraceSetBuilder};
 /// The atoms that are true at a step, in order.
 pub(super) type Letter = Vec<Variable>;
 
+/// A trace as the machine sees it.
+pub(super) struct Run {
+    pub(super) letters: Vec<Letter>,
+    /// By variable, the atoms of the first step and the bits behind it.
+    pub(super) first: Vec<bool>,
+}
+
 /// A step without its time.
 #[derive(Clone, Debug)]
 pub(super) struct Content {

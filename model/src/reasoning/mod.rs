@@ -39,7 +39,6 @@ mod witness;
 use std::fmt;
 
 pub use automaton::{Edge, FormulaAutomaton, State};
-pub use outlook::Outlook;
 pub use undecided::Undecided;
 pub use witness::Witness;
 
@@ -47,6 +46,17 @@ use crate::{Budget, limits};
 
 /// The work of [`Reasoner::quick`].
 const QUICK_WORK: u64 = 150_000;
+
+/// What more steps could do to a trace's verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    /// Every trace that begins with the steps up to this index, from 0, has the same verdict.
+    Final { step: usize },
+    /// Some longer trace has the other verdict.
+    Pending,
+    /// Neither could be shown.
+    Unknown,
+}
 
 /// Answers questions about formulae. Its limits count work, so its answers are the same on any machine.
 #[derive(Clone)]

@@ -1,9 +1,8 @@
 //! Whether a longer trace could still change a verdict, and if not, since when.
 
-use super::Reasoner;
 use super::monitor::{Finding, Monitor};
 use super::settling::{OPEN, Settling};
-use super::trial;
+use super::{Outlook, Reasoner, trial};
 use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
 
 /// Steps that are packed at a time.
@@ -15,17 +14,6 @@ const QUICK_TRIAL_STEPS: usize = 1 << 18;
 /// The most nodes, and nodes times steps, that [`Settling`] is run on.
 const SETTLED_NODES: usize = 1_000;
 const SETTLED_CELLS: usize = 1 << 26;
-
-/// What more steps could do to a trace's verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outlook {
-    /// Every trace that begins with the steps up to this index, from 0, has the same verdict.
-    Final { step: usize },
-    /// Some longer trace has the other verdict.
-    Pending,
-    /// Neither could be shown.
-    Unknown,
-}
 
 impl Reasoner {
     /// The outlook of each of the traces at `indices`, whether it satisfies `f` or not. No further

@@ -1,19 +1,12 @@
 //! Breadth-first search for a shortest trace, with all the states at one depth in one diagram.
 
 use super::Reasoner;
-use super::alphabet::Letter;
+use super::alphabet::Run;
 use super::diagrams::{Bdd, FALSE, Role};
 use super::machine::Machine;
 use super::undecided::{Cause, Decided, Undecided};
 use super::witness::Witness;
 use crate::{Binary, Formula, Unary, limits};
-
-/// A trace as the machine sees it.
-pub(super) struct Run {
-    pub(super) letters: Vec<Letter>,
-    /// By variable, the atoms of the first step and the bits behind it.
-    first: Vec<bool>,
-}
 
 impl Reasoner {
     /// A shortest trace that satisfies `f`, or `None` if no trace does.

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::alphabet::Content;
+use super::alphabet::{Content, Run};
 use super::machine::{Machine, Meaning};
-use super::search::Run;
 use super::undecided::{Cause, Decided};
 use crate::{Formula, Nanos, Trace, TraceInfo, TraceSet, TraceSetBuilder, spelling};
 
