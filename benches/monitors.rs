@@ -62,12 +62,13 @@ const RULES: [Rule; 4] = [
 ];
 
 /// On one trace, with an id for every ten steps.
-const LONG_RULES: [&str; 8] = [
+const LONG_RULES: [&str; 9] = [
     "G(open -> F close)",
     "G(open as o -> F(close & f == o.f))",
     "G(close as c -> Y(!(close & f == c.f) S (open & f == c.f)))",
     "G(close as c -> sum(bytes, at: f == c.f) < 20000)",
     "G(open as o -> !F(close & bytes > o.bytes + 4095))",
+    "G(open as o -> !F(close & f == o.f & bytes > o.bytes + 4095))",
     "G(open as o -> F[..10](bytes != o.bytes) | last)",
     "G(max(bytes, within: 10) <= 4096)",
     "G(max(bytes, within: 1d) <= 4096)",

@@ -24,6 +24,8 @@ pub struct Traces {
     pub operators: Option<Arc<str>>,
     /// Whether its traces may be cut off in mid-run.
     pub ongoing: bool,
+    /// The attributes that `by` has split it by. Steps without them were left out.
+    pub(crate) keys: Arc<[String]>,
     /// By trace, why `outliers` picked it.
     pub outliers: Option<Arc<[Outlier]>>,
 }
@@ -61,6 +63,7 @@ impl Traces {
             operators: operators.map(|list| list.join(",").into()),
             origin: Arc::new(origin),
             ongoing: false,
+            keys: Arc::default(),
             outliers: None,
         }
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use spoor_model::spelling::{counted, visible};
 
 use crate::error::{Error, Question, Result, Topic, Warning};
+use crate::options::DateOrder;
 
 /// Warnings that are reported one by one. The rest are counted.
 const REPORTED: usize = 40;
@@ -16,6 +17,8 @@ pub(crate) struct Notes {
     pub(crate) details: Vec<(String, String)>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) questions: Vec<Question>,
+    /// The orders of day and month that the files' times have shown.
+    pub(crate) date_orders: Vec<DateOrder>,
     skips_bad_rows: bool,
     /// For each cause, the first row that was skipped for it, and how many were.
     skipped: Vec<(Error, usize)>,

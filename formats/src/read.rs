@@ -92,8 +92,8 @@ impl Log {
             };
             (of_steps, merged(of_traces, column.of_traces))
         });
-        let traces =
-            traces.positives_first().renumbered().with_calendar(crate::time::calendar(&options));
+        let calendar = crate::time::calendar(&options, &notes.date_orders);
+        let traces = traces.positives_first().renumbered().with_calendar(calendar);
         notes.finish();
         if options.events.is_none()
             && matches!(

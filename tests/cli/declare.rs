@@ -181,3 +181,18 @@ fn conditions_give_the_verdicts_of_their_definition() {
         }
     }
 }
+
+#[test]
+fn a_model_is_read_with_any_line_ends_and_an_empty_one_is_no_pass() {
+    let spec = "traces t { a }\nrules r = load(\"model.decl\")\nassert t satisfies r\n";
+    let run = |model: &str| {
+        Sandbox::with(&[("model.decl", model), ("spec.spoor", spec)]).run("spoor run spec.spoor")
+    };
+    for end in ["\n", "\r\n", "\r"] {
+        let model = ["activity a", "activity b", "Response[a, b] | | |", ""].join(end);
+        run(&model).ends_with(1).says("a at step 1 is never followed by b");
+    }
+    for model in ["", "activity a\n"] {
+        run(model).ends_with(1).says("not checked: the model has no constraints");
+    }
+}

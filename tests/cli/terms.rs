@@ -33,14 +33,15 @@ fn run(log: &str, options: &str, statements: &str) -> Ran {
 }
 
 /// Each statement, with its diagnostics and whether it was checked.
-fn diagnostics(statements: &[&str]) -> String {
-    let (sandbox, mut out) = (Sandbox::with(&[("log.csv", LOG)]), String::new());
+fn diagnostics(log: &str, statements: &[impl std::fmt::Display]) -> String {
+    let (sandbox, mut out) = (Sandbox::with(&[("log.csv", log)]), String::new());
     for statement in statements {
-        sandbox
-            .write("spec.spoor", format!("traces t = load(\"log.csv\")\n{CLOSED}\n{statement}\n"));
+        let closed = if log == LOG { CLOSED } else { "" };
+        let spec = format!("traces t = load(\"log.csv\")\n{statement}\n{closed}\n");
+        sandbox.write("spec.spoor", spec);
         let ran = sandbox.run("spoor run spec.spoor --format json");
         let json = ran.json();
-        let is_unchecked = json["results"][2]["unchecked"].is_string();
+        let is_unchecked = json["results"][1]["unchecked"].is_string();
         writeln!(
             out,
             "{statement}\n  exit {}{}",
@@ -93,57 +94,73 @@ fn failures_name_their_values_and_steps() {
 
 #[test]
 fn bad_input_has_a_place_and_a_hint() {
-    assert_snapshot!(diagnostics(&[
-        "assert t satisfies G(open as opened -> F(close & fd == opend.fd))",
-        "assert t satisfies G(pay | open as o -> F(close & fd == o.fd))",
-        "assert t satisfies G((open as o & has(fd)) & F(fd == o.fd))",
-        "assert t satisfies G(open as o -> count(t where fd == o.fd) > fd)",
-        "assert t satisfies G(http.status < 500)",
-        "assert t satisfies G(open as this -> F close)",
-        "assert t satisfies G(activity() + 1 > 2)",
-        "assert t satisfies G !matches(message, '(a')",
-        "assert t satisfies G !matches(message, who)",
-        "assert t satisfies G(time() > date(\"yesterday\"))",
-        "assert t satisfies G(time() > \"2014-06-01\")",
-        "assert t satisfies G(month(time()) == 6)",
-        "assert t satisfies G(fd + 1)",
-        "assert t satisfies F my-event",
-        "assert t satisfies G(fd > -level)",
-        "assert t satisfies G(count(failed, within: soon) < 3)",
-        "assert t satisfies closed(3, open)",
-        "assert t satisfies closed(F open, 3)",
-        "assert t satisfies response(3, open)",
-        "assert G(a as s -> F(b & x == s.x)) implies G(a -> F b)",
-        "assert G(a -> O[..60] b) implies G(a -> O[..50] b)",
-        "show 1 / 0",
-        "show fd + 1",
-        "show mine(t, templates: [closed])",
-        "show learn(t, against: t, from: F(fd > previous(fd)))",
-    ]));
+    assert_snapshot!(diagnostics(
+        LOG,
+        &[
+            "assert t satisfies G(open as opened -> F(close & fd == opend.fd))",
+            "assert t satisfies G(pay | open as o -> F(close & fd == o.fd))",
+            "assert t satisfies G((open as o & has(fd)) & F(fd == o.fd))",
+            "assert t satisfies G(open as o -> count(t where fd == o.fd) > fd)",
+            "assert t satisfies G(http.status < 500)",
+            "assert t satisfies G(open as this -> F close)",
+            "assert t satisfies G(activity() + 1 > 2)",
+            "assert t satisfies G !matches(message, '(a')",
+            "assert t satisfies G !matches(message, who)",
+            "assert t satisfies G(time() > date(\"yesterday\"))",
+            "assert t satisfies G(time() > \"2014-06-01\")",
+            "assert t satisfies G(time() > 2014-06-01)",
+            "assert t satisfies G(month(time()) == 6)",
+            "assert t satisfies G(month(time()) == \"06\")",
+            "assert t satisfies G(day(time()) < \"01/06/2014\")",
+            "assert t satisfies G(weekday(time()) != \"Monday\")",
+            "assert t satisfies G(hour(time()) < 9h)",
+            "assert t satisfies G(case() == 17)",
+            "assert t satisfies G(fd + 1)",
+            "assert t satisfies F my-event",
+            "assert t satisfies G(fd > -level)",
+            "assert t satisfies G(count(failed, within: soon) < 3)",
+            "assert t satisfies closed(3, open)",
+            "assert t satisfies closed(F open, 3)",
+            "assert t satisfies response(3, open)",
+            "assert G(a as s -> F(b & x == s.x)) implies G(a -> F b)",
+            "assert G(a -> O[..60] b) implies G(a -> O[..50] b)",
+            "show 1 / 0",
+            "show fd + 1",
+            "show mine(t, templates: [closed])",
+            "show learn(t, against: t, from: F(fd > previous(fd)))",
+        ]
+    ));
 }
 
 #[test]
 fn a_probable_mistake_is_no_pass() {
-    assert_snapshot!(diagnostics(&[
-        "assert t satisfies count(failed) <= 5",
-        "assert t satisfies H !approve",
-        "assert count(t where O approve) == 0",
-        "assert t satisfies G !(levle < previous(level))",
-        "assert t satisfies G(open as o -> G !(close & fd == o.fdd))",
-        "assert t satisfies G(checkout as o -> F(close & fd == o.fd))",
-        "assert t satisfies G(approve -> !(who == previous(address, at: submit)))",
-        "assert t satisfies G(approve as a -> H !(level == a.fd))",
-        "assert t satisfies G(pay -> !(who == ann))",
-        "assert t satisfies G !(previous(who) == \"Ann\")",
-        "assert t satisfies G(activity() != \"aprove\")",
-        "assert t satisfies G !(who + 1 > 2)",
-        "assert t satisfies G !(time() > message)",
-        "assert t satisfies G !(time() < fd)",
-        "assert t satisfies G !closed(fdd, 3)",
-        "assert (t by adress) satisfies G(count(failed) <= 1)",
-        "assert t satisfies G !has(error)",
-        "assert count(t without count(failed) > 1) == 3",
-    ]));
+    assert_snapshot!(diagnostics(
+        LOG,
+        &[
+            "assert t satisfies count(failed) <= 5",
+            "assert t satisfies H !approve",
+            "assert count(t where O approve) == 0",
+            "assert t satisfies G !(levle < previous(level))",
+            "assert t satisfies G(open as o -> G !(close & fd == o.fdd))",
+            "assert t satisfies G(checkout as o -> F(close & fd == o.fd))",
+            "assert t satisfies G(approve -> !(who == previous(address, at: submit)))",
+            "assert t satisfies G(approve as a -> H !(level == a.fd))",
+            "assert t satisfies G(pay -> !(who == ann))",
+            "assert t satisfies G !(previous(who) == \"Ann\")",
+            "assert t satisfies G(activity() != \"aprove\")",
+            "assert t satisfies G !(who + 1 > 2)",
+            "assert t satisfies G !(time() > message)",
+            "assert t satisfies G !(time() < fd)",
+            "assert t satisfies G !closed(fdd, 3)",
+            "assert (t by adress) satisfies G(count(failed) <= 1)",
+            "assert (t by address) satisfies G !(reply & O failed)",
+            "assert t satisfies G !(time > date(\"2030-01-01\"))",
+            "assert t satisfies G !has(mesage)",
+            "assert t satisfies G(has(error) -> F reply)",
+            "assert t satisfies G !has(error)",
+            "assert count(t without count(failed) > 1) == 3",
+        ]
+    ));
 }
 
 #[test]
@@ -240,6 +257,49 @@ known id";
     run(log, "", statements).ends_with(0).says("8 assertions passed");
 }
 
+const UNITS: &str = "case,activity,time,took,sla,used,quota,paid,fine,fee,rate,cap,sent,promised,due,done,at,till,who
+1,a,2024-03-01 09:00,900ms,300,2 GB,500 MB,$2500,€100,5,95%,90,02/04/2024,15/03/2024,2024-03-01,2024-03-04,9:30,10:15,ann
+1,b,2024-03-02 09:00,2s,300,1 GB,500 MB,$1200,€100,5,90%,90,02/04/2024,15/03/2024,N/A,2024-03-05,9:40,10:25,bob
+";
+
+#[test]
+fn values_that_do_not_go_together_are_no_pass() {
+    let rules = [
+        "!(max(took) > 0)",
+        "sum(took) <= 1",
+        "!(done - due > 86400)",
+        "used <= quota",
+        "sum(paid) >= max(fine)",
+        "took <= sla",
+        "rate <= cap",
+        "!(done - due > sla)",
+        "!(due + fee < done - 9d)",
+        "!(who > fee)",
+        "sent <= promised",
+        "!(at < till)",
+        "!(paid > \"900\")",
+    ];
+    let statements = rules.map(|rule| format!("assert t satisfies G({rule})"));
+    assert_snapshot!(diagnostics(UNITS, &statements));
+
+    let fine = "assert t satisfies G(paid > fee & paid - fee > 1000 & took <= sla * 10ms)
+assert t satisfies G(rate >= cap * 1% & max(took) <= 2s & used * 1000 > quota)
+assert t satisfies F(done - due > took & due + took < done) & X !has(due)
+assert t satisfies G(!(who < previous(who)) & who != fee)";
+    run(UNITS, "", fine).ends_with(0).says("4 assertions passed");
+}
+
+#[test]
+fn a_total_is_shown_in_the_unit_of_its_values() {
+    for (rule, shown) in [
+        ("sum(took) < 1s", "sum(took) is 2.9s"),
+        ("max(rate) <= 90", "max(rate) is 95%"),
+        ("max(done) < max(due)", "max(done) is 2024-03-04T00:00:00"),
+    ] {
+        run(UNITS, "", &format!("assert t satisfies G({rule})")).says(shown);
+    }
+}
+
 #[test]
 fn dates_are_in_the_zone_of_the_log() {
     let log = "case,activity,time,due\n1,a,2024-03-31T23:30:00Z,01/04/2024 02:00\n";
@@ -250,6 +310,12 @@ assert t satisfies due - time() == 30m & time() == date(\"2024-03-31T23:30Z\")";
     run(log, "", "assert t satisfies weekday(time()) == 7 & time() < date(\"2024-04-01\")")
         .ends_with(0);
     run(log, "", "assert t violates due > time()").ends_with(1).says("not dates");
+
+    // The times show that the day comes first, unless they can be read either way.
+    let written = |time| format!("case,activity,time,due\n1,a,{time} 09:00,01/04/2024\n");
+    let in_april = "assert t satisfies month(due) == \"2024-04\"";
+    run(&written("31/03/2024"), "", in_april).ends_with(0);
+    run(&written("03/03/2024"), "", in_april).ends_with(1).says("not dates");
 
     let (yearless, clocks) =
         ("case,activity,time\n1,a,Mar 13 09:05:00\n", "case,activity,time\n1,a,09:05:00\n");

@@ -1,6 +1,7 @@
 //! Syntax to a [`Program`]: gather the imports, resolve names, check types, and order the statements.
 
 mod calls;
+mod dates;
 mod modules;
 mod order;
 mod resolve;

@@ -2,7 +2,7 @@
 
 use spoor_model::{Unary, spelling};
 
-use super::{calls, guess, resolve};
+use super::{calls, dates, guess, resolve};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Statement};
 use crate::{
     Checked, Diagnostic, FileId, Fix, Function, Meaning, Program, Sort, StatementId, StepFunction,
@@ -47,7 +47,7 @@ struct Typer<'a> {
     parametric: Vec<bool>,
 }
 
-impl Typer<'_> {
+impl<'a> Typer<'a> {
     fn type_of(&mut self, id: ExprId) -> Option<Type> {
         let is_truth = |operand: ExprId| self.checked.types[operand] == Some(Type::Truth);
         match (&self.statement.exprs[id].kind, self.checked.meanings[id]) {
@@ -83,6 +83,8 @@ impl Typer<'_> {
                 Some(Type::Traces)
             }
             (&ExprKind::Arithmetic(_, a, b), _) => {
+                self.diagnostics
+                    .extend(dates::unquoted(self.written(id), self.statement.exprs[id].span));
                 [a, b]
                     .into_iter()
                     .for_each(|operand| self.expect(operand, Type::Term(Sort::Number)));
@@ -138,7 +140,14 @@ impl Typer<'_> {
             _ => Sort::Any,
         };
         let expr = &self.statement.exprs[right];
-        let written = self.program.module(self.file).file.slice(expr.span);
+        if let Meaning::Builtin(Function::OfStep(StepFunction::Calendar(part))) =
+            self.checked.meanings[left]
+            && let Some(error) = dates::impossible(part, expr)
+        {
+            self.diagnostics.push(error);
+            return Type::Formula;
+        }
+        let written = self.written(right);
         let error = |message| Diagnostic::error(expr.span, message);
         self.diagnostics.extend(match (sort(left), sort(right), &expr.kind) {
             (Sort::Number, Sort::Text, ExprKind::String(text)) => {
@@ -151,12 +160,17 @@ impl Typer<'_> {
                 Some(error("expected a number, found a text").suggest(Some(meant)))
             }
             (Sort::Number, Sort::Text, _) => Some(error("expected a number")),
-            (Sort::Text, Sort::Number, _) => Some(error("expected a text, found a number").hint(
-                "the left side is a text, such as \"17\" for a case or \"2014-06\" for a month",
-            )),
+            (Sort::Text, Sort::Number, _) => Some(
+                error("expected a text, found a number")
+                    .hint("the left side is a text, such as \"17\""),
+            ),
             _ => None,
         });
         Type::Formula
+    }
+
+    fn written(&self, id: ExprId) -> &'a str {
+        self.program.module(self.file).file.slice(self.statement.exprs[id].span)
     }
 
     fn are_numbers(&self, a: ExprId, b: ExprId) -> bool {
@@ -196,7 +210,7 @@ impl Typer<'_> {
             expr.span,
             format!("expected {}, found {}", wanted.noun(), found.noun()),
         );
-        let written = self.program.module(self.file).file.slice(expr.span);
+        let written = self.written(id);
         let is_one_word = !written.contains([' ', '(', '"']);
         let error = match (&expr.kind, self.checked.meanings[id], wanted) {
             (_, _, Type::Truth) if found == Type::Formula => {

@@ -9,7 +9,9 @@ use spoor_model::{Comparison, Decimal, Formula, Literal, Node, Relation};
 use super::data::{Data, Match};
 use super::demands::Demand;
 use super::mentions::{Atom, Mention};
+use super::near::find_near;
 use super::shapes;
+use super::units::{self, Clash, Source};
 use crate::session::Session;
 use crate::value::Rule;
 
@@ -18,6 +20,8 @@ const MOST: usize = 20;
 
 /// Characters of a value that are quoted.
 const QUOTED: usize = 40;
+
+const DATE_ORDER: &str = "if the day or the month comes first, give `load` the option `date_order`";
 
 /// Something that is probably a mistake, and that would let an assertion pass without checking much.
 #[derive(Clone, Debug)]
@@ -47,6 +51,7 @@ impl Inspector<'_, '_> {
         let doubts = mentions.iter().filter_map(|mention| match &mention.atom {
             Atom::Event(name) => self.event(mention, name, &named),
             Atom::Threshold(test) => self.odd_values(mention, test, mention.span),
+            Atom::Value(node, Demand::Spelling) if !self.is_misspelt(node.attribute()?) => None,
             Atom::Value(node, demand) => {
                 let (name, needs_value) = (node.attribute()?, *demand >= Demand::Numbers);
                 let doubt = self.attribute(mention, name, needs_value, &named);
@@ -90,6 +95,60 @@ impl Inspector<'_, '_> {
             }
         }
         doubts
+    }
+
+    /// The doubt about attributes that `formula` brings together, though their values do not fit.
+    pub(super) fn unlike_values(&self, formula: &Formula) -> Option<Doubt> {
+        let column = |name: &str| {
+            self.data.columns(name).map(|it| it.1).next().filter(|_| !self.known.contains(name))
+        };
+        let name = |source: Source<'_>| formula[source.node].attribute().unwrap_or_default();
+        let has = |source: Source<'_>| {
+            let values = source.sample.map(|it| format!("values such as {}", brief(it)));
+            format!("`{}` has {}", spelt(name(source)), values.unwrap_or("bare numbers".into()))
+        };
+        let (source, cause, hint) = match units::first_clash(formula, column)? {
+            Clash::Unlike(a, b) => (
+                b,
+                format!("{}, but {}", has(a), has(b)),
+                "to bring them to one unit, multiply one, as in `* 1ms` or `* 1000`",
+            ),
+            Clash::Unread(it) => {
+                (it, format!("{}, which are ordered as text", has(it)), DATE_ORDER)
+            }
+        };
+        let mention = self.mentions.iter().find(|it| it.node() == formula[source.node])?;
+        Some(Doubt::new(mention, name(source), Diagnostic::warning(mention.span, cause).hint(hint)))
+    }
+
+    /// The doubt about an event whose steps all lack one of the `keys` that the traces were split by.
+    pub(super) fn left_out<'k>(
+        &mut self,
+        mut keys: impl Iterator<Item = &'k String>,
+    ) -> Option<Doubt> {
+        keys.find_map(|key| {
+            let carriers = self.data.carriers(self.session, key);
+            let is_on_steps = !carriers.has_trace && !carriers.events.is_empty();
+            self.mentions.iter().filter(|_| is_on_steps).find_map(|mention| {
+                let Atom::Event(name) = &mention.atom else { return None };
+                let is_kept = carriers.events.iter().any(|it| self.data.are_one_event(name, it));
+                if is_kept || !self.data.has_event(name) || self.known.contains(&**name) {
+                    return None;
+                }
+                let (event, key) = (spelt(name), spelt(key));
+                let cause = format!(
+                    "no `{event}` step has the attribute `{key}`, so `by` leaves them all out"
+                );
+                let hint = "give those steps that attribute, or relate the steps with `as`";
+                Some(Doubt::new(mention, name, Diagnostic::warning(mention.span, cause).hint(hint)))
+            })
+        })
+    }
+
+    /// Whether the data lacks `attribute`, and has a near one.
+    fn is_misspelt(&self, attribute: &str) -> bool {
+        !self.data.has_attribute(attribute)
+            && find_near(attribute, self.data.attributes()).is_some()
     }
 
     fn event(&mut self, mention: &Mention, name: &str, named: &HashSet<&str>) -> Option<Doubt> {
@@ -153,8 +212,10 @@ impl Inspector<'_, '_> {
                     matches!(of.as_deref(), Some(Match::Exact(_)))
                 });
             let near = nearest(attribute, self.data.attributes()).map(|it| self.program.spell(it));
+            let term =
+                ["time", "activity", "case"].contains(&attribute).then(|| format!("{attribute}()"));
             warning(format!("no trace has the attribute `{shown}`"))
-                .suggest(is_value.then(|| quoted(attribute)).or(near))
+                .suggest(is_value.then(|| quoted(attribute)).or(term).or(near))
         } else if needs_value && !kinds.has_present {
             warning(format!("every value of `{shown}` is marked as missing"))
         } else {
@@ -192,9 +253,12 @@ impl Inspector<'_, '_> {
         let unfit = self.data.unfit_values(self.session, attribute, demand);
         let unfit: Vec<_> = unfit.iter().filter(|it| !self.known.contains(it.as_str())).collect();
         let (how, hint) = match demand {
-            Demand::Dates => (
-                format!("that are not dates, such as {}", brief(unfit.first()?)),
-                "if the day or the month comes first, give `load` the option `date_order`",
+            Demand::Dates => {
+                (format!("that are not dates, such as {}", brief(unfit.first()?)), DATE_ORDER)
+            }
+            Demand::OneUnit if unfit.first()?.starts_with(|c: char| c.is_ascii_digit()) => (
+                unlike(&Literal::from_f64(0.0), &unfit)?,
+                "if they are times, give the number a unit, as in `> 2s`",
             ),
             _ => {
                 (unlike(&Literal::from_f64(0.0), &unfit)?, "the comparison is false at their steps")
@@ -314,7 +378,9 @@ impl Inspector<'_, '_> {
                 }
                 _ => false,
             },
-            _ => false,
+            _ => node
+                .attribute()
+                .is_some_and(|name| !self.known.contains(name) && !self.data.has_attribute(name)),
         }
     }
 
@@ -334,9 +400,12 @@ impl Inspector<'_, '_> {
                 let why = format!("`{}` is never {}", spelt(&test.attribute), brief(text));
                 Doubt::new(mention, text, warning(*right, why))
             }
-            Atom::Threshold(_) | Atom::Value(..) => {
-                unreachable!("only an event or a text is absent")
+            Atom::Value(node, _) => {
+                let name = node.attribute().unwrap_or_default();
+                let why = format!("no trace has the attribute `{}`", spelt(name));
+                Doubt::new(mention, name, warning(mention.span, why))
             }
+            Atom::Threshold(_) => unreachable!("a threshold is never absent"),
         }
     }
 }

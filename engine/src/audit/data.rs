@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use spoor_model::automaton::Automaton;
-use spoor_model::number::is_missing;
+use spoor_model::number::{Amount, is_missing};
 use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet, Value};
 
 use super::demands::Demand;
@@ -189,7 +189,8 @@ impl Data {
         session.memo(Key::of((self.key, test)), || {
             let numeric = Comparison { literal: Literal::Number(number), ..test.clone() };
             let differs = |&value: &Value<'_>| {
-                Decimal::parse(&value.text()).is_some()
+                let text = value.text();
+                (Decimal::parse(&text).is_some() || Amount::split(&text).is_some())
                     && test.accepts(value) != numeric.accepts(value)
             };
             self.values(&test.attribute).find(differs).map(|value| value.to_string())
@@ -254,6 +255,7 @@ impl Data {
                 let fits = move |value: Value<'_>| match (demand, value) {
                     (Demand::Dates, Value::Number(it)) => RECENT_SECONDS.contains(&it.to_f64()),
                     (Demand::Dates, Value::Text(it)) => set.calendar().instant(it.trim()).is_some(),
+                    (Demand::OneUnit, _) => column.number(value).is_some(),
                     _ => column.is_measurable(value),
                 };
                 let numbers = numbers.filter(|it| matches!(it, Value::Number(_)));
@@ -267,7 +269,7 @@ impl Data {
         self.columns(attribute).flat_map(|(_, column)| column.values())
     }
 
-    fn columns(&self, name: &str) -> impl Iterator<Item = (&TraceSet, Column<'_>)> {
+    pub(super) fn columns(&self, name: &str) -> impl Iterator<Item = (&TraceSet, Column<'_>)> {
         self.sets.iter().filter_map(move |set| Some((set, set.column(name)?)))
     }
 

@@ -5,11 +5,16 @@ use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Relation, Term, 
 /// From the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Demand {
-    /// Some step has a value. `has(x)` does not even ask that.
+    /// That of `has(x)`, which is also a way to say that no step has a value.
+    Spelling,
+    /// Some step has a value.
     Presence,
     /// The values are all numbers, or all texts.
     Order,
+    /// Numbers, lengths of time, percentages or dates.
     Numbers,
+    /// Numbers that are all in one unit, or in none.
+    OneUnit,
     Dates,
 }
 
@@ -22,15 +27,22 @@ pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
         let beside = |relation: Relation, other| match unit(other) {
             Unit::Data if relation.is_equality() || is_literal(&formula[other]) => Demand::Presence,
             Unit::Data => Demand::Order,
-            Unit::Number | Unit::Seconds => Demand::Numbers,
+            Unit::Number | Unit::Seconds | Unit::Percentage => Demand::Numbers,
             Unit::Instant => Demand::Dates,
         };
         // What gives an instant when a length of time is added is one itself.
         let with = |other| match own {
             Some(Demand::Dates) if unit(other) == Unit::Seconds => own,
+            Some(Demand::OneUnit | Demand::Spelling) => own,
             _ => own.map(|_| Demand::Numbers),
         };
         let passed = match *node {
+            Node::Predicate(Predicate::Compare(_, a, b))
+                if Unit::are_ignored(formula.nodes(), &units, [a, b]) =>
+            {
+                vec![(a, Some(Demand::OneUnit)), (b, Some(Demand::OneUnit))]
+            }
+            Node::Predicate(Predicate::Has(a)) => vec![(a, Some(Demand::Spelling))],
             Node::Predicate(Predicate::Compare(relation, a, b)) => {
                 vec![(a, Some(beside(relation, b))), (b, Some(beside(relation, a)))]
             }

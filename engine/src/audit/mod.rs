@@ -11,6 +11,7 @@ mod fixes;
 mod mentions;
 mod near;
 mod shapes;
+mod units;
 
 use std::sync::Arc;
 
@@ -81,6 +82,7 @@ impl Audit {
         let mut reported = HashSet::new();
         for &id in order.iter().filter(|id| id.file != FileId::PRELUDE) {
             let mut doubts = empty_logs(store, id, subject);
+            doubts.extend(empty_models(store, id));
             for used in uses(store, id, subject) {
                 doubts.extend(audit.inspect(session, store, id, &used));
             }
@@ -131,6 +133,8 @@ impl Audit {
         };
         let mut doubts = inspector.names();
         doubts.extend(inspector.shapes(rules, used.purpose == Purpose::Claim));
+        doubts.extend(rules.iter().find_map(|rule| inspector.unlike_values(&rule.formula)));
+        doubts.extend(inspector.left_out(used.traces.iter().flat_map(|it| it.keys.iter())));
         doubts.extend(looking_back(store, id, used, rules));
         for doubt in
             doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
@@ -282,9 +286,8 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
 
 /// A doubt for each log without events that the statement loads, or will be checked on.
 fn empty_logs(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<Doubt> {
-    let meanings = store.program.checked(id).meanings.iter().enumerate();
-    let loads = meanings.filter(|(_, meaning)| **meaning == Meaning::Builtin(Function::Load));
-    let logs = loads.filter_map(|(expr, _)| Some((expr, traces_at(store, id, expr)?)));
+    let logs = calls(store, id, Function::Load)
+        .filter_map(|expr| Some((expr, traces_at(store, id, expr)?)));
     let given = on_subject(store, id, subject).into_iter();
     let logs =
         logs.chain(given.flat_map(|(expr, it)| it.traces.iter().map(move |traces| (expr, traces))));
@@ -304,4 +307,22 @@ fn empty_logs(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<
         .filter(|it| it.1.is_empty_log())
         .map(doubt)
         .collect()
+}
+
+/// A doubt for each Declare model without constraints that the statement loads.
+fn empty_models(store: &Store, id: StatementId) -> impl Iterator<Item = Doubt> {
+    let is_empty = move |&expr: &ExprId| {
+        let value = store.slot(id, expr).and_then(Slot::held);
+        matches!(value, Some(Value::Rules(it)) if it.rules.is_empty())
+    };
+    calls(store, id, Function::LoadRules).filter(is_empty).map(move |expr| {
+        let span = store.program.statement(id).exprs[expr].span;
+        let warning = Diagnostic::warning(span, "the model has no constraints");
+        Doubt::about(id, warning.hint("check the path, and the job that writes the file"))
+    })
+}
+
+fn calls(store: &Store, id: StatementId, function: Function) -> impl Iterator<Item = ExprId> {
+    let meanings = store.program.checked(id).meanings.iter().enumerate();
+    meanings.filter(move |it| *it.1 == Meaning::Builtin(function)).map(|it| it.0)
 }

@@ -37,6 +37,7 @@ fn never_holding(
         let of = |operand: NodeId| never[operand as usize];
         never.push(match node.in_ltl() {
             Node::Proposition(_) | Node::Comparison(_) => is_absent(node).then_some(id),
+            Node::Predicate(Predicate::Has(a)) => is_absent(&formula[a]).then_some(a),
             Node::Binary(Binary::And, a, b) => of(a).or(of(b)),
             Node::Binary(Binary::Or | Binary::WeakUntil, a, b) => of(b).and(of(a)),
             // A window may be past the end.

@@ -256,6 +256,9 @@ impl<'a> Evaluator<'a, '_> {
             traces = self.session.prepare(traces, &terms[terms.len() - 1])?;
         }
         let key = Key::of(("split", traces.key, &terms));
+        let attributes =
+            terms.iter().filter_map(|term| term[term.root()].attribute().map(String::from));
+        traces.keys = traces.keys.iter().cloned().chain(attributes).collect();
         let set = traces.set.clone();
         let parts = self.compute("splitting traces", key, move |_| Ok(set.split_by(&terms)?))?;
         Ok(Value::Traces(traces.derive(key, parts)).into())

@@ -25,7 +25,8 @@ use templates::Template;
 /// The constraints as Spoor source: a formula for each, on the line that it has in `text`.
 /// A constraint that Spoor cannot express is an error.
 pub fn read(text: &str) -> Result<String, Error> {
-    let lines = || text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let text = text.trim_start_matches('\u{feff}');
+    let lines = || text.lines().flat_map(|line| line.split('\r')).map(str::trim);
     let activities: HashSet<&str> = lines().filter_map(|line| keyword("activity", line)).collect();
     let (mut source, mut count) = (String::new(), 0);
     for (number, line) in (1..).zip(lines()) {

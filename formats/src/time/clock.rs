@@ -323,9 +323,10 @@ pub(crate) fn instant(text: &str) -> Option<Nanos> {
     Some(written.day.start()? + Nanos::from(written.time) - Nanos::from(offset) * SECOND)
 }
 
-/// How a log's attributes are read as dates: as its times are, but each value on its own.
-pub(crate) fn calendar(options: &Options) -> Calendar {
-    let (zone, order) = (options.zone.clone().unwrap_or(TimeZone::UTC), options.date_order);
+/// How a log's attributes are read as dates: as its times are, which have `shown` these orders.
+pub(crate) fn calendar(options: &Options, shown: &[DateOrder]) -> Calendar {
+    let zone = options.zone.clone().unwrap_or(TimeZone::UTC);
+    let order = options.date_order.or(if let &[order] = shown { Some(order) } else { None });
     Calendar::new(zone.clone(), move |text| {
         let written = written::any(text)?;
         let day = match written.day {

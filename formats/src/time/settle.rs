@@ -156,6 +156,9 @@ impl Settler<'_> {
                     against_order(&mark.0, order).placed_as(&mark.1)
                 }));
         };
+        if others.is_empty() && !self.notes.date_orders.contains(order) {
+            self.notes.date_orders.push(*order);
+        }
         if others.iter().all(|(_, other)| other == first) {
             self.notes.detail("dates", format!("{} first", order.word()));
         } else {

@@ -4,7 +4,7 @@ use super::error::EvalError;
 use super::program::{self, Program};
 use super::sweep::{Meter, Scalar};
 use super::units::Unit;
-use crate::formula::{Formula, NamedStep, Node, NodeId};
+use crate::formula::{Formula, Literal, NamedStep, Node, NodeId};
 use crate::layout::Layout;
 use crate::spelling;
 use crate::traces::{PropositionId, Shard, Trace, TraceSet};
@@ -107,7 +107,7 @@ impl<'a> Packed<'a> {
         if let Some((slot, trace)) = self.shard.traces(self.set).next() {
             terms.enter(trace, self.layout().bit(slot, 0))?;
         }
-        let unit = Unit::of_each(term.nodes())[term.root() as usize];
+        let unit = Unit::of_each_in(term.nodes(), Some(self.set))[term.root() as usize];
         let value = |step| {
             let value = terms.at(step).next()??;
             Some((self.spell(&value, unit).unwrap_or_else(|| value.text().into()), terms.source()))
@@ -120,6 +120,7 @@ impl<'a> Packed<'a> {
         match unit {
             Unit::Seconds => Some(spelling::duration(number.nanos().filter(|&it| it >= 0)?)),
             Unit::Instant => Some(format!("{:#}", self.set.calendar().civil(number.nanos()?)?)),
+            Unit::Percentage => Some(Literal::Share(number.to_decimal()).to_string()),
             Unit::Data | Unit::Number => None,
         }
     }

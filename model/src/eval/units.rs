@@ -1,6 +1,8 @@
-//! What a term measures, as far as its shape shows.
+//! What a term measures.
 
 use crate::formula::{Arithmetic, DatePart, Literal, Node, NodeId, Term};
+use crate::number::Amount;
+use crate::traces::{Column, TraceSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -9,17 +11,51 @@ pub enum Unit {
     Number,
     Seconds,
     Instant,
+    /// Only the data shows it.
+    Percentage,
 }
 
 impl Unit {
-    /// By node. A formula counts as [`Self::Data`].
+    /// By node, as far as its shape shows. A formula counts as [`Self::Data`].
     pub fn of_each(nodes: &[Node]) -> Vec<Self> {
+        Self::of_each_in(nodes, None)
+    }
+
+    /// The same, with the units that the attributes have in `set`.
+    pub(super) fn of_each_in(nodes: &[Node], set: Option<&TraceSet>) -> Vec<Self> {
         let mut units: Vec<Self> = Vec::with_capacity(nodes.len());
         for node in nodes {
             let of = |id: NodeId| units[id as usize];
-            units.push(if let Node::Term(term) = node { Self::of(term, of) } else { Self::Data });
+            units.push(match node {
+                Node::Term(Term::Attribute { name, .. }) => {
+                    set.and_then(|set| set.column(name)).map_or(Self::Data, Self::of_column)
+                }
+                Node::Term(term) => Self::of(term, of),
+                _ => Self::Data,
+            });
         }
         units
+    }
+
+    /// Going by its [sample](Column::sample).
+    pub fn of_column(column: Column<'_>) -> Self {
+        let Some(text) = column.sample() else { return Self::Data };
+        match Amount::split(text) {
+            Some(amount) if amount.time_unit().is_some() => Self::Seconds,
+            Some(amount) if amount.unit == "%" => Self::Percentage,
+            _ if !column.has_numbers() && column.set().calendar().instant(text).is_some() => {
+                Self::Instant
+            }
+            _ => Self::Data,
+        }
+    }
+
+    /// Whether a comparison of these terms takes the data's numbers as they are written, whatever
+    /// their unit. It does so against a bare number.
+    pub fn are_ignored(nodes: &[Node], units: &[Self], sides: [NodeId; 2]) -> bool {
+        let is_bare = |&id: &NodeId| matches!(&nodes[id as usize], Node::Term(Term::Literal(it)) if matches!(**it, Literal::Number(_)));
+        let is_plain = |&id: &NodeId| matches!(units[id as usize], Self::Data | Self::Number);
+        sides.iter().any(is_bare) && sides.iter().all(is_plain)
     }
 
     fn of(term: &Term, of: impl Fn(NodeId) -> Self) -> Self {

@@ -89,8 +89,11 @@ impl Grower<'_> {
             }
             8..12 => return self.related(),
             _ => {
-                let (event, related) = (self.event(), self.related());
-                return self.arena.binary(Binary::And, event, related);
+                let (event, count) = (self.event(), 1 + self.rng.below(2));
+                return (0..count).fold(event, |all, _| {
+                    let related = self.related();
+                    self.arena.binary(Binary::And, all, related)
+                });
             }
         };
         self.arena.add(Node::Predicate(predicate))

@@ -8,7 +8,7 @@ use super::attributes::{Attribute, Level};
 use super::values::{Cell, Values};
 use super::{Step, Trace, TraceSet};
 use crate::formula::{Comparison, Literal};
-use crate::number::{Amount, Decimal, Fixed};
+use crate::number::{Amount, Decimal, Fixed, is_missing};
 use crate::spelling;
 use crate::value::Value;
 
@@ -99,6 +99,13 @@ impl<'a> Column<'a> {
     pub(crate) fn is_mixed(self) -> bool {
         let has_texts = |level| self.attribute.values(level).texts().len() > 0;
         self.has_numbers() && (has_texts(Level::Step) || has_texts(Level::Trace))
+    }
+
+    /// The first of its texts that is no mark for a missing value, in the set or in any that it was
+    /// selected from. A [`Value::Number`] is no text.
+    pub fn sample(self) -> Option<&'a str> {
+        let levels = self.of_steps().into_iter().chain([&self.attribute.of_traces]);
+        levels.flat_map(Values::texts).find(|text| !is_missing(text)).map(str::trim)
     }
 
     /// The value of each trace and step of the set that has one.

@@ -127,24 +127,17 @@ impl<'a> Builder<'a> {
     }
 
     fn comparison(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Compiled<Test<'a>> {
-        let units = [a, b].map(|id| self.source.units[id as usize]);
-        let mut reading = match units {
-            [Unit::Data, Unit::Data] if relation.is_equality() => Reading::Verbatim,
-            _ => Reading::Measured,
-        };
         for (term, relation, other) in [(a, relation, b), (b, relation.flipped(), a)] {
-            match self.literal(other) {
-                Some(literal @ (Literal::Text(_) | Literal::Truth(_))) => {
-                    return Ok(Test::Is(self.value(term, Reading::Verbatim)?, relation, literal));
-                }
-                Some(Literal::Number(_))
-                    if units.iter().all(|unit| matches!(unit, Unit::Data | Unit::Number)) =>
-                {
-                    reading = Reading::AsWritten
-                }
-                _ => {}
+            if let Some(literal @ (Literal::Text(_) | Literal::Truth(_))) = self.literal(other) {
+                return Ok(Test::Is(self.value(term, Reading::Verbatim)?, relation, literal));
             }
         }
+        let Compiler { nodes, units, .. } = self.source;
+        let reading = match [a, b].map(|id| units[id as usize]) {
+            [Unit::Data, Unit::Data] if relation.is_equality() => Reading::Verbatim,
+            _ if Unit::are_ignored(nodes, units, [a, b]) => Reading::AsWritten,
+            _ => Reading::Measured,
+        };
         let sides = [self.value(a, reading)?, self.value(b, reading)?];
         Ok(Test::Compare(relation, reading, sides.into()))
     }
@@ -213,7 +206,7 @@ impl<'a> Builder<'a> {
         name: &'a str,
         reading: Reading,
     ) -> Compiled<Value<'a>> {
-        let reader = Reader { column: self.source.set.column(name), reading };
+        let reader = Reader::new(self.source.set.column(name), reading);
         let Some(step) = step else { return Ok(Value::Attribute(reader)) };
         let Some((_, reads)) = self.steps.iter_mut().rfind(|it| it.0 == step) else {
             let given = self.source.given.and_then(|(trace, steps)| {

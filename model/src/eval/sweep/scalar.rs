@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use crate::calendar::Calendar;
+use crate::eval::units::Unit;
 use crate::number::{Amount, Exact, is_missing};
 use crate::time::Nanos;
 use crate::traces::{Column, Trace};
@@ -29,11 +30,19 @@ pub(crate) enum Reading {
 /// One attribute, ready to be read at any step.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
-    pub(super) column: Option<Column<'a>>,
-    pub(super) reading: Reading,
+    column: Option<Column<'a>>,
+    reading: Reading,
+    /// Whether it has numbers or dates, so that a mark for a missing one is no value.
+    is_measured: bool,
 }
 
 impl<'a> Reader<'a> {
+    pub(super) fn new(column: Option<Column<'a>>, reading: Reading) -> Self {
+        let is_measured =
+            column.is_some_and(|it| it.has_numbers() || Unit::of_column(it) == Unit::Instant);
+        Self { column, reading, is_measured }
+    }
+
     pub(super) fn is_same(self, other: Self) -> bool {
         let key = |it: Self| (it.column.map(|it| (it.name(), it.reads_steps())), it.reading);
         key(self) == key(other)
@@ -45,10 +54,10 @@ impl<'a> Reader<'a> {
         match column.at(trace, step)? {
             Value::Number(number) => Some(Scalar::Number(number.into())),
             // Plain names and ids are the usual texts, and need no second look.
-            Value::Text(text) if self.reading == Reading::Verbatim && !column.has_numbers() => {
+            Value::Text(text) if self.reading == Reading::Verbatim && !self.is_measured => {
                 Some(Scalar::Text(text.into()))
             }
-            Value::Text(text) if column.has_numbers() && is_missing(text) => None,
+            Value::Text(text) if self.is_measured && is_missing(text) => None,
             Value::Text(text) => {
                 Some(Scalar::read(text.into(), self.reading, Some(column), column.set().calendar()))
             }

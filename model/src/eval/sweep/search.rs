@@ -20,7 +20,6 @@ static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::
 pub(super) enum Finder<'a> {
     Every,
     Index(Box<Index<'a>>),
-    Peaks(Box<Peaks<'a>>),
     Any(Vec<Self>),
     /// The steps whose neighbour is proposed.
     Next(Direction, Box<Self>),
@@ -36,6 +35,8 @@ pub(super) struct Index<'a> {
     is_lenient: bool,
     /// In order: the hash of a step's values in the upper half, and the step in the lower.
     entries: Vec<u64>,
+    /// If a term of the step also has to be above or below some value.
+    peaks: Option<Peaks<'a>>,
     version: Version,
 }
 
@@ -143,8 +144,11 @@ impl<'a> Finder<'a> {
                 _ => others.push(part),
             }
         }
+        let order = comparisons.iter().find(|it| !it.relation.is_equality());
         let index = |masks, keys, is_lenient| {
-            Self::Index(Index { masks, keys, is_lenient, entries: Vec::new(), version: 0 }.into())
+            let peaks = order.map(|it| Peaks::new(it.sides.clone(), it.relation, it.is_denied));
+            let (entries, version) = Default::default();
+            Self::Index(Index { masks, keys, is_lenient, entries, peaks, version }.into())
         };
         let is_equal = |it: &&Oriented<'_>| it.relation == Relation::Equal && !it.is_denied;
         let keys: Vec<_> = comparisons.iter().filter(is_equal).map(|it| it.sides.clone()).collect();
@@ -166,9 +170,7 @@ impl<'a> Finder<'a> {
             index(masks, vec![it.sides.clone()], true)
         } else if let Some(finder) = others.into_iter().filter_map(inner).find(Self::is_keyed) {
             finder
-        } else if let Some(it) = comparisons.into_iter().find(|it| !it.relation.is_equality()) {
-            Self::Peaks(Peaks::new(masks, it.sides, it.relation, it.is_denied).into())
-        } else if masks.is_empty() {
+        } else if masks.is_empty() && order.is_none() {
             Self::Every
         } else {
             index(masks, Vec::new(), false)
@@ -179,8 +181,7 @@ impl<'a> Finder<'a> {
     fn is_keyed(&self) -> bool {
         match self {
             Self::Every => false,
-            Self::Peaks(_) => true,
-            Self::Index(index) => !index.keys.is_empty(),
+            Self::Index(index) => !index.keys.is_empty() || index.peaks.is_some(),
             Self::Any(finders) => finders.iter().any(Self::is_keyed),
             Self::Next(_, finder) => finder.is_keyed(),
         }
@@ -188,7 +189,7 @@ impl<'a> Finder<'a> {
 
     fn keys(&self) -> Vec<Register> {
         match self {
-            Self::Every | Self::Peaks(_) => Vec::new(),
+            Self::Every => Vec::new(),
             Self::Index(index) => index.keys.iter().flat_map(|key| key[1].registers()).collect(),
             Self::Any(finders) => finders.iter().flat_map(Self::keys).collect(),
             Self::Next(_, finder) => finder.keys(),
@@ -204,7 +205,6 @@ impl<'a> Finder<'a> {
     ) -> Option<usize> {
         match self {
             Self::Every => first(direction, steps),
-            Self::Peaks(peaks) => first(direction, peaks.narrow(frame, direction, steps)?),
             Self::Index(index) => index.nearest(frame, direction, steps),
             Self::Any(finders) => {
                 let each = finders.iter_mut().map(|it| it.nearest(frame, direction, steps.clone()));
@@ -238,11 +238,15 @@ impl<'a> Index<'a> {
         let missing = self.is_lenient.then(|| key([None].into_iter()));
         let nearest = |key: u64| {
             let after = |step: usize| self.entries.partition_point(|&it| it < key | step as u64);
-            let entry = match direction {
-                Direction::Future => self.entries.get(after(steps.start)),
-                Direction::Past => self.entries[..after(steps.end)].last(),
+            let entry = match (&mut self.peaks, direction) {
+                (Some(peaks), _) => {
+                    let entries = after(steps.start)..after(steps.end);
+                    first(direction, peaks.narrow(frame, direction, entries)?)?
+                }
+                (None, Direction::Future) => after(steps.start),
+                (None, Direction::Past) => after(steps.end).checked_sub(1)?,
             };
-            Some((entry? ^ key) as usize).filter(|step| steps.contains(step))
+            Some((self.entries.get(entry)? ^ key) as usize).filter(|step| steps.contains(step))
         };
         nearer(direction, [wanted].into_iter().chain(missing).filter_map(nearest))
     }
@@ -258,6 +262,9 @@ impl<'a> Index<'a> {
             }
         }
         self.entries.sort_unstable();
+        if let Some(peaks) = &mut self.peaks {
+            peaks.build(frame, self.entries.iter().map(|&entry| entry as u32 as usize));
+        }
     }
 
     /// The key of one `side` of the equalities, unless a value is missing.

@@ -1,0 +1,115 @@
+//! Finds the attributes that a formula orders, adds or subtracts, though their values do not go together.
+
+use spoor_model::number::Amount;
+use spoor_model::{Arithmetic, Column, Formula, Node, NodeId, Predicate, Term, Unit, Value};
+
+/// An attribute, and the kind of value that it gives to a term.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub(super) node: NodeId,
+    /// `None` if all its values are bare numbers.
+    pub(super) sample: Option<&'a str>,
+    kind: Kind<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind<'a> {
+    Bare,
+    /// With its currency or unit.
+    Amount(&'a str),
+    Duration,
+    Percentage,
+    Date,
+    Text,
+}
+
+pub(super) enum Clash<'a> {
+    /// They are of different kinds, or in different units.
+    Unlike(Source<'a>, Source<'a>),
+    /// It is ordered as text, but looks like a date, a time or a version.
+    Unread(Source<'a>),
+}
+
+/// `column` finds an attribute, unless it is to be left alone.
+pub(super) fn first_clash<'a>(
+    formula: &Formula,
+    column: impl Fn(&str) -> Option<Column<'a>>,
+) -> Option<Clash<'a>> {
+    let (units, mut sources) = (Unit::of_each(formula.nodes()), Vec::<Option<Source<'a>>>::new());
+    for (id, node) in (0..).zip(formula.nodes()) {
+        let of = |id: NodeId| sources[id as usize];
+        let source = match *node {
+            Node::Term(Term::Attribute { ref name, .. }) => {
+                column(name).map(|it| Source::new(id, it))
+            }
+            Node::Term(Term::Previous { value, .. } | Term::Fold { value, .. }) => of(value),
+            // A product or a quotient may be there to convert a unit, so it has no source.
+            Node::Term(Term::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b)) => {
+                match (of(a), of(b)) {
+                    (Some(a), Some(b)) => match (a.kind, b.kind) {
+                        (Kind::Date, Kind::Date) => Some(Source { kind: Kind::Duration, ..a }),
+                        (Kind::Date, Kind::Duration) => Some(a),
+                        (Kind::Duration, Kind::Date) => Some(b),
+                        _ if a.goes_with(b) => Some(if a.kind == Kind::Bare { b } else { a }),
+                        _ => return Some(Clash::Unlike(a, b)),
+                    },
+                    _ if [a, b].iter().any(|&id| units[id as usize] == Unit::Instant) => None,
+                    (a, b) => a.or(b),
+                }
+            }
+            Node::Predicate(Predicate::Compare(relation, a, b)) => {
+                let is_verbatim = relation.is_equality()
+                    && [a, b].iter().all(|&id| units[id as usize] == Unit::Data);
+                if let Some((a, b)) = of(a).zip(of(b)).filter(|_| !is_verbatim) {
+                    let unread = [a, b].into_iter().find(Source::is_unread).map(Clash::Unread);
+                    if let Some(clash) = unread.or((!a.goes_with(b)).then_some(Clash::Unlike(a, b)))
+                    {
+                        return Some(clash);
+                    }
+                }
+                None
+            }
+            _ => None,
+        };
+        sources.push(source);
+    }
+    None
+}
+
+impl<'a> Source<'a> {
+    fn new(node: NodeId, column: Column<'a>) -> Self {
+        let sample = column.sample();
+        let kind = match (Unit::of_column(column), sample) {
+            (Unit::Seconds, _) => Kind::Duration,
+            (Unit::Percentage, _) => Kind::Percentage,
+            (Unit::Instant, _) => Kind::Date,
+            (_, Some(_)) if !column.has_numbers() => Kind::Text,
+            (_, Some(text)) if column.is_measurable(Value::Text(text)) => {
+                Amount::split(text).map_or(Kind::Bare, |amount| Kind::Amount(amount.unit))
+            }
+            _ => Kind::Bare,
+        };
+        Self { node, sample, kind }
+    }
+
+    /// A bare number is taken to be in the other's currency or unit. Beside a time or a percentage it
+    /// would be read as seconds or as a share of 1, which may not be what it is.
+    fn goes_with(self, other: Self) -> bool {
+        self.kind == other.kind
+            || matches!(
+                (self.kind, other.kind),
+                (Kind::Bare, Kind::Amount(_)) | (Kind::Amount(_), Kind::Bare)
+            )
+    }
+
+    /// `09:30` and `2024-03` have the right order as texts, but `9:30` and `15/03/2024` do not.
+    fn is_unread(&self) -> bool {
+        let Some(text) = self.sample.filter(|_| self.kind == Kind::Text) else { return false };
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        match (text.len() - rest.len(), rest.chars().next()) {
+            (0, _) | (4.., _) => false,
+            (2, Some(':')) => rest.contains(char::is_alphabetic),
+            (_, separator) => separator.is_some_and(|it| "/.-:".contains(it)),
+        }
+    }
+}
