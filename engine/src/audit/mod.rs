@@ -12,6 +12,7 @@ mod mentions;
 mod near;
 mod shapes;
 mod units;
+mod values;
 
 use std::sync::Arc;
 
