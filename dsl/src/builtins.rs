@@ -27,6 +27,12 @@ pub enum Function {
     OfStep(StepFunction),
 }
 
+impl Function {
+    pub fn is_of_step(self) -> bool {
+        matches!(self, Self::OfStep(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum StepFunction {
     /// `O(a)`, which looks like a call.

@@ -4,8 +4,7 @@ use super::steps::Steps;
 use super::{calls, guess};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
 use crate::{
-    Callee, Checked, Diagnostic, FileId, Function, Meaning, Program, Sort, StatementId, Takes,
-    Type, Verb,
+    Callee, Checked, Diagnostic, FileId, Meaning, Program, Sort, StatementId, Takes, Type, Verb,
 };
 
 /// What a place asks of the expression in it.
@@ -233,7 +232,10 @@ impl Resolver<'_> {
         for (argument, takes) in
             calls::bind(self.program, callee, name, arguments, self.diagnostics)
         {
-            let is_of_step = !matches!(callee, Callee::Builtin(it) if !matches!(it.function, Function::OfStep(_)));
+            let is_of_step = match callee {
+                Callee::Builtin(builtin) => builtin.function.is_of_step(),
+                Callee::Template(_) => true,
+            };
             self.is_in_formula[argument] = is_of_step || takes == Some(Takes::Value(Type::Formula));
             if !is_of_step {
                 self.steps.isolate(argument);

@@ -76,7 +76,7 @@ impl<'a> Steps<'a> {
         let error = Diagnostic::error(step.span, format!("no step is named `{name}` here"));
         let is_named = |kind: &ExprKind| matches!(kind, ExprKind::As(_, it) if it.text == *name);
         let is_elsewhere = self.statement.exprs.iter().any(|it| is_named(&it.kind));
-        let error = if is_elsewhere && !self.scopes.is_empty() {
+        let error = if is_elsewhere {
             let rule = "a name lasts to the end of its chain of `&`, and through a `->` after that";
             error.hint(format!("{rule}: `a as {name} & b -> c`"))
         } else if let Some(near) = nearest(name, visible.by_ref().map(|it| &*it.1.text)) {

@@ -182,7 +182,7 @@ impl<'a> Typer<'a> {
         let expr = &self.statement.exprs[id];
         let inherited = expr.kind.operands().into_iter().any(|operand| self.parametric[operand]);
         let needs_values = match self.checked.meanings[id] {
-            Meaning::Builtin(function) => !matches!(function, Function::OfStep(_)),
+            Meaning::Builtin(function) => !function.is_of_step(),
             _ => {
                 matches!(expr.kind, ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..))
             }

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use spoor_dsl::{Diagnostic, Span};
 use spoor_model::number::Amount;
 use spoor_model::spelling::{name as spelt, quoted};
-use spoor_model::{Comparison, Decimal, Formula, Literal, Relation};
+use spoor_model::{Comparison, Decimal, Formula, Literal};
 
 use super::causes::{Doubt, Inspector, brief};
 use super::data::Match;
@@ -73,7 +73,7 @@ impl Inspector<'_, '_> {
         if self.known.contains(text) || !self.data.has_attribute(attribute) {
             return None;
         }
-        let is_equality = matches!(test.relation, Relation::Equal | Relation::Unequal);
+        let is_equality = test.relation.is_equality();
         let warning = |cause: String| Diagnostic::warning(span, cause);
         if let Some(number) = Decimal::parse(text).filter(|_| !is_equality) {
             let fix = number.to_string();

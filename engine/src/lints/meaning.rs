@@ -1,7 +1,7 @@
 //! Warnings of formulae that say nothing, say something twice, or say other than they seem to.
 
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
-use spoor_dsl::{Diagnostic, Function, Meaning, StatementId, Verb};
+use spoor_dsl::{Diagnostic, Meaning, StatementId, Verb};
 use spoor_model::reasoning::Reasoner;
 use spoor_model::{Arena, Binary, Formula, Unary};
 
@@ -43,7 +43,8 @@ pub(super) fn idle_formula(
         | Body::Assert { right: Some((Verb::Satisfies | Verb::Violates, body)), .. } => body,
         _ => return None,
     };
-    let is_written = !matches!(store.program.checked(id).meanings[root], Meaning::Builtin(it) if !matches!(it, Function::OfStep(_)))
+    let meanings = &store.program.checked(id).meanings;
+    let is_written = !matches!(meanings[root], Meaning::Builtin(it) if !it.is_of_step())
         && matches!(
             statement.exprs[root].kind,
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(..)
@@ -55,7 +56,7 @@ pub(super) fn idle_formula(
         _ => None,
     };
     let formula = formula_at(root).filter(|it| !it.nodes().iter().any(has_open_bound))?;
-    let written = conjuncts(statement, &store.program.checked(id).meanings, root);
+    let written = conjuncts(statement, meanings, root);
     let parts = written.iter().map(|&expr| formula_at(expr));
     let parts = parts.collect::<Option<Vec<_>>>().unwrap_or_default();
     Some(match &*session.memo(Key::of((&formula, &parts)), || flaw(&formula, &parts)) {

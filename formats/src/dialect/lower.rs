@@ -19,7 +19,7 @@ pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<(Formula, Dir
     if !formula.is_closed() {
         return Err(Error::new(format!("{dialect} has no terms")));
     }
-    if formula.nodes().iter().any(looks_back) {
+    if formula.nodes().iter().any(Node::looks_back) {
         return Ok((at_last_step(formula)?, Direction::Past));
     }
     let mut arena = Arena::new();
@@ -31,15 +31,11 @@ pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<(Formula, Dir
     Ok((arena.extract(ids[formula.root() as usize]), Direction::Future))
 }
 
-fn looks_back(node: &Node) -> bool {
-    node.direction() == Some(Direction::Past)
-}
-
 fn missing_feature(dialect: Dialect, node: &Node) -> Option<&'static str> {
     match (node, node.bound()) {
         (Node::Comparison(_) | Node::Predicate(_), _) => Some("comparisons"),
         (Node::Named(..), _) => Some("named steps"),
-        _ if looks_back(node) && dialect != Dialect::Ltlf2dfa => Some("past operators"),
+        _ if node.looks_back() && dialect != Dialect::Ltlf2dfa => Some("past operators"),
         (_, None) => None,
         (_, Some(bound)) if bound.measure == Measure::Time => Some("time bounds"),
         _ if dialect != Dialect::Spot => Some("bounds"),

@@ -14,7 +14,7 @@ const GRID: usize = 12;
 /// The comparison and its number, if `node` compares with a threshold.
 pub(super) fn of(node: &Node) -> Option<(&Comparison, f64)> {
     match node {
-        Node::Comparison(test) if !matches!(test.relation, Relation::Equal | Relation::Unequal) => {
+        Node::Comparison(test) if !test.relation.is_equality() => {
             Some((test, test.literal.number()?.to_f64()))
         }
         _ => None,

@@ -126,7 +126,8 @@ impl<'a> Level<'a> {
                             at_start: true,
                         });
                         inner.start_argument();
-                        self.is_at_step |= matches!(callee, Callee::Builtin(it) if matches!(it.function, Function::OfStep(_)));
+                        self.is_at_step |=
+                            matches!(callee, Callee::Builtin(it) if it.function.is_of_step());
                     }
                     None => {}
                 }

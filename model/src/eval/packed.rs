@@ -73,16 +73,17 @@ impl<'a> Packed<'a> {
     }
 
     pub fn table(&self, formula: &Formula) -> Result<Vec<u64>, EvalError> {
-        self.program(formula)?.require_table(formula.root())?;
-        Ok(self.tables_where(formula, |node| node == formula.root())?.pop().unwrap_or_default())
+        let (program, mut root) = (self.program(formula)?, Vec::new());
+        program.require_table(formula.root())?;
+        program.run(&self.shard, |node, table| {
+            if node == formula.root() {
+                root = table.to_vec();
+            }
+        })?;
+        Ok(root)
     }
 
-    /// The table of each of the formula's nodes.
-    pub fn tables(&self, formula: &Formula) -> Result<Vec<Vec<u64>>, EvalError> {
-        self.tables_where(formula, |_| true)
-    }
-
-    /// Like [`Self::tables`], with an empty table for each node that is not `wanted` or has none.
+    /// The table of each of the formula's nodes. That of a node that is not `wanted`, or has none, is empty.
     pub(crate) fn tables_where(
         &self,
         formula: &Formula,

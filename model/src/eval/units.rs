@@ -53,7 +53,10 @@ impl Unit {
     /// Whether a comparison of these terms takes the data's numbers as they are written, whatever
     /// their unit. It does so against a bare number.
     pub fn are_ignored(nodes: &[Node], units: &[Self], sides: [NodeId; 2]) -> bool {
-        let is_bare = |&id: &NodeId| matches!(&nodes[id as usize], Node::Term(Term::Literal(it)) if matches!(**it, Literal::Number(_)));
+        let is_bare = |&id: &NodeId| match &nodes[id as usize] {
+            Node::Term(Term::Literal(literal)) => matches!(**literal, Literal::Number(_)),
+            _ => false,
+        };
         let is_plain = |&id: &NodeId| matches!(units[id as usize], Self::Data | Self::Number);
         sides.iter().any(is_bare) && sides.iter().all(is_plain)
     }

@@ -8,7 +8,7 @@ use crate::Unary::{Always, Eventually, Next, Not, WeakNext};
 use crate::eval::read_clock;
 use crate::formula::NamedStep;
 use crate::time::{Nanos, saturated};
-use crate::{Direction, EvalError, Formula, Measure, Node, NodeId, Packed, Trace};
+use crate::{EvalError, Formula, Measure, Node, NodeId, Packed, Trace};
 
 /// Steps that an explanation names within each other. Each takes another evaluation.
 const NAMED_STEPS: usize = 8;
@@ -96,7 +96,7 @@ impl<'a> Evidence<'a> {
 
     /// The steps from that of `fact` on, in the direction in which its operator looks.
     pub(super) fn onward(&self, Fact { node, step }: Fact) -> impl Iterator<Item = usize> + use<> {
-        let is_past = self.parts.formula[node].direction() == Some(Direction::Past);
+        let is_past = self.parts.formula[node].looks_back();
         let count = if is_past { step + 1 } else { self.end() - step };
         (0..count).map(move |moves| if is_past { step - moves } else { step + moves })
     }

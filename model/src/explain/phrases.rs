@@ -1,8 +1,8 @@
 //! The shapes and the short phrases that readings and explanations share.
 
 use crate::{
-    Binary, Bound, Direction, Formula, Measure, Nanos, Node, NodeId, Predicate, Relation, Term,
-    Unary, spelling,
+    Binary, Bound, Formula, Measure, Nanos, Node, NodeId, Predicate, Relation, Term, Unary,
+    spelling,
 };
 
 /// Bytes in a whole text, and in the name of one subformula.
@@ -155,7 +155,7 @@ impl<'a> Parts<'a> {
     }
 
     pub(super) fn looks_back(&self, id: NodeId) -> bool {
-        self.formula[id].direction() == Some(Direction::Past)
+        self.formula[id].looks_back()
     }
 
     /// How the operator `id` relates a step to those that it looks at.

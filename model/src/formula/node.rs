@@ -131,7 +131,7 @@ impl Node {
     pub fn is_ltl(&self) -> bool {
         match self {
             Self::True | Self::False | Self::Last | Self::Proposition(_) => true,
-            Self::Unary(..) | Self::Binary(..) => self.direction() != Some(Direction::Past),
+            Self::Unary(..) | Self::Binary(..) => !self.looks_back(),
             _ => false,
         }
     }
@@ -149,6 +149,10 @@ impl Node {
             Self::Term(term) => term.looks_back().then_some(Direction::Past),
             _ => None,
         }
+    }
+
+    pub fn looks_back(&self) -> bool {
+        self.direction() == Some(Direction::Past)
     }
 
     pub fn is_temporal(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bound::Bound;
 use super::node::Node;
-use super::operator::{Binary, Direction, Unary};
+use super::operator::{Binary, Unary};
 use super::scope::fresh_name;
 use super::term::{Predicate, Term};
 use super::{Formula, NodeId};
@@ -53,7 +53,7 @@ impl Formula {
         let is_soft = |node: &Node| match node {
             Node::Named(..) => true,
             Node::Term(_) => false,
-            _ => node.direction() == Some(Direction::Past),
+            _ => node.looks_back(),
         };
         let has_soft_operators = self.nodes().iter().any(is_soft);
         let mut printer =

@@ -2,8 +2,7 @@
 
 use super::alphabet::{Content, passing_value};
 use crate::{
-    Binary, Comparison, Decimal, Direction, Formula, Literal, Node, NodeId, Predicate, Term, Trace,
-    Unary,
+    Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Predicate, Term, Trace, Unary,
 };
 
 /// For each step at which an `as` of `f` fails, a step for each of its goals. `holds` gives the truth
@@ -30,7 +29,7 @@ fn goals(f: &Formula, body: NodeId) -> Vec<Vec<NodeId>> {
     while let Some(id) = pending.pop().filter(|_| left > 0) {
         left -= 1;
         match f[id].in_ltl() {
-            _ if f[id].direction() == Some(Direction::Past) => {}
+            _ if f[id].looks_back() => {}
             Node::Binary(Binary::And, a, b) => pending.extend([b, a]),
             Node::Binary(Binary::Or | Binary::Implies, _, b) => pending.push(b),
             Node::Unary(Unary::Next | Unary::Eventually, goal)

@@ -99,7 +99,7 @@ impl Settling {
     /// For what reads the data. A step's own values are settled as soon as it is there.
     fn of_data(&mut self, node: &Node, a: Column, b: Column) -> Column {
         let is_guarded = matches!(node, Node::Named(..)) && !self.is_blind;
-        if node.direction() == Some(Direction::Past) {
+        if node.looks_back() {
             return self.until(Direction::Past, a, b);
         }
         self.push(|cells, step| match a.at(cells, step) {
