@@ -38,6 +38,7 @@ pub const RESERVED: &[&str] = &[
 ];
 
 pub const SECOND: Nanos = 1_000_000_000;
+const MINUTE: u128 = 60 * SECOND as u128;
 
 /// The units of time, largest first.
 pub const UNITS: [(&str, Nanos); 8] = [
@@ -146,6 +147,46 @@ pub fn duration(nanos: Nanos) -> String {
             format!("{:09}", nanos % SECOND).trim_end_matches('0')
         ),
     }
+}
+
+/// A length of time as people say it, in at most three units: `250ms`, `1.5s`, `14d 1m 27s`.
+/// It is rounded, and does not read back. Source text takes [`duration`].
+pub fn spoken_duration(nanos: Nanos) -> String {
+    in_units(nanos < 0, rounded_for_speech(nanos.unsigned_abs()))
+}
+
+/// Three digits below a minute. Above, whole seconds, or whole minutes if that takes four units.
+fn rounded_for_speech(nanos: u128) -> u128 {
+    let round_to = |unit: u128| (nanos + unit / 2) / unit * unit;
+    if nanos < MINUTE {
+        return round_to(10u128.pow(nanos.max(1).ilog10().saturating_sub(2)));
+    }
+    let seconds = round_to(SECOND as u128);
+    if unit_parts(seconds).len() <= 3 { seconds } else { round_to(MINUTE) }
+}
+
+fn in_units(is_negative: bool, nanos: u128) -> String {
+    let sign = if is_negative { "-" } else { "" };
+    if nanos == 0 { "0s".into() } else { format!("{sign}{}", unit_parts(nanos).join(" ")) }
+}
+
+/// Each unit's part of `nanos`, if it has one. The first below a minute takes all that is left.
+fn unit_parts(mut nanos: u128) -> Vec<String> {
+    let mut parts = Vec::new();
+    for (suffix, unit) in UNITS[1..].iter().map(|&(suffix, unit)| (suffix, unit as u128)) {
+        if nanos < unit {
+            continue;
+        }
+        let (whole, rest) = (nanos / unit, nanos % unit);
+        if unit < MINUTE && rest > 0 {
+            let digits = format!("{rest:0width$}", width = unit.ilog10() as usize);
+            parts.push(format!("{whole}.{}{suffix}", digits.trim_end_matches('0')));
+            break;
+        }
+        parts.push(format!("{whole}{suffix}"));
+        nanos = rest;
+    }
+    parts
 }
 
 /// A duration to three digits, for people: `1.5h`.
