@@ -59,6 +59,8 @@ pub mod reasoning;
 #[doc(hidden)]
 pub mod bytes;
 #[doc(hidden)]
+pub mod measure;
+#[doc(hidden)]
 pub mod number;
 #[doc(hidden)]
 pub mod rng;

@@ -78,6 +78,9 @@ pub const REASONING_PAST_STEPS: i64 = 12;
 /// Instances, of all templates together, that the miner tries.
 pub const TEMPLATE_INSTANCES: usize = 20_000_000;
 
+/// Rows of a table that `by:` makes.
+pub const TABLE_ROWS: usize = 1_000_000;
+
 /// Rules in one list.
 pub const RULES: usize = 100_000;
 

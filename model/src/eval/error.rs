@@ -24,6 +24,8 @@ pub enum EvalError {
         limits::TERM_NODES
     )]
     TooLarge,
+    #[error("this table is past the limit of {} rows", limits::TABLE_ROWS)]
+    TooManyRows,
     #[error("the check was stopped")]
     Cancelled,
 }
@@ -43,6 +45,7 @@ impl EvalError {
             }
             Self::BadDate(_) => "write it like \"2014-06-01\" or \"2014-06-01T09:30:00+02:00\"",
             Self::TooLarge => "split the rule into several",
+            Self::TooManyRows => "choose a key with fewer values, such as `day(time())`",
             Self::Unnamed(_) | Self::Misplaced | Self::Cancelled => return None,
         };
         Some(hint.into())

@@ -2,6 +2,7 @@
 //! table of a predicate or a named step.
 
 mod clock;
+mod cursor;
 mod error;
 mod kernels;
 mod packed;
@@ -13,9 +14,11 @@ mod verdicts;
 mod window;
 
 pub(crate) use clock::read_clock;
+pub(crate) use cursor::Cursor;
 pub use error::EvalError;
 pub use kernels::{Block, BlockLogic};
 pub use packed::Packed;
 pub use sweep::check_pattern;
+pub(crate) use sweep::{Reading, Scalar};
 pub use units::Unit;
 pub use verdicts::Prepared;

@@ -2,7 +2,7 @@
 
 use super::error::EvalError;
 use super::program::{self, Program};
-use super::sweep::{Meter, Scalar};
+use super::sweep::{Meter, Reading, Scalar};
 use super::units::Unit;
 use crate::formula::{Formula, Literal, NamedStep, Node, NodeId};
 use crate::layout::Layout;
@@ -104,11 +104,11 @@ impl<'a> Packed<'a> {
     ) -> Result<Vec<Option<Observed>>, EvalError> {
         let program = self.program(term)?;
         let tables = program.run(&self.shard, |_, _| {})?;
-        let mut terms = program.compiler(&tables).terms(&[term.root()])?;
+        let mut terms = program.compiler(&tables).terms(&[term.root()], Reading::Verbatim)?;
         if let Some((slot, trace)) = self.shard.traces(self.set).next() {
             terms.enter(trace, self.layout().bit(slot, 0))?;
         }
-        let unit = Unit::of_each_in(term.nodes(), Some(self.set))[term.root() as usize];
+        let unit = Unit::of_term(term, self.set);
         let value = |step| {
             let value = terms.at(step).next()??;
             Some((self.spell(&value, unit).unwrap_or_else(|| value.text().into()), terms.source()))

@@ -1,4 +1,4 @@
-//! The trace sets that formulae and terms pick from another: `where`, `without` and `by`.
+//! The trace sets that formulae and terms pick from another: `where`, `without`, `before` and `by`.
 
 use std::fmt::Write;
 use std::hash::BuildHasher;
@@ -6,9 +6,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::error::EvalError;
-use super::program::Program;
-use super::sweep::Scalar;
-use crate::formula::{Arena, Formula};
+use super::sweep::{Reading, Scalar};
+use crate::formula::Formula;
 use crate::traces::{Regrouping, TraceSet};
 
 impl TraceSet {
@@ -28,23 +27,26 @@ impl TraceSet {
         Ok(kept.finish(self))
     }
 
+    /// Each trace up to, and without, its first step where `formula` holds.
+    pub fn before(&self, formula: &Formula) -> Result<Self, EvalError> {
+        let mut kept = Regrouping::default();
+        self.for_each_truth(formula, |trace, holds| {
+            kept.start(trace);
+            kept.add_start(trace, (0..trace.len()).take_while(|&step| !holds(step)).count());
+        })?;
+        Ok(kept.finish(self))
+    }
+
     /// Each trace split into one for each value of the terms `keys`, in order of first sight. A part
     /// is named like `run-7/fd=3`. A step at which a key has no value is in no part.
     pub fn split_by(&self, keys: &[Formula]) -> Result<Self, EvalError> {
-        let mut arena = Arena::new();
-        let roots: Vec<_> = keys.iter().map(|key| arena.import(key)).collect();
-        let label = |key: &Formula| key[key.root()].attribute().map_or(key.to_string(), Into::into);
-        let labels: Vec<_> = keys.iter().map(label).collect();
-        let program = Program::new(self, arena.nodes(), self.step_count(), None)?;
+        let labels: Vec<_> = keys.iter().map(Formula::label).collect();
         let (mut parts, mut name) = (Regrouping::default(), String::new());
-        for shard in self.shards() {
-            let tables = program.run(shard, |_, _| {})?;
-            let (mut terms, mut groups) =
-                (program.compiler(&tables).terms(&roots)?, Groups::default());
-            for (slot, trace) in shard.traces(self) {
-                terms.enter(trace, shard.layout.bit(slot, 0))?;
+        self.read_terms(keys, Reading::Verbatim, |cursor| {
+            let mut groups = Groups::default();
+            while let Some(trace) = cursor.next_trace()? {
                 groups.clear();
-                (0..trace.len()).for_each(|step| groups.add(step, terms.at(step), keys.len()));
+                (0..trace.len()).for_each(|step| groups.add(step, cursor.at(step), keys.len()));
                 parts.start(trace);
                 let title = trace.name().map_or_else(|| trace.title(), Into::into);
                 for (group, values) in groups.values.chunks(keys.len().max(1)).enumerate() {
@@ -55,7 +57,8 @@ impl TraceSet {
                     parts.add(trace, groups.steps(group), Some(&name));
                 }
             }
-        }
+            Ok(())
+        })?;
         Ok(parts.finish(self).renumbered())
     }
 }

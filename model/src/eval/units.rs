@@ -1,6 +1,6 @@
 //! What a term measures.
 
-use crate::formula::{Arithmetic, DatePart, Literal, Node, NodeId, Term};
+use crate::formula::{Arithmetic, DatePart, Formula, Literal, Node, NodeId, Term};
 use crate::number::Amount;
 use crate::traces::{Column, TraceSet};
 
@@ -21,8 +21,12 @@ impl Unit {
         Self::of_each_in(nodes, None)
     }
 
-    /// The same, with the units that the attributes have in `set`.
-    pub(super) fn of_each_in(nodes: &[Node], set: Option<&TraceSet>) -> Vec<Self> {
+    /// That of a term, with the units that the attributes have in `set`.
+    pub fn of_term(term: &Formula, set: &TraceSet) -> Self {
+        Self::of_each_in(term.nodes(), Some(set))[term.root() as usize]
+    }
+
+    fn of_each_in(nodes: &[Node], set: Option<&TraceSet>) -> Vec<Self> {
         let mut units: Vec<Self> = Vec::with_capacity(nodes.len());
         for node in nodes {
             let of = |id: NodeId| units[id as usize];

@@ -39,10 +39,20 @@ pub struct Explanation {
 
 /// Why `formula` fails on `trace`, or why it holds.
 pub fn explain(formula: &Formula, trace: Trace<'_>) -> Result<Explanation, EvalError> {
+    explain_at(formula, trace, 0)
+}
+
+/// The same for `formula` read at the step with the index `start`.
+#[doc(hidden)]
+pub fn explain_at(
+    formula: &Formula,
+    trace: Trace<'_>,
+    start: usize,
+) -> Result<Explanation, EvalError> {
     let evidence = cause::Evidence::new(formula, trace, Vec::new())?;
-    let (step, text) = wording::tell(&evidence);
+    let (step, text) = wording::tell(&evidence, start);
     Ok(Explanation {
-        holds: evidence.holds(formula.root(), 0),
+        holds: evidence.holds(formula.root(), start),
         step: step.filter(|_| !trace.is_empty()),
         text: phrases::clip(text, phrases::LINE),
     })

@@ -11,8 +11,8 @@ const FORKS: usize = 2;
 /// The step that matters, and the text.
 type Told = (Option<usize>, String);
 
-pub(super) fn tell(evidence: &Evidence<'_>) -> Told {
-    evidence.tell(Cause::new(evidence.parts.formula.root(), 0), FORKS)
+pub(super) fn tell(evidence: &Evidence<'_>, step: usize) -> Told {
+    evidence.tell(Cause::new(evidence.parts.formula.root(), step), FORKS)
 }
 
 impl Evidence<'_> {

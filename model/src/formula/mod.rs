@@ -79,6 +79,15 @@ impl Formula {
         self.nodes.len() as NodeId - 1
     }
 
+    /// A term as a heading: an attribute's bare name, or else its text.
+    #[doc(hidden)]
+    pub fn label(&self) -> String {
+        match &self[self.root()] {
+            Node::Term(Term::Attribute { name, .. }) => name.to_string(),
+            _ => self.to_string(),
+        }
+    }
+
     #[must_use]
     pub fn subformula(&self, id: NodeId) -> Self {
         Self::reachable(&self.nodes, id)

@@ -9,6 +9,7 @@ use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 
 use super::decimal::Decimal;
 use super::fixed::Fixed;
+use crate::time::Nanos;
 
 const LARGEST_SCALE: u32 = 18;
 /// The significant digits of a quotient that does not come out even. Its whole part is always kept.
@@ -16,7 +17,7 @@ const QUOTIENT_DIGITS: u32 = 17;
 
 /// A decimal number. Two are equal if their values are.
 #[derive(Clone, Debug)]
-pub(crate) enum Exact {
+pub enum Exact {
     /// `digits` divided by ten to the power of `scale`.
     Small { digits: i64, scale: u8 },
     /// One that cannot be [`Self::Small`]. It has no zeros at the end of its digits.
@@ -38,6 +39,24 @@ impl Exact {
             Ok(digits) if scale <= LARGEST_SCALE => Self::Small { digits, scale: scale as u8 },
             _ => BigDecimal::new(digits.into(), scale.into()).into(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn seconds(nanos: Nanos) -> Self {
+        Self::new(nanos, 9)
+    }
+
+    /// It stays quick when the sum is too long to be [`Self::Small`].
+    pub(crate) fn sum<'a>(numbers: impl Iterator<Item = &'a Self>) -> Self {
+        let (mut by_scale, mut rest) = ([0; LARGEST_SCALE as usize + 1], Self::ZERO);
+        for number in numbers {
+            match number.parts() {
+                Some((digits, scale)) => by_scale[scale as usize] += digits,
+                None => rest = rest.plus(number),
+            }
+        }
+        let parts = (0..).zip(by_scale).filter(|&(_, digits)| digits != 0);
+        parts.fold(rest, |sum, (scale, digits)| sum.plus(&Self::new(digits, scale)))
     }
 
     #[inline]
@@ -109,7 +128,7 @@ impl Exact {
         }
     }
 
-    pub(crate) fn to_decimal(&self) -> Decimal {
+    pub fn to_decimal(&self) -> Decimal {
         Decimal::new(self.large())
     }
 

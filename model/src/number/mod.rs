@@ -7,7 +7,7 @@ mod fixed;
 
 pub use amount::Amount;
 pub use decimal::Decimal;
-pub(crate) use exact::Exact;
+pub use exact::Exact;
 pub use fixed::Fixed;
 
 /// Whether `value` is what spreadsheets and data frames write where a value is missing.

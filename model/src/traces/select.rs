@@ -115,6 +115,14 @@ impl Regrouping {
         });
     }
 
+    /// Adds the steps of `trace` before the one at `end`. Nothing of what comes from there on is kept.
+    pub(crate) fn add_start(&mut self, trace: Trace<'_>, end: usize) {
+        self.add(trace, 0..end, None);
+        if let Some(head) = self.heads.last_mut().filter(|_| end < trace.len()) {
+            (head.has_ended, head.silence) = (false, Time::NONE);
+        }
+    }
+
     /// The new traces, which are from `set`. Either all have a new name, or none has.
     pub(crate) fn finish(self, set: &TraceSet) -> TraceSet {
         let is_renamed = self.names.len() > 0;

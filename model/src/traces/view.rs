@@ -87,6 +87,13 @@ impl<'a> Trace<'a> {
         self.head.silence.get().unwrap_or(0)
     }
 
+    /// The time from its start to its first step, and from its last step to its end, as far as
+    /// that is known. A part of another trace starts and ends with its steps.
+    pub(crate) fn time_outside_steps(self) -> Nanos {
+        let lead = self.steps().next().and_then(Step::gap);
+        lead.into_iter().chain(self.end_gap()).filter(|_| self.head.part == 0).sum()
+    }
+
     /// The number of steps.
     #[inline]
     pub fn len(self) -> usize {

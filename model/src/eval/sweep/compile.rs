@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::frame::{Meter, Register};
-use super::scalar::{Reader, Reading, Scalar, seconds};
+use super::scalar::{Reader, Reading, Scalar};
 use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
 use crate::eval::error::EvalError;
 use crate::eval::units::Unit;
@@ -11,6 +11,7 @@ use crate::formula::{
     Binary, Bound, Direction, Literal, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes,
     Term,
 };
+use crate::number::Exact;
 use crate::traces::{Trace, TraceSet};
 use crate::{limits, spelling};
 
@@ -64,10 +65,9 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// These terms, with the data's values as they are written.
-    pub(in crate::eval) fn terms(self, ids: &[NodeId]) -> Compiled<Terms<'a>> {
+    pub(in crate::eval) fn terms(self, ids: &[NodeId], reading: Reading) -> Compiled<Terms<'a>> {
         let mut builder = self.builder();
-        let values = ids.iter().map(|&id| builder.value(id, Reading::Verbatim));
+        let values = ids.iter().map(|&id| builder.value(id, reading));
         Ok(Terms { values: values.collect::<Compiled<_>>()?, needs: builder.needs, frame: None })
     }
 
@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
                 let text = self.text(text)?;
                 let instant = self.source.set.calendar().instant(text);
                 let instant = instant.ok_or_else(|| EvalError::BadDate(spelling::quoted(text)))?;
-                Value::Constant(Some(Scalar::Number(seconds(instant))))
+                Value::Constant(Some(Scalar::Number(Exact::seconds(instant))))
             }
             Term::Calendar(part, a) => {
                 Value::Calendar(part, reading, self.value(a, Reading::Measured)?.into())

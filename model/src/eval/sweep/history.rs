@@ -1,7 +1,7 @@
 //! The terms that look back. Asked at one step after another, each reads a step only once.
 
 use super::frame::Frame;
-use super::scalar::{Scalar, seconds};
+use super::scalar::Scalar;
 use super::tree::union;
 use super::{FEW_STEPS, Latest, Progress, Running, Search, Value};
 use crate::formula::{Bound, Direction, Fold};
@@ -41,7 +41,7 @@ impl<'a> Latest<'a> {
             unseen.end = at;
         }
         let (at, value) = self.found.clone()?;
-        value.or_else(|| Some(Scalar::Number(seconds(frame.clock[step] - frame.clock[at]))))
+        value.or_else(|| Some(Scalar::Number(Exact::seconds(frame.clock[step] - frame.clock[at]))))
     }
 }
 

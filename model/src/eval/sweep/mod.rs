@@ -22,8 +22,8 @@ pub use compile::check_pattern;
 pub(super) use frame::Meter;
 use frame::{Frame, Register, Version};
 use regex::Regex;
-pub(super) use scalar::Scalar;
-use scalar::{Reader, Reading};
+use scalar::Reader;
+pub(crate) use scalar::{Reading, Scalar};
 
 use super::clock::read_clock;
 use super::error::EvalError;

@@ -6,7 +6,6 @@ use std::cmp::Ordering;
 use crate::calendar::Calendar;
 use crate::eval::units::Unit;
 use crate::number::{Amount, Exact, is_missing};
-use crate::time::Nanos;
 use crate::traces::{Column, Trace};
 use crate::value::Value;
 
@@ -88,9 +87,16 @@ impl<'a> Scalar<'a> {
             Reading::AsWritten => Exact::parse(trimmed).or_else(as_written),
             Reading::Measured => (Exact::parse(trimmed).or_else(|| in_base_unit(trimmed)))
                 .or_else(as_written)
-                .or_else(|| calendar.instant(trimmed).map(seconds)),
+                .or_else(|| calendar.instant(trimmed).map(Exact::seconds)),
         };
         number.map_or(Self::Text(text), Self::Number)
+    }
+
+    pub(crate) fn into_owned(self) -> Scalar<'static> {
+        match self {
+            Self::Number(number) => Scalar::Number(number),
+            Self::Text(text) => Scalar::Text(text.into_owned().into()),
+        }
     }
 
     pub(super) fn number(self) -> Option<Exact> {
@@ -124,16 +130,17 @@ impl<'a> Scalar<'a> {
     }
 }
 
-#[inline]
-pub(super) fn seconds(nanos: Nanos) -> Exact {
-    Exact::new(nanos, 9)
-}
-
 /// A length of time in seconds, or a percentage as a share.
 fn in_base_unit(text: &str) -> Option<Exact> {
     let amount = Amount::split(text)?;
     let percent = || (amount.unit == "%").then(|| Exact::new(1, 2));
-    Some(amount.time_unit().map(seconds).or_else(percent)?.times(&Exact::parse(&amount.number())?))
+    Some(
+        amount
+            .time_unit()
+            .map(Exact::seconds)
+            .or_else(percent)?
+            .times(&Exact::parse(&amount.number())?),
+    )
 }
 
 fn is_plain_decimal(text: &str) -> bool {

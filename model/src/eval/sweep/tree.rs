@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::frame::{Frame, Register};
-use super::scalar::{Reading, Scalar, seconds};
+use super::scalar::{Reading, Scalar};
 use super::{Test, Until, Value};
 use crate::formula::{DatePart, Direction, Relation};
 use crate::number::Exact;
@@ -139,9 +139,9 @@ impl<'a> Value<'a> {
                 known.extend((known.len()..=step).map(|step| value.at(frame, step)));
                 return known[step].clone();
             }
-            Self::Elapsed => seconds(frame.clock[step]),
+            Self::Elapsed => Exact::seconds(frame.clock[step]),
             Self::Time => {
-                seconds(trace.origin().filter(|_| !trace.is_empty())? + frame.clock[step])
+                Exact::seconds(trace.origin().filter(|_| !trace.is_empty())? + frame.clock[step])
             }
             Self::Calendar(part, reading, value) => {
                 let civil = calendar.civil(value.at(frame, step)?.number()?.nanos()?)?;

@@ -1,0 +1,113 @@
+//! Sorts measurements into rows by the values of some keys.
+//!
+//! A step's key is the value there, or else its trace's. A trace's is the first that it has.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::list::{Datum, Measurement};
+use crate::eval::{Cursor, EvalError, Reading, Scalar};
+use crate::formula::Formula;
+use crate::limits;
+use crate::traces::{Trace, TraceSet};
+
+/// The value of each key of a table in one row.
+pub type RowKey = Arc<[Datum]>;
+
+type Values<'a> = Vec<Option<Scalar<'a>>>;
+
+#[derive(Default)]
+struct Rows {
+    /// By key, its number in order of first sight.
+    numbers: HashMap<Values<'static>, u32>,
+    /// By that number, whether it has a measurement.
+    are_used: Vec<bool>,
+}
+
+/// Gives each of `all`, which are in order of place, the index of its row among the result.
+///
+/// Where no key changes within a trace, each trace has a row, be it empty. So a team with nothing
+/// to measure cannot drop out of a claim about every team.
+pub(super) fn assign(
+    set: &TraceSet,
+    keys: &[Formula],
+    all: &mut [Measurement],
+) -> Result<Vec<RowKey>, EvalError> {
+    if keys.is_empty() {
+        return Ok(vec![RowKey::default()]);
+    }
+    let (mut rows, mut rest) = (Rows::default(), &mut *all);
+    let is_of_steps = rest.first().is_none_or(|it| it.step().is_some());
+    let mut keeps_empty_rows = is_of_steps;
+    set.read_terms(keys, Reading::Verbatim, |cursor| {
+        let (mut first, mut own) = (vec![None; keys.len()], Vec::new());
+        while let Some(trace) = cursor.next_trace()? {
+            keeps_empty_rows &= read_first(cursor, trace, keeps_empty_rows, &mut first);
+            if keeps_empty_rows && first.iter().all(Option::is_some) {
+                rows.number(&first)?;
+            }
+            for measurement in Measurement::take(&mut rest, trace) {
+                own.clone_from(&first);
+                if let Some(step) = measurement.step() {
+                    let found = own.iter_mut().zip(cursor.at(step)).filter(|it| it.1.is_some());
+                    found.for_each(|(key, value)| *key = value);
+                }
+                measurement.row = rows.number(&own)?;
+                rows.are_used[measurement.row as usize] = true;
+            }
+        }
+        Ok(())
+    })?;
+
+    let mut indices = vec![0; rows.are_used.len()];
+    let kept =
+        rows.numbers.into_iter().filter(|it| keeps_empty_rows || rows.are_used[it.1 as usize]);
+    let mut sorted: Vec<(RowKey, u32)> =
+        kept.map(|(key, number)| (key.into_iter().map(Datum::from).collect(), number)).collect();
+    sorted.sort_unstable();
+    (0..).zip(&sorted).for_each(|(index, (_, number))| indices[*number as usize] = index);
+    all.iter_mut().for_each(|it| it.row = indices[it.row as usize]);
+    Ok(sorted.into_iter().map(|(key, _)| key).collect())
+}
+
+/// Finds the `first` value that `trace` has of each key. If it `compares` the later ones, it says
+/// whether they are all the same.
+fn read_first<'a>(
+    cursor: &mut Cursor<'a>,
+    trace: Trace<'_>,
+    compares: bool,
+    first: &mut Values<'a>,
+) -> bool {
+    let mut is_constant = compares;
+    first.fill(None);
+    for step in 0..trace.len().max(1) {
+        for (known, value) in first.iter_mut().zip(cursor.at(step)) {
+            match known {
+                None => *known = value,
+                Some(_) => is_constant &= value.is_none() || value == *known,
+            }
+        }
+        if !is_constant && first.iter().all(Option::is_some) {
+            break;
+        }
+    }
+    is_constant
+}
+
+impl Rows {
+    fn number(&mut self, key: &Values<'_>) -> Result<u32, EvalError> {
+        let numbers: &HashMap<Values<'_>, u32> = &self.numbers;
+        if let Some(&number) = numbers.get(key) {
+            return Ok(number);
+        }
+        let number = self.numbers.len();
+        if number == limits::TABLE_ROWS {
+            return Err(EvalError::TooManyRows);
+        }
+        let owned = key.iter().map(|value| value.clone().map(Scalar::into_owned));
+        self.numbers.insert(owned.collect(), number as u32);
+        self.are_used.push(false);
+        Ok(number as u32)
+    }
+}
