@@ -76,8 +76,7 @@ pub(crate) fn spec_and_name(argument: &Path) -> Option<(PathBuf, Option<&str>)> 
 fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<(Run, StatementId)> {
     let program = specs::checked(path)?;
     let fits = |&id: &StatementId| {
-        Type::declared_by(program.statement(id)) == Some(wanted)
-            && (name.is_some() || id.file == FileId::ROOT)
+        program.declared_type(id) == Some(wanted) && (name.is_some() || id.file == FileId::ROOT)
     };
     let fitting: Vec<_> = program.visible(FileId::ROOT).into_iter().filter(fits).collect();
     let names = || fitting.iter().map(|&id| program.name(id));

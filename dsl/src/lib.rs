@@ -14,7 +14,9 @@ pub mod syntax;
 mod token;
 mod types;
 
-pub use builtins::{Builtin, Builtins, Function, OptionTables, Parameter, StepFunction, Takes};
+pub use builtins::{
+    Builtin, Builtins, Function, OptionTables, Parameter, StepFunction, Takes, Usage,
+};
 pub use check::{Loader, check};
 pub use diagnostic::{Diagnostic, Fix, Location, Related, Severity, gravest, nearest};
 pub use format::format;

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use spoor_model::spelling;
 
 use crate::syntax::{ExprId, File, Statement};
-use crate::{Builtin, Builtins, Diagnostic, FileId, Function, Type};
+use crate::{Builtin, Builtins, Diagnostic, FileId, Function, Type, Usage};
 
 #[derive(Debug)]
 pub struct Program {
@@ -47,6 +47,8 @@ pub struct Checked {
     pub meanings: Vec<Meaning>,
     /// By expression; `None` where it has an error, or is a parameter or a [`Meaning::Literal`].
     pub types: Vec<Option<Type>>,
+    /// The type of what it declares.
+    pub declared: Option<Type>,
     /// The declarations that it names.
     pub dependencies: Vec<StatementId>,
 }
@@ -108,6 +110,11 @@ impl Program {
         &self.module(id.file).checked[id.index]
     }
 
+    /// The type of what a statement declares. A `let` with an error has none.
+    pub fn declared_type(&self, id: StatementId) -> Option<Type> {
+        self.checked(id).declared
+    }
+
     /// The statements of one file, in order.
     pub fn statements(&self, file: FileId) -> impl Iterator<Item = (StatementId, &Statement)> {
         let statements = self.module(file).file.statements.iter().enumerate();
@@ -126,10 +133,10 @@ impl Program {
     }
 
     /// What a call of `name` means in `file`: its own formula, a built-in, or else the prelude's.
-    pub fn callee(&self, file: FileId, name: &str, wanted: Option<Type>) -> Option<Callee> {
+    pub fn callee(&self, file: FileId, name: &str, usage: Usage) -> Option<Callee> {
         let own = self.lookup(file, name).filter(|&id| !self.statement(id).parameters().is_empty());
         own.map(Callee::Template)
-            .or_else(|| self.builtins.find(name, wanted).map(Callee::Builtin))
+            .or_else(|| self.builtins.find(name, usage).map(Callee::Builtin))
             .or_else(|| self.lookup(FileId::PRELUDE, name).map(Callee::Template))
     }
 

@@ -32,7 +32,7 @@ pub struct Statement {
 pub enum Body {
     /// It has a syntax error.
     Broken,
-    /// `traces t = …`, `automaton a = …`, `rules r = …` or `show …`
+    /// `traces t = …`, `automaton a = …`, `rules r = …`, `let x = …` or `show …`
     Value(ExprId),
     Formula {
         parameters: Vec<Name>,

@@ -61,8 +61,8 @@ pub enum Keyword {
     Assert,
     Show,
     Import,
-    /// Not reserved: it is a name everywhere but at the start of a statement.
     Known,
+    Let,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +74,7 @@ pub enum Verb {
 }
 
 impl Keyword {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Traces,
         Self::Automaton,
         Self::Formula,
@@ -83,7 +83,11 @@ impl Keyword {
         Self::Show,
         Self::Import,
         Self::Known,
+        Self::Let,
     ];
+
+    /// These are names everywhere but at the start of a statement.
+    const UNRESERVED: [Self; 2] = [Self::Known, Self::Let];
 
     pub fn word(self) -> &'static str {
         match self {
@@ -95,12 +99,18 @@ impl Keyword {
             Self::Show => "show",
             Self::Import => "import",
             Self::Known => "known",
+            Self::Let => "let",
         }
     }
 
     /// Whether its statement declares a name.
     pub fn declares(self) -> bool {
-        matches!(self, Self::Traces | Self::Automaton | Self::Formula | Self::Rules)
+        matches!(self, Self::Traces | Self::Automaton | Self::Formula | Self::Rules | Self::Let)
+    }
+
+    /// The one of [`Self::UNRESERVED`] that is spelt `word`.
+    pub(crate) fn unreserved(word: &str) -> Option<Self> {
+        Self::UNRESERVED.into_iter().find(|keyword| keyword.word() == word)
     }
 }
 
@@ -132,7 +142,12 @@ impl Kind {
         .into_iter()
         .chain([OpenParen, CloseParen, OpenBracket, CloseBracket, OpenBrace, CloseBrace])
         .chain([Self::Star, Self::Slash, Self::Dot])
-        .chain(Keyword::ALL.into_iter().filter(|&it| it != Keyword::Known).map(Self::Keyword))
+        .chain(
+            Keyword::ALL
+                .into_iter()
+                .filter(|it| !Keyword::UNRESERVED.contains(it))
+                .map(Self::Keyword),
+        )
         .chain(Verb::ALL.map(Self::Verb))
         .chain(Unary::LTL.map(Self::Unary))
         .chain(Binary::LTL.map(Self::Binary))

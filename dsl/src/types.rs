@@ -12,6 +12,14 @@ pub enum Type {
     Rules,
     Automaton,
     Number,
+    /// Values that were measured in a log.
+    List,
+    /// A number for each value of a key.
+    Table,
+    /// A list for each value of a key.
+    Lists,
+    /// What differs between two trace sets.
+    Changes,
     /// The result of comparing numbers.
     Truth,
     /// It has a value at a step.
@@ -37,6 +45,10 @@ impl Type {
             Self::Rules => "a list of rules",
             Self::Automaton => "an automaton",
             Self::Number => "a number",
+            Self::List => "a list of values",
+            Self::Table => "a table",
+            Self::Lists => "a table of lists",
+            Self::Changes => "a list of changes",
             Self::Truth => "a comparison of numbers",
             Self::Term(Sort::Any) => "a value",
             Self::Term(Sort::Number) => "a number",
@@ -44,7 +56,8 @@ impl Type {
         }
     }
 
-    /// The type of what a statement declares.
+    /// The type that a statement's keyword declares. That of a `let` is found from its value: see
+    /// [`Program::declared_type`](crate::Program::declared_type).
     pub fn declared_by(statement: &Statement) -> Option<Self> {
         match statement.keyword {
             Keyword::Traces => Some(Self::Traces),
@@ -52,14 +65,23 @@ impl Type {
             Keyword::Rules => Some(Self::Rules),
             Keyword::Formula if statement.parameters().is_empty() => Some(Self::Formula),
             Keyword::Formula => Some(Self::Template),
-            Keyword::Assert | Keyword::Show | Keyword::Import | Keyword::Known => None,
+            Keyword::Let | Keyword::Assert | Keyword::Show | Keyword::Import | Keyword::Known => {
+                None
+            }
         }
     }
 
-    /// A list of rules stands for their conjunction, and a formula for a list of one.
-    pub(crate) fn fits(self, wanted: Self) -> bool {
+    /// The type of the same question with `by:`.
+    pub(crate) fn grouped(self) -> Self {
+        if self == Self::List { Self::Lists } else { Self::Table }
+    }
+
+    /// A list of rules stands for their conjunction, and a formula for a list of one. A statistic
+    /// is taken of each list of a table, and of a table's numbers together.
+    pub fn fits(self, wanted: Self) -> bool {
         match (self, wanted) {
             (Self::Rules, Self::Formula) | (Self::Formula, Self::Rules) => true,
+            (Self::Lists | Self::Table, Self::List) => true,
             (Self::Number, Self::Term(sort)) => sort != Sort::Text,
             (Self::Term(Sort::Any), Self::Term(_)) | (Self::Term(_), Self::Term(Sort::Any)) => true,
             _ => self == wanted,

@@ -29,9 +29,16 @@ impl Session<'_> {
         Ok(Traces { set: traces.set.with_prepared(&prepared), ..traces })
     }
 
+    pub(crate) fn prepare_all<'f>(
+        &mut self,
+        traces: Traces,
+        formulae: impl IntoIterator<Item = &'f Formula>,
+    ) -> Result<Traces, Halt> {
+        formulae.into_iter().try_fold(traces, |traces, formula| self.prepare(traces, formula))
+    }
+
     pub(crate) fn prepare_rule(&mut self, traces: Traces, rule: &Rule) -> Result<Traces, Halt> {
-        let mut formulae = [&rule.formula].into_iter().chain(&rule.trigger);
-        let traces = formulae.try_fold(traces, |traces, formula| self.prepare(traces, formula))?;
+        let traces = self.prepare_all(traces, [&rule.formula].into_iter().chain(&rule.trigger))?;
         if rule.formula.has_terms() {
             self.prepared.insert(Key::of((traces.key, rule.key())), traces.clone());
         }

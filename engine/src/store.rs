@@ -10,8 +10,9 @@ use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{Program, StatementId};
 use spoor_model::{Arena, Binary, Node, NodeId, Unary, limits};
 
+use crate::rule::{Rule, Template};
 use crate::text::one_line;
-use crate::value::{Rule, Template, Value};
+use crate::value::Value;
 
 pub(crate) struct Store {
     pub(crate) program: Arc<Program>,

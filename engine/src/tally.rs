@@ -8,10 +8,10 @@ use spoor_model::{Arena, Formula, Node, NodeId, TraceSet, Unary, explain};
 
 use crate::cache::Key;
 use crate::fault::Fault;
+use crate::rule::Rule;
 use crate::session::{Halt, Session};
 use crate::store::{Store, StoredRule};
 use crate::traces::Traces;
-use crate::value::Rule;
 
 /// The sets on which each declared formula is counted in advance: those that its summary names,
 /// and one more to show that there are more.
@@ -45,10 +45,7 @@ impl Counts {
     }
 
     pub(crate) fn with_verdicts(rule: &Rule, traces: &Traces) -> Result<(Self, Vec<bool>), Fault> {
-        let fires = rule.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
-        let formulae: Vec<_> = [rule.formula.clone()].into_iter().chain(fires).collect();
-        formulae.iter().try_for_each(|formula| traces.require(formula))?;
-        let mut all = traces.set.verdicts_of_each(&formulae)?;
+        let mut all = verdicts_and_firing(rule, traces)?;
         Ok((Self::new(&traces.set, &all[0], all.get(1)), all.swap_remove(0)))
     }
 
@@ -63,6 +60,14 @@ impl Counts {
             shortest_failing: failing.min_by_key(|&index| set.trace(index).len()),
         }
     }
+}
+
+/// By trace, whether it satisfies `rule`, and then, if the rule has a trigger, whether that fires.
+pub(crate) fn verdicts_and_firing(rule: &Rule, traces: &Traces) -> Result<Vec<Vec<bool>>, Fault> {
+    let fires = rule.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
+    let formulae: Vec<_> = [rule.formula.clone()].into_iter().chain(fires).collect();
+    formulae.iter().try_for_each(|formula| traces.require(formula))?;
+    Ok(traces.set.verdicts_of_each(&formulae)?)
 }
 
 /// The trace sets of a spec, grouped so that those that share a proposition, directly or through

@@ -14,7 +14,7 @@ use spoor_model::{
 };
 
 use crate::fault::Fault;
-use crate::value::Template;
+use crate::rule::Template;
 
 /// Starts a placeholder's name. It is a noncharacter, which no real name has.
 const MARK: char = '\u{FFFF}';

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 use spoor_dsl::{Location, Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
-    Assertion, Counts, Doubt, Learning, Model, Outcome, Quantity, Rule, RuleCheck, Rules, Run,
+    Assertion, Counts, Doubt, Evidence, Learning, Model, Outcome, Rule, RuleCheck, Rules, Run,
     Traces, Value,
 };
 use spoor_learner::formula::Confusion;
@@ -13,15 +13,11 @@ use spoor_model::automaton::{Automaton, Transition};
 use spoor_model::reasoning::Outlook;
 use spoor_model::{Formula, Trace};
 
-use super::{Placed, Spec};
+pub(crate) use super::figures::merge;
+use super::{Placed, Spec, figures};
 
-/// The keys of two objects together.
-pub(crate) fn merge(mut first: Json, second: Json) -> Json {
-    if let (Json::Object(first), Json::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
-}
+/// Traces that are named as evidence against a claim about a number.
+const WITNESSES: usize = 10;
 
 pub(crate) fn diagnostics(specs: &[Spec]) -> Json {
     let one = |Placed { path, start, end, diagnostic }| {
@@ -88,7 +84,10 @@ fn value(run: &Run, value: &Value) -> Json {
             json!({ "rules": rules.rules.iter().map(formula).collect::<Json>() })
         }
         Value::Automaton(model) => automaton(model),
-        Value::Number(number) => quantity(number),
+        Value::Number(number) => figures::quantity(number),
+        Value::List(list) => figures::list(list),
+        Value::Table(table) => figures::table(table, figures::quantity),
+        Value::Lists(lists) => figures::table(lists, figures::figures),
         Value::Truth(truth) => json!({ "value": truth.holds }),
     }
 }
@@ -104,17 +103,21 @@ fn assertion(assertion: &Assertion, program: &Program) -> Json {
             Json::Null,
             |witness| json!({ "witness": witness.steps, "trace": witness.to_string() }),
         ),
-        Assertion::Truth(truth) => {
-            let comparisons = truth.comparisons.iter().map(|(left, relation, right)| {
-                json!({
-                    "left": quantity(left),
-                    "relation": relation.symbol(),
-                    "right": quantity(right),
-                })
-            });
-            json!({ "comparisons": comparisons.collect::<Json>() })
-        }
+        Assertion::Truth(truth, against) => json!({
+            "comparisons": truth.comparisons.iter().map(figures::comparison).collect::<Json>(),
+            "evidence": against.iter().map(|it| evidence(it, program)).collect::<Json>(),
+        }),
     }
+}
+
+fn evidence(evidence: &Evidence, program: &Program) -> Json {
+    let note =
+        |note: &TraceNote| merge(trace_note(note, Some(program)), json!({ "reason": note.note }));
+    json!({
+        "key": evidence.row.as_ref().map(|(key, _)| figures::key(key)),
+        "count": evidence.witnesses.count(),
+        "examples": evidence.notes(WITNESSES).iter().map(note).collect::<Json>(),
+    })
 }
 
 pub(crate) fn rule_check(check: &RuleCheck, program: Option<&Program>) -> Json {
@@ -163,17 +166,6 @@ pub(crate) fn name(trace: Trace<'_>) -> String {
 
 fn counts(counts: &Counts) -> Json {
     json!({ "satisfied": counts.satisfied, "total": counts.total, "vacuous": counts.vacuous })
-}
-
-fn quantity(quantity: &Quantity) -> Json {
-    let number = |value: f64| {
-        if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }
-    };
-    [("value", quantity.value)]
-        .iter()
-        .chain(&quantity.parts)
-        .map(|&(name, value)| (name, number(value)))
-        .collect()
 }
 
 pub(crate) fn traces(traces: &Traces) -> Json {

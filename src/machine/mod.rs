@@ -1,5 +1,6 @@
 //! Output for programs. Its keys are promised to later releases.
 
+mod figures;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod junit;

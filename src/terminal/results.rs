@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spoor_dsl::Location;
-use spoor_engine::wording::{Detail, Excerpt, TraceNote, UNCHECKED};
+use spoor_engine::wording::{Detail, Excerpt, Grid, TraceNote, UNCHECKED};
 use spoor_engine::{Outcome, Run};
 use spoor_model::spelling::visible;
 use unicode_width::UnicodeWidthStr;
@@ -69,6 +69,8 @@ pub(crate) fn details(details: &[Detail], run: Option<&Run>, indent: usize) -> S
                 lines.extend(code.lines().map(|line| format!("{CODE}{line}{CODE:#}")));
                 lines.extend(note.lines().map(|line| format!("  {DIM}{line}{DIM:#}")));
             }
+            Detail::Table(grid) => lines.extend(grid_lines(grid)),
+            Detail::Histogram(histogram) => lines.extend(histogram.lines()),
             Detail::Trace(note) => lines.extend(trace_lines(note, run)),
         }
     }
@@ -109,19 +111,12 @@ fn trace_lines(note: &TraceNote, run: Option<&Run>) -> Vec<String> {
 
 /// Rows under a heading. The first column is text, and the others are figures.
 pub(crate) fn table<const N: usize>(heading: [&str; N], rows: &[[String; N]]) -> String {
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].width().min(HEADING_WIDTH))
-            .fold(heading[column].width(), usize::max)
-    });
-    let line = |cells: [&str; N]| {
-        let padded = cells.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
-            let gap = " ".repeat(width.saturating_sub(cell.width()));
-            if column == 0 { format!("{cell}{gap}") } else { format!("  {gap}{cell}") }
-        });
-        padded.collect::<String>()
-    };
-    let body: String =
-        rows.iter().map(|row| line(row.each_ref().map(String::as_str)) + "\n").collect();
-    format!("{BOLD}{}{BOLD:#}\n{body}", line(heading))
+    let (heading, rows) = (heading.map(Into::into).into(), rows.iter().map(Into::into).collect());
+    grid_lines(&Grid { heading, rows, labels: 1, omitted: 0 }).join("\n") + "\n"
+}
+
+fn grid_lines(grid: &Grid) -> Vec<String> {
+    let mut lines = grid.lines();
+    lines[0] = format!("{BOLD}{}{BOLD:#}", lines[0]);
+    lines
 }

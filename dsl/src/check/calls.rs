@@ -5,17 +5,12 @@ use spoor_model::spelling::counted;
 use super::guess;
 use crate::parse::meant_operator;
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
-use crate::{Callee, Diagnostic, FileId, Function, Keyword, Module, Program, Takes, Type, nearest};
+use crate::{Callee, Diagnostic, FileId, Keyword, Module, Program, Takes, Type, Usage, nearest};
 
 /// A broken formula is taken to have parameters, so that its callers get no errors of their own.
-pub(super) fn callee(
-    program: &Program,
-    file: FileId,
-    name: &str,
-    wanted: Option<Type>,
-) -> Option<Callee> {
+pub(super) fn callee(program: &Program, file: FileId, name: &str, usage: Usage) -> Option<Callee> {
     let broken = program.lookup(file, name).filter(|&id| is_broken_formula(program.statement(id)));
-    broken.map(Callee::Template).or_else(|| program.callee(file, name, wanted))
+    broken.map(Callee::Template).or_else(|| program.callee(file, name, usage))
 }
 
 /// The error for a call that has no [`callee`]. `earlier` are those of its file so far.
@@ -55,10 +50,11 @@ pub(super) fn bind(
     arguments: &[Argument],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<(ExprId, Option<Takes>)> {
-    let (positional, options, signature): (Vec<_>, &[_], _) = match callee {
+    let (positional, options, required, signature): (Vec<_>, &[_], _, _) = match callee {
         Callee::Builtin(builtin) => (
             builtin.positional.iter().map(|parameter| Some(parameter.takes)).collect(),
             &builtin.options,
+            builtin.required,
             builtin.signature(),
         ),
         Callee::Template(id) if matches!(program.statement(id).body, Body::Broken) => {
@@ -67,7 +63,7 @@ pub(super) fn bind(
         Callee::Template(id) => {
             let names: Vec<_> =
                 program.statement(id).parameters().iter().map(|name| name.text.as_str()).collect();
-            (vec![None; names.len()], &[], format!("{}({})", name.text, names.join(", ")))
+            (vec![None; names.len()], &[], 0, format!("{}({})", name.text, names.join(", ")))
         }
     };
     let given: Vec<_> = arguments
@@ -75,6 +71,7 @@ pub(super) fn bind(
         .filter(|argument| argument.name.is_none())
         .map(|argument| argument.value)
         .collect();
+    let before = diagnostics.len();
     if given.len() != positional.len() {
         let message = format!(
             "`{}` takes {}, not {}",
@@ -109,24 +106,13 @@ pub(super) fn bind(
             }
         }
     }
+    let missing = options[..required].iter().find(|option| !seen.contains(option.name));
+    if let Some(option) = missing.filter(|_| diagnostics.len() == before) {
+        let message = format!("`{}` needs `{}:`", name.text, option.name);
+        diagnostics
+            .push(Diagnostic::error(name.span, message).hint(format!("write `{signature}`")));
+    }
     bound
-}
-
-/// The same pairing for a call that is known to be right.
-pub(super) fn parameters_of<'a>(
-    program: &'a Program,
-    function: Function,
-    arguments: &'a [Argument],
-) -> impl Iterator<Item = (ExprId, Takes)> {
-    let builtin = program.builtins.get(function);
-    let mut positional = builtin.positional.iter();
-    arguments.iter().filter_map(move |argument| {
-        let parameter = argument
-            .name
-            .as_ref()
-            .map_or_else(|| positional.next(), |name| builtin.option(&name.text))?;
-        Some((argument.value, parameter.takes))
-    })
 }
 
 pub(super) fn check_literal(

@@ -10,12 +10,13 @@ mod types;
 
 use std::path::Path;
 
+use hashbrown::HashSet;
 pub use modules::Loader;
 
 use crate::syntax::{Body, File};
-use crate::{Builtins, Diagnostic, FileId, Program, StatementId, nearest};
+use crate::{Builtins, Diagnostic, FileId, Keyword, Program, nearest};
 
-/// Errors of a file that get a guess at what was meant. Each guess looks at every declaration.
+/// Errors that get a guess at what was meant. Each guess looks at every declaration.
 const GUESSES: usize = 100;
 
 /// Checks the spec `root`, which is at `path`, and all that it imports.
@@ -27,32 +28,60 @@ pub fn check(path: &Path, root: File, loader: &dyn Loader, builtins: &'static Bu
         builtins,
         missing: Vec::new(),
     };
-    let mut sound = modules::gather(&mut program, path, root, loader);
+    let sound = modules::gather(&mut program, path, root, loader);
+    let mut diagnostics = Vec::new();
+    let mut is_resolved = HashSet::new();
     for file in (0..program.modules.len()).map(FileId) {
-        let mut all_checked = Vec::new();
-        let mut diagnostics: Vec<Diagnostic> = Vec::new();
-        for (id, statement) in program.statements(file) {
-            let before = diagnostics.len();
-            let mut checked = resolve::resolve(&program, id, &mut diagnostics);
-            if diagnostics.len() == before {
-                types::infer(&program, id, &mut checked, &mut diagnostics);
-            }
-            if diagnostics.len() > before || matches!(statement.body, Body::Broken) {
-                sound[file.0][id.index] = false;
-            }
-            all_checked.push(checked);
-        }
-        program
-            .diagnostics
-            .extend(diagnostics.into_iter().map(|diagnostic| diagnostic.in_file(file)));
-        program.modules[file.0].checked = all_checked;
+        let resolve = |(id, _)| {
+            let (checked, is_clean) =
+                in_file(file, &mut diagnostics, |found| resolve::resolve(&program, id, found));
+            is_resolved.extend(is_clean.then_some(id));
+            checked
+        };
+        program.modules[file.0].checked = program.statements(file).map(resolve).collect();
     }
-    order::sort(&mut program, |id: StatementId| sound[id.file.0][id.index]);
+    // A `let` has the type of its value, so a statement is typed after those that it names.
+    let mut runnable = HashSet::new();
+    for id in
+        order::sort(&program, &mut diagnostics).into_iter().filter(|id| is_resolved.contains(id))
+    {
+        let (types, is_clean) =
+            in_file(id.file, &mut diagnostics, |found| types::infer(&program, id, found));
+        let statement = program.statement(id);
+        if is_clean
+            && sound[id.file.0][id.index]
+            && !matches!(statement.body, Body::Broken)
+            && program.checked(id).dependencies.iter().all(|other| runnable.contains(other))
+        {
+            runnable.insert(id);
+        }
+        let inferred = match (statement.keyword, &statement.body) {
+            (Keyword::Let, &Body::Value(value)) if is_clean => types[value],
+            _ => None,
+        };
+        let checked = &mut program.modules[id.file.0].checked[id.index];
+        (checked.types, checked.declared) = (types, checked.declared.or(inferred));
+        program.order.extend(runnable.get(&id));
+    }
+    program.diagnostics.extend(diagnostics);
     program.diagnostics.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span));
     program
 }
 
-/// The one of `names` that `word` misspells, unless the file has had many `earlier` errors.
+/// Runs a `pass` over a statement of `file`, and says whether that added no errors.
+fn in_file<T>(
+    file: FileId,
+    diagnostics: &mut Vec<Diagnostic>,
+    pass: impl FnOnce(&mut Vec<Diagnostic>) -> T,
+) -> (T, bool) {
+    let before = diagnostics.len();
+    let result = pass(diagnostics);
+    let found = Vec::from_iter(diagnostics.drain(before..).map(|it| it.in_file(file)));
+    diagnostics.extend(found);
+    (result, diagnostics.len() == before)
+}
+
+/// The one of `names` that `word` misspells, unless there were many `earlier` errors.
 fn guess<'a, Names: Iterator<Item = &'a str>>(
     word: &str,
     earlier: &[Diagnostic],

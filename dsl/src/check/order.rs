@@ -4,51 +4,37 @@ use hashbrown::HashMap;
 
 use crate::{Diagnostic, FileId, Program, StatementId};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mark {
-    /// On the current path, at this depth.
-    Open(usize),
-    Sound,
-    /// It has an error, or depends on a statement with one.
-    Spoiled,
-}
-
-/// Fills in [`Program::order`].
-pub(super) fn sort(program: &mut Program, is_sound: impl Fn(StatementId) -> bool) {
-    let all: Vec<_> = (0..program.modules.len())
-        .flat_map(|file| program.statements(FileId(file)).map(|(id, _)| id))
-        .collect();
-    let mut marks: HashMap<StatementId, Mark> = HashMap::new();
-    for start in all {
-        if marks.contains_key(&start) {
+/// All statements, each after those that it names, unless they name it too.
+pub(super) fn sort(program: &Program, diagnostics: &mut Vec<Diagnostic>) -> Vec<StatementId> {
+    let files = (0..program.modules.len()).map(FileId);
+    // By statement that was met, its depth while it is on the current path.
+    let mut depths: HashMap<StatementId, Option<usize>> = HashMap::new();
+    let mut order = Vec::new();
+    for (start, _) in files.flat_map(|file| program.statements(file)) {
+        if depths.try_insert(start, Some(0)).is_err() {
             continue;
         }
-        marks.insert(start, Mark::Open(0));
         // Each statement on the path, with how many of its dependencies have been visited.
         let mut path = vec![(start, 0)];
         while let Some((id, visited)) = path.last_mut() {
-            let (id, dependencies) = (*id, &program.checked(*id).dependencies);
-            let Some(&next) = dependencies.get(*visited) else {
-                let sound = is_sound(id)
-                    && dependencies.iter().all(|dependency| marks[dependency] == Mark::Sound);
-                marks.insert(id, if sound { Mark::Sound } else { Mark::Spoiled });
-                program.order.extend(sound.then_some(id));
+            let Some(&next) = program.checked(*id).dependencies.get(*visited) else {
+                depths.insert(*id, None);
+                order.push(*id);
                 path.pop();
                 continue;
             };
             *visited += 1;
-            match marks.get(&next) {
+            match depths.get(&next) {
                 None => {
-                    marks.insert(next, Mark::Open(path.len()));
+                    depths.insert(next, Some(path.len()));
                     path.push((next, 0));
                 }
-                Some(&Mark::Open(depth)) => {
-                    program.diagnostics.push(circular(program, &path[depth..]))
-                }
-                Some(_) => {}
+                Some(&Some(depth)) => diagnostics.push(circular(program, &path[depth..])),
+                Some(None) => {}
             }
         }
     }
+    order
 }
 
 fn circular(program: &Program, cycle: &[(StatementId, usize)]) -> Diagnostic {

@@ -4,7 +4,8 @@ use super::steps::Steps;
 use super::{calls, guess};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
 use crate::{
-    Callee, Checked, Diagnostic, FileId, Meaning, Program, Sort, StatementId, Takes, Type, Verb,
+    Callee, Checked, Diagnostic, FileId, Keyword, Meaning, Program, StatementId, Takes, Type,
+    Usage, Verb,
 };
 
 /// What a place asks of the expression in it.
@@ -61,7 +62,8 @@ pub(super) fn resolve(
     let mut dependencies: Vec<_> = declarations.collect();
     dependencies.sort();
     dependencies.dedup();
-    Checked { meanings, types: vec![None; count], dependencies }
+    let declared = Type::declared_by(statement);
+    Checked { meanings, types: vec![None; count], declared, dependencies }
 }
 
 /// A statement's outermost expressions, each with the type that it must have.
@@ -88,7 +90,7 @@ struct Resolver<'a> {
     file: FileId,
     statement: &'a Statement,
     places: Vec<Place>,
-    /// By expression, whether it is read at a step. There `count` can count steps.
+    /// By expression, whether it is read at a step. There `count` and `sum` can go over steps.
     is_in_formula: Vec<bool>,
     steps: Steps<'a>,
     diagnostics: &'a mut Vec<Diagnostic>,
@@ -169,14 +171,13 @@ impl Resolver<'_> {
                 [set, by].into_iter().for_each(|operand| self.steps.isolate(operand));
             }
             (ExprKind::Call(name, arguments), _) => {
-                let counts_steps = is_in_formula
-                    && !arguments.first().is_some_and(|first| self.is_trace_set(first.value));
-                let wanted = match place {
-                    _ if counts_steps && name.text == "count" => Some(Type::Term(Sort::Number)),
-                    Place::Value(wanted) => wanted,
-                    _ => None,
+                let first = arguments.iter().find(|it| it.name.is_none());
+                let usage = Usage {
+                    wanted: if let Place::Value(wanted) = place { wanted } else { None },
+                    first: first.and_then(|first| self.outermost(first.value)),
+                    is_at_step: is_in_formula,
                 };
-                return self.call(name, arguments, wanted);
+                return self.call(name, arguments, usage);
             }
             _ => {}
         }
@@ -207,24 +208,37 @@ impl Resolver<'_> {
         Meaning::Literal
     }
 
-    /// Whether the expression is a trace set, which its outermost part shows.
-    fn is_trace_set(&self, id: ExprId) -> bool {
-        let declared = |id| Type::declared_by(self.program.statement(id));
-        match &self.statement.exprs[id].kind {
-            ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..) => true,
+    /// [`Type::Traces`] or [`Type::List`], if the expression's outermost part shows that it is a
+    /// trace set, or something to take a statistic of.
+    fn outermost(&self, id: ExprId) -> Option<Type> {
+        let found = match &self.statement.exprs[id].kind {
+            ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..) => Type::Traces,
             ExprKind::Name(name) if self.parameter(name).is_none() => {
-                self.program.lookup(self.file, name).and_then(declared) == Some(Type::Traces)
+                match self.program.statement(self.program.lookup(self.file, name)?) {
+                    Statement { keyword: Keyword::Let, .. } => Type::List,
+                    other => Type::declared_by(other)?,
+                }
             }
-            ExprKind::Call(name, _) => matches!(
-                self.program.callee(self.file, &name.text, Some(Type::Traces)),
-                Some(Callee::Builtin(builtin)) if builtin.returns == Type::Traces
-            ),
-            _ => false,
+            ExprKind::Call(name, arguments) => {
+                let usage = Usage { wanted: Some(Type::Traces), ..Usage::default() };
+                let Callee::Builtin(builtin) = self.program.callee(self.file, &name.text, usage)?
+                else {
+                    return None;
+                };
+                let mut options = arguments.iter().filter_map(|it| it.name.as_ref());
+                if options.any(|it| it.text == "by") { Type::List } else { builtin.returns }
+            }
+            _ => return None,
+        };
+        match found {
+            Type::Traces => Some(Type::Traces),
+            Type::List | Type::Changes => Some(Type::List),
+            _ => None,
         }
     }
 
-    fn call(&mut self, name: &Name, arguments: &[Argument], wanted: Option<Type>) -> Meaning {
-        let Some(callee) = calls::callee(self.program, self.file, &name.text, wanted) else {
+    fn call(&mut self, name: &Name, arguments: &[Argument], usage: Usage) -> Meaning {
+        let Some(callee) = calls::callee(self.program, self.file, &name.text, usage) else {
             let error = calls::uncallable(self.program, self.file, name, self.diagnostics);
             self.diagnostics.push(error);
             return Meaning::Plain;
@@ -236,7 +250,7 @@ impl Resolver<'_> {
                 Callee::Builtin(builtin) => builtin.function.is_of_step(),
                 Callee::Template(_) => true,
             };
-            self.is_in_formula[argument] = is_of_step || takes == Some(Takes::Value(Type::Formula));
+            self.is_in_formula[argument] = is_of_step || takes.is_some_and(Takes::is_read_at_steps);
             if !is_of_step {
                 self.steps.isolate(argument);
             }
@@ -244,6 +258,7 @@ impl Resolver<'_> {
                 None => Place::Value(Some(Type::Formula)),
                 Some(Takes::Value(Type::Term(_))) => Place::Term,
                 Some(Takes::Value(wanted)) => Place::Value(Some(wanted)),
+                Some(Takes::Keys) => Place::Keys,
                 Some(Takes::Templates) => Place::Template,
                 Some(Takes::Quoted) => Place::Quoted,
                 Some(Takes::Distance) => Place::Distance,

@@ -1,47 +1,44 @@
 //! Gives each expression its type, from the leaves up.
 
+use spoor_model::measure::Statistic;
 use spoor_model::{Unary, spelling};
 
-use super::{calls, dates, guess, resolve};
+use super::{dates, guess, resolve};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Statement};
 use crate::{
-    Checked, Diagnostic, FileId, Fix, Function, Meaning, Program, Sort, StatementId, StepFunction,
+    Diagnostic, FileId, Fix, Function, Keyword, Meaning, Program, Sort, StatementId, StepFunction,
     Takes, Type,
 };
 
+/// By expression. The declarations that the statement names have their types already.
 pub(super) fn infer(
     program: &Program,
     id: StatementId,
-    checked: &mut Checked,
     diagnostics: &mut Vec<Diagnostic>,
-) {
-    let statement = program.statement(id);
+) -> Vec<Option<Type>> {
+    let (statement, meanings) = (program.statement(id), &program.checked(id).meanings[..]);
+    let (types, parametric) = (vec![None; statement.exprs.len()], Vec::new());
     let mut typer =
-        Typer { program, file: id.file, statement, checked, diagnostics, parametric: Vec::new() };
+        Typer { program, file: id.file, statement, meanings, types, diagnostics, parametric };
     for expr in 0..statement.exprs.len() {
         typer.track_parameters(expr);
-        typer.checked.types[expr] = typer.type_of(expr);
+        typer.types[expr] = typer.type_of(expr);
     }
     for (root, wanted) in resolve::roots(statement) {
-        match (wanted, typer.checked.types[root]) {
-            (Some(wanted), _) => typer.expect(root, wanted),
-            (None, Some(Type::Term(_))) => {
-                let span = statement.exprs[root].span;
-                let error = Diagnostic::error(span, "a term has a value only at a step of a trace");
-                typer
-                    .diagnostics
-                    .push(error.hint("compare it with something, or put it after `by`"));
-            }
-            (None, _) => {}
+        match wanted {
+            Some(wanted) => typer.expect(root, wanted),
+            None => typer.expect_value(root),
         }
     }
+    typer.types
 }
 
 struct Typer<'a> {
     program: &'a Program,
     file: FileId,
     statement: &'a Statement,
-    checked: &'a mut Checked,
+    meanings: &'a [Meaning],
+    types: Vec<Option<Type>>,
     diagnostics: &'a mut Vec<Diagnostic>,
     /// By expression, whether it holds a parameter.
     parametric: Vec<bool>,
@@ -49,26 +46,26 @@ struct Typer<'a> {
 
 impl<'a> Typer<'a> {
     fn type_of(&mut self, id: ExprId) -> Option<Type> {
-        let is_truth = |operand: ExprId| self.checked.types[operand] == Some(Type::Truth);
-        match (&self.statement.exprs[id].kind, self.checked.meanings[id]) {
+        let is_truth = |operand: ExprId| self.types[operand] == Some(Type::Truth);
+        match (&self.statement.exprs[id].kind, self.meanings[id]) {
             (_, Meaning::Literal | Meaning::Parameter(_)) => None,
             (_, Meaning::Attribute | Meaning::Field(_)) => Some(Type::Term(Sort::Any)),
             (ExprKind::Call(_, arguments), Meaning::Declaration(_)) => {
                 // Whether it fits the places of its parameter shows when it is put in.
                 for value in arguments.iter().map(|argument| argument.value) {
-                    if !self.checked.types[value].is_some_and(|it| it.fits(Type::Term(Sort::Any))) {
+                    if !self.types[value].is_some_and(|it| it.fits(Type::Term(Sort::Any))) {
                         self.expect(value, Type::Formula);
                     }
                 }
                 Some(Type::Formula)
             }
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
-                Some(self.builtin(function, arguments))
+                self.builtin(function, arguments)
             }
             (ExprKind::Name(_), Meaning::Declaration(declaration)) => {
                 // What a broken statement declares may have parameters; its users stay silent.
-                let statement = self.program.statement(declaration);
-                Type::declared_by(statement).filter(|_| !matches!(statement.body, Body::Broken))
+                let is_broken = matches!(self.program.statement(declaration).body, Body::Broken);
+                self.program.declared_type(declaration).filter(|_| !is_broken)
             }
             (ExprKind::Number(_), _) => Some(Type::Number),
             (&ExprKind::Unary(Unary::Not, _, a), _) if is_truth(a) => Some(Type::Truth),
@@ -76,7 +73,14 @@ impl<'a> Typer<'a> {
                 self.expect(b, Type::Truth);
                 Some(Type::Truth)
             }
-            (&ExprKind::Compare(_, left, right), _) => Some(self.comparison(left, right)),
+            (
+                ExprKind::Unary(..)
+                | ExprKind::Binary(..)
+                | ExprKind::Compare(..)
+                | ExprKind::Arithmetic(..),
+                _,
+            ) if self.has_unknown_operand(id) => None,
+            (&ExprKind::Compare(_, left, right), _) => self.comparison(left, right),
             (&(ExprKind::Where(traces, formula) | ExprKind::Without(traces, formula)), _) => {
                 self.expect(traces, Type::Traces);
                 self.expect(formula, Type::Formula);
@@ -85,22 +89,19 @@ impl<'a> Typer<'a> {
             (&ExprKind::Arithmetic(_, a, b), _) => {
                 self.diagnostics
                     .extend(dates::unquoted(self.written(id), self.statement.exprs[id].span));
-                [a, b]
-                    .into_iter()
-                    .for_each(|operand| self.expect(operand, Type::Term(Sort::Number)));
-                Some(if self.are_numbers(a, b) { Type::Number } else { Type::Term(Sort::Number) })
+                self.of_numbers(a, b).or_else(|| {
+                    [a, b].into_iter().for_each(|it| self.expect(it, Type::Term(Sort::Number)));
+                    Some(Type::Term(Sort::Number))
+                })
             }
             (&ExprKind::By(traces, keys), _) => {
                 self.expect(traces, Type::Traces);
-                let is_list = self.checked.meanings[keys] == Meaning::Literal;
-                let keys = if is_list { self.statement.items(keys) } else { vec![keys] };
-                keys.into_iter().for_each(|key| self.expect(key, Type::Term(Sort::Any)));
+                self.expect_keys(keys);
                 Some(Type::Traces)
             }
             (ExprKind::List(items), _) => {
-                let of_templates = items
-                    .first()
-                    .is_some_and(|&first| self.checked.types[first] == Some(Type::Template));
+                let of_templates =
+                    items.first().is_some_and(|&first| self.types[first] == Some(Type::Template));
                 let wanted = if of_templates { Type::Template } else { Type::Rules };
                 items.iter().for_each(|&item| self.expect(item, wanted));
                 Some(wanted)
@@ -112,40 +113,79 @@ impl<'a> Typer<'a> {
         }
     }
 
-    fn builtin(&mut self, function: Function, arguments: &[Argument]) -> Type {
-        for (argument, takes) in calls::parameters_of(self.program, function, arguments) {
-            match takes {
-                Takes::Value(wanted) => self.expect(argument, wanted),
-                Takes::Templates => self.expect(argument, Type::Template),
+    fn builtin(&mut self, function: Function, arguments: &[Argument]) -> Option<Type> {
+        let builtin = self.program.builtins.get(function);
+        let mut returns = builtin.returns;
+        let first = arguments.iter().find(|it| it.name.is_none()).map(|it| self.types[it.value]);
+        for (parameter, argument) in builtin.bind(arguments) {
+            match (parameter.takes, self.types[argument]) {
+                (_, Some(Type::Changes)) if function == Function::Statistic(Statistic::Count) => {}
+                (Takes::Value(wanted), _) => self.expect(argument, wanted),
+                (Takes::Templates, _) => self.expect(argument, Type::Template),
+                (Takes::Keys, _) => {
+                    self.expect_keys(argument);
+                    returns = returns.grouped();
+                }
                 _ => {}
             }
         }
-        let first =
-            arguments.iter().find(|it| it.name.is_none()).map(|it| self.checked.types[it.value]);
-        match (function, first.flatten()) {
+        Some(match (function, first.flatten()) {
             (Function::OfStep(StepFunction::Previous), Some(term @ Type::Term(_))) => term,
-            _ => self.program.builtins.get(function).returns,
-        }
+            (Function::Statistic(_), Some(Type::Lists)) => Type::Table,
+            (Function::Statistic(_), None) => return None,
+            _ => returns,
+        })
     }
 
-    fn comparison(&mut self, left: ExprId, right: ExprId) -> Type {
-        if self.are_numbers(left, right) {
-            return Type::Truth;
+    fn expect_keys(&mut self, keys: ExprId) {
+        let is_list = self.meanings[keys] == Meaning::Literal;
+        let keys = if is_list { self.statement.items(keys) } else { vec![keys] };
+        keys.into_iter().for_each(|key| self.expect(key, Type::Term(Sort::Any)));
+    }
+
+    /// What a `show` or a `let` is given.
+    fn expect_value(&mut self, id: ExprId) {
+        let error = |message: String| Diagnostic::error(self.statement.exprs[id].span, message);
+        let declared_with = |keyword: Keyword, found: Type| {
+            error(format!("`let` names a number, a list or a table, and this is {}", found.noun()))
+                .hint(format!("declare it with `{}`", keyword.word()))
+        };
+        self.diagnostics.push(match self.types[id] {
+            Some(Type::Term(_)) => error("a term has a value only at a step of a trace".into())
+                .hint("list its values with `values(TRACES, …)`, or compare it with something"),
+            _ if self.statement.keyword != Keyword::Let => return,
+            Some(found @ Type::Traces) => declared_with(Keyword::Traces, found),
+            Some(found @ (Type::Formula | Type::Template)) => {
+                declared_with(Keyword::Formula, found)
+            }
+            Some(found @ Type::Rules) => declared_with(Keyword::Rules, found),
+            Some(found @ Type::Automaton) => declared_with(Keyword::Automaton, found),
+            _ => return,
+        });
+    }
+
+    fn comparison(&mut self, left: ExprId, right: ExprId) -> Option<Type> {
+        if self.of_numbers(left, right).is_some() {
+            return Some(Type::Truth);
         }
+        let before = self.diagnostics.len();
         [left, right].into_iter().for_each(|side| self.expect(side, Type::Term(Sort::Any)));
-        let sort = |id: ExprId| match self.checked.types[id] {
-            _ if self.checked.meanings[id] == Meaning::Literal => Sort::Text,
+        if self.diagnostics.len() > before {
+            return None;
+        }
+        let sort = |id: ExprId| match self.types[id] {
+            _ if self.meanings[id] == Meaning::Literal => Sort::Text,
             Some(Type::Number) => Sort::Number,
             Some(Type::Term(sort)) => sort,
             _ => Sort::Any,
         };
         let expr = &self.statement.exprs[right];
         if let Meaning::Builtin(Function::OfStep(StepFunction::Calendar(part))) =
-            self.checked.meanings[left]
+            self.meanings[left]
             && let Some(error) = dates::impossible(part, expr)
         {
             self.diagnostics.push(error);
-            return Type::Formula;
+            return Some(Type::Formula);
         }
         let written = self.written(right);
         let error = |message| Diagnostic::error(expr.span, message);
@@ -166,22 +206,36 @@ impl<'a> Typer<'a> {
             ),
             _ => None,
         });
-        Type::Formula
+        Some(Type::Formula)
     }
 
     fn written(&self, id: ExprId) -> &'a str {
         self.program.module(self.file).file.slice(self.statement.exprs[id].span)
     }
 
-    fn are_numbers(&self, a: ExprId, b: ExprId) -> bool {
-        [a, b].iter().all(|&id| self.checked.types[id] == Some(Type::Number))
+    /// The type of arithmetic on two numbers, either of which may be a table of them.
+    fn of_numbers(&self, a: ExprId, b: ExprId) -> Option<Type> {
+        match (self.types[a]?, self.types[b]?) {
+            (Type::Number, Type::Number) => Some(Type::Number),
+            (Type::Number | Type::Table, Type::Number | Type::Table) => Some(Type::Table),
+            _ => None,
+        }
+    }
+
+    /// Whether an error elsewhere hides the type of an operand, and so that of the operator.
+    fn has_unknown_operand(&self, id: ExprId) -> bool {
+        let is_unknown = |operand: ExprId| {
+            self.types[operand].is_none()
+                && !matches!(self.meanings[operand], Meaning::Literal | Meaning::Parameter(_))
+        };
+        self.statement.exprs[id].kind.operands().into_iter().any(is_unknown)
     }
 
     /// Parameters are filled in after evaluation, so only operators and other formulae can take them.
     fn track_parameters(&mut self, id: ExprId) {
         let expr = &self.statement.exprs[id];
         let inherited = expr.kind.operands().into_iter().any(|operand| self.parametric[operand]);
-        let needs_values = match self.checked.meanings[id] {
+        let needs_values = match self.meanings[id] {
             Meaning::Builtin(function) => !function.is_of_step(),
             _ => {
                 matches!(expr.kind, ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..))
@@ -194,14 +248,12 @@ impl<'a> Typer<'a> {
                     "parameters go under operators, into terms and bounds, and into other formulae with parameters",
                 ));
         }
-        self.parametric.push(
-            inherited && !needs_values
-                || matches!(self.checked.meanings[id], Meaning::Parameter(_)),
-        );
+        self.parametric
+            .push(inherited && !needs_values || matches!(self.meanings[id], Meaning::Parameter(_)));
     }
 
     fn expect(&mut self, id: ExprId, wanted: Type) {
-        let Some(found) = self.checked.types[id].filter(|found| !found.fits(wanted)) else {
+        let Some(found) = self.types[id].filter(|found| !found.fits(wanted)) else {
             return;
         };
         let expr = &self.statement.exprs[id];
@@ -212,14 +264,32 @@ impl<'a> Typer<'a> {
         );
         let written = self.written(id);
         let is_one_word = !written.contains([' ', '(', '"']);
-        let error = match (&expr.kind, self.checked.meanings[id], wanted) {
+        let error = match (&expr.kind, self.meanings[id], wanted) {
             (_, _, Type::Truth) if found == Type::Formula => {
                 mismatch.hint("say what it is checked on: `assert TRACES satisfies FORMULA`")
             }
             (_, _, Type::Truth) if found == Type::Traces => {
                 mismatch.hint("add `satisfies FORMULA` or `violates FORMULA`")
             }
-            (_, _, Type::Truth) if found == Type::Number => {
+            (_, _, Type::Truth | Type::Number | Type::Term(_)) if found == Type::Changes => {
+                mismatch.hint("count them, as in `count(…) == 0`")
+            }
+            (_, _, Type::Truth | Type::Number | Type::Term(_))
+                if matches!(found, Type::List | Type::Lists) =>
+            {
+                mismatch.hint("take a statistic of it, such as `max(…)` or `percentile(…, 99%)`")
+            }
+            (_, _, Type::Term(_)) if found == Type::Table => {
+                mismatch.hint("a table is compared with a number, or with another table")
+            }
+            (ExprKind::Name(_) | ExprKind::String(_), Meaning::Proposition, Type::List) => {
+                Diagnostic::error(expr.span, format!("expected {}", wanted.noun()))
+                    .hint(format!("list an attribute's values with `values(TRACES, {written})`"))
+            }
+            (_, _, Type::List) => {
+                mismatch.hint("make a list with `values`, `delays` or `durations`")
+            }
+            (_, _, Type::Truth) if matches!(found, Type::Number | Type::Table) => {
                 mismatch.hint("compare it with a number, as in `>= 90%`")
             }
             (ExprKind::Arithmetic(..), _, Type::Formula) if is_one_word => {
@@ -235,8 +305,7 @@ impl<'a> Typer<'a> {
             }
             (ExprKind::Name(name), Meaning::Proposition, _) => {
                 let program = self.program;
-                let fits =
-                    |&id: &StatementId| Type::declared_by(program.statement(id)) == Some(wanted);
+                let fits = |&id: &StatementId| program.declared_type(id) == Some(wanted);
                 let fitting = || {
                     program.visible(self.file).into_iter().filter(fits).map(|id| program.name(id))
                 };

@@ -16,8 +16,8 @@ pub(super) type Exprs = RefCell<Vec<Expr>>;
 pub(super) fn statement<'a>(text: &'a str, exprs: &'a Exprs) -> Rule<'a, Body> {
     let (expr, formula) = expression(text, exprs);
     let keyword = |keyword| just(Kind::Keyword(keyword));
-    let named =
-        choice([Keyword::Traces, Keyword::Automaton, Keyword::Rules].map(keyword)).then(word(text));
+    let declaring = [Keyword::Traces, Keyword::Automaton, Keyword::Rules, Keyword::Let];
+    let named = choice(declaring.map(keyword)).then(word(text));
     let verb = select! { Kind::Verb(verb) => verb }.labelled("a verb such as `satisfies`");
     let names = name(text).separated_by(just(Kind::Comma)).at_least(1).collect();
     choice((

@@ -43,7 +43,7 @@ pub(super) fn no_statement(text: &str, tokens: &[Token]) -> Diagnostic {
     let error =
         Diagnostic::error(span, format!("expected a statement, found {}", shown(text, span)));
     let error = error.hint(
-        "a statement starts with traces, formula, automaton, rules, assert, show, known or import",
+        "a statement starts with traces, formula, automaton, rules, let, assert, show, known or import",
     );
     match kind {
         Kind::Name => error.suggest(nearest(&text[span.range()], Keyword::ALL.map(Keyword::word))),

@@ -81,7 +81,7 @@ fn parse_lines(text: Arc<str>, bare_formulae: bool) -> File {
     let mut chunks = split::split(source, lexer::lex(source, 0, &mut bad_tokens), &mut diagnostics);
     let mut soft_words = Vec::new();
     for chunk in &mut chunks {
-        soft_words.extend(mark_known(source, &mut chunk.tokens, bare_formulae));
+        soft_words.extend(mark_keyword(source, &mut chunk.tokens, bare_formulae));
         soft_words.append(&mut chunk.soft_words.marked);
     }
     diagnostics.splice(..0, bad_tokens);
@@ -113,13 +113,13 @@ fn within_limit(text: &str) -> &str {
     if text.len() > limits::SPEC_BYTES { "" } else { text }
 }
 
-/// `known` is no reserved word. It is a keyword only where it starts what could not be anything else.
-fn mark_known(text: &str, tokens: &mut [Token], bare_formulae: bool) -> Option<Token> {
+/// `known` and `let` are keywords only where they start what could not be anything else.
+fn mark_keyword(text: &str, tokens: &mut [Token], bare_formulae: bool) -> Option<Token> {
     if let [(kind @ Kind::Name, span), rest @ ..] = tokens
-        && &text[span.range()] == Keyword::Known.word()
+        && let Some(keyword) = Keyword::unreserved(&text[span.range()])
         && (!bare_formulae || matches!(rest, [(Kind::Name | Kind::String, _), ..]))
     {
-        *kind = Kind::Keyword(Keyword::Known);
+        *kind = Kind::Keyword(keyword);
         return Some((*kind, *span));
     }
     None

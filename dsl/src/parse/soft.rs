@@ -25,7 +25,7 @@ impl Marker {
                 tokens[at].0 = kind;
                 self.marked.push(tokens[at]);
             }
-            let is_keyword = at == 0 && word(text, tokens[0]) == Keyword::Known.word();
+            let is_keyword = at == 0 && Keyword::unreserved(word(text, tokens[0])).is_some();
             self.follows_operand =
                 tokens[at].0.ends_operand() && !is_keyword && !ends_bound(&tokens[..=at]);
         }

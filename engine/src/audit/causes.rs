@@ -10,8 +10,8 @@ use super::demands::Demand;
 use super::mentions::{Atom, Mention};
 use super::near::find_near;
 use super::shapes;
+use crate::rule::Rule;
 use crate::session::Session;
-use crate::value::Rule;
 
 /// The doubts about one formula that are worded. The search for a near name is slow on large data.
 const MOST: usize = 20;
@@ -66,8 +66,14 @@ impl Inspector<'_, '_> {
         doubts.take(MOST).collect()
     }
 
-    /// The doubts about how `rules` combine their names. A claim starts at a trace's first step.
-    pub(super) fn shapes(&mut self, rules: &[Rule], is_claim: bool) -> Vec<Doubt> {
+    /// The doubts about how `rules` combine their names. A claim starts at a trace's first step,
+    /// and the trigger of a question picks the steps to measure.
+    pub(super) fn shapes(
+        &mut self,
+        rules: &[Rule],
+        is_claim: bool,
+        is_question: bool,
+    ) -> Vec<Doubt> {
         let written = self.mentions.iter().filter(|it| !matches!(it.atom, Atom::Threshold(_)));
         let written: HashMap<Node, &Mention> = written.rev().map(|it| (it.node(), it)).collect();
         let has_comparison = written.keys().any(|node| node.attribute().is_some());
@@ -84,8 +90,8 @@ impl Inspector<'_, '_> {
             let mut absent = shapes::absent_in_conditions(&rule.formula, &mut is_absent);
             let triggers = rule.trigger.iter().chain(&rule.inner_triggers);
             absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
-            doubts
-                .extend(absent.into_iter().take(MOST).map(|node| self.never_fires(written[node])));
+            let never = if is_question { "this holds at no step" } else { "the rule never fires" };
+            doubts.extend(absent.into_iter().take(MOST).map(|it| self.never(never, written[it])));
             if doubts.len() >= MOST {
                 break;
             }
@@ -271,9 +277,9 @@ impl Inspector<'_, '_> {
         }
     }
 
-    fn never_fires(&self, mention: &Mention) -> Doubt {
-        let warning =
-            |span, why| Diagnostic::warning(span, format!("the rule never fires, as {why}"));
+    /// The doubt about what is absent, and so has this `effect`.
+    fn never(&self, effect: &str, mention: &Mention) -> Doubt {
+        let warning = |span, why| Diagnostic::warning(span, format!("{effect}, as {why}"));
         match &mention.atom {
             Atom::Event(name) => {
                 let near = nearest(name, self.data.events()).map(|near| self.program.spell(near));

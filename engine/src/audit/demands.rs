@@ -23,6 +23,9 @@ pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
     let units = Unit::of_each(formula.nodes());
     let mut demands: Vec<Option<Demand>> = vec![None; formula.nodes().len()];
     for (id, node) in formula.nodes().iter().enumerate().rev() {
+        // A key, or what a list is made of, is a term on its own.
+        let is_alone = id == formula.root() as usize && matches!(node, Node::Term(_));
+        demands[id] = demands[id].or(is_alone.then_some(Demand::Presence));
         let (own, unit) = (demands[id], |id: NodeId| units[id as usize]);
         let beside = |relation: Relation, other| match unit(other) {
             Unit::Data if relation.is_equality() || is_literal(&formula[other]) => Demand::Presence,
@@ -53,11 +56,7 @@ pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
             Node::Term(Term::Calendar(_, a)) => vec![(a, Some(Demand::Dates))],
             _ => Vec::new(),
         };
-        // The key of a `by` is a term on its own.
-        let is_key = id == formula.root() as usize && matches!(node, Node::Term(_));
-        demands[id] = own.or(is_key.then_some(Demand::Presence));
         for (operand, demand) in passed {
-            let demand = demand.or(is_key.then_some(Demand::Presence));
             demands[operand as usize] = demands[operand as usize].max(demand);
         }
     }

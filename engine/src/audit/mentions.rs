@@ -50,16 +50,17 @@ impl Mention {
     }
 }
 
-/// Those in the expression `root` and in the declarations that it names, from the left.
-/// `formulae` are what it comes to.
+/// Those in the expressions `roots` and in the declarations that they name, from the left.
+/// `formulae` are what they come to.
 pub(super) fn mentions(
     store: &Store,
     statement: StatementId,
-    root: ExprId,
+    roots: impl Iterator<Item = ExprId>,
     formulae: &[&Formula],
 ) -> Vec<Mention> {
     let mut places = Places::new();
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![(statement, root)], HashSet::new());
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut pending: Vec<_> = roots.map(|root| (statement, root)).collect();
     while let Some((statement, id)) = pending.pop() {
         let exprs = &store.program.statement(statement).exprs;
         let node = match store.slot(statement, id) {

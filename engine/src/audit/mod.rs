@@ -22,13 +22,16 @@ pub(crate) use data::Data;
 pub(crate) use fixes::make_known;
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
-use spoor_dsl::{Diagnostic, FileId, Fix, Function, Meaning, Severity, StatementId, Verb};
-use spoor_model::spelling;
+use spoor_dsl::{
+    Diagnostic, FileId, Fix, Function, Meaning, Severity, StatementId, Takes, Type, Verb,
+};
+use spoor_model::{Binary, Formula, spelling};
 
+use crate::rule::Rule;
 use crate::session::Session;
 use crate::store::{Slot, Store};
 use crate::traces::{Origin, Traces};
-use crate::value::{Rule, Value};
+use crate::value::Value;
 
 /// Past this many, more warnings help nobody.
 const WARNINGS: usize = 100;
@@ -53,6 +56,8 @@ pub(crate) struct Audit {
 /// A formula that a statement applies to some traces, or to an automaton's runs.
 struct Use<'a> {
     formula: ExprId,
+    /// What picks the steps that a question looks at.
+    trigger: Option<ExprId>,
     traces: Vec<&'a Traces>,
     purpose: Purpose,
 }
@@ -108,10 +113,7 @@ impl Audit {
         used: &Use<'_>,
     ) -> Vec<Doubt> {
         let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
-        let value = store.slot(id, used.formula).and_then(|slot| match *slot {
-            Slot::Term(key) => Some(Value::Formula(Rule::new(store.arena.extract(key), None))),
-            _ => store.value(slot),
-        });
+        let value = used.value(store, id);
         // An empty log lacks every name, and has a doubt of its own.
         let Some(value) = value.filter(|_| !origins.iter().any(|it| it.is_empty_log())) else {
             return Vec::new();
@@ -122,7 +124,8 @@ impl Audit {
         let rules = value.rules();
         let formulae =
             Vec::from_iter(rules.iter().flat_map(|it| it.trigger.iter().chain([&it.formula])));
-        let mut mentions = mentions::mentions(store, id, used.formula, &formulae);
+        let roots = [used.formula].into_iter().chain(used.trigger.filter(|&it| it != used.formula));
+        let mut mentions = mentions::mentions(store, id, roots, &formulae);
         // An open question about a column is an error of its own.
         mentions.retain(|it| used.traces.iter().all(|set| set.question(&it.node()).is_none()));
         let mut inspector = Inspector {
@@ -133,7 +136,11 @@ impl Audit {
             mentions: &mentions,
         };
         let mut doubts = inspector.names();
-        doubts.extend(inspector.shapes(rules, used.purpose == Purpose::Claim));
+        doubts.extend(inspector.shapes(
+            rules,
+            used.purpose == Purpose::Claim,
+            used.trigger.is_some(),
+        ));
         doubts.extend(rules.iter().find_map(|rule| inspector.unlike_values(&rule.formula)));
         doubts.extend(inspector.left_out(used.traces.iter().flat_map(|it| it.keys.iter())));
         doubts.extend(looking_back(store, id, used, rules));
@@ -144,6 +151,20 @@ impl Audit {
             doubt.warning.fixes.splice(..0, fix);
         }
         doubts
+    }
+}
+
+impl Use<'_> {
+    /// Its formula, term or rules. With a trigger, it is what that implies.
+    fn value(&self, store: &Store, id: StatementId) -> Option<Value> {
+        let value = |expr| match *store.slot(id, expr)? {
+            Slot::Term(term) => Some(Value::Formula(Rule::new(store.arena.extract(term), None))),
+            ref slot => store.value(slot),
+        };
+        let Some(trigger) = self.trigger else { return value(self.formula) };
+        let all = |value: Value| Formula::all(value.rules().iter().map(|rule| &rule.formula));
+        let rule = all(value(trigger)?).binary(Binary::Implies, &all(value(self.formula)?));
+        Some(Value::Formula(Rule::new(rule, None)))
     }
 }
 
@@ -244,28 +265,42 @@ fn on_subject<'a>(
 
 fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
     let (statement, mut uses) = (store.program.statement(id), Vec::new());
-    let mut add = |formula, sets: &[ExprId], purpose| {
+    let mut add = |formula, trigger, sets: &[ExprId], purpose| {
         let traces = sets.iter().map(|&set| traces_at(store, id, set)).collect::<Option<_>>();
-        uses.extend(traces.map(|traces| Use { formula, traces, purpose }));
+        uses.extend(traces.map(|traces| Use { formula, trigger, traces, purpose }));
     };
     for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
-        match (&expr.kind, meaning) {
-            (&ExprKind::Where(set, formula), _) => add(formula, &[set], Purpose::Selection),
-            (&ExprKind::Without(set, formula), _) => add(formula, &[set], Purpose::Steps),
-            (&ExprKind::By(set, keys), _) => {
-                statement.items(keys).into_iter().for_each(|key| add(key, &[set], Purpose::Steps))
-            }
+        match (&expr.kind, *meaning) {
+            (&ExprKind::Where(set, formula), _) => add(formula, None, &[set], Purpose::Selection),
+            (&ExprKind::Without(set, formula), _) => add(formula, None, &[set], Purpose::Steps),
+            (&ExprKind::By(set, keys), _) => statement
+                .items(keys)
+                .into_iter()
+                .for_each(|it| add(it, None, &[set], Purpose::Steps)),
+            // What a learner starts from is not a claim.
+            (
+                _,
+                Meaning::Builtin(Function::LearnFormula | Function::Size | Function::OfStep(_)),
+            ) => {}
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
-                // Those with a name come last, wherever they were written.
-                let mut arguments: Vec<_> = arguments.iter().collect();
-                arguments.sort_by_key(|argument| argument.name.is_some());
-                match (function, &Vec::from_iter(arguments.iter().map(|it| it.value))[..]) {
-                    (Function::Share, &[set, formula]) => add(formula, &[set], Purpose::Claim),
-                    (Function::Accuracy, &[formula, ref sets @ ..]) => {
-                        add(formula, sets, Purpose::Claim)
+                let builtin = store.program.builtins.get(function);
+                let sets =
+                    builtin.bind(arguments).filter(|it| it.0.takes == Takes::Value(Type::Traces));
+                let (sets, at) =
+                    (Vec::from_iter(sets.map(|it| it.1)), builtin.argument(arguments, "at"));
+                for (parameter, it) in
+                    builtin.bind(arguments).filter(|it| it.0.takes.is_read_at_steps())
+                {
+                    match (function, parameter.name) {
+                        (Function::Before, _) | (_, "value") => {
+                            add(it, None, &sets, Purpose::Steps)
+                        }
+                        (_, "by") => (statement.items(it).into_iter())
+                            .for_each(|key| add(key, None, &sets, Purpose::Steps)),
+                        (_, "formula") if at.is_none() => add(it, None, &sets, Purpose::Claim),
+                        (_, "formula") => add(it, at, &sets, Purpose::Steps),
+                        _ => add(it, Some(it), &sets, Purpose::Steps),
                     }
-                    (Function::Probability, &[_, formula]) => add(formula, &[], Purpose::Claim),
-                    _ => {}
                 }
             }
             _ => {}
@@ -274,11 +309,12 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
     if let Body::Assert { left, right: Some((Verb::Satisfies | Verb::Violates, right)) } =
         statement.body
     {
-        add(right, &[left], Purpose::Claim);
+        add(right, None, &[left], Purpose::Claim);
     }
     let checked = on_subject(store, id, subject).filter(|(_, subject)| subject.known.is_some());
     uses.extend(checked.map(|(formula, it)| Use {
         formula,
+        trigger: None,
         traces: it.traces.iter().collect(),
         purpose: Purpose::Claim,
     }));

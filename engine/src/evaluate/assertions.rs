@@ -7,7 +7,7 @@ use spoor_dsl::{Diagnostic, Verb};
 
 use super::Evaluator;
 use crate::session::{Halt, Task};
-use crate::{Assertion, Check, JobKind, Key, Reasoned, Rule, Value};
+use crate::{Assertion, Check, JobKind, Key, Reasoned, Rule, Value, evidence};
 
 pub(super) fn decide(
     evaluator: &mut Evaluator<'_, '_>,
@@ -16,7 +16,10 @@ pub(super) fn decide(
 ) -> Result<Assertion, Halt> {
     match right {
         None => match evaluator.value(left) {
-            Value::Truth(truth) => Ok(Assertion::Truth(truth)),
+            Value::Truth(truth) => {
+                let evidence = evidence::against(evaluator.session, &truth);
+                Ok(Assertion::Truth(truth, evidence))
+            }
             _ => unreachable!("checked as a truth"),
         },
         Some((verb @ (Verb::Implies | Verb::Equivalent), right)) => {

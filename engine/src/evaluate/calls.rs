@@ -9,9 +9,10 @@ use spoor_model::spelling::rough_number;
 use spoor_model::{Budget, Formula, TraceSet};
 
 use super::Evaluator;
-
+use super::selections::Selection;
+use crate::figures::{Basis, Effect};
 use crate::session::{Halt, Task};
-use crate::{Counts, Fault, JobKind, Key, Options, Quantity, Sample, Template, Traces, Value};
+use crate::{Fault, JobKind, Key, Options, Quantity, Rule, Sample, Template, Traces, Value};
 
 /// A checked call's arguments, sorted by how they are read.
 #[derive(Default)]
@@ -30,6 +31,14 @@ impl Evaluator<'_, '_> {
         function: Function,
         arguments: &[Argument],
     ) -> Result<Value, Halt> {
+        if let Function::Count
+        | Function::Share
+        | Function::Values
+        | Function::Delays
+        | Function::Durations = function
+        {
+            return self.ask(id, function, arguments);
+        }
         let call = self.sort(function, arguments);
         let first = call.positional[0];
         let count = |count: usize| Value::Number(Quantity::plain(count as f64));
@@ -41,8 +50,9 @@ impl Evaluator<'_, '_> {
             Function::Ongoing => Value::Traces(Traces { ongoing: true, ..self.traces(first) }),
             Function::Sample => Value::Traces(self.sample(&call)?),
             Function::Outliers => Value::Traces(self.outliers(&call)?),
-            Function::Count => count(self.traces(first).set.len()),
-            Function::Share => Value::Number(self.share(&call)?),
+            Function::Before => self.select(first, Selection::Before, call.positional[1])?,
+            Function::Statistic(statistic) => self.statistic(statistic, &call.positional)?,
+            Function::Changes => return Err(Fault::new("`changes` cannot run yet").into()),
             Function::Size => Value::Number(Quantity::plain(self.formula(first).size() as f64)),
             Function::Accuracy => Value::Number(self.accuracy(&call)?),
             Function::States => count(self.model(first).automaton.state_count()),
@@ -51,7 +61,12 @@ impl Evaluator<'_, '_> {
             Function::LearnFormula | Function::LearnAutomaton | Function::Mine => {
                 self.learn(function, call)?
             }
-            Function::OfStep(_) => unreachable!("it makes a node"),
+            Function::Count
+            | Function::Share
+            | Function::Values
+            | Function::Delays
+            | Function::Durations
+            | Function::OfStep(_) => unreachable!("it is a question, or makes a node"),
         })
     }
 
@@ -115,20 +130,6 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    fn share(&mut self, call: &Call) -> Result<Quantity, Halt> {
-        let rule = self.rule(call.positional[1]);
-        let traces = self.session.prepare_rule(self.traces(call.positional[0]), &rule)?;
-        let counts =
-            self.session.memo(Key::of((rule.key(), traces.key)), || Counts::of(&rule, &traces));
-        let Counts { satisfied, total, vacuous, .. } = Result::clone(&counts)?;
-        let mut share = share(satisfied, total)?;
-        share.parts.push(("vacuous", vacuous as f64));
-        if let Some(note) = share.note.as_mut().filter(|_| vacuous > 0) {
-            *note += &format!(", {vacuous} of them vacuous");
-        }
-        Ok(share)
-    }
-
     fn accuracy(&mut self, call: &Call) -> Result<Quantity, Halt> {
         let formula = self.formula(call.positional[0]);
         let traces = self.session.prepare(self.traces(call.positional[1]), &formula)?;
@@ -141,10 +142,17 @@ impl Evaluator<'_, '_> {
                 set.verdicts(&formula)
                     .map(|all| all.into_iter().filter(|&holds| holds == label).count())
             };
-            share(
+            let share = Quantity::share(
                 right(&positives, true)? + right(&negatives, false)?,
                 positives.len() + negatives.len(),
-            )
+                "trace",
+            );
+            let basis = |set, effect| {
+                let traces = traces.derive(Key::of((key, effect)), set);
+                (Basis::traces(traces, Some(Rule::new(formula.clone(), None))), effect)
+            };
+            let basis = vec![basis(positives, Effect::Raises), basis(negatives, Effect::Lowers)];
+            Quantity { basis, ..share }.or_no_share("traces")
         });
         Ok(Result::clone(&accuracy)?)
     }
@@ -246,12 +254,4 @@ impl Evaluator<'_, '_> {
     ) -> Result<T, Halt> {
         self.session.job(Task::new(JobKind::Compute, title, key), work)
     }
-}
-
-fn share(part: usize, total: usize) -> Result<Quantity, Fault> {
-    if total == 0 {
-        return Err(Fault::new("there are no traces to take a share of")
-            .hint("check the filter that made this set"));
-    }
-    Ok(Quantity::share(part, total))
 }

@@ -6,17 +6,20 @@ mod calls;
 mod loads;
 mod nodes;
 mod operands;
+mod questions;
+mod selections;
 
 use std::sync::Arc;
 
+use selections::Selection;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Function, Meaning, Number, Program, StatementId, Type};
-use spoor_model::{Arithmetic, Binary, Node, Role, Term, limits};
+use spoor_model::{Node, Role, Term, limits};
 
 use crate::assertion::Assertion;
 use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
-use crate::{Fault, Key, Quantity, Rule, Rules, Template, Truth, Value};
+use crate::{Comparison, Fault, Quantity, Rule, Rules, Template, Truth, Value};
 
 /// What a statement evaluates to.
 pub(crate) enum Product {
@@ -127,7 +130,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             (&ExprKind::Number(number), _) => {
                 let exact = Number::exact(&self.literal(id).concat());
-                return Ok(Value::Number(Quantity { exact, ..number.into() }).into());
+                return Ok(Value::Number(Quantity::written(number, exact)).into());
             }
             (&ExprKind::Constant(truth), _) => {
                 if truth {
@@ -138,7 +141,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             (ExprKind::Last, _) => Node::Last,
             (kind, _) if checked.types[id] == Some(Type::Truth) => {
-                return Ok(Value::Truth(self.truth(kind)).into());
+                return Ok(Value::Truth(self.truth(kind)?).into());
             }
             (_, Meaning::Naming) => return Ok(Slot::Formula(self.naming(id).into())),
             (&ExprKind::As(a, _), _) => return Ok(Slot::Formula(self.node(a).into())),
@@ -151,8 +154,10 @@ impl<'a> Evaluator<'a, '_> {
             (&ExprKind::Compare(relation, left, right), _) => {
                 self.comparison(relation, left, right)?
             }
-            (&ExprKind::Arithmetic(op, a, b), _) if checked.types[id] == Some(Type::Number) => {
-                return Ok(Value::Number(self.calculate(op, a, b)?).into());
+            (&ExprKind::Arithmetic(op, a, b), _)
+                if matches!(checked.types[id], Some(Type::Number | Type::Table)) =>
+            {
+                return Ok(Value::from(self.table(a).combined(op, &self.table(b))?).into());
             }
             (&ExprKind::Arithmetic(op, a, b), _) => Node::Term(Term::Arithmetic(
                 op,
@@ -163,9 +168,13 @@ impl<'a> Evaluator<'a, '_> {
                 let step = (meaning != Meaning::Field(None)).then(|| step.text.as_str().into());
                 Node::Term(Term::Attribute { step, name: attribute.text.as_str().into() })
             }
-            (&ExprKind::By(traces, keys), _) => return self.split(traces, keys),
-            (&ExprKind::Where(traces, formula), _) => return self.filter(traces, formula, true),
-            (&ExprKind::Without(traces, formula), _) => return self.filter(traces, formula, false),
+            (&ExprKind::By(traces, keys), _) => return self.split(traces, keys).map(Slot::from),
+            (&ExprKind::Where(traces, formula), _) => {
+                return self.select(traces, Selection::Where, formula).map(Slot::from);
+            }
+            (&ExprKind::Without(traces, formula), _) => {
+                return self.select(traces, Selection::Without, formula).map(Slot::from);
+            }
             (ExprKind::List(_), _) if checked.types[id] == Some(Type::Template) => {
                 return Ok(Slot::Empty);
             }
@@ -189,79 +198,19 @@ impl<'a> Evaluator<'a, '_> {
         Ok(if is_term { Slot::Term(node) } else { Slot::Formula(node.into()) })
     }
 
-    fn calculate(&self, op: Arithmetic, a: ExprId, b: ExprId) -> Result<Quantity, Fault> {
-        let operands = self.number(a).literal().zip(self.number(b).literal());
-        let (a, b) =
-            operands.ok_or_else(|| Fault::new("this calculates with an infinite number"))?;
-        let result = a.combined(op, &b).ok_or_else(|| Fault::new("this divides by zero"))?;
-        if result.to_string().len() > limits::NUMBER_DIGITS {
-            let limit = limits::NUMBER_DIGITS;
-            return Err(Fault::new(format!("the result is past the limit of {limit} digits")));
-        }
-        Ok(result.into())
-    }
-
-    fn truth(&self, kind: &ExprKind) -> Truth {
+    fn truth(&self, kind: &ExprKind) -> Result<Truth, Fault> {
         let operand = |id| {
-            if let Value::Truth(truth) = self.value(id) {
-                truth
-            } else {
-                unreachable!("checked as a truth")
-            }
+            let Value::Truth(truth) = self.value(id) else { unreachable!("checked as a truth") };
+            truth
         };
-        match *kind {
+        Ok(match *kind {
             ExprKind::Compare(relation, left, right) => {
-                Truth::compare(self.number(left), relation, self.number(right))
+                Comparison::new(&self.table(left), relation, &self.table(right))?.into()
             }
-            ExprKind::Unary(_, _, a) => Truth { holds: !operand(a).holds, ..operand(a) },
-            ExprKind::Binary(op, _, a, b) => {
-                let (a, b) = (operand(a), operand(b));
-                let holds = match op {
-                    Binary::And => a.holds && b.holds,
-                    Binary::Or => a.holds || b.holds,
-                    Binary::Implies => !a.holds || b.holds,
-                    _ => a.holds == b.holds,
-                };
-                Truth::join(holds, a, b)
-            }
+            ExprKind::Unary(_, _, a) => operand(a).negated(),
+            ExprKind::Binary(op, _, a, b) => Truth::join(op, operand(a), operand(b)),
             _ => unreachable!("only comparisons and connectives give a truth"),
-        }
-    }
-
-    fn filter(
-        &mut self,
-        traces: ExprId,
-        formula: ExprId,
-        whole_traces: bool,
-    ) -> Result<Slot, Halt> {
-        let formula = self.formula(formula);
-        let traces = self.session.prepare(self.traces(traces), &formula)?;
-        let key = Key::of(("filter", traces.key, &formula, whole_traces));
-        let set = self.session.memo(key, || {
-            if whole_traces {
-                traces.set.satisfying(&formula)
-            } else {
-                traces.set.without(&formula)
-            }
-        });
-        Ok(Value::Traces(traces.derive(key, Result::clone(&set)?)).into())
-    }
-
-    fn split(&mut self, traces: ExprId, keys: ExprId) -> Result<Slot, Halt> {
-        let (mut traces, mut terms) = (self.traces(traces), Vec::new());
-        for key in self.statement().items(keys) {
-            let term = self.term(key, Role::Term)?;
-            self.slots[key] = Slot::Term(term);
-            terms.push(self.store.arena.extract(term));
-            traces = self.session.prepare(traces, &terms[terms.len() - 1])?;
-        }
-        let key = Key::of(("split", traces.key, &terms));
-        let attributes =
-            terms.iter().filter_map(|term| term[term.root()].attribute().map(String::from));
-        traces.keys = traces.keys.iter().cloned().chain(attributes).collect();
-        let set = traces.set.clone();
-        let parts = self.compute("splitting traces", key, move |_| Ok(set.split_by(&terms)?))?;
-        Ok(Value::Traces(traces.derive(key, parts)).into())
+        })
     }
 
     fn meaning(&self, id: ExprId) -> Meaning {

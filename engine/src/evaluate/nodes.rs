@@ -8,10 +8,11 @@ use spoor_model::{
 
 use super::Evaluator;
 use crate::fault::Fault;
+use crate::rule::Template;
 use crate::session::Halt;
 use crate::store::{Slot, StoredRule};
 use crate::template::{self, Argument, Written};
-use crate::value::{Template, Value};
+use crate::value::Value;
 
 impl Evaluator<'_, '_> {
     /// An operand that stands where a term does.

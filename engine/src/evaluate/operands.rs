@@ -2,12 +2,12 @@
 
 use spoor_dsl::Diagnostic;
 use spoor_dsl::syntax::{ExprId, ExprKind};
-use spoor_model::{Binary, Formula, Node, NodeId};
+use spoor_model::{Binary, Formula, Node, NodeId, Role};
 
 use super::Evaluator;
 use crate::session::Halt;
 use crate::store::{Slot, StoredRule};
-use crate::{Model, Quantity, Rule, Rules, Traces, Value};
+use crate::{Model, Quantity, Rule, Rules, Table, Traces, Value};
 
 impl Evaluator<'_, '_> {
     pub(crate) fn value(&self, id: ExprId) -> Value {
@@ -32,6 +32,18 @@ impl Evaluator<'_, '_> {
 
     pub(crate) fn formula(&self, id: ExprId) -> Formula {
         self.rule(id).formula
+    }
+
+    /// A term that is read on its own, and not as a part of a formula.
+    pub(super) fn lone_term(&mut self, id: ExprId) -> Result<Formula, Halt> {
+        let term = self.term(id, Role::Term)?;
+        self.slots[id] = Slot::Term(term);
+        Ok(self.store.arena.extract(term))
+    }
+
+    /// The terms that follow a `by`.
+    pub(super) fn keys(&mut self, id: ExprId) -> Result<Vec<Formula>, Halt> {
+        self.statement().items(id).into_iter().map(|key| self.lone_term(key)).collect()
     }
 
     pub(crate) fn rule(&self, id: ExprId) -> Rule {
@@ -71,6 +83,15 @@ impl Evaluator<'_, '_> {
             number
         } else {
             unreachable!("checked as a number")
+        }
+    }
+
+    /// A number is a table without keys.
+    pub(super) fn table(&self, id: ExprId) -> Table<Quantity> {
+        if let Value::Table(table) = self.value(id) {
+            table
+        } else {
+            Table::of_one(self.number(id))
         }
     }
 

@@ -5,20 +5,24 @@ use spoor_dsl::syntax::Body;
 use spoor_dsl::{Keyword, StatementId};
 use spoor_formats::Log;
 use spoor_learner::formula::Candidate;
-use spoor_model::reasoning::Outlook;
 use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Node, Stop, TraceSet, explain};
+use spoor_model::{Formula, Node, Stop, explain};
 
-use super::TraceNote;
+use super::counterexamples::{counterexample, failure_count};
 use super::summary::FORMULA_WIDTH;
+use super::{Grid, TraceNote};
+use crate::check::EXAMPLES;
 use crate::reasoned::Caveat;
 use crate::{
-    Assertion, Check, Counterexample, Finding, Learning, Outcome, Reasoned, RuleCheck, Rules, Run,
-    Traces, Value,
+    Assertion, Check, Comparison, Evidence, Finding, Histogram, Learning, Outcome, Reasoned,
+    RuleCheck, Rules, Run, Traces, Truth, Value,
 };
 
 /// Entries of a list of traces or rules that are spelled out.
 const LISTED: usize = 10;
+
+/// Rows of a table that are spelled out.
+const ROWS: usize = 100;
 
 /// Characters of a rule's title.
 const TITLE_WIDTH: usize = 200;
@@ -36,6 +40,8 @@ pub enum Detail {
         note: String,
     },
     Trace(TraceNote),
+    Table(Grid),
+    Histogram(Histogram),
 }
 
 impl Run {
@@ -63,11 +69,40 @@ impl Run {
                     note: String::new(),
                 }]
             }
+            Outcome::Value(value) if is_shown => value.figure_details(),
+            Outcome::Assertion(Assertion::Truth(truth, evidence)) => claim_details(truth, evidence),
             Outcome::Assertion(Assertion::Traces(check)) => check_details(check),
             Outcome::Assertion(Assertion::Reasoned(reasoned)) => reasoned_details(reasoned),
             _ => Vec::new(),
         }
     }
+}
+
+impl Value {
+    /// The histogram of a list, or the rows of a table.
+    pub fn figure_details(&self) -> Vec<Detail> {
+        match self {
+            Self::List(list) => list.histogram(None).map(Detail::Histogram).into_iter().collect(),
+            Self::Table(table) if !table.rows.is_empty() => vec![Detail::Table(table.grid(ROWS))],
+            Self::Lists(lists) if !lists.rows.is_empty() => vec![Detail::Table(lists.grid(ROWS))],
+            Self::Truth(truth) => claim_details(truth, &[]),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The rows that fail, and the traces that make a claim about numbers fail.
+fn claim_details(truth: &Truth, evidence: &[Evidence]) -> Vec<Detail> {
+    // The summary has the worst row.
+    let has_rows = |it: &&Comparison| !truth.holds && it.decides && it.failing().nth(1).is_some();
+    let tables = truth.comparisons.iter().filter(has_rows);
+    let mut details: Vec<_> = tables.map(|it| Detail::Table(it.failing_grid(ROWS))).collect();
+    for part in evidence {
+        let notes = part.notes(if evidence.len() > 2 { 1 } else { EXAMPLES });
+        details.push(Detail::Note(part.lead(notes.len())));
+        details.extend(notes.into_iter().map(Detail::Trace));
+    }
+    details
 }
 
 fn more(count: usize, noun: &str) -> Option<Detail> {
@@ -288,32 +323,6 @@ pub fn rule_details(check: &RuleCheck) -> Vec<Detail> {
         .into_iter()
         .chain(examples)
         .collect()
-}
-
-/// `2 of 5 traces fail`
-pub(super) fn failure_count(check: &RuleCheck) -> String {
-    let verb = match (check.wanted, check.failing) {
-        (true, 1) => "fails",
-        (true, _) => "fail",
-        (false, 1) => "satisfies it",
-        (false, _) => "satisfy it",
-    };
-    format!("{} of {} {verb}", check.failing, counted(check.counts.total, "trace"))
-}
-
-/// What a trace owed, and whether a longer one could make up for it.
-pub fn counterexample(set: &TraceSet, example: &Counterexample) -> TraceNote {
-    let outlook = match example.outlook {
-        Outlook::Final { step } => format!(" (final from step {})", step + 1),
-        Outlook::Pending => " (pending)".into(),
-        _ => String::new(),
-    };
-    TraceNote::new(
-        set,
-        example.index,
-        example.explanation.step,
-        format!("{}{outlook}", example.explanation.text),
-    )
 }
 
 /// What the witness does: `satisfies the first formula and not the second`.

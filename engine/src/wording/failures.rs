@@ -3,8 +3,10 @@
 use spoor_dsl::{Diagnostic, Severity, StatementId};
 use spoor_model::spelling::counted;
 
-use super::details::{counterexample, failure_count, refutation};
-use super::one_line;
+use super::counterexamples::{counterexample, failure_count};
+use super::details::refutation;
+use super::{TraceNote, one_line};
+use crate::check::EXAMPLES;
 use crate::{Assertion, Check, Outcome, Run, audit};
 
 /// Rules of a list whose counterexamples a diagnostic links to.
@@ -25,7 +27,7 @@ impl Run {
         let failure =
             |message| Diagnostic::new(Severity::Failure, self.program.statement(id).span, message);
         (!assertion.passed()).then(|| match assertion {
-            Assertion::Traces(check) => self.link(check, failure(message(check))),
+            Assertion::Traces(check) => self.link(failure(message(check)), examples(check)),
             Assertion::Reasoned(reasoned) => {
                 let witness =
                     reasoned.witness.as_ref().map(|witness| one_line(&witness.to_string(), 500));
@@ -35,30 +37,40 @@ impl Run {
                     witness.unwrap_or_default()
                 ))
             }
-            Assertion::Truth(truth) => failure(truth.to_string()),
+            Assertion::Truth(truth, evidence) => {
+                let notes: Vec<_> = evidence.iter().flat_map(|it| it.notes(EXAMPLES)).collect();
+                self.link(failure(format!("{truth}{}", instance(notes.first()))), notes)
+            }
         })
     }
 
-    fn link(&self, check: &Check, mut failure: Diagnostic) -> Diagnostic {
-        for broken in check.broken_rules().take(LINKED_RULES) {
-            for example in
-                broken.examples().iter().take(if check.rules.len() == 1 { usize::MAX } else { 1 })
-            {
-                let note = counterexample(&broken.set, example);
-                if let Some(location) = note.location(Some(&self.program)) {
-                    failure = failure.related(location, format!("{}: {}", note.title(), note.note));
-                }
+    fn link(&self, mut failure: Diagnostic, notes: Vec<TraceNote>) -> Diagnostic {
+        for note in notes {
+            if let Some(location) = note.location(Some(&self.program)) {
+                failure = failure.related(location, format!("{}: {}", note.title(), note.note));
             }
         }
         failure
     }
 }
 
+fn examples(check: &Check) -> Vec<TraceNote> {
+    let each = if check.rules.len() == 1 { EXAMPLES } else { 1 };
+    let notes = check.broken_rules().take(LINKED_RULES).flat_map(|broken| {
+        broken.examples().iter().take(each).map(|example| counterexample(&broken.set, example))
+    });
+    notes.collect()
+}
+
+/// One trace, for the end of a message.
+fn instance(note: Option<&TraceNote>) -> String {
+    note.map(|note| format!(". {}: {}", note.title(), note.note)).unwrap_or_default()
+}
+
 fn message(check: &Check) -> String {
     let Some(first) = check.broken_rules().next() else { return String::new() };
     let example = first.examples().first().map(|example| counterexample(&first.set, example));
-    let example =
-        example.map(|note| format!(". {}: {}", note.title(), note.note)).unwrap_or_default();
+    let example = instance(example.as_ref());
     match check.rules.len() {
         1 => format!("{}{example}", failure_count(first)),
         count => format!(

@@ -1,15 +1,19 @@
 //! Results in words. The terminal, the editor and the report all print these.
 
+mod counterexamples;
 mod details;
+mod evidence;
 mod excerpt;
 mod failures;
+mod figures;
+mod grid;
 mod summary;
 mod trace_note;
 
-pub use details::{
-    Detail, counterexample, known_source, learning_details, reading, rule_details, rules_source,
-};
+pub use counterexamples::counterexample;
+pub use details::{Detail, known_source, learning_details, reading, rule_details, rules_source};
 pub use excerpt::Excerpt;
+pub use grid::Grid;
 pub use summary::{UNCHECKED, mark, tallies};
 pub use trace_note::TraceNote;
 

@@ -1,18 +1,13 @@
 //! A statement's result in one line.
 
-use std::fmt;
-
 use spoor_dsl::{Keyword, StatementId};
 use spoor_model::Stop;
-use spoor_model::spelling::{counted, percent, rough_duration, rough_number};
+use spoor_model::spelling::{counted, percent};
 
 use super::one_line;
 use crate::reasoned::Caveat;
 use crate::tally::FIRST_SETS;
-use crate::{
-    Assertion, Check, Doubt, Learning, Outcome, Quantity, RuleCheck, Run, Style, Tally, Traces,
-    Truth, Value,
-};
+use crate::{Assertion, Check, Doubt, Learning, Outcome, RuleCheck, Run, Tally, Traces, Value};
 
 /// Characters of a formula in a summary.
 pub(super) const FORMULA_WIDTH: usize = 200;
@@ -120,6 +115,9 @@ impl Value {
                 )
             }
             Self::Number(number) => number.to_string(),
+            Self::List(list) => list.summary(),
+            Self::Table(table) => table.summary(),
+            Self::Lists(lists) => lists.summary(),
             Self::Truth(truth) => format!("{} {truth}", mark(truth.holds)),
         }
     }
@@ -171,7 +169,7 @@ impl Assertion {
                 }
                 (None, _) => "proven".into(),
             },
-            Self::Truth(truth) => truth.to_string(),
+            Self::Truth(truth, _) => truth.to_string(),
         };
         format!("{} {text}", mark(self.passed()))
     }
@@ -212,58 +210,5 @@ impl RuleCheck {
             aside(vacuous, "vacuous"),
             aside(self.excused.len(), "pending")
         )
-    }
-}
-
-impl Quantity {
-    /// Its value alone. `exact` gives all the digits.
-    fn figure(&self, exact: bool) -> String {
-        // A float has too few digits for such a number.
-        if let Some(written) = self.exact.as_ref().filter(|_| self.value.abs() >= 1e15) {
-            return written.to_string();
-        }
-        match self.style {
-            _ if self.value.is_infinite() => "infinite".into(),
-            Style::Percent if exact => format!("{}%", rough_number(self.value * 100.0, 12)),
-            Style::Percent => percent(self.value),
-            Style::Seconds => rough_duration(self.value),
-            Style::Plain if exact => self.value.to_string(),
-            Style::Plain if self.value != 0.0 && self.value.abs() < 1e-6 => {
-                format!("{:.3e}", self.value)
-            }
-            Style::Plain => rough_number(self.value, 6),
-        }
-    }
-
-    fn noted(&self, exact: bool) -> String {
-        self.figure(exact)
-            + &self.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default()
-    }
-}
-
-impl fmt::Display for Quantity {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.noted(false))
-    }
-}
-
-/// The numbers that were compared, and how they really relate.
-impl fmt::Display for Truth {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut separator = "";
-        for (left, relation, right) in &self.comparisons {
-            let exact = left.value != right.value && left.figure(false) == right.figure(false);
-            let holds = Self::compare(left.clone(), *relation, right.clone()).holds;
-            let link = if holds { "" } else { "is not " };
-            write!(
-                out,
-                "{separator}{} {link}{} {}",
-                left.noted(exact),
-                relation.symbol(),
-                right.noted(exact)
-            )?;
-            separator = " · ";
-        }
-        Ok(())
     }
 }

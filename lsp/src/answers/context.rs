@@ -2,6 +2,7 @@
 
 use spoor_dsl::{
     Callee, FileId, Function, Keyword, Kind, Parameter, Program, Sort, StepFunction, Takes, Type,
+    Usage,
 };
 use spoor_model::Binary;
 
@@ -142,14 +143,9 @@ impl<'a> Level<'a> {
     fn callee(&self, cursor: &Cursor<'_>, index: usize, program: &Program) -> Option<Callee> {
         let name = cursor.text(index - 1);
         let first = cursor.token_from(cursor.before[index].1.end);
-        let takes_traces = first.and_then(|(_, span)| declared(cursor.file.slice(span), program))
-            == Some(Type::Traces);
-        let counts_steps = name == "count" && self.is_at_step && !takes_traces;
-        program.callee(
-            FileId::ROOT,
-            name,
-            if counts_steps { Some(Type::Term(Sort::Number)) } else { self.wanted },
-        )
+        let first = first.and_then(|(_, span)| declared(cursor.file.slice(span), program));
+        let usage = Usage { wanted: self.wanted, first, is_at_step: self.is_at_step };
+        program.callee(FileId::ROOT, name, usage)
     }
 
     /// Takes in the token at `index`, which is no bracket.

@@ -83,6 +83,7 @@ fn statement(keyword: Keyword) -> &'static str {
         Keyword::Rules => "`rules` declares a list of formulae.",
         Keyword::Assert => "`assert` makes a claim. `spoor run` fails if it does not hold.",
         Keyword::Show => "`show` prints any value.",
+        Keyword::Let => "`let` names a number, a list or a table.",
         Keyword::Known => {
             "`known` lists names and values that are meant as written, whatever the data has. \
              They never keep an assertion from being checked."

@@ -29,7 +29,7 @@ impl View<'_> {
             Assertion::Reasoned(reasoned) => {
                 html! { (self.details(&self.run.details(id))) (self.witness(reasoned).unwrap_or_default()) }
             }
-            Assertion::Truth(_) => self.share(id),
+            Assertion::Truth(..) => self.details(&self.run.details(id)),
         }
     }
 

@@ -99,7 +99,8 @@ impl<'a> View<'a> {
                         traces,
                         matches!(self.run.program.statement(id).body, Body::Traces(_)),
                     ),
-                    Value::Number(_) | Value::Truth(_) => self.share(id),
+                    Value::Number(_) => self.share(id),
+                    other => self.details(&other.figure_details()),
                 }
             }
             Outcome::Unchecked(..)
@@ -115,6 +116,8 @@ impl<'a> View<'a> {
                 @match detail {
                     Detail::Note(note) => p.note { (note) },
                     Detail::Code { code, note } => p.note { code { (code) } " " span.faint { (note) } },
+                    Detail::Table(grid) => pre { (grid.lines().join("\n")) },
+                    Detail::Histogram(histogram) => pre { (histogram.lines().join("\n")) },
                     Detail::Trace(note) => (self.strip(note)),
                 }
             }

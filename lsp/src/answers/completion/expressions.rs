@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use spoor_dsl::{
     Builtin, Callee, FileId, Function, Keyword, Kind, Program, Sort, StatementId, StepFunction,
-    Takes, Token, Type, Verb,
+    Takes, Token, Type, Usage, Verb,
 };
 use spoor_model::{Binary, Unary, spelling};
 
@@ -206,7 +206,11 @@ fn functions(
     fits: impl Fn(Type) -> bool,
 ) -> impl Iterator<Item = Completion> {
     let is_offered = move |it: &&Builtin| {
-        let callee = program.callee(FileId::ROOT, it.name, wanted);
+        let callee = program.callee(
+            FileId::ROOT,
+            it.name,
+            Usage { wanted, first: None, is_at_step: matches!(wanted, Some(Type::Term(_))) },
+        );
         // `Y`, `O` and `H` are offered as operators.
         !matches!(it.function, Function::OfStep(StepFunction::Past(_)))
             && matches!(callee, Some(Callee::Builtin(found)) if found.function == it.function)

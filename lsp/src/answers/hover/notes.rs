@@ -14,6 +14,11 @@ pub(super) fn details(page: &mut Page, details: Vec<Detail>) {
                 page.code(one_line(&code, 4 * WIDTH));
                 page.say(capitalised(&note));
             }
+            Detail::Table(mut grid) => {
+                grid.truncate(LISTED);
+                page.lines(&grid.lines());
+            }
+            Detail::Histogram(histogram) => page.lines(&histogram.lines()),
             Detail::Trace(note) => {
                 let Excerpt { before, marked, after } =
                     Excerpt::new(note.trace(), note.step, WIDTH / 2);

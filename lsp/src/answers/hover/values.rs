@@ -6,7 +6,7 @@ use spoor_engine::{Model, Rules, Run, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::{self, percent, rough_duration};
 
-use super::notes::more;
+use super::notes::{details, more};
 use super::{LISTED, WIDTH, data, formula};
 use crate::answers::{Page, hints, timeline};
 
@@ -40,7 +40,10 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
             page.say(value.summary());
             states(&mut page, model);
         }
-        Value::Number(_) | Value::Truth(_) => page.say(value.summary()),
+        Value::Number(_) | Value::List(_) | Value::Table(_) | Value::Lists(_) | Value::Truth(_) => {
+            page.say(value.summary());
+            details(&mut page, value.figure_details());
+        }
     }
     page
 }

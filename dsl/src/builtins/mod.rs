@@ -1,0 +1,236 @@
+//! The built-in functions: what they take and give, and which one a call means.
+
+mod table;
+
+use spoor_model::measure::Statistic;
+use spoor_model::{DatePart, Fold, Unary};
+
+use crate::syntax::{Argument, ExprId};
+use crate::{Number, Type, Unit};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    Load,
+    LoadRules,
+    Positives,
+    Negatives,
+    Ongoing,
+    Sample,
+    Outliers,
+    Before,
+    Count,
+    Share,
+    Values,
+    Delays,
+    Durations,
+    Statistic(Statistic),
+    Changes,
+    Size,
+    Accuracy,
+    States,
+    Kl,
+    Probability,
+    LearnFormula,
+    LearnAutomaton,
+    Mine,
+    /// It makes a formula or a term, which is read at a step.
+    OfStep(StepFunction),
+}
+
+impl Function {
+    pub fn is_of_step(self) -> bool {
+        matches!(self, Self::OfStep(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StepFunction {
+    /// `O(a)`, which looks like a call.
+    Past(Unary),
+    Has,
+    Matches,
+    Previous,
+    Count,
+    Fold(Fold),
+    Since,
+    Elapsed,
+    Time,
+    Date,
+    Calendar(DatePart),
+    Activity,
+    Case,
+}
+
+#[derive(Debug)]
+pub struct Builtin {
+    pub function: Function,
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub returns: Type,
+    /// All are required.
+    pub positional: Vec<Parameter>,
+    /// Given by name.
+    pub options: Vec<Parameter>,
+    /// How many of the options, from the first, have to be given.
+    pub required: usize,
+}
+
+/// How a name is called. That picks among the built-ins that share it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// The type that its place asks for.
+    pub wanted: Option<Type>,
+    /// That of its first argument, if it is seen to be [`Type::Traces`] or [`Type::List`].
+    pub first: Option<Type>,
+    /// Whether it stands in a formula or a term.
+    pub is_at_step: bool,
+}
+
+/// A parameter of a built-in. The command line's options are described by the same rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub takes: Takes,
+    pub doc: &'static str,
+}
+
+/// What a parameter accepts. From `Text` on, they are written out and never looked up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    Value(Type),
+    /// A term, or a list of them.
+    Keys,
+    /// A list of names of formulae with parameters.
+    Templates,
+    /// A string, or a parameter that is given one.
+    Quoted,
+    /// The upper end of a bound: a number, or a parameter that is given one.
+    Distance,
+    Text,
+    /// One text or a list.
+    Texts,
+    /// A list of texts that each have a name. Each is given as `name=text`.
+    NamedTexts,
+    Word(&'static [&'static str]),
+    Flag,
+    /// A whole number.
+    Count,
+    /// Any number from 0 up.
+    Amount,
+    /// A number from 0 to 1.
+    Share,
+    ShareOrAuto,
+    Duration,
+}
+
+/// The options of the built-ins that other crates carry out.
+pub struct OptionTables {
+    pub load: Vec<Parameter>,
+    pub learn_formula: Vec<Parameter>,
+    pub learn_automaton: Vec<Parameter>,
+    pub mine: Vec<Parameter>,
+}
+
+#[derive(Debug)]
+pub struct Builtins(Vec<Builtin>);
+
+impl Builtins {
+    pub fn new(tables: OptionTables) -> Self {
+        let OptionTables { load, learn_formula, learn_automaton, mine } = tables;
+        let groups = [
+            table::of_traces(&load),
+            table::questions(),
+            table::of_models(),
+            table::learners(&learn_formula, &learn_automaton, &mine),
+            table::of_steps(),
+        ];
+        Self(groups.into_iter().flatten().collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Builtin> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, function: Function) -> &Builtin {
+        self.iter()
+            .find(|builtin| builtin.function == function)
+            .expect("every function is in the table")
+    }
+
+    /// The built-in of this name that fits its `usage` best.
+    pub fn find(&self, name: &str, usage: Usage) -> Option<&Builtin> {
+        self.iter().filter(|builtin| builtin.name == name).min_by_key(|builtin| {
+            let first = builtin.positional.first().map(|parameter| parameter.takes);
+            (
+                usage.first.is_some_and(|given| first != Some(Takes::Value(given))),
+                builtin.function.is_of_step() != usage.is_at_step,
+                Some(builtin.returns) != usage.wanted,
+            )
+        })
+    }
+}
+
+impl Builtin {
+    pub fn option(&self, name: &str) -> Option<&Parameter> {
+        self.options.iter().find(|option| option.name == name)
+    }
+
+    /// Each of a call's `arguments` that fits a parameter, with that.
+    pub fn bind<'a>(
+        &'a self,
+        arguments: &'a [Argument],
+    ) -> impl Iterator<Item = (&'a Parameter, ExprId)> {
+        let mut positional = self.positional.iter();
+        arguments.iter().filter_map(move |Argument { name, value }| {
+            let parameter =
+                name.as_ref().map_or_else(|| positional.next(), |it| self.option(&it.text));
+            Some((parameter?, *value))
+        })
+    }
+
+    /// The one of a call's `arguments` that is for the parameter of this name.
+    pub fn argument(&self, arguments: &[Argument], name: &str) -> Option<ExprId> {
+        self.bind(arguments).find(|(parameter, _)| parameter.name == name).map(|it| it.1)
+    }
+
+    /// `share(traces, formula)`
+    pub fn signature(&self) -> String {
+        let mut names: Vec<_> =
+            self.positional.iter().map(|parameter| parameter.name.to_owned()).collect();
+        let options = self.options.iter().take(self.required.max(1));
+        names.extend(options.map(|option| format!("{}: …", option.name)));
+        format!("{}({})", self.name, names.join(", "))
+    }
+}
+
+impl Takes {
+    /// Whether it is a formula or a term.
+    pub fn is_read_at_steps(self) -> bool {
+        matches!(self, Self::Value(Type::Formula | Type::Term(_)) | Self::Keys)
+    }
+
+    /// Checks one written value, and says what is wanted if it does not fit.
+    pub fn check(self, text: &str) -> Result<(), String> {
+        let number = text.parse::<Number>().ok();
+        let amount =
+            number.filter(|number| !matches!(number.unit, Unit::Time(_)) && number.value >= 0.0);
+        let is_share = amount.is_some_and(|number| number.value <= 1.0);
+        let (fits, wanted) = match self {
+            Self::Value(_) | Self::Keys | Self::Templates | Self::Quoted => return Ok(()),
+            Self::Distance | Self::Text | Self::Texts | Self::NamedTexts => return Ok(()),
+            Self::Word(words) => (words.contains(&text), &*format!("one of {}", words.join(", "))),
+            Self::Flag => (matches!(text, "true" | "false"), "true or false"),
+            Self::Count => (number.and_then(Number::count).is_some(), "a whole number"),
+            Self::Amount => (amount.is_some(), "a number from 0 up"),
+            Self::Share => (is_share, "a share such as 0.2 or 20%"),
+            Self::ShareOrAuto => {
+                (is_share || text == "auto", "auto, or a share such as 0.2 or 20%")
+            }
+            Self::Duration => (
+                number.is_some_and(|number| number.nanos().is_ok()),
+                "a duration such as 500ms or 5s",
+            ),
+        };
+        if fits { Ok(()) } else { Err(format!("expected {wanted}")) }
+    }
+}

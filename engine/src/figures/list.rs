@@ -1,0 +1,113 @@
+//! A list of measurements, with the question that it answers.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use spoor_model::Unit;
+use spoor_model::measure::{self, Datum, Question};
+
+use crate::{Fault, Key, Traces};
+
+/// How a number is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Percent,
+    Seconds,
+}
+
+/// It derefs to its measurements, from the least to the greatest.
+#[derive(Clone, Debug)]
+pub struct List {
+    pub(super) measurements: measure::List,
+    pub source: Arc<Source>,
+    /// Its index among the rows of its table.
+    pub(super) row: usize,
+}
+
+/// What the lists of one table have in common.
+#[derive(Debug)]
+pub struct Source {
+    pub traces: Traces,
+    pub question: Question,
+    pub style: Style,
+    /// Whether the data writes the values with a unit, which they were converted from.
+    pub(super) is_converted: bool,
+    key: Key,
+}
+
+impl List {
+    /// Stands for its content.
+    pub(crate) fn key(&self) -> Key {
+        Key::of((self.source.key, self.row))
+    }
+
+    /// Whether it has a one or a zero for each step, to take a share of.
+    pub(crate) fn is_of_truths(&self) -> bool {
+        matches!(self.source.question, Question::Truths { .. })
+    }
+
+    /// The delays that never end.
+    pub fn unanswered(&self) -> usize {
+        self.partition_point(|it| it.value <= Datum::Infinite) - self.numbers().len()
+    }
+
+    /// One of its values that is no number.
+    pub fn text(&self) -> Option<&str> {
+        if let Datum::Text(text) = &self.last()?.value { Some(text) } else { None }
+    }
+}
+
+impl Deref for List {
+    type Target = measure::List;
+
+    fn deref(&self) -> &measure::List {
+        &self.measurements
+    }
+}
+
+impl Source {
+    pub(super) fn new(key: Key, traces: Traces, question: Question) -> Self {
+        let (unit, is_converted) = match &question {
+            Question::Values { term, .. } => {
+                let by_shape = Unit::of_each(term.nodes())[term.root() as usize];
+                let unit = Unit::of_term(term, &traces.set);
+                (unit, unit != by_shape)
+            }
+            Question::Durations | Question::Delays { .. } => (Unit::Seconds, false),
+            Question::Traces | Question::Truths { .. } => (Unit::Number, false),
+        };
+        let style = match unit {
+            Unit::Seconds => Style::Seconds,
+            Unit::Percentage => Style::Percent,
+            Unit::Data | Unit::Number | Unit::Instant => Style::Plain,
+        };
+        Self { traces, question, style, is_converted: is_converted && style != Style::Plain, key }
+    }
+
+    /// What one measurement is called.
+    pub fn noun(&self) -> &'static str {
+        match self.question {
+            Question::Traces => "trace",
+            Question::Durations => "duration",
+            Question::Values { .. } => "value",
+            Question::Truths { .. } => "step",
+            Question::Delays { .. } => "delay",
+        }
+    }
+
+    /// The error for a statistic of an empty list.
+    pub(crate) fn emptiness(&self) -> Fault {
+        let hint = match &self.question {
+            _ if self.traces.set.is_empty() => {
+                "there are no traces; check the filter that made this set"
+            }
+            Question::Delays { skips_unanswered: true, .. } => {
+                "no step with `from` has a later one with `to`"
+            }
+            Question::Delays { .. } => "`from` holds at no step",
+            _ => "no step that it looks at has such a value",
+        };
+        Fault::new(format!("there are no {}s in this list", self.noun())).hint(hint)
+    }
+}

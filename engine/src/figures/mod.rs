@@ -1,0 +1,17 @@
+//! Numbers, the lists and tables that they are taken from, and comparisons of them.
+
+mod basis;
+mod histogram;
+mod list;
+mod quantity;
+mod statistics;
+mod table;
+mod truth;
+
+pub(crate) use basis::{Basis, Effect};
+pub use histogram::Histogram;
+pub use list::{List, Style};
+pub use quantity::Quantity;
+pub(crate) use table::KEY_WIDTH;
+pub use table::Table;
+pub use truth::{Comparison, Sides, Truth};

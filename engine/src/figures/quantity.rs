@@ -1,0 +1,174 @@
+//! A number, with its unit and what it is made of.
+
+use std::cmp::Ordering;
+
+use spoor_dsl::{Number, Unit};
+use spoor_model::measure::Datum;
+use spoor_model::spelling::counted;
+use spoor_model::{Arithmetic, Decimal, Literal, limits};
+
+use super::basis::{Basis, Effect};
+use super::list::{List, Style};
+use crate::Fault;
+
+/// The sources that one number keeps track of.
+const BASES: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Quantity {
+    /// NaN in a row of a table that has no value.
+    pub value: f64,
+    pub style: Style,
+    /// What it is made of: `3 of 4 traces`.
+    pub note: Option<String>,
+    /// The same by name, for programs.
+    pub parts: Vec<(&'static str, f64)>,
+    /// All its digits, if they are known.
+    pub(crate) exact: Option<Literal>,
+    pub(crate) basis: Vec<(Basis, Effect)>,
+}
+
+impl Quantity {
+    pub(crate) fn plain(value: f64) -> Self {
+        let (parts, basis) = Default::default();
+        Self { value, style: Style::Plain, note: None, parts, exact: None, basis }
+    }
+
+    /// The number of a row that has none.
+    pub(super) fn none() -> Self {
+        Self::plain(f64::NAN)
+    }
+
+    pub(crate) fn written(number: Number, exact: Option<Literal>) -> Self {
+        let style = match number.unit {
+            Unit::Plain => Style::Plain,
+            Unit::Percent => Style::Percent,
+            Unit::Time(_) => Style::Seconds,
+        };
+        Self { style, exact, ..Self::plain(number.value) }
+    }
+
+    pub fn measured(datum: &Datum, style: Style) -> Self {
+        match datum {
+            Datum::Number(number) => style.literal(number.to_decimal()).into(),
+            other => Self { style, ..Self::plain(other.to_f64()) },
+        }
+    }
+
+    /// `noun` is what is counted.
+    pub(crate) fn share(part: usize, total: usize, noun: &str) -> Self {
+        Self {
+            style: Style::Percent,
+            note: Some(format!("{part} of {}", counted(total, noun))),
+            parts: vec![("count", part as f64), ("total", total as f64)],
+            ..Self::plain(part as f64 / total as f64)
+        }
+    }
+
+    pub(crate) fn share_of_traces(satisfied: usize, total: usize, vacuous: usize) -> Self {
+        let mut share = Self::share(satisfied, total, "trace");
+        share.parts.push(("vacuous", vacuous as f64));
+        if let Some(note) = share.note.as_mut().filter(|_| vacuous > 0) {
+            *note += &format!(", {vacuous} of them vacuous");
+        }
+        share
+    }
+
+    /// Stops if this is a share of no `things`.
+    pub(crate) fn or_no_share(self, things: &str) -> Result<Self, Fault> {
+        if self.has_value() {
+            return Ok(self);
+        }
+        Err(Fault::new(format!("there are no {things} to take a share of"))
+            .hint(format!("check the formula that picks the {things}")))
+    }
+
+    pub(crate) fn resting_on(self, basis: Basis, effect: Effect) -> Self {
+        Self { basis: vec![(basis, effect)], ..self }
+    }
+
+    pub fn has_value(&self) -> bool {
+        !self.value.is_nan()
+    }
+
+    pub fn part(&self, name: &str) -> Option<f64> {
+        self.parts.iter().find(|part| part.0 == name).map(|part| part.1)
+    }
+
+    /// The list among whose values it lies, as a percentile does.
+    pub fn list(&self) -> Option<&List> {
+        if let [(Basis::List(list), Effect::Places)] = &self.basis[..] { Some(list) } else { None }
+    }
+
+    /// What an attribute is compared with, unless the number is infinite.
+    pub(crate) fn literal(&self) -> Option<Literal> {
+        self.exact
+            .clone()
+            .or_else(|| Decimal::from_f64(self.value).map(|it| self.style.literal(it)))
+    }
+
+    pub(crate) fn order(&self, other: &Self) -> Option<Ordering> {
+        match (&self.exact, &other.exact) {
+            (Some(ours), Some(theirs)) => ours.number().partial_cmp(&theirs.number()),
+            _ => self.value.partial_cmp(&other.value),
+        }
+    }
+
+    /// The result has no value if an operand has none, or if it divides by zero.
+    pub(super) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
+        if self.value.is_infinite() || other.value.is_infinite() {
+            let is_of_list = self.list().or(other.list()).is_some();
+            return Err(Fault::new("this calculates with an infinite number").maybe_hint(
+                is_of_list
+                    .then_some("to leave out the delays that never end, add `unanswered: skip`"),
+            ));
+        }
+        let operands = self.literal().zip(other.literal());
+        let Some(result) = operands.and_then(|(a, b)| a.combined(op, &b)) else {
+            return Ok(Self::none());
+        };
+        if result.to_string().len() > limits::NUMBER_DIGITS {
+            let limit = limits::NUMBER_DIGITS;
+            return Err(Fault::new(format!("the result is past the limit of {limit} digits")));
+        }
+        let (ours, theirs) = (self.value >= 0.0, other.value >= 0.0);
+        let rises = match op {
+            Arithmetic::Add => [true, true],
+            Arithmetic::Subtract => [true, false],
+            Arithmetic::Multiply => [theirs, ours],
+            Arithmetic::Divide => [theirs, !ours],
+        };
+        // A rate is too high or too low for what is counted, and not for what it is counted among.
+        let count = if op == Arithmetic::Divide && !self.basis.is_empty() { 1 } else { 2 };
+        let basis =
+            [self, other].into_iter().zip(rises).take(count).flat_map(|(operand, rises)| {
+                operand
+                    .basis
+                    .iter()
+                    .map(move |(basis, effect)| (basis.clone(), effect.through(rises)))
+            });
+        Ok(Self { basis: basis.take(BASES).collect(), ..result.into() })
+    }
+}
+
+impl Style {
+    fn literal(self, number: Decimal) -> Literal {
+        match self {
+            Self::Plain => Literal::Number(number),
+            Self::Percent => Literal::Share(number),
+            Self::Seconds => Literal::Seconds(number),
+        }
+    }
+}
+
+impl From<Literal> for Quantity {
+    fn from(exact: Literal) -> Self {
+        let style = match exact {
+            Literal::Seconds(_) => Style::Seconds,
+            Literal::Share(_) => Style::Percent,
+            _ => Style::Plain,
+        };
+        let value = exact.number().map_or(f64::NAN, Decimal::to_f64);
+        Self { style, exact: Some(exact), ..Self::plain(value) }
+    }
+}

@@ -1,0 +1,99 @@
+//! The numbers that are taken of a list or of a table.
+
+use spoor_model::Decimal;
+use spoor_model::measure::{self, Datum, Statistic};
+use spoor_model::number::Exact;
+use spoor_model::spelling::quoted;
+
+use super::basis::{Basis, Effect};
+use super::list::{List, Style};
+use super::quantity::Quantity;
+use super::table::{KEY_WIDTH, Table};
+use crate::Fault;
+use crate::text::one_line;
+
+impl List {
+    pub const FIGURES: [(&'static str, Statistic); 5] = [
+        ("min", Statistic::Min),
+        ("median", Statistic::Median),
+        ("mean", Statistic::Mean),
+        ("p90", Statistic::Percentile),
+        ("max", Statistic::Max),
+    ];
+
+    /// Only the count of an empty list has a value. `rank` is that of a percentile.
+    pub(crate) fn statistic(
+        &self,
+        statistic: Statistic,
+        rank: Option<&Decimal>,
+    ) -> Result<Quantity, Fault> {
+        if let Some(text) = self.text().filter(|_| statistic != Statistic::Count) {
+            let example = quoted(&one_line(text, KEY_WIDTH));
+            return Err(Fault::new(format!(
+                "this list has values that are not numbers, such as {example}"
+            ))
+            .hint("pick the steps that have numbers with `at:`, as in `at: amount >= 0`"));
+        }
+        let (style, effect) = match statistic {
+            Statistic::Count => (Style::Plain, Effect::Raises),
+            Statistic::Sum => (self.source.style, Effect::Raises),
+            _ => (self.source.style, Effect::Places),
+        };
+        let mut number = Quantity::measured(&self.measurements.statistic(statistic, rank), style);
+        if statistic != Statistic::Count {
+            number.parts.push(("count", self.len() as f64));
+        }
+        Ok(number.resting_on(Basis::List(self.clone()), effect))
+    }
+
+    /// The figures that describe it, each with its name. A list with texts has no value for them.
+    pub fn figures(&self) -> [(&'static str, Quantity); 5] {
+        let rank = Decimal::parse("0.9");
+        Self::FIGURES.map(|(name, statistic)| {
+            (name, self.statistic(statistic, rank.as_ref()).unwrap_or_else(|_| Quantity::none()))
+        })
+    }
+
+    /// Of a list of ones and zeros, the share of ones.
+    pub(crate) fn share(&self) -> Quantity {
+        let ones = self.len() - self.partition_point(|it| it.value.to_f64() == 0.0);
+        Quantity::share(ones, self.len(), self.source.noun())
+            .resting_on(Basis::List(self.clone()), Effect::Raises)
+    }
+}
+
+impl Table<Quantity> {
+    /// Of all its numbers together.
+    pub(crate) fn statistic(
+        &self,
+        statistic: Statistic,
+        rank: Option<&Decimal>,
+    ) -> Result<Quantity, Fault> {
+        if statistic == Statistic::Count {
+            return Ok(Quantity::plain(self.rows.len() as f64));
+        }
+        if let Some((key, _)) = self.rows.iter().find(|(_, number)| !number.has_value()) {
+            return Err(self.empty_row(key));
+        }
+        let style = self.rows.first().ok_or_else(no_rows)?.1.style;
+        let datum = |number: &Quantity| {
+            let exact = number.literal().and_then(|it| it.number().map(Exact::from));
+            exact.map_or(Datum::Infinite, Datum::Number)
+        };
+        let list = measure::List::of_values(self.rows.iter().map(|(_, number)| datum(number)));
+        let extreme = match statistic {
+            Statistic::Min => list.first(),
+            Statistic::Max => list.last(),
+            _ => None,
+        };
+        Ok(match extreme.map(|it| &self.rows[it.trace()]) {
+            Some((key, number)) => Quantity { note: Some(self.title(key)), ..number.clone() },
+            None => Quantity::measured(&list.statistic(statistic, rank), style),
+        })
+    }
+}
+
+pub(super) fn no_rows() -> Fault {
+    Fault::new("this table has no rows")
+        .hint("there is nothing to measure; check its traces and formulae")
+}

@@ -1,0 +1,154 @@
+//! A number or a list for each value of a key.
+
+use std::sync::Arc;
+
+use spoor_model::measure::{Datum, Question, RowKey};
+use spoor_model::{Arithmetic, DatePart, Formula, Node, Term};
+
+use super::list::{List, Source};
+use super::quantity::Quantity;
+use crate::text::one_line;
+use crate::{Fault, Key, Traces};
+
+/// Characters of a key that are shown.
+pub(crate) const KEY_WIDTH: usize = 48;
+
+/// Without keys it has one row, so one piece of code serves a question with and without `by:`.
+#[derive(Clone, Debug)]
+pub struct Table<T> {
+    /// The headings of its keys.
+    pub by: Arc<[String]>,
+    /// If its one key is a part of a date, that part.
+    pub period: Option<DatePart>,
+    /// In order of key.
+    pub rows: Arc<[(RowKey, T)]>,
+    /// What a row that it lacks would have. That is 0 for a count.
+    absent: Option<Arc<T>>,
+}
+
+impl<T> Table<T> {
+    pub(crate) fn of_one(value: T) -> Self {
+        let rows = [(RowKey::default(), value)].into();
+        Self { by: Arc::default(), period: None, rows, absent: None }
+    }
+
+    /// Its value, if it has no keys.
+    pub fn only(&self) -> Option<&T> {
+        self.by.is_empty().then(|| &self.rows[0].1)
+    }
+
+    /// A row for a message, safe to print: `team = A`.
+    pub fn title(&self, key: &RowKey) -> String {
+        let part = |(heading, value): (&String, &Datum)| match value.text() {
+            Some(text) => {
+                format!("{} = {}", one_line(heading, KEY_WIDTH), one_line(&text, KEY_WIDTH))
+            }
+            None => format!("no {}", one_line(heading, KEY_WIDTH)),
+        };
+        self.by.iter().zip(key.iter()).map(part).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The error for a row without a value.
+    pub(super) fn empty_row(&self, key: &RowKey) -> Fault {
+        Fault::new(format!("the row for {} has no value", self.title(key))).hint(
+            "it has nothing to measure, is in only one of two tables, or divides by zero; \
+             leave its traces out with `where`",
+        )
+    }
+
+    pub(crate) fn map<U>(&self, change: impl Fn(&T) -> U) -> Table<U> {
+        self.with_rows(self.rows.iter().map(|(key, value)| (key.clone(), change(value))).collect())
+    }
+
+    pub(crate) fn try_map<U>(
+        &self,
+        change: impl Fn(&T) -> Result<U, Fault>,
+    ) -> Result<Table<U>, Fault> {
+        let rows = self.rows.iter().map(|(key, value)| Ok((key.clone(), change(value)?)));
+        Ok(self.with_rows(rows.collect::<Result<_, Fault>>()?))
+    }
+
+    fn with_rows<U>(&self, rows: Arc<[(RowKey, U)]>) -> Table<U> {
+        Table { by: self.by.clone(), period: self.period, rows, absent: None }
+    }
+}
+
+impl Table<List> {
+    /// `key` stands for the result.
+    pub(crate) fn measure(
+        key: Key,
+        traces: Traces,
+        question: Question,
+        keys: &[Formula],
+    ) -> Result<Self, Fault> {
+        let rows = traces.set.measure(&question, keys)?.into_iter().enumerate();
+        let source = Arc::new(Source::new(key, traces, question));
+        let rows = rows.map(|(row, (key, measurements))| {
+            (key, List { measurements, source: Arc::clone(&source), row })
+        });
+        let period = match keys.iter().map(|key| &key[key.root()]).collect::<Vec<_>>()[..] {
+            [&Node::Term(Term::Calendar(part, _))] => Some(part),
+            _ => None,
+        };
+        Ok(Self {
+            by: keys.iter().map(Formula::label).collect(),
+            period,
+            rows: rows.collect(),
+            absent: None,
+        })
+    }
+}
+
+impl Table<Quantity> {
+    /// The same table, in which a row that is absent counts as 0.
+    pub(crate) fn of_counts(self) -> Self {
+        Self { absent: Some(Quantity::plain(0.0).into()), ..self }
+    }
+
+    /// The names of what its numbers are made of.
+    pub fn part_names(&self) -> impl Iterator<Item = &'static str> {
+        self.rows.first().into_iter().flat_map(|(_, number)| number.parts.iter().map(|part| part.0))
+    }
+
+    pub(crate) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
+        let table = self.join(other, |a, b| a.combined(op, b))?;
+        if table.only().is_some_and(|it| !it.has_value()) {
+            return Err(Fault::new("this divides by zero"));
+        }
+        let absent = self.elsewhere().zip(other.elsewhere());
+        Ok(Self { absent: absent.and_then(|(a, b)| a.combined(op, b).ok()).map(Arc::new), ..table })
+    }
+
+    /// Pairs the numbers of two tables by key. There is a row for each key that either has.
+    pub(super) fn join<U>(
+        &self,
+        other: &Self,
+        pair: impl Fn(&Quantity, &Quantity) -> Result<U, Fault>,
+    ) -> Result<Table<U>, Fault> {
+        let lead = if self.by.is_empty() { other } else { self };
+        let followers = if other.by.is_empty() { &[][..] } else { &other.rows };
+        if !other.by.is_empty() && lead.by.len() != other.by.len() {
+            return Err(Fault::new("these tables have different numbers of keys")
+                .hint("give both the same `by:`"));
+        }
+        let mut keys: Vec<_> = lead.rows.iter().chain(followers).map(|(key, _)| key).collect();
+        keys.sort();
+        keys.dedup();
+        let none = Quantity::none();
+        let row = |key: &RowKey| {
+            let [a, b] = [self, other].map(|table| table.get(key).unwrap_or(&none));
+            Ok((key.clone(), pair(a, b)?))
+        };
+        Ok(lead.with_rows(keys.into_iter().map(row).collect::<Result<_, Fault>>()?))
+    }
+
+    fn get(&self, key: &RowKey) -> Option<&Quantity> {
+        let found = self.rows.binary_search_by(|(other, _)| other.cmp(key));
+        found.ok().map(|index| &self.rows[index].1).or_else(|| self.elsewhere())
+    }
+
+    /// Its number for a key that it has no row for.
+    fn elsewhere(&self) -> Option<&Quantity> {
+        self.only().or(self.absent.as_deref())
+    }
+}

@@ -1,0 +1,117 @@
+//! The evidence against a claim about a number, in words.
+
+use spoor_model::measure::{Datum, Measurement, Question};
+use spoor_model::spelling::counted;
+use spoor_model::{Binary, explain};
+
+use super::counterexamples::{counterexample, failure_count};
+use super::{TraceNote, one_line};
+use crate::figures::KEY_WIDTH;
+use crate::{Evidence, List, Quantity, Style, Witnesses};
+
+impl Evidence {
+    /// A sentence to stand before `shown` of its [`Self::notes`].
+    pub fn lead(&self, shown: usize) -> String {
+        let count = self.witnesses.count();
+        let (claim, first) = match &self.witnesses {
+            Witnesses::Verdicts(check) => (failure_count(check), "the shortest"),
+            Witnesses::Traces(_) => (format!("it counts {}", counted(count, "trace")), "the first"),
+            Witnesses::Extremes { list, are_greatest, limit } => {
+                extremes(list, *are_greatest, limit.as_ref(), &self.witnesses)
+            }
+        };
+        let row = self.row.as_ref().map(|(_, row)| format!("for {row}, ")).unwrap_or_default();
+        if count > shown { format!("{row}{claim}; {first}:") } else { format!("{row}{claim}:") }
+    }
+
+    /// The first `most` traces or steps, the most telling first.
+    pub fn notes(&self, most: usize) -> Vec<TraceNote> {
+        match &self.witnesses {
+            Witnesses::Verdicts(check) => {
+                let ready = check.examples().get(..most.min(check.failing));
+                let examples = ready.map_or_else(|| check.shortest(most), <[_]>::to_vec);
+                examples.iter().map(|example| counterexample(&check.set, example)).collect()
+            }
+            Witnesses::Traces(traces) => {
+                let note = |trace: spoor_model::Trace<'_>| {
+                    TraceNote::new(&traces.set, trace.index(), None, counted(trace.len(), "step"))
+                };
+                traces.set.iter().take(most).map(note).collect()
+            }
+            Witnesses::Extremes { list, are_greatest, .. } => {
+                // Equal values stay in the order of the log.
+                let runs = self.witnesses.measurements().chunk_by(|a, b| a.value == b.value);
+                match are_greatest {
+                    true => runs.rev().flatten().take(most).map(|it| list.note(it)).collect(),
+                    false => runs.flatten().take(most).map(|it| list.note(it)).collect(),
+                }
+            }
+        }
+    }
+}
+
+/// What is wrong with the measurements of `witnesses`, and what the first of them are.
+fn extremes(
+    list: &List,
+    are_greatest: bool,
+    limit: Option<&Quantity>,
+    witnesses: &Witnesses,
+) -> (String, &'static str) {
+    let (wrong, all) = (witnesses.measurements(), counted(list.len(), list.source.noun()));
+    let verb = |one, many| if wrong.len() == 1 { one } else { many };
+    if list.is_of_truths() {
+        let verb =
+            if are_greatest { verb("satisfies it", "satisfy it") } else { verb("fails", "fail") };
+        return (format!("{} of {all} {verb}", wrong.len()), "the first");
+    }
+    let first = match (list.source.style, are_greatest) {
+        (Style::Seconds, true) => "the longest",
+        (Style::Seconds, false) => "the shortest",
+        (_, true) => "the greatest",
+        (_, false) => "the least",
+    };
+    let claim = limit.map_or(format!("the list has {all}"), |limit| {
+        let is_equal = wrong.iter().all(|it| it.value.to_f64() == limit.value);
+        let side = if is_equal {
+            ""
+        } else if are_greatest {
+            "over "
+        } else {
+            "under "
+        };
+        format!("{} of {all} {} {side}{}", wrong.len(), verb("is", "are"), limit.figure())
+    });
+    (claim, first)
+}
+
+impl List {
+    /// What was measured at one place.
+    fn note(&self, measurement: &Measurement) -> TraceNote {
+        let (set, step) = (&self.source.traces.set, measurement.step());
+        let trace = set.trace(measurement.trace());
+        let figure = match &measurement.value {
+            Datum::Text(text) => one_line(text, KEY_WIDTH),
+            number => Quantity::measured(number, self.source.style).figure(),
+        };
+        let at = |step: usize| {
+            format!("{} at step {}", one_line(&trace.step(step).to_string(), 60), step + 1)
+        };
+        let note = match (&self.source.question, step, measurement.end()) {
+            (Question::Delays { .. }, Some(from), Some(to)) => {
+                format!("{figure} from {} to {}", at(from), at(to))
+            }
+            (Question::Delays { .. }, Some(from), None) => {
+                format!("{} is never answered", at(from))
+            }
+            (Question::Values { term, .. }, Some(step), _) => {
+                format!("{} is {figure} at step {}", term.brief(term.root(), KEY_WIDTH), step + 1)
+            }
+            (Question::Truths { formula, at: trigger }, Some(step), _) => {
+                let rule = trigger.binary(Binary::Implies, formula);
+                explain::explain_at(&rule, trace, step).map_or_else(|_| at(step), |why| why.text)
+            }
+            _ => format!("lasts {figure}"),
+        };
+        TraceNote::new(set, measurement.trace(), step, note)
+    }
+}

@@ -1,0 +1,154 @@
+//! Numbers, lists, tables and comparisons in a line each.
+
+use std::fmt;
+
+use spoor_model::spelling::{SECOND, counted, percent, quoted, rough_number, spoken_duration};
+use spoor_model::{Nanos, limits};
+
+use super::one_line;
+use crate::figures::KEY_WIDTH;
+use crate::{Comparison, List, Quantity, Sides, Style, Table, Truth};
+
+/// Stands where a row has no value.
+const NO_VALUE: &str = "–";
+
+impl Style {
+    /// A number for people, who need not see all its digits.
+    pub fn spell(self, value: f64) -> String {
+        match self {
+            _ if value.is_nan() => NO_VALUE.into(),
+            _ if value.is_infinite() => "infinite".into(),
+            Self::Percent => percent(value),
+            Self::Seconds => nanos(value).map_or_else(|| format!("{value:e}s"), spoken_duration),
+            Self::Plain if value != 0.0 && value.abs() < 1e-6 => format!("{value:.3e}"),
+            Self::Plain => rough_number(value, 6),
+        }
+    }
+}
+
+fn nanos(seconds: f64) -> Option<Nanos> {
+    Some((seconds * SECOND as f64).round() as Nanos)
+        .filter(|it| it.unsigned_abs() <= limits::NANOS as u128)
+}
+
+impl Quantity {
+    /// Its value alone.
+    pub fn figure(&self) -> String {
+        // A float has too few digits for such a number.
+        let long = self.exact.as_ref().filter(|_| self.value.abs() >= 1e15);
+        long.map_or_else(|| self.style.spell(self.value), ToString::to_string)
+    }
+
+    fn exact_figure(&self) -> String {
+        match (self.style, self.literal()) {
+            (Style::Percent, _) => format!("{}%", rough_number(self.value * 100.0, 12)),
+            (_, exact) => exact.map_or_else(|| self.figure(), |exact| exact.to_string()),
+        }
+    }
+
+    fn with_note(&self, figure: String) -> String {
+        figure + &self.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Quantity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.with_note(self.figure()))
+    }
+}
+
+impl List {
+    /// `1049 delays · median 2h 15m · p90 5h · max 2d`
+    pub fn summary(&self) -> String {
+        let mut parts = vec![counted(self.len(), self.source.noun())];
+        parts
+            .extend(self.text().map(|it| {
+                format!("not all numbers, such as {}", quoted(&one_line(it, KEY_WIDTH)))
+            }));
+        let is_shown = |(name, figure): &(&str, Quantity)| match *name {
+            "median" | "p90" => figure.has_value(),
+            "max" => figure.value.is_finite(),
+            _ => false,
+        };
+        parts.extend(
+            self.figures().into_iter().filter(is_shown).map(|(name, it)| format!("{name} {it}")),
+        );
+        parts.extend((self.unanswered() > 0).then(|| format!("{} unanswered", self.unanswered())));
+        parts.join(" · ")
+    }
+}
+
+impl Table<Quantity> {
+    /// `16 rows · from 27 (team = A) to 109 (team = F)`
+    pub fn summary(&self) -> String {
+        let valued = self.rows.iter().filter(|(_, number)| number.has_value());
+        let least = valued.clone().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
+        let most = valued.clone().rev().max_by(|a, b| a.1.value.total_cmp(&b.1.value));
+        let end =
+            |(key, number): &(_, Quantity)| format!("{} ({})", number.figure(), self.brief(key));
+        let range = least.zip(most).map(|(least, most)| match least.1.value == most.1.value {
+            true if valued.clone().count() > 1 => format!(" · each {}", least.1.figure()),
+            true => format!(" · {}", end(least)),
+            false => format!(" · from {} to {}", end(least), end(most)),
+        });
+        rows(self.rows.len(), valued.count()) + &range.unwrap_or_default()
+    }
+}
+
+impl Table<List> {
+    /// `16 rows · 1049 delays`
+    pub fn summary(&self) -> String {
+        let lists = self.rows.iter().map(|(_, list)| list);
+        let count = lists.clone().map(|list| list.len()).sum();
+        let all =
+            lists.clone().next().map(|list| format!(" · {}", counted(count, list.source.noun())));
+        rows(self.rows.len(), lists.filter(|list| !list.is_empty()).count())
+            + &all.unwrap_or_default()
+    }
+}
+
+fn rows(count: usize, filled: usize) -> String {
+    let empty = (filled < count).then(|| format!(" ({} empty)", count - filled));
+    counted(count, "row") + &empty.unwrap_or_default()
+}
+
+impl Sides {
+    /// Each side with its note. They have all their digits if they would else look the same.
+    pub fn figures(&self) -> [String; 2] {
+        // A ratio of counts is read as the percentage that it is compared with.
+        let beside = |it: &Quantity, other: &Quantity| match (it.style, other.style) {
+            (Style::Plain, Style::Percent) if !it.basis.is_empty() => {
+                Quantity { style: Style::Percent, ..it.clone() }
+            }
+            _ => it.clone(),
+        };
+        let (left, right) = (&beside(&self.left, &self.right), &beside(&self.right, &self.left));
+        let is_close =
+            left.order(right).is_some_and(|it| it.is_ne()) && left.figure() == right.figure();
+        [left, right].map(|it| it.with_note(if is_close { it.exact_figure() } else { it.figure() }))
+    }
+}
+
+/// The numbers that were compared, and how they really relate. Of a table, those of its worst row.
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (key, row) = self.worst(1)[0];
+        let (count, title) = (self.table.rows.len(), self.table.title(key));
+        match (self.failing().count(), count) {
+            _ if self.table.only().is_some() => {}
+            (_, 1) => write!(out, "for {title}, ")?,
+            (0, _) => write!(out, "all {count} rows hold; the closest is {title}: ")?,
+            (1, _) => write!(out, "1 of {count} rows fails, {title}: ")?,
+            (failing, _) => write!(out, "{failing} of {count} rows fail; the worst is {title}: ")?,
+        }
+        let ([left, right], link) = (row.figures(), if self.holds { "" } else { "is not " });
+        write!(out, "{left} {link}{} {right}", self.relation.symbol())
+    }
+}
+
+impl fmt::Display for Truth {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts: Vec<_> = self.comparisons.iter().map(Comparison::to_string).collect();
+        out.write_str(&parts.join(" · "))
+    }
+}
