@@ -49,5 +49,7 @@ pub(crate) fn truth(cell: &str) -> Option<bool> {
 /// Such a cell is written with one more apostrophe, and read with one fewer.
 pub(crate) fn is_formula(cell: &str) -> bool {
     let cell = cell.trim_start_matches('\'');
-    cell.len() > 1 && cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()
+    cell.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && cell.trim_end().len() > 1
+        && cell.trim_end().parse::<f64>().is_err()
 }

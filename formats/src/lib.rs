@@ -59,4 +59,4 @@ pub use panics::is_catching_panics;
 pub use read::{Log, read, read_from};
 pub use settings::{OPTIONS, OptionInfo};
 pub use survey::{LineTemplate, Survey};
-pub use write::write;
+pub use write::{Sheet, SheetFormat, write, write_sheet};

@@ -44,11 +44,7 @@ impl Row<'_> {
         let cell =
             &if is_escaped { &self.unescaped } else { self.text }[start as usize..end as usize];
         // Such an apostrophe only keeps a spreadsheet from running the cell.
-        if cell.as_bytes().first() == Some(&b'\'') && is_formula(cell.trim_end()) {
-            &cell[1..]
-        } else {
-            cell
-        }
+        if cell.as_bytes().first() == Some(&b'\'') && is_formula(cell) { &cell[1..] } else { cell }
     }
 
     /// Takes the quotes off a cell that has more of them inside it, or text after them.

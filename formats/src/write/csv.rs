@@ -7,9 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use spoor_model::TraceSet;
 use spoor_model::spelling::TRACE_PREFIX;
 
+use super::csv_rows::CsvRows;
 use super::fields::{activities, free_name, label, name, timestamp, with_instants};
 use super::losses::Losses;
-use crate::cells::is_formula;
 
 const CASE: &str = "case:concept:name";
 const ACTIVITY: &str = "concept:name";
@@ -51,8 +51,8 @@ pub(super) fn write<'a>(
         trace.steps().flat_map(|step| step.attributes()).for_each(|(name, _)| add(name, ""));
     }
 
-    let mut out = Rows { writer: csv::Writer::from_writer(out), guarded: 0 };
-    out.write(header.iter().map(String::as_str))?;
+    let mut out = CsvRows::new(out);
+    out.row(header.iter().map(String::as_str))?;
     let activities = activities(traces);
     let mut names = HashSet::new();
     let mut renamed = 0;
@@ -71,35 +71,9 @@ pub(super) fn write<'a>(
                 .attributes()
                 .for_each(|(name, it)| cells[columns[&(TRACE_PREFIX, name)]] = it.text());
             step.attributes().for_each(|(name, it)| cells[columns[&("", name)]] = it.text());
-            out.write(cells.iter().map(AsRef::as_ref))?;
+            out.row(cells.iter().map(AsRef::as_ref))?;
         }
     }
     losses.note_count(renamed, "trace", "a name that an earlier trace has gets a number");
-    losses.note_count(
-        out.guarded,
-        "cell",
-        "text that a spreadsheet would run as a formula gets a ' before it",
-    );
-    out.writer.flush()
-}
-
-struct Rows<W: Write> {
-    writer: csv::Writer<W>,
-    guarded: usize,
-}
-
-impl<W: Write> Rows<W> {
-    fn write<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> io::Result<()> {
-        let cells = cells.map(|cell| -> Cow<'_, [u8]> {
-            if !is_formula(cell) {
-                return cell.as_bytes().into();
-            }
-            self.guarded += 1;
-            format!("'{cell}").into_bytes().into()
-        });
-        self.writer.write_record(cells).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        })
-    }
+    out.finish(losses)
 }
