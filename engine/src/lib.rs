@@ -33,6 +33,7 @@ mod template;
 mod text;
 mod traces;
 mod value;
+mod verdicts;
 mod watched;
 pub mod wording;
 
@@ -62,4 +63,5 @@ pub use statistics::{AttributeUse, Spread, Statistics};
 pub use tally::{Counts, Tally};
 pub use traces::Traces;
 pub use value::{Model, Value};
+pub use verdicts::{Reason, Reasons, Verdict};
 pub use watched::Watched;

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use spoor_engine::wording::{one_line, rule_details};
-use spoor_engine::{Doubt, Engine, Fault, Needed, RuleCheck, Subject, is_decl};
+use spoor_engine::{Doubt, Engine, Fault, Needed, Reasons, RuleCheck, Subject, Verdict, is_decl};
 use spoor_formats::dialect::Dialect;
 
-use crate::arguments::{self, Given, Reading, TextOrJson};
+use crate::arguments::{self, Given, Reading};
 use crate::failure::{Result, Status};
 use crate::input::{Formulae, Input};
 use crate::machine::json;
-use crate::output::Stdout;
+use crate::machine::sheets::{self, RuleVerdicts};
+use crate::output::{ResultFlags, ResultFormat, Stdout};
 use crate::terminal::Foreground;
 use crate::{input, specs, terminal};
 
@@ -36,14 +37,15 @@ pub(crate) struct Eval {
     /// A name or value that is meant as written, whatever the traces have; give the flag again for more
     #[arg(long, value_name = "NAME")]
     known: Vec<String>,
-    #[arg(long, default_value = "text")]
-    format: TextOrJson,
+    #[command(flatten)]
+    output: ResultFlags,
     #[command(flatten)]
     reading: Given<Reading>,
 }
 
 impl Eval {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        let output = self.output.prepare()?;
         let written =
             self.formula.iter().map(|text| Formulae::new("--formula".as_ref(), text, self.dialect));
         let listed =
@@ -52,7 +54,8 @@ impl Eval {
         let needed = Needed::of(formulae.iter().flat_map(Formulae::attributes));
         let Input { traces, mut known, doubt: inherited } =
             input::read(&self.traces, &self.reading.0, needed)?;
-        let mut traces = traces.positives_first();
+        // A table keeps the order of the file. JSON has promised the positive traces first.
+        let mut traces = if output.is_sheet() { traces } else { traces.positives_first() };
         traces.ongoing |= self.allow_pending;
         // A name may have a comma in it, so the whole counts as well as its parts.
         let parts = self.known.iter().flat_map(|names| names.split(',').map(str::trim));
@@ -63,7 +66,8 @@ impl Eval {
             rules.extend(each.rules(subject())?);
         }
         let as_templates = self.formulas.as_deref().is_some_and(is_decl) && self.dialect.is_none();
-        let (mut results, mut all_hold) = (Vec::new(), true);
+        let (mut text, mut results, mut all_hold) = (String::new(), Vec::new(), true);
+        let (mut columns, mut reasons) = (Vec::new(), Vec::new());
         for (rule, doubt) in &rules {
             let traces = Engine::default().prepare(traces.clone(), rule, &mut Foreground)?;
             let check = RuleCheck::new(rule, &traces, true)?;
@@ -71,24 +75,45 @@ impl Eval {
             let doubt = inherited.as_ref().or(doubt.as_ref()).filter(|_| check.failing == 0);
             let passed = check.failing == 0 && doubt.is_none();
             all_hold &= passed;
-            if self.format == TextOrJson::Json {
+            let title = rule.label.as_ref().filter(|_| as_templates).unwrap_or(&formula);
+            if output.shows_text() {
+                let lines = as_text(title, &check, doubt);
+                out.styled(&lines)?;
+                text += &lines;
+            } else if let Some(doubt) = doubt.filter(|_| output.is_sheet()) {
+                terminal::note(&heading(title, &doubt.summary()));
+            }
+            if output.is_sheet() {
+                let verdicts = Verdict::of_check(&check, &traces)?;
+                reasons.push(Reasons::new(rule, &traces, &verdicts));
+                columns.push(RuleVerdicts { title: title.clone(), verdicts });
+            } else if output.format == ResultFormat::Json {
                 let verdicts = traces.set.verdicts(&rule.formula).map_err(Fault::from)?;
                 let own = json!({ "formula": formula, "passed": passed, "verdicts": verdicts });
                 let result = json::merge(json::rule_check(&check, None), own);
                 results.push(json::merge(result, json::unchecked(doubt)));
-            } else {
-                let details = terminal::details(&rule_details(&check), None, 2);
-                let title = rule.label.as_ref().filter(|_| as_templates).unwrap_or(&formula);
-                out.styled(&format!(
-                    "{}  {}\n{details}",
-                    one_line(title, 200),
-                    terminal::marked(&doubt.map_or_else(|| check.summary(), Doubt::summary))
-                ))?;
             }
         }
-        if self.format == TextOrJson::Json {
-            out.json(&json!({ "results": results }))?;
+        match output.format {
+            ResultFormat::Text => output.save_text(&text)?,
+            ResultFormat::Json => {
+                let names: Vec<_> = traces.set.iter().map(json::name).collect();
+                output.json(&json!({ "results": results, "traces": names }), out)?;
+            }
+            ResultFormat::Csv | ResultFormat::Parquet => {
+                let sheet = sheets::checked(&traces.set, &columns, &reasons, traces.ongoing);
+                output.sheet(&sheet, out)?;
+            }
         }
         Ok(Status::holds(all_hold))
     }
+}
+
+fn as_text(title: &str, check: &RuleCheck, doubt: Option<&Doubt>) -> String {
+    let summary = doubt.map_or_else(|| check.summary(), Doubt::summary);
+    format!("{}\n{}", heading(title, &summary), terminal::details(&rule_details(check), None, 2))
+}
+
+fn heading(title: &str, summary: &str) -> String {
+    format!("{}  {}", one_line(title, 200), terminal::marked(summary))
 }

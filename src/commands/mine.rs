@@ -8,16 +8,21 @@ use clap::{Args, ValueEnum};
 
 use spoor_dsl::{FileId, Function, StatementId, Type, nearest};
 use spoor_engine::wording::{known_source, rules_source};
-use spoor_engine::{Fault, Finding, Needed, Rules, Template, Value, is_spec, mine};
-use spoor_formats::decl;
+use spoor_engine::{
+    Engine, Fault, Finding, Needed, Rule, Rules, Template, Traces, Value, Verdict, is_spec, mine,
+};
 use spoor_formats::dialect::Dialect;
+use spoor_formats::{SheetFormat, decl};
+use spoor_model::Stop;
 use spoor_model::spelling::quoted;
 
 use super::learn::in_foreground;
 use crate::arguments::{self, Given, Reading, Table};
 use crate::failure::{Result, Status};
 use crate::machine::json;
-use crate::output::{Endings, OutputFile, Stdout};
+use crate::machine::sheets::{self, RuleVerdicts};
+use crate::output::{Endings, OutputFile, Stdout, write_sheet};
+use crate::terminal::{self, Foreground};
 use crate::{ci_log, input, specs};
 
 #[derive(Args)]
@@ -27,7 +32,7 @@ pub(crate) struct Mine {
     /// The templates to look for: Declare's by name, or a spec for all its formulae with parameters
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     templates: Vec<PathBuf>,
-    /// Write to this file. Its ending sets the format: `.spoor`, `.json`, `.decl`, or `.ltlf` for just the formulae
+    /// Write to this file. Its ending sets the format: `.spoor`, `.json`, `.decl`, `.csv`, `.parquet`, or `.ltlf` for just the formulae
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print just the formulae, one a line, as another tool spells them
@@ -48,6 +53,11 @@ enum Format {
     Json,
     /// Declare's own format
     Decl,
+    /// A row for each trace and rule
+    Csv,
+    /// The same rows. Only a file's ending asks for it.
+    #[value(skip)]
+    Parquet,
     /// A formula a line. `--dialect` or the file's ending asks for it.
     #[value(skip)]
     Formulae,
@@ -57,6 +67,8 @@ const ENDINGS: &Endings<Format> = &[
     ("spoor", Format::Text),
     ("json", Format::Json),
     ("decl", Format::Decl),
+    ("csv", Format::Csv),
+    ("parquet", Format::Parquet),
     ("ltlf", Format::Formulae),
     ("ltl", Format::Formulae),
 ];
@@ -77,26 +89,35 @@ impl Mine {
         let rules = in_foreground("mining", |budget| {
             mine(&traces.set, &templates, &self.mining.0, budget)
         })?;
-        let format = format.unwrap_or(Format::Text);
-        let text = match format {
-            Format::Text => self.spec(&rules, &mut declared)?,
-            Format::Json => format!("{}\n", json::mined(&rules)),
-            Format::Decl => as_decl(&rules, &declared)?,
-            Format::Formulae => (rules.rules.iter())
-                .map(|rule| Ok(input::spell(&rule.formula, self.dialect)? + "\n"))
-                .collect::<Result<_>>()?,
+        let file = file.as_ref();
+        let mut emit = |text: String, is_escaped: bool| -> Result<()> {
+            match file {
+                Some(file) => file.save(&text)?,
+                None if is_escaped => out.write_all(ci_log::escape(&text).as_bytes())?,
+                None => out.write_all(text.as_bytes())?,
+            }
+            Ok(())
         };
-        match (file, format) {
-            (Some(file), _) => {
-                file.save(&text)?;
-                out.styled(&format!("saved {file}: {}\n", Value::Rules(rules).summary()))?;
-            }
-            (None, Format::Text | Format::Json) => {
-                out.write_all(ci_log::escape(&text).as_bytes())?
-            }
-            (None, Format::Decl | Format::Formulae) => out.write_all(text.as_bytes())?,
+        match format.unwrap_or(Format::Text) {
+            Format::Text => emit(self.spec(&rules, &mut declared)?, true)?,
+            Format::Json => emit(format!("{}\n", json::mined(&rules)), true)?,
+            Format::Decl => emit(as_decl(&rules, &declared)?, false)?,
+            Format::Formulae => emit(self.formulae(&rules)?, false)?,
+            Format::Csv => write_table(&rules, &traces, SheetFormat::Csv, file, out)?,
+            Format::Parquet => write_table(&rules, &traces, SheetFormat::Parquet, file, out)?,
+        }
+        if let Some(file) = file {
+            out.styled(&format!("saved {file}: {}\n", Value::Rules(rules).summary()))?;
         }
         Ok(Status::Fine)
+    }
+
+    fn formulae(&self, rules: &Rules) -> Result<String> {
+        rules
+            .rules
+            .iter()
+            .map(|rule| Ok(input::spell(&rule.formula, self.dialect)? + "\n"))
+            .collect()
     }
 
     /// The templates to look for, and the names that their specs declare.
@@ -184,6 +205,27 @@ impl Mine {
         let relative = self.output.as_ref().filter(|_| path.is_relative()).and_then(from_output);
         quoted(&relative.as_deref().unwrap_or(path).to_string_lossy())
     }
+}
+
+fn write_table(
+    rules: &Rules,
+    traces: &Traces,
+    format: SheetFormat,
+    file: Option<&OutputFile>,
+    out: &mut Stdout,
+) -> Result<()> {
+    let column = |rule: &Rule| {
+        let traces = Engine::default().prepare(traces.clone(), rule, &mut Foreground)?;
+        let title = rule.label.clone().unwrap_or_else(|| rule.formula.to_string());
+        Ok(RuleVerdicts { title, verdicts: Verdict::of_each(rule, &traces)? })
+    };
+    let columns = rules.rules.iter().map(column).collect::<Result<Vec<_>>>()?;
+    write_sheet(&sheets::mined(&traces.set, &columns, &rules.rules), format, file, out)?;
+    // The table has no place to say that rules may be missing.
+    if file.is_none() && rules.mined.is_some_and(|(_, stop)| stop != Stop::Finished) {
+        terminal::note(&Value::Rules(rules.clone()).summary());
+    }
+    Ok(())
 }
 
 /// `own` are the names that the user declared, which may hide Declare's and mean something else.

@@ -129,7 +129,7 @@ impl RunSpecs {
         }
         let formatted = match format {
             Format::Text if file.is_none() => String::new(),
-            Format::Text => ci_log::escape(&anstream::adapter::strip_str(&text).to_string()),
+            Format::Text => terminal::unstyled(&text),
             Format::Json => ci_log::escape(&format!("{}\n", json::results(&specs))),
             Format::Junit => junit::report(&specs)?,
             Format::Github => github::annotations(&specs),

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value as Json, json};
 use spoor_engine::Needed;
+use spoor_model::automaton::Impossible;
 use spoor_model::spelling::counted;
+use spoor_model::{Trace, TraceSet};
 
-use crate::arguments::{Given, Reading, TextOrJson};
+use crate::arguments::{Given, Reading};
 use crate::failure::{Result, Status};
-use crate::machine::json;
-use crate::output::Stdout;
+use crate::machine::{json, sheets};
+use crate::output::{ResultFlags, ResultFormat, Stdout};
 use crate::{input, terminal};
 
 /// Impossible traces whose cause is spelled out in the text.
@@ -22,67 +24,93 @@ pub(crate) struct Score {
     model: PathBuf,
     #[arg(help = input::TRACES_HELP)]
     traces: PathBuf,
-    #[arg(long, default_value = "text")]
-    format: TextOrJson,
+    #[command(flatten)]
+    output: ResultFlags,
     #[command(flatten)]
     reading: Given<Reading>,
 }
 
+/// A trace set with each trace's log-likelihood.
+struct Scores {
+    set: TraceSet,
+    each: Vec<std::result::Result<f64, Impossible>>,
+}
+
 impl Score {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        let output = self.output.prepare()?;
         let model = input::model(&self.model)?;
         let traces = input::traces(&self.traces, &self.reading.0, Needed::none())?;
         model.require_times(&traces)?;
-        let set = traces.set;
-        let scores = model.automaton.log_likelihoods(&set);
-        let impossible: Vec<_> = set
-            .iter()
-            .zip(&scores)
-            .filter_map(|(trace, score)| Some((trace, score.as_ref().err()?)))
-            .collect();
-        let possible = set.len() - impossible.len();
-        let mean = (possible > 0).then(|| scores.iter().flatten().sum::<f64>() / possible as f64);
-        if self.format == TextOrJson::Json {
-            let likelihoods = scores.iter().map(|score| score.as_ref().ok().copied());
-            let causes = impossible.iter().map(|&(trace, why)| {
-                json!({
-                    "trace": json::name(trace),
-                    "step": why.step + 1,
-                    "reason": why.to_string(),
-                })
-            });
-            out.json(&json!({
-                "log_likelihoods": likelihoods.collect::<Json>(),
-                "traces": set.iter().map(json::name).collect::<Json>(),
-                "mean": mean,
-                "impossible": causes.collect::<Json>(),
-            }))?;
-            return Ok(Status::Fine);
+        let scores = Scores { each: model.automaton.log_likelihoods(&traces.set), set: traces.set };
+        match output.format {
+            ResultFormat::Text if output.has_file() => output.save_text(&scores.text())?,
+            ResultFormat::Text => out.styled(&scores.text())?,
+            ResultFormat::Json => output.json(&scores.json(), out)?,
+            ResultFormat::Csv | ResultFormat::Parquet => {
+                output.sheet(&sheets::scored(&scores.set, &scores.each), out)?;
+            }
         }
+        if output.has_file() {
+            out.styled(&scores.summary())?;
+        }
+        Ok(Status::Fine)
+    }
+}
+
+impl Scores {
+    fn impossible(&self) -> impl Iterator<Item = (Trace<'_>, &Impossible)> {
+        let pairs = self.set.iter().zip(&self.each);
+        pairs.filter_map(|(trace, score)| Some((trace, score.as_ref().err()?)))
+    }
+
+    fn possible(&self) -> usize {
+        self.each.iter().flatten().count()
+    }
+
+    fn mean(&self) -> Option<f64> {
+        let possible = self.possible();
+        (possible > 0).then(|| self.each.iter().flatten().sum::<f64>() / possible as f64)
+    }
+
+    fn json(&self) -> Json {
+        let likelihoods = self.each.iter().map(|score| score.as_ref().ok().copied());
+        let causes = self.impossible().map(|(trace, why)| {
+            json!({
+                "trace": json::name(trace),
+                "step": why.step + 1,
+                "reason": why.to_string(),
+            })
+        });
+        json!({
+            "log_likelihoods": likelihoods.collect::<Json>(),
+            "traces": self.set.iter().map(json::name).collect::<Json>(),
+            "mean": self.mean(),
+            "impossible": causes.collect::<Json>(),
+        })
+    }
+
+    fn text(&self) -> String {
         let figure = |score: &std::result::Result<f64, _>| {
             score.as_ref().map_or("impossible".into(), |score| format!("{score:.3}"))
         };
-        let rows: Vec<_> = set
-            .iter()
-            .zip(&scores)
+        let rows: Vec<_> = (self.set.iter().zip(&self.each))
             .map(|(trace, score)| [trace.title(), trace.len().to_string(), figure(score)])
             .collect();
-        let mut text = terminal::table(["trace", "steps", "log-likelihood"], &rows) + "\n";
-        text.extend(
-            mean.map(|mean| format!("mean {mean:.3} over {}\n", counted(possible, "trace"))),
-        );
-        text.extend(
-            impossible
-                .first()
-                .map(|_| format!("{}:\n", counted(impossible.len(), "impossible trace"))),
-        );
-        text.extend(
-            impossible
-                .iter()
-                .take(EXPLAINED)
-                .map(|(trace, why)| format!("  {}: {why}\n", trace.title())),
-        );
-        out.styled(&text)?;
-        Ok(Status::Fine)
+        terminal::table(["trace", "steps", "log-likelihood"], &rows) + "\n" + &self.summary()
+    }
+
+    fn summary(&self) -> String {
+        let (mut text, possible) = (String::new(), self.possible());
+        if let Some(mean) = self.mean() {
+            text += &format!("mean {mean:.3} over {}\n", counted(possible, "trace"));
+        }
+        if possible < self.set.len() {
+            text += &format!("{}:\n", counted(self.set.len() - possible, "impossible trace"));
+        }
+        for (trace, why) in self.impossible().take(EXPLAINED) {
+            text += &format!("  {}: {why}\n", trace.title());
+        }
+        text
     }
 }

@@ -4,6 +4,7 @@ mod figures;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod junit;
+pub(crate) mod sheets;
 
 use std::sync::Arc;
 

@@ -16,3 +16,8 @@ const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const CODE: Style = AnsiColor::Cyan.on_default();
+
+/// Text for people as it goes into a file: without styles, and safe in a CI log.
+pub(crate) fn unstyled(text: &str) -> String {
+    crate::ci_log::escape(&anstream::adapter::strip_str(text).to_string())
+}
