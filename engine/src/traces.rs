@@ -118,10 +118,21 @@ impl Traces {
     #[must_use]
     pub fn positives_first(self) -> Self {
         let set = self.set.positives_first();
+        self.reordered("sorted", set)
+    }
+
+    /// The same traces in the order in which they were read, whatever their labels.
+    #[must_use]
+    pub fn in_file_order(self) -> Self {
+        let set = self.set.in_file_order();
+        self.reordered("in file order", set)
+    }
+
+    fn reordered(self, order: &str, set: TraceSet) -> Self {
         if set.iter().zip(self.set.iter()).all(|(new, old)| new.number() == old.number()) {
             return self;
         }
-        self.derive(Key::of(("sorted", self.key)), set)
+        self.derive(Key::of((order, self.key)), set)
     }
 
     /// A set that was made from this one.

@@ -54,8 +54,9 @@ impl Eval {
         let needed = Needed::of(formulae.iter().flat_map(Formulae::attributes));
         let Input { traces, mut known, doubt: inherited } =
             input::read(&self.traces, &self.reading.0, needed)?;
-        // A table keeps the order of the file. JSON has promised the positive traces first.
-        let mut traces = if output.is_sheet() { traces } else { traces.positives_first() };
+        // JSON has promised the positive traces first.
+        let mut traces =
+            if output.is_sheet() { traces.in_file_order() } else { traces.positives_first() };
         traces.ongoing |= self.allow_pending;
         // A name may have a comma in it, so the whole counts as well as its parts.
         let parts = self.known.iter().flat_map(|names| names.split(',').map(str::trim));

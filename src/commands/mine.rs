@@ -214,6 +214,7 @@ fn write_table(
     file: Option<&OutputFile>,
     out: &mut Stdout,
 ) -> Result<()> {
+    let traces = &traces.clone().in_file_order();
     let column = |rule: &Rule| {
         let traces = Engine::default().prepare(traces.clone(), rule, &mut Foreground)?;
         let title = rule.label.clone().unwrap_or_else(|| rule.formula.to_string());

@@ -42,6 +42,7 @@ impl Score {
         let model = input::model(&self.model)?;
         let traces = input::traces(&self.traces, &self.reading.0, Needed::none())?;
         model.require_times(&traces)?;
+        let traces = if output.is_sheet() { traces.in_file_order() } else { traces };
         let scores = Scores { each: model.automaton.log_likelihoods(&traces.set), set: traces.set };
         match output.format {
             ResultFormat::Text if output.has_file() => output.save_text(&scores.text())?,

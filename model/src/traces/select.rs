@@ -34,7 +34,16 @@ impl TraceSet {
     /// The positive traces, the negative ones, and then those without a label.
     #[must_use]
     pub fn positives_first(&self) -> Self {
-        let rank = |head: &Head| head.label.map_or(2, |label| u8::from(!label));
+        self.sorted_by(|head| head.label.map_or(2, |label| u32::from(!label)))
+    }
+
+    /// The same traces in the order in which they were read, whatever their labels.
+    #[must_use]
+    pub fn in_file_order(&self) -> Self {
+        self.sorted_by(|head| head.row)
+    }
+
+    fn sorted_by(&self, rank: fn(&Head) -> u32) -> Self {
         if self.heads.all.is_sorted_by_key(rank) {
             return self.clone();
         }
