@@ -130,7 +130,7 @@ pub fn step<S: AsRef<str>>(propositions: impl IntoIterator<Item = S>) -> String 
     }
 }
 
-/// A duration, exactly: `90m`, `1.25s`.
+/// A duration as a spec writes it, exactly: `90m`, `1.25s`.
 pub fn duration(nanos: Nanos) -> String {
     if nanos == 0 {
         return "0s".into();
@@ -155,14 +155,49 @@ pub fn spoken_duration(nanos: Nanos) -> String {
     in_units(nanos < 0, rounded_for_speech(nanos.unsigned_abs()))
 }
 
+/// Like [`spoken_duration`], with as many more digits as it takes to stay on the same side of each
+/// of the `limits`: beside a limit of `14d`, a little more is `14d 300ms`.
+pub fn spoken_duration_beside(nanos: Nanos, limits: &[Nanos]) -> String {
+    let size = nanos.unsigned_abs();
+    let usual = rounded_for_speech(size);
+    let finer = (0..=9).rev().map(|digits| rounded(size, 10u128.pow(digits)));
+    let keeps_sides = |&shown: &u128| {
+        let same_sign = limits.iter().filter(|&&limit| (limit < 0) == (nanos < 0));
+        same_sign.map(|limit| limit.unsigned_abs()).all(|it| shown.cmp(&it) == size.cmp(&it))
+    };
+    let mut candidates =
+        [usual].into_iter().chain(finer.filter(|it| it.abs_diff(size) < usual.abs_diff(size)));
+    in_units(nanos < 0, candidates.find(keeps_sides).unwrap_or(size))
+}
+
+/// Like [`spoken_duration`], but not rounded: `1h 30m`, `14d 1m 26.777s`.
+pub fn exact_spoken_duration(nanos: Nanos) -> String {
+    in_units(nanos < 0, nanos.unsigned_abs())
+}
+
+/// A mean or another estimate, in at most two units: `1.25s`, `1h 30m`, `3d 4h`.
+pub fn rough_duration(seconds: f64) -> String {
+    if !seconds.is_finite() {
+        return seconds.to_string();
+    }
+    let size = (seconds.abs() * SECOND as f64).round() as Nanos;
+    let days_to_seconds = &UNITS[1..5];
+    let units = days_to_seconds.windows(2).find(|pair| size >= pair[0].1);
+    let size = units.map_or(size as u128, |pair| rounded(size as u128, pair[1].1 as u128));
+    in_units(seconds < 0.0, rounded_for_speech(size))
+}
+
+fn rounded(nanos: u128, unit: u128) -> u128 {
+    (nanos + unit / 2) / unit * unit
+}
+
 /// Three digits below a minute. Above, whole seconds, or whole minutes if that takes four units.
 fn rounded_for_speech(nanos: u128) -> u128 {
-    let round_to = |unit: u128| (nanos + unit / 2) / unit * unit;
     if nanos < MINUTE {
-        return round_to(10u128.pow(nanos.max(1).ilog10().saturating_sub(2)));
+        return rounded(nanos, 10u128.pow(nanos.max(1).ilog10().saturating_sub(2)));
     }
-    let seconds = round_to(SECOND as u128);
-    if unit_parts(seconds).len() <= 3 { seconds } else { round_to(MINUTE) }
+    let seconds = rounded(nanos, SECOND as u128);
+    if unit_parts(seconds).len() <= 3 { seconds } else { rounded(nanos, MINUTE) }
 }
 
 fn in_units(is_negative: bool, nanos: u128) -> String {
@@ -187,17 +222,6 @@ fn unit_parts(mut nanos: u128) -> Vec<String> {
         nanos = rest;
     }
     parts
-}
-
-/// A duration to three digits, for people: `1.5h`.
-pub fn rough_duration(seconds: f64) -> String {
-    if seconds == 0.0 {
-        return "0s".into();
-    }
-    let nanos = seconds * SECOND as f64;
-    let (suffix, unit) =
-        UNITS[1..].iter().find(|(_, unit)| nanos >= *unit as f64).unwrap_or(&UNITS[7]);
-    format!("{}{suffix}", rough_number(nanos / *unit as f64, 3))
 }
 
 /// A number to `digits` significant digits, with its whole part kept.

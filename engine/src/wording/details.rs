@@ -231,7 +231,7 @@ fn finding_figures(Finding { mined, .. }: &Finding) -> Vec<String> {
         )
     };
     let deadline = mined.deadline.as_ref().map(|deadline| {
-        let within = spelling::duration(deadline.within);
+        let within = spelling::spoken_duration(deadline.within);
         format!("within {within} in {} of those {held}", percent(deadline.share))
     });
     [figures].into_iter().chain(deadline).collect()

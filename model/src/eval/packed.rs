@@ -7,6 +7,7 @@ use super::units::Unit;
 use crate::formula::{Formula, Literal, NamedStep, Node, NodeId};
 use crate::layout::Layout;
 use crate::spelling;
+use crate::time::Nanos;
 use crate::traces::{PropositionId, Shard, Trace, TraceSet};
 
 /// A term's value as people write it, and the step that it is from, if that is one earlier step.
@@ -96,10 +97,12 @@ impl<'a> Packed<'a> {
         Ok(tables)
     }
 
-    /// The value of `term` at these rising steps of the first trace.
+    /// The value of `term` at these rising steps of the first trace. A length of time is rounded
+    /// only if the `limit` that it is compared with is known, as it must stay on its side of that.
     pub(crate) fn values(
         &self,
         term: &Formula,
+        limit: Option<Nanos>,
         steps: impl Iterator<Item = usize>,
     ) -> Result<Vec<Option<Observed>>, EvalError> {
         let program = self.program(term)?;
@@ -111,15 +114,21 @@ impl<'a> Packed<'a> {
         let unit = Unit::of_term(term, self.set);
         let value = |step| {
             let value = terms.at(step).next()??;
-            Some((self.spell(&value, unit).unwrap_or_else(|| value.text().into()), terms.source()))
+            Some((
+                self.spell(&value, unit, limit).unwrap_or_else(|| value.text().into()),
+                terms.source(),
+            ))
         };
         Ok(steps.map(value).collect())
     }
 
-    fn spell(&self, value: &Scalar<'_>, unit: Unit) -> Option<String> {
+    fn spell(&self, value: &Scalar<'_>, unit: Unit, limit: Option<Nanos>) -> Option<String> {
         let Scalar::Number(number) = value else { return None };
         match unit {
-            Unit::Seconds => Some(spelling::duration(number.nanos().filter(|&it| it >= 0)?)),
+            Unit::Seconds => number.nanos().map(|nanos| match limit {
+                Some(limit) => spelling::spoken_duration_beside(nanos, &[limit]),
+                None => spelling::exact_spoken_duration(nanos),
+            }),
             Unit::Instant => Some(format!("{:#}", self.set.calendar().civil(number.nanos()?)?)),
             Unit::Percentage => Some(Literal::Share(number.to_decimal()).to_string()),
             Unit::Data | Unit::Number => None,

@@ -1,7 +1,7 @@
 //! The clauses of an explanation that report what a trace holds.
 
 use super::cause::{Cause, Evidence, Fact};
-use super::phrases::{clip, distance, tested, times};
+use super::phrases::{clip, distance, tested, time_limit, times};
 use crate::Binary::{And, Release, Until, WeakUntil};
 use crate::Unary::{Always, Eventually, Not};
 use crate::{Bound, Measure, Nanos, Node, NodeId, Term, spelling};
@@ -59,7 +59,7 @@ impl Evidence<'_> {
         (to_last <= deadline && wait > deadline).then_some(wait)
     }
 
-    /// A distance that the bounded operator `id` measured: `after 90m`.
+    /// A distance that the bounded operator `id` measured: `after 1h 30m`.
     fn away(&self, id: NodeId, amount: Nanos) -> String {
         let bound = self.parts.formula[id].bound().expect("the operator has a bound");
         self.parts.away(id, &elapsed(bound, amount))
@@ -106,10 +106,8 @@ impl Evidence<'_> {
             return value.map_or(format!("it has no {name}"), |value| format!("{name} is {value}"));
         }
         let clause = |term: NodeId| {
-            let (name, values) = (
-                formula.brief(term, QUOTED),
-                self.packed.values(&formula.subformula(term), step..=step),
-            );
+            let (name, limit) = (formula.brief(term, QUOTED), time_limit(formula, node, term));
+            let values = self.packed.values(&formula.subformula(term), limit, step..=step);
             let Some((value, source)) = values.ok().and_then(|mut values| values.pop()?) else {
                 return format!("{name} has no value");
             };
@@ -195,17 +193,10 @@ fn quote(value: &str) -> String {
     clip(spelling::visible(value), QUOTED)
 }
 
-/// A measured distance. It is rounded only where that is shorter and still looks apart from the bound.
+/// A measured distance. Rounding never takes it to an end of the bound, or past one.
 fn elapsed(bound: Bound, amount: Nanos) -> String {
-    let rough = |nanos: Nanos| spelling::rough_duration(nanos as f64 / spelling::SECOND as f64);
-    let exact = distance(bound, amount);
-    let is_near = [Some(bound.low), bound.high]
-        .into_iter()
-        .flatten()
-        .any(|end| rough(end.into()) == rough(amount));
-    if bound.measure == Measure::Steps || exact.len() <= 4 || is_near {
-        exact
-    } else {
-        rough(amount)
+    match bound.measure {
+        Measure::Steps => distance(bound, amount),
+        Measure::Time => spelling::spoken_duration_beside(amount, &bound.time_limits()),
     }
 }

@@ -1,5 +1,6 @@
 //! The shapes and the short phrases that readings and explanations share.
 
+use crate::number::Exact;
 use crate::{
     Binary, Bound, Formula, Measure, Nanos, Node, NodeId, Predicate, Relation, Term, Unary,
     spelling,
@@ -172,7 +173,10 @@ impl<'a> Parts<'a> {
             }
             (0, Some(high)) => return format!("within {}", distance(bound, high)),
             (low, Some(high)) if low == high => format!("exactly {}", distance(bound, low)),
-            (low, Some(high)) => format!("{} to {}", bound.spell(low), distance(bound, high)),
+            (low, Some(high)) if bound.measure == Measure::Steps => {
+                format!("{low} to {}", distance(bound, high))
+            }
+            (low, Some(high)) => format!("{} to {}", distance(bound, low), distance(bound, high)),
             (low, None) => format!("{} or more", distance(bound, low)),
         };
         self.away(id, &span)
@@ -204,12 +208,20 @@ pub(super) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
     terms
 }
 
-/// `90m`, `2 steps`.
+/// The constant that the predicate `id` compares `term` with, as a length of time.
+pub(super) fn time_limit(formula: &Formula, id: NodeId, term: NodeId) -> Option<Nanos> {
+    let Node::Predicate(Predicate::Compare(_, a, b)) = formula[id] else { return None };
+    let (_, other) = [(a, b), (b, a)].into_iter().find(|sides| sides.0 == term)?;
+    let Node::Term(Term::Literal(literal)) = &formula[other] else { return None };
+    Exact::from(literal.number()?).nanos()
+}
+
+/// `1h 30m`, `2 steps`.
 pub(super) fn distance(bound: Bound, amount: impl Into<Nanos>) -> String {
     let amount = amount.into();
     match bound.measure {
         Measure::Steps => spelling::counted(amount as usize, "step"),
-        Measure::Time => spelling::duration(amount),
+        Measure::Time => spelling::exact_spoken_duration(amount),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cause::{Cause, Evidence, Fact, nearest_root};
+use super::phrases::{tested, time_limit};
 use crate::formula::NamedStep;
 use crate::{EvalError, Formula, Node, NodeId, Packed, Trace};
 
@@ -65,14 +66,11 @@ pub fn values(
         matches!(formula[id], Node::Term(crate::Term::Attribute { step: Some(_), .. }))
     };
     let of = |id| {
-        let values = packed.values(&formula.subformula(id), steps.iter().copied())?;
+        let limit = time_limit(formula, row.node, id);
+        let values = packed.values(&formula.subformula(id), limit, steps.iter().copied())?;
         Ok((id, values.into_iter().map(|value| Some(value?.0)).collect()))
     };
-    super::phrases::tested(formula, row.node)
-        .into_iter()
-        .filter(|id| !is_named(id))
-        .map(of)
-        .collect()
+    tested(formula, row.node).into_iter().filter(|id| !is_named(id)).map(of).collect()
 }
 
 fn named_steps(formula: &Formula, trace: Trace<'_>) -> Result<Vec<NamedStep>, EvalError> {

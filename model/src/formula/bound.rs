@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::spelling;
+use crate::time::Nanos;
 
 /// An inclusive range of distances from the current step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,12 @@ pub enum Measure {
 impl Bound {
     pub fn contains(self, distance: i64) -> bool {
         distance >= self.low && self.high.is_none_or(|high| distance <= high)
+    }
+
+    /// Its ends, if they are lengths of time.
+    pub fn time_limits(self) -> Vec<Nanos> {
+        let ends = [self.low].into_iter().chain(self.high);
+        ends.filter(|_| self.measure == Measure::Time).map(Nanos::from).collect()
     }
 
     /// One end of the bound, as a spec writes it.

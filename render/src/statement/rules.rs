@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use spoor_engine::{Check, Rule, Rules};
-use spoor_model::spelling::{counted, duration, percent};
+use spoor_model::spelling::{counted, percent, spoken_duration};
 
 use super::browser::Prominence;
 use super::{Status, View, meter, score};
@@ -77,7 +77,7 @@ fn described(rule: &Rule) -> Markup {
         span.reading {
             (rule.english())
             @if let Some(deadline) = finding.and_then(|finding| finding.mined.deadline.as_ref()) {
-                " · " (percent(deadline.share)) " within " (duration(deadline.within))
+                " · " (percent(deadline.share)) " within " (spoken_duration(deadline.within))
             }
         }
     }

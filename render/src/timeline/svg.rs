@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use maud::{Markup, html};
-use spoor_model::spelling::{counted, rough_duration};
+use spoor_model::spelling::{counted, spoken_duration_beside};
 
 use super::{Cells, INDENTS, Line, TEXT_COLUMNS, Timeline, VALUE_COLUMNS, window};
 use crate::link::{Link, linked};
@@ -125,9 +125,11 @@ impl Timeline<'_> {
             clock.push(clock[clock.len() - 1] + self.trace.step(step).gap()?);
         }
         let origin = clock[self.marked.unwrap_or(0) - steps.start];
+        let bounds = self.formula.nodes().iter().filter_map(|node| node.bound());
+        let limits: Vec<_> = bounds.flat_map(|bound| bound.time_limits()).collect();
         let spell = |&time: &i128| {
             let sign = if time < origin { "−" } else { "" };
-            format!("{sign}{}", rough_duration(time.abs_diff(origin) as f64 / 1e9))
+            format!("{sign}{}", spoken_duration_beside((time - origin).abs(), &limits))
         };
         (clock.len() > 1).then(|| clock.iter().map(spell).collect())
     }

@@ -7,7 +7,9 @@ use spoor_dsl::StatementId;
 use spoor_engine::wording::{mark, one_line, reading};
 use spoor_engine::{Rule, Run, Spread, Statistics, Traces, Value};
 use spoor_model::explain::{explain, timeline};
-use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number};
+use spoor_model::spelling::{
+    self, counted, percent, rough_duration, rough_number, spoken_duration,
+};
 use spoor_model::{Column, Node, Trace};
 
 use super::notes::{capitalised, more};
@@ -120,13 +122,8 @@ pub(super) fn trace(run: &Run, id: StatementId, index: usize, step: Option<usize
 
 fn at_step(trace: Trace<'_>, step: usize, formulae: &[(StatementId, Rule)]) -> Page {
     let mut page = Page::default();
-    let elapsed = trace
-        .steps()
-        .take(step + 1)
-        .filter_map(|step| step.gap())
-        .map(|gap| gap as f64)
-        .sum::<f64>();
-    let time = trace.step(step).gap().map(|_| format!(" · at {}", rough_duration(elapsed / 1e9)));
+    let elapsed = trace.steps().take(step + 1).filter_map(|step| step.gap()).sum();
+    let time = trace.step(step).gap().map(|_| format!(" · at {}", spoken_duration(elapsed)));
     let written = one_line(&trace.step(step).to_string(), WIDTH);
     page.say(format!("Step {}: {written}{}", step + 1, time.unwrap_or_default()));
     let mut rows = Vec::new();
