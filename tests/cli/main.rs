@@ -14,6 +14,7 @@ mod reasoning;
 mod report;
 mod sandbox;
 mod specs;
+mod tables;
 mod terms;
 mod unchecked;
 mod values;

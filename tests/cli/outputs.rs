@@ -170,7 +170,10 @@ fn the_ending_sets_the_format() {
 fn an_ending_that_cannot_be_honoured_is_refused_with_those_that_can() {
     let sandbox = Sandbox::with(&[("log.csv", LOG), ("a.spoor", "assert 1 < 2")]);
     for (line, endings) in [
-        ("mine log.csv -o rules.csv", "`.spoor`, `.json`, `.decl`, `.ltlf` or `.ltl`"),
+        (
+            "mine log.csv -o rules.xlsx",
+            "`.spoor`, `.json`, `.decl`, `.csv`, `.parquet`, `.ltlf` or `.ltl`",
+        ),
         ("mine log.csv --format json -o rules.decl", "`.json`"),
         ("mine log.csv --dialect spot -o rules.spoor", "`.ltlf` or `.ltl`"),
         ("learn automaton log.csv -o model.svg", "`.spoor`, `.dot`, `.gv` or `.json`"),

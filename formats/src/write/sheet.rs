@@ -10,14 +10,14 @@ use std::borrow::Cow;
 /// ```
 /// use spoor_formats::{Sheet, SheetFormat, write_sheet};
 ///
-/// let waits = [("first", Some(1.5)), ("second", None)];
+/// let waits = [("first", Some(1.5)), ("second", None), ("=1+1", Some(f64::INFINITY))];
 /// let sheet = Sheet::new(waits.len())
 ///     .text("case", |row| Some(waits[row].0))
 ///     .number("seconds", |row| waits[row].1);
 ///
 /// let mut csv = Vec::new();
 /// write_sheet(&sheet, SheetFormat::Csv, &mut csv)?;
-/// assert_eq!(csv, b"case,seconds\nfirst,1.5\nsecond,\n");
+/// assert_eq!(csv, b"case,seconds\nfirst,1.5\nsecond,\n'=1+1,inf\n");
 /// # Ok::<(), spoor_formats::Error>(())
 /// ```
 #[must_use]
