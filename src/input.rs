@@ -32,13 +32,8 @@ pub(crate) fn traces(argument: &Path, options: &Options, needed: Needed) -> Resu
 }
 
 pub(crate) fn read(argument: &Path, options: &Options, needed: Needed) -> Result<Input> {
-    if let Some((path, name)) = spec_and_name(argument) {
-        if let Some((option, _)) = options.iter().next() {
-            return Err(at(&path, format!("the `{option}` option is for data files"))
-                .hint("give it to `load` in the spec")
-                .into());
-        }
-        let (run, id) = declared(&path, name, Type::Traces)?;
+    if let Some((path, name)) = spec_to_run(argument, options)? {
+        let (run, id) = declared(&path, name, &[Type::Traces], Type::Traces.noun())?;
         let Some(Value::Traces(traces)) = run.value(id) else { return Err(Failure::Reported) };
         let known = run.program.known().map(Into::into).collect();
         return Ok(Input { traces, known, doubt: run.doubt(id).cloned() });
@@ -53,14 +48,31 @@ pub(crate) fn read(argument: &Path, options: &Options, needed: Needed) -> Result
 
 pub(crate) fn model(argument: &Path) -> Result<Model> {
     let (path, name) = spec_and_name(argument).unwrap_or((argument.into(), None));
-    let (run, id) = declared(&path, name, Type::Automaton).map_err(|failure| match failure {
+    let (run, id) =
+        declared(&path, name, &[Type::Automaton], Type::Automaton.noun()).map_err(|failure| {
+            match failure {
         Failure::Fault(fault) if fault.message == NOT_A_SPEC => fault
             .hint("the model comes before the traces; `spoor learn automaton --output` saves one")
             .into(),
         other => other,
-    })?;
+    }
+        })?;
     let Some(Value::Automaton(model)) = run.value(id) else { return Err(Failure::Reported) };
     Ok(model)
+}
+
+/// [`spec_and_name`] for an argument that could also be a data file, to be read with `options`.
+pub(crate) fn spec_to_run<'a>(
+    argument: &'a Path,
+    options: &Options,
+) -> Result<Option<(PathBuf, Option<&'a str>)>> {
+    match (spec_and_name(argument), options.iter().next()) {
+        (Some((path, _)), Some((option, _))) => {
+            let fault = at(&path, format!("the `{option}` option is for data files"));
+            Err(fault.hint("give it to `load` in the spec").into())
+        }
+        (spec, _) => Ok(spec),
+    }
 }
 
 /// Splits `file.spoor:name`, unless a file has that whole name.
@@ -72,11 +84,18 @@ pub(crate) fn spec_and_name(argument: &Path) -> Option<(PathBuf, Option<&str>)> 
     (is_spec(path.as_ref()) && !argument.exists()).then(|| (path.into(), Some(name)))
 }
 
-/// Runs the declaration of this name, or else the spec's only one of this type.
-fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<(Run, StatementId)> {
+/// Runs the declaration of this name, or else the spec's only one of the `wanted` types, which
+/// `noun` describes.
+pub(crate) fn declared(
+    path: &Path,
+    name: Option<&str>,
+    wanted: &[Type],
+    noun: &str,
+) -> Result<(Run, StatementId)> {
     let program = specs::checked(path)?;
     let fits = |&id: &StatementId| {
-        program.declared_type(id) == Some(wanted) && (name.is_some() || id.file == FileId::ROOT)
+        program.declared_type(id).is_some_and(|it| wanted.contains(&it))
+            && (name.is_some() || id.file == FileId::ROOT)
     };
     let fitting: Vec<_> = program.visible(FileId::ROOT).into_iter().filter(fits).collect();
     let names = || fitting.iter().map(|&id| program.name(id));
@@ -84,12 +103,12 @@ fn declared(path: &Path, name: Option<&str>, wanted: Type) -> Result<(Run, State
         (Some(name), _) => {
             fitting.iter().copied().find(|&id| program.name(id) == name).ok_or_else(|| {
                 let hint = nearest(name, names()).map(|near| format!("did you mean `{near}`?"));
-                at(path, format!("it does not declare {} named `{}`", wanted.noun(), visible(name)))
+                at(path, format!("it does not declare {noun} named `{}`", visible(name)))
                     .maybe_hint(hint)
             })
         }
         (None, &[only]) => Ok(only),
-        (None, []) => Err(at(path, format!("it does not declare {}", wanted.noun()))),
+        (None, []) => Err(at(path, format!("it does not declare {noun}"))),
         (None, [first, ..]) => {
             let hint = format!(
                 "pick one, as in `{}:{}`",

@@ -25,7 +25,7 @@ pub enum Witnesses {
     /// Traces of which there are too many.
     Traces(Arc<Traces>),
     /// The greatest or the least values of a list.
-    Extremes { list: List, are_greatest: bool, limit: Option<Quantity> },
+    Extremes { list: List, are_greatest: bool, limit: Option<Arc<Quantity>> },
 }
 
 /// What speaks against a claim, if it does not hold.
@@ -41,7 +41,7 @@ pub(crate) fn against(session: &mut Session<'_>, truth: &Truth) -> Vec<Evidence>
                 true => (&row.right, &row.left, !is_left_high),
             };
             for (basis, effect) in &number.basis {
-                let limit = (*effect == Effect::Places).then(|| other.clone());
+                let limit = (*effect == Effect::Places).then(|| other.clone().into());
                 let is_high = is_high != (*effect == Effect::Lowers);
                 let witnesses = Witnesses::of(session, basis, is_high, limit);
                 found.extend(witnesses.map(|witnesses| Evidence { row: title.clone(), witnesses }));
@@ -57,7 +57,7 @@ impl Witnesses {
         session: &mut Session<'_>,
         basis: &Basis,
         is_high: bool,
-        limit: Option<Quantity>,
+        limit: Option<Arc<Quantity>>,
     ) -> Option<Self> {
         let found = match basis {
             Basis::Traces(members, Some(rule)) => {

@@ -1,60 +1,129 @@
 //! `spoor convert`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spoor_engine::{Fault, Needed};
-use spoor_formats::{Format, Topic, write};
+use spoor_dsl::Type;
+use spoor_engine::{Fault, Needed, Traces, Value};
+use spoor_formats::{Format, SheetFormat, Topic, write};
 
 use crate::arguments::{Given, Reading};
-use crate::failure::{Result, Status};
-use crate::output::{OutputFile, Stdout};
-use crate::{input, terminal};
+use crate::failure::{Failure, Result, Status};
+use crate::machine::sheets;
+use crate::output::{OutputFile, Stdout, write_sheet};
+use crate::{ci_log, input, terminal};
+
+/// The types that can be written as a table, and those that have a picture.
+const TABULAR: [Type; 5] = [Type::Number, Type::List, Type::Table, Type::Lists, Type::Changes];
+const DRAWN: [Type; 5] = [Type::List, Type::Table, Type::Lists, Type::Automaton, Type::Formula];
 
 #[derive(Args)]
 pub(crate) struct Convert {
-    #[arg(help = input::TRACES_HELP)]
-    traces: PathBuf,
+    /// Traces in any format, a folder, a glob, `-`, or a declaration of a spec: `file.spoor:name`
+    input: PathBuf,
     /// The file to write, whose name sets the format and can end in `.gz`; by default standard output
     output: Option<PathBuf>,
     /// The format to write
-    #[arg(long, value_name = "FORMAT", value_parser = writable_format())]
-    to: Option<Format>,
+    #[arg(long, value_name = "FORMAT", value_parser = target())]
+    to: Option<Target>,
     #[command(flatten)]
     reading: Given<Reading>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    /// A table can be CSV too.
+    Traces(Format),
+    Parquet,
+    Svg,
+}
+
 impl Convert {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
-        let named = Format::WRITABLE.iter().map(|&format| (format.name(), format));
-        let endings: Vec<_> = named.chain([("xml", Format::Xes)]).collect();
-        let (file, format) = OutputFile::prepare(self.output.as_deref(), &endings, self.to)?;
-        let format = format.ok_or_else(|| {
-            let names: Vec<_> = Format::WRITABLE.iter().map(|format| format.name()).collect();
+        let others = [("xml", Target::Traces(Format::Xes)), ("parquet", Target::Parquet)];
+        let endings: Vec<_> = named_targets().chain(others).collect();
+        let (file, target) = OutputFile::prepare(self.output.as_deref(), &endings, self.to)?;
+        let target = target.ok_or_else(|| {
+            let names: Vec<_> = named_targets().map(|(name, _)| name).collect();
             Fault::new("cannot tell which format to write").hint(format!(
                 "give `--to`, or end the file's name, with one of {}",
                 names.join(", ")
             ))
         })?;
-        let traces = input::traces(&self.traces, &self.reading.0, Needed::All)?;
-        // The new file would state as a fact what the old one left open.
-        traces.require_answers(|topic| match format {
-            Format::Trace => false,
-            Format::Spoor => *topic != Topic::Dates,
-            _ => true,
-        })?;
-        let set = traces.set;
-        let warnings = match file {
-            Some(file) => file.write(|file| Ok(write(&set, format, file)?))?,
-            None => write(&set, format, &mut *out).map_err(Fault::from)?,
+        let file = file.as_ref();
+        let Some((path, name)) = input::spec_to_run(&self.input, &self.reading.0)? else {
+            let Target::Traces(format) = target else {
+                return Err(Fault::new("traces cannot be written in this format")
+                    .hint("it is for a list or a table of a spec: `file.spoor:name`")
+                    .into());
+            };
+            let traces = input::traces(&self.input, &self.reading.0, Needed::All)?;
+            return write_traces(&traces, format, file, out);
         };
-        warnings.into_iter().for_each(|warning| terminal::warning(&warning.into()));
+        let (wanted, noun) = match target {
+            Target::Svg => (DRAWN.to_vec(), "a list, table, automaton or formula"),
+            Target::Parquet => (TABULAR.to_vec(), "a list or table"),
+            Target::Traces(Format::Csv) if name.is_some() => {
+                ([&TABULAR[..], &[Type::Traces]].concat(), "a trace set, list or table")
+            }
+            Target::Traces(_) => (vec![Type::Traces], Type::Traces.noun()),
+        };
+        let (run, id) = input::declared(&path, name, &wanted, noun)?;
+        match (run.value(id).ok_or(Failure::Reported)?, target) {
+            (Value::Traces(traces), Target::Traces(format)) => {
+                return write_traces(&traces, format, file, out);
+            }
+            (_, Target::Svg) => {
+                let picture = None::<String>.ok_or_else(|| {
+                    Fault::new(format!("`{}` has no picture", run.program.name(id)))
+                        .hint("it is empty, has no numbers, or is too large to draw")
+                })?;
+                let picture = ci_log::escape_markup(&picture);
+                match file {
+                    Some(file) => file.save(&picture)?,
+                    None => out.write_all(picture.as_bytes())?,
+                }
+            }
+            (value, _) => {
+                let format =
+                    if target == Target::Parquet { SheetFormat::Parquet } else { SheetFormat::Csv };
+                write_sheet(&sheets::of_value(&value), format, file, out)?;
+            }
+        }
         Ok(Status::Fine)
     }
 }
 
-fn writable_format() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::WRITABLE.iter().map(|format| format.name()))
-        .try_map(|name| Format::from_name(&name).ok_or("no such format"))
+fn write_traces(
+    traces: &Traces,
+    format: Format,
+    file: Option<&OutputFile>,
+    out: &mut Stdout,
+) -> Result {
+    // The new file would state as a fact what the old one left open.
+    traces.require_answers(|topic| match format {
+        Format::Trace => false,
+        Format::Spoor => *topic != Topic::Dates,
+        _ => true,
+    })?;
+    let warnings = match file {
+        Some(file) => file.write(|file| Ok(write(&traces.set, format, file)?))?,
+        None => write(&traces.set, format, out).map_err(Fault::from)?,
+    };
+    warnings.into_iter().for_each(|warning| terminal::warning(&warning.into()));
+    Ok(Status::Fine)
+}
+
+/// Those that `--to` takes. Parquet is not text, so only a file's ending asks for it.
+fn named_targets() -> impl Iterator<Item = (&'static str, Target)> {
+    let traces = Format::WRITABLE.iter().map(|&format| (format.name(), Target::Traces(format)));
+    traces.chain([("svg", Target::Svg)])
+}
+
+fn target() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(named_targets().map(|(name, _)| name)).try_map(|name| {
+        named_targets().find(|it| it.0 == name).map(|it| it.1).ok_or("no such format")
+    })
 }

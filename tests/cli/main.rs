@@ -9,6 +9,7 @@ mod manual;
 mod mining;
 mod network;
 mod outputs;
+mod questions;
 mod reading;
 mod reasoning;
 mod report;

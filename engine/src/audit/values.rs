@@ -53,9 +53,7 @@ impl Inspector<'_, '_> {
                 unlike(&Literal::from_f64(0.0), &unfit)?,
                 "if they are times, give the number a unit, as in `> 2s`",
             ),
-            _ => {
-                (unlike(&Literal::from_f64(0.0), &unfit)?, "the comparison is false at their steps")
-            }
+            _ => (unlike(&Literal::from_f64(0.0), &unfit)?, "no number is read at their steps"),
         };
         let cause = format!("`{}` has values {how}", spelt(attribute));
         Some(Doubt::new(mention, attribute, Diagnostic::warning(mention.span, cause).hint(hint)))

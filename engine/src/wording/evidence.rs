@@ -17,7 +17,7 @@ impl Evidence {
             Witnesses::Verdicts(check) => (failure_count(check), "the shortest"),
             Witnesses::Traces(_) => (format!("it counts {}", counted(count, "trace")), "the first"),
             Witnesses::Extremes { list, are_greatest, limit } => {
-                extremes(list, *are_greatest, limit.as_ref(), &self.witnesses)
+                extremes(list, *are_greatest, limit.as_deref(), &self.witnesses)
             }
         };
         let row = self.row.as_ref().map(|(_, row)| format!("for {row}, ")).unwrap_or_default();
@@ -38,12 +38,13 @@ impl Evidence {
                 };
                 traces.set.iter().take(most).map(note).collect()
             }
-            Witnesses::Extremes { list, are_greatest, .. } => {
+            Witnesses::Extremes { list, are_greatest, limit } => {
+                let note = |it| list.note(it, limit.as_deref());
                 // Equal values stay in the order of the log.
                 let runs = self.witnesses.measurements().chunk_by(|a, b| a.value == b.value);
                 match are_greatest {
-                    true => runs.rev().flatten().take(most).map(|it| list.note(it)).collect(),
-                    false => runs.flatten().take(most).map(|it| list.note(it)).collect(),
+                    true => runs.rev().flatten().take(most).map(note).collect(),
+                    false => runs.flatten().take(most).map(note).collect(),
                 }
             }
         }
@@ -71,7 +72,9 @@ fn extremes(
         (_, false) => "the least",
     };
     let claim = limit.map_or(format!("the list has {all}"), |limit| {
-        let is_equal = wrong.iter().all(|it| it.value.to_f64() == limit.value);
+        let nearest = &wrong[if are_greatest { 0 } else { wrong.len() - 1 }].value;
+        let nearest = Quantity::measured(nearest, list.source.style);
+        let is_equal = nearest.value == limit.value;
         let side = if is_equal {
             ""
         } else if are_greatest {
@@ -79,19 +82,27 @@ fn extremes(
         } else {
             "under "
         };
-        format!("{} of {all} {} {side}{}", wrong.len(), verb("is", "are"), limit.figure())
+        format!(
+            "{} of {all} {} {side}{}",
+            wrong.len(),
+            verb("is", "are"),
+            limit.figure_beside(&nearest)
+        )
     });
     (claim, first)
 }
 
 impl List {
     /// What was measured at one place.
-    fn note(&self, measurement: &Measurement) -> TraceNote {
+    fn note(&self, measurement: &Measurement, limit: Option<&Quantity>) -> TraceNote {
         let (set, step) = (&self.source.traces.set, measurement.step());
         let trace = set.trace(measurement.trace());
         let figure = match &measurement.value {
             Datum::Text(text) => one_line(text, KEY_WIDTH),
-            number => Quantity::measured(number, self.source.style).figure(),
+            number => {
+                let number = Quantity::measured(number, self.source.style);
+                number.figure_beside(limit.unwrap_or(&number))
+            }
         };
         let at = |step: usize| {
             format!("{} at step {}", one_line(&trace.step(step).to_string(), 60), step + 1)

@@ -1,8 +1,11 @@
 //! Numbers, lists, tables and comparisons in a line each.
 
+use std::cmp::Ordering;
 use std::fmt;
 
-use spoor_model::spelling::{SECOND, counted, percent, quoted, rough_number, spoken_duration};
+use spoor_model::spelling::{
+    SECOND, counted, exact_spoken_duration, percent, quoted, rough_number, spoken_duration,
+};
 use spoor_model::{Nanos, limits};
 
 use super::one_line;
@@ -28,6 +31,7 @@ impl Style {
 
 fn nanos(seconds: f64) -> Option<Nanos> {
     Some((seconds * SECOND as f64).round() as Nanos)
+        .filter(|_| !seconds.is_nan())
         .filter(|it| it.unsigned_abs() <= limits::NANOS as u128)
 }
 
@@ -39,10 +43,15 @@ impl Quantity {
         long.map_or_else(|| self.style.spell(self.value), ToString::to_string)
     }
 
-    fn exact_figure(&self) -> String {
-        match (self.style, self.literal()) {
+    /// Its value, with all its digits if it would else look the same as `other`.
+    pub(super) fn figure_beside(&self, other: &Self) -> String {
+        let is_close = self.order(other).is_some_and(Ordering::is_ne)
+            && self.style.spell(self.value) == self.style.spell(other.value);
+        match (self.style, nanos(self.value)) {
+            _ if !is_close => self.figure(),
+            (Style::Seconds, Some(nanos)) => exact_spoken_duration(nanos),
             (Style::Percent, _) => format!("{}%", rough_number(self.value * 100.0, 12)),
-            (_, exact) => exact.map_or_else(|| self.figure(), |exact| exact.to_string()),
+            _ => self.literal().map_or_else(|| self.figure(), |it| it.to_string()),
         }
     }
 
@@ -113,7 +122,7 @@ fn rows(count: usize, filled: usize) -> String {
 }
 
 impl Sides {
-    /// Each side with its note. They have all their digits if they would else look the same.
+    /// Each side with its note.
     pub fn figures(&self) -> [String; 2] {
         // A ratio of counts is read as the percentage that it is compared with.
         let beside = |it: &Quantity, other: &Quantity| match (it.style, other.style) {
@@ -123,9 +132,7 @@ impl Sides {
             _ => it.clone(),
         };
         let (left, right) = (&beside(&self.left, &self.right), &beside(&self.right, &self.left));
-        let is_close =
-            left.order(right).is_some_and(|it| it.is_ne()) && left.figure() == right.figure();
-        [left, right].map(|it| it.with_note(if is_close { it.exact_figure() } else { it.figure() }))
+        [(left, right), (right, left)].map(|(it, other)| it.with_note(it.figure_beside(other)))
     }
 }
 

@@ -1,10 +1,14 @@
 //! Results as tables, with the traces in their set's order. Steps count from 1.
 
+mod values;
+
 use spoor_engine::{Reasons, Rule, Verdict};
 use spoor_formats::Sheet;
 use spoor_model::TraceSet;
 use spoor_model::automaton::Impossible;
 use spoor_model::spelling::SECOND;
+
+pub(crate) use values::of_value;
 
 use super::json;
 

@@ -1,0 +1,71 @@
+//! A spec's numbers, lists and tables as sheets. Lengths of time are in seconds, and shares run from 0 to 1.
+
+use std::rc::Rc;
+
+use spoor_engine::{List, Table, Value};
+use spoor_formats::Sheet;
+use spoor_model::measure::{Measurement, Question};
+
+use crate::machine::json;
+
+/// A float has too few digits for a number of this size.
+const LONG: f64 = 1e15;
+
+/// Any other value has no rows.
+pub(crate) fn of_value(value: &Value) -> Sheet<'_> {
+    match value {
+        Value::Number(number) => Sheet::new(1).number("value", |_| Some(number.value)),
+        Value::List(list) => measurements(list),
+        Value::Table(table) => {
+            let sheet = keys(table).number("value", |row| Some(table.rows[row].1.value));
+            table.part_names().fold(sheet, |sheet, name| {
+                sheet.integer(name, move |row| Some(table.rows[row].1.part(name)? as i64))
+            })
+        }
+        Value::Lists(lists) => {
+            let figures: Rc<[_]> =
+                lists.rows.iter().map(|(_, list)| list.figures().map(|it| it.1.value)).collect();
+            let mut sheet =
+                keys(lists).integer("count", |row| Some(lists.rows[row].1.len() as i64));
+            for (index, (name, _)) in List::FIGURES.into_iter().enumerate() {
+                let figures = Rc::clone(&figures);
+                sheet = sheet.number(name, move |row| Some(figures[row][index]));
+            }
+            sheet.integer("unanswered", |row| Some(lists.rows[row].1.unanswered() as i64))
+        }
+        _ => Sheet::new(0),
+    }
+}
+
+/// A row for each of the table's, with a column for each key.
+fn keys<T>(table: &Table<T>) -> Sheet<'_> {
+    table.by.iter().enumerate().fold(Sheet::new(table.rows.len()), |sheet, (index, heading)| {
+        sheet.text(heading, move |row| table.rows[row].0[index].text())
+    })
+}
+
+/// A row for each, in the order of the traces and their steps.
+fn measurements(list: &List) -> Sheet<'_> {
+    let mut in_order: Vec<&Measurement> = list.iter().collect();
+    in_order.sort_unstable_by_key(|it| (it.trace(), it.step()));
+    let in_order = Rc::new(in_order);
+    let at = || {
+        let in_order = Rc::clone(&in_order);
+        move |row: usize| in_order[row]
+    };
+    let (case, step, end, value) = (at(), at(), at(), at());
+    let number = |step: Option<usize>| Some(step? as i64 + 1);
+    let mut sheet = Sheet::new(list.len())
+        .text("case", move |row| Some(json::name(list.source.traces.set.trace(case(row).trace()))));
+    if list.source.question != Question::Durations {
+        sheet = sheet.integer("step", move |row| number(step(row).step()));
+    }
+    if let Question::Delays { .. } = list.source.question {
+        sheet = sheet.integer("to_step", move |row| number(end(row).end()));
+    }
+    if list.text().is_some() || list.numbers().iter().any(|it| it.value.to_f64().abs() >= LONG) {
+        sheet.text("value", move |row| value(row).value.text())
+    } else {
+        sheet.number("value", move |row| Some(value(row).value.to_f64()))
+    }
+}
