@@ -18,6 +18,7 @@
 //! ```
 
 pub mod automaton;
+pub mod changes;
 pub mod formula;
 pub mod gnn;
 pub mod mining;

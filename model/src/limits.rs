@@ -84,6 +84,12 @@ pub const TABLE_ROWS: usize = 1_000_000;
 /// Rules in one list.
 pub const RULES: usize = 100_000;
 
+/// Propositions of a step that `changes` pairs with those of other steps. With more, it only counts them.
+pub const PAIRED_PROPOSITIONS: usize = 8;
+
+/// Steps that `changes` looks ahead for the event that usually answers another.
+pub const PARTNER_STEPS: usize = 32;
+
 /// Inputs of a neural network, and its trainable rows.
 pub const NETWORK_ROWS: usize = 256;
 

@@ -1,0 +1,162 @@
+//! Compares one attribute, at all steps together and at the steps of each event.
+
+use hashbrown::{HashMap, HashSet};
+use spoor_model::{Value, Values};
+
+use super::kind::{Kind, number};
+use crate::changes::change::{Change, Difference, Figure, Subject};
+use crate::changes::difference::{Comparison, relative_change};
+use crate::changes::family::Family;
+use crate::changes::logs::{Event, Logs, Side};
+use crate::changes::sample::{Entry, Sample};
+use crate::changes::tally::Tally;
+
+pub(super) struct Attribute {
+    /// A change in how many units have it.
+    presence: Option<Change>,
+    /// Changes in its values, each at one event or at all steps.
+    candidates: Vec<(Option<Event>, Change)>,
+    /// The events whose steps have it.
+    events: Vec<Event>,
+    /// Whether it was compared at each of them too.
+    is_by_event: bool,
+}
+
+/// An attribute's values at some steps of one side.
+#[derive(Default)]
+struct Group {
+    numbers: Vec<(u32, f64)>,
+    categories: Tally,
+}
+
+impl Attribute {
+    pub(super) fn compare(
+        name: &str,
+        values: &[Values; 2],
+        kind: &Kind,
+        logs: &Logs<'_>,
+        family: &mut Family,
+    ) -> Self {
+        let sides = || logs.sides.iter().zip(values);
+        let mut events = HashSet::new();
+        for (side, values) in sides() {
+            values
+                .iter()
+                .for_each(|(step, _)| events.extend(side.events(step as usize).iter().copied()));
+        }
+        let mut events = Vec::from_iter(events);
+        events.sort_unstable();
+        // One that never varies in a trace describes the trace, and counts once in each.
+        let is_of_traces =
+            logs.stretch.is_none() && sides().all(|(side, values)| is_constant(side, values));
+        let is_by_event = !is_of_traces && events.len() > 1;
+
+        let scale = if let Kind::Numbers(scale) = kind { Some(scale) } else { None };
+        let (mut categories, mut ids) = (Vec::new(), HashMap::new());
+        let mut groups = HashMap::<Option<Event>, [Group; 2]>::new();
+        for (index, (side, values)) in sides().enumerate() {
+            let mut last_unit = None;
+            for (step, value) in values.iter() {
+                let unit = side.unit(step as usize);
+                if last_unit.replace(unit) == Some(unit) && is_of_traces {
+                    continue;
+                }
+                let number = scale.and_then(|scale| number(value, scale));
+                let category = number.is_none().then(|| {
+                    *ids.entry(value).or_insert_with(|| {
+                        categories.push(value);
+                        categories.len() - 1
+                    })
+                });
+                let own = if is_by_event { side.paired(step as usize) } else { &[] };
+                for event in own.iter().copied().map(Some).chain([None]) {
+                    let group = &mut groups.entry(event).or_default()[index];
+                    group.categories.open(unit);
+                    group.numbers.extend(number.map(|number| (step, number)));
+                    category.into_iter().for_each(|it| group.categories.add(it, step as usize));
+                }
+            }
+        }
+
+        let mut groups = Vec::from_iter(groups);
+        groups.sort_unstable_by_key(|it| it.0);
+        let mut candidates = Vec::new();
+        for (at, [before, now]) in groups {
+            let event = || at.map(|event| logs.name(event));
+            let numbers = [before.numbers, now.numbers];
+            let samples = [0, 1].map(|side| Sample::of_means(&logs.sides[side], &numbers[side]));
+            let shift = Comparison::new(logs, &samples, family).of_numbers(&numbers);
+            if let (Some((difference, _)), Some(scale)) = (shift, scale.cloned()) {
+                let subject = Subject::Number { attribute: name.into(), event: event(), scale };
+                candidates.push((at, Change::new(subject, difference)));
+            }
+            for (category, samples) in Tally::shares([before.categories, now.categories]) {
+                if let Some(difference) = Comparison::new(logs, &samples, family).of_shares() {
+                    let value = categories[category].text().into();
+                    let subject = Subject::Value { attribute: name.into(), event: event(), value };
+                    candidates.push((at, Change::new(subject, difference)));
+                }
+            }
+        }
+        let presence = compare_presence(values, logs, family)
+            .map(|difference| Change::new(Subject::Attribute(name.into()), difference));
+        Self { presence, candidates, events, is_by_event }
+    }
+
+    /// At most one change in its being there, and one in its values.
+    pub(super) fn select(&self, threshold: f64, has_changed: &[bool]) -> Vec<Change> {
+        let passes = |change: &Change| change.difference.p_value <= threshold;
+        // More or fewer steps of one event change the mix of values, but not those at any event.
+        let is_mix_changed = self.events.iter().any(|&event| has_changed[event]);
+        let (overall, by_event): (Vec<_>, Vec<_>) =
+            self.candidates.iter().filter(|it| passes(&it.1)).partition(|it| it.0.is_none());
+        let is_widespread = by_event.iter().any(|it| it.0 != by_event[0].0);
+        let mut changes = match by_event.is_empty() {
+            true if self.is_by_event && is_mix_changed => Vec::new(),
+            true => overall,
+            false if is_widespread && !overall.is_empty() => overall,
+            false => by_event,
+        };
+        changes.sort_by(|a, b| interest(&b.1.difference).total_cmp(&interest(&a.1.difference)));
+        let of_values = changes.split_first().map(|((_, first), rest)| Change {
+            also: rest.iter().map(|it| it.1.subject.clone()).collect(),
+            ..first.clone()
+        });
+        let presence = self.presence.clone().filter(|it| passes(it) && !is_mix_changed);
+        presence.into_iter().chain(of_values).collect()
+    }
+}
+
+/// Errors that go from 1% to 10% say more than the successes that they displace.
+fn interest(difference: &Difference) -> f64 {
+    match difference.figure {
+        Figure::Median => difference.effect,
+        _ => difference.effect * relative_change([difference.before, difference.now]),
+    }
+}
+
+fn is_constant(side: &Side<'_>, values: &Values) -> bool {
+    let mut last: Option<(u32, Value<'_>)> = None;
+    values.iter().all(|(step, value)| {
+        let unit = side.unit(step as usize);
+        last.replace((unit, value)).is_none_or(|last| last.0 != unit || last.1 == value)
+    })
+}
+
+fn compare_presence(
+    values: &[Values; 2],
+    logs: &Logs<'_>,
+    family: &mut Family,
+) -> Option<Difference> {
+    let samples = [0, 1].map(|index| {
+        let side = &logs.sides[index];
+        let entry = |(step, _)| Entry { place: side.unit(step as usize), step, value: 1.0 };
+        let mut entries = Vec::<Entry>::new();
+        for entry in values[index].iter().map(entry) {
+            entries
+                .extend(entries.last().is_none_or(|it| it.place != entry.place).then_some(entry));
+        }
+        Sample::new(entries, side.units.len())
+    });
+    Comparison::new(logs, &samples, family).of_shares()
+}

@@ -1,0 +1,129 @@
+//! One thing that changed, and by how much.
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    pub subject: Subject,
+    pub difference: Difference,
+    /// Others of its kind that changed with it, and are not listed on their own.
+    pub also: Vec<Subject>,
+}
+
+/// What was compared.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// How often an event occurs.
+    Event(String),
+    /// How often the step after `from` is `to`.
+    Order { from: String, to: String },
+    /// The time from `from` to the next `to`. If `adjacent`, only where no step is between them.
+    Wait { from: String, to: String, adjacent: bool },
+    /// The time from a trace's first step to its last.
+    Duration,
+    /// The time between any two steps. For stretches, it takes the place of the duration.
+    Gap,
+    /// Whether an attribute is there at all.
+    Attribute(String),
+    /// A numeric attribute, at the steps of one event or at all steps.
+    Number { attribute: String, event: Option<String>, scale: Scale },
+    /// How often an attribute has one value, at the steps of one event or at all steps.
+    Value { attribute: String, event: Option<String>, value: String },
+}
+
+/// What an attribute's numbers count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Plain,
+    Seconds,
+    /// A currency or a unit, as the log writes it.
+    Unit(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// What `before` and `now` are.
+    pub figure: Figure,
+    pub before: f64,
+    pub now: f64,
+    /// From 0 to 1: the share of units that are affected, times the relative size of the change.
+    pub effect: f64,
+    /// In a result, it is corrected for the number of tests.
+    pub p_value: f64,
+    pub example: Example,
+}
+
+/// A figure that describes one side. Units where the subject cannot occur, such as traces without
+/// the first event of a pair, are left out of it. Times are in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    /// The share of units that have the subject.
+    Units,
+    /// The share of a unit's steps that have it, on average.
+    Steps,
+    /// How often it occurs in a trace, on average.
+    Mean,
+    /// The median of all its values.
+    Median,
+    /// The share of units where its count, or the mean of its values, is over this.
+    Over(f64),
+}
+
+/// A typical step, on the side that has more of the subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Example {
+    /// Whether it is in the newer set.
+    pub is_now: bool,
+    pub trace: usize,
+    pub step: usize,
+}
+
+/// Why an attribute was not compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftOut {
+    Date,
+    Identifier,
+    Counter,
+    MixedUnits,
+}
+
+impl Change {
+    pub(super) fn new(subject: Subject, difference: Difference) -> Self {
+        Self { subject, difference, also: Vec::new() }
+    }
+
+    /// The word that JSON output uses.
+    pub fn kind(&self) -> &'static str {
+        let is_over = matches!(self.difference.figure, Figure::Over(_));
+        match self.subject {
+            Subject::Event(_) if self.difference.before == 0.0 && !is_over => "new",
+            Subject::Event(_) if self.difference.now == 0.0 && !is_over => "gone",
+            Subject::Event(_) => "frequency",
+            Subject::Order { .. } => "order",
+            Subject::Wait { .. } => "wait",
+            Subject::Duration => "duration",
+            Subject::Gap => "gap",
+            Subject::Attribute(_) => "attribute",
+            Subject::Number { .. } => "number",
+            Subject::Value { .. } => "value",
+        }
+    }
+}
+
+impl Difference {
+    pub fn is_rise(&self) -> bool {
+        self.now > self.before
+    }
+}
+
+impl LeftOut {
+    /// The word that JSON output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Date => "date",
+            Self::Identifier => "id",
+            Self::Counter => "counter",
+            Self::MixedUnits => "mixed units",
+        }
+    }
+}

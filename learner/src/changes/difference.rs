@@ -1,0 +1,134 @@
+//! From a significant split to figures that describe it, unless the change is too small to matter.
+
+use super::change::{Difference, Example, Figure};
+use super::family::{Family, Split};
+use super::logs::Logs;
+use super::sample::Sample;
+
+/// One figure must be this many times the other.
+const SMALLEST_RATIO: f64 = 1.2;
+
+/// The two samples of one thing, with their splits.
+pub(super) struct Comparison<'a> {
+    logs: &'a Logs<'a>,
+    samples: &'a [Sample; 2],
+    splits: Vec<Split>,
+}
+
+impl<'a> Comparison<'a> {
+    pub(super) fn new(logs: &'a Logs<'a>, samples: &'a [Sample; 2], family: &mut Family) -> Self {
+        Self { logs, samples, splits: family.test(logs, samples) }
+    }
+
+    /// For samples that count an event.
+    pub(super) fn of_counts(&self) -> Option<Difference> {
+        if self.logs.stretch.is_some() {
+            let steps = |side: usize| self.logs.sides[side].set.step_count() as f64;
+            return self.of_step_shares([0, 1].map(|side| self.samples[side].sum() / steps(side)));
+        }
+        let (split, size) = self.shifted()?;
+        let means = self.samples.each_ref().map(Sample::mean);
+        Some(match split.cut {
+            0.0 => self.describe(split, 1.0, Figure::Units, split.shares),
+            _ if bears_out(split, means) => self.describe(split, size, Figure::Mean, means),
+            cut => self.describe(split, size, Figure::Over(cut), split.shares),
+        })
+    }
+
+    /// For samples that give the share of a unit's occasions with some outcome.
+    pub(super) fn of_shares(&self) -> Option<Difference> {
+        let split = *self.splits.first()?;
+        if self.samples.iter().flat_map(|it| &it.entries).any(|entry| entry.value != 1.0) {
+            return self.of_step_shares(self.samples.each_ref().map(Sample::mean));
+        }
+        is_large(share_change(split.shares))
+            .then(|| self.describe(split, 1.0, Figure::Units, split.shares))
+    }
+
+    /// For samples of the units' means of `values`. It comes with the quantile where they differ.
+    pub(super) fn of_numbers(&self, values: &[Vec<(u32, f64)>; 2]) -> Option<(Difference, f64)> {
+        let (split, size) = self.shifted()?;
+        let medians = values.each_ref().map(|values| median(values));
+        let difference = match bears_out(split, medians) {
+            true => self.describe(split, size, Figure::Median, medians),
+            false => self.describe(split, size, Figure::Over(split.cut), split.shares),
+        };
+        Some((difference, level(split)))
+    }
+
+    fn of_step_shares(&self, shares: [f64; 2]) -> Option<Difference> {
+        let split = *self.splits.iter().find(|split| rises(split.shares) == rises(shares))?;
+        let size = share_change(shares);
+        is_large(size).then(|| self.describe(split, size, Figure::Steps, shares))
+    }
+
+    /// The best split where enough units crossed the cut and went far enough, and how far that is.
+    fn shifted(&self) -> Option<(Split, f64)> {
+        self.splits.iter().find_map(|&split| {
+            let size = relative_change(self.samples.each_ref().map(|it| it.quantile(level(split))));
+            (is_large(size) && is_large(share_change(split.shares))).then_some((split, size))
+        })
+    }
+
+    fn describe(&self, split: Split, size: f64, figure: Figure, figures: [f64; 2]) -> Difference {
+        let sides = self.samples.iter().zip(&self.logs.sides);
+        let reach =
+            sides.map(|(it, side)| it.size as f64 / side.units.len() as f64).fold(0.0, f64::max);
+        let effect = reach * (split.shares[1] - split.shares[0]).abs() * size;
+        let [before, now] = figures;
+        Difference {
+            figure,
+            before,
+            now,
+            effect,
+            p_value: split.p_value,
+            example: self.example(split),
+        }
+    }
+
+    /// The middle one of the units that are over the cut.
+    fn example(&self, split: Split) -> Example {
+        let is_now = rises(split.shares);
+        let side = usize::from(is_now);
+        let sample = &self.samples[side];
+        let typical = sample.quantile(1.0 - split.shares[side] / 2.0 + 0.25 / sample.size as f64);
+        let entry = sample.entries.iter().find(|entry| entry.value == typical);
+        let (trace, step) = self.logs.sides[side].locate(entry.map_or(0, |it| it.step as usize));
+        Example { is_now, trace, step }
+    }
+}
+
+/// From 0 for equal figures to 1 where one is 0 or their signs differ.
+pub(super) fn relative_change([a, b]: [f64; 2]) -> f64 {
+    if a == b { 0.0 } else { ((a - b).abs() / a.abs().max(b.abs())).min(1.0) }
+}
+
+/// Whether a relative change is worth reporting.
+pub(super) fn is_large(change: f64) -> bool {
+    change >= 1.0 - 1.0 / SMALLEST_RATIO
+}
+
+/// A fall from 99% to 98% doubles the rest, so the rest counts too.
+fn share_change(shares: [f64; 2]) -> f64 {
+    relative_change(shares).max(relative_change(shares.map(|share| 1.0 - share)))
+}
+
+fn rises([before, now]: [f64; 2]) -> bool {
+    now > before
+}
+
+fn bears_out(split: Split, figures: [f64; 2]) -> bool {
+    rises(figures) == rises(split.shares) && is_large(relative_change(figures))
+}
+
+/// A quantile that is over the cut on one side and not on the other.
+fn level(split: Split) -> f64 {
+    1.0 - (split.shares[0] + split.shares[1]) / 2.0
+}
+
+fn median(values: &[(u32, f64)]) -> f64 {
+    let mut values: Vec<_> = values.iter().map(|it| it.1).collect();
+    let middles = [(values.len() - 1) / 2, values.len() / 2];
+    let [low, high] = middles.map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
+    low.midpoint(high)
+}

@@ -1,0 +1,84 @@
+//! Changes in which event comes straight after which.
+
+use hashbrown::HashSet;
+
+use super::change::{Change, Difference, Subject};
+use super::difference::Comparison;
+use super::family::Family;
+use super::logs::{Event, Logs};
+use super::tally::Tally;
+
+pub(super) struct Order(Vec<Candidate>);
+
+struct Candidate {
+    from: Event,
+    to: Event,
+    difference: Difference,
+}
+
+pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Order {
+    let [before, now] = logs.each(|side| {
+        let mut tallies = vec![Tally::default(); logs.names.len()];
+        for (_, steps) in side.traces() {
+            for step in steps.clone() {
+                let next = if step + 1 < steps.end { side.paired(step + 1) } else { &[] };
+                for &from in side.paired(step) {
+                    tallies[from].open(side.unit(step));
+                    next.iter().for_each(|&to| tallies[from].add(to, step + 1));
+                }
+            }
+        }
+        tallies
+    });
+    let mut candidates = Vec::new();
+    for (from, tallies) in before.into_iter().zip(now).enumerate() {
+        for (to, samples) in Tally::shares(tallies.into()) {
+            let difference = Comparison::new(logs, &samples, family).of_shares();
+            candidates.extend(difference.map(|difference| Candidate { from, to, difference }));
+        }
+    }
+    Order(candidates)
+}
+
+impl Order {
+    /// The changes with a p-value within `threshold`, less those that a changed event accounts for.
+    /// Moving one event changes several pairs, so those that share an event are one change.
+    pub(super) fn select(
+        self,
+        logs: &Logs<'_>,
+        threshold: f64,
+        has_changed: &[bool],
+    ) -> Vec<Change> {
+        let mut pairs = self.0;
+        pairs.retain(|it| it.difference.p_value <= threshold);
+        // What a changed event gains as a successor, the other successors lose.
+        let displaced: HashSet<_> = (pairs.iter().filter(|it| has_changed[it.to]))
+            .map(|it| (it.from, !it.difference.is_rise()))
+            .collect();
+        pairs.retain(|it| {
+            let is_displaced = displaced.contains(&(it.from, it.difference.is_rise()));
+            !(has_changed[it.from] || has_changed[it.to] || is_displaced)
+        });
+
+        // Two events that swapped places are best described by their new order.
+        let fallen: HashSet<_> =
+            pairs.iter().filter(|it| !it.difference.is_rise()).map(|it| (it.from, it.to)).collect();
+        let is_swap =
+            |it: &Candidate| it.difference.is_rise() && fallen.contains(&(it.to, it.from));
+        pairs.sort_by(|a, b| {
+            is_swap(b).cmp(&is_swap(a)).then(b.difference.effect.total_cmp(&a.difference.effect))
+        });
+        let (mut found, mut listed_in) =
+            (Vec::<Change>::new(), vec![None::<usize>; logs.names.len()]);
+        for Candidate { from, to, difference } in pairs {
+            let subject = Subject::Order { from: logs.name(from), to: logs.name(to) };
+            if let Some(index) = listed_in[from].or(listed_in[to]) {
+                found[index].also.push(subject);
+            } else {
+                (listed_in[from], listed_in[to]) = (Some(found.len()), Some(found.len()));
+                found.push(Change::new(subject, difference));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,118 @@
+//! The values that one thing has in the units of one side.
+
+use super::logs::Side;
+
+/// The value in one unit.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    /// The unit's index among those of the sample.
+    pub(super) place: u32,
+    /// A step that shows the value.
+    pub(super) step: u32,
+    pub(super) value: f64,
+}
+
+pub(super) struct Sample {
+    /// In the order of their units.
+    pub(super) entries: Vec<Entry>,
+    /// The number of units. If it is more than the entries, they are positive and the rest are 0.
+    pub(super) size: usize,
+    /// The entries' values.
+    sorted: Vec<f64>,
+}
+
+impl Sample {
+    pub(super) fn new(entries: Vec<Entry>, size: usize) -> Self {
+        let mut sorted: Vec<_> = entries.iter().map(|entry| entry.value).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        Self { entries, size, sorted }
+    }
+
+    /// The mean in each unit that has some of `values`, which come with their steps, in order.
+    pub(super) fn of_means(side: &Side<'_>, values: &[(u32, f64)]) -> Self {
+        let units = values.chunk_by(|a, b| side.unit(a.0 as usize) == side.unit(b.0 as usize));
+        let entry = |(place, values): (u32, &[(u32, f64)])| {
+            let greatest = values.iter().fold(values[0], |a, &b| if b.1 > a.1 { b } else { a });
+            // Summing differences gives equal values their own value as a mean, so ties stay ties.
+            let below: f64 = values.iter().map(|it| greatest.1 - it.1).sum();
+            Entry { place, step: greatest.0, value: greatest.1 - below / values.len() as f64 }
+        };
+        let entries: Vec<_> = (0..).zip(units).map(entry).collect();
+        let size = entries.len();
+        Self::new(entries, size)
+    }
+
+    /// The number of units with a value greater than `cut`.
+    pub(super) fn over(&self, cut: f64) -> usize {
+        self.sorted.len() - self.sorted.partition_point(|&value| value <= cut)
+    }
+
+    /// The least value that at least this share of the units do not exceed.
+    pub(super) fn quantile(&self, share: f64) -> f64 {
+        let rank = ((share * self.size as f64).ceil() as usize).max(1).min(self.size);
+        rank.checked_sub(self.zeros() + 1).map_or(0.0, |index| self.sorted[index])
+    }
+
+    pub(super) fn sum(&self) -> f64 {
+        self.sorted.iter().fold(0.0, |sum, value| sum + value)
+    }
+
+    pub(super) fn mean(&self) -> f64 {
+        self.sum() / self.size as f64
+    }
+
+    /// The correlation between a unit's being over `cut` and the next one's, if it is positive.
+    pub(super) fn autocorrelation(&self, cut: f64) -> f64 {
+        let over = self.over(cut);
+        if over == 0 || over == self.size {
+            return 0.0;
+        }
+        let is_run = |it: &&[Entry]| {
+            it[0].place + 1 == it[1].place && it[0].value > cut && it[1].value > cut
+        };
+        let runs = self.entries.windows(2).filter(is_run).count();
+        let share = over as f64 / self.size as f64;
+        ((runs as f64 / over as f64 - share) / (1.0 - share)).max(0.0)
+    }
+
+    fn zeros(&self) -> usize {
+        self.size - self.sorted.len()
+    }
+}
+
+/// The least value of both samples together that at most `over` units exceed.
+pub(super) fn pooled_cut(samples: &[Sample; 2], over: usize) -> f64 {
+    let is_too_low = |&cut: &f64| samples[0].over(cut) + samples[1].over(cut) > over;
+    let least = |sample: &Sample| match sample.zeros() > 0 && !is_too_low(&0.0) {
+        true => Some(0.0),
+        false => sample.sorted.get(sample.sorted.partition_point(is_too_low)).copied(),
+    };
+    samples.iter().filter_map(least).fold(f64::INFINITY, f64::min)
+}
+
+#[cfg(test)]
+mod tests {
+    use spoor_model::rng::Rng;
+
+    use super::*;
+
+    #[test]
+    fn cuts_and_quantiles_count_the_zeros_that_are_not_stored() {
+        let mut rng = Rng::new(1);
+        for _ in 0..500 {
+            let mut plain = [(); 2]
+                .map(|()| (0..1 + rng.below(12)).map(|_| rng.below(4) as f64).collect::<Vec<_>>());
+            let samples = plain.each_ref().map(|values| {
+                let entries =
+                    (0..).zip(values).map(|(place, &value)| Entry { place, step: 0, value });
+                Sample::new(entries.filter(|it| it.value > 0.0).collect(), values.len())
+            });
+            let mut pooled = plain.concat();
+            pooled.sort_by(f64::total_cmp);
+            let over = rng.below(pooled.len());
+            assert_eq!(pooled_cut(&samples, over), pooled[pooled.len() - 1 - over]);
+            plain[0].sort_by(f64::total_cmp);
+            assert_eq!(samples[0].quantile(0.5), plain[0][(plain[0].len() - 1) / 2]);
+        }
+    }
+}
