@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use spoor_dsl::{Diagnostic, Location, Span};
 use spoor_formats::Survey;
-use spoor_learner::{formula, mining};
+use spoor_learner::{changes, formula, mining};
 use spoor_model::reasoning::Undecided;
 use spoor_model::spelling::visible;
 use spoor_model::{EvalError, automaton};
@@ -94,4 +94,4 @@ macro_rules! from_hinted {
     )*};
 }
 
-from_hinted!(EvalError, formula::Error, mining::Error, Undecided);
+from_hinted!(EvalError, changes::Error, formula::Error, mining::Error, Undecided);

@@ -5,6 +5,7 @@
 mod assertion;
 mod audit;
 mod cache;
+mod changes;
 mod check;
 mod engine;
 mod evaluate;
@@ -40,6 +41,7 @@ pub mod wording;
 pub use assertion::Assertion;
 pub use audit::{Doubt, Subject};
 pub use cache::Key;
+pub use changes::{Changes, changes};
 pub use check::{Check, Counterexample, RuleCheck};
 pub use engine::{Engine, Settings};
 pub use evidence::{Evidence, Witnesses};

@@ -1,5 +1,6 @@
 //! The commands. Each has a file, with its own arguments.
 
+mod changes;
 mod convert;
 mod eval;
 mod fmt;
@@ -49,6 +50,8 @@ pub(crate) enum Command {
     Stats(stats::Stats),
     /// Check formulae on traces
     Eval(eval::Eval),
+    /// Say what differs between two logs beyond chance
+    Changes(changes::Changes),
     /// Learn a formula or an automaton from traces
     #[command(subcommand)]
     Learn(learn::Learn),
@@ -76,6 +79,7 @@ impl Command {
             Self::Fmt(command) => command.run(out),
             Self::Stats(command) => command.run(out),
             Self::Eval(command) => command.run(out),
+            Self::Changes(command) => command.run(out),
             Self::Learn(command) => command.run(out),
             Self::Mine(command) => command.run(out),
             Self::Score(command) => command.run(out),

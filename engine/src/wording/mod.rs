@@ -1,5 +1,6 @@
 //! Results in words. The terminal, the editor and the report all print these.
 
+mod changes;
 mod counterexamples;
 mod details;
 mod evidence;

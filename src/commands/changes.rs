@@ -1,0 +1,50 @@
+//! `spoor changes`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use spoor_engine::{Fault, Needed, changes};
+use spoor_model::Budget;
+
+use crate::arguments::{Given, Reading, TextOrJson};
+use crate::failure::{Result, Status};
+use crate::output::Stdout;
+use crate::terminal::{self, BOLD};
+use crate::{input, machine, specs};
+
+#[derive(Args)]
+pub(crate) struct Changes {
+    #[arg(help = input::TRACES_HELP)]
+    traces: PathBuf,
+    /// The traces to compare them with, such as an earlier log. They are read in the same way
+    #[arg(long, value_name = "TRACES")]
+    against: PathBuf,
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+    #[command(flatten)]
+    reading: Given<Reading>,
+}
+
+impl Changes {
+    pub(crate) fn run(&self, out: &mut Stdout) -> Result {
+        if specs::is_stdin(&self.traces) && specs::is_stdin(&self.against) {
+            return Err(Fault::new("only one of the two logs can be standard input").into());
+        }
+        let read = |path: &Path| input::read(path, &self.reading.0, Needed::All);
+        let (now, against) = (read(&self.traces)?, read(&self.against)?);
+        let changes = changes(&now.traces, &against.traces, Budget::default())?;
+        // As with a rule, finding nothing in traces that a doubtful formula picked is no pass.
+        let doubt = now.doubt.or(against.doubt).filter(|_| changes.found.is_empty());
+        if self.format == TextOrJson::Json {
+            let unchecked = machine::json::unchecked(doubt.as_ref());
+            out.json(&machine::json::merge(machine::changes::changes(&changes), unchecked))?;
+        } else {
+            let summary = match &doubt {
+                Some(doubt) => terminal::marked(&doubt.summary()),
+                None => format!("{BOLD}{}{BOLD:#}", changes.summary()),
+            };
+            out.styled(&format!("{summary}\n{}", terminal::details(&changes.details(), None, 2)))?;
+        }
+        Ok(Status::holds(changes.found.is_empty() && doubt.is_none()))
+    }
+}

@@ -1,0 +1,73 @@
+//! The changes between two trace sets as JSON.
+
+use serde_json::{Value as Json, json};
+use spoor_engine::Changes;
+use spoor_learner::changes::{Change, Figure, Scale, Subject};
+
+use super::json::{merge, name};
+
+/// An object with the list under `changes`.
+pub(crate) fn changes(changes: &Changes) -> Json {
+    let left_out = changes
+        .left_out
+        .iter()
+        .map(|(name, why)| json!({ "attribute": name, "reason": why.name() }));
+    json!({
+        "changes": changes.found.iter().map(|it| change(changes, it)).collect::<Json>(),
+        "compared": changes.compared,
+        "stretch": changes.stretch,
+        "rare": changes.rare,
+        "left_out": left_out.collect::<Json>(),
+        "lacks_times": changes.lacks_times,
+    })
+}
+
+fn change(changes: &Changes, change: &Change) -> Json {
+    let (difference, example) = (&change.difference, changes.example(change));
+    let (figure, over) = match difference.figure {
+        Figure::Units => ("share", None),
+        Figure::Steps => ("step_share", None),
+        Figure::Mean => ("mean", None),
+        Figure::Median => ("median", None),
+        Figure::Over(cut) => ("share_over", Some(cut)),
+    };
+    let head = json!({ "kind": change.kind(), "text": changes.sentence(change) });
+    let figures = json!({
+        "figure": figure,
+        "over": over,
+        "before": difference.before,
+        "now": difference.now,
+        "effect": difference.effect,
+        "p_value": difference.p_value,
+        "example": {
+            "side": if difference.example.is_now { "now" } else { "before" },
+            "trace": name(example.trace()),
+            "step": example.step.map(|step| step + 1),
+        },
+        "also": change.also.iter().map(subject).collect::<Json>(),
+    });
+    merge(merge(head, subject(&change.subject)), figures)
+}
+
+fn subject(subject: &Subject) -> Json {
+    match subject {
+        Subject::Event(event) => json!({ "event": event }),
+        Subject::Order { from, to } => json!({ "from": from, "to": to }),
+        Subject::Wait { from, to, adjacent } => {
+            json!({ "from": from, "to": to, "adjacent": adjacent })
+        }
+        Subject::Duration | Subject::Gap => json!({}),
+        Subject::Attribute(attribute) => json!({ "attribute": attribute }),
+        Subject::Number { attribute, event, scale } => {
+            let unit = match scale {
+                Scale::Plain => None,
+                Scale::Seconds => Some("s"),
+                Scale::Unit(unit) => Some(unit.as_str()),
+            };
+            json!({ "attribute": attribute, "event": event, "unit": unit })
+        }
+        Subject::Value { attribute, event, value } => {
+            json!({ "attribute": attribute, "event": event, "value": value })
+        }
+    }
+}
