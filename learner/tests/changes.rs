@@ -192,6 +192,15 @@ fn what_differs_between_any_two_days_is_left_out() {
     assert_eq!(left_out, expected);
 }
 
+#[test]
+fn status_codes_that_all_give_way_to_others_are_not_taken_for_ids() {
+    let [before, now] = [["200", "200", "204"], ["500", "503", "503"]].map(|codes| {
+        let trace = |code: &str| vec![("a".into(), 0.0, vec![("status", code.into())])];
+        build(codes.repeat(30).into_iter().map(trace))
+    });
+    assert_eq!(compare(&now, &before).found[0].also.len(), 3);
+}
+
 /// A trace with habits of its own: long loops, its own pace, a coarse clock and heavy tails.
 fn awkward(rng: &mut Rng) -> Vec<Step> {
     let (pace, clerk, mut steps) = (1.0 / (rng.unit() + 1e-4), rng.below(9), Vec::new());

@@ -46,8 +46,9 @@ pub(super) fn kind(name: &str, values: &[Values; 2], logs: &Logs<'_>) -> Result<
     } else if is_named(COUNTER_WORDS) {
         return Err(LeftOut::Counter);
     }
-    match if is_named(CATEGORY_WORDS) { None } else { scale(values)? } {
-        None if are_replaced(values) => Err(LeftOut::Identifier),
+    let is_category = is_named(CATEGORY_WORDS);
+    match if is_category { None } else { scale(values)? } {
+        None if are_replaced(values, is_category) => Err(LeftOut::Identifier),
         None => Ok(Kind::Categories),
         Some(scale) if is_counter(values, &scale, logs) => Err(LeftOut::Counter),
         Some(Scale::Plain) if are_codes(values) => Ok(Kind::Categories),
@@ -113,11 +114,14 @@ fn are_codes(values: &[Values; 2]) -> bool {
 }
 
 /// Whether each side has its own values, which are many or have digits, as with `worker-7f3`.
-fn are_replaced(values: &[Values; 2]) -> bool {
+/// Digits say nothing if its name says that it `is_category`: 200 and 204 can give way to 500 and 503.
+fn are_replaced(values: &[Values; 2], is_category: bool) -> bool {
     let has_digit =
         |(_, value): (u32, Value<'_>)| value.text().contains(|c: char| c.is_ascii_digit());
     let are_names = |values: &Values| {
-        few(values).is_none_or(|distinct| distinct.len() > 1 && values.iter().all(has_digit))
+        few(values).is_none_or(|distinct| {
+            !is_category && distinct.len() > 1 && values.iter().all(has_digit)
+        })
     };
     values.iter().all(are_names)
         && [0, 1].into_iter().all(|side| {
