@@ -9,8 +9,7 @@ use spoor_model::{Budget, TraceSet};
 use crate::fault::Fault;
 use crate::traces::Traces;
 
-/// The result of [`changes()`]. It is cheap to clone, and derefs to the learner's result, whose
-/// `found` has the changes and `compared` the number of things that were compared.
+/// It is cheap to clone, and derefs to the learner's result.
 #[derive(Clone, Debug)]
 pub struct Changes {
     result: Arc<changes::Changes>,

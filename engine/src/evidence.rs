@@ -6,7 +6,7 @@ use spoor_model::measure::{Measurement, RowKey};
 
 use crate::figures::{Basis, Effect};
 use crate::session::Session;
-use crate::{Key, List, Quantity, RuleCheck, Traces, Truth};
+use crate::{Changes, Key, List, Quantity, RuleCheck, Traces, Truth};
 
 /// The rows of one comparison whose evidence is named.
 const ROWS: usize = 3;
@@ -24,6 +24,8 @@ pub enum Witnesses {
     Verdicts(Arc<RuleCheck>),
     /// Traces of which there are too many.
     Traces(Arc<Traces>),
+    /// Changes of which there are too many.
+    Changes(Arc<Changes>),
     /// The greatest or the least values of a list.
     Extremes { list: List, are_greatest: bool, limit: Option<Arc<Quantity>> },
 }
@@ -71,7 +73,8 @@ impl Witnesses {
             Basis::Traces(members, None) if is_high => {
                 Self::Traces(session.memo(members.key(), || members.traces()))
             }
-            Basis::Traces(_, None) => return None,
+            Basis::Changes(changes) if is_high => Self::Changes(Arc::clone(changes)),
+            Basis::Traces(_, None) | Basis::Changes(_) => return None,
             Basis::List(list) => {
                 Self::Extremes { list: list.clone(), are_greatest: is_high, limit }
             }
@@ -83,6 +86,7 @@ impl Witnesses {
         match self {
             Self::Verdicts(check) => check.failing,
             Self::Traces(traces) => traces.set.len(),
+            Self::Changes(changes) => changes.found.len(),
             Self::Extremes { .. } => self.measurements().len(),
         }
     }

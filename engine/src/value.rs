@@ -6,7 +6,7 @@ use spoor_formats::Topic;
 use spoor_model::Stop;
 use spoor_model::automaton::Automaton;
 
-use crate::{Fault, Key, List, Quantity, Rule, Rules, Table, Template, Traces, Truth};
+use crate::{Changes, Fault, Key, List, Quantity, Rule, Rules, Table, Template, Traces, Truth};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -19,6 +19,7 @@ pub enum Value {
     List(List),
     Table(Table<Quantity>),
     Lists(Table<List>),
+    Changes(Changes),
     Truth(Truth),
 }
 

@@ -6,11 +6,12 @@ use clap::Args;
 use spoor_engine::{Fault, Needed, changes};
 use spoor_model::Budget;
 
-use crate::arguments::{Given, Reading, TextOrJson};
+use crate::arguments::{Given, Reading};
 use crate::failure::{Result, Status};
-use crate::output::Stdout;
+use crate::machine::{self, json, sheets};
+use crate::output::{ResultFlags, ResultFormat, Stdout};
 use crate::terminal::{self, BOLD};
-use crate::{input, machine, specs};
+use crate::{input, specs};
 
 #[derive(Args)]
 pub(crate) struct Changes {
@@ -19,8 +20,8 @@ pub(crate) struct Changes {
     /// The traces to compare them with, such as an earlier log. They are read in the same way
     #[arg(long, value_name = "TRACES")]
     against: PathBuf,
-    #[arg(long, default_value = "text")]
-    format: TextOrJson,
+    #[command(flatten)]
+    output: ResultFlags,
     #[command(flatten)]
     reading: Given<Reading>,
 }
@@ -30,20 +31,29 @@ impl Changes {
         if specs::is_stdin(&self.traces) && specs::is_stdin(&self.against) {
             return Err(Fault::new("only one of the two logs can be standard input").into());
         }
+        let output = self.output.prepare()?;
         let read = |path: &Path| input::read(path, &self.reading.0, Needed::All);
         let (now, against) = (read(&self.traces)?, read(&self.against)?);
         let changes = changes(&now.traces, &against.traces, Budget::default())?;
         // As with a rule, finding nothing in traces that a doubtful formula picked is no pass.
         let doubt = now.doubt.or(against.doubt).filter(|_| changes.found.is_empty());
-        if self.format == TextOrJson::Json {
-            let unchecked = machine::json::unchecked(doubt.as_ref());
-            out.json(&machine::json::merge(machine::changes::changes(&changes), unchecked))?;
-        } else {
-            let summary = match &doubt {
-                Some(doubt) => terminal::marked(&doubt.summary()),
-                None => format!("{BOLD}{}{BOLD:#}", changes.summary()),
-            };
-            out.styled(&format!("{summary}\n{}", terminal::details(&changes.details(), None, 2)))?;
+        let summary = match &doubt {
+            Some(doubt) => terminal::marked(&doubt.summary()),
+            None => format!("{BOLD}{}{BOLD:#}", changes.summary()),
+        };
+        let text = format!("{summary}\n{}", terminal::details(&changes.details(), None, 2));
+        match output.format {
+            ResultFormat::Text => output.save_text(&text)?,
+            ResultFormat::Json => {
+                let found = machine::changes::changes(&changes, None);
+                output.json(&json::merge(found, json::unchecked(doubt.as_ref())), out)?;
+            }
+            ResultFormat::Csv | ResultFormat::Parquet => {
+                output.sheet(&sheets::of_changes(&changes), out)?;
+            }
+        }
+        if output.shows_text() {
+            out.styled(&text)?;
         }
         Ok(Status::holds(changes.found.is_empty() && doubt.is_none()))
     }

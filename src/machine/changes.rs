@@ -1,19 +1,20 @@
 //! The changes between two trace sets as JSON.
 
 use serde_json::{Value as Json, json};
+use spoor_dsl::Program;
 use spoor_engine::Changes;
 use spoor_learner::changes::{Change, Figure, Scale, Subject};
 
-use super::json::{merge, name};
+use super::parts::{merge, trace_note};
 
 /// An object with the list under `changes`.
-pub(crate) fn changes(changes: &Changes) -> Json {
+pub(crate) fn changes(changes: &Changes, program: Option<&Program>) -> Json {
     let left_out = changes
         .left_out
         .iter()
         .map(|(name, why)| json!({ "attribute": name, "reason": why.name() }));
     json!({
-        "changes": changes.found.iter().map(|it| change(changes, it)).collect::<Json>(),
+        "changes": changes.found.iter().map(|it| change(changes, it, program)).collect::<Json>(),
         "compared": changes.compared,
         "stretch": changes.stretch,
         "rare": changes.rare,
@@ -22,15 +23,10 @@ pub(crate) fn changes(changes: &Changes) -> Json {
     })
 }
 
-fn change(changes: &Changes, change: &Change) -> Json {
+fn change(changes: &Changes, change: &Change, program: Option<&Program>) -> Json {
     let (difference, example) = (&change.difference, changes.example(change));
-    let (figure, over) = match difference.figure {
-        Figure::Units => ("share", None),
-        Figure::Steps => ("step_share", None),
-        Figure::Mean => ("mean", None),
-        Figure::Median => ("median", None),
-        Figure::Over(cut) => ("share_over", Some(cut)),
-    };
+    let (figure, over) = figure(difference.figure);
+    let side = json!({ "side": if difference.example.is_now { "now" } else { "before" } });
     let head = json!({ "kind": change.kind(), "text": changes.sentence(change) });
     let figures = json!({
         "figure": figure,
@@ -39,14 +35,21 @@ fn change(changes: &Changes, change: &Change) -> Json {
         "now": difference.now,
         "effect": difference.effect,
         "p_value": difference.p_value,
-        "example": {
-            "side": if difference.example.is_now { "now" } else { "before" },
-            "trace": name(example.trace()),
-            "step": example.step.map(|step| step + 1),
-        },
+        "example": merge(side, trace_note(&example, program)),
         "also": change.also.iter().map(subject).collect::<Json>(),
     });
     merge(merge(head, subject(&change.subject)), figures)
+}
+
+/// Its name, and the cut of a share of those above it.
+pub(super) fn figure(figure: Figure) -> (&'static str, Option<f64>) {
+    match figure {
+        Figure::Units => ("share", None),
+        Figure::Steps => ("step_share", None),
+        Figure::Mean => ("mean", None),
+        Figure::Median => ("median", None),
+        Figure::Over(cut) => ("share_over", Some(cut)),
+    }
 }
 
 fn subject(subject: &Subject) -> Json {

@@ -4,13 +4,7 @@ use serde_json::{Value as Json, json};
 use spoor_engine::{Comparison, List, Quantity, Sides, Table};
 use spoor_model::measure::{Datum, RowKey};
 
-/// The keys of two objects together.
-pub(crate) fn merge(mut first: Json, second: Json) -> Json {
-    if let (Json::Object(first), Json::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
-}
+use super::parts::merge;
 
 fn number(value: f64) -> Json {
     if value.fract() == 0.0 && value.abs() < 1e15 { json!(value as i64) } else { json!(value) }

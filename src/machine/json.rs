@@ -1,7 +1,7 @@
 //! Results as JSON. Steps and lines count from 1, and an infinite number is `null`.
 
 use serde_json::{Map, Value as Json, json};
-use spoor_dsl::{Location, Program, Severity, StatementId};
+use spoor_dsl::{Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
     Assertion, Counts, Doubt, Evidence, Learning, Model, Outcome, Rule, RuleCheck, Rules, Run,
@@ -9,12 +9,13 @@ use spoor_engine::{
 };
 use spoor_learner::formula::Confusion;
 use spoor_learner::gnn;
+use spoor_model::Formula;
 use spoor_model::automaton::{Automaton, Transition};
 use spoor_model::reasoning::Outlook;
-use spoor_model::{Formula, Trace};
 
-pub(crate) use super::figures::merge;
-use super::{Placed, Spec, figures};
+use super::parts::trace_note;
+pub(crate) use super::parts::{merge, name};
+use super::{Placed, Spec, changes, figures};
 
 /// Traces that are named as evidence against a claim about a number.
 const WITNESSES: usize = 10;
@@ -88,6 +89,7 @@ fn value(run: &Run, value: &Value) -> Json {
         Value::List(list) => figures::list(list),
         Value::Table(table) => figures::table(table, figures::quantity),
         Value::Lists(lists) => figures::table(lists, figures::figures),
+        Value::Changes(found) => changes::changes(found, Some(&run.program)),
         Value::Truth(truth) => json!({ "value": truth.holds }),
     }
 }
@@ -140,28 +142,6 @@ pub(crate) fn rule_check(check: &RuleCheck, program: Option<&Program>) -> Json {
         "counterexamples": examples.collect::<Json>(),
     });
     merge(head, failures)
-}
-
-fn trace_note(note: &TraceNote, program: Option<&Program>) -> Json {
-    let (file, line) = match (note.location(program), program) {
-        (Some(Location::Data(path, line)), _) => (Some(path), line.map(|line| line as usize)),
-        (Some(Location::Spec(file, span)), Some(program)) => (
-            Some(program.module(file).path.clone()),
-            Some(program.module(file).file.line(span.start)),
-        ),
-        _ => (None, None),
-    };
-    json!({
-        "trace": name(note.trace()),
-        "step": note.step.map(|step| step + 1),
-        "file": file.map(|path| path.to_string_lossy().into_owned()),
-        "line": line,
-    })
-}
-
-/// A trace's name as it is in the data, or `#3`.
-pub(crate) fn name(trace: Trace<'_>) -> String {
-    trace.name().map_or_else(|| trace.title(), Into::into)
 }
 
 fn counts(counts: &Counts) -> Json {

@@ -5,6 +5,7 @@ mod figures;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod junit;
+mod parts;
 pub(crate) mod sheets;
 
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! `--format` and `--output`, for the commands that have a result for each trace.
+//! `--format` and `--output`, for the commands whose results make a table.
 
 use std::io::Write;
 use std::path::PathBuf;

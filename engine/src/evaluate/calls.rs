@@ -52,7 +52,7 @@ impl Evaluator<'_, '_> {
             Function::Outliers => Value::Traces(self.outliers(&call)?),
             Function::Before => self.select(first, Selection::Before, call.positional[1])?,
             Function::Statistic(statistic) => self.statistic(statistic, &call.positional)?,
-            Function::Changes => return Err(Fault::new("`changes` cannot run yet").into()),
+            Function::Changes => self.changes(call)?,
             Function::Size => Value::Number(Quantity::plain(self.formula(first).size() as f64)),
             Function::Accuracy => Value::Number(self.accuracy(&call)?),
             Function::States => count(self.model(first).automaton.state_count()),
@@ -128,6 +128,16 @@ impl Evaluator<'_, '_> {
             let set = traces.set.select(outliers.iter().map(|outlier| outlier.trace));
             Ok(Traces { outliers: Some(outliers.into()), ..traces.derive(key, set) })
         })
+    }
+
+    fn changes(&mut self, call: Call) -> Result<Value, Halt> {
+        let (now, against) =
+            (self.traces(call.positional[0]), call.against.expect("it is required"));
+        self.compute(
+            "comparing traces",
+            Key::of(("changes", now.key, against.key)),
+            move |budget| crate::changes(&now, &against, budget).map(Value::Changes),
+        )
     }
 
     fn accuracy(&mut self, call: &Call) -> Result<Quantity, Halt> {

@@ -67,6 +67,7 @@ impl Evaluator<'_, '_> {
             Value::Table(table) => {
                 return Ok(Value::Number(table.statistic(statistic, rank.as_ref())?));
             }
+            Value::Changes(changes) => return Ok(Value::Number(changes.count())),
             Value::List(list) => Table::of_one(list),
             Value::Lists(lists) => lists,
             _ => unreachable!("checked as a list"),

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::list::List;
-use crate::{Key, Rule, Traces};
+use crate::{Changes, Key, Rule, Traces};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Basis {
     /// The number counts traces, or those of them that satisfy a rule.
     Traces(Members, Option<Arc<Rule>>),
     List(List),
+    Changes(Arc<Changes>),
 }
 
 #[derive(Clone, Debug)]

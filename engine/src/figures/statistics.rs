@@ -1,16 +1,16 @@
-//! The numbers that are taken of a list or of a table.
+//! The numbers that are taken of a list, a table or some changes.
 
 use spoor_model::Decimal;
 use spoor_model::measure::{self, Datum, Statistic};
 use spoor_model::number::Exact;
-use spoor_model::spelling::quoted;
+use spoor_model::spelling::{counted, quoted};
 
 use super::basis::{Basis, Effect};
 use super::list::{List, Style};
 use super::quantity::Quantity;
 use super::table::{KEY_WIDTH, Table};
-use crate::Fault;
 use crate::text::one_line;
+use crate::{Changes, Fault};
 
 impl List {
     pub const FIGURES: [(&'static str, Statistic); 5] = [
@@ -90,6 +90,14 @@ impl Table<Quantity> {
             Some((key, number)) => Quantity { note: Some(self.title(key)), ..number.clone() },
             None => Quantity::measured(&list.statistic(statistic, rank), style),
         })
+    }
+}
+
+impl Changes {
+    pub(crate) fn count(self) -> Quantity {
+        let note = Some(format!("of {} compared", counted(self.compared, "thing")));
+        Quantity { note, ..Quantity::plain(self.found.len() as f64) }
+            .resting_on(Basis::Changes(self.into()), Effect::Raises)
     }
 }
 

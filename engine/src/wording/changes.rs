@@ -3,7 +3,7 @@
 use spoor_learner::changes::{Change, Difference, Figure, Scale, Subject};
 use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number, visible};
 
-use super::details::Detail;
+use super::detail::Detail;
 use super::trace_note::TraceNote;
 use crate::changes::Changes;
 use crate::text::one_line;
@@ -166,16 +166,10 @@ fn label(subject: &Subject) -> String {
 fn compared(before: f64, now: f64, more: &str, less: &str) -> String {
     let fall = 1.0 - now / before;
     match fall {
-        ..0.0 => format!("{} times {more}", rough_ratio(now / before)),
+        ..0.0 => format!("{} times {more}", rough_number(now / before, 2)),
         ..0.99 => format!("{:.0}% {less}", 100.0 * fall),
         _ => format!("{} {less}", percent(fall)),
     }
-}
-
-/// From 10 up it keeps one digit, as the figures are beside it.
-fn rough_ratio(ratio: f64) -> String {
-    let rounded = format!("{ratio:.0e}").parse().ok().filter(|_| ratio >= 10.0);
-    rough_number(rounded.unwrap_or(ratio), 2)
 }
 
 /// Unlike [`percent`], it tells very small shares apart.
@@ -186,7 +180,6 @@ fn share(share: f64) -> String {
 fn amount(number: f64, scale: &Scale) -> String {
     match scale {
         Scale::Plain => rough_number(number, 3),
-        Scale::Seconds if number < 0.0 => format!("-{}", rough_duration(-number)),
         Scale::Seconds => rough_duration(number),
         Scale::Unit(unit) if unit == "%" => format!("{}%", rough_number(number, 3)),
         Scale::Unit(unit) => format!("{} {}", rough_number(number, 3), visible(unit)),

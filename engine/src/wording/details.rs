@@ -10,12 +10,12 @@ use spoor_model::{Formula, Node, Stop, explain};
 
 use super::counterexamples::{counterexample, failure_count};
 use super::summary::FORMULA_WIDTH;
-use super::{Grid, TraceNote};
+use super::{Detail, TraceNote};
 use crate::check::EXAMPLES;
 use crate::reasoned::Caveat;
 use crate::{
-    Assertion, Check, Comparison, Evidence, Finding, Histogram, Learning, Outcome, Reasoned,
-    RuleCheck, Rules, Run, Traces, Truth, Value,
+    Assertion, Check, Comparison, Evidence, Finding, Learning, Outcome, Reasoned, RuleCheck, Rules,
+    Run, Traces, Truth, Value, Witnesses,
 };
 
 /// Entries of a list of traces or rules that are spelled out.
@@ -29,20 +29,6 @@ const TITLE_WIDTH: usize = 200;
 
 /// Bytes after which a list of names goes on in a new line.
 const SOURCE_WIDTH: usize = 96;
-
-#[derive(Clone, Debug)]
-pub enum Detail {
-    /// A sentence, which is safe to print.
-    Note(String),
-    /// Text in the language, such as a formula, with what is known of it.
-    Code {
-        code: String,
-        note: String,
-    },
-    Trace(TraceNote),
-    Table(Grid),
-    Histogram(Histogram),
-}
 
 impl Run {
     /// The details of a statement of the root file. A `show` gets more than a declaration.
@@ -79,12 +65,13 @@ impl Run {
 }
 
 impl Value {
-    /// The histogram of a list, or the rows of a table.
+    /// The histogram of a list, the rows of a table, or each change.
     pub fn figure_details(&self) -> Vec<Detail> {
         match self {
             Self::List(list) => list.histogram(None).map(Detail::Histogram).into_iter().collect(),
             Self::Table(table) if !table.rows.is_empty() => vec![Detail::Table(table.grid(ROWS))],
             Self::Lists(lists) if !lists.rows.is_empty() => vec![Detail::Table(lists.grid(ROWS))],
+            Self::Changes(changes) => changes.details(),
             Self::Truth(truth) => claim_details(truth, &[]),
             _ => Vec::new(),
         }
@@ -98,6 +85,10 @@ fn claim_details(truth: &Truth, evidence: &[Evidence]) -> Vec<Detail> {
     let tables = truth.comparisons.iter().filter(has_rows);
     let mut details: Vec<_> = tables.map(|it| Detail::Table(it.failing_grid(ROWS))).collect();
     for part in evidence {
+        if let Witnesses::Changes(changes) = &part.witnesses {
+            details.extend(changes.details());
+            continue;
+        }
         let notes = part.notes(if evidence.len() > 2 { 1 } else { EXAMPLES });
         details.push(Detail::Note(part.lead(notes.len())));
         details.extend(notes.into_iter().map(Detail::Trace));

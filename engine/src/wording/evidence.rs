@@ -16,6 +16,7 @@ impl Evidence {
         let (claim, first) = match &self.witnesses {
             Witnesses::Verdicts(check) => (failure_count(check), "the shortest"),
             Witnesses::Traces(_) => (format!("it counts {}", counted(count, "trace")), "the first"),
+            Witnesses::Changes(changes) => (changes.summary(), "the largest"),
             Witnesses::Extremes { list, are_greatest, limit } => {
                 extremes(list, *are_greatest, limit.as_deref(), &self.witnesses)
             }
@@ -37,6 +38,10 @@ impl Evidence {
                     TraceNote::new(&traces.set, trace.index(), None, counted(trace.len(), "step"))
                 };
                 traces.set.iter().take(most).map(note).collect()
+            }
+            Witnesses::Changes(changes) => {
+                let note = |it| TraceNote { note: changes.sentence(it), ..changes.example(it) };
+                changes.found.iter().take(most).map(note).collect()
             }
             Witnesses::Extremes { list, are_greatest, limit } => {
                 let note = |it| list.note(it, limit.as_deref());

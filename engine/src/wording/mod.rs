@@ -2,6 +2,7 @@
 
 mod changes;
 mod counterexamples;
+mod detail;
 mod details;
 mod evidence;
 mod excerpt;
@@ -12,7 +13,8 @@ mod summary;
 mod trace_note;
 
 pub use counterexamples::counterexample;
-pub use details::{Detail, known_source, learning_details, reading, rule_details, rules_source};
+pub use detail::Detail;
+pub use details::{known_source, learning_details, reading, rule_details, rules_source};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
 pub use summary::{UNCHECKED, mark, tallies};

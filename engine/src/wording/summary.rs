@@ -118,6 +118,7 @@ impl Value {
             Self::List(list) => list.summary(),
             Self::Table(table) => table.summary(),
             Self::Lists(lists) => lists.summary(),
+            Self::Changes(changes) => changes.summary(),
             Self::Truth(truth) => format!("{} {truth}", mark(truth.holds)),
         }
     }

@@ -8,7 +8,7 @@ use spoor_model::TraceSet;
 use spoor_model::automaton::Impossible;
 use spoor_model::spelling::SECOND;
 
-pub(crate) use values::of_value;
+pub(crate) use values::{of_changes, of_value};
 
 use super::json;
 

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use spoor_engine::{List, Table, Value};
+use spoor_engine::{Changes, List, Table, Value};
 use spoor_formats::Sheet;
 use spoor_model::measure::{Measurement, Question};
 
+use crate::machine::changes::figure;
 use crate::machine::json;
 
 /// A float has too few digits for a number of this size.
@@ -33,8 +34,22 @@ pub(crate) fn of_value(value: &Value) -> Sheet<'_> {
             }
             sheet.integer("unanswered", |row| Some(lists.rows[row].1.unanswered() as i64))
         }
+        Value::Changes(changes) => of_changes(changes),
         _ => Sheet::new(0),
     }
+}
+
+pub(crate) fn of_changes(changes: &Changes) -> Sheet<'_> {
+    let difference = |row: usize| &changes.found[row].difference;
+    Sheet::new(changes.found.len())
+        .text("kind", |row| Some(changes.found[row].kind()))
+        .text("text", |row| Some(changes.sentence(&changes.found[row])))
+        .text("figure", move |row| Some(figure(difference(row).figure).0))
+        .number("over", move |row| figure(difference(row).figure).1)
+        .number("before", move |row| Some(difference(row).before))
+        .number("now", move |row| Some(difference(row).now))
+        .number("effect", move |row| Some(difference(row).effect))
+        .number("p_value", move |row| Some(difference(row).p_value))
 }
 
 /// A row for each of the table's, with a column for each key.

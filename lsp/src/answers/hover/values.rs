@@ -40,7 +40,12 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
             page.say(value.summary());
             states(&mut page, model);
         }
-        Value::Number(_) | Value::List(_) | Value::Table(_) | Value::Lists(_) | Value::Truth(_) => {
+        Value::Number(_)
+        | Value::List(_)
+        | Value::Table(_)
+        | Value::Lists(_)
+        | Value::Changes(_)
+        | Value::Truth(_) => {
             page.say(value.summary());
             details(&mut page, value.figure_details());
         }
