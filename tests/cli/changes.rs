@@ -103,3 +103,34 @@ fn what_cannot_be_compared_is_an_error() {
         sandbox.run(&format!("spoor changes {arguments}")).ends_with(2).says(message);
     }
 }
+
+#[test]
+fn a_spec_can_require_that_nothing_changed() {
+    let sandbox = two_days();
+    let spec = "import \"s.spoor\"
+        let found = changes(now, against: before)
+        assert count(found) == 0
+        assert count(changes(before, against: before)) == 0
+        assert count(changes(before where F logni | true, against: before)) == 0";
+    sandbox.write("t.spoor", spec);
+    insta::assert_snapshot!(
+        sandbox.transcript(&["spoor run t.spoor", "spoor convert t.spoor:found --to csv"])
+    );
+
+    let json = sandbox.run("spoor run t.spoor --format json").json();
+    let example = &json["results"][1]["changes"][1]["example"];
+    assert_eq!((&example["file"], &example["line"]), (&"s.spoor".into(), &85.into()));
+    assert_eq!(json["results"][2]["evidence"][0]["count"], 2);
+    let csv = sandbox.run(&format!("{TYPED} --format csv")).ends_with(1).stdout;
+    assert_eq!(csv, sandbox.run("spoor convert t.spoor:found --to csv").stdout);
+}
+
+#[test]
+fn finding_nothing_in_a_doubtful_selection_is_no_pass() {
+    let sandbox = two_days();
+    sandbox.write("t.spoor", "import \"s.spoor\"\ntraces calm = before where G !pnaic");
+    sandbox
+        .run("spoor changes t.spoor:calm --against s.spoor:before")
+        .ends_with(1)
+        .says("not checked");
+}
