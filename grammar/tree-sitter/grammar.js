@@ -41,6 +41,7 @@ export default grammar({
         $.automaton_declaration,
         $.formula_declaration,
         $.rules_declaration,
+        $.let_declaration,
         $.assert_statement,
         $.show_statement,
         $.import_statement,
@@ -78,7 +79,8 @@ export default grammar({
 
     show_statement: ($) => seq("show", field("value", $._expression)),
     import_statement: ($) => seq("import", field("path", $.string)),
-    // `known` is not reserved, so it is a name wherever no statement can start.
+    // `let` and `known` are not reserved, so they are names wherever no statement can start.
+    let_declaration: ($) => seq("let", field("name", $.identifier), $._value),
     known_statement: ($) => seq("known", parted($._name, ",")),
 
     parameters: ($) => listed("(", $.identifier, ")"),

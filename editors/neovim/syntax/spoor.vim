@@ -10,6 +10,7 @@ syntax keyword spoorConstant true false last _
 syntax match spoorKeyword /^\s*\zs\%(start\|symbols\)\ze\s\+\%(\%(ends\|after\)\>\)\@![[:keyword:]"'{]/
 syntax match spoorKeyword /\<on\ze\s.*\<prob\>\|\<\%(prob\|mean\)\ze\s\+\d/
 syntax match spoorKeyword /^\s*\zsknown\ze\s\+\%(\%(after\|[URW]\|whe\%(n\|re\)\|without\)\>\)\@![[:keyword:]"']/
+syntax match spoorKeyword /^\s*\zslet\ze\s\+\k\+\s*=/
 syntax match spoorOperator /[-+*/!~&|<=>]\|\.\./
 syntax match spoorNumber /\<\d\+\%(\.\d\+\)\=\%([eE][+-]\=\d\+\)\=\%(%\|[num]\=s\>\|[mhdw]\>\)\=/
 syntax match spoorFunction /\<\k\+\ze(/

@@ -101,7 +101,7 @@ export class Panel {
     try {
       const picture = await this.server.picture(this.editor.document, this.cursor);
       if (picture) return [picture.title, { html: picture.html }];
-      return [TITLE, { note: "Put the cursor on a formula, an assertion or an automaton." }];
+      return [TITLE, { note: "Put the cursor on a formula, an assertion or another result." }];
     } catch (error) {
       return [TITLE, { note: String(error) }];
     }

@@ -10,7 +10,7 @@
 [(last) (wildcard)] @constant.builtin
 
 [
-  "traces" "automaton" "formula" "rules" "assert" "show" "known"
+  "traces" "automaton" "formula" "rules" "let" "assert" "show" "known"
   "when" "after" "ends" "start" "symbols" "on" "prob" "mean"
 ] @keyword
 "import" @keyword.import
@@ -29,6 +29,7 @@
 
 (traces_declaration name: (identifier) @type)
 (automaton_declaration name: (identifier) @type)
+(let_declaration name: (identifier) @type)
 (formula_declaration name: (identifier) @function)
 (rules_declaration name: (identifier) @function)
 (parameters (identifier) @variable.parameter)

@@ -37,7 +37,8 @@ local function refresh()
   ---@diagnostic disable-next-line: param-type-mismatch (the method is Spoor's own)
   client:request('spoor/timeline', place, function(failure, timeline)
     if asked == turn then
-      local note = failure and failure.message or 'Put the cursor on a formula or an assertion.'
+      local note = failure and failure.message
+        or 'Put the cursor on a formula, an assertion, a list or a table.'
       show(timeline and timeline.lines or vim.split(note, '\n'))
     end
   end)
