@@ -28,6 +28,20 @@ pub(crate) fn items(editor: &mut Editor, params: Value) -> Vec<Value> {
     list(&editor.request("textDocument/completion", params)["items"]).to_vec()
 }
 
+/// For each line that is typed after `head`, all that is offered at its `‸`.
+pub(crate) fn offered(editor: &mut Editor, head: &str, lines: &[&str]) -> String {
+    // Declare's templates are many, and the same in every list.
+    let is_template = |detail: &str| detail.ends_with("(a)") || detail.ends_with("(a, b)");
+    let shown = lines.iter().map(|line| {
+        let params = type_in(editor, head, line);
+        let items = items(editor, params);
+        let own = items.iter().filter(|it| !it["detail"].as_str().is_some_and(is_template));
+        let labels: Vec<_> = own.map(|item| string(&item["label"])).collect();
+        format!("{line}\n    ⇒ {}\n", labels.join(" "))
+    });
+    shown.collect()
+}
+
 pub(crate) fn accept(editor: &mut Editor, item: &Value) {
     editor.set(&text::apply(&editor.text(), &[item["textEdit"].clone()]));
     editor.settle();
@@ -189,6 +203,9 @@ pub(crate) fn signatures(lines: &[&str]) -> String {
         };
         let active = &help["signatures"][0]["parameters"]
             [help["activeParameter"].as_u64().unwrap() as usize];
+        if active.is_null() {
+            return format!("{line}\n    ⇒ {label}\n");
+        }
         let [start, end] = [0, 1].map(|end| {
             text::offset(label, &json!({ "line": 0, "character": active["label"][end] }))
         });

@@ -33,13 +33,16 @@ automaton shop {
 }
 traces odd = outliers(sample(shop, 5, seed: 1), shop, 2)
 show share(odd without busy, last) >= 50%
+let waits = delays(log, from: req, to: grant, unanswered: skip, by: [amount, day(time())])
+assert max(waits) < 2s & percentile(values(before(log, busy), amount * 2), 90%) > 50
 ";
 
 const SCRAPS: &[&str] = &[
     "\n", "\r\n", "\r", " ", "(", ")", "[", "]", "{", "}", "\"", "'", "#", ",", ";", ":", "=", "!",
     " & ", " -> ", " U ", "G ", "F[..2] ", "😀", "é", "\u{2028}", "\\", "req", "good", "served",
     "twice(", "1", "5s", " where ", "formula ", "traces ", "assert ", "import ", "ends", " after ",
-    "count(", "load(", "prob ", " on ", "+", "-", ".", " as ", " by ", "O ", " S ", " == ",
+    "count(", "load(", "prob ", " on ", "+", "-", ".", " as ", " by ", "O ", " S ", " == ", "let ",
+    "max(", "waits", ", by: ",
 ];
 
 const REQUESTS: [&str; 17] = [

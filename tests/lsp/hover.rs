@@ -14,7 +14,11 @@ fn hover(editor: &mut Editor, around: &str) -> Value {
 
 /// For each place, the text that the hover is about and what it says.
 pub(crate) fn hovers(spec: &str, places: &[&str]) -> String {
-    let mut editor = Editor::with_files(&[("log.csv", LOG)], spec);
+    hovers_with(&[("log.csv", LOG)], spec, places)
+}
+
+pub(crate) fn hovers_with(files: &[(&str, &str)], spec: &str, places: &[&str]) -> String {
+    let mut editor = Editor::with_files(files, spec);
     let shown = places.iter().map(|around| match hover(&mut editor, around) {
         Value::Null => format!("══ {around}: nothing\n\n"),
         found => format!(

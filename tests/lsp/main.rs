@@ -12,6 +12,7 @@ mod live;
 mod messages;
 mod names;
 mod protocol;
+mod questions;
 mod screen;
 mod terms;
 mod text;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::completion::{accept, items, signatures, type_in};
+use crate::completion::{accept, items, offered, signatures, type_in};
 use crate::editor::{Editor, SPEC};
 use crate::hover::hovers;
 use crate::layout::coloured;
@@ -58,20 +58,7 @@ fn completion_follows_the_place() {
         "assert share(t, G(fd > ‸",
         "assert G(fd > ‸",
     ];
-    let mut editor = Editor::with(FILES);
-    let shown = lines.map(|line| {
-        let params = type_in(&mut editor, FILES, line);
-        let items = items(&mut editor, params);
-        // Declare's templates are many, and the same in every list.
-        let own = items.iter().filter(|it| !it["detail"].as_str().is_some_and(is_template));
-        let labels: Vec<_> = own.map(|item| string(&item["label"])).collect();
-        format!("{line}\n    ⇒ {}\n", labels.join(" "))
-    });
-    assert_snapshot!(shown.concat());
-}
-
-fn is_template(detail: &str) -> bool {
-    detail.ends_with("(a)") || detail.ends_with("(a, b)")
+    assert_snapshot!(offered(&mut Editor::with(FILES), FILES, &lines));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::cursor::Cursor;
 pub(super) struct Context<'a> {
     /// The innermost call.
     pub(super) call: Option<Call<'a>>,
-    /// The type of an operand here, if only one makes sense.
+    /// The type of an operand here, if only one makes sense. Where it is a table, a number fits too.
     pub(super) wanted: Option<Type>,
     /// Whether an operand here is read at a step, as in a formula.
     pub(super) is_at_step: bool,
@@ -139,13 +139,33 @@ impl<'a> Level<'a> {
         inner
     }
 
-    /// What the name before the bracket at `index` calls. At a step, `count` counts steps unless it is given traces.
+    /// What the name before the bracket at `index` calls.
     fn callee(&self, cursor: &Cursor<'_>, index: usize, program: &Program) -> Option<Callee> {
-        let name = cursor.text(index - 1);
-        let first = cursor.token_from(cursor.before[index].1.end);
-        let first = first.and_then(|(_, span)| declared(cursor.file.slice(span), program));
+        let first = self.first_argument(cursor, index, program);
         let usage = Usage { wanted: self.wanted, first, is_at_step: self.is_at_step };
-        program.callee(FileId::ROOT, name, usage)
+        program.callee(FileId::ROOT, cursor.text(index - 1), usage)
+    }
+
+    /// [`Usage::first`] for the call whose bracket is at `index`, from the name that it starts with.
+    fn first_argument(&self, cursor: &Cursor<'_>, index: usize, program: &Program) -> Option<Type> {
+        let tokens = cursor.tokens_from(cursor.before[index].1.end);
+        let mut tokens = tokens.skip_while(|&(kind, _)| kind == Kind::OpenParen);
+        let name = cursor.file.slice(tokens.next()?.1);
+        let found = match tokens.next() {
+            Some((Kind::OpenParen, _)) => {
+                let usage = Usage { wanted: Some(Type::Traces), ..Usage::default() };
+                match program.builtins.find(name, usage)?.returns {
+                    // Outside a formula, such a call is an argument only if `by:` makes it a table.
+                    Type::Number if !self.is_at_step => Type::Table,
+                    returns => returns,
+                }
+            }
+            _ => declared(name, program)?,
+        };
+        match found {
+            Type::Traces => Some(Type::Traces),
+            _ => (found.fits(Type::List) || found == Type::Changes).then_some(Type::List),
+        }
     }
 
     /// Takes in the token at `index`, which is no bracket.
@@ -191,8 +211,9 @@ impl<'a> Level<'a> {
             (Kind::Name | Kind::String, _) if self.wanted.is_none() => {
                 let is_called =
                     cursor.before.get(index + 1).is_some_and(|it| it.0 == Kind::OpenParen);
+                let name = cursor.text(index);
                 self.is_at_step |= !is_called
-                    && matches!(declared(cursor.text(index), program), None | Some(Type::Formula));
+                    && (!program.declares(name) || declared(name, program) == Some(Type::Formula));
             }
             _ => {}
         }
@@ -203,6 +224,7 @@ impl<'a> Level<'a> {
         self.expect(match (call.callee, call.parameter().map(|it| it.takes)) {
             (Callee::Template(_), _) => Some(Type::Formula),
             (_, Some(Takes::Value(of))) => Some(of),
+            (_, Some(Takes::Keys)) => Some(Type::Term(Sort::Any)),
             _ => None,
         });
     }
@@ -214,7 +236,7 @@ impl<'a> Level<'a> {
     }
 
     fn expect_value(&mut self, sort: Sort) {
-        self.wanted = Some(if self.is_at_step { Type::Term(sort) } else { Type::Number });
+        self.wanted = Some(if self.is_at_step { Type::Term(sort) } else { Type::Table });
     }
 
     /// Outside a formula, `&` and `!` can join comparisons of numbers too.
@@ -255,5 +277,5 @@ impl Scope {
 
 /// The type of the declaration of this name.
 pub(super) fn declared(name: &str, program: &Program) -> Option<Type> {
-    Type::declared_by(program.statement(program.lookup(FileId::ROOT, name)?))
+    program.declared_type(program.lookup(FileId::ROOT, name)?)
 }

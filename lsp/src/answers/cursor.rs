@@ -76,10 +76,10 @@ impl<'a> Cursor<'a> {
         self.file.slice(self.before[index].1)
     }
 
-    /// The file's first token from `offset` on, which may be past the cursor.
-    pub(super) fn token_from(&self, offset: usize) -> Option<Token> {
-        let tokens = self.file.tokens();
-        tokens.get(tokens.partition_point(|(_, span)| span.start < offset)).copied()
+    /// The file's tokens from `offset` on, also past the cursor, without comments and line breaks.
+    pub(super) fn tokens_from(&self, offset: usize) -> impl Iterator<Item = Token> {
+        let rest = self.file.tokens_in(Span::new(offset, self.file.text.len()));
+        rest.iter().copied().filter(|(kind, _)| !matches!(kind, Kind::Comment | Kind::Newline))
     }
 
     /// The names between `formula f` and its `=`.
@@ -94,7 +94,7 @@ impl<'a> Cursor<'a> {
         self.file.slice(self.word).starts_with(['"', '\''])
     }
 
-    /// The type that the statement declares, if it declares anything.
+    /// The type that the statement's keyword declares. A `let` can be given several.
     pub(super) fn declared_type(&self) -> Option<Type> {
         let start = self.before.first()?.1.start;
         Type::declared_by(self.file.statements.iter().find(|it| it.span.start == start)?)

@@ -64,7 +64,8 @@ pub(super) fn meaning(kind: Kind) -> Option<&'static str> {
             "`on _` stands for each symbol that the state does not list, in equal shares."
         }
         Kind::Relation(_) => {
-            "Compares two values. It is false at a step where either has none. A string on the right is a text."
+            "Compares two values. In a formula it is false at a step where either has none, and a \
+             string on the right is a text. With a table, it has to hold in every row."
         }
         Kind::Range => {
             "`[l..h]` is an inclusive bound on the distance from this step: in steps, or in time if it has a unit."
@@ -83,7 +84,9 @@ fn statement(keyword: Keyword) -> &'static str {
         Keyword::Rules => "`rules` declares a list of formulae.",
         Keyword::Assert => "`assert` makes a claim. `spoor run` fails if it does not hold.",
         Keyword::Show => "`show` prints any value.",
-        Keyword::Let => "`let` names a number, a list or a table.",
+        Keyword::Let => {
+            "`let` names a number, a list, a table, or the changes between two trace sets."
+        }
         Keyword::Known => {
             "`known` lists names and values that are meant as written, whatever the data has. \
              They never keep an assertion from being checked."

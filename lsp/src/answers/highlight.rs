@@ -1,7 +1,7 @@
 //! Colours by meaning, which tell a proposition from a declaration as no grammar can.
 
-use spoor_dsl::syntax::Body;
-use spoor_dsl::{FileId, Function, Kind, Program, Span, StepFunction, Type};
+use spoor_dsl::syntax::{Body, Statement};
+use spoor_dsl::{FileId, Function, Keyword, Kind, Program, Span, StepFunction};
 use spoor_model::{Binary, Unary};
 
 use super::glossary;
@@ -15,7 +15,7 @@ pub(crate) enum Class {
     Operator,
     Number,
     String,
-    /// A trace set or an automaton.
+    /// A trace set, an automaton, or what a `let` names.
     Data,
     /// A formula or a list of rules.
     Formula,
@@ -37,11 +37,12 @@ pub(crate) struct Highlight {
 }
 
 impl Class {
-    pub(super) fn of(declared: Option<Type>) -> Self {
-        match declared {
-            Some(Type::Traces | Type::Automaton) => Self::Data,
-            Some(Type::Template) => Self::Function,
-            _ => Self::Formula,
+    /// That of the name which a statement declares.
+    pub(super) fn of(statement: &Statement) -> Self {
+        match statement.keyword {
+            Keyword::Traces | Keyword::Automaton | Keyword::Let => Self::Data,
+            _ if statement.parameters().is_empty() => Self::Formula,
+            _ => Self::Function,
         }
     }
 }
@@ -74,7 +75,7 @@ pub(crate) fn highlights(program: &Program) -> Vec<Highlight> {
 
 fn of_name(program: &Program, Occurrence { span, symbol, role }: Occurrence<'_>) -> Highlight {
     let class = match symbol {
-        Symbol::Declaration(id) => Class::of(Type::declared_by(program.statement(id))),
+        Symbol::Declaration(id) => Class::of(program.statement(id)),
         Symbol::Builtin(Function::OfStep(StepFunction::Past(_))) | Symbol::This => Class::Keyword,
         Symbol::Builtin(_) => Class::Function,
         Symbol::Parameter(..) | Symbol::Option(..) | Symbol::Step(..) => Class::Parameter,

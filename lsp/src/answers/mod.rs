@@ -15,6 +15,7 @@ mod page;
 mod rename;
 mod signature;
 mod symbols;
+mod tallies;
 mod timeline;
 mod uses;
 

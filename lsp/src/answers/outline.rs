@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use spoor_dsl::syntax::{Body, ExprKind, File};
-use spoor_dsl::{FileId, Function, Kind, Meaning, Program, Span, StatementId, Type};
+use spoor_dsl::{FileId, Function, Kind, Meaning, Program, Span, StatementId};
 use spoor_engine::wording::one_line;
 use spoor_model::spelling;
 
@@ -35,7 +35,7 @@ pub(crate) fn outline(program: &Program) -> Vec<Entry> {
         Entry {
             name: name.map_or_else(|| one_line(file.slice(span), WIDTH), |name| name.text.clone()),
             detail: name.map(|_| statement.keyword.word()),
-            class: name.map_or(Class::Keyword, |_| Class::of(Type::declared_by(statement))),
+            class: name.map_or(Class::Keyword, |_| Class::of(statement)),
             span,
             name_span: name.map_or(span, |name| name.span),
             children: members(program, id),

@@ -64,12 +64,16 @@ impl Page {
         self.lines(&rows.iter().map(line).collect::<Vec<_>>());
     }
 
+    pub(super) fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// Adds another page under a rule.
     pub(super) fn append(&mut self, other: Self) {
         if !self.is_empty() && !other.is_empty() {
             self.0.push(Block::Rule);
         }
-        self.0.extend(other.0);
+        self.extend(other);
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -26,13 +26,18 @@ pub(crate) fn signature(program: &Program, offset: usize) -> Option<Signature> {
 }
 
 fn of_builtin(builtin: &Builtin, call: &Call<'_>) -> Signature {
-    let mut options: Vec<_> = builtin.options.iter().take(OPTIONS).collect();
+    // A last option takes no more room than the `…` that would stand for it.
+    let listed = if builtin.options.len() == OPTIONS + 1 { OPTIONS + 1 } else { OPTIONS };
+    let mut options: Vec<_> = builtin.options.iter().take(listed).collect();
     let typed = call.option.and_then(|name| builtin.option(name));
     options.extend(typed.filter(|typed| options.iter().all(|it| it.name != typed.name)));
-    let required = builtin.positional.len();
+    let mut required = builtin.options[..builtin.required].iter().map(|it| it.name);
+    let unnamed = builtin.positional.len();
     let active = match call.option {
-        Some(name) => options.iter().position(|it| it.name == name).map(|index| required + index),
-        None => Some(call.position).filter(|&position| position < required),
+        None if call.position < unnamed => Some(call.position),
+        option => option
+            .or_else(|| required.find(|name| !call.given.contains(name)))
+            .and_then(|name| Some(unnamed + options.iter().position(|it| it.name == name)?)),
     };
     let positional =
         builtin.positional.iter().map(|it| (it.name.into(), Page::documenting(it.doc)));

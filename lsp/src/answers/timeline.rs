@@ -1,30 +1,22 @@
-//! A formula's counts where it stands, and the timeline of one trace that shows why.
+//! The statement at the cursor as lines of text, for a window of its own.
 
-use std::collections::HashSet;
-use std::time::{Duration, Instant};
-
-use spoor_dsl::StatementId;
 use spoor_dsl::syntax::Body;
-use spoor_engine::wording::{mark, one_line};
-use spoor_engine::{Assertion, Counts, Engine, Inline, Outcome, Rule, Run, Tally, Traces, Value};
+use spoor_engine::wording::mark;
+use spoor_engine::{Assertion, Outcome, Run, Value};
 use spoor_model::explain::{self, explain};
-use spoor_model::{Budget, Formula, Trace};
+use spoor_model::{Formula, Trace};
 use spoor_render::text_timeline;
+
+use super::Page;
+use super::hover::figures;
+use super::tallies::{example, formulae_about, tallies, verdict};
 
 /// The columns and the rows of a timeline in a window of its own.
 const WIDTH: usize = 120;
 const ROWS: usize = 14;
 
-/// The statements that are searched for formulae about a typed-in trace.
-const STATEMENTS: usize = 1000;
-
-/// How long an answer may spend on terms that the run has not evaluated.
-const COUNTING: Duration = Duration::from_millis(250);
-
-/// Characters of a trace set's expression or of a trace's name.
-const NAME_WIDTH: usize = 40;
-
-/// The timeline of the statement at the cursor, under two lines that say what it shows.
+/// The timeline of the statement at the cursor, under two lines that say what it shows. A list, a
+/// table or a claim about numbers has its histogram, rows or evidence instead.
 pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
     let id = run.program.statement_at(offset)?;
     let drawn = |title: String, formula: &Formula, set: &str, trace: Trace<'_>| {
@@ -33,6 +25,11 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
         Some(lines)
     };
     let title = |id| format!("{}  {}", run.heading(id, WIDTH), run.summary(id).unwrap_or_default());
+    let titled = |page: Page| {
+        let text = page.plain();
+        let lines = text.lines().filter(|line| !line.is_empty()).map(Into::into);
+        Some([title(id)].into_iter().chain(lines).collect())
+    };
     let rule = match (&run.outcomes[id.index], &run.program.statement(id).body) {
         (Outcome::Assertion(Assertion::Traces(check)), _) => {
             check.broken_rules().chain(&check.rules).next()?.rule.clone()
@@ -47,6 +44,9 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
                 [vec![title(id), why], text_timeline(failed, trace, WIDTH, ROWS)].concat(),
             );
         }
+        (Outcome::Assertion(Assertion::Truth(truth, _)), _) => {
+            return titled(figures::claim(truth, run.details(id)));
+        }
         (Outcome::Value(Value::Traces(traces)), Body::Traces(block)) => {
             // Under the first formula that the trace fails, or else the first of all.
             let trace = traces.set.trace(block.spans.iter().position(|line| line.touches(offset))?);
@@ -59,7 +59,7 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
             Value::Formula(rule) if !matches!(run.outcomes[id.index], Outcome::Waiting { .. }) => {
                 rule
             }
-            _ => return None,
+            other => return Some(figures::of(&other)).filter(|it| !it.is_empty()).and_then(titled),
         },
     };
     let rule = &rule;
@@ -68,111 +68,6 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
     drawn(title(id), &rule.formula, &tally.name, trace)
 }
 
-/// The counts of a formula that stands in statement `id`. An assertion's own traces come first.
-/// A set is left out if the run has not checked the formula on it, and that would take long.
-pub(super) fn tallies(run: &Run, id: StatementId, rule: &Rule) -> Vec<Tally> {
-    let asserted = match (&run.outcomes[id.index], &run.program.statement(id).body) {
-        (Outcome::Assertion(Assertion::Traces(check)), &Body::Assert { left, .. }) => {
-            let named = run.sets.iter().find(|(_, traces)| traces.key == check.traces.key);
-            let written = run.program.root().file.slice(run.program.statement(id).exprs[left].span);
-            let name =
-                named.map_or_else(|| one_line(written, NAME_WIDTH), |(name, _)| name.clone());
-            Some((name, &check.traces))
-        }
-        _ => None,
-    };
-    // These sets are prepared for the whole formula, and so for each of its parts.
-    let counted = |traces: &Traces| {
-        run.first_tallies(id).iter().map(|it| &it.traces).find(|it| it.key == traces.key)
-    };
-    let own = asserted.as_ref().map(|(name, _)| name.clone());
-    let others = run.sets_about(rule).filter(|(name, _)| Some(name) != own.as_ref());
-    let others = others.map(|(name, traces)| {
-        (name.clone(), counted(traces).unwrap_or_else(|| run.prepared(rule, traces)))
-    });
-    let (engine, mut scheduler) = (Engine::default(), Inline(cancelled_after(COUNTING)));
-    let tally = |(name, traces): (String, &Traces)| {
-        let traces = engine.prepare(traces.clone(), rule, &mut scheduler).ok()?;
-        Some(Tally { name, counts: Counts::of(rule, &traces).ok()?, traces })
-    };
-    asserted.into_iter().chain(others).filter_map(tally).collect()
-}
-
-/// A budget that cancels its work at the first report of progress after `time`.
-fn cancelled_after(time: Duration) -> Budget {
-    let (budget, started) = (Budget::default(), Instant::now());
-    budget.clone().with_observer(move |_| {
-        if started.elapsed() > time {
-            budget.cancel();
-        }
-    })
-}
-
-/// The shortest trace that breaks the assertion of `rule`, or else the shortest that fails it.
-pub(super) fn culprit<'a>(
-    run: &Run,
-    id: StatementId,
-    rule: &Rule,
-    tallies: &'a [Tally],
-) -> Option<(&'a Tally, Trace<'a>)> {
-    let asserted = || {
-        let Outcome::Assertion(Assertion::Traces(check)) = &run.outcomes[id.index] else {
-            return None;
-        };
-        let broken = check.broken_rules().find(|check| check.rule.formula == rule.formula)?;
-        let tally = tallies.first().filter(|tally| tally.traces.key == check.traces.key)?;
-        Some((tally, broken.examples().first()?.index))
-    };
-    // An assertion is about its own traces alone.
-    let is_check = matches!(run.outcomes[id.index], Outcome::Assertion(Assertion::Traces(_)));
-    let mut about = tallies.iter().take(if is_check { 1 } else { usize::MAX });
-    let failing = || about.find_map(|tally| Some((tally, tally.counts.shortest_failing?)));
-    asserted().or_else(failing).map(|(tally, index)| (tally, tally.traces.set.trace(index)))
-}
-
-/// The [`culprit`], or else the shortest trace of the first set.
-pub(super) fn example<'a>(
-    run: &Run,
-    id: StatementId,
-    rule: &Rule,
-    tallies: &'a [Tally],
-) -> Option<(&'a Tally, Trace<'a>)> {
-    culprit(run, id, rule, tallies).or_else(|| {
-        let tally = tallies.first()?;
-        Some((tally, tally.traces.set.iter().min_by_key(|trace| trace.len())?))
-    })
-}
-
-/// `✗ slow in good: req at step 3 is never followed by grant`
-pub(super) fn verdict(formula: &Formula, set: &str, trace: Trace<'_>) -> Option<String> {
-    let why = explain(formula, trace).ok()?;
-    let (mark, title) = (mark(why.holds), one_line(&trace.title(), NAME_WIDTH));
-    Some(format!("{mark} {title} in {set}: {}", why.text))
-}
-
 fn holds(formula: &Formula, trace: Trace<'_>) -> Option<bool> {
     Some(explain::timeline(formula, trace, 1).ok()?.first()?.holds[0])
-}
-
-/// The formulae that the spec counts or asserts on the trace set that `set` declares.
-pub(super) fn formulae_about(run: &Run, set: StatementId) -> Vec<(StatementId, Rule)> {
-    let of_statement = |(id, outcome): (StatementId, &Outcome)| {
-        let rules = match outcome {
-            Outcome::Assertion(Assertion::Traces(check))
-                if run.program.checked(id).dependencies.contains(&set) =>
-            {
-                check.rules.iter().map(|check| check.rule.clone()).collect()
-            }
-            _ => match run.value(id) {
-                Some(Value::Formula(rule)) if run.is_about(&rule, run.program.name(set)) => {
-                    vec![rule]
-                }
-                _ => Vec::new(),
-            },
-        };
-        rules.into_iter().map(move |rule| (id, rule))
-    };
-    let mut seen = HashSet::new();
-    let all = run.results().take(STATEMENTS).flat_map(of_statement);
-    all.filter(|(_, rule)| seen.insert(rule.formula.clone())).collect()
 }

@@ -33,6 +33,11 @@ pub(super) fn of_expressions(program: &Program, id: StatementId) -> Vec<Vec<Use>
         .collect()
 }
 
+/// Whether a parameter is given a term, or a list of them.
+pub(super) fn takes_terms(takes: Takes) -> bool {
+    matches!(takes, Takes::Value(Type::Term(_)) | Takes::Keys)
+}
+
 /// The uses that `place` leads to, through any number of calls.
 fn follow(program: &Program, place: Place) -> Vec<Use> {
     let (mut uses, mut pending, mut seen) = (Vec::new(), vec![place], HashSet::new());
@@ -55,7 +60,10 @@ fn places(program: &Program, id: StatementId) -> Vec<Place> {
     let statement = program.statement(id);
     let mut places = vec![Place::Used(Use::Formula); statement.exprs.len()];
     for (expr, meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
-        let mut set = |operand: ExprId, used| places[operand] = Place::Used(used);
+        // Each key in a list is read as one key alone is.
+        let mut set = |operand: ExprId, used| {
+            statement.items(operand).into_iter().for_each(|it| places[it] = Place::Used(used))
+        };
         expr.kind.bound_names().for_each(|end| set(end, Use::Constant));
         match (&expr.kind, *meaning) {
             (&ExprKind::Compare(_, left, right), _) => {
@@ -65,20 +73,12 @@ fn places(program: &Program, id: StatementId) -> Vec<Place> {
             (&ExprKind::Arithmetic(_, left, right), _) => {
                 [left, right].into_iter().for_each(|it| set(it, Use::Term))
             }
-            (&ExprKind::By(_, keys), _) => {
-                statement.items(keys).into_iter().for_each(|it| set(it, Use::Term))
-            }
+            (&ExprKind::By(_, keys), _) => set(keys, Use::Term),
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
-                let builtin = program.builtins.get(function);
-                let mut positional = builtin.positional.iter();
-                for argument in arguments {
-                    let parameter = match &argument.name {
-                        Some(name) => builtin.option(&name.text),
-                        None => positional.next(),
-                    };
-                    match parameter.map(|it| it.takes) {
-                        Some(Takes::Value(Type::Term(_))) => set(argument.value, Use::Term),
-                        Some(Takes::Quoted | Takes::Distance) => set(argument.value, Use::Constant),
+                for (parameter, argument) in program.builtins.get(function).bind(arguments) {
+                    match parameter.takes {
+                        takes if takes_terms(takes) => set(argument, Use::Term),
+                        Takes::Quoted | Takes::Distance => set(argument, Use::Constant),
                         _ => {}
                     }
                 }

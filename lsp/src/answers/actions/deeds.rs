@@ -228,20 +228,16 @@ impl Doer<'_> {
     fn copy_counterexample(&self) -> Option<Patch> {
         let (origin, line) = match targets::counterexample(self.run, self.id)? {
             Counterexample::Witness(witness) => (None, witness.to_string()),
-            Counterexample::Trace(trace) => {
-                let compared = targets::compared_attributes(self.run, trace.set());
-                let file = if let Some(Source::File(path)) = trace.source() {
+            Counterexample::Trace(set, index) => {
+                let compared = targets::compared_attributes(self.run, &set);
+                let file = if let Some(Source::File(path)) = set.trace(index).source() {
                     path.file_name()
                 } else {
                     None
                 };
                 (
                     file.map(|name| format!("# From {}\n", visible(&name.to_string_lossy()))),
-                    trace
-                        .set()
-                        .with_attributes(|name| compared.contains(name))
-                        .trace(trace.index())
-                        .to_line(),
+                    set.with_attributes(|name| compared.contains(name)).trace(index).to_line(),
                 )
             }
         };

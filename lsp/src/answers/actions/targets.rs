@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{FileId, Function, Meaning, Program, StatementId, Verb};
-use spoor_engine::{Assertion, Outcome, Rule, Run, Tally, Value};
+use spoor_engine::{Assertion, Outcome, Rule, Run, Tally, Value, Witnesses};
 use spoor_model::reasoning::Witness;
-use spoor_model::{Formula, Node, Source, Term, Trace, TraceSet, Unary};
+use spoor_model::{Formula, Node, Source, Term, TraceSet, Unary};
 
 use super::index::Index;
 
@@ -30,7 +30,8 @@ pub(super) enum Fit<'a> {
 }
 
 pub(super) enum Counterexample<'a> {
-    Trace(Trace<'a>),
+    /// The trace at this index.
+    Trace(TraceSet, usize),
     Witness(&'a Witness),
 }
 
@@ -174,11 +175,15 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
     Some(Repair { statement, expr, formula, fit })
 }
 
-/// The shortest trace that breaks an assertion or fails a formula, unless a spec has it already.
-/// There is none for a formula that reads `time()`, as a typed-in trace has no dates.
+/// The shortest trace that breaks an assertion or fails a formula, or the first of the evidence
+/// against a claim, unless a spec has it already. There is none for a formula that reads `time()`,
+/// as a typed-in trace has no dates.
 pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexample<'_>> {
-    let is_copied = |trace: &Trace<'_>| {
-        trace.len() <= COPIED_STEPS && !matches!(trace.source(), Some(Source::Declaration { .. }))
+    let copy = |set: &TraceSet, index: usize| {
+        let trace = set.trace(index);
+        let is_typed_in = matches!(trace.source(), Some(Source::Declaration { .. }));
+        (trace.len() <= COPIED_STEPS && !is_typed_in)
+            .then(|| Counterexample::Trace(set.clone(), index))
     };
     let needs_dates = |rule: &Rule| rule.formula.nodes().contains(&Node::Term(Term::Time));
     match &run.outcomes[id.index] {
@@ -187,14 +192,16 @@ pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexampl
         }
         Outcome::Assertion(Assertion::Traces(check)) => {
             let broken = check.broken_rules().find(|it| !needs_dates(&it.rule))?;
-            Some(broken.set.trace(broken.examples().first()?.index))
-                .filter(is_copied)
-                .map(Counterexample::Trace)
+            copy(&broken.set, broken.examples().first()?.index)
+        }
+        Outcome::Assertion(Assertion::Truth(_, evidence)) => {
+            let first = evidence.iter().find(
+                |it| !matches!(&it.witnesses, Witnesses::Verdicts(it) if needs_dates(&it.rule)),
+            )?;
+            first.notes(1).first().and_then(|note| copy(&note.set, note.index))
         }
         _ => (run.first_tallies(id).iter())
-            .filter_map(|tally| Some(tally.traces.set.trace(tally.counts.shortest_failing?)))
-            .find(is_copied)
-            .filter(|_| !matches!(run.value(id), Some(Value::Formula(rule)) if needs_dates(&rule)))
-            .map(Counterexample::Trace),
+            .find_map(|tally| copy(&tally.traces.set, tally.counts.shortest_failing?))
+            .filter(|_| !matches!(run.value(id), Some(Value::Formula(rule)) if needs_dates(&rule))),
     }
 }

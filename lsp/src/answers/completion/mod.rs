@@ -3,6 +3,7 @@
 mod blocks;
 mod data;
 mod expressions;
+mod operands;
 mod suggestions;
 
 use std::collections::BTreeSet;

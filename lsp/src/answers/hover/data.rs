@@ -15,7 +15,7 @@ use spoor_model::{Column, Node, Trace};
 use super::notes::{capitalised, more};
 use super::{LISTED, WIDTH};
 use crate::answers::Page;
-use crate::answers::timeline::formulae_about;
+use crate::answers::tallies::formulae_about;
 
 /// An attribute's commonest values that are shown.
 const VALUES: usize = 4;

@@ -11,7 +11,7 @@ use spoor_model::{Formula, Scopes, Trace, Unary};
 use spoor_render::text_timeline;
 
 use super::{LISTED, WIDTH, notes};
-use crate::answers::{Page, timeline};
+use crate::answers::{Page, tallies};
 
 /// Rows of a timeline.
 const ROWS: usize = 8;
@@ -19,8 +19,8 @@ const ROWS: usize = 8;
 /// `rule` stands in statement `id`. If it `is_named`, its definition has been shown already.
 pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -> Page {
     let (mut page, formula) = (Page::default(), &rule.formula);
-    let tallies = timeline::tallies(run, id, rule);
-    let drawn = timeline::culprit(run, id, rule, &tallies).and_then(|it| draw(formula, it));
+    let tallies = tallies::tallies(run, id, rule);
+    let drawn = tallies::culprit(run, id, rule, &tallies).and_then(|it| draw(formula, it));
     // VS Code shows about twelve lines, so nothing stands above the timeline that need not.
     let text = formula.brief(formula.root(), 4 * WIDTH);
     let is_drawn = drawn.iter().flat_map(|(_, rows)| rows).any(|row| row.starts_with(&text));
@@ -71,8 +71,8 @@ pub(super) fn around(run: &Run, id: StatementId, expr: ExprId) -> Option<Page> {
     let Value::Formula(rule) = run.expression(id, outwards.take_while(is_at_step).last()?)? else {
         return None;
     };
-    let tallies = timeline::tallies(run, id, &rule);
-    let (verdict, rows) = draw(&rule.formula, timeline::example(run, id, &rule, &tallies)?)?;
+    let tallies = tallies::tallies(run, id, &rule);
+    let (verdict, rows) = draw(&rule.formula, tallies::example(run, id, &rule, &tallies)?)?;
     let mut page = Page::default();
     page.say(format!("The whole rule: {verdict}"));
     page.lines(&rows);
@@ -81,7 +81,7 @@ pub(super) fn around(run: &Run, id: StatementId, expr: ExprId) -> Option<Page> {
 
 /// A trace's verdict, and its timeline.
 fn draw(formula: &Formula, (tally, trace): (&Tally, Trace<'_>)) -> Option<(String, Vec<String>)> {
-    let verdict = timeline::verdict(formula, &tally.name, trace)?;
+    let verdict = tallies::verdict(formula, &tally.name, trace)?;
     Some((verdict, text_timeline(formula, trace, WIDTH, ROWS)))
 }
 

@@ -1,6 +1,7 @@
 //! What there is to know about the text under the pointer.
 
 mod data;
+pub(super) mod figures;
 mod formula;
 mod notes;
 mod values;
@@ -8,7 +9,7 @@ mod values;
 use spoor_dsl::syntax::{Body, ExprKind};
 use spoor_dsl::{FileId, Kind, Program, Span, StatementId};
 use spoor_engine::wording::one_line;
-use spoor_engine::{Outcome, Run, Value};
+use spoor_engine::{Assertion, Outcome, Run, Value};
 
 use super::symbols::{self, Occurrence, Role, Symbol};
 use super::{Page, glossary, hints};
@@ -121,6 +122,7 @@ fn results(
     offset: usize,
 ) -> Option<(Span, Page)> {
     let statement = run.program.statement(id);
+    let expr = statement.exprs.iter().position(|expr| expr.span.range().contains(&offset));
     let about_name = name.and_then(|Occurrence { span, symbol, role }| {
         let page = match symbol {
             Symbol::Proposition(name)
@@ -128,7 +130,11 @@ fn results(
             {
                 data::proposition(run, name)
             }
-            Symbol::Attribute(name) => data::attribute(run, name),
+            Symbol::Attribute(name) => {
+                let mut page = data::attribute(run, name);
+                page.append(expr.and_then(|it| figures::around(run, id, it)).unwrap_or_default());
+                page
+            }
             Symbol::State(id, name) => values::state(&run.value(id)?, name)?,
             Symbol::Declaration(_) if role == Role::Definition => whole(view, run, id),
             Symbol::Parameter(..) | Symbol::Option(..) | Symbol::This | Symbol::Text => {
@@ -150,8 +156,7 @@ fn results(
         let span = step.map_or(line.span, |step| line.steps[step].span);
         return Some((span, data::trace(run, id, index, step)?));
     }
-    let Some(expr) = statement.exprs.iter().position(|expr| expr.span.range().contains(&offset))
-    else {
+    let Some(expr) = expr else {
         let keyword =
             Span::new(statement.span.start, statement.span.start + statement.keyword.word().len());
         let is_assertion = matches!(statement.body, Body::Assert { .. });
@@ -168,6 +173,7 @@ fn results(
         _ => None,
     };
     let is_waiting = matches!(run.outcomes[id.index], Outcome::Waiting { .. });
+    let is_claim = matches!(statement.body, Body::Assert { left, right: None } if left == expr);
     let page = match (&statement.exprs[expr].kind, run.expression(id, expr).or_else(named)) {
         (ExprKind::Number(_), _) => return None,
         (ExprKind::As(..), _) => formula::around(run, id, expr).unwrap_or_default(),
@@ -179,9 +185,16 @@ fn results(
             page.append(formula::around(run, id, expr).unwrap_or_default());
             page
         }
+        (_, Some(Value::Truth(_))) if is_claim => whole(view, run, id),
+        (_, Some(Value::Number(number))) => {
+            let mut page = Page::default();
+            page.say(number.to_string());
+            page.extend(figures::among_values(&number, figures::limit(run, id, expr).as_ref()));
+            page
+        }
         (kind, Some(value)) => values::value(run, id, &value, matches!(kind, ExprKind::Name(_))),
         (_, None) if is_waiting => whole(view, run, id),
-        (_, None) => formula::around(run, id, expr)?,
+        (_, None) => figures::around(run, id, expr).or_else(|| formula::around(run, id, expr))?,
     };
     Some((statement.exprs[expr].span, page))
 }
@@ -200,7 +213,10 @@ fn whole(view: &View, run: &Run, id: StatementId) -> Page {
         }
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
-            notes::details(&mut page, run.details(id));
+            match assertion {
+                Assertion::Truth(truth, _) => page.extend(figures::claim(truth, run.details(id))),
+                _ => notes::details(&mut page, run.details(id)),
+            }
         }
         Outcome::Broken | Outcome::Nothing => {}
     }

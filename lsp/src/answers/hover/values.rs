@@ -6,9 +6,9 @@ use spoor_engine::{Model, Rules, Run, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::{self, percent, rough_duration};
 
-use super::notes::{details, more};
-use super::{LISTED, WIDTH, data, formula};
-use crate::answers::{Page, hints, timeline};
+use super::notes::more;
+use super::{LISTED, WIDTH, data, figures, formula};
+use crate::answers::{Page, hints, tallies};
 
 /// `value` stands in statement `id`. If it `is_named`, its definition has been shown already.
 pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -> Page {
@@ -47,7 +47,7 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
         | Value::Changes(_)
         | Value::Truth(_) => {
             page.say(value.summary());
-            details(&mut page, value.figure_details());
+            page.extend(figures::of(value));
         }
     }
     page
@@ -56,7 +56,7 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
 /// Each with its count on the first trace set that it is about.
 fn rules(page: &mut Page, run: &Run, id: StatementId, Rules { rules, .. }: &Rules) {
     page.table(rules.iter().take(LISTED).map(|rule| {
-        let tally = timeline::tallies(run, id, rule).into_iter().next();
+        let tally = tallies::tallies(run, id, rule).into_iter().next();
         let count = tally.map(|tally| {
             let (satisfied, total) = (tally.counts.satisfied, tally.counts.total);
             format!("{} {} {satisfied}/{total}", mark(satisfied == total), tally.name)
