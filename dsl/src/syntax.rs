@@ -95,7 +95,7 @@ pub type Window = [Option<End>; 2];
 #[derive(Clone, Copy, Debug)]
 pub enum End {
     Distance(Distance),
-    /// A name, which has to be a parameter.
+    /// A name, which has to be a parameter or a `let`.
     Name(ExprId),
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn against(session: &mut Session<'_>, truth: &Truth) -> Vec<Evidence>
             let is_left_high = comparison.is_left_high(row);
             let title = (!key.is_empty()).then(|| (key.clone(), comparison.table.title(key)));
             // Where both sides are measured, the left is taken to be what the claim is about.
-            let (number, other, is_high) = match row.left.basis.is_empty() {
+            let (number, other, is_high) = match row.left.is_constant() {
                 false => (&row.left, &row.right, is_left_high),
                 true => (&row.right, &row.left, !is_left_high),
             };

@@ -44,11 +44,11 @@ pub(super) fn key(key: &RowKey) -> Json {
 
 /// For tables, `left` and `right` are those of the worst row.
 pub(super) fn comparison(comparison: &Comparison) -> Json {
-    let (worst, relation) = (&comparison.worst(1)[0].1, comparison.relation.symbol());
+    let worst = comparison.worst(1).pop().map(|(_, row)| row);
     let head = json!({
-        "left": quantity(&worst.left),
-        "relation": relation,
-        "right": quantity(&worst.right),
+        "left": worst.map(|row| quantity(&row.left)),
+        "relation": comparison.relation.symbol(),
+        "right": worst.map(|row| quantity(&row.right)),
         "holds": comparison.holds,
     });
     let sides = |row: &Sides| json!({ "left": quantity(&row.left), "right": quantity(&row.right), "holds": row.holds });

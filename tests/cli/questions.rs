@@ -48,6 +48,13 @@ fn claims_that_hold() {
         assert count(t where F answer, by: team) / count(t, by: team) >= 0
         assert sum(count(values(t, amount, by: activity()))) == 4
         assert t satisfies G(has(amount) -> amount <= max(values(t, amount)) & sum(amount) <= top)
+        assert count(t, by: team) >= 2 -> min(delays(t, from: ask, to: answer, by: team)) == 30s
+        assert count(t, by: team) == 1 | share(t, F answer, by: team) == 100%
+        assert !(count(t, by: team) > 2) & (count(t) > 9 -> count(t, by: team) > 9)
+        assert count(t, by: F answer) >= 2 & max(count(values(t, amount, by: amount < 1))) == 2
+        let quick = 2 * min(waits) + 10s
+        assert share(t, F[..quick] answer, at: ask) == 40%
+        assert t satisfies G(count(ask, within: quick) <= max(median(values(t, amount, by: who))))
         let top = max(values(t, amount))
     "#)
     .ends_with(0);
@@ -63,7 +70,8 @@ show share(t, G(ask -> F answer), by: team)
 show delays(t, from: ask, to: answer, by: team)
 show median(values(t, amount, by: [who, activity()]))
 show count(t where F answer, by: team) / count(t, by: team)
-show min(count(t, by: who))"));
+show min(count(t, by: who))
+show count(t, by: F answer)"));
 }
 
 #[test]
@@ -81,6 +89,9 @@ assert count(t where F idle) / count(t) < 5%
 assert sum(values(t, amount)) < 100
 assert max(durations(t)) < 14d + 1m + 26.9s
 assert share(t, served, by: team) == 100%
+assert count(t, by: team) >= 2 -> share(t, F idle, by: team) > 0%
+assert !(count(t, by: team) > 1)
+assert count(t where F idle, by: team) / count(t, by: team) > 0
 assert max(delays(t, from: ask, to: answer, by: who)) < 1d"));
 }
 
@@ -99,6 +110,9 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert share(t where F idle, F ask, by: team) <= share(t, F ask, by: team)",
         "assert mean(mean(values(t, amount, by: team))) < 500",
         "assert max(waits) <= max(waits)",
+        "assert count(t, by: team) > 9 -> share(t, F idle, by: team) > 0%",
+        "assert min(values(t, amount, by: team)) > 50 -> count(t, by: team) > 1 | count(t) > 0",
+        "assert !(count(t, by: team) > 1 & count(t, by: team) > 2)",
         // The names or the values are not what the claim takes them for.
         "assert min(delays(t, from: ask, to: reply)) > 1s",
         "assert count(delays(t, from: anwser, to: ask)) == 0",
@@ -110,6 +124,12 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert max(values(t, note + 1)) < 5",
         "assert max(values(t, took)) < 300",
         "assert mean(values(t, age)) < 99",
+        "assert share(t, F idle) < 20",
+        "assert min(waits) > 30%",
+        "assert count(t, by: team) >= 0 * count(t, by: who)",
+        "assert count(t, by: hour(time())) >= 0 * count(t, by: weekday(time()))",
+        "let far = max(waits)\nassert t satisfies F[..far] ask",
+        "assert t satisfies F[..waits] ask",
         "assert percentile(waits, 99) > 1s",
         "assert 2 * max(waits) > 1s",
         // It does not type.
@@ -118,6 +138,8 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert median(amount) < 5",
         "assert max(t) < 5",
         "show delays(t, from: ask)",
+        "show median(waits, by: team)",
+        "show count(t\nlet n = count(t)\nassert n == 5",
         "show delays(t, from: ask, to: answer, unanswered: drop)",
         "show count(t, by: team) + count(t, by: [team, who])",
         "assert t satisfies G(amount < count(t, by: team))",

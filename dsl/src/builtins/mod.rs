@@ -98,7 +98,7 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
     Value(Type),
-    /// A term, or a list of them.
+    /// A term or a formula, or a list of them.
     Keys,
     /// A list of names of formulae with parameters.
     Templates,

@@ -79,7 +79,11 @@ pub(super) fn of_traces(load: &[Parameter]) -> Vec<Builtin> {
 pub(super) fn questions() -> Vec<Builtin> {
     use Function::{Changes, Count, Delays, Durations, Share, Values};
     use Type::{List, Number};
-    let by = takes("by", Takes::Keys, "Gives a table, with a row for each value of this term");
+    let by = takes(
+        "by",
+        Takes::Keys,
+        "Gives a table, with a row for each value of this term or formula",
+    );
     let from = value("from", Type::Formula, "The steps at which a delay starts");
     let to = value("to", Type::Formula, "The steps at which a delay ends");
     let unanswered = takes(

@@ -5,7 +5,9 @@ use spoor_model::spelling::counted;
 use super::guess;
 use crate::parse::meant_operator;
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
-use crate::{Callee, Diagnostic, FileId, Keyword, Module, Program, Takes, Type, Usage, nearest};
+use crate::{
+    Callee, Diagnostic, FileId, Function, Keyword, Module, Program, Takes, Type, Usage, nearest,
+};
 
 /// A broken formula is taken to have parameters, so that its callers get no errors of their own.
 pub(super) fn callee(program: &Program, file: FileId, name: &str, usage: Usage) -> Option<Callee> {
@@ -93,7 +95,10 @@ pub(super) fn bind(
                 .push(Diagnostic::error(option.span, format!("`{}` is given twice", option.text))),
             None => {
                 let names: Vec<_> = options.iter().map(|known| known.name).collect();
-                let hint = if names.is_empty() {
+                let is_statistic = matches!(callee, Callee::Builtin(it) if matches!(it.function, Function::Statistic(_)));
+                let hint = if is_statistic && matches!(&*option.text, "by" | "at") {
+                    "give it to the `values`, `delays` or `durations` that makes the list".into()
+                } else if names.is_empty() {
                     format!("write `{signature}`")
                 } else {
                     format!("its options are {}", names.join(", "))

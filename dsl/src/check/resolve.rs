@@ -4,8 +4,8 @@ use super::steps::Steps;
 use super::{calls, guess};
 use crate::syntax::{Argument, Body, ExprId, ExprKind, Name, Statement};
 use crate::{
-    Callee, Checked, Diagnostic, FileId, Keyword, Meaning, Program, StatementId, Takes, Type,
-    Usage, Verb,
+    Builtin, Callee, Checked, Diagnostic, FileId, Keyword, Meaning, Program, StatementId, Takes,
+    Type, Usage, Verb,
 };
 
 /// What a place asks of the expression in it.
@@ -20,7 +20,7 @@ enum Place {
     Keys,
     /// A string, or a parameter.
     Quoted,
-    /// An end of a bound: a number, or a parameter.
+    /// An end of a bound: a number, a `let` or a parameter.
     Distance,
     Literal,
     Template,
@@ -184,13 +184,19 @@ impl Resolver<'_> {
         if is_naming { Meaning::Naming } else { Meaning::Plain }
     }
 
-    /// The meaning of what has to be written out, or else be a parameter.
+    /// The meaning of what has to be written out, or else be a parameter or, in a bound, a `let`.
     fn constant(&mut self, id: ExprId, place: Place) -> Meaning {
         let expr = &self.statement.exprs[id];
         if let ExprKind::Name(name) = &expr.kind
             && let Some(index) = self.parameter(name)
         {
             return Meaning::Parameter(index);
+        }
+        if let (ExprKind::Name(name), Place::Distance) = (&expr.kind, place)
+            && let Some(named) = self.program.lookup(self.file, name)
+            && self.program.statement(named).keyword == Keyword::Let
+        {
+            return Meaning::Declaration(named);
         }
         let unwritten = |wanted: &str| {
             Diagnostic::error(expr.span, format!("expected {wanted}"))
@@ -220,13 +226,20 @@ impl Resolver<'_> {
                 }
             }
             ExprKind::Call(name, arguments) => {
-                let usage = Usage { wanted: Some(Type::Traces), ..Usage::default() };
-                let Callee::Builtin(builtin) = self.program.callee(self.file, &name.text, usage)?
-                else {
-                    return None;
-                };
-                let mut options = arguments.iter().filter_map(|it| it.name.as_ref());
-                if options.any(|it| it.text == "by") { Type::List } else { builtin.returns }
+                let builtin = self.builtin(name)?;
+                // A statistic of a table of lists is a table too.
+                let inner =
+                    arguments.first().and_then(|it| match &self.statement.exprs[it.value].kind {
+                        ExprKind::Call(name, inner)
+                            if self.builtin(name)?.returns == Type::List =>
+                        {
+                            Some(inner)
+                        }
+                        _ => None,
+                    });
+                let all = arguments.iter().chain(inner.into_iter().flatten());
+                let has_keys = all.filter_map(|it| it.name.as_ref()).any(|it| it.text == "by");
+                if has_keys { Type::List } else { builtin.returns }
             }
             _ => return None,
         };
@@ -235,6 +248,13 @@ impl Resolver<'_> {
             Type::List | Type::Changes => Some(Type::List),
             _ => None,
         }
+    }
+
+    /// A built-in that `name` can call: if it can give traces, that one.
+    fn builtin(&self, name: &Name) -> Option<&Builtin> {
+        let usage = Usage { wanted: Some(Type::Traces), ..Usage::default() };
+        let callee = self.program.callee(self.file, &name.text, usage)?;
+        if let Callee::Builtin(builtin) = callee { Some(builtin) } else { None }
     }
 
     fn call(&mut self, name: &Name, arguments: &[Argument], usage: Usage) -> Meaning {

@@ -96,7 +96,7 @@ impl<'a> Typer<'a> {
             }
             (&ExprKind::By(traces, keys), _) => {
                 self.expect(traces, Type::Traces);
-                self.expect_keys(keys);
+                self.keys(keys).into_iter().for_each(|key| self.expect(key, Type::Term(Sort::Any)));
                 Some(Type::Traces)
             }
             (ExprKind::List(items), _) => {
@@ -107,7 +107,10 @@ impl<'a> Typer<'a> {
                 Some(wanted)
             }
             (kind, _) => {
-                kind.operands().into_iter().for_each(|operand| self.expect(operand, Type::Formula));
+                for operand in kind.operands() {
+                    let is_end = kind.bound_names().any(|end| end == operand);
+                    self.expect(operand, if is_end { Type::Number } else { Type::Formula });
+                }
                 Some(Type::Formula)
             }
         }
@@ -122,8 +125,13 @@ impl<'a> Typer<'a> {
                 (_, Some(Type::Changes)) if function == Function::Statistic(Statistic::Count) => {}
                 (Takes::Value(wanted), _) => self.expect(argument, wanted),
                 (Takes::Templates, _) => self.expect(argument, Type::Template),
+                (Takes::Distance, _) => self.expect(argument, Type::Number),
                 (Takes::Keys, _) => {
-                    self.expect_keys(argument);
+                    for key in self.keys(argument) {
+                        if !self.types[key].is_some_and(|it| it.fits(Type::Formula)) {
+                            self.expect(key, Type::Term(Sort::Any));
+                        }
+                    }
                     returns = returns.grouped();
                 }
                 _ => {}
@@ -137,10 +145,9 @@ impl<'a> Typer<'a> {
         })
     }
 
-    fn expect_keys(&mut self, keys: ExprId) {
-        let is_list = self.meanings[keys] == Meaning::Literal;
-        let keys = if is_list { self.statement.items(keys) } else { vec![keys] };
-        keys.into_iter().for_each(|key| self.expect(key, Type::Term(Sort::Any)));
+    /// What follows a `by`, as a list.
+    fn keys(&self, id: ExprId) -> Vec<ExprId> {
+        if self.meanings[id] == Meaning::Literal { self.statement.items(id) } else { vec![id] }
     }
 
     /// What a `show` or a `let` is given.

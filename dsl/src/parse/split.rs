@@ -1,6 +1,6 @@
 //! Cuts tokens into statements before they are parsed, so that a mistake spoils only its own.
 
-use spoor_model::limits;
+use spoor_model::{limits, spelling};
 
 use super::soft::{Marker, ends_bound};
 use crate::{Diagnostic, Keyword, Kind, Span, Token};
@@ -36,6 +36,7 @@ pub(super) fn split(
         }
         let ends_statement = match kind {
             Kind::Keyword(_) => unindented(),
+            Kind::Name => unindented() && starts_let(&text[span.start..]),
             Kind::Newline => chunk.open.is_empty() && !chunk.continues(),
             _ => false,
         };
@@ -149,6 +150,17 @@ impl Chunk {
             diagnostics.push(error);
         }
     }
+}
+
+/// Whether `text` starts with `let NAME =`, which can be no part of another statement.
+fn starts_let(text: &str) -> bool {
+    let blank = [' ', '\t'];
+    let Some(rest) = text.strip_prefix(Keyword::Let.word()).filter(|it| it.starts_with(blank))
+    else {
+        return false;
+    };
+    let rest = rest.trim_start_matches(blank).trim_start_matches(spelling::continues_name);
+    rest.trim_start_matches(blank).strip_prefix('=').is_some_and(|it| !it.starts_with(['=', '>']))
 }
 
 fn unclosed((kind, span): Token) -> Diagnostic {

@@ -50,6 +50,9 @@ impl<'a> Evaluator<'a, '_> {
             self.slots.push(slot);
             self.check_size(earlier_nodes)?;
         }
+        if let Some(Value::Truth(truth)) = self.slots.last().and_then(Slot::held) {
+            truth.require_values()?;
+        }
         Ok(Product::Value(match &statement.body {
             Body::Broken | Body::Import(_) | Body::Known(_) => return Ok(Product::Nothing),
             &Body::Assert { left, right } => {
@@ -207,8 +210,8 @@ impl<'a> Evaluator<'a, '_> {
             ExprKind::Compare(relation, left, right) => {
                 Comparison::new(&self.table(left), relation, &self.table(right))?.into()
             }
-            ExprKind::Unary(_, _, a) => operand(a).negated(),
-            ExprKind::Binary(op, _, a, b) => Truth::join(op, operand(a), operand(b)),
+            ExprKind::Unary(_, _, a) => operand(a).negated()?,
+            ExprKind::Binary(op, _, a, b) => Truth::join(op, operand(a), operand(b))?,
             _ => unreachable!("only comparisons and connectives give a truth"),
         })
     }

@@ -1,7 +1,7 @@
 //! The nodes of the formulae and terms that a statement spells out.
 
 use spoor_dsl::syntax::{self, End, ExprId, ExprKind, Window};
-use spoor_dsl::{Distance, Meaning, StatementId, StepFunction};
+use spoor_dsl::{Distance, Meaning, Number, StatementId, StepFunction};
 use spoor_model::{
     Binary, Bound, Comparison, Literal, Node, NodeId, Predicate, Relation, Role, Scopes, Term,
 };
@@ -51,12 +51,12 @@ impl Evaluator<'_, '_> {
     }
 
     pub(super) fn bound(&self, window: Option<Window>) -> Result<Option<Bound>, Fault> {
-        let distance = |end: End| match end {
-            End::Distance(distance) => distance,
-            End::Name(id) => self.distance(id),
-        };
-        let bound = |[low, high]: Window| template::bound(low.map(distance), high.map(distance));
-        window.map(bound).transpose().map_err(Fault::new)
+        let Some(window) = window else { return Ok(None) };
+        let [low, high] = window.map(|end| match end? {
+            End::Distance(distance) => Some(Ok(distance)),
+            End::Name(id) => Some(self.distance(id)),
+        });
+        template::bound(low.transpose()?, high.transpose()?).map(Some).map_err(Fault::new)
     }
 
     pub(super) fn step_function(
@@ -70,8 +70,7 @@ impl Evaluator<'_, '_> {
             let is_it = |it: &&syntax::Argument| it.name.as_ref().is_some_and(|it| it.text == name);
             arguments.iter().find(is_it).map(|it| it.value)
         };
-        let within = option("within").map(|id| template::bound(None, Some(self.distance(id))));
-        let within = within.transpose().map_err(Fault::new)?;
+        let within = self.bound(option("within").map(|id| [None, Some(End::Name(id))]))?;
         let at = option("at").map(|id| self.node(id));
         let at = at.unwrap_or_else(|| self.store.arena.add(Node::True));
         Ok(Node::Term(match function {
@@ -196,12 +195,13 @@ impl Evaluator<'_, '_> {
         }))
     }
 
-    /// A number or a parameter that is an end of a bound.
-    fn distance(&self, id: ExprId) -> Distance {
-        match (&self.statement().exprs[id].kind, self.meaning(id)) {
-            (_, Meaning::Parameter(index)) => Template::open_end(index),
-            (ExprKind::Number(number), _) => number.distance().expect("checked as a distance"),
-            _ => unreachable!("checked as a distance"),
-        }
+    /// A number, a `let` or a parameter that is an end of a bound.
+    fn distance(&self, id: ExprId) -> Result<Distance, Fault> {
+        let number = match (&self.statement().exprs[id].kind, self.meaning(id)) {
+            (_, Meaning::Parameter(index)) => return Ok(Template::open_end(index)),
+            (&ExprKind::Number(number), _) => Some(number),
+            _ => self.number(id).literal().and_then(|it| it.to_string().parse().ok()),
+        };
+        number.ok_or("a bound cannot be infinite").and_then(Number::distance).map_err(Fault::new)
     }
 }

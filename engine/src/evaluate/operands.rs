@@ -1,7 +1,7 @@
 //! Operands that have been evaluated, each as the type that the checker found it to have.
 
-use spoor_dsl::Diagnostic;
 use spoor_dsl::syntax::{ExprId, ExprKind};
+use spoor_dsl::{Diagnostic, Type};
 use spoor_model::{Binary, Formula, Node, NodeId, Role};
 
 use super::Evaluator;
@@ -41,9 +41,15 @@ impl Evaluator<'_, '_> {
         Ok(self.store.arena.extract(term))
     }
 
-    /// The terms that follow a `by`.
+    /// The terms and formulae that follow a `by`.
     pub(super) fn keys(&mut self, id: ExprId) -> Result<Vec<Formula>, Halt> {
-        self.statement().items(id).into_iter().map(|key| self.lone_term(key)).collect()
+        let (items, key) = (self.statement().items(id), |key: ExprId| {
+            match self.program.checked(self.id).types[key] {
+                Some(Type::Formula | Type::Rules) => Ok(self.formula(key)),
+                _ => self.lone_term(key),
+            }
+        });
+        items.into_iter().map(key).collect()
     }
 
     pub(crate) fn rule(&self, id: ExprId) -> Rule {

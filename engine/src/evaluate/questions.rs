@@ -4,13 +4,16 @@ use spoor_dsl::syntax::{Argument, ExprId};
 use spoor_dsl::{Diagnostic, Fix, Function, Span};
 use spoor_formats::Topic;
 use spoor_model::measure::{Question, Statistic};
-use spoor_model::{Decimal, Formula};
+use spoor_model::{Decimal, Formula, Trace};
 
 use super::Evaluator;
 use crate::figures::{Basis, Effect};
 use crate::session::Halt;
 use crate::tally::verdicts_and_firing;
 use crate::{Counts, Fault, Key, List, Quantity, Rule, Style, Table, Traces, Value};
+
+/// The traces in which a step's attribute must never change, for that to be more than chance.
+const REPEATING: usize = 10;
 
 impl Evaluator<'_, '_> {
     /// `count` of traces, `share`, `values`, `delays` and `durations`.
@@ -41,8 +44,8 @@ impl Evaluator<'_, '_> {
             (Function::Values, at) => {
                 let term = self.lone_term(required("value"))?;
                 traces.require(&term)?;
-                self.warnings
-                    .extend(at.is_none().then(|| self.repeats(id, &traces, &term)).flatten());
+                let repeats = at.is_none().then(|| self.repeats(id, &traces, &term));
+                self.warnings.extend(repeats.flatten());
                 Question::Values { term, at: at.unwrap_or_else(|| Formula::constant(true)) }
             }
             (Function::Delays, _) => Question::Delays {
@@ -145,14 +148,20 @@ impl Evaluator<'_, '_> {
     }
 
     /// Warns of a list that has a trace's value once for each of its steps.
-    fn repeats(&self, call: ExprId, traces: &Traces, term: &Formula) -> Option<Diagnostic> {
+    fn repeats(&mut self, call: ExprId, traces: &Traces, term: &Formula) -> Option<Diagnostic> {
         let column = traces.set.column(term[term.root()].attribute()?)?;
-        let is_repeated = column.is_on_traces()
-            && !column.is_on_steps()
-            && traces.set.iter().any(|trace| trace.len() > 1);
+        let is_repeated = *self.session.memo(Key::of(("repeats", traces.key, term)), || {
+            let mut long = traces.set.iter().filter(|trace| trace.len() > 1);
+            let least = if column.is_on_steps() { REPEATING } else { 1 };
+            let repeats = |trace: Trace<'_>| {
+                (1..trace.len()).all(|step| column.at(trace, step) == column.at(trace, 0))
+            };
+            long.clone().filter(|&it| column.at(it, 0).is_some()).nth(least - 1).is_some()
+                && long.all(repeats)
+        });
         let exprs = &self.statement().exprs;
         let end = exprs[*exprs[call].kind.operands().last()?].span.end;
-        let message = "this is an attribute of whole traces, so the list has it once for each step";
+        let message = "this is the same throughout a trace, and the list has it once for each step";
         let (title, replacement) = ("Take it once a trace".into(), ", at: last".into());
         is_repeated.then(|| {
             Diagnostic::warning(exprs[call].span, message)

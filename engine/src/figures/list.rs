@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use spoor_model::Unit;
 use spoor_model::measure::{self, Datum, Question};
+use spoor_model::{Formula, TraceSet, Unit};
 
 use crate::{Fault, Key, Traces};
 
@@ -71,8 +71,10 @@ impl Source {
         let (unit, is_converted) = match &question {
             Question::Values { term, .. } => {
                 let by_shape = Unit::of_each(term.nodes())[term.root() as usize];
-                let unit = Unit::of_term(term, &traces.set);
-                (unit, unit != by_shape)
+                match Unit::of_term(term, &traces.set) {
+                    Unit::Data if is_length_of_span(term, &traces.set) => (Unit::Seconds, false),
+                    unit => (unit, unit != by_shape),
+                }
             }
             Question::Durations | Question::Delays { .. } => (Unit::Seconds, false),
             Question::Traces | Question::Truths { .. } => (Unit::Number, false),
@@ -110,4 +112,10 @@ impl Source {
         };
         Fault::new(format!("there are no {}s in this list", self.noun())).hint(hint)
     }
+}
+
+/// Whether `term` is one of the attributes in which every span has a number of seconds.
+fn is_length_of_span(term: &Formula, set: &TraceSet) -> bool {
+    matches!(term[term.root()].attribute(), Some("duration" | "self_time"))
+        && ["span_id", "self_time", "depth"].iter().all(|name| set.column(name).is_some())
 }

@@ -1,6 +1,7 @@
 //! Numbers, the lists and tables that they are taken from, and comparisons of them.
 
 mod basis;
+mod comparison;
 mod histogram;
 mod list;
 mod quantity;
@@ -9,9 +10,10 @@ mod table;
 mod truth;
 
 pub(crate) use basis::{Basis, Effect};
+pub use comparison::{Comparison, Sides};
 pub use histogram::Histogram;
 pub use list::{List, Style};
 pub use quantity::Quantity;
 pub(crate) use table::KEY_WIDTH;
 pub use table::Table;
-pub use truth::{Comparison, Sides, Truth};
+pub use truth::Truth;

@@ -91,6 +91,11 @@ impl Quantity {
         !self.value.is_nan()
     }
 
+    /// Whether it was written down or calculated from such numbers, and not measured.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.basis.is_empty() && self.exact.is_some()
+    }
+
     pub fn part(&self, name: &str) -> Option<f64> {
         self.parts.iter().find(|part| part.0 == name).map(|part| part.1)
     }
@@ -139,7 +144,7 @@ impl Quantity {
             Arithmetic::Divide => [theirs, !ours],
         };
         // A rate is too high or too low for what is counted, and not for what it is counted among.
-        let count = if op == Arithmetic::Divide && !self.basis.is_empty() { 1 } else { 2 };
+        let count = if op == Arithmetic::Divide && !self.is_constant() { 1 } else { 2 };
         let basis =
             [self, other].into_iter().zip(rises).take(count).flat_map(|(operand, rises)| {
                 operand

@@ -57,7 +57,8 @@ impl<T> Table<T> {
     }
 
     pub(crate) fn map<U>(&self, change: impl Fn(&T) -> U) -> Table<U> {
-        self.with_rows(self.rows.iter().map(|(key, value)| (key.clone(), change(value))).collect())
+        let rows = self.rows.iter().map(|(key, value)| (key.clone(), change(value)));
+        self.with_rows(rows.collect(), self.absent.as_deref().map(&change))
     }
 
     pub(crate) fn try_map<U>(
@@ -65,11 +66,62 @@ impl<T> Table<T> {
         change: impl Fn(&T) -> Result<U, Fault>,
     ) -> Result<Table<U>, Fault> {
         let rows = self.rows.iter().map(|(key, value)| Ok((key.clone(), change(value)?)));
-        Ok(self.with_rows(rows.collect::<Result<_, Fault>>()?))
+        Ok(self.with_rows(rows.collect::<Result<_, Fault>>()?, None))
     }
 
-    fn with_rows<U>(&self, rows: Arc<[(RowKey, U)]>) -> Table<U> {
-        Table { by: self.by.clone(), period: self.period, rows, absent: None }
+    /// Pairs the values of two tables by key. There is a row for each key that either has.
+    pub(super) fn join<O, U>(
+        &self,
+        other: &Table<O>,
+        pair: impl Fn(Option<&T>, Option<&O>) -> Result<U, Fault>,
+    ) -> Result<Table<U>, Fault> {
+        let mut keys: Vec<_> = self.keys().chain(other.keys()).collect();
+        keys.sort();
+        keys.dedup();
+        let is_common = |key: &&RowKey| {
+            !key.contains(&Datum::Missing) && self.row(key).is_some() && other.row(key).is_some()
+        };
+        if self.only().is_none()
+            && other.only().is_none()
+            && ((self.by.len(), self.period) != (other.by.len(), other.period)
+                || self.by != other.by && !keys.iter().any(is_common))
+        {
+            return Err(
+                Fault::new("these tables have different keys").hint("give both the same `by:`")
+            );
+        }
+        let elsewhere = pair(self.elsewhere(), other.elsewhere());
+        if self.only().is_some() && other.only().is_some() {
+            return elsewhere.map(Table::of_one);
+        }
+        let row = |key: &RowKey| Ok((key.clone(), pair(self.get(key), other.get(key))?));
+        let rows = keys.into_iter().map(row).collect::<Result<_, Fault>>()?;
+        Ok(match self.only() {
+            Some(_) => other.with_rows(rows, elsewhere.ok()),
+            None => self.with_rows(rows, elsewhere.ok()),
+        })
+    }
+
+    fn with_rows<U>(&self, rows: Arc<[(RowKey, U)]>, absent: Option<U>) -> Table<U> {
+        Table { by: self.by.clone(), period: self.period, rows, absent: absent.map(Arc::new) }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &RowKey> {
+        self.rows.iter().map(|(key, _)| key).filter(|key| !key.is_empty())
+    }
+
+    fn row(&self, key: &RowKey) -> Option<&T> {
+        let found = self.rows.binary_search_by(|(other, _)| other.cmp(key));
+        Some(&self.rows[found.ok()?].1)
+    }
+
+    fn get(&self, key: &RowKey) -> Option<&T> {
+        self.row(key).or_else(|| self.elsewhere())
+    }
+
+    /// Its value for a key that it has no row for.
+    fn elsewhere(&self) -> Option<&T> {
+        self.only().or(self.absent.as_deref())
     }
 }
 
@@ -111,44 +163,12 @@ impl Table<Quantity> {
     }
 
     pub(crate) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
-        let table = self.join(other, |a, b| a.combined(op, b))?;
+        let table = self.join(other, |a, b| {
+            a.zip(b).map_or(Ok(Quantity::none()), |(a, b)| a.combined(op, b))
+        })?;
         if table.only().is_some_and(|it| !it.has_value()) {
             return Err(Fault::new("this divides by zero"));
         }
-        let absent = self.elsewhere().zip(other.elsewhere());
-        Ok(Self { absent: absent.and_then(|(a, b)| a.combined(op, b).ok()).map(Arc::new), ..table })
-    }
-
-    /// Pairs the numbers of two tables by key. There is a row for each key that either has.
-    pub(super) fn join<U>(
-        &self,
-        other: &Self,
-        pair: impl Fn(&Quantity, &Quantity) -> Result<U, Fault>,
-    ) -> Result<Table<U>, Fault> {
-        let lead = if self.by.is_empty() { other } else { self };
-        let followers = if other.by.is_empty() { &[][..] } else { &other.rows };
-        if !other.by.is_empty() && lead.by.len() != other.by.len() {
-            return Err(Fault::new("these tables have different numbers of keys")
-                .hint("give both the same `by:`"));
-        }
-        let mut keys: Vec<_> = lead.rows.iter().chain(followers).map(|(key, _)| key).collect();
-        keys.sort();
-        keys.dedup();
-        let none = Quantity::none();
-        let row = |key: &RowKey| {
-            let [a, b] = [self, other].map(|table| table.get(key).unwrap_or(&none));
-            Ok((key.clone(), pair(a, b)?))
-        };
-        Ok(lead.with_rows(keys.into_iter().map(row).collect::<Result<_, Fault>>()?))
-    }
-
-    fn get(&self, key: &RowKey) -> Option<&Quantity> {
-        let found = self.rows.binary_search_by(|(other, _)| other.cmp(key));
-        found.ok().map(|index| &self.rows[index].1).or_else(|| self.elsewhere())
-    }
-
-    /// Its number for a key that it has no row for.
-    fn elsewhere(&self) -> Option<&Quantity> {
-        self.only().or(self.absent.as_deref())
+        Ok(table)
     }
 }

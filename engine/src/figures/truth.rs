@@ -1,51 +1,55 @@
-//! Comparisons of numbers and tables, and what they come to together.
+//! What comparisons come to together. On tables, `!`, `|` and `->` go row by row.
 
-use std::cmp::Ordering;
+use spoor_model::Binary;
 
-use spoor_model::measure::RowKey;
-use spoor_model::{Binary, Relation};
-
-use super::list::{List, Style};
-use super::quantity::Quantity;
-use super::statistics::no_rows;
+use super::comparison::Comparison;
 use super::table::Table;
 use crate::Fault;
 
-/// The comparisons that a truth keeps.
+/// The comparisons of plain numbers that a truth keeps.
 const KEPT: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Truth {
     pub holds: bool,
-    /// The first few that it rests on. Those that decide it come first.
+    /// What it rests on, with those that decide it first. It needs each that is of tables to hold.
     pub comparisons: Vec<Comparison>,
 }
 
-/// It holds if it does in every row.
-#[derive(Clone, Debug)]
-pub struct Comparison {
-    pub relation: Relation,
-    pub table: Table<Sides>,
-    pub holds: bool,
-    /// Whether it is a reason for the truth that it is a part of.
-    pub decides: bool,
-}
-
-/// One row of a comparison.
-#[derive(Clone, Debug)]
-pub struct Sides {
-    pub left: Quantity,
-    pub right: Quantity,
-    /// `None` if a side has no value.
-    pub holds: Option<bool>,
-}
-
 impl Truth {
-    pub(crate) fn negated(self) -> Self {
-        Self { holds: !self.holds, ..self }
+    pub(crate) fn negated(self) -> Result<Self, Fault> {
+        match &self.comparisons[..] {
+            _ if !self.has_tables() => Ok(Self { holds: !self.holds, ..self }),
+            [only] if !only.has_exemptions() => Ok(only.negated().into()),
+            _ => Err(Fault::new("on tables, `!` takes a single comparison")
+                .hint("turn each comparison round instead")),
+        }
     }
 
-    pub(crate) fn join(op: Binary, a: Self, b: Self) -> Self {
+    pub(crate) fn join(op: Binary, a: Self, b: Self) -> Result<Self, Fault> {
+        let exempting = op == Binary::Or;
+        match (op, a.has_tables(), b.has_tables()) {
+            (Binary::And, ..) | (_, false, false) => Ok(Self::join_whole(op, a, b)),
+            (Binary::Or | Binary::Implies, true, true) => b.unless(&a, exempting),
+            (Binary::Or | Binary::Implies, false, true) if a.holds == exempting => {
+                Ok(Self { holds: true, ..a })
+            }
+            (Binary::Or | Binary::Implies, false, true) => Ok(b),
+            (Binary::Or, true, false) => Self::join(op, b, a),
+            _ => Err(unjoinable()),
+        }
+    }
+
+    /// Stops if it holds only for lack of rows, or of values in them.
+    pub(crate) fn require_values(&self) -> Result<(), Fault> {
+        self.comparisons.iter().filter(|_| self.holds).try_for_each(Comparison::require_values)
+    }
+
+    fn has_tables(&self) -> bool {
+        self.comparisons.iter().any(Comparison::is_of_tables)
+    }
+
+    fn join_whole(op: Binary, a: Self, b: Self) -> Self {
         let apply = |a: bool, b: bool| match op {
             Binary::And => a && b,
             Binary::Or => a || b,
@@ -62,8 +66,35 @@ impl Truth {
             comparisons.extend(side.comparisons.into_iter().map(marked));
         }
         comparisons.sort_by_key(|it| !it.decides);
-        comparisons.truncate(KEPT);
+        let mut plain = 0..;
+        comparisons.retain(|it| it.is_of_tables() || plain.next() < Some(KEPT));
         Self { holds, comparisons }
+    }
+
+    /// The same claim, but for the rows in which `other` has the verdict `exempting`.
+    fn unless(self, other: &Self, exempting: bool) -> Result<Self, Fault> {
+        if !self.comparisons.iter().chain(&other.comparisons).all(Comparison::is_of_tables) {
+            return Err(unjoinable());
+        }
+        let mut verdicts = Table::of_one(Some(true));
+        for comparison in &other.comparisons {
+            verdicts = verdicts.join(&comparison.table, |all, row| {
+                Ok(match (all.copied().flatten(), row.and_then(|it| it.holds)) {
+                    (Some(false), _) | (_, Some(false)) => Some(false),
+                    (all, own) => all.and(own),
+                })
+            })?;
+        }
+        if !exempting && verdicts.rows.iter().all(|(_, verdict)| *verdict == Some(false)) {
+            return Err(Fault::new(
+                "no row meets the condition before `->`, so nothing would be checked",
+            )
+            .hint("show its table to see the numbers"));
+        }
+        let parts =
+            self.comparisons.iter().map(|it| it.unless(&verdicts, exempting).map(Self::from));
+        let parts = parts.collect::<Result<Vec<_>, _>>()?.into_iter();
+        Ok(parts.reduce(|a, b| Self::join_whole(Binary::And, a, b)).expect("it has a table"))
     }
 }
 
@@ -73,74 +104,7 @@ impl From<Comparison> for Truth {
     }
 }
 
-impl Comparison {
-    /// Stops if it would hold only for lack of rows, or of values in them.
-    pub(crate) fn new(
-        left: &Table<Quantity>,
-        relation: Relation,
-        right: &Table<Quantity>,
-    ) -> Result<Self, Fault> {
-        let table = left.join(right, |left, right| Sides::new(left, relation, right))?;
-        let holds = table.rows.iter().all(|(_, row)| row.holds != Some(false));
-        match table.rows.iter().find(|(_, row)| row.holds.is_none()) {
-            Some((key, _)) if holds => Err(table.empty_row(key)),
-            _ if table.rows.is_empty() => Err(no_rows()),
-            _ => Ok(Self { relation, table, holds, decides: true }),
-        }
-    }
-
-    /// The rows in which it does not hold, in order.
-    pub fn failing(&self) -> impl Iterator<Item = &(RowKey, Sides)> + Clone {
-        self.table.rows.iter().filter(|(_, row)| row.holds == Some(false))
-    }
-
-    /// A few of the rows that have its verdict: those that miss by most, or hold by least.
-    pub fn worst(&self, count: usize) -> Vec<&(RowKey, Sides)> {
-        let rank = |(_, row): &(RowKey, Sides)| {
-            let gap = (row.left.value - row.right.value).abs();
-            if self.holds { gap } else { -gap }
-        };
-        let rows = self.table.rows.iter().filter(|(_, row)| row.holds == Some(self.holds));
-        let mut rows: Vec<_> = rows.collect();
-        rows.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        rows.truncate(count);
-        rows
-    }
-
-    /// Whether the verdict of `row` would turn if its left side were lower.
-    pub(crate) fn is_left_high(&self, row: &Sides) -> bool {
-        match row.left.order(&row.right) {
-            Some(Ordering::Equal) | None => {
-                Some(self.relation.accepts(Ordering::Less)) != row.holds
-            }
-            Some(order) => order.is_gt(),
-        }
-    }
-}
-
-impl Sides {
-    fn new(left: &Quantity, relation: Relation, right: &Quantity) -> Result<Self, Fault> {
-        let holds = left.order(right).map(|order| relation.accepts(order));
-        let row = Self { left: left.clone(), right: right.clone(), holds };
-        let Some((list, limit)) = row.list_and_limit() else { return Ok(row) };
-        if left.value.is_infinite() && right.value.is_infinite() {
-            return Err(Fault::new("both sides are infinite")
-                .hint("to leave out the delays that never end, add `unanswered: skip`"));
-        }
-        // `< 300` beside values such as `250ms` is hardly meant as 300 seconds.
-        if list.source.is_converted && limit.style == Style::Plain && limit.value != 0.0 {
-            let unit = if list.source.style == Style::Percent { "%" } else { "ms" };
-            return Err(Fault::new(
-                "the values have a unit, and the number that they are compared with has none",
-            )
-            .hint(format!("give it one, as in `{}{unit}`", limit.value)));
-        }
-        Ok(row)
-    }
-
-    /// If one side lies among the values of a list, that list and the other side.
-    pub fn list_and_limit(&self) -> Option<(&List, &Quantity)> {
-        let on_left = self.left.list().map(|list| (list, &self.right));
-        on_left.or_else(|| Some((self.right.list()?, &self.left)))
-    }
+fn unjoinable() -> Fault {
+    Fault::new("these comparisons cannot be joined row by row")
+        .hint("give each the same `by:`, or make one number of a table with `min(…)` or `max(…)`")
 }

@@ -124,12 +124,11 @@ fn rows(count: usize, filled: usize) -> String {
 impl Sides {
     /// Each side with its note.
     pub fn figures(&self) -> [String; 2] {
-        // A ratio of counts is read as the percentage that it is compared with.
-        let beside = |it: &Quantity, other: &Quantity| match (it.style, other.style) {
-            (Style::Plain, Style::Percent) if !it.basis.is_empty() => {
-                Quantity { style: Style::Percent, ..it.clone() }
-            }
-            _ => it.clone(),
+        // A ratio is read as the percentage that it is compared with, and a bare value as the time.
+        let beside = |it: &Quantity, other: &Quantity| {
+            let is_calculated = it.exact.is_some() && !it.is_constant();
+            let takes_style = it.style == Style::Plain && (is_calculated || it.value == 0.0);
+            Quantity { style: if takes_style { other.style } else { it.style }, ..it.clone() }
         };
         let (left, right) = (&beside(&self.left, &self.right), &beside(&self.right, &self.left));
         [(left, right), (right, left)].map(|(it, other)| it.with_note(it.figure_beside(other)))
@@ -139,14 +138,21 @@ impl Sides {
 /// The numbers that were compared, and how they really relate. Of a table, those of its worst row.
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (key, row) = self.worst(1)[0];
-        let (count, title) = (self.table.rows.len(), self.table.title(key));
-        match (self.failing().count(), count) {
-            _ if self.table.only().is_some() => {}
+        let exempt = self.table.rows.iter().filter(|(_, row)| row.is_exempt).count();
+        let all = match exempt {
+            0 => counted(self.table.rows.len(), "row"),
+            _ => format!("{} ({exempt} exempt)", counted(self.table.rows.len(), "row")),
+        };
+        let Some((key, row)) = self.worst(1).pop() else {
+            return write!(out, "none of {all} fails");
+        };
+        let title = self.table.title(key);
+        match (self.failing().count(), self.table.rows.len()) {
+            _ if key.is_empty() => {}
             (_, 1) => write!(out, "for {title}, ")?,
-            (0, _) => write!(out, "all {count} rows hold; the closest is {title}: ")?,
-            (1, _) => write!(out, "1 of {count} rows fails, {title}: ")?,
-            (failing, _) => write!(out, "{failing} of {count} rows fail; the worst is {title}: ")?,
+            (0, _) => write!(out, "all {all} hold; the closest is {title}: ")?,
+            (1, _) => write!(out, "1 of {all} fails, {title}: ")?,
+            (failing, _) => write!(out, "{failing} of {all} fail; the worst is {title}: ")?,
         }
         let ([left, right], link) = (row.figures(), if self.holds { "" } else { "is not " });
         write!(out, "{left} {link}{} {right}", self.relation.symbol())

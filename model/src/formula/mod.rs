@@ -79,7 +79,7 @@ impl Formula {
         self.nodes.len() as NodeId - 1
     }
 
-    /// A term as a heading: an attribute's bare name, or else its text.
+    /// As a heading: an attribute's bare name, or else its text.
     #[doc(hidden)]
     pub fn label(&self) -> String {
         match &self[self.root()] {

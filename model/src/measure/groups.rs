@@ -1,6 +1,7 @@
 //! Sorts measurements into rows by the values of some keys.
 //!
-//! A step's key is the value there, or else its trace's. A trace's is the first that it has.
+//! A step's key is the value there, or else its trace's. A trace's is the first that it has. A key
+//! that is a formula has the values `true` and `false`.
 
 use std::sync::Arc;
 
@@ -8,8 +9,9 @@ use hashbrown::HashMap;
 
 use super::list::{Datum, Measurement};
 use crate::eval::{Cursor, EvalError, Reading, Scalar};
-use crate::formula::Formula;
+use crate::formula::{Arena, Bound, Formula, Measure, Node, Term};
 use crate::limits;
+use crate::number::Exact;
 use crate::traces::{Trace, TraceSet};
 
 /// The value of each key of a table in one row.
@@ -40,7 +42,7 @@ pub(super) fn assign(
     let (mut rows, mut rest) = (Rows::default(), &mut *all);
     let is_of_steps = rest.first().is_none_or(|it| it.step().is_some());
     let mut keeps_empty_rows = is_of_steps;
-    set.read_terms(keys, Reading::Verbatim, |cursor| {
+    set.read_terms(&Vec::from_iter(keys.iter().map(as_term)), Reading::Verbatim, |cursor| {
         let (mut first, mut own) = (vec![None; keys.len()], Vec::new());
         while let Some(trace) = cursor.next_trace()? {
             keeps_empty_rows &= read_first(cursor, trace, keeps_empty_rows, &mut first);
@@ -63,12 +65,36 @@ pub(super) fn assign(
     let mut indices = vec![0; rows.are_used.len()];
     let kept =
         rows.numbers.into_iter().filter(|it| keeps_empty_rows || rows.are_used[it.1 as usize]);
-    let mut sorted: Vec<(RowKey, u32)> =
-        kept.map(|(key, number)| (key.into_iter().map(Datum::from).collect(), number)).collect();
+    let mut sorted: Vec<(RowKey, u32)> = kept
+        .map(|(key, number)| (key.into_iter().zip(keys).map(datum).collect(), number))
+        .collect();
     sorted.sort_unstable();
     (0..).zip(&sorted).for_each(|(index, (_, number))| indices[*number as usize] = index);
     all.iter_mut().for_each(|it| it.row = indices[it.row as usize]);
     Ok(sorted.into_iter().map(|(key, _)| key).collect())
+}
+
+fn is_term(key: &Formula) -> bool {
+    matches!(key[key.root()], Node::Term(_))
+}
+
+/// A formula is read as the number of steps, among just this one, where it holds.
+fn as_term(key: &Formula) -> Formula {
+    if is_term(key) {
+        return key.clone();
+    }
+    let mut arena = Arena::new();
+    let (at, within) =
+        (arena.import(key), Bound { measure: Measure::Steps, low: 0, high: Some(0) });
+    let count = arena.add(Node::Term(Term::Count { at, within: Some(within) }));
+    arena.extract(count)
+}
+
+fn datum((value, key): (Option<Scalar<'_>>, &Formula)) -> Datum {
+    if is_term(key) {
+        return value.into();
+    }
+    Datum::Text((value != Some(Scalar::Number(Exact::ZERO))).to_string().into())
 }
 
 /// Finds the `first` value that `trace` has of each key. If it `compares` the later ones, it says

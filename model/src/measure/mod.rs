@@ -44,7 +44,7 @@ impl Question {
 }
 
 impl TraceSet {
-    /// A list for each value of the terms `keys`, in order. Without keys there is just one.
+    /// A list for each value of `keys`, in order. Without keys there is just one.
     pub fn measure(
         &self,
         question: &Question,

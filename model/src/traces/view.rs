@@ -53,6 +53,13 @@ impl<'a> Trace<'a> {
         Some(name).filter(|name| !name.is_empty())
     }
 
+    /// If it is a part of a trace that has a name, that name.
+    #[doc(hidden)]
+    pub fn whole_name(self) -> Option<&'a str> {
+        let name = (self.head.part > 0).then(|| self.set.vocabulary.trace_names.get(self.head.row));
+        name.filter(|name| !name.is_empty())
+    }
+
     /// Its name, or else `#3` for the third trace as first read. Safe to print.
     pub fn title(self) -> String {
         self.name().map_or_else(|| format!("#{}", self.number() + 1), spelling::visible)

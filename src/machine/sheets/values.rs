@@ -68,15 +68,19 @@ fn measurements(list: &List) -> Sheet<'_> {
         let in_order = Rc::clone(&in_order);
         move |row: usize| in_order[row]
     };
-    let (case, step, end, value) = (at(), at(), at(), at());
+    let ([case, whole, step, end, value], set) =
+        (std::array::from_fn(|_| at()), &list.source.traces.set);
     let number = |step: Option<usize>| Some(step? as i64 + 1);
     let mut sheet = Sheet::new(list.len())
-        .text("case", move |row| Some(json::name(list.source.traces.set.trace(case(row).trace()))));
+        .text("case", move |row| Some(json::name(set.trace(case(row).trace()))));
     if list.source.question != Question::Durations {
         sheet = sheet.integer("step", move |row| number(step(row).step()));
     }
     if let Question::Delays { .. } = list.source.question {
         sheet = sheet.integer("to_step", move |row| number(end(row).end()));
+    }
+    if set.iter().any(|trace| trace.whole_name().is_some()) {
+        sheet = sheet.text("whole_case", move |row| set.trace(whole(row).trace()).whole_name());
     }
     if list.text().is_some() || list.numbers().iter().any(|it| it.value.to_f64().abs() >= LONG) {
         sheet.text("value", move |row| value(row).value.text())

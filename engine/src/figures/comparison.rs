@@ -1,0 +1,176 @@
+//! A comparison of two numbers, or of two tables row by row.
+
+use std::cmp::Ordering;
+
+use spoor_model::Relation;
+use spoor_model::measure::RowKey;
+
+use super::list::{List, Style};
+use super::quantity::Quantity;
+use super::statistics::no_rows;
+use super::table::Table;
+use crate::Fault;
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub relation: Relation,
+    pub table: Table<Sides>,
+    /// Whether no row fails.
+    pub holds: bool,
+    /// Whether it is a reason for the truth that it is a part of.
+    pub decides: bool,
+}
+
+/// One row of a comparison.
+#[derive(Clone, Debug)]
+pub struct Sides {
+    pub left: Quantity,
+    pub right: Quantity,
+    /// `None` if a side has no value.
+    pub holds: Option<bool>,
+    /// Whether it holds only because of what stands before a `|` or a `->`.
+    pub is_exempt: bool,
+}
+
+impl Comparison {
+    pub(crate) fn new(
+        left: &Table<Quantity>,
+        relation: Relation,
+        right: &Table<Quantity>,
+    ) -> Result<Self, Fault> {
+        let side = |number: Option<&Quantity>| number.cloned().unwrap_or_else(Quantity::none);
+        Ok(Self::of_rows(
+            relation,
+            left.join(right, |a, b| Sides::new(side(a), relation, side(b)))?,
+        ))
+    }
+
+    fn of_rows(relation: Relation, table: Table<Sides>) -> Self {
+        let holds = table.rows.iter().all(|(_, row)| row.holds != Some(false));
+        Self { relation, table, holds, decides: true }
+    }
+
+    /// The rows in which it does not hold, in order.
+    pub fn failing(&self) -> impl Iterator<Item = &(RowKey, Sides)> + Clone {
+        self.table.rows.iter().filter(|(_, row)| row.holds == Some(false))
+    }
+
+    /// A few of the rows that have its verdict of themselves: those that miss by most, or hold by least.
+    pub fn worst(&self, count: usize) -> Vec<&(RowKey, Sides)> {
+        let rank = |(_, row): &(RowKey, Sides)| {
+            let gap = (row.left.value - row.right.value).abs();
+            if self.holds { gap } else { -gap }
+        };
+        let rows = self
+            .table
+            .rows
+            .iter()
+            .filter(|(_, row)| row.holds == Some(self.holds) && !row.is_exempt);
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        rows.truncate(count);
+        rows
+    }
+
+    /// Whether the verdict of `row` would turn if its left side were lower.
+    pub(crate) fn is_left_high(&self, row: &Sides) -> bool {
+        match row.left.order(&row.right) {
+            Some(Ordering::Equal) | None => {
+                Some(self.relation.accepts(Ordering::Less)) != row.holds
+            }
+            Some(order) => order.is_gt(),
+        }
+    }
+
+    pub(super) fn is_of_tables(&self) -> bool {
+        self.table.only().is_none()
+    }
+
+    pub(super) fn has_exemptions(&self) -> bool {
+        self.table.rows.iter().any(|(_, row)| row.is_exempt)
+    }
+
+    pub(super) fn require_values(&self) -> Result<(), Fault> {
+        match self.table.rows.iter().find(|(_, row)| row.holds.is_none()) {
+            Some((key, _)) => Err(self.table.empty_row(key)),
+            None if self.table.rows.is_empty() => Err(no_rows()),
+            None => Ok(()),
+        }
+    }
+
+    /// The opposite in each row.
+    pub(super) fn negated(&self) -> Self {
+        let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+        let is_opposite = |other: &Relation| {
+            orders.iter().all(|&it| other.accepts(it) != self.relation.accepts(it))
+        };
+        let relation = Relation::ALL.into_iter().find(is_opposite).expect("each has an opposite");
+        Self::of_rows(
+            relation,
+            self.table.map(|row| Sides { holds: row.holds.map(|it| !it), ..row.clone() }),
+        )
+    }
+
+    /// The same, but that it also holds in the rows whose verdict is `exempting`.
+    pub(super) fn unless(
+        &self,
+        verdicts: &Table<Option<bool>>,
+        exempting: bool,
+    ) -> Result<Self, Fault> {
+        let table = self.table.join(verdicts, |row, verdict| {
+            let none = || Sides::new(Quantity::none(), self.relation, Quantity::none());
+            let row = row.cloned().map_or_else(none, Ok)?;
+            Ok(match verdict.copied().flatten() {
+                _ if row.holds == Some(true) => row,
+                Some(verdict) if verdict == exempting => {
+                    Sides { holds: Some(true), is_exempt: true, ..row }
+                }
+                Some(_) => row,
+                None => Sides { holds: None, ..row },
+            })
+        })?;
+        Ok(Self::of_rows(self.relation, table))
+    }
+}
+
+impl Sides {
+    fn new(left: Quantity, relation: Relation, right: Quantity) -> Result<Self, Fault> {
+        check_units(&left, &right).and(check_units(&right, &left))?;
+        let holds = left.order(&right).map(|order| relation.accepts(order));
+        Ok(Self { left, right, holds, is_exempt: false })
+    }
+
+    /// If one side lies among the values of a list, that list and the other side.
+    pub fn list_and_limit(&self) -> Option<(&List, &Quantity)> {
+        let on_left = self.left.list().map(|list| (list, &self.right));
+        on_left.or_else(|| Some((self.right.list()?, &self.left)))
+    }
+}
+
+/// Stops if comparing what was `measured` with `limit` cannot be what was meant.
+fn check_units(measured: &Quantity, limit: &Quantity) -> Result<(), Fault> {
+    let is_bare = limit.is_constant() && limit.style == Style::Plain;
+    let needs =
+        |message, unit| Err(Fault::new(message).hint(format!("write `{}{unit}`", limit.value)));
+    match (measured.style, measured.list()) {
+        (_, Some(_)) if measured.value.is_infinite() && limit.value.is_infinite() => {
+            Err(Fault::new("both sides are infinite")
+                .hint("to leave out the delays that never end, add `unanswered: skip`"))
+        }
+        (Style::Seconds, Some(_)) if limit.style == Style::Percent => Err(Fault::new(
+            "this compares a length of time with a percentage",
+        )
+        .hint("for the share of steps that are in time, write `share(…, F[..1h] …, at: …)`")),
+        // `< 300` beside values such as `250ms` is hardly meant as 300 seconds.
+        (style, Some(list)) if list.source.is_converted && is_bare && limit.value != 0.0 => needs(
+            "the values have a unit, and the limit has none",
+            if style == Style::Percent { "%" } else { "ms" },
+        ),
+        (Style::Percent, None)
+            if measured.part("total").is_some() && is_bare && limit.value > 1.0 =>
+        {
+            needs("a share is at most 1, so this limit lacks its `%`", "%")
+        }
+        _ => Ok(()),
+    }
+}
