@@ -1,13 +1,16 @@
-//! Pictures of results: timelines, graphs and charts, in an HTML report or an editor's panel.
+//! Pictures of results: timelines, graphs and charts, in an HTML report, an editor's panel or a file.
 //!
 //! This crate is internal to Spoor and has no stable interface. All markup goes through `maud`,
 //! which escapes what it is given, and the wording of results comes from the engine.
 
-mod frontier;
+mod chart;
+mod drawing;
 mod graph;
 mod link;
 mod panel;
+mod plot;
 mod report;
+mod standalone;
 mod statement;
 mod text;
 mod timeline;
@@ -15,7 +18,12 @@ mod timeline;
 pub use link::Link;
 pub use panel::{Picture, panel};
 pub use report::report;
+pub use standalone::svg;
 pub use timeline::text_timeline;
 
 /// The styles that the report and the panel share.
-const STYLE: &str = include_str!("../assets/statement.css");
+const STYLE: &str =
+    concat!(include_str!("../assets/statement.css"), include_str!("../assets/picture.css"));
+
+/// The part of those that a picture in a file needs.
+const PICTURE_STYLE: &str = include_str!("../assets/picture.css");

@@ -47,6 +47,7 @@ pub fn report(run: &Run) -> String {
                     footer { "Written by Spoor " (env!("CARGO_PKG_VERSION")) }
                 }
                 script type="module" { (PreEscaped(include_str!("../assets/report.js"))) }
+                script type="module" { (PreEscaped(include_str!("../assets/sorting.js"))) "makeSortable();" }
             }
         }
     };

@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
+use spoor_engine::Style;
 use spoor_model::spelling;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Pixels of one column at the pictures' font size.
 pub(crate) const COLUMN: f64 = 7.25;
+
+/// Characters after which a number gets an exponent.
+const FIGURE_WIDTH: usize = 16;
 
 pub(crate) fn pixels(text: &str) -> f64 {
     (text.width() as f64 * COLUMN).ceil()
@@ -38,6 +42,25 @@ pub(crate) fn symbol<'a>(propositions: impl Iterator<Item = &'a str>, columns: u
         _ => spelling::step(names),
     };
     clip(&label, columns)
+}
+
+/// A number in a label.
+pub(crate) fn number(style: Style, value: f64) -> String {
+    Some(style.spell(value))
+        .filter(|text| text.len() <= FIGURE_WIDTH)
+        .unwrap_or_else(|| format!("{value:.3e}"))
+}
+
+/// `text` in lines of at most `columns`, broken at spaces. A longer word is cut.
+pub(crate) fn wrap(text: &str, columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.width() + word.width() < columns) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(clip(word, columns)),
+        }
+    }
+    lines
 }
 
 /// A coordinate, without digits that nobody sees.

@@ -1,5 +1,6 @@
 // Runs in the panel's page: shows what it is sent, and reports the places that the user chooses.
 
+import { makeSortable } from "../../../render/assets/sorting.js";
 import type { Action, Content } from "../src/messages";
 
 const vscode = acquireVsCodeApi();
@@ -15,6 +16,7 @@ window.addEventListener("message", ({ data }: MessageEvent<Content>) => {
   shown = JSON.stringify(data);
   if ("html" in data) {
     document.body.innerHTML = data.html;
+    makeSortable();
   } else {
     const note = Object.assign(document.createElement("p"), { className: "spoor-note" });
     note.textContent = data.note;

@@ -77,12 +77,19 @@ impl Histogram {
     }
 }
 
+impl Style {
+    /// The smallest round number that is at least `least`, to space bins or the ticks of an axis.
+    pub fn round_step(self, least: f64) -> Option<f64> {
+        round_numbers(self).find(|&step| step >= least)
+    }
+}
+
 /// Bins of one round width. There are none for numbers that a float cannot tell apart.
 fn linear(min: f64, max: f64, is_whole: bool, style: Style) -> Option<Vec<f64>> {
     let range = if min < max { max - min } else { max.abs().max(1.0) / 100.0 };
     let least =
         (range / (BINS - 1) as f64).max(max.abs() * 1e-12).max(if is_whole { 1.0 } else { 0.0 });
-    let width = round_numbers(style).find(|&width| width >= least)?;
+    let width = style.round_step(least)?;
     let first = (min / width).floor() - 1.0;
     let edges: Vec<_> = (0..BINS + 4).map(|bin| tidy((first + bin as f64) * width)).collect();
     Some(around(&edges, min, max)?.to_vec())

@@ -1,18 +1,22 @@
 //! Tables and histograms as cells of text, and as lines for a monospaced font.
 
+use spoor_model::Nanos;
 use spoor_model::measure::{Datum, RowKey};
-use spoor_model::spelling::counted;
+use spoor_model::spelling::{SECOND, counted, exact_spoken_duration, rough_number};
 use unicode_width::UnicodeWidthStr;
 
 use super::one_line;
 use crate::figures::KEY_WIDTH;
-use crate::{Comparison, Histogram, List, Quantity, Table};
+use crate::{Comparison, Histogram, List, Quantity, Sides, Style, Table};
 
 /// A longer cell sticks out, and does not widen its column.
 const CELL_WIDTH: usize = 100;
 
 /// Columns of a histogram's longest bar.
 const BAR_WIDTH: usize = 24;
+
+/// A figure as it is written, and the number that it sorts by. That is NaN if it has no value.
+type Cell = (String, f64);
 
 /// Cells that are safe to print.
 #[derive(Clone, Debug)]
@@ -56,7 +60,16 @@ impl Grid {
 impl<T> Table<T> {
     /// A row's key without its headings: `A`, or `A, 2014-06`.
     pub fn brief(&self, key: &RowKey) -> String {
-        key.iter().map(key_cell).collect::<Vec<_>>().join(", ")
+        self.key_cells(key).join(", ")
+    }
+
+    pub fn key_headings(&self) -> Vec<String> {
+        self.by.iter().map(|it| one_line(it, KEY_WIDTH)).collect()
+    }
+
+    pub fn key_cells(&self, key: &RowKey) -> Vec<String> {
+        let cell = |it: &Datum| it.text().map_or("(none)".into(), |it| one_line(&it, KEY_WIDTH));
+        key.iter().map(cell).collect()
     }
 
     /// The first `most` of `rows`, with their keys and then their `cells` under `heading`.
@@ -64,13 +77,13 @@ impl<T> Table<T> {
         &'a self,
         rows: impl Iterator<Item = &'a (RowKey, T)> + Clone,
         most: usize,
-        heading: Vec<String>,
-        cells: impl Fn(&T) -> Vec<String>,
+        (heading, cells): (Vec<String>, impl Fn(&T) -> Vec<Cell>),
     ) -> Grid {
-        let row =
-            |(key, value): &(RowKey, T)| key.iter().map(key_cell).chain(cells(value)).collect();
+        let row = |(key, value): &(RowKey, T)| {
+            self.key_cells(key).into_iter().chain(cells(value).into_iter().map(|it| it.0)).collect()
+        };
         Grid {
-            heading: self.by.iter().map(|it| one_line(it, KEY_WIDTH)).chain(heading).collect(),
+            heading: [self.key_headings(), heading].concat(),
             rows: rows.clone().take(most).map(row).collect(),
             labels: self.by.len(),
             omitted: rows.skip(most).count(),
@@ -78,35 +91,51 @@ impl<T> Table<T> {
     }
 }
 
-fn key_cell(value: &Datum) -> String {
-    value.text().map_or("(none)".into(), |text| one_line(&text, KEY_WIDTH))
-}
-
 impl Table<Quantity> {
-    /// Its first `most` rows. Each has its number, and then what that is made of.
+    /// Its first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
-        let is_used = |name: &&str| {
-            *name != "vacuous" || self.rows.iter().any(|(_, number)| number.part(name) > Some(0.0))
+        self.grid_of(self.rows.iter(), most, self.columns())
+    }
+
+    /// The headings after the keys, and a row's cells: its number, and what that is made of.
+    pub fn columns(&self) -> (Vec<String>, impl Fn(&Quantity) -> Vec<Cell> + use<>) {
+        let (names, parts) = part_columns(self.rows.iter().map(|(_, number)| number));
+        let cells = move |number: &Quantity| {
+            [vec![(number.figure(), number.value)], parts(number)].concat()
         };
-        let parts: Vec<_> = self.part_names().filter(is_used).collect();
-        let heading = ["value"].iter().chain(&parts).map(|&it| it.into()).collect();
-        self.grid_of(self.rows.iter(), most, heading, |number| {
-            let part = |name| number.part(name).map(|it| it.to_string()).unwrap_or_default();
-            [number.figure()].into_iter().chain(parts.iter().copied().map(part)).collect()
-        })
+        ([vec!["value".into()], names].concat(), cells)
     }
 }
 
+/// Columns for what `numbers` are made of.
+fn part_columns<'a, I: Iterator<Item = &'a Quantity> + Clone>(
+    mut numbers: I,
+) -> (Vec<String>, Box<dyn Fn(&Quantity) -> Vec<Cell>>) {
+    let has_vacuous = numbers.clone().any(|number| number.part("vacuous") > Some(0.0));
+    let parts = numbers.find(|it| !it.parts.is_empty()).into_iter().flat_map(|it| &it.parts);
+    let names: Vec<_> = parts.map(|it| it.0).filter(|&it| it != "vacuous" || has_vacuous).collect();
+    let cell =
+        |part: Option<f64>| part.map_or((String::new(), f64::NAN), |it| (it.to_string(), it));
+    let heading = names.iter().map(|&it| it.into()).collect();
+    (heading, Box::new(move |number| names.iter().map(|name| cell(number.part(name))).collect()))
+}
+
 impl Table<List> {
-    /// Its first `most` rows. Each has its count, and then its [`List::figures`].
+    /// Its first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
+        self.grid_of(self.rows.iter(), most, self.columns())
+    }
+
+    /// The headings after the keys, and a row's cells: its count, and its [`List::figures`].
+    pub fn columns(&self) -> (Vec<String>, impl Fn(&List) -> Vec<Cell> + use<>) {
         let has_unanswered = self.rows.iter().any(|(_, list)| list.unanswered() > 0);
         let names = ["count"].into_iter().chain(List::FIGURES.map(|(name, _)| name));
         let heading = names.chain(has_unanswered.then_some("unanswered")).map(Into::into).collect();
-        self.grid_of(self.rows.iter(), most, heading, |list| {
-            let figures = list.figures().map(|(_, number)| number.figure());
-            let unanswered = has_unanswered.then(|| list.unanswered().to_string());
-            [list.len().to_string()].into_iter().chain(figures).chain(unanswered).collect()
+        (heading, move |list: &List| {
+            let count = |count: usize| (count.to_string(), count as f64);
+            let figures = list.figures().map(|(_, number)| (number.figure(), number.value));
+            let unanswered = has_unanswered.then(|| count(list.unanswered()));
+            [count(list.len())].into_iter().chain(figures).chain(unanswered).collect()
         })
     }
 }
@@ -115,7 +144,52 @@ impl Comparison {
     /// The first `most` rows in which it does not hold.
     pub fn failing_grid(&self, most: usize) -> Grid {
         let heading = vec!["value".into(), format!("is not {}", self.relation.symbol())];
-        self.table.grid_of(self.failing(), most, heading, |row| row.figures().into())
+        let cells = |row: &Sides| {
+            row.figures().into_iter().zip([row.left.value, row.right.value]).collect()
+        };
+        self.table.grid_of(self.failing(), most, (heading, cells))
+    }
+
+    /// The headings after the keys, and a row's cells: its value, its limit, and what the value is
+    /// made of.
+    pub fn columns(&self) -> (Vec<String>, impl Fn(&Sides) -> Vec<Cell> + use<>) {
+        let side = self.measured_side();
+        let relation = if side == 0 { self.relation } else { self.relation.flipped() };
+        let (names, parts) =
+            part_columns(self.table.rows.iter().map(|(_, row)| [&row.left, &row.right][side]));
+        let cells = move |row: &Sides| {
+            let (numbers, figures) = ([&row.left, &row.right], row.figures());
+            // What a note says has columns of its own.
+            let [value, limit] =
+                [side, 1 - side].map(|it| figures[it].split(" (").next().unwrap_or_default());
+            let limit = (format!("{} {limit}", relation.symbol()), numbers[1 - side].value);
+            [vec![(value.into(), numbers[side].value), limit], parts(numbers[side])].concat()
+        };
+        ([vec!["value".into(), "limit".into()], names].concat(), cells)
+    }
+
+    /// The side that it is about, and whose limit the other is: 0 for the left, 1 for the right.
+    pub fn measured_side(&self) -> usize {
+        let rows = || self.table.rows.iter().map(|(_, row)| [&row.left, &row.right]);
+        let rank = |side: usize| {
+            let varies = rows().zip(rows().skip(1)).any(|(a, b)| a[side].value != b[side].value);
+            (rows().any(|row| !row[side].basis.is_empty()), varies)
+        };
+        usize::from(rank(1) > rank(0))
+    }
+}
+
+impl Style {
+    /// A round number, such as a bin's edge, with the digits that tell it from the next.
+    pub fn spell_round(self, value: f64) -> String {
+        match self {
+            Self::Percent => format!("{}%", rough_number(value * 100.0, 13)),
+            Self::Plain if (1e-6..1e15).contains(&value.abs()) => rough_number(value, 13),
+            Self::Seconds if (60.0..1e9).contains(&value.abs()) => {
+                exact_spoken_duration((value * 1e6).round() as Nanos * (SECOND / 1_000_000))
+            }
+            _ => self.spell(value),
+        }
     }
 }
 
@@ -131,7 +205,7 @@ impl Histogram {
     }
 
     pub fn edge_label(&self, edge: usize) -> String {
-        self.style.spell(self.edges[edge])
+        self.style.spell_round(self.edges[edge])
     }
 
     /// A bar for each bin, and a line at the limit.

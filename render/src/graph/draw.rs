@@ -6,6 +6,7 @@ use maud::{Markup, html};
 
 use super::layout::{Frame, LEAD, LOOP, Layout, Pair};
 use super::{Edge, Graph, Line, Node};
+use crate::drawing::Drawing;
 use crate::text::{COLUMN, pixels, round};
 
 const LINE: f64 = 15.0;
@@ -19,24 +20,30 @@ struct Canvas {
     is_sideways: bool,
 }
 
+/// A graph in a page, under its `title` and its note.
+pub(super) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
+    html! {
+        figure {
+            figcaption { @if let Some(title) = title { b { (title) } " " } (drawing.note) }
+            .scroll { (drawing.inline(Some(SMALLEST))) }
+        }
+    }
+}
+
 impl Graph {
     /// `room` is the width in pixels that it can count on.
-    pub(super) fn draw(mut self, description: &str, room: f64) -> Markup {
+    pub(super) fn draw(mut self, description: String, note: String, room: f64) -> Drawing {
         let canvas = self.fit(room);
         let (width, height) = canvas.extent(canvas.layout.size);
         let start = canvas.layout.nodes[0];
         let tip = Pair { along: start.centre.along - start.size.along / 2.0, ..start.centre };
         let tail = Pair { along: tip.along - LEAD + 4.0, ..tip };
-        html! {
-            .scroll {
-                svg.graph viewBox={ "0 0 " (width) " " (height) } width=(width) style={ "min-width:" (round(width * SMALLEST)) "px" }
-                    role="img" aria-label=(description) {
-                    g.edge { (canvas.arrow(canvas.curve(&[tail, tail, tip, tip]), 1.5)) }
-                    @for (index, edge) in self.edges.iter().enumerate() { (canvas.edge(index, edge)) }
-                    @for (node, &frame) in self.nodes.iter().zip(&canvas.layout.nodes) { (canvas.node(node, frame)) }
-                }
-            }
-        }
+        let content = html! {
+            g.edge { (canvas.arrow(canvas.curve(&[tail, tail, tip, tip]), 1.5)) }
+            @for (index, edge) in self.edges.iter().enumerate() { (canvas.edge(index, edge)) }
+            @for (node, &frame) in self.nodes.iter().zip(&canvas.layout.nodes) { (canvas.node(node, frame)) }
+        };
+        Drawing { class: "graph", width, height, description, note, content }
     }
 
     /// Tries ever narrower shapes. The last puts the figures of each label under its name.

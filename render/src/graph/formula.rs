@@ -1,12 +1,15 @@
 //! A formula's own automaton.
 
 use maud::{Markup, html};
+use spoor_engine::Tally;
 use spoor_engine::wording::mark;
 use spoor_model::reasoning::{FormulaAutomaton, Reasoner};
 use spoor_model::spelling::counted;
-use spoor_model::{Binary, Formula};
+use spoor_model::{Binary, Formula, TraceSet};
 
+use super::draw::figure;
 use super::{Edge, Graph, Line, Node};
+use crate::drawing::Drawing;
 use crate::text::clip;
 
 const MOST_STATES: usize = 20;
@@ -19,17 +22,32 @@ const GUARD_COLUMNS: usize = 44;
 const GUARD_LINES: usize = 4;
 const TIP_WIDTH: usize = 400;
 
-/// Nothing for a formula that has no automaton, or none that is quick to find. For an event log,
-/// steps with two events are left out, which makes it much simpler.
-pub(crate) fn formula_automaton(formula: &Formula, is_for_log: bool, room: f64) -> Option<Markup> {
+/// Nothing for a formula that has no automaton, or none that is quick to find. `tallies` has the
+/// trace sets that it is about.
+pub(crate) fn formula_automaton(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Markup> {
+    Some(match draw(formula, tallies, room)? {
+        Ok(drawing) => figure(Some("Its automaton"), &drawing),
+        Err(reason) => html! { p.omitted { (reason) } },
+    })
+}
+
+/// The same without a page around it. Nothing for an automaton that is too large, either.
+pub(crate) fn formula_drawing(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Drawing> {
+    draw(formula, tallies, room)?.ok()
+}
+
+/// For an event log, steps with two events are left out, which makes the automaton much simpler.
+fn draw(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Result<Drawing, String>> {
+    let is_log =
+        |set: &TraceSet| (0..).take(set.symbol_count()).all(|symbol| set.symbol(symbol).len() <= 1);
+    let is_for_log = !tallies.is_empty() && tallies.iter().all(|tally| is_log(&tally.traces.set));
     let reasoner =
         if is_for_log { Reasoner::quick().one_event_per_step() } else { Reasoner::quick() };
     let automaton = reasoner.automaton(formula).ok()?;
     let (states, count) = (automaton.states.len(), counted(automaton.states.len(), "state"));
     if states > MOST_STATES || automaton.edges.len() > MOST_EDGES {
-        return Some(
-            html! { p.omitted { "Its automaton has " (count) " and " (counted(automaton.edges.len(), "edge")) ", too many to draw." } },
-        );
+        let edges = counted(automaton.edges.len(), "edge");
+        return Some(Err(format!("Its automaton has {count} and {edges}, too many to draw.")));
     }
     let is_hidden = |&state: &usize| {
         states > WITH_FAILURE && !automaton.states[state].accepting && is_final(&automaton, state)
@@ -52,15 +70,12 @@ pub(crate) fn formula_automaton(formula: &Formula, is_for_log: bool, room: f64) 
         nodes: shown.iter().map(|&state| node(&automaton, state)).collect(),
         edges: edges.collect(),
     };
-    Some(html! {
-        figure {
-            figcaption {
-                b { "Its automaton" } " Each step" @if is_for_log { " has at most one event and" } " takes one edge. A state is the verdict up to there."
-                @if shown.len() < states { " A step that has no edge is a final failure." }
-            }
-            (graph.draw(&format!("The formula's automaton, with {count}"), room))
-        }
-    })
+    let note = format!(
+        "Each step{} takes one edge. A state is the verdict up to there.{}",
+        if is_for_log { " has at most one event and" } else { "" },
+        if shown.len() < states { " A step that has no edge is a final failure." } else { "" },
+    );
+    Some(Ok(graph.draw(format!("The formula's automaton, with {count}"), note, room)))
 }
 
 fn is_final(automaton: &FormulaAutomaton, state: usize) -> bool {

@@ -7,8 +7,8 @@ mod layers;
 mod layout;
 mod timed;
 
-pub(crate) use formula::formula_automaton;
-pub(crate) use timed::timed_automaton;
+pub(crate) use formula::{formula_automaton, formula_drawing};
+pub(crate) use timed::{timed_automaton, timed_drawing};
 
 /// Node 0 is the start. Its makers keep it small, as the layout's time grows with nodes times edges.
 #[derive(Default)]

@@ -4,8 +4,10 @@ use maud::{Markup, html};
 use spoor_model::automaton::{self, Automaton, On};
 use spoor_model::spelling::{counted, percent, rough_duration, visible};
 
+use super::draw::figure;
 use super::folding::{Move, Selection, Traffic};
 use super::{Edge, Graph, Line, Node};
+use crate::drawing::Drawing;
 use crate::text::{self, clip};
 
 /// The edges of the first picture, and of the fuller one.
@@ -36,26 +38,38 @@ struct Painter<'a> {
 
 /// `offers_more` adds a fuller picture to unfold, if the first leaves edges out.
 pub(crate) fn timed_automaton(automaton: &Automaton, room: f64, offers_more: bool) -> Markup {
-    let traffic = Traffic::new(automaton);
-    let is_plain = automaton.ground().is_none() && traffic.all().count() <= MAIN_EDGES;
-    let painter = Painter { automaton, traffic, is_plain };
-    let select = |most, least_flow| {
-        painter.traffic.select(most, if is_plain { 0.0 } else { least_flow }, automaton.ground())
-    };
-    let main = select(MAIN_EDGES, RARE_FLOW);
+    let painter = Painter::new(automaton);
+    let main = painter.select(MAIN_EDGES, RARE_FLOW);
     let more = offers_more
-        .then(|| select(MORE_EDGES, RARE_FLOW / 10.0))
+        .then(|| painter.select(MORE_EDGES, RARE_FLOW / 10.0))
         .filter(|more| more.moves.len() > main.moves.len());
     html! {
-        (painter.figure(&main, room))
+        (figure(None, &painter.draw(&main, room)))
         @if let Some(more) = more {
-            details.more { summary { "With rarer edges" } (painter.figure(&more, room)) }
+            details.more { summary { "With rarer edges" } (figure(None, &painter.draw(&more, room))) }
         }
     }
 }
 
-impl Painter<'_> {
-    fn figure(&self, selection: &Selection, room: f64) -> Markup {
+/// The first picture, without a page around it.
+pub(crate) fn timed_drawing(automaton: &Automaton, room: f64) -> Drawing {
+    let painter = Painter::new(automaton);
+    painter.draw(&painter.select(MAIN_EDGES, RARE_FLOW), room)
+}
+
+impl<'a> Painter<'a> {
+    fn new(automaton: &'a Automaton) -> Self {
+        let traffic = Traffic::new(automaton);
+        let is_plain = automaton.ground().is_none() && traffic.all().count() <= MAIN_EDGES;
+        Self { automaton, traffic, is_plain }
+    }
+
+    fn select(&self, most: usize, least_flow: f64) -> Selection {
+        let least_flow = if self.is_plain { 0.0 } else { least_flow };
+        self.traffic.select(most, least_flow, self.automaton.ground())
+    }
+
+    fn draw(&self, selection: &Selection, room: f64) -> Drawing {
         let (states, edges) = (self.automaton.state_count(), self.traffic.all().count());
         let drawn: f64 = selection.moves.iter().map(|it| it.flow).sum();
         let all: f64 = self.traffic.all().map(|it| it.flow).sum();
@@ -65,20 +79,22 @@ impl Painter<'_> {
             .iter()
             .filter(|&&state| Some(state) != self.automaton.ground())
             .count();
-        html! {
-            figure {
-                figcaption {
-                    "Each edge has its event" @if self.automaton.is_timed() { ", probability and mean duration" } @else { " and probability" }
-                    ", and a likelier one is thicker."
-                    @if selection.moves.len() < edges || shown_states < states {
-                        " Rare edges are hidden. This shows "
-                        @if shown_states < states { (shown_states) " of " (counted(states, "state")) " and " }
-                        (selection.moves.len()) " of " (counted(edges, "edge")) ", which take " (percent(share)) " of all steps."
-                    }
-                }
-                (self.graph(selection).draw(&format!("A timed automaton with {}", counted(states, "state")), room))
+        let figures = if self.automaton.is_timed() {
+            ", probability and mean duration"
+        } else {
+            " and probability"
+        };
+        let mut note = format!("Each edge has its event{figures}, and a likelier one is thicker.");
+        if selection.moves.len() < edges || shown_states < states {
+            note += " Rare edges are hidden. This shows ";
+            if shown_states < states {
+                note += &format!("{shown_states} of {} and ", counted(states, "state"));
             }
+            let (shown, edges) = (selection.moves.len(), counted(edges, "edge"));
+            note += &format!("{shown} of {edges}, which take {} of all steps.", percent(share));
         }
+        let description = format!("A timed automaton with {}", counted(states, "state"));
+        self.graph(selection).draw(description, note, room)
     }
 
     fn graph(&self, Selection { states, moves }: &Selection) -> Graph {

@@ -29,7 +29,7 @@ impl View<'_> {
             Assertion::Reasoned(reasoned) => {
                 html! { (self.details(&self.run.details(id))) (self.witness(reasoned).unwrap_or_default()) }
             }
-            Assertion::Truth(..) => self.details(&self.run.details(id)),
+            Assertion::Truth(truth, evidence) => self.claim(id, truth, evidence),
         }
     }
 
@@ -51,9 +51,9 @@ impl View<'_> {
         }
     }
 
-    /// The traces behind a statement's first `share`, in a panel or where it fails an assertion.
-    pub(super) fn share(&self, id: StatementId) -> Markup {
-        if !self.is_panel() && self.run.outcomes[id.index].passed() != Some(false) {
+    /// In a panel, the traces that fail the first `share` of a number that is shown or declared.
+    pub(super) fn shown_share(&self, id: StatementId) -> Markup {
+        if !self.is_panel() {
             return html! {};
         }
         let (exprs, meanings) =

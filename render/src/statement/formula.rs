@@ -9,7 +9,7 @@ use spoor_model::{Formula, TraceSet, Unary};
 
 use super::browser::Prominence;
 use super::{View, anchor, score};
-use crate::frontier;
+use crate::chart::frontier;
 use crate::graph::formula_automaton;
 use crate::timeline::legend;
 
@@ -40,12 +40,7 @@ impl View<'_> {
     }
 
     pub(super) fn own_automaton(&self, formula: &Formula, tallies: &[Tally]) -> Markup {
-        let is_log = |set: &TraceSet| {
-            (0..).take(set.symbol_count()).all(|symbol| set.symbol(symbol).len() <= 1)
-        };
-        let is_for_log =
-            !tallies.is_empty() && tallies.iter().all(|tally| is_log(&tally.traces.set));
-        self.picture(|| formula_automaton(formula, is_for_log, self.room()).unwrap_or_default())
+        self.picture(|| formula_automaton(formula, tallies, self.room()).unwrap_or_default())
     }
 
     /// The traces of a set that fail a rule, or else one that satisfies it.

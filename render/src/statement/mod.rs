@@ -3,10 +3,12 @@
 mod assertion;
 mod browser;
 mod diagnostics;
+mod figures;
 mod formula;
 mod rules;
 mod source;
 mod status;
+mod table;
 mod traces;
 
 use std::cell::Cell;
@@ -20,13 +22,15 @@ use spoor_model::explain::english;
 use spoor_model::spelling::percent;
 pub(crate) use status::Status;
 
+use crate::chart;
 use crate::graph::timed_automaton;
 use crate::link::Link;
+use crate::plot::Plot;
 use crate::text::round;
 
 const HEADING_WIDTH: usize = 200;
 
-/// Timelines and automata of formulae on one page.
+/// Timelines, charts and automata of formulae on one page.
 const PICTURES: usize = 1_500;
 
 /// Steps of all the traces that one page lists.
@@ -99,8 +103,12 @@ impl<'a> View<'a> {
                         traces,
                         matches!(self.run.program.statement(id).body, Body::Traces(_)),
                     ),
-                    Value::Number(_) => self.share(id),
-                    other => self.details(&other.figure_details()),
+                    Value::Number(_) => self.shown_share(id),
+                    Value::Truth(truth) => self.claim(id, truth, &[]),
+                    other => match Plot::of_value(other) {
+                        Some(plot) => self.plot(&plot),
+                        None => self.details(&other.figure_details()),
+                    },
                 }
             }
             Outcome::Unchecked(..)
@@ -116,8 +124,10 @@ impl<'a> View<'a> {
                 @match detail {
                     Detail::Note(note) => p.note { (note) },
                     Detail::Code { code, note } => p.note { code { (code) } " " span.faint { (note) } },
-                    Detail::Table(grid) => pre { (grid.lines().join("\n")) },
-                    Detail::Histogram(histogram) => pre { (histogram.lines().join("\n")) },
+                    Detail::Table(grid) => (table::plain(grid)),
+                    Detail::Histogram(histogram) => {
+                        (chart::figure(|width| Some(chart::histogram(histogram, ("value", "value"), None, width))).unwrap_or_default())
+                    },
                     Detail::Trace(note) => (self.strip(note)),
                 }
             }

@@ -4,14 +4,11 @@ use maud::{Markup, html};
 use spoor_learner::formula::{Candidate, Learned};
 use spoor_model::spelling::percent;
 
+use super::parts::{self, Frame};
 use crate::text::round;
 
 const WIDTH: f64 = 400.0;
-const HEIGHT: f64 = 210.0;
-const LEFT: f64 = 48.0;
-const RIGHT: f64 = WIDTH - 28.0;
-const TOP: f64 = 26.0;
-const BOTTOM: f64 = HEIGHT - 40.0;
+const FRAME: Frame = Frame { left: 48.0, right: WIDTH - 16.0, top: 26.0, bottom: 170.0 };
 const FORMULA_WIDTH: usize = 120;
 
 /// A chart with a table of the same points. One point alone makes none.
@@ -55,37 +52,37 @@ fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
         .find(|&rule| worst * 100.0 >= f64::from(100 - 5 * rule))
         .unwrap_or(25);
     let rules = (((1.0 - worst) * 100.0 / f64::from(rule)).ceil() as u32).max(1);
+    let Frame { left, right, top, bottom } = FRAME;
     let x = |size: u64| {
         round(
-            LEFT + 12.0
-                + (RIGHT - LEFT - 12.0) * size.saturating_sub(1) as f64 / (largest - 1) as f64,
+            left + 12.0
+                + (right - left - 24.0) * size.saturating_sub(1) as f64 / (largest - 1) as f64,
         )
     };
     let y = |accuracy: f64| {
-        round(TOP + (BOTTOM - TOP) * (1.0 - accuracy) * 100.0 / f64::from(rule * rules))
+        round(top + (bottom - top) * (1.0 - accuracy) * 100.0 / f64::from(rule * rules))
     };
     let at = |point: &Candidate| (x(point.formula.size()), y(point.confusion.accuracy()));
     let stairs: String =
         points.iter().map(|point| at(point)).map(|(x, y)| format!("H{x}V{y}")).collect();
     let (first, chosen) = (at(points[0]), at(best));
-    html! {
-        svg.chart viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } width=(WIDTH) role="img" aria-label="Accuracy against size, as in the table" {
-            @for share in (0..=rules).map(|index| f64::from(100 - index * rule) / 100.0) {
-                path.rule d={ "M" (LEFT) " " (y(share)) "H" (RIGHT + 12.0) } {}
-                text.faint x=(LEFT - 8.0) y=(y(share) + 4.0) text-anchor="end" { (percent(share)) }
-            }
-            @for size in (1..=largest).step_by(largest.div_ceil(12) as usize) {
-                text.faint x=(x(size)) y=(BOTTOM + 19.0) text-anchor="middle" { (size) }
-            }
-            text.faint x=(LEFT.midpoint(RIGHT)) y=(HEIGHT - 4.0) text-anchor="middle" { "size" }
-            path.stairs d={ "M" (first.0) " " (first.1) (stairs) } {}
-            circle.ring cx=(chosen.0) cy=(chosen.1) r="8" {}
-            text x=(chosen.0) y=(chosen.1 - 13.0) text-anchor="middle" { "chosen" }
-            @for point in points {
-                circle.point cx=(at(point).0) cy=(at(point).1) r="4" {
-                    title { (point.formula.brief(point.formula.root(), FORMULA_WIDTH)) }
-                }
+    let content = html! {
+        @for share in (0..=rules).map(|index| f64::from(100 - index * rule) / 100.0) {
+            (FRAME.rule(y(share), &percent(share)))
+        }
+        @for size in (1..=largest).step_by(largest.div_ceil(12) as usize) {
+            (FRAME.tick(x(size), &size.to_string()))
+        }
+        (FRAME.title("size"))
+        path.stairs d={ "M" (first.0) " " (first.1) (stairs) } {}
+        circle.ring cx=(chosen.0) cy=(chosen.1) r="8" {}
+        text x=(chosen.0) y=(chosen.1 - 13.0) text-anchor="middle" { "chosen" }
+        @for point in points {
+            circle.point cx=(at(point).0) cy=(at(point).1) r="4" {
+                title { (point.formula.brief(point.formula.root(), FORMULA_WIDTH)) }
             }
         }
-    }
+    };
+    let description = "Accuracy against size, as in the table".into();
+    parts::chart(WIDTH, FRAME.height(), description, content).inline(None)
 }

@@ -1,0 +1,135 @@
+//! A table of months or days as a line.
+
+use maud::{Markup, html};
+use spoor_model::DatePart;
+
+use super::axis::Axis;
+use super::dates::{Date, ticks};
+use super::parts::{Frame, GAP, LEGEND, SERIES, chart, cross, legend};
+use super::rows::{Row, Rows};
+use crate::drawing::Drawing;
+use crate::text::{clip, pixels, round};
+
+const PLOT_HEIGHT: f64 = 190.0;
+
+/// The room above the scale for infinite values.
+const INFINITE: f64 = 24.0;
+
+/// Points that are at least this many pixels apart get a dot each.
+const DOTTED: f64 = 9.0;
+
+/// The room on each side of the points.
+const MARGIN: f64 = 12.0;
+
+struct Plot<'a> {
+    rows: &'a Rows,
+    dated: Vec<(Date, &'a Row)>,
+    axis: Axis,
+    frame: Frame,
+    /// Pixels from one month or day to the next.
+    pitch: f64,
+}
+
+/// Nothing unless it has two dates.
+pub(super) fn line(rows: &Rows, width: f64) -> Option<Drawing> {
+    rows.period.filter(|period| matches!(period, DatePart::Month | DatePart::Day))?;
+    let dated: Vec<_> =
+        rows.rows.iter().filter_map(|row| Some((Date::parse(&row.key_cells[0])?, row))).collect();
+    let [(first, _), .., (last, _)] = dated[..] else { return None };
+    let values = dated.iter().flat_map(|(_, row)| rows.drawn(row));
+    let (axis, has_infinite) =
+        (Axis::new(values.clone(), rows.style), values.clone().any(f64::is_infinite));
+    let legend = legend(rows, &html! { path.curve d="M0 0h16" {} });
+    let top =
+        GAP + legend.as_ref().map_or(0.0, |_| LEGEND) + if has_infinite { INFINITE } else { 0.0 };
+    let left = axis.width().max(if has_infinite { pixels("infinite") } else { 0.0 });
+    let frame = Frame { left, right: width - 1.0, top, bottom: top + PLOT_HEIGHT };
+    let pitch = (frame.right - left - 2.0 * MARGIN) / (last.place() - first.place()) as f64;
+    let plot = Plot { rows, dated, axis, frame, pitch };
+
+    let fits = |places: usize, label: &str| places as f64 * pitch >= pixels(label) + GAP;
+    let content = html! {
+        @if let Some(legend) = legend { (legend) }
+        (plot.axis.draw(frame))
+        @if has_infinite { (frame.rule(top - INFINITE, "infinite")) }
+        @for (place, label) in ticks(first..=last, fits) {
+            @if plot.x(place) + pixels(&label) * 0.45 <= width { (frame.tick(plot.x(place), &label)) }
+        }
+        (frame.title(&clip(&rows.by[0], 36)))
+        (plot.limit())
+        @for (name, class) in rows.series.iter().zip(SERIES).rev() { g class=(class) { (plot.series(name)) } }
+        @for &(date, row) in &plot.dated { (plot.tip(date, row)) }
+    };
+    let undated = plot.dated.len() < rows.rows.len();
+    let notes = [
+        rows.omission(rows.rows.len(), "drawn"),
+        undated.then(|| "The row without a date is not drawn.".into()),
+    ];
+    Some(Drawing {
+        note: notes.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        ..chart(width, frame.height(), format!("A line chart of the {}", rows.subject()), content)
+    })
+}
+
+impl Plot<'_> {
+    fn x(&self, place: usize) -> f64 {
+        round(self.frame.left + MARGIN + (place - self.dated[0].0.place()) as f64 * self.pitch)
+    }
+
+    fn y(&self, value: f64) -> f64 {
+        if value.is_infinite() { self.frame.top - INFINITE } else { self.axis.y(value, self.frame) }
+    }
+
+    /// The points of a column, in runs. A run ends at a date without a finite value.
+    fn runs(&self, name: &str) -> Vec<Vec<(f64, f64)>> {
+        let points =
+            self.dated.iter().map(|(date, row)| (date.place(), self.rows.value(row, name)));
+        let points: Vec<_> = points.filter(|(_, value)| !value.is_nan()).collect();
+        let runs = points.chunk_by(|a, b| a.0 + 1 == b.0 && a.1.is_finite() && b.1.is_finite());
+        runs.map(|run| run.iter().map(|&(place, it)| (self.x(place), self.y(it))).collect())
+            .collect()
+    }
+
+    fn series(&self, name: &str) -> Markup {
+        let (runs, is_dotted) = (self.runs(name), self.pitch >= DOTTED);
+        let dots = runs.iter().filter(|run| is_dotted || run.len() == 1).flatten();
+        html! {
+            path.curve.dense[!is_dotted] d=(path(&runs, 0.0)) {}
+            @for (x, y) in dots { circle.dot cx=(x) cy=(y) r=(if is_dotted { 3.0 } else { 1.5 }) {} }
+        }
+    }
+
+    /// A limit that is the same in every row goes across the frame.
+    fn limit(&self) -> Markup {
+        let (runs, Frame { left, right, .. }) = (self.runs("limit"), self.frame);
+        let Some(&(_, y)) = runs.iter().flatten().next() else { return html! {} };
+        let is_level = runs.iter().flatten().all(|point| point.1 == y);
+        let line = if is_level { format!("M{left} {y}H{right}") } else { path(&runs, 3.0) };
+        html! { path.limit d=(line) {} }
+    }
+
+    /// A row's tooltip, and its cross if it fails.
+    fn tip(&self, date: Date, row: &Row) -> Markup {
+        let (x, width) = (self.x(date.place()), round(self.pitch.clamp(1.0, 2.0 * MARGIN)));
+        html! {
+            @if row.holds == Some(false) {
+                @let y = self.y(self.rows.value(row, "value"));
+                @if self.pitch >= DOTTED { circle.blank cx=(x) cy=(y) r="6" {} }
+                (cross(x, y))
+            }
+            rect.hover x=(round(x - width / 2.0)) y=(self.frame.top) width=(width) height=(PLOT_HEIGHT) { title { (self.rows.tip(row)) } }
+        }
+    }
+}
+
+/// A line through each run. A point on its own gets one that goes `reach` pixels to each side.
+fn path(runs: &[Vec<(f64, f64)>], reach: f64) -> String {
+    let line = |run: &Vec<(f64, f64)>| match run[..] {
+        [(x, y)] => format!("M{} {y}h{}", round(x - reach), 2.0 * reach),
+        _ => format!(
+            "M{}",
+            run.iter().map(|(x, y)| format!("{x} {y}")).collect::<Vec<_>>().join(" ")
+        ),
+    };
+    runs.iter().map(line).collect()
+}

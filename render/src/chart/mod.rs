@@ -1,0 +1,38 @@
+//! Charts of lists, of tables and of a learner's results.
+
+mod axis;
+mod bars;
+mod dates;
+pub(crate) mod frontier;
+mod histogram;
+mod line;
+mod parts;
+mod rows;
+
+pub(crate) use histogram::{Marks, histogram};
+use maud::{Markup, html};
+pub(crate) use rows::{Row, Rows};
+
+use crate::drawing::Drawing;
+
+/// The widths in pixels at which a chart is drawn. `assets/statement.css` has them too.
+pub(crate) const WIDE: f64 = 600.0;
+const NARROW: f64 = 330.0;
+
+/// A chart for a page. Shrinking it would make its text too small, so it is drawn at two widths, and
+/// the page's styles show the one that fits.
+pub(crate) fn figure(draw: impl Fn(f64) -> Option<Drawing>) -> Option<Markup> {
+    let (wide, narrow) = (draw(WIDE)?, draw(NARROW)?);
+    Some(html! {
+        figure.sizes {
+            (wide.inline(None))
+            (narrow.inline(None))
+            @if !wide.note.is_empty() { p.omitted { (wide.note) } }
+        }
+    })
+}
+
+/// A line over months or days, and else bars.
+pub(crate) fn of_rows(rows: &Rows, width: f64) -> Drawing {
+    line::line(rows, width).unwrap_or_else(|| bars::bars(rows, width))
+}

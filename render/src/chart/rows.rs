@@ -1,0 +1,156 @@
+//! The rows of any table, in the one form that is listed and drawn.
+
+use spoor_engine::{Comparison, List, Quantity, Sides, Style, Table};
+use spoor_model::DatePart;
+use spoor_model::measure::RowKey;
+
+use crate::text;
+
+/// The most rows that are kept of a table.
+const MOST: usize = 2_000;
+
+pub(crate) struct Rows {
+    /// The headings of the keys, and of the columns after them.
+    pub(crate) by: Vec<String>,
+    pub(crate) columns: Vec<String>,
+    /// In order of key.
+    pub(crate) rows: Vec<Row>,
+    /// How many rows the table has.
+    total: usize,
+    /// Which rows are kept of too many.
+    choice: &'static str,
+    pub(super) period: Option<DatePart>,
+    /// The names of the values that are drawn.
+    pub(super) series: &'static [&'static str],
+    pub(super) style: Style,
+    /// The label of a comparison's limit.
+    pub(super) limit: Option<String>,
+}
+
+pub(crate) struct Row {
+    pub(crate) key: RowKey,
+    pub(crate) key_cells: Vec<String>,
+    /// Each column's text, and the number that it sorts by.
+    pub(crate) cells: Vec<(String, f64)>,
+    /// Its verdict, if it is of a comparison and has one.
+    pub(crate) holds: Option<bool>,
+    /// 0 for the row that is kept first.
+    pub(super) rank: usize,
+}
+
+impl Rows {
+    pub(crate) fn of_numbers(table: &Table<Quantity>) -> Self {
+        let style = style_of(table.rows.iter().map(|(_, number)| number));
+        let weight = |number: &Quantity| number.value.abs();
+        Self::new(table, table.columns(), style, |_| None, ("the largest", weight))
+    }
+
+    pub(crate) fn of_lists(table: &Table<List>) -> Self {
+        let style = table.rows.first().map_or(Style::Plain, |(_, list)| list.source.style);
+        let choice = ("those with the highest count", |list: &List| list.len() as f64);
+        Self {
+            series: &["median", "p90"],
+            ..Self::new(table, table.columns(), style, |_| None, choice)
+        }
+    }
+
+    pub(crate) fn of_comparison(comparison: &Comparison) -> Self {
+        let table = &comparison.table;
+        let side =
+            |side: usize| table.rows.iter().map(move |(_, row)| [&row.left, &row.right][side]);
+        let measured = comparison.measured_side();
+        let (values, mut limits) = (side(measured), side(1 - measured).filter(|it| it.has_value()));
+        let style = match (style_of(values), style_of(limits.clone())) {
+            (Style::Plain, Style::Percent) => Style::Percent,
+            (style, _) => style,
+        };
+        let first = limits.next().map(|limit| limit.value);
+        let limit = match first.filter(|&first| limits.all(|it| it.value == first)) {
+            Some(only) => format!("limit {}", text::number(style, only)),
+            None => "limit".into(),
+        };
+        let weight = |row: &Sides| {
+            let gap = (row.left.value - row.right.value).abs();
+            if row.holds == Some(false) { gap } else { -gap }
+        };
+        let choice =
+            (if comparison.holds { "those nearest the limit" } else { "the worst" }, weight);
+        Self {
+            limit: Some(limit),
+            ..Self::new(table, comparison.columns(), style, |row| row.holds, choice)
+        }
+    }
+
+    /// Keeps the rows that fail, and then the latest dates, or else those of the greatest `weight`.
+    fn new<T>(
+        table: &Table<T>,
+        (columns, cells): (Vec<String>, impl Fn(&T) -> Vec<(String, f64)>),
+        style: Style,
+        holds: impl Fn(&T) -> Option<bool>,
+        (choice, weight): (&'static str, impl Fn(&T) -> f64),
+    ) -> Self {
+        let is_dated = matches!(table.period, Some(DatePart::Month | DatePart::Day));
+        let claim = |(index, (_, value)): (usize, &(RowKey, T))| {
+            let weight = if is_dated { index as f64 } else { weight(value).max(f64::NEG_INFINITY) };
+            (holds(value) == Some(false), weight, index)
+        };
+        let mut claims: Vec<_> = table.rows.iter().enumerate().map(claim).collect();
+        claims.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        let row = |(rank, &(.., index)): (usize, &(bool, f64, usize))| {
+            let (key, value) = &table.rows[index];
+            let key_cells = table.key_cells(key);
+            Row { key: key.clone(), key_cells, cells: cells(value), holds: holds(value), rank }
+        };
+        let mut rows: Vec<_> = claims.iter().take(MOST).enumerate().map(row).collect();
+        rows.sort_by_key(|row| claims[row.rank].2);
+        let choice = match (is_dated, claims.first().is_some_and(|claim| claim.0)) {
+            (true, true) => "those that fail, and the latest",
+            (true, false) => "the latest",
+            (false, _) => choice,
+        };
+        Self {
+            by: table.key_headings(),
+            columns,
+            rows,
+            total: table.rows.len(),
+            choice,
+            period: table.period,
+            series: &["value"],
+            style,
+            limit: None,
+        }
+    }
+
+    /// Says which of the rows are `shown`, unless all are. `how` is `drawn` or `listed`.
+    pub(crate) fn omission(&self, shown: usize, how: &str) -> Option<String> {
+        let Self { total, choice, .. } = self;
+        (shown < *total).then(|| format!("{shown} of the {total} rows are {how}: {choice}."))
+    }
+
+    /// A row's number in the column of this name. That is NaN if there is none.
+    pub(super) fn value(&self, row: &Row, name: &str) -> f64 {
+        self.columns.iter().position(|it| it == name).map_or(f64::NAN, |it| row.cells[it].1)
+    }
+
+    /// The numbers of a row that a chart must find room for.
+    pub(super) fn drawn<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = f64> + Clone {
+        self.series.iter().chain(&["limit"]).map(|name| self.value(row, name))
+    }
+
+    /// All that is known of a row, for a tooltip.
+    pub(super) fn tip(&self, row: &Row) -> String {
+        let verdict = if row.holds == Some(false) { " fails" } else { "" };
+        let cells = self.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.0.is_empty());
+        let lines: String = cells.map(|(name, (text, _))| format!("\n{name}: {text}")).collect();
+        row.key_cells.join(", ") + verdict + &lines
+    }
+
+    /// `median and p90 by team`
+    pub(super) fn subject(&self) -> String {
+        format!("{} by {}", self.series.join(" and "), self.by.join(", "))
+    }
+}
+
+fn style_of<'a>(mut numbers: impl Iterator<Item = &'a Quantity>) -> Style {
+    numbers.find(|number| number.has_value()).map_or(Style::Plain, |number| number.style)
+}
