@@ -88,7 +88,8 @@ test("the keyboard reaches every trace and step", async ({ page, open }) => {
 });
 
 test("text stands out in light and dark, and verdicts have signs", async ({ page, open }) => {
-  await open(`${REQUESTS}show F typo`);
+  const claim = "assert max(values(log, count(req))) < 2";
+  await open(`${REQUESTS}show F typo\n${claim}`);
   const papers = [];
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
@@ -105,7 +106,7 @@ test("text stands out in light and dark, and verdicts have signs", async ({ page
     papers.push(luminance(paper) > 0.5);
   }
   expect(papers).toEqual([true, false]);
-  await expect(page.locator("nav").getByRole("img")).toHaveText(["✗", "✓", "△"]);
+  await expect(page.locator("nav").getByRole("img")).toHaveText(["✗", "✓", "△", "✗"]);
 });
 
 /** As the Web Content Accessibility Guidelines define it, for `rgb(r, g, b)`. */
@@ -163,6 +164,49 @@ assert log satisfies G(req -> F grant)`);
   await page.getByRole("listbox").press("Home");
   await page.getByRole("searchbox").fill(last);
   await expect(shown(page)).toHaveText(last);
+});
+
+const WAITS = `
+traces log {
+  req(team: "b", size: 10); grant after 2h
+  req(team: "a", size: 9); grant after 10m
+  req(team: "c", size: 100)
+  req(size: 9); grant after 45s
+}
+assert max(delays(log, from: req, to: grant, by: [team, size])) < 1h
+`;
+
+test("a table sorts by value, with the mouse and the keyboard", async ({ page, open }) => {
+  await open(WAITS);
+  const column = (index: number) => page.locator(`tbody td:nth-child(${index})`);
+  const heading = (name: string) => page.getByRole("button", { name, exact: true });
+  const sorted = page.locator("th[aria-sort]");
+  await expect(sorted).toHaveText(["verdict"]);
+  await expect(column(3)).toHaveText(["✗ fails", "✗ fails", "✓ holds", "✓ holds"]);
+
+  await heading("value").click();
+  await expect(column(4)).toHaveText(["45s", "10m", "2h", "infinite"]);
+  await expect(sorted).toHaveText(["value"]);
+  await expect(sorted).toHaveAttribute("aria-sort", "ascending");
+  await page.keyboard.press("Enter");
+  await expect(column(4)).toHaveText(["infinite", "2h", "10m", "45s"]);
+  await expect(sorted).toHaveAttribute("aria-sort", "descending");
+
+  for (const key of ["Shift+Tab", "Shift+Tab", "Space"]) await page.keyboard.press(key);
+  await expect(column(2)).toHaveText(["9", "9", "10", "100"]);
+  await heading("team").click();
+  await expect(column(1)).toHaveText(["a", "b", "c", "(none)"]);
+  await heading("team").click();
+  await expect(column(1)).toHaveText(["c", "b", "a", "(none)"]);
+});
+
+test("a chart keeps its text readable on a phone", async ({ page, open }) => {
+  await open(WAITS);
+  const chart = page.getByRole("img", { name: "A bar chart" });
+  await expect(chart).toHaveAttribute("width", "600");
+  await page.setViewportSize({ width: 375, height: 700 });
+  await expect(chart).toHaveAttribute("width", "330");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
 
 test.describe("without scripts", () => {

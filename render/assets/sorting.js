@@ -29,7 +29,10 @@ export function makeSortable() {
  * @param {number} sign
  */
 function sorted(rows, column, sign) {
-  const cells = rows.map((row) => ({ row, order: sign * Number(row.cells[column]?.dataset.order) }));
+  const cells = rows.map((row) => ({
+    row,
+    order: sign * Number(row.cells[column]?.dataset.order),
+  }));
   // The difference of two infinite or missing numbers is NaN, which a sort takes for a tie.
   cells.sort((a, b) => Number(isNaN(a.order)) - Number(isNaN(b.order)) || a.order - b.order);
   return cells.map(({ row }) => row);

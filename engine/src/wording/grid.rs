@@ -185,7 +185,7 @@ impl Style {
         match self {
             Self::Percent => format!("{}%", rough_number(value * 100.0, 13)),
             Self::Plain if (1e-6..1e15).contains(&value.abs()) => rough_number(value, 13),
-            Self::Seconds if (60.0..1e9).contains(&value.abs()) => {
+            Self::Seconds if (1.0..1e9).contains(&value.abs()) => {
                 exact_spoken_duration((value * 1e6).round() as Nanos * (SECOND / 1_000_000))
             }
             _ => self.spell(value),

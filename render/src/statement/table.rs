@@ -9,6 +9,10 @@ use crate::chart::{Row, Rows};
 
 pub(super) fn sortable(rows: &Rows) -> Markup {
     let has_verdicts = rows.rows.iter().any(|row| row.holds.is_some());
+    // Rows that fail come first, or a long table would hide them.
+    let (failing, others): (Vec<_>, Vec<_>) =
+        rows.rows.iter().partition(|row| row.holds == Some(false));
+    let ascending = |is_sorted: bool| is_sorted.then_some("ascending");
     // A key sorts by its place among the others of its column, as no float could stand for it.
     let sorted = |column: usize| {
         let mut keys: Vec<_> = rows.rows.iter().map(|row| &row.key[column]).collect();
@@ -26,19 +30,19 @@ pub(super) fn sortable(rows: &Rows) -> Markup {
                 table.sortable {
                     thead { tr {
                         @for (index, heading) in rows.by.iter().enumerate() {
-                            th scope="col" aria-sort=[(index == 0).then_some("ascending")] { (heading) }
+                            th scope="col" aria-sort=[ascending(index == 0 && failing.is_empty())] { (heading) }
                         }
+                        @if has_verdicts { th.verdict scope="col" aria-sort=[ascending(!failing.is_empty())] { "verdict" } }
                         @for heading in &rows.columns { th.number scope="col" { (heading) } }
-                        @if has_verdicts { th.number scope="col" { "verdict" } }
                     } }
                     tbody {
-                        @for row in &rows.rows {
+                        @for row in failing.iter().chain(&others) {
                             tr class=[(row.holds == Some(false)).then_some("failed")] {
                                 @for (column, text) in row.key_cells.iter().enumerate() {
                                     td data-order=[place(row, column)] { (text) }
                                 }
+                                @if has_verdicts { td.verdict data-order=[row.holds.map(u8::from)] { (verdict(row.holds)) } }
                                 @for (text, value) in &row.cells { td.number data-order=[order(*value)] { (text) } }
-                                @if has_verdicts { td.number data-order=[row.holds.map(u8::from)] { (verdict(row.holds)) } }
                             }
                         }
                     }
