@@ -49,7 +49,7 @@ impl<'a> Plot<'a> {
         let (list, limit) = sides.list_and_limit()?;
         let statistic = if sides.left.list().is_some() { &sides.left } else { &sides.right };
         let mark = |name: &str, number: &Quantity| {
-            (number.value, format!("{name} {}", text::number(number.style, number.value)))
+            (number.value, format!("{name} {}", text::quantity(number)))
         };
         let name = statistic_name(run, id, statistic).unwrap_or("value".into());
         let marks = Marks { statistic: mark(&name, statistic), limit: mark("limit", limit) };

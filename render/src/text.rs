@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use spoor_engine::Style;
+use spoor_engine::{Quantity, Style};
 use spoor_model::spelling;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -46,9 +46,16 @@ pub(crate) fn symbol<'a>(propositions: impl Iterator<Item = &'a str>, columns: u
 
 /// A number in a label.
 pub(crate) fn number(style: Style, value: f64) -> String {
-    Some(style.spell(value))
-        .filter(|text| text.len() <= FIGURE_WIDTH)
-        .unwrap_or_else(|| format!("{value:.3e}"))
+    shortened(style.spell(value), value)
+}
+
+/// The same for a number that the summary has too, so that the two agree.
+pub(crate) fn quantity(number: &Quantity) -> String {
+    shortened(number.figure(), number.value)
+}
+
+fn shortened(figure: String, value: f64) -> String {
+    if figure.len() <= FIGURE_WIDTH { figure } else { format!("{value:.3e}") }
 }
 
 /// `text` in lines of at most `columns`, broken at spaces. A longer word is cut.

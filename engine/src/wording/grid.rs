@@ -99,25 +99,25 @@ impl Table<Quantity> {
 
     /// The headings after the keys, and a row's cells: its number, and what that is made of.
     pub fn columns(&self) -> (Vec<String>, impl Fn(&Quantity) -> Vec<Cell> + use<>) {
-        let (names, parts) = part_columns(self.rows.iter().map(|(_, number)| number));
+        let names = parts(self.rows.iter().map(|(_, number)| number));
+        let heading = [&["value".into()], &names[..]].concat();
         let cells = move |number: &Quantity| {
-            [vec![(number.figure(), number.value)], parts(number)].concat()
+            [vec![(number.figure(), number.value)], part_cells(&names, number)].concat()
         };
-        ([vec!["value".into()], names].concat(), cells)
+        (heading, cells)
     }
 }
 
-/// Columns for what `numbers` are made of.
-fn part_columns<'a, I: Iterator<Item = &'a Quantity> + Clone>(
-    mut numbers: I,
-) -> (Vec<String>, Box<dyn Fn(&Quantity) -> Vec<Cell>>) {
+/// The names of what `numbers` are made of, for a column each.
+fn parts<'a>(mut numbers: impl Iterator<Item = &'a Quantity> + Clone) -> Vec<String> {
     let has_vacuous = numbers.clone().any(|number| number.part("vacuous") > Some(0.0));
     let parts = numbers.find(|it| !it.parts.is_empty()).into_iter().flat_map(|it| &it.parts);
-    let names: Vec<_> = parts.map(|it| it.0).filter(|&it| it != "vacuous" || has_vacuous).collect();
-    let cell =
-        |part: Option<f64>| part.map_or((String::new(), f64::NAN), |it| (it.to_string(), it));
-    let heading = names.iter().map(|&it| it.into()).collect();
-    (heading, Box::new(move |number| names.iter().map(|name| cell(number.part(name))).collect()))
+    parts.map(|it| it.0.into()).filter(|it| it != "vacuous" || has_vacuous).collect()
+}
+
+fn part_cells(names: &[String], number: &Quantity) -> Vec<Cell> {
+    let cell = |part: f64| (part.to_string(), part);
+    names.iter().map(|it| number.part(it).map_or((String::new(), f64::NAN), cell)).collect()
 }
 
 impl Table<List> {
@@ -155,17 +155,18 @@ impl Comparison {
     pub fn columns(&self) -> (Vec<String>, impl Fn(&Sides) -> Vec<Cell> + use<>) {
         let side = self.measured_side();
         let relation = if side == 0 { self.relation } else { self.relation.flipped() };
-        let (names, parts) =
-            part_columns(self.table.rows.iter().map(|(_, row)| [&row.left, &row.right][side]));
+        let names = parts(self.table.rows.iter().map(|(_, row)| [&row.left, &row.right][side]));
+        let heading = [&["value".into(), "limit".into()], &names[..]].concat();
         let cells = move |row: &Sides| {
             let (numbers, figures) = ([&row.left, &row.right], row.figures());
             // What a note says has columns of its own.
             let [value, limit] =
                 [side, 1 - side].map(|it| figures[it].split(" (").next().unwrap_or_default());
             let limit = (format!("{} {limit}", relation.symbol()), numbers[1 - side].value);
-            [vec![(value.into(), numbers[side].value), limit], parts(numbers[side])].concat()
+            [vec![(value.into(), numbers[side].value), limit], part_cells(&names, numbers[side])]
+                .concat()
         };
-        ([vec!["value".into(), "limit".into()], names].concat(), cells)
+        (heading, cells)
     }
 
     /// The side that it is about, and whose limit the other is: 0 for the left, 1 for the right.

@@ -64,9 +64,8 @@ impl Rows {
             (Style::Plain, Style::Percent) => Style::Percent,
             (style, _) => style,
         };
-        let first = limits.next().map(|limit| limit.value);
-        let limit = match first.filter(|&first| limits.all(|it| it.value == first)) {
-            Some(only) => format!("limit {}", text::number(style, only)),
+        let limit = match limits.next().filter(|first| limits.all(|it| it.value == first.value)) {
+            Some(only) => format!("limit {}", text::quantity(only)),
             None => "limit".into(),
         };
         let weight = |row: &Sides| {
