@@ -65,7 +65,7 @@ fn drawing(run: &Run, id: StatementId, value: &Value) -> Option<Drawing> {
         Value::Template(template) => formula_drawing(&template.formula()?, &[], GRAPH_ROOM),
         Value::Automaton(model) => Some(timed_drawing(&model.automaton, GRAPH_ROOM)),
         Value::Truth(Truth { comparisons, .. }) => {
-            comparisons.iter().find_map(|it| Plot::of_comparison(run, id, it)?.draw(WIDE))
+            comparisons.iter().find_map(|it| Plot::of_comparison(it)?.draw(WIDE))
         }
         other => Plot::of_value(other)?.draw(WIDE),
     }

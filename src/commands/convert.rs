@@ -76,7 +76,7 @@ impl Convert {
                 return write_traces(&traces, format, file, out);
             }
             (_, Target::Svg) => {
-                let picture = None::<String>.ok_or_else(|| {
+                let picture = spoor_render::svg(&run, id).ok_or_else(|| {
                     Fault::new(format!("`{}` has no picture", run.program.name(id)))
                         .hint("it is empty, has no numbers, or is too large to draw")
                 })?;

@@ -14,6 +14,6 @@ pub use comparison::{Comparison, Sides};
 pub use histogram::Histogram;
 pub use list::{List, Style};
 pub use quantity::Quantity;
-pub(crate) use table::KEY_WIDTH;
 pub use table::Table;
+pub(crate) use table::{KEY_WIDTH, key_text};
 pub use truth::Truth;

@@ -1,6 +1,7 @@
 //! A number, with its unit and what it is made of.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use spoor_dsl::{Number, Unit};
 use spoor_model::measure::Datum;
@@ -23,6 +24,8 @@ pub struct Quantity {
     pub note: Option<String>,
     /// The same by name, for programs.
     pub parts: Vec<(&'static str, f64)>,
+    /// For a statistic of a list, which it is: `median`, `p90`.
+    pub name: Option<Arc<str>>,
     /// All its digits, if they are known.
     pub(crate) exact: Option<Literal>,
     pub(crate) basis: Vec<(Basis, Effect)>,
@@ -31,7 +34,7 @@ pub struct Quantity {
 impl Quantity {
     pub(crate) fn plain(value: f64) -> Self {
         let (parts, basis) = Default::default();
-        Self { value, style: Style::Plain, note: None, parts, exact: None, basis }
+        Self { value, style: Style::Plain, note: None, parts, name: None, exact: None, basis }
     }
 
     /// The number of a row that has none.
@@ -48,7 +51,7 @@ impl Quantity {
         Self { style, exact, ..Self::plain(number.value) }
     }
 
-    pub fn measured(datum: &Datum, style: Style) -> Self {
+    pub(super) fn measured(datum: &Datum, style: Style) -> Self {
         match datum {
             Datum::Number(number) => style.literal(number.to_decimal()).into(),
             other => Self { style, ..Self::plain(other.to_f64()) },

@@ -40,6 +40,10 @@ impl List {
             _ => (self.source.style, Effect::Places),
         };
         let mut number = Quantity::measured(&self.measurements.statistic(statistic, rank), style);
+        number.name = Some(match rank.filter(|_| statistic == Statistic::Percentile) {
+            Some(rank) => format!("p{}", rank.scaled(100, 0)).into(),
+            None => statistic.name().into(),
+        });
         if statistic != Statistic::Count {
             number.parts.push(("count", self.len() as f64));
         }
@@ -52,6 +56,12 @@ impl List {
         Self::FIGURES.map(|(name, statistic)| {
             (name, self.statistic(statistic, rank.as_ref()).unwrap_or_else(|_| Quantity::none()))
         })
+    }
+
+    /// One of its values.
+    pub(crate) fn number(&self, value: &Datum) -> Quantity {
+        Quantity::measured(value, self.source.style)
+            .resting_on(Basis::List(self.clone()), Effect::Places)
     }
 
     /// Of a list of ones and zeros, the share of ones.

@@ -10,7 +10,7 @@ use super::quantity::Quantity;
 use crate::text::one_line;
 use crate::{Fault, Key, Traces};
 
-/// Characters of a key that are shown.
+/// Characters of a key's heading, or of a text, that are shown. Keys such as URLs get twice that.
 pub(crate) const KEY_WIDTH: usize = 48;
 
 /// Without keys it has one row, so one piece of code serves a question with and without `by:`.
@@ -39,11 +39,8 @@ impl<T> Table<T> {
 
     /// A row for a message, safe to print: `team = A`.
     pub fn title(&self, key: &RowKey) -> String {
-        let part = |(heading, value): (&String, &Datum)| match value.text() {
-            Some(text) => {
-                format!("{} = {}", one_line(heading, KEY_WIDTH), one_line(&text, KEY_WIDTH))
-            }
-            None => format!("no {}", one_line(heading, KEY_WIDTH)),
+        let part = |(heading, value): (&String, &Datum)| {
+            format!("{} = {}", one_line(heading, KEY_WIDTH), key_text(value))
         };
         self.by.iter().zip(key.iter()).map(part).collect::<Vec<_>>().join(", ")
     }
@@ -159,7 +156,8 @@ impl Table<Quantity> {
 
     /// The names of what its numbers are made of.
     pub fn part_names(&self) -> impl Iterator<Item = &'static str> {
-        self.rows.first().into_iter().flat_map(|(_, number)| number.parts.iter().map(|part| part.0))
+        let mut numbers = self.rows.iter().map(|(_, number)| &number.parts);
+        numbers.find(|parts| !parts.is_empty()).into_iter().flatten().map(|part| part.0)
     }
 
     pub(crate) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
@@ -171,4 +169,9 @@ impl Table<Quantity> {
         }
         Ok(table)
     }
+}
+
+/// One value of a key, safe to print.
+pub(crate) fn key_text(value: &Datum) -> String {
+    value.text().map_or("(none)".into(), |text| one_line(&text, 2 * KEY_WIDTH))
 }

@@ -78,7 +78,7 @@ fn extremes(
     };
     let claim = limit.map_or(format!("the list has {all}"), |limit| {
         let nearest = &wrong[if are_greatest { 0 } else { wrong.len() - 1 }].value;
-        let nearest = Quantity::measured(nearest, list.source.style);
+        let nearest = list.number(nearest);
         let is_equal = nearest.value == limit.value;
         let side = if is_equal {
             ""
@@ -105,7 +105,7 @@ impl List {
         let figure = match &measurement.value {
             Datum::Text(text) => one_line(text, KEY_WIDTH),
             number => {
-                let number = Quantity::measured(number, self.source.style);
+                let number = self.number(number);
                 number.figure_beside(limit.unwrap_or(&number))
             }
         };

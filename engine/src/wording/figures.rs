@@ -38,20 +38,25 @@ fn nanos(seconds: f64) -> Option<Nanos> {
 impl Quantity {
     /// Its value alone.
     pub fn figure(&self) -> String {
-        // A float has too few digits for such a number.
-        let long = self.exact.as_ref().filter(|_| self.value.abs() >= 1e15);
-        long.map_or_else(|| self.style.spell(self.value), ToString::to_string)
+        // A limit is shown as it was written, and a float has too few digits for a long number.
+        let is_written =
+            self.is_constant() && self.literal().is_some_and(|it| it.to_string().len() <= 12);
+        let is_long = self.exact.is_some() && self.value.abs() >= 1e15;
+        if is_written || is_long { self.exact_figure() } else { self.style.spell(self.value) }
     }
 
     /// Its value, with all its digits if it would else look the same as `other`.
     pub(super) fn figure_beside(&self, other: &Self) -> String {
         let is_close = self.order(other).is_some_and(Ordering::is_ne)
             && self.style.spell(self.value) == self.style.spell(other.value);
+        if is_close { self.exact_figure() } else { self.figure() }
+    }
+
+    fn exact_figure(&self) -> String {
         match (self.style, nanos(self.value)) {
-            _ if !is_close => self.figure(),
             (Style::Seconds, Some(nanos)) => exact_spoken_duration(nanos),
             (Style::Percent, _) => format!("{}%", rough_number(self.value * 100.0, 12)),
-            _ => self.literal().map_or_else(|| self.figure(), |it| it.to_string()),
+            _ => self.literal().map_or_else(|| self.style.spell(self.value), |it| it.to_string()),
         }
     }
 
@@ -124,6 +129,11 @@ fn rows(count: usize, filled: usize) -> String {
 impl Sides {
     /// Each side with its note.
     pub fn figures(&self) -> [String; 2] {
+        let [left, right] = self.bare_figures();
+        [self.left.with_note(left), self.right.with_note(right)]
+    }
+
+    pub(super) fn bare_figures(&self) -> [String; 2] {
         // A ratio is read as the percentage that it is compared with, and a bare value as the time.
         let beside = |it: &Quantity, other: &Quantity| {
             let is_calculated = it.exact.is_some() && !it.is_constant();
@@ -131,7 +141,7 @@ impl Sides {
             Quantity { style: if takes_style { other.style } else { it.style }, ..it.clone() }
         };
         let (left, right) = (&beside(&self.left, &self.right), &beside(&self.right, &self.left));
-        [(left, right), (right, left)].map(|(it, other)| it.with_note(it.figure_beside(other)))
+        [(left, right), (right, left)].map(|(it, other)| it.figure_beside(other))
     }
 }
 

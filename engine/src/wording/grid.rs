@@ -1,12 +1,12 @@
 //! Tables and histograms as cells of text, and as lines for a monospaced font.
 
 use spoor_model::Nanos;
-use spoor_model::measure::{Datum, RowKey};
+use spoor_model::measure::RowKey;
 use spoor_model::spelling::{SECOND, counted, exact_spoken_duration, rough_number};
 use unicode_width::UnicodeWidthStr;
 
 use super::one_line;
-use crate::figures::KEY_WIDTH;
+use crate::figures::{KEY_WIDTH, key_text};
 use crate::{Comparison, Histogram, List, Quantity, Sides, Style, Table};
 
 /// A longer cell sticks out, and does not widen its column.
@@ -68,8 +68,7 @@ impl<T> Table<T> {
     }
 
     pub fn key_cells(&self, key: &RowKey) -> Vec<String> {
-        let cell = |it: &Datum| it.text().map_or("(none)".into(), |it| one_line(&it, KEY_WIDTH));
-        key.iter().map(cell).collect()
+        key.iter().map(key_text).collect()
     }
 
     /// The first `most` of `rows`, with their keys and then their `cells` under `heading`.
@@ -158,10 +157,8 @@ impl Comparison {
         let names = parts(self.table.rows.iter().map(|(_, row)| [&row.left, &row.right][side]));
         let heading = [&["value".into(), "limit".into()], &names[..]].concat();
         let cells = move |row: &Sides| {
-            let (numbers, figures) = ([&row.left, &row.right], row.figures());
-            // What a note says has columns of its own.
-            let [value, limit] =
-                [side, 1 - side].map(|it| figures[it].split(" (").next().unwrap_or_default());
+            let (numbers, figures) = ([&row.left, &row.right], row.bare_figures());
+            let [value, limit] = [&figures[side], &figures[1 - side]];
             let limit = (format!("{} {limit}", relation.symbol()), numbers[1 - side].value);
             [vec![(value.into(), numbers[side].value), limit], part_cells(&names, numbers[side])]
                 .concat()

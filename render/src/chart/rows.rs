@@ -76,7 +76,13 @@ impl Rows {
             (if comparison.holds { "those nearest the limit" } else { "the worst" }, weight);
         Self {
             limit: Some(limit),
-            ..Self::new(table, comparison.columns(), style, |row| row.holds, choice)
+            ..Self::new(
+                table,
+                comparison.columns(),
+                style,
+                |row| row.holds.filter(|_| !row.is_exempt),
+                choice,
+            )
         }
     }
 

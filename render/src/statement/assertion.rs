@@ -29,7 +29,7 @@ impl View<'_> {
             Assertion::Reasoned(reasoned) => {
                 html! { (self.details(&self.run.details(id))) (self.witness(reasoned).unwrap_or_default()) }
             }
-            Assertion::Truth(truth, evidence) => self.claim(id, truth, evidence),
+            Assertion::Truth(truth, evidence) => self.claim(truth, evidence),
         }
     }
 

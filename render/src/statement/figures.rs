@@ -1,7 +1,6 @@
 //! Lists, tables and claims about numbers.
 
 use maud::{Markup, html};
-use spoor_dsl::StatementId;
 use spoor_engine::wording::mark;
 use spoor_engine::{Evidence, List, Truth, Witnesses};
 use spoor_model::spelling::counted;
@@ -31,10 +30,10 @@ impl View<'_> {
     }
 
     /// Each comparison that has a chart, and then what speaks against the claim.
-    pub(super) fn claim(&self, id: StatementId, truth: &Truth, evidence: &[Evidence]) -> Markup {
+    pub(super) fn claim(&self, truth: &Truth, evidence: &[Evidence]) -> Markup {
         html! {
             @for comparison in &truth.comparisons {
-                @if let Some(plot) = Plot::of_comparison(self.run, id, comparison) {
+                @if let Some(plot) = Plot::of_comparison(comparison) {
                     @if truth.comparisons.len() > 1 {
                         p { (marked(&format!("{} {comparison}", mark(comparison.holds)))) }
                     }
@@ -49,6 +48,7 @@ impl View<'_> {
         let count = evidence.witnesses.count();
         let (shown, content) = match &evidence.witnesses {
             Witnesses::Verdicts(check) => (count, self.checked(check, Prominence::of(index))),
+            Witnesses::Changes(changes) => (count, self.details(&changes.details())),
             Witnesses::Traces(_) => (STRIPS, self.strips(evidence, "more trace")),
             Witnesses::Extremes { list, .. } => {
                 (STRIPS, self.strips(evidence, &format!("more {}", list.source.noun())))

@@ -104,7 +104,7 @@ impl<'a> View<'a> {
                         matches!(self.run.program.statement(id).body, Body::Traces(_)),
                     ),
                     Value::Number(_) => self.shown_share(id),
-                    Value::Truth(truth) => self.claim(id, truth, &[]),
+                    Value::Truth(truth) => self.claim(truth, &[]),
                     other => match Plot::of_value(other) {
                         Some(plot) => self.plot(&plot),
                         None => self.details(&other.figure_details()),
