@@ -3,8 +3,6 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use rayon::slice::ParallelSliceMut;
-
 use crate::eval::Scalar;
 use crate::number::{Decimal, Exact};
 use crate::traces::Trace;
@@ -151,9 +149,8 @@ impl List {
     }
 
     pub(super) fn of_rows(mut all: Vec<Measurement>, rows: usize) -> Vec<Self> {
-        all.par_sort_unstable_by(|a, b| {
-            (a.row, &a.value, a.trace, a.step).cmp(&(b.row, &b.value, b.trace, b.step))
-        });
+        // Equal values stay in the order of the log.
+        all.sort_by(|a, b| a.row.cmp(&b.row).then_with(|| a.value.cmp(&b.value)));
         all.shrink_to_fit();
         let (all, mut start) = (Arc::new(all), 0);
         let list = |row| {
