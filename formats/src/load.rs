@@ -219,6 +219,7 @@ impl Loader {
         self.end_whole()?;
         let format = self.format.ok_or_else(|| Error::new("the files are empty"))?;
         let Pipeline { mut log, other_lines, .. } = self.pipeline;
+        log.notes.other_lines = other_lines;
         if other_lines > 0 {
             log.notes.detail("other lines", other_lines.to_string());
         }

@@ -19,6 +19,8 @@ pub(crate) struct Notes {
     pub(crate) questions: Vec<Question>,
     /// The orders of day and month that the files' times have shown.
     pub(crate) date_orders: Vec<DateOrder>,
+    /// The lines that no pattern of `events` matched.
+    pub(crate) other_lines: usize,
     skips_bad_rows: bool,
     /// For each cause, the first row that was skipped for it, and how many were.
     skipped: Vec<(Error, usize)>,

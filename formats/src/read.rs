@@ -32,6 +32,8 @@ pub struct Log {
     pub warnings: Vec<Warning>,
     /// The operators that a `.trace` or `.words` file allows, in Spoor's spelling, if it lists some.
     pub operators: Option<Vec<String>>,
+    /// The number of lines that no pattern matched, if it was read with the `events` option.
+    pub other_lines: Option<usize>,
     /// At most one for each topic.
     questions: Vec<Question>,
     deferred: Option<Arc<DeferredColumns>>,
@@ -112,8 +114,9 @@ impl Log {
                     .hint("the `label` option names the column that holds the labels"),
             );
         }
+        let other_lines = options.events.as_ref().map(|_| notes.other_lines);
         let (details, warnings, questions) = (notes.details, notes.warnings, notes.questions);
-        Self { traces, format, details, warnings, operators, questions, deferred }
+        Self { traces, format, details, warnings, operators, other_lines, questions, deferred }
     }
 
     /// What the log leaves open, apart from the attributes that are not yet [decoded](Self::decode).
