@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spoor_formats::Topic;
-use spoor_learner::changes::{self, Change, Example};
+use spoor_learner::changes::{self, Example};
 use spoor_model::{Budget, TraceSet};
 
 use crate::fault::Fault;
@@ -28,15 +28,22 @@ pub fn changes(now: &Traces, against: &Traces, budget: Budget) -> Result<Changes
         }
         traces.require_values(&names, true)?;
     }
-    let result = Arc::new(changes::changes(&now.set, &against.set, &budget)?);
+    let unmatched = unmatched(against).zip(unmatched(now)).map(Into::into);
+    let result =
+        Arc::new(changes::changes_with_unmatched(&now.set, &against.set, unmatched, &budget)?);
     Ok(Changes { result, now: now.set.clone(), against: against.set.clone() })
 }
 
+/// The lines of its log that match no pattern. They are in no trace, so a part of a log has no count.
+fn unmatched(traces: &Traces) -> Option<usize> {
+    let log = traces.origin.log.as_ref()?;
+    log.other_lines.filter(|_| traces.set.step_count() == log.traces.step_count())
+}
+
 impl Changes {
-    /// The set that has the example of `change`, and where in it that is.
-    pub(crate) fn locate(&self, change: &Change) -> (&TraceSet, Example) {
-        let example = change.difference.example;
-        (if example.is_now { &self.now } else { &self.against }, example)
+    /// The set that has `example`. Without one, it is the newer set.
+    pub(crate) fn set_of(&self, example: Option<Example>) -> &TraceSet {
+        if example.is_none_or(|it| it.is_now) { &self.now } else { &self.against }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Finds what was planted in generated logs, and nothing else.
 
-use spoor_learner::changes::{Changes, Error, Figure, LeftOut, Subject, changes};
+use spoor_learner::changes::{
+    Changes, Error, Figure, LeftOut, Subject, changes, changes_with_unmatched,
+};
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, TraceInfo, TraceSet, TraceSetBuilder};
 
@@ -34,7 +36,7 @@ fn listed(changes: &Changes) -> Vec<String> {
     let about = |subject: &Subject| match subject {
         Subject::Event(name) | Subject::Attribute(name) => format!(" {name}"),
         Subject::Order { from, to } | Subject::Wait { from, to, .. } => format!(" {from} {to}"),
-        Subject::Duration | Subject::Gap => String::new(),
+        Subject::Duration | Subject::Gap | Subject::Times | Subject::Unmatched => String::new(),
         Subject::Number { attribute, event, .. } => format!(" {attribute}{}", at(event)),
         Subject::Value { attribute, event, value } => format!(" {attribute}{} {value}", at(event)),
     };
@@ -137,6 +139,166 @@ fn a_slow_tail_is_found_though_the_median_stays() {
 }
 
 #[test]
+fn a_few_waits_that_stand_apart_are_found() {
+    let mut rng = Rng::new(1);
+    let cases =
+        [(200, 15, 1), (500, 17, 1), (500, 22, 1), (500, 22, 10), (5000, 25, 1), (60, 16, 1)];
+    for (traces, odd, requests) in cases {
+        // Beside other requests, one that is fast does not move its trace's mean.
+        for factor in [600.0, 0.001].into_iter().filter(|&it| requests == 1 || it > 1.0) {
+            let [before, now] = [0, odd].map(|odd| {
+                build((0..traces).map(|trace| {
+                    let pair = |request| {
+                        let factor = if trace < odd && request == 0 { factor } else { 1.0 };
+                        [step("a", 1.0), step("b", factor * (1.0 + rng.unit()))]
+                    };
+                    (0..requests).flat_map(pair).collect()
+                }))
+            });
+            assert_eq!(
+                listed(&compare(&now, &before)),
+                ["wait a b"],
+                "{odd} of {traces}, {factor}"
+            );
+        }
+    }
+}
+
+/// Traces of so many requests, with skewed waits and sizes and with some errors.
+fn requests(traces: usize, count: usize, pace: f64, rng: &mut Rng) -> TraceSet {
+    let mut pair = |_| {
+        let [wait, size] = [pace, 1000.0].map(|mean| -mean * (1.0 - rng.unit()).ln());
+        let status = if rng.chance(0.03) { "500" } else { "200" };
+        let values = vec![("size", size.to_string()), ("status", status.into())];
+        [step("request", 1.0), ("reply".into(), wait, values)]
+    };
+    build((0..traces).map(|_| (0..count).flat_map(&mut pair).collect()))
+}
+
+#[test]
+fn more_occurrences_in_a_trace_change_only_the_frequency() {
+    let mut rng = Rng::new(1);
+    for (traces, counts) in [(500, [2, 10]), (500, [10, 1]), (60, [2, 30])].repeat(10) {
+        let [before, now] = counts.map(|count| requests(traces, count, 1.0, &mut rng));
+        assert_eq!(listed(&compare(&now, &before)), ["frequency request"], "{counts:?}");
+    }
+    let [before, now] = [(2, 1.0), (10, 2.0)].map(|it| requests(500, it.0, it.1, &mut rng));
+    assert_eq!(listed(&compare(&now, &before)), ["frequency request", "wait request reply"]);
+}
+
+/// One trace of 5,000 steps with a few errors, and so many more in a row.
+fn with_burst(length: usize, error: &Step, rng: &mut Rng) -> TraceSet {
+    let steps = (0..5000).map(|at| {
+        let usual = (rng.pick(&["served", "hit"]).into(), 0.0, vec![("status", "200".into())]);
+        let is_error = rng.chance(0.008) || (2000..2000 + length).contains(&at);
+        let (event, _, values) = if is_error { error.clone() } else { usual };
+        (event, -(1.0 - rng.unit()).ln(), values)
+    });
+    build([steps.collect()])
+}
+
+#[test]
+fn a_long_burst_is_a_change_and_a_short_one_is_named() {
+    let mut rng = Rng::new(1);
+    let mut outcome = |length, error: &Step| {
+        let [before, now] = [0, length].map(|length| with_burst(length, error, &mut rng));
+        let found = compare(&now, &before);
+        (listed(&found), found.rare)
+    };
+    for _ in 0..5 {
+        let error = ("error".into(), 0.0, vec![("status", "200".into())]);
+        assert_eq!(outcome(500, &error), (vec!["frequency error".into()], vec![]));
+        assert_eq!(outcome(60, &error), (vec![], vec!["error".into()]));
+        assert_eq!(outcome(0, &error), (vec![], vec![]));
+        let failure = ("served".into(), 0.0, vec![("status", "500".into())]);
+        assert!(outcome(700, &failure).0.contains(&"value status@served 500".into()));
+    }
+}
+
+#[test]
+fn only_a_clear_rise_in_unmatched_lines_is_a_change() {
+    let log = TraceSet::from_events(vec![["a", "b"]; 2500]);
+    for (lines, is_change) in [
+        ([0, 400], true),
+        ([5000, 15_000], true),
+        ([0, 60], false),
+        ([50_000, 70_000], false),
+        ([1500, 0], false),
+    ] {
+        let found = changes_with_unmatched(&log, &log, Some(lines), &Budget::default()).unwrap();
+        assert_eq!(listed(&found), Vec::from_iter(is_change.then_some("unmatched")), "{lines:?}");
+    }
+}
+
+#[test]
+fn times_on_only_one_side_are_never_a_pass() {
+    let timed = |count| build(vec![vec![step("a", 0.0), step("b", 1.0)]; count]);
+    let untimed = |count| TraceSet::from_events(vec![["a", "b"]; count]);
+    assert_eq!(listed(&compare(&untimed(40), &timed(40))), ["times"]);
+    assert_eq!(listed(&compare(&timed(40), &untimed(40))), ["times"]);
+    assert_eq!(changes(&untimed(3), &timed(3), &Budget::default()).unwrap_err(), Error::LacksTimes);
+}
+
+#[test]
+fn attributes_that_can_be_compared_are() {
+    type Value = fn(bool, usize, &mut Rng) -> String;
+    let cases: [(&str, Value, &str); 6] = [
+        (
+            "size",
+            |is_now, at, rng| match (is_now, at) {
+                (true, 7) => "1.1MB".into(),
+                _ => format!("{}kB", (100 + rng.below(80)) * if is_now { 5 } else { 1 }),
+            },
+            "number size",
+        ),
+        (
+            "size",
+            |is_now, _, rng| format!("{}{}", 1 + rng.below(900), if is_now { "MiB" } else { "kB" }),
+            "number size",
+        ),
+        (
+            "weight",
+            |is_now, at, rng| match (is_now, at) {
+                (true, 7) => "3 lb".into(),
+                _ => format!("{} kg", (100 + rng.below(80)) * if is_now { 5 } else { 1 }),
+            },
+            "number weight",
+        ),
+        (
+            "url",
+            |is_now, at, rng| match (is_now, at % 3) {
+                (true, 0) => "/login".into(),
+                _ => format!("/a/{}", rng.below(1_000_000)),
+            },
+            "value url /login",
+        ),
+        (
+            "user_id",
+            |is_now, at, rng| match (is_now, at % 3) {
+                (true, 0) => "0".into(),
+                _ => rng.below(1_000_000).to_string(),
+            },
+            "value user_id 0",
+        ),
+        (
+            "host_id",
+            |is_now, at, _| format!("h{}", if is_now { 1 } else { at % 3 }),
+            "value host_id h1",
+        ),
+    ];
+    let mut rng = Rng::new(1);
+    for (name, value, expected) in cases {
+        let [before, now] = [false, true].map(|is_now| {
+            build(
+                (0..300)
+                    .map(|at| vec![("a".into(), 0.0, vec![(name, value(is_now, at, &mut rng))])]),
+            )
+        });
+        assert_eq!(listed(&compare(&now, &before)), [expected]);
+    }
+}
+
+#[test]
 fn the_duration_shows_a_slowdown_among_thousands_of_rare_events() {
     let mut rng = Rng::new(1);
     let [before, now] = [1.0, 3.0].map(|pace| {
@@ -171,8 +333,10 @@ fn what_differs_between_any_two_days_is_left_out() {
                 ("userId", (day * 1000 + rng.below(5)).to_string()),
                 ("image", format!("{:016x}", 0xabc_def0_1234_u64 * day as u64)),
                 ("pod", format!("web-{day}-{}", rng.below(3))),
+                ("build_id", (1 + index % day).to_string()),
+                ("worker", format!("w{day}-{}", index / 2 % 20)),
                 ("sent", (day * 1000 + 3 * index).to_string()),
-                ("size", format!("{}{}", rng.below(900), rng.pick(&["kB", "MB"]))),
+                ("weight", format!("{}{}", rng.below(900), rng.pick(&["kg", "lb"]))),
             ];
             vec![("a".into(), 0.0, values)]
         }))
@@ -182,12 +346,14 @@ fn what_differs_between_any_two_days_is_left_out() {
     let left_out: Vec<_> = found.left_out.iter().map(|it| (it.0.as_str(), it.1)).collect();
     let expected = [
         ("at", LeftOut::Date),
+        ("build_id", LeftOut::Identifier),
         ("due", LeftOut::Date),
         ("image", LeftOut::Identifier),
         ("pod", LeftOut::Identifier),
         ("sent", LeftOut::Counter),
-        ("size", LeftOut::MixedUnits),
         ("userId", LeftOut::Identifier),
+        ("weight", LeftOut::MixedUnits),
+        ("worker", LeftOut::Identifier),
     ];
     assert_eq!(left_out, expected);
 }
@@ -255,7 +421,7 @@ fn the_p_value_is_corrected_and_the_example_shows_the_change() {
     // There are 184,756 ways to pick 10 of 20, two tails, and two tests: of `b`, and of `a` then `b`.
     assert!((difference.p_value * 184_756.0 - 4.0).abs() < 1e-9);
     assert_eq!((difference.before, difference.now, difference.effect), (0.0, 1.0, 1.0));
-    assert_eq!((difference.example.is_now, difference.example.step), (true, 1));
+    assert_eq!(difference.example.map(|it| (it.is_now, it.step)), Some((true, 1)));
 }
 
 #[test]

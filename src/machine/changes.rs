@@ -24,9 +24,12 @@ pub(crate) fn changes(changes: &Changes, program: Option<&Program>) -> Json {
 }
 
 fn change(changes: &Changes, change: &Change, program: Option<&Program>) -> Json {
-    let (difference, example) = (&change.difference, changes.example(change));
+    let difference = &change.difference;
     let (figure, over) = figure(difference.figure);
-    let side = json!({ "side": if difference.example.is_now { "now" } else { "before" } });
+    let example = difference.example.map(|example| {
+        let side = json!({ "side": if example.is_now { "now" } else { "before" } });
+        merge(side, trace_note(&changes.example(change), program))
+    });
     let head = json!({ "kind": change.kind(), "text": changes.sentence(change) });
     let figures = json!({
         "figure": figure,
@@ -35,7 +38,7 @@ fn change(changes: &Changes, change: &Change, program: Option<&Program>) -> Json
         "now": difference.now,
         "effect": difference.effect,
         "p_value": difference.p_value,
-        "example": merge(side, trace_note(&example, program)),
+        "example": example,
         "also": change.also.iter().map(subject).collect::<Json>(),
     });
     merge(merge(head, subject(&change.subject)), figures)
@@ -59,12 +62,13 @@ fn subject(subject: &Subject) -> Json {
         Subject::Wait { from, to, adjacent } => {
             json!({ "from": from, "to": to, "adjacent": adjacent })
         }
-        Subject::Duration | Subject::Gap => json!({}),
+        Subject::Duration | Subject::Gap | Subject::Times | Subject::Unmatched => json!({}),
         Subject::Attribute(attribute) => json!({ "attribute": attribute }),
         Subject::Number { attribute, event, scale } => {
             let unit = match scale {
                 Scale::Plain => None,
                 Scale::Seconds => Some("s"),
+                Scale::Bytes => Some("B"),
                 Scale::Unit(unit) => Some(unit.as_str()),
             };
             json!({ "attribute": attribute, "event": event, "unit": unit })

@@ -39,7 +39,7 @@ fn a_slowdown_and_a_new_event() {
 
 #[test]
 fn each_kind_has_its_sentence() {
-    let cases: [(&[&str], &[&str], &str); 11] = [
+    let cases: [(&[&str], &[&str], &str); 15] = [
         (&["a; b", "a", "a", "a"], &["a; b"], "b is more common: in 100% of traces (was 25%)"),
         (&["a; b"], &["a; b; b"], "b occurs 2 times as often (mean 1 to 2 a trace)"),
         (&["a"], &["a; b; c"], "new: b, in 100% of traces; also changed: c"),
@@ -65,6 +65,18 @@ fn each_kind_has_its_sentence() {
             &["a(http: 200)", "a(http: 500)"],
             "http is \"500\" in 50% of the traces that have it (was 0%)",
         ),
+        (
+            &["a(status: 200)"],
+            &["a(status: 500)"],
+            "status is \"500\" in 100% of the traces that have it (was 0%); also changed: \"200\"",
+        ),
+        (&["a(n: \"$15\")"], &["a(n: \"$45\")"], "n is 3 times as high (median $15 to $45)"),
+        (
+            &["a(n: \"300kB\")"],
+            &["a(n: \"1.5MB\")"],
+            "n is 5 times as high (median 300 kB to 1.5 MB)",
+        ),
+        (&["a; b after 1s"], &["a; b"], "0% of traces have times (was 100%)"),
         (&["a"], &["a(error: \"x\")"], "new: the attribute error, in 100% of traces"),
         (&["a"], &["a; \"\\u001b[2J\""], "new: \"\\u001b[2J\", in 100% of traces"),
     ];
@@ -87,9 +99,24 @@ fn one_long_trace_is_cut_into_stretches() {
 }
 
 #[test]
+fn lines_that_match_no_pattern_count_in_whole_logs() {
+    let log = |other: &str| {
+        let line = |at| if at % 4 == 0 { format!("{other}\n") } else { "served\n".into() };
+        (0..2000).map(line).collect::<String>()
+    };
+    let sandbox = Sandbox::with(&[("old.log", &log("served")), ("new.log", &log("FATAL"))]);
+    let line = "spoor changes new.log --against old.log --events ok=served";
+    sandbox.run(line).ends_with(1).says("25% of lines match no pattern of `events` (was 0%)");
+    let change = &sandbox.run(&format!("{line} --format json")).json()["changes"][0];
+    assert_eq!((&change["kind"], change["example"].is_null()), (&"unmatched".into(), true));
+    sandbox.run("spoor changes old.log --against new.log --events ok=served").ends_with(0);
+}
+
+#[test]
 fn what_cannot_be_compared_is_an_error() {
     let sandbox = Sandbox::with(&[
         ("few.csv", "case,activity\n1,a\n2,b\n"),
+        ("timed.csv", "case,activity,time\n1,a,2026-03-02\n1,b,2026-03-03\n"),
         ("none.csv", "case,activity\n"),
         ("unclear.csv", "case,activity,amount\n1,a,\"1,250\"\n"),
     ]);
@@ -98,6 +125,7 @@ fn what_cannot_be_compared_is_an_error() {
         ("none.csv --against few.csv", "no steps to compare"),
         ("few.csv --against none.csv", "no steps to compare against"),
         ("few.csv --against unclear.csv", "1,250"),
+        ("few.csv --against timed.csv", "only one of the two sets has times"),
         ("- --against -", "only one of the two logs"),
     ] {
         sandbox.run(&format!("spoor changes {arguments}")).ends_with(2).says(message);

@@ -1,6 +1,7 @@
 //! Changes between two trace sets, in words.
 
 use spoor_learner::changes::{Change, Difference, Figure, Scale, Subject};
+use spoor_model::number::Amount;
 use spoor_model::spelling::{self, counted, percent, rough_duration, rough_number, visible};
 
 use super::detail::Detail;
@@ -31,15 +32,17 @@ impl Changes {
         let mut details = Vec::new();
         for (index, change) in self.found.iter().enumerate().take(LISTED) {
             details.push(Detail::Note(self.sentence(change)));
-            details.extend((index < ILLUSTRATED).then(|| Detail::Trace(self.example(change))));
+            let is_illustrated = index < ILLUSTRATED && change.difference.example.is_some();
+            details.extend(is_illustrated.then(|| Detail::Trace(self.example(change))));
         }
         let more = self.found.len().saturating_sub(LISTED);
         let left_out =
             self.left_out.iter().map(|(it, why)| format!("{} ({})", name(it), why.name()));
         let notes = [
             (more > 0).then(|| format!("and {}", counted(more, "smaller change"))),
-            list(self.rare.iter().map(|it| name(it)))
-                .map(|names| format!("too rare to tell from chance, but not seen before: {names}")),
+            list(self.rare.iter().map(|it| name(it))).map(|names| {
+                format!("new or in a burst, but too rare to tell from chance: {names}")
+            }),
             list(left_out).map(|names| format!("not compared: {names}")),
             self.lacks_times.then(|| "not compared: waits, as only one side has times".into()),
             self.stretch.map(|steps| {
@@ -66,10 +69,13 @@ impl Changes {
     }
 
     /// A typical trace for one of its changes, from the side that has more of what changed.
+    /// For a change that no trace shows, it is the first of the newer set.
     pub fn example(&self, change: &Change) -> TraceNote {
-        let (set, example) = self.locate(change);
-        let note = if example.is_now { "as it is now" } else { "as it was before" };
-        TraceNote::new(set, example.trace, Some(example.step), note.into())
+        let example = change.difference.example;
+        let note =
+            if example.is_none_or(|it| it.is_now) { "as it is now" } else { "as it was before" };
+        let (trace, step) = example.map_or((0, None), |it| (it.trace, Some(it.step)));
+        TraceNote::new(self.set_of(example), trace, step, note.into())
     }
 }
 
@@ -103,6 +109,10 @@ fn statement(change: &Change, in_stretches: bool) -> String {
             (_, 0.0) => format!("gone: {subject}, which was {}", spread(&was)),
             _ => format!("{subject} is {trend} common: {} (was {was})", spread(&is)),
         },
+        (Subject::Times, _) => format!("{is} of {units} have times (was {was})"),
+        (Subject::Unmatched, _) => {
+            format!("{is} of lines match no pattern of `events` (was {was})")
+        }
         (Subject::Order { from, to }, _) => {
             format!("{} comes straight after {} {}", name(to), name(from), having(&name(from)))
         }
@@ -154,6 +164,8 @@ fn label(subject: &Subject) -> String {
         }
         Subject::Duration => "a trace".into(),
         Subject::Gap => "the wait between steps".into(),
+        Subject::Times => "having times".into(),
+        Subject::Unmatched => "unmatched lines".into(),
         Subject::Attribute(attribute) => format!("the attribute {}", name(attribute)),
         Subject::Number { attribute, event, .. } => name(attribute) + &at(event),
         Subject::Value { attribute, event, value } => {
@@ -181,6 +193,16 @@ fn amount(number: f64, scale: &Scale) -> String {
     match scale {
         Scale::Plain => rough_number(number, 3),
         Scale::Seconds => rough_duration(number),
+        Scale::Bytes => {
+            let power = (1..=4).take_while(|&power| number.abs() >= 1e3_f64.powi(power)).count();
+            let unit = ["bytes", "kB", "MB", "GB", "TB"][power];
+            format!("{} {unit}", rough_number(number / 1e3_f64.powi(power as i32), 3))
+        }
+        // Only a currency's sign can come straight before the digits.
+        Scale::Unit(unit) if Amount::split(&format!("{unit}1")).is_some() => {
+            let minus = if number < 0.0 { "-" } else { "" };
+            format!("{minus}{unit}{}", rough_number(number.abs(), 3))
+        }
         Scale::Unit(unit) if unit == "%" => format!("{}%", rough_number(number, 3)),
         Scale::Unit(unit) => format!("{} {}", rough_number(number, 3), visible(unit)),
     }

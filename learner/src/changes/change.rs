@@ -22,6 +22,10 @@ pub enum Subject {
     Duration,
     /// The time between any two steps. For stretches, it takes the place of the duration.
     Gap,
+    /// Whether the steps have times at all.
+    Times,
+    /// The share of a log's lines that match no pattern, and so are no events.
+    Unmatched,
     /// Whether an attribute is there at all.
     Attribute(String),
     /// A numeric attribute, at the steps of one event or at all steps.
@@ -35,6 +39,7 @@ pub enum Subject {
 pub enum Scale {
     Plain,
     Seconds,
+    Bytes,
     /// A currency or a unit, as the log writes it.
     Unit(String),
 }
@@ -50,7 +55,8 @@ pub struct Difference {
     pub effect: f64,
     /// In a result, it is corrected for the number of tests.
     pub p_value: f64,
-    pub example: Example,
+    /// Unmatched lines are in no trace, and so have none.
+    pub example: Option<Example>,
 }
 
 /// A figure that describes one side. Units where the subject cannot occur, such as traces without
@@ -59,7 +65,8 @@ pub struct Difference {
 pub enum Figure {
     /// The share of units that have the subject.
     Units,
-    /// The share of a unit's steps that have it, on average.
+    /// The share of a unit's steps that have it, on average. For a burst or for unmatched lines, the
+    /// share in the whole log.
     Steps,
     /// How often it occurs in a trace, on average.
     Mean,
@@ -103,6 +110,8 @@ impl Change {
             Subject::Wait { .. } => "wait",
             Subject::Duration => "duration",
             Subject::Gap => "gap",
+            Subject::Times => "times",
+            Subject::Unmatched => "unmatched",
             Subject::Attribute(_) => "attribute",
             Subject::Number { .. } => "number",
             Subject::Value { .. } => "value",

@@ -1,9 +1,10 @@
 //! From a significant split to figures that describe it, unless the change is too small to matter.
 
 use super::change::{Difference, Example, Figure};
-use super::family::{Family, Split};
+use super::family::{Family, Split, rises};
 use super::logs::Logs;
-use super::sample::Sample;
+use super::sample::{Sample, relative_change};
+use super::thinning;
 
 /// One figure must be this many times the other.
 const SMALLEST_RATIO: f64 = 1.2;
@@ -17,7 +18,17 @@ pub(super) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub(super) fn new(logs: &'a Logs<'a>, samples: &'a [Sample; 2], family: &mut Family) -> Self {
-        Self { logs, samples, splits: family.test(logs, samples) }
+        Self { logs, samples, splits: family.test(logs, samples, None) }
+    }
+
+    /// For samples of means or shares, which are tested again as `thinned`.
+    pub(super) fn with_thinning(
+        logs: &'a Logs<'a>,
+        samples: &'a [Sample; 2],
+        thinned: &dyn Fn() -> [Sample; 2],
+        family: &mut Family,
+    ) -> Self {
+        Self { logs, samples, splits: family.test(logs, samples, Some(thinned)) }
     }
 
     /// For samples that count an event.
@@ -46,12 +57,18 @@ impl<'a> Comparison<'a> {
     }
 
     /// For samples of the units' means of `values`. It comes with the quantile where they differ.
-    pub(super) fn of_numbers(&self, values: &[Vec<(u32, f64)>; 2]) -> Option<(Difference, f64)> {
-        let (split, size) = self.shifted()?;
+    pub(super) fn of_numbers(
+        logs: &'a Logs<'a>,
+        samples: &'a [Sample; 2],
+        values: &[Vec<(u32, f64)>; 2],
+        family: &mut Family,
+    ) -> Option<(Difference, f64)> {
+        let this = Self::with_thinning(logs, samples, &|| thinning::means(logs, values), family);
+        let (split, size) = this.shifted()?;
         let medians = values.each_ref().map(|values| median(values));
         let difference = match bears_out(split, medians) {
-            true => self.describe(split, size, Figure::Median, medians),
-            false => self.describe(split, size, Figure::Over(split.cut), split.shares),
+            true => this.describe(split, size, Figure::Median, medians),
+            false => this.describe(split, size, Figure::Over(split.cut), split.shares),
         };
         Some((difference, level(split)))
     }
@@ -82,7 +99,7 @@ impl<'a> Comparison<'a> {
             now,
             effect,
             p_value: split.p_value,
-            example: self.example(split),
+            example: Some(self.example(split)),
         }
     }
 
@@ -98,11 +115,6 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// From 0 for equal figures to 1 where one is 0 or their signs differ.
-pub(super) fn relative_change([a, b]: [f64; 2]) -> f64 {
-    if a == b { 0.0 } else { ((a - b).abs() / a.abs().max(b.abs())).min(1.0) }
-}
-
 /// Whether a relative change is worth reporting.
 pub(super) fn is_large(change: f64) -> bool {
     change >= 1.0 - 1.0 / SMALLEST_RATIO
@@ -111,10 +123,6 @@ pub(super) fn is_large(change: f64) -> bool {
 /// A fall from 99% to 98% doubles the rest, so the rest counts too.
 fn share_change(shares: [f64; 2]) -> f64 {
     relative_change(shares).max(relative_change(shares.map(|share| 1.0 - share)))
-}
-
-fn rises([before, now]: [f64; 2]) -> bool {
-    now > before
 }
 
 fn bears_out(split: Split, figures: [f64; 2]) -> bool {

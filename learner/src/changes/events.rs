@@ -3,16 +3,19 @@
 use hashbrown::HashMap;
 
 use super::change::{Change, Difference, Figure, Subject};
-use super::difference::{Comparison, is_large, relative_change};
+use super::difference::{Comparison, is_large};
 use super::family::Family;
 use super::logs::{Event, Logs};
-use super::sample::Sample;
+use super::sample::{Sample, relative_change};
 use super::tally::Tally;
+use super::totals;
 
 pub(super) struct Events {
     candidates: Vec<Candidate>,
     /// By event, the number of its steps on each side.
     counts: Vec<[f64; 2]>,
+    /// The events that are new, or have a burst in the newer set.
+    unusual: Vec<Event>,
 }
 
 struct Candidate {
@@ -25,7 +28,7 @@ pub(super) struct Selected {
     pub(super) found: Vec<Change>,
     /// By event.
     pub(super) has_changed: Vec<bool>,
-    /// The new events that were not found to have changed.
+    /// The unusual events that were not found to have changed.
     pub(super) rare: Vec<String>,
 }
 
@@ -41,13 +44,17 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Events {
         tally
     });
     let (mut candidates, mut counts) = (Vec::new(), vec![[0.0; 2]; logs.names.len()]);
-    // Each unit is one occasion, so the shares are counts.
-    for (event, samples) in Tally::shares(tallies) {
+    let (mut unusual, steps) = (Vec::new(), logs.sides.each_ref().map(|it| it.set.step_count()));
+    for (event, samples) in Tally::counts(tallies) {
         counts[event] = samples.each_ref().map(Sample::sum);
-        let difference = Comparison::new(logs, &samples, family).of_counts();
+        if counts[event][0] == 0.0 || totals::side_with_burst(logs, &samples) == Some(1) {
+            unusual.push(event);
+        }
+        let in_units = Comparison::new(logs, &samples, family).of_counts();
+        let difference = totals::surer(in_units, totals::of_burst(logs, &samples, steps, family));
         candidates.extend(difference.map(|difference| Candidate { event, difference, samples }));
     }
-    Events { candidates, counts }
+    Events { candidates, counts, unusual }
 }
 
 impl Events {
@@ -74,8 +81,7 @@ impl Events {
                 None => found.push(Change::new(subject, difference)),
             }
         }
-        let is_new = |&event: &Event| self.counts[event][0] == 0.0 && self.counts[event][1] > 0.0;
-        let rare = (0..logs.names.len()).filter(is_new).filter(|&event| !has_changed[event]);
+        let rare = self.unusual.into_iter().filter(|&event| !has_changed[event]);
         let rare = rare.map(|event| logs.name(event)).collect();
         Selected { found, has_changed, rare }
     }

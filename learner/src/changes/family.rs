@@ -1,16 +1,15 @@
 //! Tests the samples, and keeps count of the tests so that their p-values can be corrected.
 
+use std::cell::LazyCell;
 use std::iter::Sum;
 
+use super::cuts::cuts;
 use super::fisher;
 use super::logs::Logs;
-use super::sample::{Sample, pooled_cut};
+use super::sample::Sample;
 
 /// The chance of any finding where nothing changed.
 pub(super) const LEVEL: f64 = 0.01;
-
-/// The shares of all units that are over each cut, ties aside.
-const CUTS: [f64; 6] = [0.9, 0.75, 0.5, 0.25, 0.1, 0.01];
 
 /// The tests that have been made.
 #[derive(Default)]
@@ -31,8 +30,14 @@ pub(super) struct Split {
 }
 
 impl Family {
-    /// The splits that are significant before correction, the most significant first.
-    pub(super) fn test(&mut self, logs: &Logs<'_>, samples: &[Sample; 2]) -> Vec<Split> {
+    /// The splits that are significant before correction, the most significant first. If the values
+    /// are means or shares, a split has to hold in the [`thinned`](super::thinning) samples too.
+    pub(super) fn test(
+        &mut self,
+        logs: &Logs<'_>,
+        samples: &[Sample; 2],
+        thinned: Option<&dyn Fn() -> [Sample; 2]>,
+    ) -> Vec<Split> {
         let sizes = samples.each_ref().map(|sample| sample.size);
         if sizes.contains(&0) || logs.budget.is_cancelled() {
             return Vec::new();
@@ -41,6 +46,7 @@ impl Family {
         let mut splits = Vec::new();
         let cuts = cuts(samples);
         let weight = if logs.stretch.is_some() { stretch_weight(samples, &cuts) } else { 1.0 };
+        let thinned = thinned.map(LazyCell::new);
         for cut in cuts {
             let hits = samples.each_ref().map(|sample| sample.over(cut));
             let floor = fisher::least_p_value(sizes, hits[0] + hits[1]);
@@ -48,14 +54,25 @@ impl Family {
                 continue;
             }
             self.floors.push(floor);
-            let weighed =
-                |counts: [usize; 2]| counts.map(|it| (it as f64 * weight).round() as usize);
-            let p_value = fisher::p_value(weighed(sizes), weighed(hits)).max(floor);
-            let shares = [0, 1].map(|side| hits[side] as f64 / sizes[side] as f64);
+            let shares_of = |hits: [usize; 2]| [0, 1].map(|it| hits[it] as f64 / sizes[it] as f64);
+            let shares = shares_of(hits);
+            let mut p_value = weighed_p_value(sizes, hits, weight).max(floor);
+            if let Some(thinned) = thinned.as_ref().filter(|_| p_value <= LEVEL) {
+                let hits = thinned.each_ref().map(|sample| sample.over(cut));
+                let agrees = rises(shares_of(hits)) == rises(shares);
+                p_value =
+                    if agrees { weighed_p_value(sizes, hits, weight).max(p_value) } else { 1.0 };
+            }
             splits.extend((p_value <= LEVEL).then_some(Split { cut, shares, p_value }));
         }
         splits.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
         splits
+    }
+
+    /// Tests `hits` among lines or steps, which are taken to come in clumps of this many.
+    pub(super) fn test_totals(&mut self, sizes: [usize; 2], hits: [usize; 2], clump: f64) -> f64 {
+        self.floors.push(0.0);
+        weighed_p_value(sizes, hits, 1.0 / clump)
     }
 
     /// The number of tests to correct for. It is Bonferroni's correction as Tarone improved it: a
@@ -78,18 +95,14 @@ impl Sum for Family {
     }
 }
 
-/// The cuts do not depend on which side has which value, so the tests stay exact.
-fn cuts(samples: &[Sample; 2]) -> Vec<f64> {
-    let [before, now] = samples.each_ref().map(|sample| sample.size);
-    let fixed = CUTS.map(|share| (share * (before + now) as f64) as usize);
-    // With these two, sides that do not overlap are parted exactly, however unequal their sizes.
-    let overs = fixed.into_iter().chain([before, now]);
-    let mut cuts: Vec<_> = overs.map(|over| pooled_cut(samples, over)).collect();
-    // Having a thing at all is always tested.
-    cuts.extend(samples.iter().any(|it| it.entries.len() < it.size).then_some(0.0));
-    cuts.sort_by(f64::total_cmp);
-    cuts.dedup();
-    cuts
+pub(super) fn rises([before, now]: [f64; 2]) -> bool {
+    now > before
+}
+
+/// The p-value if each of those counted is worth `weight` independent ones.
+fn weighed_p_value(sizes: [usize; 2], hits: [usize; 2], weight: f64) -> f64 {
+    let weighed = |counts: [usize; 2]| counts.map(|it| (it as f64 * weight).round() as usize);
+    fisher::p_value(weighed(sizes), weighed(hits))
 }
 
 /// How much of an independent unit a stretch is worth, where both logs have spells that outlast

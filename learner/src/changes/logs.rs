@@ -101,6 +101,14 @@ impl<'a> Side<'a> {
         self.unit_of[step]
     }
 
+    /// The values of each unit that has any. They come with their steps, in order.
+    pub(super) fn by_unit<'v>(
+        &self,
+        values: &'v [(u32, f64)],
+    ) -> impl Iterator<Item = &'v [(u32, f64)]> {
+        values.chunk_by(|a, b| self.unit(a.0 as usize) == self.unit(b.0 as usize))
+    }
+
     pub(super) fn events(&self, step: usize) -> &[Event] {
         &self.events[self.symbols[step] as usize]
     }

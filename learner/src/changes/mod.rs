@@ -6,6 +6,7 @@
 
 mod attributes;
 mod change;
+mod cuts;
 mod difference;
 mod events;
 mod family;
@@ -15,6 +16,8 @@ mod order;
 mod partners;
 mod sample;
 mod tally;
+mod thinning;
+mod totals;
 mod waits;
 
 pub use change::{Change, Difference, Example, Figure, LeftOut, Scale, Subject};
@@ -33,7 +36,7 @@ pub struct Changes {
     pub compared: usize,
     /// About how many steps a stretch has, if stretches were compared and not whole traces.
     pub stretch: Option<usize>,
-    /// Events that only the newer set has, but in too few units to rule out chance.
+    /// Events that are new or come in a burst, but in too few units to rule out chance.
     pub rare: Vec<String>,
     /// The attributes that were not compared.
     pub left_out: Vec<(String, LeftOut)>,
@@ -50,6 +53,8 @@ pub enum Error {
     EmptyAgainst,
     #[error("{} against {against} cannot show any change beyond chance", counted(*now, "trace"))]
     TooFew { now: usize, against: usize },
+    #[error("only one of the two sets has times, so no wait could be compared")]
+    LacksTimes,
     #[error("the comparison was cancelled")]
     Cancelled,
 }
@@ -57,12 +62,17 @@ pub enum Error {
 impl Error {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
-        matches!(self, Self::TooFew { .. }).then(|| {
-            format!(
+        match self {
+            Self::TooFew { .. } => Some(format!(
                 "compare more of the log: it takes about a dozen traces on each side, \
                  or traces of well over {LONG_TRACE} steps"
-            )
-        })
+            )),
+            Self::LacksTimes => Some(
+                "give both sets times, or neither; the `time` option names a log's column of times"
+                    .into(),
+            ),
+            _ => None,
+        }
     }
 }
 
@@ -70,8 +80,22 @@ impl Error {
 /// random from the same traces, the chance of any finding is at most 1%.
 ///
 /// # Errors
-/// If a set has no steps, if the sets are too small to show a change, or if `budget` is cancelled.
+/// If a set has no steps, or if `budget` is cancelled. Finding nothing is an error too, if the sets
+/// are too small to show a change or only one has times.
 pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Changes, Error> {
+    changes_with_unmatched(now, against, None, budget)
+}
+
+/// As [`changes`], for whole logs with so many `unmatched` lines: those of `against`, then of `now`.
+///
+/// # Errors
+/// As for [`changes`].
+pub fn changes_with_unmatched(
+    now: &TraceSet,
+    against: &TraceSet,
+    unmatched: Option<[usize; 2]>,
+    budget: &Budget,
+) -> Result<Changes, Error> {
     if now.step_count() == 0 {
         return Err(Error::EmptyNow);
     } else if against.step_count() == 0 {
@@ -89,7 +113,9 @@ pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Ch
             )
         },
     );
-    let family: Family = families.into_iter().sum();
+    let mut family: Family = families.into_iter().sum();
+    let times = waits::compare_presence(&logs, &mut family);
+    let unmatched = unmatched.and_then(|lines| totals::of_unmatched(&logs, lines, &mut family));
     let tests = family.tests();
     let threshold = LEVEL / tests as f64;
 
@@ -98,13 +124,18 @@ pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Ch
     found.extend(order.select(&logs, threshold, &events.has_changed));
     found.extend(waits.select(&logs, threshold, &events.has_changed));
     found.extend(attributes.select(threshold, &events.has_changed));
+    found
+        .extend(times.into_iter().chain(unmatched).filter(|it| it.difference.p_value <= threshold));
     found.iter_mut().for_each(|change| change.difference.p_value *= tests as f64);
     found.sort_by(|a, b| b.difference.effect.total_cmp(&a.difference.effect));
 
     let units = logs.sides.each_ref().map(|side| side.units.len());
     let least = fisher::least_p_value(units, units[1]);
+    let lacks_times = now.is_timed() != against.is_timed();
     if budget.is_cancelled() {
         return Err(Error::Cancelled);
+    } else if found.is_empty() && lacks_times {
+        return Err(Error::LacksTimes);
     } else if found.is_empty() && least * tests.max(family.compared) as f64 > LEVEL {
         return Err(Error::TooFew { now: now.len(), against: against.len() });
     }
@@ -114,6 +145,6 @@ pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Ch
         stretch: logs.stretch,
         rare: events.rare,
         left_out: attributes.left_out,
-        lacks_times: now.is_timed() != against.is_timed(),
+        lacks_times,
     })
 }

@@ -3,7 +3,6 @@
 use hashbrown::HashSet;
 
 use super::change::{Change, Difference, Subject};
-use super::difference::Comparison;
 use super::family::Family;
 use super::logs::{Event, Logs};
 use super::tally::Tally;
@@ -32,10 +31,8 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Order {
     });
     let mut candidates = Vec::new();
     for (from, tallies) in before.into_iter().zip(now).enumerate() {
-        for (to, samples) in Tally::shares(tallies.into()) {
-            let difference = Comparison::new(logs, &samples, family).of_shares();
-            candidates.extend(difference.map(|difference| Candidate { from, to, difference }));
-        }
+        let differences = Tally::compare(tallies.into(), logs, family).into_iter();
+        candidates.extend(differences.map(|(to, difference)| Candidate { from, to, difference }));
     }
     Order(candidates)
 }

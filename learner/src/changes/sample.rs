@@ -30,16 +30,33 @@ impl Sample {
 
     /// The mean in each unit that has some of `values`, which come with their steps, in order.
     pub(super) fn of_means(side: &Side<'_>, values: &[(u32, f64)]) -> Self {
-        let units = values.chunk_by(|a, b| side.unit(a.0 as usize) == side.unit(b.0 as usize));
         let entry = |(place, values): (u32, &[(u32, f64)])| {
             let greatest = values.iter().fold(values[0], |a, &b| if b.1 > a.1 { b } else { a });
             // Summing differences gives equal values their own value as a mean, so ties stay ties.
             let below: f64 = values.iter().map(|it| greatest.1 - it.1).sum();
             Entry { place, step: greatest.0, value: greatest.1 - below / values.len() as f64 }
         };
-        let entries: Vec<_> = (0..).zip(units).map(entry).collect();
+        let entries: Vec<_> = (0..).zip(side.by_unit(values)).map(entry).collect();
         let size = entries.len();
         Self::new(entries, size)
+    }
+
+    /// The sample of the units that have a thing, given its steps in order.
+    pub(super) fn of_presence(side: &Side<'_>, steps: impl Iterator<Item = u32>) -> Self {
+        let mut last = None;
+        let entries = steps.map(|step| Entry { place: side.unit(step as usize), step, value: 1.0 });
+        let firsts = entries.filter(|it| last.replace(it.place) != Some(it.place));
+        Self::new(firsts.collect(), side.units.len())
+    }
+
+    /// The same units with other values. Those that come to 0 are not stored.
+    pub(super) fn map(&self, mut value: impl FnMut(&Entry) -> f64) -> Self {
+        let entries = self.entries.iter().map(|entry| Entry { value: value(entry), ..*entry });
+        Self::new(entries.filter(|entry| entry.value > 0.0).collect(), self.size)
+    }
+
+    pub(super) fn sorted(&self) -> &[f64] {
+        &self.sorted
     }
 
     /// The number of units with a value greater than `cut`.
@@ -80,14 +97,9 @@ impl Sample {
     }
 }
 
-/// The least value of both samples together that at most `over` units exceed.
-pub(super) fn pooled_cut(samples: &[Sample; 2], over: usize) -> f64 {
-    let is_too_low = |&cut: &f64| samples[0].over(cut) + samples[1].over(cut) > over;
-    let least = |sample: &Sample| match sample.zeros() > 0 && !is_too_low(&0.0) {
-        true => Some(0.0),
-        false => sample.sorted.get(sample.sorted.partition_point(is_too_low)).copied(),
-    };
-    samples.iter().filter_map(least).fold(f64::INFINITY, f64::min)
+/// From 0 for equal figures to 1 where one is 0 or their signs differ.
+pub(super) fn relative_change([a, b]: [f64; 2]) -> f64 {
+    if a == b { 0.0 } else { ((a - b).abs() / a.abs().max(b.abs())).min(1.0) }
 }
 
 #[cfg(test)]
@@ -97,22 +109,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cuts_and_quantiles_count_the_zeros_that_are_not_stored() {
+    fn quantiles_count_the_zeros_that_are_not_stored() {
         let mut rng = Rng::new(1);
         for _ in 0..500 {
-            let mut plain = [(); 2]
-                .map(|()| (0..1 + rng.below(12)).map(|_| rng.below(4) as f64).collect::<Vec<_>>());
-            let samples = plain.each_ref().map(|values| {
-                let entries =
-                    (0..).zip(values).map(|(place, &value)| Entry { place, step: 0, value });
-                Sample::new(entries.filter(|it| it.value > 0.0).collect(), values.len())
-            });
-            let mut pooled = plain.concat();
-            pooled.sort_by(f64::total_cmp);
-            let over = rng.below(pooled.len());
-            assert_eq!(pooled_cut(&samples, over), pooled[pooled.len() - 1 - over]);
-            plain[0].sort_by(f64::total_cmp);
-            assert_eq!(samples[0].quantile(0.5), plain[0][(plain[0].len() - 1) / 2]);
+            let mut plain: Vec<_> = (0..1 + rng.below(12)).map(|_| rng.below(4) as f64).collect();
+            let entries = (0..).zip(&plain).map(|(place, &value)| Entry { place, step: 0, value });
+            let sample = Sample::new(entries.filter(|it| it.value > 0.0).collect(), plain.len());
+            plain.sort_by(f64::total_cmp);
+            assert_eq!(sample.quantile(0.5), plain[(plain.len() - 1) / 2]);
         }
     }
 }

@@ -1,8 +1,16 @@
 //! Counts, unit by unit, of what came of some occasions, such as the steps with one event.
 
-use hashbrown::HashMap;
+use std::cell::LazyCell;
 
+use hashbrown::HashMap;
+use spoor_model::rng::Rng;
+
+use super::change::Difference;
+use super::difference::Comparison;
+use super::family::Family;
+use super::logs::Logs;
 use super::sample::{Entry, Sample};
+use super::{thinning, totals};
 
 #[derive(Clone, Default)]
 pub(super) struct Tally {
@@ -31,8 +39,8 @@ impl Tally {
         }
     }
 
-    /// Each outcome of either side, in order, with its count over the occasions of each unit.
-    pub(super) fn shares(mut sides: [Self; 2]) -> impl Iterator<Item = (usize, [Sample; 2])> {
+    /// Each outcome of either side, in order, with its count in each unit.
+    pub(super) fn counts(mut sides: [Self; 2]) -> impl Iterator<Item = (usize, [Sample; 2])> {
         let mut outcomes: Vec<_> =
             sides.iter().flat_map(|it| it.outcomes.keys().copied()).collect();
         outcomes.sort_unstable();
@@ -40,9 +48,39 @@ impl Tally {
         outcomes.into_iter().map(move |it| (it, sides.each_mut().map(|side| side.take(it))))
     }
 
+    /// The outcomes whose share of the occasions differs.
+    pub(super) fn compare(
+        sides: [Self; 2],
+        logs: &Logs<'_>,
+        family: &mut Family,
+    ) -> Vec<(usize, Difference)> {
+        let occasions = sides.each_ref().map(|side| side.occasions.clone());
+        let in_all = occasions.each_ref().map(|it| it.iter().map(|&count| count as usize).sum());
+        let quotas = LazyCell::new(|| thinning::quotas([&occasions[0], &occasions[1]]));
+        let compare = |(outcome, counts): (usize, [Sample; 2])| {
+            let shares = [0, 1].map(|side| {
+                counts[side].map(|it| it.value / f64::from(occasions[side][it.place as usize]))
+            });
+            let thinned = || {
+                let mut rng = Rng::new(0);
+                [0, 1].map(|side| {
+                    counts[side].map(|entry| {
+                        let place = entry.place as usize;
+                        let quota = quotas[side][place];
+                        let kept = thinning::kept(occasions[side][place], quota, &mut rng);
+                        let hits = kept.take(entry.value as usize).filter(|&it| it).count();
+                        hits as f64 / f64::from(quota)
+                    })
+                })
+            };
+            let in_units = Comparison::with_thinning(logs, &shares, &thinned, family).of_shares();
+            let burst = totals::of_burst(logs, &counts, in_all, family);
+            Some((outcome, totals::surer(in_units, burst)?))
+        };
+        Self::counts(sides).filter_map(compare).collect()
+    }
+
     fn take(&mut self, outcome: usize) -> Sample {
-        let mut entries = self.outcomes.remove(&outcome).unwrap_or_default();
-        entries.iter_mut().for_each(|it| it.value /= f64::from(self.occasions[it.place as usize]));
-        Sample::new(entries, self.occasions.len())
+        Sample::new(self.outcomes.remove(&outcome).unwrap_or_default(), self.occasions.len())
     }
 }

@@ -10,7 +10,7 @@ use super::difference::Comparison;
 use super::family::Family;
 use super::logs::{Event, Logs, Side};
 use super::partners::partners;
-use super::sample::Sample;
+use super::sample::{Entry, Sample};
 
 /// Only the largest changes are tried as causes of others, since each costs a pass over the logs.
 const CAUSES: usize = 16;
@@ -55,7 +55,7 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
     let test = |(pair, spans): (Option<(Event, Event)>, [Spans; 2])| {
         let mut family = Family::default();
         let (values, samples) = measure(logs, &clocks, &spans);
-        let found = Comparison::new(logs, &samples, &mut family).of_numbers(&values);
+        let found = Comparison::of_numbers(logs, &samples, &values, &mut family);
         let candidate = found.map(|(difference, level)| {
             let is_adjacent = pair.is_some_and(|(from, to)| !partners[from].contains(&to));
             Candidate { pair, is_adjacent, spans, difference, level, shift: shift(&samples, level) }
@@ -65,6 +65,28 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
     let (families, candidates): (Vec<_>, Vec<_>) = shared.into_par_iter().map(test).unzip();
     *family = families.into_iter().sum();
     Waits { candidates: candidates.into_iter().flatten().collect(), clocks }
+}
+
+/// A change in the share of units that have times. One step alone has no wait, and does not count.
+pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<Change> {
+    let samples = logs.each(|side| {
+        let mut is_timed = Vec::new();
+        for (trace, _) in side.traces() {
+            is_timed.extend(trace.steps().map(|step| step.gap().is_some()));
+        }
+        let units = side.units.iter().filter(|steps| steps.len() > 1);
+        let entries = (0..).zip(units.clone()).filter_map(|(place, steps)| {
+            let step = steps.clone().skip(1).find(|&step| is_timed.get(step) == Some(&true))?;
+            Some(Entry { place, step: step as u32, value: 1.0 })
+        });
+        Sample::new(entries.collect(), units.count())
+    });
+    if samples.iter().all(|it| it.entries.len() == it.size)
+        || samples.iter().all(|it| it.entries.is_empty())
+    {
+        return None;
+    }
+    Some(Change::new(Subject::Times, Comparison::new(logs, &samples, family).of_shares()?))
 }
 
 /// The waits from each event to its next partners, and to any other event that is straight after it.

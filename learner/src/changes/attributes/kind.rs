@@ -1,5 +1,7 @@
 //! Tells whether an attribute holds numbers or categories, or differs between any two days anyway.
 
+use std::collections::BTreeMap;
+
 use hashbrown::{HashMap, HashSet};
 use spoor_model::number::Amount;
 use spoor_model::spelling::SECOND;
@@ -10,8 +12,10 @@ use crate::changes::logs::{Logs, Side};
 
 /// The last words of names that say what an attribute is.
 const DATE_WORDS: &str = "date datetime timestamp ts day weekday week month year";
-const ID_WORDS: &str = "id uid uuid guid pid ppid tid traceid spanid hash sha commit build run \
-    batch session token variant";
+const ID_WORDS: &str = "id uid uuid guid";
+/// These are ids of one run or request, whatever their values, even before one of [`ID_WORDS`].
+const RUN_WORDS: &str = "pid ppid tid traceid spanid hash sha commit build run batch session token \
+    variant";
 const COUNTER_WORDS: &str = "seq seqno sequence serial index idx offset counter lineno uptime";
 const CATEGORY_WORDS: &str = "status code errno level severity type kind class category group \
     resource user version port region zone";
@@ -20,6 +24,20 @@ const CATEGORY_WORDS: &str = "status code errno level severity type kind class c
 const SAMPLED: usize = 20;
 /// So few different values may be codes, though they look like numbers.
 const FEW_VALUES: usize = 12;
+/// A value is common if at least this many units have it, and a tenth of those with any value.
+const COMMON_UNITS: usize = 10;
+
+const BYTE_UNITS: [(&str, f64); 9] = [
+    ("B byte bytes", 1.0),
+    ("kB KB", 1e3),
+    ("MB", 1e6),
+    ("GB", 1e9),
+    ("TB", 1e12),
+    ("KiB Ki", (1_u64 << 10) as f64),
+    ("MiB Mi", (1_u64 << 20) as f64),
+    ("GiB Gi", (1_u64 << 30) as f64),
+    ("TiB Ti", (1_u64 << 40) as f64),
+];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Kind {
@@ -29,8 +47,8 @@ pub(super) enum Kind {
 }
 
 pub(super) fn kind(name: &str, values: &[Values; 2], logs: &Logs<'_>) -> Result<Kind, LeftOut> {
-    let word = last_word(name);
-    let is_named = |words: &str| words.split(' ').any(|it| it == word);
+    let (rest, word) = split_last_word(name);
+    let is_named = |words: &str| has_word(words, &word);
     let looks = |test: &dyn Fn(&Side<'_>, &str) -> bool| {
         logs.sides.iter().zip(values).all(|(side, values)| {
             let passed = values.iter().take(SAMPLED).filter(|it| test(side, &it.1.text())).count();
@@ -41,14 +59,22 @@ pub(super) fn kind(name: &str, values: &[Values; 2], logs: &Logs<'_>) -> Result<
     let is_rate = name.to_lowercase().split(['_', ' ', '-']).any(|word| word == "per");
     if !is_rate && is_named(DATE_WORDS) || looks(&is_date) {
         return Err(LeftOut::Date);
-    } else if !is_rate && is_named(ID_WORDS) || looks(&|_, text| is_hash(text)) {
+    } else if !is_rate
+        && (is_named(RUN_WORDS)
+            || is_named(ID_WORDS) && has_word(RUN_WORDS, &split_last_word(rest).1))
+    {
         return Err(LeftOut::Identifier);
+    } else if !is_rate && is_named(ID_WORDS) || looks(&|_, text| is_hash(text)) {
+        let recurs = are_few_and_shared(values) || has_common_value(values, logs);
+        return if recurs { Ok(Kind::Categories) } else { Err(LeftOut::Identifier) };
     } else if is_named(COUNTER_WORDS) {
         return Err(LeftOut::Counter);
     }
     let is_category = is_named(CATEGORY_WORDS);
     match if is_category { None } else { scale(values)? } {
-        None if are_replaced(values, is_category) => Err(LeftOut::Identifier),
+        None if are_replaced(values, is_category) && !has_common_value(values, logs) => {
+            Err(LeftOut::Identifier)
+        }
         None => Ok(Kind::Categories),
         Some(scale) if is_counter(values, &scale, logs) => Err(LeftOut::Counter),
         Some(Scale::Plain) if are_codes(values) => Ok(Kind::Categories),
@@ -56,11 +82,32 @@ pub(super) fn kind(name: &str, values: &[Values; 2], logs: &Logs<'_>) -> Result<
     }
 }
 
-/// The number in `value`, if it has one. Lengths of time are in seconds.
+/// The number in `value`, if it has one on this `scale`.
 pub(super) fn number(value: Value<'_>, scale: &Scale) -> Option<f64> {
     let (number, amount) = read(value)?;
-    let unit = amount.filter(|_| *scale == Scale::Seconds).and_then(Amount::time_unit);
-    Some(unit.map_or(number, |unit| number * unit as f64 / SECOND as f64))
+    match (amount, scale) {
+        (Some(amount), _) => convert(number, amount, scale),
+        (None, Scale::Plain) => Some(number),
+        // A price may lack its currency, and a zero any unit.
+        (None, Scale::Unit(unit)) if is_money(unit) => Some(number),
+        (None, _) => (number == 0.0).then_some(0.0),
+    }
+}
+
+/// `number`, which is in the unit of `amount`, on `scale`.
+fn convert(number: f64, amount: Amount<'_>, scale: &Scale) -> Option<f64> {
+    match scale {
+        Scale::Plain => None,
+        Scale::Seconds => amount.time_unit().map(|unit| number * unit as f64 / SECOND as f64),
+        Scale::Bytes => {
+            BYTE_UNITS.iter().find(|it| has_word(it.0, amount.unit)).map(|it| number * it.1)
+        }
+        Scale::Unit(unit) => (unit == amount.unit).then_some(number),
+    }
+}
+
+fn is_money(unit: &str) -> bool {
+    Amount::split(&format!("1 {unit}")).is_some_and(Amount::is_money)
 }
 
 fn read(value: Value<'_>) -> Option<(f64, Option<Amount<'_>>)> {
@@ -77,23 +124,34 @@ fn read(value: Value<'_>) -> Option<(f64, Option<Amount<'_>>)> {
     plain.or_else(with_unit).filter(|it| it.0.abs() < 1e200)
 }
 
-/// What its numbers count, if most of its values are numbers.
+/// What its numbers count, if most of its values are numbers. Nine in ten of each side's must agree.
 fn scale(values: &[Values; 2]) -> Result<Option<Scale>, LeftOut> {
-    let (mut numbers, mut has_bare, mut amounts) = (0, false, HashMap::new());
-    for (number, amount) in values.iter().flat_map(Values::iter).filter_map(|it| read(it.1)) {
-        numbers += 1;
-        has_bare |= amount.is_none() && number != 0.0;
-        amounts.extend(amount.map(|amount| (amount.unit, amount)));
-    }
-    let are_times = !has_bare && amounts.values().all(|amount| amount.time_unit().is_some());
-    Ok(match Vec::from_iter(amounts.into_values())[..] {
-        _ if 2 * numbers <= values[0].filled() + values[1].filled() => None,
-        [] => Some(Scale::Plain),
-        // Alone, `m` may be metres.
-        [only] if only.is_money() || !has_bare && (!are_times || only.unit == "m") => {
-            Some(Scale::Unit(only.unit.into()))
+    let (mut numbers, mut units) = ([0; 2], BTreeMap::new());
+    for (side, values) in values.iter().enumerate() {
+        for (_, amount) in values.iter().filter_map(|it| read(it.1)) {
+            numbers[side] += 1;
+            amount.into_iter().for_each(|it| units.entry(it.unit).or_insert((it, 0)).1 += 1);
         }
-        _ if are_times => Some(Scale::Seconds),
+    }
+    if 2 * (numbers[0] + numbers[1]) <= values[0].filled() + values[1].filled() {
+        return Ok(None);
+    }
+    let Some(&(usual, _)) = units.values().max_by_key(|it| it.1) else {
+        return Ok(Some(Scale::Plain));
+    };
+    // Alone, `m` may be metres.
+    let is_metres = units.len() == 1 && usual.unit == "m";
+    let scale = [Scale::Seconds, Scale::Bytes]
+        .into_iter()
+        .find(|scale| !is_metres && convert(1.0, usual, scale).is_some())
+        .unwrap_or_else(|| Scale::Unit(usual.unit.into()));
+    let fits = |scale: &Scale| {
+        values.iter().zip(numbers).all(|(values, numbers)| {
+            10 * values.iter().filter(|it| number(it.1, scale).is_some()).count() >= 9 * numbers
+        })
+    };
+    Ok(match [scale, Scale::Plain].into_iter().find(fits) {
+        Some(scale) => Some(scale),
         _ if values.iter().all(|values| few(values).is_some()) => None,
         _ => return Err(LeftOut::MixedUnits),
     })
@@ -111,6 +169,28 @@ fn are_codes(values: &[Values; 2]) -> bool {
     let [Some(before), Some(now)] = values.each_ref().map(few) else { return false };
     let is_whole = |&value: &Value<'_>| read(value).is_none_or(|it| it.0.fract() == 0.0);
     !before.is_disjoint(&now) && before.union(&now).all(is_whole)
+}
+
+/// Whether it has a few values, and one side has none of its own, as with the ids of three hosts.
+fn are_few_and_shared(values: &[Values; 2]) -> bool {
+    let [Some(before), Some(now)] = values.each_ref().map(few) else { return false };
+    !before.is_disjoint(&now) && (before.is_subset(&now) || now.is_subset(&before))
+}
+
+/// Whether a side has a common value though most are in one unit each, as `/login` is among URLs.
+fn has_common_value(values: &[Values; 2], logs: &Logs<'_>) -> bool {
+    logs.sides.iter().zip(values).any(|(side, values)| {
+        // By value, the last unit that had it and the number of them.
+        let (mut seen, mut last_unit, mut units) = (HashMap::new(), None, 0);
+        for (step, value) in values.iter() {
+            let unit = Some(side.unit(step as usize));
+            units += usize::from(std::mem::replace(&mut last_unit, unit) != unit);
+            let (last, count) = seen.entry(value).or_insert((None, 0));
+            *count += usize::from(std::mem::replace(last, unit) != unit);
+        }
+        2 * seen.values().filter(|it| it.1 == 1).count() > seen.len()
+            && seen.values().any(|it| it.1 >= COMMON_UNITS.max(units / 10))
+    })
 }
 
 /// Whether each side has its own values, which are many or have digits, as with `worker-7f3`.
@@ -155,12 +235,17 @@ fn is_counter(values: &[Values; 2], scale: &Scale, logs: &Logs<'_>) -> bool {
     })
 }
 
-/// `id`, of `request_id`, `requestId` or `request.ID`.
-fn last_word(name: &str) -> String {
+fn has_word(words: &str, word: &str) -> bool {
+    words.split(' ').any(|it| it == word)
+}
+
+/// `request` and `id`, of `request_id`, `requestId` or `request.ID`.
+fn split_last_word(name: &str) -> (&str, String) {
     let word = name.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or(name);
     let mut pairs = word.char_indices().rev().zip(word.chars().rev().skip(1));
     let hump = pairs.find(|((_, c), before)| c.is_uppercase() && before.is_lowercase());
-    word[hump.map_or(0, |((at, _), _)| at)..].to_lowercase()
+    let (rest, word) = name.split_at(name.len() - word.len() + hump.map_or(0, |((at, _), _)| at));
+    (rest.trim_end_matches(|c: char| !c.is_alphanumeric()), word.to_lowercase())
 }
 
 /// A date as the log or ISO 8601 writes one, or a text with a time of day in it.

@@ -5,10 +5,10 @@ use spoor_model::{Value, Values};
 
 use super::kind::{Kind, number};
 use crate::changes::change::{Change, Difference, Figure, Subject};
-use crate::changes::difference::{Comparison, relative_change};
+use crate::changes::difference::Comparison;
 use crate::changes::family::Family;
 use crate::changes::logs::{Event, Logs, Side};
-use crate::changes::sample::{Entry, Sample};
+use crate::changes::sample::{Sample, relative_change};
 use crate::changes::tally::Tally;
 
 pub(super) struct Attribute {
@@ -85,17 +85,17 @@ impl Attribute {
             let event = || at.map(|event| logs.name(event));
             let numbers = [before.numbers, now.numbers];
             let samples = [0, 1].map(|side| Sample::of_means(&logs.sides[side], &numbers[side]));
-            let shift = Comparison::new(logs, &samples, family).of_numbers(&numbers);
+            let shift = Comparison::of_numbers(logs, &samples, &numbers, family);
             if let (Some((difference, _)), Some(scale)) = (shift, scale.cloned()) {
                 let subject = Subject::Number { attribute: name.into(), event: event(), scale };
                 candidates.push((at, Change::new(subject, difference)));
             }
-            for (category, samples) in Tally::shares([before.categories, now.categories]) {
-                if let Some(difference) = Comparison::new(logs, &samples, family).of_shares() {
-                    let value = categories[category].text().into();
-                    let subject = Subject::Value { attribute: name.into(), event: event(), value };
-                    candidates.push((at, Change::new(subject, difference)));
-                }
+            for (category, difference) in
+                Tally::compare([before.categories, now.categories], logs, family)
+            {
+                let value = categories[category].text().into();
+                let subject = Subject::Value { attribute: name.into(), event: event(), value };
+                candidates.push((at, Change::new(subject, difference)));
             }
         }
         let presence = compare_presence(values, logs, family)
@@ -117,7 +117,17 @@ impl Attribute {
             false if is_widespread && !overall.is_empty() => overall,
             false => by_event,
         };
-        changes.sort_by(|a, b| interest(&b.1.difference).total_cmp(&interest(&a.1.difference)));
+        let gain = |change: &Change| match change.subject {
+            Subject::Value { .. } => change.difference.now - change.difference.before,
+            _ => 0.0,
+        };
+        // A value that gave way to others comes after them, if they took at least half of its loss.
+        let gains: f64 = changes.iter().map(|it| gain(&it.1).max(0.0)).sum();
+        let rank = |change: &Change| match (-2.0 * gains..0.0).contains(&gain(change)) {
+            true => interest(&change.difference) - 1.0,
+            false => interest(&change.difference),
+        };
+        changes.sort_by(|a, b| rank(&b.1).total_cmp(&rank(&a.1)));
         let of_values = changes.split_first().map(|((_, first), rest)| Change {
             also: rest.iter().map(|it| it.1.subject.clone()).collect(),
             ..first.clone()
@@ -148,15 +158,7 @@ fn compare_presence(
     logs: &Logs<'_>,
     family: &mut Family,
 ) -> Option<Difference> {
-    let samples = [0, 1].map(|index| {
-        let side = &logs.sides[index];
-        let entry = |(step, _)| Entry { place: side.unit(step as usize), step, value: 1.0 };
-        let mut entries = Vec::<Entry>::new();
-        for entry in values[index].iter().map(entry) {
-            entries
-                .extend(entries.last().is_none_or(|it| it.place != entry.place).then_some(entry));
-        }
-        Sample::new(entries, side.units.len())
-    });
+    let samples = [0, 1]
+        .map(|side| Sample::of_presence(&logs.sides[side], values[side].iter().map(|it| it.0)));
     Comparison::new(logs, &samples, family).of_shares()
 }

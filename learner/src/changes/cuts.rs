@@ -1,0 +1,44 @@
+//! Where the values of one thing are cut. The cuts do not depend on which side has which value, so
+//! the tests stay exact.
+
+use std::collections::BTreeMap;
+
+use super::sample::{Sample, relative_change};
+
+/// The shares of all units that are over the fixed cuts, ties aside.
+const SHARES: [f64; 5] = [0.9, 0.75, 0.5, 0.25, 0.1];
+
+/// In rising order.
+pub(super) fn cuts(samples: &[Sample; 2]) -> Vec<f64> {
+    let [before, now] = samples.each_ref().map(|sample| sample.size);
+    let mut pooled = samples.each_ref().map(Sample::sorted).concat();
+    pooled.sort_by(f64::total_cmp);
+    let zeros = before + now - pooled.len();
+    let fixed = SHARES.map(|share| (share * (before + now) as f64) as usize);
+    // With these two, sides that do not overlap are parted exactly, however unequal their sizes.
+    let overs = fixed.into_iter().chain([before, now]);
+    let mut cuts: Vec<_> =
+        overs.map(|over| pooled.iter().nth_back(over).copied().unwrap_or(0.0)).collect();
+    // Having a thing at all is always tested.
+    cuts.extend((zeros > 0).then_some(0.0));
+    cuts.extend(widest_gaps(&pooled, zeros));
+    cuts.sort_by(f64::total_cmp);
+    cuts.dedup();
+    cuts
+}
+
+/// The value below the widest gap in each band of ranks from either end: 2 to 7, 8 to 31, and so
+/// on. A tail that stands apart is thus parted exactly, whatever its size.
+fn widest_gaps(sorted: &[f64], zeros: usize) -> impl Iterator<Item = f64> {
+    let mut bands = BTreeMap::new();
+    for (index, pair) in sorted.windows(2).enumerate().filter(|it| it.1[0] < it.1[1]) {
+        let (under, over) = (zeros + index + 1, sorted.len() - index - 1);
+        let Some(band) = (under.min(over) / 2).checked_ilog2() else { continue };
+        let gap = (relative_change([pair[0], pair[1]]), pair[0]);
+        let widest = bands.entry((under < over, band / 2)).or_insert(gap);
+        if gap.0 > widest.0 {
+            *widest = gap;
+        }
+    }
+    bands.into_values().map(|gap| gap.1)
+}
