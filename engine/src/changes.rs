@@ -42,8 +42,8 @@ fn unmatched(traces: &Traces) -> Option<usize> {
 
 impl Changes {
     /// The set that has `example`. Without one, it is the newer set.
-    pub(crate) fn set_of(&self, example: Option<Example>) -> &TraceSet {
-        if example.is_none_or(|it| it.is_now) { &self.now } else { &self.against }
+    pub(crate) fn set_of(&self, example: Example) -> &TraceSet {
+        if example.is_now { &self.now } else { &self.against }
     }
 }
 

@@ -26,9 +26,9 @@ pub(crate) fn changes(changes: &Changes, program: Option<&Program>) -> Json {
 fn change(changes: &Changes, change: &Change, program: Option<&Program>) -> Json {
     let difference = &change.difference;
     let (figure, over) = figure(difference.figure);
-    let example = difference.example.map(|example| {
+    let example = difference.example.zip(changes.example(change)).map(|(example, note)| {
         let side = json!({ "side": if example.is_now { "now" } else { "before" } });
-        merge(side, trace_note(&changes.example(change), program))
+        merge(side, trace_note(&note, program))
     });
     let head = json!({ "kind": change.kind(), "text": changes.sentence(change) });
     let figures = json!({

@@ -156,7 +156,7 @@ fn a_spec_can_require_that_nothing_changed() {
 #[test]
 fn finding_nothing_in_a_doubtful_selection_is_no_pass() {
     let sandbox = two_days();
-    sandbox.write("t.spoor", "import \"s.spoor\"\ntraces calm = before where G !pnaic");
+    sandbox.write("t.spoor", "import \"s.spoor\"\ntraces calm = before where G !logni");
     sandbox
         .run("spoor changes t.spoor:calm --against s.spoor:before")
         .ends_with(1)

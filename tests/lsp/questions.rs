@@ -245,3 +245,13 @@ fn an_edit_elsewhere_measures_nothing_again() {
     assert_eq!(editor.buffer().status["state"], "done");
     assert_eq!(editor.hint("assert median"), "✗ 3s is not <= 2s");
 }
+
+#[test]
+fn changes_have_a_hint_and_a_failed_count_names_them() {
+    let block = |name, line: &str| format!("traces {name} {{\n{}}}\n", line.repeat(30));
+    let sets = block("old", "req; grant\n") + &block("new", "req; panic; grant\n");
+    let spec = format!("let found = changes(new, against: old)\nassert count(found) == 0\n{sets}");
+    let mut editor = Editor::with_files(&[], &spec);
+    assert!(editor.hinted().contains("1 change, of"));
+    assert!(editor.problems().contains("new: panic, in 100% of traces"));
+}

@@ -32,8 +32,7 @@ impl Changes {
         let mut details = Vec::new();
         for (index, change) in self.found.iter().enumerate().take(LISTED) {
             details.push(Detail::Note(self.sentence(change)));
-            let is_illustrated = index < ILLUSTRATED && change.difference.example.is_some();
-            details.extend(is_illustrated.then(|| Detail::Trace(self.example(change))));
+            details.extend(self.example(change).filter(|_| index < ILLUSTRATED).map(Detail::Trace));
         }
         let more = self.found.len().saturating_sub(LISTED);
         let left_out =
@@ -69,13 +68,10 @@ impl Changes {
     }
 
     /// A typical trace for one of its changes, from the side that has more of what changed.
-    /// For a change that no trace shows, it is the first of the newer set.
-    pub fn example(&self, change: &Change) -> TraceNote {
-        let example = change.difference.example;
-        let note =
-            if example.is_none_or(|it| it.is_now) { "as it is now" } else { "as it was before" };
-        let (trace, step) = example.map_or((0, None), |it| (it.trace, Some(it.step)));
-        TraceNote::new(self.set_of(example), trace, step, note.into())
+    pub fn example(&self, change: &Change) -> Option<TraceNote> {
+        let example = change.difference.example?;
+        let note = if example.is_now { "as it is now" } else { "as it was before" };
+        Some(TraceNote::new(self.set_of(example), example.trace, Some(example.step), note.into()))
     }
 }
 

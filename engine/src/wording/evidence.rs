@@ -40,8 +40,9 @@ impl Evidence {
                 traces.set.iter().take(most).map(note).collect()
             }
             Witnesses::Changes(changes) => {
-                let note = |it| TraceNote { note: changes.sentence(it), ..changes.example(it) };
-                changes.found.iter().take(most).map(note).collect()
+                let note =
+                    |it| Some(TraceNote { note: changes.sentence(it), ..changes.example(it)? });
+                changes.found.iter().take(most).filter_map(note).collect()
             }
             Witnesses::Extremes { list, are_greatest, limit } => {
                 let note = |it| list.note(it, limit.as_deref());
