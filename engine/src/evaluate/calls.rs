@@ -31,17 +31,9 @@ impl Evaluator<'_, '_> {
         function: Function,
         arguments: &[Argument],
     ) -> Result<Value, Halt> {
-        if let Function::Count
-        | Function::Share
-        | Function::Values
-        | Function::Delays
-        | Function::Durations = function
-        {
-            return self.ask(id, function, arguments);
-        }
         let call = self.sort(function, arguments);
         let first = call.positional[0];
-        let count = |count: usize| Value::Number(Quantity::plain(count as f64));
+        let number = |value: f64| Value::Number(Quantity::plain(value));
         Ok(match function {
             Function::Load => Value::Traces(self.load(id, first, call.options)?),
             Function::LoadRules => Value::Rules(self.load_rules(first)?),
@@ -53,9 +45,9 @@ impl Evaluator<'_, '_> {
             Function::Before => self.select(first, Selection::Before, call.positional[1])?,
             Function::Statistic(statistic) => self.statistic(statistic, &call.positional)?,
             Function::Changes => self.changes(call)?,
-            Function::Size => Value::Number(Quantity::plain(self.formula(first).size() as f64)),
+            Function::Size => number(self.formula(first).size() as f64),
             Function::Accuracy => Value::Number(self.accuracy(&call)?),
-            Function::States => count(self.model(first).automaton.state_count()),
+            Function::States => number(self.model(first).automaton.state_count() as f64),
             Function::Kl => Value::Number(self.kl(&call)?),
             Function::Probability => Value::Number(self.probability(&call)?),
             Function::LearnFormula | Function::LearnAutomaton | Function::Mine => {
@@ -65,8 +57,8 @@ impl Evaluator<'_, '_> {
             | Function::Share
             | Function::Values
             | Function::Delays
-            | Function::Durations
-            | Function::OfStep(_) => unreachable!("it is a question, or makes a node"),
+            | Function::Durations => self.ask(id, function, arguments)?,
+            Function::OfStep(_) => unreachable!("it makes a node"),
         })
     }
 

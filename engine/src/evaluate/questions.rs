@@ -43,6 +43,7 @@ impl Evaluator<'_, '_> {
             }
             (Function::Values, at) => {
                 let term = self.lone_term(required("value"))?;
+                // The warning reads the column, which has to be readable first.
                 traces.require(&term)?;
                 let repeats = at.is_none().then(|| self.repeats(id, &traces, &term));
                 self.warnings.extend(repeats.flatten());
