@@ -41,7 +41,7 @@ fn unmatched(traces: &Traces) -> Option<usize> {
 }
 
 impl Changes {
-    /// The set that has `example`. Without one, it is the newer set.
+    /// The set that has `example`.
     pub(crate) fn set_of(&self, example: Example) -> &TraceSet {
         if example.is_now { &self.now } else { &self.against }
     }

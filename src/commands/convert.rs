@@ -1,6 +1,5 @@
 //! `spoor convert`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -12,8 +11,8 @@ use spoor_formats::{Format, SheetFormat, Topic, write};
 use crate::arguments::{Given, Reading};
 use crate::failure::{Failure, Result, Status};
 use crate::machine::sheets;
-use crate::output::{OutputFile, Stdout, write_sheet};
-use crate::{ci_log, input, terminal};
+use crate::output::{OutputFile, Stdout, write_data, write_sheet, write_text};
+use crate::{ci_log, input};
 
 /// The types that can be written as a table, and those that have a picture.
 const TABULAR: [Type; 5] = [Type::Number, Type::List, Type::Table, Type::Lists, Type::Changes];
@@ -80,11 +79,7 @@ impl Convert {
                     Fault::new(format!("`{}` has no picture", run.program.name(id)))
                         .hint("it is empty, has no numbers, or is too large to draw")
                 })?;
-                let picture = ci_log::escape_markup(&picture);
-                match file {
-                    Some(file) => file.save(&picture)?,
-                    None => out.write_all(picture.as_bytes())?,
-                }
+                write_text(&ci_log::escape_markup(&picture), file, out)?;
             }
             (value, _) => {
                 let format =
@@ -108,11 +103,7 @@ fn write_traces(
         Format::Spoor => *topic != Topic::Dates,
         _ => true,
     })?;
-    let warnings = match file {
-        Some(file) => file.write(|file| Ok(write(&traces.set, format, file)?))?,
-        None => write(&traces.set, format, out).map_err(Fault::from)?,
-    };
-    warnings.into_iter().for_each(|warning| terminal::warning(&warning.into()));
+    write_data(file, out, |to| write(&traces.set, format, to))?;
     Ok(Status::Fine)
 }
 

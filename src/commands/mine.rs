@@ -1,6 +1,5 @@
 //! `spoor mine`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +20,7 @@ use crate::arguments::{self, Given, Reading, Table};
 use crate::failure::{Result, Status};
 use crate::machine::json;
 use crate::machine::sheets::{self, RuleVerdicts};
-use crate::output::{Endings, OutputFile, Stdout, write_sheet};
+use crate::output::{Endings, OutputFile, Stdout, write_sheet, write_text};
 use crate::terminal::{self, Foreground};
 use crate::{ci_log, input, specs};
 
@@ -90,13 +89,9 @@ impl Mine {
             mine(&traces.set, &templates, &self.mining.0, budget)
         })?;
         let file = file.as_ref();
-        let mut emit = |text: String, is_escaped: bool| -> Result<()> {
-            match file {
-                Some(file) => file.save(&text)?,
-                None if is_escaped => out.write_all(ci_log::escape(&text).as_bytes())?,
-                None => out.write_all(text.as_bytes())?,
-            }
-            Ok(())
+        let mut emit = |text: String, is_escaped: bool| {
+            let text = if is_escaped && file.is_none() { ci_log::escape(&text) } else { text };
+            write_text(&text, file, out)
         };
         match format.unwrap_or(Format::Text) {
             Format::Text => emit(self.spec(&rules, &mut declared)?, true)?,
@@ -128,8 +123,7 @@ impl Mine {
             .map(|path| format!("import {}\n", quoted(&path.to_string_lossy())))
             .collect();
         let program = specs::checked_text("--templates".as_ref(), imports.into())?;
-        let is_template =
-            |&id: &StatementId| Type::declared_by(program.statement(id)) == Some(Type::Template);
+        let is_template = |&id: &StatementId| program.declared_type(id) == Some(Type::Template);
         let (visible_ids, prelude) =
             (program.visible(FileId::ROOT), program.visible(FileId::PRELUDE));
         let mut ids: Vec<_> = if self.templates.is_empty() { &prelude } else { &visible_ids }
@@ -164,9 +158,7 @@ impl Mine {
                 let program = specs::checked(&path)?;
                 let ids = program.visible(FileId::ROOT);
                 declared.extend(ids.iter().map(|&id| program.name(id).to_owned()));
-                let first = ids
-                    .iter()
-                    .find(|&&id| Type::declared_by(program.statement(id)) == Some(Type::Traces));
+                let first = ids.iter().find(|&&id| program.declared_type(id) == Some(Type::Traces));
                 name.or(first.map(|&id| program.name(id))).map(str::to_owned)
             }
             None => {

@@ -13,7 +13,7 @@ use spoor_model::spelling::counted;
 use crate::arguments::TextOrJson;
 use crate::failure::{Failure, Result, Status};
 use crate::machine::{Spec, github, json, junit};
-use crate::output::{Endings, OutputFile, Stdout};
+use crate::output::{Endings, OutputFile, Stdout, write_text};
 use crate::terminal::{self, Foreground};
 use crate::{ci_log, signals, specs};
 
@@ -134,10 +134,7 @@ impl RunSpecs {
             Format::Junit => junit::report(&specs)?,
             Format::Github => github::annotations(&specs),
         };
-        match file {
-            Some(file) => file.save(&formatted)?,
-            None => out.write_all(formatted.as_bytes())?,
-        }
+        write_text(&formatted, file, out)?;
         out.flush()?;
         if !shows_text {
             specs.iter().for_each(print_diagnostics);

@@ -4,11 +4,11 @@ mod endings;
 mod file;
 pub(crate) mod guard;
 mod results;
-mod sheet;
 mod stdout;
+mod write;
 
 pub(crate) use endings::Endings;
 pub(crate) use file::OutputFile;
 pub(crate) use results::{ResultFlags, ResultFormat};
-pub(crate) use sheet::write_sheet;
 pub(crate) use stdout::Stdout;
+pub(crate) use write::{write_data, write_sheet, write_text};

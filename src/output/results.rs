@@ -1,6 +1,5 @@
 //! `--format` and `--output`, for the commands whose results make a table.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -8,8 +7,8 @@ use spoor_formats::{Sheet, SheetFormat};
 
 use super::endings::Endings;
 use super::file::OutputFile;
-use super::sheet::write_sheet;
 use super::stdout::Stdout;
+use super::write::{write_sheet, write_text};
 use crate::failure::Result;
 use crate::{ci_log, terminal};
 
@@ -74,17 +73,12 @@ impl ResultOutput {
     }
 
     pub(crate) fn json(&self, value: &serde_json::Value, out: &mut Stdout) -> Result<()> {
-        let text = ci_log::escape(&format!("{value}\n"));
-        match &self.file {
-            Some(file) => file.save(&text)?,
-            None => out.write_all(text.as_bytes())?,
-        }
-        Ok(())
+        write_text(&ci_log::escape(&format!("{value}\n")), self.file.as_ref(), out)
     }
 
     pub(crate) fn sheet(&self, sheet: &Sheet<'_>, out: &mut Stdout) -> Result<()> {
         let is_parquet = self.format == ResultFormat::Parquet;
         let format = if is_parquet { SheetFormat::Parquet } else { SheetFormat::Csv };
-        Ok(write_sheet(sheet, format, self.file.as_ref(), out)?)
+        write_sheet(sheet, format, self.file.as_ref(), out)
     }
 }

@@ -1,7 +1,7 @@
 //! The nodes of the formulae and terms that a statement spells out.
 
 use spoor_dsl::syntax::{self, End, ExprId, ExprKind, Window};
-use spoor_dsl::{Distance, Meaning, Number, StatementId, StepFunction};
+use spoor_dsl::{Distance, Function, Meaning, Number, StatementId, StepFunction};
 use spoor_model::{
     Binary, Bound, Comparison, Literal, Node, NodeId, Predicate, Relation, Role, Scopes, Term,
 };
@@ -66,10 +66,8 @@ impl Evaluator<'_, '_> {
     ) -> Result<Node, Halt> {
         let given: Vec<_> =
             arguments.iter().filter(|it| it.name.is_none()).map(|it| it.value).collect();
-        let option = |name: &str| {
-            let is_it = |it: &&syntax::Argument| it.name.as_ref().is_some_and(|it| it.text == name);
-            arguments.iter().find(is_it).map(|it| it.value)
-        };
+        let builtin = self.program.builtins.get(Function::OfStep(function));
+        let option = |name| builtin.argument(arguments, name);
         let within = self.bound(option("within").map(|id| [None, Some(End::Name(id))]))?;
         let at = option("at").map(|id| self.node(id));
         let at = at.unwrap_or_else(|| self.store.arena.add(Node::True));

@@ -9,8 +9,7 @@ use spoor_model::{Decimal, Formula, Trace};
 use super::Evaluator;
 use crate::figures::{Basis, Effect};
 use crate::session::Halt;
-use crate::tally::verdicts_and_firing;
-use crate::{Counts, Fault, Key, List, Quantity, Rule, Style, Table, Traces, Value};
+use crate::{Counts, Fault, Key, List, Quantity, Rule, Style, Table, Traces, Value, Verdict};
 
 /// The traces in which a step's attribute must never change, for that to be more than chance.
 const REPEATING: usize = 10;
@@ -122,14 +121,14 @@ impl Evaluator<'_, '_> {
                 share.resting_on(Basis::traces(traces, Some(rule)), Effect::Raises),
             ));
         }
-        let verdicts = self.session.memo(key, || verdicts_and_firing(&rule, &traces));
+        let verdicts = self.session.memo(key, || Verdict::of_each(&rule, &traces));
         let verdicts = verdicts.as_ref().as_ref().map_err(Fault::clone)?;
         let (rows, rule) = (self.measure(traces, Question::Traces, keys)?, Some(rule.into()));
         let share = |row: &List| {
-            let satisfied = row.iter().map(|it| it.trace()).filter(|&trace| verdicts[0][trace]);
-            let is_vacuous = |&trace: &usize| verdicts.get(1).is_some_and(|fired| !fired[trace]);
-            let vacuous = satisfied.clone().filter(is_vacuous).count();
-            Quantity::share_of_traces(satisfied.count(), row.len(), vacuous)
+            let own = row.iter().map(|it| verdicts[it.trace()]);
+            let satisfied = own.clone().filter(|it| it.is_satisfied()).count();
+            let vacuous = own.filter(|&it| it == Verdict::Vacuous).count();
+            Quantity::share_of_traces(satisfied, row.len(), vacuous)
                 .resting_on(Basis::row(row, rule.clone()), Effect::Raises)
         };
         Ok(rows.map(share).into())

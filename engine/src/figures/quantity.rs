@@ -99,6 +99,14 @@ impl Quantity {
         self.basis.is_empty() && self.exact.is_some()
     }
 
+    /// The names of the parts that `numbers` have. One without a value may have none.
+    pub(crate) fn part_names<'a>(
+        numbers: impl Iterator<Item = &'a Self>,
+    ) -> impl Iterator<Item = &'static str> {
+        let first = numbers.map(|number| &number.parts).find(|parts| !parts.is_empty());
+        first.into_iter().flatten().map(|part| part.0)
+    }
+
     pub fn part(&self, name: &str) -> Option<f64> {
         self.parts.iter().find(|part| part.0 == name).map(|part| part.1)
     }

@@ -52,10 +52,13 @@ impl List {
 
     /// The figures that describe it, each with its name. A list with texts has no value for them.
     pub fn figures(&self) -> [(&'static str, Quantity); 5] {
-        let rank = Decimal::parse("0.9");
-        Self::FIGURES.map(|(name, statistic)| {
-            (name, self.statistic(statistic, rank.as_ref()).unwrap_or_else(|_| Quantity::none()))
-        })
+        Self::FIGURES.map(|(name, statistic)| (name, self.figure(statistic)))
+    }
+
+    /// One of its [`Self::figures`].
+    pub(crate) fn figure(&self, statistic: Statistic) -> Quantity {
+        self.statistic(statistic, Decimal::parse("0.9").as_ref())
+            .unwrap_or_else(|_| Quantity::none())
     }
 
     /// One of its values.

@@ -156,8 +156,7 @@ impl Table<Quantity> {
 
     /// The names of what its numbers are made of.
     pub fn part_names(&self) -> impl Iterator<Item = &'static str> {
-        let mut numbers = self.rows.iter().map(|(_, number)| &number.parts);
-        numbers.find(|parts| !parts.is_empty()).into_iter().flatten().map(|part| part.0)
+        Quantity::part_names(self.rows.iter().map(|(_, number)| number))
     }
 
     pub(crate) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {

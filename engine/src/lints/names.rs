@@ -132,7 +132,7 @@ impl Names<'_> {
             return warning.hint("there is an attribute of that name: compare it with a value");
         }
         let is_formula = |&other: &StatementId| {
-            let declared = Type::declared_by(program.statement(other));
+            let declared = program.declared_type(other);
             other != id && matches!(declared, Some(Type::Formula | Type::Rules))
         };
         let formulae = program.visible(FileId::ROOT).into_iter().filter(is_formula);

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use spoor_model::measure::Statistic;
 use spoor_model::spelling::{
     SECOND, counted, exact_spoken_duration, percent, quoted, rough_number, spoken_duration,
 };
@@ -79,14 +80,10 @@ impl List {
             .extend(self.text().map(|it| {
                 format!("not all numbers, such as {}", quoted(&one_line(it, KEY_WIDTH)))
             }));
-        let is_shown = |(name, figure): &(&str, Quantity)| match *name {
-            "median" | "p90" => figure.has_value(),
-            "max" => figure.value.is_finite(),
-            _ => false,
-        };
-        parts.extend(
-            self.figures().into_iter().filter(is_shown).map(|(name, it)| format!("{name} {it}")),
-        );
+        let [median, p90, max] =
+            [Statistic::Median, Statistic::Percentile, Statistic::Max].map(|it| self.figure(it));
+        parts.extend(median.has_value().then(|| format!("median {median} · p90 {p90}")));
+        parts.extend(max.value.is_finite().then(|| format!("max {max}")));
         parts.extend((self.unanswered() > 0).then(|| format!("{} unanswered", self.unanswered())));
         parts.join(" · ")
     }

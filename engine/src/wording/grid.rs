@@ -42,12 +42,8 @@ impl Grid {
             });
             padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
         };
-        all().map(line).chain(self.omission()).collect()
-    }
-
-    /// `and 3 more rows`
-    pub fn omission(&self) -> Option<String> {
-        (self.omitted > 0).then(|| format!("and {}", counted(self.omitted, "more row")))
+        let rest = (self.omitted > 0).then(|| format!("and {}", counted(self.omitted, "more row")));
+        all().map(line).chain(rest).collect()
     }
 
     /// Keeps the first rows.
@@ -108,10 +104,12 @@ impl Table<Quantity> {
 }
 
 /// The names of what `numbers` are made of, for a column each.
-fn parts<'a>(mut numbers: impl Iterator<Item = &'a Quantity> + Clone) -> Vec<String> {
+fn parts<'a>(numbers: impl Iterator<Item = &'a Quantity> + Clone) -> Vec<String> {
     let has_vacuous = numbers.clone().any(|number| number.part("vacuous") > Some(0.0));
-    let parts = numbers.find(|it| !it.parts.is_empty()).into_iter().flat_map(|it| &it.parts);
-    parts.map(|it| it.0.into()).filter(|it| it != "vacuous" || has_vacuous).collect()
+    Quantity::part_names(numbers)
+        .filter(|&it| it != "vacuous" || has_vacuous)
+        .map(Into::into)
+        .collect()
 }
 
 fn part_cells(names: &[String], number: &Quantity) -> Vec<Cell> {

@@ -22,7 +22,6 @@ use spoor_model::explain::english;
 use spoor_model::spelling::percent;
 pub(crate) use status::Status;
 
-use crate::chart;
 use crate::graph::timed_automaton;
 use crate::link::Link;
 use crate::plot::Plot;
@@ -124,10 +123,8 @@ impl<'a> View<'a> {
                 @match detail {
                     Detail::Note(note) => p.note { (note) },
                     Detail::Code { code, note } => p.note { code { (code) } " " span.faint { (note) } },
-                    Detail::Table(grid) => (table::plain(grid)),
-                    Detail::Histogram(histogram) => {
-                        (chart::figure(|width| Some(chart::histogram(histogram, ("value", "value"), None, width))).unwrap_or_default())
-                    },
+                    // These are for text. A page draws the value itself, as a `Plot`.
+                    Detail::Table(_) | Detail::Histogram(_) => {},
                     Detail::Trace(note) => (self.strip(note)),
                 }
             }

@@ -1,7 +1,7 @@
 //! Tables in HTML. `assets/sorting.js` sorts those whose cells have a `data-order`.
 
 use maud::{Markup, html};
-use spoor_engine::wording::{Grid, mark};
+use spoor_engine::wording::mark;
 use spoor_model::measure::Datum;
 
 use super::marked;
@@ -61,22 +61,4 @@ fn order(value: f64) -> Option<String> {
 fn verdict(holds: Option<bool>) -> Markup {
     let word = |holds| format!("{} {}", mark(holds), if holds { "holds" } else { "fails" });
     marked(&holds.map(word).unwrap_or_default())
-}
-
-/// Cells that are only text.
-pub(super) fn plain(grid: &Grid) -> Markup {
-    let class = |column: usize| (column >= grid.labels).then_some("number");
-    html! {
-        .scroll.rows {
-            table {
-                thead { tr { @for (column, text) in grid.heading.iter().enumerate() { th class=[class(column)] scope="col" { (text) } } } }
-                tbody {
-                    @for row in &grid.rows {
-                        tr { @for (column, text) in row.iter().enumerate() { td class=[class(column)] { (text) } } }
-                    }
-                }
-            }
-        }
-        @if let Some(omission) = grid.omission() { p.omitted { (omission) } }
-    }
 }
