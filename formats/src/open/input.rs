@@ -37,7 +37,7 @@ pub(crate) struct Input<'a> {
 #[derive(Default)]
 pub(crate) struct Chunk {
     /// They end in a line break.
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     /// The number of its first line.
     pub(crate) line: u32,
     /// The number of its last line, if a writer may still be in the middle of that.
@@ -46,7 +46,7 @@ pub(crate) struct Chunk {
 
 impl<'a> Input<'a> {
     /// A byte-order mark overrules `encoding`.
-    pub(super) fn new(
+    pub(crate) fn new(
         source: impl Read + 'a,
         encoding: Option<&'static Encoding>,
         file: Option<&'a OpenFile>,
