@@ -40,11 +40,19 @@ impl Calendar {
     }
 
     /// What the zone's clocks show at `instant`.
-    pub(crate) fn civil(&self, instant: Nanos) -> Option<DateTime> {
-        let range = Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond();
-        let instant = Some(instant).filter(|instant| range.contains(instant))?;
-        Some(self.zone.to_datetime(Timestamp::from_nanosecond(instant).ok()?))
+    pub fn civil(&self, instant: Nanos) -> Option<DateTime> {
+        Some(self.zone.to_datetime(timestamp(instant)?))
     }
+
+    /// `instant` in RFC 3339, with the zone's offset.
+    pub fn rfc3339(&self, instant: Nanos) -> Option<String> {
+        timestamp(instant).map(|it| it.display_with_offset(self.zone.to_offset(it)).to_string())
+    }
+}
+
+fn timestamp(instant: Nanos) -> Option<Timestamp> {
+    let range = Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond();
+    Timestamp::from_nanosecond(Some(instant).filter(|it| range.contains(it))?).ok()
 }
 
 impl Default for Calendar {

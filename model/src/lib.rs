@@ -61,6 +61,8 @@ pub mod bytes;
 #[doc(hidden)]
 pub mod measure;
 #[doc(hidden)]
+pub mod monitor;
+#[doc(hidden)]
 pub mod number;
 #[doc(hidden)]
 pub mod rng;

@@ -24,6 +24,12 @@ pub const SPEC_NODES: usize = 5_000_000;
 /// Operators and operands in one term, or in the part of a rule that reads a named step.
 pub const TERM_NODES: usize = 1_000;
 
+/// Operators and operands in a formula that is followed, with each use of a named formula counted.
+pub const FOLLOWED_NODES: usize = 2_000;
+
+/// Megabytes of memory that following may take, unless it is given another limit.
+pub const FOLLOW_MEGABYTES: usize = 2_000;
+
 /// Characters of a number. A longer value is text.
 pub const NUMBER_DIGITS: usize = 10_000;
 

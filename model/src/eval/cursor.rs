@@ -2,7 +2,8 @@
 
 use super::error::EvalError;
 use super::program::Program;
-use super::sweep::{Reading, Scalar, Terms};
+use super::scalar::{Reading, Scalar};
+use super::sweep::Terms;
 use crate::formula::{Arena, Formula};
 use crate::traces::{Shard, Trace, TraceSet};
 

@@ -24,6 +24,10 @@ pub enum EvalError {
         limits::TERM_NODES
     )]
     TooLarge,
+    #[error("the formula is past the limit of {} operators and operands", limits::FOLLOWED_NODES)]
+    TooLargeToFollow,
+    #[error("a key after `by` looks ahead, so a step could not be given to its part when it comes")]
+    KeyLooksAhead,
     #[error("this table is past the limit of {} rows", limits::TABLE_ROWS)]
     TooManyRows,
     #[error("the check was stopped")]
@@ -44,7 +48,8 @@ impl EvalError {
                 "put a `\\` before any of `( ) [ ] { } . * + ? | ^ $ \\` that stands for itself"
             }
             Self::BadDate(_) => "write it like \"2014-06-01\" or \"2014-06-01T09:30:00+02:00\"",
-            Self::TooLarge => "split the rule into several",
+            Self::KeyLooksAhead => "split by a value that each step has, such as an attribute",
+            Self::TooLarge | Self::TooLargeToFollow => "split the rule into several",
             Self::TooManyRows => "choose a key with fewer values, such as `day(time())`",
             Self::Unnamed(_) | Self::Misplaced | Self::Cancelled => return None,
         };

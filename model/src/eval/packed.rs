@@ -2,11 +2,11 @@
 
 use super::error::EvalError;
 use super::program::{self, Program};
-use super::sweep::{Meter, Reading, Scalar};
+use super::scalar::Reading;
+use super::sweep::Meter;
 use super::units::Unit;
-use crate::formula::{Formula, Literal, NamedStep, Node, NodeId};
+use crate::formula::{Formula, NamedStep, Node, NodeId};
 use crate::layout::Layout;
-use crate::spelling;
 use crate::time::Nanos;
 use crate::traces::{PropositionId, Shard, Trace, TraceSet};
 
@@ -114,25 +114,9 @@ impl<'a> Packed<'a> {
         let unit = Unit::of_term(term, self.set);
         let value = |step| {
             let value = terms.at(step).next()??;
-            Some((
-                self.spell(&value, unit, limit).unwrap_or_else(|| value.text().into()),
-                terms.source(),
-            ))
+            Some((value.spell(unit, limit, self.set.calendar()), terms.source()))
         };
         Ok(steps.map(value).collect())
-    }
-
-    fn spell(&self, value: &Scalar<'_>, unit: Unit, limit: Option<Nanos>) -> Option<String> {
-        let Scalar::Number(number) = value else { return None };
-        match unit {
-            Unit::Seconds => number.nanos().map(|nanos| match limit {
-                Some(limit) => spelling::spoken_duration_beside(nanos, &[limit]),
-                None => spelling::exact_spoken_duration(nanos),
-            }),
-            Unit::Instant => Some(format!("{:#}", self.set.calendar().civil(number.nanos()?)?)),
-            Unit::Percentage => Some(Literal::Share(number.to_decimal()).to_string()),
-            Unit::Data | Unit::Number => None,
-        }
     }
 
     fn program<'p>(&'p self, formula: &'p Formula) -> Result<Program<'p>, EvalError> {

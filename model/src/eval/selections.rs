@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::error::EvalError;
-use super::sweep::{Reading, Scalar};
+use super::scalar::{Reading, Scalar};
 use crate::formula::Formula;
 use crate::traces::{Regrouping, TraceSet};
 

@@ -1,15 +1,12 @@
 //! The clauses of an explanation that report what a trace holds.
 
+use std::sync::Arc;
+
 use super::cause::{Cause, Evidence, Fact};
-use super::phrases::{clip, distance, tested, time_limit, times};
+use super::phrases::{QUOTED, clip, elapsed, quote, times};
 use crate::Binary::{And, Release, Until, WeakUntil};
 use crate::Unary::{Always, Eventually, Not};
-use crate::{Bound, Measure, Nanos, Node, NodeId, Term, spelling};
-
-/// Bytes of the data that are quoted in one place.
-const QUOTED: usize = 60;
-/// The values of a named step that are told.
-const NAMED_VALUES: usize = 4;
+use crate::{Measure, Nanos, Node, NodeId, Term};
 
 impl Evidence<'_> {
     /// Why the watcher of a cause cares about its step, as the end of a sentence.
@@ -100,17 +97,9 @@ impl Evidence<'_> {
     /// The values that a comparison or another predicate read.
     pub(super) fn values(&self, Fact { node, step }: Fact) -> String {
         let formula = self.parts.formula;
-        if let Node::Comparison(test) = &formula[node] {
-            let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
-            let value = self.attribute(&test.attribute, step);
-            return value.map_or(format!("it has no {name}"), |value| format!("{name} is {value}"));
-        }
-        let clause = |term: NodeId| {
-            let (name, limit) = (formula.brief(term, QUOTED), time_limit(formula, node, term));
+        let term = |term: NodeId, limit| {
             let values = self.packed.values(&formula.subformula(term), limit, step..=step);
-            let Some((value, source)) = values.ok().and_then(|mut values| values.pop()?) else {
-                return format!("{name} has no value");
-            };
+            let (value, source) = values.ok()?.pop()??;
             let source = source.or(match &formula[term] {
                 Node::Term(Term::Attribute { step: Some(name), .. }) => {
                     self.packed.named().iter().rfind(|it| it.0 == *name).map(|it| it.1)
@@ -119,10 +108,9 @@ impl Evidence<'_> {
             });
             let source =
                 source.map_or_else(String::new, |step| format!(", from step {}", step + 1));
-            format!("{name} is {}{source}", quote(&value))
+            Some(quote(&value) + &source)
         };
-        let clauses: Vec<_> = tested(formula, node).into_iter().map(clause).collect();
-        if clauses.is_empty() { "it has only constants".into() } else { clauses.join("; ") }
+        self.parts.values(node, |name| self.attribute(name, step), term)
     }
 
     fn attribute(&self, name: &str, step: usize) -> Option<String> {
@@ -147,16 +135,8 @@ impl Evidence<'_> {
 
     /// If `step` has a name, the values that the formula reads there, in brackets.
     pub(super) fn named_values(&self, step: usize) -> String {
-        let is_its_name = |name| self.packed.named().contains(&(name, step));
-        let values = self.parts.formula.nodes().iter().filter_map(|node| match node {
-            Node::Term(Term::Attribute { step: Some(by), name }) if is_its_name(by.clone()) => {
-                let shown = clip(spelling::name(name).into_owned(), QUOTED);
-                let value = self.attribute(name, step);
-                Some(value.map_or(format!("no {shown}"), |value| format!("{shown} {value}")))
-            }
-            _ => None,
-        });
-        let values: Vec<_> = values.take(NAMED_VALUES).collect();
+        let is_called = |name: &Arc<str>| self.packed.named().contains(&(name.clone(), step));
+        let values = self.parts.named_values(is_called, |name| self.attribute(name, step));
         if values.is_empty() { String::new() } else { format!(" ({})", values.join(", ")) }
     }
 
@@ -186,17 +166,5 @@ impl Evidence<'_> {
 
     pub(super) fn content(&self, step: usize) -> String {
         clip(self.trace.step(step).to_string(), QUOTED)
-    }
-}
-
-fn quote(value: &str) -> String {
-    clip(spelling::visible(value), QUOTED)
-}
-
-/// A measured distance. Rounding never takes it to an end of the bound, or past one.
-fn elapsed(bound: Bound, amount: Nanos) -> String {
-    match bound.measure {
-        Measure::Steps => distance(bound, amount),
-        Measure::Time => spelling::spoken_duration_beside(amount, &bound.time_limits()),
     }
 }

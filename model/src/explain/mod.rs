@@ -18,7 +18,7 @@ mod cause;
 mod details;
 mod english;
 mod idioms;
-mod phrases;
+pub(crate) mod phrases;
 mod timeline;
 mod wording;
 

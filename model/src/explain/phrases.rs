@@ -1,5 +1,7 @@
 //! The shapes and the short phrases that readings and explanations share.
 
+use std::sync::Arc;
+
 use crate::number::Exact;
 use crate::{
     Binary, Bound, Formula, Measure, Nanos, Node, NodeId, Predicate, Relation, Term, Unary,
@@ -7,14 +9,18 @@ use crate::{
 };
 
 /// Bytes in a whole text, and in the name of one subformula.
-pub(super) const LINE: usize = 400;
+pub(crate) const LINE: usize = 400;
 const NOUN: usize = 80;
+/// Bytes of the data that are quoted in one place.
+pub(crate) const QUOTED: usize = 60;
+/// The values of a named step that are told.
+const NAMED_VALUES: usize = 4;
 /// The terms of one predicate whose values are told.
 const TESTED: usize = 4;
 
 /// A formula, with ways to recognise and name its parts.
-pub(super) struct Parts<'a> {
-    pub(super) formula: &'a Formula,
+pub(crate) struct Parts<'a> {
+    pub(crate) formula: &'a Formula,
     /// By node, whether it has no temporal operator outside its terms.
     local: Vec<bool>,
     /// Whether it names just one step, so that "that id" can mean only one thing.
@@ -22,7 +28,7 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub(super) fn new(formula: &'a Formula) -> Self {
+    pub(crate) fn new(formula: &'a Formula) -> Self {
         let mut local: Vec<bool> = Vec::with_capacity(formula.nodes().len());
         for node in formula.nodes() {
             let is_plain = !node.is_temporal() && node.operands().all(|id| local[id as usize]);
@@ -36,18 +42,18 @@ impl<'a> Parts<'a> {
         Self { formula, local, has_one_name }
     }
 
-    pub(super) fn is_local(&self, id: NodeId) -> bool {
+    pub(crate) fn is_local(&self, id: NodeId) -> bool {
         self.local[id as usize]
     }
 
     /// Whether it is a proposition, or a choice of several.
-    pub(super) fn is_event(&self, id: NodeId) -> bool {
+    pub(crate) fn is_event(&self, id: NodeId) -> bool {
         let is_proposition = |&id: &NodeId| matches!(self.formula[id], Node::Proposition(_));
         self.is_local(id) && self.formula.chain(Binary::Or, id).iter().all(is_proposition)
     }
 
     /// The operand of `id` under `operators`, from the outside in.
-    pub(super) fn under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
+    pub(crate) fn under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
         operators.iter().try_fold(id, |id, &wanted| match self.formula[id] {
             Node::Unary(op, operand) if op == wanted => Some(operand),
             _ => None,
@@ -55,11 +61,11 @@ impl<'a> Parts<'a> {
     }
 
     /// Like [`Self::under`], if the operand looks only at its own step.
-    pub(super) fn event_under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
+    pub(crate) fn event_under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
         self.under(operators, id).filter(|&operand| self.is_local(operand))
     }
 
-    pub(super) fn sides(&self, wanted: Binary, id: NodeId) -> Option<(NodeId, NodeId)> {
+    pub(crate) fn sides(&self, wanted: Binary, id: NodeId) -> Option<(NodeId, NodeId)> {
         match self.formula[id] {
             Node::Binary(op, left, right) if op == wanted => Some((left, right)),
             _ => None,
@@ -67,7 +73,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The condition and the consequence of `a -> b`, `a as s -> b` or `!a | b`.
-    pub(super) fn implication(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
+    pub(crate) fn implication(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
         if let Node::Named(_, Binary::Implies, a, b) = self.formula[id] {
             return Some((a, b));
         }
@@ -79,7 +85,7 @@ impl<'a> Parts<'a> {
     }
 
     /// A subformula as the subject or the object of a sentence: `req`, `req or retry`, `(a U b)`.
-    pub(super) fn noun(&self, id: NodeId) -> String {
+    pub(crate) fn noun(&self, id: NodeId) -> String {
         let text = |id| self.formula.brief(id, NOUN);
         let is = |id: NodeId, kind: fn(&Node) -> bool| kind(&self.formula[id]);
         let is_name = |id| is(id, |node| matches!(node, Node::Proposition(_)));
@@ -111,7 +117,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Whether it is a proposition with conditions on its step's values.
-    pub(super) fn is_qualified_event(&self, id: NodeId) -> bool {
+    pub(crate) fn is_qualified_event(&self, id: NodeId) -> bool {
         let is_test =
             |&id: &NodeId| matches!(self.formula[id], Node::Comparison(_) | Node::Predicate(_));
         match self.formula.chain(Binary::And, id)[..] {
@@ -139,14 +145,14 @@ impl<'a> Parts<'a> {
     }
 
     /// The verb for a subformula being true at a step, without its `s`: events occur, all else holds.
-    pub(super) fn verb(&self, id: NodeId) -> &'static str {
+    pub(crate) fn verb(&self, id: NodeId) -> &'static str {
         let qualified = self.sides(Binary::And, id).filter(|_| self.is_local(id));
         let is_event = self.is_event(qualified.map_or(id, |(event, _)| event));
         if is_event || self.is_qualified_event(id) { "occur" } else { "hold" }
     }
 
     /// `subject`, with the name that `id` gives its step if the `rest` of the sentence uses that.
-    pub(super) fn named(&self, id: NodeId, subject: String, rest: &str) -> String {
+    pub(crate) fn named(&self, id: NodeId, subject: String, rest: &str) -> String {
         match &self.formula[id] {
             Node::Named(name, ..) if rest.contains(&format!("{name}.")) => {
                 format!("{subject} (as {name})")
@@ -155,17 +161,57 @@ impl<'a> Parts<'a> {
         }
     }
 
-    pub(super) fn looks_back(&self, id: NodeId) -> bool {
+    /// The first few attributes that are read at a step that `is_called` by their name for it, each
+    /// with its `value` there: `fd 52`.
+    pub(crate) fn named_values(
+        &self,
+        is_called: impl Fn(&Arc<str>) -> bool,
+        value: impl Fn(&str) -> Option<String>,
+    ) -> Vec<String> {
+        let values = self.formula.nodes().iter().filter_map(|node| match node {
+            Node::Term(Term::Attribute { step: Some(by), name }) if is_called(by) => {
+                let shown = clip(spelling::name(name).into_owned(), QUOTED);
+                Some(value(name).map_or(format!("no {shown}"), |value| format!("{shown} {value}")))
+            }
+            _ => None,
+        });
+        values.take(NAMED_VALUES).collect()
+    }
+
+    /// What the comparison or other predicate `id` read: `crp is 240`. `attribute` gives the value
+    /// of a plain comparison, and `term` that of a term, with the limit that it is compared with.
+    pub(crate) fn values(
+        &self,
+        id: NodeId,
+        attribute: impl FnOnce(&str) -> Option<String>,
+        mut term: impl FnMut(NodeId, Option<Nanos>) -> Option<String>,
+    ) -> String {
+        let formula = self.formula;
+        if let Node::Comparison(test) = &formula[id] {
+            let name = clip(spelling::name(&test.attribute).into_owned(), QUOTED);
+            let value = attribute(&test.attribute);
+            return value.map_or(format!("it has no {name}"), |value| format!("{name} is {value}"));
+        }
+        let clause = |tested: NodeId| {
+            let (name, value) =
+                (formula.brief(tested, QUOTED), term(tested, time_limit(formula, id, tested)));
+            value.map_or(format!("{name} has no value"), |value| format!("{name} is {value}"))
+        };
+        let clauses: Vec<_> = tested(formula, id).into_iter().map(clause).collect();
+        if clauses.is_empty() { "it has only constants".into() } else { clauses.join("; ") }
+    }
+
+    pub(crate) fn looks_back(&self, id: NodeId) -> bool {
         self.formula[id].looks_back()
     }
 
     /// How the operator `id` relates a step to those that it looks at.
-    pub(super) fn followed(&self, id: NodeId) -> &'static str {
+    pub(crate) fn followed(&self, id: NodeId) -> &'static str {
         if self.looks_back(id) { "preceded" } else { "followed" }
     }
 
     /// The bound of the operator `id`: `within 1h`, `after exactly 2 steps`, `3s to 10s before`.
-    pub(super) fn window(&self, id: NodeId) -> String {
+    pub(crate) fn window(&self, id: NodeId) -> String {
         let Some(bound) = self.formula[id].bound() else { return String::new() };
         let span = match (bound.low, bound.high) {
             (0, Some(high)) if self.looks_back(id) => {
@@ -183,7 +229,7 @@ impl<'a> Parts<'a> {
     }
 
     /// `after 5s`, or `5s earlier` if the operator `id` looks back.
-    pub(super) fn away(&self, id: NodeId, distance: &str) -> String {
+    pub(crate) fn away(&self, id: NodeId, distance: &str) -> String {
         if self.looks_back(id) {
             format!("{distance} earlier")
         } else {
@@ -193,7 +239,7 @@ impl<'a> Parts<'a> {
 }
 
 /// The first few terms that the predicate `id` tests, without its constants and its arithmetic.
-pub(super) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
+pub(crate) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
     let (mut terms, mut pending) = (Vec::new(), vec![id]);
     while let Some(id) = pending.pop().filter(|_| terms.len() < TESTED) {
         match &formula[id] {
@@ -209,7 +255,7 @@ pub(super) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
 }
 
 /// The constant that the predicate `id` compares `term` with, as a length of time.
-pub(super) fn time_limit(formula: &Formula, id: NodeId, term: NodeId) -> Option<Nanos> {
+pub(crate) fn time_limit(formula: &Formula, id: NodeId, term: NodeId) -> Option<Nanos> {
     let Node::Predicate(Predicate::Compare(_, a, b)) = formula[id] else { return None };
     let (_, other) = [(a, b), (b, a)].into_iter().find(|sides| sides.0 == term)?;
     let Node::Term(Term::Literal(literal)) = &formula[other] else { return None };
@@ -217,7 +263,7 @@ pub(super) fn time_limit(formula: &Formula, id: NodeId, term: NodeId) -> Option<
 }
 
 /// `1h 30m`, `2 steps`.
-pub(super) fn distance(bound: Bound, amount: impl Into<Nanos>) -> String {
+pub(crate) fn distance(bound: Bound, amount: impl Into<Nanos>) -> String {
     let amount = amount.into();
     match bound.measure {
         Measure::Steps => spelling::counted(amount as usize, "step"),
@@ -225,7 +271,7 @@ pub(super) fn distance(bound: Bound, amount: impl Into<Nanos>) -> String {
     }
 }
 
-pub(super) fn times(count: usize) -> String {
+pub(crate) fn times(count: usize) -> String {
     match count {
         1 => "once".into(),
         2 => "twice".into(),
@@ -233,10 +279,23 @@ pub(super) fn times(count: usize) -> String {
     }
 }
 
-pub(super) fn clip(mut text: String, bytes: usize) -> String {
+pub(crate) fn clip(mut text: String, bytes: usize) -> String {
     if text.len() > bytes {
         text.truncate((0..=bytes).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0));
         text.push('…');
     }
     text
+}
+
+/// A value from the data, cut short and safe to print.
+pub(crate) fn quote(value: &str) -> String {
+    clip(spelling::visible(value), QUOTED)
+}
+
+/// A measured distance. Rounding never takes it to an end of the bound, or past one.
+pub(crate) fn elapsed(bound: Bound, amount: Nanos) -> String {
+    match bound.measure {
+        Measure::Steps => distance(bound, amount),
+        Measure::Time => spelling::spoken_duration_beside(amount, &bound.time_limits()),
+    }
 }

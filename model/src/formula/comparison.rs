@@ -132,6 +132,12 @@ impl Literal {
         })
     }
 
+    /// Whether it is a bare number, and `value` has a unit.
+    #[inline]
+    pub(crate) fn ignores_unit_of(&self, value: Value<'_>) -> bool {
+        matches!((self, value), (Self::Number(_), Value::Text(text)) if Amount::split(text.trim()).is_some())
+    }
+
     /// Where `value` stands relative to it, if the two can be compared.
     #[inline]
     pub(crate) fn order_of(&self, value: Value<'_>) -> Option<Ordering> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::NodeId;
 use super::bound::{Bound, Measure};
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Literal};
 use super::operator::{Binary, Direction, Logic, Unary};
 use super::term::{Predicate, Role, Term};
 
@@ -185,6 +185,12 @@ impl Node {
             *bound = new;
         }
         self
+    }
+
+    /// Its text, if it is a literal one.
+    pub(crate) fn text(&self) -> Option<&str> {
+        let Self::Term(Term::Literal(literal)) = self else { return None };
+        if let Literal::Text(text) = &**literal { Some(text) } else { None }
     }
 
     /// The attribute that it reads itself.

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
+use serde::{Deserialize, Serialize};
 
 use super::decimal::Decimal;
 use super::fixed::Fixed;
@@ -16,7 +17,7 @@ const LARGEST_SCALE: u32 = 18;
 const QUOTIENT_DIGITS: u32 = 17;
 
 /// A decimal number. Two are equal if their values are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Exact {
     /// `digits` divided by ten to the power of `scale`.
     Small { digits: i64, scale: u8 },

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// Powers of ten, by exponent.
 const POWERS: [i64; Fixed::SCALES] = {
     let (mut powers, mut exponent) = ([1; Fixed::SCALES], 1);
@@ -15,7 +17,7 @@ const POWERS: [i64; Fixed::SCALES] = {
 
 /// A fixed-point number of up to 17 digits. It prints as it was written, so `12.50` and `12.5` are
 /// two of them; [`Self::order`] compares their values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fixed {
     pub(crate) digits: i64,
     /// How many of the digits come after the point.

@@ -197,13 +197,17 @@ impl<'a> Column<'a> {
     /// Whether a comparison with `literal` would pass over a unit that matters, as in `2 kg` and `3 t`.
     #[inline]
     fn hides_unit(self, literal: &Literal, value: Value<'_>) -> bool {
-        matches!((literal, value), (Literal::Number(_), Value::Text(text))
-            if Amount::split(text.trim()).is_some() && !self.attribute.has_one_unit())
+        literal.ignores_unit_of(value) && !self.has_one_unit()
+    }
+
+    /// Whether its numbers are all in one currency or unit.
+    pub(crate) fn has_one_unit(self) -> bool {
+        self.attribute.has_one_unit()
     }
 
     /// `text` as a number with a unit, if the other values have no other unit.
-    pub(crate) fn amount(self, text: &str) -> Option<Amount<'_>> {
-        Amount::split(text.trim()).filter(|_| self.attribute.has_one_unit())
+    fn amount(self, text: &str) -> Option<Amount<'_>> {
+        Amount::split(text.trim()).filter(|_| self.has_one_unit())
     }
 }
 

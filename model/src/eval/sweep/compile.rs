@@ -1,19 +1,16 @@
 //! From a formula's nodes to the tree that a sweep runs.
 
-use regex::Regex;
-
 use super::frame::{Meter, Register};
-use super::scalar::{Reader, Reading, Scalar};
 use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
 use crate::eval::error::EvalError;
+use crate::eval::pattern::regex;
+use crate::eval::scalar::{Compared, Reader, Reading, Scalar};
 use crate::eval::units::Unit;
 use crate::formula::{
-    Binary, Bound, Direction, Literal, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes,
-    Term,
+    Binary, Bound, Direction, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes, Term,
 };
-use crate::number::Exact;
+use crate::limits;
 use crate::traces::{Trace, TraceSet};
-use crate::{limits, spelling};
 
 type Compiled<T> = Result<T, EvalError>;
 
@@ -127,19 +124,15 @@ impl<'a> Builder<'a> {
     }
 
     fn comparison(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Compiled<Test<'a>> {
-        for (term, relation, other) in [(a, relation, b), (b, relation.flipped(), a)] {
-            if let Some(literal @ (Literal::Text(_) | Literal::Truth(_))) = self.literal(other) {
-                return Ok(Test::Is(self.value(term, Reading::Verbatim)?, relation, literal));
+        Ok(match Compared::of(self.source.nodes, self.source.units, relation, [a, b]) {
+            Compared::With(term, relation, literal) => {
+                Test::Is(self.value(term, Reading::Verbatim)?, relation, literal)
             }
-        }
-        let Compiler { nodes, units, .. } = self.source;
-        let reading = match [a, b].map(|id| units[id as usize]) {
-            [Unit::Data, Unit::Data] if relation.is_equality() => Reading::Verbatim,
-            _ if Unit::are_ignored(nodes, units, [a, b]) => Reading::AsWritten,
-            _ => Reading::Measured,
-        };
-        let sides = [self.value(a, reading)?, self.value(b, reading)?];
-        Ok(Test::Compare(relation, reading, sides.into()))
+            Compared::Terms(reading) => {
+                let sides = [self.value(a, reading)?, self.value(b, reading)?];
+                Test::Compare(relation, reading, sides.into())
+            }
+        })
     }
 
     fn value(&mut self, id: NodeId, reading: Reading) -> Compiled<Value<'a>> {
@@ -158,15 +151,9 @@ impl<'a> Builder<'a> {
             return Ok(Value::Stored(value?.into(), Vec::new(), 0));
         }
         self.count(id)?;
-        let numeric = if reading == Reading::Verbatim { Reading::Measured } else { reading };
+        let numeric = reading.numeric();
         Ok(match *term {
-            Term::Literal(ref literal) => Value::Constant(Some(match &**literal {
-                Literal::Text(text) => Scalar::Text(text.into()),
-                other => other.number().map_or_else(
-                    || Scalar::Text(other.to_string().into()),
-                    |number| Scalar::Number(number.into()),
-                ),
-            })),
+            Term::Literal(ref literal) => Value::Constant(Some(Scalar::of_literal(literal))),
             Term::Attribute { ref step, ref name } => {
                 self.attribute(step.as_deref(), name, reading)?
             }
@@ -186,12 +173,10 @@ impl<'a> Builder<'a> {
             }
             Term::Elapsed => Value::Elapsed,
             Term::Time => Value::Time,
-            Term::Date(text) => {
-                let text = self.text(text)?;
-                let instant = self.source.set.calendar().instant(text);
-                let instant = instant.ok_or_else(|| EvalError::BadDate(spelling::quoted(text)))?;
-                Value::Constant(Some(Scalar::Number(Exact::seconds(instant))))
-            }
+            Term::Date(text) => Value::Constant(Some(Scalar::of_date(
+                self.text(text)?,
+                self.source.set.calendar(),
+            )?)),
             Term::Calendar(part, a) => {
                 Value::Calendar(part, reading, self.value(a, Reading::Measured)?.into())
             }
@@ -246,16 +231,8 @@ impl<'a> Builder<'a> {
         self.source.scopes.free(id).iter().any(|name| self.steps.iter().any(|it| *it.0 == **name))
     }
 
-    fn literal(&self, id: NodeId) -> Option<&'a Literal> {
-        let Node::Term(Term::Literal(literal)) = &self.source.nodes[id as usize] else {
-            return None;
-        };
-        Some(literal)
-    }
-
     fn text(&self, id: NodeId) -> Compiled<&'a str> {
-        let Some(Literal::Text(text)) = self.literal(id) else { return Err(EvalError::Misplaced) };
-        Ok(text)
+        self.source.nodes[id as usize].text().ok_or(EvalError::Misplaced)
     }
 }
 
@@ -290,18 +267,4 @@ impl<'a> Logic for Builder<'a> {
         let (lapse, goal) = (can_lapse.then(|| self.search(hold.negated())), self.search(goal));
         Test::Until(Until { direction, bound: self.bound, lapse, goal }.into())
     }
-}
-
-/// Whether `matches` can take this pattern.
-pub fn check_pattern(pattern: &str) -> Result<(), EvalError> {
-    regex(pattern).map(|_| ())
-}
-
-fn regex(pattern: &str) -> Compiled<Regex> {
-    Regex::new(pattern).map_err(|error| {
-        // The lines before the last repeat the pattern.
-        let text = error.to_string();
-        let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        EvalError::BadPattern(spelling::visible(cause))
-    })
 }

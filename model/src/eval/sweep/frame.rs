@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::scalar::Scalar;
 use crate::budget::Budget;
+use crate::eval::scalar::Scalar;
 use crate::formula::{Bound, Direction, Measure};
 use crate::time::Nanos;
 use crate::traces::Trace;

@@ -1,9 +1,10 @@
 //! The terms that look back. Asked at one step after another, each reads a step only once.
 
 use super::frame::Frame;
-use super::scalar::Scalar;
 use super::tree::union;
 use super::{FEW_STEPS, Latest, Progress, Running, Search, Value};
+use crate::eval::scalar::Scalar;
+use crate::eval::total::Total;
 use crate::formula::{Bound, Direction, Fold};
 use crate::number::Exact;
 
@@ -52,7 +53,7 @@ impl<'a> Running<'a> {
         within: Option<Bound>,
     ) -> Self {
         let progress = Progress::new(&at, fold.as_ref().map(|it| &it.1));
-        Self { at, fold, within, progress, members: [].into(), count: 0, sum: Exact::ZERO }
+        Self { at, fold, within, progress, total: Total::default() }
     }
 
     pub(super) fn at(&mut self, frame: &mut Frame<'a>, step: usize) -> Option<Exact> {
@@ -60,8 +61,8 @@ impl<'a> Running<'a> {
         if !can_resume || step > self.progress.next + FEW_STEPS {
             let start = frame.window(step, Direction::Past, self.within).start;
             if !can_resume || start > self.progress.next {
-                self.members.clear();
-                (self.progress.next, self.count, self.sum) = (start, 0, Exact::ZERO);
+                self.total.clear();
+                self.progress.next = start;
             }
         }
         let mut unseen = std::mem::replace(&mut self.progress.next, step + 1)..step + 1;
@@ -69,45 +70,21 @@ impl<'a> Running<'a> {
             self.add(frame, at);
             unseen.start = at + 1;
         }
+        let fold = self.fold.as_ref().map(|it| it.0);
         if let Some(Bound { measure, high: Some(high), .. }) = self.within {
-            while let Some((at, number)) = self.members.front()
-                && frame.distance(measure, *at, step) > high.into()
-            {
-                self.count -= 1;
-                if let Some((Fold::Sum | Fold::Mean, _)) = self.fold {
-                    self.sum = self.sum.minus(number);
-                }
-                self.members.pop_front();
-            }
+            self.total.expire(fold, |&at| frame.distance(measure, at, step) > high.into());
         }
-        let count = Exact::new(self.count as i128, 0);
-        match self.fold {
-            None => Some(count),
-            Some((Fold::Sum, _)) => Some(self.sum.clone()),
-            Some((Fold::Mean, _)) => self.sum.over(&count),
-            Some((Fold::Min | Fold::Max, _)) => Some(self.members.front()?.1.clone()),
-        }
+        self.total.value(fold)
     }
 
     #[inline]
     fn add(&mut self, frame: &mut Frame<'a>, step: usize) {
-        let (mut number, mut is_kept) = (Exact::ZERO, self.within.is_some());
-        if let Some((fold, value)) = &mut self.fold {
-            let Some(Scalar::Number(found)) = value.at(frame, step) else { return };
-            number = found;
-            if let Fold::Min | Fold::Max = fold {
-                let is_beaten = |it: &(_, Exact)| (number < it.1) == (*fold == Fold::Min);
-                while self.members.back().is_some_and(is_beaten) {
-                    self.members.pop_back();
-                }
-                is_kept |= self.members.is_empty();
-            } else {
-                self.sum = self.sum.plus(&number);
-            }
-        }
-        self.count += 1;
-        if is_kept {
-            self.members.push_back((step, number));
+        let (fold, number) = match &mut self.fold {
+            Some((fold, value)) => (Some(*fold), value.at(frame, step).and_then(Scalar::number)),
+            None => (None, Some(Exact::ZERO)),
+        };
+        if let Some(number) = number {
+            self.total.add(fold, self.within.is_some(), step, number);
         }
     }
 }

@@ -10,25 +10,21 @@ mod compile;
 mod frame;
 mod history;
 mod peaks;
-mod scalar;
 mod search;
 mod tree;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(super) use compile::Compiler;
-pub use compile::check_pattern;
 pub(super) use frame::Meter;
 use frame::{Frame, Register, Version};
 use regex::Regex;
-use scalar::Reader;
-pub(crate) use scalar::{Reading, Scalar};
 
 use super::clock::read_clock;
 use super::error::EvalError;
+use super::scalar::{Reader, Reading, Scalar};
+use super::total::Total;
 use crate::formula::{Arithmetic, Bound, DatePart, Direction, Fold, Literal, Measure, Relation};
-use crate::number::Exact;
 use crate::traces::{Shard, Trace, TraceSet};
 
 /// Up to this many steps, looking at each is quicker than an index or a sort.
@@ -124,10 +120,7 @@ struct Running<'a> {
     fold: Option<(Fold, Value<'a>)>,
     within: Option<Bound>,
     progress: Progress,
-    /// The steps in the window. For `min` and `max`, only those that may yet be the answer.
-    members: VecDeque<(usize, Exact)>,
-    count: usize,
-    sum: Exact,
+    total: Total<usize>,
 }
 
 /// A predicate or an `as`, ready to run.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Value;
 use super::frame::Frame;
-use super::scalar::Scalar;
+use crate::eval::scalar::Scalar;
 use crate::formula::{Direction, Relation};
 
 /// The entries under one leaf of the tree.

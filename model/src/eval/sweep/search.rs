@@ -8,8 +8,8 @@ use hashbrown::DefaultHashBuilder;
 
 use super::frame::{Frame, Register, Version};
 use super::peaks::Peaks;
-use super::scalar::{Reading, Scalar};
 use super::{FEW_STEPS, Mask, Search, Test, Value};
+use crate::eval::scalar::{Reading, Scalar};
 use crate::formula::{Direction, Relation};
 
 /// One for all keys, so that steps which are grouped by a value go through an index in its order.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::frame::{Frame, Register};
-use super::scalar::{Reading, Scalar};
 use super::{Test, Until, Value};
-use crate::formula::{DatePart, Direction, Relation};
+use crate::eval::scalar::Scalar;
+use crate::formula::Direction;
 use crate::number::Exact;
 
 impl<'a> Test<'a> {
@@ -21,12 +21,11 @@ impl<'a> Test<'a> {
                 else {
                     return false;
                 };
-                let are_unlike = (*relation, *reading) == (Relation::Unequal, Reading::Verbatim);
-                a.order(&b).map_or(are_unlike, |order| relation.accepts(order))
+                a.compares(*relation, &b, *reading)
             }
-            Self::Is(value, relation, literal) => (value.at(frame, step))
-                .and_then(|value| literal.order_of(crate::value::Value::Text(&value.text())))
-                .is_some_and(|order| relation.accepts(order)),
+            Self::Is(value, relation, literal) => {
+                value.at(frame, step).is_some_and(|value| value.compares_with(*relation, literal))
+            }
             Self::Has(value) => value.at(frame, step).is_some(),
             Self::Matches(value, pattern) => {
                 value.at(frame, step).is_some_and(|value| pattern.is_match(&value.text()))
@@ -121,7 +120,7 @@ impl<'a> Value<'a> {
 
     fn computed_at(&mut self, frame: &mut Frame<'a>, step: usize) -> Option<Scalar<'a>> {
         let (trace, calendar) = (frame.trace, frame.trace.set().calendar());
-        let text = |text: Cow<'a, str>, reading| Some(Scalar::read(text, reading, None, calendar));
+        let text = |text: Cow<'a, str>, reading| Some(Scalar::read(text, reading, false, calendar));
         let number = match self {
             Self::Attribute(_) | Self::Register(_) => unreachable!("`at` reads these"),
             Self::Constant(value) => return value.clone(),
@@ -144,19 +143,7 @@ impl<'a> Value<'a> {
                 Exact::seconds(trace.origin().filter(|_| !trace.is_empty())? + frame.clock[step])
             }
             Self::Calendar(part, reading, value) => {
-                let civil = calendar.civil(value.at(frame, step)?.number()?.nanos()?)?;
-                let whole = |number: i8| Exact::new(number.into(), 0);
-                match part {
-                    DatePart::Month => {
-                        return text(
-                            format!("{:04}-{:02}", civil.year(), civil.month()).into(),
-                            *reading,
-                        );
-                    }
-                    DatePart::Day => return text(civil.date().to_string().into(), *reading),
-                    DatePart::Weekday => whole(civil.weekday().to_monday_one_offset()),
-                    DatePart::Hour => whole(civil.hour()),
-                }
+                return value.at(frame, step)?.date_part(*part, *reading, calendar);
             }
             Self::Activity(reading) => {
                 let &[event] = trace.set().symbol(*trace.symbols().get(step)?) else { return None };

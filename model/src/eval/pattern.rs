@@ -1,0 +1,20 @@
+//! The regular expressions of `matches`.
+
+use regex::Regex;
+
+use super::error::EvalError;
+use crate::spelling;
+
+/// Whether `matches` can take this pattern.
+pub fn check_pattern(pattern: &str) -> Result<(), EvalError> {
+    regex(pattern).map(|_| ())
+}
+
+pub(crate) fn regex(pattern: &str) -> Result<Regex, EvalError> {
+    Regex::new(pattern).map_err(|error| {
+        // The lines before the last repeat the pattern.
+        let text = error.to_string();
+        let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        EvalError::BadPattern(spelling::visible(cause))
+    })
+}

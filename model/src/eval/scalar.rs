@@ -1,0 +1,289 @@
+//! The value of a term, how the data's values are read as one, and how two compare.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::EvalError;
+use super::units::Unit;
+use crate::calendar::Calendar;
+use crate::formula::{DatePart, Literal, Node, NodeId, Relation, Term};
+use crate::number::{Amount, Exact, is_missing};
+use crate::spelling;
+use crate::time::Nanos;
+use crate::traces::{Column, Trace};
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Scalar<'a> {
+    Number(Exact),
+    Text(Cow<'a, str>),
+}
+
+/// Which of the data's texts are numbers. The place of a term decides that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reading {
+    /// Plain decimals only, so `007` is not `7`. For values that are tested for equality.
+    Verbatim,
+    /// Also `007`, `1e3`, and `12 kg` in a column of kilograms. For a comparison with a bare number.
+    AsWritten,
+    /// Also `250ms` in seconds, `85%` as a share, and a date in seconds since 1970.
+    Measured,
+}
+
+/// How a comparison of two terms is made.
+pub(crate) enum Compared<'a> {
+    /// One side is a text or a truth value. The other is read [verbatim](Reading::Verbatim).
+    With(NodeId, Relation, &'a Literal),
+    Terms(Reading),
+}
+
+/// What an attribute's values as a whole say about how each is read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Profile {
+    /// Whether it has numbers or dates, so that a mark for a missing one is no value.
+    is_measured: bool,
+    /// Whether its numbers are all in one unit, which can then be left out.
+    pub(crate) has_one_unit: bool,
+}
+
+/// One attribute, ready to be read at any step.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    column: Option<Column<'a>>,
+    reading: Reading,
+    profile: Profile,
+}
+
+impl Profile {
+    /// It leaves out what this `reading` does not need.
+    pub(crate) fn of(column: Option<Column<'_>>, reading: Reading) -> Self {
+        column.map_or_else(Self::default, |column| Self {
+            is_measured: column.has_numbers() || Unit::of_column(column) == Unit::Instant,
+            has_one_unit: reading != Reading::Verbatim && column.has_one_unit(),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn read<'a>(
+        self,
+        value: Value<'a>,
+        reading: Reading,
+        calendar: &Calendar,
+    ) -> Option<Scalar<'a>> {
+        match value {
+            Value::Number(number) => Some(Scalar::Number(number.into())),
+            // Plain names and ids are the usual texts, and need no second look.
+            Value::Text(text) if reading == Reading::Verbatim && !self.is_measured => {
+                Some(Scalar::Text(text.into()))
+            }
+            Value::Text(text) if self.is_measured && is_missing(text) => None,
+            Value::Text(text) => {
+                Some(Scalar::read(text.into(), reading, self.has_one_unit, calendar))
+            }
+        }
+    }
+}
+
+impl Reading {
+    /// For the operands of arithmetic and of folds.
+    pub(crate) fn numeric(self) -> Self {
+        if self == Self::Verbatim { Self::Measured } else { self }
+    }
+}
+
+impl<'a> Compared<'a> {
+    pub(crate) fn of(
+        nodes: &'a [Node],
+        units: &[Unit],
+        relation: Relation,
+        sides: [NodeId; 2],
+    ) -> Self {
+        let [a, b] = sides;
+        for (term, relation, other) in [(a, relation, b), (b, relation.flipped(), a)] {
+            if let Node::Term(Term::Literal(literal)) = &nodes[other as usize]
+                && literal.number().is_none()
+            {
+                return Self::With(term, relation, literal);
+            }
+        }
+        Self::Terms(match sides.map(|id| units[id as usize]) {
+            [Unit::Data, Unit::Data] if relation.is_equality() => Reading::Verbatim,
+            _ if Unit::are_ignored(nodes, units, sides) => Reading::AsWritten,
+            _ => Reading::Measured,
+        })
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(column: Option<Column<'a>>, reading: Reading) -> Self {
+        Self { column, reading, profile: Profile::of(column, reading) }
+    }
+
+    pub(super) fn is_same(self, other: Self) -> bool {
+        let key = |it: Self| (it.column.map(|it| (it.name(), it.reads_steps())), it.reading);
+        key(self) == key(other)
+    }
+
+    #[inline]
+    pub(super) fn at(self, trace: Trace<'_>, step: usize) -> Option<Scalar<'a>> {
+        let column = self.column?;
+        self.profile.read(column.at(trace, step)?, self.reading, column.set().calendar())
+    }
+}
+
+impl Column<'_> {
+    /// Whether a term can compute with one of its values: a number, a length of time or a date.
+    pub fn is_measurable(self, value: Value<'_>) -> bool {
+        let read = Scalar::read(
+            value.text(),
+            Reading::Measured,
+            self.has_one_unit(),
+            self.set().calendar(),
+        );
+        read.number().is_some()
+    }
+}
+
+impl<'a> Scalar<'a> {
+    /// A unit is left out only if `text` is a value of an attribute that `has_one_unit`.
+    pub(crate) fn read(
+        text: Cow<'a, str>,
+        reading: Reading,
+        has_one_unit: bool,
+        calendar: &Calendar,
+    ) -> Self {
+        let trimmed = text.trim();
+        let as_written =
+            || Exact::parse(&Amount::split(trimmed).filter(|_| has_one_unit)?.number());
+        let number = match reading {
+            Reading::Verbatim => is_plain_decimal(&text).then(|| Exact::parse(&text)).flatten(),
+            Reading::AsWritten => Exact::parse(trimmed).or_else(as_written),
+            Reading::Measured => (Exact::parse(trimmed).or_else(|| in_base_unit(trimmed)))
+                .or_else(as_written)
+                .or_else(|| calendar.instant(trimmed).map(Exact::seconds)),
+        };
+        number.map_or(Self::Text(text), Self::Number)
+    }
+
+    pub(crate) fn of_literal(literal: &'a Literal) -> Self {
+        match (literal, literal.number()) {
+            (_, Some(number)) => Self::Number(number.into()),
+            (Literal::Text(text), _) => Self::Text(text.into()),
+            _ => Self::Text(literal.to_string().into()),
+        }
+    }
+
+    /// The instant that `date(text)` stands for.
+    pub(crate) fn of_date(text: &str, calendar: &Calendar) -> Result<Self, EvalError> {
+        let instant =
+            calendar.instant(text).ok_or_else(|| EvalError::BadDate(spelling::quoted(text)))?;
+        Ok(Self::Number(Exact::seconds(instant)))
+    }
+
+    /// A part of the instant that it stands for.
+    pub(crate) fn date_part(
+        self,
+        part: DatePart,
+        reading: Reading,
+        calendar: &Calendar,
+    ) -> Option<Self> {
+        let civil = calendar.civil(self.number()?.nanos()?)?;
+        let text = |text: String| Self::read(text.into(), reading, false, calendar);
+        let whole = |number: i8| Self::Number(Exact::new(number.into(), 0));
+        Some(match part {
+            DatePart::Month => text(format!("{:04}-{:02}", civil.year(), civil.month())),
+            DatePart::Day => text(civil.date().to_string()),
+            DatePart::Weekday => whole(civil.weekday().to_monday_one_offset()),
+            DatePart::Hour => whole(civil.hour()),
+        })
+    }
+
+    /// Whether it stands in this `relation` to `other`. Both were read with `reading`.
+    #[inline]
+    pub(crate) fn compares(&self, relation: Relation, other: &Self, reading: Reading) -> bool {
+        let are_unlike = (relation, reading) == (Relation::Unequal, Reading::Verbatim);
+        self.order(other).map_or(are_unlike, |order| relation.accepts(order))
+    }
+
+    /// The same for a literal text or truth value.
+    pub(crate) fn compares_with(&self, relation: Relation, literal: &Literal) -> bool {
+        literal.order_of(Value::Text(&self.text())).is_some_and(|order| relation.accepts(order))
+    }
+
+    /// As an explanation gives it. A length of time keeps the digits that tell it from its `limit`.
+    pub(crate) fn spell(&self, unit: Unit, limit: Option<Nanos>, calendar: &Calendar) -> String {
+        let in_unit = |number: &Exact| match unit {
+            Unit::Seconds => number.nanos().map(|nanos| match limit {
+                Some(limit) => spelling::spoken_duration_beside(nanos, &[limit]),
+                None => spelling::exact_spoken_duration(nanos),
+            }),
+            Unit::Instant => Some(format!("{:#}", calendar.civil(number.nanos()?)?)),
+            Unit::Percentage => Some(Literal::Share(number.to_decimal()).to_string()),
+            Unit::Data | Unit::Number => None,
+        };
+        let spelt = if let Self::Number(number) = self { in_unit(number) } else { None };
+        spelt.unwrap_or_else(|| self.text().into())
+    }
+
+    pub(crate) fn into_owned(self) -> Scalar<'static> {
+        match self {
+            Self::Number(number) => Scalar::Number(number),
+            Self::Text(text) => Scalar::Text(text.into_owned().into()),
+        }
+    }
+
+    pub(crate) fn number(self) -> Option<Exact> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Number(number) => number.to_string().into(),
+            Self::Text(text) => Cow::Borrowed(text),
+        }
+    }
+
+    /// A number and a text have no order.
+    #[inline]
+    pub(super) fn order(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => Some(a.cmp(b)),
+            (Self::Text(a), Self::Text(b)) => Some(a.cmp(b)),
+            _ => None,
+        }
+    }
+
+    /// Whether no formula can tell the two apart.
+    #[inline]
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a.is_identical(b),
+            _ => self == other,
+        }
+    }
+}
+
+/// A length of time in seconds, or a percentage as a share.
+fn in_base_unit(text: &str) -> Option<Exact> {
+    let amount = Amount::split(text)?;
+    let percent = || (amount.unit == "%").then(|| Exact::new(1, 2));
+    Some(
+        amount
+            .time_unit()
+            .map(Exact::seconds)
+            .or_else(percent)?
+            .times(&Exact::parse(&amount.number())?),
+    )
+}
+
+fn is_plain_decimal(text: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
+}

@@ -1,0 +1,253 @@
+//! What one trace still owes to one rule.
+//!
+//! A few obligations are all taken through each step. Many get an index by what each waits for, so
+//! that a step costs only those that it can change.
+
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+
+use hashbrown::DefaultHashBuilder;
+use serde::{Deserialize, Serialize};
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::evaluator::Evaluator;
+use super::plan::Plan;
+use super::residual::{Chain, NEVER, Outcome, Residual, Shape, Tail};
+use super::step::Step;
+use crate::formula::Measure;
+use crate::time::Nanos;
+
+/// Up to this many obligations need no index.
+const FEW: usize = 8;
+/// An obligation is compared with this many that wait for the same thing.
+const COMPARED: usize = 32;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Agenda {
+    obligations: Slab<Obligation>,
+    #[serde(skip)]
+    index: Option<Box<Index>>,
+}
+
+/// A part of a rule, read at one step and not yet decided.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Obligation {
+    pub(super) part: usize,
+    pub(super) step: Step,
+    /// Only absent while it is being worked on.
+    residual: Option<Residual>,
+}
+
+#[derive(Debug, Default)]
+struct Index {
+    /// With the obligation's key in the slab.
+    waiting: BTreeSet<(Cue, usize)>,
+    /// The same by key.
+    cues: Vec<Vec<Cue>>,
+    hasher: DefaultHashBuilder,
+}
+
+/// What can change an obligation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Cue {
+    /// The clock reaches this time.
+    Time(Nanos),
+    /// The step with this index comes, or any after it.
+    Step(u64),
+    /// A step comes that offers a search a key, with this hash of the two.
+    Match(u64),
+}
+
+impl Agenda {
+    pub(super) fn len(&self) -> usize {
+        self.obligations.len()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.obligations.is_empty()
+    }
+
+    /// The earliest time at which the clock alone changes an obligation.
+    #[inline]
+    pub(super) fn deadline(&self, plan: &Plan) -> Nanos {
+        match self.index.as_ref().map(|index| index.waiting.first()) {
+            Some(Some(&(Cue::Time(time), _))) => time,
+            Some(_) => NEVER,
+            None => {
+                let residuals = self.obligations.iter().filter_map(|it| it.1.residual.as_ref());
+                residuals.map(|it| it.deadline(plan)).min().unwrap_or(NEVER)
+            }
+        }
+    }
+
+    /// Adds an obligation. If all `are_one` debt, it is left out if another says the same.
+    pub(super) fn add(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        part: usize,
+        step: &Step,
+        residual: Residual,
+        are_one: bool,
+    ) {
+        let key = self.obligations.vacant_key();
+        if let Some(index) = &mut self.index {
+            index.set(key, index.cues(evaluator, step, &residual));
+        } else if self.obligations.capacity() == 0 {
+            self.obligations.reserve_exact(1);
+        }
+        self.obligations.insert(Obligation {
+            part,
+            step: evaluator.keep(step),
+            residual: Some(residual),
+        });
+        if are_one {
+            self.merge(evaluator.plan, key);
+        }
+    }
+
+    /// Takes the obligations through the step or the time that has just passed, oldest first.
+    /// `fail` gets each that is broken. If they `are_one` debt, the first failure ends them all, which
+    /// the answer then says, and of those that say the same only the oldest is kept.
+    #[inline]
+    pub(super) fn progress(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        are_one: bool,
+        mut fail: impl FnMut(&mut Evaluator<'_>, Obligation),
+    ) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let woken = self.woken(evaluator);
+        for &key in &woken {
+            let obligation = &mut self.obligations[key];
+            let residual = obligation.residual.take().expect("each is worked on once");
+            evaluator.decided.clear();
+            match evaluator.progress(residual) {
+                Outcome::Open(residual) => {
+                    if let Some(index) = &mut self.index {
+                        index.set(key, index.cues(evaluator, &obligation.step, &residual));
+                    }
+                    obligation.residual = Some(residual);
+                }
+                Outcome::Known(true) => _ = self.remove(key),
+                Outcome::Known(false) => {
+                    fail(evaluator, self.remove(key));
+                    if are_one {
+                        return true;
+                    }
+                }
+            }
+        }
+        if are_one && self.len() > 1 {
+            woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key));
+        } else if self.is_empty() {
+            *self = Self::default();
+        }
+        false
+    }
+
+    fn remove(&mut self, key: usize) -> Obligation {
+        self.index.iter_mut().for_each(|index| index.set(key, Vec::new()));
+        self.obligations.remove(key)
+    }
+
+    /// Drops an obligation if another says the same.
+    fn merge(&mut self, plan: &Plan, key: usize) {
+        let Some(residual) = self.obligations.get(key).and_then(|it| it.residual.as_ref()) else {
+            return;
+        };
+        let is_same = |other: usize| {
+            other != key
+                && self.obligations[other]
+                    .residual
+                    .as_ref()
+                    .is_some_and(|it| it.is_same(residual, plan))
+        };
+        let has_same =
+            match self.index.as_ref().and_then(|it| Some((it, *it.cues[key].iter().min()?))) {
+                Some((index, cue)) => index.between(cue, cue).take(COMPARED).any(is_same),
+                None => self.obligations.iter().map(|it| it.0).take(COMPARED).any(is_same),
+            };
+        if has_same {
+            self.remove(key);
+        }
+    }
+
+    /// The keys of the obligations that may have changed.
+    #[inline]
+    fn woken(&mut self, evaluator: &mut Evaluator<'_>) -> SmallVec<[usize; FEW]> {
+        if self.index.is_none() && self.len() > FEW {
+            let index = self.index.insert(Box::default());
+            for (key, Obligation { step, residual, .. }) in &self.obligations {
+                residual.iter().for_each(|it| index.set(key, index.cues(evaluator, step, it)));
+            }
+        }
+        let mut keys = SmallVec::new();
+        match (&self.index, evaluator.next) {
+            (Some(index), Some(next)) => {
+                keys.extend(index.between(Cue::Time(Nanos::MIN), Cue::Time(next.time)));
+                if let Some(now) = evaluator.now {
+                    keys.extend(index.between(Cue::Step(0), Cue::Step(now.position.index)));
+                    index.offers(evaluator, now, |cue| keys.extend(index.between(cue, cue)));
+                }
+            }
+            _ => keys.extend(self.obligations.iter().map(|it| it.0)),
+        }
+        if keys.len() > 1 {
+            keys.sort_unstable_by_key(|&key| (self.obligations[key].step.position.index, key));
+            keys.dedup();
+        }
+        keys
+    }
+}
+
+impl Index {
+    fn set(&mut self, key: usize, cues: Vec<Cue>) {
+        self.cues.resize_with(self.cues.len().max(key + 1), Vec::new);
+        if self.cues[key] != cues {
+            self.cues[key].iter().for_each(|&cue| _ = self.waiting.remove(&(cue, key)));
+            self.waiting.extend(cues.iter().map(|&cue| (cue, key)));
+            self.cues[key] = cues;
+        }
+    }
+
+    fn between(&self, first: Cue, last: Cue) -> impl Iterator<Item = usize> {
+        self.waiting.range((first, 0)..=(last, usize::MAX)).map(|it| it.1)
+    }
+
+    /// What `residual` waits for.
+    fn cues(&self, evaluator: &mut Evaluator<'_>, step: &Step, residual: &Residual) -> Vec<Cue> {
+        let (plan, mut cues) = (evaluator.plan, Vec::new());
+        cues.extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Cue::Time));
+        residual.walk(&mut |shape| match shape {
+            Shape::Chain(chain @ Chain { tail: Tail::Waiting { named, .. }, .. }) => {
+                if let Some((Measure::Steps, end)) = chain.end(plan) {
+                    cues.push(Cue::Step(end as u64));
+                }
+                for (side, search) in plan.until(chain.test).searches().enumerate() {
+                    let key = evaluator.key(&search.named_keys, step, named);
+                    cues.extend(
+                        key.map(|key| Cue::Match(self.hasher.hash_one((chain.test, side, key)))),
+                    );
+                }
+            }
+            Shape::Retry { .. } => cues.push(Cue::Step(0)),
+            Shape::Chain(_) | Shape::Iff(_) => {}
+        });
+        cues
+    }
+
+    /// Gives `wake` each match that `step` offers.
+    fn offers(&self, evaluator: &mut Evaluator<'_>, step: &Step, mut wake: impl FnMut(Cue)) {
+        let plan = evaluator.plan;
+        for &test in &plan.retention.awaited {
+            for (side, search) in plan.until(test).searches().enumerate() {
+                let key = evaluator.offer(search, step);
+                key.into_iter()
+                    .for_each(|key| wake(Cue::Match(self.hasher.hash_one((test, side, key)))));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What a monitor is fed: events, with the propositions and attributes that its rules read.
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+use crate::eval::{Profile, Reading};
+use crate::number::Fixed;
+use crate::time::Nanos;
+use crate::traces::{Names, TraceSet};
+use crate::value::Value;
+
+/// The index of a proposition or an attribute in a [`Signature`].
+pub(super) type Slot = usize;
+
+/// One row of a log.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Event {
+    pub case: CompactString,
+    /// `None` for the one step that the empty trace is read as.
+    pub symbol: Option<Rc<Symbol>>,
+    pub time: Nanos,
+    pub place: Place,
+    /// By attribute of the [`Signature`], the step's own value and its trace's. Either can be cut short.
+    pub values: Vec<Option<Datum>>,
+    pub trace_values: Vec<Option<Datum>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: Rc<String>,
+    pub line: u64,
+}
+
+/// The propositions of a step.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Symbol {
+    pub(super) names: Vec<String>,
+    /// By proposition of the [`Signature`].
+    holds: Vec<bool>,
+}
+
+/// A [`Value`] that owns its text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Datum {
+    Number(Fixed),
+    Text(CompactString),
+}
+
+/// The propositions and attributes that a monitor's rules read, and what the log has shown of them.
+#[derive(Debug, Default)]
+pub struct Signature {
+    pub(super) propositions: Names,
+    pub(super) attributes: Names,
+    /// By attribute.
+    profiles: Vec<Profile>,
+    /// Some of the log's rows, with a value of each kind that it has had so far.
+    pub(super) sample: TraceSet,
+    /// Whether a row can leave out an attribute of its trace, which then has to be remembered.
+    pub remembers_trace_values: bool,
+}
+
+impl Event {
+    #[inline]
+    pub(super) fn holds(&self, proposition: Slot) -> bool {
+        self.symbol.as_ref().is_some_and(|it| it.holds.get(proposition) == Some(&true))
+    }
+
+    #[inline]
+    pub(super) fn value(&self, attribute: Slot) -> Option<Value<'_>> {
+        let [own, of_trace] = [&self.values, &self.trace_values].map(|it| it.get(attribute));
+        own.and_then(Option::as_ref).or(of_trace.and_then(Option::as_ref)).map(Datum::value)
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.symbol.is_none()
+    }
+
+    /// What its trace is read as if a selection leaves it no steps.
+    pub(super) fn blank(&self) -> Self {
+        Self { symbol: None, values: Vec::new(), ..self.clone() }
+    }
+}
+
+impl Datum {
+    #[inline]
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Number(number) => Value::Number(*number),
+            Self::Text(text) => Value::Text(text),
+        }
+    }
+}
+
+impl From<Value<'_>> for Datum {
+    #[inline]
+    fn from(value: Value<'_>) -> Self {
+        match value {
+            Value::Number(number) => Self::Number(number),
+            Value::Text(text) => Self::Text(text.into()),
+        }
+    }
+}
+
+impl Signature {
+    /// The attributes, as the rules spell them, in the order of [`Event::values`].
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.attributes.iter()
+    }
+
+    pub fn sample(&self) -> &TraceSet {
+        &self.sample
+    }
+
+    /// Reads values from now on as they are read in `sample`: in its zone, and with its units.
+    pub fn set_sample(&mut self, sample: TraceSet) {
+        let profile = |name| Profile::of(sample.column(name), Reading::Measured);
+        self.profiles = self.attributes.iter().map(profile).collect();
+        self.sample = sample;
+    }
+
+    /// The symbol of a step with these propositions.
+    pub fn symbol(&self, names: &[String]) -> Rc<Symbol> {
+        let sample = &self.sample;
+        let is_same = |one: &str, other: &str| {
+            one == other || sample.ignores_case() && one.to_lowercase() == other.to_lowercase()
+        };
+        let holds = self.propositions.iter().map(|it| names.iter().any(|name| is_same(it, name)));
+        let first_spelling = |name: &String| {
+            sample.find_proposition(name).map_or(name.as_str(), |id| sample.proposition(id)).into()
+        };
+        Rc::new(Symbol {
+            holds: holds.collect(),
+            names: names.iter().map(first_spelling).collect(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn profile(&self, attribute: Slot) -> Profile {
+        self.profiles.get(attribute).copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,186 @@
+//! One formula, and its verdict on one trace as the steps come.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::agenda::Agenda;
+use super::compile::{Compiler, check_size};
+use super::evaluator::Evaluator;
+use super::event::{Event, Signature};
+use super::memory::{Memory, Tools};
+use super::plan::{Growth, Plan, Signed};
+use super::residual::Outcome;
+use super::step::{Bindings, Step};
+use crate::eval::EvalError;
+use crate::explain::trigger_in;
+use crate::formula::{Binary, Formula, Node, NodeId, Unary};
+use crate::time::Nanos;
+
+/// A formula and the verdict that it should get, as parts that must all hold.
+pub(super) struct Rule {
+    pub(super) formula: Formula,
+    pub(super) plan: Plan,
+    parts: Vec<Part>,
+    /// Whether each step at which it fails is a violation of its own.
+    tells_each: bool,
+}
+
+pub(super) struct Part {
+    pub(super) node: NodeId,
+    pub(super) truth: bool,
+    /// Whether it is read at every step, as the body of a `G` is, or else at the first alone.
+    is_repeated: bool,
+    test: Signed,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Check {
+    memory: Memory,
+    agenda: Agenda,
+    /// Once it is decided, nothing else is kept.
+    pub(super) verdict: Option<bool>,
+}
+
+/// Gets a part that has failed, and the step at which it was read.
+pub(super) trait Failures: FnMut(&mut Evaluator<'_>, &Part, &Step) {}
+
+impl<F: FnMut(&mut Evaluator<'_>, &Part, &Step)> Failures for F {}
+
+impl Rule {
+    /// If it `may_repeat`, a rule of the form `G(a -> …)` fails anew at each step.
+    pub(super) fn new(
+        formula: &Formula,
+        wanted: bool,
+        may_repeat: bool,
+        signature: &mut Signature,
+    ) -> Result<Self, EvalError> {
+        check_size(formula)?;
+        let compiler = Compiler::new(formula.nodes(), signature)?;
+        let (mut parts, mut pending) = (Vec::new(), vec![(formula.root(), wanted)]);
+        while let Some((id, truth)) = pending.pop() {
+            let (node, is_repeated) = match (&formula[id], truth) {
+                (&Node::Unary(Unary::Always, a), true)
+                | (&Node::Unary(Unary::Eventually, a), false) => (a, true),
+                (&Node::Unary(Unary::Not, a), _) => {
+                    pending.push((a, !truth));
+                    continue;
+                }
+                (&Node::Binary(Binary::And, a, b), true)
+                | (&Node::Binary(Binary::Or, a, b), false) => {
+                    pending.extend([(b, truth), (a, truth)]);
+                    continue;
+                }
+                _ => (id, false),
+            };
+            parts.push(Part { node, truth, is_repeated, test: compiler.test(node, truth)? });
+        }
+        let plan = compiler.finish(&Vec::from_iter(parts.iter().map(|it| it.test)), &[])?;
+        let tells_each =
+            may_repeat && wanted && trigger_in(formula.nodes(), formula.root()).is_some();
+        Ok(Self { formula: formula.clone(), plan, parts, tells_each })
+    }
+
+    /// What its memory grows with beyond what is owed, and the subformula that causes that.
+    pub(super) fn growth(&self) -> Option<(Growth, NodeId)> {
+        let of_start =
+            self.parts.iter().find(|it| !it.is_repeated).map(|it| (Growth::Cases, it.node));
+        self.plan.retention.growth.or(of_start)
+    }
+}
+
+impl Check {
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        rule: &Rule,
+        tools: &mut Tools<'_>,
+        event: &Rc<Event>,
+        mut fail: impl Failures,
+    ) {
+        if self.verdict.is_some() {
+            return;
+        }
+        let (agenda, is_first) = (&mut self.agenda, !self.memory.has_steps());
+        let is_broken = self.memory.step(&rule.plan, tools, event, |evaluator, step| {
+            if progress(agenda, rule, evaluator, &mut fail) {
+                return true;
+            }
+            for (index, part) in
+                rule.parts.iter().enumerate().filter(|it| is_first || it.1.is_repeated)
+            {
+                evaluator.decided.clear();
+                match evaluator.test(part.test, step, &Bindings::NONE) {
+                    Outcome::Known(true) => {}
+                    Outcome::Known(false) => {
+                        fail(evaluator, part, step);
+                        return !rule.tells_each;
+                    }
+                    Outcome::Open(residual) => {
+                        agenda.add(evaluator, index, step, residual, !rule.tells_each)
+                    }
+                }
+            }
+            false
+        });
+        self.conclude(rule, is_broken, false);
+    }
+
+    /// Moves the `clock` on, or with none, ends the trace.
+    pub(super) fn pause(
+        &mut self,
+        rule: &Rule,
+        tools: &mut Tools<'_>,
+        clock: Option<Nanos>,
+        mut fail: impl Failures,
+    ) {
+        if self.verdict.is_none() && self.memory.has_steps() {
+            let agenda = &mut self.agenda;
+            let is_broken = self
+                .memory
+                .pause(&rule.plan, tools, clock, |it| progress(agenda, rule, it, &mut fail));
+            self.conclude(rule, is_broken, clock.is_none());
+        }
+    }
+
+    /// The earliest time at which the clock alone changes it.
+    #[inline]
+    pub(super) fn alarm(&self, rule: &Rule) -> Nanos {
+        self.agenda.deadline(&rule.plan).min(self.memory.expiry(&rule.plan))
+    }
+
+    /// Whether it is as it was before its first step.
+    #[inline]
+    pub(super) fn is_new(&self, rule: &Rule) -> bool {
+        self.verdict.is_none()
+            && self.agenda.is_empty()
+            && self.memory.is_empty()
+            && (!self.memory.has_steps() || rule.parts.iter().all(|it| it.is_repeated))
+    }
+
+    pub(super) fn owed(&self) -> usize {
+        self.agenda.len()
+    }
+
+    #[inline]
+    fn conclude(&mut self, rule: &Rule, is_broken: bool, has_ended: bool) {
+        let is_met =
+            || self.agenda.is_empty() && (has_ended || !rule.parts.iter().any(|it| it.is_repeated));
+        if is_broken || is_met() {
+            *self = Self { verdict: Some(!is_broken), ..Self::default() };
+        }
+    }
+}
+
+/// Says whether the rule is now broken for good.
+#[inline]
+fn progress(
+    agenda: &mut Agenda,
+    rule: &Rule,
+    evaluator: &mut Evaluator<'_>,
+    fail: &mut impl Failures,
+) -> bool {
+    agenda.progress(evaluator, !rule.tells_each, |evaluator, it| {
+        fail(evaluator, &rule.parts[it.part], &it.step)
+    })
+}

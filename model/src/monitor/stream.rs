@@ -1,0 +1,204 @@
+//! A monitor's rules, and the streams of events that it checks them on.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::evaluator::Decision;
+use super::event::{Event, Signature};
+use super::memory::Tools;
+use super::stage::{Remembering, Selection, Stage};
+use super::step::{Key, KeyPart};
+use super::table::{Layout, Table};
+use super::track::Track;
+use super::violation::{Context, Load, TimeSpeller, Violation};
+use crate::eval::EvalError;
+use crate::formula::Formula;
+use crate::time::Nanos;
+
+/// The rules about one log.
+pub struct Monitor {
+    pub signature: Signature,
+    /// The time without an event after which a case ends.
+    pub idle: Option<Nanos>,
+    /// How long an event is held back for earlier ones that are still on their way.
+    pub lateness: Nanos,
+    pub spell_time: Box<TimeSpeller>,
+    /// Those that have been found and not yet taken away, in order.
+    pub violations: Vec<Violation>,
+    rules: Vec<Layout<Stage>>,
+    decided: Vec<Decision>,
+}
+
+/// All that a monitor knows of the files that share their cases. It can be saved, and given to
+/// another monitor with the same rules.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Stream {
+    /// By rule.
+    tables: Vec<Table<Track>>,
+    /// The events that wait for earlier ones, by their time and then in order of arrival.
+    held: BTreeMap<(Nanos, u64), Rc<Event>>,
+    arrivals: u64,
+    /// The latest time of an event, and the time up to which all are taken to have come.
+    latest: Option<Nanos>,
+    passed: Option<Nanos>,
+}
+
+/// How the events of a stream pass time.
+#[derive(Clone, Copy, Debug)]
+pub enum Clock {
+    /// Each only for its own case.
+    OfEachCase,
+    /// For all cases, but not beyond the `horizon`, up to which other files have been read.
+    Shared { horizon: Option<Nanos> },
+}
+
+impl Default for Monitor {
+    fn default() -> Self {
+        let (signature, violations, rules, decided) = Default::default();
+        Self {
+            signature,
+            idle: None,
+            lateness: 0,
+            spell_time: Box::new(|_| None),
+            violations,
+            rules,
+            decided,
+        }
+    }
+}
+
+impl Monitor {
+    /// Adds the rule that `formula` gets the `wanted` verdict on each trace that the `selections`
+    /// make. Says what its memory grows with, if that is more than what is owed.
+    pub fn add(
+        &mut self,
+        selections: &[Selection],
+        formula: &Formula,
+        wanted: bool,
+    ) -> Result<Option<Remembering>, EvalError> {
+        let (plan, remembering) = Stage::new(selections, formula, wanted, &mut self.signature)?;
+        let formulae = selections.iter().flat_map(Selection::formulae).chain([formula]);
+        let slots = formulae
+            .flat_map(Formula::attributes)
+            .filter_map(|it| self.signature.attributes.find(it));
+        let attributes = slots.map(|slot| slot as usize).collect();
+        self.rules.push(Layout { plan, labels: Vec::new(), attributes });
+        Ok(remembering)
+    }
+
+    /// Takes a stream's next event. If a later one has been checked already, it is checked all the
+    /// same, as the next step of its case, and the answer says by how much it is late.
+    #[inline]
+    pub fn push(&mut self, stream: &mut Stream, event: &Rc<Event>, clock: Clock) -> Option<Nanos> {
+        let Clock::Shared { horizon } = clock else { return self.deliver(stream, event) };
+        let late =
+            stream.passed.filter(|&passed| passed > event.time).map(|passed| passed - event.time);
+        let latest =
+            *stream.latest.insert(stream.latest.map_or(event.time, |it| it.max(event.time)));
+        let due = horizon.map_or(latest, |horizon| horizon.min(latest)) - self.lateness;
+        if late.is_some() {
+            self.deliver(stream, event);
+        } else if stream.held.is_empty() && event.time <= due {
+            self.pass(stream, event.time);
+            self.deliver(stream, event);
+        } else {
+            stream.arrivals += 1;
+            stream.held.insert((event.time, stream.arrivals), Rc::clone(event));
+        }
+        self.release(stream, due);
+        self.pass(stream, due);
+        late
+    }
+
+    /// Says that all events so far have come, and that `silence` has passed since.
+    pub fn wait(&mut self, stream: &mut Stream, silence: Nanos) {
+        let Some(due) = stream.latest.map(|latest| latest - self.lateness) else { return };
+        self.release(stream, due + silence);
+        self.pass(stream, due);
+        // Real time passes deadlines, but makes no event late.
+        self.pause(stream, Some(due + silence));
+    }
+
+    /// Ends every case, so that what it still owes is a violation.
+    pub fn end(&mut self, stream: &mut Stream) {
+        if let Some(latest) = stream.latest {
+            self.release(stream, latest);
+            self.pass(stream, latest);
+        }
+        self.pause(stream, None);
+    }
+
+    #[inline]
+    fn release(&mut self, stream: &mut Stream, due: Nanos) {
+        while let Some(first) = stream.held.first_entry().filter(|it| it.key().0 <= due) {
+            let event = first.remove();
+            self.pass(stream, event.time);
+            self.deliver(stream, &event);
+        }
+    }
+
+    #[inline]
+    fn pass(&mut self, stream: &mut Stream, time: Nanos) {
+        if stream.passed < Some(time) {
+            stream.passed = Some(time);
+            if stream.tables.iter().any(|table| table.alarm() <= time) {
+                self.pause(stream, Some(time));
+            }
+        }
+    }
+
+    fn pause(&mut self, stream: &mut Stream, clock: Option<Nanos>) {
+        self.each_rule(stream, |table, layout, context| table.pause(layout, context, clock));
+    }
+
+    #[inline]
+    fn deliver(&mut self, stream: &mut Stream, event: &Rc<Event>) -> Option<Nanos> {
+        self.each_rule(stream, |table, layout, context| {
+            table.step(layout, context, Key([KeyPart::Text(event.case.clone())].into()), event)
+        })
+    }
+
+    /// Gives the [`Context::setback`].
+    #[inline]
+    fn each_rule(
+        &mut self,
+        stream: &mut Stream,
+        mut visit: impl FnMut(&mut Table<Track>, &Layout<Stage>, &mut Context<'_>),
+    ) -> Option<Nanos> {
+        if stream.tables.len() < self.rules.len() {
+            stream.tables.resize_with(self.rules.len(), Table::default);
+        }
+        let mut context = Context {
+            tools: Tools { signature: &self.signature, decided: &mut self.decided },
+            idle: self.idle,
+            spell_time: &*self.spell_time,
+            violations: &mut self.violations,
+            setback: None,
+        };
+        for (rule, (table, layout)) in stream.tables.iter_mut().zip(&self.rules).enumerate() {
+            let told = context.violations.len();
+            visit(table, layout, &mut context);
+            context.violations[told..].iter_mut().for_each(|violation| violation.rule = rule);
+        }
+        context.setback
+    }
+}
+
+impl Stream {
+    /// By rule, how much it holds. This goes through every case.
+    pub fn loads(&self) -> impl Iterator<Item = Load> {
+        self.tables.iter().map(Table::load)
+    }
+
+    /// Call this before a monitor with another [`Monitor::idle`] takes it over.
+    pub fn reset_alarms(&mut self) {
+        self.tables.iter_mut().for_each(Table::reset_alarms);
+    }
+
+    /// The number of events that wait for earlier ones.
+    pub fn held(&self) -> usize {
+        self.held.len()
+    }
+}

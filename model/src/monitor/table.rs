@@ -1,0 +1,312 @@
+//! The open cases of a log, or the open parts of a trace. One that is as good as new is not kept.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use serde::{Deserialize, Serialize};
+
+use super::event::{Datum, Event};
+use super::residual::NEVER;
+use super::step::Key;
+use super::violation::{Context, Load};
+use crate::time::Nanos;
+
+/// Timers that may be out of date, beyond one for each case.
+const SPARE_TIMERS: usize = 256;
+
+/// What a table keeps for each case.
+pub(super) trait Follower {
+    type Plan;
+
+    fn new(plan: &Self::Plan) -> Self;
+
+    fn step(&mut self, plan: &Self::Plan, context: &mut Context<'_>, event: &Rc<Event>);
+
+    /// Moves the `clock` on, or with none, ends the trace.
+    fn pause(&mut self, plan: &Self::Plan, context: &mut Context<'_>, clock: Option<Nanos>);
+
+    /// The earliest time at which the clock alone changes it.
+    fn alarm(&self, plan: &Self::Plan) -> Nanos;
+
+    /// Whether it is as it was before its first step, and so can be forgotten.
+    fn is_new(&self, plan: &Self::Plan) -> bool;
+
+    fn load(&self) -> Load;
+
+    /// Has each case within it woken when the clock next moves.
+    fn reset_alarms(&mut self);
+}
+
+/// A plan, and how the cases that follow it are named.
+pub(super) struct Layout<Plan> {
+    pub(super) plan: Plan,
+    /// What stands before each value of the key: `/fd=`. The table of a log's cases has none.
+    pub(super) labels: Vec<String>,
+    /// The attributes that the plan reads, if this is the table of a log's cases.
+    pub(super) attributes: Vec<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Table<F> {
+    cases: HashMap<Key, Box<Case<F>>>,
+    timers: BinaryHeap<Timer>,
+    opened: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Case<F> {
+    follower: F,
+    /// How many cases were opened before it.
+    number: u64,
+    /// The time of its latest event.
+    latest: Nanos,
+    /// The time of its timer. It may be too early, but never too late.
+    alarm: Nanos,
+    /// The attributes of the case as a whole, where its later rows may leave them out.
+    values: Vec<(usize, Datum)>,
+}
+
+/// The earliest is the greatest.
+#[derive(Debug, Serialize, Deserialize)]
+struct Timer {
+    time: Nanos,
+    number: u64,
+    key: Key,
+}
+
+impl<F> Default for Table<F> {
+    fn default() -> Self {
+        Self { cases: HashMap::new(), timers: BinaryHeap::new(), opened: 0 }
+    }
+}
+
+impl<F: Follower> Table<F> {
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        layout: &Layout<F::Plan>,
+        context: &mut Context<'_>,
+        key: Key,
+        event: &Rc<Event>,
+    ) {
+        let (told, number) = (context.violations.len(), self.opened);
+        let new = || Case {
+            follower: F::new(&layout.plan),
+            number,
+            latest: event.time,
+            alarm: NEVER,
+            values: Vec::new(),
+        };
+        let mut entry = match self.cases.entry(key) {
+            Entry::Occupied(mut entry) => {
+                let case = entry.get_mut();
+                // Where traces have clocks of their own, only their own events pass time.
+                if case.alarm <= event.time && case.wake(layout, context, event.time) {
+                    **case = Case { number: case.number, ..new() };
+                }
+                case.step(layout, context, event);
+                layout.name(entry.key(), context, told);
+                if entry.get().is_new(layout) {
+                    return drop(entry.remove());
+                }
+                entry
+            }
+            Entry::Vacant(entry) => {
+                let mut case = new();
+                case.step(layout, context, event);
+                layout.name(entry.key(), context, told);
+                if case.is_new(layout) {
+                    return;
+                }
+                self.opened += 1;
+                entry.insert_entry(case.into())
+            }
+        };
+        if let Some((time, number)) = entry.get_mut().set_alarm(layout, context) {
+            self.timers.push(Timer { time, number, key: entry.key().clone() });
+            self.drop_old_timers();
+        }
+    }
+
+    /// Moves the `clock` on, or with none, ends every case.
+    #[inline]
+    pub(super) fn pause(
+        &mut self,
+        layout: &Layout<F::Plan>,
+        context: &mut Context<'_>,
+        clock: Option<Nanos>,
+    ) {
+        let Some(clock) = clock else { return self.end(layout, context) };
+        while self.alarm() <= clock {
+            self.ring(layout, context, clock);
+        }
+    }
+
+    #[inline]
+    pub(super) fn alarm(&self) -> Nanos {
+        self.timers.peek().map_or(NEVER, |timer| timer.time)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.cases.is_empty()
+    }
+
+    pub(super) fn load(&self) -> Load {
+        self.cases.values().map(|case| case.follower.load()).sum()
+    }
+
+    /// Has each case woken when the clock next moves, as the time that it may be idle can have changed.
+    pub(super) fn reset_alarms(&mut self) {
+        for case in self.cases.values_mut() {
+            case.alarm = Nanos::MIN;
+            case.follower.reset_alarms();
+        }
+        self.rebuild_timers();
+    }
+
+    /// Wakes the case of the earliest timer.
+    fn ring(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) {
+        let Some(timer) = self.timers.pop() else { return };
+        let is_current =
+            |case: &&mut Box<Case<F>>| (case.alarm, case.number) == (timer.time, timer.number);
+        let Some(case) = self.cases.get_mut(&timer.key).filter(is_current) else { return };
+        let told = context.violations.len();
+        let has_ended = case.wake(layout, context, clock);
+        layout.name(&timer.key, context, told);
+        if has_ended || case.is_new(layout) {
+            self.cases.remove(&timer.key);
+        } else if let Some((time, _)) = case.set_alarm(layout, context) {
+            self.timers.push(Timer { time, ..timer });
+        }
+    }
+
+    fn end(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>) {
+        let mut cases = Vec::from_iter(std::mem::take(self).cases);
+        cases.sort_unstable_by_key(|(_, case)| case.number);
+        for (key, mut case) in cases {
+            let told = context.violations.len();
+            case.follower.pause(&layout.plan, context, None);
+            layout.name(&key, context, told);
+        }
+    }
+
+    /// A case that is forgotten leaves its timer behind.
+    #[inline]
+    fn drop_old_timers(&mut self) {
+        if self.timers.len() > 2 * self.cases.len() + SPARE_TIMERS {
+            self.cases.shrink_to(2 * self.cases.len() + SPARE_TIMERS);
+            self.rebuild_timers();
+        }
+    }
+
+    fn rebuild_timers(&mut self) {
+        let set = self.cases.iter().filter(|(_, case)| case.alarm < NEVER);
+        let timer = |(key, case): (&Key, &Box<Case<F>>)| Timer {
+            time: case.alarm,
+            number: case.number,
+            key: key.clone(),
+        };
+        self.timers = set.map(timer).collect();
+    }
+}
+
+impl<F: Follower> Case<F> {
+    #[inline]
+    fn step(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, event: &Rc<Event>) {
+        if event.time < self.latest {
+            context.setback = Some(self.latest - event.time);
+        }
+        self.latest = self.latest.max(event.time);
+        match context.tools.signature.remembers_trace_values && !layout.attributes.is_empty() {
+            true => {
+                let event = self.with_values(&layout.attributes, event);
+                self.follower.step(&layout.plan, context, &event)
+            }
+            false => self.follower.step(&layout.plan, context, event),
+        }
+    }
+
+    /// `event`, with the first value that the case has had for each of its `attributes`.
+    fn with_values(&mut self, attributes: &[usize], event: &Event) -> Rc<Event> {
+        let mut event = event.clone();
+        for &slot in attributes {
+            let Some(value) = event.trace_values.get_mut(slot) else { continue };
+            match self.values.iter().find(|it| it.0 == slot) {
+                Some((_, first)) => *value = Some(first.clone()),
+                None => self.values.extend(value.clone().map(|value| (slot, value))),
+            }
+        }
+        event.into()
+    }
+
+    /// Moves its `clock` on, and says whether it has been idle for so long that it has ended.
+    fn wake(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
+        let end = self.idle_end(context);
+        self.follower.pause(&layout.plan, context, Some(clock.min(end)));
+        if clock >= end {
+            self.follower.pause(&layout.plan, context, None);
+        }
+        self.alarm = NEVER;
+        clock >= end
+    }
+
+    /// If it needs an earlier timer than it has, the time of that, and its own number.
+    #[inline]
+    fn set_alarm(
+        &mut self,
+        layout: &Layout<F::Plan>,
+        context: &Context<'_>,
+    ) -> Option<(Nanos, u64)> {
+        let alarm = self.follower.alarm(&layout.plan).min(self.idle_end(context));
+        (alarm < self.alarm).then(|| {
+            self.alarm = alarm;
+            (alarm, self.number)
+        })
+    }
+
+    #[inline]
+    fn idle_end(&self, context: &Context<'_>) -> Nanos {
+        context.idle.map_or(NEVER, |idle| self.latest + idle + 1)
+    }
+
+    #[inline]
+    fn is_new(&self, layout: &Layout<F::Plan>) -> bool {
+        self.values.is_empty() && self.follower.is_new(&layout.plan)
+    }
+}
+
+impl<Plan> Layout<Plan> {
+    /// Puts the name of the case with this key before that of each violation from `first` on.
+    #[inline]
+    fn name(&self, key: &Key, context: &mut Context<'_>, first: usize) {
+        for violation in &mut context.violations[first..] {
+            let label = |index: usize| self.labels.get(index).map_or("", String::as_str);
+            let parts =
+                key.0.iter().enumerate().map(|(index, value)| format!("{}{value}", label(index)));
+            violation.trace.insert_str(0, &parts.collect::<String>());
+        }
+    }
+}
+
+impl Ord for Timer {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.time, other.number).cmp(&(self.time, self.number))
+    }
+}
+
+impl PartialOrd for Timer {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Timer {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Timer {}

@@ -1,0 +1,327 @@
+//! One trace on its way through the [stages](Stage) of a rule.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::evaluator::Evaluator;
+use super::event::Event;
+use super::memory::Memory;
+use super::reason::explain;
+use super::residual::{NEVER, Outcome, Residual};
+use super::rule::{Check, Failures, Part, Rule};
+use super::stage::{Filter, Stage};
+use super::step::{Bindings, Step};
+use super::table::{Follower, Table};
+use super::violation::{Context, Load, TimeSpeller, Violation};
+use crate::time::Nanos;
+
+/// It has the shape of its [`Stage`].
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Track {
+    Check(Check),
+    Where(Box<Selected>),
+    Filter(Box<Filtered>),
+    Split(Box<(Memory, Table<Track>)>),
+    /// A selection has left the trace out, or has cut it short.
+    Over,
+}
+
+/// A trace after `where`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Selected {
+    condition: Check,
+    /// The violations that count only if the condition turns out to hold.
+    held: Vec<Violation>,
+    inner: Track,
+}
+
+/// A trace after `without` or `before`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Filtered {
+    memory: Memory,
+    /// The steps from the first one on that may yet be left out.
+    undecided: VecDeque<(Rc<Event>, Fate)>,
+    /// The violations that the trace has if it is left with no steps.
+    if_empty: Vec<Violation>,
+    has_steps: bool,
+    inner: Track,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Fate {
+    Stays,
+    Goes,
+    Open(Residual),
+}
+
+impl Follower for Track {
+    type Plan = Stage;
+
+    #[inline]
+    fn new(stage: &Stage) -> Self {
+        match stage {
+            Stage::Check(_) => Self::Check(Check::default()),
+            Stage::Where(_, inner) => Self::Where(
+                Selected { condition: Check::default(), held: Vec::new(), inner: Self::new(inner) }
+                    .into(),
+            ),
+            Stage::Filter(Filter { inner, .. }) => {
+                let (memory, undecided, if_empty) = Default::default();
+                Self::Filter(
+                    Filtered {
+                        memory,
+                        undecided,
+                        if_empty,
+                        has_steps: false,
+                        inner: Self::new(inner),
+                    }
+                    .into(),
+                )
+            }
+            Stage::Split(_) => Self::Split(Box::default()),
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, stage: &Stage, context: &mut Context<'_>, event: &Rc<Event>) {
+        let is_over = match (&mut *self, stage) {
+            (Self::Check(check), Stage::Check(rule)) => {
+                let report = reporter(rule, context.spell_time, context.violations);
+                return check.step(rule, &mut context.tools, event, report);
+            }
+            (Self::Where(selected), Stage::Where(condition, inner)) => {
+                selected.condition.step(condition, &mut context.tools, event, ignore);
+                selected.forward(context, |track, context| track.step(inner, context, event))
+            }
+            (Self::Filter(filtered), Stage::Filter(filter)) => {
+                filtered.step(filter, context, event)
+            }
+            (Self::Split(state), Stage::Split(split)) if !event.is_blank() => {
+                let (memory, parts) = &mut **state;
+                let key = memory.step(&split.plan, &mut context.tools, event, |evaluator, step| {
+                    evaluator.key(&split.keys, step, &Bindings::NONE)
+                });
+                return key
+                    .into_iter()
+                    .for_each(|key| parts.step(&split.parts, context, key, event));
+            }
+            _ => false,
+        };
+        if is_over {
+            *self = Self::Over;
+        }
+    }
+
+    fn pause(&mut self, stage: &Stage, context: &mut Context<'_>, clock: Option<Nanos>) {
+        let is_over = match (&mut *self, stage) {
+            (Self::Check(check), Stage::Check(rule)) => {
+                let report = reporter(rule, context.spell_time, context.violations);
+                return check.pause(rule, &mut context.tools, clock, report);
+            }
+            (Self::Where(selected), Stage::Where(condition, inner)) => {
+                selected.condition.pause(condition, &mut context.tools, clock, ignore);
+                selected.forward(context, |track, context| track.pause(inner, context, clock))
+            }
+            (Self::Filter(filtered), Stage::Filter(filter)) => {
+                filtered.pause(filter, context, clock)
+            }
+            (Self::Split(state), Stage::Split(split)) => {
+                state.0.pause(&split.plan, &mut context.tools, clock, |_| ());
+                return state.1.pause(&split.parts, context, clock);
+            }
+            _ => false,
+        };
+        if is_over {
+            *self = Self::Over;
+        }
+    }
+
+    #[inline]
+    fn alarm(&self, stage: &Stage) -> Nanos {
+        match (self, stage) {
+            (Self::Check(check), Stage::Check(rule)) => check.alarm(rule),
+            (Self::Where(it), Stage::Where(condition, inner)) => {
+                it.condition.alarm(condition).min(it.inner.alarm(inner))
+            }
+            (Self::Filter(it), Stage::Filter(Filter { plan, inner, .. })) => {
+                let open = it.undecided.iter().filter_map(|(_, fate)| fate.residual());
+                // While a step waits, the clock behind it stands still.
+                let behind = if it.undecided.is_empty() { it.inner.alarm(inner) } else { NEVER };
+                open.fold(it.memory.expiry(plan).min(behind), |alarm, it| {
+                    alarm.min(it.deadline(plan))
+                })
+            }
+            (Self::Split(state), Stage::Split(split)) => {
+                state.0.expiry(&split.plan).min(state.1.alarm())
+            }
+            _ => NEVER,
+        }
+    }
+
+    #[inline]
+    fn is_new(&self, stage: &Stage) -> bool {
+        match (self, stage) {
+            (Self::Check(check), Stage::Check(rule)) => check.is_new(rule),
+            (Self::Where(it), Stage::Where(condition, inner)) => {
+                it.condition.is_new(condition) && it.held.is_empty() && it.inner.is_new(inner)
+            }
+            (Self::Filter(it), Stage::Filter(filter)) => {
+                it.memory.is_empty()
+                    && it.undecided.is_empty()
+                    && it.if_empty.is_empty()
+                    && it.inner.is_new(&filter.inner)
+            }
+            (Self::Split(state), _) => state.0.is_empty() && state.1.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn load(&self) -> Load {
+        let adding = |load: Load, more: usize| Load { owed: load.owed + more, ..load };
+        match self {
+            Self::Check(check) => Load { cases: 1, owed: check.owed() },
+            Self::Where(it) => adding(it.inner.load(), it.held.len()),
+            Self::Filter(it) => adding(it.inner.load(), it.undecided.len()),
+            Self::Split(state) => state.1.load(),
+            Self::Over => Load { cases: 1, owed: 0 },
+        }
+    }
+
+    fn reset_alarms(&mut self) {
+        match self {
+            Self::Where(it) => it.inner.reset_alarms(),
+            Self::Filter(it) => it.inner.reset_alarms(),
+            Self::Split(state) => state.1.reset_alarms(),
+            Self::Check(_) | Self::Over => {}
+        }
+    }
+}
+
+impl Selected {
+    /// Lets `act` on the trace, and holds its violations back until it is known to be selected.
+    /// Says whether it is left out.
+    fn forward(
+        &mut self,
+        context: &mut Context<'_>,
+        act: impl FnOnce(&mut Track, &mut Context<'_>),
+    ) -> bool {
+        let told = context.violations.len();
+        match self.condition.verdict {
+            Some(false) => return true,
+            Some(true) => {
+                context.violations.append(&mut self.held);
+                act(&mut self.inner, context);
+            }
+            None => {
+                act(&mut self.inner, context);
+                self.held.extend(context.violations.drain(told..));
+            }
+        }
+        false
+    }
+}
+
+impl Filtered {
+    /// Says whether the trace has been cut short.
+    fn step(&mut self, filter: &Filter, context: &mut Context<'_>, event: &Rc<Event>) -> bool {
+        if event.is_blank() {
+            self.has_steps = true;
+            self.inner.step(&filter.inner, context, event);
+            return false;
+        } else if !self.memory.has_steps() {
+            let (mut empty, told) = (Track::new(&filter.inner), context.violations.len());
+            empty.step(&filter.inner, context, &event.blank().into());
+            empty.pause(&filter.inner, context, None);
+            self.if_empty = context.violations.split_off(told);
+        }
+        let undecided = &mut self.undecided;
+        let fate = self.memory.step(&filter.plan, &mut context.tools, event, |evaluator, step| {
+            progress(undecided, evaluator);
+            Fate::from(evaluator.test(filter.test, step, &Bindings::NONE))
+        });
+        self.undecided.push_back((Rc::clone(event), fate));
+        self.release(filter, context)
+    }
+
+    fn pause(&mut self, filter: &Filter, context: &mut Context<'_>, clock: Option<Nanos>) -> bool {
+        let undecided = &mut self.undecided;
+        self.memory.pause(&filter.plan, &mut context.tools, clock, |it| progress(undecided, it));
+        let is_cut = self.release(filter, context);
+        match clock {
+            _ if is_cut || !self.undecided.is_empty() => {}
+            Some(_) => self.inner.pause(&filter.inner, context, clock),
+            None => self.end(filter, context),
+        }
+        is_cut
+    }
+
+    /// Passes on the steps that are known to stay, and says whether the trace has been cut short.
+    fn release(&mut self, filter: &Filter, context: &mut Context<'_>) -> bool {
+        while let Some((event, fate)) = self.undecided.front() {
+            if self.inner.alarm(&filter.inner) <= event.time {
+                self.inner.pause(&filter.inner, context, Some(event.time));
+            }
+            match fate {
+                Fate::Open(_) => break,
+                Fate::Goes if filter.cuts => {
+                    self.end(filter, context);
+                    return true;
+                }
+                Fate::Goes => {}
+                Fate::Stays => {
+                    self.has_steps = true;
+                    self.inner.step(&filter.inner, context, event);
+                }
+            }
+            self.undecided.pop_front();
+        }
+        false
+    }
+
+    fn end(&mut self, filter: &Filter, context: &mut Context<'_>) {
+        match self.has_steps {
+            true => self.inner.pause(&filter.inner, context, None),
+            false => context.violations.append(&mut self.if_empty),
+        }
+    }
+}
+
+impl Fate {
+    fn residual(&self) -> Option<&Residual> {
+        if let Self::Open(residual) = self { Some(residual) } else { None }
+    }
+}
+
+impl From<Outcome> for Fate {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Known(false) => Self::Stays,
+            Outcome::Known(true) => Self::Goes,
+            Outcome::Open(residual) => Self::Open(residual),
+        }
+    }
+}
+
+fn progress(undecided: &mut VecDeque<(Rc<Event>, Fate)>, evaluator: &mut Evaluator<'_>) {
+    for (_, fate) in undecided {
+        *fate = match std::mem::replace(fate, Fate::Goes) {
+            Fate::Open(residual) => evaluator.progress(residual).into(),
+            decided => decided,
+        };
+    }
+}
+
+#[inline]
+fn reporter<'a>(
+    rule: &'a Rule,
+    spell_time: &'a TimeSpeller,
+    violations: &'a mut Vec<Violation>,
+) -> impl Failures + 'a {
+    move |evaluator: &mut Evaluator<'_>, part: &Part, step: &Step| {
+        violations.push(explain(evaluator, &rule.formula, part, step, spell_time))
+    }
+}
+
+fn ignore(_: &mut Evaluator<'_>, _: &Part, _: &Step) {}
