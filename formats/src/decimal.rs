@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use serde::{Deserialize, Serialize};
 use spoor_model::number::{Amount, Fixed};
 use spoor_model::{Value, Values};
 use unicode_normalization::UnicodeNormalization;
@@ -21,7 +22,7 @@ const VALUE_BYTES: usize = 48;
 const SPACERS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
 
 /// How a log writes its numbers, as far as its options and the first rows of its files say.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Convention {
     given: Option<char>,
     suggests_comma: bool,
@@ -31,8 +32,8 @@ pub(crate) struct Convention {
 }
 
 /// What the values that can be read in only one way have shown.
-#[derive(Clone, Copy, Debug, Default)]
-struct Evidence {
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Evidence {
     point: bool,
     comma: bool,
     /// Digits and marks that are no number, such as the list `1,2,3` or the date `1.2.2024`.
@@ -61,7 +62,8 @@ impl Convention {
         self.suggests_comma |= schema.shape.suggests_comma;
         self.is_all_text |= schema.shape.is_written_by_people || self.given.is_some();
         for name in table.names().iter().filter(|name| !schema.uses(name)) {
-            let column = self.weigh(table.texts(&[name], "").iter().take(SAMPLE).map(|it| it.1));
+            let texts = table.texts(&[name], "");
+            let column = self.weigh(Evidence::default(), texts.iter().take(SAMPLE).map(|it| it.1));
             self.evidence.point |= column.point && !column.other;
             self.evidence.comma |= column.comma && !column.other;
         }
@@ -73,12 +75,22 @@ impl Convention {
     /// Respells a column's numbers. A value that could be two numbers stays as it is, and the first
     /// such is given as a question, with its row.
     pub(crate) fn settle(self, values: Values) -> (Values, Option<(u32, Error)>) {
+        self.settle_more(values, &mut Evidence::default())
+    }
+
+    /// The same for the next values of a column. It adds to what the `earlier` ones have shown.
+    pub(crate) fn settle_more(
+        self,
+        values: Values,
+        earlier: &mut Evidence,
+    ) -> (Values, Option<(u32, Error)>) {
         let has_full_width = values.texts().any(|text| narrowed(text).is_some());
         let values =
             if has_full_width { values.respelt(|it| narrowed(&it.text())) } else { values };
         let numbers = || self.is_all_text.then(|| values.numbers()).into_iter().flatten();
-        let mut column = self.weigh(values.texts());
+        let mut column = self.weigh(*earlier, values.texts());
         column.point |= numbers().any(|number| number.scale() > 0 && !may_be_grouped(number));
+        *earlier = column;
         let spell = |value: Value<'_>| match value {
             Value::Number(number) if !may_be_grouped(number) => Spelling::Unchanged,
             _ => self.spell(&value.text(), column),
@@ -127,8 +139,7 @@ impl Convention {
         Some(Parts { before, digits, after, amount })
     }
 
-    fn weigh<'a>(self, texts: impl Iterator<Item = &'a str>) -> Evidence {
-        let mut column = Evidence::default();
+    fn weigh<'a>(self, mut column: Evidence, texts: impl Iterator<Item = &'a str>) -> Evidence {
         for Parts { digits, amount, .. } in texts.filter_map(|text| self.parts(text)) {
             match ['.', ','].map(|mark| is_number(digits, mark)) {
                 [false, false] => {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use serde::{Deserialize, Serialize};
 use spoor_model::{Source, limits, spelling};
 
 use crate::survey::Survey;
@@ -33,7 +34,7 @@ pub struct Question {
     pub error: Error,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topic {
     /// The lengths of time are not known, as when times are numbers of an unknown unit. They have
     /// put the steps in order, and are not kept.

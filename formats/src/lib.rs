@@ -50,6 +50,7 @@ mod write;
 
 pub mod decl;
 pub mod dialect;
+pub mod live;
 
 pub use error::{Error, Question, Topic, Warning};
 pub use format::Format;

@@ -35,8 +35,8 @@ pub struct Log {
     /// The number of lines that no pattern matched, if it was read with the `events` option.
     pub other_lines: Option<usize>,
     /// At most one for each topic.
-    questions: Vec<Question>,
-    deferred: Option<Arc<DeferredColumns>>,
+    pub(crate) questions: Vec<Question>,
+    pub(crate) deferred: Option<Arc<DeferredColumns>>,
 }
 
 /// Reads a file, a folder or a glob. `budget` can cancel and gets progress; its limit does not apply.

@@ -104,3 +104,18 @@ pub const THREADS: usize = 256;
 
 /// Nanoseconds in a length of time: 10,000 years.
 pub const NANOS: i128 = 10_000 * 366 * 86_400 * 1_000_000_000;
+
+/// Bytes in one line of a log that is followed. A longer one is a bad line.
+pub const FOLLOWED_LINE_BYTES: usize = 16 << 20;
+
+/// Bytes that a quote in a followed table can stay open for, once it has passed the end of its line.
+pub const FOLLOWED_QUOTE_BYTES: usize = 1 << 20;
+
+/// Lines of a followed file that can come before its format and its columns have to be clear.
+pub const FOLLOWED_HEAD_LINES: usize = 100;
+
+/// Files of one followed log that are held open. Others are opened again when they change.
+pub const FOLLOWED_OPEN_FILES: usize = 64;
+
+/// The latest case ids of a followed log, among which one that is in two files is noticed.
+pub const FOLLOWED_CASE_IDS: usize = 100_000;

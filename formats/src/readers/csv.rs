@@ -5,14 +5,19 @@ use std::io::BufRead;
 
 use super::head::{Fit, Head};
 use super::header::{Header, TITLE_ROWS};
+pub(crate) use super::splitter::unclosed_quote;
 use super::splitter::{last_row_end, split};
 use crate::cells::trimmed;
 use crate::error::{Error, Result, shown};
+use crate::notes::Notes;
 use crate::open::{Chunk, Input};
 use crate::options::{Options, SEPARATORS};
 use crate::pipeline::{Needs, Pipeline};
 use crate::schema::Shape;
 use crate::table::Table;
+
+/// The message for a `#Fields:` directive that differs from the first.
+pub(crate) const FIELDS_CHANGE: &str = "the log's fields change here";
 
 /// Where a file's table is, and how it is written.
 pub(super) struct Layout {
@@ -28,7 +33,8 @@ pub(super) struct Layout {
     first_rows: Vec<Vec<String>>,
 }
 
-pub(super) struct Parser {
+/// Reads the rows of a file whose start it has seen.
+pub(crate) struct Parser {
     layout: Layout,
     header: Header,
     has_header: bool,
@@ -58,30 +64,81 @@ pub(super) fn read_with(
     pipeline: &mut Pipeline,
     parse: impl Fn(&Parser, &Chunk, Needs<'_>) -> Result<Table> + Send + Sync + 'static,
 ) -> Result<()> {
-    let options = &pipeline.log.options;
-    let layout = Layout::find(&String::from_utf8_lossy(input.rest()), options);
-    let (separator, has_header) = (layout.separator, options.has_header != Some(false));
-    let title = input.rest().split_inclusive(|&byte| byte == b'\n').take(layout.line as usize - 1);
+    let log = &mut pipeline.log;
+    let parser = Parser::new(&String::from_utf8_lossy(input.rest()), &log.options, &mut log.notes)?;
+    let title = input.rest().split_inclusive(|&byte| byte == b'\n').take(parser.title_lines());
     input.consume(title.map(<[u8]>::len).sum());
-    let named = SEPARATORS.iter().find(|(_, byte)| *byte == separator).map(|it| it.0.to_owned());
-    let notes = &mut pipeline.log.notes;
-    notes.detail("separator", named.unwrap_or_else(|| shown(&char::from(separator).to_string())));
-    if layout.line > 1 && has_header {
-        notes.detail("header", format!("line {}", layout.line));
-    }
-    pipeline.shape = Shape { suggests_comma: separator == b';', ..Shape::sheet() };
-    let header = if has_header {
-        Header::new(layout.cells.clone())
-    } else {
-        Header::numbered(&layout.first_rows)
-    };
-    let parser = Parser { header: header.map_err(|it| it.at(layout.line))?, layout, has_header };
+    pipeline.shape = parser.shape();
+    let separator = parser.layout.separator;
     let last_end = |bytes: &[u8]| last_row_end(bytes, separator);
     pipeline.submit_chunks(input, last_end, move |chunk, needs| parse(&parser, chunk, needs))
 }
 
 impl Parser {
-    pub(super) fn table(&self, chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
+    /// For the file that starts with `head`.
+    pub(crate) fn new(head: &str, options: &Options, notes: &mut Notes) -> Result<Self> {
+        let layout = Layout::find(head, options);
+        let (separator, has_header) = (layout.separator, options.has_header != Some(false));
+        let named = SEPARATORS.iter().find(|it| it.1 == separator).map(|it| it.0.to_owned());
+        notes.detail(
+            "separator",
+            named.unwrap_or_else(|| shown(&char::from(separator).to_string())),
+        );
+        if layout.line > 1 && has_header {
+            notes.detail("header", format!("line {}", layout.line));
+        }
+        let header = if has_header {
+            Header::new(layout.cells.clone())
+        } else {
+            Header::numbered(&layout.first_rows)
+        };
+        Ok(Self { header: header.map_err(|it| it.at(layout.line))?, layout, has_header })
+    }
+
+    /// The same for another file, if its `head` has rows of this table and no header of its own.
+    pub(crate) fn continued(mut self, head: &str, options: &Options) -> Option<Self> {
+        let (ours, theirs) = (&self.layout, Layout::find(head, options));
+        let mut has_row = false;
+        _ = split(head, 1, ours.separator, |row| has_row |= row.len() == ours.cells.len());
+        let has_header = theirs.has_directives
+            || theirs.score >= ours.score.clamp(1, 2)
+            || theirs.cells == ours.cells;
+        self.layout.line = 0;
+        (has_row && !has_header).then_some(self)
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        Shape { suggests_comma: self.layout.separator == b';', ..Shape::sheet() }
+    }
+
+    /// The number of lines above the table, which are not to be parsed.
+    pub(crate) fn title_lines(&self) -> usize {
+        self.layout.line.saturating_sub(1) as usize
+    }
+
+    /// The line of the header, if the file has one.
+    pub(crate) fn header_line(&self) -> Option<u32> {
+        Some(self.layout.line).filter(|&line| line > 0 && self.has_header)
+    }
+
+    /// Whether the header is surely one, and no title or line of a message.
+    pub(crate) fn is_sure(&self) -> bool {
+        self.layout.has_directives || self.layout.score > 0 && self.layout.cells.len() > 1
+    }
+
+    /// Where the last whole row of `bytes` ends.
+    pub(crate) fn last_end(&self, bytes: &[u8]) -> Option<usize> {
+        last_row_end(bytes, self.layout.separator)
+    }
+
+    /// Whether `line`, taken alone, has a cell for each column.
+    pub(crate) fn is_row(&self, line: &str) -> bool {
+        let mut width = 0;
+        _ = split(line, 1, self.layout.separator, |row| width = row.len());
+        width == self.header.names.len()
+    }
+
+    pub(crate) fn table(&self, chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
         let Self { layout, header, has_header } = self;
         let (mut rows, mut changed) = (header.rows(needs), None);
         rows.table.unfinished = chunk.unfinished;
@@ -101,9 +158,7 @@ impl Parser {
         });
         match (outcome, changed) {
             (_, Some(line)) => {
-                return Err(Error::new("the log's fields change here")
-                    .hint("split the file at this line")
-                    .at(line));
+                return Err(Error::new(FIELDS_CHANGE).hint("split the file at this line").at(line));
             }
             (Err(error), _) if error.line == chunk.unfinished => rows.table.bad_rows.push(error),
             (outcome, _) => outcome?,

@@ -6,12 +6,10 @@ use super::head::{Fit, Head};
 use crate::error::{Error, Result, shown};
 use crate::open::{Chunk, Input, last_line_end};
 use crate::pipeline::{Needs, Pipeline};
+use crate::schema::Shape;
 use crate::table::Table;
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
-    let is_pairs = |line: &&str| {
-        pairs(line).is_some_and(|pairs| pairs.iter().filter(|it| it.1.is_some()).count() > 1)
-    };
     // The `events` option would have no message to read.
     let has_message = || {
         head.options.events.is_none()
@@ -19,16 +17,21 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
             || ["msg=", "message="].iter().any(|it| head.first_line().contains(it))
     };
     Fit::likely_if(
-        2 * head.lines().filter(is_pairs).count() > head.lines().count() && has_message(),
+        2 * head.lines().filter(|it| is_pairs(it)).count() > head.lines().count() && has_message(),
     )
 }
 
+/// Whether `line` has several keys with values.
+pub(crate) fn is_pairs(line: &str) -> bool {
+    pairs(line).is_some_and(|pairs| pairs.iter().filter(|it| it.1.is_some()).count() > 1)
+}
+
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
-    pipeline.shape.keeps_strays = pipeline.log.options.events.is_some();
+    pipeline.shape = Shape::keyed(&pipeline.log.options);
     pipeline.submit_chunks(input, last_line_end, table)
 }
 
-fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
+pub(crate) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
     let (mut table, mut kept) = (Table::new(chunk.unfinished), Vec::new());
     for (line, text) in chunk.lines()? {
         let Some(pairs) = pairs(text) else {

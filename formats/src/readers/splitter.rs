@@ -181,7 +181,7 @@ fn find_marks(bytes: &[u8], separator: u8) -> u64 {
     )
 }
 
-fn unclosed_quote() -> Error {
+pub(crate) fn unclosed_quote() -> Error {
     Error::new("a quote in this row is never closed")
         .hint("put the whole cell in quotes, and double the quotes inside it")
 }

@@ -1,5 +1,7 @@
 //! What a reader knows about its rows.
 
+use crate::options::Options;
+
 /// The column of a line of raw text.
 pub(crate) const MESSAGE: &str = "message";
 
@@ -35,6 +37,11 @@ impl Shape {
     /// That of a table in a spreadsheet or a text file.
     pub(crate) fn sheet() -> Self {
         Self { has_header: true, is_written_by_people: true, ..Self::default() }
+    }
+
+    /// That of events that each bring their keys.
+    pub(crate) fn keyed(options: &Options) -> Self {
+        Self { keeps_strays: options.events.is_some(), ..Self::default() }
     }
 
     /// What users call a column of this format.

@@ -4,6 +4,9 @@
 use hashbrown::HashMap;
 use spoor_model::Nanos;
 
+/// How far a row can be out of order without showing that the clocks went back.
+const JITTER: Nanos = 60_000_000_000;
+
 /// A row's case and its time.
 pub(super) type Row = (u32, Nanos);
 
@@ -19,8 +22,7 @@ struct Trend {
 /// For each row, how often a clock of this `period` has come round since the earliest row. It is 0
 /// throughout if the rows are in no order.
 pub(super) fn laps(rows: &[Row], period: Nanos) -> Vec<i32> {
-    // Lines of several threads are a little out of order, even at midnight.
-    let (jitter, forgiven) = (period / 1_440, period / 12);
+    let (jitter, forgiven) = slack(period);
     let likeliest = |step: Nanos| match step {
         _ if step < -period / 2 => step + period,
         _ if step > period - jitter => step - period,
@@ -32,17 +34,32 @@ pub(super) fn laps(rows: &[Row], period: Nanos) -> Vec<i32> {
     };
     for (from, to) in steps(rows, trend.is_by_case) {
         let step = trend.direction * (rows[to].1 - rows[from].1);
-        let turns = i32::from(step < -forgiven) - i32::from(step > period - jitter);
-        laps[to] = laps[from] + trend.direction as i32 * turns;
+        laps[to] = laps[from] + trend.direction as i32 * turns(step, period);
     }
     let first = laps.iter().copied().min().unwrap_or(0);
     laps.iter().map(|lap| lap - first).collect()
 }
 
+/// How often a clock comes round in a `step` from one row to the next. It is -1 for a late row.
+pub(super) fn turns(step: Nanos, period: Nanos) -> i32 {
+    let (jitter, forgiven) = slack(period);
+    i32::from(step < -forgiven) - i32::from(step > period - jitter)
+}
+
+/// Lines of several threads are a little out of order. This gives how far they can be so across the
+/// turn of a clock, and how far elsewhere.
+fn slack(period: Nanos) -> (Nanos, Nanos) {
+    (period / 1_440, period / 12)
+}
+
+/// Whether only the later reading of a time in a repeated hour can follow the time `before`.
+pub(super) fn is_second_pass(before: Nanos, [early, late]: [Nanos; 2]) -> bool {
+    early < before - JITTER && late >= before - JITTER
+}
+
 /// Moves the rows that come after the clocks went back. Each row has its earlier reading, and
 /// `later` gives any other. False if the order of the rows shows no such moment.
 pub(super) fn unfold(rows: &mut [Row], later: &HashMap<usize, Nanos>) -> bool {
-    const JITTER: Nanos = 60_000_000_000;
     let outside =
         |from: usize, to: usize| match later.contains_key(&from) && later.contains_key(&to) {
             true => 0,
@@ -55,9 +72,8 @@ pub(super) fn unfold(rows: &mut [Row], later: &HashMap<usize, Nanos>) -> bool {
     }
     let mut is_shown = false;
     for (from, to) in steps {
-        let not_before = rows[from].1 - JITTER;
         if let Some(&late) =
-            later.get(&to).filter(|&&late| rows[to].1 < not_before && late >= not_before)
+            later.get(&to).filter(|&&late| is_second_pass(rows[from].1, [rows[to].1, late]))
         {
             (rows[to].1, is_shown) = (late, true);
         }

@@ -16,6 +16,11 @@ use crate::error::{Error, Result, Topic, shown};
 use crate::notes::Notes;
 use crate::options::{DateOrder, Options};
 
+const YEAR_HINT: &str = "give the year of the earliest line with the `year` option";
+
+/// An order of day, month and year, and the start of each of some days in that order.
+pub(super) type DateReading = (DateOrder, Vec<Nanos>);
+
 /// What a column of times says.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Timing {
@@ -74,15 +79,41 @@ impl Times {
             false => Timing::OrderOnly,
         })
     }
-}
 
-impl Settler<'_> {
+    /// Says how zones and numbers were read, and asks what they leave open. False if that is the
+    /// lengths of time.
+    pub(super) fn note_zones_and_units(&mut self, options: &Options, notes: &mut Notes) -> bool {
+        let mut settler = Settler { column: self, case_of: &[], options, notes, has_lengths: true };
+        settler.zones();
+        settler.numbers();
+        settler.has_lengths
+    }
+
     /// An error about the first value of a kind, if there is one.
     fn about(&self, kind: Kind, message: impl Fn(&str) -> String, hint: &str) -> Option<Error> {
-        let (text, place) = self.column.marks.first(kind)?;
+        let (text, place) = self.marks.first(kind)?;
         Some(Error::new(message(&shown(text))).hint(hint).placed_as(place))
     }
 
+    pub(super) fn order_question(&self, readings: &[DateReading]) -> Option<Error> {
+        let words: Vec<_> = readings.iter().map(|it| it.0.word()).collect();
+        let message = |text: &str| {
+            format!("cannot tell whether {text} has the {} first", words.join(" or the "))
+        };
+        let hint = format!("set the `date_order` option to `{}_first`", words.join("_first` or `"));
+        self.about(Kind::Undecided, message, &hint)
+    }
+
+    pub(super) fn year_question(&self, may_miss_leap_day: bool) -> Option<Error> {
+        let message = |text: &str| match may_miss_leap_day {
+            true => format!("{text} has no year, so February could have 28 days or 29"),
+            false => format!("{text} has no year"),
+        };
+        self.about(Kind::Yearless, message, YEAR_HINT)
+    }
+}
+
+impl Settler<'_> {
     /// Asks about the dates, and about the lengths of time too if they depend on the answer.
     fn ask(&mut self, error: Option<Error>, changes_lengths: bool) {
         let Some(error) = error else { return };
@@ -108,13 +139,13 @@ impl Settler<'_> {
             _ => return Ok(()),
         };
         let message = |text: &str| format!("the time {text} {lacks}");
-        self.about(kind, message, "write all times one way").map_or(Ok(()), Err)
+        self.column.about(kind, message, "write all times one way").map_or(Ok(()), Err)
     }
 
     fn ambiguous_zone(&self) -> Option<Error> {
         let message = |text: &str| format!("several zones have the abbreviation in {text}");
         let hint = "name the zone with the `zone` option, such as \"America/Chicago\"";
-        self.about(Kind::AmbiguousZone, message, hint)
+        self.column.about(Kind::AmbiguousZone, message, hint)
     }
 
     fn open(&self) -> impl Iterator<Item = (usize, Open)> + Clone {
@@ -133,18 +164,7 @@ impl Settler<'_> {
             return Ok(());
         }
         let against = &self.column.marks.against_order;
-        let read = |order: DateOrder| {
-            let starts = days.iter().map(|day| day.in_order(order)?.start());
-            Some((order, starts.collect::<Option<Vec<_>>>()?))
-        };
-        let mut readings: Vec<_> = DateOrder::ALL.into_iter().filter_map(read).collect();
-        let is_usual = |day: &Day| matches!(day, Day::Short { is_year_usually_last: true, .. });
-        if let [others @ .., (DateOrder::Year, starts)] = &readings[..]
-            && days.iter().all(is_usual)
-            && others.iter().any(|(_, other)| is_likelier(other, starts))
-        {
-            readings.pop();
-        }
+        let readings = readings(&days);
         let Some(((order, first), others)) = readings.split_first() else {
             let refuted = DateOrder::ALL
                 .into_iter()
@@ -162,13 +182,7 @@ impl Settler<'_> {
         if others.iter().all(|(_, other)| other == first) {
             self.notes.detail("dates", format!("{} first", order.word()));
         } else {
-            let words: Vec<_> = readings.iter().map(|it| it.0.word()).collect();
-            let message = |text: &str| {
-                format!("cannot tell whether {text} has the {} first", words.join(" or the "))
-            };
-            let hint =
-                format!("set the `date_order` option to `{}_first`", words.join("_first` or `"));
-            let question = self.about(Kind::Undecided, message, &hint);
+            let question = self.column.order_question(&readings);
             if !is_all || !others.iter().all(|(_, other)| is_same_order(first, other)) {
                 return question.map_or(Ok(()), Err);
             }
@@ -216,14 +230,10 @@ impl Settler<'_> {
         };
         let leap = dates.iter().find(|date| (date.1, date.2) == (2, 29)).map(|date| date.0);
         let first_year = self.options.year.unwrap_or(SOME_YEAR - leap.unwrap_or(0));
-        let hint = "give the year of the earliest line with the `year` option";
         for (&index, &(lap, month, day)) in indices.iter().zip(&dates) {
             let year = first_year + lap;
             if midnight(year, month, day).is_none() {
-                let message = format!(
-                    "the log has the date {year}-{month:02}-{day:02}, but there is no such day"
-                );
-                return Err(Error::new(message).hint(hint));
+                return Err(no_such_day(year, month, day));
             }
             self.column.open[index]
                 .iter_mut()
@@ -232,11 +242,7 @@ impl Settler<'_> {
         if self.options.year.is_none() {
             let passes_february = |lap| first < (lap, 2, 29) && last > (lap, 2, 29);
             let may_miss_leap_day = leap.is_none() && (0..=last.0).any(passes_february);
-            let message = |text: &str| match may_miss_leap_day {
-                true => format!("{text} has no year, so February could have 28 days or 29"),
-                false => format!("{text} has no year"),
-            };
-            let question = self.about(Kind::Yearless, message, hint);
+            let question = self.column.year_question(may_miss_leap_day);
             self.ask(question, may_miss_leap_day || has_seasons(self.options));
         }
         let year = self.options.year.map_or("not known".into(), |year| format!("from {year}"));
@@ -265,11 +271,7 @@ impl Settler<'_> {
             indices.iter().zip(rows).for_each(|(&row, (_, time))| times[row] = Time::new(time));
             return self.notes.detail("repeated hour", "told apart by the order of the rows");
         }
-        let date = civil(example).map_or(String::new(), |time| time.date().to_string());
-        let message = format!(
-            "the clocks went back on {date}, and times in that hour are read as its first pass"
-        );
-        let mut warning = Error::new(message).hint("write the times with their offset");
+        let mut warning = first_pass_warning(example);
         if let Some((_, place)) = self.column.marks.first(Kind::Repeated) {
             warning = warning.placed_as(place);
         }
@@ -287,7 +289,7 @@ impl Settler<'_> {
                 "some times have an offset and some, which are read as UTC, have none".into()
             };
             let warning =
-                self.about(Kind::Local, message, "name their zone with the `zone` option");
+                self.column.about(Kind::Local, message, "name their zone with the `zone` option");
             warning.into_iter().for_each(|warning| self.notes.warn(warning));
         }
     }
@@ -300,11 +302,42 @@ impl Settler<'_> {
                 "this needs lengths of time, but the times are numbers of an unknown unit".into()
             };
             let hint = format!("give their unit with the `time_format` option, such as {examples}");
-            let question = self.about(Kind::Number, message, &hint);
+            let question = self.column.about(Kind::Number, message, &hint);
             question.into_iter().for_each(|error| self.notes.ask(Topic::Times, error));
             self.has_lengths = false;
         }
     }
+}
+
+/// The ways in which all these `days` can be read.
+pub(super) fn readings(days: &[Day]) -> Vec<DateReading> {
+    let read = |order: DateOrder| {
+        let starts = days.iter().map(|day| day.in_order(order)?.start());
+        Some((order, starts.collect::<Option<Vec<_>>>()?))
+    };
+    let mut readings: Vec<_> = DateOrder::ALL.into_iter().filter_map(read).collect();
+    let is_usual = |day: &Day| matches!(day, Day::Short { is_year_usually_last: true, .. });
+    if let [others @ .., (DateOrder::Year, starts)] = &readings[..]
+        && days.iter().all(is_usual)
+        && others.iter().any(|(_, other)| is_likelier(other, starts))
+    {
+        readings.pop();
+    }
+    readings
+}
+
+pub(super) fn no_such_day(year: i16, month: i8, day: i8) -> Error {
+    let date = format!("{year}-{month:02}-{day:02}");
+    Error::new(format!("the log has the date {date}, but there is no such day")).hint(YEAR_HINT)
+}
+
+/// For a repeated hour, with this `time` in it, whose two passes the rows do not tell apart.
+pub(super) fn first_pass_warning(time: Nanos) -> Error {
+    let date = civil(time).map_or(String::new(), |time| time.date().to_string());
+    let message = format!(
+        "the clocks went back on {date}, and times in that hour are read as its first pass"
+    );
+    Error::new(message).hint("write the times with their offset")
 }
 
 /// Whether one reading of some dates has them closer together than the other, and no less in order.
@@ -315,14 +348,14 @@ fn is_likelier(one: &[Nanos], other: &[Nanos]) -> bool {
 }
 
 /// Whether two readings of some dates sort them the same way.
-fn is_same_order(one: &[Nanos], other: &[Nanos]) -> bool {
+pub(super) fn is_same_order(one: &[Nanos], other: &[Nanos]) -> bool {
     let mut pairs: Vec<_> = one.iter().zip(other).collect();
     pairs.sort_unstable();
     pairs.is_sorted_by_key(|pair| pair.1)
 }
 
 /// Whether the `zone` option names a zone whose offset changes.
-fn has_seasons(options: &Options) -> bool {
+pub(super) fn has_seasons(options: &Options) -> bool {
     let changes = |zone: &TimeZone| {
         let since = jiff::Timestamp::constant(946_684_800, 0);
         zone.following(since).next().is_some()

@@ -1,5 +1,7 @@
 //! The spellings of a date and a time of day.
 
+use serde::{Deserialize, Serialize};
+
 use super::zones;
 use crate::calendar::midnight;
 use crate::options::DateOrder;
@@ -28,7 +30,7 @@ pub(super) enum Zone<'a> {
     Abbreviation(&'a str),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Day {
     Known {
         year: i16,

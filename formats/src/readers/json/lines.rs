@@ -17,7 +17,7 @@ struct Events<'n> {
     is_needed: Vec<bool>,
 }
 
-pub(super) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
+pub(crate) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
     let mut events = Events { table: Table::new(chunk.unfinished), needs, is_needed: Vec::new() };
     let document = Document::new(chunk.text()?, chunk.line);
     // The layouts are kept with the most recently used first.

@@ -1,7 +1,7 @@
 //! Event logs in JSON: an event a value, or a trace a value with its events nested in it.
 
 mod layout;
-mod lines;
+pub(crate) mod lines;
 
 use spoor_model::spelling::TRACE_PREFIX;
 
@@ -14,7 +14,7 @@ use crate::open::{Input, last_line_end, utf8};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::readers::head::{Fit, Head};
-use crate::schema::is_activity;
+use crate::schema::{Shape, is_activity};
 use crate::table::{RowKind, Table};
 
 /// Keys that hold a trace's events, and keys that hold a log's traces.
@@ -35,7 +35,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 }
 
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
-    pipeline.shape.keeps_strays = pipeline.log.options.events.is_some();
+    pipeline.shape = Shape::keyed(&pipeline.log.options);
     if has_a_value_a_line(input) && starts_with_event(input, &pipeline.log.options)? {
         return pipeline.submit_chunks(input, last_line_end, lines::table);
     }
@@ -48,7 +48,8 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
     reader.pipeline.take(&mut reader.table)
 }
 
-fn starts_with_event(input: &mut Input<'_>, options: &Options) -> Result<bool> {
+/// Whether the first value is one event, and no list or trace.
+pub(crate) fn starts_with_event(input: &mut Input<'_>, options: &Options) -> Result<bool> {
     let Some(range) = first_value(input)?.filter(|it| !input.rest()[..it.start].contains(&b'['))
     else {
         return Ok(false);

@@ -14,77 +14,103 @@ use crate::schema::{MESSAGE, Shape, is_time};
 use crate::table::{RowKind, Table};
 use crate::time::TimeFinder;
 
+/// Reads the lines of a file whose start it has seen.
+#[derive(Clone)]
+pub(crate) struct Parser {
+    finder: Option<&'static TimeFinder>,
+    options: Arc<Options>,
+}
+
 pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()> {
-    let options = Arc::clone(&pipeline.log.options);
-    let start = String::from_utf8_lossy(&uncoloured(input.rest())).into_owned();
-    let finder = TimeFinder::choose(start.lines().filter(|line| !line.trim().is_empty()));
-    if options.pattern.is_empty() && options.events.is_none() {
-        let error = Error::new("this is raw text, whose events have to be named").hint(
-            "give the `events` option, which `spoor stats` suggests for this file; for a table without a header, set the `header` option to `false`; for an event a line, set the `format` option to `texada`",
-        );
-        return Err(Error { survey: Some(Box::new(templates::survey(input, finder)?)), ..error });
-    }
-    let mut groups = options.pattern.iter().flat_map(|regex| regex.capture_names().flatten());
-    let finder = finder
-        .filter(|_| options.events.is_some() && options.time.is_empty() && !groups.any(is_time));
-    pipeline.shape = Shape {
-        is_text: true,
-        is_raw: options.pattern.is_empty(),
-        is_nested: options.trace_separator.is_some(),
-        may_be_one_trace: true,
-        keeps_strays: options.events.is_some(),
-        time: finder.map(TimeFinder::column),
-        ..Shape::sheet()
-    };
+    let parser = Parser::new(input, &pipeline.log.options)?;
+    pipeline.shape = parser.shape();
     // Even an empty file gives a table, which has the groups as its columns.
     let (mut next, mut separators) = (Some(input.chunk(last_line_end)?.unwrap_or_default()), 0);
     while let Some(chunk) = next {
-        let chunk = if options.pattern.is_empty() { chunk.uncoloured() } else { chunk };
-        let (options, first_trace) = (Arc::clone(&options), separators);
-        if let Some(separator) = &options.trace_separator {
-            separators +=
-                chunk.lines()?.filter(|(_, text)| separator.is_match(text)).count() as u32;
-        }
-        pipeline.submit(move |_| table(&chunk, first_trace, finder, &options))?;
+        let (chunk, parser, first_trace) = (parser.cleaned(chunk), parser.clone(), separators);
+        separators += parser.separators(&chunk)?;
+        pipeline.submit(move |_| parser.table(&chunk, first_trace))?;
         next = input.chunk(last_line_end)?;
     }
     Ok(())
 }
 
-/// `trace` is the number of separators before `chunk`. Nothing between two of them is no trace.
-fn table(
-    chunk: &Chunk,
-    mut trace: u32,
-    finder: Option<&TimeFinder>,
-    options: &Options,
-) -> Result<Table> {
-    let mut table = Table::new(chunk.unfinished);
-    let mut patterns = Vec::new();
-    for regex in &options.pattern {
-        patterns.push(Groups::new(regex, &mut table)?);
+impl Parser {
+    /// It consumes `input` only to say what a log holds whose events have no names.
+    pub(crate) fn new(input: &mut Input<'_>, options: &Arc<Options>) -> Result<Self> {
+        let start = String::from_utf8_lossy(&uncoloured(input.rest())).into_owned();
+        let finder = TimeFinder::choose(start.lines().filter(|line| !line.trim().is_empty()));
+        if options.pattern.is_empty() && options.events.is_none() {
+            let error = Error::new("this is raw text, whose events have to be named").hint(
+            "give the `events` option, which `spoor stats` suggests for this file; for a table without a header, set the `header` option to `false`; for an event a line, set the `format` option to `texada`",
+        );
+            return Err(Error {
+                survey: Some(Box::new(templates::survey(input, finder)?)),
+                ..error
+            });
+        }
+        let mut groups = options.pattern.iter().flat_map(|regex| regex.capture_names().flatten());
+        let finder = finder.filter(|_| {
+            options.events.is_some() && options.time.is_empty() && !groups.any(is_time)
+        });
+        Ok(Self { finder, options: Arc::clone(options) })
     }
-    let whole = patterns.is_empty().then(|| table.column(MESSAGE)).transpose()?;
-    let time = finder.map(|finder| table.column(finder.column())).transpose()?;
-    for (line, text) in chunk.lines()? {
-        if options.trace_separator.as_ref().is_some_and(|separator| separator.is_match(text)) {
-            trace += 1;
-            continue;
-        }
-        let groups = patterns.iter_mut().find_map(|groups| groups.find(text));
-        if groups.is_none() && options.events.is_none() {
-            let error = Error::new(format!("no pattern matches the line {}", shown(text)));
-            table.bad_rows.push(error.at(line));
-            continue;
-        }
-        table.start_row_in(trace, RowKind::Event, line);
-        groups
-            .into_iter()
-            .flatten()
-            .chain(whole.zip(Some(text)))
-            .for_each(|(column, text)| table.push(column, text));
-        if let Some((column, time)) = time.zip(finder.and_then(|finder| finder.time(text))) {
-            table.push(column, &time);
+
+    pub(crate) fn shape(&self) -> Shape {
+        let Self { finder, options } = self;
+        Shape {
+            is_text: true,
+            is_raw: options.pattern.is_empty(),
+            is_nested: options.trace_separator.is_some(),
+            may_be_one_trace: true,
+            keeps_strays: options.events.is_some(),
+            time: finder.map(TimeFinder::column),
+            ..Shape::sheet()
         }
     }
-    Ok(table)
+
+    /// `chunk` as the other methods take it.
+    pub(crate) fn cleaned(&self, chunk: Chunk) -> Chunk {
+        if self.options.pattern.is_empty() { chunk.uncoloured() } else { chunk }
+    }
+
+    /// The number of lines that end a trace.
+    pub(crate) fn separators(&self, chunk: &Chunk) -> Result<u32> {
+        let Some(separator) = &self.options.trace_separator else { return Ok(0) };
+        Ok(chunk.lines()?.filter(|(_, text)| separator.is_match(text)).count() as u32)
+    }
+
+    /// `trace` is the number of separators before `chunk`. Nothing between two of them is no trace.
+    pub(crate) fn table(&self, chunk: &Chunk, mut trace: u32) -> Result<Table> {
+        let Self { finder, options } = self;
+        let mut table = Table::new(chunk.unfinished);
+        let mut patterns = Vec::new();
+        for regex in &options.pattern {
+            patterns.push(Groups::new(regex, &mut table)?);
+        }
+        let whole = patterns.is_empty().then(|| table.column(MESSAGE)).transpose()?;
+        let time = finder.map(|finder| table.column(finder.column())).transpose()?;
+        for (line, text) in chunk.lines()? {
+            if options.trace_separator.as_ref().is_some_and(|separator| separator.is_match(text)) {
+                trace += 1;
+                continue;
+            }
+            let groups = patterns.iter_mut().find_map(|groups| groups.find(text));
+            if groups.is_none() && options.events.is_none() {
+                let error = Error::new(format!("no pattern matches the line {}", shown(text)));
+                table.bad_rows.push(error.at(line));
+                continue;
+            }
+            table.start_row_in(trace, RowKind::Event, line);
+            groups
+                .into_iter()
+                .flatten()
+                .chain(whole.zip(Some(text)))
+                .for_each(|(column, text)| table.push(column, text));
+            if let Some((column, time)) = time.zip(finder.and_then(|finder| finder.time(text))) {
+                table.push(column, &time);
+            }
+        }
+        Ok(table)
+    }
 }

@@ -1,0 +1,69 @@
+//! What there is to say about a log that is followed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::position::{Pending, Shared};
+use crate::decode::Selection;
+use crate::error::{Error, Warning};
+use crate::format::Format;
+use crate::notes::Notes;
+use crate::options::Options;
+
+/// Kinds of warning that are told.
+const WARNINGS: usize = 100;
+
+/// The options, and what all the files have shown.
+pub(super) struct Findings {
+    pub(super) options: Arc<Options>,
+    pub(super) selection: Selection,
+    /// Whether the log ends where its text does, as a pipe does too.
+    pub(super) until_end: bool,
+    /// Whether the path is a folder or a glob.
+    pub(super) is_collection: bool,
+    pub(super) format: Option<Format>,
+    pub(super) notes: Notes,
+    pub(super) shared: Shared,
+    /// The warnings that have been told, without their numbers.
+    told: HashSet<String>,
+}
+
+impl Findings {
+    pub(super) fn new(options: &Options, until_end: bool, shared: Shared) -> Self {
+        Self {
+            selection: options.needed.as_deref().map_or_else(Selection::default, Selection::of),
+            options: Arc::new(options.clone()),
+            until_end,
+            is_collection: false,
+            format: None,
+            notes: Notes::default(),
+            shared,
+            told: HashSet::new(),
+        }
+    }
+
+    /// The number for a new stream.
+    pub(super) fn new_stream(&mut self) -> u32 {
+        self.shared.streams = self.shared.streams.wrapping_add(1);
+        self.shared.streams.wrapping_sub(1)
+    }
+
+    pub(super) fn bad_line(&mut self, error: Error) {
+        self.shared.pending.push_back(Pending::BadLine(error.into()));
+    }
+
+    /// Tells of something that has happened to a file.
+    pub(super) fn notice(&mut self, path: &Path, message: &str) {
+        self.shared.pending.push_back(Pending::Notice(Error::new(message).in_file(path).into()));
+    }
+
+    /// Tells of it unless one like it has been told of.
+    pub(super) fn warn(&mut self, warning: Warning) {
+        let kind = warning.message.replace(|c: char| c.is_ascii_digit(), "");
+        if self.told.len() < WARNINGS && self.told.insert(kind) {
+            self.shared.pending.push_back(Pending::Notice(warning.into()));
+        }
+    }
+}

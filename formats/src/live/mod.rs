@@ -1,0 +1,41 @@
+//! Read a log while it is being written.
+//!
+//! A [`Tail`] gives the rows of a file, a folder, a glob or a pipe as they come, through the same
+//! readers as [`read`](crate::read()). Its memory does not grow with the log.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use spoor_formats::Options;
+//! use spoor_formats::live::{Tail, Update};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("orders.csv");
+//! std::fs::write(&path, "case,activity\n7,pay\n7,sh")?;
+//!
+//! let mut tail = Tail::new(Some(&path), &Options::default(), false, None)?;
+//! let Update::Rows(rows) = tail.poll(Duration::ZERO)? else { panic!("a row is complete") };
+//! assert_eq!((rows.lines, rows.symbol_names), (vec![2], vec![vec!["pay".to_owned()]]));
+//! assert!(matches!(tail.poll(Duration::ZERO)?, Update::Quiet));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod beside;
+mod case_ids;
+mod findings;
+mod fingerprint;
+mod listing;
+mod parser;
+mod pipe;
+mod position;
+mod reader;
+mod rows;
+mod series;
+mod source;
+mod tail;
+mod text;
+mod update;
+
+pub use position::Position;
+pub use tail::Tail;
+pub use update::{Column, Rows, Update};

@@ -1,0 +1,260 @@
+//! Chooses how to read a file, by the lines that it has so far.
+
+use std::path::Path;
+
+use spoor_model::{Budget, Names};
+
+use super::findings::Findings;
+use crate::error::{Error, Result};
+use crate::format::{Format, Reader};
+use crate::json::without_mark;
+use crate::notes::Notes;
+use crate::open::{Chunk, Content, Input, Opener, Source, last_line_end};
+use crate::options::Options;
+use crate::pipeline::Needs;
+use crate::readers::{csv, json, logfmt, text};
+use crate::schema::{Schema, Shape, has_role};
+use crate::table::Table;
+
+/// The most lines that are taken out of a head because they keep it from being parsed.
+const BROKEN_LINES: usize = 20;
+
+/// The reader of a format that has a record a line.
+pub(super) enum Parser {
+    Csv(Box<csv::Parser>),
+    Json,
+    Logfmt,
+    Text(text::Parser),
+}
+
+pub(super) struct Choice {
+    pub(super) parser: Parser,
+    pub(super) schema: Schema,
+    /// A table's header, as it is written.
+    pub(super) header: Option<String>,
+    /// The columns that it was chosen from.
+    pub(super) columns: Names,
+}
+
+/// Why there is no [`Choice`].
+pub(super) struct Failure {
+    pub(super) error: Error,
+    /// Whether more lines cannot help.
+    pub(super) is_final: bool,
+}
+
+/// The first whole lines of a file.
+pub(super) struct Head<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) path: &'a Path,
+    /// The header of the part of the log before this one.
+    pub(super) header: Option<&'a str>,
+}
+
+impl Parser {
+    /// Where the last whole record of `bytes` ends.
+    pub(super) fn last_end(&self, bytes: &[u8]) -> Option<usize> {
+        match self {
+            Self::Csv(parser) => parser.last_end(bytes),
+            _ => last_line_end(bytes),
+        }
+    }
+
+    /// The number of lines at the file's start that are not to be parsed.
+    pub(super) fn title_lines(&self) -> usize {
+        if let Self::Csv(parser) = self { parser.title_lines() } else { 0 }
+    }
+
+    /// The rows of `chunk`, and the number of its lines that end a trace.
+    pub(super) fn table(&self, chunk: Chunk, needs: Needs<'_>) -> Result<(Table, u32)> {
+        Ok(match self {
+            Self::Csv(parser) => (parser.table(&chunk, needs)?, 0),
+            Self::Json => (json::lines::table(&chunk, needs)?, 0),
+            Self::Logfmt => (logfmt::table(&chunk, needs)?, 0),
+            Self::Text(parser) => {
+                let chunk = parser.cleaned(chunk);
+                (parser.table(&chunk, 0)?, parser.separators(&chunk)?)
+            }
+        })
+    }
+
+    fn format(&self) -> Format {
+        match self {
+            Self::Csv(_) => Format::Csv,
+            Self::Json => Format::Json,
+            Self::Logfmt => Format::Logfmt,
+            Self::Text(_) => Format::Text,
+        }
+    }
+
+    fn shape(&self, options: &Options) -> Shape {
+        match self {
+            Self::Csv(parser) => parser.shape(),
+            Self::Json | Self::Logfmt => Shape::keyed(options),
+            Self::Text(parser) => parser.shape(),
+        }
+    }
+
+    /// The rows of a file's first lines, without those that are broken.
+    fn sample(&self, head: &str) -> Result<Table> {
+        let mut lines: Vec<_> = head.split_inclusive('\n').collect();
+        lines.iter_mut().take(self.title_lines()).for_each(|line| *line = "\n");
+        let mut broken = 0;
+        loop {
+            let chunk = Chunk { bytes: lines.concat().into(), line: 1, unfinished: None };
+            let error = match self.table(chunk, &|_| true) {
+                Ok((table, _)) => return Ok(table),
+                Err(error) => error,
+            };
+            broken += 1;
+            match error.line.map(|line| line as usize - 1).filter(|&index| index < lines.len()) {
+                Some(index) if broken < BROKEN_LINES && error.message != csv::FIELDS_CHANGE => {
+                    lines[index] = "\n"
+                }
+                Some(index) => lines.truncate(index),
+                None => return Err(error),
+            }
+        }
+    }
+}
+
+impl Choice {
+    /// Whether `table` has a column that could have changed this choice.
+    pub(super) fn has_missed(&self, table: &Table) -> bool {
+        table.names().iter().any(|name| self.columns.find(name).is_none() && has_role(name))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, is_final: false }
+    }
+}
+
+impl Head<'_> {
+    pub(super) fn choose(&self, findings: &mut Findings) -> Result<Choice, Failure> {
+        let (text, options) = (&*String::from_utf8_lossy(self.bytes), &findings.options.clone());
+        refuse_binary(self.bytes, options).map_err(|error| Failure { error, is_final: true })?;
+        let mut notes = Notes::default();
+        let earlier = self.header.and_then(|it| csv::Parser::new(it, options, &mut notes).ok());
+        if let Some(parser) = earlier.and_then(|parser| parser.continued(text, options))
+            && let Ok(choice) = self.with(Parser::Csv(parser.into()), text, notes, findings)
+        {
+            return Ok(choice);
+        }
+        let mut notes = Notes::default();
+        let parser = self.parser(text, findings, &mut notes);
+        parser.and_then(|parser| self.with(parser, text, notes, findings)).or_else(|failure| {
+            match self.after_banner(text, findings).filter(|_| !failure.is_final) {
+                Some(parser) => self.with(parser, text, Notes::default(), findings),
+                None => Err(failure),
+            }
+        })
+    }
+
+    fn parser(
+        &self,
+        text: &str,
+        findings: &Findings,
+        notes: &mut Notes,
+    ) -> Result<Parser, Failure> {
+        let (options, mut input) = (&findings.options, input(text)?);
+        match Format::of_text(&mut input, self.path, options)? {
+            Format::Csv => Ok(Parser::Csv(csv::Parser::new(text, options, notes)?.into())),
+            Format::Json => check_json(text, options).map(|()| Parser::Json),
+            Format::Logfmt => Ok(Parser::Logfmt),
+            Format::Text => Ok(Parser::Text(text::Parser::new(&mut input, options)?)),
+            // A few lines of anything can look like a sample.
+            other => Err(Failure {
+                is_final: !matches!(other.reader()?, Reader::Sample(_)),
+                error: not_followed(&format!("the format `{other}`")),
+            }),
+        }
+    }
+
+    /// The parser for a program's JSON or logfmt that comes after some lines of plain text.
+    fn after_banner(&self, text: &str, findings: &Findings) -> Option<Parser> {
+        let is_plain = |line: &&str| !line.starts_with('{') && !logfmt::is_pairs(line);
+        let banner: usize = text.split_inclusive('\n').take_while(is_plain).map(str::len).sum();
+        let parser = self.parser(&text[banner..], findings, &mut Notes::default()).ok();
+        parser.filter(|parser| matches!(parser, Parser::Json | Parser::Logfmt))
+    }
+
+    /// Chooses the schema, and keeps the `notes` if that works.
+    fn with(
+        &self,
+        parser: Parser,
+        text: &str,
+        mut notes: Notes,
+        findings: &mut Findings,
+    ) -> Result<Choice, Failure> {
+        let (mut table, options) = (parser.sample(text)?, &findings.options);
+        let (shape, has_rows) = (parser.shape(options), table.len() > 0);
+        if !has_rows && !shape.has_header {
+            let first = table.bad_rows.drain(..).next();
+            return Err(first.unwrap_or_else(|| Error::new("the file has no events")).into());
+        }
+        let csv = if let Parser::Csv(parser) = &parser { Some(parser) } else { None };
+        let (columns, is_final) =
+            (table.names().clone(), has_rows && csv.is_some_and(|it| it.is_sure()));
+        let (schema, table) =
+            Schema::choose(table, shape, options, findings.is_collection, &mut notes)
+                .map_err(|error| Failure { error, is_final })?;
+        findings.shared.convention.observe(&table, &schema, &mut notes);
+        let line =
+            csv.and_then(|it| text.split_inclusive('\n').nth(it.header_line()? as usize - 1));
+        let header = line.filter(|_| csv.is_some_and(|it| it.is_sure())).map(String::from);
+
+        if findings.format != Some(parser.format()) {
+            (findings.format, findings.notes.details) = (Some(parser.format()), Vec::new());
+        }
+        findings.notes.details.retain(|(name, _)| !notes.has_detail(name));
+        findings.notes.details.splice(..0, notes.details);
+        for warning in notes.warnings.into_iter().filter(|_| has_rows) {
+            findings.warn(Error { path: Some(self.path.into()), ..warning });
+        }
+        Ok(Choice { parser, schema, header, columns })
+    }
+}
+
+fn input(text: &str) -> Result<Input<'_>> {
+    Input::new(text.as_bytes(), None, None, Budget::default())
+}
+
+/// Refuses JSON that does not have an event on each line.
+fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
+    let refuse = |what, is_final| Err(Failure { error: not_followed(what), is_final });
+    if text.trim_start().starts_with('[') && crate::json::opens_json(text.as_bytes()) {
+        return refuse("a JSON list", true);
+    }
+    let lines = text.lines().filter(|line| !line.starts_with([' ', '\t'])).map(without_mark);
+    let is_object = |line: &&str| {
+        line.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok()
+    };
+    match lines.into_iter().find(is_object) {
+        Some(line) if json::starts_with_event(&mut input(line)?, options)? => Ok(()),
+        Some(_) => refuse("JSON with lists of events", false),
+        None => refuse("JSON whose values span lines", false),
+    }
+}
+
+/// Stops at a file that starts as no text does.
+pub(super) fn refuse_binary(start: &[u8], options: &Options) -> Result<()> {
+    if let [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] = start {
+        return Err(not_followed("a workbook or a zip archive"));
+    }
+    let mut visit = |content: Content<'_>, _: &Path, _| match content {
+        Content::Text(_) => Ok(()),
+        Content::Binary(binary, _) => {
+            Err(not_followed(&format!("the format `{}`", Format::of_binary(binary))))
+        }
+    };
+    let mut opener = Opener { options, budget: &Budget::default(), visit: &mut visit };
+    let start = Source::Stream(Box::new(&start[..start.len().min(512)]));
+    opener.open(start, Path::new("")).map_err(|error| Error { path: None, ..error })
+}
+
+fn not_followed(what: &str) -> Error {
+    Error::new(format!("{what} cannot be followed, as it does not have an event a line"))
+        .hint("check it with `spoor run`; CSV, JSON Lines, logfmt and raw text can be followed")
+}

@@ -1,0 +1,169 @@
+//! Makes [`Rows`] of a table: names its cases and its events, and settles its times and numbers.
+
+use std::borrow::Cow;
+
+use spoor_model::spelling::attribute_in;
+use spoor_model::{Names, Time, Values};
+
+use super::findings::Findings;
+use super::position::{Progress, SeriesState};
+use super::reader::{Parsed, Place};
+use super::update::{Column, Rows};
+use crate::cells::composed;
+use crate::decode::{AND, Attribute, Batch, decode};
+use crate::error::{Error, Result, Topic};
+use crate::schema::{Activity, Cases, Schema};
+use crate::table::{Coded, NONE};
+
+/// Takes in the rows of one chunk.
+pub(super) struct Assembler<'a> {
+    pub(super) series: &'a mut SeriesState,
+    pub(super) progress: &'a mut Progress,
+    pub(super) findings: &'a mut Findings,
+}
+
+impl Assembler<'_> {
+    pub(super) fn rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
+        let Parsed { table, schema, header, separators, place } = parsed;
+        if header.is_some() && self.series.header.as_deref() != header {
+            self.series.header = header.map(String::from);
+        }
+        let (table, selection) = (schema.reshape(table)?, &self.findings.selection);
+        // A batch has these only where they change.
+        let of_traces = table.names().iter().filter(|it| attribute_in(it).1 && !schema.uses(it));
+        let values = |it| selection.has(&composed(attribute_in(it).0)).then(|| table.values(it));
+        let of_traces: Vec<_> = of_traces.map(values).collect();
+        let mut batch = decode(table, schema, selection);
+
+        self.findings.shared.other_lines += batch.other_lines as u64;
+        self.findings.notes.path = place.path.into();
+        let asked = self.findings.notes.questions.len();
+        let times = self.times(&mut batch, schema).map_err(|error| place.locate(error))?;
+        let columns = self.columns(&mut batch, of_traces);
+        let Coded { texts: case_names, codes: cases } =
+            self.cases(std::mem::take(&mut batch.cases), schema, separators);
+        self.report(&mut batch, place, asked);
+        let propositions = |text| match (&schema.activity, composed(text)) {
+            (Activity::Columns(_), name) => vec![name.into_owned()],
+            (Activity::Signals(_), names) => names.split(AND).skip(1).map(String::from).collect(),
+        };
+        Ok(Rows {
+            stream: self.series.stream,
+            file: spoor_model::spelling::visible(&place.path.to_string_lossy()),
+            has_one_clock: self.series.times.are_dates() || matches!(schema.cases, Cases::File),
+            horizon: None,
+            lines: batch.lines.iter().map(|&line| place.shift + u64::from(line)).collect(),
+            times,
+            cases,
+            case_names,
+            symbol_names: batch.activities.texts.iter().map(propositions).collect(),
+            symbols: batch.activities.codes,
+            ignores_case: schema.options.ignore_case,
+            columns,
+        })
+    }
+
+    fn times(&mut self, batch: &mut Batch, schema: &Schema) -> Result<Vec<Time>> {
+        let (running, notes) = (&mut self.series.times, &mut self.findings.notes);
+        let before = running.last();
+        for (row, error) in running.settle(&mut batch.times, &schema.options, notes)? {
+            if std::mem::replace(&mut batch.activities.codes[row], NONE) != NONE {
+                batch.bad_rows.push(error.at(batch.lines[row]));
+            }
+        }
+        let mut times = std::mem::take(&mut batch.times.times);
+        let first = before.map(Time::new).or(times.iter().copied().find(|&it| it != Time::NONE));
+        let Some(mut last) = first else { return Ok(Vec::new()) };
+        times.resize(batch.lines.len(), Time::NONE);
+        for (row, time) in times.iter_mut().enumerate() {
+            match *time {
+                Time::NONE if schema.shape.is_raw => *time = last,
+                Time::NONE if batch.activities.codes[row] != NONE && notes.warnings.is_empty() => {
+                    let hint = "a time bound cannot be checked on their traces";
+                    notes.warn(
+                        Error::new("some events have no time").hint(hint).at(batch.lines[row]),
+                    );
+                }
+                own => last = own,
+            }
+        }
+        Ok(times)
+    }
+
+    /// `of_traces` has the values of the traces' attributes, in the batch's order.
+    fn columns(&mut self, batch: &mut Batch, of_traces: Vec<Option<Values>>) -> Vec<Column> {
+        let (mut of_traces, mut columns) = (of_traces.into_iter(), Vec::new());
+        for (name, attribute) in batch.attributes.drain(..) {
+            let (is_of_trace, values) = match attribute {
+                Attribute::OfSteps(values) => (false, Some(values)),
+                Attribute::Deferred => (false, None),
+                Attribute::OfTraces(_) => (true, of_traces.next().flatten()),
+            };
+            let values = values.map(|values| self.respelt(&name, values, &batch.lines));
+            columns.push(Column { name, is_of_trace, values });
+        }
+        columns
+    }
+
+    fn respelt(&mut self, name: &str, values: Values, lines: &[u32]) -> Values {
+        /// Attributes whose way of writing numbers is remembered.
+        const REMEMBERED: usize = 1_000;
+        let numbers = &mut self.series.numbers;
+        let mut evidence = numbers.get(name).copied().unwrap_or_default();
+        let (values, question) = self.findings.shared.convention.settle_more(values, &mut evidence);
+        if numbers.len() < REMEMBERED || numbers.contains_key(name) {
+            numbers.insert(name.into(), evidence);
+            if let Some((row, error)) = question {
+                self.findings.notes.ask(Topic::Numbers(name.into()), error.at(lines[row as usize]));
+            }
+        }
+        values
+    }
+
+    /// The same cases under the names that their traces have.
+    fn cases(&mut self, mut cases: Coded, schema: &Schema, separators: u32) -> Coded {
+        let is_marked = matches!(schema.cases, Cases::Marked(_));
+        if !is_marked && cases.texts.iter().all(|name| !name.is_empty() && name.is_ascii()) {
+            return cases;
+        }
+        let (mut names, mut known) = (Names::default(), vec![NONE; cases.texts.len()]);
+        let open = self.progress.trace.filter(|_| is_marked);
+        self.progress.trace = open.filter(|_| separators == 0);
+        for code in cases.codes.iter_mut().filter(|code| **code != NONE) {
+            if known[*code as usize] == NONE {
+                let name = match cases.texts.get(*code) {
+                    "" => Cow::Borrowed(&*self.series.name),
+                    // The text is the number of separators before it in the chunk.
+                    place if is_marked => {
+                        let count = &mut self.findings.shared.marked_traces;
+                        let number = open.filter(|_| place == "0").unwrap_or(*count + 1);
+                        *count = number.max(*count);
+                        self.progress.trace = (place.parse() == Ok(separators)).then_some(number);
+                        format!("#{number}").into()
+                    }
+                    name => composed(name),
+                };
+                known[*code as usize] = names.intern(&name);
+            }
+            *code = known[*code as usize];
+        }
+        Coded { texts: names, ..cases }
+    }
+
+    /// Passes on what was wrong. The questions after the first `asked` are new.
+    fn report(&mut self, batch: &mut Batch, place: Place<'_>, asked: usize) {
+        let findings = &mut *self.findings;
+        batch.bad_rows.sort_by_key(|error| error.line);
+        batch.bad_rows.drain(..).for_each(|error| findings.bad_line(place.locate(error)));
+        batch.warnings.append(&mut findings.notes.warnings);
+        if !batch.ranks.is_empty() {
+            let message =
+                "events at one time keep the file's order, whatever its sorting column says";
+            batch.warnings.push(Error::new(message));
+        }
+        batch.warnings.drain(..).for_each(|warning| findings.warn(place.locate(warning)));
+        for question in findings.notes.questions.iter_mut().skip(asked) {
+            question.error = place.locate(question.error.clone());
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Following logs that grow, through the crate's public interface.
+
+mod agreement;
+mod faults;
+mod files;
+mod times;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use spoor_formats::live::{Position, Rows, Tail, Update};
+use spoor_formats::{Error, Options};
+use spoor_model::{Nanos, Time};
+
+const HEADER: &str = "case,activity\n";
+
+#[derive(Clone, Debug, PartialEq)]
+struct Step {
+    line: u64,
+    case: String,
+    event: String,
+    time: Option<Nanos>,
+    attributes: BTreeMap<String, String>,
+}
+
+/// Follows a path in a folder of its own, and keeps all that it is told.
+struct Follower {
+    folder: tempfile::TempDir,
+    name: String,
+    options: Options,
+    tail: Option<Tail>,
+    position: Option<Position>,
+    seen: Seen,
+}
+
+#[derive(Default)]
+struct Seen {
+    steps: Vec<Step>,
+    /// By step.
+    streams: Vec<u32>,
+    horizons: Vec<Option<Time>>,
+    bad_lines: Vec<Error>,
+    notices: Vec<String>,
+    ended: Vec<u32>,
+    has_one_clock: bool,
+}
+
+impl Seen {
+    /// False if there is no more for now.
+    fn take(&mut self, update: Update) -> bool {
+        match update {
+            Update::Rows(rows) => self.add(&rows),
+            Update::BadLine(error) => self.bad_lines.push(error),
+            Update::Notice(warning) => self.notices.push(warning.message),
+            Update::StreamEnded(stream) => self.ended.push(stream),
+            Update::Quiet | Update::Ended => return false,
+        }
+        true
+    }
+
+    fn add(&mut self, rows: &Rows) {
+        self.has_one_clock = rows.has_one_clock;
+        for (row, &symbol) in rows.symbols.iter().enumerate().filter(|it| *it.1 != u32::MAX) {
+            let attributes = rows.columns.iter().filter_map(|column| {
+                let value = column.values.as_ref()?.get(row as u32)?.text().to_string();
+                Some((
+                    format!("{}{}", if column.is_of_trace { "case:" } else { "" }, column.name),
+                    value,
+                ))
+            });
+            let mut events = rows.symbol_names[symbol as usize].clone();
+            events.sort();
+            self.steps.push(Step {
+                line: rows.lines[row],
+                case: rows.case_names.get(rows.cases[row]).into(),
+                event: events.join("&"),
+                time: rows.times.get(row).and_then(|time| time.get()),
+                attributes: attributes.collect(),
+            });
+            self.streams.push(rows.stream);
+            self.horizons.push(rows.horizon);
+        }
+    }
+
+    fn all_of(mut tail: Tail) -> Result<Self, Error> {
+        let mut seen = Self::default();
+        loop {
+            match tail.poll(Duration::from_secs(1))? {
+                Update::Ended => return Ok(seen),
+                update => _ = seen.take(update),
+            }
+        }
+    }
+
+    fn events(&self) -> String {
+        self.steps.iter().map(|step| &*step.event).collect::<Vec<_>>().join(" ")
+    }
+
+    fn bad(&self) -> Vec<u32> {
+        self.bad_lines.iter().map(|error| error.line.unwrap()).collect()
+    }
+
+    fn was_told(&self, words: &str) -> bool {
+        self.notices.iter().any(|notice| notice.contains(words))
+    }
+}
+
+impl Follower {
+    /// It starts when it is first polled.
+    fn new(name: &str, settings: &[&str]) -> Self {
+        let (folder, options) = (tempfile::tempdir().unwrap(), options(settings));
+        Self {
+            folder,
+            name: name.into(),
+            options,
+            tail: None,
+            position: None,
+            seen: Seen::default(),
+        }
+    }
+
+    fn at(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn append(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.at(name).parent().unwrap()).unwrap();
+        let file = std::fs::File::options().create(true).append(true).open(self.at(name));
+        file.unwrap().write_all(bytes.as_ref()).unwrap();
+    }
+
+    fn rename(&self, from: &str, to: &str) {
+        std::fs::rename(self.at(from), self.at(to)).unwrap();
+    }
+
+    /// As gzip does it.
+    fn compress(&self, name: &str) {
+        self.append(&format!("{name}.gz"), gzip(&std::fs::read(self.at(name)).unwrap()));
+        std::fs::remove_file(self.at(name)).unwrap();
+    }
+
+    /// Takes one update. False if there is none.
+    fn poll(&mut self) -> Result<bool, Error> {
+        if self.tail.is_none() {
+            let path = self.at(&self.name);
+            self.tail = Some(Tail::new(Some(&path), &self.options, false, self.position.take())?);
+        }
+        Ok(self.seen.take(self.tail.as_mut().unwrap().poll(Duration::ZERO)?))
+    }
+
+    fn try_catch_up(&mut self) -> Result<(), Error> {
+        while self.poll()? {}
+        Ok(())
+    }
+
+    /// Appends to the file that is followed, and takes all updates.
+    fn write(&mut self, bytes: impl AsRef<[u8]>) -> &Seen {
+        self.append(&self.name, bytes);
+        self.try_catch_up().unwrap();
+        &self.seen
+    }
+
+    /// For what takes a new listing, or some time.
+    #[track_caller]
+    fn wait_for(&mut self, is_done: impl Fn(&Seen) -> bool) {
+        let start = Instant::now();
+        while self.try_catch_up().map(|()| !is_done(&self.seen)).unwrap() {
+            let Seen { notices, bad_lines, .. } = &self.seen;
+            assert!(
+                start.elapsed().as_secs() < 30,
+                "{} {notices:?} {bad_lines:?}",
+                self.seen.events()
+            );
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    #[track_caller]
+    fn expect(&mut self, events: &str) {
+        self.wait_for(|seen| seen.events().len() >= events.len());
+        assert_eq!(self.seen.events(), events, "{:?}", self.seen.notices);
+    }
+
+    /// Keeps only the position, as it is stored.
+    fn stop(&mut self) {
+        if let Some(tail) = self.tail.take() {
+            let stored = serde_json::to_vec(&tail.position()).unwrap();
+            self.position = Some(serde_json::from_slice(&stored).unwrap());
+        }
+    }
+
+    /// All that there is from the position on, without waiting.
+    fn finish(&mut self) -> Result<Seen, Error> {
+        self.stop();
+        Seen::all_of(Tail::new(
+            Some(&self.at(&self.name)),
+            &self.options,
+            true,
+            self.position.take(),
+        )?)
+    }
+}
+
+/// From settings such as `time=Date&Hour`.
+fn options(settings: &[&str]) -> Options {
+    let mut options = Options::default();
+    for (name, values) in settings.iter().map(|setting| setting.split_once('=').unwrap()) {
+        options.set(name, &values.split('&').map(str::to_owned).collect::<Vec<_>>()).unwrap();
+    }
+    options
+}
+
+/// All that a pipe with these bytes gives.
+fn piped(bytes: impl Into<Vec<u8>>, settings: &[&str]) -> Result<Seen, Error> {
+    let bytes = std::io::Cursor::new(bytes.into());
+    Seen::all_of(Tail::from_reader(bytes, Path::new("stdin"), &options(settings), None)?)
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
