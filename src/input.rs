@@ -130,7 +130,7 @@ pub(crate) fn declared(
 pub(crate) fn evaluate(program: Arc<spoor_dsl::Program>, only: Vec<StatementId>) -> Result<Run> {
     sound(Engine::default().run_part(
         program,
-        &Part { only: Some(only), subject: None },
+        &Part { only: Some(only), ..Part::default() },
         &mut Foreground,
     ))
 }

@@ -1,4 +1,4 @@
-//! What a signal does. Ctrl-C stops a learner, and no signal that ends the process leaves a draft.
+//! What a signal does. Ctrl-C stops a learner or `follow`, and no signal that ends the process leaves a draft.
 
 use std::fs::File;
 use std::io;
@@ -14,6 +14,8 @@ pub(crate) const INTERRUPTED_STATUS: u8 = 130;
 
 /// The work that Ctrl-C cancels. With none, or a second time, it ends the process.
 static RUNNING: Mutex<Option<Budget>> = Mutex::new(None);
+/// The command that Ctrl-C or a request to terminate asks to finish, as its usual way to end.
+static ENDLESS: Mutex<Option<Budget>> = Mutex::new(None);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// The draft that is being written. Dropping it removes the file.
 static DRAFT: Mutex<Option<TempPath>> = Mutex::new(None);
@@ -30,6 +32,17 @@ pub(crate) fn interruptible<T>(work: impl FnOnce(Budget) -> T) -> T {
     let result = work(budget);
     *lock(&RUNNING) = None;
     result
+}
+
+/// A budget that is cancelled by the first Ctrl-C or request to terminate. A second ends the process.
+pub(crate) fn stop_request() -> Budget {
+    install_handlers();
+    lock(&ENDLESS).insert(Budget::default()).clone()
+}
+
+/// Says whether there was a command to ask.
+fn ask_to_stop() -> bool {
+    lock(&ENDLESS).take().inspect(Budget::cancel).is_some()
 }
 
 /// A temporary file that is removed when it is dropped or a signal ends the process.
@@ -71,6 +84,9 @@ fn install_handlers() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         _ = ctrlc::set_handler(|| {
+            if ask_to_stop() {
+                return;
+            }
             INTERRUPTED.store(true, Ordering::Relaxed);
             match lock(&RUNNING).take() {
                 Some(budget) => budget.cancel(),
@@ -91,7 +107,7 @@ fn handle_termination() {
     let wanted = [SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal));
     let Ok(mut signals) = Signals::new(wanted) else { return };
     std::thread::spawn(move || {
-        for signal in &mut signals {
+        for signal in signals.forever().filter(|&signal| signal != SIGTERM || !ask_to_stop()) {
             end_without_draft(|| _ = emulate_default_handler(signal));
         }
     });

@@ -106,6 +106,11 @@ impl Program {
         &self.module(id.file).file.statements[id.index]
     }
 
+    /// The line of its file on which a statement starts.
+    pub fn line(&self, id: StatementId) -> usize {
+        self.module(id.file).file.line(self.statement(id).span.start)
+    }
+
     pub fn checked(&self, id: StatementId) -> &Checked {
         &self.module(id.file).checked[id.index]
     }

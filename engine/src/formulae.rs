@@ -14,7 +14,7 @@ pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
     let program = check(path, parse_formulae(text), &Disk, builtins());
     Engine::default().run_part(
         Arc::new(program),
-        &Part { only: None, subject },
+        &Part { subject, ..Part::default() },
         &mut Inline::default(),
     )
 }

@@ -13,6 +13,7 @@ mod evidence;
 mod fault;
 mod figures;
 mod files;
+pub mod follow;
 mod formulae;
 mod job;
 mod learned;

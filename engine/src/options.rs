@@ -126,7 +126,7 @@ pub fn builtins() -> &'static Builtins {
 }
 
 /// Options as they were written, each checked with [`Takes::check`].
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options(BTreeMap<&'static str, Vec<String>>);
 
 impl Options {

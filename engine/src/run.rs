@@ -75,6 +75,8 @@ pub struct Part {
     /// Evaluates just these statements and what they need.
     pub only: Option<Vec<StatementId>>,
     pub subject: Option<Subject>,
+    /// Traces to take in place of some `load`s, by their statement and expression.
+    pub given: HashMap<(StatementId, ExprId), Traces>,
 }
 
 impl Engine {
@@ -115,6 +117,7 @@ impl Engine {
     ) -> Run {
         self.cache.sweep();
         let mut session = Session::new(self, scheduler);
+        session.given = part.given.clone();
         // Before the slow work, so that an edit made during it is noticed.
         let imports = program.imports().iter().map(|module| &module.path);
         session.watched.extend(imports.chain(&program.missing).map(|path| Watched::file(path)));

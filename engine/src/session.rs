@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Diagnostic, FileId, StatementId};
 use spoor_model::Budget;
 
@@ -24,6 +25,8 @@ pub(crate) struct Session<'a> {
     pub(crate) prepared: HashMap<Key, Traces>,
     /// The attributes that the spec names. The first `load` finds them.
     pub(crate) needed: Option<Needed>,
+    /// Traces to take in place of some `load`s.
+    pub(crate) given: HashMap<(StatementId, ExprId), Traces>,
 }
 
 /// Why an evaluation gave no value.
@@ -75,6 +78,7 @@ impl<'a> Session<'a> {
             watched: Vec::new(),
             prepared: HashMap::new(),
             needed: None,
+            given: HashMap::new(),
         }
     }
 

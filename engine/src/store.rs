@@ -1,14 +1,14 @@
 //! The values of a run's statements and expressions.
 //!
 //! Written formulae all lie in one arena, so a formula that names another does not copy it. A
-//! [`Formula`](spoor_model::Formula) of its own is extracted only where one is needed.
+//! [`Formula`] of its own is extracted only where one is needed.
 
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{Program, StatementId};
-use spoor_model::{Arena, Binary, Node, NodeId, Unary, limits};
+use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary, limits};
 
 use crate::rule::{Rule, Template};
 use crate::text::one_line;
@@ -21,6 +21,8 @@ pub(crate) struct Store {
     pub(crate) whens: HashMap<NodeId, NodeId>,
     /// By statement, the values of its expressions, as far as it got.
     pub(crate) expressions: HashMap<StatementId, Vec<Slot>>,
+    /// The terms after each `by`, by the expression that lists them.
+    pub(crate) keys: HashMap<(StatementId, ExprId), Vec<Formula>>,
     /// The value of each declaration and `show` that has one.
     pub(crate) results: HashMap<StatementId, Slot>,
 }
@@ -70,6 +72,7 @@ impl Store {
             arena: Arena::new(),
             whens: HashMap::new(),
             expressions: HashMap::new(),
+            keys: HashMap::new(),
             results: HashMap::new(),
         }
     }

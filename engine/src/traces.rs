@@ -11,7 +11,7 @@ use spoor_model::{Budget, DatePart, Formula, Nanos, Node, Predicate, Term, Trace
 use crate::{Fault, Key};
 
 /// Times without dates are kept as instants of the 1970s.
-const UNDATED: std::ops::Range<Nanos> = 0..315_532_800 * SECOND;
+pub(crate) const UNDATED: std::ops::Range<Nanos> = 0..315_532_800 * SECOND;
 
 #[derive(Clone, Debug)]
 pub struct Traces {

@@ -27,6 +27,9 @@ pub const TERM_NODES: usize = 1_000;
 /// Operators and operands in a formula that is followed, with each use of a named formula counted.
 pub const FOLLOWED_NODES: usize = 2_000;
 
+/// Events of a followed log, and texts of each attribute, that are searched for near names.
+pub const FOLLOWED_NAMES: usize = 5_000;
+
 /// Megabytes of memory that following may take, unless it is given another limit.
 pub const FOLLOW_MEGABYTES: usize = 2_000;
 

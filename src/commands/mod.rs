@@ -4,6 +4,7 @@ mod changes;
 mod convert;
 mod eval;
 mod fmt;
+mod follow;
 mod init;
 mod learn;
 mod lsp;
@@ -40,6 +41,8 @@ pub(crate) enum Command {
     Init(init::Init),
     /// Run specs: load the data, check the assertions, and learn
     Run(run::RunSpecs),
+    /// Check a spec on logs as they grow, and tell of each violation at once
+    Follow(follow::FollowSpec),
     /// Check the syntax, names and types of specs, without reading any data
     Check(run::CheckSpecs),
     /// Run a spec, and write its results and pictures as one HTML page
@@ -74,6 +77,7 @@ impl Command {
         match self {
             Self::Init(command) => command.run(out),
             Self::Run(command) => command.run(out),
+            Self::Follow(command) => command.run(out),
             Self::Check(command) => command.run(out),
             Self::Report(command) => command.run(out),
             Self::Fmt(command) => command.run(out),

@@ -54,7 +54,7 @@ fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> Json {
     let (module, statement) = (run.program.root(), run.program.statement(id));
     let head = json!({
         "file": module.path.to_string_lossy(),
-        "line": module.file.line(statement.span.start),
+        "line": run.program.line(id),
         "kind": statement.keyword.word(),
         "name": statement.name.as_ref().map(|name| &name.text),
         "ran": !matches!(outcome, Outcome::Broken),

@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 mod figures;
+pub(crate) mod follow;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod junit;

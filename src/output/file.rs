@@ -34,10 +34,15 @@ impl OutputFile {
             return Ok((None, chosen));
         };
         let format = endings::format(path, endings, chosen)?;
-        let file = Self { path: path.into(), is_gzip: endings::is_gzip(path) };
+        Ok((Some(Self { is_gzip: endings::is_gzip(path), ..Self::guarded(path)? }), format))
+    }
+
+    /// The same for a file whose name says nothing of its format.
+    pub(crate) fn guarded(path: &Path) -> Result<Self, Fault> {
+        let file = Self::unguarded(path);
         file.check_writable()?;
         guard::set_output(path);
-        Ok((Some(file), format))
+        Ok(file)
     }
 
     /// A file that is not compared with the inputs: `fmt` rewrites its input, and `init` has none.
@@ -45,9 +50,9 @@ impl OutputFile {
         Self { path: path.into(), is_gzip: false }
     }
 
-    pub(crate) fn save(&self, text: &str) -> Result<(), Fault> {
+    pub(crate) fn save(&self, content: impl AsRef<[u8]>) -> Result<(), Fault> {
         self.write(|file| {
-            file.write_all(text.as_bytes()).map_err(|error| Fault::new(describe(&error)))
+            file.write_all(content.as_ref()).map_err(|error| Fault::new(describe(&error)))
         })
     }
 

@@ -33,7 +33,7 @@ pub(crate) fn warning(fault: &Fault) {
     unquoted(WARNING, "warning", &as_flags(&fault.located()), fault.hint.as_deref().map(as_flags));
 }
 
-fn unquoted(style: Style, kind: &str, message: &str, hint: Option<String>) {
+pub(super) fn unquoted(style: Style, kind: &str, message: &str, hint: Option<String>) {
     let hint =
         hint.map(|hint| format!("\n  {BOLD}hint:{BOLD:#} {}", visible(&hint))).unwrap_or_default();
     note(&format!("{style}{kind}:{style:#} {}{hint}", visible(message)));

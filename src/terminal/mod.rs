@@ -1,6 +1,7 @@
 //! What people see in a terminal. Text is built with styles, which the streams drop when they are not wanted.
 
 mod diagnostics;
+pub(crate) mod follow;
 mod progress;
 mod results;
 

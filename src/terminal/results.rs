@@ -37,10 +37,8 @@ pub(crate) fn results(run: &Run) -> String {
             Outcome::Broken => format!("{BAD}not run{BAD:#}"),
             _ => marked(&run.summary(id).unwrap_or_default()),
         };
-        let (line, gap) = (
-            file.line(run.program.statement(id).span.start),
-            " ".repeat(column.saturating_sub(heading.width())),
-        );
+        let (line, gap) =
+            (run.program.line(id), " ".repeat(column.saturating_sub(heading.width())));
         _ = writeln!(
             text,
             "{}",

@@ -5,6 +5,7 @@ mod changes;
 mod commands;
 mod declare;
 mod endings;
+mod follow;
 mod limits;
 mod manual;
 mod mining;

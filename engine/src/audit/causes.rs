@@ -29,6 +29,8 @@ pub struct Doubt {
     pub(crate) statement: StatementId,
     /// Whether the `ignore_case` option of `load` would settle it.
     pub(super) is_letter_case: bool,
+    /// Whether it only says that the data lacks something, which more of a log could bring.
+    pub(crate) rests_on_absence: bool,
 }
 
 pub(super) struct Inspector<'a, 's> {
@@ -80,18 +82,25 @@ impl Inspector<'_, '_> {
         let mut doubts = Vec::new();
         for rule in rules.iter().filter(|_| !written.is_empty()) {
             if has_comparison {
-                doubts.extend(self.misplaced_attributes(&rule.formula, &written));
+                let misplaced = self.misplaced_attributes(&rule.formula, &written);
+                doubts.extend(misplaced.into_iter().map(Doubt::of_absence));
             }
             if has_comparison && is_claim {
                 let at_start = shapes::comparisons_at_start(&rule.formula);
-                doubts.extend(at_start.filter_map(|node| self.too_early(written.get(node)?)));
+                doubts.extend(
+                    at_start
+                        .filter_map(|node| self.too_early(written.get(node)?))
+                        .map(Doubt::of_absence),
+                );
             }
             let mut is_absent = |node: &Node| written.contains_key(node) && self.is_absent(node);
             let mut absent = shapes::absent_in_conditions(&rule.formula, &mut is_absent);
             let triggers = rule.trigger.iter().chain(&rule.inner_triggers);
             absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
             let never = if is_question { "this holds at no step" } else { "the rule never fires" };
-            doubts.extend(absent.into_iter().take(MOST).map(|it| self.never(never, written[it])));
+            doubts.extend(
+                absent.into_iter().take(MOST).map(|it| self.never(never, written[it]).of_absence()),
+            );
             if doubts.len() >= MOST {
                 break;
             }
@@ -118,7 +127,8 @@ impl Inspector<'_, '_> {
                     "no `{event}` step has the attribute `{key}`, so `by` leaves them all out"
                 );
                 let hint = "give those steps that attribute, or relate the steps with `as`";
-                Some(Doubt::new(mention, name, Diagnostic::warning(mention.span, cause).hint(hint)))
+                let warning = Diagnostic::warning(mention.span, cause).hint(hint);
+                Some(Doubt::new(mention, name, warning).of_absence())
             })
         })
     }
@@ -202,7 +212,8 @@ impl Inspector<'_, '_> {
             warning(format!("the data spells the attribute `{shown}` also as `{}`", spelt(&twin)))
                 .hint("if they are one attribute, compare both, joined with `|`")
         };
-        Some(Doubt::new(mention, attribute, warning))
+        let rests_on_absence = !kinds.has_present && !self.is_misspelt(attribute);
+        Some(Doubt { rests_on_absence, ..Doubt::new(mention, attribute, warning) })
     }
 
     /// The doubt about a comparison that reads only first steps, if none has its attribute.
@@ -314,7 +325,12 @@ impl Doubt {
             name: None,
             statement,
             is_letter_case: false,
+            rests_on_absence: false,
         }
+    }
+
+    pub(super) fn of_absence(self) -> Self {
+        Self { rests_on_absence: true, ..self }
     }
 
     pub fn cause(&self) -> &str {

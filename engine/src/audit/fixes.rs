@@ -15,7 +15,7 @@ pub(crate) fn make_known(program: &Program, statement: StatementId, name: &str) 
         Some(last) => (last.span.end, format!(", {name}")),
         None => {
             // The comment above a statement stays with it.
-            let mut line = file.line(program.statement(statement).span.start);
+            let mut line = program.line(statement);
             let starts = |line| file.line_start(line);
             while line > 1
                 && file.text[starts(line - 1)..].trim_start_matches([' ', '\t']).starts_with('#')

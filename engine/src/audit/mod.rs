@@ -338,7 +338,7 @@ fn empty_logs(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<
             false => ("the log has no events", "check the path, and the job that writes the log"),
         };
         let span = store.program.statement(id).exprs[expr].span;
-        Doubt::about(id, Diagnostic::warning(span, cause).hint(hint))
+        Doubt::about(id, Diagnostic::warning(span, cause).hint(hint)).of_absence()
     };
     logs.map(|(expr, traces)| (expr, &*traces.origin))
         .filter(|it| it.1.is_empty_log())

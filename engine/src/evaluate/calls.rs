@@ -35,7 +35,10 @@ impl Evaluator<'_, '_> {
         let first = call.positional[0];
         let number = |value: f64| Value::Number(Quantity::plain(value));
         Ok(match function {
-            Function::Load => Value::Traces(self.load(id, first, call.options)?),
+            Function::Load => Value::Traces(match self.session.given.get(&(self.id, id)) {
+                Some(traces) => traces.clone(),
+                None => self.load(id, first, call.options)?,
+            }),
             Function::LoadRules => Value::Rules(self.load_rules(first)?),
             Function::Positives => Value::Traces(self.labelled(id, first, true)),
             Function::Negatives => Value::Traces(self.labelled(id, first, false)),

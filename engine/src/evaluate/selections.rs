@@ -33,6 +33,7 @@ impl Evaluator<'_, '_> {
 
     pub(super) fn split(&mut self, traces: ExprId, keys: ExprId) -> Result<Value, Halt> {
         let terms = self.keys(keys)?;
+        self.store.keys.insert((self.id, keys), terms.clone());
         let mut traces = self.session.prepare_all(self.traces(traces), &terms)?;
         let key = Key::of(("split", traces.key, &terms));
         let attributes =

@@ -72,8 +72,17 @@ impl<'a> Teller<'a, '_> {
 
     fn tell(&mut self, cause: Cause, forks: usize) -> String {
         let cause = self.inquiry.follow(cause);
-        let Statement { predicate, sentence } = self.state(&cause, forks);
-        let Some(trigger) = cause.trigger else { return sentence };
+        let statement = self.state(&cause, forks);
+        self.complete(cause.trigger, statement)
+    }
+
+    /// A statement, after what made it matter.
+    fn complete(
+        &mut self,
+        trigger: Option<Fact>,
+        Statement { predicate, sentence }: Statement,
+    ) -> String {
+        let Some(trigger) = trigger else { return sentence };
         if !self.parts().is_local(trigger.node) {
             return format!("{}, but {sentence}", self.tell(Cause::of(trigger), 0));
         }
@@ -111,7 +120,10 @@ impl<'a> Teller<'a, '_> {
             Node::Binary(op @ (And | Or | Iff), a, b)
                 if forks > 0 && !self.parts().is_local(fact.node) =>
             {
-                (None, self.both(fact, op == Iff, [a, b], forks))
+                match self.both(cause, op == Iff, [a, b], forks) {
+                    Some(statement) => return statement,
+                    None => (None, None),
+                }
             }
             _ => (None, None),
         };
@@ -247,25 +259,19 @@ impl<'a> Teller<'a, '_> {
                 )
             }));
         }
-        if let Some(hold) = hold {
-            rest += &match parts.under(&[Not], hold) {
-                Some(lapse) => format!(", with no {} since", parts.noun(lapse)),
-                None => format!(", with {} ever since", parts.noun(hold)),
-            };
-        }
-        Some(match is_found {
-            true => (
-                format!("is {directly}preceded by {noun}{rest}"),
-                format!("{from} is {directly}preceded by {noun}{rest}"),
-            ),
-            false if is_directly || hold.is_some() || !rest.is_empty() => (
-                format!("is not {directly}preceded by {noun}{rest}"),
-                format!("{from} is not {directly}preceded by {noun}{rest}"),
-            ),
-            false => {
-                (format!("is not preceded by {noun}"), format!("{noun} never {verb}s up to {from}"))
-            }
-        })
+        rest.extend(hold.map(|hold| match (parts.under(&[Not], hold), is_found) {
+            (Some(lapse), true) => format!(", with no {} since", parts.noun(lapse)),
+            (Some(lapse), false) => format!(", or {} has come since", parts.noun(lapse)),
+            (None, true) => format!(", with {} ever since", parts.noun(hold)),
+            (None, false) => format!(", or {} has not held ever since", parts.noun(hold)),
+        }));
+        let predicate =
+            format!("is {}{directly}preceded by {noun}{rest}", if is_found { "" } else { "not " });
+        let sentence = match !is_found && !is_directly && rest.is_empty() {
+            true => format!("{noun} never {verb}s up to {from}"),
+            false => format!("{from} {predicate}"),
+        };
+        Some((predicate, sentence))
     }
 
     /// The step that an operator which looks back has found, if that is still known.
@@ -284,21 +290,39 @@ impl<'a> Teller<'a, '_> {
     /// For an operator both of whose `operands` matter.
     fn both(
         &mut self,
-        fact: &Fact,
+        cause: &Cause,
         is_iff: bool,
         operands: [NodeId; 2],
         forks: usize,
-    ) -> Option<String> {
+    ) -> Option<Statement> {
+        let fact = &cause.fact;
         let truths = match operands.map(|it| self.inquiry.truth(&fact.with(it, true))) {
             _ if !is_iff => [fact.holds; 2],
             [Some(left), _] => [left, left == fact.holds],
             [_, Some(right)] => [right == fact.holds, right],
             [None, None] => return None,
         };
-        let [left, right] =
-            [0, 1].map(|it| self.tell(Cause::of(fact.with(operands[it], truths[it])), forks - 1));
+        let [left, right] = [0, 1].map(|side| {
+            let part = self
+                .inquiry
+                .follow(Cause { fact: fact.with(operands[side], truths[side]), ..cause.clone() });
+            let statement = self.state(&part, forks - 1);
+            let [outer, inner] = [cause, &part]
+                .map(|it| it.trigger.as_ref().map(|it| (it.node, it.step.position.index)));
+            if outer == inner {
+                statement
+            } else {
+                Statement { predicate: None, sentence: self.complete(part.trigger, statement) }
+            }
+        });
         let link = if is_iff && !fact.holds { "but" } else { "and" };
-        Some(if left == right { left } else { format!("{left}, {link} {right}") })
+        let join = |left: String, right: String| {
+            if left == right { left } else { format!("{left}, {link} {right}") }
+        };
+        Some(Statement {
+            predicate: left.predicate.zip(right.predicate).map(|(left, right)| join(left, right)),
+            sentence: join(left.sentence, right.sentence),
+        })
     }
 
     /// Why the watcher of a cause cares about its step, as the end of a sentence.
@@ -429,10 +453,19 @@ impl<'a> Teller<'a, '_> {
 
     /// `line 7 (2024-03-09 16:00:02, fd 52)`
     fn place(&self, mark: &Mark, values: &[String]) -> String {
-        let notes: Vec<_> = (self.spell_time)(mark.position.time)
-            .into_iter()
-            .chain(values.iter().cloned())
-            .collect();
+        let [first, time] = [&self.first, mark].map(|it| (self.spell_time)(it.position.time));
+        let date = first
+            .as_ref()
+            .filter(|_| mark.place != self.first.place)
+            .and_then(|it| it.split_inclusive(' ').next());
+        // Another step on the day of the first needs no date.
+        let time = time.map(|it| {
+            date.filter(|date| date.ends_with(' '))
+                .and_then(|date| it.strip_prefix(date))
+                .unwrap_or(&it)
+                .to_owned()
+        });
+        let notes: Vec<_> = time.into_iter().chain(values.iter().cloned()).collect();
         let line = self.line(&mark.place);
         if notes.is_empty() { line } else { format!("{line} ({})", notes.join(", ")) }
     }

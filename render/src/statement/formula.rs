@@ -46,7 +46,7 @@ impl View<'_> {
     /// The traces of a set that fail a rule, or else one that satisfies it.
     pub(super) fn on(&self, rule: &Rule, traces: &Traces, prominence: Prominence) -> Markup {
         if let Some(id) = self.failed_assertion(rule, traces).filter(|_| !self.is_panel()) {
-            let line = self.run.program.root().file.line(self.run.program.statement(id).span.start);
+            let line = self.run.program.line(id);
             return html! { p.note { "Its failing traces are under " a href={ "#" (anchor(id)) } { "the assertion on line " (line) } "." } };
         }
         // Pending traces count as failing here, as they do in a formula's tallies.

@@ -56,7 +56,7 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn statement(&self, id: StatementId) -> Markup {
-        let (status, statement) = (self.status(id), self.run.program.statement(id));
+        let status = self.status(id);
         let summary = match self.run.outcomes[id.index] {
             Outcome::Broken => Some("not run".into()),
             Outcome::Waiting { .. } => Some("working…".into()),
@@ -67,7 +67,7 @@ impl<'a> View<'a> {
                 header {
                     h2 { @if self.is_panel() { code { (self.run.heading(id, HEADING_WIDTH)) } } @else { (self.source(id)) } }
                     @if !self.is_panel() {
-                        a.place href={ "#" (anchor(id)) } { "line " (self.run.program.root().file.line(statement.span.start)) }
+                        a.place href={ "#" (anchor(id)) } { "line " (self.run.program.line(id)) }
                     }
                 }
                 @if let Some(summary) = summary { p.result { (marked(&summary)) } }

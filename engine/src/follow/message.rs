@@ -1,0 +1,110 @@
+//! What following a spec has to tell.
+
+use spoor_dsl::StatementId;
+
+use crate::fault::Fault;
+
+pub(super) const IDLE_HINT: &str =
+    "end a case after a quiet spell with `--idle`, such as `--idle 1h`";
+
+/// Of bad lines and of late events, this many are told one by one.
+const TOLD: u64 = 100;
+
+pub enum Message {
+    Violation(Violation),
+    Notice(Notice),
+}
+
+pub struct Violation {
+    pub assertion: StatementId,
+    /// The rule that is broken, as the spec writes it.
+    pub rule: String,
+    pub trace: String,
+    /// The place and the time of the step that matters. A date is in RFC 3339.
+    pub file: String,
+    pub line: u64,
+    pub time: Option<String>,
+    pub reason: String,
+}
+
+pub struct Notice {
+    pub topic: Topic,
+    /// The statement that it is about, if it is not about a log.
+    pub statement: Option<StatementId>,
+    pub text: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// A statement is left to `spoor run`.
+    NotFollowed,
+    /// An assertion rests on something that is probably a mistake.
+    NotChecked,
+    /// A rule's memory grows although nothing is owed.
+    Memory,
+    BadLine,
+    /// An event came after a later one had been checked.
+    Late,
+    /// Something has happened to a file, or is odd in it.
+    Log,
+}
+
+/// The counts since the start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub events: u64,
+    pub violations: u64,
+    pub bad_lines: u64,
+    pub late: u64,
+}
+
+impl Topic {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotFollowed => "not_followed",
+            Self::NotChecked => "not_checked",
+            Self::Memory => "memory",
+            Self::BadLine => "bad_line",
+            Self::Late => "late",
+            Self::Log => "log",
+        }
+    }
+}
+
+/// The messages that have not been taken yet, and the counts of all.
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub(super) messages: Vec<Message>,
+    pub(super) totals: Totals,
+}
+
+impl Outbox {
+    pub(super) fn notice(&mut self, topic: Topic, statement: Option<StatementId>, text: Fault) {
+        self.messages.push(Message::Notice(Notice { topic, statement, text }));
+    }
+
+    pub(super) fn bad_line(&mut self, text: impl FnOnce() -> Fault) {
+        self.totals.bad_lines += 1;
+        self.counted(Topic::BadLine, self.totals.bad_lines, "bad lines", text);
+    }
+
+    pub(super) fn late(&mut self, text: impl FnOnce() -> Fault) {
+        self.totals.late += 1;
+        self.counted(Topic::Late, self.totals.late, "late events", text);
+    }
+
+    /// Tells of the first few, and then of one each time that their `count` has doubled.
+    fn counted(&mut self, topic: Topic, count: u64, what: &str, text: impl FnOnce() -> Fault) {
+        if count < TOLD {
+            self.notice(topic, None, text());
+        } else if count.is_multiple_of(TOLD) && (count / TOLD).is_power_of_two() {
+            let text = text();
+            let message = format!(
+                "{} ({count} {what} so far; the next {} are only counted)",
+                text.message,
+                count - 1
+            );
+            self.notice(topic, None, Fault { message, ..text });
+        }
+    }
+}

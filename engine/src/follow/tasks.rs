@@ -1,0 +1,169 @@
+//! What there is to follow, from the values of a spec's statements: its logs, and the rules on each.
+
+use std::fmt::Write;
+
+use hashbrown::HashSet;
+use spoor_dsl::syntax::ExprKind;
+use spoor_dsl::{Function, Program, StatementId};
+use spoor_model::monitor::Selection;
+use spoor_model::{Formula, Literal, Node, Term};
+
+use super::log::Source;
+use super::routes::{Route, Selecting, Site};
+use crate::fault::Fault;
+use crate::options::Options;
+use crate::run::Run;
+use crate::store::Slot;
+use crate::text::one_line;
+
+/// Characters of a rule that name it.
+const TITLE: usize = 200;
+
+/// One rule of one assertion.
+pub(super) struct Task {
+    pub(super) assertion: StatementId,
+    pub(super) title: String,
+    pub(super) selections: Vec<Selection>,
+    pub(super) formula: Formula,
+    pub(super) wanted: bool,
+    pub(super) is_ongoing: bool,
+}
+
+/// A log, with all that is checked on it.
+pub(super) struct Subject {
+    /// The path as it is written, and the options.
+    written: (String, Options),
+    /// The `load`s that name it.
+    pub(super) sites: Vec<Site>,
+    pub(super) source: Source,
+    pub(super) tasks: Vec<Task>,
+}
+
+/// `run` has evaluated the assertions of the `routes`.
+pub(super) fn subjects(run: &Run, routes: &[Route]) -> Result<Vec<Subject>, Fault> {
+    let mut subjects: Vec<Subject> = Vec::new();
+    for route in routes {
+        let new = Subject::new(&run.program, route.load)?;
+        let index = subjects
+            .iter()
+            .position(|it| it.source.path == new.source.path && it.written.1 == new.written.1);
+        if index.is_none()
+            && new.source.path.is_none()
+            && subjects.iter().any(|it| it.source.path.is_none())
+        {
+            return Err(Fault::new("standard input is loaded twice, with different options")
+                .hint("load it once, and make the other sets from that one"));
+        }
+        let index = index.unwrap_or_else(|| {
+            subjects.push(new);
+            subjects.len() - 1
+        });
+        subjects[index].sites.push(route.load);
+        subjects[index].tasks.extend(tasks(run, route).ok_or_else(Fault::bug)?);
+    }
+    for subject in &mut subjects {
+        let attributes =
+            Vec::from_iter(subject.formulae().flat_map(Formula::attributes).map(String::from));
+        subject.source.options.decode_only(attributes);
+    }
+    Ok(subjects)
+}
+
+/// All that a saved state depends on, as text.
+pub(super) fn description(subjects: &[Subject]) -> String {
+    let mut text = String::new();
+    for Subject { written: (path, options), tasks, .. } in subjects {
+        _ = writeln!(text, "load {path}{}", options.as_arguments());
+        for task in tasks {
+            for selection in &task.selections {
+                let word = match selection {
+                    Selection::Where(_) => "where",
+                    Selection::Without(_) => "without",
+                    Selection::Before(_) => "before",
+                    Selection::By(_) => "by",
+                };
+                let formulae = Vec::from_iter(selection.formulae().iter().map(Formula::to_string));
+                _ = writeln!(text, "{word} {}", formulae.join(", "));
+            }
+            _ = writeln!(text, "{} {}", task.wanted, task.formula);
+        }
+    }
+    text
+}
+
+impl Subject {
+    fn new(program: &Program, (id, expr): Site) -> Result<Self, Fault> {
+        let (module, statement) = (program.module(id.file), program.statement(id));
+        let ExprKind::Call(_, arguments) = &statement.exprs[expr].kind else {
+            return Err(Fault::bug());
+        };
+        let (mut path, mut options, load) =
+            (String::new(), Options::default(), program.builtins.get(Function::Load));
+        for (parameter, argument) in load.bind(arguments) {
+            let values = module.file.literal(statement, argument).unwrap_or_default();
+            match load.option(parameter.name) {
+                Some(_) => options.set(parameter.name, values),
+                None => path = values.concat(),
+            }
+        }
+        let source = Source {
+            path: (path != "-").then(|| module.resolve(&path)),
+            options: options.for_reading()?,
+        };
+        Ok(Self { written: (path, options), sites: Vec::new(), source, tasks: Vec::new() })
+    }
+
+    pub(super) fn formulae(&self) -> impl Iterator<Item = &Formula> {
+        self.tasks.iter().flat_map(Task::formulae)
+    }
+
+    /// The events and the texts that its rules name.
+    pub(super) fn names(&self) -> HashSet<String> {
+        let text = |literal: &Literal| {
+            if let Literal::Text(text) = literal { Some(text.clone()) } else { None }
+        };
+        let name = |node: &Node| match node {
+            Node::Proposition(name) => Some(name.to_string()),
+            Node::Comparison(test) => text(&test.literal),
+            Node::Term(Term::Literal(literal)) => text(literal),
+            _ => None,
+        };
+        self.formulae().flat_map(Formula::nodes).filter_map(name).collect()
+    }
+}
+
+impl Task {
+    pub(super) fn formulae(&self) -> impl Iterator<Item = &Formula> {
+        self.selections.iter().flat_map(Selection::formulae).chain([&self.formula])
+    }
+}
+
+fn tasks(run: &Run, route: &Route) -> Option<Vec<Task>> {
+    let &Route { assertion, wanted, is_ongoing, .. } = route;
+    let selection = |&(selecting, (id, expr)): &(Selecting, Site)| {
+        let formula = || Some(run.expression(id, expr)?.rules().first()?.formula.clone());
+        Some(match selecting {
+            Selecting::Where => Selection::Where(formula()?),
+            Selecting::Without => Selection::Without(formula()?),
+            Selecting::Before => Selection::Before(formula()?),
+            Selecting::By => Selection::By(run.store.keys.get(&(id, expr))?.clone()),
+        })
+    };
+    let selections = route.selections.iter().map(selection).collect::<Option<Vec<_>>>()?;
+    let value = run.expression(assertion, route.rules)?;
+    let written =
+        run.program.root().file.slice(run.program.statement(assertion).exprs[route.rules].span);
+    let is_list = matches!(
+        run.store.slot(assertion, route.rules).and_then(Slot::held),
+        Some(crate::Value::Rules(_))
+    );
+    let task = |rule: &crate::Rule| Task {
+        assertion,
+        title: if is_list { rule.title(TITLE) } else { one_line(written, TITLE) },
+        selections: selections.clone(),
+        formula: rule.formula.clone(),
+        wanted,
+        is_ongoing,
+    };
+    Some(value.rules().iter().map(task).collect())
+}
