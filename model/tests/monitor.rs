@@ -35,7 +35,7 @@ fn named(traces: &TraceSet, length: usize) -> TraceSet {
 }
 
 /// The steps of all traces in order of time. A step's line is its index in its trace.
-fn events(monitor: &mut Monitor, traces: &TraceSet) -> Vec<Rc<Event>> {
+fn events(monitor: &mut Monitor, traces: &TraceSet, clock: Clock) -> Vec<Rc<Event>> {
     monitor.signature.set_sample(traces.clone());
     let signature = &monitor.signature;
     let columns: Vec<_> = signature.attributes().map(|name| traces.column(name)).collect();
@@ -47,7 +47,7 @@ fn events(monitor: &mut Monitor, traces: &TraceSet) -> Vec<Rc<Event>> {
             events.push(Rc::new(Event {
                 case: trace.name().unwrap().into(),
                 symbol: Some(
-                    signature.symbol(&Vec::from_iter(step.propositions().map(String::from))),
+                    monitor.symbol(&Vec::from_iter(step.propositions().map(String::from)), clock),
                 ),
                 time,
                 place: Place { line, ..Place::default() },
@@ -120,8 +120,8 @@ fn the_failing_traces_are_those_of_the_evaluator_on_every_prefix() {
         let mut monitor = monitor(&[], &formula, wanted);
         for length in 1..=10 {
             let prefixes = named(&traces, length);
-            let (events, clock) =
-                (events(&mut monitor, &prefixes), rng.pick(&[SHARED, Clock::OfEachCase]));
+            let clock = rng.pick(&[SHARED, Clock::OfEachCase]);
+            let events = events(&mut monitor, &prefixes, clock);
             let found = told(&follow(&mut monitor, &events, clock));
             assert_eq!(
                 found,
@@ -148,7 +148,7 @@ fn a_rule_with_a_trigger_tells_of_each_step_that_fails() {
             };
             traces.for_each_truth(&body, count).unwrap();
             let mut monitor = monitor(&[], &body.unary(Unary::Always), true);
-            let (events, mut found) = (events(&mut monitor, &traces), BTreeMap::new());
+            let (events, mut found) = (events(&mut monitor, &traces, SHARED), BTreeMap::new());
             for violation in follow(&mut monitor, &events, SHARED) {
                 *found.entry(violation.trace).or_insert(0) += 1;
             }
@@ -163,7 +163,7 @@ fn any_other_rule_tells_of_a_trace_once() {
     for _ in 0..600 {
         let (formula, traces) = random_problem(&mut rng, 2, &[60]);
         let mut monitor = monitor(&[], &formula, false);
-        let events = events(&mut monitor, &traces);
+        let events = events(&mut monitor, &traces, SHARED);
         let mut found =
             Vec::from_iter(follow(&mut monitor, &events, SHARED).into_iter().map(|it| it.trace));
         found.sort();
@@ -201,7 +201,7 @@ fn selections_give_the_traces_that_they_give_on_a_finished_log() {
             selections.push(selection);
         }
         let mut monitor = monitor(&selections, &formula, wanted);
-        let events = events(&mut monitor, &traces);
+        let events = events(&mut monitor, &traces, SHARED);
         // A part that was forgotten is named anew, and `2` is `2.0`.
         let plain = |names: BTreeSet<String>| {
             BTreeSet::from_iter(names.iter().map(|it| it.replace(".0", "")))
@@ -226,7 +226,7 @@ fn a_stream_goes_on_the_same_after_it_is_saved_and_restored() {
             [Selection::Without(random_rule(&mut rng, 1)), Selection::By(vec![attribute("who")])];
         let mut monitor = monitor(&selections[..rng.below(3)], &formula, true);
         monitor.lateness = rng.pick(&[0, 2 * SECOND]);
-        let events = events(&mut monitor, &traces);
+        let events = events(&mut monitor, &traces, SHARED);
         let (expected, mut stream) = (follow(&mut monitor, &events, SHARED), Stream::default());
         for event in &events {
             monitor.push(&mut stream, event, SHARED);
@@ -248,7 +248,7 @@ fn events_that_come_within_the_lateness_are_put_in_order() {
         );
         let (traces, mut monitor) = (named(&traces, usize::MAX), monitor(&[], &formula, true));
         monitor.lateness = 4 * SECOND;
-        let mut events = events(&mut monitor, &traces);
+        let mut events = events(&mut monitor, &traces, SHARED);
         // Events of one time are delayed alike, as nothing else could tell their order.
         let delays = Vec::from_iter((0..100).map(|_| rng.below(5) as Nanos * SECOND));
         events.sort_by_key(|event| event.time + delays[(event.time / SECOND) as usize]);
@@ -270,7 +270,7 @@ fn a_rule_that_gives_no_warning_keeps_nothing_once_nothing_is_owed() {
         if monitor.add(&[], &formula, true).unwrap().is_some() {
             continue;
         }
-        for event in events(&mut monitor, &traces) {
+        for event in events(&mut monitor, &traces, SHARED) {
             monitor.push(&mut stream, &event, SHARED);
         }
         monitor.wait(&mut stream, 1_000 * SECOND);
@@ -290,7 +290,7 @@ fn a_formula_of_ltl_owes_no_more_on_a_long_trace_than_on_a_short_one() {
         let (mut monitor, mut stream) = (Monitor::default(), Stream::default());
         let growth = monitor.add(&[], &formula, false).unwrap().map(|it| it.growth);
         assert!(growth <= Some(Growth::Cases));
-        for event in events(&mut monitor, &traces) {
+        for event in events(&mut monitor, &traces, SHARED) {
             monitor.push(&mut stream, &event, SHARED);
         }
         let bytes = postcard::to_stdvec(&stream).unwrap().len();

@@ -147,13 +147,12 @@ impl LiveLog {
     }
 
     pub(super) fn check(&mut self, rows: &Rows, outbox: &mut Outbox) {
-        let signature = &self.monitor.signature;
-        let symbols: Vec<_> =
-            rows.symbol_names.iter().map(|names| signature.symbol(names)).collect();
         let [own, of_traces] = [false, true].map(|is_of_trace| self.columns(rows, is_of_trace));
         // A file that has given no time yet holds all others back.
         let horizon = rows.horizon.map(|time| time.get().unwrap_or(Nanos::MIN / 2));
         let clock = if rows.has_one_clock { Clock::Shared { horizon } } else { Clock::OfEachCase };
+        let symbols =
+            Vec::from_iter(rows.symbol_names.iter().map(|it| self.monitor.symbol(it, clock)));
         let stream = self.progress.streams.entry(rows.stream).or_default();
         stream.heard = Some(Instant::now());
         if *self.event.place.file != rows.file {
@@ -172,17 +171,18 @@ impl LiveLog {
             stream.time =
                 time.or(stream.time).or_else(|| rows.times.iter().find_map(|time| time.get()));
             let event = Rc::make_mut(&mut self.event);
-            event.case.clear();
-            event.case.push_str(rows.case_names.get(rows.cases[row]));
-            (event.symbol, event.time, event.place.line) =
-                (Some(Rc::clone(symbol)), stream.time.unwrap_or(0), line);
-            for (values, columns) in
-                [(&mut event.values, &own), (&mut event.trace_values, &of_traces)]
-            {
-                values.clear();
-                values.extend(
-                    columns.iter().map(|column| Some(Datum::from((*column)?.get(row as u32)?))),
-                );
+            (event.symbol, event.time) = (Some(Rc::clone(symbol)), stream.time.unwrap_or(0));
+            if symbol.matters() {
+                (event.case, event.place.line) =
+                    (rows.case_names.get(rows.cases[row]).into(), line);
+                for (values, columns) in
+                    [(&mut event.values, &own), (&mut event.trace_values, &of_traces)]
+                {
+                    values.clear();
+                    values.extend(
+                        columns.iter().map(|it| Some(Datum::from((*it)?.get(row as u32)?))),
+                    );
+                }
             }
             outbox.totals.events += 1;
             if let Some(late) = self.monitor.push(&mut stream.cases, &self.event, clock) {

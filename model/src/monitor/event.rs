@@ -39,6 +39,9 @@ pub struct Symbol {
     pub(super) names: Vec<String>,
     /// By proposition of the [`Signature`].
     holds: Vec<bool>,
+    /// The rules to which it can matter. `None` stands for all.
+    #[serde(skip)]
+    pub(super) rules: Option<Vec<usize>>,
 }
 
 /// A [`Value`] that owns its text.
@@ -64,7 +67,7 @@ pub struct Signature {
 impl Event {
     #[inline]
     pub(super) fn holds(&self, proposition: Slot) -> bool {
-        self.symbol.as_ref().is_some_and(|it| it.holds.get(proposition) == Some(&true))
+        self.symbol.as_ref().is_some_and(|it| it.holds(proposition))
     }
 
     #[inline]
@@ -80,6 +83,19 @@ impl Event {
     /// What its trace is read as if a selection leaves it no steps.
     pub(super) fn blank(&self) -> Self {
         Self { symbol: None, values: Vec::new(), ..self.clone() }
+    }
+}
+
+impl Symbol {
+    #[inline]
+    pub(super) fn holds(&self, proposition: Slot) -> bool {
+        self.holds.get(proposition) == Some(&true)
+    }
+
+    /// Whether a rule reads more of an event with this symbol than its time.
+    #[inline]
+    pub fn matters(&self) -> bool {
+        self.rules.as_ref().is_none_or(|rules| !rules.is_empty())
     }
 }
 
@@ -121,7 +137,7 @@ impl Signature {
     }
 
     /// The symbol of a step with these propositions.
-    pub fn symbol(&self, names: &[String]) -> Rc<Symbol> {
+    pub(super) fn symbol(&self, names: &[String]) -> Symbol {
         let sample = &self.sample;
         let is_same = |one: &str, other: &str| {
             one == other || sample.ignores_case() && one.to_lowercase() == other.to_lowercase()
@@ -130,10 +146,11 @@ impl Signature {
         let first_spelling = |name: &String| {
             sample.find_proposition(name).map_or(name.as_str(), |id| sample.proposition(id)).into()
         };
-        Rc::new(Symbol {
+        Symbol {
             holds: holds.collect(),
             names: names.iter().map(first_spelling).collect(),
-        })
+            rules: None,
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 //! | `evaluate`, `progress`, `residual` | A test at a step is true, false, or a residual that later steps wear down |
 //! | `summary`, `memory`, `agenda` | What one trace keeps of its past, and what it still owes |
 //! | `rule`, `stage`, `track`, `table` | A rule on one trace, the selections before it, and the open cases |
-//! | `stream` | The log's clock, and events that come out of order |
+//! | `stream`, `relevance` | The log's clock, events that come out of order, and those that a rule can ignore |
 //! | `blame`, `reason` | A violation in words |
 
 mod agenda;
@@ -19,6 +19,7 @@ mod memory;
 mod plan;
 mod progress;
 mod reason;
+mod relevance;
 mod residual;
 mod retention;
 mod rule;

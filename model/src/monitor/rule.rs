@@ -21,7 +21,7 @@ use crate::time::Nanos;
 pub(super) struct Rule {
     pub(super) formula: Formula,
     pub(super) plan: Plan,
-    parts: Vec<Part>,
+    pub(super) parts: Vec<Part>,
     /// Whether each step at which it fails is a violation of its own.
     tells_each: bool,
 }
@@ -30,8 +30,8 @@ pub(super) struct Part {
     pub(super) node: NodeId,
     pub(super) truth: bool,
     /// Whether it is read at every step, as the body of a `G` is, or else at the first alone.
-    is_repeated: bool,
-    test: Signed,
+    pub(super) is_repeated: bool,
+    pub(super) test: Signed,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Steps as a monitor holds them, the names that rules give them, and the keys made from them.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use compact_str::CompactString;
@@ -47,10 +48,10 @@ pub(super) struct Answer {
 pub(super) struct Bindings(Option<Rc<(NameId, Rc<Event>, Bindings)>>);
 
 /// The values of some terms, by which records, obligations or parts of a trace are found.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Key(pub(super) SmallVec<[KeyPart; 1]>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum KeyPart {
     Number(Exact),
     Text(CompactString),
@@ -107,6 +108,19 @@ impl Bindings {
     /// Whether the two come from one and the same naming.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    }
+}
+
+/// The keys of one table have the same length, so the values alone tell them apart.
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for part in &self.0 {
+            match part {
+                KeyPart::Number(number) => number.hash(state),
+                KeyPart::Text(text) => state.write(text.as_bytes()),
+            }
+        }
     }
 }
 

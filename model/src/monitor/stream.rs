@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::evaluator::Decision;
-use super::event::{Event, Signature};
+use super::event::{Event, Signature, Symbol};
 use super::memory::Tools;
 use super::stage::{Remembering, Selection, Stage};
 use super::step::{Key, KeyPart};
@@ -88,6 +88,20 @@ impl Monitor {
         Ok(remembering)
     }
 
+    /// The symbol of a step with these propositions, in a stream with this kind of clock.
+    pub fn symbol(&self, names: &[String], clock: Clock) -> Rc<Symbol> {
+        let mut symbol = self.signature.symbol(names);
+        // In these cases any event tells something about its case.
+        if matches!(clock, Clock::Shared { .. })
+            && self.idle.is_none()
+            && !self.signature.remembers_trace_values
+        {
+            let matters = |&rule: &usize| !self.rules[rule].plan.ignores(&symbol);
+            symbol.rules = Some((0..self.rules.len()).filter(matters).collect());
+        }
+        symbol.into()
+    }
+
     /// Takes a stream's next event. If a later one has been checked already, it is checked all the
     /// same, as the next step of its case, and the answer says by how much it is late.
     #[inline]
@@ -103,7 +117,7 @@ impl Monitor {
         } else if stream.held.is_empty() && event.time <= due {
             self.pass(stream, event.time);
             self.deliver(stream, event);
-        } else {
+        } else if event.symbol.as_ref().is_none_or(|it| it.matters()) {
             stream.arrivals += 1;
             stream.held.insert((event.time, stream.arrivals), Rc::clone(event));
         }
@@ -150,14 +164,20 @@ impl Monitor {
     }
 
     fn pause(&mut self, stream: &mut Stream, clock: Option<Nanos>) {
-        self.each_rule(stream, |table, layout, context| table.pause(layout, context, clock));
+        let all = 0..self.rules.len();
+        self.each_rule(stream, all, |table, layout, context| table.pause(layout, context, clock));
     }
 
     #[inline]
     fn deliver(&mut self, stream: &mut Stream, event: &Rc<Event>) -> Option<Nanos> {
-        self.each_rule(stream, |table, layout, context| {
+        let step = |table: &mut Table<Track>, layout: &Layout<Stage>, context: &mut Context<'_>| {
             table.step(layout, context, Key([KeyPart::Text(event.case.clone())].into()), event)
-        })
+        };
+        match event.symbol.as_ref().and_then(|it| it.rules.as_deref()) {
+            Some([]) => None,
+            Some(rules) => self.each_rule(stream, rules.iter().copied(), step),
+            None => self.each_rule(stream, 0..self.rules.len(), step),
+        }
     }
 
     /// Gives the [`Context::setback`].
@@ -165,6 +185,7 @@ impl Monitor {
     fn each_rule(
         &mut self,
         stream: &mut Stream,
+        rules: impl Iterator<Item = usize>,
         mut visit: impl FnMut(&mut Table<Track>, &Layout<Stage>, &mut Context<'_>),
     ) -> Option<Nanos> {
         if stream.tables.len() < self.rules.len() {
@@ -177,9 +198,9 @@ impl Monitor {
             violations: &mut self.violations,
             setback: None,
         };
-        for (rule, (table, layout)) in stream.tables.iter_mut().zip(&self.rules).enumerate() {
+        for rule in rules {
             let told = context.violations.len();
-            visit(table, layout, &mut context);
+            visit(&mut stream.tables[rule], &self.rules[rule], &mut context);
             context.violations[told..].iter_mut().for_each(|violation| violation.rule = rule);
         }
         context.setback
@@ -195,10 +216,5 @@ impl Stream {
     /// Call this before a monitor with another [`Monitor::idle`] takes it over.
     pub fn reset_alarms(&mut self) {
         self.tables.iter_mut().for_each(Table::reset_alarms);
-    }
-
-    /// The number of events that wait for earlier ones.
-    pub fn held(&self) -> usize {
-        self.held.len()
     }
 }
