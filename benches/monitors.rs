@@ -1,7 +1,7 @@
-//! Rules about values and the past, from a CSV file to a verdict: beside MonPoly on a million events,
-//! and alone on ten million.
+//! Rules about values and the past, from a CSV file to a verdict: `run` and `follow` beside MonPoly on a
+//! million events, and `run` alone on ten million.
 //!
-//! Run it with `MONPOLY=path/to/monpoly cargo bench --bench monitors`. It needs GNU `time`. The two
+//! Run it with `MONPOLY=path/to/monpoly cargo bench --bench monitors`. It needs GNU `time`. The
 //! programs take turns, and the least CPU time of the rounds counts.
 
 mod common;
@@ -82,55 +82,76 @@ fn main() {
 
 fn compare(folder: &Path, monpoly: &str) {
     println!(
-        "{:<30}{:>20}{:>20}{:>7}{:>9}",
-        "events per CPU s, MB", "Spoor", "MonPoly", "ratio", "failing"
+        "{:<30}{:>16}{:>16}{:>16}{:>7}{:>7}{:>11}",
+        "events per CPU s, MB", "run", "follow", "MonPoly", "run", "follow", "violations"
     );
-    let (mut ratios, mut finished) = (Vec::new(), Vec::new());
+    let mut finished = Vec::new();
     for rule in &RULES {
         let log = (rule.log)(EVENTS);
         write(folder, "log.csv", &log.csv);
         write(folder, "log", &log.events);
         write(folder, "signature", &log.signature);
         write(folder, "formula", rule.monpoly);
-        let (mut ours, mut theirs) = (Vec::new(), Vec::<Run>::new());
+        let [mut whole, mut followed, mut theirs] = <[Vec<Run>; 3]>::default();
         for _ in 0..ROUNDS {
-            ours.push(check(folder, log.options, rule.spoor));
+            whole.push(check(folder, log.options, rule.spoor));
+            followed.push(run(
+                folder,
+                env!("CARGO_BIN_EXE_spoor"),
+                "follow spec.spoor --until-end",
+            ));
             if theirs.iter().all(|run| run.is_finished) {
                 theirs.push(run(folder, monpoly, "-sig signature -formula formula -log log"));
             }
         }
-        let [ours, theirs] = [ours, theirs].map(|runs| {
+        let [whole, followed, theirs] = [whole, followed, theirs].map(|runs| {
             runs.into_iter()
                 .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
                 .expect("there was a round")
         });
         let json: serde_json::Value =
-            serde_json::from_str(&ours.output).expect("Spoor prints JSON");
+            serde_json::from_str(&whole.output).expect("Spoor prints JSON");
         let count = |key: &str| json["results"][1][key].as_u64().expect("an assertion has counts");
         let failing = (count("total") - count("passing")) as usize;
-        // A violation is printed like `@71 (time point 3): ("c3","r18")`.
-        let case =
-            |line: &str| line.split('"').nth(1).filter(|_| count("total") > 1).map(String::from);
-        let cases: HashSet<_> = theirs.output.lines().map(case).collect();
-        assert!(!theirs.is_finished || cases.len() == failing, "they disagree on {}", rule.spoor);
-
-        let speed = |run: &Run| match run.is_finished {
-            true => format!("{:.0}k, {}", EVENTS as f64 / run.seconds / 1e3, run.megabytes),
-            false => format!("over {TIMEOUT} s"),
+        // MonPoly prints a violation like `@71 (time point 3): ("c3","r18")`, and Spoor like `✗ c3 …`.
+        let cases = |run: &Run, separator| {
+            let case = |line: &str| {
+                line.split(separator).nth(1).filter(|_| count("total") > 1).map(String::from)
+            };
+            run.output.lines().map(case).collect::<HashSet<_>>()
         };
-        let ratio = theirs.seconds / ours.seconds;
-        println!(
-            "{:<30}{:>20}{:>20}{ratio:>7.1}{failing:>9}",
-            rule.name,
-            speed(&ours),
-            speed(&theirs)
+        assert_eq!(
+            cases(&followed, ' ').len(),
+            failing,
+            "`run` and `follow` disagree on {}",
+            rule.spoor
         );
-        finished.extend(theirs.is_finished.then_some(ratio));
-        ratios.push(ratio);
+        assert!(
+            !theirs.is_finished || cases(&theirs, '"') == cases(&followed, ' '),
+            "MonPoly disagrees on {}",
+            rule.spoor
+        );
+
+        let ratios = [&whole, &followed].map(|ours| theirs.seconds / ours.seconds);
+        print!("{:<30}", rule.name);
+        for run in [&whole, &followed, &theirs] {
+            match run.is_finished {
+                true => {
+                    print!("{:>10.0}k, {:>3}", EVENTS as f64 / run.seconds / 1e3, run.megabytes)
+                }
+                false => print!("{:>16}", format!("over {TIMEOUT} s")),
+            }
+        }
+        println!("{:>7.1}{:>7.1}{:>11}", ratios[0], ratios[1], followed.output.lines().count());
+        finished.extend(theirs.is_finished.then_some(ratios));
     }
-    let mean = |all: &[f64]| all.iter().product::<f64>().powf(1.0 / all.len() as f64);
-    println!("geometric mean of the {} that both finish: {:.1}", finished.len(), mean(&finished));
-    println!("of all, with a timeout counted as an answer: {:.1}", mean(&ratios));
+    let [whole, followed] = [0, 1].map(|side| {
+        finished.iter().map(|it| it[side]).product::<f64>().powf(1.0 / finished.len() as f64)
+    });
+    println!(
+        "geometric mean of the {} that all finish: run {whole:.1}, follow {followed:.1}",
+        finished.len()
+    );
 }
 
 fn check(folder: &Path, options: &str, rule: &str) -> Run {
