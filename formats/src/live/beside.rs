@@ -8,6 +8,8 @@ use super::position::FileState;
 use super::source::Handle;
 use crate::open::oldest_first;
 
+const PACKED: [&str; 3] = ["gz", "zst", "zstd"];
+
 /// A file as it is now.
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -29,10 +31,9 @@ impl Entry {
         Some(Self { path, identity: Identity::of(&metadata), stamp: Stamp::of(&metadata) })
     }
 
-    /// Whether it starts as `file` did.
-    pub(super) fn starts_as(&self, file: &FileState) -> bool {
-        let start = Handle::open(&self.path).and_then(|handle| handle.start());
-        start.is_ok_and(|start| start.is_some_and(|start| file.start.starts(&start)))
+    /// Whether it starts as `file` did, if its start can be read.
+    pub(super) fn starts_as(&self, file: &FileState) -> Option<bool> {
+        Some(file.start.starts(&Handle::open(&self.path).ok()?.start().ok()??))
     }
 }
 
@@ -50,17 +51,18 @@ impl Neighbours {
     pub(super) fn renamed(&self, file: &FileState) -> Option<&Entry> {
         let is_it =
             |entry: &&Entry| Some(entry.identity) == file.identity && entry.path != file.path;
-        self.entries.iter().filter(is_it).find(|entry| entry.starts_as(file))
+        self.entries.iter().filter(is_it).find(|entry| entry.starts_as(file) == Some(true))
     }
 
     /// A copy of `file`, perhaps a compressed one, under a name that a rotation would give it.
-    pub(super) fn copy(&self, file: &FileState) -> Option<&Entry> {
+    /// Those that are `taken` are other files.
+    pub(super) fn copy(&self, file: &FileState, taken: &[Identity]) -> Option<&Entry> {
         // A short start, such as a header, may be that of older parts too.
         let is_recent = |entry: &&Entry| {
-            file.start.length == START_BYTES || entry.stamp.modified >= file.stamp.modified
+            file.start.length == START_BYTES || entry.stamp.modified >= file.start_modified
         };
         let mut parts = self.parts().filter(is_recent).filter(|_| file.start.length > 0);
-        parts.find(|entry| Some(entry.identity) != file.identity && entry.starts_as(file))
+        parts.find(|entry| !taken.contains(&entry.identity) && entry.starts_as(file) == Some(true))
     }
 
     /// The parts that were rotated after `file`, oldest first. It has been `found`, or is gone.
@@ -70,7 +72,7 @@ impl Neighbours {
         let ordered = oldest_first(paths).into_iter().filter(|it| it.1.as_ref() == Some(&self.log));
         let by_name: Vec<_> =
             ordered.filter_map(|it| self.parts().find(|entry| entry.path == it.0)).collect();
-        let modified = found.map_or(file.stamp, |found| found.stamp).modified;
+        let modified = found.map_or(file.start_modified, |found| found.stamp.modified);
         let is_newer = |entry: &&Entry| entry.stamp.modified > modified;
         let Some(found) = found else {
             return by_name.into_iter().filter(is_newer).cloned().collect();
@@ -95,7 +97,8 @@ pub(super) fn is_part_of(path: &Path, log: &Path) -> bool {
         .map(|it| it.unwrap_or_default().to_string_lossy());
     let is_added = |word: &str| {
         word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'T')
-            || [&extension, "gz", "zst", "zstd", "old", "bak"].contains(&word)
+            || [&extension, "old", "bak"].contains(&word)
+            || PACKED.contains(&word)
     };
     let rest = name.strip_prefix(&*stem).and_then(|rest| rest.strip_prefix(['.', '-', '_']));
     path != log
@@ -103,11 +106,13 @@ pub(super) fn is_part_of(path: &Path, log: &Path) -> bool {
         && rest.is_some_and(|it| it.split(['.', '-', '_']).all(is_added))
 }
 
+/// Whether `path` has the ending of a compressor.
+pub(super) fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|it| PACKED.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
+}
+
 /// A file's name without its digits and without the ending of a compressor.
 fn pattern(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let endings = [".gz", ".zst", ".zstd"].iter();
-    endings
-        .fold(&*name, |name, it| name.trim_end_matches(it))
-        .replace(|c: char| c.is_ascii_digit(), "")
+    let name = if is_packed(path) { path.file_stem() } else { path.file_name() };
+    name.unwrap_or_default().to_string_lossy().replace(|c: char| c.is_ascii_digit(), "")
 }

@@ -1,6 +1,6 @@
 //! What there is to say about a log that is followed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hashbrown::HashSet;
@@ -18,6 +18,8 @@ const WARNINGS: usize = 100;
 /// The options, and what all the files have shown.
 pub(super) struct Findings {
     pub(super) options: Arc<Options>,
+    /// The file, folder or glob.
+    pub(super) root: PathBuf,
     pub(super) selection: Selection,
     /// Whether the log ends where its text does, as a pipe does too.
     pub(super) until_end: bool,
@@ -31,16 +33,34 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub(super) fn new(options: &Options, until_end: bool, shared: Shared) -> Self {
+    pub(super) fn new(root: &Path, options: &Options, until_end: bool, shared: Shared) -> Self {
         Self {
             selection: options.needed.as_deref().map_or_else(Selection::default, Selection::of),
             options: Arc::new(options.clone()),
+            root: root.into(),
             until_end,
             is_collection: false,
             format: None,
             notes: Notes::default(),
             shared,
             told: HashSet::new(),
+        }
+    }
+
+    /// Whether all files are one stream.
+    pub(super) fn joins_files(&self) -> bool {
+        self.options.joins_files.unwrap_or(self.shared.is_dataset)
+    }
+
+    /// Keeps what was noted while the way to read the file at `path` was chosen.
+    pub(super) fn note_choice(&mut self, format: Format, notes: Notes, path: &Path) {
+        if self.format.replace(format) != Some(format) {
+            self.notes.details.clear();
+        }
+        self.notes.details.retain(|(name, _)| !notes.has_detail(name));
+        self.notes.details.splice(..0, notes.details);
+        for warning in notes.warnings {
+            self.warn(Error { path: Some(path.into()), ..warning });
         }
     }
 

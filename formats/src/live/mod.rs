@@ -22,9 +22,11 @@
 
 mod beside;
 mod case_ids;
+mod file;
 mod findings;
 mod fingerprint;
 mod listing;
+mod parquet;
 mod parser;
 mod pipe;
 mod position;
@@ -32,6 +34,7 @@ mod reader;
 mod rows;
 mod series;
 mod source;
+mod step;
 mod tail;
 mod text;
 mod update;

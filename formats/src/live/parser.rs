@@ -5,6 +5,7 @@ use std::path::Path;
 use spoor_model::{Budget, Names};
 
 use super::findings::Findings;
+use super::parquet::is_parquet;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::json::without_mark;
@@ -18,6 +19,9 @@ use crate::table::Table;
 
 /// The most lines that are taken out of a head because they keep it from being parsed.
 const BROKEN_LINES: usize = 20;
+
+const FOLLOWED: &str =
+    "check it with `spoor run`; CSV, JSON Lines, logfmt and raw text can be followed";
 
 /// The reader of a format that has a record a line.
 pub(super) enum Parser {
@@ -164,6 +168,12 @@ impl Head<'_> {
             Format::Json => check_json(text, options).map(|()| Parser::Json),
             Format::Logfmt => Ok(Parser::Logfmt),
             Format::Text => Ok(Parser::Text(text::Parser::new(&mut input, options)?)),
+            other if matches!(other.reader()?, Reader::Tracer(_)) => {
+                let message = format!(
+                    "the format `{other}` cannot be followed, as a span is written after those within it"
+                );
+                Err(Failure { error: Error::new(message).hint(FOLLOWED), is_final: true })
+            }
             // A few lines of anything can look like a sample.
             other => Err(Failure {
                 is_final: !matches!(other.reader()?, Reader::Sample(_)),
@@ -205,14 +215,8 @@ impl Head<'_> {
             csv.and_then(|it| text.split_inclusive('\n').nth(it.header_line()? as usize - 1));
         let header = line.filter(|_| csv.is_some_and(|it| it.is_sure())).map(String::from);
 
-        if findings.format != Some(parser.format()) {
-            (findings.format, findings.notes.details) = (Some(parser.format()), Vec::new());
-        }
-        findings.notes.details.retain(|(name, _)| !notes.has_detail(name));
-        findings.notes.details.splice(..0, notes.details);
-        for warning in notes.warnings.into_iter().filter(|_| has_rows) {
-            findings.warn(Error { path: Some(self.path.into()), ..warning });
-        }
+        notes.warnings.retain(|_| has_rows);
+        findings.note_choice(parser.format(), notes, self.path);
         Ok(Choice { parser, schema, header, columns })
     }
 }
@@ -242,13 +246,11 @@ fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
 pub(super) fn refuse_binary(start: &[u8], options: &Options) -> Result<()> {
     if let [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] = start {
         return Err(not_followed("a workbook or a zip archive"));
+    } else if is_parquet(start) {
+        return Err(Error::new("Parquet cannot be followed, as it can be read only once it is whole")
+            .hint("check it with `spoor run`, or if it is a file and not compressed again, with `--until-end`"));
     }
-    let mut visit = |content: Content<'_>, _: &Path, _| match content {
-        Content::Text(_) => Ok(()),
-        Content::Binary(binary, _) => {
-            Err(not_followed(&format!("the format `{}`", Format::of_binary(binary))))
-        }
-    };
+    let mut visit = |_: Content<'_>, _: &Path, _| Ok(());
     let mut opener = Opener { options, budget: &Budget::default(), visit: &mut visit };
     let start = Source::Stream(Box::new(&start[..start.len().min(512)]));
     opener.open(start, Path::new("")).map_err(|error| Error { path: None, ..error })
@@ -256,5 +258,5 @@ pub(super) fn refuse_binary(start: &[u8], options: &Options) -> Result<()> {
 
 fn not_followed(what: &str) -> Error {
     Error::new(format!("{what} cannot be followed, as it does not have an event a line"))
-        .hint("check it with `spoor run`; CSV, JSON Lines, logfmt and raw text can be followed")
+        .hint(FOLLOWED)
 }

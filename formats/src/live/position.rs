@@ -26,6 +26,8 @@ pub(super) struct Shared {
     pub(super) streams: u32,
     /// How many traces the `trace_separator` option has made.
     pub(super) marked_traces: u64,
+    /// Whether the files are the parts of a Parquet dataset.
+    pub(super) is_dataset: bool,
     pub(super) other_lines: u64,
     pub(super) convention: Convention,
     /// What has been found and not yet returned.
@@ -75,6 +77,8 @@ pub(super) struct FileState {
     pub(super) stamp: Stamp,
     /// Of its first bytes, after decompression.
     pub(super) start: Fingerprint,
+    /// When it had last been written, at the time that its start was noted.
+    pub(super) start_modified: u64,
     pub(super) status: Status,
     pub(super) progress: Progress,
 }
@@ -97,7 +101,7 @@ pub(super) struct Progress {
     /// until they have been.
     pub(super) head: Offset,
     pub(super) head_bytes: usize,
-    /// The header of the part before.
+    /// Its header, or until it has shown one, that of the part before.
     pub(super) header: Option<String>,
     /// The number of the marked trace that the next line is in, if that has begun.
     pub(super) trace: Option<u64>,

@@ -10,12 +10,12 @@ use super::fingerprint::{END_BYTES, Fingerprint};
 use super::parser::{Choice, Failure, Head, Parser, refuse_binary};
 use super::position::{Offset, Progress};
 use super::source::{Flow, Source};
+use super::step::{Parsed, Place, Step};
 use super::text::{BLOCK, Text};
 use crate::error::{Error, Result};
-use crate::open::{Chunk, breaks, last_line_end};
-use crate::readers::csv::FIELDS_CHANGE;
-use crate::schema::{Schema, not_found};
-use crate::table::Table;
+use crate::open::{Chunk, breaks, last_line_end, utf8};
+use crate::readers::csv::{FIELDS_CHANGE, unclosed_quote};
+use crate::schema::not_found;
 
 /// While a file has no more lines than this, each new one can change how it is read.
 const FEW_LINES: u64 = 32;
@@ -45,54 +45,13 @@ pub(super) struct Reader {
     unseen: Vec<(&'static str, String)>,
     /// The most bytes to parse next.
     window: usize,
-    /// Since when the text that there is has been of no use without more.
+    /// Whether the text that there is is of no use without more, and since when it has whole lines.
+    needs_more: bool,
     stuck_since: Option<Instant>,
     /// Why there is no choice, and the length of the head that showed so.
     failure: Option<(Error, usize)>,
     /// Why no more will be fetched.
     end: Option<Flow>,
-}
-
-pub(super) enum Step<'a> {
-    Rows(Box<Parsed<'a>>),
-    /// It got on, but without rows.
-    Busy,
-    /// It needs more text. It may get on without if it is asked again later, as `is_timed` says.
-    Waiting {
-        is_timed: bool,
-    },
-    /// It has given all that it has, and the file has ended or been truncated.
-    Stopped(Flow),
-}
-
-pub(super) struct Parsed<'a> {
-    pub(super) table: Table,
-    pub(super) schema: &'a Schema,
-    pub(super) header: Option<&'a str>,
-    /// The lines that end a trace.
-    pub(super) separators: u32,
-    pub(super) place: Place<'a>,
-}
-
-/// Where a chunk is.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub(super) path: &'a Path,
-    /// What to add to its line numbers.
-    pub(super) shift: u64,
-}
-
-impl Place<'_> {
-    /// `error`, whose line is one of the chunk's, at its place in the file.
-    pub(super) fn locate(self, error: Error) -> Error {
-        let error = Error { path: Some(self.path.into()), ..error };
-        match error.line.map(|line| self.shift + u64::from(line)) {
-            Some(line) if line > u32::MAX.into() => {
-                Error { line: None, message: format!("line {line}: {}", error.message), ..error }
-            }
-            line => Error { line: line.map(|line| line as u32), ..error },
-        }
-    }
 }
 
 impl Reader {
@@ -134,6 +93,7 @@ impl Reader {
             sample,
             unseen: Vec::new(),
             window: BLOCK,
+            needs_more: false,
             stuck_since: None,
             failure: None,
             end: None,
@@ -151,7 +111,7 @@ impl Reader {
     ) -> Result<Step<'_>> {
         let window = self.window.min(most);
         let mut flow = Flow::More;
-        if self.end.is_none() && (self.stuck_since.is_some() || self.text.rest().len() < window) {
+        if self.end.is_none() && (self.needs_more || self.text.rest().len() < window) {
             flow = self.text.fetch(most)?;
             self.end = match flow {
                 Flow::Waiting if is_final => Some(Flow::Ended),
@@ -169,7 +129,7 @@ impl Reader {
             false => None,
         };
         let Some(length) = length else { return self.without_records(progress, flow, findings) };
-        (self.stuck_since, self.window) = (None, (2 * self.window).min(BLOCK));
+        self.window = (2 * self.window).min(BLOCK);
         self.parse(progress, length, findings)
     }
 
@@ -180,7 +140,7 @@ impl Reader {
     /// Passes over what is not to be parsed. False if there is none.
     fn skip_junk(&mut self, progress: &mut Progress, findings: &mut Findings) -> bool {
         let rest = self.text.rest();
-        let line_end = memchr::memchr(b'\n', rest).map(|end| end + 1);
+        let line_end = first_line_end(rest);
         let title = self.choice.as_ref().map_or(0, |choice| choice.parser.title_lines());
         let length = match line_end {
             _ if rest.is_empty() => return false,
@@ -297,66 +257,82 @@ impl Reader {
         flow: Flow,
         findings: &mut Findings,
     ) -> Result<Step<'_>> {
+        let has_line = first_line_end(self.text.rest()).is_some() || self.end.is_some();
+        // The wait counts from the first whole line.
+        self.stuck_since = self.stuck_since.or(has_line.then(Instant::now));
+        let waited = self.stuck_since.map_or(Duration::ZERO, |since| since.elapsed());
+        self.needs_more = true;
+        let step = match self.choice {
+            _ if !has_line => Step::Waiting { is_timed: false },
+            // More may have come while the caller was busy.
+            Some(_) => self.in_open_quote(
+                if flow == Flow::More { Duration::ZERO } else { waited },
+                progress,
+                findings,
+            ),
+            None => self.in_unclear_head(waited, progress, findings)?,
+        };
+        Ok(if flow == Flow::More { Step::Busy } else { step })
+    }
+
+    /// A quote has passed the end of its line. It is a cell of several lines, or a mistake.
+    fn in_open_quote(
+        &mut self,
+        waited: Duration,
+        progress: &mut Progress,
+        findings: &mut Findings,
+    ) -> Step<'static> {
         let rest = self.text.rest();
-        let waited = self.stuck_since.get_or_insert_with(Instant::now).elapsed();
-        let line_end = memchr::memchr(b'\n', rest).map(|end| end + 1);
-        let mut is_timed = false;
-        match (&self.choice, &self.failure) {
-            (Some(Choice { parser: Parser::Csv(parser), .. }), _)
-                if line_end.is_some() || self.end.is_some() =>
-            {
-                let later = String::from_utf8_lossy(&rest[line_end.unwrap_or(0)..]);
-                is_timed =
-                    flow != Flow::More && later.split_inclusive('\n').any(|it| parser.is_row(it));
-                if self.end.is_some()
-                    || rest.len() > limits::FOLLOWED_QUOTE_BYTES
-                    || is_timed && waited > QUOTE_WAIT
-                {
-                    let length = line_end.unwrap_or(rest.len());
-                    self.bad_line(crate::readers::csv::unclosed_quote(), progress, findings);
-                    self.consume(length, progress);
-                    return Ok(Step::Busy);
-                }
+        let length = first_line_end(rest).unwrap_or(rest.len());
+        let is_timed = match &self.choice {
+            Some(Choice { parser: Parser::Csv(parser), .. }) => {
+                String::from_utf8_lossy(&rest[length..])
+                    .split_inclusive('\n')
+                    .any(|it| parser.is_row(it))
             }
-            (None, _)
-                if rest.trim_ascii().is_empty() && line_end.is_some()
-                    || self.end.is_some() && rest.trim_ascii().is_empty() =>
-            {
-                self.consume(rest.len(), progress);
-                self.restart_head(progress);
-                return Ok(Step::Busy);
-            }
-            (None, Some((error, _))) => {
-                let error = match crate::open::utf8(&rest[..line_end.unwrap_or(0)], 1) {
-                    Ok(_) => error.clone(),
-                    Err(error) => error,
-                };
-                let error = Place { path: &self.path, shift: progress.head.lines }.locate(error);
-                let lines = breaks(rest) as usize;
-                if lines >= limits::FOLLOWED_HEAD_LINES
-                    || rest.len() > limits::FOLLOWED_LINE_BYTES
-                    || self.end.is_some() && findings.until_end
-                {
-                    return Err(error);
-                } else if self.end.is_some() {
-                    let message = format!("this file is left out: {}", error.message);
-                    findings.bad_line(Error { message, ..error });
-                    self.consume(rest.len(), progress);
-                    self.restart_head(progress);
-                    return Ok(Step::Busy);
-                } else if lines > 1 && waited > HEAD_WAIT {
-                    let message = format!("waiting for more lines: {}", error.message);
-                    findings.warn(Error { message, ..error });
-                }
-                is_timed = lines > 1 && waited <= HEAD_WAIT;
-            }
-            _ => {}
+            _ => false,
+        };
+        let is_hopeless = self.end.is_some() || rest.len() > limits::FOLLOWED_QUOTE_BYTES;
+        if is_hopeless || is_timed && waited > QUOTE_WAIT {
+            self.bad_line(unclosed_quote(), progress, findings);
+            self.consume(length, progress);
+            return Step::Busy;
         }
-        if rest.is_empty() || line_end.is_none() {
-            // The wait for a quote or a head starts with its first whole line.
-            self.stuck_since = Some(Instant::now());
+        Step::Waiting { is_timed }
+    }
+
+    /// The lines so far do not show how to read the file.
+    fn in_unclear_head(
+        &mut self,
+        waited: Duration,
+        progress: &mut Progress,
+        findings: &mut Findings,
+    ) -> Result<Step<'static>> {
+        let rest = self.text.rest();
+        if let Some((error, _)) = self.failure.as_ref().filter(|_| !rest.trim_ascii().is_empty()) {
+            // A wrong encoding is the likelier cause.
+            let error = utf8(&rest[..first_line_end(rest).unwrap_or(0)], 1)
+                .err()
+                .unwrap_or_else(|| error.clone());
+            let error = Place { path: &self.path, shift: progress.head.lines }.locate(error);
+            let worded =
+                |start| Error { message: format!("{start}: {}", error.message), ..error.clone() };
+            let lines = breaks(rest) as usize;
+            let is_long = lines >= limits::FOLLOWED_HEAD_LINES
+                || rest.len() > 2 * limits::FOLLOWED_LINE_BYTES;
+            if is_long || self.end.is_some() && findings.until_end {
+                return Err(error);
+            } else if self.end.is_none() {
+                if lines > 1 && waited > HEAD_WAIT {
+                    findings.warn(worded("waiting for more lines"));
+                }
+                return Ok(Step::Waiting { is_timed: lines > 1 && waited <= HEAD_WAIT });
+            }
+            findings.bad_line(worded("this file is left out"));
         }
-        Ok(if flow == Flow::More { Step::Busy } else { Step::Waiting { is_timed } })
+        self.consume(rest.len(), progress);
+        self.restart_head(progress);
+        Ok(Step::Busy)
     }
 
     /// Parses the next `length` bytes, or those of them that come before a record that is broken.
@@ -445,7 +421,7 @@ impl Reader {
         self.sample.take_if(|sample| sample.len() + length > SAMPLE_BYTES);
         self.sample.iter_mut().for_each(|sample| sample.extend(bytes));
         self.text.consume(length);
-        self.stuck_since = None;
+        (self.needs_more, self.stuck_since) = (false, None);
     }
 
     /// Reads what comes next as a file of its own.
@@ -454,6 +430,10 @@ impl Reader {
         (self.choice, self.failure, self.sample, self.window) =
             (None, None, Some(Vec::new()), BLOCK);
     }
+}
+
+fn first_line_end(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr(b'\n', bytes).map(|end| end + 1)
 }
 
 /// `bytes` with a line break at their end.

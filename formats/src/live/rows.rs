@@ -7,7 +7,7 @@ use spoor_model::{Names, Time, Values};
 
 use super::findings::Findings;
 use super::position::{Progress, SeriesState};
-use super::reader::{Parsed, Place};
+use super::step::{Parsed, Place};
 use super::update::{Column, Rows};
 use crate::cells::composed;
 use crate::decode::{AND, Attribute, Batch, decode};
@@ -25,8 +25,9 @@ pub(super) struct Assembler<'a> {
 impl Assembler<'_> {
     pub(super) fn rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
         let Parsed { table, schema, header, separators, place } = parsed;
-        if header.is_some() && self.series.header.as_deref() != header {
-            self.series.header = header.map(String::from);
+        if header.is_some() && self.progress.header.as_deref() != header {
+            self.progress.header = header.map(String::from);
+            self.series.header.clone_from(&self.progress.header);
         }
         let (table, selection) = (schema.reshape(table)?, &self.findings.selection);
         // A batch has these only where they change.
@@ -47,10 +48,12 @@ impl Assembler<'_> {
             (Activity::Columns(_), name) => vec![name.into_owned()],
             (Activity::Signals(_), names) => names.split(AND).skip(1).map(String::from).collect(),
         };
+        let has_many_traces = self.findings.shared.is_dataset && self.findings.is_collection;
+        let is_one_trace = matches!(schema.cases, Cases::File) && !has_many_traces;
         Ok(Rows {
             stream: self.series.stream,
             file: spoor_model::spelling::visible(&place.path.to_string_lossy()),
-            has_one_clock: self.series.times.are_dates() || matches!(schema.cases, Cases::File),
+            has_one_clock: self.series.times.are_dates() || is_one_trace,
             horizon: None,
             lines: batch.lines.iter().map(|&line| place.shift + u64::from(line)).collect(),
             times,

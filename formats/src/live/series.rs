@@ -1,19 +1,19 @@
 //! The parts of one log, which are read one after another. A file that is never rotated is one part.
 
+use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
+use hashbrown::HashMap;
+
 use super::beside::{Entry, Neighbours};
+use super::file::{File, LINGER, Outcome};
 use super::findings::Findings;
-use super::fingerprint::{Fingerprint, START_BYTES};
-use super::position::{FileState, Progress, SeriesState, Status};
-use super::reader::{Reader, Step};
-use super::rows::Assembler;
-use super::source::{Flow, Handle};
-use super::update::Rows;
+use super::fingerprint::Identity;
+use super::position::{FileState, SeriesState, Status};
 use crate::error::Result;
 
-/// How long a file that has been rotated or deleted is watched after it was last written.
-pub(super) const LINGER: Duration = Duration::from_secs(5);
+/// Parts that are remembered after they are gone, in case a copy of one shows up.
+const GONE_PARTS: usize = 16;
 
 pub(super) struct Series {
     pub(super) state: SeriesState,
@@ -21,201 +21,141 @@ pub(super) struct Series {
     pub(super) files: Vec<File>,
 }
 
-pub(super) struct File {
-    pub(super) state: FileState,
-    pub(super) open: Option<OpenFile>,
-    /// Whether it may have something to give.
-    pub(super) is_ready: bool,
-    /// When it will be taken as finished, if it has been rotated or deleted.
-    pub(super) expires: Option<Instant>,
-}
-
-pub(super) struct OpenFile {
-    handle: Handle,
-    reader: Reader,
-    pub(super) is_compressed: bool,
-    pub(super) last_used: Instant,
-    /// Whether it may get on after a while, even if nothing is written.
-    is_timed: bool,
-}
-
-/// What came of reading a series.
-pub(super) enum Outcome {
-    Rows(Box<Rows>),
-    Nothing,
-    /// A file is not where or what it was, so the files have to be listed again.
-    Changed,
-}
-
 impl Series {
     pub(super) fn followed(&self) -> impl Iterator<Item = &File> {
-        self.files.iter().filter(|file| file.state.status == Status::Followed)
+        self.files.iter().filter(|file| file.is_followed())
     }
 
     pub(super) fn is_ready(&self) -> bool {
         self.followed().any(|file| file.is_ready)
     }
 
-    /// Notes which files have something new. Those that are closed change only by a listing.
-    pub(super) fn refresh(&mut self) {
-        for file in self.files.iter_mut().filter(|file| file.state.status == Status::Followed) {
-            if let Some(stamp) = file.open.as_ref().and_then(|open| open.handle.stamp().ok()) {
-                file.is_ready |= std::mem::replace(&mut file.state.stamp, stamp) != stamp;
-            }
-            file.is_ready |= file.has_expired() || file.open.as_ref().is_some_and(|it| it.is_timed);
-        }
-    }
-
     /// Reads about `most` bytes of the oldest part that has any.
     pub(super) fn read(&mut self, most: usize, findings: &mut Findings) -> Result<Outcome> {
-        let is_next = |file: &File| file.state.status == Status::Followed && file.is_ready;
-        let Some(index) = self.files.iter().position(is_next) else { return Ok(Outcome::Nothing) };
-        let file = &mut self.files[index];
-        match file
-            .read(&mut self.state, most, findings)
-            .map_err(|it| it.in_file(&file.state.path))?
-        {
-            Some(outcome) => Ok(outcome),
-            None => Ok(self.after_truncation(index, findings)),
-        }
+        let next = self.files.iter_mut().find(|file| file.is_followed() && file.is_ready);
+        let Some(file) = next else { return Ok(Outcome::Nothing) };
+        file.read(&mut self.state, most, findings).map_err(|error| error.in_file(&file.state.path))
     }
 
-    /// Goes on in a copy of the file, if one was made. The file itself is then a new one.
-    fn after_truncation(&mut self, index: usize, findings: &mut Findings) -> Outcome {
-        let state = &self.files[index].state;
-        let (path, copy) =
-            (state.path.clone(), Neighbours::of(&self.state.path).copy(state).cloned());
-        let is_taken = |copy: &Entry| {
-            self.files.iter().any(|it| {
-                it.state.identity == Some(copy.identity) && it.state.status != Status::Copy
-            })
-        };
-        let copy = copy.filter(|copy| !is_taken(copy) && path == self.state.path);
-        let file = &mut self.files[index];
-        file.open = None;
-        match copy {
-            Some(copy) => {
-                findings.notice(&path, "the file was copied and truncated; the copy is read first");
-                file.move_to(&copy);
-                self.forget_copy(copy.identity);
+    /// Finds out where each part is now. It gives those that have been begun and rotated since the
+    /// last one was seen.
+    pub(super) fn find_parts(
+        &mut self,
+        listed: &HashMap<Identity, &Entry>,
+        findings: &mut Findings,
+    ) -> Vec<Entry> {
+        let (log, mut later, mut stand_ins) = (&self.state.path, Vec::new(), Vec::new());
+        let places: Vec<_> = self.files.iter().map(|file| in_place(file, listed)).collect();
+        let originals =
+            self.files.iter().zip(&places).filter(|it| it.0.state.status != Status::Copy);
+        let mut taken: Vec<_> =
+            originals.filter_map(|(_, place)| Some(place.as_ref()?.identity)).collect();
+        let neighbours = LazyCell::new(|| Neighbours::of(log));
+        for (file, mut found) in self.files.iter_mut().zip(places) {
+            let FileState { identity, status, .. } = file.state;
+            if identity.is_none() && (file.open.is_some() || !file.is_followed()) {
+                continue;
             }
-            None => {
-                findings.notice(&path, "the file was truncated, and is read again from its start");
-                (file.state.identity, file.state.status) = (None, Status::Finished);
+            let was_current =
+                identity.is_some() && status != Status::Copy && file.state.path == *log;
+            if found.is_none() && (file.is_followed() || was_current) {
+                file.note_start();
+                taken.extend(identity.filter(|_| file.is_truncated));
+                found = moved(file, &neighbours, &taken);
+                taken.extend(found.as_ref().map(|entry| entry.identity));
+                stand_ins.extend(
+                    found.as_ref().map(|it| it.identity).filter(|&it| Some(it) != identity),
+                );
+            }
+            let has_left = was_current && found.as_ref().is_none_or(|entry| entry.path != *log);
+            if has_left {
+                let rotated = found.as_ref().or_else(|| neighbours.copy(&file.state, &taken));
+                later = neighbours.later(&file.state, rotated);
+                findings.notice(log, &what_happened(file, rotated));
+            } else if found.is_none() && file.is_followed() && file.open.is_none() {
+                findings.notice(&file.state.path, &what_happened(file, None));
+            }
+            file.is_truncated = false;
+            match found {
+                Some(entry) if status == Status::Finished && entry.stamp != file.state.stamp => {
+                    (file.state.status, file.expires) = (Status::Followed, None);
+                    self.state.has_ended = false;
+                    file.move_to(&entry);
+                }
+                Some(entry) => file.move_to(&entry),
+                None if file.is_followed() && file.open.is_none() => {
+                    (file.state.identity, file.state.status) = (None, Status::Finished);
+                }
+                None => file.state.identity = None,
             }
         }
-        Outcome::Changed
+        let stands_in =
+            |state: &FileState| state.identity.is_some_and(|it| stand_ins.contains(&it));
+        self.files.retain(|file| file.state.status != Status::Copy || !stands_in(&file.state));
+        later
     }
 
-    /// Drops the note that a file is a copy, as it now stands in for its original.
-    pub(super) fn forget_copy(&mut self, identity: super::fingerprint::Identity) {
-        self.files
-            .retain(|it| it.state.status != Status::Copy || it.state.identity != Some(identity));
+    /// Sets when the parts that are no longer being written will be let go, and forgets old ones.
+    /// At the start, that counts from when they were last written.
+    pub(super) fn retire_parts(&mut self, is_start: bool) {
+        let mut has_later = false;
+        for file in self.files.iter_mut().rev() {
+            let FileState { identity, status, stamp, ref path, .. } = file.state;
+            if identity.is_none() || has_later && *path != self.state.path {
+                let age = if is_start { stamp.age() } else { Duration::ZERO };
+                file.expires.get_or_insert_with(|| Instant::now() + LINGER.saturating_sub(age));
+            }
+            has_later |= status != Status::Copy && identity.is_some();
+        }
+        let mut gone = self.files.iter().filter(|file| file.is_gone()).count();
+        self.files.retain(|file| {
+            let is_dropped = file.is_gone() && gone > GONE_PARTS;
+            gone -= usize::from(is_dropped);
+            !is_dropped
+        });
     }
 }
 
-impl File {
-    pub(super) fn new(state: FileState) -> Self {
-        Self { state, open: None, is_ready: true, expires: None }
-    }
+/// The file, if it is among those `listed` or is still where it was.
+fn in_place(file: &File, listed: &HashMap<Identity, &Entry>) -> Option<Entry> {
+    let (state, identity) = (&file.state, file.state.identity.filter(|_| !file.is_truncated)?);
+    let entry = match listed.get(&identity) {
+        Some(&entry) => entry.clone(),
+        None if file.is_followed() => {
+            Entry::at(state.path.clone()).filter(|it| it.identity == identity)?
+        }
+        None => return None,
+    };
+    // Once a file is closed, another can get its identity.
+    let is_unchanged = entry.path == state.path && entry.stamp == state.stamp;
+    (file.open.is_some() || is_unchanged || entry.starts_as(state) != Some(false)).then_some(entry)
+}
 
-    /// Notes that the file, or a copy that is to be read in its place, is now `entry`.
-    pub(super) fn move_to(&mut self, entry: &Entry) {
-        if self.state.identity != Some(entry.identity) {
-            (self.open, self.is_ready) = (None, true);
-        }
-        if self.state.path != entry.path {
-            self.state.path.clone_from(&entry.path);
-            self.open.iter_mut().for_each(|open| open.reader.path.clone_from(&entry.path));
-        }
-        self.is_ready |= self.state.stamp != entry.stamp;
-        (self.state.identity, self.state.stamp) = (Some(entry.identity), entry.stamp);
-    }
+/// The file under another name, or unless it is still open, a copy of it.
+fn moved(file: &File, neighbours: &Neighbours, taken: &[Identity]) -> Option<Entry> {
+    let state = &file.state;
+    let renamed = neighbours.renamed(state).filter(|_| !file.is_truncated).cloned();
+    // A disk can give its files other identities each time that it is mounted.
+    let is_it = |it: &Entry| {
+        !taken.contains(&it.identity) && state.start.length > 0 && it.starts_as(state) == Some(true)
+    };
+    let copy = || {
+        neighbours
+            .copy(state, taken)
+            .cloned()
+            .or_else(|| Entry::at(state.path.clone()).filter(is_it))
+    };
+    renamed.or_else(|| file.open.is_none().then(copy).flatten())
+}
 
-    fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|time| time <= Instant::now())
-    }
-
-    /// None if it has been truncated.
-    fn read(
-        &mut self,
-        series: &mut SeriesState,
-        most: usize,
-        findings: &mut Findings,
-    ) -> Result<Option<Outcome>> {
-        if self.open.is_none() {
-            let handle = match Handle::open(&self.state.path) {
-                Ok(handle) if Some(handle.identity()?) == self.state.identity => handle,
-                Err(error) if findings.until_end => return Err(error.into()),
-                _ => {
-                    self.is_ready = false;
-                    // It counts as changed, and is tried again, when it is next listed.
-                    self.state.stamp.length = u64::MAX;
-                    return Ok(Some(Outcome::Changed));
-                }
-            };
-            if self.state.progress.next.bytes == 0 && self.state.progress.head_bytes == 0 {
-                self.state.progress =
-                    Progress { header: series.header.clone(), ..Progress::default() };
-            }
-            self.open = self.opened(handle, findings)?;
+fn what_happened(file: &File, found: Option<&Entry>) -> String {
+    match found.map(|entry| entry.path.display()) {
+        Some(path) if file.is_truncated => format!("the file was copied to {path} and truncated"),
+        Some(path) => format!("the file was rotated to {path}"),
+        None if file.is_truncated => {
+            "the file was truncated, and is read again from its start; any lines that were not yet read are lost".into()
         }
-        let is_final = findings.until_end || self.has_expired();
-        let (Some(open), FileState { progress, start, .. }) = (&mut self.open, &mut self.state)
-        else {
-            return Ok(None);
-        };
-        let before = progress.next.bytes;
-        // The start is noted before more of it is read, so that it never stands for a later file.
-        if start.length < START_BYTES && !open.is_compressed {
-            *start = open
-                .handle
-                .start()?
-                .filter(|it| start.starts(it))
-                .map_or(*start, |it| Fingerprint::of(&it));
-        }
-        open.last_used = Instant::now();
-        let outcome = match open.reader.step(progress, most, is_final, findings)? {
-            Step::Rows(parsed) => {
-                Outcome::Rows(Assembler { series, progress, findings }.rows(*parsed)?.into())
-            }
-            Step::Busy => Outcome::Nothing,
-            Step::Stopped(Flow::Truncated) => return Ok(None),
-            Step::Stopped(_) if is_final || self.expires.is_some() => {
-                (self.open, self.state.status) = (None, Status::Finished);
-                return Ok(Some(Outcome::Nothing));
-            }
-            Step::Waiting { is_timed } if !open.is_compressed => {
-                (open.is_timed, self.is_ready) = (is_timed, false);
-                Outcome::Nothing
-            }
-            // A decompressor cannot go on once it has met the end.
-            Step::Waiting { .. } | Step::Stopped(_) => {
-                (self.open, self.is_ready) = (None, false);
-                Outcome::Nothing
-            }
-        };
-        if self.state.progress.next.bytes > before && !is_final {
-            self.expires = self.expires.map(|_| Instant::now() + LINGER);
-        }
-        Ok(Some(outcome))
-    }
-
-    /// None if it no longer holds what has been read of it.
-    fn opened(&self, handle: Handle, findings: &mut Findings) -> Result<Option<OpenFile>> {
-        let FileState { path, start, progress, .. } = &self.state;
-        if handle.start()?.is_some_and(|bytes| !start.starts(&bytes)) {
-            return Ok(None);
-        }
-        let (source, is_compressed) = handle.source(findings.until_end)?;
-        let reader = Reader::new(source, path, progress, findings)?;
-        let last_used = Instant::now();
-        Ok(reader.map(|reader| OpenFile {
-            handle,
-            reader,
-            is_compressed,
-            last_used,
-            is_timed: false,
-        }))
+        None if file.open.is_some() => "the file was deleted or moved away".into(),
+        None => "the file that was being read is gone, so its last lines may have been lost".into(),
     }
 }

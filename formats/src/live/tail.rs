@@ -1,19 +1,21 @@
 //! Follows one log: decides what to read next, and when to wait.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use spoor_model::{Time, TraceSet, limits};
 
 use super::case_ids::CaseIds;
+use super::file::{File, Outcome};
 use super::findings::Findings;
 use super::listing::Listing;
 use super::pipe::Pipe;
-use super::position::{Pending, Position, Progress, SeriesState, Status};
-use super::reader::{Reader, Step};
+use super::position::{Message, Pending, Position, Progress, SeriesState};
+use super::reader::Reader;
 use super::rows::Assembler;
-use super::series::{File, Outcome, Series};
+use super::series::Series;
+use super::step::Step;
 use super::text::BLOCK;
 use super::update::{Rows, Update};
 use crate::error::{Error, Question};
@@ -35,8 +37,6 @@ const SIDE_BY_SIDE_BYTES: usize = 4 << 20;
 
 /// Reads a file, a folder, a glob or a pipe as it grows.
 pub struct Tail {
-    /// None for standard input.
-    root: Option<PathBuf>,
     all: Vec<Series>,
     /// If it is one. Its series is the only one, and has no files.
     pipe: Option<(Reader, Progress)>,
@@ -51,6 +51,13 @@ pub struct Tail {
     has_ended: bool,
 }
 
+/// The series to read next, how much of it, and the [`Rows::horizon`] for that.
+struct Next {
+    index: usize,
+    bytes: usize,
+    horizon: Option<Time>,
+}
+
 impl Tail {
     /// Follows `path`, or else standard input, from its start or from a `position`. With `until_end`
     /// it reads what is there and waits for no more.
@@ -63,19 +70,14 @@ impl Tail {
         until_end: bool,
         position: Option<Position>,
     ) -> Result<Self, Error> {
+        let Some(path) = path else {
+            return Self::from_reader(std::io::stdin(), Path::new("stdin"), options, position);
+        };
         let mut tail = Self::at(path, options, until_end, position.unwrap_or_default());
-        match path {
-            None => tail.start_pipe(Path::new("stdin"), || Ok(Box::new(std::io::stdin())))?,
-            Some(path) => {
-                tail.list(true)?;
-                if tail.pipe.is_none()
-                    && !tail.all.iter().any(|it| it.followed().next().is_some())
-                    && !until_end
-                    && !path.is_file()
-                {
-                    tail.findings.notice(path, "there is no file yet; waiting for one");
-                }
-            }
+        tail.list(true)?;
+        let has_file = path.is_file() || tail.all.iter().any(|it| it.followed().next().is_some());
+        if !has_file && !tail.findings.until_end {
+            tail.findings.notice(path, "there is no file yet; waiting for one");
         }
         Ok(tail)
     }
@@ -90,8 +92,8 @@ impl Tail {
         options: &Options,
         position: Option<Position>,
     ) -> Result<Self, Error> {
-        let mut tail = Self::at(None, options, true, position.unwrap_or_default());
-        tail.start_pipe(name, || Ok(Box::new(reader))).map(|()| tail)
+        let mut tail = Self::at(name, options, true, position.unwrap_or_default());
+        tail.start_pipe(|| Ok(Box::new(reader))).map(|()| tail)
     }
 
     /// Gives the next update as soon as there is one. If there is none, it says [`Update::Quiet`]:
@@ -181,19 +183,15 @@ impl Tail {
         }
     }
 
-    fn at(root: Option<&Path>, options: &Options, until_end: bool, position: Position) -> Self {
-        let mut findings = Findings::new(options, until_end, position.shared);
-        let question = |(topic, message): (_, super::position::Message)| Question {
-            topic,
-            error: message.into(),
-        };
+    fn at(root: &Path, options: &Options, until_end: bool, position: Position) -> Self {
+        let mut findings = Findings::new(root, options, until_end, position.shared);
+        let question = |(topic, message): (_, Message)| Question { topic, error: message.into() };
         findings.notes.questions = position.questions.into_iter().map(question).collect();
         let series = |(state, files): (_, Vec<_>)| Series {
             state,
             files: files.into_iter().map(File::new).collect(),
         };
         Self {
-            root: root.map(Into::into),
             all: position.series.into_iter().map(series).collect(),
             pipe: None,
             findings,
@@ -208,9 +206,9 @@ impl Tail {
 
     fn start_pipe(
         &mut self,
-        name: &Path,
         open: impl FnOnce() -> std::io::Result<Box<dyn Read + Send>> + Send + 'static,
     ) -> Result<(), Error> {
+        let name = &self.findings.root.clone();
         let mut state = self.all.drain(..).next().map(|series| series.state).unwrap_or_else(|| {
             let stream = self.findings.new_stream();
             SeriesState {
@@ -256,46 +254,56 @@ impl Tail {
 
     /// None if no file is known to have more.
     fn read_files(&mut self) -> Result<Option<Outcome>, Error> {
-        let is_joined = self.findings.options.joins_files == Some(true);
         if self.looked.elapsed() > TURN && !self.findings.until_end {
             self.turn += 1;
-            return self.look().map(|()| Some(Outcome::Nothing));
-        } else if is_joined && !self.findings.until_end {
-            self.all.iter_mut().for_each(Series::refresh);
+            self.look()?;
         }
-        let count = self.all.len();
-        let mut ready =
-            (0..count).map(|step| (self.turn + step) % count).filter(|&it| self.all[it].is_ready());
-        let reached = |&index: &usize| Time::from(self.all[index].state.times.last());
-        let (next, most) = match is_joined {
-            true => (
-                ready.clone().min_by_key(reached),
-                SIDE_BY_SIDE_BYTES / ready.clone().count().max(1),
-            ),
-            false => (ready.next(), BLOCK),
+        let next =
+            if self.findings.joins_files() { self.furthest_behind() } else { self.next_in_turn() };
+        let Some(Next { index, bytes, horizon }) = next else {
+            return Ok(self.end_streams().then_some(Outcome::Nothing));
         };
-        let Some(index) = next else { return Ok(self.end_streams().then_some(Outcome::Nothing)) };
-        let horizon = is_joined
-            .then(|| ready.filter(|&other| other != index).map(|it| reached(&it)).min())
-            .flatten();
-        self.turn = index;
         self.make_room(index);
-        let series = &mut self.all[index];
-        let mut outcome = series.read(most.clamp(4 << 10, BLOCK), &mut self.findings)?;
+        let (series, findings) = (&mut self.all[index], &mut self.findings);
+        let mut outcome = series.read(bytes, findings)?;
         match &mut outcome {
-            Outcome::Rows(rows) => {
+            Outcome::Rows(rows) if findings.joins_files() => {
                 rows.horizon = horizon.filter(|_| !rows.times.is_empty());
-                if self.findings.is_collection && self.findings.options.joins_files.is_none() {
-                    self.case_ids
-                        .check(rows, &series.state.name)
-                        .map_err(|it| it.in_file(Path::new(&rows.file)))?;
-                }
+            }
+            Outcome::Rows(rows)
+                if findings.is_collection && findings.options.joins_files.is_none() =>
+            {
+                let checked = self.case_ids.check(rows, &series.state.name);
+                checked.map_err(|error| error.in_file(Path::new(&rows.file)))?;
             }
             Outcome::Changed => self.list(false)?,
-            Outcome::Nothing if !is_joined => self.end_stream(index),
-            Outcome::Nothing => {}
+            Outcome::Nothing if !findings.joins_files() => {
+                end_stream(std::slice::from_mut(series), findings)
+            }
+            _ => {}
         }
         Ok(Some(outcome))
+    }
+
+    fn next_in_turn(&mut self) -> Option<Next> {
+        let mut order = (0..self.all.len()).map(|step| (self.turn + step) % self.all.len());
+        self.turn = order.find(|&index| self.all[index].is_ready())?;
+        Some(Next { index: self.turn, bytes: BLOCK, horizon: None })
+    }
+
+    /// Of the joined files that have more, the one with the earliest time.
+    fn furthest_behind(&mut self) -> Option<Next> {
+        self.files().for_each(File::check_growth);
+        let ready = self.all.iter().enumerate().filter(|(_, series)| series.is_ready());
+        let reached = ready.map(|(index, series)| (Time::from(series.state.times.last()), index));
+        let (_, index) = reached.clone().min()?;
+        let horizon = reached.clone().filter(|it| it.1 != index).map(|it| it.0).min();
+        let bytes = (SIDE_BY_SIDE_BYTES / reached.count()).clamp(BLOCK / 128, BLOCK);
+        Some(Next { index, bytes, horizon })
+    }
+
+    fn files(&mut self) -> impl Iterator<Item = &mut File> {
+        self.all.iter_mut().flat_map(|series| &mut series.files)
     }
 
     /// Closes the file that was used longest ago, if this series could open one too many.
@@ -303,8 +311,7 @@ impl Tail {
         if self.all[index].followed().all(|file| file.open.is_some() || !file.is_ready) {
             return;
         }
-        let files = self.all.iter_mut().flat_map(|series| &mut series.files);
-        let open: Vec<_> = files.filter(|file| file.open.is_some()).collect();
+        let open: Vec<_> = self.files().filter(|file| file.open.is_some()).collect();
         if open.len() >= limits::FOLLOWED_OPEN_FILES {
             // One that is gone cannot be opened again, and a compressed one is read again from its start.
             let may_close = open.into_iter().filter(|file| file.state.identity.is_some());
@@ -316,41 +323,19 @@ impl Tail {
 
     /// Ends the streams that have no more files, once no file has more. False if nothing ended.
     fn end_streams(&mut self) -> bool {
-        if self.findings.options.joins_files != Some(true) || self.findings.until_end {
-            (0..self.all.len()).for_each(|index| self.end_stream(index));
+        let (is_joined, mut left) = (self.findings.joins_files(), self.all.len());
+        for stream in self.all.chunks_mut(if is_joined { left.max(1) } else { 1 }) {
+            end_stream(stream, &mut self.findings);
         }
-        let pending = &mut self.findings.shared.pending;
-        // Joined files end together.
-        if self.findings.options.joins_files == Some(true) {
-            pending.truncate(1);
-        }
+        self.all.retain(|series| {
+            // One is kept for the number and the name of the stream that joined files share.
+            let is_over = if is_joined { left > 1 } else { series.state.has_ended };
+            let is_dropped = is_over && series.files.iter().all(File::is_gone);
+            left -= usize::from(is_dropped);
+            !is_dropped
+        });
         self.has_ended = self.findings.until_end;
-        if !self.findings.until_end {
-            // The first has the number and the name of the stream that joined files share.
-            let is_joined = self.findings.options.joins_files == Some(true);
-            let mut index = 0;
-            self.all.retain(|series| {
-                index += 1;
-                let is_over = series.state.has_ended || is_joined && index > 1;
-                !is_over
-                    || series.files.iter().any(|it| {
-                        it.state.identity.is_some() || it.state.status == Status::Followed
-                    })
-            });
-        }
-        self.has_ended || !pending.is_empty()
-    }
-
-    fn end_stream(&mut self, index: usize) {
-        let series = &mut self.all[index];
-        // A file that is named outright is waited for.
-        let may_end = self.findings.until_end || self.findings.is_collection;
-        if may_end
-            && series.followed().next().is_none()
-            && !std::mem::replace(&mut series.state.has_ended, true)
-        {
-            self.findings.shared.pending.push_back(Pending::StreamEnded(series.state.stream));
-        }
+        self.has_ended || !self.findings.shared.pending.is_empty()
     }
 
     /// Finds out which files have something new.
@@ -358,20 +343,34 @@ impl Tail {
         if self.pipe.is_none() && Instant::now() >= self.next_listing {
             self.list(false)?;
         }
-        self.all.iter_mut().for_each(Series::refresh);
+        for file in self.files() {
+            file.check_growth();
+            file.check_waits();
+        }
         self.looked = Instant::now();
         Ok(())
     }
 
     fn list(&mut self, is_first: bool) -> Result<(), Error> {
-        let (Some(root), start) = (self.root.clone(), Instant::now()) else { return Ok(()) };
+        let (root, start) = (self.findings.root.clone(), Instant::now());
         if root.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
-            return self.start_pipe(&root.clone(), || Ok(Box::new(std::fs::File::open(root)?)));
+            return self.start_pipe(|| Ok(Box::new(std::fs::File::open(root)?)));
         }
-        Listing::new(&mut self.all, &mut self.findings, is_first).update(&root)?;
+        Listing::new(&mut self.all, &mut self.findings, is_first).update()?;
         let took = start.elapsed();
         self.next_listing =
             if took > QUICK_LISTING && !is_first { start + 20 * took } else { start };
         Ok(())
+    }
+}
+
+/// Ends the stream that these series make, if they have no more files.
+fn end_stream(stream: &mut [Series], findings: &mut Findings) {
+    // A file that is named outright is waited for, and joined files may go on in a new one.
+    let may_end = findings.until_end || findings.is_collection && !findings.joins_files();
+    let is_read = stream.iter().all(|series| series.followed().next().is_none());
+    if may_end && is_read && stream.iter().any(|series| !series.state.has_ended) {
+        stream.iter_mut().for_each(|series| series.state.has_ended = true);
+        findings.shared.pending.push_back(Pending::StreamEnded(stream[0].state.stream));
     }
 }

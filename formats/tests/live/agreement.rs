@@ -2,8 +2,11 @@
 //! steps that reading it whole gives.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
+use spoor_formats::live::Tail;
+use spoor_formats::{Sheet, SheetFormat, write_sheet};
 use spoor_model::Budget;
 use spoor_model::rng::Rng;
 
@@ -194,6 +197,33 @@ fn a_long_log_is_the_same_after_restarts_and_from_a_pipe() {
         let packed = zstd::encode_all(text.as_bytes(), 1).unwrap();
         assert_same(&[&piped(packed, layout.1).unwrap()], &expected, layout.3);
     }
+}
+
+#[test]
+fn a_parquet_dataset_is_one_stream() {
+    let mut follower = Follower::new("", &[]);
+    for (name, rows) in
+        [("region=eu/a.parquet", 0..30_000), ("region=us/b.parquet", 30_000..30_010)]
+    {
+        let sheet = Sheet::new(rows.len())
+            .text("case", |row| Some(format!("c{}", row % 7)))
+            .text("activity", |row| Some(["open", "pay"][row % 2]))
+            .integer("time", |row| Some(1_700_000_000 + (rows.start + row) as i64))
+            .number("sum", |row| (row % 3 > 0).then_some(row as f64 / 4.0));
+        let mut bytes = Vec::new();
+        write_sheet(&sheet, SheetFormat::Parquet, &mut bytes).unwrap();
+        follower.append(name, bytes);
+    }
+    let mut tail = Tail::new(Some(&follower.at("")), &follower.options, true, None).unwrap();
+    while follower.seen.steps.is_empty() {
+        follower.seen.take(tail.poll(Duration::ZERO).unwrap());
+    }
+    follower.position = Some(tail.position());
+    let (mut rest, mut expected) = (follower.finish().unwrap(), read_whole(&follower));
+    assert!(rest.steps.len() > 10 && rest.ended == [0] && rest.streams.iter().all(|&it| it == 0));
+    rest.steps.sort_by_key(|step| step.time);
+    expected.sort_by_key(|step| step.time);
+    assert_same(&[&follower.seen, &rest], &expected, "");
 }
 
 #[test]

@@ -142,6 +142,8 @@ fn what_cannot_be_followed_is_refused_by_name() {
         ("{\n  \"case\": 1,\n  \"event\": \"a\"\n}\n", "span lines"),
         ("{\"id\":1,\"events\":[\"a\"]}\n", "lists of events"),
         ("a\nb\n--\na\n", "`texada`"),
+        ("{\"resourceSpans\":[]}\n", "`otlp` cannot be followed"),
+        ("PAR1\x15", "Parquet cannot be followed"),
         ("PK\x03\x04", "zip archive"),
         ("%PDF-1.4\n", "a PDF document"),
         ("case,colour\n1,red\n", "which column names the events"),

@@ -169,7 +169,7 @@ impl Follower {
         while self.try_catch_up().map(|()| !is_done(&self.seen)).unwrap() {
             let Seen { notices, bad_lines, .. } = &self.seen;
             assert!(
-                start.elapsed().as_secs() < 30,
+                start.elapsed().as_secs() < 20,
                 "{} {notices:?} {bad_lines:?}",
                 self.seen.events()
             );

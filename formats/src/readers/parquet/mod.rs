@@ -20,13 +20,14 @@ use types::Types;
 
 use super::header::Header;
 use crate::error::{Error, Result, shown};
+use crate::notes::Notes;
 use crate::open::Seekable;
 use crate::panics::catch_panic;
 use crate::pipeline::{Needs, Pipeline};
 use crate::table::Table;
 
 /// The rows that the schema is told from.
-const FIRST_ROWS: usize = 1 << 10;
+pub(crate) const FIRST_ROWS: usize = 1 << 10;
 
 /// Limits on the rows and the cells that are decoded at a time.
 const ROWS: usize = 1 << 17;
@@ -35,7 +36,7 @@ const CELLS: usize = 1 << 22;
 /// Room is made in advance for no more rows than this, whatever a file announces.
 const MOST_ROWS_A_BYTE: f64 = 4.0;
 
-struct File {
+pub(crate) struct File {
     bytes: CheckedFile,
     metadata: ParquetMetaData,
     types: Types,
@@ -52,13 +53,12 @@ struct Group<'a>(&'a File, &'a RowGroupMetaData);
 struct Pages(Option<Box<dyn PageReader>>);
 
 pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
-    let file = Arc::new(guarded(|| File::open(file, pipeline))?);
+    let file = Arc::new(File::open(file, &pipeline.partitions, &mut pipeline.log.notes)?);
     pipeline.shape.has_header = true;
     let (file_rows, bytes) = (file.metadata.file_metadata().num_rows() as f64, file.bytes.len());
     let mut first_line = 1u32;
     for (index, group) in file.metadata.row_groups().iter().enumerate() {
-        let count = usize::try_from(group.num_rows())
-            .map_err(|_| damaged("it has a negative number of rows"))?;
+        let count = row_count(group)?;
         let mut start = 0;
         while start < count && !file.leaves.is_empty() {
             let needed = file.header.names.iter().filter(|name| pipeline.needs(name)).count();
@@ -85,7 +85,33 @@ pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<(
 }
 
 impl File {
-    fn open(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<Self> {
+    /// `partitions` are columns that have one value throughout the file.
+    pub(crate) fn open(
+        file: Box<dyn Seekable>,
+        partitions: &[(String, String)],
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        guarded(|| Self::parse(file, partitions.to_vec(), notes))
+    }
+
+    /// At `most` this many rows from the row `first` on, with lines from 1. It has none only at the end.
+    pub(crate) fn rows_from(&self, mut first: u64, most: usize, needs: Needs<'_>) -> Result<Table> {
+        for (index, group) in self.metadata.row_groups().iter().enumerate() {
+            let count = row_count(group)? as u64;
+            if first < count && !self.leaves.is_empty() {
+                let rows = first as usize..count.min(first + most as u64) as usize;
+                return guarded(|| self.table(index, rows, 1, needs));
+            }
+            first = first.saturating_sub(count);
+        }
+        Ok(Table::with_columns(Arc::clone(&self.header.names)))
+    }
+
+    fn parse(
+        file: Box<dyn Seekable>,
+        mut partitions: Vec<(String, String)>,
+        notes: &mut Notes,
+    ) -> Result<Self> {
         let bytes = CheckedFile::new(file)?;
         let metadata = ParquetMetaDataReader::new().parse_and_finish(&bytes).map_err(refused)?;
         let (mut leaves, mut names) = (Vec::new(), Vec::new());
@@ -99,10 +125,9 @@ impl File {
                     "the column {} holds lists, and is left out",
                     shown(&column.path().string())
                 );
-                pipeline.log.notes.warn(Error::new(message));
+                notes.warn(Error::new(message));
             }
         }
-        let mut partitions = pipeline.partitions.clone();
         partitions.retain(|(name, _)| !names.contains(name));
         let types = Types::of(&metadata).map_err(refused)?;
         Ok(Self { bytes, metadata, types, leaves, header: Header::new(names)?, partitions })
@@ -189,6 +214,10 @@ impl Iterator for Pages {
 }
 
 impl PageIterator for Pages {}
+
+fn row_count(group: &RowGroupMetaData) -> Result<usize> {
+    usize::try_from(group.num_rows()).map_err(|_| damaged("it has a negative number of rows"))
+}
 
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_panic(work).unwrap_or_else(|| Err(damaged("a page cannot be decoded")))
