@@ -193,7 +193,7 @@ impl CaseTable {
 }
 
 /// Whether `name` is a long number as a spreadsheet shortens it, such as `7.30002E+12`.
-fn is_rounded(name: &str) -> bool {
+pub(crate) fn is_rounded(name: &str) -> bool {
     let Some(sign) = name.bytes().position(|byte| byte == b'+') else { return false };
     let (digits, exponent) = (name[..sign].strip_suffix(['E', 'e']).unwrap_or(""), &name[sign..]);
     let kept = digits.bytes().filter(u8::is_ascii_digit).count();

@@ -1,6 +1,6 @@
 //! The last stage of reading: batches, in the file's order, become traces.
 
-mod cases;
+pub(crate) mod cases;
 mod order;
 
 use cases::CaseTable;

@@ -7,6 +7,7 @@ use super::beside::Entry;
 use super::findings::Findings;
 use super::fingerprint::{Fingerprint, START_BYTES};
 use super::parquet::{RowGroups, is_parquet};
+use super::parser::Choice;
 use super::position::{FileState, SeriesState, Status};
 use super::reader::Reader;
 use super::rows::Assembler;
@@ -21,6 +22,8 @@ pub(super) const LINGER: Duration = Duration::from_secs(5);
 pub(super) struct File {
     pub(super) state: FileState,
     pub(super) open: Option<OpenFile>,
+    /// How it was read, while it is closed. That takes longer to choose than a file takes to open.
+    choice: Option<Box<Choice>>,
     /// Whether it may have something to give.
     pub(super) is_ready: bool,
     /// Whether it has been found not to hold what was read from it.
@@ -53,7 +56,7 @@ pub(super) enum Outcome {
 
 impl File {
     pub(super) fn new(state: FileState) -> Self {
-        Self { state, open: None, is_ready: true, is_truncated: false, expires: None }
+        Self { state, open: None, choice: None, is_ready: true, is_truncated: false, expires: None }
     }
 
     pub(super) fn is_followed(&self) -> bool {
@@ -149,6 +152,13 @@ impl File {
         Ok(outcome)
     }
 
+    /// Lets go of it until it has more.
+    pub(super) fn close(&mut self) {
+        if let Some(OpenFile { content: Content::Text(reader), .. }) = self.open.take() {
+            self.choice = reader.into_choice().map(Box::new);
+        }
+    }
+
     fn has_expired(&self) -> bool {
         self.expires.is_some_and(|time| time <= Instant::now())
     }
@@ -184,7 +194,9 @@ impl File {
         let content =
             if bytes.is_some_and(|it| is_parquet(&it)) && findings.until_end && !is_compressed {
                 Content::Parquet(RowGroups::new(path, findings)?.into())
-            } else if let Some(reader) = Reader::new(source, path, progress, findings)? {
+            } else if let Some(reader) =
+                Reader::new(source, path, progress, self.choice.take().map(|it| *it), findings)?
+            {
                 Content::Text(reader.into())
             } else {
                 return Ok(self.truncated());

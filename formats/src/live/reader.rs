@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use spoor_model::limits;
 
 use super::findings::Findings;
-use super::fingerprint::{END_BYTES, Fingerprint};
+use super::fingerprint::{END_BYTES, Fingerprint, START_BYTES};
 use super::parser::{Choice, Failure, Head, Parser, refuse_binary};
 use super::position::{Offset, Progress};
 use super::source::{Flow, Source};
@@ -56,23 +56,28 @@ pub(super) struct Reader {
 
 impl Reader {
     /// Goes to where `progress` stands. None if the text is not the one that was read up to there.
+    /// `choice` is that of an earlier reader. Without it, the same is chosen again.
     pub(super) fn new(
         source: Box<dyn Source>,
         path: &Path,
         progress: &Progress,
+        choice: Option<Choice>,
         findings: &mut Findings,
     ) -> Result<Option<Self>> {
         let mut text = Text::new(source, findings.options.encoding);
         let Progress { next, before, head, head_bytes, .. } = *progress;
         let checked = next.bytes.saturating_sub(before.length as u64);
         let consumed = next.bytes.saturating_sub(head.bytes);
-        let (mut sample, mut bytes) = (Some(Vec::new()), Vec::new());
-        if head_bytes > 0 {
-            // Its line ends show at its start.
-            text.fetch(CAUTIOUS_BYTES)?;
+        let (mut sample, mut bytes) = (None, Vec::new());
+        let sampled = Some(consumed as usize).filter(|_| consumed <= SAMPLE_BYTES as u64);
+        let head_bytes = if choice.is_some() { 0 } else { head_bytes };
+        if next.bytes > 0 {
+            // Its encoding and its line ends show at its start.
+            text.fetch(START_BYTES)?;
+        }
+        if head_bytes > 0 || sampled.is_some() {
             text.skip_to(head.bytes.min(checked))?;
             let start = head.bytes.saturating_sub(checked) as usize;
-            let sampled = Some(consumed as usize).filter(|_| consumed <= SAMPLE_BYTES as u64);
             text.fetch_at_least(start + head_bytes.max(sampled.unwrap_or(0)))?;
             let rest = text.rest().get(start..).unwrap_or_default();
             sample = sampled.and_then(|count| rest.get(..count)).map(<[u8]>::to_vec);
@@ -85,11 +90,11 @@ impl Reader {
         }
         text.consume(before.length);
         let head = Head { bytes: &bytes, path, header: progress.header.as_deref() };
-        let choice = (head_bytes > 0).then(|| head.choose(findings)).transpose();
+        let chosen = (head_bytes > 0).then(|| head.choose(findings)).transpose();
         Ok(Some(Self {
             text,
             path: path.into(),
-            choice: choice.map_err(|failure| failure.error)?,
+            choice: chosen.map_err(|failure| failure.error)?.or(choice),
             sample,
             unseen: Vec::new(),
             window: BLOCK,
@@ -131,6 +136,10 @@ impl Reader {
         let Some(length) = length else { return self.without_records(progress, flow, findings) };
         self.window = (2 * self.window).min(BLOCK);
         self.parse(progress, length, findings)
+    }
+
+    pub(super) fn into_choice(self) -> Option<Choice> {
+        self.choice
     }
 
     pub(super) fn wait(&mut self, longest: Duration) {

@@ -9,9 +9,10 @@ use super::findings::Findings;
 use super::position::{Progress, SeriesState};
 use super::step::{Parsed, Place};
 use super::update::{Column, Rows};
+use crate::assemble::cases::is_rounded;
 use crate::cells::composed;
 use crate::decode::{AND, Attribute, Batch, decode};
-use crate::error::{Error, Result, Topic};
+use crate::error::{Error, Result, Topic, shown};
 use crate::schema::{Activity, Cases, Schema};
 use crate::table::{Coded, NONE};
 
@@ -41,6 +42,7 @@ impl Assembler<'_> {
         let asked = self.findings.notes.questions.len();
         let times = self.times(&mut batch, schema).map_err(|error| place.locate(error))?;
         let columns = self.columns(&mut batch, of_traces);
+        refuse_rounded_cases(&mut batch);
         let Coded { texts: case_names, codes: cases } =
             self.cases(std::mem::take(&mut batch.cases), schema, separators);
         self.report(&mut batch, place, asked);
@@ -167,6 +169,23 @@ impl Assembler<'_> {
         batch.warnings.drain(..).for_each(|warning| findings.warn(place.locate(warning)));
         for question in findings.notes.questions.iter_mut().skip(asked) {
             question.error = place.locate(question.error.clone());
+        }
+    }
+}
+
+/// Makes bad rows of the steps whose case id may stand for several cases.
+fn refuse_rounded_cases(Batch { cases, activities, lines, bad_rows, .. }: &mut Batch) {
+    if !cases.texts.iter().any(is_rounded) {
+        return;
+    }
+    for ((&case, activity), &line) in
+        cases.codes.iter().zip(&mut activities.codes).zip(lines.iter())
+    {
+        if *activity != NONE && is_rounded(cases.texts.get(case)) {
+            let message =
+                format!("a spreadsheet has rounded the case id {}", shown(cases.texts.get(case)));
+            bad_rows.push(Error::new(message).hint("export the column as text").at(line));
+            *activity = NONE;
         }
     }
 }

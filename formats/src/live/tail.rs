@@ -220,7 +220,8 @@ impl Tail {
         });
         (state.has_ended, self.findings.until_end) = (false, true);
         let progress = Progress { header: state.header.clone(), ..Progress::default() };
-        let reader = Reader::new(Box::new(Pipe::new(open)?), name, &progress, &mut self.findings)?;
+        let reader =
+            Reader::new(Box::new(Pipe::new(open)?), name, &progress, None, &mut self.findings)?;
         (self.all, self.pipe) =
             (vec![Series { state, files: Vec::new() }], reader.zip(Some(progress)));
         Ok(())
@@ -317,7 +318,7 @@ impl Tail {
             let may_close = open.into_iter().filter(|file| file.state.identity.is_some());
             let oldest = may_close
                 .min_by_key(|it| it.open.as_ref().map(|it| (it.is_compressed, it.last_used)));
-            oldest.into_iter().for_each(|file| file.open = None);
+            oldest.into_iter().for_each(File::close);
         }
     }
 

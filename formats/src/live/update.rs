@@ -6,7 +6,6 @@ use crate::error::{Error, Warning};
 
 /// The next thing that there is to know about a log.
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "updates are not stored, and each holds many rows")]
 pub enum Update {
     /// There may be none, if all the time went on text that has no rows.
     Rows(Rows),

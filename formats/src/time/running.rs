@@ -16,11 +16,14 @@ use crate::options::{DateOrder, Options};
 /// Days that are remembered while the order of day and month is open.
 const UNDECIDED_DAYS: usize = 1_000;
 
+/// The most times in a row that are refused for their form, before it is taken to have changed.
+const LEAD: usize = 100;
+
 /// What the times of one log have shown so far.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RunningTimes {
-    /// That of the first time. One of another form is a fault.
-    form: Option<Form>,
+    /// That of most times, and by how many they lead. One of another form is a fault.
+    form: (Form, usize),
     /// The order that dates are read in, as an index of [`DateOrder::ALL`].
     order: Option<u8>,
     /// The days so far, unless they prove that order.
@@ -38,8 +41,10 @@ pub(crate) struct RunningTimes {
     has_no_lengths: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The fullest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 enum Form {
+    #[default]
     Whole,
     Yearless,
     Dateless,
@@ -57,7 +62,8 @@ impl RunningTimes {
         let Some(first) = column.times.iter().find_map(|time| time.get()) else {
             return Ok(faults);
         };
-        if column.open.is_empty() && *self.form.get_or_insert(Form::Whole) == Form::Whole {
+        if column.open.is_empty() && self.form.0 == Form::Whole {
+            self.form.1 = LEAD.min(self.form.1 + column.times.len());
             self.last = column.times.iter().rev().find_map(|time| time.get());
         } else {
             self.date_order(column, options, notes)?;
@@ -194,8 +200,15 @@ impl RunningTimes {
     }
 
     fn check_form(&mut self, form: Form) -> Result<()> {
-        let difference = match (*self.form.get_or_insert(form), form) {
-            (first, _) if first == form => return Ok(()),
+        let (usual, lead) = self.form;
+        // One odd time at the start, as in a banner, must not spoil those after it.
+        if form == usual || lead == 0 || lead == 1 && form < usual {
+            self.lap = self.lap.filter(|_| form == usual);
+            self.form = (form, LEAD.min(lead + 1));
+            return Ok(());
+        }
+        self.form.1 -= 1;
+        let difference = match (usual, form) {
             (_, Form::Dateless) => "has no date, but those before it have one",
             (Form::Dateless, _) => "has a date, but those before it have none",
             (_, Form::Yearless) => "has no year, but those before it have one",

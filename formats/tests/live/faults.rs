@@ -22,6 +22,7 @@ fn a_bad_line_costs_no_other() {
             b"1,a,soon,\n",
             b"1,\"a,2024-01-01,\n",
             b",a,2024-01-01,\n",
+            b"7.30002E+12,a,2024-01-01,\n",
         ],
     );
     let json: (&str, &str, &[&[u8]]) = (

@@ -72,5 +72,10 @@ fn numbers_keep_the_unit_of_the_first() {
     let follower = follow(&["1710320700000", "1710320760000", "1710320820"], &[]);
     assert_eq!((minutes(&follower.seen), follower.seen.bad()), (vec![1], vec![4]));
     assert_eq!(topics(&follow(&["3", "4"], &[])), [Topic::Times]);
-    assert_eq!(follow(&["2024-01-01 10:00", "10:01"], &[]).seen.bad(), [3]);
+}
+
+#[test]
+fn a_time_of_another_form_spoils_no_others() {
+    let seen = follow(&["09:59", "2024-01-01 10:00", "10:01", "2024-01-01 10:02"], &[]).seen;
+    assert_eq!((seen.bad(), minutes(&seen)[1], seen.has_one_clock), (vec![4], 2, true));
 }
