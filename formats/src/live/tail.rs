@@ -29,8 +29,8 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// How long it goes on reading before it looks at the other files, or returns without rows.
 const TURN: Duration = Duration::from_millis(50);
 
-/// A listing that takes longer than this is followed by a rest of 20 times as long.
-const QUICK_LISTING: Duration = Duration::from_micros(500);
+/// After listing a folder it rests for 50 times as long as that took. Past this, for 10 times.
+const LONG_REST: Duration = Duration::from_secs(1);
 
 /// Bytes that are read, in all, from the files of a stream that are read side by side.
 const SIDE_BY_SIDE_BYTES: usize = 4 << 20;
@@ -341,7 +341,9 @@ impl Tail {
 
     /// Finds out which files have something new.
     fn look(&mut self) -> Result<(), Error> {
-        if self.pipe.is_none() && Instant::now() >= self.next_listing {
+        if self.pipe.is_none()
+            && (Instant::now() >= self.next_listing || self.findings.root.is_file())
+        {
             self.list(false)?;
         }
         for file in self.files() {
@@ -359,8 +361,8 @@ impl Tail {
         }
         Listing::new(&mut self.all, &mut self.findings, is_first).update()?;
         let took = start.elapsed();
-        self.next_listing =
-            if took > QUICK_LISTING && !is_first { start + 20 * took } else { start };
+        let rest = (50 * took).min(LONG_REST).max(10 * took);
+        self.next_listing = if is_first { start } else { start + rest };
         Ok(())
     }
 }
