@@ -228,3 +228,13 @@ fn a_named_pipe_is_a_pipe() {
     follower.wait_for(|seen| seen.ended == [0]);
     assert_eq!(follower.seen.events(), "a");
 }
+
+#[test]
+fn a_deleted_file_gives_its_last_line_before_its_stream_ends() {
+    let mut follower = Follower::new("*.csv", &[]);
+    follower.append("a.csv", table("a") + "1,b");
+    follower.expect("a");
+    std::fs::remove_file(follower.at("a.csv")).unwrap();
+    follower.wait_for(|seen| seen.ended == [0]);
+    assert_eq!(follower.seen.events(), "a b");
+}
