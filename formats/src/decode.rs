@@ -218,11 +218,11 @@ fn signals(
     schema: &Schema,
     faults: &mut Vec<(u32, Error)>,
 ) -> Coded {
-    let mut held = vec![String::new(); table.len()];
+    // By row, its set of true columns so far. Each set but the empty one is an earlier set and one more column.
+    let (mut held, mut sets) = (vec![0; table.len()], vec![(0, "")]);
     let is_signal = |name: &&str| !schema.uses(name) && !attribute_in(name).1;
     for name in table.names().iter().filter(is_signal) {
-        let (is_listed, joined) =
-            (numeric.iter().any(|other| other == name), format!("{AND}{name}"));
+        let (is_listed, mut extended) = (numeric.iter().any(|other| other == name), HashMap::new());
         table.each_text(&[name], "", |row, text| {
             let holds = match (truth(text), Value::from(text)) {
                 (Some(holds), _) => holds && (is_listed || text.eq_ignore_ascii_case("true")),
@@ -234,9 +234,24 @@ fn signals(
                     return faults.push((row, Error::new(message)));
                 }
             };
-            held[row as usize].extend(holds.then_some(&*joined));
+            if holds {
+                let set = &mut held[row as usize];
+                *set = *extended.entry(*set).or_insert_with(|| {
+                    sets.push((*set, name));
+                    sets.len() - 1
+                });
+            }
         });
     }
-    let mut texts = Names::default();
-    Coded { codes: held.iter().map(|names| texts.intern(names)).collect(), texts }
+    let (mut texts, mut known) = (Names::default(), vec![NONE; sets.len()]);
+    let code = |set: usize| {
+        if known[set] == NONE {
+            let members =
+                std::iter::successors(Some(set), |&it| Some(sets[it].0)).take_while(|&it| it > 0);
+            let names = Vec::from_iter(members.map(|it| format!("{AND}{}", sets[it].1)));
+            known[set] = texts.intern(&names.into_iter().rev().collect::<String>());
+        }
+        known[set]
+    };
+    Coded { codes: held.into_iter().map(code).collect(), texts }
 }

@@ -30,7 +30,12 @@ pub(super) struct LiveLog {
     pub(super) needs_times: bool,
     /// Whether the sample has changed since it was last audited.
     pub(super) is_unaudited: bool,
+    /// Whether it must be audited before any more rows are checked, as it is new or has raised a question.
+    pub(super) has_news: bool,
     pub(super) has_ended: bool,
+    /// The number of its open questions, and whether it is known to lack a clock that a setting needs.
+    questions: usize,
+    lacks_clock: bool,
     event: Rc<Event>,
 }
 
@@ -89,7 +94,10 @@ impl LiveLog {
             named: HashSet::new(),
             needs_times: false,
             is_unaudited: false,
+            has_news: true,
             has_ended: false,
+            questions: 0,
+            lacks_clock: false,
             event: Rc::default(),
         };
         log.describe();
@@ -113,10 +121,14 @@ impl LiveLog {
         outbox: &mut Outbox,
     ) -> Result<Polled, Fault> {
         match self.tail.poll(patience)? {
+            Update::Rows(rows) if rows.lines.is_empty() => {}
             Update::Rows(rows) => {
-                if self.progress.sample.observe(&rows, &self.named) {
+                let questions = self.tail.questions().len();
+                self.has_news |= std::mem::replace(&mut self.questions, questions) != questions;
+                if self.progress.sample.observe(&rows, &self.named) || self.has_news {
                     self.describe();
                 }
+                self.note_clock(&rows, outbox);
                 self.note_blanks(&rows, outbox);
                 return Ok(Polled::Rows(rows.into()));
             }
@@ -162,14 +174,22 @@ impl LiveLog {
             let Some(symbol) = symbols.get(rows.symbols[row] as usize) else { continue };
             let place = || Some((PathBuf::from(&rows.file), line.try_into().ok()));
             let time = rows.times.get(row).and_then(|time| time.get());
-            if time.is_none() && self.needs_times && self.times.has_times() {
-                let text = Fault::new(
-                    "this event has no time, and is taken to come with the one before it",
-                );
-                outbox.bad_line(|| Fault { place: place(), ..text });
-            }
             stream.time =
                 time.or(stream.time).or_else(|| rows.times.iter().find_map(|time| time.get()));
+            if time.is_none() && self.needs_times && rows.has_one_clock {
+                let fate = if stream.time.is_some() {
+                    "is taken to come with the one before it"
+                } else {
+                    "is left out"
+                };
+                outbox.bad_line(|| Fault {
+                    place: place(),
+                    ..Fault::new(format!("this event has no time, and {fate}"))
+                });
+                if stream.time.is_none() {
+                    continue;
+                }
+            }
             let event = Rc::make_mut(&mut self.event);
             (event.symbol, event.time) = (Some(Rc::clone(symbol)), stream.time.unwrap_or(0));
             if symbol.matters() {
@@ -240,6 +260,25 @@ impl LiveLog {
         };
         let columns: Vec<_> = signature.attributes().map(values).collect();
         if columns.iter().any(Option::is_some) { columns } else { Vec::new() }
+    }
+
+    /// Says so, once, if settings need one clock for all cases, and each case has its own.
+    fn note_clock(&mut self, rows: &Rows, outbox: &mut Outbox) {
+        let is_needed =
+            self.monitor.idle.is_some() || self.monitor.lateness > 0 || self.needs_times;
+        if is_needed
+            && !rows.has_one_clock
+            && self.times.has_times()
+            && !std::mem::replace(&mut self.lacks_clock, true)
+        {
+            let text = Fault::new(
+                "the times have no dates, so only a case's own events pass its time",
+            )
+            .hint(
+                "a case that falls silent misses no deadline and is never idle, until the log ends",
+            );
+            outbox.notice(Topic::Log, None, text.in_file(rows.file.as_ref()));
+        }
     }
 
     /// Has cases remember their attributes, once a row is seen to leave one out.

@@ -188,8 +188,8 @@ impl Follow {
             let polled = log.poll(patience, &mut self.outbox);
             let polled = polled.map_err(|fault| subject.error(&self.run.program, &fault))?;
             self.is_quiet &= matches!(polled, Polled::Quiet);
-            // An open question about the times stops the first rows from being checked.
-            if Instant::now() >= self.next_audit || self.outbox.totals.events == 0 {
+            let is_urgent = matches!(polled, Polled::Rows(_)) && std::mem::take(&mut log.has_news);
+            if is_urgent || Instant::now() >= self.next_audit {
                 self.audit()?;
             }
             let (log, settings) = (&mut self.logs[index].1, self.settings);

@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The values of terms that do not look ahead, if each has one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn key(&mut self, terms: &[ValueId], step: &Step, named: &Bindings) -> Option<Key> {
         let mut key = Key::default();
         for &term in terms {
@@ -163,13 +163,13 @@ impl<'a> Evaluator<'a> {
         Some(key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn passes(&mut self, guard: &[Signed], step: &Step) -> bool {
         guard.iter().all(|&test| self.test(test, step, &Bindings::NONE).known() == Some(true))
     }
 
     /// The step's own key for a search, if the step can pass it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer(&mut self, search: &Search, step: &Step) -> Option<Key> {
         self.passes(&search.guard, step)
             .then(|| self.key(&search.step_keys, step, &Bindings::NONE))?
@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The answer of a lookback's summary, if it has one for this step.
-    #[inline]
+    #[inline(always)]
     pub(super) fn recall(
         &mut self,
         lookback: &Lookback,
