@@ -130,6 +130,11 @@ impl Log {
         self.questions.iter().cloned().chain(late)
     }
 
+    /// Drops the questions whose topic is `settled` in some other way.
+    pub fn dismiss(&mut self, settled: impl Fn(&Topic) -> bool) {
+        self.questions.retain(|question| !settled(&question.topic));
+    }
+
     /// Whether [`Options::decode_only`] left this attribute in the file, and it is still there.
     pub fn is_deferred(&self, attribute: &str) -> bool {
         let is_there = |it: &Arc<DeferredColumns>| {

@@ -273,7 +273,7 @@ fn a_rule_that_gives_no_warning_keeps_nothing_once_nothing_is_owed() {
         for event in events(&mut monitor, &traces, SHARED) {
             monitor.push(&mut stream, &event, SHARED);
         }
-        monitor.wait(&mut stream, 1_000 * SECOND);
+        monitor.wait(&mut stream, 1_000 * SECOND, true);
         let Load { cases, owed } = stream.loads().sum();
         assert!(cases <= owed, "{formula} keeps {cases} cases for {owed} obligations");
         checked += 1;
@@ -295,5 +295,28 @@ fn a_formula_of_ltl_owes_no_more_on_a_long_trace_than_on_a_short_one() {
         }
         let bytes = postcard::to_stdvec(&stream).unwrap().len();
         assert!(bytes < 30_000, "{formula} keeps {bytes} bytes");
+    }
+}
+
+#[test]
+fn steps_that_owe_the_same_are_worked_on_as_one() {
+    let [a, b, c] = ["a", "b", "c"].map(Formula::proposition);
+    let rule = |owed: Formula| a.binary(Binary::Implies, &owed).unary(Unary::Always);
+    let served = rule(b.unary(Unary::Eventually));
+    let mut builder = TraceSetBuilder::new();
+    for name in ["a", "b"].repeat(30_000).into_iter().chain(["a"]) {
+        let symbol = builder.event(name);
+        builder.step(symbol, Some(1), 0, &[]);
+    }
+    builder.end_trace(TraceInfo { name: Some("long"), ..TraceInfo::default() }, &[]);
+    let traces = builder.build();
+    // Taken one by one, each of these would be a billion steps of work.
+    let unless_c = [Selection::Without(c.unary(Unary::Eventually))];
+    for (selections, formula, failures) in
+        [(&[][..], rule(served.clone()), 30_001), (&unless_c, served, 1)]
+    {
+        let mut monitor = monitor(selections, &formula, true);
+        let events = events(&mut monitor, &traces, SHARED);
+        assert_eq!(follow(&mut monitor, &events, SHARED).len(), failures);
     }
 }

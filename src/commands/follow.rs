@@ -93,7 +93,7 @@ impl FollowSpec {
         let (stop, base, mut measured) = (signals::stop_request(), memory_in_use(), Instant::now());
         let mut is_open = true;
         while is_open && !stop.is_cancelled() {
-            let polled = follow.poll(PATIENCE);
+            let polled = follow.poll(PATIENCE, &stop);
             let has_told = self.tell(&mut follow, &program, &status, out)?;
             is_open = polled.inspect_err(|_| status.clear()).map_err(halted)?;
             if out.is_closed() {

@@ -67,7 +67,7 @@ pub(crate) fn violation(violation: &Violation, program: &Program) -> String {
 
 pub(crate) fn notice(Notice { topic, statement, text }: &Notice, program: &Program) {
     let place = statement.map_or_else(String::new, |id| place(id, program) + ": ");
-    let (style, kind) = if matches!(topic, Topic::NotFollowed | Topic::Log) {
+    let (style, kind) = if matches!(topic, Topic::NotFollowed | Topic::ToldOnce | Topic::Log) {
         (BOLD, "note")
     } else {
         (WARNING, "warning")

@@ -118,6 +118,8 @@ fn reasons_name_steps_by_their_line_and_time() {
         "G(reply -> since(request) < 2s)",
         "G(last -> count(reply) == count(request) + 1)",
         "G !error",
+        "G(error -> H !error)",
+        "G(request -> G(error -> F[..1s] request))",
         "F done",
         "!error U done",
     ];
@@ -125,6 +127,7 @@ fn reasons_name_steps_by_their_line_and_time() {
     rules.iter().for_each(|rule| _ = writeln!(spec, "assert t satisfies {rule}"));
     spec +=
         "assert t violates F(error & F reply)\nassert (t by id) satisfies G(reply -> Y request)\n";
+    spec += "assert t violates G(request -> F reply)\n";
     spec += "assert (t without id > 0) satisfies G(request | reply)\n";
     let sandbox = with_log(
         &spec,
@@ -142,6 +145,7 @@ assert t satisfies G(reply -> O request)
 assert t satisfies G(reply as r -> O(request & id == r.id))
 assert t satisfies G(reply as r -> !O(request & id > r.id))
 assert (t where F reply) satisfies G !panic
+assert t satisfies G(request -> G !panic)
 assert share(t, F reply) > 90%
 assert typed satisfies F reply
 assert positives(t) satisfies F reply
@@ -390,4 +394,85 @@ fn what_a_rule_needs_of_the_times_is_asked_for() {
     sandbox.write("spec.spoor", "traces t = load(\"log.csv\")\nassert t satisfies G !panic");
     sandbox.run("spoor follow spec.spoor --until-end").ends_with(0);
     sandbox.run("spoor follow spec.spoor --idle 1h").ends_with(2).says("time_format");
+}
+
+#[test]
+fn files_that_are_joined_are_merged_by_time() {
+    let file = |event: &str, offset: usize| {
+        let all = Vec::from_iter(
+            (0..30_000).map(|case| format!("c{case} {event} {} 1", 2 * case + offset)),
+        );
+        HEADER.to_owned() + &rows(&all.join(";"))
+    };
+    let spec = PROMPT.replace("\"log.csv\"", "\"*.csv\", files: join");
+    let sandbox = Sandbox::with(&[
+        ("spec.spoor", &spec),
+        ("a.csv", &file("request", 0)),
+        ("b.csv", &file("reply", 1)),
+    ]);
+    let ran = sandbox.run("spoor follow spec.spoor --until-end").ends_with(0);
+    assert_eq!(ran.stderr, "✓ 60000 events · 0 violations\n");
+}
+
+#[test]
+fn follow_and_run_agree_on_lists_other_lines_and_traces_that_are_cut() {
+    let raw = "2026-01-01T00:00:00 request\n2026-01-01T00:01:00 heartbeat\n";
+    let sandbox =
+        Sandbox::with(&[("raw.log", raw), ("log.csv", "case,activity\nc,a\nc,b\nd,b\nd,e\n")]);
+    let loads = "traces t = load(\"log.csv\")\ntraces raw = load(\"raw.log\", events: [request: 'request', reply: 'reply'])";
+    for (claim, status) in [
+        ("t violates [F a, F e]", 0),
+        ("t violates [F a, F b]", 1),
+        ("ongoing(raw) satisfies G(request -> F[..5s] reply)", 1),
+        ("ongoing(raw) satisfies G(request -> F[..5m] reply)", 0),
+        ("ongoing(before(t, b)) satisfies F e", 0),
+    ] {
+        sandbox.write("spec.spoor", format!("{loads}\nassert {claim}"));
+        sandbox.run("spoor run spec.spoor").ends_with(status);
+        sandbox.run("spoor follow spec.spoor --until-end").ends_with(status);
+    }
+}
+
+#[test]
+fn a_stop_checks_the_events_that_wait_and_ends_no_case() {
+    let sandbox = with_log(
+        PROMPT,
+        "a request 0 1; mark mark 0; b work 86400; b request 86401 1; b mark 86402",
+    );
+    let watch = Watch::new(&sandbox, "--lateness 1h");
+    assert!(watch.up_to_mark().is_empty());
+    let (status, summary) = watch.stop(&sandbox, "INT");
+    assert_eq!((status, &summary["violations"], &summary["owed"]), (Some(1), &3.into(), &1.into()));
+}
+
+#[test]
+fn an_attribute_of_a_case_counts_from_its_first_row_or_is_not_checked() {
+    let spec = "traces t = load(\"log.csv\")\nassert t satisfies G(b & tier == \"gold\" -> false)";
+    let sandbox = Sandbox::with(&[
+        ("spec.spoor", spec),
+        ("log.csv", "case,activity,case:tier\nmark,b,gold\n"),
+    ]);
+    let watch = Watch::new(&sandbox, "");
+    assert!(watch.up_to_mark().is_empty());
+    append(&sandbox, "mark,b,\n");
+    assert!(watch.up_to_mark().is_empty());
+
+    let filler = String::from_iter((0..3_000).map(|case| format!("c{case},a,gold\n")));
+    sandbox.write("log.csv", format!("case,activity,case:tier\n{filler}z,b,\nz,a,gold\n"));
+    sandbox
+        .run("spoor follow spec.spoor --until-end")
+        .ends_with(1)
+        .says("only after its first row");
+}
+
+#[test]
+fn a_number_that_can_be_read_in_two_ways_does_not_stop_the_watch() {
+    let spec = PROMPT.to_owned() + "assert t satisfies G !(id > 100)";
+    let sandbox = with_log(&spec, "mark mark 0 1");
+    let watch = Watch::new(&sandbox, "");
+    assert!(watch.up_to_mark().is_empty());
+    append(&sandbox, &rows("a work 1 \"1,250\"; mark mark 2"));
+    assert!(watch.up_to_mark().len() <= 1);
+    let summary = watch.stop(&sandbox, "INT").1;
+    assert_eq!(summary["assertions"][2]["passed"], false);
 }

@@ -1,6 +1,6 @@
 //! What following a spec has to tell.
 
-use spoor_dsl::StatementId;
+use spoor_dsl::{Diagnostic, Severity, StatementId};
 
 use crate::fault::Fault;
 
@@ -42,6 +42,8 @@ pub enum Topic {
     NotChecked,
     /// A rule's memory grows although nothing is owed.
     Memory,
+    /// A rule will not tell of a trace again.
+    ToldOnce,
     BadLine,
     /// An event came after a later one had been checked.
     Late,
@@ -58,12 +60,35 @@ pub struct Totals {
     pub late: u64,
 }
 
+/// Why following cannot start or go on.
+pub enum Halt {
+    Fault(Fault),
+    /// The saved state is at fault.
+    State(Fault),
+    Errors(Vec<Diagnostic>),
+}
+
+impl Halt {
+    pub(super) fn on_errors(diagnostics: &[Diagnostic]) -> Result<(), Self> {
+        let errors =
+            Vec::from_iter(diagnostics.iter().filter(|it| it.severity == Severity::Error).cloned());
+        if errors.is_empty() { Ok(()) } else { Err(Self::Errors(errors)) }
+    }
+}
+
+impl<E: Into<Fault>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Fault(error.into())
+    }
+}
+
 impl Topic {
     pub fn name(self) -> &'static str {
         match self {
             Self::NotFollowed => "not_followed",
             Self::NotChecked => "not_checked",
             Self::Memory => "memory",
+            Self::ToldOnce => "told_once",
             Self::BadLine => "bad_line",
             Self::Late => "late",
             Self::Log => "log",

@@ -3,6 +3,8 @@
 //! The spec is first run with those logs empty, which gives its formulae and learns its rules. Later
 //! it is run on a [sample](sample) of each log, which finds the passes that mean nothing.
 
+mod audit;
+mod feed;
 mod log;
 mod message;
 mod routes;
@@ -12,5 +14,5 @@ mod tasks;
 mod times;
 mod watch;
 
-pub use message::{Message, Notice, Topic, Totals, Violation};
-pub use watch::{Follow, FollowSettings, Halt};
+pub use message::{Halt, Message, Notice, Topic, Totals, Violation};
+pub use watch::{Follow, FollowSettings};

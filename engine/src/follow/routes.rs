@@ -47,13 +47,23 @@ pub(super) fn routes(program: &Program) -> (Vec<Route>, Vec<(StatementId, String
             Err(why) => others.push((id, why)),
         }
     }
-    let finished = loads_under(program, routes.iter().flat_map(Route::formulae).collect());
-    let why = "rules are learned from its log, which therefore counts as finished";
-    others.extend(
-        routes
-            .extract_if(.., |it| finished.contains(&it.load))
-            .map(|it| (it.assertion, why.into())),
+    let mut set_aside =
+        |routes: &mut Vec<Route>, why: &str, is_finished: &dyn Fn(&Route) -> bool| {
+            others.extend(
+                routes.extract_if(.., |it| is_finished(it)).map(|it| (it.assertion, why.into())),
+            );
+        };
+    let learns_from_itself =
+        |it: &Route| loads_under(program, it.formulae().collect()).contains(&it.load);
+    set_aside(
+        &mut routes,
+        "its rules are learned from the whole of its own log",
+        &learns_from_itself,
     );
+    let finished = loads_under(program, routes.iter().flat_map(Route::formulae).collect());
+    let why =
+        "another assertion's rules are learned from its log, which therefore counts as finished";
+    set_aside(&mut routes, why, &|it| finished.contains(&it.load));
     others.sort();
     (routes, others)
 }

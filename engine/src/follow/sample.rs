@@ -158,14 +158,9 @@ impl Sample {
         builder.build()
     }
 
-    /// The attributes of whole traces that some case gives only after its first row.
-    pub(super) fn late_attributes(&self) -> HashSet<&str> {
-        let mut late = HashSet::new();
-        for case in cases(&self.rows[..self.rows.len().min(FIRST_ROWS)]) {
-            let later = case[1..].iter().flat_map(|row| row.trace_attributes());
-            late.extend(later.filter(|&name| case[0].trace_attributes().all(|it| it != name)));
-        }
-        late
+    /// Whether it still has every row.
+    pub(super) fn is_whole(&self) -> bool {
+        self.rows.len() < FIRST_ROWS
     }
 }
 
@@ -185,10 +180,6 @@ impl Row {
             time: rows.times.get(row).and_then(|time| time.get()),
             values: values.collect(),
         }
-    }
-
-    fn trace_attributes(&self) -> impl Iterator<Item = &str> {
-        self.values.iter().filter(|it| it.1).map(|it| it.0.as_str())
     }
 }
 

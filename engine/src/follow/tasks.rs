@@ -9,12 +9,13 @@ use spoor_model::monitor::Selection;
 use spoor_model::{Formula, Literal, Node, Term};
 
 use super::log::Source;
+use super::message::Halt;
 use super::routes::{Route, Selecting, Site};
 use crate::fault::Fault;
 use crate::options::Options;
 use crate::run::Run;
-use crate::store::Slot;
 use crate::text::one_line;
+use crate::value::Value;
 
 /// Characters of a rule that name it.
 const TITLE: usize = 200;
@@ -113,6 +114,12 @@ impl Subject {
         Ok(Self { written: (path, options), sites: Vec::new(), source, tasks: Vec::new() })
     }
 
+    /// Places a fault of the log at its `load`.
+    pub(super) fn error(&self, program: &Program, fault: &Fault) -> Halt {
+        let (id, expr) = self.sites[0];
+        Halt::Errors(vec![fault.at(program.statement(id).exprs[expr].span).in_file(id.file)])
+    }
+
     pub(super) fn formulae(&self) -> impl Iterator<Item = &Formula> {
         self.tasks.iter().flat_map(Task::formulae)
     }
@@ -153,17 +160,22 @@ fn tasks(run: &Run, route: &Route) -> Option<Vec<Task>> {
     let value = run.expression(assertion, route.rules)?;
     let written =
         run.program.root().file.slice(run.program.statement(assertion).exprs[route.rules].span);
-    let is_list = matches!(
-        run.store.slot(assertion, route.rules).and_then(Slot::held),
-        Some(crate::Value::Rules(_))
-    );
-    let task = |rule: &crate::Rule| Task {
+    let task = |title, formula| Task {
         assertion,
-        title: if is_list { rule.title(TITLE) } else { one_line(written, TITLE) },
+        title,
         selections: selections.clone(),
-        formula: rule.formula.clone(),
+        formula,
         wanted,
         is_ongoing,
     };
-    Some(value.rules().iter().map(task).collect())
+    Some(match &value {
+        Value::Rules(list) if wanted => {
+            list.rules.iter().map(|it| task(it.title(TITLE), it.formula.clone())).collect()
+        }
+        // A trace violates a list if it breaks any of its rules.
+        _ => vec![task(
+            one_line(written, TITLE),
+            Formula::all(value.rules().iter().map(|it| &it.formula)),
+        )],
+    })
 }

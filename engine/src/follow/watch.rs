@@ -2,30 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use hashbrown::{HashMap, HashSet};
-use spoor_dsl::{Diagnostic, Program, Severity, StatementId};
+use hashbrown::HashSet;
+use spoor_dsl::{Program, StatementId};
+use spoor_model::explain::trigger;
 use spoor_model::monitor::{Growth, Load, Remembering};
-use spoor_model::spelling::name;
-use spoor_model::{Formula, Nanos, Node, TraceSet};
+use spoor_model::{Budget, Formula, Nanos, Node, Unary};
 
+use super::audit::Auditor;
 use super::log::{LiveLog, Polled};
-use super::message::{IDLE_HINT, Message, Outbox, Topic, Totals, Violation};
-use super::routes::{Site, loads_under, routes};
+use super::message::{Halt, IDLE_HINT, Message, Outbox, Topic, Totals, Violation};
+use super::routes::routes;
 use super::state;
 use super::tasks::{Subject, Task, description, subjects};
-use crate::audit::Doubt;
-use crate::cache::Key;
-use crate::engine::Engine;
 use crate::fault::Fault;
-use crate::job::{Inline, Scheduler};
-use crate::run::{Part, Run};
-use crate::traces::Traces;
-use crate::value::Value;
+use crate::job::Scheduler;
 
-/// The audit waits this many times as long as it last took.
-const AUDIT_PAUSE: u32 = 20;
+/// Ctrl-C also ends the program that writes to a pipe. The signal has this long to show that it did.
+const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FollowSettings {
@@ -43,48 +38,17 @@ pub struct FollowSettings {
     pub is_saved: bool,
 }
 
-/// Why following cannot start or go on.
-pub enum Halt {
-    Fault(Fault),
-    /// The saved state is at fault.
-    State(Fault),
-    Errors(Vec<Diagnostic>),
-}
-
 pub struct Follow {
     settings: FollowSettings,
-    engine: Engine,
-    /// The followed assertions, and traces in place of each of their `load`s.
-    part: Part,
-    /// The latest, which keeps the learned rules cached.
-    run: Run,
     logs: Vec<(Subject, LiveLog)>,
     /// All that a saved state depends on.
     description: String,
+    auditor: Auditor,
     outbox: Outbox,
-    assertions: BTreeMap<StatementId, Standing>,
+    /// By followed assertion.
+    violations: BTreeMap<StatementId, u64>,
     not_followed: usize,
-    /// The number of audits so far, and when the next may start.
-    audits: u64,
-    next_audit: Instant,
     is_quiet: bool,
-}
-
-/// How an assertion has fared.
-#[derive(Default)]
-struct Standing {
-    violations: u64,
-    /// Why it is not checked, and whether that has been told.
-    doubt: Option<Fault>,
-    is_told: bool,
-    /// Whether no later line can take the doubt away.
-    is_final: bool,
-}
-
-impl<E: Into<Fault>> From<E> for Halt {
-    fn from(error: E) -> Self {
-        Self::Fault(error.into())
-    }
 }
 
 impl Follow {
@@ -96,36 +60,18 @@ impl Follow {
         saved: Option<&[u8]>,
         scheduler: &mut dyn Scheduler,
     ) -> Result<Self, Halt> {
-        require_no_errors(&program.diagnostics)?;
+        Halt::on_errors(&program.diagnostics)?;
         let (routes, others) = routes(&program);
-        let empty = Traces::new(Key::of("a followed log"), TraceSet::default());
-        let mut part = Part {
-            only: Some(routes.iter().map(|it| it.assertion).collect()),
-            given: routes.iter().map(|it| (it.load, empty.clone())).collect(),
-            ..Part::default()
-        };
-        let engine = Engine::default();
-        let run = engine.run_part(Arc::clone(&program), &part, scheduler);
-        require_no_errors(&run.diagnostics)?;
-        // A finished log is read once, whatever happens to its files later.
-        for site in loads_under(&program, routes.iter().flat_map(|it| it.formulae()).collect()) {
-            if let Some(Value::Traces(traces)) = run.expression(site.0, site.1) {
-                part.given.insert(site, traces);
-            }
-        }
-        let subjects = subjects(&run, &routes)?;
+        let auditor = Auditor::new(Arc::clone(&program), &routes, scheduler)?;
+        let subjects = subjects(&auditor.run, &routes)?;
         let mut follow = Self {
-            description: description(&subjects),
-            assertions: routes.iter().map(|it| (it.assertion, Standing::default())).collect(),
-            not_followed: others.len(),
             settings,
-            engine,
-            part,
-            run,
             logs: Vec::new(),
+            description: description(&subjects),
+            auditor,
             outbox: Outbox::default(),
-            audits: 0,
-            next_audit: Instant::now(),
+            violations: routes.iter().map(|it| (it.assertion, 0)).collect(),
+            not_followed: others.len(),
             is_quiet: false,
         };
         for (id, why) in others {
@@ -156,9 +102,7 @@ impl Follow {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    let standing = self.assertions.entry(*assertion).or_default();
-                    (standing.doubt, standing.is_final) = (Some(error.clone().into()), true);
-                    standing.tell_doubt(*assertion, &mut self.outbox);
+                    self.auditor.give_up(*assertion, error.clone().into(), &mut self.outbox)
                 }
             }
             added.is_ok()
@@ -171,12 +115,12 @@ impl Follow {
 
     /// Whether the spec has an assertion to follow.
     pub fn has_assertions(&self) -> bool {
-        !self.assertions.is_empty()
+        !self.violations.is_empty()
     }
 
     /// Checks some more of each log, and waits up to `patience` if none has more. Says whether any
-    /// log is still open.
-    pub fn poll(&mut self, patience: Duration) -> Result<bool, Halt> {
+    /// log is still open. Once `stop` is cancelled, the end of a pipe is not that of its log.
+    pub fn poll(&mut self, patience: Duration, stop: &Budget) -> Result<bool, Halt> {
         let open = self.logs.iter().filter(|(_, log)| !log.has_ended).count() as u32;
         let patience = if self.is_quiet { patience / open.max(1) } else { Duration::ZERO };
         self.is_quiet = true;
@@ -186,34 +130,43 @@ impl Follow {
                 continue;
             }
             let polled = log.poll(patience, &mut self.outbox);
-            let polled = polled.map_err(|fault| subject.error(&self.run.program, &fault))?;
+            let polled =
+                polled.map_err(|fault| subject.error(&self.auditor.run.program, &fault))?;
             self.is_quiet &= matches!(polled, Polled::Quiet);
+            if matches!(polled, Polled::End(Some(_))) && subject.source.is_pipe() {
+                std::thread::sleep(SIGNAL_DELAY);
+                if stop.is_cancelled() {
+                    continue;
+                }
+            }
             let is_urgent = matches!(polled, Polled::Rows(_)) && std::mem::take(&mut log.has_news);
-            if is_urgent || Instant::now() >= self.next_audit {
-                self.audit()?;
+            if is_urgent || self.auditor.is_due() {
+                self.auditor.audit(&mut self.logs, &mut self.outbox)?;
             }
             let (log, settings) = (&mut self.logs[index].1, self.settings);
             log.has_ended = matches!(polled, Polled::End(None));
-            match &polled {
-                Polled::Rows(rows) => log.check(rows, &mut self.outbox),
+            match polled {
+                Polled::Rows(rows) => log.check(&rows, &mut self.outbox),
                 Polled::End(_) if settings.allow_pending && settings.is_saved => {}
-                &Polled::End(stream) => {
-                    log.wait(false);
-                    self.collect(index, false);
-                    self.logs[index].1.end(stream);
-                }
+                Polled::End(stream) => log.end(stream),
                 Polled::Quiet => log.wait(settings.wall_clock),
                 Polled::Other => {}
             }
-            self.collect(index, matches!(polled, Polled::End(_)));
+            self.collect();
         }
         Ok(self.logs.iter().any(|(_, log)| !log.has_ended))
     }
 
-    /// Audits all that has been read, so that [`Self::assertions`] is up to date.
+    /// Checks and audits all that has been read, so that [`Self::assertions`] is up to date.
     pub fn finish(&mut self) -> Result<(), Halt> {
-        self.logs.iter_mut().for_each(|(_, log)| log.describe());
-        self.audit()
+        for (_, log) in &mut self.logs {
+            if !self.settings.is_saved {
+                log.flush();
+            }
+            log.describe();
+        }
+        self.collect();
+        self.auditor.audit(&mut self.logs, &mut self.outbox)
     }
 
     /// The messages since this was last called.
@@ -232,14 +185,14 @@ impl Follow {
 
     /// Each followed assertion, with its violations, and why it is not checked if it has none.
     pub fn assertions(&self) -> impl Iterator<Item = (StatementId, u64, Option<&Fault>)> {
-        let standings = self.assertions.iter();
-        standings
-            .map(|(&id, it)| (id, it.violations, it.doubt.as_ref().filter(|_| it.violations == 0)))
+        self.violations
+            .iter()
+            .map(|(&id, &count)| (id, count, self.auditor.doubt(id).filter(|_| count == 0)))
     }
 
     /// Whether every followed assertion is checked, and has no violation.
     pub fn is_clean(&self) -> bool {
-        self.assertions.values().all(|it| it.violations == 0 && it.doubt.is_none())
+        self.assertions().all(|(_, violations, doubt)| violations == 0 && doubt.is_none())
     }
 
     pub fn not_followed(&self) -> usize {
@@ -254,6 +207,7 @@ impl Follow {
             let loads = log.loads();
             all.cases += loads.iter().map(|it| it.cases).max().unwrap_or(0);
             all.owed += loads.iter().map(|it| it.owed).sum::<usize>();
+            all.owed += log.progress.streams.values().map(|it| it.cases.held()).sum::<usize>();
             let weights = loads
                 .iter()
                 .zip(&subject.tasks)
@@ -269,113 +223,51 @@ impl Follow {
         state::encode(&self.description, &logs.collect::<Vec<_>>())
     }
 
-    /// Takes the violations of a log's monitor. Where the log `has_ended`, some may be let pass.
-    fn collect(&mut self, index: usize, has_ended: bool) {
-        let (subject, log) = &mut self.logs[index];
-        for found in log.monitor.violations.drain(..) {
-            let task = &subject.tasks[found.rule];
-            if has_ended && found.is_at_end && (task.is_ongoing || self.settings.allow_pending) {
-                continue;
-            }
-            self.assertions.entry(task.assertion).or_default().violations += 1;
-            self.outbox.totals.violations += 1;
-            self.outbox.messages.push(Message::Violation(Violation {
-                assertion: task.assertion,
-                rule: task.title.clone(),
-                trace: found.trace,
-                file: found.place.file.to_string(),
-                line: found.place.line,
-                time: log.times.for_programs(found.time),
-                reason: found.reason,
-            }));
-        }
-    }
-
-    /// Runs the spec on the samples, if one has changed.
-    fn audit(&mut self) -> Result<(), Halt> {
-        if !self.logs.iter().any(|(_, log)| log.is_unaudited) {
-            return Ok(());
-        }
-        let (started, mut late) = (Instant::now(), HashMap::new());
-        self.audits += 1;
-        for (index, (subject, log)) in self.logs.iter_mut().enumerate() {
-            log.require_times().map_err(|fault| subject.error(&self.run.program, &fault))?;
-            let traces =
-                Traces::read(Key::of(("sample", index, self.audits)), log.described.clone());
-            self.part.given.extend(subject.sites.iter().map(|&site: &Site| (site, traces.clone())));
-            late.extend(late_attributes(subject, log));
-            log.is_unaudited = false;
-        }
-        self.run =
-            self.engine.run_part(Arc::clone(&self.run.program), &self.part, &mut Inline::default());
-        require_no_errors(&self.run.diagnostics)?;
-        for (&id, standing) in self.assertions.iter_mut().filter(|it| !it.1.is_final) {
-            let (doubt, late) = (self.run.doubt(id), late.remove(&id));
-            let is_evident = late.is_some() || doubt.is_some_and(|it| !it.rests_on_absence);
-            let doubt = late.or(doubt.map(cause));
-            standing.is_told &= doubt.as_ref().map(|it| &it.message)
-                == standing.doubt.as_ref().map(|it| &it.message);
-            standing.doubt = doubt;
-            if is_evident {
-                standing.tell_doubt(id, &mut self.outbox);
+    /// Takes the violations that the monitors have found.
+    fn collect(&mut self) {
+        for (subject, log) in &mut self.logs {
+            for found in log.monitor.violations.drain(..) {
+                let task = &subject.tasks[found.rule];
+                if found.is_at_end && (task.is_ongoing || self.settings.allow_pending) {
+                    continue;
+                }
+                let count = self.violations.entry(task.assertion).or_default();
+                (*count, self.outbox.totals.violations) =
+                    (*count + 1, self.outbox.totals.violations + 1);
+                self.outbox.messages.push(Message::Violation(Violation {
+                    assertion: task.assertion,
+                    rule: task.title.clone(),
+                    trace: found.trace,
+                    file: found.place.file.to_string(),
+                    line: found.place.line,
+                    time: log.times.for_programs(found.time),
+                    reason: found.reason,
+                }));
+                if *count == 1 && !found.is_at_end && !self.settings.until_end {
+                    told_once(task).into_iter().for_each(|it| {
+                        self.outbox.notice(Topic::ToldOnce, Some(task.assertion), it)
+                    });
+                }
             }
         }
-        self.next_audit = Instant::now() + AUDIT_PAUSE * started.elapsed();
-        Ok(())
     }
 }
 
-impl Subject {
-    /// Places a fault of the log at its `load`.
-    fn error(&self, program: &Program, fault: &Fault) -> Halt {
-        let (id, expr) = self.sites[0];
-        Halt::Errors(vec![fault.at(program.statement(id).exprs[expr].span).in_file(id.file)])
-    }
-}
-
-impl Standing {
-    fn tell_doubt(&mut self, id: StatementId, outbox: &mut Outbox) {
-        if let Some(doubt) = self.doubt.clone().filter(|_| !self.is_told) {
-            let message = format!("not checked: {}", doubt.message);
-            outbox.notice(Topic::NotChecked, Some(id), Fault { message, ..doubt });
-            self.is_told = true;
-        }
-    }
-}
-
-fn cause(doubt: &Doubt) -> Fault {
-    Fault::new(doubt.cause()).maybe_hint(doubt.warning.hint.clone())
-}
-
-/// The assertions that read an attribute of whole cases which comes too late for their first steps.
-fn late_attributes(subject: &Subject, log: &LiveLog) -> Vec<(StatementId, Fault)> {
-    let (late, sample) = (log.progress.sample.late_attributes(), &log.described.traces);
-    let doubt = |task: &Task| {
-        let mut columns =
-            task.formulae().flat_map(Formula::attributes).filter_map(|it| sample.column(it));
-        let attribute = name(columns.find(|it| late.contains(it.name()))?.name());
-        let text = format!(
-            "a case gives its `{attribute}` only after its first row, so earlier steps were checked without it"
-        );
-        Some((
-            task.assertion,
-            Fault::new(text).hint("`spoor run` reads a case's attributes from any of its rows"),
-        ))
-    };
-    subject.tasks.iter().filter_map(doubt).collect()
+/// For a rule like `G !panic`, which could be taken to tell of each step.
+fn told_once(Task { formula, wanted, .. }: &Task) -> Option<Fault> {
+    let is_always = matches!(formula[formula.root()], Node::Unary(Unary::Always, _));
+    (*wanted && is_always && trigger(formula).is_none()).then(|| {
+        Fault::new("this rule tells of each trace once, and then only remembers that it has")
+            .hint("to hear of each step, give it a trigger, as in `G(panic -> false)` or `G(error -> count(error) < 5)`")
+    })
 }
 
 fn growth(Remembering { growth, cause }: &Remembering) -> Fault {
     let what = match growth {
         Growth::Cases => "cases",
         Growth::Values => "cases, and each value that it compares,",
+        Growth::Firings => "each step at which the rule fires,",
         Growth::Steps => "cases, and the steps that it looks back at,",
     };
     Fault::new(format!("`{cause}` has to remember {what} without end")).hint(IDLE_HINT)
-}
-
-fn require_no_errors(diagnostics: &[Diagnostic]) -> Result<(), Halt> {
-    let errors =
-        Vec::from_iter(diagnostics.iter().filter(|it| it.severity == Severity::Error).cloned());
-    if errors.is_empty() { Ok(()) } else { Err(Halt::Errors(errors)) }
 }

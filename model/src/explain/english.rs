@@ -24,7 +24,7 @@ struct Position {
 
 impl Parts<'_> {
     /// The reading of a subformula at some step.
-    pub(super) fn sentence(&self, id: NodeId) -> String {
+    pub(crate) fn sentence(&self, id: NodeId) -> String {
         self.read(id, Position { depth: 0, at_start: false })
     }
 

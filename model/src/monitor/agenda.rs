@@ -32,9 +32,11 @@ pub(super) struct Agenda {
 
 /// A part of a rule, read at one step and not yet decided.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Obligation {
-    pub(super) part: usize,
-    pub(super) step: Step,
+struct Obligation {
+    part: usize,
+    step: Step,
+    /// The earlier steps at which the same is owed.
+    others: Vec<Step>,
     /// Only absent while it is being worked on.
     residual: Option<Residual>,
 }
@@ -60,8 +62,8 @@ enum Cue {
 }
 
 impl Agenda {
-    pub(super) fn len(&self) -> usize {
-        self.obligations.len()
+    pub(super) fn owed(&self) -> usize {
+        self.obligations.iter().map(|(_, it)| 1 + it.others.len()).sum()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -81,7 +83,7 @@ impl Agenda {
         }
     }
 
-    /// Adds an obligation. If all `are_one` debt, it is left out if another says the same.
+    /// Adds an obligation. If all `are_one` debt, it does not matter at which steps they are read.
     pub(super) fn add(
         &mut self,
         evaluator: &mut Evaluator<'_>,
@@ -96,25 +98,25 @@ impl Agenda {
         } else if self.obligations.capacity() == 0 {
             self.obligations.reserve_exact(1);
         }
+        let step = evaluator.keep(step);
         self.obligations.insert(Obligation {
             part,
-            step: evaluator.keep(step),
+            step,
+            others: Vec::new(),
             residual: Some(residual),
         });
-        if are_one {
-            self.merge(evaluator.plan, key);
-        }
+        self.merge(evaluator.plan, key, are_one);
     }
 
     /// Takes the obligations through the step or the time that has just passed, oldest first.
-    /// `fail` gets each that is broken. If they `are_one` debt, the first failure ends them all, which
-    /// the answer then says, and of those that say the same only the oldest is kept.
+    /// `settle` gets the part, the step and the truth of each that is decided. If they `are_one`
+    /// debt, the first failure ends them all, which the answer then says.
     #[inline]
     pub(super) fn progress(
         &mut self,
         evaluator: &mut Evaluator<'_>,
         are_one: bool,
-        mut fail: impl FnMut(&mut Evaluator<'_>, Obligation),
+        mut settle: impl FnMut(&mut Evaluator<'_>, usize, &Step, bool),
     ) -> bool {
         if self.is_empty() {
             return false;
@@ -123,28 +125,36 @@ impl Agenda {
         for &key in &woken {
             let obligation = &mut self.obligations[key];
             let residual = obligation.residual.take().expect("each is worked on once");
+            let outermost = residual.chain().map(|chain| chain.test);
             evaluator.decided.clear();
-            match evaluator.progress(residual) {
+            let holds = match evaluator.progress(residual) {
+                Outcome::Known(holds) => holds,
                 Outcome::Open(residual) => {
                     if let Some(index) = &mut self.index {
                         index.set(key, index.cues(evaluator, &obligation.step, &residual));
                     }
                     obligation.residual = Some(residual);
+                    continue;
                 }
-                Outcome::Known(true) => _ = self.remove(key),
-                Outcome::Known(false) => {
-                    fail(evaluator, self.remove(key));
-                    if are_one {
-                        return true;
-                    }
-                }
+            };
+            let Obligation { part, step, mut others, .. } = self.remove(key);
+            others.sort_unstable_by_key(|it| it.position.index);
+            for step in others.iter().chain([&step]) {
+                let decisions =
+                    evaluator.decided.iter_mut().filter(|it| Some(it.test) == outermost);
+                decisions
+                    .filter(|_| !others.is_empty())
+                    .for_each(|it| it.start = step.position.index);
+                settle(evaluator, part, step, holds);
+            }
+            if are_one && !holds {
+                return true;
             }
         }
-        if are_one && self.len() > 1 {
-            woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key));
-        } else if self.is_empty() {
+        if self.is_empty() {
             *self = Self::default();
         }
+        woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key, are_one));
         false
     }
 
@@ -153,32 +163,43 @@ impl Agenda {
         self.obligations.remove(key)
     }
 
-    /// Drops an obligation if another says the same.
-    fn merge(&mut self, plan: &Plan, key: usize) {
-        let Some(residual) = self.obligations.get(key).and_then(|it| it.residual.as_ref()) else {
-            return;
-        };
-        let is_same = |other: usize| {
-            other != key
-                && self.obligations[other]
-                    .residual
-                    .as_ref()
-                    .is_some_and(|it| it.is_same(residual, plan))
-        };
-        let has_same =
-            match self.index.as_ref().and_then(|it| Some((it, *it.cues[key].iter().min()?))) {
-                Some((index, cue)) => index.between(cue, cue).take(COMPARED).any(is_same),
-                None => self.obligations.iter().map(|it| it.0).take(COMPARED).any(is_same),
+    /// Makes one of an obligation and another that says the same.
+    #[inline]
+    fn merge(&mut self, plan: &Plan, key: usize, are_one: bool) {
+        // What is found out about such an until at a later step is also a reason for each earlier one.
+        let residual = |key| {
+            let Obligation { step, residual, .. } = self.obligations.get(key)?;
+            let starts_there = |it: &Chain| {
+                it.start.index == step.position.index && matches!(it.tail, Tail::Waiting { .. })
             };
-        if has_same {
-            self.remove(key);
+            residual.as_ref().filter(|it| are_one || it.chain().is_some_and(starts_there))
+        };
+        let Some(own) = residual(key).filter(|_| self.obligations.len() > 1) else { return };
+        let is_same = |&other: &usize| {
+            other != key && residual(other).is_some_and(|it| it.is_same(own, plan))
+        };
+        let same = match self.index.as_ref().and_then(|it| Some((it, *it.cues[key].iter().min()?)))
+        {
+            Some((index, cue)) => index.between(cue, cue).take(COMPARED).find(is_same),
+            None => self.obligations.iter().map(|it| it.0).take(COMPARED).find(is_same),
+        };
+        let Some(mut keys) = same.map(|other| [key, other]) else { return };
+        keys.sort_unstable_by_key(|&key| self.obligations[key].step.position.index);
+        if are_one {
+            return drop(self.remove(keys[1]));
         }
+        let Obligation { step, mut others, .. } = self.remove(keys[0]);
+        let kept = &mut self.obligations[keys[1]].others;
+        if kept.len() < others.len() {
+            std::mem::swap(kept, &mut others);
+        }
+        kept.extend(others.into_iter().chain([step]));
     }
 
     /// The keys of the obligations that may have changed.
     #[inline]
     fn woken(&mut self, evaluator: &mut Evaluator<'_>) -> SmallVec<[usize; FEW]> {
-        if self.index.is_none() && self.len() > FEW {
+        if self.index.is_none() && self.obligations.len() > FEW {
             let index = self.index.insert(Box::default());
             for (key, Obligation { step, residual, .. }) in &self.obligations {
                 residual.iter().for_each(|it| index.set(key, index.cues(evaluator, step, it)));

@@ -60,8 +60,8 @@ pub struct Signature {
     profiles: Vec<Profile>,
     /// Some of the log's rows, with a value of each kind that it has had so far.
     pub(super) sample: TraceSet,
-    /// Whether a row can leave out an attribute of its trace, which then has to be remembered.
-    pub remembers_trace_values: bool,
+    /// The attributes of whole traces that a row may leave out, and that so have to be remembered.
+    pub remembered: Vec<usize>,
 }
 
 impl Event {

@@ -147,6 +147,8 @@ pub(super) struct Retention {
 pub enum Growth {
     Cases,
     Values,
+    /// The steps at which a rule fires.
+    Firings,
     Steps,
 }
 

@@ -1,5 +1,6 @@
 //! Puts the cause of a violation into words. Steps are named by their line and their time.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::blame::{Cause, Fact, Inquiry};
@@ -26,6 +27,7 @@ struct Teller<'a, 'e> {
     /// The step at which the rule was read, and the latest one that has been named.
     first: Mark,
     latest: Mark,
+    has_named_first: Cell<bool>,
 }
 
 /// What is said of a fact.
@@ -47,12 +49,20 @@ pub(super) fn explain(
 ) -> Violation {
     let is_at_end = evaluator.next.is_none();
     let inquiry = Inquiry { evaluator, parts: Parts::new(formula) };
-    let mut teller = Teller { inquiry, spell_time, first: step.mark(), latest: step.mark() };
+    let mut teller = Teller {
+        inquiry,
+        spell_time,
+        first: step.mark(),
+        latest: step.mark(),
+        has_named_first: false.into(),
+    };
     let fact =
         Fact { node: part.node, holds: !part.truth, step: step.clone(), named: Bindings::NONE };
     let mut reason = teller.tell(Cause::of(fact), FORKS);
     if step.event.is_blank() {
         reason = format!("the selection leaves it no steps, and {reason}");
+    } else if part.is_repeated && !teller.has_named_first.get() {
+        reason = format!("read from {}: {reason}", teller.place(&step.mark(), &[]));
     }
     let Mark { position, place } = teller.latest;
     Violation {
@@ -109,7 +119,10 @@ impl<'a> Teller<'a, '_> {
                 return self.event(cause);
             }
             _ if node.looks_back() => self.past(fact).unzip(),
-            _ if node.is_temporal() => self.future(fact).unzip(),
+            _ if node.is_temporal() => {
+                let (predicate, sentence) = self.future(fact).unzip();
+                (predicate.flatten(), sentence)
+            }
             Node::Last if fact.holds => {
                 (None, Some(format!("the trace ends{}", self.at(&fact.step.mark()))))
             }
@@ -169,13 +182,13 @@ impl<'a> Teller<'a, '_> {
             Some(content) => {
                 format!("{} has {content}, not {noun}{demand}", self.place(&mark, &[]))
             }
-            None => format!("so it has no {noun}"),
+            None => format!("so no {noun}"),
         };
         Statement { predicate, sentence }
     }
 
     /// For an operator that looks ahead, and that no one step has decided.
-    fn future(&mut self, fact: &Fact) -> Option<(String, String)> {
+    fn future(&mut self, fact: &Fact) -> Option<(Option<String>, String)> {
         let (parts, from) = (self.parts(), self.place(&fact.step.mark(), &[]));
         let node = &parts.formula[fact.node];
         let has_run_out = self.inquiry.decision(fact).is_some();
@@ -183,10 +196,15 @@ impl<'a> Teller<'a, '_> {
             (Node::Unary(Next, a), false) if has_run_out => {
                 let owed = parts.noun(parts.under(&[Eventually], a).unwrap_or(a));
                 let sentence = format!("the trace ends at {from}, with no next step for {owed}");
-                return Some((format!("ends the trace, but {owed} must follow"), sentence));
+                return Some((Some(format!("ends the trace, but {owed} must follow")), sentence));
             }
             (Node::Unary(Eventually, goal), false) => goal,
-            (Node::Unary(Always, a), true) => parts.under(&[Not], a)?,
+            (Node::Unary(Always, a), true) => match parts.under(&[Not], a) {
+                Some(goal) => goal,
+                None => {
+                    return Some((None, format!("from {from} on, {}", parts.sentence(fact.node))));
+                }
+            },
             (Node::Binary(Until, _, goal), false) if has_run_out => goal,
             _ => return None,
         };
@@ -195,23 +213,20 @@ impl<'a> Teller<'a, '_> {
             let onward =
                 if fact.step.event.is_blank() { String::new() } else { format!(" from {from} on") };
             return Some((
-                format!("is never followed by {noun}"),
+                Some(format!("is never followed by {noun}")),
                 format!("{noun} never {verb}s{onward}"),
             ));
         };
         let next = self.inquiry.evaluator.next.filter(|_| has_run_out);
         let miss = match next {
             Some(next) if bound.measure == Measure::Time => {
-                format!(
-                    ": it has not come after {}",
-                    elapsed(bound, next.distance(fact.step.position, bound))
-                )
+                format!(": {} has passed", elapsed(bound, next.distance(fact.step.position, bound)))
             }
             None if has_run_out => ": the trace ends without it".into(),
             _ => String::new(),
         };
         Some((
-            format!("is not followed by {noun} {window}{miss}"),
+            Some(format!("is not followed by {noun} {window}{miss}")),
             format!("{noun} does not {verb} {window}, counted from {from}{miss}"),
         ))
     }
@@ -245,6 +260,17 @@ impl<'a> Teller<'a, '_> {
             Ok(sought) => (parts.noun(sought), parts.verb(sought)),
             Err(kept) => (format!("a step without {}", parts.noun(kept)), "come"),
         };
+        if is_found
+            && found.as_ref().is_some_and(|it| it.position.index == fact.step.position.index)
+        {
+            return Some(match sought {
+                Ok(_) => (format!("comes with {noun}"), format!("{noun} {verb}s at {from}")),
+                Err(kept) => {
+                    let kept = parts.noun(kept);
+                    (format!("comes without {kept}"), format!("{kept} does not hold at {from}"))
+                }
+            });
+        }
         let directly = if is_directly { "directly " } else { "" };
         let mut rest = Some(parts.window(id))
             .filter(|it| !it.is_empty())
@@ -453,6 +479,9 @@ impl<'a> Teller<'a, '_> {
 
     /// `line 7 (2024-03-09 16:00:02, fd 52)`
     fn place(&self, mark: &Mark, values: &[String]) -> String {
+        if mark.place == self.first.place {
+            self.has_named_first.set(true);
+        }
         let [first, time] = [&self.first, mark].map(|it| (self.spell_time)(it.position.time));
         let date = first
             .as_ref()

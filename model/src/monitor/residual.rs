@@ -159,6 +159,10 @@ impl Residual {
         self.is_negated == other.is_negated && self.shape.is_same(&other.shape, plan)
     }
 
+    pub(super) fn chain(&self) -> Option<&Chain> {
+        if let Shape::Chain(chain) = &*self.shape { Some(chain) } else { None }
+    }
+
     /// Shows `visit` its shape, and every shape within that.
     pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Shape)) {
         visit(&self.shape);

@@ -85,7 +85,30 @@ impl Rule {
     pub(super) fn growth(&self) -> Option<(Growth, NodeId)> {
         let of_start =
             self.parts.iter().find(|it| !it.is_repeated).map(|it| (Growth::Cases, it.node));
-        self.plan.retention.growth.or(of_start)
+        let bodies = self.parts.iter().filter(|it| it.is_repeated);
+        let endless = bodies.filter_map(|it| self.never_met(it.node, it.truth));
+        let growth = if self.tells_each { Growth::Firings } else { Growth::Cases };
+        let all =
+            endless.map(|node| (growth, node)).chain(of_start).chain(self.plan.retention.growth);
+        all.max_by_key(|it| it.0)
+    }
+
+    /// An operator that no step can meet, such as a `G`, and that a node needs to have this truth.
+    fn never_met(&self, id: NodeId, truth: bool) -> Option<NodeId> {
+        let node = &self.formula[id];
+        let is_endless = !node.looks_back() && node.bound().is_none_or(|it| it.high.is_none());
+        match (node.in_ltl(), truth) {
+            (Node::Unary(Unary::Always, _), true) | (Node::Unary(Unary::Eventually, _), false)
+                if is_endless =>
+            {
+                Some(id)
+            }
+            (Node::Unary(op, a), _) => self.never_met(a, truth != (op == Unary::Not)),
+            (Node::Binary(op, a, b), _) => self
+                .never_met(a, truth != (op == Binary::Implies))
+                .or_else(|| self.never_met(b, truth)),
+            _ => None,
+        }
     }
 }
 
@@ -159,7 +182,7 @@ impl Check {
     }
 
     pub(super) fn owed(&self) -> usize {
-        self.agenda.len()
+        self.agenda.owed()
     }
 
     #[inline]
@@ -180,7 +203,9 @@ fn progress(
     evaluator: &mut Evaluator<'_>,
     fail: &mut impl Failures,
 ) -> bool {
-    agenda.progress(evaluator, !rule.tells_each, |evaluator, it| {
-        fail(evaluator, &rule.parts[it.part], &it.step)
+    agenda.progress(evaluator, !rule.tells_each, |evaluator, part, step, holds| {
+        if !holds {
+            fail(evaluator, &rule.parts[part], step);
+        }
     })
 }

@@ -1,6 +1,6 @@
 //! A monitor's rules, and the streams of events that it checks them on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,8 @@ pub struct Monitor {
     pub spell_time: Box<TimeSpeller>,
     /// Those that have been found and not yet taken away, in order.
     pub violations: Vec<Violation>,
+    /// The remembered attributes that some case has given only after its first row.
+    pub late_attributes: BTreeSet<usize>,
     rules: Vec<Layout<Stage>>,
     decided: Vec<Decision>,
 }
@@ -56,13 +58,14 @@ pub enum Clock {
 
 impl Default for Monitor {
     fn default() -> Self {
-        let (signature, violations, rules, decided) = Default::default();
+        let (signature, violations, late_attributes, rules, decided) = Default::default();
         Self {
             signature,
             idle: None,
             lateness: 0,
             spell_time: Box::new(|_| None),
             violations,
+            late_attributes,
             rules,
             decided,
         }
@@ -94,7 +97,7 @@ impl Monitor {
         // In these cases any event tells something about its case.
         if matches!(clock, Clock::Shared { .. })
             && self.idle.is_none()
-            && !self.signature.remembers_trace_values
+            && self.signature.remembered.is_empty()
         {
             let matters = |&rule: &usize| !self.rules[rule].plan.ignores(&symbol);
             symbol.rules = Some((0..self.rules.len()).filter(matters).collect());
@@ -109,9 +112,7 @@ impl Monitor {
         let Clock::Shared { horizon } = clock else { return self.deliver(stream, event) };
         let late =
             stream.passed.filter(|&passed| passed > event.time).map(|passed| passed - event.time);
-        let latest =
-            *stream.latest.insert(stream.latest.map_or(event.time, |it| it.max(event.time)));
-        let due = horizon.map_or(latest, |horizon| horizon.min(latest)) - self.lateness;
+        let due = self.due(event.time, horizon);
         if late.is_some() {
             self.deliver(stream, event);
         } else if stream.held.is_empty() && event.time <= due {
@@ -121,29 +122,43 @@ impl Monitor {
             stream.arrivals += 1;
             stream.held.insert((event.time, stream.arrivals), Rc::clone(event));
         }
-        self.release(stream, due);
-        self.pass(stream, due);
+        self.tick(stream, event.time, clock);
         late
     }
 
-    /// Says that all events so far have come, and that `silence` has passed since.
-    pub fn wait(&mut self, stream: &mut Stream, silence: Nanos) {
-        let Some(due) = stream.latest.map(|latest| latest - self.lateness) else { return };
-        self.release(stream, due + silence);
-        self.pass(stream, due);
-        // Real time passes deadlines, but makes no event late.
-        self.pause(stream, Some(due + silence));
+    /// Takes the time of a stream's next line, whether or not that is an event.
+    #[inline]
+    pub fn tick(&mut self, stream: &mut Stream, time: Nanos, clock: Clock) {
+        if let Clock::Shared { horizon } = clock {
+            stream.latest = stream.latest.max(Some(time));
+            self.release(stream, self.due(time, horizon));
+        }
+    }
+
+    /// Says that all events so far have come, and that `silence` has passed since. That counts towards
+    /// the lateness, and with `wall_clock` also towards deadlines, though it makes no event late.
+    pub fn wait(&mut self, stream: &mut Stream, silence: Nanos, wall_clock: bool) {
+        let Some(latest) = stream.latest else { return };
+        let now = (latest - self.lateness).saturating_add(silence);
+        self.release(stream, now.min(latest));
+        if wall_clock && now > latest {
+            self.pause(stream, Some(now));
+        }
     }
 
     /// Ends every case, so that what it still owes is a violation.
     pub fn end(&mut self, stream: &mut Stream) {
-        if let Some(latest) = stream.latest {
-            self.release(stream, latest);
-            self.pass(stream, latest);
-        }
+        self.wait(stream, self.lateness, false);
         self.pause(stream, None);
     }
 
+    /// The time up to which all events have come, when a file has got to `time`.
+    #[inline]
+    fn due(&self, time: Nanos, horizon: Option<Nanos>) -> Nanos {
+        horizon.map_or(time, |horizon| horizon.min(time)) - self.lateness
+    }
+
+    /// Checks the events that were held back, and moves the clock, as far as is `due`.
     #[inline]
     fn release(&mut self, stream: &mut Stream, due: Nanos) {
         while let Some(first) = stream.held.first_entry().filter(|it| it.key().0 <= due) {
@@ -151,6 +166,7 @@ impl Monitor {
             self.pass(stream, event.time);
             self.deliver(stream, &event);
         }
+        self.pass(stream, due);
     }
 
     #[inline]
@@ -196,6 +212,7 @@ impl Monitor {
             idle: self.idle,
             spell_time: &*self.spell_time,
             violations: &mut self.violations,
+            late_attributes: &mut self.late_attributes,
             setback: None,
         };
         for rule in rules {
@@ -211,6 +228,11 @@ impl Stream {
     /// By rule, how much it holds. This goes through every case.
     pub fn loads(&self) -> impl Iterator<Item = Load> {
         self.tables.iter().map(Table::load)
+    }
+
+    /// The number of events that wait for earlier ones.
+    pub fn held(&self) -> usize {
+        self.held.len()
     }
 
     /// Call this before a monitor with another [`Monitor::idle`] takes it over.

@@ -1,5 +1,6 @@
 //! The open cases of a log, or the open parts of a trace. One that is as good as new is not kept.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -12,6 +13,7 @@ use super::event::{Datum, Event};
 use super::residual::NEVER;
 use super::step::Key;
 use super::violation::{Context, Load};
+use crate::spelling::exact_spoken_duration;
 use crate::time::Nanos;
 
 /// Timers that may be out of date, beyond one for each case.
@@ -66,7 +68,7 @@ struct Case<F> {
     /// The time of its timer. It may be too early, but never too late.
     alarm: Nanos,
     /// The attributes of the case as a whole, where its later rows may leave them out.
-    values: Vec<(usize, Datum)>,
+    values: Vec<(usize, Option<Datum>)>,
 }
 
 /// The earliest is the greatest.
@@ -220,26 +222,23 @@ impl<F: Follower> Case<F> {
             context.setback = Some(self.latest - event.time);
         }
         self.latest = self.latest.max(event.time);
-        match context.tools.signature.remembers_trace_values && !layout.attributes.is_empty() {
-            true => {
-                let event = self.with_values(&layout.attributes, event);
-                self.follower.step(&layout.plan, context, &event)
-            }
-            false => self.follower.step(&layout.plan, context, event),
-        }
-    }
-
-    /// `event`, with the first value that the case has had for each of its `attributes`.
-    fn with_values(&mut self, attributes: &[usize], event: &Event) -> Rc<Event> {
-        let mut event = event.clone();
-        for &slot in attributes {
-            let Some(value) = event.trace_values.get_mut(slot) else { continue };
-            match self.values.iter().find(|it| it.0 == slot) {
-                Some((_, first)) => *value = Some(first.clone()),
-                None => self.values.extend(value.clone().map(|value| (slot, value))),
+        let mut event = Cow::Borrowed(event);
+        for &slot in
+            context.tools.signature.remembered.iter().filter(|it| layout.attributes.contains(it))
+        {
+            let given = event.trace_values.get(slot).and_then(Option::as_ref);
+            match (self.values.iter().find(|it| it.0 == slot), given) {
+                (None, _) => self.values.push((slot, given.cloned())),
+                (Some((_, None)), Some(_)) => _ = context.late_attributes.insert(slot),
+                (Some((_, None)), None) => {}
+                (Some((_, first)), _) => {
+                    let values = &mut Rc::make_mut(event.to_mut()).trace_values;
+                    values.resize(values.len().max(slot + 1), None);
+                    values[slot].clone_from(first);
+                }
             }
         }
-        event.into()
+        self.follower.step(&layout.plan, context, &event);
     }
 
     /// Moves its `clock` on, and says whether it has been idle for so long that it has ended.
@@ -247,7 +246,13 @@ impl<F: Follower> Case<F> {
         let end = self.idle_end(context);
         self.follower.pause(&layout.plan, context, Some(clock.min(end)));
         if clock >= end {
+            let told = context.violations.len();
             self.follower.pause(&layout.plan, context, None);
+            for violation in context.violations[told..].iter_mut().filter(|it| it.is_at_end) {
+                let idle = exact_spoken_duration(context.idle.unwrap_or(0));
+                violation.reason += &format!(" (the case ended after {idle} without an event)");
+                violation.is_at_end = false;
+            }
         }
         self.alarm = NEVER;
         clock >= end

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::agenda::Agenda;
 use super::evaluator::Evaluator;
 use super::event::Event;
 use super::memory::Memory;
 use super::reason::explain;
-use super::residual::{NEVER, Outcome, Residual};
+use super::residual::{NEVER, Outcome};
 use super::rule::{Check, Failures, Part, Rule};
 use super::stage::{Filter, Stage};
 use super::step::{Bindings, Step};
@@ -41,19 +42,13 @@ pub(super) struct Selected {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Filtered {
     memory: Memory,
-    /// The steps from the first one on that may yet be left out.
-    undecided: VecDeque<(Rc<Event>, Fate)>,
+    /// The steps from the first undecided one on, each with its index and whether it passes the test.
+    waiting: VecDeque<(u64, Rc<Event>, Option<bool>)>,
+    undecided: Agenda,
     /// The violations that the trace has if it is left with no steps.
     if_empty: Vec<Violation>,
     has_steps: bool,
     inner: Track,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-enum Fate {
-    Stays,
-    Goes,
-    Open(Residual),
 }
 
 impl Follower for Track {
@@ -68,10 +63,11 @@ impl Follower for Track {
                     .into(),
             ),
             Stage::Filter(Filter { inner, .. }) => {
-                let (memory, undecided, if_empty) = Default::default();
+                let (memory, waiting, undecided, if_empty) = Default::default();
                 Self::Filter(
                     Filtered {
                         memory,
+                        waiting,
                         undecided,
                         if_empty,
                         has_steps: false,
@@ -146,12 +142,9 @@ impl Follower for Track {
                 it.condition.alarm(condition).min(it.inner.alarm(inner))
             }
             (Self::Filter(it), Stage::Filter(Filter { plan, inner, .. })) => {
-                let open = it.undecided.iter().filter_map(|(_, fate)| fate.residual());
                 // While a step waits, the clock behind it stands still.
-                let behind = if it.undecided.is_empty() { it.inner.alarm(inner) } else { NEVER };
-                open.fold(it.memory.expiry(plan).min(behind), |alarm, it| {
-                    alarm.min(it.deadline(plan))
-                })
+                let behind = if it.waiting.is_empty() { it.inner.alarm(inner) } else { NEVER };
+                it.memory.expiry(plan).min(it.undecided.deadline(plan)).min(behind)
             }
             (Self::Split(state), Stage::Split(split)) => {
                 state.0.expiry(&split.plan).min(state.1.alarm())
@@ -169,7 +162,7 @@ impl Follower for Track {
             }
             (Self::Filter(it), Stage::Filter(filter)) => {
                 it.memory.is_empty()
-                    && it.undecided.is_empty()
+                    && it.waiting.is_empty()
                     && it.if_empty.is_empty()
                     && it.inner.is_new(&filter.inner)
             }
@@ -183,7 +176,7 @@ impl Follower for Track {
         match self {
             Self::Check(check) => Load { cases: 1, owed: check.owed() },
             Self::Where(it) => adding(it.inner.load(), it.held.len()),
-            Self::Filter(it) => adding(it.inner.load(), it.undecided.len()),
+            Self::Filter(it) => adding(it.inner.load(), it.waiting.len()),
             Self::Split(state) => state.1.load(),
             Self::Over => Load { cases: 1, owed: 0 },
         }
@@ -236,21 +229,25 @@ impl Filtered {
             empty.pause(&filter.inner, context, None);
             self.if_empty = context.violations.split_off(told);
         }
-        let undecided = &mut self.undecided;
-        let fate = self.memory.step(&filter.plan, &mut context.tools, event, |evaluator, step| {
-            progress(undecided, evaluator);
-            Fate::from(evaluator.test(filter.test, step, &Bindings::NONE))
+        let Self { memory, waiting, undecided, .. } = self;
+        memory.step(&filter.plan, &mut context.tools, event, |evaluator, step| {
+            progress(undecided, waiting, evaluator);
+            let outcome = evaluator.test(filter.test, step, &Bindings::NONE);
+            waiting.push_back((step.position.index, Rc::clone(event), outcome.known()));
+            if let Outcome::Open(residual) = outcome {
+                undecided.add(evaluator, 0, step, residual, false);
+            }
         });
-        self.undecided.push_back((Rc::clone(event), fate));
         self.release(filter, context)
     }
 
     fn pause(&mut self, filter: &Filter, context: &mut Context<'_>, clock: Option<Nanos>) -> bool {
-        let undecided = &mut self.undecided;
-        self.memory.pause(&filter.plan, &mut context.tools, clock, |it| progress(undecided, it));
+        let Self { memory, waiting, undecided, .. } = self;
+        memory
+            .pause(&filter.plan, &mut context.tools, clock, |it| progress(undecided, waiting, it));
         let is_cut = self.release(filter, context);
         match clock {
-            _ if is_cut || !self.undecided.is_empty() => {}
+            _ if is_cut || !self.waiting.is_empty() => {}
             Some(_) => self.inner.pause(&filter.inner, context, clock),
             None => self.end(filter, context),
         }
@@ -259,23 +256,23 @@ impl Filtered {
 
     /// Passes on the steps that are known to stay, and says whether the trace has been cut short.
     fn release(&mut self, filter: &Filter, context: &mut Context<'_>) -> bool {
-        while let Some((event, fate)) = self.undecided.front() {
+        while let Some((_, event, passes)) = self.waiting.front() {
             if self.inner.alarm(&filter.inner) <= event.time {
                 self.inner.pause(&filter.inner, context, Some(event.time));
             }
-            match fate {
-                Fate::Open(_) => break,
-                Fate::Goes if filter.cuts => {
+            match passes {
+                None => break,
+                Some(true) if filter.cuts => {
                     self.end(filter, context);
                     return true;
                 }
-                Fate::Goes => {}
-                Fate::Stays => {
+                Some(true) => {}
+                Some(false) => {
                     self.has_steps = true;
                     self.inner.step(&filter.inner, context, event);
                 }
             }
-            self.undecided.pop_front();
+            self.waiting.pop_front();
         }
         false
     }
@@ -288,29 +285,15 @@ impl Filtered {
     }
 }
 
-impl Fate {
-    fn residual(&self) -> Option<&Residual> {
-        if let Self::Open(residual) = self { Some(residual) } else { None }
-    }
-}
-
-impl From<Outcome> for Fate {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Known(false) => Self::Stays,
-            Outcome::Known(true) => Self::Goes,
-            Outcome::Open(residual) => Self::Open(residual),
-        }
-    }
-}
-
-fn progress(undecided: &mut VecDeque<(Rc<Event>, Fate)>, evaluator: &mut Evaluator<'_>) {
-    for (_, fate) in undecided {
-        *fate = match std::mem::replace(fate, Fate::Goes) {
-            Fate::Open(residual) => evaluator.progress(residual).into(),
-            decided => decided,
-        };
-    }
+fn progress(
+    undecided: &mut Agenda,
+    waiting: &mut VecDeque<(u64, Rc<Event>, Option<bool>)>,
+    evaluator: &mut Evaluator<'_>,
+) {
+    let first = waiting.front().map_or(0, |it| it.0);
+    undecided.progress(evaluator, false, |_, _, step, passes| {
+        waiting[(step.position.index - first) as usize].2 = Some(passes)
+    });
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 //! What a monitor reports, and what it needs at hand to do so.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::event::Place;
@@ -16,7 +18,7 @@ pub struct Violation {
     pub time: Nanos,
     /// One line, which is safe to print.
     pub reason: String,
-    /// Whether it took the end of the trace to decide it.
+    /// Whether it took the end of the log, or of what `before` leaves of a trace, to decide it.
     pub is_at_end: bool,
 }
 
@@ -37,6 +39,7 @@ pub(super) struct Context<'a> {
     pub(super) idle: Option<Nanos>,
     pub(super) spell_time: &'a TimeSpeller,
     pub(super) violations: &'a mut Vec<Violation>,
+    pub(super) late_attributes: &'a mut BTreeSet<usize>,
     /// By how much the current event is earlier than the one before it in its case, if it is.
     pub(super) setback: Option<Nanos>,
 }

@@ -1,0 +1,168 @@
+//! Finds the followed assertions whose pass would mean nothing, by running the spec on the samples.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use hashbrown::HashMap;
+use spoor_dsl::{Program, StatementId};
+use spoor_formats::Topic as Question;
+use spoor_model::spelling::name;
+use spoor_model::{Formula, TraceSet};
+
+use super::log::LiveLog;
+use super::message::{Halt, Outbox, Topic};
+use super::routes::{Route, loads_under};
+use super::tasks::{Subject, Task};
+use crate::cache::Key;
+use crate::engine::Engine;
+use crate::fault::Fault;
+use crate::job::{Inline, Scheduler};
+use crate::run::{Part, Run};
+use crate::traces::Traces;
+use crate::value::Value;
+
+/// An audit waits this many times as long as the last one took.
+const PAUSE: u32 = 20;
+
+pub(super) struct Auditor {
+    engine: Engine,
+    /// The followed assertions, and traces in place of each of their `load`s.
+    part: Part,
+    /// The latest, which keeps the learned rules cached.
+    pub(super) run: Run,
+    /// By assertion, why it is not checked.
+    doubts: BTreeMap<StatementId, Doubt>,
+    /// The number of audits so far, and when the next may start.
+    count: u64,
+    next: Instant,
+}
+
+struct Doubt {
+    cause: Fault,
+    is_told: bool,
+    /// Whether no later line can take it away.
+    is_final: bool,
+}
+
+impl Auditor {
+    /// Runs the assertions of the `routes` with their logs empty, which gives their formulae.
+    pub(super) fn new(
+        program: Arc<Program>,
+        routes: &[Route],
+        scheduler: &mut dyn Scheduler,
+    ) -> Result<Self, Halt> {
+        let (engine, empty) =
+            (Engine::default(), Traces::new(Key::of("a followed log"), TraceSet::default()));
+        let mut part = Part {
+            only: Some(routes.iter().map(|it| it.assertion).collect()),
+            given: routes.iter().map(|it| (it.load, empty.clone())).collect(),
+            ..Part::default()
+        };
+        let run = engine.run_part(program, &part, scheduler);
+        Halt::on_errors(&run.diagnostics)?;
+        // A finished log is read once, whatever happens to its files later.
+        for site in loads_under(&run.program, routes.iter().flat_map(Route::formulae).collect()) {
+            if let Some(Value::Traces(traces)) = run.expression(site.0, site.1) {
+                part.given.insert(site, traces);
+            }
+        }
+        Ok(Self { engine, part, run, doubts: BTreeMap::new(), count: 0, next: Instant::now() })
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        Instant::now() >= self.next
+    }
+
+    pub(super) fn doubt(&self, id: StatementId) -> Option<&Fault> {
+        self.doubts.get(&id).map(|doubt| &doubt.cause)
+    }
+
+    /// Says that an assertion cannot be checked at all.
+    pub(super) fn give_up(&mut self, id: StatementId, cause: Fault, outbox: &mut Outbox) {
+        let mut doubt = Doubt { cause, is_told: false, is_final: true };
+        doubt.tell(id, outbox);
+        self.doubts.insert(id, doubt);
+    }
+
+    /// Runs the spec on the samples, if one has changed. A doubt is told at once, unless it only says
+    /// that something has not come yet.
+    pub(super) fn audit(
+        &mut self,
+        logs: &mut [(Subject, LiveLog)],
+        outbox: &mut Outbox,
+    ) -> Result<(), Halt> {
+        if !logs.iter().any(|(_, log)| log.is_unaudited) {
+            return Ok(());
+        }
+        let (started, mut evident) = (Instant::now(), HashMap::new());
+        self.count += 1;
+        for (index, (subject, log)) in logs.iter_mut().enumerate() {
+            log.require_times().map_err(|fault| subject.error(&self.run.program, &fault))?;
+            let (key, mut sample) = (Key::of(("sample", index, self.count)), log.described.clone());
+            evident.extend(
+                subject
+                    .tasks
+                    .iter()
+                    .filter_map(|it| Some((it.assertion, late_attribute(it, log)?))),
+            );
+            // Once events have been checked, one number that can be read in two ways does not stop the watch.
+            if outbox.totals.events > 0 {
+                let traces = Traces::read(key, sample.clone());
+                let question = |task: &Task| {
+                    Some((task.assertion, task.formulae().find_map(|it| traces.require(it).err())?))
+                };
+                evident.extend(subject.tasks.iter().filter_map(question));
+                sample.dismiss(|topic| matches!(topic, Question::Numbers(_)));
+            }
+            let traces = Traces::read(key, sample);
+            self.part.given.extend(subject.sites.iter().map(|&site| (site, traces.clone())));
+            log.is_unaudited = false;
+        }
+        self.run =
+            self.engine.run_part(Arc::clone(&self.run.program), &self.part, &mut Inline::default());
+        Halt::on_errors(&self.run.diagnostics)?;
+        for &id in self.part.only.iter().flatten() {
+            let of_run = self.run.doubt(id).map(|it| {
+                (Fault::new(it.cause()).maybe_hint(it.warning.hint.clone()), !it.rests_on_absence)
+            });
+            match (self.doubts.remove(&id), evident.remove(&id).zip(Some(true)).or(of_run)) {
+                (Some(old), _) if old.is_final => _ = self.doubts.insert(id, old),
+                (old, Some((cause, is_evident))) => {
+                    let is_told =
+                        old.is_some_and(|it| it.is_told && it.cause.message == cause.message);
+                    let doubt =
+                        self.doubts.entry(id).or_insert(Doubt { cause, is_told, is_final: false });
+                    if is_evident {
+                        doubt.tell(id, outbox);
+                    }
+                }
+                (_, None) => {}
+            }
+        }
+        self.next = Instant::now() + PAUSE * started.elapsed();
+        Ok(())
+    }
+}
+
+impl Doubt {
+    fn tell(&mut self, id: StatementId, outbox: &mut Outbox) {
+        if !std::mem::replace(&mut self.is_told, true) {
+            let message = format!("not checked: {}", self.cause.message);
+            outbox.notice(Topic::NotChecked, Some(id), Fault { message, ..self.cause.clone() });
+        }
+    }
+}
+
+/// If a rule reads an attribute of whole cases that has come too late for their first steps, that doubt.
+fn late_attribute(task: &Task, log: &LiveLog) -> Option<Fault> {
+    let attributes = log.monitor.signature.attributes().enumerate();
+    let mut late = attributes.filter(|it| log.progress.came_late.contains(&it.0)).map(|it| it.1);
+    let attribute = name(
+        late.find(|&it| task.formulae().flat_map(Formula::attributes).any(|read| read == it))?,
+    );
+    let text = format!(
+        "a case gives its `{attribute}` only after its first row, so earlier steps were checked without it"
+    );
+    Some(Fault::new(text).hint("`spoor run` reads a case's attributes from any of its rows"))
+}
