@@ -266,7 +266,7 @@ fn growth(Remembering { growth, cause }: &Remembering) -> Fault {
     let what = match growth {
         Growth::Cases => "cases",
         Growth::Values => "cases, and each value that it compares,",
-        Growth::Firings => "each step at which the rule fires,",
+        Growth::Firings => "each step at which the rule fires",
         Growth::Steps => "cases, and the steps that it looks back at,",
     };
     Fault::new(format!("`{cause}` has to remember {what} without end")).hint(IDLE_HINT)
