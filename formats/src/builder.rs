@@ -8,7 +8,7 @@ use spoor_model::{
 };
 
 use crate::decimal::Convention;
-use crate::error::{Error, Result};
+use crate::error::{ANY_LENGTH, Error, Result};
 use crate::notes::Notes;
 use crate::open::stem;
 use crate::options::Options;
@@ -16,6 +16,7 @@ use crate::options::Options;
 /// The limits are checked each time that the log has grown by this much.
 const CHECKED_BYTES: usize = 16 << 20;
 
+#[derive(Clone)]
 pub(crate) struct LogBuilder {
     pub(crate) options: Arc<Options>,
     pub(crate) budget: Budget,
@@ -39,7 +40,7 @@ pub(crate) struct LogBuilder {
     next_check: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Column {
     pub(crate) of_steps: Values,
     pub(crate) of_traces: Values,
@@ -109,24 +110,26 @@ impl LogBuilder {
         if self.budget.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
+    /// Whether this many more logs of its size fit in memory. A failed allocation would abort.
+    pub(crate) fn has_room_for(&self, logs: usize) -> bool {
+        let bytes = self.bytes.saturating_mul(logs).saturating_add(4 * CHECKED_BYTES);
+        std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+    }
+
     #[cold]
     fn check_size(&mut self) -> Result<()> {
         let refuse = |limit: String| {
-            Err(Error::new(format!("the log is past the limit of {limit}"))
-                .hint("split the log, or leave out columns that no rule reads"))
+            Err(Error::new(format!("the log is past the limit of {limit}")).hint(format!(
+                "{ANY_LENGTH}; or split the log, or leave out columns that no rule reads"
+            )))
         };
         self.check_cancelled()?;
         if self.rows > limits::STEPS {
             return refuse(format!("{} steps", limits::STEPS));
         } else if self.values > limits::ATTRIBUTE_VALUES {
             return refuse(format!("{} attribute values", limits::ATTRIBUTE_VALUES));
-        }
-        // A failed allocation aborts, so ask first whether the columns could double once more.
-        let mut room = Vec::<u8>::new();
-        if std::hint::black_box(&mut room)
-            .try_reserve_exact(self.bytes + 4 * CHECKED_BYTES)
-            .is_err()
-        {
+        } else if !self.has_room_for(1) {
+            // The columns could not double once more.
             return refuse("the memory at hand".into());
         }
         self.next_check = self.bytes + CHECKED_BYTES;

@@ -1,5 +1,6 @@
 //! The columns that were left in a log's files, and are decoded when they are first used.
 
+use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use spoor_model::{Budget, Deferred, Names, Values};
@@ -7,12 +8,15 @@ use spoor_model::{Budget, Deferred, Names, Values};
 use crate::decimal::Convention;
 use crate::decode::Selection;
 use crate::error::{Error, Result};
-use crate::load::{Files, Loaded, Loader};
+use crate::load::{Checkpoint, Files, Loaded, Loader};
 use crate::options::Options;
 
-#[derive(Debug)]
+/// Where the last pass for deferred columns had got to. All readings of a growing log share it.
+pub(crate) type SharedCheckpoint = Arc<Mutex<Option<Checkpoint>>>;
+
 pub(crate) struct DeferredColumns {
     files: Files,
+    checkpoint: Option<SharedCheckpoint>,
     options: Arc<Options>,
     convention: Convention,
     pub(crate) names: Names,
@@ -33,12 +37,13 @@ pub(crate) struct Decoded {
 impl DeferredColumns {
     pub(crate) fn new(
         files: Files,
+        checkpoint: Option<SharedCheckpoint>,
         options: Arc<Options>,
         convention: Convention,
         names: Names,
     ) -> Self {
         let columns = names.iter().map(|_| OnceLock::new()).collect();
-        Self { files, options, convention, names, columns, reading: Mutex::default() }
+        Self { files, checkpoint, options, convention, names, columns, reading: Mutex::default() }
     }
 
     pub(crate) fn get(&self, column: usize) -> Option<&Decoded> {
@@ -59,11 +64,27 @@ impl DeferredColumns {
     }
 
     fn read(&self, columns: &[usize], budget: &Budget) -> Result<()> {
-        let names: Vec<_> = columns.iter().map(|&column| self.names.get(column as u32)).collect();
+        let mut names: Vec<_> = columns.iter().map(|&it| self.names.get(it as u32)).collect();
+        // One that a later reading of the log has left is of no use here, and stays as it is.
+        let mut checkpoint = (self.checkpoint.as_ref())
+            .map(|shared| shared.lock().unwrap_or_else(PoisonError::into_inner))
+            .filter(|it| it.as_ref().is_none_or(|it| it.bytes_left(&self.files).is_some()));
+        // Columns that were used before will be again, so one checkpoint has them all.
+        if let Some(checkpoint) = &mut checkpoint
+            && let Some(earlier) = checkpoint.as_ref().map(Checkpoint::selection)
+        {
+            let has_all = names.iter().all(|name| earlier.has(name));
+            names.extend(self.names.iter().filter(|name| earlier.has(name)));
+            checkpoint.take_if(|_| !has_all);
+        }
         let selection = Selection { is_attributes_only: true, ..Selection::of(&names) };
-        let Loaded { mut log, .. } =
-            Loader::new(Arc::clone(&self.options), selection, budget).files(&self.files)?;
-        for (&column, name) in columns.iter().zip(names) {
+        let Loaded { mut log, .. } = Loader::new(Arc::clone(&self.options), selection, budget)
+            .files(&self.files, checkpoint.as_deref_mut())?;
+        for name in names {
+            let column = self.names.find(name).expect("the name is from there") as usize;
+            if self.get(column).is_some() {
+                continue;
+            }
             let (values, question) =
                 self.convention.settle(log.columns.remove(name).unwrap_or_default().of_steps);
             let question =
@@ -71,6 +92,12 @@ impl DeferredColumns {
             self.columns[column].get_or_init(|| Decoded { values, question, failure: None });
         }
         Ok(())
+    }
+}
+
+impl fmt::Debug for DeferredColumns {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("DeferredColumns").field("files", &self.files).finish_non_exhaustive()
     }
 }
 

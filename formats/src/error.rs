@@ -45,6 +45,10 @@ pub enum Topic {
     Numbers(String),
 }
 
+/// The hint for a log that is too large.
+pub(crate) const ANY_LENGTH: &str =
+    "`spoor follow --until-end` checks a log in time order of any length";
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
@@ -89,6 +93,7 @@ impl Error {
 
     pub(crate) fn too_large() -> Self {
         Self::new(format!("the file is larger than the limit of {} GiB", limits::DATA_BYTES >> 30))
+            .hint(ANY_LENGTH)
     }
 
     pub(crate) fn too_many_columns() -> Self {

@@ -23,6 +23,7 @@
 //! ```
 
 mod assemble;
+mod bookmark;
 mod builder;
 mod calendar;
 mod captures;
@@ -52,9 +53,10 @@ pub mod decl;
 pub mod dialect;
 pub mod live;
 
+pub use bookmark::Bookmark;
 pub use error::{Error, Question, Topic, Warning};
 pub use format::Format;
-pub use open::files;
+pub use open::{Stamp, files};
 pub use options::Options;
 pub use panics::is_catching_panics;
 pub use read::{Log, read, read_from};

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use spoor_model::Budget;
 
@@ -11,32 +11,36 @@ use crate::decode::Selection;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::open::{
-    Binary, Content, Extent, Meter, OpenFile, Opener, Source, oldest_first, partitions, stem,
+    BLOCK, Binary, Content, Extent, Meter, OpenFile, Opener, Source, oldest_first, partitions, stem,
 };
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::readers::spans::Spans;
 use crate::schema::Shape;
 
+/// A pass that has at most this many bytes to read after its checkpoint cannot be cancelled. It is
+/// soon over, and to stop it would lose the checkpoint.
+const SHORT_PASS: u64 = 32 << 20;
+
 /// The files of a log.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Files {
     /// The file, folder or glob that was named.
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     all: Vec<DataFile>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct DataFile {
     path: PathBuf,
     /// The log that it is a rotated part of.
     rotated: Option<PathBuf>,
     /// Set by the first pass, unless it is a pipe or a device.
-    extent: std::sync::OnceLock<Arc<Extent>>,
+    extent: Arc<OnceLock<Arc<Extent>>>,
 }
 
 /// What the files that are joined have in common.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Whole {
     Everything,
     Rotated(PathBuf),
@@ -51,6 +55,16 @@ pub(crate) struct Loader {
     /// What the last file is a part of, and the spans of its parts so far.
     whole: Option<Whole>,
     spans: Option<Spans>,
+    /// Whether a checkpoint is wanted in the file that is being read.
+    may_leave_copy: bool,
+}
+
+/// A pass as it stood shortly before the end of the last file. When that file has grown, the next
+/// pass can go on from here.
+pub(crate) struct Checkpoint {
+    pipeline: Box<Pipeline>,
+    format: Option<Format>,
+    whole: Option<Whole>,
 }
 
 /// What a pass gives.
@@ -68,17 +82,58 @@ impl Files {
 
     /// Whether they can be read a second time.
     pub(crate) fn are_regular(&self) -> bool {
-        self.all.iter().all(|file| file.path.is_file())
+        self.paths().all(Path::is_file)
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.all.iter().map(|file| file.path.as_path())
+    }
+
+    /// Settles how much of the last one, which is `file`, every pass reads.
+    pub(crate) fn measure_last(&self, file: &File) -> Result<&Extent> {
+        let extent = Arc::new(Extent::of(file)?);
+        Ok(self.last().extent.get_or_init(|| extent))
+    }
+
+    /// These files, with the last as it is among the `newer` ones.
+    pub(crate) fn with_last_of(mut self, newer: &Self) -> Self {
+        self.all.pop();
+        self.all.push(newer.last().clone());
+        self
+    }
+
+    fn last(&self) -> &DataFile {
+        self.all.last().expect("a log has a file")
+    }
+
+    fn last_length(&self) -> u64 {
+        self.last().extent.get().map_or(0, |extent| extent.length)
+    }
+}
+
+impl Checkpoint {
+    pub(crate) fn selection(&self) -> &Selection {
+        &self.pipeline.selection
+    }
+
+    /// The bytes that `files` have after it. `None` if they end before it.
+    pub(crate) fn bytes_left(&self, files: &Files) -> Option<u64> {
+        files.last_length().checked_sub(self.pipeline.resumes_at.as_ref().map_or(0, |it| it.offset))
     }
 }
 
 impl Loader {
     pub(crate) fn new(options: Arc<Options>, selection: Selection, budget: &Budget) -> Self {
         let pipeline = Pipeline::new(LogBuilder::new(options, budget.clone()), selection);
-        Self { pipeline, format: None, whole: None, spans: None }
+        Self { pipeline, format: None, whole: None, spans: None, may_leave_copy: false }
     }
 
-    pub(crate) fn files(mut self, files: &Files) -> Result<Loaded> {
+    /// If it is given room for a `checkpoint`, it starts from the one there, and leaves a new one.
+    pub(crate) fn files(
+        mut self,
+        files: &Files,
+        checkpoint: Option<&mut Option<Checkpoint>>,
+    ) -> Result<Loaded> {
         let (Files { root, all }, log) = (files, &mut self.pipeline.log);
         let size =
             all.iter().filter_map(|file| file.path.metadata().ok()).map(|data| data.len()).sum();
@@ -87,11 +142,36 @@ impl Loader {
         if log.in_collection {
             log.notes.detail("files", all.len().to_string());
         }
-        for file in all {
-            self.pipeline.partitions = partitions(&file.path, root);
-            self.file(file, &meter).map_err(|error| error.in_file(&file.path))?;
+        let read = |loader: &mut Self, file: &DataFile| {
+            loader.pipeline.partitions = partitions(&file.path, root);
+            loader.file(file, &meter).map_err(|error| error.in_file(&file.path))
+        };
+        let Some(checkpoint) = checkpoint else {
+            all.iter().try_for_each(|file| read(&mut self, file))?;
+            return self.finish();
+        };
+        match checkpoint.take() {
+            Some(checkpoint) => self.resume(checkpoint, files),
+            None => all[..all.len() - 1].iter().try_for_each(|file| read(&mut self, file))?,
         }
-        self.finish()
+        let (format, whole) = (self.format, self.whole.clone());
+        // A file of one chunk is read whole each time, but those before it need not be.
+        if all.len() > 1 && files.last_length() < BLOCK as u64 && self.spans.is_none() {
+            self.pipeline.leave_copy(None);
+        }
+        self.may_leave_copy = true;
+        let outcome = read(&mut self, files.last());
+        *checkpoint =
+            self.pipeline.copy.take().map(|pipeline| Checkpoint { pipeline, format, whole });
+        outcome.and_then(|()| self.finish())
+    }
+
+    fn resume(&mut self, checkpoint: Checkpoint, files: &Files) {
+        let is_short = checkpoint.bytes_left(files).is_some_and(|bytes| bytes <= SHORT_PASS);
+        let budget = if is_short { Budget::default() } else { self.pipeline.log.budget.clone() };
+        let Checkpoint { pipeline, format, whole } = checkpoint;
+        (self.pipeline, self.format, self.whole) = (*pipeline, format, whole);
+        self.pipeline.log.budget = budget;
     }
 
     pub(crate) fn stream(mut self, reader: impl std::io::Read, name: &Path) -> Result<Loaded> {
@@ -134,8 +214,12 @@ impl Loader {
             Content::Text(input) => Format::of_text(input, path, &self.pipeline.log.options)?,
         };
         let reader = format.reader()?;
-        self.start_file(format, reader, path, rotated)?;
+        if self.pipeline.resumes_at.is_none() {
+            self.start_file(format, reader, path, rotated)?;
+        }
         let pipeline = &mut self.pipeline;
+        pipeline.leaves_copy = self.may_leave_copy
+            && matches!(format, Format::Csv | Format::Json | Format::Logfmt | Format::Text);
         match (reader, content) {
             (Reader::Tracer(read), Content::Text(mut input)) => {
                 let spans = self.spans.get_or_insert_default();

@@ -10,7 +10,7 @@ use crate::options::DateOrder;
 /// Warnings that are reported one by one. The rest are counted.
 const REPORTED: usize = 40;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Notes {
     /// The file that is being read.
     pub(crate) path: PathBuf,

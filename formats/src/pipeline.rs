@@ -12,7 +12,7 @@ use crate::assemble::{self, Assembler};
 use crate::builder::LogBuilder;
 use crate::decode::{Batch, Selection, decode};
 use crate::error::{Error, Result};
-use crate::open::{Chunk, Input};
+use crate::open::{Chunk, Input, Place};
 use crate::schema::{Cases, Schema, Shape, not_found};
 use crate::table::Table;
 
@@ -22,6 +22,7 @@ const WAITING_ROWS: usize = 5_000_000;
 /// Says whether a reader has to give the cells of a column.
 pub(crate) type Needs<'a> = &'a dyn Fn(&str) -> bool;
 
+#[derive(Clone)]
 pub(crate) struct Pipeline {
     pub(crate) log: LogBuilder,
     /// A reader sets this before it gives its first rows.
@@ -34,6 +35,13 @@ pub(crate) struct Pipeline {
     pub(crate) joins_cases_only: bool,
     pub(crate) selection: Arc<Selection>,
     pub(crate) other_lines: usize,
+    /// The lines of raw text so far that end a trace.
+    pub(crate) separators: u32,
+    /// If its rows so far are from an earlier reading of the file, where that had got to.
+    pub(crate) resumes_at: Option<Place>,
+    /// Whether to set a copy of itself aside before the file's last chunk, and that copy.
+    pub(crate) leaves_copy: bool,
+    pub(crate) copy: Option<Box<Self>>,
     schema: Option<Arc<Schema>>,
     /// Those of [`Schema::unseen`] that are still so, and the keys that there were at first.
     unseen: (Vec<(&'static str, String)>, Names),
@@ -42,10 +50,22 @@ pub(crate) struct Pipeline {
     assembler: Option<Assembler>,
     /// The case ids of the files before those that are being joined.
     ids: Names,
+    workers: Workers,
+}
+
+#[derive(Default)]
+struct Workers {
     /// The batches that are being decoded, in order.
     pending: VecDeque<Receiver<Result<Batch>>>,
     /// Of its own, since a column may be decoded for a thread of the global pool that waits for it.
     pool: Option<ThreadPool>,
+}
+
+/// A pipeline is copied only while no batch is pending, and the copy starts its own threads.
+impl Clone for Workers {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Pipeline {
@@ -58,13 +78,16 @@ impl Pipeline {
             joins_cases_only: false,
             selection: Arc::new(selection),
             other_lines: 0,
+            separators: 0,
+            resumes_at: None,
+            leaves_copy: false,
+            copy: None,
             schema: None,
             unseen: Default::default(),
             first_rows: 0,
             assembler: None,
             ids: Names::default(),
-            pending: VecDeque::new(),
-            pool: None,
+            workers: Workers::default(),
         }
     }
 
@@ -75,7 +98,7 @@ impl Pipeline {
     ) -> Result<()> {
         let Some(schema) = self.schema.clone() else { return self.start(parse(&|_| true)?) };
         let (selection, (sender, receiver)) = (Arc::clone(&self.selection), sync_channel(1));
-        let pool = self.pool()?;
+        let pool = self.workers.pool()?;
         pool.spawn(move || {
             let table = parse(&|column| selection.needs(column, &schema));
             _ = sender.send(
@@ -84,7 +107,7 @@ impl Pipeline {
         });
         // Enough to keep every thread busy, and few enough to take little memory.
         let room = pool.current_num_threads() + 1;
-        self.pending.push_back(receiver);
+        self.workers.pending.push_back(receiver);
         self.drain(room)
     }
 
@@ -106,7 +129,7 @@ impl Pipeline {
         parse: impl Fn(&Chunk, Needs<'_>) -> Result<Table> + Send + Sync + 'static,
     ) -> Result<()> {
         let parse = Arc::new(parse);
-        while let Some(chunk) = input.chunk(&last_end)? {
+        while let Some(chunk) = self.next_chunk(input, &last_end)? {
             let (parse, is_first) = (Arc::clone(&parse), self.schema.is_none());
             self.submit(move |needs| parse(&chunk, needs))?;
             if let Some(blocks) = input.blocks().filter(|&blocks| is_first && blocks > 1.0) {
@@ -114,6 +137,36 @@ impl Pipeline {
             }
         }
         Ok(())
+    }
+
+    /// [`Input::chunk`], for a reader that carries nothing over from one chunk to the next. So a
+    /// later reading of the file can start between any two.
+    pub(crate) fn next_chunk(
+        &mut self,
+        input: &mut Input<'_>,
+        last_end: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Option<Chunk>> {
+        self.resumes_at.take().map_or(Ok(()), |place| input.go_to(place))?;
+        let before = (self.leaves_copy && self.schema.is_some()).then(|| input.place()).flatten();
+        let chunk = input.chunk(last_end)?;
+        // The last chunk will be another when the file has grown, so the copy is made without it.
+        if before.is_some() && input.is_finished() {
+            self.drain(0)?;
+            self.leave_copy(before);
+        }
+        Ok(chunk)
+    }
+
+    /// Sets a copy aside that `resumes_at` this place, if there is the memory for it.
+    pub(crate) fn leave_copy(&mut self, resumes_at: Option<Place>) {
+        self.copy = None;
+        if self.log.has_room_for(2) {
+            // The columns that have room to grow are those that stay.
+            let clone = self.clone();
+            let original = std::mem::replace(self, clone);
+            self.copy =
+                Some(Box::new(Self { resumes_at, workers: Workers::default(), ..original }));
+        }
     }
 
     /// Whether the cells of this column are needed in the next rows.
@@ -187,15 +240,17 @@ impl Pipeline {
 
     /// Assembles batches until only `room` are pending.
     fn drain(&mut self, room: usize) -> Result<()> {
-        while let Some(receiver) =
-            (self.pending.len() > room).then(|| self.pending.pop_front()).flatten()
+        while self.workers.pending.len() > room
+            && let Some(receiver) = self.workers.pending.pop_front()
         {
             let failed = || {
                 Error::new("Spoor failed on this file")
                     .hint("that is a bug in Spoor; please report it")
             };
             let batch = receiver.recv().unwrap_or_else(|_| Err(failed()));
-            batch.and_then(|batch| self.add(batch)).inspect_err(|_| self.pending.clear())?;
+            batch
+                .and_then(|batch| self.add(batch))
+                .inspect_err(|_| self.workers.pending.clear())?;
         }
         Ok(())
     }
@@ -212,7 +267,9 @@ impl Pipeline {
         self.unseen.0.retain(|(_, name)| !batch.seen.contains(name));
         assembler.add(batch, schema, &mut self.log)
     }
+}
 
+impl Workers {
     fn pool(&mut self) -> Result<&ThreadPool> {
         // The batch of a thread that panics never comes, which is reported.
         let builder =

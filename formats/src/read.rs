@@ -10,10 +10,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::builder::{Column, LogBuilder};
 use crate::decode::Selection;
-use crate::deferred::DeferredColumns;
+use crate::deferred::{DeferredColumns, SharedCheckpoint};
 use crate::error::{Error, Question, Topic, Warning, shown};
 use crate::format::{Format, Reader};
-use crate::load::{Files, Loaded, Loader};
+use crate::load::{Checkpoint, Files, Loaded, Loader};
 use crate::options::Options;
 
 /// Activities that are searched for two that look alike.
@@ -45,11 +45,21 @@ pub struct Log {
 /// If a file cannot be opened, is malformed, ambiguous or past a limit, or changes while it is
 /// read in another way than by growing, or if `budget` is cancelled.
 pub fn read(path: &Path, options: &Options, budget: &Budget) -> Result<Log, Error> {
-    let files = Files::list(path)?;
+    read_files(Files::list(path)?, options, budget, None)
+}
+
+/// `checkpoints` has those of the passes for the steps and for the deferred columns, if any are kept.
+pub(crate) fn read_files(
+    files: Files,
+    options: &Options,
+    budget: &Budget,
+    checkpoints: Option<(&mut Option<Checkpoint>, SharedCheckpoint)>,
+) -> Result<Log, Error> {
+    let (of_steps, of_columns) = checkpoints.unzip();
     let needed = options.needed.as_deref().filter(|_| files.are_regular());
     let selection = needed.map_or_else(Selection::default, Selection::of);
-    let loaded = Loader::new(Arc::new(options.clone()), selection, budget).files(&files);
-    Ok(Log::new(loaded.map_err(|error| error.in_file(path))?, Some(files)))
+    let loaded = Loader::new(Arc::new(options.clone()), selection, budget).files(&files, of_steps);
+    Ok(Log::new(loaded.map_err(|error| error.in_file(&files.root))?, Some(files), of_columns))
 }
 
 /// Reads a stream, such as standard input. `name` stands for it in messages and sources.
@@ -63,11 +73,15 @@ pub fn read_from(
     budget: &Budget,
 ) -> Result<Log, Error> {
     let loader = Loader::new(Arc::new(options.clone()), Selection::default(), budget);
-    Ok(Log::new(loader.stream(reader, name.as_ref())?, None))
+    Ok(Log::new(loader.stream(reader, name.as_ref())?, None, None))
 }
 
 impl Log {
-    fn new(Loaded { mut log, format }: Loaded, files: Option<Files>) -> Self {
+    fn new(
+        Loaded { mut log, format }: Loaded,
+        files: Option<Files>,
+        checkpoint: Option<SharedCheckpoint>,
+    ) -> Self {
         let mut columns = settled_columns(&mut log);
         let LogBuilder {
             options, mut traces, mut notes, operators, convention, in_collection, ..
@@ -81,7 +95,13 @@ impl Log {
             .filter(|(_, column)| column.is_deferred)
             .for_each(|(name, _)| _ = names.intern(name));
         let deferred = files.map(|files| {
-            Arc::new(DeferredColumns::new(files, Arc::clone(&options), convention, names))
+            Arc::new(DeferredColumns::new(
+                files,
+                checkpoint,
+                Arc::clone(&options),
+                convention,
+                names,
+            ))
         });
         let traces = traces.build_with(|name, of_steps, of_traces| {
             let column = columns.remove(name).unwrap_or_default();

@@ -94,5 +94,5 @@ pub use traces::{
     TraceSetBuilder,
 };
 #[doc(hidden)]
-pub use traces::{Deferred, Names, StepValues, Steps, Values, ValuesBuilder};
+pub use traces::{Deferred, Names, StepValues, Steps, Values, ValuesBuilder, copy_with_room};
 pub use value::Value;

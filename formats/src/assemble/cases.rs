@@ -9,7 +9,7 @@ use crate::cells::composed;
 use crate::error::{Error, Result, shown};
 use crate::table::NONE;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CaseTable {
     /// In order of first sight.
     cases: Vec<Case>,
@@ -28,6 +28,7 @@ pub(super) struct CaseTable {
     source: u32,
 }
 
+#[derive(Clone, Copy)]
 struct Case {
     name: u32,
     source: u32,

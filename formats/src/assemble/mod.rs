@@ -6,7 +6,7 @@ mod order;
 use cases::CaseTable;
 use rayon::prelude::*;
 use spoor_model::spelling::counted;
-use spoor_model::{Names, Time};
+use spoor_model::{Names, Time, copy_with_room};
 
 use crate::builder::LogBuilder;
 use crate::cells::composed;
@@ -28,6 +28,19 @@ pub(crate) struct Assembler {
     ranks: Vec<i64>,
     /// Whether a row without a time has that of the row before.
     inherits_times: bool,
+}
+
+impl Clone for Assembler {
+    fn clone(&self) -> Self {
+        Self {
+            cases: self.cases.clone(),
+            case_of: copy_with_room(&self.case_of),
+            symbols: copy_with_room(&self.symbols),
+            times: self.times.clone(),
+            ranks: copy_with_room(&self.ranks),
+            ..*self
+        }
+    }
 }
 
 impl Assembler {

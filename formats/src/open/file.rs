@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use encoding_rs::{Encoding, UTF_8};
 use spoor_model::Budget;
 
 use crate::error::{Error, Result};
@@ -19,10 +20,10 @@ const TAIL: u64 = 1024;
 /// The part of a file that was read. With it, the file can be read again to the same rows.
 #[derive(Debug)]
 pub(crate) struct Extent {
-    length: u64,
+    pub(crate) length: u64,
     modified: Option<SystemTime>,
     tail: Vec<u8>,
-    is_recent: bool,
+    pub(crate) is_recent: bool,
     /// Whether the file had grown when the first reading came to its end.
     has_grown: OnceLock<bool>,
 }
@@ -59,6 +60,14 @@ impl OpenFile {
         FileReader { file, meter, position: 0, length: self.extent.length }
     }
 
+    /// The length of its byte-order mark, unless that is one of UTF-16.
+    pub(super) fn utf8_mark(&self) -> Option<u64> {
+        let mut start = Vec::new();
+        self.reader().take(3).read_to_end(&mut start).ok()?;
+        let mark = Encoding::for_bom(&start);
+        mark.map_or(Some(0), |(encoding, length)| (encoding == UTF_8).then_some(length as u64))
+    }
+
     /// Whether a writer has added to the file since it was opened. The first answer stands.
     pub(super) fn has_grown(&self) -> bool {
         let length = || lock(&self.file).metadata().map_or(0, |data| data.len());
@@ -81,15 +90,17 @@ impl OpenFile {
             true => tail(&file, before.length)? == before.tail,
             false => (now.len(), now.modified().ok()) == (before.length, before.modified),
         };
-        is_same.then_some(()).ok_or_else(|| {
-            Error::new("the file changed while it was read")
-                .hint("try again when it is complete, or read a copy")
-        })
+        is_same.then_some(()).ok_or_else(changed)
     }
 }
 
+pub(super) fn changed() -> Error {
+    Error::new("the file changed while it was read")
+        .hint("try again when it is complete, or read a copy")
+}
+
 impl Extent {
-    fn of(file: &File) -> io::Result<Self> {
+    pub(crate) fn of(file: &File) -> io::Result<Self> {
         let data = file.metadata()?;
         let modified = data.modified().ok();
         Ok(Self {

@@ -1,7 +1,7 @@
 //! A window on a file's text: decoded, counted in lines and held to the limits.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -9,16 +9,18 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use regex::bytes::Regex;
 use spoor_model::{Budget, limits};
 
-use super::file::OpenFile;
+use super::file::{OpenFile, changed};
 use crate::error::{Error, Result};
 
 /// Bytes read at a time. It is the same on every machine, so that results are.
-const BLOCK: usize = 1 << 19;
+pub(crate) const BLOCK: usize = 1 << 19;
 
 pub(crate) struct Input<'a> {
     source: Box<dyn Read + 'a>,
     /// Unless the text comes from a stream or out of a container.
     file: Option<&'a OpenFile>,
+    /// Where the text starts in that file, if it stands there byte for byte.
+    start: Option<u64>,
     budget: Budget,
     buffer: Vec<u8>,
     consumed: usize,
@@ -44,6 +46,16 @@ pub(crate) struct Chunk {
     pub(crate) unfinished: Option<u32>,
 }
 
+/// An [`Input`] between two chunks. However its file grows, the chunks before it stay the same.
+#[derive(Clone)]
+pub(crate) struct Place {
+    /// How many of the file's bytes had been fetched.
+    pub(crate) offset: u64,
+    /// Those of them that were in no chunk yet.
+    rest: Vec<u8>,
+    line: u32,
+}
+
 impl<'a> Input<'a> {
     /// A byte-order mark overrules `encoding`.
     pub(crate) fn new(
@@ -52,8 +64,9 @@ impl<'a> Input<'a> {
         file: Option<&'a OpenFile>,
         budget: Budget,
     ) -> Result<Self> {
+        let encoding = encoding.filter(|&encoding| encoding != UTF_8);
         let source = DecodeReaderBytesBuilder::new()
-            .encoding(encoding.filter(|&encoding| encoding != UTF_8))
+            .encoding(encoding)
             .utf8_passthru(true)
             .strip_bom(true)
             .bom_override(true)
@@ -61,6 +74,7 @@ impl<'a> Input<'a> {
         let mut input = Self {
             source: Box::new(source),
             file,
+            start: file.filter(|_| encoding.is_none()).and_then(OpenFile::utf8_mark),
             budget,
             buffer: Vec::new(),
             consumed: 0,
@@ -174,6 +188,23 @@ impl<'a> Input<'a> {
         self.line = line.saturating_add(breaks(&bytes));
         self.end_record();
         Ok((!bytes.is_empty()).then_some(Chunk { bytes, line, unfinished }))
+    }
+
+    /// Where it is after a chunk, if it can go there again and has not met the file's end.
+    pub(crate) fn place(&self) -> Option<Place> {
+        let offset = self.start.filter(|_| !self.is_finished)? + self.total_bytes;
+        Some(Place { offset, rest: self.buffer.clone(), line: self.line })
+    }
+
+    /// Goes on from a place in an earlier reading of the same file.
+    pub(crate) fn go_to(&mut self, Place { offset, rest, line }: Place) -> Result<()> {
+        let (file, start) = self.file.zip(self.start).ok_or_else(changed)?;
+        let mut source = file.reader();
+        source.seek(SeekFrom::Start(offset))?;
+        (self.source, self.total_bytes) = (Box::new(source), offset - start);
+        (self.buffer, self.consumed, self.counted, self.line) = (rest, 0, 0, line);
+        self.end_record();
+        Ok(())
     }
 
     /// Calls `each` with the number and the text of every line that is not blank.

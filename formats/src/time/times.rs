@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use spoor_model::Time;
+use spoor_model::{Time, copy_with_room};
 
 use super::number::Scale;
 use super::written::Day;
@@ -29,7 +29,7 @@ pub(super) struct Open {
 pub(super) type Mark = Option<Box<(String, Error)>>;
 
 /// What kinds of value the column has.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Marks {
     pub(super) scale: Option<Scale>,
     pub(super) by_kind: [Mark; Kind::COUNT],
@@ -72,6 +72,13 @@ impl Marks {
 
     fn all(&mut self) -> impl Iterator<Item = &mut Mark> {
         self.by_kind.iter_mut().chain(&mut self.against_order)
+    }
+}
+
+impl Clone for Times {
+    fn clone(&self) -> Self {
+        let (times, open) = (copy_with_room(&self.times), copy_with_room(&self.open));
+        Self { times, open, marks: self.marks.clone() }
     }
 }
 

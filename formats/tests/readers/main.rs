@@ -1,5 +1,6 @@
 //! The readers and writers, through the crate's public interface.
 
+mod bookmarks;
 mod containers;
 mod files;
 mod fuzz;

@@ -11,7 +11,7 @@ use crate::time::{Nanos, Time};
 use crate::value::Value;
 
 /// Push a trace's steps, end the trace, repeat, then build. Keep under [`crate::limits::STEPS`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TraceSetBuilder {
     vocabulary: Vocabulary,
     steps: Steps,

@@ -24,6 +24,7 @@ use hashbrown::HashMap;
 pub use names::Names;
 pub use places::Source;
 use rows::Texts;
+pub use rows::copy_with_room;
 pub(crate) use select::Regrouping;
 pub(crate) use shard::Shard;
 pub use steps::Steps;

@@ -16,7 +16,7 @@ pub enum Source {
 }
 
 /// Most files have a row a line, and so take one entry here.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Places {
     /// Each with its first row.
     sources: Vec<(u32, Source)>,

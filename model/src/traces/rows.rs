@@ -2,6 +2,14 @@
 
 use std::ops::Range;
 
+/// A copy of a column to which some rows can be added without moving it.
+#[doc(hidden)]
+pub fn copy_with_room<T: Copy>(column: &[T]) -> Vec<T> {
+    let mut copy = Vec::with_capacity(column.len() + column.len() / 8);
+    copy.extend_from_slice(column);
+    copy
+}
+
 /// Short lists stored end to end. Empty lists at the end take no room.
 #[derive(Clone, Debug)]
 pub(crate) struct Rows<T> {

@@ -4,7 +4,7 @@ use super::SymbolId;
 use crate::time::{Nanos, Time};
 
 /// The steps of some traces, end to end.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Steps {
     pub symbols: Vec<SymbolId>,
     /// The time since the step before. It may stop after its last known value.

@@ -1,7 +1,7 @@
 //! The values that one attribute has, by row.
 
 use super::names::Names;
-use super::rows::Texts;
+use super::rows::{Texts, copy_with_room};
 use crate::number::Fixed;
 use crate::value::Value;
 
@@ -10,7 +10,7 @@ const SPARSE: usize = 8;
 
 /// A column of values. A number is held in its cell, so a million different amounts cost no more
 /// than one. A text is held in a list, which may have it more than once.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Values {
     cells: Vec<Cell>,
     /// The row of each cell, if most rows are blank. Otherwise the cells follow on from `first`.
@@ -26,7 +26,7 @@ pub struct Values {
 pub(crate) struct Cell(i64);
 
 /// Fills a [`Values`], and stores each text once.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ValuesBuilder {
     values: Values,
     texts: Names,
@@ -53,6 +53,13 @@ impl Cell {
     #[inline]
     pub(crate) fn text_index(self) -> Option<usize> {
         (self.0 & 31 == 0).then(|| (self.0 as usize >> 5).checked_sub(1))?
+    }
+}
+
+impl Clone for Values {
+    fn clone(&self) -> Self {
+        let (cells, rows) = (copy_with_room(&self.cells), copy_with_room(&self.rows));
+        Self { cells, rows, texts: self.texts.clone(), ..*self }
     }
 }
 

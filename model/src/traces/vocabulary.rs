@@ -10,7 +10,7 @@ use super::rows::{Rows, Texts};
 use super::{PropositionId, SymbolId};
 
 /// Shared by a trace set and all that are selected from it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Vocabulary {
     pub(crate) propositions: Names,
     /// Where letter case is ignored, the propositions by their names in lower case.

@@ -25,12 +25,13 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
     let parser = Parser::new(input, &pipeline.log.options)?;
     pipeline.shape = parser.shape();
     // Even an empty file gives a table, which has the groups as its columns.
-    let (mut next, mut separators) = (Some(input.chunk(last_line_end)?.unwrap_or_default()), 0);
+    let mut next = Some(pipeline.next_chunk(input, last_line_end)?.unwrap_or_default());
     while let Some(chunk) = next {
-        let (chunk, parser, first_trace) = (parser.cleaned(chunk), parser.clone(), separators);
-        separators += parser.separators(&chunk)?;
+        let (chunk, parser, first_trace) =
+            (parser.cleaned(chunk), parser.clone(), pipeline.separators);
+        pipeline.separators += parser.separators(&chunk)?;
         pipeline.submit(move |_| parser.table(&chunk, first_trace))?;
-        next = input.chunk(last_line_end)?;
+        next = pipeline.next_chunk(input, last_line_end)?;
     }
     Ok(())
 }

@@ -1,0 +1,87 @@
+//! Reads a log again and again, and parses only what has been added to it.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use spoor_model::Budget;
+
+use crate::deferred::SharedCheckpoint;
+use crate::error::Error;
+use crate::load::{Checkpoint, Files};
+use crate::open::{Fingerprint, Stamp};
+use crate::options::Options;
+use crate::read::{Log, read_files};
+
+/// How far a log has been read. It takes about as much memory as the [`Log`], and none unless the
+/// log has been written to in the last minute.
+#[derive(Default)]
+pub struct Bookmark(Option<Reading>);
+
+struct Reading {
+    files: Files,
+    /// By file, from before it was read.
+    stamps: Vec<Stamp>,
+    /// Of the last file, also from before it was read.
+    fingerprint: Fingerprint,
+    /// Where the next pass for the steps starts, and the next for the deferred columns.
+    of_steps: Option<Checkpoint>,
+    of_columns: SharedCheckpoint,
+}
+
+impl Bookmark {
+    /// Gives what [`read`](crate::read()) gives. That is quick if the log has a record a line, and
+    /// only its last file has changed since the last call, by growing.
+    ///
+    /// Each call must have the same `path` and `options`, apart from [`Options::decode_only`].
+    ///
+    /// # Errors
+    /// As for [`read`](crate::read()).
+    pub fn read(&mut self, path: &Path, options: &Options, budget: &Budget) -> Result<Log, Error> {
+        let files = Files::list(path)?;
+        // The pass reports whatever is wrong with a file.
+        self.0 = Reading::new(&files, self.0.take());
+        let Some(Reading { files, of_steps, of_columns, .. }) = &mut self.0 else {
+            return read_files(files, options, budget, None);
+        };
+        read_files(files.clone(), options, budget, Some((of_steps, of_columns.clone())))
+    }
+}
+
+impl Reading {
+    /// It goes on from the `earlier` one if it can. `None` if the files are unlikely to grow by lines.
+    fn new(files: &Files, earlier: Option<Self>) -> Option<Self> {
+        let stamps: Vec<_> = files.paths().map(Stamp::of).collect();
+        let (last, others) = stamps.split_last().filter(|_| files.are_regular())?;
+        let file = File::open(last.path()).ok()?;
+        let extent = files.measure_last(&file).ok()?;
+        if let Some(earlier) = earlier
+            && let Some((was_last, were_others)) = earlier.stamps.split_last()
+            && (was_last.path(), were_others) == (last.path(), others)
+        {
+            let looks_appended = last.is_longer_than(was_last);
+            let extended = earlier.fingerprint.extended(&file, extent.length, looks_appended);
+            if let Some(fingerprint) = extended.ok()? {
+                let files = earlier.files.with_last_of(files);
+                return Some(Self { files, stamps, fingerprint, ..earlier });
+            }
+        }
+        if !extent.is_recent || !starts_as_text(&file) {
+            return None;
+        }
+        Some(Self {
+            files: files.clone(),
+            stamps,
+            fingerprint: Fingerprint::new(&file, extent.length).ok()?,
+            of_steps: None,
+            of_columns: SharedCheckpoint::default(),
+        })
+    }
+}
+
+/// Compressed and binary files have a zero byte near their start.
+fn starts_as_text(mut file: &File) -> bool {
+    let mut start = Vec::new();
+    file.rewind().and_then(|()| file.take(64).read_to_end(&mut start)).is_ok()
+        && !start.contains(&0)
+}

@@ -1,0 +1,81 @@
+//! Tells whether a file still starts with the bytes that it had before.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::time::Instant;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Bytes that have one hash.
+const BLOCK: u64 = 1 << 17;
+
+/// A file up to this long is compared in full every time.
+const ALWAYS_COMPARED: u64 = 64 << 20;
+
+/// After a longer one has been, only its ends are compared for this many times as long as that took.
+const REST_FACTOR: u32 = 20;
+
+pub(crate) struct Fingerprint {
+    length: u64,
+    /// By block. The last may be short.
+    hashes: Vec<u64>,
+    /// When the whole file is to be compared again.
+    due: Instant,
+}
+
+impl Fingerprint {
+    /// Of the first `length` bytes of `file`.
+    pub(crate) fn new(file: &File, length: u64) -> io::Result<Self> {
+        let started = Instant::now();
+        let hashes = hashes(file, 0..length)?;
+        Ok(Self { length, hashes, due: next_due(started) })
+    }
+
+    /// That of the first `length` bytes of `file`, if they start with those of this one.
+    /// `looks_appended` says that it is the same file and has grown.
+    pub(crate) fn extended(
+        mut self,
+        file: &File,
+        length: u64,
+        looks_appended: bool,
+    ) -> io::Result<Option<Self>> {
+        if length < self.length {
+            return Ok(None);
+        }
+        // The new part goes first, so that no edit can fall between the two.
+        let whole_blocks = self.length / BLOCK;
+        let new = hashes(file, whole_blocks * BLOCK..length)?;
+        let started = Instant::now();
+        let is_same = if looks_appended && self.length > ALWAYS_COMPARED && started < self.due {
+            self.matches(file, 0..BLOCK)?
+                && self.matches(file, (whole_blocks - 1) * BLOCK..self.length)?
+        } else {
+            let is_same = self.matches(file, 0..self.length)?;
+            self.due = next_due(started);
+            is_same
+        };
+        self.hashes.splice(whole_blocks as usize.., new);
+        Ok(is_same.then_some(Self { length, ..self }))
+    }
+
+    fn matches(&self, file: &File, bytes: Range<u64>) -> io::Result<bool> {
+        let first = (bytes.start / BLOCK) as usize;
+        Ok(self.hashes[first..].starts_with(&hashes(file, bytes)?))
+    }
+}
+
+fn next_due(started: Instant) -> Instant {
+    Instant::now() + started.elapsed() * REST_FACTOR
+}
+
+/// `bytes` starts where a block does.
+fn hashes(mut file: &File, bytes: Range<u64>) -> io::Result<Vec<u64>> {
+    file.seek(SeekFrom::Start(bytes.start))?;
+    let mut buffer = vec![0; BLOCK as usize];
+    let hash = |start: u64| {
+        let block = &mut buffer[..BLOCK.min(bytes.end - start) as usize];
+        file.read_exact(block).map(|()| xxh3_64(block))
+    };
+    bytes.clone().step_by(BLOCK as usize).map(hash).collect()
+}

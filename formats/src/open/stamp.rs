@@ -1,0 +1,62 @@
+//! Tells from what the file system says of a file whether it has changed.
+
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// A file at one moment. Equal stamps mean equal content.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    path: PathBuf,
+    /// `None` unless it is a regular file.
+    state: Option<State>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct State {
+    length: u64,
+    modified: Option<SystemTime>,
+    /// Another file can be moved or copied here with the same length and time of modification.
+    identity: Identity,
+    changed: (i64, i64),
+}
+
+#[cfg(unix)]
+type Identity = u64;
+#[cfg(not(unix))]
+type Identity = Option<SystemTime>;
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let state = fs::metadata(path).ok().filter(Metadata::is_file).map(|data| State::of(&data));
+        Self { path: path.into(), state }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn length(&self) -> u64 {
+        self.state.map_or(0, |state| state.length)
+    }
+
+    /// Whether it is the same file as `earlier`, and longer. Its old part may still have changed.
+    pub fn is_longer_than(&self, earlier: &Self) -> bool {
+        let is_longer =
+            |(now, then): (State, State)| now.identity == then.identity && now.length > then.length;
+        self.path == earlier.path && self.state.zip(earlier.state).is_some_and(is_longer)
+    }
+}
+
+impl State {
+    fn of(data: &Metadata) -> Self {
+        #[cfg(unix)]
+        let (identity, changed) = {
+            use std::os::unix::fs::MetadataExt;
+            (data.ino(), (data.ctime(), data.ctime_nsec()))
+        };
+        #[cfg(not(unix))]
+        let (identity, changed) = (data.created().ok(), (0, 0));
+        Self { length: data.len(), modified: data.modified().ok(), identity, changed }
+    }
+}
