@@ -5,11 +5,18 @@ use spoor_model::Budget;
 
 use crate::Key;
 use crate::cache::Shared;
+use crate::watched::Watched;
 
 /// Decides when slow work runs.
 pub trait Scheduler {
     /// The job's result, or `None` if it is not there yet. What needs it then waits for a later run.
     fn schedule(&mut self, job: Job) -> Option<Finished>;
+
+    /// Logs as an earlier run saw them. If one has only grown since, this run does not notice, and
+    /// so asks for the same jobs.
+    fn pinned(&self) -> &[Watched] {
+        &[]
+    }
 }
 
 /// Runs every job at once, on the calling thread.
@@ -30,6 +37,8 @@ pub struct Job {
     pub title: String,
     /// The statement that asked for it.
     pub statement: StatementId,
+    /// How many jobs of its kind that statement needed before it, be they cached or not.
+    pub number: usize,
     pub(crate) work: Box<dyn FnOnce(Budget) -> Shared + Send>,
 }
 

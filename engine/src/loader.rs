@@ -1,8 +1,9 @@
 //! Reads traces, for `load` and for the command line.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use spoor_formats::Bookmark;
 use spoor_model::spelling::visible;
 
 use crate::cache::Key;
@@ -16,8 +17,7 @@ use crate::traces::Traces;
 
 /// A log to read.
 pub(crate) struct Request {
-    /// `None` for standard input.
-    pub(crate) path: Option<PathBuf>,
+    pub(crate) source: Source,
     /// The path as the user wrote it.
     pub(crate) title: String,
     /// Stands for the content of its files.
@@ -26,13 +26,23 @@ pub(crate) struct Request {
     pub(crate) needed: Needed,
 }
 
+pub(crate) enum Source {
+    Path(PathBuf),
+    /// It is shared if another `load` may read it too.
+    Stdin {
+        is_shared: bool,
+    },
+}
+
 impl Session<'_> {
     pub(crate) fn load(&mut self, request: Request) -> Result<Traces, Halt> {
-        let Request { path, title, stamp, options, needed } = request;
+        let Request { source, title, stamp, options, needed } = request;
+        let path = if let Source::Path(path) = &source { Some(path) } else { None };
         // What is needed is no part of the key, so that naming an attribute does not read the log anew.
-        let slot = Key::of(("load", &path, &options));
+        let slot = Key::of(("load", path, &options));
         let (key, title) = (Key::of((slot, stamp)), visible(&title));
-        let regular_only = self.engine.settings.regular_files_only;
+        let (settings, stdin) = (self.engine.settings, Arc::clone(&self.engine.stdin));
+        let bookmark = settings.is_watching.then(|| self.memo(slot, Mutex::<Bookmark>::default));
         let task = Task { slot, ..Task::new(JobKind::Read, format!("reading {title}"), key) };
         let at_first = needed.clone();
         let traces = self.job(task, move |budget| {
@@ -40,15 +50,18 @@ impl Session<'_> {
             if let Needed::Only(names) = at_first {
                 options.decode_only(names.iter().cloned());
             }
-            let log = match path {
-                Some(path) if regular_only => {
-                    require_regular_files(&path)?;
-                    spoor_formats::read(&path, &options, &budget)
+            if let (Source::Path(path), true) = (&source, settings.regular_files_only) {
+                require_regular_files(path)?;
+            }
+            let log = match (source, bookmark) {
+                (Source::Path(path), Some(bookmark)) => {
+                    let mut bookmark = bookmark.lock().unwrap_or_else(PoisonError::into_inner);
+                    bookmark.read(&path, &options, &budget)?
                 }
-                Some(path) => spoor_formats::read(&path, &options, &budget),
-                None => spoor_formats::read_from(io::stdin().lock(), "stdin", &options, &budget),
+                (Source::Path(path), None) => spoor_formats::read(&path, &options, &budget)?,
+                (Source::Stdin { is_shared }, _) => stdin.load(is_shared, &options, &budget)?,
             };
-            Ok(Traces::read(key, log?))
+            Ok(Traces::read(key, log))
         })?;
         let Some(log) = traces.log.clone() else { return Ok(traces) };
         let names: Vec<_> = match &needed {

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use spoor_dsl::syntax::ExprKind;
 use spoor_dsl::{FileId, Kind, Meaning, Module, Program};
 
+/// The path that stands for standard input.
+pub(crate) const STDIN: &str = "-";
+
 /// The files, folders and globs that a spec and its imports name in `import` and `load`, whether
 /// or not those statements would run.
 pub fn named_paths(program: &Program) -> Vec<PathBuf> {
     let mut paths: Vec<_> = program.imports().iter().map(|module| module.path.clone()).collect();
     paths.extend_from_slice(&program.missing);
     for module in [program.root()].into_iter().chain(program.imports()) {
-        paths.extend(loaded(module));
+        let resolve = |it: String| if it == STDIN { it.into() } else { module.resolve(&it) };
+        paths.extend(loaded(module).into_iter().map(resolve));
         if !program.diagnostics.is_empty() {
             paths.extend(perhaps_loaded(module));
         }
@@ -19,6 +23,12 @@ pub fn named_paths(program: &Program) -> Vec<PathBuf> {
     paths.sort();
     paths.dedup();
     paths
+}
+
+/// How many calls of `load` in a spec and its imports name standard input.
+pub(crate) fn loads_of_stdin(program: &Program) -> usize {
+    let modules = [program.root()].into_iter().chain(program.imports());
+    modules.flat_map(loaded).filter(|written| written == STDIN).count()
 }
 
 /// The attributes that a spec and its imports may read, or let a learner compare.
@@ -59,7 +69,8 @@ pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
     names
 }
 
-fn loaded(module: &Module) -> Vec<PathBuf> {
+/// The paths as they are written.
+fn loaded(module: &Module) -> Vec<String> {
     let mut paths = Vec::new();
     for statement in &module.file.statements {
         for expr in &statement.exprs {
@@ -68,7 +79,7 @@ fn loaded(module: &Module) -> Vec<PathBuf> {
                 && let Some(path) = arguments.iter().find(|argument| argument.name.is_none())
                 && let Some(written) = module.file.literal(statement, path.value)
             {
-                paths.push(module.resolve(&written.concat()));
+                paths.push(written.concat());
             }
         }
     }

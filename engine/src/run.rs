@@ -12,7 +12,7 @@ use crate::audit::{Audit, Doubt, Subject};
 use crate::cache::Shared;
 use crate::engine::Engine;
 use crate::evaluate::{Evaluator, Product};
-use crate::loader::Request;
+use crate::loader::{Request, Source};
 use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
 use crate::tally::{self, Groups};
@@ -94,8 +94,9 @@ impl Engine {
         scheduler: &mut dyn Scheduler,
     ) -> Result<Traces, Fault> {
         let title = path.map_or("-".into(), |path| path.to_string_lossy().into());
-        let stamp = path.map_or(Key::of(()), |path| Watched::data(path).stamp);
-        let request = Request { path: path.map(Into::into), title, stamp, options, needed };
+        let stamp = path.map_or(Key::of(()), |path| Watched::data(path).stamp());
+        let source = path.map_or(Source::Stdin { is_shared: false }, |it| Source::Path(it.into()));
+        let request = Request { source, title, stamp, options, needed };
         Session::new(self, scheduler).load(request).map_err(Halt::into_fault)
     }
 
@@ -211,6 +212,11 @@ impl Run {
     /// Whether a data file or an import has changed on disk since this run read it.
     pub fn is_stale(&self) -> bool {
         self.watched.iter().any(Watched::has_changed)
+    }
+
+    /// The data files and imports, as this run saw them.
+    pub fn watched(&self) -> &[Watched] {
+        &self.watched
     }
 
     pub fn has_errors(&self) -> bool {

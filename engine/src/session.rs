@@ -15,7 +15,7 @@ use crate::{Engine, Fault, Job, JobKind, Key, Scheduler, Traces, Watched};
 
 pub(crate) struct Session<'a> {
     pub(crate) engine: &'a Engine,
-    scheduler: &'a mut dyn Scheduler,
+    pub(crate) scheduler: &'a mut dyn Scheduler,
     /// The statement that is being evaluated.
     pub(crate) statement: StatementId,
     /// Keeps what this run used in the cache.
@@ -27,6 +27,8 @@ pub(crate) struct Session<'a> {
     pub(crate) needed: Option<Needed>,
     /// Traces to take in place of some `load`s.
     pub(crate) given: HashMap<(StatementId, ExprId), Traces>,
+    /// How many jobs of each kind each statement has needed.
+    job_counts: HashMap<(StatementId, JobKind), usize>,
 }
 
 /// Why an evaluation gave no value.
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
             prepared: HashMap::new(),
             needed: None,
             given: HashMap::new(),
+            job_counts: HashMap::new(),
         }
     }
 
@@ -111,6 +114,8 @@ impl<'a> Session<'a> {
         work: impl FnOnce(Budget) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Halt> {
         let cache = &self.engine.cache;
+        let count = self.job_counts.entry((self.statement, kind)).or_default();
+        let number = std::mem::replace(count, *count + 1);
         let (result, complete): (Arc<Result<T, Fault>>, _) = match cache.get(key) {
             Some(result) => (result, true),
             None => {
@@ -119,6 +124,7 @@ impl<'a> Session<'a> {
                     kind,
                     title,
                     statement: self.statement,
+                    number,
                     work: Box::new(|budget| Arc::new(contained(|| work(budget)))),
                 };
                 let finished = self.scheduler.schedule(job).ok_or(Halt::Waiting(key))?;

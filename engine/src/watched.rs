@@ -1,70 +1,128 @@
-//! Tells when files have changed.
+//! Tells when files have changed, and whether they have only grown.
 
-use std::fs::{self, Metadata};
-use std::hash::Hash;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hashbrown::HashMap;
+use spoor_formats::Stamp;
+
 use crate::Key;
+
+/// The bytes at the end of a log that tell an addition from a longer file written over it.
+const ENDING: u64 = 1024;
 
 /// A file, folder or glob that a run read or missed, as it was then.
 #[derive(Clone, Debug)]
 pub struct Watched {
     path: PathBuf,
-    take_stamp: fn(&Path) -> Key,
-    pub(crate) stamp: Key,
+    /// Whether it stands for all the files that `load` would read.
+    is_data: bool,
+    seen: Arc<Look>,
     /// What the last look at the disk found. Clones share it.
-    latest: Arc<Mutex<Key>>,
+    latest: Arc<Mutex<Arc<Look>>>,
+}
+
+/// What has become of some files, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    None,
+    /// A log seems to have more lines or more files, and to have lost nothing. That is good for
+    /// choosing when to read it. The reader decides for itself what it can skip.
+    Grown,
+    Other,
+}
+
+#[derive(Debug)]
+struct Look {
+    files: Vec<Stamp>,
+    key: Key,
+    /// Stands for the last bytes of a log's last file.
+    ending: Option<Key>,
 }
 
 impl Watched {
     /// Watches the one file of this name.
     pub fn file(path: &Path) -> Self {
-        Self::new(path, file_stamp)
+        Self::new(path, false)
     }
 
     /// Watches all the files that `load` would read.
     pub(crate) fn data(path: &Path) -> Self {
-        Self::new(path, |path| {
-            let files = spoor_formats::files(path).unwrap_or_default();
-            Key::of(files.iter().map(|file| file_stamp(file)).collect::<Vec<_>>())
-        })
+        Self::new(path, true)
     }
 
-    fn new(path: &Path, take_stamp: fn(&Path) -> Key) -> Self {
-        let stamp = take_stamp(path);
-        Self { path: path.into(), take_stamp, stamp, latest: Arc::new(Mutex::new(stamp)) }
+    fn new(path: &Path, is_data: bool) -> Self {
+        let seen = Arc::new(Look::at(path, is_data));
+        Self { path: path.into(), is_data, latest: Arc::new(Mutex::new(Arc::clone(&seen))), seen }
+    }
+
+    /// Stands for the content of its files.
+    pub(crate) fn stamp(&self) -> Key {
+        self.seen.key
     }
 
     pub fn has_changed(&self) -> bool {
-        let stamp = (self.take_stamp)(&self.path);
-        *self.latest() = stamp;
-        stamp != self.stamp
+        self.change() != Change::None
+    }
+
+    /// Looks at the disk.
+    pub fn change(&self) -> Change {
+        *self.latest() = Arc::new(Look::at(&self.path, self.is_data));
+        self.change_to(&self.as_last_seen())
+    }
+
+    /// `None` unless `later` watches the same path.
+    pub fn compare(&self, later: &Self) -> Option<Change> {
+        ((&self.path, self.is_data) == (&later.path, later.is_data)).then(|| self.change_to(later))
     }
 
     /// The same files, as they were when last looked at.
     pub(crate) fn as_last_seen(&self) -> Self {
-        Self { stamp: *self.latest(), ..self.clone() }
+        Self { seen: Arc::clone(&self.latest()), ..self.clone() }
     }
 
-    fn latest(&self) -> MutexGuard<'_, Key> {
+    fn change_to(&self, later: &Self) -> Change {
+        match () {
+            _ if self.seen.key == later.seen.key => Change::None,
+            _ if later.seen.adds_to(&self.seen) => Change::Grown,
+            _ => Change::Other,
+        }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Arc<Look>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn file_stamp(path: &Path) -> Key {
-    let metadata = fs::metadata(path).ok().filter(Metadata::is_file);
-    Key::of((path, metadata.map(|metadata| (metadata.len(), last_change(&metadata)))))
+impl Look {
+    fn at(path: &Path, is_data: bool) -> Self {
+        let paths = if is_data { spoor_formats::files(path).ok() } else { Some(vec![path.into()]) };
+        let files: Vec<_> = paths.iter().flatten().map(|file| Stamp::of(file)).collect();
+        Self {
+            key: Key::of(&files),
+            ending: files.last().filter(|_| is_data).and_then(ending),
+            files,
+        }
+    }
+
+    fn adds_to(&self, earlier: &Self) -> bool {
+        let by_path: HashMap<_, _> = self.files.iter().map(|file| (file.path(), file)).collect();
+        let is_kept = |then: &Stamp| {
+            by_path.get(then.path()).is_some_and(|&now| now == then || now.is_longer_than(then))
+        };
+        earlier.ending.is_some()
+            && earlier.files.iter().all(is_kept)
+            && earlier.files.last().and_then(ending) == earlier.ending
+    }
 }
 
-/// Another file can be moved or copied here with the same size and time of modification.
-#[cfg(unix)]
-fn last_change(metadata: &Metadata) -> impl Hash + use<> {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.modified().ok(), metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-}
-
-#[cfg(not(unix))]
-fn last_change(metadata: &Metadata) -> impl Hash + use<> {
-    (metadata.modified().ok(), metadata.created().ok())
+/// Stands for the bytes that a file has now where it ended when it was stamped.
+fn ending(stamp: &Stamp) -> Option<Key> {
+    // To open a pipe could block.
+    let mut file = stamp.path().is_file().then(|| File::open(stamp.path()).ok())??;
+    let mut bytes = vec![0; stamp.length().min(ENDING) as usize];
+    file.seek(SeekFrom::Start(stamp.length() - bytes.len() as u64)).ok()?;
+    file.read_exact(&mut bytes).ok().map(|()| Key::of(bytes))
 }

@@ -72,8 +72,12 @@ impl RunSpecs {
         }
         let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, self.format)?;
         let (file, format) = (file.as_ref(), format.unwrap_or(Format::Text));
-        let engine =
-            Engine::new(Settings { allow_pending: self.allow_pending, ..Settings::default() });
+        let engine = Engine::new(Settings {
+            allow_pending: self.allow_pending,
+            is_watching: self.watch,
+            shares_stdin: specs::find(&self.paths).is_ok_and(|paths| paths.len() > 1),
+            ..Settings::default()
+        });
         let texts = || {
             specs::find(&self.paths).map(|paths| {
                 paths.into_iter().map(|path| (Disk.read(&path), path)).collect::<Vec<_>>()
@@ -86,6 +90,8 @@ impl RunSpecs {
             let is_current = |seen: &Option<_>| {
                 *seen == Some(texts()) && !specs.iter().filter_map(Spec::run).any(is_stale)
             };
+            // Even if the log has grown meanwhile, or a busy one would leave no time to read the results.
+            std::thread::sleep(POLL);
             while is_current(&seen) || specs::find(&self.paths).is_err() {
                 std::thread::sleep(POLL);
             }

@@ -21,3 +21,4 @@ mod tables;
 mod terms;
 mod unchecked;
 mod values;
+mod watch;

@@ -6,6 +6,7 @@ mod completion;
 mod connection;
 mod editor;
 mod endurance;
+mod growing;
 mod hover;
 mod layout;
 mod live;

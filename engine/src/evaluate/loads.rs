@@ -8,11 +8,11 @@ use spoor_model::spelling::{counted, visible};
 
 use super::Evaluator;
 use crate::files::{open_regular, read_text};
-use crate::loader::Request;
-use crate::named::named_attributes;
+use crate::loader::{Request, Source};
+use crate::named::{STDIN, loads_of_stdin, named_attributes};
 use crate::needed::Needed;
 use crate::session::Halt;
-use crate::{Fault, Key, Options, Rules, Traces, Watched, formulae};
+use crate::{Change, Fault, Key, Options, Rules, Traces, Watched, formulae};
 
 impl Evaluator<'_, '_> {
     /// The path that an argument names, which the run then watches.
@@ -24,16 +24,41 @@ impl Evaluator<'_, '_> {
                 .into());
         }
         let path = self.program.module(self.id.file).resolve(&written);
-        let watched = if self.session.engine.settings.is_polled && !path.is_file() {
+        let now = if self.session.engine.settings.is_polled && !path.is_file() {
             let (title, listed) = (format!("listing {}", visible(&written)), path.clone());
             self.compute(&title, Key::of(("listing", &path)), move |_| Ok(Watched::data(&listed)))?
                 .as_last_seen()
         } else {
             Watched::data(&path)
         };
-        let stamp = watched.stamp;
+        // Within one run too, a log that is loaded twice is taken to be the same.
+        let earlier = self.session.watched.iter().chain(self.session.scheduler.pinned());
+        let mut grown = earlier.filter(|it| it.compare(&now).is_some_and(|it| it <= Change::Grown));
+        let watched = grown.next().cloned().unwrap_or(now);
+        let stamp = watched.stamp();
         self.session.watched.push(watched);
         Ok((path, stamp))
+    }
+
+    /// Standard input for the `load` at `span`, unless it has another use or would be needed again.
+    fn stdin(&self, span: Span) -> Result<Source, Halt> {
+        let settings = self.session.engine.settings;
+        let refusal = if settings.regular_files_only {
+            // The spec may well be right, so this is no error.
+            Diagnostic::warning(span, "standard input has no data in the editor").hint(
+                "pipe a log into `spoor follow` or `spoor run`; for results here, load a saved sample",
+            )
+        } else if settings.is_watching {
+            Diagnostic::error(span, "standard input cannot be watched")
+                .hint("`spoor follow` checks its lines as they come")
+        } else if self.program.root().path.as_os_str() == STDIN {
+            Diagnostic::error(span, "standard input holds the spec, so it cannot hold a log too")
+                .hint("save the spec or the log to a file")
+        } else {
+            let is_shared = settings.shares_stdin || loads_of_stdin(self.program) > 1;
+            return Ok(Source::Stdin { is_shared });
+        };
+        Err(Halt::Errors(vec![refusal]))
     }
 
     pub(super) fn load(
@@ -42,11 +67,14 @@ impl Evaluator<'_, '_> {
         argument: ExprId,
         options: Options,
     ) -> Result<Traces, Halt> {
-        let (path, stamp) = self.watch(argument)?;
         let (title, span) = (self.literal(argument).concat(), self.statement().exprs[id].span);
+        let (source, stamp) = match title.as_str() {
+            STDIN => (self.stdin(span)?, Key::of(())),
+            _ => self.watch(argument).map(|(path, stamp)| (Source::Path(path), stamp))?,
+        };
         let needed =
             self.session.needed.get_or_insert_with(|| Needed::of(named_attributes(self.program)));
-        let request = Request { path: Some(path), title, stamp, options, needed: needed.clone() };
+        let request = Request { source, title, stamp, options, needed: needed.clone() };
         let traces = self.session.load(request).map_err(|halt| match halt {
             Halt::Fault(fault) if fault.survey.is_some() => Halt::Errors(vec![Diagnostic {
                 fixes: self.name_events(id, &fault).into_iter().collect(),

@@ -22,6 +22,8 @@ pub(crate) struct Hint {
 
 pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
     let (mut hints, jobs) = (Vec::new(), view.jobs());
+    let repeats = view.activities.iter().filter(|it| it.is_repeat);
+    let repeats: HashMap<_, _> = repeats.filter_map(|it| Some((it.job?.1, &it.title))).collect();
     let statements = view.program().statements(FileId::ROOT);
     for (id, statement) in statements.filter(|(_, it)| overlaps(it.span, within)) {
         let outcome = view.run.as_ref().map(|run| (run, &run.outcomes[id.index]));
@@ -33,6 +35,10 @@ pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
                 run.summary(id).map(|summary| format!("= {summary}"))
             }
             Some((run, _)) => run.summary(id),
+        };
+        let text = match repeats.get(&id).filter(|_| outcome.is_some()) {
+            Some(title) => text.map(|text| format!("{text} · {title} again")),
+            None => text,
         };
         hints.extend(text.map(|text| Hint { offset: place(view.file(), statement), text }));
         if let (Body::Automaton(lines), Some((_, Outcome::Value(Value::Automaton(model))))) =

@@ -67,9 +67,7 @@ pub(super) fn execute(session: &Arc<Session>, command: &str, arguments: Vec<Valu
     let meant = activities.filter(|it| activity.is_none_or(|id| id == it.id));
     match (command, deed, change) {
         (CANCEL, ..) => meant.for_each(|it| session.workspace.cancel(it.id)),
-        (RESUME, ..) => {
-            meant.filter_map(|it| it.job).for_each(|(job, _)| session.workspace.resume(job))
-        }
+        (RESUME, ..) => meant.for_each(|it| session.workspace.resume(it.id)),
         (PERFORM, Some(deed), _) => _ = tokio::spawn(perform(Arc::clone(session), uri, deed)),
         (PERFORM, _, Some(change)) => {
             let now = session.workspace.snapshot(uri.as_str()).map(|it| it.buffer.version);

@@ -5,17 +5,15 @@ use std::sync::{Arc, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use spoor_dsl::{Diagnostic, Span, StatementId};
-use spoor_engine::{Finished, Job, JobKind, Key, Part, Run, Scheduler};
+use spoor_dsl::{Diagnostic, Span};
+use spoor_engine::{Change, JobKind, Part, Run, Watched};
 
-use super::state::State;
+use super::background::Background;
+use super::document::{Checked, Document, Plan};
+use super::learners::Learners;
 use super::{Event, Snapshot, Workspace};
 
 const TICK: Duration = Duration::from_millis(200);
-
-/// How long one check waits for the reading and reasoning that it starts. Most of that is
-/// instant, and would flicker if it were shown as running.
-const GRACE: Duration = Duration::from_millis(50);
 
 /// After a look at the files, the watcher rests this many times as long, as a folder can be large.
 const REST_FACTOR: u32 = 20;
@@ -26,12 +24,12 @@ impl Workspace {
         loop {
             let waited = self.changed.wait_while(self.lock(), |state| state.unchecked.is_empty());
             let mut state = waited.unwrap_or_else(PoisonError::into_inner);
-            let next = state.unchecked.pop_front().and_then(|name| state.documents.get(&name));
-            let snapshot = next.map(|document| Arc::clone(&document.snapshot));
+            let next = state.unchecked.pop_front().and_then(|name| state.documents.get_mut(&name));
+            let plan = next.map(Document::plan);
             drop(state);
-            if let Some(snapshot) = snapshot {
+            if let Some(plan) = plan {
                 // The panic has been logged, and the next edit gets a fresh try.
-                _ = catch_unwind(AssertUnwindSafe(|| self.check(snapshot)));
+                _ = catch_unwind(AssertUnwindSafe(|| self.check(plan)));
             }
         }
     }
@@ -58,19 +56,31 @@ impl Workspace {
         }
     }
 
-    fn check(self: &Arc<Self>, snapshot: Arc<Snapshot>) {
-        let mut scheduler =
-            Background { workspace: self, grace: GRACE, wanted: Vec::new(), missed: Vec::new() };
+    fn check(self: &Arc<Self>, Plan { snapshot, before, reads_on }: Plan) {
+        let of_same_text = before.as_ref().filter(|it| Arc::ptr_eq(&it.snapshot, &snapshot));
+        let learners = match of_same_text {
+            Some(before) => before.learners.rerun(reads_on),
+            None => before.as_ref().map(|it| it.learners.after_edit()).unwrap_or_default(),
+        };
+        let pinned = before.as_ref().filter(|_| !reads_on).map_or(&[][..], |it| it.run.watched());
+        let mut scheduler = Background::new(self, pinned, learners);
         let run = Arc::new(self.run(&snapshot, &mut scheduler));
+        let is_replaced = of_same_text.is_some_and(|before| has_other_files(&before.run, &run));
+        let Background { learners, wanted, missed, .. } = scheduler;
+        let learners = if is_replaced { Learners::default() } else { learners };
+        let waits_for_data = missed.iter().any(|&(_, kind)| kind != JobKind::Learn);
         let name = Arc::clone(&snapshot.buffer.name);
-        // The run before is dropped outside the lock, as it may free a large log.
-        let (_before, owes_refresh) = self.update(|state| {
+        let checked = Checked { snapshot, run, wanted, learners, waits_for_data };
+        // The runs before are dropped outside the lock, as they may free a large log.
+        let (_dropped, owes_refresh) = self.update(|state| {
+            if is_replaced {
+                state.renew(&name);
+            }
             let stored = state.documents.get_mut(&name).map(|document| {
-                document.wanted = scheduler.wanted;
-                let before = document.latest.replace((snapshot, run));
-                (before, document.run().is_some() && std::mem::take(&mut document.owes_refresh))
+                let dropped = document.store(checked, reads_on);
+                (dropped, document.is_up_to_date() && std::mem::take(&mut document.owes_refresh))
             });
-            if scheduler.missed.iter().any(|&key| state.jobs.result(key).is_some()) {
+            if missed.iter().any(|&(key, _)| state.jobs.result(key).is_some()) {
                 state.check_again(&name);
             }
             state.drop_unwanted_jobs();
@@ -101,38 +111,21 @@ impl Workspace {
             .filter_map(|it| Some((Arc::clone(&it.snapshot), Arc::clone(it.run()?))))
             .collect();
         for (snapshot, run) in checked {
-            if snapshot.is_stale() || run.is_stale() {
-                self.update(|state| state.renew(&snapshot.buffer.name));
+            let name = &snapshot.buffer.name;
+            match run.watched().iter().map(Watched::change).max() {
+                change if change == Some(Change::Other) || snapshot.is_stale() => {
+                    self.update(|state| state.renew(name));
+                }
+                Some(Change::Grown) => self.update(|state| state.read_on(name)),
+                _ => {}
             }
         }
     }
 }
 
-/// Hands one run's jobs to the background, and notes which they are.
-struct Background<'a> {
-    workspace: &'a Arc<Workspace>,
-    /// What is left of [`GRACE`].
-    grace: Duration,
-    wanted: Vec<(Key, StatementId)>,
-    /// The jobs that had no result yet.
-    missed: Vec<Key>,
-}
-
-impl Scheduler for Background<'_> {
-    fn schedule(&mut self, job: Job) -> Option<Finished> {
-        let (key, kind, workspace) = (job.key, job.kind, self.workspace);
-        self.wanted.push((key, job.statement));
-        let mut state = workspace.lock();
-        if state.jobs.add(job) && kind != JobKind::Learn {
-            state.jobs.start_due(workspace);
-            let (started, is_running) =
-                (Instant::now(), |it: &mut State| it.jobs.result(key).is_none());
-            let waited = workspace.changed.wait_timeout_while(state, self.grace, is_running);
-            state = waited.unwrap_or_else(PoisonError::into_inner).0;
-            self.grace = self.grace.saturating_sub(started.elapsed());
-        }
-        let result = state.jobs.result(key).cloned();
-        self.missed.extend(result.is_none().then_some(key));
-        result
-    }
+/// Whether a file has changed from one run to the next in another way than by growing.
+fn has_other_files(before: &Run, after: &Run) -> bool {
+    let mut pairs =
+        before.watched().iter().flat_map(|it| after.watched().iter().map(move |later| (it, later)));
+    pairs.any(|(earlier, later)| earlier.compare(later) == Some(Change::Other))
 }

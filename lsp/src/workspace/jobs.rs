@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPoolBuilder;
 use spoor_dsl::StatementId;
-use spoor_engine::{Finished, Job, JobKind, Key, Outcome, Run};
+use spoor_engine::{Finished, Job, JobKind, Key};
 use spoor_model::{Budget, Progress};
 
 use super::{Name, Workspace};
@@ -32,6 +32,8 @@ pub(crate) struct Activity {
     pub(crate) progress: Option<Progress>,
     /// In a view of one spec, the job that it is and the statement that needs it.
     pub(crate) job: Option<(Key, StatementId)>,
+    /// Whether it is a learner whose statement shows its result on a shorter log meanwhile.
+    pub(crate) is_repeat: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,15 @@ pub(crate) enum Phase {
     Done,
     /// The user cancelled it.
     Stopped,
+}
+
+/// A job that a statement has asked for.
+pub(super) struct Wanted {
+    pub(super) asked: Key,
+    /// The same, unless a learner on a shorter log stands in for it.
+    pub(super) job: Key,
+    pub(super) statement: StatementId,
+    pub(super) is_repeat: bool,
 }
 
 #[derive(Default)]
@@ -109,10 +120,8 @@ impl Jobs {
         }
     }
 
-    /// Whether `run` waits for anything but learners.
-    pub(super) fn hold_up_data(&self, run: &Run) -> bool {
-        let is_data = |job| self.entries.get(job).is_some_and(|it| it.kind != JobKind::Learn);
-        run.outcomes.iter().any(|it| matches!(it, Outcome::Waiting { job, .. } if is_data(job)))
+    pub(super) fn phase(&self, key: Key) -> Option<Phase> {
+        self.entries.get(&key).map(Entry::phase)
     }
 
     /// Starts the jobs whose turn it is.
@@ -161,9 +170,9 @@ impl Jobs {
         }
     }
 
-    pub(super) fn forget_if_stopped(&mut self, key: Key) -> bool {
-        let is_stopped = self.entries.get(&key).is_some_and(|it| it.phase() == Phase::Stopped);
-        is_stopped && self.entries.remove(&key).is_some()
+    pub(super) fn forget_if_stopped(&mut self, id: u64) -> Option<Key> {
+        let is_meant = |it: &Entry| it.tracker.id == id && it.phase() == Phase::Stopped;
+        self.entries.extract_if(|_, entry| is_meant(entry)).next().map(|(key, _)| key)
     }
 
     pub(super) fn begin_errand(&mut self, name: &Name, title: &str) -> Option<(u64, Budget)> {
@@ -184,10 +193,14 @@ impl Jobs {
         self.errands_of(name).for_each(|tracker| tracker.budget.cancel());
     }
 
-    pub(super) fn activities_of(&self, name: &str, wanted: &[(Key, StatementId)]) -> Vec<Activity> {
-        let jobs = wanted.iter().filter_map(|&job| {
-            let entry = self.entries.get(&job.0)?;
-            Some(Activity { job: Some(job), ..entry.tracker.activity(entry.phase()) })
+    pub(super) fn activities_of(&self, name: &str, wanted: &[Wanted]) -> Vec<Activity> {
+        let jobs = wanted.iter().filter_map(|&Wanted { asked, job, statement, is_repeat }| {
+            let entry = self.entries.get(&job)?;
+            Some(Activity {
+                job: Some((asked, statement)),
+                is_repeat,
+                ..entry.tracker.activity(entry.phase())
+            })
         });
         jobs.chain(self.errands_of(name).map(|tracker| tracker.activity(Phase::Running))).collect()
     }
@@ -248,7 +261,14 @@ impl Entry {
 impl Tracker {
     fn activity(&self, phase: Phase) -> Activity {
         let progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Activity { id: self.id, title: self.title.clone(), phase, progress, job: None }
+        Activity {
+            id: self.id,
+            title: self.title.clone(),
+            phase,
+            progress,
+            job: None,
+            is_repeat: false,
+        }
     }
 }
 

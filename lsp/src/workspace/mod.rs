@@ -1,7 +1,10 @@
 //! The open specs and their results. One thread checks, and never waits for a learner.
 
+mod background;
 mod checker;
+mod document;
 mod jobs;
+mod learners;
 mod snapshot;
 mod state;
 
@@ -83,6 +86,8 @@ impl Workspace {
                 allow_pending,
                 regular_files_only: true,
                 is_polled: true,
+                is_watching: true,
+                shares_stdin: false,
             }),
             listener: Box::new(listener),
         });
@@ -129,11 +134,8 @@ impl Workspace {
     /// Waits for the results of `buffer`. `None` if the text has changed since.
     pub(crate) fn results(&self, buffer: &Arc<Buffer>, patience: Patience) -> Option<View> {
         let (Patience::Check(longest) | Patience::Data(longest)) = patience;
-        let is_awaited = |state: &mut State| match state.holding(buffer).map(|it| it.run().cloned())
-        {
-            Some(Some(run)) => {
-                matches!(patience, Patience::Data(_)) && state.jobs.hold_up_data(&run)
-            }
+        let is_awaited = |state: &mut State| match state.holding(buffer).map(|it| it.checked()) {
+            Some(Some(checked)) => matches!(patience, Patience::Data(_)) && checked.waits_for_data,
             Some(None) => true,
             None => false,
         };
@@ -149,9 +151,9 @@ impl Workspace {
     }
 
     /// Starts a job afresh, if it was stopped.
-    pub(crate) fn resume(&self, job: Key) {
+    pub(crate) fn resume(&self, activity: u64) {
         self.update(|state| {
-            if state.jobs.forget_if_stopped(job) {
+            if let Some(job) = state.jobs.forget_if_stopped(activity) {
                 state.check_those_wanting(job);
             }
         });

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use spoor_dsl::StatementId;
-use spoor_engine::{Key, Run};
+use spoor_engine::Key;
 
 use super::View;
+use super::document::Document;
 use super::jobs::Jobs;
 use super::snapshot::{Buffer, Buffers, Name, Snapshot};
 
@@ -19,33 +19,16 @@ pub(super) struct State {
     buffers: Arc<Buffers>,
 }
 
-pub(super) struct Document {
-    pub(super) snapshot: Arc<Snapshot>,
-    /// Kept while the next is made, because it keeps its values cached.
-    pub(super) latest: Option<(Arc<Snapshot>, Arc<Run>)>,
-    /// The jobs that the latest run asked for, each with the statement that did.
-    pub(super) wanted: Vec<(Key, StatementId)>,
-    /// The editor will not ask for the next results by itself.
-    pub(super) owes_refresh: bool,
-}
-
-impl Document {
-    /// The results of its present text and inputs.
-    pub(super) fn run(&self) -> Option<&Arc<Run>> {
-        let (checked, run) = self.latest.as_ref()?;
-        Arc::ptr_eq(checked, &self.snapshot).then_some(run)
-    }
-}
-
 impl State {
     pub(super) fn view(&self, name: &str) -> Option<View> {
         let document = self.documents.get(name)?;
+        let wanted = document.latest.as_ref().map_or(&[][..], |it| &it.wanted);
         Some(View {
             snapshot: Arc::clone(&document.snapshot),
             buffers: Arc::clone(&self.buffers),
             run: document.run().cloned(),
-            latest_run: document.latest.as_ref().map(|(_, run)| Arc::clone(run)),
-            activities: self.jobs.activities_of(name, &document.wanted),
+            latest_run: document.latest.as_ref().map(|it| Arc::clone(&it.run)),
+            activities: self.jobs.activities_of(name, wanted),
         })
     }
 
@@ -59,12 +42,8 @@ impl State {
         let buffer = Arc::new(buffer);
         Arc::make_mut(&mut self.buffers).0.insert(buffer.identity.clone(), Arc::clone(&buffer));
         let snapshot = Snapshot::new(Arc::clone(&buffer), Arc::clone(&self.buffers));
-        let document = self.documents.entry(Arc::clone(&buffer.name)).or_insert_with(|| Document {
-            snapshot: Arc::clone(&snapshot),
-            latest: None,
-            wanted: Vec::new(),
-            owes_refresh: false,
-        });
+        let entry = self.documents.entry(Arc::clone(&buffer.name));
+        let document = entry.or_insert_with(|| Document::new(Arc::clone(&snapshot)));
         document.snapshot = snapshot;
         self.enqueue(&buffer.name);
         self.renew_importers(&buffer);
@@ -86,8 +65,15 @@ impl State {
         self.check_again(name);
     }
 
+    /// Has a document checked again with the new lines of its logs, and keeps its results until then.
+    pub(super) fn read_on(&mut self, name: &Name) {
+        if self.documents.get_mut(name).is_some_and(Document::note_growth) {
+            self.check_again(name);
+        }
+    }
+
     pub(super) fn check_those_wanting(&mut self, job: Key) {
-        let names = self.names(|document| document.wanted.iter().any(|&(key, _)| key == job));
+        let names = self.names(|document| document.jobs().any(|key| key == job));
         names.iter().for_each(|name| self.check_again(name));
     }
 
@@ -99,8 +85,8 @@ impl State {
     }
 
     pub(super) fn drop_unwanted_jobs(&mut self) {
-        let wanted = self.documents.values().flat_map(|document| &document.wanted);
-        self.jobs.retain(&wanted.map(|&(key, _)| key).collect::<HashSet<_>>());
+        let wanted: HashSet<_> = self.documents.values().flat_map(Document::jobs).collect();
+        self.jobs.retain(&wanted);
     }
 
     fn renew_importers(&mut self, changed: &Buffer) {
