@@ -32,7 +32,8 @@ pub(crate) struct Cache(Mutex<Entries>);
 #[derive(Default)]
 struct Entries {
     live: HashMap<(Key, TypeId), Weak<dyn Any + Send + Sync>>,
-    recent: VecDeque<(Key, Shared)>,
+    /// Each with its slot, and whether it is a log.
+    recent: VecDeque<(Key, bool, Shared)>,
 }
 
 impl Cache {
@@ -44,11 +45,15 @@ impl Cache {
         self.entries().live.insert((key, TypeId::of::<T>()), Arc::downgrade(value) as _);
     }
 
-    /// Holds on to `value` for a while, in place of what had the same `slot`.
-    pub(crate) fn keep(&self, slot: Key, value: Shared) {
+    /// Holds on to `value` for a while, in place of what had the same `slot`. What was learned from a log
+    /// holds its traces, so when a log is replaced, only logs stay. Or one that grows would be kept
+    /// in every version.
+    pub(crate) fn keep(&self, slot: Key, is_log: bool, value: Shared) {
         let recent = &mut self.entries().recent;
-        recent.retain(|(other, _)| *other != slot);
-        recent.push_front((slot, value));
+        let replaces_log = is_log
+            && recent.iter().any(|(other, _, old)| *other == slot && !Arc::ptr_eq(old, &value));
+        recent.retain(|&(other, is_log, _)| other != slot && (is_log || !replaces_log));
+        recent.push_front((slot, is_log, value));
         recent.truncate(RECENT);
     }
 
@@ -58,5 +63,22 @@ impl Cache {
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_was_learned_from_a_log_goes_when_the_log_is_replaced() {
+        let (cache, [log, other_log, learned]) = (Cache::default(), [1, 2, 3].map(Arc::new));
+        cache.keep(Key(1), true, log.clone());
+        cache.keep(Key(2), true, other_log.clone());
+        cache.keep(Key(3), false, learned.clone());
+        cache.keep(Key(1), true, log.clone());
+        assert_eq!([&log, &other_log, &learned].map(Arc::strong_count), [2, 2, 2]);
+        cache.keep(Key(1), true, Arc::new(4));
+        assert_eq!([&log, &other_log, &learned].map(Arc::strong_count), [1, 2, 1]);
     }
 }

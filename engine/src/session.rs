@@ -139,7 +139,7 @@ impl<'a> Session<'a> {
             cache.insert(key, &result);
             self.held.push(result.clone());
             if kind != JobKind::Compute {
-                cache.keep(slot, result.clone());
+                cache.keep(slot, kind == JobKind::Read, result.clone());
             }
         }
         Ok(Result::clone(&result)?)

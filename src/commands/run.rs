@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use spoor_dsl::{Loader, Module, Severity};
@@ -84,21 +84,22 @@ impl RunSpecs {
             })
         };
         let mut seen = self.watch.then(texts);
+        let mut started = Instant::now();
         let mut specs = self.once(&engine, format, file, out)?;
         while self.watch && !out.is_closed() && !signals::was_interrupted() {
             terminal::note("watching for changes; Ctrl-C ends");
             let is_current = |seen: &Option<_>| {
                 *seen == Some(texts()) && !specs.iter().filter_map(Spec::run).any(is_stale)
             };
-            // Even if the log has grown meanwhile, or a busy one would leave no time to read the results.
-            std::thread::sleep(POLL);
+            // A busy log has always changed, and would have the spec run without a pause.
+            std::thread::sleep(POLL.saturating_sub(started.elapsed()));
             while is_current(&seen) || specs::find(&self.paths).is_err() {
                 std::thread::sleep(POLL);
             }
             if std::io::stdout().is_terminal() {
                 out.write_all(b"\x1b[2J\x1b[H")?;
             }
-            seen = Some(texts());
+            (seen, started) = (Some(texts()), Instant::now());
             // The last results live until these are there, which keeps their data cached.
             specs = self.once(&engine, format, file, out)?;
         }

@@ -111,3 +111,15 @@ fn standard_input_is_refused_where_it_cannot_be_a_log() {
     watcher.wait_for("standard input cannot be watched", || {});
     watcher.wait_for("`spoor follow`", || {});
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_log_that_does_not_fit_in_memory_points_to_follow() {
+    let sandbox = Sandbox::with(&[("a.spoor", PIPED)]);
+    let log = "(echo case,activity; seq -f \"%.0f$(printf %0900d 0),req\" 9000000)";
+    sandbox
+        .run(&format!("{log} | (ulimit -d 400000; RAYON_NUM_THREADS=2 spoor run a.spoor)"))
+        .ends_with(2)
+        .says("the memory at hand")
+        .says("`spoor follow --until-end` checks a log in time order of any length");
+}

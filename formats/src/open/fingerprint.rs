@@ -79,3 +79,32 @@ fn hashes(mut file: &File, bytes: Range<u64>) -> io::Result<Vec<u64>> {
     };
     bytes.clone().step_by(BLOCK as usize).map(hash).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_long_file_is_compared_at_its_ends_and_now_and_then_in_full() {
+        let (file, length) = (tempfile::tempfile().unwrap(), ALWAYS_COMPARED + 10);
+        file.set_len(length + 5).unwrap();
+        let hashes = Fingerprint::new(&file, length).unwrap().hashes;
+        let write = |at, byte| {
+            (&file).seek(SeekFrom::Start(at)).and_then(|_| (&file).write_all(&[byte])).unwrap()
+        };
+        let notices = |edit: u64, rest: u64, looks_appended| {
+            let due = Instant::now() + Duration::from_secs(rest);
+            let before = Fingerprint { length, hashes: hashes.clone(), due };
+            write(edit, 1);
+            let after = before.extended(&file, length + 5, looks_appended).unwrap();
+            write(edit, 0);
+            after.is_none()
+        };
+        assert!(notices(0, 3600, true) && notices(length - 1, 3600, true));
+        assert!(notices(length / 2, 0, true) && notices(length / 2, 3600, false));
+        assert!(!notices(length / 2, 3600, true) && !notices(length, 0, true));
+    }
+}
