@@ -8,8 +8,8 @@ use spoor_model::Budget;
 
 use crate::deferred::SharedCheckpoint;
 use crate::error::Error;
-use crate::load::{Checkpoint, Files};
-use crate::open::{Fingerprint, Stamp};
+use crate::load::Checkpoint;
+use crate::open::{Files, Fingerprint, Stamp};
 use crate::options::Options;
 use crate::read::{Log, read_files};
 

@@ -8,7 +8,8 @@ use spoor_model::{Budget, Deferred, Names, Values};
 use crate::decimal::Convention;
 use crate::decode::Selection;
 use crate::error::{Error, Result};
-use crate::load::{Checkpoint, Files, Loaded, Loader};
+use crate::load::{Checkpoint, Loaded, Loader};
+use crate::open::Files;
 use crate::options::Options;
 
 /// Where the last pass for deferred columns had got to. All readings of a growing log share it.

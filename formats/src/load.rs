@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use spoor_model::Budget;
 
@@ -11,7 +11,7 @@ use crate::decode::Selection;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::open::{
-    BLOCK, Binary, Content, Extent, Meter, OpenFile, Opener, Source, oldest_first, partitions, stem,
+    BLOCK, Binary, Content, DataFile, Files, Meter, OpenFile, Opener, Source, partitions, stem,
 };
 use crate::options::Options;
 use crate::pipeline::Pipeline;
@@ -21,23 +21,6 @@ use crate::schema::Shape;
 /// A pass that has at most this many bytes to read after its checkpoint cannot be cancelled. It is
 /// soon over, and to stop it would lose the checkpoint.
 const SHORT_PASS: u64 = 32 << 20;
-
-/// The files of a log.
-#[derive(Clone, Debug)]
-pub(crate) struct Files {
-    /// The file, folder or glob that was named.
-    pub(crate) root: PathBuf,
-    all: Vec<DataFile>,
-}
-
-#[derive(Clone, Debug)]
-struct DataFile {
-    path: PathBuf,
-    /// The log that it is a rotated part of.
-    rotated: Option<PathBuf>,
-    /// Set by the first pass, unless it is a pipe or a device.
-    extent: Arc<OnceLock<Arc<Extent>>>,
-}
 
 /// What the files that are joined have in common.
 #[derive(Clone, PartialEq)]
@@ -71,44 +54,6 @@ pub(crate) struct Checkpoint {
 pub(crate) struct Loaded {
     pub(crate) log: LogBuilder,
     pub(crate) format: Format,
-}
-
-impl Files {
-    pub(crate) fn list(root: &Path) -> Result<Self> {
-        let file = |(path, rotated)| DataFile { path, rotated, extent: Default::default() };
-        let all = oldest_first(crate::open::files(root)?).into_iter().map(file).collect();
-        Ok(Self { root: root.into(), all })
-    }
-
-    /// Whether they can be read a second time.
-    pub(crate) fn are_regular(&self) -> bool {
-        self.paths().all(Path::is_file)
-    }
-
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.all.iter().map(|file| file.path.as_path())
-    }
-
-    /// Settles how much of the last one, which is `file`, every pass reads.
-    pub(crate) fn measure_last(&self, file: &File) -> Result<&Extent> {
-        let extent = Arc::new(Extent::of(file)?);
-        Ok(self.last().extent.get_or_init(|| extent))
-    }
-
-    /// These files, with the last as it is among the `newer` ones.
-    pub(crate) fn with_last_of(mut self, newer: &Self) -> Self {
-        self.all.pop();
-        self.all.push(newer.last().clone());
-        self
-    }
-
-    fn last(&self) -> &DataFile {
-        self.all.last().expect("a log has a file")
-    }
-
-    fn last_length(&self) -> u64 {
-        self.last().extent.get().map_or(0, |extent| extent.length)
-    }
 }
 
 impl Checkpoint {

@@ -13,7 +13,8 @@ use crate::decode::Selection;
 use crate::deferred::{DeferredColumns, SharedCheckpoint};
 use crate::error::{Error, Question, Topic, Warning, shown};
 use crate::format::{Format, Reader};
-use crate::load::{Checkpoint, Files, Loaded, Loader};
+use crate::load::{Checkpoint, Loaded, Loader};
+use crate::open::Files;
 use crate::options::Options;
 
 /// Activities that are searched for two that look alike.

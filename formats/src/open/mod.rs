@@ -4,17 +4,19 @@ mod file;
 mod files;
 mod fingerprint;
 mod input;
+mod listing;
 mod names;
 mod stamp;
 
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-pub(crate) use file::{Extent, Meter, OpenFile};
+pub(crate) use file::{Meter, OpenFile};
 pub use files::files;
 pub(crate) use fingerprint::Fingerprint;
 use flate2::read::MultiGzDecoder;
 pub(crate) use input::{BLOCK, Chunk, Input, Place, breaks, last_line_end, uncoloured, utf8};
+pub(crate) use listing::{DataFile, Files};
 pub(crate) use names::{extension, oldest_first, partitions, stem};
 use spoor_model::{Budget, limits};
 pub use stamp::Stamp;
