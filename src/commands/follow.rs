@@ -73,7 +73,8 @@ impl FollowSpec {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
         let file = self.state.as_deref().map(OutputFile::guarded).transpose()?;
         let program = specs::checked(&self.path)?;
-        if specs::is_stdin(&self.path) && named_paths(&program).iter().any(|it| it.ends_with("-")) {
+        if specs::is_stdin(&self.path) && named_paths(&program).iter().any(|it| specs::is_stdin(it))
+        {
             let fault = Fault::new("standard input cannot be both the spec and its log");
             return Err(fault.hint("put the spec in a file").into());
         }

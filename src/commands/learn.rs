@@ -153,7 +153,7 @@ impl LearnAutomaton {
             AutomatonFormat::Dot => model.automaton.to_dot(),
         };
         if let Some(file) = &file {
-            file.save(&text(saved_as.unwrap_or(AutomatonFormat::Text)))?;
+            file.save(text(saved_as.unwrap_or(AutomatonFormat::Text)))?;
         }
         match (self.format, file) {
             (AutomatonFormat::Text, Some(file)) => {

@@ -69,7 +69,7 @@ impl ResultOutput {
 
     /// Writes `text` to the file, if there is one, without its styles.
     pub(crate) fn save_text(&self, text: &str) -> Result<()> {
-        Ok(self.file.iter().try_for_each(|file| file.save(&terminal::unstyled(text)))?)
+        Ok(self.file.iter().try_for_each(|file| file.save(terminal::unstyled(text)))?)
     }
 
     pub(crate) fn json(&self, value: &serde_json::Value, out: &mut Stdout) -> Result<()> {

@@ -206,12 +206,9 @@ impl<F: Follower> Table<F> {
 
     fn rebuild_timers(&mut self) {
         let set = self.cases.iter().filter(|(_, case)| case.alarm < NEVER);
-        let timer = |(key, case): (&Key, &Box<Case<F>>)| Timer {
-            time: case.alarm,
-            number: case.number,
-            key: key.clone(),
-        };
-        self.timers = set.map(timer).collect();
+        self.timers = set
+            .map(|(key, it)| Timer { time: it.alarm, number: it.number, key: key.clone() })
+            .collect();
     }
 }
 
