@@ -122,3 +122,6 @@ pub const FOLLOWED_OPEN_FILES: usize = 64;
 
 /// The latest case ids of a followed log, among which one that is in two files is noticed.
 pub const FOLLOWED_CASE_IDS: usize = 100_000;
+
+/// Bytes that the spans of a followed log can take while they wait for the rest of their traces.
+pub const FOLLOWED_SPAN_BYTES: usize = 256 << 20;

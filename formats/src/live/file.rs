@@ -12,7 +12,7 @@ use super::position::{FileState, SeriesState, Status};
 use super::reader::Reader;
 use super::rows::Assembler;
 use super::source::{Flow, Handle};
-use super::step::Step;
+use super::step::{Lines, Step};
 use super::update::Rows;
 use crate::error::{Error, Result};
 
@@ -22,8 +22,8 @@ pub(super) const LINGER: Duration = Duration::from_secs(5);
 pub(super) struct File {
     pub(super) state: FileState,
     pub(super) open: Option<OpenFile>,
-    /// How it was read, while it is closed. That takes longer to choose than a file takes to open.
-    choice: Option<Box<Choice>>,
+    /// How it was read, kept while it is closed, as choosing again is slow.
+    choice: Option<Choice>,
     /// Whether it may have something to give.
     pub(super) is_ready: bool,
     /// Whether it has been found not to hold what was read from it.
@@ -49,9 +49,16 @@ enum Content {
 /// What came of reading.
 pub(super) enum Outcome {
     Rows(Box<Rows>),
+    Spans(Lines),
     Nothing,
     /// The file is not where or what it was, so the files have to be listed again.
     Changed,
+}
+
+impl From<Rows> for Outcome {
+    fn from(rows: Rows) -> Self {
+        Self::Rows(rows.into())
+    }
 }
 
 impl File {
@@ -132,9 +139,9 @@ impl File {
         let mut outcome = Outcome::Nothing;
         match step {
             Step::Rows(parsed) => {
-                outcome =
-                    Outcome::Rows(Assembler { series, progress, findings }.rows(*parsed)?.into());
+                outcome = Assembler { series, progress, findings }.rows(*parsed)?.into();
             }
+            Step::Spans(lines) => outcome = Outcome::Spans(lines),
             Step::Busy => {}
             Step::Stopped(Flow::Truncated) => return Ok(self.truncated()),
             Step::Stopped(_) if is_final || self.expires.is_some() => {
@@ -155,7 +162,7 @@ impl File {
     /// Lets go of it until it has more.
     pub(super) fn close(&mut self) {
         if let Some(OpenFile { content: Content::Text(reader), .. }) = self.open.take() {
-            self.choice = reader.into_choice().map(Box::new);
+            self.choice = reader.into_choice();
         }
     }
 
@@ -195,7 +202,7 @@ impl File {
             if bytes.is_some_and(|it| is_parquet(&it)) && findings.until_end && !is_compressed {
                 Content::Parquet(RowGroups::new(path, findings)?.into())
             } else if let Some(reader) =
-                Reader::new(source, path, progress, self.choice.take().map(|it| *it), findings)?
+                Reader::new(source, path, progress, self.choice.take(), findings)?
             {
                 Content::Text(reader.into())
             } else {

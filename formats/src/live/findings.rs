@@ -57,11 +57,16 @@ impl Findings {
         if self.format.replace(format) != Some(format) {
             self.notes.details.clear();
         }
-        self.notes.details.retain(|(name, _)| !notes.has_detail(name));
-        self.notes.details.splice(..0, notes.details);
+        self.note_details(notes.details);
         for warning in notes.warnings {
             self.warn(Error { path: Some(path.into()), ..warning });
         }
+    }
+
+    /// Puts these details first, in place of any with their names.
+    pub(super) fn note_details(&mut self, details: Vec<(String, String)>) {
+        self.notes.details.retain(|old| details.iter().all(|new| new.0 != old.0));
+        self.notes.details.splice(..0, details);
     }
 
     /// The number for a new stream.

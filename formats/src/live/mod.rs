@@ -1,7 +1,8 @@
 //! Read a log while it is being written.
 //!
 //! A [`Tail`] gives the rows of a file, a folder, a glob or a pipe as they come, through the same
-//! readers as [`read`](crate::read()). Its memory does not grow with the log.
+//! readers as [`read`](crate::read()). Its memory does not grow with the log. The spans of an
+//! export are held, and given out a whole trace at a time.
 //!
 //! ```
 //! use std::time::Duration;
@@ -22,18 +23,22 @@
 
 mod beside;
 mod case_ids;
+mod export;
 mod file;
 mod findings;
 mod fingerprint;
+mod held;
 mod listing;
 mod parquet;
 mod parser;
 mod pipe;
+mod place;
 mod position;
 mod reader;
 mod rows;
 mod series;
 mod source;
+mod span_rows;
 mod step;
 mod tail;
 mod text;

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::findings::Findings;
+use super::place::Place;
 use super::position::Progress;
 use super::source::Flow;
-use super::step::{Parsed, Place, Step};
+use super::step::{Parsed, Step};
 use crate::error::Result;
 use crate::format::Format;
 use crate::notes::Notes;
@@ -59,7 +60,7 @@ impl RowGroups {
             return Ok(Step::Stopped(Flow::Ended));
         }
         progress.next.lines += table.len() as u64;
-        let (schema, place) = (&self.schema, Place { path: &self.path, shift });
+        let (schema, place) = (&self.schema, Place::Chunk { path: &self.path, shift });
         Ok(Step::Rows(Box::new(Parsed { table, schema, header: None, separators: 0, place })))
     }
 }

@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use spoor_model::{Budget, Names};
 
 use super::findings::Findings;
 use super::parquet::is_parquet;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
-use crate::json::without_mark;
+use crate::json::{opens_json, without_mark};
 use crate::notes::Notes;
 use crate::open::{Chunk, Content, Input, Opener, Source, last_line_end};
 use crate::options::Options;
 use crate::pipeline::Needs;
+use crate::readers::spans::Tracer;
 use crate::readers::{csv, json, logfmt, text};
 use crate::schema::{Schema, Shape, has_role};
 use crate::table::Table;
@@ -20,8 +22,7 @@ use crate::table::Table;
 /// The most lines that are taken out of a head because they keep it from being parsed.
 const BROKEN_LINES: usize = 20;
 
-const FOLLOWED: &str =
-    "check it with `spoor run`; CSV, JSON Lines, logfmt and raw text can be followed";
+const FOLLOWED: &str = "check it with `spoor run`; CSV, JSON Lines, logfmt, raw text, and OTLP or Zipkin with a value a line can be followed";
 
 /// The reader of a format that has a record a line.
 pub(super) enum Parser {
@@ -31,7 +32,14 @@ pub(super) enum Parser {
     Text(text::Parser),
 }
 
-pub(super) struct Choice {
+/// How a file is read.
+pub(super) enum Choice {
+    Table(Box<Layout>),
+    Spans(Tracer),
+}
+
+/// How to make rows of a file's records.
+pub(super) struct Layout {
     pub(super) parser: Parser,
     pub(super) schema: Schema,
     /// A table's header, as it is written.
@@ -123,6 +131,17 @@ impl Parser {
 }
 
 impl Choice {
+    pub(super) fn layout(&self) -> Option<&Layout> {
+        if let Self::Table(layout) = self { Some(layout) } else { None }
+    }
+
+    /// Where the last whole record of `bytes` ends.
+    pub(super) fn last_end(&self, bytes: &[u8]) -> Option<usize> {
+        self.layout().map_or_else(|| last_line_end(bytes), |it| it.parser.last_end(bytes))
+    }
+}
+
+impl Layout {
     /// Whether `table` has a column that could have changed this choice.
     pub(super) fn has_missed(&self, table: &Table) -> bool {
         table.names().iter().any(|name| self.columns.find(name).is_none() && has_role(name))
@@ -139,6 +158,10 @@ impl Head<'_> {
     pub(super) fn choose(&self, findings: &mut Findings) -> Result<Choice, Failure> {
         let (text, options) = (&*String::from_utf8_lossy(self.bytes), &findings.options.clone());
         refuse_binary(self.bytes, options).map_err(|error| Failure { error, is_final: true })?;
+        if let Some((format, tracer)) = self.tracer(text, options) {
+            findings.note_choice(format, Notes::default(), self.path);
+            return Ok(Choice::Spans(tracer));
+        }
         let mut notes = Notes::default();
         let earlier = self.header.and_then(|it| csv::Parser::new(it, options, &mut notes).ok());
         if let Some(parser) = earlier.and_then(|parser| parser.continued(text, options))
@@ -156,6 +179,24 @@ impl Head<'_> {
         })
     }
 
+    /// The format of an export of spans that has a value a line. Broken lines may come first.
+    fn tracer(&self, text: &str, options: &Options) -> Option<(Format, Tracer)> {
+        let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+        let starts_broken =
+            !opens_json(text.as_bytes()) || values.next()?.is_err_and(|error| !error.is_eof());
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        let line = lines
+            .take(if starts_broken { BROKEN_LINES } else { 1 })
+            .filter(|line| !starts_broken || !line.starts_with([' ', '\t']))
+            .map(without_mark)
+            .find(|line| line.starts_with(['{', '[']) && is_json(line))?;
+        match Format::of_text(&mut input(line).ok()?, self.path, options).ok()? {
+            Format::Otlp => Some((Format::Otlp, Tracer::Otlp)),
+            Format::Zipkin => Some((Format::Zipkin, Tracer::Zipkin)),
+            _ => None,
+        }
+    }
+
     fn parser(
         &self,
         text: &str,
@@ -168,10 +209,14 @@ impl Head<'_> {
             Format::Json => check_json(text, options).map(|()| Parser::Json),
             Format::Logfmt => Ok(Parser::Logfmt),
             Format::Text => Ok(Parser::Text(text::Parser::new(&mut input, options)?)),
-            other if matches!(other.reader()?, Reader::Tracer(_)) => {
+            other @ (Format::Otlp | Format::Zipkin) => {
                 let message = format!(
-                    "the format `{other}` cannot be followed, as a span is written after those within it"
+                    "the format `{other}` can be followed only if each line is a whole JSON value"
                 );
+                Err(Error::new(message).hint("check this file with `spoor run`").into())
+            }
+            other if matches!(other.reader()?, Reader::Tracer(_)) => {
+                let message = format!("spans in the format `{other}` cannot be followed");
                 Err(Failure { error: Error::new(message).hint(FOLLOWED), is_final: true })
             }
             // A few lines of anything can look like a sample.
@@ -217,7 +262,7 @@ impl Head<'_> {
 
         notes.warnings.retain(|_| has_rows);
         findings.note_choice(parser.format(), notes, self.path);
-        Ok(Choice { parser, schema, header, columns })
+        Ok(Choice::Table(Layout { parser, schema, header, columns }.into()))
     }
 }
 
@@ -225,17 +270,19 @@ fn input(text: &str) -> Result<Input<'_>> {
     Input::new(text.as_bytes(), None, None, Budget::default())
 }
 
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
 /// Refuses JSON that does not have an event on each line.
 fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
     let refuse = |what, is_final| Err(Failure { error: not_followed(what), is_final });
-    if text.trim_start().starts_with('[') && crate::json::opens_json(text.as_bytes()) {
+    if text.trim_start().starts_with('[') && opens_json(text.as_bytes()) {
         return refuse("a JSON list", true);
     }
-    let lines = text.lines().filter(|line| !line.starts_with([' ', '\t'])).map(without_mark);
-    let is_object = |line: &&str| {
-        line.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok()
-    };
-    match lines.into_iter().find(is_object) {
+    let mut lines = text.lines().filter(|line| !line.starts_with([' ', '\t'])).map(without_mark);
+    let is_object = |line: &&str| line.starts_with('{') && is_json(line);
+    match lines.find(is_object) {
         Some(line) if json::starts_with_event(&mut input(line)?, options)? => Ok(()),
         Some(_) => refuse("JSON with lists of events", false),
         None => refuse("JSON whose values span lines", false),

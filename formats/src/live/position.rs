@@ -5,8 +5,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use spoor_model::Nanos;
 
 use super::fingerprint::{Fingerprint, Identity, Stamp};
+use super::held::Held;
 use crate::decimal::{Convention, Evidence};
 use crate::error::{Error, Topic};
 use crate::time::RunningTimes;
@@ -17,6 +19,20 @@ pub struct Position {
     pub(super) series: Vec<(SeriesState, Vec<FileState>)>,
     pub(super) shared: Shared,
     pub(super) questions: Vec<(Topic, Message)>,
+    pub(super) export: ExportState,
+}
+
+/// What an export of spans has shown so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct ExportState {
+    pub(super) held: Held,
+    /// For the stream of whole traces, once there has been one.
+    pub(super) series: Option<SeriesState>,
+    /// The latest time that has been read since the log was last quiet.
+    pub(super) latest: Option<Nanos>,
+    pub(super) has_spans: bool,
+    /// Whether log records have been given out.
+    pub(super) has_given_records: bool,
 }
 
 /// What holds for all the files of a log.
@@ -61,6 +77,8 @@ pub(super) struct SeriesState {
     pub(super) name: String,
     pub(super) has_ended: bool,
     pub(super) times: RunningTimes,
+    /// If it is an export of spans, the latest time in the lines that were read last.
+    pub(super) span_time: Option<Nanos>,
     /// By attribute, how its numbers are written.
     pub(super) numbers: BTreeMap<String, Evidence>,
     /// The last header, for a part that has none.

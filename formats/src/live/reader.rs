@@ -7,10 +7,11 @@ use spoor_model::limits;
 
 use super::findings::Findings;
 use super::fingerprint::{END_BYTES, Fingerprint, START_BYTES};
-use super::parser::{Choice, Failure, Head, Parser, refuse_binary};
+use super::parser::{Choice, Failure, Head, Layout, Parser, refuse_binary};
+use super::place::Place;
 use super::position::{Offset, Progress};
 use super::source::{Flow, Source};
-use super::step::{Parsed, Place, Step};
+use super::step::{Lines, Parsed, Step};
 use super::text::{BLOCK, Text};
 use crate::error::{Error, Result};
 use crate::open::{Chunk, breaks, last_line_end, utf8};
@@ -135,6 +136,11 @@ impl Reader {
         };
         let Some(length) = length else { return self.without_records(progress, flow, findings) };
         self.window = (2 * self.window).min(BLOCK);
+        if let Some(Choice::Spans(tracer)) = self.choice {
+            let (bytes, first) = (self.text.rest()[..length].to_vec(), progress.next.lines + 1);
+            self.consume(length, progress);
+            return Ok(Step::Spans(Lines { tracer, bytes, path: self.path.clone(), first }));
+        }
         self.parse(progress, length, findings)
     }
 
@@ -146,11 +152,15 @@ impl Reader {
         self.text.wait(longest);
     }
 
+    fn layout(&self) -> Option<&Layout> {
+        self.choice.as_ref()?.layout()
+    }
+
     /// Passes over what is not to be parsed. False if there is none.
     fn skip_junk(&mut self, progress: &mut Progress, findings: &mut Findings) -> bool {
         let rest = self.text.rest();
         let line_end = first_line_end(rest);
-        let title = self.choice.as_ref().map_or(0, |choice| choice.parser.title_lines());
+        let title = self.layout().map_or(0, |layout| layout.parser.title_lines());
         let length = match line_end {
             _ if rest.is_empty() => return false,
             _ if progress.is_skipping => {
@@ -231,7 +241,7 @@ impl Reader {
         let head =
             Head { bytes: &ended(&bytes), path: &self.path, header: progress.header.as_deref() };
         let choice = head.choose(findings)?;
-        self.unseen.clone_from(&choice.schema.unseen);
+        self.unseen = choice.layout().map(|it| it.schema.unseen.clone()).unwrap_or_default();
         (self.choice, self.failure, progress.head_bytes) = (Some(choice), None, bytes.len());
         Ok(())
     }
@@ -241,8 +251,8 @@ impl Reader {
     }
 
     fn whole_records(&self, window: usize) -> Option<usize> {
-        let parser = &self.choice.as_ref()?.parser;
-        self.cut(window, |bytes| parser.last_end(bytes))
+        let choice = self.choice.as_ref()?;
+        self.cut(window, |bytes| choice.last_end(bytes))
     }
 
     /// Where the last record within `window` ends, or a later one if the first is longer.
@@ -293,8 +303,8 @@ impl Reader {
     ) -> Step<'static> {
         let rest = self.text.rest();
         let length = first_line_end(rest).unwrap_or(rest.len());
-        let is_timed = match &self.choice {
-            Some(Choice { parser: Parser::Csv(parser), .. }) => {
+        let is_timed = match self.layout() {
+            Some(Layout { parser: Parser::Csv(parser), .. }) => {
                 String::from_utf8_lossy(&rest[length..])
                     .split_inclusive('\n')
                     .any(|it| parser.is_row(it))
@@ -323,7 +333,7 @@ impl Reader {
             let error = utf8(&rest[..first_line_end(rest).unwrap_or(0)], 1)
                 .err()
                 .unwrap_or_else(|| error.clone());
-            let error = Place { path: &self.path, shift: progress.head.lines }.locate(error);
+            let error = Place::Chunk { path: &self.path, shift: progress.head.lines }.locate(error);
             let worded =
                 |start| Error { message: format!("{start}: {}", error.message), ..error.clone() };
             let lines = breaks(rest) as usize;
@@ -355,16 +365,17 @@ impl Reader {
         let (shift, mut may_choose) =
             (progress.next.lines + 1 - u64::from(line), self.sample.is_some());
         let (table, separators) = loop {
-            let (Some(choice), bytes) = (&self.choice, &self.text.rest()[..length]) else {
+            let (Some(Choice::Table(layout)), bytes) = (&self.choice, &self.text.rest()[..length])
+            else {
                 return Ok(Step::Busy);
             };
-            if progress.next.lines - progress.head.lines < choice.parser.title_lines() as u64 {
+            if progress.next.lines - progress.head.lines < layout.parser.title_lines() as u64 {
                 return Ok(Step::Busy);
             }
             let chunk = Chunk { bytes: ended(bytes), line, unfinished: None };
-            let needs = |column: &str| findings.selection.needs(column, &choice.schema);
-            let error = match choice.parser.table(chunk, &needs) {
-                Ok((table, _)) if std::mem::take(&mut may_choose) && choice.has_missed(&table) => {
+            let needs = |column: &str| findings.selection.needs(column, &layout.schema);
+            let error = match layout.parser.table(chunk, &needs) {
+                Ok((table, _)) if std::mem::take(&mut may_choose) && layout.has_missed(&table) => {
                     _ = self.choose_by(length, progress, findings);
                     continue;
                 }
@@ -377,7 +388,7 @@ impl Reader {
             let mut lines = bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::len);
             let start: usize = lines.by_ref().take(index as usize).sum();
             self.window = CAUTIOUS_BYTES;
-            if let Some(end) = choice.parser.last_end(&bytes[..start]) {
+            if let Some(end) = layout.parser.last_end(&bytes[..start]) {
                 length = end;
                 continue;
             } else if error.message == FIELDS_CHANGE && progress.next.bytes > progress.head.bytes {
@@ -387,12 +398,12 @@ impl Reader {
             let mut end = start + lines.next().unwrap_or(0);
             // Bad bytes spoil all the lines of their record. A bad quote spoils only its own.
             while error.message == Error::not_utf8().message
-                && choice.parser.last_end(&bytes[..end]).is_none()
+                && layout.parser.last_end(&bytes[..end]).is_none()
                 && end < length
             {
                 end += lines.next().unwrap_or(length - end);
             }
-            findings.bad_line(Place { path: &self.path, shift }.locate(error));
+            findings.bad_line(Place::Chunk { path: &self.path, shift }.locate(error));
             self.consume(end, progress);
             return Ok(Step::Busy);
         };
@@ -401,8 +412,8 @@ impl Reader {
         if progress.next.lines >= limits::FOLLOWED_HEAD_LINES as u64 {
             self.unseen_error().into_iter().for_each(|error| findings.warn(error));
         }
-        let Some(Choice { schema, header, .. }) = &self.choice else { return Ok(Step::Busy) };
-        let (header, place) = (header.as_deref(), Place { path: &self.path, shift });
+        let Some(Layout { schema, header, .. }) = self.layout() else { return Ok(Step::Busy) };
+        let (header, place) = (header.as_deref(), Place::Chunk { path: &self.path, shift });
         Ok(Step::Rows(Box::new(Parsed { table, schema, header, separators, place })))
     }
 
@@ -412,14 +423,15 @@ impl Reader {
     }
 
     fn unseen_error(&self) -> Option<Error> {
-        let ((option, name), choice) = self.unseen.first().zip(self.choice.as_ref())?;
-        Some(not_found(option, name, choice.columns.iter()).in_file(&self.path))
+        let ((option, name), layout) = self.unseen.first().zip(self.layout())?;
+        Some(not_found(option, name, layout.columns.iter()).in_file(&self.path))
     }
 
     /// Reports the next line.
     fn bad_line(&self, error: Error, progress: &Progress, findings: &mut Findings) {
-        findings
-            .bad_line(Place { path: &self.path, shift: progress.next.lines }.locate(error.at(1)));
+        findings.bad_line(
+            Place::Chunk { path: &self.path, shift: progress.next.lines }.locate(error.at(1)),
+        );
     }
 
     fn consume(&mut self, length: usize, progress: &mut Progress) {

@@ -1,13 +1,15 @@
 //! Makes [`Rows`] of a table: names its cases and its events, and settles its times and numbers.
 
 use std::borrow::Cow;
+use std::path::Path;
 
-use spoor_model::spelling::attribute_in;
+use spoor_model::spelling::{attribute_in, visible};
 use spoor_model::{Names, Time, Values};
 
 use super::findings::Findings;
+use super::place::Place;
 use super::position::{Progress, SeriesState};
-use super::step::{Parsed, Place};
+use super::step::Parsed;
 use super::update::{Column, Rows};
 use crate::assemble::cases::is_rounded;
 use crate::cells::composed;
@@ -25,12 +27,31 @@ pub(super) struct Assembler<'a> {
 
 impl Assembler<'_> {
     pub(super) fn rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
+        let table = parsed.schema.reshape(parsed.table)?;
+        let (rows, ranks) = self.assemble(Parsed { table, ..parsed })?;
+        if !ranks.is_empty() {
+            let message =
+                "events at one time keep the file's order, whatever its sorting column says";
+            self.findings.warn(parsed.place.locate(Error::new(message)));
+        }
+        Ok(rows)
+    }
+
+    /// The rows of a table that has been reshaped, in order of time.
+    pub(super) fn sorted_rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
+        let (mut rows, ranks) = self.assemble(parsed)?;
+        rows.sort(&ranks);
+        Ok(rows)
+    }
+
+    /// The rows of a table that has been reshaped, and their [`Batch::ranks`].
+    fn assemble(&mut self, parsed: Parsed<'_>) -> Result<(Rows, Vec<i64>)> {
         let Parsed { table, schema, header, separators, place } = parsed;
         if header.is_some() && self.progress.header.as_deref() != header {
             self.progress.header = header.map(String::from);
             self.series.header.clone_from(&self.progress.header);
         }
-        let (table, selection) = (schema.reshape(table)?, &self.findings.selection);
+        let (path, selection) = (place.find(1).0, &self.findings.selection);
         // A batch has these only where they change.
         let of_traces = table.names().iter().filter(|it| attribute_in(it).1 && !schema.uses(it));
         let values = |it| selection.has(&composed(attribute_in(it).0)).then(|| table.values(it));
@@ -38,7 +59,7 @@ impl Assembler<'_> {
         let mut batch = decode(table, schema, selection);
 
         self.findings.shared.other_lines += batch.other_lines as u64;
-        self.findings.notes.path = place.path.into();
+        self.findings.notes.path = path.into();
         let asked = self.findings.notes.questions.len();
         let times = self.times(&mut batch, schema).map_err(|error| place.locate(error))?;
         let columns = self.columns(&mut batch, of_traces);
@@ -52,12 +73,17 @@ impl Assembler<'_> {
         };
         let has_many_traces = self.findings.shared.is_dataset && self.findings.is_collection;
         let is_one_trace = matches!(schema.cases, Cases::File) && !has_many_traces;
-        Ok(Rows {
+        let paths = batch.lines.iter().map(|&line| place.find(line).0);
+        let has_others = matches!(place, Place::Scattered(_)) && paths.clone().any(|it| it != path);
+        let shown_path = |path: &Path| visible(&path.to_string_lossy());
+        let rows = Rows {
             stream: self.series.stream,
-            file: spoor_model::spelling::visible(&place.path.to_string_lossy()),
+            file: shown_path(path),
+            files: if has_others { paths.map(shown_path).collect() } else { Vec::new() },
+            are_whole: false,
             has_one_clock: self.series.times.are_dates() || is_one_trace,
             horizon: None,
-            lines: batch.lines.iter().map(|&line| place.shift + u64::from(line)).collect(),
+            lines: batch.lines.iter().map(|&line| place.find(line).1).collect(),
             times,
             cases,
             case_names,
@@ -65,7 +91,8 @@ impl Assembler<'_> {
             symbols: batch.activities.codes,
             ignores_case: schema.options.ignore_case,
             columns,
-        })
+        };
+        Ok((rows, batch.ranks))
     }
 
     fn times(&mut self, batch: &mut Batch, schema: &Schema) -> Result<Vec<Time>> {
@@ -161,11 +188,6 @@ impl Assembler<'_> {
         batch.bad_rows.sort_by_key(|error| error.line);
         batch.bad_rows.drain(..).for_each(|error| findings.bad_line(place.locate(error)));
         batch.warnings.append(&mut findings.notes.warnings);
-        if !batch.ranks.is_empty() {
-            let message =
-                "events at one time keep the file's order, whatever its sorting column says";
-            batch.warnings.push(Error::new(message));
-        }
         batch.warnings.drain(..).for_each(|warning| findings.warn(place.locate(warning)));
         for question in findings.notes.questions.iter_mut().skip(asked) {
             question.error = place.locate(question.error.clone());

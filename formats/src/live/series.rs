@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
+use spoor_model::Nanos;
 
 use super::beside::{Entry, Neighbours};
 use super::file::{File, LINGER, Outcome};
@@ -28,6 +29,11 @@ impl Series {
 
     pub(super) fn is_ready(&self) -> bool {
         self.followed().any(|file| file.is_ready)
+    }
+
+    /// The time that it has been read up to.
+    pub(super) fn reached(&self) -> Option<Nanos> {
+        self.state.span_time.or(self.state.times.last())
     }
 
     /// Reads about `most` bytes of the oldest part that has any.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use spoor_model::{Time, TraceSet, limits};
 
 use super::case_ids::CaseIds;
+use super::export::Export;
 use super::file::{File, Outcome};
 use super::findings::Findings;
 use super::listing::Listing;
@@ -29,7 +30,8 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// How long it goes on reading before it looks at the other files, or returns without rows.
 const TURN: Duration = Duration::from_millis(50);
 
-/// After listing a folder it rests for 50 times as long as that took. Past this, for 10 times.
+/// A folder is listed again after 50 times as long as listing it took, but after no more than this.
+/// One that is very slow to list waits 10 times as long.
 const LONG_REST: Duration = Duration::from_secs(1);
 
 /// Bytes that are read, in all, from the files of a stream that are read side by side.
@@ -38,12 +40,14 @@ const SIDE_BY_SIDE_BYTES: usize = 4 << 20;
 /// Reads a file, a folder, a glob or a pipe as it grows.
 pub struct Tail {
     all: Vec<Series>,
-    /// If it is one. Its series is the only one, and has no files.
+    /// The reader of a log that is a pipe. Such a log has one series, without files.
     pipe: Option<(Reader, Progress)>,
     findings: Findings,
     case_ids: CaseIds,
-    /// The series whose turn it is, and when the files were last looked at.
+    export: Export,
+    /// The series whose turn it is.
     turn: usize,
+    /// When the files were last looked at.
     looked: Instant,
     next_listing: Instant,
     /// Whether [`Update::Quiet`] was the last thing returned.
@@ -96,6 +100,12 @@ impl Tail {
         tail.start_pipe(|| Ok(Box::new(reader))).map(|()| tail)
     }
 
+    /// Sets how long a trace of spans is held after the latest of them has ended, in case more come.
+    /// It is 10 seconds at first.
+    pub fn set_wait(&mut self, wait: Duration) {
+        self.export.wait = wait;
+    }
+
     /// Gives the next update as soon as there is one. If there is none, it says [`Update::Quiet`]:
     /// at once the first time, and after `patience` from then on.
     ///
@@ -111,10 +121,16 @@ impl Tail {
                     Pending::Notice(message) => Update::Notice(message.into()),
                     Pending::StreamEnded(stream) => Update::StreamEnded(stream),
                 });
-            } else if self.has_ended {
-                return Ok(Update::Ended);
             }
-            let outcome = if self.pipe.is_some() { self.read_pipe()? } else { self.read_files()? };
+            let outcome = if self.has_ended {
+                match self.export.due_at_end(&mut self.findings)? {
+                    Some(rows) => Some(rows.into()),
+                    None if self.findings.shared.pending.is_empty() => return Ok(Update::Ended),
+                    None => continue,
+                }
+            } else {
+                self.advance(has_looked)?
+            };
             match outcome {
                 Some(Outcome::Rows(rows)) if !rows.lines.is_empty() => {
                     return Ok(Update::Rows(*rows));
@@ -152,6 +168,7 @@ impl Tail {
             series: self.all.iter().map(series).collect(),
             shared: self.findings.shared.clone(),
             questions: self.questions().iter().map(question).collect(),
+            export: self.export.state.clone(),
         }
     }
 
@@ -196,6 +213,7 @@ impl Tail {
             pipe: None,
             findings,
             case_ids: CaseIds::default(),
+            export: Export::new(position.export),
             turn: 0,
             looked: Instant::now(),
             next_listing: Instant::now(),
@@ -227,6 +245,24 @@ impl Tail {
         Ok(())
     }
 
+    /// Gives out the traces of spans that are whole, or else reads on. None if there is nothing to
+    /// do. The log counts as silent only if it `has_looked` for more.
+    fn advance(&mut self, has_looked: bool) -> Result<Option<Outcome>, Error> {
+        if self.export.holds_spans() {
+            let unread = self.all.iter().filter(|series| series.is_ready() || self.pipe.is_some());
+            let reached = unread.map(Series::reached).min().flatten();
+            if let Some(rows) = self.export.due_at(reached, &mut self.findings)? {
+                return Ok(Some(rows.into()));
+            }
+        }
+        match if self.pipe.is_some() { self.read_pipe()? } else { self.read_files()? } {
+            None if has_looked => {
+                Ok(self.export.due_in_silence(&mut self.findings)?.map(Into::into))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
     /// None if there is nothing to do.
     fn read_pipe(&mut self) -> Result<Option<Outcome>, Error> {
         let (Some((reader, progress)), [Series { state: series, .. }], findings) =
@@ -234,23 +270,18 @@ impl Tail {
         else {
             return Ok(None);
         };
-        Ok(
-            match reader
-                .step(progress, BLOCK, false, findings)
-                .map_err(|it| it.in_file(&series.path))?
-            {
-                Step::Rows(parsed) => Some(Outcome::Rows(
-                    Assembler { series, progress, findings }.rows(*parsed)?.into(),
-                )),
-                Step::Busy => Some(Outcome::Nothing),
-                Step::Waiting { .. } => None,
-                Step::Stopped(_) => {
-                    findings.shared.pending.push_back(Pending::StreamEnded(series.stream));
-                    self.has_ended = true;
-                    Some(Outcome::Nothing)
-                }
-            },
-        )
+        let step = reader.step(progress, BLOCK, false, findings);
+        Ok(Some(match step.map_err(|error| error.in_file(&series.path))? {
+            Step::Rows(parsed) => Assembler { series, progress, findings }.rows(*parsed)?.into(),
+            Step::Spans(lines) => self.export.take_in(lines, series, findings)?.into(),
+            Step::Busy => Outcome::Nothing,
+            Step::Waiting { .. } => return Ok(None),
+            Step::Stopped(_) => {
+                findings.shared.pending.push_back(Pending::StreamEnded(series.stream));
+                self.has_ended = true;
+                Outcome::Nothing
+            }
+        }))
     }
 
     /// None if no file is known to have more.
@@ -259,14 +290,20 @@ impl Tail {
             self.turn += 1;
             self.look()?;
         }
-        let next =
-            if self.findings.joins_files() { self.furthest_behind() } else { self.next_in_turn() };
+        // The spans of one trace may be in several files.
+        let is_side_by_side = self.findings.joins_files() || self.export.holds_spans();
+        let next = if is_side_by_side { self.furthest_behind() } else { self.next_in_turn() };
         let Some(Next { index, bytes, horizon }) = next else {
             return Ok(self.end_streams().then_some(Outcome::Nothing));
         };
         self.make_room(index);
         let (series, findings) = (&mut self.all[index], &mut self.findings);
-        let mut outcome = series.read(bytes, findings)?;
+        let mut outcome = match series.read(bytes, findings)? {
+            Outcome::Spans(lines) => {
+                self.export.take_in(lines, &mut series.state, findings)?.into()
+            }
+            outcome => outcome,
+        };
         match &mut outcome {
             Outcome::Rows(rows) if findings.joins_files() => {
                 rows.horizon = horizon.filter(|_| !rows.times.is_empty());
@@ -292,11 +329,11 @@ impl Tail {
         Some(Next { index: self.turn, bytes: BLOCK, horizon: None })
     }
 
-    /// Of the joined files that have more, the one with the earliest time.
+    /// Of the files that have more, the one with the earliest time.
     fn furthest_behind(&mut self) -> Option<Next> {
         self.files().for_each(File::check_growth);
         let ready = self.all.iter().enumerate().filter(|(_, series)| series.is_ready());
-        let reached = ready.map(|(index, series)| (Time::from(series.state.times.last()), index));
+        let reached = ready.map(|(index, series)| (Time::from(series.reached()), index));
         let (_, index) = reached.clone().min()?;
         let horizon = reached.clone().filter(|it| it.1 != index).map(|it| it.0).min();
         let bytes = (SIDE_BY_SIDE_BYTES / reached.count()).clamp(BLOCK / 128, BLOCK);

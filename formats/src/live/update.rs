@@ -1,6 +1,6 @@
 //! What following a log gives.
 
-use spoor_model::{Names, Time, Values};
+use spoor_model::{Names, Time, Values, ValuesBuilder};
 
 use crate::error::{Error, Warning};
 
@@ -15,20 +15,26 @@ pub enum Update {
     Notice(Warning),
     /// No more rows will come for this stream.
     StreamEnded(u32),
-    /// All that has been written so far has been returned.
+    /// All that has been written so far has been returned, but for spans that wait for their trace.
     Quiet,
     /// Nothing more will come. Every stream has ended before this.
     Ended,
 }
 
-/// Some rows of one file, in the file's order.
+/// Some rows of one file, in the file's order. Those of spans and of OTLP's log records are in order
+/// of time.
 #[derive(Debug, Default)]
 pub struct Rows {
     /// Files that are joined share a stream, and so their cases and a clock. It keeps its number
-    /// across restarts.
+    /// across restarts. Whole traces of spans have a stream of their own, whichever files they are from.
     pub stream: u32,
     /// As users should see it.
     pub file: String,
+    /// By row, if some rows are from another file than that. See [`Self::file_of`].
+    pub files: Vec<String>,
+    /// Whether these rows are all that their cases have. Then the cases have a clock each, and the
+    /// rows of each are in order of time.
+    pub are_whole: bool,
     /// Whether the times are dates, or the stream is a single trace.
     pub has_one_clock: bool,
     /// The earliest time that the stream's other files with unread data have reached, if there are
@@ -58,4 +64,32 @@ pub struct Column {
     pub is_of_trace: bool,
     /// By row, if it is among the attributes to decode.
     pub values: Option<Values>,
+}
+
+impl Rows {
+    /// The file that a row's line is in. The spans of one trace may be in several.
+    pub fn file_of(&self, row: usize) -> &str {
+        self.files.get(row).unwrap_or(&self.file)
+    }
+
+    /// Puts the rows in order of time, and then of rank.
+    pub(super) fn sort(&mut self, ranks: &[i64]) {
+        fn reorder<T: Clone>(column: &mut Vec<T>, order: &[usize]) {
+            *column = order.iter().filter_map(|&row| column.get(row).cloned()).collect();
+        }
+        let mut order: Vec<_> = (0..self.lines.len()).collect();
+        order.sort_by_key(|&row| (self.times.get(row), ranks.get(row)));
+        reorder(&mut self.files, &order);
+        reorder(&mut self.lines, &order);
+        reorder(&mut self.times, &order);
+        reorder(&mut self.cases, &order);
+        reorder(&mut self.symbols, &order);
+        for values in self.columns.iter_mut().filter_map(|column| column.values.as_mut()) {
+            let mut sorted = ValuesBuilder::with_capacity(values.filled());
+            for (row, &old) in (0..).zip(&order) {
+                values.get(old as u32).into_iter().for_each(|value| sorted.push(row, value));
+            }
+            *values = sorted.build();
+        }
+    }
 }

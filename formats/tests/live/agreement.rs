@@ -118,7 +118,15 @@ fn saved(text: &str, rng: &mut Rng) -> Vec<u8> {
     }
 }
 
+/// In the order of their lines.
 fn read_whole(follower: &Follower) -> Vec<Step> {
+    let mut steps = read_traces(follower);
+    steps.sort_by_key(|step| step.line);
+    steps
+}
+
+/// The steps that `read` gives, trace by trace.
+pub(super) fn read_traces(follower: &Follower) -> Vec<Step> {
     let path = follower.at(&follower.name);
     let log = spoor_formats::read(&path, &follower.options, &Budget::default()).unwrap();
     let mut steps = Vec::new();
@@ -137,7 +145,6 @@ fn read_whole(follower: &Follower) -> Vec<Step> {
             steps.push(Step { line, case: trace.title(), event, time, attributes });
         }
     }
-    steps.sort_by_key(|step| step.line);
     steps
 }
 

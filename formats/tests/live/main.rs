@@ -3,9 +3,10 @@
 mod agreement;
 mod faults;
 mod files;
+mod spans;
 mod times;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -30,6 +31,7 @@ struct Follower {
     folder: tempfile::TempDir,
     name: String,
     options: Options,
+    wait: Option<Duration>,
     tail: Option<Tail>,
     position: Option<Position>,
     seen: Seen,
@@ -45,6 +47,10 @@ struct Seen {
     notices: Vec<String>,
     ended: Vec<u32>,
     has_one_clock: bool,
+    /// By step, the name of its file.
+    files: Vec<String>,
+    /// The cases that were given as whole.
+    whole: Vec<String>,
 }
 
 impl Seen {
@@ -62,6 +68,11 @@ impl Seen {
 
     fn add(&mut self, rows: &Rows) {
         self.has_one_clock = rows.has_one_clock;
+        if rows.are_whole {
+            assert!(!rows.has_one_clock);
+            let cases: BTreeSet<_> = rows.cases.iter().filter(|&&it| it != u32::MAX).collect();
+            self.whole.extend(cases.into_iter().map(|&case| rows.case_names.get(case).into()));
+        }
         for (row, &symbol) in rows.symbols.iter().enumerate().filter(|it| *it.1 != u32::MAX) {
             let attributes = rows.columns.iter().filter_map(|column| {
                 let value = column.values.as_ref()?.get(row as u32)?.text().to_string();
@@ -79,6 +90,7 @@ impl Seen {
                 time: rows.times.get(row).and_then(|time| time.get()),
                 attributes: attributes.collect(),
             });
+            self.files.push(rows.file_of(row).rsplit(['/', '\\']).next().unwrap().into());
             self.streams.push(rows.stream);
             self.horizons.push(rows.horizon);
         }
@@ -115,6 +127,7 @@ impl Follower {
             folder,
             name: name.into(),
             options,
+            wait: None,
             tail: None,
             position: None,
             seen: Seen::default(),
@@ -145,7 +158,9 @@ impl Follower {
     fn poll(&mut self) -> Result<bool, Error> {
         if self.tail.is_none() {
             let path = self.at(&self.name);
-            self.tail = Some(Tail::new(Some(&path), &self.options, false, self.position.take())?);
+            let mut tail = Tail::new(Some(&path), &self.options, false, self.position.take())?;
+            self.wait.into_iter().for_each(|wait| tail.set_wait(wait));
+            self.tail = Some(tail);
         }
         Ok(self.seen.take(self.tail.as_mut().unwrap().poll(Duration::ZERO)?))
     }
@@ -194,12 +209,10 @@ impl Follower {
     /// All that there is from the position on, without waiting.
     fn finish(&mut self) -> Result<Seen, Error> {
         self.stop();
-        Seen::all_of(Tail::new(
-            Some(&self.at(&self.name)),
-            &self.options,
-            true,
-            self.position.take(),
-        )?)
+        let path = self.at(&self.name);
+        let mut tail = Tail::new(Some(&path), &self.options, true, self.position.take())?;
+        self.wait.into_iter().for_each(|wait| tail.set_wait(wait));
+        Seen::all_of(tail)
     }
 }
 

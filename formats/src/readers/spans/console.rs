@@ -42,7 +42,8 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
             end: time(&span, "endTime"),
             kind: kind(span.text("kind") + span.text("spanKind")),
             status: word(&(status.text("statusCode") + status.text("code")), &STATUSES)
-                .unwrap_or_default(),
+                .unwrap_or_default()
+                .into(),
             attributes: all,
             events,
             is_shared: false,

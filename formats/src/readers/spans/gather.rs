@@ -1,6 +1,5 @@
 //! Gathers the spans of some files, and makes rows of them once all their parents are known.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use arrow_array::{DurationNanosecondArray, Int64Array};
 use hashbrown::HashMap;
 use spoor_model::{Names, Nanos};
 
-use super::span::Span;
+use super::span::{Signal, Span, normal_id};
 use super::tree::{Node, positions};
 use crate::builder::LogBuilder;
 use crate::calendar::seconds;
@@ -23,6 +22,8 @@ const TRACE: &str = "traceId";
 const NAME: &str = "name";
 const TIME: &str = "timeUnixNano";
 const RANK: &str = "_sorting";
+
+pub(crate) const RECORDS_LEFT_OUT: &str = "left out; set the `spans` option to `all` for them";
 
 /// The columns that the model fills. A span's own attribute of such a name is moved aside.
 const TAKEN: [&str; 13] = [
@@ -54,6 +55,7 @@ pub(crate) struct Spans {
     texts: Names,
     by_id: HashMap<u32, usize>,
     has_records: bool,
+    is_one_table: bool,
 }
 
 struct Step {
@@ -78,6 +80,13 @@ enum Role {
 }
 
 impl Spans {
+    /// For a few spans, whose rows are wanted together.
+    pub(super) fn in_one_table() -> Self {
+        let mut spans = Self { is_one_table: true, ..Self::default() };
+        spans.start_file(PathBuf::new());
+        spans
+    }
+
     pub(crate) fn start_file(&mut self, path: PathBuf) {
         self.files.push((path, vec![Default::default()]));
     }
@@ -102,10 +111,10 @@ impl Spans {
 
     /// Adds a span of a tracer that gives every span a trace.
     pub(super) fn add(&mut self, span: Span<'_>, log: &mut LogBuilder) -> Result<()> {
-        if normal_id(&span.trace).is_empty() {
-            return log.notes.bad_row(Error::new("this span has no valid traceId").at(span.line));
+        match span.check_trace() {
+            Ok(()) => self.add_in_any_trace(span, log),
+            Err(error) => log.notes.bad_row(error),
         }
-        self.add_in_any_trace(span, log)
     }
 
     pub(super) fn add_in_any_trace(
@@ -122,24 +131,19 @@ impl Spans {
             log.notes.warn(Error::new(message).at(span.line));
             span.end = span.start;
         }
-        let edges = [("start", span.start), ("end", span.end)];
-        let edges = match wanted {
-            SpanSteps::Start => &edges[..1],
-            SpanSteps::End => &edges[1..],
-            SpanSteps::Both | SpanSteps::All => &edges[..],
-        };
-        if let Some((edge, _)) = edges.iter().find(|(_, time)| time.is_none()) {
-            let error = Error::new(format!("this span has no {edge} time"));
-            return log.notes.bad_row(error.at(span.line));
+        if let Err(error) = span.check_times(wanted) {
+            return log.notes.bad_row(error);
         }
+        let edges = span.edges(wanted);
         let node = self.node(&span, Role::Span, log)?;
         let duration =
             span.end.zip(span.start).map_or(String::new(), |(end, start)| seconds(end - start));
-        for &(edge, time) in edges {
-            let transition = if edges.len() == 2 { edge } else { "" };
+        let has_both = edges.len() == 2;
+        for (edge, time) in edges {
+            let transition = if has_both { edge } else { "" };
             let cells = [
                 ("kind", &*span.kind),
-                ("status", span.status),
+                ("status", &*span.status),
                 ("duration", &duration),
                 ("lifecycle:transition", transition),
             ];
@@ -159,10 +163,17 @@ impl Spans {
         Ok(())
     }
 
-    /// Adds a log record, whose `parent` is the span that it was written in.
-    pub(super) fn add_record(&mut self, record: &Span<'_>, log: &mut LogBuilder) -> Result<()> {
+    pub(super) fn add_signal(
+        &mut self,
+        signal: Signal,
+        span: Span<'_>,
+        log: &mut LogBuilder,
+    ) -> Result<()> {
+        if signal == Signal::Span {
+            return self.add(span, log);
+        }
         self.has_records = true;
-        self.moment(record, Role::Record, &[], log).map(drop)
+        self.moment(&span, Role::Record, &[], log).map(drop)
     }
 
     /// Adds what has a time but no length, and gives its node.
@@ -173,9 +184,9 @@ impl Spans {
         cells: &[(&str, &str)],
         log: &mut LogBuilder,
     ) -> Result<Option<usize>> {
-        let Some(time) = span.start else {
-            log.notes.bad_row(Error::new("this event has no time").at(span.line))?;
-            return Ok(None);
+        let time = match span.moment() {
+            Ok(time) => time,
+            Err(error) => return log.notes.bad_row(error).map(|()| None),
         };
         let node = self.node(span, role, log)?;
         self.row(span, Step { node, is_end: false, time }, cells, log).map(|()| Some(node))
@@ -210,7 +221,7 @@ impl Spans {
         log: &mut LogBuilder,
     ) -> Result<()> {
         let tables = &mut self.files.last_mut().expect("a file was started").1;
-        if tables.last().is_some_and(|(table, _)| table.is_full()) {
+        if !self.is_one_table && tables.last().is_some_and(|(table, _)| table.is_full()) {
             log.hold(2 << 20)?;
             tables.push(Default::default());
         }
@@ -246,7 +257,7 @@ impl Spans {
         let has_spans = self.links.iter().any(|link| link.role != Role::Record);
         let keeps_records = !has_spans || log.options.spans == SpanSteps::All;
         if self.has_records && !keeps_records {
-            log.notes.detail("log records", "left out; set the `spans` option to `all` for them");
+            log.notes.detail("log records", RECORDS_LEFT_OUT);
         }
         let (Self { files, nodes, links, texts, .. }, mut finished) = (self, Vec::new());
         let positions = positions(&nodes);
@@ -290,17 +301,5 @@ impl Spans {
             let named = || link.parent.and_then(|id| servers.get(&id).or(self.by_id.get(&id)));
             node.parent = node.parent.or(client.or_else(named).copied());
         }
-    }
-}
-
-/// Hexadecimal comes in either case and with or without `0x`, and zeros are no id. In base64, which
-/// generic encoders write, case counts.
-fn normal_id(id: &str) -> Cow<'_, str> {
-    match id.strip_prefix("0x").unwrap_or(id) {
-        digits if digits.bytes().all(|byte| byte == b'0') => "".into(),
-        digits if digits.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            digits.to_ascii_lowercase().into()
-        }
-        _ => id.into(),
     }
 }

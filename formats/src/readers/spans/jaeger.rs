@@ -59,7 +59,7 @@ fn trace(trace: &Object<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<
             start,
             end: start.zip(counted(&span, "duration", 1_000)).map(|(start, length)| start + length),
             kind: kind(span_kind.into()),
-            status: status.unwrap_or_default(),
+            status: status.unwrap_or_default().into(),
             attributes,
             events,
             is_shared: false,

@@ -3,10 +3,12 @@
 pub(crate) mod chrome;
 pub(crate) mod console;
 mod gather;
+mod item;
 pub(crate) mod jaeger;
 pub(crate) mod otlp;
 mod span;
 mod tree;
 pub(crate) mod zipkin;
 
-pub(crate) use gather::Spans;
+pub(crate) use gather::{RECORDS_LEFT_OUT, Spans};
+pub(crate) use item::{Item, Tracer, table_of};

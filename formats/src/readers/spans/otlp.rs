@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use super::gather::Spans;
-use super::span::{Attributes, STATUSES, Span, counted, kind, word};
+use super::span::{Attributes, STATUSES, Signal, Span, counted, kind, word};
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result};
 use crate::json::{Kind, Object, Value};
+use crate::notes::Notes;
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
 
@@ -35,22 +36,35 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
     Spans::each_object(input, log, false, |export, line, log| {
-        let export = wrapped(&export).unwrap_or(export);
-        if !is_export(&export) && !export.0.is_empty() {
-            log.notes
-                .warn(Error::new("this export holds no spans or logs, and is left out").at(line));
-        }
-        SIGNALS.iter().try_for_each(|&(resources, scopes, items)| {
-            export.each(resources, |resource, _| {
-                let shared = attributes(&resource.object("resource")?, &Attributes::default())?;
-                let mut scope = |scope: Object<'_>, _| {
-                    scope.each(items, |item, line| match items {
-                        "spans" => spans.add(span(&item, line, &shared)?, log),
-                        _ => spans.add_record(&record(&item, line, &shared)?, log),
-                    })
-                };
-                scopes.iter().try_for_each(|name| resource.each(name, &mut scope))
-            })
+        let export = unwrapped(export, line, &mut log.notes);
+        each_item(&export, |signal, span| spans.add_signal(signal, span, log))
+    })
+}
+
+/// The export that `outer` is or holds. If there is none, it warns.
+pub(super) fn unwrapped<'v>(outer: Object<'v>, line: u32, notes: &mut Notes) -> Object<'v> {
+    let export = wrapped(&outer).unwrap_or(outer);
+    if !is_export(&export) && !export.0.is_empty() {
+        notes.warn(Error::new("this export holds no spans or logs, and is left out").at(line));
+    }
+    export
+}
+
+/// Calls `each` with every span and log record of an export.
+pub(super) fn each_item(
+    export: &Object<'_>,
+    mut each: impl FnMut(Signal, Span<'_>) -> Result<()>,
+) -> Result<()> {
+    SIGNALS.iter().try_for_each(|&(resources, scopes, items)| {
+        export.each(resources, |resource, _| {
+            let shared = attributes(&resource.object("resource")?, &Attributes::default())?;
+            let mut scope = |scope: Object<'_>, _| {
+                scope.each(items, |item, line| match items {
+                    "spans" => each(Signal::Span, span(&item, line, &shared)?),
+                    _ => each(Signal::Record, record(&item, line, &shared)?),
+                })
+            };
+            scopes.iter().try_for_each(|name| resource.each(name, &mut scope))
         })
     })
 }
@@ -78,7 +92,7 @@ fn span<'v>(span: &Object<'v>, line: u32, shared: &Attributes) -> Result<Span<'v
         start: time(span, "startTimeUnixNano"),
         end: time(span, "endTimeUnixNano"),
         kind: kind(span.text("kind")),
-        status: word(&span.object("status")?.text("code"), &STATUSES).unwrap_or_default(),
+        status: word(&span.object("status")?.text("code"), &STATUSES).unwrap_or_default().into(),
         attributes: attributes(span, shared)?,
         events,
         is_shared: false,

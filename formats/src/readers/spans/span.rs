@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
 use spoor_model::Nanos;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::json::{Object, flatten};
+use crate::options::SpanSteps;
 
 /// A span, or one of its events, or a log record. What it lacks is blank.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Span<'a> {
     pub(super) line: u32,
     pub(super) trace: Cow<'a, str>,
@@ -18,14 +20,22 @@ pub(super) struct Span<'a> {
     pub(super) start: Option<Nanos>,
     pub(super) end: Option<Nanos>,
     pub(super) kind: Cow<'a, str>,
-    pub(super) status: &'a str,
+    pub(super) status: Cow<'a, str>,
     pub(super) attributes: Attributes,
     pub(super) events: Vec<Span<'a>>,
     /// Whether it is the server's half of the span with its id, as Zipkin has it.
     pub(super) is_shared: bool,
 }
 
-#[derive(Clone, Default)]
+/// What a [`Span`] stands for, unless it is within another.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Signal {
+    Span,
+    /// A log record, whose `parent` is the span that it was written in.
+    Record,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Attributes(pub(super) Vec<(String, String)>);
 
 impl<'a> Span<'a> {
@@ -37,6 +47,68 @@ impl<'a> Span<'a> {
         attributes: Attributes,
     ) -> Self {
         Self { line, name, start: time, attributes, ..Self::default() }
+    }
+
+    pub(super) fn into_owned(self) -> Span<'static> {
+        let owned = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        Span {
+            line: self.line,
+            trace: owned(self.trace),
+            id: owned(self.id),
+            parent: owned(self.parent),
+            name: owned(self.name),
+            start: self.start,
+            end: self.end,
+            kind: owned(self.kind),
+            status: owned(self.status),
+            attributes: self.attributes,
+            events: self.events.into_iter().map(Span::into_owned).collect(),
+            is_shared: self.is_shared,
+        }
+    }
+
+    /// About how much memory it takes, if it owns its texts.
+    pub(super) fn bytes(&self) -> usize {
+        /// What a text takes besides its characters.
+        const TEXT: usize = 40;
+        let own = [&self.trace, &self.id, &self.parent, &self.name, &self.kind, &self.status];
+        let pairs = self.attributes.0.iter().flat_map(|(name, value)| [name.len(), value.len()]);
+        let texts = own.iter().map(|text| text.len()).chain(pairs).map(|length| length + TEXT);
+        size_of::<Self>() + texts.chain(self.events.iter().map(Self::bytes)).sum::<usize>()
+    }
+
+    /// The ends of it that make steps, each with its time.
+    pub(super) fn edges(
+        &self,
+        wanted: SpanSteps,
+    ) -> impl ExactSizeIterator<Item = (&'static str, Option<Nanos>)> + use<> {
+        let (skipped, count) = match wanted {
+            SpanSteps::Start => (0, 1),
+            SpanSteps::End => (1, 1),
+            SpanSteps::Both | SpanSteps::All => (0, 2),
+        };
+        [("start", self.start), ("end", self.end)].into_iter().skip(skipped).take(count)
+    }
+
+    pub(super) fn check_trace(&self) -> Result<()> {
+        match normal_id(&self.trace).is_empty() {
+            true => Err(Error::new("this span has no valid traceId").at(self.line)),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn check_times(&self, wanted: SpanSteps) -> Result<()> {
+        match self.edges(wanted).find(|(_, time)| time.is_none()) {
+            Some((edge, _)) => {
+                Err(Error::new(format!("this span has no {edge} time")).at(self.line))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The time of an event or a log record.
+    pub(super) fn moment(&self) -> Result<Nanos> {
+        self.start.ok_or_else(|| Error::new("this event has no time").at(self.line))
     }
 }
 
@@ -88,4 +160,16 @@ pub(super) fn kind(text: Cow<'_, str>) -> Cow<'_, str> {
     const KINDS: [&str; 6] =
         ["unspecified", "internal", "server", "client", "producer", "consumer"];
     word(&text, &KINDS).map_or(text, Cow::Borrowed)
+}
+
+/// Hexadecimal comes in either case and with or without `0x`, and zeros are no id. In base64, which
+/// generic encoders write, case counts.
+pub(super) fn normal_id(id: &str) -> Cow<'_, str> {
+    match id.strip_prefix("0x").unwrap_or(id) {
+        digits if digits.bytes().all(|byte| byte == b'0') => "".into(),
+        digits if digits.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            digits.to_ascii_lowercase().into()
+        }
+        _ => id.into(),
+    }
 }

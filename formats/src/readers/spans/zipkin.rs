@@ -20,13 +20,21 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
     Fit::sure_if(has("traceId") && has("id") && (is_timed || has("localEndpoint")))
 }
 
-/// A span without a timestamp is a late addition to the one with its id and service.
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
     let mut all = Vec::new();
     Spans::each_object(input, log, false, |object, line, log| {
         all.push(span(&object, line)?);
         log.hold(600)
     })?;
+    add_all(all, spans, log)
+}
+
+/// A span without a timestamp is a late addition to the one with its id and service.
+pub(super) fn add_all(
+    all: Vec<Span<'static>>,
+    spans: &mut Spans,
+    log: &mut LogBuilder,
+) -> Result<()> {
     let key = |span: &Span<'static>| {
         let service = span.attributes.get(SERVICE).map(String::from);
         (span.trace.clone(), span.id.clone(), service)
@@ -45,7 +53,7 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
     whole.into_iter().try_for_each(|span| spans.add(span, log))
 }
 
-fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
+pub(super) fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
     let text = |object: &Object<'_>, name| Cow::from(object.text(name).into_owned());
     let (tags, mut attributes) = (span.object("tags")?, Attributes::default());
     attributes.extend(&tags)?;
@@ -65,7 +73,7 @@ fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
         start,
         end: start.zip(counted(span, "duration", 1_000)).map(|(start, length)| start + length),
         kind: kind(text(span, "kind")),
-        status: if tags.get("error").is_some() { "error" } else { "unset" },
+        status: if tags.get("error").is_some() { "error" } else { "unset" }.into(),
         attributes,
         events,
         is_shared: span.text("shared") == "true",
