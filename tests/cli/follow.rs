@@ -476,3 +476,17 @@ fn a_number_that_can_be_read_in_two_ways_does_not_stop_the_watch() {
     let summary = watch.stop(&sandbox, "INT").1;
     assert_eq!(summary["assertions"][2]["passed"], false);
 }
+
+#[test]
+fn an_export_of_spans_is_checked_a_whole_trace_at_a_time() {
+    let sandbox = Sandbox::with_examples();
+    let rule = "G(charge -> parent == \"checkout\" & duration < 0.5)";
+    sandbox.write("spec.spoor", format!("traces t = load(\"-\")\nassert t satisfies {rule}"));
+    let failing =
+        sandbox.run("spoor run spec.spoor --format json < spans.jsonl").ends_with(1).json();
+    let ran = sandbox.run("spoor follow spec.spoor --format json < spans.jsonl").ends_with(1);
+    let traces =
+        BTreeSet::from_iter(lines(&ran, "violation").iter().map(|it| it["trace"].to_string()));
+    assert_eq!(failing["results"][1]["rules"][0]["failing"], traces.len());
+    assert_eq!(lines(&ran, "notice"), [] as [Json; 0]);
+}

@@ -76,6 +76,9 @@ impl LiveLog {
                 });
             }
         }
+        if rows.are_whole {
+            self.monitor.end(&mut stream.cases);
+        }
         self.is_unaudited |= !self.monitor.late_attributes.is_subset(&self.progress.came_late);
         self.progress.came_late.append(&mut self.monitor.late_attributes);
     }
@@ -101,7 +104,7 @@ impl LiveLog {
         let is_needed =
             self.monitor.idle.is_some() || self.monitor.lateness > 0 || self.needs_times;
         if is_needed
-            && !rows.has_one_clock
+            && !(rows.has_one_clock || rows.are_whole)
             && self.times.has_times()
             && !std::mem::replace(&mut self.lacks_clock, true)
         {

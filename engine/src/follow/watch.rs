@@ -91,6 +91,9 @@ impl Follow {
     /// Gives a log's monitor its rules.
     fn add(&mut self, mut subject: Subject, mut log: LiveLog) {
         (log.monitor.idle, log.monitor.lateness) = (self.settings.idle, self.settings.lateness);
+        if let Ok(nanos @ 1..) = self.settings.lateness.try_into() {
+            log.tail.set_wait(Duration::from_nanos(nanos));
+        }
         let mut warned = HashSet::new();
         subject.tasks.retain(|Task { assertion, selections, formula, wanted, .. }| {
             let added = log.monitor.add(selections, formula, *wanted);
