@@ -120,7 +120,8 @@ pub const FOLLOWED_HEAD_LINES: usize = 100;
 /// Files of one followed log that are held open. Others are opened again when they change.
 pub const FOLLOWED_OPEN_FILES: usize = 64;
 
-/// The latest case ids of a followed log, among which one that is in two files is noticed.
+/// The latest case ids of a followed log, among which one that is in two files, or a span that
+/// comes after its trace, is noticed.
 pub const FOLLOWED_CASE_IDS: usize = 100_000;
 
 /// Bytes that the spans of a followed log can take while they wait for the rest of their traces.

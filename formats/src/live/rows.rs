@@ -79,7 +79,7 @@ impl Assembler<'_> {
         let rows = Rows {
             stream: self.series.stream,
             file: shown_path(path),
-            files: if has_others { paths.map(shown_path).collect() } else { Vec::new() },
+            files: if has_others { paths.map(shown_path).collect() } else { Box::default() },
             are_whole: false,
             has_one_clock: self.series.times.are_dates() || is_one_trace,
             horizon: None,

@@ -31,7 +31,7 @@ pub struct Rows {
     /// As users should see it.
     pub file: String,
     /// By row, if some rows are from another file than that. See [`Self::file_of`].
-    pub files: Vec<String>,
+    pub files: Box<[String]>,
     /// Whether these rows are all that their cases have. Then the cases have a clock each, and the
     /// rows of each are in order of time.
     pub are_whole: bool,
@@ -74,16 +74,16 @@ impl Rows {
 
     /// Puts the rows in order of time, and then of rank.
     pub(super) fn sort(&mut self, ranks: &[i64]) {
-        fn reorder<T: Clone>(column: &mut Vec<T>, order: &[usize]) {
-            *column = order.iter().filter_map(|&row| column.get(row).cloned()).collect();
+        fn reordered<T: Clone>(column: &[T], order: &[usize]) -> Vec<T> {
+            order.iter().filter_map(|&row| column.get(row).cloned()).collect()
         }
         let mut order: Vec<_> = (0..self.lines.len()).collect();
         order.sort_by_key(|&row| (self.times.get(row), ranks.get(row)));
-        reorder(&mut self.files, &order);
-        reorder(&mut self.lines, &order);
-        reorder(&mut self.times, &order);
-        reorder(&mut self.cases, &order);
-        reorder(&mut self.symbols, &order);
+        self.files = reordered(&self.files, &order).into();
+        self.lines = reordered(&self.lines, &order);
+        self.times = reordered(&self.times, &order);
+        self.cases = reordered(&self.cases, &order);
+        self.symbols = reordered(&self.symbols, &order);
         for values in self.columns.iter_mut().filter_map(|column| column.values.as_mut()) {
             let mut sorted = ValuesBuilder::with_capacity(values.filled());
             for (row, &old) in (0..).zip(&order) {
