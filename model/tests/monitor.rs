@@ -13,7 +13,8 @@ use spoor_model::testing::{
     with_past,
 };
 use spoor_model::{
-    Arena, Binary, Formula, Nanos, Node, Term, Trace, TraceInfo, TraceSet, TraceSetBuilder, Unary,
+    Arena, Binary, Formula, Nanos, Node, Predicate, Relation, Term, Trace, TraceInfo, TraceSet,
+    TraceSetBuilder, Unary,
 };
 
 const SHARED: Clock = Clock::Shared { horizon: None };
@@ -154,6 +155,41 @@ fn a_rule_with_a_trigger_tells_of_each_step_that_fails() {
             }
             assert_eq!(found, expected, "G({body}) on\n{}", lines(&traces));
         }
+    }
+}
+
+#[test]
+fn many_obligations_that_wait_for_an_order_are_each_met_by_the_right_step() {
+    let mut rng = Rng::new(9);
+    for relation in Relation::ALL.repeat(20) {
+        let (mut arena, name) = (Arena::new(), rng.pick(&["id", "size", "who"]));
+        let mut sides = [None, Some("s".into())]
+            .map(|step| arena.add(Node::Term(Term::Attribute { step, name: name.into() })));
+        rng.shuffle(&mut sides);
+        let ([a, b], related) = (
+            ["a", "b"].map(|it| arena.proposition(it)),
+            Predicate::Compare(relation, sides[0], sides[1]),
+        );
+        let related = arena.add(Node::Predicate(related));
+        let goal = arena.binary(Binary::And, b, related);
+        let owed = arena.unary(Unary::Eventually, goal);
+        let body = arena.add(Node::Named("s".into(), Binary::Implies, a, owed));
+        let (body, traces) =
+            (arena.extract(body), named(&random_valued_traces(&mut rng, 4, &[300]), usize::MAX));
+        let mut expected = BTreeSet::new();
+        let failures = |trace: Trace<'_>, holds: &dyn Fn(usize) -> bool| {
+            expected.extend(
+                (0..trace.len())
+                    .filter(|&step| !holds(step))
+                    .map(|step| (trace.title(), step as u64)),
+            );
+        };
+        traces.for_each_truth(&body, failures).unwrap();
+        let mut monitor = monitor(&[], &body.unary(Unary::Always), true);
+        let events = events(&mut monitor, &traces, SHARED);
+        let found =
+            follow(&mut monitor, &events, SHARED).into_iter().map(|it| (it.trace, it.place.line));
+        assert_eq!(BTreeSet::from_iter(found), expected, "{body}");
     }
 }
 

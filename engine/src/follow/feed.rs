@@ -28,11 +28,8 @@ impl LiveLog {
             Vec::from_iter(rows.symbol_names.iter().map(|it| self.monitor.symbol(it, clock)));
         let stream = self.progress.streams.entry(rows.stream).or_default();
         stream.heard = Some(Instant::now());
-        if *self.event.place.file != rows.file {
-            Rc::make_mut(&mut self.event).place.file = rows.file.clone().into();
-        }
         for (row, &line) in rows.lines.iter().enumerate() {
-            let place = || Some((PathBuf::from(&rows.file), line.try_into().ok()));
+            let place = || Some((PathBuf::from(rows.file_of(row)), line.try_into().ok()));
             let time = rows.times.get(row).and_then(|time| time.get());
             let Some(symbol) = symbols.get(rows.symbols[row] as usize) else {
                 time.into_iter().for_each(|time| self.monitor.tick(&mut stream.cases, time, clock));
@@ -57,6 +54,9 @@ impl LiveLog {
             let event = Rc::make_mut(&mut self.event);
             (event.symbol, event.time) = (Some(Rc::clone(symbol)), stream.time.unwrap_or(0));
             if symbol.matters() {
+                if *event.place.file != rows.file_of(row) {
+                    event.place.file = rows.file_of(row).to_owned().into();
+                }
                 (event.case, event.place.line) =
                     (rows.case_names.get(rows.cases[row]).into(), line);
                 for (values, columns) in

@@ -12,9 +12,9 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
-use super::plan::Plan;
+use super::plan::{Plan, ValueId};
 use super::residual::{Chain, NEVER, Outcome, Residual, Shape, Tail};
-use super::step::Step;
+use super::step::{Bindings, Step};
 use crate::formula::Measure;
 use crate::time::Nanos;
 
@@ -22,6 +22,8 @@ use crate::time::Nanos;
 const FEW: usize = 8;
 /// An obligation is compared with this many that wait for the same thing.
 const COMPARED: usize = 32;
+/// The ranks of two equal numbers can be this far apart.
+const ROUNDING: i64 = 16;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Agenda {
@@ -57,8 +59,8 @@ enum Cue {
     Time(Nanos),
     /// The step with this index comes, or any after it.
     Step(u64),
-    /// A step comes that offers a search a key, with this hash of the two.
-    Match(u64),
+    /// A step comes that offers a search a key, with this hash of the two, and at least this [`rank`].
+    Match(u64, i64),
 }
 
 impl Agenda {
@@ -211,7 +213,11 @@ impl Agenda {
                 keys.extend(index.between(Cue::Time(Nanos::MIN), Cue::Time(next.time)));
                 if let Some(now) = evaluator.now {
                     keys.extend(index.between(Cue::Step(0), Cue::Step(now.position.index)));
-                    index.offers(evaluator, now, |cue| keys.extend(index.between(cue, cue)));
+                    index.offers(evaluator, now, |hash, rank| {
+                        keys.extend(
+                            index.between(Cue::Match(hash, i64::MIN), Cue::Match(hash, rank)),
+                        )
+                    });
                 }
             }
             _ => keys.extend(self.obligations.iter().map(|it| it.0)),
@@ -248,10 +254,16 @@ impl Index {
                     cues.push(Cue::Step(end as u64));
                 }
                 for (side, search) in plan.until(chain.test).searches().enumerate() {
-                    let key = evaluator.key(&search.named_keys, step, named);
-                    cues.extend(
-                        key.map(|key| Cue::Match(self.hasher.hash_one((chain.test, side, key)))),
-                    );
+                    let Some(key) = evaluator.key(&search.named_keys, step, named) else {
+                        continue;
+                    };
+                    let least = search
+                        .order
+                        .and_then(|it| rank(evaluator, it.named, it.is_reversed, step, named));
+                    cues.push(Cue::Match(
+                        self.hasher.hash_one((chain.test, side, key)),
+                        least.unwrap_or(i64::MIN),
+                    ));
                 }
             }
             Shape::Retry { .. } => cues.push(Cue::Step(0)),
@@ -260,15 +272,33 @@ impl Index {
         cues
     }
 
-    /// Gives `wake` each match that `step` offers.
-    fn offers(&self, evaluator: &mut Evaluator<'_>, step: &Step, mut wake: impl FnMut(Cue)) {
+    /// Gives `wake` the hash and the rank of each match that `step` offers.
+    fn offers(&self, evaluator: &mut Evaluator<'_>, step: &Step, mut wake: impl FnMut(u64, i64)) {
         let plan = evaluator.plan;
         for &test in &plan.retention.awaited {
             for (side, search) in plan.until(test).searches().enumerate() {
-                let key = evaluator.offer(search, step);
-                key.into_iter()
-                    .for_each(|key| wake(Cue::Match(self.hasher.hash_one((test, side, key)))));
+                let Some(key) = evaluator.offer(search, step) else { continue };
+                let rank = search.order.and_then(|it| {
+                    rank(evaluator, it.of_step, it.is_reversed, step, &Bindings::NONE)
+                });
+                wake(
+                    self.hasher.hash_one((test, side, key)),
+                    rank.map_or(i64::MAX, |it| it.saturating_add(ROUNDING)),
+                );
             }
         }
     }
+}
+
+/// If a term is a number, an integer that sorts as it does, or in reverse, but for some [`ROUNDING`].
+fn rank(
+    evaluator: &mut Evaluator<'_>,
+    term: ValueId,
+    is_reversed: bool,
+    step: &Step,
+    named: &Bindings,
+) -> Option<i64> {
+    let number = evaluator.value(term, step, named).ok()??.number()?.to_f64();
+    let size = number.abs().to_bits() as i64;
+    Some(if (number < 0.0) == is_reversed { size } else { -size })
 }

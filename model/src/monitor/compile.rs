@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::event::Signature;
 use super::plan::{
-    Kind, Lookback, LookbackId, NEIGHBOUR, NameId, Plan, Search, Signed, Test, Traits, Until,
-    Value, ValueId,
+    Kind, Lookback, LookbackId, NEIGHBOUR, NameId, Order, Plan, Search, Signed, Test, Traits,
+    Until, Value, ValueId,
 };
 use super::retention;
 use crate::eval::{Compared, EvalError, Reading, Scalar, Unit, regex};
@@ -229,30 +229,33 @@ impl<'a> Compiler<'a> {
 
     fn search(&self, test: Signed) -> Search {
         let (guard, step_keys, named_keys) = Default::default();
-        let mut search = Search { test, guard, step_keys, named_keys, is_exact: true };
+        let mut search = Search { test, guard, step_keys, named_keys, is_exact: true, order: None };
         for part in self.conjuncts(test) {
-            if self.plan.traits(part.id).is_immediate() {
-                search.guard.push(part);
-            } else if let Some([of_step, named]) = self.key(part) {
-                let place = search.named_keys.partition_point(|&other| other < named);
-                search.step_keys.insert(place, of_step);
-                search.named_keys.insert(place, named);
-            } else {
-                search.is_exact = false;
+            match self.relation(part) {
+                _ if self.plan.traits(part.id).is_immediate() => search.guard.push(part),
+                Some((of_step, Relation::Equal, named)) => {
+                    let place = search.named_keys.partition_point(|&other| other < named);
+                    search.step_keys.insert(place, of_step);
+                    search.named_keys.insert(place, named);
+                }
+                Some((of_step, relation, named)) if relation != Relation::Unequal => {
+                    let is_reversed = matches!(relation, Relation::Less | Relation::AtMost);
+                    (search.is_exact, search.order) =
+                        (false, Some(Order { of_step, named, is_reversed }));
+                }
+                _ => search.is_exact = false,
             }
         }
         search
     }
 
-    /// If `test` is an equality like `fd == o.fd`, the side that reads the step, and the other.
-    fn key(&self, test: Signed) -> Option<[ValueId; 2]> {
-        let &Test::Compare(Relation::Equal, _, [a, b]) = self.plan.test(test.id) else {
-            return None;
-        };
-        let fits = |&[of_step, named]: &[ValueId; 2]| {
+    /// If `test` is like `fd == o.fd`: the side that reads the step, the relation, and the other side.
+    fn relation(&self, test: Signed) -> Option<(ValueId, Relation, ValueId)> {
+        let &Test::Compare(relation, _, [a, b]) = self.plan.test(test.id) else { return None };
+        let fits = |&(of_step, _, named): &(ValueId, Relation, ValueId)| {
             !test.is_negated && self.plan.values[of_step].1.is_immediate() && self.is_fixed(named)
         };
-        [[a, b], [b, a]].into_iter().find(fits)
+        [(a, relation, b), (b, relation.flipped(), a)].into_iter().find(fits)
     }
 
     /// Whether a term reads only named steps.

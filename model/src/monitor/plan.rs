@@ -123,6 +123,16 @@ pub(super) struct Search {
     pub(super) named_keys: Vec<ValueId>,
     /// Whether it has no other conjuncts.
     pub(super) is_exact: bool,
+    /// One of those others, if it is like `seq >= s.seq`.
+    pub(super) order: Option<Order>,
+}
+
+/// A term at a step has to be at least one at named steps, or if it `is_reversed`, at most that.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    pub(super) of_step: ValueId,
+    pub(super) named: ValueId,
+    pub(super) is_reversed: bool,
 }
 
 /// What has to be kept of a trace's past.
