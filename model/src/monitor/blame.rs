@@ -69,7 +69,7 @@ impl Inquiry<'_, '_> {
         match (&formula[fact.node], fact.holds) {
             (&Node::Unary(Not, a), holds) => same_step(a, !holds),
             (&Node::Named(ref name, op, a, b), holds) => {
-                let name = self.evaluator.plan.names.iter().position(|it| it == name)? as u32;
+                let name = self.evaluator.plan.name(name)?;
                 let is_named = holds == (op == And) || self.truth(&fact.with(a, true))?;
                 let named = Fact { named: fact.named.with(name, &fact.step.event), ..fact.clone() };
                 if is_named { owed(&named, a, b, holds) } else { same_step(a, false) }

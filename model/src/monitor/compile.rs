@@ -297,11 +297,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn name(&mut self, name: &Arc<str>) -> NameId {
-        let names = &mut self.plan.names;
-        names.iter().position(|it| it == name).unwrap_or_else(|| {
-            names.push(Arc::clone(name));
-            names.len() - 1
-        }) as NameId
+        self.plan.name(name).unwrap_or_else(|| {
+            self.plan.names.push(Arc::clone(name));
+            self.plan.names.len() as NameId - 1
+        })
     }
 
     fn text(&self, id: NodeId) -> Compiled<&'a str> {

@@ -7,7 +7,7 @@
 //! | `summary`, `memory`, `agenda` | What one trace keeps of its past, and what it still owes |
 //! | `rule`, `stage`, `track`, `table` | A rule on one trace, the selections before it, and the open cases |
 //! | `stream`, `relevance` | The log's clock, events that come out of order, and those that a rule can ignore |
-//! | `blame`, `reason` | A violation in words |
+//! | `blame`, `teller`, `reason` | A violation in words |
 
 mod agenda;
 mod blame;
@@ -28,6 +28,7 @@ mod step;
 mod stream;
 mod summary;
 mod table;
+mod teller;
 mod track;
 mod violation;
 

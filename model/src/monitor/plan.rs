@@ -217,6 +217,10 @@ impl Plan {
         until
     }
 
+    pub(super) fn name(&self, name: &str) -> Option<NameId> {
+        self.names.iter().position(|it| **it == *name).map(|index| index as NameId)
+    }
+
     /// The tests and the terms that a test is made of.
     pub(super) fn parts_of_test(&self, test: &Test) -> (Vec<Signed>, Vec<ValueId>) {
         match *test {
