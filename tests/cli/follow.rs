@@ -490,3 +490,21 @@ fn an_export_of_spans_is_checked_a_whole_trace_at_a_time() {
     assert_eq!(failing["results"][1]["rules"][0]["failing"], traces.len());
     assert_eq!(lines(&ran, "notice"), [] as [Json; 0]);
 }
+
+#[test]
+fn runs_that_share_a_state_each_take_the_whole_lines_that_are_new() {
+    let sandbox = with_log(PROMPT, "a request 0 1; b request 1 1");
+    let (follow, more) = (
+        "spoor follow spec.spoor --until-end --allow-pending --state state",
+        rows("a reply 5 1; c request 30 1"),
+    );
+    sandbox.run(follow).ends_with(0).says("2 events · 2 open cases");
+    append(&sandbox, &more[..more.len() - 8]);
+    sandbox.run(follow).ends_with(0).says("1 event · 1 open case · 1 owed · 0 violations\n");
+    append(&sandbox, &more[more.len() - 8..]);
+    sandbox
+        .run(follow)
+        .ends_with(1)
+        .says("✗ b")
+        .says("1 event · 1 open case · 1 owed · 1 violation\n");
+}

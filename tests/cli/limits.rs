@@ -101,6 +101,7 @@ fn long_specs_fit_in_little_memory() {
 fn the_manual_states_every_limit() {
     let (source, page) =
         (include_str!("../../model/src/limits.rs"), include_str!("../../docs/limits.md"));
-    let rows = page.lines().filter(|line| line.starts_with("| ")).count() - 1;
+    let rows =
+        page.lines().filter(|line| line.starts_with("| ") && !line.starts_with("| What ")).count();
     assert_eq!(rows, source.matches("pub const").count());
 }

@@ -1,7 +1,7 @@
 //! One log that is followed, with its monitor and its sample.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -32,6 +32,7 @@ pub(super) struct LiveLog {
     /// Whether it must be audited before any more rows are checked, as it is new or has raised a question.
     pub(super) has_news: bool,
     pub(super) has_ended: bool,
+    pub(super) is_pipe: bool,
     /// Whether it has been said that its cases share no clock.
     pub(super) lacks_clock: bool,
     /// The latest, whose room is used again unless a rule has kept it.
@@ -77,14 +78,6 @@ pub(super) enum Polled {
     Other,
 }
 
-impl Source {
-    pub(super) fn is_pipe(&self) -> bool {
-        self.path
-            .as_ref()
-            .is_none_or(|path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()))
-    }
-}
-
 impl LiveLog {
     pub(super) fn open(
         source: &Source,
@@ -107,6 +100,7 @@ impl LiveLog {
             is_unaudited: false,
             has_news: true,
             has_ended: false,
+            is_pipe: source.path.as_deref().is_none_or(is_special),
             questions: 0,
             lacks_clock: false,
             event: Rc::default(),
@@ -203,4 +197,9 @@ impl LiveLog {
         }
         loads
     }
+}
+
+/// Whether there is something at `path` that is neither a file nor a folder.
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }

@@ -38,6 +38,13 @@ pub struct FollowSettings {
     pub is_saved: bool,
 }
 
+impl FollowSettings {
+    /// Whether the cases that are open at the end of a log are left for the next run.
+    fn leaves_open(self) -> bool {
+        self.allow_pending && self.is_saved
+    }
+}
+
 pub struct Follow {
     settings: FollowSettings,
     logs: Vec<(Subject, LiveLog)>,
@@ -81,7 +88,11 @@ impl Follow {
         let saved = saved.map(|bytes| state::decode(&follow.description, bytes));
         let mut saved = saved.transpose().map_err(Halt::State)?.into_iter().flatten();
         for subject in subjects {
-            let log = LiveLog::open(&subject.source, settings.until_end, saved.next());
+            let log = LiveLog::open(
+                &subject.source,
+                settings.until_end && !settings.leaves_open(),
+                saved.next(),
+            );
             let log = log.map_err(|fault| subject.error(&program, &fault))?;
             follow.add(subject, log);
         }
@@ -136,7 +147,8 @@ impl Follow {
             let polled =
                 polled.map_err(|fault| subject.error(&self.auditor.run.program, &fault))?;
             self.is_quiet &= matches!(polled, Polled::Quiet);
-            if matches!(polled, Polled::End(Some(_))) && subject.source.is_pipe() {
+            let is_pipe = log.is_pipe;
+            if matches!(polled, Polled::End(Some(_))) && is_pipe {
                 std::thread::sleep(SIGNAL_DELAY);
                 if stop.is_cancelled() {
                     continue;
@@ -147,10 +159,13 @@ impl Follow {
                 self.auditor.audit(&mut self.logs, &mut self.outbox)?;
             }
             let (log, settings) = (&mut self.logs[index].1, self.settings);
-            log.has_ended = matches!(polled, Polled::End(None));
+            // A log that is left open may have half a line at its end, which has to wait for the next run.
+            let is_caught_up = matches!(polled, Polled::Quiet) && !is_pipe;
+            log.has_ended = matches!(polled, Polled::End(None))
+                || is_caught_up && settings.until_end && settings.leaves_open();
             match polled {
                 Polled::Rows(rows) => log.check(&rows, &mut self.outbox),
-                Polled::End(_) if settings.allow_pending && settings.is_saved => {}
+                Polled::End(_) if settings.leaves_open() && is_pipe => {}
                 Polled::End(stream) => log.end(stream),
                 Polled::Quiet => log.wait(settings.wall_clock),
                 Polled::Other => {}
@@ -269,7 +284,7 @@ fn growth(Remembering { growth, cause }: &Remembering) -> Fault {
     let what = match growth {
         Growth::Cases => "cases",
         Growth::Values => "cases, and each value that it compares,",
-        Growth::Firings => "each step at which the rule fires",
+        Growth::Firings => "each step that fires the rule",
         Growth::Steps => "cases, and the steps that it looks back at,",
     };
     Fault::new(format!("`{cause}` has to remember {what} without end")).hint(IDLE_HINT)
