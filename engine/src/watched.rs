@@ -1,7 +1,5 @@
 //! Tells when files have changed, and whether they have only grown.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,9 +7,6 @@ use hashbrown::HashMap;
 use spoor_formats::Stamp;
 
 use crate::Key;
-
-/// The bytes at the end of a log that tell an addition from a longer file written over it.
-const ENDING: u64 = 1024;
 
 /// A file, folder or glob that a run read or missed, as it was then.
 #[derive(Clone, Debug)]
@@ -38,8 +33,8 @@ pub enum Change {
 struct Look {
     files: Vec<Stamp>,
     key: Key,
-    /// Stands for the last bytes of a log's last file.
-    ending: Option<Key>,
+    /// The last bytes of a log's last file.
+    ending: Option<Vec<u8>>,
 }
 
 impl Watched {
@@ -102,7 +97,7 @@ impl Look {
         let files: Vec<_> = paths.iter().flatten().map(|file| Stamp::of(file)).collect();
         Self {
             key: Key::of(&files),
-            ending: files.last().filter(|_| is_data).and_then(ending),
+            ending: files.last().filter(|_| is_data).and_then(Stamp::ending),
             files,
         }
     }
@@ -114,15 +109,6 @@ impl Look {
         };
         earlier.ending.is_some()
             && earlier.files.iter().all(is_kept)
-            && earlier.files.last().and_then(ending) == earlier.ending
+            && earlier.files.last().and_then(Stamp::ending) == earlier.ending
     }
-}
-
-/// Stands for the bytes that a file has now where it ended when it was stamped.
-fn ending(stamp: &Stamp) -> Option<Key> {
-    // To open a pipe could block.
-    let mut file = stamp.path().is_file().then(|| File::open(stamp.path()).ok())??;
-    let mut bytes = vec![0; stamp.length().min(ENDING) as usize];
-    file.seek(SeekFrom::Start(stamp.length() - bytes.len() as u64)).ok()?;
-    file.read_exact(&mut bytes).ok().map(|()| Key::of(bytes))
 }

@@ -9,7 +9,7 @@ use spoor_model::Budget;
 use crate::deferred::SharedCheckpoint;
 use crate::error::Error;
 use crate::load::Checkpoint;
-use crate::open::{Files, Fingerprint, Stamp};
+use crate::open::{BlockHashes, Files, Stamp};
 use crate::options::Options;
 use crate::read::{Log, read_files};
 
@@ -23,7 +23,7 @@ struct Reading {
     /// By file, from before it was read.
     stamps: Vec<Stamp>,
     /// Of the last file, also from before it was read.
-    fingerprint: Fingerprint,
+    hashes: BlockHashes,
     /// Where the next pass for the steps starts, and the next for the deferred columns.
     of_steps: Option<Checkpoint>,
     of_columns: SharedCheckpoint,
@@ -60,10 +60,10 @@ impl Reading {
             && (was_last.path(), were_others) == (last.path(), others)
         {
             let looks_appended = last.is_longer_than(was_last);
-            let extended = earlier.fingerprint.extended(&file, extent.length, looks_appended);
-            if let Some(fingerprint) = extended.ok()? {
+            let extended = earlier.hashes.extended(&file, extent.length, looks_appended);
+            if let Some(hashes) = extended.ok()? {
                 let files = earlier.files.with_last_of(files);
-                return Some(Self { files, stamps, fingerprint, ..earlier });
+                return Some(Self { files, stamps, hashes, ..earlier });
             }
         }
         if !extent.is_recent || !starts_as_text(&file) {
@@ -72,7 +72,7 @@ impl Reading {
         Some(Self {
             files: files.clone(),
             stamps,
-            fingerprint: Fingerprint::new(&file, extent.length).ok()?,
+            hashes: BlockHashes::new(&file, extent.length).ok()?,
             of_steps: None,
             of_columns: SharedCheckpoint::default(),
         })

@@ -66,6 +66,14 @@ impl Notes {
         }
     }
 
+    /// Asks about the dates, and about the lengths of time too if they depend on the answer.
+    pub(crate) fn ask_about_dates(&mut self, error: Error, changes_lengths: bool) {
+        if changes_lengths {
+            self.ask(Topic::Times, error.clone());
+        }
+        self.ask(Topic::Dates, error);
+    }
+
     /// Stops at a row that cannot be read, or skips it, as the options say.
     pub(crate) fn bad_row(&mut self, mut error: Error) -> Result<()> {
         if !self.skips_bad_rows {

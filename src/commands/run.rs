@@ -72,10 +72,11 @@ impl RunSpecs {
         }
         let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, self.format)?;
         let (file, format) = (file.as_ref(), format.unwrap_or(Format::Text));
+        let found = specs::find(&self.paths)?;
         let engine = Engine::new(Settings {
             allow_pending: self.allow_pending,
             is_watching: self.watch,
-            shares_stdin: specs::find(&self.paths).is_ok_and(|paths| paths.len() > 1),
+            shares_stdin: found.len() > 1,
             ..Settings::default()
         });
         let texts = || {
@@ -85,7 +86,7 @@ impl RunSpecs {
         };
         let mut seen = self.watch.then(texts);
         let mut started = Instant::now();
-        let mut specs = self.once(&engine, format, file, out)?;
+        let mut specs = Self::once(&found, &engine, format, file, out)?;
         while self.watch && !out.is_closed() && !signals::was_interrupted() {
             terminal::note("watching for changes; Ctrl-C ends");
             let is_current = |seen: &Option<_>| {
@@ -101,13 +102,13 @@ impl RunSpecs {
             }
             (seen, started) = (Some(texts()), Instant::now());
             // The last results live until these are there, which keeps their data cached.
-            specs = self.once(&engine, format, file, out)?;
+            specs = Self::once(&specs::find(&self.paths)?, &engine, format, file, out)?;
         }
         Ok(status(&specs))
     }
 
     fn once(
-        &self,
+        paths: &[PathBuf],
         engine: &Engine,
         format: Format,
         file: Option<&OutputFile>,
@@ -115,7 +116,7 @@ impl RunSpecs {
     ) -> Result<Vec<Spec>> {
         let shows_text = file.is_some() || matches!(format, Format::Text | Format::Github);
         let (mut specs, mut text) = (Vec::new(), String::new());
-        for spec in check_all(&self.paths)? {
+        for spec in check_all(paths)? {
             let spec = match spec {
                 Spec::Checked(program) => Spec::Ran(engine.run(program, &mut Foreground).into()),
                 unreadable => unreadable,
@@ -152,7 +153,7 @@ impl RunSpecs {
 
 impl CheckSpecs {
     pub(crate) fn run(&self, out: &mut Stdout) -> Result {
-        let specs = check_all(&self.paths)?;
+        let specs = check_all(&specs::find(&self.paths)?)?;
         specs.iter().for_each(print_diagnostics);
         let errors = count(&specs, Severity::Error);
         match self.format {
@@ -175,7 +176,7 @@ fn check_all(paths: &[PathBuf]) -> Result<Vec<Spec>> {
         Err(Failure::Fault(fault)) => Ok(Spec::Unreadable(fault)),
         Err(Failure::Reported) => Err(Failure::Reported),
     };
-    specs::find(paths)?.iter().map(check).collect()
+    paths.iter().map(check).collect()
 }
 
 /// An import can also change after it was checked, while an earlier spec is still running.

@@ -1,7 +1,7 @@
 //! One log that is followed, with its monitor and its sample.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -32,7 +32,6 @@ pub(super) struct LiveLog {
     /// Whether it must be audited before any more rows are checked, as it is new or has raised a question.
     pub(super) has_news: bool,
     pub(super) has_ended: bool,
-    pub(super) is_pipe: bool,
     /// Whether it has been said that its cases share no clock.
     pub(super) lacks_clock: bool,
     /// The latest, whose room is used again unless a rule has kept it.
@@ -89,10 +88,13 @@ impl LiveLog {
         let mut progress: Progress = progress.unwrap_or_default();
         progress.streams.values_mut().for_each(|stream| stream.cases.reset_alarms());
         let described = tail.describe(progress.sample.traces());
-        let mut log = Self {
+        // The dates in rules are read in the log's zone.
+        let mut monitor = Monitor::default();
+        monitor.signature.set_sample(described.traces.clone());
+        Ok(Self {
             times: TimeStyle::of(&described),
             tail,
-            monitor: Monitor::default(),
+            monitor,
             progress,
             described,
             named: HashSet::new(),
@@ -100,13 +102,10 @@ impl LiveLog {
             is_unaudited: false,
             has_news: true,
             has_ended: false,
-            is_pipe: source.path.as_deref().is_none_or(is_special),
             questions: 0,
             lacks_clock: false,
             event: Rc::default(),
-        };
-        log.describe();
-        Ok(log)
+        })
     }
 
     /// Has the monitor and the audit go by the sample as it is now.
@@ -197,9 +196,4 @@ impl LiveLog {
         }
         loads
     }
-}
-
-/// Whether there is something at `path` that is neither a file nor a folder.
-fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }

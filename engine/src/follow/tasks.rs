@@ -6,12 +6,13 @@ use hashbrown::HashSet;
 use spoor_dsl::syntax::ExprKind;
 use spoor_dsl::{Function, Program, StatementId};
 use spoor_model::monitor::Selection;
-use spoor_model::{Formula, Literal, Node, Term};
+use spoor_model::{Formula, Node};
 
 use super::log::Source;
 use super::message::Halt;
 use super::routes::{Route, Selecting, Site};
 use crate::fault::Fault;
+use crate::named::STDIN;
 use crate::options::Options;
 use crate::run::Run;
 use crate::text::one_line;
@@ -108,7 +109,7 @@ impl Subject {
             }
         }
         let source = Source {
-            path: (path != "-").then(|| module.resolve(&path)),
+            path: (path != STDIN).then(|| module.resolve(&path)),
             options: options.for_reading()?,
         };
         Ok(Self { written: (path, options), sites: Vec::new(), source, tasks: Vec::new() })
@@ -126,16 +127,12 @@ impl Subject {
 
     /// The events and the texts that its rules name.
     pub(super) fn names(&self) -> HashSet<String> {
-        let text = |literal: &Literal| {
-            if let Literal::Text(text) = literal { Some(text.clone()) } else { None }
-        };
-        let name = |node: &Node| match node {
-            Node::Proposition(name) => Some(name.to_string()),
-            Node::Comparison(test) => text(&test.literal),
-            Node::Term(Term::Literal(literal)) => text(literal),
-            _ => None,
-        };
-        self.formulae().flat_map(Formula::nodes).filter_map(name).collect()
+        let names = self.formulae().flat_map(Formula::nodes).filter_map(|node| match node {
+            Node::Proposition(name) => Some(&**name),
+            Node::Comparison(test) => test.literal.text(),
+            _ => node.text(),
+        });
+        names.map(String::from).collect()
     }
 }
 

@@ -147,7 +147,7 @@ impl Follow {
             let polled =
                 polled.map_err(|fault| subject.error(&self.auditor.run.program, &fault))?;
             self.is_quiet &= matches!(polled, Polled::Quiet);
-            let is_pipe = log.is_pipe;
+            let is_pipe = log.tail.is_pipe();
             if matches!(polled, Polled::End(Some(_))) && is_pipe {
                 std::thread::sleep(SIGNAL_DELAY);
                 if stop.is_cancelled() {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::beside::Entry;
 use super::findings::Findings;
 use super::fingerprint::{Fingerprint, START_BYTES};
-use super::parquet::{RowGroups, is_parquet};
+use super::parquet::RowGroups;
 use super::parser::Choice;
 use super::position::{FileState, SeriesState, Status};
 use super::reader::Reader;
@@ -15,6 +15,7 @@ use super::source::{Flow, Handle};
 use super::step::{Lines, Step};
 use super::update::Rows;
 use crate::error::{Error, Result};
+use crate::open::is_parquet;
 
 /// How long a file that has been rotated or deleted is watched after it was last written.
 pub(super) const LINGER: Duration = Duration::from_secs(5);

@@ -9,12 +9,11 @@ use super::beside::{Entry, is_packed, is_part_of};
 use super::file::File;
 use super::findings::Findings;
 use super::fingerprint::{Fingerprint, START_BYTES};
-use super::parquet::is_parquet;
 use super::position::{FileState, Progress, SeriesState, Status};
 use super::series::Series;
 use super::source::Handle;
 use crate::error::{Error, Result};
-use crate::open::{files, oldest_first, stem};
+use crate::open::{files, is_parquet, oldest_first, stem};
 
 /// What [`files`] says when there is nothing yet.
 const NO_FILES: [&str; 3] =

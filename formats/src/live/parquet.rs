@@ -25,11 +25,6 @@ pub(super) struct RowGroups {
     width: usize,
 }
 
-/// Whether a file that starts so is Parquet, and no table with a column named `PAR1`.
-pub(super) fn is_parquet(start: &[u8]) -> bool {
-    start.starts_with(b"PAR1\x15")
-}
-
 impl RowGroups {
     pub(super) fn new(path: &Path, findings: &mut Findings) -> Result<Self> {
         let (bytes, mut notes) = (Box::new(std::fs::File::open(path)?), Notes::default());

@@ -6,12 +6,11 @@ use serde::de::IgnoredAny;
 use spoor_model::{Budget, Names};
 
 use super::findings::Findings;
-use super::parquet::is_parquet;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::json::{opens_json, without_mark};
 use crate::notes::Notes;
-use crate::open::{Chunk, Content, Input, Opener, Source, last_line_end};
+use crate::open::{Chunk, Content, Input, Opener, Source, is_parquet, is_zip, last_line_end};
 use crate::options::Options;
 use crate::pipeline::Needs;
 use crate::readers::spans::Tracer;
@@ -291,7 +290,7 @@ fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
 
 /// Stops at a file that starts as no text does.
 pub(super) fn refuse_binary(start: &[u8], options: &Options) -> Result<()> {
-    if let [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] = start {
+    if is_zip(start) {
         return Err(not_followed("a workbook or a zip archive"));
     } else if is_parquet(start) {
         return Err(Error::new("Parquet cannot be followed, as it can be read only once it is whole")

@@ -11,6 +11,7 @@ use spoor_model::limits;
 
 use super::fingerprint::{END_BYTES, Identity, START_BYTES, Stamp};
 use crate::error::Result;
+use crate::open::Compression;
 
 /// What came of asking for more bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -176,12 +177,10 @@ pub(super) fn unpacked(
         ) && reader.by_ref().take(1).read_to_end(&mut start)? > 0
         {}
         let whole = Cursor::new(start.clone()).chain(reader);
-        reader = match start[..] {
-            [0x1F, 0x8B] => Box::new(MultiGzDecoder::new(whole)),
-            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => {
-                Box::new(zstd::Decoder::new(whole)?)
-            }
-            _ => return Ok((Box::new(whole), depth > 0)),
+        reader = match Compression::of(&start) {
+            Some(Compression::Gzip) => Box::new(MultiGzDecoder::new(whole)),
+            Some(Compression::Zstd) => Box::new(zstd::Decoder::new(whole)?),
+            None => return Ok((Box::new(whole), depth > 0)),
         };
     }
     Ok((reader, true))

@@ -172,6 +172,10 @@ impl Tail {
         }
     }
 
+    pub fn is_pipe(&self) -> bool {
+        self.pipe.is_some()
+    }
+
     /// What the rows so far leave open. Any [`Update::Rows`] can add to it.
     pub fn questions(&self) -> &[Question] {
         &self.findings.notes.questions

@@ -113,7 +113,8 @@ impl Extent {
     }
 }
 
-fn tail(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
+/// The last bytes of the first `length` of `file`.
+pub(super) fn tail(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(length.saturating_sub(TAIL)))?;
     file.take(length.min(TAIL)).read_to_end(&mut bytes).map(|_| bytes)

@@ -2,9 +2,10 @@
 
 mod file;
 mod files;
-mod fingerprint;
+mod hashes;
 mod input;
 mod listing;
+mod magic;
 mod names;
 mod stamp;
 
@@ -13,10 +14,11 @@ use std::path::Path;
 
 pub(crate) use file::{Meter, OpenFile};
 pub use files::files;
-pub(crate) use fingerprint::Fingerprint;
 use flate2::read::MultiGzDecoder;
+pub(crate) use hashes::BlockHashes;
 pub(crate) use input::{BLOCK, Chunk, Input, Place, breaks, last_line_end, uncoloured, utf8};
 pub(crate) use listing::{DataFile, Files};
+pub(crate) use magic::{Compression, is_parquet, is_zip};
 pub(crate) use names::{extension, oldest_first, partitions, stem};
 use spoor_model::{Budget, limits};
 pub use stamp::Stamp;
@@ -88,20 +90,17 @@ impl Opener<'_> {
         let mut start = Vec::new();
         reader.by_ref().take(512).read_to_end(&mut start)?;
         let reader = Cursor::new(start.clone()).chain(reader);
-        let inner: Box<dyn Read> = match start[..] {
+        let inner: Box<dyn Read> = match (Compression::of(&start), &start[..]) {
             _ if depth > limits::ARCHIVE_DEPTH => {
                 let limit = limits::ARCHIVE_DEPTH;
                 return Err(Error::new(format!("archives are nested past the limit of {limit}")));
             }
-            [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(reader)),
-            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-                Box::new(zstd::Decoder::new(reader)?)
-            }
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            (Some(Compression::Gzip), _) => Box::new(MultiGzDecoder::new(reader)),
+            (Some(Compression::Zstd), _) => Box::new(zstd::Decoder::new(reader)?),
+            (_, start) if is_zip(start) => {
                 return self.zip(seekable(file, reader)?, path, is_part, depth);
             }
-            // A page's header, or the footer, tells the magic bytes from a column named `PAR1`.
-            [b'P', b'A', b'R', b'1', 0x15, ..] => {
+            (_, start) if is_parquet(start) => {
                 let content = Content::Binary(Binary::Parquet, seekable(file, reader)?);
                 return (self.visit)(content, path, is_part);
             }

@@ -1,8 +1,10 @@
 //! Tells from what the file system says of a file whether it has changed.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use super::file::tail;
 
 /// A file at one moment. Equal stamps mean equal content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,8 +38,16 @@ impl Stamp {
         &self.path
     }
 
-    pub fn length(&self) -> u64 {
+    fn length(&self) -> u64 {
         self.state.map_or(0, |state| state.length)
+    }
+
+    /// The bytes that the file has now where it ended then. They tell an addition from a longer file
+    /// written over it.
+    pub fn ending(&self) -> Option<Vec<u8>> {
+        // To open a pipe could block.
+        let file = self.path.is_file().then(|| File::open(&self.path).ok())??;
+        tail(&file, self.length()).ok()
     }
 
     /// Whether it is the same file as `earlier`, and longer. Its old part may still have changed.

@@ -9,7 +9,7 @@ use super::settle::{first_pass_warning, has_seasons, is_same_order, no_such_day,
 use super::times::{Kind, Open, Times};
 use super::written::{Day, SOME_YEAR};
 use crate::calendar::{DAY, HOUR, in_zone, midnight};
-use crate::error::{Error, Result, Topic};
+use crate::error::{Error, Result};
 use crate::notes::Notes;
 use crate::options::{DateOrder, Options};
 
@@ -246,10 +246,8 @@ impl RunningTimes {
         }
     }
 
-    /// Asks about the dates, and about the lengths of time too if they depend on the answer.
     fn ask(&mut self, question: Error, changes_lengths: bool, notes: &mut Notes) {
         self.has_no_lengths |= changes_lengths;
-        let topics = changes_lengths.then_some(Topic::Times).into_iter().chain([Topic::Dates]);
-        topics.for_each(|topic| notes.ask(topic, question.clone()));
+        notes.ask_about_dates(question, changes_lengths);
     }
 }

@@ -114,14 +114,10 @@ impl Times {
 }
 
 impl Settler<'_> {
-    /// Asks about the dates, and about the lengths of time too if they depend on the answer.
     fn ask(&mut self, error: Option<Error>, changes_lengths: bool) {
         let Some(error) = error else { return };
-        if changes_lengths {
-            self.has_lengths = false;
-            self.notes.ask(Topic::Times, error.clone());
-        }
-        self.notes.ask(Topic::Dates, error);
+        self.has_lengths &= !changes_lengths;
+        self.notes.ask_about_dates(error, changes_lengths);
     }
 
     fn refuse_mixtures(&self) -> Result<()> {

@@ -44,8 +44,7 @@ pub enum Literal {
 impl Comparison {
     /// Its attribute, and then its literal if that is a text.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let text = if let Literal::Text(text) = &self.literal { Some(&**text) } else { None };
-        [&*self.attribute].into_iter().chain(text)
+        [&*self.attribute].into_iter().chain(self.literal.text())
     }
 
     /// Whether an attribute with this value passes. In a trace set, [`crate::Column`] has the
@@ -108,6 +107,10 @@ impl Literal {
     /// If it is infinite or NaN.
     pub fn from_f64(number: f64) -> Self {
         Self::Number(Decimal::from_f64(number).expect("the number is finite"))
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 
     /// Its number, whatever the unit.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::NodeId;
 use super::bound::{Bound, Measure};
-use super::comparison::{Comparison, Literal};
+use super::comparison::Comparison;
 use super::operator::{Binary, Direction, Logic, Unary};
 use super::term::{Predicate, Role, Term};
 
@@ -188,9 +188,9 @@ impl Node {
     }
 
     /// Its text, if it is a literal one.
-    pub(crate) fn text(&self) -> Option<&str> {
+    pub fn text(&self) -> Option<&str> {
         let Self::Term(Term::Literal(literal)) = self else { return None };
-        if let Literal::Text(text) = &**literal { Some(text) } else { None }
+        literal.text()
     }
 
     /// The attribute that it reads itself.

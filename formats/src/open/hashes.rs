@@ -16,7 +16,7 @@ const ALWAYS_COMPARED: u64 = 64 << 20;
 /// After a longer one has been, only its ends are compared for this many times as long as that took.
 const REST_FACTOR: u32 = 20;
 
-pub(crate) struct Fingerprint {
+pub(crate) struct BlockHashes {
     length: u64,
     /// By block. The last may be short.
     hashes: Vec<u64>,
@@ -24,7 +24,7 @@ pub(crate) struct Fingerprint {
     due: Instant,
 }
 
-impl Fingerprint {
+impl BlockHashes {
     /// Of the first `length` bytes of `file`.
     pub(crate) fn new(file: &File, length: u64) -> io::Result<Self> {
         let started = Instant::now();
@@ -91,13 +91,13 @@ mod tests {
     fn a_long_file_is_compared_at_its_ends_and_now_and_then_in_full() {
         let (file, length) = (tempfile::tempfile().unwrap(), ALWAYS_COMPARED + 10);
         file.set_len(length + 5).unwrap();
-        let hashes = Fingerprint::new(&file, length).unwrap().hashes;
+        let hashes = BlockHashes::new(&file, length).unwrap().hashes;
         let write = |at, byte| {
             (&file).seek(SeekFrom::Start(at)).and_then(|_| (&file).write_all(&[byte])).unwrap()
         };
         let notices = |edit: u64, rest: u64, looks_appended| {
             let due = Instant::now() + Duration::from_secs(rest);
-            let before = Fingerprint { length, hashes: hashes.clone(), due };
+            let before = BlockHashes { length, hashes: hashes.clone(), due };
             write(edit, 1);
             let after = before.extended(&file, length + 5, looks_appended).unwrap();
             write(edit, 0);
