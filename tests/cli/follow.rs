@@ -1,102 +1,14 @@
-//! `spoor follow`: on finished logs, on growing ones, and across restarts.
+//! `spoor follow`: what it tells of a log, and that this agrees with `run`.
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::process::Child;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
 
 use serde_json::Value as Json;
 use spoor_model::rng::Rng;
 
-use crate::sandbox::{PROJECT, Ran, Sandbox};
-
-/// Only a test that fails waits this long.
-const GIVE_UP: Duration = Duration::from_secs(60);
-
-const HEADER: &str = "case,activity,time,id\n";
-const PROMPT: &str = "traces t = load(\"log.csv\")
-assert t satisfies G(request as r -> F[..10s](reply & id == r.id))
-assert t satisfies G(mark -> false)
-known request, reply, mark
-";
-
-/// A `follow` that is running, and the JSON lines that it prints.
-struct Watch {
-    process: Child,
-    lines: Receiver<Json>,
-}
-
-impl Watch {
-    fn new(sandbox: &Sandbox, flags: &str) -> Self {
-        let line = format!("exec spoor follow spec.spoor --format json {flags}");
-        let (mut process, (sender, lines)) = (sandbox.command(&line).spawn().unwrap(), channel());
-        let printed = BufReader::new(process.stdout.take().unwrap()).lines();
-        std::thread::spawn(move || {
-            printed
-                .map_while(Result::ok)
-                .try_for_each(|it| sender.send(serde_json::from_str(&it).unwrap()))
-        });
-        Self { process, lines }
-    }
-
-    /// The next line of this kind.
-    fn next(&self, kind: &str) -> Json {
-        loop {
-            let line =
-                self.lines.recv_timeout(GIVE_UP).unwrap_or_else(|_| panic!("no {kind} came"));
-            if line["kind"] == kind {
-                return line;
-            }
-        }
-    }
-
-    /// The traces of the violations before the next one of the trace `mark`.
-    fn up_to_mark(&self) -> Vec<String> {
-        let trace = || self.next("violation")["trace"].as_str().unwrap().to_owned();
-        std::iter::repeat_with(trace).take_while(|trace| trace != "mark").collect()
-    }
-
-    /// Sends a signal, and gives the exit status and the summary.
-    fn stop(mut self, sandbox: &Sandbox, signal: &str) -> (Option<i32>, Json) {
-        sandbox.run(&format!("kill -{signal} {}", self.process.id())).ends_with(0);
-        (self.process.wait().unwrap().code(), self.next("summary"))
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
-    }
-}
-
-/// Rows that are written as `case activity seconds id`, with `;` between them.
-fn rows(text: &str) -> String {
-    let row = |row: &str| {
-        let cells: Vec<_> = row.split_whitespace().collect();
-        let time = jiff::Timestamp::from_second(1_710_000_000 + cells[2].parse::<i64>().unwrap());
-        format!("{},{},{},{}\n", cells[0], cells[1], time.unwrap(), cells.get(3).unwrap_or(&""))
-    };
-    text.split(';').map(row).collect()
-}
-
-fn append(sandbox: &Sandbox, text: &str) {
-    let file = fs::File::options().create(true).append(true).open(sandbox.path("log.csv"));
-    file.unwrap().write_all(text.as_bytes()).unwrap();
-}
-
-fn with_log(spec: &str, log: &str) -> Sandbox {
-    Sandbox::with(&[("spec.spoor", spec), ("log.csv", &(HEADER.to_owned() + &rows(log)))])
-}
-
-fn lines(ran: &Ran, kind: &str) -> Vec<Json> {
-    let all = ran.stdout.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
-    all.filter(|line| line["kind"] == kind).collect()
-}
+use crate::following::{HEADER, PROMPT, Watch, lines, rows, with_log};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn reasons_name_steps_by_their_line_and_time() {
@@ -227,51 +139,6 @@ assert t satisfies habits
 }
 
 #[test]
-fn a_violation_is_told_with_the_line_that_decides_it() {
-    let sandbox = Sandbox::with(&[("spec.spoor", PROMPT)]);
-    let watch = Watch::new(&sandbox, "");
-    let after = |text: &str| {
-        append(&sandbox, text);
-        watch.up_to_mark()
-    };
-    assert!(
-        after(&(HEADER.to_owned() + &rows("a request 0 1; b request 1 1; mark mark 10")))
-            .is_empty()
-    );
-    assert_eq!(after(&rows("b reply 11 1; mark mark 11")), ["a"]);
-    assert!(after(&rows("c request 12 1; c request 12 2; mark mark 12")).is_empty());
-    fs::rename(sandbox.path("log.csv"), sandbox.path("log.csv.1")).unwrap();
-    assert_eq!(
-        after(&(HEADER.to_owned() + "not, a row, at all\n" + &rows("c reply 13 2; mark mark 23"))),
-        ["c"]
-    );
-    let (status, summary) = watch.stop(&sandbox, "INT");
-    assert_eq!(
-        (status, &summary["events"], &summary["bad_lines"]),
-        (Some(1), &10.into(), &1.into())
-    );
-}
-
-#[test]
-fn a_quiet_pipe_holds_nothing_back_and_its_end_ends_the_cases() {
-    let spec = PROMPT.replace("log.csv", "-");
-    let sandbox = Sandbox::with(&[("spec.spoor", &spec)]);
-    let mut watch = Watch::new(&sandbox, "");
-    let mut pipe = watch.process.stdin.take().unwrap();
-    pipe.write_all((HEADER.to_owned() + &rows("a request 0 1; mark mark 1")).as_bytes()).unwrap();
-    assert!(watch.up_to_mark().is_empty());
-    drop(pipe);
-    assert_eq!(watch.next("violation")["log"], "stdin");
-    assert_eq!(watch.process.wait().unwrap().code(), Some(1));
-}
-
-#[test]
-fn real_time_passes_a_deadline_in_a_silent_log() {
-    let sandbox = with_log(&PROMPT.replace("10s", "100ms"), "a request 0 1");
-    assert_eq!(Watch::new(&sandbox, "--wall-clock").next("violation")["trace"], "a");
-}
-
-#[test]
 fn late_events_and_idle_cases() {
     let spec = "traces t = load(\"log.csv\")\nassert t satisfies G(request -> F reply)\n";
     let sandbox = with_log(
@@ -301,69 +168,6 @@ assert t satisfies G !panic
     ]));
     let sandbox = with_log(spec, "a timeout 0");
     assert_eq!(Watch::new(&sandbox, "").next("notice")["line"], 2);
-}
-
-#[test]
-fn after_a_kill_no_violation_is_lost_and_after_a_stop_none_is_repeated() {
-    let sandbox = with_log(PROMPT, "a request 0 1; b request 1 1; mark mark 2");
-    assert!(Watch::new(&sandbox, "--state state").up_to_mark().is_empty());
-    append(&sandbox, &rows("b reply 3 1; c request 8 1; d work 12; mark mark 12"));
-    let watch = Watch::new(&sandbox, "--state state");
-    // The first mark comes again if the kill was before the save.
-    let told =
-        Some(watch.up_to_mark()).filter(|it| !it.is_empty()).unwrap_or_else(|| watch.up_to_mark());
-    assert_eq!(told, ["a"]);
-    assert_eq!(watch.stop(&sandbox, "TERM").1["owed"], 1);
-
-    fs::rename(sandbox.path("log.csv"), sandbox.path("log.csv.1")).unwrap();
-    append(&sandbox, &(HEADER.to_owned() + &rows("mark mark 30")));
-    assert_eq!(Watch::new(&sandbox, "--state state").up_to_mark(), ["c"]);
-}
-
-#[test]
-fn a_state_that_does_not_fit_is_refused_and_kept() {
-    let sandbox = with_log(PROMPT, "a request 0 1");
-    let follow = |state: &str| {
-        sandbox.run(&format!("spoor follow spec.spoor --until-end --allow-pending --state {state}"))
-    };
-    follow("state").ends_with(0);
-    sandbox.write("spec.spoor", format!("# Only the layout differs.\n\n{PROMPT}"));
-    follow("state").ends_with(0).says("0 events · 1 open case · 1 owed");
-
-    let saved = fs::read(sandbox.path("state")).unwrap();
-    sandbox.write("cut", &saved[..saved.len() - 1]);
-    follow("cut").ends_with(2).says("damaged");
-    sandbox.write("later", "spoor follow state, version 2\n");
-    follow("later").ends_with(2).says("later release");
-    follow("log.csv").ends_with(2).says("will not write over it");
-    sandbox.write("notes", "Keep this.");
-    follow("notes").ends_with(2).says("not a state");
-    assert_eq!(sandbox.read("notes"), "Keep this.");
-
-    sandbox.write("spec.spoor", PROMPT.replace("10s", "11s"));
-    follow("state").ends_with(2).says("another spec");
-    assert_eq!(fs::read(sandbox.path("state")).unwrap(), saved);
-}
-
-/// The folder has a state of each version, saved after `first.csv`.
-#[test]
-fn a_saved_state_of_each_version_goes_on() {
-    let folder = format!("{PROJECT}/tests/cli/states");
-    let sandbox = Sandbox::with(&[]);
-    let follow = "spoor follow spec.spoor --format json";
-    let whole =
-        sandbox.run(&format!("cp {folder}/* . && (cat first.csv; tail -n +2 rest.csv) | {follow}"));
-    let expected = BTreeSet::from_iter(
-        lines(&whole, "violation").iter().map(|it| (it["line"].as_u64(), it["trace"].to_string())),
-    );
-    assert!(expected.len() > 5, "{whole}");
-    let resumed = sandbox.run(&format!("{follow} --state version-1.state < rest.csv")).ends_with(1);
-    let found = BTreeSet::from_iter(
-        lines(&resumed, "violation")
-            .iter()
-            .map(|it| (it["line"].as_u64(), it["trace"].to_string())),
-    );
-    assert_eq!(found, expected);
 }
 
 #[test]
@@ -434,50 +238,6 @@ fn follow_and_run_agree_on_lists_other_lines_and_traces_that_are_cut() {
 }
 
 #[test]
-fn a_stop_checks_the_events_that_wait_and_ends_no_case() {
-    let sandbox = with_log(
-        PROMPT,
-        "a request 0 1; mark mark 0; b work 86400; b request 86401 1; b mark 86402",
-    );
-    let watch = Watch::new(&sandbox, "--lateness 1h");
-    assert!(watch.up_to_mark().is_empty());
-    let (status, summary) = watch.stop(&sandbox, "INT");
-    assert_eq!((status, &summary["violations"], &summary["owed"]), (Some(1), &3.into(), &1.into()));
-}
-
-#[test]
-fn an_attribute_of_a_case_counts_from_its_first_row_or_is_not_checked() {
-    let spec = "traces t = load(\"log.csv\")\nassert t satisfies G(b & tier == \"gold\" -> false)";
-    let sandbox = Sandbox::with(&[
-        ("spec.spoor", spec),
-        ("log.csv", "case,activity,case:tier\nmark,b,gold\n"),
-    ]);
-    let watch = Watch::new(&sandbox, "");
-    assert!(watch.up_to_mark().is_empty());
-    append(&sandbox, "mark,b,\n");
-    assert!(watch.up_to_mark().is_empty());
-
-    let filler = String::from_iter((0..3_000).map(|case| format!("c{case},a,gold\n")));
-    sandbox.write("log.csv", format!("case,activity,case:tier\n{filler}z,b,\nz,a,gold\n"));
-    sandbox
-        .run("spoor follow spec.spoor --until-end")
-        .ends_with(1)
-        .says("only after its first row");
-}
-
-#[test]
-fn a_number_that_can_be_read_in_two_ways_does_not_stop_the_watch() {
-    let spec = PROMPT.to_owned() + "assert t satisfies G !(id > 100)";
-    let sandbox = with_log(&spec, "mark mark 0 1");
-    let watch = Watch::new(&sandbox, "");
-    assert!(watch.up_to_mark().is_empty());
-    append(&sandbox, &rows("a work 1 \"1,250\"; mark mark 2"));
-    assert!(watch.up_to_mark().len() <= 1);
-    let summary = watch.stop(&sandbox, "INT").1;
-    assert_eq!(summary["assertions"][2]["passed"], false);
-}
-
-#[test]
 fn an_export_of_spans_is_checked_a_whole_trace_at_a_time() {
     let sandbox = Sandbox::with_examples();
     let rule = "G(charge -> parent == \"checkout\" & duration < 0.5)";
@@ -489,22 +249,4 @@ fn an_export_of_spans_is_checked_a_whole_trace_at_a_time() {
         BTreeSet::from_iter(lines(&ran, "violation").iter().map(|it| it["trace"].to_string()));
     assert_eq!(failing["results"][1]["rules"][0]["failing"], traces.len());
     assert_eq!(lines(&ran, "notice"), [] as [Json; 0]);
-}
-
-#[test]
-fn runs_that_share_a_state_each_take_the_whole_lines_that_are_new() {
-    let sandbox = with_log(PROMPT, "a request 0 1; b request 1 1");
-    let (follow, more) = (
-        "spoor follow spec.spoor --until-end --allow-pending --state state",
-        rows("a reply 5 1; c request 30 1"),
-    );
-    sandbox.run(follow).ends_with(0).says("2 events · 2 open cases");
-    append(&sandbox, &more[..more.len() - 8]);
-    sandbox.run(follow).ends_with(0).says("1 event · 1 open case · 1 owed · 0 violations\n");
-    append(&sandbox, &more[more.len() - 8..]);
-    sandbox
-        .run(follow)
-        .ends_with(1)
-        .says("✗ b")
-        .says("1 event · 1 open case · 1 owed · 1 violation\n");
 }
