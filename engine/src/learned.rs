@@ -1,7 +1,6 @@
 //! What the learners take, and what is kept of their answers.
 
 use spoor_learner::formula::Learned;
-use spoor_learner::mining;
 use spoor_model::spelling::counted;
 use spoor_model::{Formula, TraceSet};
 
@@ -22,14 +21,6 @@ pub struct Learning {
     pub learned: Learned,
     pub sample: Sample,
     pub(crate) options: Options,
-}
-
-/// A mined rule.
-#[derive(Debug)]
-pub struct Finding {
-    pub template: String,
-    pub mined: mining::Rule,
-    pub english: String,
 }
 
 impl Sample {

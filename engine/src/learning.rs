@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use spoor_formats::Topic;
 use spoor_learner::formula::{self, Candidate, Learned, Method};
-use spoor_learner::{automaton, gnn, mining};
-use spoor_model::spelling;
-use spoor_model::{Budget, Formula, TraceSet, limits};
+use spoor_learner::{automaton, gnn};
+use spoor_model::{Budget, Formula};
 
-use crate::template::has_open_bound;
-use crate::{Fault, Finding, Learning, Model, Options, Rule, Rules, Sample, Template, Traces};
+use crate::{Fault, Learning, Model, Options, Rule, Sample, Traces};
 
 impl Learning {
     /// Other good formulae than the best. If none were asked for, it learns again for `count` of them.
@@ -41,20 +39,6 @@ impl From<Learning> for Rule {
     }
 }
 
-impl Finding {
-    /// The template's call, with quotes around the names that are taken.
-    pub fn call(&self, is_taken: impl Fn(&str) -> bool) -> String {
-        let spell = |name: &String| {
-            if is_taken(name) { spelling::quoted(name) } else { spelling::name(name).into() }
-        };
-        format!(
-            "{}({})",
-            self.template,
-            self.mined.arguments.iter().map(spell).collect::<Vec<_>>().join(", ")
-        )
-    }
-}
-
 pub fn learn_formula(
     sample: Sample,
     from: Option<Formula>,
@@ -78,7 +62,7 @@ pub fn learn_formula(
     options.memory = given
         .count("memory")
         .map_or(options.memory, |megabytes| megabytes.saturating_mul(1_000_000));
-    let learned = within(given, budget, |budget| {
+    let learned = given.within(budget, |budget| {
         formula::learn(&sample.positives, &sample.negatives, &options, budget)
     })??;
     Ok(Learning { learned, sample, options: given.clone() })
@@ -116,80 +100,8 @@ pub fn learn_automaton(traces: &Traces, given: &Options, budget: Budget) -> Resu
     options.max_rate = given.number("max_rate");
     options.holdout = given.number("holdout");
     options.seed = given.count("seed").map_or(options.seed, |seed| seed as u64);
-    let learned = within(given, budget, |budget| automaton::learn(traces, &options, budget))?
+    let learned = given
+        .within(budget, |budget| automaton::learn(traces, &options, budget))?
         .map_err(Fault::new)?;
     Ok(Model { holdout: learned.holdout, ..Model::new(learned.automaton, Some(learned.stop)) })
-}
-
-pub fn mine(
-    traces: &TraceSet,
-    templates: &[Arc<Template>],
-    given: &Options,
-    budget: Budget,
-) -> Result<Rules, Fault> {
-    let mut options = mining::Options::default();
-    options.support = given.number("support").unwrap_or(options.support);
-    options.confidence = given.number("confidence").unwrap_or(options.confidence);
-    options.top = given
-        .count("top")
-        .map(|top| if top == 0 { limits::RULES } else { top.min(limits::RULES) })
-        .or(options.top);
-    options.prune = given.flag("prune").unwrap_or(options.prune);
-    let shape = |template: &Arc<Template>| {
-        let Rule { formula, trigger, .. } = template.rule.clone();
-        mining::Template::new(
-            &template.name,
-            (0..template.parameters.len()).map(Template::placeholder).collect(),
-            formula,
-            trigger,
-        )
-    };
-    if let Some(it) = templates.iter().find(|it| it.rule.formula.nodes().iter().any(has_open_bound))
-    {
-        let message =
-            format!("a parameter of `{}` is a bound, and the miner fills in only events", it.name);
-        return Err(Fault::new(message).hint("call it from a template that gives the bound"));
-    }
-    let shapes: Vec<_> = templates.iter().map(shape).collect();
-    let read =
-        templates.iter().flat_map(|it| [&it.rule.formula].into_iter().chain(&it.rule.trigger));
-    let traces = &traces.with_attributes_of(read);
-    let mined = within(given, budget, |budget| mining::mine(traces, &shapes, &options, budget))??;
-    let rule = |mined: mining::Rule| {
-        let template = &templates[mined.template];
-        let rule = Rule {
-            reading: template.reading_of(&mined.arguments).map(Into::into),
-            ..Rule::new(mined.formula.clone(), mined.trigger.clone())
-        };
-        let finding = Finding { template: template.name.clone(), mined, english: rule.english() };
-        Rule { label: Some(finding.call(|_| false)), finding: Some(Arc::new(finding)), ..rule }
-    };
-    Ok(Rules {
-        mined: Some((mined.found, mined.stop)),
-        rules: mined.rules.into_iter().map(rule).collect(),
-    })
-}
-
-/// Does `work` under the `timeout` and `threads` options.
-fn within<T: Send>(
-    given: &Options,
-    mut budget: Budget,
-    work: impl FnOnce(&Budget) -> T + Send,
-) -> Result<T, Fault> {
-    if let Some(allowed) = given.duration("timeout") {
-        budget = budget.with_timeout(allowed);
-    }
-    match given.count("threads") {
-        None => Ok(work(&budget)),
-        Some(threads @ 1..=limits::THREADS) => {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-            Ok(pool
-                .map_err(|error| Fault::new(format!("cannot start {threads} threads: {error}")))?
-                .install(|| work(&budget)))
-        }
-        Some(_) => Err(Fault::new(format!(
-            "the `threads` option is from 1 to the limit of {}",
-            limits::THREADS
-        ))),
-    }
 }

@@ -13,6 +13,7 @@ mod evidence;
 mod fault;
 mod figures;
 mod files;
+mod finding;
 pub mod follow;
 mod formulae;
 mod job;
@@ -20,6 +21,7 @@ mod learned;
 mod learning;
 mod lints;
 mod loader;
+mod mining;
 mod named;
 mod needed;
 mod options;
@@ -52,10 +54,12 @@ pub use figures::{Comparison, Histogram, List, Quantity, Sides, Style, Table, Tr
 pub use files::{
     Disk, NOT_A_SPEC, describe, is_spec, open_regular, project_files, read_spec, read_text,
 };
+pub use finding::Finding;
 pub use formulae::{compared_in, is_decl, run_formulae};
 pub use job::{Finished, Inline, Job, JobKind, Scheduler};
-pub use learned::{Finding, Learning, Sample};
-pub use learning::{learn_automaton, learn_formula, mine};
+pub use learned::{Learning, Sample};
+pub use learning::{learn_automaton, learn_formula};
+pub use mining::mine;
 pub use named::named_paths;
 pub use needed::Needed;
 pub use options::{Options, builtins};

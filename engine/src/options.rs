@@ -7,6 +7,7 @@ use std::time::Duration;
 use spoor_dsl::{Builtins, Number, OptionTables, Parameter, Takes, Type};
 use spoor_learner::gnn;
 use spoor_model::spelling::{name, quoted};
+use spoor_model::{Budget, limits};
 
 use crate::Fault;
 
@@ -90,6 +91,11 @@ const MINE: &[Parameter] = &[
         "templates",
         Takes::Templates,
         "The formulae with parameters to look for; by default Declare's",
+    ),
+    row(
+        "deadlines",
+        Takes::Flag,
+        "Put each rule's deadline into its formula, so that a slower log fails it",
     ),
     row("prune", Takes::Flag, "Drop the rules that stronger ones cover; on by default"),
     TIMEOUT,
@@ -192,6 +198,32 @@ impl Options {
             .nanos()
             .ok()
             .map(|nanos| Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX)))
+    }
+
+    /// Does `work` under the `timeout` and `threads` options.
+    pub(crate) fn within<T: Send>(
+        &self,
+        mut budget: Budget,
+        work: impl FnOnce(&Budget) -> T + Send,
+    ) -> Result<T, Fault> {
+        if let Some(allowed) = self.duration("timeout") {
+            budget = budget.with_timeout(allowed);
+        }
+        match self.count("threads") {
+            None => Ok(work(&budget)),
+            Some(threads @ 1..=limits::THREADS) => {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+                Ok(pool
+                    .map_err(|error| {
+                        Fault::new(format!("cannot start {threads} threads: {error}"))
+                    })?
+                    .install(|| work(&budget)))
+            }
+            Some(_) => Err(Fault::new(format!(
+                "the `threads` option is from 1 to the limit of {}",
+                limits::THREADS
+            ))),
+        }
     }
 
     fn parsed(&self, name: &str) -> Option<Number> {

@@ -22,4 +22,6 @@ pub mod changes;
 pub mod formula;
 pub mod gnn;
 pub mod mining;
+mod quantities;
+mod tuner;
 mod usage;

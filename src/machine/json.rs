@@ -4,15 +4,13 @@ use serde_json::{Map, Value as Json, json};
 use spoor_dsl::{Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
-    Assertion, Counts, Doubt, Evidence, Learning, Model, Outcome, Rule, RuleCheck, Rules, Run,
-    Traces, Value,
+    Assertion, Counts, Doubt, Evidence, Model, Outcome, Rule, RuleCheck, Rules, Run, Traces, Value,
 };
-use spoor_learner::formula::Confusion;
-use spoor_learner::gnn;
 use spoor_model::Formula;
 use spoor_model::automaton::{Automaton, Transition};
 use spoor_model::reasoning::Outlook;
 
+pub(crate) use super::learning::learning;
 use super::parts::trace_note;
 pub(crate) use super::parts::{merge, name};
 use super::{Placed, Spec, changes, figures};
@@ -207,64 +205,6 @@ pub(crate) fn mined(rules: &Rules) -> Json {
         "rules": rules.rules.iter().map(formula).collect::<Json>(),
         "found": found,
         "stopped": stop.map(|stop| stop.name()),
-    })
-}
-
-pub(crate) fn learning(
-    Learning { learned, sample, .. }: &Learning,
-    spell: &dyn Fn(&Formula) -> String,
-) -> Json {
-    let quality = |confusion: &Confusion| {
-        json!({
-            "accuracy": confusion.accuracy(),
-            "precision": confusion.precision(),
-            "recall": confusion.recall(),
-        })
-    };
-    let candidate = |it: &spoor_learner::formula::Candidate| {
-        merge(
-            json!({ "formula": spell(&it.formula), "size": it.formula.size() }),
-            quality(&it.confusion),
-        )
-    };
-    let suspects = learned.suspects.iter().map(|suspect| {
-        let set = if suspect.positive { &sample.positives } else { &sample.negatives };
-        json!({
-            "trace": name(set.trace(suspect.index)),
-            "positive": suspect.positive,
-            "index": suspect.index,
-        })
-    });
-    let rest = json!({
-        "minimal": learned.minimal,
-        "none_smaller_than": learned.none_smaller_than,
-        "significant": learned.significant,
-        "weak": learned.weak,
-        "noise": learned.noise,
-        "stopped": learned.stop.name(),
-        "holdout": learned.holdout.as_ref().map(quality),
-        "network": learned.network.as_ref().map(network),
-        "alternatives": learned.alternatives.iter().map(candidate).collect::<Json>(),
-        "suspects": suspects.collect::<Json>(),
-    });
-    merge(candidate(&learned.best), rest)
-}
-
-fn network(report: &gnn::Report) -> Json {
-    let row = |row: &gnn::Row| {
-        json!({
-            "number": row.number,
-            "weights": row.weights,
-            "reading": row.reading,
-            "similarity": row.similarity,
-        })
-    };
-    json!({
-        "accuracy": report.accuracy,
-        "similarity": report.similarity,
-        "restarts": report.restarts,
-        "source": report.source,
-        "rows": report.rows.iter().map(row).collect::<Json>(),
     })
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod follow;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod junit;
+mod learning;
 mod parts;
 pub(crate) mod sheets;
 

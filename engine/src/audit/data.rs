@@ -256,7 +256,7 @@ impl Data {
                     (Demand::Dates, Value::Number(it)) => RECENT_SECONDS.contains(&it.to_f64()),
                     (Demand::Dates, Value::Text(it)) => set.calendar().instant(it.trim()).is_some(),
                     (Demand::OneUnit, _) => column.number(value).is_some(),
-                    _ => column.is_measurable(value),
+                    _ => column.measured(value).is_some(),
                 };
                 let numbers = numbers.filter(|it| matches!(it, Value::Number(_)));
                 texts.chain(numbers).filter(move |&it| !fits(it) && !is_missing(&it.text()))

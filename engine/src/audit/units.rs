@@ -84,7 +84,7 @@ impl<'a> Source<'a> {
             (Unit::Percentage, _) => Kind::Percentage,
             (Unit::Instant, _) => Kind::Date,
             (_, Some(_)) if !column.has_numbers() => Kind::Text,
-            (_, Some(text)) if column.is_measurable(Value::Text(text)) => {
+            (_, Some(text)) if column.measured(Value::Text(text)).is_some() => {
                 Amount::split(text).map_or(Kind::Bare, |amount| Kind::Amount(amount.unit))
             }
             _ => Kind::Bare,

@@ -1,5 +1,7 @@
 //! One piece of what there is to say about a result.
 
+use spoor_model::spelling::counted;
+
 use super::{Grid, TraceNote};
 use crate::Histogram;
 
@@ -15,4 +17,12 @@ pub enum Detail {
     Trace(TraceNote),
     Table(Grid),
     Histogram(Histogram),
+}
+
+/// Entries of a list of traces or rules that are spelled out.
+pub(super) const LISTED: usize = 10;
+
+pub(super) fn more(count: usize, noun: &str) -> Option<Detail> {
+    (count > LISTED)
+        .then(|| Detail::Note(format!("and {}", counted(count - LISTED, &format!("more {noun}")))))
 }

@@ -4,22 +4,20 @@ use hashbrown::HashSet;
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Keyword, StatementId};
 use spoor_formats::Log;
-use spoor_learner::formula::Candidate;
 use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Node, Stop, explain};
+use spoor_model::{Formula, Node};
 
 use super::counterexamples::{counterexample, failure_count};
+use super::detail::{LISTED, more};
+use super::learning::learning_details;
 use super::summary::FORMULA_WIDTH;
 use super::{Detail, TraceNote};
 use crate::check::EXAMPLES;
 use crate::reasoned::Caveat;
 use crate::{
-    Assertion, Check, Comparison, Evidence, Finding, Learning, Outcome, Reasoned, RuleCheck, Rules,
-    Run, Traces, Truth, Value, Witnesses,
+    Assertion, Check, Comparison, Evidence, Finding, Outcome, Reasoned, RuleCheck, Rules, Run,
+    Traces, Truth, Value, Witnesses,
 };
-
-/// Entries of a list of traces or rules that are spelled out.
-const LISTED: usize = 10;
 
 /// Rows of a table that are spelled out.
 const ROWS: usize = 100;
@@ -96,11 +94,6 @@ fn claim_details(truth: &Truth, evidence: &[Evidence]) -> Vec<Detail> {
     details
 }
 
-fn more(count: usize, noun: &str) -> Option<Detail> {
-    (count > LISTED)
-        .then(|| Detail::Note(format!("and {}", counted(count - LISTED, &format!("more {noun}")))))
-}
-
 /// How a file was read.
 pub fn reading(log: &Log) -> String {
     let choices = log.details.iter().map(|(name, value)| format!(" · {name}: {value}"));
@@ -130,69 +123,6 @@ fn traces_details(traces: &Traces, is_shown: bool) -> Vec<Detail> {
         }));
         details.extend(more(traces.set.len(), "trace"));
     }
-    details
-}
-
-/// `spell` prints the alternatives.
-pub fn learning_details(
-    Learning { learned, sample, .. }: &Learning,
-    spell: &dyn Fn(&Formula) -> String,
-) -> Vec<Detail> {
-    let best = &learned.best;
-    let mut notes = vec![format!("in words: {}", explain::english(&best.formula))];
-    let proof = match (learned.minimal, learned.none_smaller_than) {
-        (true, _) => ", proven minimal".into(),
-        (false, Some(size)) if size > 1 => {
-            format!(", and no formula under size {size} does as well")
-        }
-        _ => String::new(),
-    };
-    let ratio = |name, share: Option<f64>| {
-        share.map(|share| format!(" · {name} {}", percent(share))).unwrap_or_default()
-    };
-    let stop = match learned.stop {
-        Stop::Budget => " · used its whole budget",
-        Stop::Timeout => " · used all its time",
-        Stop::Memory => " · reached the memory cap",
-        _ => "",
-    };
-    notes.push(format!(
-        "size {}{proof}{}{}{stop}",
-        best.formula.size(),
-        ratio("precision", best.confusion.precision()),
-        ratio("recall", best.confusion.recall())
-    ));
-    notes.extend(learned.network.as_ref().map(|network| {
-        format!(
-            "the network itself is {} accurate, and the formula's similarity to it is {:.2}",
-            percent(network.accuracy),
-            network.similarity
-        )
-    }));
-    if !learned.suspects.is_empty() {
-        notes.push(format!("about {} of the labels look wrong:", percent(learned.noise)));
-    }
-    let mut details: Vec<_> = notes.into_iter().map(Detail::Note).collect();
-    details.extend(learned.suspects.iter().take(LISTED).map(|suspect| {
-        let (set, label) = if suspect.positive {
-            (&sample.positives, "positive")
-        } else {
-            (&sample.negatives, "negative")
-        };
-        let why = explain::explain(&best.formula, set.trace(suspect.index)).ok();
-        let note = why
-            .as_ref()
-            .map_or_else(|| format!("is {label}"), |why| format!("is {label}, but {}", why.text));
-        Detail::Trace(TraceNote::new(set, suspect.index, why.and_then(|why| why.step), note))
-    }));
-    details.extend(more(learned.suspects.len(), "trace"));
-    details.extend(learned.alternatives.first().map(|_| Detail::Note("alternatives:".into())));
-    details.extend(learned.alternatives.iter().map(|Candidate { formula, confusion, .. }| {
-        Detail::Code {
-            code: spell(formula),
-            note: format!("{} accurate, size {}", percent(confusion.accuracy()), formula.size()),
-        }
-    }));
     details
 }
 

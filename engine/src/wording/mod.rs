@@ -9,14 +9,16 @@ mod excerpt;
 mod failures;
 mod figures;
 mod grid;
+mod learning;
 mod summary;
 mod trace_note;
 
 pub use counterexamples::counterexample;
 pub use detail::Detail;
-pub use details::{known_source, learning_details, reading, rule_details, rules_source};
+pub use details::{known_source, reading, rule_details, rules_source};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
+pub use learning::learning_details;
 pub use summary::{UNCHECKED, mark, tallies};
 pub use trace_note::TraceNote;
 

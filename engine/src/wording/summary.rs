@@ -2,12 +2,12 @@
 
 use spoor_dsl::{Keyword, StatementId};
 use spoor_model::Stop;
-use spoor_model::spelling::{counted, percent};
+use spoor_model::spelling::counted;
 
 use super::one_line;
 use crate::reasoned::Caveat;
 use crate::tally::FIRST_SETS;
-use crate::{Assertion, Check, Doubt, Learning, Outcome, RuleCheck, Run, Tally, Traces, Value};
+use crate::{Assertion, Check, Doubt, Outcome, RuleCheck, Run, Tally, Traces, Value};
 
 /// Characters of a formula in a summary.
 pub(super) const FORMULA_WIDTH: usize = 200;
@@ -136,24 +136,6 @@ impl Traces {
             counted(self.set.len(), "trace"),
             counted(self.set.step_count(), "step")
         )
-    }
-}
-
-impl Learning {
-    /// How far to trust the formula: `97.5% accurate`.
-    pub fn quality(&self) -> String {
-        let learned = &self.learned;
-        let mut text = format!("{} accurate", percent(learned.best.confusion.accuracy()));
-        if let Some(holdout) = &learned.holdout {
-            text += &format!(", {} on held-out traces", percent(holdout.accuracy()));
-        }
-        let caveats = [
-            (learned.weak, ", on weak evidence"),
-            (!learned.weak && !learned.significant, ", which chance explains"),
-            (learned.stop == Stop::Cancelled, " · cancelled"),
-        ];
-        text.extend(caveats.iter().filter(|(applies, _)| *applies).map(|(_, caveat)| *caveat));
-        text
     }
 }
 

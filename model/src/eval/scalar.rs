@@ -134,15 +134,11 @@ impl<'a> Reader<'a> {
 }
 
 impl Column<'_> {
-    /// Whether a term can compute with one of its values: a number, a length of time or a date.
-    pub fn is_measurable(self, value: Value<'_>) -> bool {
-        let read = Scalar::read(
-            value.text(),
-            Reading::Measured,
-            self.has_one_unit(),
-            self.set().calendar(),
-        );
-        read.number().is_some()
+    /// One of its values as a term computes with it: a number, or a length of time or a date in seconds.
+    pub fn measured(self, value: Value<'_>) -> Option<f64> {
+        let (text, calendar) = (value.text(), self.set().calendar());
+        let read = Scalar::read(text, Reading::Measured, self.has_one_unit(), calendar);
+        Some(read.number()?.to_decimal().to_f64())
     }
 }
 

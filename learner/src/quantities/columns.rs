@@ -1,0 +1,181 @@
+//! Traces as flat columns with one entry a step.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use spoor_model::{Column, Comparison, Formula, Literal, Relation, TraceSet, Unit, Value};
+
+use crate::tuner::Scale;
+
+/// The steps of some traces, end to end. An empty trace has one step at which nothing holds.
+pub(crate) struct Columns {
+    /// Where each trace starts, and then where the last one ends.
+    starts: Vec<usize>,
+    /// By step, the nanoseconds since its trace's first. It is empty if times are not read.
+    pub times: Vec<i64>,
+    pub marks: Vec<Mark>,
+    pub attributes: Vec<Attribute>,
+    /// By code, a value and its number, or NaN. Code 0 is no value. All attributes share the codes.
+    values: Vec<(Literal, f64)>,
+}
+
+/// A condition on one step, such as an event.
+pub(crate) struct Mark {
+    pub formula: Formula,
+    pub holds: Vec<bool>,
+}
+
+pub(crate) struct Attribute {
+    pub name: String,
+    /// Whether only whole traces have it. Its `codes` are then by trace, and otherwise by step.
+    pub is_of_trace: bool,
+    pub codes: Vec<u32>,
+    /// What it counts, if most of its values are numbers.
+    pub scale: Option<Scale>,
+    /// Its distinct values, in order of code.
+    pub distinct: Vec<u32>,
+}
+
+/// Gives each distinct value a code.
+#[derive(Default)]
+struct Codes<'a> {
+    known: HashMap<Value<'a>, u32>,
+    values: Vec<(Literal, f64)>,
+}
+
+impl Columns {
+    /// It has a mark for each of the `events`, in their order. Times are read only if `is_timed`, and
+    /// all gaps must then be known.
+    pub(crate) fn new(
+        traces: &TraceSet,
+        events: &[&str],
+        attributes: &[String],
+        is_timed: bool,
+    ) -> Self {
+        let mut starts = vec![0];
+        starts.extend(traces.iter().scan(0, |end, trace| {
+            *end += trace.len().max(1);
+            Some(*end)
+        }));
+        let mut codes = Codes::default();
+        codes.values.push((Literal::Truth(false), f64::NAN));
+        let columns = attributes.iter().filter_map(|name| traces.column(name));
+        let attributes = columns.map(|column| codes.attribute(traces, column)).collect();
+        let times = if is_timed { times(traces) } else { Vec::new() };
+        let marks = event_marks(traces, events, &starts);
+        Self { starts, times, marks, attributes, values: codes.values }
+    }
+
+    /// The number of traces.
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub(crate) fn step_count(&self) -> usize {
+        self.starts[self.len()]
+    }
+
+    pub(crate) fn steps(&self, trace: usize) -> Range<usize> {
+        self.starts[trace]..self.starts[trace + 1]
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        !self.times.is_empty()
+    }
+
+    /// The code of an attribute's value at a step of this trace.
+    #[inline]
+    pub(crate) fn code(&self, attribute: usize, trace: usize, step: usize) -> u32 {
+        let attribute = &self.attributes[attribute];
+        attribute.codes[if attribute.is_of_trace { trace } else { step }]
+    }
+
+    /// The number that a code stands for, or NaN.
+    #[inline]
+    pub(crate) fn number(&self, code: u32) -> f64 {
+        self.values[code as usize].1
+    }
+
+    /// `attribute == value`, or another relation.
+    pub(crate) fn comparison(&self, attribute: usize, relation: Relation, code: u32) -> Formula {
+        let (attribute, literal) =
+            (self.attributes[attribute].name.clone(), self.values[code as usize].0.clone());
+        Formula::comparison(Comparison { attribute, relation, literal })
+    }
+
+    /// The marks that have an attribute of steps at some step where they hold.
+    pub(crate) fn carriers(&self, attribute: usize) -> Vec<usize> {
+        let Attribute { is_of_trace, codes, .. } = &self.attributes[attribute];
+        let carries = |mark: &Mark| mark.holds.iter().zip(codes).any(|(&at, &code)| at && code > 0);
+        (0..self.marks.len()).filter(|&at| !is_of_trace && carries(&self.marks[at])).collect()
+    }
+}
+
+impl<'a> Codes<'a> {
+    fn attribute(&mut self, traces: &TraceSet, column: Column<'a>) -> Attribute {
+        let (is_of_trace, is_time) =
+            (!column.is_on_steps(), Unit::of_column(column) == Unit::Seconds);
+        let mut codes = Vec::new();
+        for trace in traces.iter() {
+            let steps = if is_of_trace { 1 } else { trace.len().max(1) };
+            let values = (0..steps).map(|step| column.at(trace, step));
+            codes.extend(values.map(|value| value.map_or(0, |it| self.code(column, it, is_time))));
+        }
+        let mut distinct: Vec<_> = codes.iter().copied().filter(|&code| code > 0).collect();
+        let numbers = distinct.iter().filter(|&&code| !self.values[code as usize].1.is_nan());
+        let scale = (2 * numbers.count() > distinct.len()).then_some(if is_time {
+            Scale::Time
+        } else {
+            Scale::Number
+        });
+        distinct.sort_unstable();
+        distinct.dedup();
+        Attribute { name: column.name().into(), is_of_trace, codes, scale, distinct }
+    }
+
+    fn code(&mut self, column: Column<'a>, value: Value<'a>, is_time: bool) -> u32 {
+        *self.known.entry(value).or_insert_with(|| {
+            let number = if is_time { column.measured(value) } else { column.float(value) };
+            let literal = match (value, column.number(value)) {
+                (Value::Number(_), Some(number)) => Literal::Number(number),
+                _ => (value.text().parse().map(Literal::Truth))
+                    .unwrap_or_else(|_| Literal::Text(value.to_string())),
+            };
+            self.values.push((literal, number.unwrap_or(f64::NAN)));
+            self.values.len() as u32 - 1
+        })
+    }
+}
+
+fn times(traces: &TraceSet) -> Vec<i64> {
+    let mut times = Vec::new();
+    for trace in traces.iter() {
+        times.push(0);
+        times.extend(trace.steps().skip(1).scan(0_i64, |now, step| {
+            *now = now.saturating_add(step.gap().unwrap_or(0).try_into().unwrap_or(i64::MAX));
+            Some(*now)
+        }));
+    }
+    times
+}
+
+fn event_marks(traces: &TraceSet, events: &[&str], starts: &[usize]) -> Vec<Mark> {
+    let mut by_id = vec![None; traces.propositions().len()];
+    let mut marks = Vec::new();
+    for name in events {
+        traces
+            .find_proposition(name)
+            .into_iter()
+            .for_each(|id| by_id[id as usize] = Some(marks.len()));
+        let holds = vec![false; starts[traces.len()]];
+        marks.push(Mark { formula: Formula::proposition(name), holds });
+    }
+    for (trace, &start) in traces.iter().zip(starts) {
+        for (step, &symbol) in (start..).zip(trace.symbols()) {
+            for mark in traces.symbol(symbol).iter().filter_map(|&id| by_id[id as usize]) {
+                marks[mark].holds[step] = true;
+            }
+        }
+    }
+    marks
+}

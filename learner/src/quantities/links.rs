@@ -1,0 +1,62 @@
+//! Finds the attributes that act as ids: those whose values come again within a trace.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::columns::Columns;
+
+/// The least share of the traces in which an attribute repeats a value of its own, or of another.
+const OWN_SHARE: f64 = 0.01;
+const OTHER_SHARE: f64 = 0.1;
+/// The most attributes that one value is followed through in a trace.
+const HOLDERS: usize = 4;
+
+/// Two steps are linked if the attribute `here` of one is the attribute `there` of the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Link {
+    pub here: usize,
+    pub there: usize,
+}
+
+/// The links that occur often enough, first those of an attribute with itself, and the commonest first.
+/// An attribute that never changes within a trace links nothing.
+pub(crate) fn links(columns: &Columns) -> Vec<Link> {
+    let varies = |&attribute: &usize| {
+        !columns.attributes[attribute].is_of_trace
+            && (0..columns.len()).any(|trace| {
+                let codes = &columns.attributes[attribute].codes[columns.steps(trace)];
+                let mut values = codes.iter().filter(|&&code| code > 0);
+                values.next().is_some_and(|first| values.any(|code| code != first))
+            })
+    };
+    let attributes: Vec<_> = (0..columns.attributes.len()).collect();
+    let varying: HashSet<_> = attributes.iter().copied().filter(varies).collect();
+
+    let mut traces: HashMap<Link, usize> = HashMap::new();
+    let (mut holders, mut found) = (HashMap::<u32, Vec<usize>>::new(), HashSet::new());
+    for trace in 0..columns.len() {
+        holders.clear();
+        for &here in attributes.iter().filter(|&&it| !columns.attributes[it].is_of_trace) {
+            let codes = &columns.attributes[here].codes[columns.steps(trace)];
+            for &code in codes.iter().filter(|&&code| code > 0) {
+                let holders = holders.entry(code).or_default();
+                found.extend(holders.iter().map(|&there| Link { here, there }));
+                if holders.len() < HOLDERS && !holders.contains(&here) {
+                    holders.push(here);
+                }
+            }
+        }
+        found.drain().for_each(|link| *traces.entry(link).or_default() += 1);
+    }
+
+    let is_common = |&(Link { here, there }, count): &(Link, usize)| match here == there {
+        true => varying.contains(&here) && count as f64 >= OWN_SHARE * columns.len() as f64,
+        false => count as f64 >= OTHER_SHARE * columns.len() as f64,
+    };
+    let mut common: Vec<_> = traces.into_iter().filter(is_common).collect();
+    common.sort_by_key(|&(link, count)| (link.here != link.there, usize::MAX - count, link));
+    let both_ways = |(link, _): (Link, usize)| {
+        let back = Link { here: link.there, there: link.here };
+        [link].into_iter().chain((back != link).then_some(back))
+    };
+    common.into_iter().flat_map(both_ways).collect()
+}

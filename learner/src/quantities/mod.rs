@@ -1,0 +1,19 @@
+//! What can be measured at each step of a trace: a value, a wait, a count, a sum, or how the step
+//! relates to another.
+//!
+//! The learners measure thousands of [`Quantity`]s to find the few that are worth a formula, which
+//! would take the evaluator too long. So they are computed here, in floats, on [`Columns`]. They only
+//! suggest formulae: every verdict and figure that users see comes from the evaluator.
+
+mod columns;
+mod links;
+mod measure;
+mod quantity;
+mod spell;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use columns::{Attribute, Columns, Mark};
+pub(crate) use links::{Link, links};
+pub(crate) use quantity::Quantity;
+pub(crate) use spell::{STEP_NAME, Side};

@@ -1,0 +1,90 @@
+//! The kinds of quantity.
+
+use spoor_model::{Direction, Fold};
+
+use super::columns::Columns;
+use super::links::Link;
+use crate::tuner::Scale;
+
+/// A number at each step, or none. Marks and attributes are given by their places in the
+/// [`Columns`], and lengths of time are in seconds. A truth value is 1 or 0.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Quantity {
+    Attribute(usize),
+    /// The attribute at the latest earlier step that has it, and the mark if one is given.
+    Previous {
+        attribute: usize,
+        at: Option<usize>,
+    },
+    /// The steps so far that have the mark, and this step's value of the attribute `key`.
+    Count {
+        at: Option<usize>,
+        key: Option<usize>,
+        window: Option<f64>,
+    },
+    /// `Fold::Sum` may have a window, and the others may not.
+    Total {
+        fold: Fold,
+        attribute: usize,
+        at: Option<usize>,
+        window: Option<f64>,
+    },
+    Elapsed,
+    /// The time to the nearest step in that direction that has the mark, this step included. With a
+    /// link, that step must also have this step's id.
+    Wait {
+        direction: Direction,
+        to: usize,
+        link: Option<Link>,
+    },
+    Difference(Box<[Quantity; 2]>),
+    /// Whether there is such a step as [`Self::Wait`] looks for.
+    Finds {
+        direction: Direction,
+        to: usize,
+        link: Option<Link>,
+    },
+    /// Whether the attribute has the value with this code.
+    Is {
+        attribute: usize,
+        code: u32,
+    },
+    Has(usize),
+    /// Whether the attribute is equal to an [`Self::Attribute`] or a [`Self::Previous`].
+    Equals(usize, Box<Quantity>),
+}
+
+impl Quantity {
+    /// What it counts, or `None` for a truth value.
+    pub(crate) fn scale(&self, columns: &Columns) -> Option<Scale> {
+        match self {
+            Self::Attribute(attribute)
+            | Self::Previous { attribute, .. }
+            | Self::Total { attribute, .. } => {
+                columns.attributes[*attribute].scale.or(Some(Scale::Number))
+            }
+            Self::Count { .. } => Some(Scale::Whole),
+            Self::Elapsed | Self::Wait { .. } => Some(Scale::Time),
+            Self::Difference(sides) => sides[0].scale(columns),
+            Self::Finds { .. } | Self::Is { .. } | Self::Has(_) | Self::Equals(..) => None,
+        }
+    }
+
+    /// Whether its formulae read the step that it is measured at by name.
+    pub(crate) fn names_its_step(&self) -> bool {
+        match self {
+            Self::Count { key, .. } => key.is_some(),
+            Self::Wait { link, .. } | Self::Finds { link, .. } => link.is_some(),
+            Self::Difference(sides) => sides[0].names_its_step(),
+            _ => false,
+        }
+    }
+
+    /// The length of its window, if it has one.
+    pub(crate) fn window_mut(&mut self) -> Option<&mut f64> {
+        match self {
+            Self::Count { window, .. } | Self::Total { window, .. } => window.as_mut(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The formula that holds where a quantity is on one side of a cut.
+
+use std::sync::Arc;
+
+use spoor_model::{
+    Arena, Arithmetic, Binary, Bound, Decimal, Direction, Formula, Literal, Measure, Node, NodeId,
+    Predicate, Relation, Term, Unary,
+};
+
+use super::columns::Columns;
+use super::links::Link;
+use super::quantity::Quantity;
+use crate::tuner::{Scale, nanos};
+
+/// What formulae call the step that a quantity is measured at.
+pub(crate) const STEP_NAME: &str = "s";
+
+/// For a truth value, true is above and false is below. A step without a value is on neither side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Below,
+    Above,
+}
+
+struct Speller<'a> {
+    columns: &'a Columns,
+    arena: Arena,
+}
+
+impl Quantity {
+    /// Whether it has a formula for this side. Only a wait since a plain mark is a term, and the
+    /// others are bounds, which can only say "at most".
+    pub(crate) fn can_test(&self, side: Side) -> bool {
+        match self {
+            Self::Wait { direction, link, .. } => {
+                side == Side::Below || (*direction, *link) == (Direction::Past, None)
+            }
+            _ => true,
+        }
+    }
+
+    /// The formula that holds where it is at most `low`, or else at least `high`, with the roundest
+    /// constant that fits between the two. If it [names its step](Self::names_its_step), the caller
+    /// has to give that the name [`STEP_NAME`].
+    pub(crate) fn test(&self, columns: &Columns, side: Side, gap: [f64; 2]) -> Option<Formula> {
+        let mut speller = Speller { columns, arena: Arena::new() };
+        let root = match self.scale(columns) {
+            Some(scale) => speller.threshold(self, scale, side, gap)?,
+            None => speller.truth(self, side),
+        };
+        Some(speller.arena.extract(root))
+    }
+}
+
+impl Speller<'_> {
+    fn threshold(
+        &mut self,
+        quantity: &Quantity,
+        scale: Scale,
+        side: Side,
+        [low, high]: [f64; 2],
+    ) -> Option<NodeId> {
+        if let (&Quantity::Wait { direction, to, link }, Side::Below) = (quantity, side) {
+            let within = window(scale.roundest(low, high.next_down()));
+            return within.is_some().then(|| self.search(direction, to, link, within));
+        }
+        // Counts read best as "at most" and "at least".
+        let number = match (scale, side) {
+            (Scale::Whole, Side::Below) => scale.roundest(low, high - 1.0)?,
+            (Scale::Whole, Side::Above) => scale.roundest(low + 1.0, high)?,
+            _ => scale.roundest(low, high)?,
+        };
+        let relation = match side {
+            Side::Below if number < high => Relation::AtMost,
+            Side::Below => Relation::Less,
+            Side::Above if number < high && scale != Scale::Whole => Relation::Greater,
+            Side::Above => Relation::AtLeast,
+        };
+        let (left, right) = match quantity {
+            Quantity::Difference(sides) if number == 0.0 => {
+                (self.term(&sides[0]), self.term(&sides[1]))
+            }
+            _ => {
+                let kind = if scale == Scale::Time { Literal::Seconds } else { Literal::Number };
+                let literal = Term::Literal(kind(Decimal::from_f64(number)?).into());
+                (self.term(quantity), self.arena.add(Node::Term(literal)))
+            }
+        };
+        Some(self.compare(relation, left, right))
+    }
+
+    fn truth(&mut self, quantity: &Quantity, side: Side) -> NodeId {
+        let relation = if side == Side::Above { Relation::Equal } else { Relation::Unequal };
+        let holds = match *quantity {
+            Quantity::Is { attribute, code } => {
+                return self.arena.import(&self.columns.comparison(attribute, relation, code));
+            }
+            Quantity::Equals(attribute, ref other) => {
+                let (left, right) = (self.attribute(attribute, false), self.term(other));
+                return self.compare(relation, left, right);
+            }
+            Quantity::Has(attribute) => {
+                let attribute = self.attribute(attribute, false);
+                self.arena.add(Node::Predicate(Predicate::Has(attribute)))
+            }
+            Quantity::Finds { direction, to, link } => self.search(direction, to, link, None),
+            _ => unreachable!("the others are numbers"),
+        };
+        if side == Side::Above { holds } else { self.arena.unary(Unary::Not, holds) }
+    }
+
+    fn term(&mut self, quantity: &Quantity) -> NodeId {
+        let term = match *quantity {
+            Quantity::Attribute(attribute) => return self.attribute(attribute, false),
+            Quantity::Previous { attribute, at } => {
+                Term::Previous { value: self.attribute(attribute, false), at: self.mark(at, None) }
+            }
+            Quantity::Count { at, key, window: length } => {
+                let link = key.map(|key| Link { here: key, there: key });
+                Term::Count { at: self.mark(at, link), within: window(length) }
+            }
+            Quantity::Total { fold, attribute, at, window: length } => {
+                let (value, at) = (self.attribute(attribute, false), self.mark(at, None));
+                Term::Fold { fold, value, at, within: window(length) }
+            }
+            Quantity::Elapsed => Term::Elapsed,
+            Quantity::Wait { to, .. } => Term::Since(self.mark(Some(to), None)),
+            Quantity::Difference(ref sides) => {
+                Term::Arithmetic(Arithmetic::Subtract, self.term(&sides[0]), self.term(&sides[1]))
+            }
+            _ => unreachable!("the others are truth values"),
+        };
+        self.arena.add(Node::Term(term))
+    }
+
+    fn search(
+        &mut self,
+        direction: Direction,
+        to: usize,
+        link: Option<Link>,
+        within: Option<Bound>,
+    ) -> NodeId {
+        let op = if direction == Direction::Past { Unary::Once } else { Unary::Eventually };
+        let goal = self.mark(Some(to), link);
+        self.arena.add(Node::unary(op, within, goal))
+    }
+
+    /// A step that has the mark, and is linked to the named step.
+    fn mark(&mut self, mark: Option<usize>, link: Option<Link>) -> NodeId {
+        let mark = mark.map(|mark| self.arena.import(&self.columns.marks[mark].formula));
+        let same = link.map(|link| {
+            let (there, here) =
+                (self.attribute(link.there, false), self.attribute(link.here, true));
+            self.compare(Relation::Equal, there, here)
+        });
+        let both = mark.into_iter().chain(same).reduce(|a, b| self.arena.binary(Binary::And, a, b));
+        both.unwrap_or_else(|| self.arena.add(Node::True))
+    }
+
+    fn attribute(&mut self, attribute: usize, is_of_named_step: bool) -> NodeId {
+        let name = Arc::from(&*self.columns.attributes[attribute].name);
+        let step = is_of_named_step.then(|| STEP_NAME.into());
+        self.arena.add(Node::Term(Term::Attribute { step, name }))
+    }
+
+    fn compare(&mut self, relation: Relation, left: NodeId, right: NodeId) -> NodeId {
+        self.arena.add(Node::Predicate(Predicate::Compare(relation, left, right)))
+    }
+}
+
+fn window(seconds: Option<f64>) -> Option<Bound> {
+    Some(Bound { measure: Measure::Time, low: 0, high: Some(nanos(seconds?)) })
+}
