@@ -1,6 +1,7 @@
 //! What the learners take, and what is kept of their answers.
 
-use spoor_learner::formula::Learned;
+use spoor_formats::Topic;
+use spoor_learner::formula::{self, Learned, Method};
 use spoor_model::spelling::counted;
 use spoor_model::{Formula, TraceSet};
 
@@ -48,21 +49,43 @@ impl Sample {
         })
     }
 
-    /// Stops if a learner that reads these `attributes`, and starts `from` this formula, would depend
-    /// on a question that a log left open.
-    pub(crate) fn require(
+    /// The two classes for a learner with these `options`, which starts `from` this formula. It stops
+    /// if what they name depends on a question that a log left open. An attribute that only the default
+    /// would read is left out instead.
+    pub(crate) fn readable(
         &self,
-        attributes: &[String],
+        options: &formula::Options,
         from: Option<&Formula>,
-    ) -> Result<(), Fault> {
-        self.sources.iter().try_for_each(|traces| {
-            let named = attributes.iter().filter_map(|name| Some(traces.set.column(name)?.name()));
-            let all = attributes
-                .iter()
-                .filter(|name| *name == "all")
-                .flat_map(|_| traces.set.attribute_names());
-            traces.require_values(&named.chain(all).collect::<Vec<_>>(), true)?;
-            from.map_or(Ok(()), |formula| traces.require(formula))
-        })
+    ) -> Result<[TraceSet; 2], Fault> {
+        let reads_all = options.operators.is_none() && matches!(options.method, Method::Search);
+        let mut unclear = Vec::new();
+        for traces in &self.sources {
+            let all = || traces.set.attribute_names().collect::<Vec<_>>();
+            match &options.attributes {
+                None if reads_all => {
+                    traces.require_values(&all(), false)?;
+                    unclear.extend(
+                        all().into_iter().filter(|it| traces.require_values(&[it], true).is_err()),
+                    );
+                }
+                None => {}
+                Some(names) if names.iter().any(|name| name == "all") => {
+                    traces.require_values(&all(), true)?
+                }
+                Some(names) => {
+                    let named =
+                        names.iter().filter_map(|name| Some(traces.set.column(name)?.name()));
+                    traces.require_values(&named.collect::<Vec<_>>(), true)?;
+                }
+            }
+            if options.timing == Some(true) {
+                traces.require_answers(|topic| *topic == Topic::Times)?;
+            }
+            from.map_or(Ok(()), |formula| traces.require(formula))?;
+        }
+        unclear
+            .retain(|name| from.is_none_or(|formula| formula.attributes().all(|it| it != *name)));
+        Ok([&self.positives, &self.negatives]
+            .map(|set| set.with_attributes(|it| !unclear.contains(&it))))
     }
 }

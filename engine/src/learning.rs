@@ -55,16 +55,19 @@ pub fn learn_formula(
     options.minimal = given.flag("minimal").unwrap_or(false);
     options.top = given.count("top").unwrap_or(options.top);
     options.holdout = given.number("holdout");
-    options.attributes = given.list("attributes").unwrap_or_default().to_vec();
-    sample.require(&options.attributes, from.as_ref())?;
+    options.attributes = given.list("attributes").map(|names| match names {
+        [only] if only == "none" => Vec::new(),
+        _ => names.to_vec(),
+    });
+    options.timing = given.text("timing").map(|word| word == "all");
+    let [positives, negatives] = sample.readable(&options, from.as_ref())?;
     options.from = from;
     options.seed = given.count("seed").map_or(options.seed, |seed| seed as u64);
     options.memory = given
         .count("memory")
         .map_or(options.memory, |megabytes| megabytes.saturating_mul(1_000_000));
-    let learned = given.within(budget, |budget| {
-        formula::learn(&sample.positives, &sample.negatives, &options, budget)
-    })??;
+    let learned = given
+        .within(budget, |budget| formula::learn(&positives, &negatives, &options, budget))??;
     Ok(Learning { learned, sample, options: given.clone() })
 }
 

@@ -42,7 +42,16 @@ const LEARN_FORMULA: &[Parameter] = &[
         Takes::Share,
         "Keep this share of the traces out of learning, and give the accuracy on them",
     ),
-    row("attributes", Takes::Texts, "The attributes that the formula may compare, or `all`"),
+    row(
+        "attributes",
+        Takes::Texts,
+        "The attributes that the formula may read, `none` or `all`; by default all but dates and the traces' names",
+    ),
+    row(
+        "timing",
+        Takes::Word(&["all", "none"]),
+        "Whether the formula may have deadlines and windows; by default it may if all times are known",
+    ),
     row("from", Takes::Value(Type::Formula), "A formula to start from"),
     row("seed", Takes::Count, "The seed of the learner's random choices"),
     row("memory", Takes::Count, "The cap on the search's memory, in megabytes; by default 2000"),

@@ -84,7 +84,7 @@ fn every_reported_count_matches_the_definition() {
             options.from = rng.chance(0.3).then(|| random_rich_formula(&mut rng, &names, 3));
             let operators = rng.pick(&[None, None, Some("F,G,&"), Some("!,X,U,->,<->")]);
             options.operators = operators.map(|list| list.parse().unwrap());
-            options.attributes.extend(rng.chance(0.3).then(|| "all".into()));
+            options.attributes = rng.chance(0.3).then(|| vec!["all".into()]);
         });
         let result = learn(&sets[0], &sets[1], &options, &work(rng.pick(&[0, 3, 15])));
         let Learned { best, alternatives, frontier, .. } = match result {
@@ -282,7 +282,8 @@ fn a_threshold_is_found_inside_a_rule() {
     }
     let traces = builder.build();
     let sets = part(&traces, &traces.verdicts(&formula("G -> amount>20000 F review")).unwrap());
-    let found = learned(&sets, &options(|options| options.attributes = vec!["all".into()]), 300);
+    let found =
+        learned(&sets, &options(|options| options.attributes = Some(vec!["all".into()])), 300);
     assert_eq!(found.best.formula.to_string(), "G(amount > 20000 -> F review)");
     assert!(!found.minimal, "only some thresholds were tried");
 }
@@ -306,7 +307,7 @@ fn of_more_columns_than_the_budget_can_test_the_telling_one_is_kept() {
         }
         builder.build()
     });
-    let options = options(|options| options.attributes = vec!["all".into()]);
+    let options = options(|options| options.attributes = Some(vec!["all".into()]));
     let found = learned(&sets, &options, 200);
     assert!(found.best.formula.to_string().starts_with("c277 <"), "{}", found.best.formula);
     assert_eq!((found.best.confusion.errors(), found.stop), (0, Stop::Budget));
@@ -383,7 +384,7 @@ fn what_cannot_be_learned_is_refused() {
     assert_eq!(error(&blank, &blank, Options::default()), Error::NoPropositions);
     let exact = options(|options| options.noise = Some(0.0));
     assert!(matches!(error(&some, &some, exact), Error::BothLabels { .. }));
-    let unknown = options(|options| options.attributes = vec!["amount".into()]);
+    let unknown = options(|options| options.attributes = Some(vec!["amount".into()]));
     assert!(matches!(error(&some, &blank, unknown), Error::UnknownAttribute { .. }));
     let half = options(|options| options.noise = Some(0.5));
     assert!(matches!(error(&some, &blank, half), Error::BadOption(_)));

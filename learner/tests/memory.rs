@@ -101,7 +101,8 @@ fn a_formula_with_no_errors_is_built_only_as_far_as_it_fits() {
 #[test]
 fn many_columns_fit() {
     let wide = Log { traces: 25, steps: 20, events: 20, columns: 100, has_cause: true };
-    let learned = learn_within_cap(wide, 300_000_000, |it| it.attributes = vec!["all".into()]);
+    let learned =
+        learn_within_cap(wide, 300_000_000, |it| it.attributes = Some(vec!["all".into()]));
     assert_eq!(learned.best.formula.to_string(), "F cause");
 }
 

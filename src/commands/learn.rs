@@ -104,8 +104,15 @@ impl LearnFormula {
             .as_ref()
             .map(|text| Formulae::new("--from".as_ref(), text, self.dialect))
             .transpose()?;
-        let named = self.learning.0.list("attributes").unwrap_or_default().iter().cloned();
-        let needed = Needed::of(named.chain(from.iter().flat_map(Formulae::attributes)));
+        let mut options = self.learning.0.clone();
+        // Other tools' syntaxes have no words for times and values.
+        for name in ["attributes", "timing"].into_iter().filter(|_| self.dialect.is_some()) {
+            options
+                .set(name, options.list(name).map_or_else(|| vec!["none".into()], <[_]>::to_vec));
+        }
+        let needed = options.list("attributes").map_or(Needed::All, |named| {
+            Needed::of(named.iter().cloned().chain(from.iter().flat_map(Formulae::attributes)))
+        });
         let data: Vec<_> = [&self.traces]
             .into_iter()
             .chain(&self.against)
@@ -115,9 +122,8 @@ impl LearnFormula {
         let from = from.map(|from| from.rules(subject)).transpose()?;
         let from = from.map(|rules| Formula::all(rules.iter().map(|(rule, _)| &rule.formula)));
         let sample = Sample::new(&data[0], data.get(1))?;
-        let learning = in_foreground("learning", |budget| {
-            learn_formula(sample, from, &self.learning.0, budget)
-        })?;
+        let learning =
+            in_foreground("learning", |budget| learn_formula(sample, from, &options, budget))?;
         let formula = input::spell(&learning.learned.best.formula, self.dialect)?;
         let spell = |formula: &Formula| {
             input::spell(formula, self.dialect).unwrap_or_else(|_| formula.to_string())

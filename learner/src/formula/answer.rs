@@ -2,12 +2,14 @@
 
 use hashbrown::HashSet;
 use spoor_model::reasoning::Reasoner;
-use spoor_model::{Binary, Budget, Comparison, Formula, Literal, Node, Stop, Unary};
+use spoor_model::{Binary, Budget, Formula, Node, Stop, Unary};
 
 use super::finalists::{Finalist, Finalists};
-use super::score::Counts;
+use super::meter::Meter;
+use super::rephrase::rephrase;
 use super::tidy::tidy;
-use super::{Candidate, Confusion, Learned, Operators, Suspect, thresholds};
+use super::tuning::without_constants;
+use super::{Candidate, Confusion, Learned, Operators, Suspect};
 
 /// The finalists looked at for each alternative that is wanted.
 const LOOKED_AT: usize = 200;
@@ -17,7 +19,7 @@ const WORTHY: f64 = 0.25;
 /// The answer, from finalists that are in order and not none. What only the method knows is left open.
 pub(super) fn answer(
     ranked: &[&Finalist],
-    finalists: &Finalists<'_>,
+    finalists: &Finalists,
     operators: &Operators,
     top: usize,
     stop: Stop,
@@ -27,16 +29,19 @@ pub(super) fn answer(
         formula: tidy(&finalist.formula, operators),
         confusion: finalist.confusion,
     };
-    let (data, best) = (finalists.data, candidate(ranked[0]));
+    let data = &finalists.data;
+    let polished = |finalist: &Finalist| Candidate {
+        formula: rephrase(&finalist.formula, data, operators, &mut Meter::new(budget)),
+        confusion: finalist.confusion,
+    };
+    let best = polished(ranked[0]);
     let significant = ranked[0].is_significant;
 
     let reasoner = data.reasoner();
     let mut chosen = vec![(ranked[0], best.clone())];
     let labels = &finalists.labels;
     let gain = |finalist: &Finalist| {
-        let Confusion { true_positives, false_positives, .. } = finalist.confusion;
-        let accepted = Counts { positives: true_positives, negatives: false_positives };
-        labels.plain_bits(labels.all) - labels.split_bits(accepted, labels.all)
+        labels.plain_bits(labels.all) - labels.split_bits(finalist.confusion.accepted(), labels.all)
     };
     let worthy = ranked[1..].iter().filter(|finalist| gain(finalist) >= WORTHY * gain(ranked[0]));
     for &finalist in worthy.take(top.saturating_sub(1).saturating_mul(LOOKED_AT)) {
@@ -44,12 +49,12 @@ pub(super) fn answer(
             && !budget.is_overdue()
             && !chosen.iter().any(|(earlier, _)| repeats(finalist, earlier, &reasoner))
         {
-            chosen.push((finalist, candidate(finalist)));
+            chosen.push((finalist, polished(finalist)));
         }
     }
 
     let mut by_size = ranked.to_vec();
-    by_size.sort_by_key(|finalist| (finalist.size, finalist.confusion.errors()));
+    by_size.sort_by_key(|finalist| (finalist.formula.size(), finalist.confusion.errors()));
     let mut frontier: Vec<Candidate> = Vec::new();
     for finalist in by_size {
         if frontier.last().is_none_or(|last| finalist.confusion.errors() < last.confusion.errors())
@@ -85,6 +90,9 @@ pub(super) fn answer(
         frontier,
         minimal: false,
         none_smaller_than: None,
+        attributes: data.reads.attributes.clone(),
+        timing: data.reads.times,
+        leak: None,
         significant,
         weak: finalists.is_weak(),
         noise: best.confusion.errors() as f64 / data.traces.len() as f64,
@@ -110,15 +118,20 @@ fn repeats(later: &Finalist, earlier: &Finalist, reasoner: &Reasoner) -> bool {
             && matches!(reasoner.difference(&later.formula, &earlier.formula), Ok(None))
 }
 
-/// Its nodes, with every threshold at 0 and every weak operator made strong.
+/// Its nodes, with the same constant everywhere and every weak operator made strong.
 fn shapes(formula: &Formula) -> Vec<Node> {
-    let shape = |node: &Node| match (thresholds::of(node), node) {
-        (Some((test, _)), _) => {
-            Node::Comparison(Comparison { literal: Literal::from_f64(0.0), ..test.clone() }.into())
-        }
-        (_, &Node::Unary(Unary::WeakNext, a)) => Node::Unary(Unary::Next, a),
-        (_, &Node::Binary(Binary::WeakUntil, a, b)) => Node::Binary(Binary::Until, a, b),
+    let shape = |node: &Node| match *node {
+        Node::Unary(Unary::WeakNext, a) => Node::Unary(Unary::Next, a),
+        Node::Binary(Binary::WeakUntil, a, b) => Node::Binary(Binary::Until, a, b),
         _ => node.clone(),
     };
-    formula.nodes().iter().map(shape).collect()
+    without_constants(formula).nodes().iter().map(shape).collect()
+}
+
+/// Why the learner ended, given why its method did and the limit that left atoms out, if one did.
+pub(super) fn stop_reason(stop: Stop, narrowed_by: Option<Stop>) -> Stop {
+    match stop {
+        Stop::Finished | Stop::Budget => narrowed_by.unwrap_or(stop),
+        _ => stop,
+    }
 }

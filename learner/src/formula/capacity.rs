@@ -1,4 +1,4 @@
-//! How many propositions, comparisons and steps the memory cap and the budget have room for.
+//! How many events, attributes and steps the memory cap and the budget have room for.
 //!
 //! An atom's table has one bit a step. The tables on all the traces get a quarter of the memory at
 //! most. The rest goes in halves to the prover and to a round, and the tables of a sample's literals
@@ -8,17 +8,11 @@ use spoor_model::{Budget, TraceSet};
 
 /// The first sample has this many steps, if the data and the budget have them.
 pub(super) const FIRST_STEPS: usize = 40_000;
-/// The work of testing one value of an attribute against all the comparisons on it.
-pub(super) const VALUE_WORK: u64 = 100;
-/// The work and the bytes, for one value, of choosing the comparisons to start with.
-pub(super) const GUESS_WORK: u64 = 300;
-const GUESS_BYTES: usize = 400;
+/// The work of copying one value of an attribute.
+const COPY_WORK: u64 = 100;
 
-/// This many atoms are kept, and this many values looked at, however little room there is.
+/// This many events are kept, however little room there is.
 const FEWEST_ATOMS: usize = 16;
-const FEWEST_VALUES: usize = 10_000;
-/// Up to this many attributes may take five times the usual share of the work.
-const FEW_ATTRIBUTES: usize = 32;
 /// A smaller budget is planned for as if it were this large, so that small data is always used whole.
 const LEAST_WORK: u64 = 200_000_000;
 /// The bytes that a literal takes beside its tables.
@@ -41,28 +35,30 @@ pub(super) fn steps_in_memory(memory: usize, literals: usize) -> usize {
     memory / (literals + LITERAL_BYTES)
 }
 
-/// The most steps of `traces` in a sample that takes a quarter of `work` to pack.
-pub(super) fn steps_in_budget(work: u64, literals: usize, traces: &TraceSet) -> usize {
-    let values = VALUE_WORK * attribute_values(traces) as u64 / traces.step_count().max(1) as u64;
-    (work / 4 / (literals as u64 / STEPS_A_UNIT + values).max(1)) as usize
+/// The most steps in a sample that takes a quarter of `work` to pack, if the atoms that are not
+/// events take `step_work` for each.
+pub(super) fn steps_in_budget(work: u64, literals: usize, step_work: u64) -> usize {
+    (work / 4 / (literals as u64 / STEPS_A_UNIT + step_work).max(1)) as usize
 }
 
-/// How many values of attributes `traces` have. One of a whole trace also counts at every eighth
-/// step, since its result is copied to all the steps.
+/// How many values of attributes `traces` have.
 pub(super) fn attribute_values(traces: &TraceSet) -> usize {
     if traces.attribute_names().len() == 0 {
         return 0;
     }
     let on_steps = traces.iter().flat_map(|trace| trace.steps()).map(|it| it.attributes().count());
-    let on_traces = traces.iter().map(|trace| trace.attributes().count() * (1 + trace.len() / 8));
-    on_steps.chain(on_traces).sum()
+    on_steps.chain(traces.iter().map(|trace| trace.attributes().count())).sum()
+}
+
+/// The work to plan for.
+pub(super) fn work(budget: &Budget) -> u64 {
+    budget.total().max(LEAST_WORK)
 }
 
 /// The room for a search on two classes of traces.
 pub(super) struct Capacity {
     memory: usize,
-    work: u64,
-    steps: usize,
+    pub work: u64,
     /// The most steps that the first sample can have, as it takes whole traces of both classes.
     sample_steps: usize,
 }
@@ -72,7 +68,7 @@ impl Capacity {
         let longest = |set: &TraceSet| set.iter().map(|trace| trace.len()).max().unwrap_or(0);
         let steps = classes.iter().map(|set| set.step_count()).sum::<usize>().max(1);
         let sample_steps = steps.min(FIRST_STEPS + classes.map(longest).iter().sum::<usize>());
-        Self { memory, work: budget.total().max(LEAST_WORK), steps, sample_steps }
+        Self { memory, work: work(budget), sample_steps }
     }
 
     pub(super) fn atoms_in_memory(&self) -> usize {
@@ -84,17 +80,8 @@ impl Capacity {
         ((self.work / 8 * STEPS_A_UNIT / self.sample_steps as u64) as usize).max(FEWEST_ATOMS)
     }
 
-    /// How many of `attributes`, with this many `values` in all, a sample can test in a tenth of the
-    /// budget.
-    pub(super) fn attributes(&self, attributes: usize, values: usize) -> usize {
-        let in_sample = values as f64 * self.sample_steps as f64 / self.steps as f64;
-        let share = self.work as f64 / 10.0 / (VALUE_WORK as f64 * in_sample.max(1.0));
-        let affordable = |times: f64| (times * share * attributes as f64) as usize;
-        affordable(1.0).max(affordable(5.0).clamp(1, FEW_ATTRIBUTES))
-    }
-
-    /// The most values of attributes from which the first comparisons are chosen.
-    pub(super) fn guessed_values(&self) -> usize {
-        ((self.work / 6 / GUESS_WORK) as usize).min(self.memory / GUESS_BYTES).max(FEWEST_VALUES)
+    /// The most values of attributes that a fifth of the budget can copy.
+    pub(super) fn copied_values(&self) -> usize {
+        (self.work / 5 / COPY_WORK) as usize
     }
 }

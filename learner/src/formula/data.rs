@@ -4,19 +4,51 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use spoor_model::reasoning::Reasoner;
-use spoor_model::{Formula, SymbolId, Trace, TraceSet, Value};
+use spoor_model::{EvalError, Formula, SymbolId, Trace, TraceSet, Value};
 
 use super::matcher::most_telling;
+use super::meter::Meter;
 use super::projection::Projection;
-use super::score::Counts;
-use super::{Confusion, Error, capacity};
+use super::{Confusion, Error, atoms, attributes, capacity};
+use crate::labels::Counts;
+use crate::work;
 
+/// What formulae may read beside the order of events.
+#[derive(Clone, Default)]
+pub(super) struct Reads {
+    /// Sorted.
+    pub attributes: Vec<String>,
+    /// Whether the caller chose those.
+    pub are_named: bool,
+    pub times: bool,
+}
+
+impl Reads {
+    pub(super) fn is_beyond_order(&self) -> bool {
+        self.times || !self.attributes.is_empty()
+    }
+
+    /// The attributes whose single values may be used to tell two traces apart.
+    pub(super) fn named(&self) -> &[String] {
+        if self.are_named { &self.attributes } else { &[] }
+    }
+
+    /// Whether a rule might separate two traces that are equal in their events and in those.
+    pub(super) fn is_open_ended(&self) -> bool {
+        self.times || self.attributes.len() > self.named().len()
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Data {
     /// The positive traces, then the negative ones.
     pub traces: TraceSet,
     pub positives: usize,
-    /// The attributes that formulae may read, sorted.
-    pub attributes: Vec<String>,
+    pub reads: Reads,
+    /// The attributes that only whole traces have.
+    pub of_traces: Vec<String>,
+    /// Those, and the ones that nearly always come with a trace's first step.
+    pub of_cases: Vec<String>,
     /// Whether propositions or attributes were left out for lack of room. If so, traces that are equal
     /// here may differ in the input.
     pub is_partial: bool,
@@ -25,10 +57,10 @@ pub(super) struct Data {
     pub decisive: Vec<usize>,
     /// The errors that equal traces with different labels force on any formula.
     pub forced_errors: usize,
-    /// A positive and a negative trace that are equal.
-    twins: Option<(usize, usize)>,
-    /// The number of values of attributes, all of which a comparison passes over.
-    values: usize,
+    /// A positive and a negative trace that are equal in their events and their named attributes.
+    pub twins: Option<(usize, usize)>,
+    /// The atoms with terms whose truth at each step `traces` holds ready.
+    prepared: HashSet<Formula>,
     originals: [TraceSet; 2],
 }
 
@@ -36,11 +68,11 @@ impl Data {
     /// It keeps all that `formula` reads, and as many other propositions as `memory` has room for.
     pub(super) fn new(
         classes: [&TraceSet; 2],
-        attributes: Vec<String>,
+        reads: Reads,
         formula: Option<&Formula>,
         memory: usize,
     ) -> Self {
-        let projection = || Projection::new(&attributes, formula);
+        let projection = || Projection::new(&reads.attributes, reads.times, formula);
         let (mut traces, mut is_partial) = (projection().apply(classes), false);
         let most = capacity::propositions(memory, traces.step_count());
         if traces.propositions().len() > most {
@@ -51,33 +83,73 @@ impl Data {
             traces = projection().with_propositions(kept).apply(classes);
         }
 
-        let groups = equal_traces(&traces, &attributes);
+        let groups = equal_traces(&traces, reads.named());
         let unequal = groups.iter().filter(|[positive, negative]| positive.0 != negative.0);
+        let forced = groups.iter().map(|[positive, negative]| positive.0.min(negative.0));
         let mixed = groups.iter().find(|[positive, negative]| positive.0.min(negative.0) > 0);
+        let (decisive, forced_errors) = match reads.is_open_ended() {
+            true => (Vec::from_iter(0..traces.len()), 0),
+            false => (
+                unequal.map(|[positive, negative]| positive.max(negative).1).collect(),
+                forced.sum(),
+            ),
+        };
+        let is_of_traces = |name: &&str| traces.column(name).is_some_and(|it| !it.is_on_steps());
         Self {
-            decisive: unequal.map(|[positive, negative]| positive.max(negative).1).collect(),
-            forced_errors: groups
-                .iter()
-                .map(|[positive, negative]| positive.0.min(negative.0))
-                .sum(),
+            decisive,
+            forced_errors,
             twins: mixed.map(|[positive, negative]| (positive.1, negative.1)),
             positives: classes[0].len(),
-            values: capacity::attribute_values(&traces),
+            of_traces: traces.attribute_names().filter(is_of_traces).map(Into::into).collect(),
+            of_cases: attributes::of_cases(&traces),
+            prepared: HashSet::new(),
             originals: classes.map(TraceSet::clone),
             is_partial,
-            attributes,
+            reads,
             traces,
         }
+    }
+
+    /// Evaluates the terms and named steps of `formula` once and for all. They are slow beside the
+    /// operators, and many formulae share them.
+    pub(super) fn prepare(
+        &mut self,
+        formula: &Formula,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), EvalError> {
+        meter.work += self.preparation(formula);
+        for atom in self.unprepared(formula) {
+            let silent = meter.budget.clone().with_observer(|_| {});
+            self.traces = self.traces.with_prepared(&self.traces.prepare(atom.nodes(), &silent)?);
+            self.prepared.insert(atom);
+        }
+        Ok(())
+    }
+
+    /// The work of [`Self::prepare`].
+    pub(super) fn preparation(&self, formula: &Formula) -> u64 {
+        self.unprepared(formula).iter().map(work::terms).sum::<u64>()
+            * self.traces.step_count() as u64
+    }
+
+    fn unprepared(&self, formula: &Formula) -> Vec<Formula> {
+        let mut atoms = if formula.has_terms() { atoms::of(formula) } else { Vec::new() };
+        atoms.retain(|atom| atom.has_terms() && !self.prepared.contains(atom));
+        atoms
+    }
+
+    /// Whether events never share a step.
+    pub(super) fn is_event_log(&self) -> bool {
+        (0..self.traces.symbol_count()).all(|id| self.traces.symbol(id as u32).len() <= 1)
     }
 
     pub(super) fn counts(&self) -> Counts {
         Counts { positives: self.positives, negatives: self.traces.len() - self.positives }
     }
 
-    /// Decides about formulae on traces like these: in an event log, events never share a step.
+    /// Decides about formulae on traces like these.
     pub(super) fn reasoner(&self) -> Reasoner {
-        let mut symbols = (0..self.traces.symbol_count()).map(|id| self.traces.symbol(id as u32));
-        match symbols.all(|symbol| symbol.len() <= 1) {
+        match self.is_event_log() {
             true => Reasoner::quick().one_event_per_step(),
             false => Reasoner::quick(),
         }
@@ -92,14 +164,20 @@ impl Data {
         propositions(&self.traces)
     }
 
-    /// Fails if a trace has both labels, so that no formula can be right about all of them.
+    /// Fails if there are twins, which no formula that is built to fit can tell apart.
     pub(super) fn check_separable(&self) -> Result<(), Error> {
-        self.twins.filter(|_| !self.is_partial).map_or(Ok(()), |(positive, negative)| {
-            Err(Error::BothLabels {
-                positive: self.title(positive),
-                negative: self.title(negative),
-            })
-        })
+        let Some(twins) = self.twins.filter(|_| !self.is_partial) else { return Ok(()) };
+        let [positive, negative] = [twins.0, twins.1].map(|trace| self.title(trace));
+        let steps = |trace| self.traces.trace(trace).to_string();
+        let values = |trace| Vec::from_iter(self.traces.trace(trace).attributes());
+        Err(
+            match self.reads.is_open_ended()
+                && (steps(twins.0), values(twins.0)) != (steps(twins.1), values(twins.1))
+            {
+                true => Error::SameEvents { positive, negative },
+                false => Error::BothLabels { positive, negative },
+            },
+        )
     }
 
     /// What the trace is called in its own set.
@@ -120,10 +198,9 @@ impl Data {
         self.decisive.iter().copied().filter(|&trace| verdicts[trace] != self.is_positive(trace))
     }
 
-    /// The work of evaluating a formula of this size on every trace.
-    pub(super) fn work(&self, size: usize) -> u64 {
-        let node = 200 + self.traces.step_count() / 64 + self.values / 4;
-        (1000 + size * node + 4 * self.traces.len()) as u64
+    /// The work of evaluating a prepared formula on every trace.
+    pub(super) fn work(&self, formula: &Formula) -> u64 {
+        work::prepared(formula, &self.traces)
     }
 
     /// The first of `traces`, from the two classes in turn, until `is_enough(traces, steps)`.

@@ -18,6 +18,12 @@ pub enum Error {
         "no formula with these operators accepts trace {positive} and rejects trace {negative}"
     )]
     Inseparable { positive: String, negative: String },
+    #[error(
+        "positive trace {positive} and negative trace {negative} have the same events, and no rule about times or values was found that separates the traces"
+    )]
+    SameEvents { positive: String, negative: String },
+    #[error("the `timing` option needs the time of every step")]
+    NoTimes,
     #[error("no formula with these operators separates the traces")]
     NoFormula,
     #[error("`{0}` is not an operator")]
@@ -42,7 +48,9 @@ impl Error {
             Self::NoNegatives => {
                 "name the traces to reject with `against`, or use `mine`, which needs none"
             }
-            Self::BothLabels { .. } => "remove one of them, or leave `noise` at auto",
+            Self::BothLabels { .. } | Self::SameEvents { .. } => {
+                "remove one of them, or leave `noise` at auto"
+            }
             Self::Inseparable { .. } | Self::NoFormula => {
                 "allow more operators, such as `X`, `N`, `&` and `|`, or leave `noise` at auto"
             }

@@ -5,22 +5,31 @@ use std::cmp::Ordering;
 use hashbrown::HashSet;
 use spoor_model::Formula;
 
-use super::Confusion;
 use super::data::Data;
+use super::hoist::{hoist, is_wrapped};
 use super::meter::Meter;
-use super::score::{FormulaCode, LabelCode};
+use super::score::FormulaCode;
 use super::tidy::arrange;
+use super::{Confusion, Operators, atoms};
+use crate::labels::LabelCode;
 
 /// Labels that take no more bits than this are too few for most formulae to pay for themselves.
 const FEW_BITS: f64 = 24.0;
 /// Random labels are compressed by this many bits less than once in twenty times.
 const SIGNIFICANT_BITS: f64 = 4.4;
+/// Where fitting comes first, an atom that is no event counts as one more node for each this many bits.
+const NODE_BITS: f64 = 2.0;
+/// A formula with at least this balanced accuracy is taken for a rule, and its errors for noise.
+const RULE_ACCURACY: f64 = 0.82;
+/// What the bits of a formula count for in a best guess, where none is significant.
+const GUESS_WEIGHT: f64 = 0.5;
 /// The work between two reports of progress that bring no new formula.
 const REPORT_WORK: u64 = 20_000_000;
 
 pub(super) struct Finalist {
     pub formula: Formula,
     pub confusion: Confusion,
+    /// Its size, and more for the choices behind each atom that is no event.
     pub size: u64,
     /// Its description length.
     pub bits: f64,
@@ -28,21 +37,31 @@ pub(super) struct Finalist {
     pub is_significant: bool,
 }
 
-pub(super) struct Finalists<'a> {
-    pub data: &'a Data,
+pub(super) struct Finalists {
+    pub data: Data,
     /// Whether the searches look for the smallest formula that fits every label that can be fitted.
     pub must_fit: bool,
     pub labels: LabelCode,
     noise: Option<f64>,
-    formulae: FormulaCode,
+    pub code: FormulaCode,
+    /// The code that significance is judged by, which never changes.
+    strict_code: FormulaCode,
+    /// Whether they are ranked as predictions of an outcome.
+    is_outcome: bool,
+    operators: Operators,
     /// In the order that the searches use.
     members: Vec<Finalist>,
     judged: HashSet<Formula>,
     reported_at: u64,
 }
 
-impl<'a> Finalists<'a> {
-    pub(super) fn new(data: &'a Data, noise: Option<f64>, formulae: FormulaCode) -> Self {
+impl Finalists {
+    pub(super) fn new(
+        data: Data,
+        noise: Option<f64>,
+        code: FormulaCode,
+        operators: Operators,
+    ) -> Self {
         let labels = LabelCode::new(data.counts(), noise);
         let must_fit = noise.map_or(labels.plain_bits(labels.all) <= FEW_BITS, |rate| rate == 0.0);
         Self {
@@ -50,7 +69,10 @@ impl<'a> Finalists<'a> {
             must_fit,
             labels,
             noise,
-            formulae,
+            strict_code: code.clone(),
+            is_outcome: false,
+            code,
+            operators,
             members: Vec::new(),
             judged: HashSet::new(),
             reported_at: 0,
@@ -62,16 +84,26 @@ impl<'a> Finalists<'a> {
     pub(super) fn judge(&mut self, formulae: Vec<Formula>, meter: &mut Meter<'_>) {
         let before = self.members.first().map(|best| best.formula.clone());
         for (index, formula) in formulae.into_iter().enumerate() {
-            let work = self.data.work(formula.nodes().len());
+            let hoisted = Some(hoist(&formula, &self.data.of_traces));
+            let formula = hoisted.filter(|it| self.operators.allow(it)).unwrap_or(formula);
+            if !self.must_fit
+                && !self.members.is_empty()
+                && is_wrapped(&formula, &self.data.of_cases)
+            {
+                continue;
+            }
+            let work = self.data.work(&formula);
             let has_time = match index {
                 0 => !meter.budget.is_cancelled(),
-                _ => meter.budget.has_time_for(work),
+                _ => meter.budget.has_time_for(work + self.data.preparation(&formula)),
             };
             if !has_time && !self.members.is_empty() || !self.judged.insert(formula.clone()) {
                 continue;
             }
             meter.work += work;
-            if let Some(finalist) = self.assess(formula) {
+            if let Some(finalist) =
+                self.data.prepare(&formula, meter).ok().and_then(|()| self.assess(formula))
+            {
                 let order = if self.must_fit { by_fit } else { by_bits };
                 let place = self.members.partition_point(|other| order(other, &finalist).is_le());
                 self.members.insert(place, finalist);
@@ -82,10 +114,21 @@ impl<'a> Finalists<'a> {
         }
     }
 
-    /// Takes `formula` out, so that it can come in again behind its equals.
-    pub(super) fn forget(&mut self, formula: &Formula) {
-        self.members.retain(|member| member.formula != *formula);
-        self.judged.remove(formula);
+    /// If the best formula leaves this much unexplained, the labels are taken for an outcome that no
+    /// rule decides. From then on the order is by how well a formula predicts it.
+    pub(super) fn consider_outcome(&mut self) {
+        let accuracy = self.labels.balanced_accuracy(self.best().confusion.accepted());
+        if self.must_fit || self.noise.is_some() || self.is_outcome || accuracy >= RULE_ACCURACY {
+            return;
+        }
+        (self.labels, self.code) =
+            (self.labels.over(self.labels.all).balanced(), self.code.for_outcomes());
+        self.is_outcome = true;
+        for member in &mut self.members {
+            member.bits =
+                self.code.bits(&member.formula) + self.labels.bits(member.confusion.accepted());
+        }
+        self.members.sort_by(by_bits);
     }
 
     pub(super) fn find(&self, formula: &Formula) -> Option<&Finalist> {
@@ -95,12 +138,18 @@ impl<'a> Finalists<'a> {
     /// How `formula` does, unless it has a time bound that the traces cannot answer.
     fn assess(&self, formula: Formula) -> Option<Finalist> {
         let confusion = self.data.confusion(&self.data.traces.verdicts(&formula).ok()?);
-        let (size, formula_bits) = (formula.size(), self.formulae.bits(&formula));
+        let (size, formula_bits) = (formula.size(), self.strict_code.bits(&formula));
         // The code for formulae leans on many of them meaning the same. This much more makes it a true code.
         let free = LabelCode::new(self.labels.all, None);
-        let saved =
-            free.plain_bits(free.all) - free.bits_of(confusion) - formula_bits - 0.75 * size as f64;
-        let bits = formula_bits + self.labels.bits_of(confusion);
+        let saved = free.plain_bits(free.all)
+            - free.bits(confusion.accepted())
+            - formula_bits
+            - 0.75 * size as f64;
+        let bits = self.code.bits(&formula) + self.labels.bits(confusion.accepted());
+        let others = if atoms::is_plain(&formula) { Vec::new() } else { atoms::of(&formula) };
+        let others = others.iter().filter(|atom| !atoms::is_plain(atom));
+        let size =
+            size.saturating_add(others.map(|atom| (self.code.bits(atom) / NODE_BITS) as u64).sum());
         Some(Finalist { formula, confusion, size, bits, is_significant: saved > SIGNIFICANT_BITS })
     }
 
@@ -149,6 +198,26 @@ impl<'a> Finalists<'a> {
             ranked.sort_by(|a, b| by_bits(a, b));
         }
         ranked
+    }
+
+    /// The same for the answer. A prediction has to be significant, if any is. If none is, there is
+    /// no rule to report, and the first is only the best guess.
+    pub(super) fn final_ranking(&self) -> Vec<&Finalist> {
+        let mut ranked = self.ranked();
+        if self.is_outcome {
+            let bits = |it: &Finalist| match it.is_significant {
+                true => it.bits,
+                false => it.bits - (1.0 - GUESS_WEIGHT) * self.code.bits(&it.formula),
+            };
+            ranked.sort_by(|a, b| {
+                b.is_significant.cmp(&a.is_significant).then(bits(a).total_cmp(&bits(b)))
+            });
+        }
+        ranked
+    }
+
+    pub(super) fn is_outcome(&self) -> bool {
+        self.is_outcome
     }
 }
 

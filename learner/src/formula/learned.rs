@@ -2,6 +2,8 @@
 
 use spoor_model::{Formula, Stop};
 
+use crate::labels::Counts;
+
 /// What [`learn`](super::learn) found. Counts are over the traces that it learned from.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -11,10 +13,16 @@ pub struct Learned {
     pub alternatives: Vec<Candidate>,
     /// By size, each formula that is more accurate than all the smaller ones that were found.
     pub frontier: Vec<Candidate>,
-    /// It is proven that no smaller formula over the operators does as well as the best.
+    /// It is proven that no smaller formula over the operators and the propositions does as well as
+    /// the best. No proof covers the formulae that read times or attributes.
     pub minimal: bool,
     /// It is proven that no formula smaller than this does as well as the best.
     pub none_smaller_than: Option<u64>,
+    /// The attributes that were searched, and whether times were.
+    pub attributes: Vec<String>,
+    pub timing: bool,
+    /// What gives the label away in the best formula, if anything does.
+    pub leak: Option<Leak>,
     /// False if chance explains the best formula's accuracy.
     pub significant: bool,
     /// There are too few traces for any formula to pay for itself.
@@ -29,6 +37,18 @@ pub struct Learned {
     pub stop: Stop,
     /// With [`Method::Gnn`](super::Method::Gnn), the network that the formula was read from.
     pub network: Option<crate::gnn::Report>,
+}
+
+/// Events and attributes of which each alone tells nearly every label, and so may only record it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Leak {
+    pub events: Vec<String>,
+    pub attributes: Vec<String>,
+    /// The best formula for the traces without those steps and attributes, if one beats chance.
+    pub rest: Option<Candidate>,
+    /// How that does on the traces that were held out.
+    pub holdout: Option<Confusion>,
 }
 
 /// A formula, and how it classifies the traces.
@@ -66,6 +86,10 @@ impl Confusion {
             true_negatives: negatives.len() - false_positives,
             false_negatives: positives.len() - true_positives,
         }
+    }
+
+    pub(super) fn accepted(&self) -> Counts {
+        Counts { positives: self.true_positives, negatives: self.false_positives }
     }
 
     /// The number of traces classified wrongly.

@@ -1,86 +1,46 @@
-//! Finds the steps at which each of many atoms holds, in one pass over a trace.
-//!
-//! The evaluator makes a pass for each comparison, which takes quadratic time on many columns.
+//! Finds the steps at which each of many events holds, in one pass over a trace.
 
-use hashbrown::HashMap;
-use spoor_model::{Column, Comparison, Formula, Node, Trace, TraceSet, Value};
+use spoor_model::{Formula, Node, Trace, TraceSet};
 
 use crate::usage::Usage;
 
-/// Atoms, which are propositions and comparisons, prepared for the traces of one set.
-pub(super) struct Matcher<'a> {
+/// The events among some atoms, prepared for the traces of one set.
+pub(super) struct Matcher {
     /// By the id of a proposition, its index among the atoms.
-    propositions: Vec<Option<usize>>,
-    /// By the data's name for an attribute, the comparisons on it with their indices.
-    comparisons: HashMap<&'a str, Vec<(usize, Column<'a>, &'a Comparison)>>,
+    indices: Vec<Option<usize>>,
 }
 
-impl<'a> Matcher<'a> {
-    pub(super) fn new(traces: &'a TraceSet, atoms: impl Iterator<Item = &'a Formula>) -> Self {
-        let mut propositions = vec![None; traces.propositions().len()];
-        let mut comparisons: HashMap<_, Vec<_>> = HashMap::new();
+impl Matcher {
+    pub(super) fn new<'a>(traces: &TraceSet, atoms: impl Iterator<Item = &'a Formula>) -> Self {
+        let mut indices = vec![None; traces.propositions().len()];
         for (index, atom) in atoms.enumerate() {
-            match &atom[0] {
-                Node::Proposition(name) => {
-                    if let Some(id) = traces.find_proposition(name) {
-                        propositions[id as usize] = Some(index);
-                    }
-                }
-                Node::Comparison(test) => {
-                    if let Some(column) = traces.column(&test.attribute) {
-                        comparisons
-                            .entry(column.name())
-                            .or_default()
-                            .push((index, column, &**test));
-                    }
-                }
-                _ => unreachable!("an atom is a proposition or a comparison"),
+            if let [Node::Proposition(name)] = atom.nodes()
+                && let Some(id) = traces.find_proposition(name)
+            {
+                indices[id as usize] = Some(index);
             }
         }
-        Self { propositions, comparisons }
+        Self { indices }
     }
 
-    /// Calls `visit` with the index of an atom and a step at which it holds, in order of step.
+    /// Calls `visit` with the index of an event and a step at which it holds, in order of step.
     pub(super) fn run(&self, trace: Trace<'_>, mut visit: impl FnMut(usize, usize)) {
-        let throughout: Vec<_> = self.passed(trace.attributes()).collect();
-        for (index, step) in trace.steps().enumerate() {
-            let ids = trace.set().symbol(step.symbol()).iter();
-            let events = ids.filter_map(|&id| self.propositions[id as usize]);
-            let of_trace = throughout.iter().filter(|(_, column)| column.of_step(step).is_none());
-            events.chain(of_trace.map(|it| it.0)).for_each(|atom| visit(atom, index));
-            if !self.comparisons.is_empty() {
-                let own = self.passed(step.attributes()).filter(|(_, column)| column.reads_steps());
-                own.for_each(|(atom, _)| visit(atom, index));
-            }
+        for (step, &symbol) in trace.symbols().iter().enumerate() {
+            let ids = trace.set().symbol(symbol).iter();
+            ids.filter_map(|&id| self.indices[id as usize]).for_each(|atom| visit(atom, step));
         }
-        if trace.is_empty() {
-            throughout.into_iter().for_each(|(atom, _)| visit(atom, 0));
-        }
-    }
-
-    /// The comparisons that these values pass.
-    fn passed<'v>(
-        &self,
-        values: impl Iterator<Item = (&'v str, Value<'v>)>,
-    ) -> impl Iterator<Item = (usize, Column<'a>)> {
-        values.flat_map(|(name, value)| {
-            let tests = self.comparisons.get(name).into_iter().flatten();
-            tests
-                .filter(move |(_, column, test)| column.accepts(test, value))
-                .map(|it| (it.0, it.1))
-        })
     }
 }
 
-/// The indices of the `atoms`, first those whose use differs most between the labels of `traces`.
-pub(super) fn most_telling(traces: &TraceSet, atoms: &[Formula]) -> Vec<usize> {
-    let (matcher, mut usage) = (Matcher::new(traces, atoms.iter()), Usage::new(atoms.len()));
+/// The indices of the `events`, first those whose use differs most between the labels of `traces`.
+pub(super) fn most_telling(traces: &TraceSet, events: &[Formula]) -> Vec<usize> {
+    let (matcher, mut usage) = (Matcher::new(traces, events.iter()), Usage::new(events.len()));
     for trace in traces.iter() {
-        matcher.run(trace, |atom, step| usage.add(atom, step));
+        matcher.run(trace, |event, step| usage.add(event, step));
         usage.end_trace(trace.len(), trace.label() == Some(true));
     }
-    let differences: Vec<_> = (0..atoms.len()).map(|atom| usage.difference(atom)).collect();
-    let mut order: Vec<_> = (0..atoms.len()).collect();
+    let differences: Vec<_> = (0..events.len()).map(|event| usage.difference(event)).collect();
+    let mut order: Vec<_> = (0..events.len()).collect();
     order.sort_by(|&a, &b| differences[b].total_cmp(&differences[a]));
     order
 }

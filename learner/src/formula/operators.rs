@@ -5,6 +5,7 @@ use std::str::FromStr;
 use spoor_model::{Binary, Formula, Node, Unary};
 
 use super::Error;
+use super::atoms::is_atom;
 
 /// A list of operators, read from text such as `X,F,G,U,&,|`.
 ///
@@ -36,13 +37,13 @@ impl Operators {
 
     /// Whether `formula` uses nothing else.
     pub(super) fn allow(&self, formula: &Formula) -> bool {
-        let is_atom = |node: &Node| matches!(node, Node::Proposition(_) | Node::Comparison(_));
         let is_listed = |node: &Node| match *node {
-            Node::Unary(op, a) => {
-                self.unary.contains(&op) || op == Unary::Not && is_atom(&formula[a])
+            Node::Unary(op, a) | Node::UnaryWithin(op, _, a) => {
+                self.unary.contains(&op)
+                    || op == Unary::Not && !formula[a].is_temporal() && is_atom(&formula[a])
             }
-            Node::Binary(op, ..) => self.binary.contains(&op),
-            _ => is_atom(node),
+            Node::Binary(op, ..) | Node::BinaryWithin(op, ..) => self.binary.contains(&op),
+            _ => matches!(node, Node::Proposition(_) | Node::Comparison(_)),
         };
         self.unrestricted || formula.nodes().iter().all(is_listed)
     }

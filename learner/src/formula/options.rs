@@ -26,8 +26,12 @@ pub struct Options {
     pub memory: usize,
     /// The share of each class that is kept from the learner, to test its answer on.
     pub holdout: Option<f64>,
-    /// The attributes that formulae may compare. `all` stands for every one.
-    pub attributes: Vec<String>,
+    /// The attributes that formulae may read. `all` stands for every one, and `None` for all but
+    /// dates and the traces' names. With `operators` or the network, `None` stands for none.
+    pub attributes: Option<Vec<String>>,
+    /// Whether formulae may read the times of steps. `None` lets them if all times are known, except
+    /// with `operators` or the network.
+    pub timing: Option<bool>,
     /// A formula to start from.
     pub from: Option<Formula>,
 }
@@ -53,7 +57,8 @@ impl Default for Options {
             seed: 0,
             memory: DEFAULT_MEMORY,
             holdout: None,
-            attributes: Vec::new(),
+            attributes: None,
+            timing: None,
             from: None,
         }
     }
@@ -86,14 +91,17 @@ impl Options {
                 "the network has its own operators, so `operators` needs the method `search`",
             ),
             (
-                is_gnn && !self.attributes.is_empty(),
-                "the network reads only propositions, so `attributes` needs the method `search`",
+                is_gnn
+                    && (self.attributes.iter().flatten().count() > 0 || self.timing == Some(true)),
+                "the network reads only propositions, so `attributes` and `timing` need the method `search`",
             ),
         ];
         match checks.into_iter().find(|&(fails, _)| fails) {
             Some((_, message)) => Err(Error::BadOption(message)),
             None => Ok(Self {
                 noise: if self.minimal { Some(0.0) } else { self.noise },
+                attributes: self.attributes.clone().or(self.operators.as_ref().map(|_| Vec::new())),
+                timing: self.timing.or(self.operators.as_ref().map(|_| false)),
                 ..self.clone()
             }),
         }

@@ -1,21 +1,23 @@
-//! The data and the atoms that a search works on. Where there is no room for all the atoms, it gets
-//! those whose use differs most between the classes.
+//! The data and the events that a search works on. Where there is no room for all the events or
+//! attributes, it gets those that say most about the labels.
 
 use hashbrown::HashSet;
-use spoor_model::{Formula, Node, Stop, TraceSet};
+use spoor_model::{Formula, Stop, TraceSet};
 
-use super::capacity::{Capacity, GUESS_WORK, attribute_values};
-use super::data::Data;
+use super::capacity::{Capacity, attribute_values};
+use super::data::{Data, Reads};
 use super::matcher::most_telling;
 use super::meter::Meter;
-use super::projection::Projection;
+use super::scout::Scout;
 use super::{Error, Options, attributes};
+
+/// This many attributes are kept however large the log is, if they say something about the labels.
+const FEWEST_ATTRIBUTES: usize = 3;
 
 pub(super) struct Problem {
     pub data: Data,
-    /// The propositions and comparisons to start with.
-    pub atoms: Vec<Formula>,
-    /// The limit that left some atoms out, if one did.
+    pub events: Vec<Formula>,
+    /// The limit that left some events or attributes out, if one did.
     pub narrowed_by: Option<Stop>,
 }
 
@@ -26,86 +28,74 @@ impl Problem {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
         let capacity = Capacity::new(classes, options.memory, meter.budget);
-        let mut names = attributes::named(&options.attributes, classes[0], classes[1])?;
-        let named = names.len();
-        let read = classes.map(|set| {
-            set.with_attributes(|name| names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
-        });
-        let comparisons = first_comparisons(read.each_ref(), &mut names, &capacity, meter);
-        let lacks_attributes = names.len() < named;
+        let mut reads = reads(classes, options)?;
+        let wanted = reads.attributes.len();
+        narrow(classes, &mut reads, &capacity, options, meter);
+        let lacks_attributes = reads.attributes.len() < wanted;
 
-        let mut data = Data::new(classes, names, options.from.as_ref(), options.memory);
+        let mut data = Data::new(classes, reads, options.from.as_ref(), options.memory);
         let mut narrowed_by =
             data.is_partial.then_some(Stop::Memory).or(lacks_attributes.then(|| meter.limit()));
-        data.is_partial |= lacks_attributes;
+        data.is_partial |= lacks_attributes && data.reads.are_named;
 
-        let mut atoms = [data.propositions(), comparisons].concat();
+        let mut events = data.propositions();
         let (in_memory, in_budget) = (capacity.atoms_in_memory(), capacity.atoms_in_budget());
-        if atoms.len() > in_memory.min(in_budget) {
-            let mut ranked = most_telling(&data.traces, &atoms);
+        if events.len() > in_memory.min(in_budget) {
+            let mut ranked = most_telling(&data.traces, &events);
             let given: HashSet<_> = options.from.iter().flat_map(Formula::nodes).collect();
-            ranked.sort_by_key(|&at| !given.contains(&atoms[at][0]));
+            ranked.sort_by_key(|&at| !given.contains(&events[at][0]));
             ranked.truncate(in_memory.min(in_budget));
-            atoms = ranked.into_iter().map(|at| atoms[at].clone()).collect();
-            narrowed_by = narrowed_by.or(Some(if in_memory < in_budget {
-                Stop::Memory
-            } else {
-                meter.limit()
-            }));
+            events = ranked.into_iter().map(|at| events[at].clone()).collect();
+            let limit = if in_memory < in_budget { Stop::Memory } else { meter.limit() };
+            narrowed_by = narrowed_by.or(Some(limit));
         }
-        Ok(Self { data, atoms, narrowed_by })
+        Ok(Self { data, events, narrowed_by })
     }
 }
 
-/// The comparisons to start with. If there is no time to test all the attributes in `names`, the least
-/// telling ones are taken out of it.
-fn first_comparisons(
+fn reads(classes: [&TraceSet; 2], options: &Options) -> Result<Reads, Error> {
+    let has_times = || {
+        classes.iter().any(|set| set.is_timed()) && classes.iter().all(|set| set.has_all_times())
+    };
+    let times = options.timing != Some(false) && has_times();
+    if options.timing == Some(true) && !times {
+        return Err(Error::NoTimes);
+    }
+    let attributes = match &options.attributes {
+        Some(names) => attributes::named(names, classes)?,
+        None => attributes::by_default(classes),
+    };
+    Ok(Reads { attributes, are_named: options.attributes.is_some(), times })
+}
+
+/// If there is no time to copy all the attributes, keeps those that say most on some of the traces.
+fn narrow(
     classes: [&TraceSet; 2],
-    names: &mut Vec<String>,
+    reads: &mut Reads,
     capacity: &Capacity,
+    options: &Options,
     meter: &mut Meter<'_>,
-) -> Vec<Formula> {
-    if names.is_empty() {
-        return Vec::new();
-    }
-    let values =
-        classes.map(|set| attribute_values(set).min(names.len() * (set.step_count() + set.len())));
-    let excerpt = excerpt(classes, values, names, capacity.guessed_values());
-    meter.work += GUESS_WORK * attribute_values(&excerpt) as u64;
-    let mut comparisons = attributes::comparisons(&excerpt, names, meter);
-
-    let most = capacity.attributes(names.len(), values[0] + values[1]);
-    if names.len() > most {
-        let mut kept = HashSet::new();
-        for at in most_telling(&excerpt, &comparisons) {
-            if kept.len() < most {
-                kept.extend(attribute(&comparisons[at]).map(str::to_owned));
-            }
-        }
-        comparisons.retain(|atom| attribute(atom).is_some_and(|name| kept.contains(name)));
-        names.retain(|name| kept.contains(name));
-    }
-    comparisons
-}
-
-/// Evenly spaced traces, cut short if need be, with about `most` of the classes' `values` in all.
-fn excerpt(classes: [&TraceSet; 2], values: [usize; 2], names: &[String], most: usize) -> TraceSet {
-    let projection = Projection::new(names, None).with_propositions(HashSet::new());
-    let all = values[0] + values[1];
-    if all <= most {
-        return projection.apply(classes);
+) {
+    let is_read =
+        |name: &str| reads.attributes.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
+    let values = classes.map(|set| attribute_values(&set.with_attributes(is_read)));
+    let share = capacity.copied_values() as f64 / (values[0] + values[1]).max(1) as f64;
+    if share >= 1.0 {
+        return;
     }
     let [positives, negatives] = [0, 1].map(|class| {
-        let stride = values[class].div_ceil(most / 2).max(1);
+        let stride = values[class].div_ceil(capacity.copied_values() / 8).max(1);
         classes[class].select((0..classes[class].len()).step_by(stride))
     });
-    let steps = classes[0].step_count() + classes[1].step_count();
-    projection.with_longest((most / 2 * steps / all).max(1)).apply([&positives, &negatives])
-}
+    let some = Data::new([&positives, &negatives], reads.clone(), None, options.memory);
+    let proposals = Scout::new(&some, options, meter).propose(capacity.work / 16, meter);
 
-fn attribute(atom: &Formula) -> Option<&str> {
-    match &atom[0] {
-        Node::Comparison(test) => Some(&test.attribute),
-        _ => None,
+    let (affordable, mut kept) = ((share * reads.attributes.len() as f64) as usize, HashSet::new());
+    for proposal in &proposals {
+        let most = if proposal.net > 0.0 { affordable.max(FEWEST_ATTRIBUTES) } else { affordable };
+        if kept.len() < most {
+            kept.extend(proposal.formula.attributes());
+        }
     }
+    reads.attributes.retain(|name| kept.contains(name.as_str()));
 }

@@ -1,7 +1,7 @@
 //! Copies the two classes into one labelled set that has only what formulae will read.
 
 use hashbrown::HashSet;
-use spoor_model::{Formula, TraceInfo, TraceSet, TraceSetBuilder};
+use spoor_model::{Formula, Node, TraceInfo, TraceSet, TraceSetBuilder};
 
 /// What the copy keeps.
 pub(super) struct Projection<'a> {
@@ -11,30 +11,23 @@ pub(super) struct Projection<'a> {
     /// The attributes that it compares are kept too.
     formula: Option<&'a Formula>,
     has_times: bool,
-    /// A longer trace loses the steps after this many.
-    longest: usize,
 }
 
 impl<'a> Projection<'a> {
-    /// Keeps every proposition, these `attributes`, and whatever else `formula` reads.
-    pub(super) fn new(attributes: &'a [String], formula: Option<&'a Formula>) -> Self {
+    /// Keeps every proposition, these `attributes`, the `times` if asked, and whatever `formula` reads.
+    pub(super) fn new(attributes: &'a [String], times: bool, formula: Option<&'a Formula>) -> Self {
         let nodes = formula.map_or(&[][..], Formula::nodes);
         Self {
             propositions: None,
             attributes: attributes.iter().map(String::as_str).collect(),
             formula,
-            has_times: nodes.iter().any(|node| node.bound().is_some()),
-            longest: usize::MAX,
+            has_times: times || nodes.iter().any(Node::needs_times),
         }
     }
 
     /// Keeps only these propositions.
     pub(super) fn with_propositions(self, names: HashSet<&'a str>) -> Self {
         Self { propositions: Some(names), ..self }
-    }
-
-    pub(super) fn with_longest(self, longest: usize) -> Self {
-        Self { longest, ..self }
     }
 
     /// The positive traces, then the negative ones. The set has only the symbols of its own steps.
@@ -45,7 +38,7 @@ impl<'a> Projection<'a> {
         }
         self.copy(classes[0], true, &mut builder);
         self.copy(classes[1], false, &mut builder);
-        builder.build()
+        builder.build().with_calendar(classes[0].calendar().clone())
     }
 
     fn copy(&self, set: &TraceSet, label: bool, builder: &mut TraceSetBuilder) {
@@ -59,7 +52,7 @@ impl<'a> Projection<'a> {
         let kept: HashSet<_> = kept.collect();
         let set = set.with_attributes(|name| kept.contains(name));
         for trace in set.iter() {
-            for step in trace.steps().take(self.longest) {
+            for step in trace.steps() {
                 let symbol = *symbols[step.symbol() as usize].get_or_insert_with(|| {
                     let ids = set.symbol(step.symbol()).iter();
                     builder.symbol(
@@ -70,7 +63,14 @@ impl<'a> Projection<'a> {
                 builder.step(symbol, step.gap().filter(|_| self.has_times), 0, &values);
             }
             let values = builder.attributes(trace.attributes());
-            builder.end_trace(TraceInfo { label: Some(label), ..TraceInfo::default() }, &values);
+            let name = trace.name().filter(|_| self.formula.is_some());
+            let info = TraceInfo {
+                name,
+                label: Some(label),
+                origin: trace.origin(),
+                ..TraceInfo::default()
+            };
+            builder.end_trace(info, &values);
         }
     }
 }

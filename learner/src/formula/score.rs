@@ -1,160 +1,128 @@
-//! Description length: the bits to write a formula, and the bits to write the labels given it.
+//! The bits that it takes to write a formula down. Each choice behind it is paid for: an operator,
+//! an event, an attribute, a value and the digits of a constant.
 
-use spoor_model::{Binary, Formula, Node, Unary};
+use std::sync::Arc;
 
-use super::Confusion;
+use hashbrown::HashMap;
+use spoor_model::{Binary, Formula, Node, NodeId, Predicate, Term, Unary};
 
-/// What a comparison costs beyond a proposition, for its value.
-const VALUE_BITS: f64 = 3.0;
+use super::atoms::is_atom;
+use crate::tuner::Constant;
 
-/// A number of traces of each class.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Counts {
-    pub positives: usize,
-    pub negatives: usize,
-}
-
-impl Counts {
-    pub(super) fn sum(self) -> usize {
-        self.positives + self.negatives
-    }
-}
-
-/// The code for the labels of some traces, given which of them a formula accepts.
-pub(super) struct LabelCode {
-    pub all: Counts,
-    /// With a known rate of noise, the bits for a right and for a wrong label.
-    known: Option<(f64, f64)>,
-    /// The bits to state one rate.
-    rate_bits: f64,
-    /// `n log n` for small `n`.
-    cache: Vec<f64>,
-}
-
-impl LabelCode {
-    pub(super) fn new(all: Counts, noise: Option<f64>) -> Self {
-        let known = noise.filter(|&rate| rate > 0.0);
-        Self {
-            all,
-            known: known.map(|rate| (-libm::log2(1.0 - rate), -libm::log2(rate))),
-            rate_bits: libm::log2(all.sum().max(1) as f64) / 2.0,
-            cache: Vec::new(),
-        }
-    }
-
-    /// The same code, made quick for the inner loops.
-    pub(super) fn cached(self) -> Self {
-        Self { cache: (0..=self.all.sum()).map(n_log_n).collect(), ..self }
-    }
-
-    /// The bits for the labels. The rate of wrong labels is one for all traces, or one for the
-    /// accepted and one for the rejected, whichever is shorter. A rare class needs the latter.
-    #[inline(always)]
-    pub(super) fn bits(&self, accepted: Counts) -> f64 {
-        let wrong = self.errors(accepted);
-        let right = self.all.sum() - wrong;
-        if let Some((right_bits, wrong_bits)) = self.known {
-            return right as f64 * right_bits + wrong as f64 * wrong_bits;
-        }
-        let two_rates = self.split_bits(accepted, self.all) + self.rate_bits;
-        let one_rate = if wrong < right { self.entropy(wrong, right) } else { f64::INFINITY };
-        if one_rate < two_rates { one_rate } else { two_rates }
-    }
-
-    pub(super) fn bits_of(&self, confusion: Confusion) -> f64 {
-        self.bits(Counts {
-            positives: confusion.true_positives,
-            negatives: confusion.false_positives,
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn errors(&self, accepted: Counts) -> usize {
-        self.all.positives - accepted.positives + accepted.negatives
-    }
-
-    /// The bits for the labels of `among`, accepted and rejected traces apart. That cannot tell a
-    /// formula from its negation, so only the one that favours the positives gains anything.
-    #[inline(always)]
-    pub(super) fn split_bits(&self, accepted: Counts, among: Counts) -> f64 {
-        if accepted.positives * among.negatives <= accepted.negatives * among.positives {
-            return self.plain_bits(among);
-        }
-        self.plain_bits(accepted)
-            + self
-                .entropy(among.positives - accepted.positives, among.negatives - accepted.negatives)
-    }
-
-    /// The bits for the labels given which traces are among `some`, whichever class that favours.
-    pub(super) fn apart_bits(&self, some: Counts) -> f64 {
-        let Counts { positives, negatives } = self.all;
-        self.plain_bits(some) + self.entropy(positives - some.positives, negatives - some.negatives)
-    }
-
-    /// The bits for the labels of these traces with no formula.
-    #[inline(always)]
-    pub(super) fn plain_bits(&self, traces: Counts) -> f64 {
-        self.entropy(traces.positives, traces.negatives)
-    }
-
-    #[inline(always)]
-    fn entropy(&self, these: usize, others: usize) -> f64 {
-        let term = |n: usize| self.cache.get(n).copied().unwrap_or_else(|| n_log_n(n));
-        term(these + others) - (term(these) + term(others))
-    }
-}
-
-#[cold]
-fn n_log_n(n: usize) -> f64 {
-    n as f64 * libm::log2(n.max(1) as f64)
-}
+/// The bits to say that an event comes next, that a test of values does, and which function of a term.
+const EVENT_BITS: f64 = 1.75;
+const TEST_BITS: f64 = 4.5;
+const FUNCTION_BITS: f64 = 2.0;
+/// In the code for outcomes: what a bit counts for, and the further bits for what is hard to read.
+const OUTCOME_WEIGHT: f64 = 0.7;
+const SURCHARGE: f64 = 6.0;
 
 /// The code for formulae. It favours the operators that people read most easily.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct FormulaCode {
-    /// The bits to pick one proposition or comparison.
-    atom_bits: f64,
+    /// The bits to pick one event, and one attribute.
+    event_bits: f64,
+    attribute_bits: f64,
+    /// By attribute, the bits to pick one of its values.
+    value_bits: Arc<HashMap<String, f64>>,
+    /// What a bit counts for, and the further bits for what is hard to read.
+    weight: f64,
+    surcharge: f64,
 }
 
 impl FormulaCode {
-    pub(super) fn new(atoms: usize) -> Self {
-        Self { atom_bits: libm::log2(atoms.max(2) as f64) }
-    }
-
-    pub(super) fn unary(op: Unary) -> f64 {
-        match op {
-            Unary::Next | Unary::Yesterday => 2.25,
-            Unary::Eventually | Unary::Always | Unary::Once | Unary::Historically => 2.75,
-            Unary::Not | Unary::WeakNext => 3.25,
+    pub(super) fn new(events: usize) -> Self {
+        Self {
+            event_bits: choice_bits(events),
+            attribute_bits: 1.0,
+            value_bits: Arc::default(),
+            weight: 1.0,
+            surcharge: 0.0,
         }
     }
 
-    pub(super) fn binary(op: Binary) -> f64 {
+    /// The code for these attributes too, each with its number of values.
+    pub(super) fn with_attributes<'a>(self, all: impl Iterator<Item = (&'a str, usize)>) -> Self {
+        let bits: HashMap<_, _> =
+            all.map(|(name, values)| (name.into(), choice_bits(values))).collect();
+        Self { attribute_bits: choice_bits(bits.len()), value_bits: bits.into(), ..self }
+    }
+
+    /// The code for a formula that predicts an outcome. Many of the tests say much the same, so there
+    /// are fewer real choices than the bits suggest. The order of steps is seldom what matters.
+    pub(super) fn for_outcomes(&self) -> Self {
+        Self { weight: OUTCOME_WEIGHT, surcharge: SURCHARGE, ..self.clone() }
+    }
+
+    pub(super) fn unary(&self, op: Unary) -> f64 {
+        self.weight * self.unary_bits(op)
+    }
+
+    pub(super) fn binary(&self, op: Binary) -> f64 {
+        self.weight * self.binary_bits(op)
+    }
+
+    fn unary_bits(&self, op: Unary) -> f64 {
+        match op {
+            Unary::Next | Unary::Yesterday => 2.25 + self.surcharge / 2.0,
+            Unary::Eventually | Unary::Always => 2.75,
+            Unary::Not => 3.25,
+            Unary::Once | Unary::Historically => 3.25 + self.surcharge / 2.0,
+            Unary::WeakNext => 3.25 + self.surcharge,
+        }
+    }
+
+    fn binary_bits(&self, op: Binary) -> f64 {
         match op {
             Binary::And | Binary::Or | Binary::Implies => 2.25,
-            Binary::Until | Binary::Since => 3.25,
-            Binary::Release | Binary::WeakUntil | Binary::Iff => 3.75,
+            Binary::Until | Binary::Since => 3.25 + self.surcharge,
+            Binary::Release | Binary::WeakUntil | Binary::Iff => 3.75 + self.surcharge,
         }
     }
 
-    pub(super) fn bits(self, formula: &Formula) -> f64 {
+    pub(super) fn bits(&self, formula: &Formula) -> f64 {
         let mut bits: Vec<f64> = Vec::with_capacity(formula.nodes().len());
-        for node in formula.nodes() {
-            let own = match *node {
-                Node::True | Node::False | Node::Last => 3.75,
-                Node::Proposition(_) => 1.75 + self.atom_bits,
-                Node::Comparison(_) => 1.75 + self.atom_bits + VALUE_BITS,
-                Node::Unary(Unary::Not, a) if formula[a].operands().next().is_none() => 0.25,
-                Node::Unary(op, _) => Self::unary(op),
-                Node::Binary(op, ..) => Self::binary(op),
-                Node::Named(_, op, ..) => Self::binary(op),
-                Node::Predicate(_) | Node::Term(_) => 1.75 + self.atom_bits,
-                Node::UnaryWithin(..) | Node::BinaryWithin(..) => {
-                    Self::binary(Binary::Until) + VALUE_BITS
-                }
-            };
+        for (id, node) in (0..).zip(formula.nodes()) {
+            let constants: f64 = Constant::of_node(formula, id).map(|it| it.bits(it.value)).sum();
+            let own = self.node_bits(formula, id) + constants;
             bits.push(node.operands().fold(own, |sum, id| sum + bits[id as usize]));
         }
-        bits[formula.root() as usize]
+        self.weight * bits[formula.root() as usize]
     }
+
+    /// The bits for a node, without its operands and its constants.
+    fn node_bits(&self, formula: &Formula, id: NodeId) -> f64 {
+        // A function whose `at` is left out has `true` there, which costs nothing.
+        let unless_true = |at: NodeId| if formula[at] == Node::True { -3.75 } else { 0.0 };
+        match formula[id] {
+            Node::True | Node::False | Node::Last => 3.75,
+            Node::Proposition(_) => EVENT_BITS + self.event_bits,
+            Node::Comparison(ref test) => {
+                let value =
+                    self.value_bits.get(&test.attribute).filter(|_| test.relation.is_equality());
+                TEST_BITS + self.attribute_bits + value.unwrap_or(&0.0)
+            }
+            Node::Unary(Unary::Not, a) if is_atom(&formula[a]) || formula[a] == Node::Last => 0.25,
+            Node::Unary(op, _) | Node::UnaryWithin(op, ..) => self.unary_bits(op),
+            Node::Binary(op, ..) | Node::BinaryWithin(op, ..) | Node::Named(_, op, ..) => {
+                self.binary_bits(op)
+            }
+            Node::Predicate(Predicate::Has(_)) => TEST_BITS + 1.0,
+            Node::Predicate(_) => TEST_BITS,
+            Node::Term(Term::Literal(_)) => 0.0,
+            Node::Term(Term::Attribute { .. }) => self.attribute_bits,
+            Node::Term(Term::Previous { at, .. }) => {
+                FUNCTION_BITS + self.surcharge + unless_true(at)
+            }
+            Node::Term(Term::Count { at, .. } | Term::Fold { at, .. }) => {
+                FUNCTION_BITS + unless_true(at)
+            }
+            Node::Term(Term::Since(_) | Term::Arithmetic(..)) => FUNCTION_BITS + self.surcharge,
+            Node::Term(_) => FUNCTION_BITS,
+        }
+    }
+}
+
+fn choice_bits(choices: usize) -> f64 {
+    libm::log2(choices.max(2) as f64)
 }

@@ -2,6 +2,8 @@
 
 use spoor_model::{Formula, TraceSet};
 
+use crate::labels::{Counts, LabelCode};
+
 /// What one node of a formula costs, on a sample that can pay for it.
 const NODE_BITS: f64 = 3.5;
 /// On a small sample nodes get cheaper, so that a perfect formula of this size still pays for itself.
@@ -21,16 +23,11 @@ pub(super) struct Fit {
 impl Fit {
     /// Of a formula that accepts `accepted` of `all` traces. Both count positives, then negatives.
     pub(super) fn new(accepted: [usize; 2], all: [usize; 2]) -> Self {
-        let (rejected, unexplained) =
-            ([all[0] - accepted[0], all[1] - accepted[1]], label_bits(all));
-        // The code cannot tell a formula from its negation, so the wrong one of the two gains nothing.
-        let bits = if accepted[0] * all[1] > accepted[1] * all[0] {
-            label_bits(accepted) + label_bits(rejected)
-        } else {
-            unexplained
-        };
-        let accuracy = (accepted[0] + rejected[1]) as f64 / (all[0] + all[1]).max(1) as f64;
-        Self { accuracy, bits, unexplained }
+        let [accepted, all] =
+            [accepted, all].map(|[positives, negatives]| Counts { positives, negatives });
+        let code = LabelCode::new(all, None);
+        let accuracy = (all.sum() - code.errors(accepted)) as f64 / all.sum().max(1) as f64;
+        Self { accuracy, bits: code.split_bits(accepted, all), unexplained: code.plain_bits(all) }
     }
 
     /// Of each formula on these positives and negatives.
@@ -59,9 +56,4 @@ impl Fit {
     pub(super) fn pays(self, size: f64) -> bool {
         self.cost(size) < self.unexplained
     }
-}
-
-fn label_bits([positives, negatives]: [usize; 2]) -> f64 {
-    let weigh = |count: usize| count as f64 * libm::log2(count.max(1) as f64);
-    weigh(positives + negatives) - weigh(positives) - weigh(negatives)
 }

@@ -90,6 +90,10 @@ impl Columns {
         attribute.codes[if attribute.is_of_trace { trace } else { step }]
     }
 
+    pub(crate) fn code_count(&self) -> usize {
+        self.values.len()
+    }
+
     /// The number that a code stands for, or NaN.
     #[inline]
     pub(crate) fn number(&self, code: u32) -> f64 {

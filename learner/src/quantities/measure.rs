@@ -36,6 +36,14 @@ impl Quantity {
                 view.fold(fold, window, out, value)
             }
             Self::Elapsed => fill(out, |step| seconds(view.time(step))),
+            Self::Gap(at) => {
+                let mut latest = None;
+                fill(out, |step| {
+                    let before = latest;
+                    latest = view.holds(at, step).then(|| view.time(step)).or(latest);
+                    before.map_or(f64::NAN, |before| seconds(view.time(step) - before))
+                })
+            }
             Self::Wait { direction, to, link } => {
                 view.nearest(direction, to, link, out, |here, there| {
                     there.map_or(f64::NAN, |there| {

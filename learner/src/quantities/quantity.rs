@@ -30,6 +30,8 @@ pub(crate) enum Quantity {
         window: Option<f64>,
     },
     Elapsed,
+    /// The time since the latest earlier step that has the mark.
+    Gap(Option<usize>),
     /// The time to the nearest step in that direction that has the mark, this step included. With a
     /// link, that step must also have this step's id.
     Wait {
@@ -64,7 +66,7 @@ impl Quantity {
                 columns.attributes[*attribute].scale.or(Some(Scale::Number))
             }
             Self::Count { .. } => Some(Scale::Whole),
-            Self::Elapsed | Self::Wait { .. } => Some(Scale::Time),
+            Self::Elapsed | Self::Gap(_) | Self::Wait { .. } => Some(Scale::Time),
             Self::Difference(sides) => sides[0].scale(columns),
             Self::Finds { .. } | Self::Is { .. } | Self::Has(_) | Self::Equals(..) => None,
         }

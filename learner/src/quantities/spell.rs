@@ -22,6 +22,12 @@ pub(crate) enum Side {
     Above,
 }
 
+impl Side {
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Below { Self::Above } else { Self::Below }
+    }
+}
+
 struct Speller<'a> {
     columns: &'a Columns,
     arena: Arena,
@@ -63,6 +69,10 @@ impl Speller<'_> {
         if let (&Quantity::Wait { direction, to, link }, Side::Below) = (quantity, side) {
             let within = window(scale.roundest(low, high.next_down()));
             return within.is_some().then(|| self.search(direction, to, link, within));
+        }
+        if let (Quantity::Difference(sides), true) = (quantity, high < 0.0) {
+            let swapped = Quantity::Difference([sides[1].clone(), sides[0].clone()].into());
+            return self.threshold(&swapped, scale, side.other(), [-high, -low]);
         }
         // Counts read best as "at most" and "at least".
         let number = match (scale, side) {
@@ -124,6 +134,11 @@ impl Speller<'_> {
                 Term::Fold { fold, value, at, within: window(length) }
             }
             Quantity::Elapsed => Term::Elapsed,
+            Quantity::Gap(at) => {
+                let (value, at) = (self.term(&Quantity::Elapsed), self.mark(at, None));
+                let before = self.arena.add(Node::Term(Term::Previous { value, at }));
+                Term::Arithmetic(Arithmetic::Subtract, value, before)
+            }
             Quantity::Wait { to, .. } => Term::Since(self.mark(Some(to), None)),
             Quantity::Difference(ref sides) => {
                 Term::Arithmetic(Arithmetic::Subtract, self.term(&sides[0]), self.term(&sides[1]))

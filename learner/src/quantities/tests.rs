@@ -45,7 +45,8 @@ fn random_quantity(rng: &mut Rng, columns: &Columns) -> Quantity {
             let fold = rng.pick(&[Fold::Min, Fold::Max, Fold::Mean]);
             Quantity::Total { fold, attribute: other, at, window: None }
         }
-        5 => Quantity::Elapsed,
+        5 if rng.chance(0.3) => Quantity::Elapsed,
+        5 => Quantity::Gap(at),
         6 => Quantity::Wait { direction, to, link },
         7 => Quantity::Finds { direction, to, link },
         8 => Quantity::Difference([Quantity::Attribute(attribute), previous].into()),

@@ -84,6 +84,19 @@ impl Relation {
         }
     }
 
+    /// The relation that holds between two values just if this one does not.
+    #[must_use]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::AtLeast => Self::Less,
+            Self::Greater => Self::AtMost,
+        }
+    }
+
     pub fn is_equality(self) -> bool {
         matches!(self, Self::Equal | Self::Unequal)
     }

@@ -58,6 +58,10 @@ fn alternatives(
         Node::Binary(op, a, b) => {
             (Vec::new(), op.dual().map(|op| Node::Binary(op, not(a), not(b))).into_iter().collect())
         }
+        Node::Named(ref name, op, a, b) => {
+            let op = if op == And { Implies } else { And };
+            opposite(Node::Named(name.clone(), op, is(a), not(b)))
+        }
         _ => (Vec::new(), Vec::new()),
     }
 }

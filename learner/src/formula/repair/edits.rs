@@ -1,39 +1,14 @@
-//! The single edits that a repair is made of, each with its cost in nodes.
+//! The single edits to its operators and names that a repair is made of, each with its cost in nodes.
 
-use spoor_model::{
-    Arena, Binary, Bound, Formula, Measure, Node, NodeId, Relation, TraceSet, Unary,
-};
-
-use crate::formula::thresholds;
+use spoor_model::{Arena, Binary, Formula, Node, NodeId, Predicate, Relation, TraceSet, Unary};
 
 /// The most places in a formula that are edited, nearest the root first.
 const PLACES: usize = 200;
-/// The most propositions that edits bring in, and the most thresholds tried for a comparison.
+/// The most propositions that edits bring in.
 const PROPOSITIONS: usize = 40;
-const CUTS: usize = 100;
-
-/// Round numbers, which are scaled by powers of ten or by units of time.
-const ROUND: [i64; 16] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 45, 50, 100, 200];
-const UNITS: [i64; 10] = {
-    const SECOND: i64 = 1_000_000_000;
-    [
-        1,
-        1000,
-        100_000,
-        1_000_000,
-        100_000_000,
-        SECOND,
-        60 * SECOND,
-        3600 * SECOND,
-        86_400 * SECOND,
-        604_800 * SECOND,
-    ]
-};
 
 pub(super) struct Editor {
     propositions: Vec<Node>,
-    /// For each attribute that the formula has a threshold on, its numbers in order.
-    numbers: Vec<(String, Vec<f64>)>,
 }
 
 /// An occurrence of a subformula, with the place above it and which of that one's operands it is.
@@ -43,13 +18,8 @@ struct Place {
 }
 
 impl Editor {
-    /// `formula` is wrong about the first `wrong` traces of `sample`, whose propositions are favoured.
-    pub(super) fn new(
-        traces: &TraceSet,
-        sample: &TraceSet,
-        wrong: usize,
-        formula: &Formula,
-    ) -> Self {
+    /// The formula is wrong about the first `wrong` traces of `sample`, whose propositions are favoured.
+    pub(super) fn new(sample: &TraceSet, wrong: usize) -> Self {
         let [all, failing] = [sample, &sample.select(0..wrong)].map(TraceSet::proposition_counts);
         let mut ids: Vec<_> = (0..all.len()).filter(|&id| all[id].1 > 0).collect();
         let lead =
@@ -59,10 +29,7 @@ impl Editor {
             .iter()
             .take(PROPOSITIONS)
             .map(|&id| Node::Proposition(sample.proposition(id as u32).into()));
-        let attributes =
-            formula.nodes().iter().filter_map(thresholds::of).map(|(test, _)| &test.attribute);
-        let numbers = attributes.map(|name| (name.clone(), thresholds::numbers(traces, name)));
-        Self { propositions: propositions.collect(), numbers: numbers.collect() }
+        Self { propositions: propositions.collect() }
     }
 
     /// Shows `visit` each edit of `formula` with its cost, for as long as it answers true.
@@ -74,6 +41,7 @@ impl Editor {
                 formula[node]
                     .operands()
                     .enumerate()
+                    .filter(|_| !matches!(formula[node], Node::Predicate(_)))
                     .map(|(side, node)| Place { node, above: Some((at, side)) }),
             );
             let mut arena = Arena::new();
@@ -103,6 +71,7 @@ impl Editor {
         let size = |arena: &Arena, id| arena.extract(id).size() as f64;
         edits.extend(
             node.operands()
+                .filter(|_| !matches!(node, Node::Predicate(_)))
                 .map(|kept| (kept, (size(arena, old) - size(arena, kept)).clamp(1.0, 4.0))),
         );
         edits.extend(Unary::LTL.map(|op| (arena.unary(op, old), 1.25)));
@@ -128,7 +97,7 @@ impl Editor {
         edits
     }
 
-    /// `node` with another operator, name or number.
+    /// `node` with another operator, name or relation, or without its bound.
     fn variants(&self, node: &Node) -> Vec<(Node, f64)> {
         let mut variants = Vec::new();
         match *node {
@@ -140,14 +109,11 @@ impl Editor {
                 variants.extend(Binary::LTL.map(|op| (Node::Binary(op, a, b), 1.0)));
                 variants.push((Node::Binary(op, b, a), 1.0));
             }
-            Node::UnaryWithin(op, bound, a) => {
-                variants.extend(bounds(bound).map(|it| (node.clone().with_bound(it.0), it.1)));
-                variants.push((Node::Unary(op, a), 1.0));
-            }
-            Node::BinaryWithin(op, bound, a, b) => {
-                variants.extend(bounds(bound).map(|it| (node.clone().with_bound(it.0), it.1)));
-                variants.push((Node::Binary(op, a, b), 1.0));
-            }
+            Node::UnaryWithin(op, _, a) => variants.push((Node::Unary(op, a), 1.0)),
+            Node::BinaryWithin(op, _, a, b) => variants.push((Node::Binary(op, a, b), 1.0)),
+            Node::Predicate(Predicate::Compare(_, a, b)) => variants.extend(
+                Relation::ALL.map(|it| (Node::Predicate(Predicate::Compare(it, a, b)), 1.0)),
+            ),
             Node::Comparison(ref test) => {
                 let related = |relation| spoor_model::Comparison { relation, ..(**test).clone() };
                 variants.extend(
@@ -156,46 +122,6 @@ impl Editor {
             }
             _ => variants.extend(self.propositions.iter().map(|other| (other.clone(), 1.0))),
         }
-        if let Some((test, number)) = thresholds::of(node)
-            && let Some((_, numbers)) =
-                self.numbers.iter().find(|(name, _)| *name == test.attribute)
-            && let (Some(&least), Some(&most)) = (numbers.first(), numbers.last())
-        {
-            let margin = (most - least).max(1.0);
-            let numbers = [&[least - margin], &numbers[..], &[most + margin]].concat();
-            let pairs = numbers
-                .windows(2)
-                .step_by(numbers.len().div_ceil(CUTS))
-                .chain(numbers.windows(2).next_back());
-            let cut = |pair: &[f64]| {
-                (
-                    thresholds::cut_between(test, pair[0], pair[1])[0].clone(),
-                    nudge((pair[0] - number) / margin),
-                )
-            };
-            variants.extend(pairs.map(cut));
-        }
         variants
     }
-}
-
-/// `bound` with one end moved to a round number.
-fn bounds(bound: Bound) -> impl Iterator<Item = (Bound, f64)> {
-    let units = if bound.measure == Measure::Time { &UNITS[..] } else { &[1, 10, 100, 1000] };
-    let ends = units.iter().flat_map(|unit| ROUND.map(|round| round * unit)).chain([0, 7, 9]);
-    let distance = |from: i64, to: i64| nudge(libm::log2((to as f64 + 1.0) / (from as f64 + 1.0)));
-    ends.flat_map(move |end| {
-        let low = (bound.low > 0 && bound.high.is_none_or(|high| end <= high))
-            .then(|| (Bound { low: end, ..bound }, distance(bound.low, end)));
-        let high = bound
-            .high
-            .filter(|_| end >= bound.low)
-            .map(|high| (Bound { high: Some(end), ..bound }, distance(high, end)));
-        low.into_iter().chain(high)
-    })
-}
-
-/// The cost of moving a number: under that of any other edit, and less the nearer it stays.
-fn nudge(distance: f64) -> f64 {
-    1.0 - 0.5 / (1.0 + distance.abs())
 }

@@ -9,9 +9,12 @@ use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, TraceSet, Unary};
 
 use super::Candidate;
-use super::data::Data;
+use super::data::{Data, Reads};
 use super::meter::Meter;
 use super::options::DEFAULT_MEMORY;
+use crate::labels::{Counts, LabelCode};
+use crate::tuner::{Constant, Tuner, distance};
+use crate::work;
 
 /// The most repairs that are given, and the most edits in one.
 const REPAIRS: usize = 5;
@@ -23,6 +26,9 @@ const FINALISTS: usize = 60;
 const STEPS: usize = 20_000;
 /// What it counts for, in nodes, to change the verdict on all the probes that were on one side.
 const DRIFT: f64 = 6.0;
+/// When a constant moves, the bits that an error costs, and that doubling or halving it does.
+const ERROR_BITS: f64 = 1000.0;
+const PULL: f64 = 10.0;
 
 #[derive(Clone)]
 struct Attempt {
@@ -38,17 +44,14 @@ struct Attempt {
 ///
 /// Each makes fewer errors than `formula`, and none is true of every trace. `negatives` may be
 /// empty. The size of a change counts the nodes edited and the verdicts changed on traces that are
-/// like the given ones, so a repair does not simply give the rule up. A formula with terms has none.
+/// like the given ones, so a repair does not simply give the rule up.
 pub fn repair(
     formula: &Formula,
     positives: &TraceSet,
     negatives: &TraceSet,
     budget: &Budget,
 ) -> Vec<Candidate> {
-    if formula.has_terms() {
-        return Vec::new();
-    }
-    let data = Data::new([positives, negatives], Vec::new(), Some(formula), DEFAULT_MEMORY);
+    let data = Data::new([positives, negatives], Reads::default(), Some(formula), DEFAULT_MEMORY);
     let Ok(verdicts) = data.traces.verdicts(formula) else { return Vec::new() };
     let errors = data.confusion(&verdicts).errors();
     if errors == 0 {
@@ -102,7 +105,7 @@ fn explore(
     let probes =
         probes::mutants(&data.traces, if right.is_empty() { &wrong } else { &right }, &mut rng);
     let before = probes.verdicts(formula).unwrap_or_default();
-    let editor = Editor::new(&data.traces, &sample, wrong.len(), formula);
+    let editor = Editor::new(&sample, wrong.len());
 
     let mut attempts: Vec<Attempt> = Vec::new();
     let mut beam =
@@ -111,9 +114,10 @@ fn explore(
     for _ in 0..EDITS {
         let mut found = Vec::new();
         for parent in &beam {
-            editor.edit(&parent.formula, |formula, cost| {
-                meter.work += (formula.nodes().len() * (300 + sample.step_count() / 32)
-                    + 5 * sample.len()) as u64;
+            let moved = moved_constants(&parent.formula, data, meter);
+            let mut attempt = |formula: Formula, cost: f64| {
+                meter.work += work::prepared(&formula, &sample)
+                    + work::terms(&formula) * sample.step_count() as u64;
                 let verdicts = if seen.insert(formula.clone()) {
                     sample.verdicts(&formula).ok()
                 } else {
@@ -133,7 +137,9 @@ fn explore(
                     found.push(Attempt { formula, errors, edited, change: edited + DRIFT * drift });
                 }
                 meter.stop().is_none()
-            });
+            };
+            moved.into_iter().for_each(|(formula, cost)| _ = attempt(formula, cost));
+            editor.edit(&parent.formula, attempt);
         }
         found.sort_by(|a, b| a.errors.cmp(&b.errors).then(a.change.total_cmp(&b.change)));
         let is_enough = found
@@ -153,4 +159,21 @@ fn explore(
     attempts.sort_by(|a, b| a.errors.cmp(&b.errors).then(a.change.total_cmp(&b.change)));
     attempts.truncate(FINALISTS);
     attempts
+}
+
+/// `formula` with each of its constants moved, no further than it must, to where it makes the fewest
+/// errors. That costs less than any other edit, and less the nearer the constant stays.
+fn moved_constants(formula: &Formula, data: &Data, meter: &mut Meter<'_>) -> Vec<(Formula, f64)> {
+    let labels = LabelCode::new(data.counts(), None);
+    let cost = &|accepted: Counts| ERROR_BITS * labels.errors(accepted) as f64;
+    let tuner = Tuner { traces: &data.traces, positives: data.positives, cost, pull: PULL };
+    let mut spend = |work| {
+        meter.work += work;
+        meter.stop().is_none()
+    };
+    let moved = |constant: Constant| {
+        let (moved, value) = tuner.tune(formula, constant, &mut spend)?;
+        Some((moved, 1.0 - 0.5 / (1.0 + distance(constant.value, value))))
+    };
+    Constant::all(formula).into_iter().filter_map(moved).collect()
 }

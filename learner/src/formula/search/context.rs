@@ -10,7 +10,7 @@ use spoor_model::{Block, BlockLogic, Logic};
 
 use super::sample::Sample;
 use super::term::Hole;
-use crate::formula::score::{Counts, LabelCode};
+use crate::labels::{Counts, LabelCode};
 
 const BLOCK: usize = size_of::<Block>() / size_of::<u64>();
 

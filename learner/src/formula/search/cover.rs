@@ -12,7 +12,7 @@ use super::sample::Sample;
 use super::site::Site;
 use super::tables::Tables;
 use super::term::{Hole, LARGEST, Term};
-use crate::formula::score::{Counts, LabelCode};
+use crate::labels::{Counts, LabelCode};
 
 /// About the bytes that a term takes beside its verdicts.
 const TERM_BYTES: usize = 300;

@@ -1,9 +1,10 @@
 //! Short rounds on a part of the problem, whose findings seed the rounds on the whole.
 
-use spoor_model::{Binary, Formula, Node, TraceSet};
+use spoor_model::{Binary, Formula, TraceSet};
 
 use super::sample::Sample;
 use super::{Search, focus};
+use crate::formula::atoms;
 use crate::formula::capacity::FIRST_STEPS;
 use crate::formula::meter::Deadline;
 
@@ -24,7 +25,7 @@ struct Excerpt {
     labels: Vec<bool>,
 }
 
-impl Search<'_, '_, '_> {
+impl Search<'_, '_> {
     /// Searches over a few rare propositions, if the traces are long or the propositions many.
     pub(super) fn focus(&mut self, end: Deadline) {
         if !self.needs_focus() || self.is_over(end) {
@@ -39,7 +40,7 @@ impl Search<'_, '_, '_> {
 
     /// Searches over just the best formula's atoms, where enumeration reaches much further.
     pub(super) fn polish(&mut self, end: Deadline) {
-        let atoms = focus::atoms(&self.finalists.best().formula);
+        let atoms = atoms::of(&self.finalists.best().formula);
         if atoms.len() < self.language.atoms && !self.is_over(end) {
             let excerpt = self.excerpt(|_| true, usize::MAX, end);
             let found = self.detour(excerpt, &atoms, end);
@@ -62,7 +63,7 @@ impl Search<'_, '_, '_> {
         }
         let verdicts = self.data.traces.verdicts(trunk).expect("it was evaluated before");
         let trunk = trunk.clone();
-        self.meter.work += self.data.work(trunk.nodes().len());
+        self.meter.work += self.data.work(&trunk);
         let is_open = |trace: usize| verdicts[trace] == (op == Binary::And);
         let excerpt = self.excerpt(is_open, (8 * wrong).max(100), end);
         let mut atoms = Vec::new();
@@ -79,9 +80,9 @@ impl Search<'_, '_, '_> {
         let mut allowed: Vec<_> = self.language.atoms().cloned().collect();
         let mut latest = self.finalists.best().formula.clone();
         for left in (1..=count.min(RIVALS)).rev() {
-            let used = focus::atoms(&latest);
-            let used: Vec<_> = used.iter().map(subject).collect();
-            allowed.retain(|atom| !used.contains(&subject(atom)));
+            allowed.retain(|atom| {
+                !atoms::subjects(&latest).any(|it| atoms::subjects(atom).next() == Some(it))
+            });
             if allowed.is_empty() || self.meter.is_past(deadline) {
                 return;
             }
@@ -128,7 +129,9 @@ impl Search<'_, '_, '_> {
         let Excerpt { mut traces, labels } = excerpt;
         let narrowed = (!atoms.is_empty()).then(|| self.language.over(atoms));
         let language = narrowed.as_ref().unwrap_or(self.language);
-        if (1..=MANY).contains(&atoms.len()) && self.has_long_traces() {
+        // An atom that reads other steps would notice that some are gone.
+        let is_local = atoms.iter().all(|atom| atom.nodes().len() == 1);
+        if (1..=MANY).contains(&atoms.len()) && is_local && self.has_long_traces() {
             traces = focus::squeeze(&traces, atoms);
         }
         let count =
@@ -147,13 +150,5 @@ impl Search<'_, '_, '_> {
         self.seeds.extend(found.iter().filter_map(|formula| self.language.term(formula)));
         found.truncate(JUDGED);
         self.finalists.judge(found, self.meter);
-    }
-}
-
-/// The proposition or the attribute that an atom is about.
-fn subject(atom: &Formula) -> Option<&str> {
-    match &atom[0] {
-        Node::Comparison(test) => Some(&test.attribute),
-        _ => atom.propositions().next(),
     }
 }

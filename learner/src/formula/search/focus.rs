@@ -1,8 +1,8 @@
 //! A few propositions, and traces cut down to what those can see.
 
-use spoor_model::{Binary, Formula, Node, PropositionId, TraceSet, Unary};
+use spoor_model::{Binary, Formula, PropositionId, TraceSet, Unary};
 
-use crate::formula::score::{Counts, LabelCode};
+use crate::labels::{Counts, LabelCode};
 
 /// The most propositions in focus, and the most steps of an average trace at which they hold.
 const PROPOSITIONS: usize = 10;
@@ -58,12 +58,6 @@ fn neighbour(traces: &TraceSet, id: PropositionId, by: isize) -> Option<Proposit
     }
     let (other, count) = (0..).zip(counts).max_by_key(|&(_, count)| count)?;
     (4 * count > occurrences).then_some(other)
-}
-
-/// The propositions and comparisons in `formula`.
-pub(super) fn atoms(formula: &Formula) -> Vec<Formula> {
-    let is_atom = |id: &u32| matches!(formula[*id], Node::Proposition(_) | Node::Comparison(_));
-    (0..=formula.root()).filter(is_atom).map(|id| formula.subformula(id)).collect()
 }
 
 /// The traces with each long stretch in which none of the `atoms` holds cut short. It takes `X` or

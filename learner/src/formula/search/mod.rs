@@ -37,9 +37,9 @@ use super::capacity::{self, FIRST_STEPS};
 use super::data::Data;
 use super::finalists::Finalists;
 use super::meter::{Deadline, Meter};
-use super::score::LabelCode;
 use super::separate::{Limits, separate};
-use super::{Error, Options};
+use super::{Error, Options, atoms};
+use crate::work;
 
 /// The work that the prover does before any other search starts. Most small problems end there.
 const HEAD_START: u64 = 20_000_000;
@@ -55,13 +55,13 @@ pub(super) struct Verdict {
     pub stop: Stop,
 }
 
-struct Search<'a, 'd, 'b> {
+struct Search<'a, 'b> {
     data: &'a Data,
     language: &'a Language,
     /// Whether the language has every atom that a formula may use.
     is_complete: bool,
     options: &'a Options,
-    finalists: &'a mut Finalists<'d>,
+    finalists: &'a mut Finalists,
     meter: &'a mut Meter<'b>,
     deadline: Deadline,
     prover: Prover<'a>,
@@ -80,12 +80,15 @@ pub(super) fn search(
     language: &Language,
     is_complete: bool,
     options: &Options,
-    finalists: &mut Finalists<'_>,
+    finalists: &mut Finalists,
     meter: &mut Meter<'_>,
     deadline: Deadline,
 ) -> Result<Verdict, Error> {
-    let data = finalists.data;
-    let prover = Prover::new(data, language, options.memory / 2);
+    let data = &finalists.data.clone();
+    // Only some of the other atoms are in the language, so no proof could cover them.
+    let events: Vec<_> = language.atoms().filter(|atom| atoms::is_plain(atom)).cloned().collect();
+    let plain = (1..language.atoms).contains(&events.len()).then(|| language.over(&events));
+    let prover = Prover::new(data, plain.as_ref().unwrap_or(language), options.memory / 2);
     let (mut rng, mut order) = (Rng::new(options.seed), Vec::from_iter(0..data.traces.len()));
     rng.shuffle(&mut order);
     let known = finalists.ranked().into_iter().take(20);
@@ -126,14 +129,14 @@ pub(super) fn search(
     Ok(Verdict { smallest_fit: search.prover.size as u64, stop })
 }
 
-impl Search<'_, '_, '_> {
+impl Search<'_, '_> {
     /// Says whether it ran out of things to try.
     fn run(&mut self) -> Result<bool, Error> {
         let share = if self.options.minimal { 0.1 } else { 0.02 };
         self.prove_until(self.meter.after(self.meter.part(self.deadline, share), HEAD_START));
         let (literals, work) = (self.language.literals.len(), self.meter.left(self.deadline));
         let most_steps = capacity::steps_in_memory(self.options.memory, literals)
-            .min(capacity::steps_in_budget(work, literals, &self.data.traces));
+            .min(capacity::steps_in_budget(work, literals, self.language.step_work()));
         let patience = self.meter.part(self.deadline, PATIENCE);
         let (mut chosen, mut is_exhausted) = (Vec::new(), false);
         let stages = plan::stages(self.data, work, most_steps);
@@ -155,8 +158,7 @@ impl Search<'_, '_, '_> {
                 break;
             }
             chosen = self.choose(chosen, steps);
-            let can_polish =
-                focus::atoms(&self.finalists.best().formula).len() < self.language.atoms;
+            let can_polish = atoms::of(&self.finalists.best().formula).len() < self.language.atoms;
             let share = if can_polish { 0.93 } else { 1.0 };
             is_exhausted = self.round(&chosen, self.meter.part(end, share), false);
             self.polish(end);
@@ -263,7 +265,7 @@ impl Search<'_, '_, '_> {
     ) -> Round<'l> {
         self.meter.work +=
             sample.packing_work() + 3 * language.literals.len() as u64 * sample.term_work(2);
-        let code = LabelCode::new(sample.counts, self.options.noise).cached();
+        let code = self.finalists.labels.over(sample.counts).cached();
         let field = Field { language, course: Course::new(&sample, code), sample };
         let (memory, rng) = (self.options.memory / 2, Rng::new(self.rng.bits()));
         let mut round = Round::new(field, self.finalists.must_fit, &seeds, memory, rng);
@@ -278,7 +280,8 @@ impl Search<'_, '_, '_> {
         let mut round = self.open_round(self.language, sample, seeds, end);
 
         // Judging on all the data is paid for out of this round, and must not take it over.
-        let judging = self.data.work(15);
+        let judging = work::operators(15, &self.data.traces)
+            .max(self.data.work(&self.finalists.best().formula));
         let leaders = (self.meter.left(end) / 20 / judging).clamp(4, 150) as usize;
         let (mut judged, mut judged_at, mut is_exhausted) = (Term::new(), 0, false);
         while !self.meter.is_past(end) && (is_last_look || !self.is_proven()) && !is_exhausted {
@@ -309,7 +312,8 @@ impl Search<'_, '_, '_> {
 
     /// If every label has to fit and none of the finalists does that, builds a formula that does.
     fn force_fit(&mut self) -> Result<(), Error> {
-        if !self.finalists.must_fit || self.finalists.fitting_size().is_some() {
+        let is_hopeless = self.data.twins.is_some() && self.data.reads.is_open_ended();
+        if !self.finalists.must_fit || self.finalists.fitting_size().is_some() || is_hopeless {
             return Ok(());
         }
         let start = self.finalists.best().formula.clone();

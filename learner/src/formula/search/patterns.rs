@@ -11,7 +11,7 @@ use super::reach::whole_traces;
 use super::site::Field;
 use super::tables::Tables;
 use super::term::{Hole, Term, Token};
-use crate::formula::score::Counts;
+use crate::labels::Counts;
 
 const LONGEST: usize = 24;
 /// Growth ends after this many steps that gain nothing and lose a part of the wanted traces.

@@ -134,7 +134,7 @@ impl<'a> Prover<'a> {
     fn verify(&mut self, formula: Formula, meter: &mut Meter<'_>) -> Option<Formula> {
         let verdicts = self.data.traces.verdicts(&formula).ok()?;
         let mistakes: Vec<_> = self.data.mistakes(&verdicts).collect();
-        meter.work += self.data.work(self.size);
+        meter.work += self.data.work(&formula);
         if mistakes.is_empty() {
             return Some(formula);
         }

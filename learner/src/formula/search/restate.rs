@@ -7,9 +7,9 @@ use spoor_model::rng::Rng;
 use spoor_model::{Arena, Formula, Node, NodeId, TraceSet, Unary};
 
 use super::bank::Bank;
-use super::focus::atoms;
 use super::sample::Sample;
 use super::term::Language;
+use crate::formula::atoms;
 use crate::formula::meter::{Deadline, Meter};
 
 /// The most atoms in a part, and the most nodes in a formula whose parts are restated.
@@ -35,14 +35,16 @@ pub(super) fn restate(
     let mut restated: Vec<(NodeId, NodeId)> = Vec::new();
     while let Some(id) = pending.pop().filter(|_| !meter.is_past(end)) {
         let part = formula.subformula(id);
-        let atoms = atoms(&part);
+        let atoms = atoms::of(&part);
         let plainest = match atoms.len() {
             1..=ATOMS if part.size() > 2 => plainest(&part, &atoms, language, traces, meter, end),
             _ => None,
         };
         match plainest {
             Some(plainest) => restated.push((id, arena.import(&plainest))),
-            None => pending.extend(formula[id].operands()),
+            None => {
+                pending.extend(formula[id].operands().filter(|_| !atoms::is_atom(&formula[id])))
+            }
         }
     }
     let stand_in = |node: &Node| restated.iter().find(|(id, _)| formula[*id] == *node);

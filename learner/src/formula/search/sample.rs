@@ -1,12 +1,12 @@
 //! The traces that a search works on, packed into tables.
 
-use spoor_model::{Layout, TraceSet, Unary};
+use spoor_model::{Layout, Packed, TraceSet, Unary};
 
 use super::term::{Language, Token, starts};
-use crate::formula::capacity::{VALUE_WORK, attribute_values};
+use crate::formula::atoms::is_plain;
 use crate::formula::data::Data;
 use crate::formula::matcher::Matcher;
-use crate::formula::score::Counts;
+use crate::labels::Counts;
 
 pub(super) struct Sample {
     pub layout: Layout,
@@ -17,8 +17,8 @@ pub(super) struct Sample {
     pub counts: Counts,
     /// The bits of those first steps, positives first.
     first_bits: Vec<u32>,
-    /// The number of values of attributes that were tested.
-    values: usize,
+    /// The work that the atoms other than events took.
+    atom_work: u64,
 }
 
 impl Sample {
@@ -41,7 +41,8 @@ impl Sample {
         });
         let positives = labels.iter().filter(|&&label| label).count();
         let counts = Counts { positives, negatives: labels.len() - positives };
-        Self { layout, literals, firsts, counts, first_bits, values: attribute_values(traces) }
+        let atom_work = language.step_work() * traces.step_count() as u64;
+        Self { layout, literals, firsts, counts, first_bits, atom_work }
     }
 
     pub(super) fn words(&self) -> usize {
@@ -58,8 +59,7 @@ impl Sample {
 
     /// The work that it took to make.
     pub(super) fn packing_work(&self) -> u64 {
-        (5000 + 1000 * self.words() + 5 * self.literals.len()) as u64
-            + VALUE_WORK * self.values as u64
+        (5000 + 1000 * self.words() + 5 * self.literals.len()) as u64 + self.atom_work
     }
 
     /// The work of applying one operator to whole tables.
@@ -126,6 +126,13 @@ fn literal_tables(traces: &TraceSet, layout: &Layout, language: &Language) -> Ve
             layout.set(&mut tables[2 * atom * words..], trace.index(), step);
         });
     }
+    let mut others = language.atoms().enumerate().filter(|(_, atom)| !is_plain(atom)).peekable();
+    if let Some(packed) = others.peek().map(|_| Packed::new(traces)) {
+        for (index, atom) in others {
+            let table = packed.table(atom).expect("it was evaluated on all the traces");
+            tables[2 * index * words..][..words].copy_from_slice(&table);
+        }
+    }
     let (pairs, last) = tables.split_at_mut(2 * language.atoms * words);
     for pair in pairs.chunks_mut(2 * words.max(1)) {
         let (atom, negation) = pair.split_at_mut(words);
@@ -139,14 +146,13 @@ fn literal_tables(traces: &TraceSet, layout: &Layout, language: &Language) -> Ve
 
 #[cfg(test)]
 mod tests {
+    use spoor_model::Node;
     use spoor_model::rng::Rng;
     use spoor_model::testing::{random_rich_formula, random_traces};
-    use spoor_model::{Node, Packed};
 
     use super::*;
-    use crate::formula::Operators;
     use crate::formula::score::FormulaCode;
-    use crate::formula::search::focus;
+    use crate::formula::{Operators, atoms};
 
     #[test]
     fn the_tables_of_literals_are_those_of_the_evaluator() {
@@ -154,8 +160,10 @@ mod tests {
         for seed in 0..100 {
             let mut rng = Rng::new(seed);
             let traces = random_traces(&mut rng, &names, 20, &[0, 1, 5, 64, 130]);
-            let atoms = focus::atoms(&random_rich_formula(&mut rng, &["a", "b", "unknown"], 4));
-            comparisons += atoms.iter().filter(|it| matches!(it[0], Node::Comparison(_))).count();
+            let mut atoms = atoms::of(&random_rich_formula(&mut rng, &["a", "b", "unknown"], 4));
+            atoms.retain(|atom| traces.verdicts(atom).is_ok());
+            comparisons +=
+                atoms.iter().filter(|it| !matches!(it[it.root()], Node::Proposition(_))).count();
             let language = Language::new(&atoms, Operators::unrestricted(), FormulaCode::new(1));
             let (sample, packed) =
                 (Sample::of(&traces, &[true; 20], &language), Packed::new(&traces));
@@ -167,6 +175,6 @@ mod tests {
                 );
             }
         }
-        assert!(comparisons >= 20, "only {comparisons} comparisons were tried");
+        assert!(comparisons >= 20, "only {comparisons} atoms other than events were tried");
     }
 }

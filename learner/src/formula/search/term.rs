@@ -1,10 +1,12 @@
 //! Formulae as the searches hold them: flat lists of operators and numbered literals.
 
 use hashbrown::HashMap;
-use spoor_model::{Arena, Binary, Formula, Node, Unary};
+use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary};
 
-use crate::formula::Operators;
+use crate::formula::atoms::{is_atom, is_plain};
+use crate::formula::operators::Operators;
 use crate::formula::score::FormulaCode;
+use crate::work;
 
 /// Terms past this size are not worth rewriting node by node.
 pub(super) const LARGEST: usize = 600;
@@ -67,8 +69,8 @@ pub(in crate::formula) struct Language {
     pub(super) operators: Operators,
     code: FormulaCode,
     literal_bits: Vec<f64>,
-    /// The literals that are a single node.
-    leaves: HashMap<Node, u32>,
+    /// The literals that are no negation.
+    leaves: HashMap<Formula, u32>,
 }
 
 impl Language {
@@ -85,18 +87,22 @@ impl Language {
             literals.push(arena.extract(last));
         }
         let literal_bits = literals.iter().map(|literal| code.bits(literal)).collect();
-        let leaves =
-            (0..).zip(&literals).step_by(2).map(|(id, leaf)| (leaf[0].clone(), id)).collect();
+        let leaves = (0..).zip(&literals).step_by(2).map(|(id, leaf)| (leaf.clone(), id)).collect();
         Self { literals, atoms: atoms.len(), operators, code, literal_bits, leaves }
     }
 
     /// The same operators and code, over other atoms.
     pub(super) fn over(&self, atoms: &[Formula]) -> Self {
-        Self::new(atoms, self.operators.clone(), self.code)
+        Self::new(atoms, self.operators.clone(), self.code.clone())
     }
 
     pub(super) fn atoms(&self) -> impl Iterator<Item = &Formula> {
         self.literals.iter().step_by(2).take(self.atoms)
+    }
+
+    /// The work, for one step, of making the tables of the atoms that are not events.
+    pub(super) fn step_work(&self) -> u64 {
+        work::STEP_WORK * self.atoms().filter(|atom| !is_plain(atom)).count() as u64
     }
 
     /// The places in binary operators. One is enough where the order does not matter.
@@ -109,8 +115,8 @@ impl Language {
     pub(super) fn bits(&self, term: &[Token]) -> f64 {
         let bits = |token: &Token| match *token {
             Token::Literal(literal) => self.literal_bits[literal as usize],
-            Token::Unary(op) => FormulaCode::unary(op),
-            Token::Binary(op) => FormulaCode::binary(op),
+            Token::Unary(op) => self.code.unary(op),
+            Token::Binary(op) => self.code.binary(op),
         };
         term.iter().map(bits).sum()
     }
@@ -133,34 +139,36 @@ impl Language {
         if formula.size() > LARGEST as u64 {
             return None;
         }
-        let mut terms: Vec<Term> = Vec::new();
-        for node in formula.nodes() {
-            let term = |id: u32| &terms[id as usize][..];
-            let literal = match *node {
-                Node::Unary(Unary::Not, a) if formula[a] != Node::Last => {
-                    self.leaves.get(&formula[a]).map(|atom| atom + 1)
-                }
-                _ => self.leaves.get(node).copied(),
-            };
-            terms.push(match (literal, node) {
-                (Some(literal), _) => vec![Token::Literal(literal)],
-                (_, &Node::Unary(op, a)) if self.operators.unary.contains(&op) => {
-                    Hole::Under(op).fill(term(a), &[])
-                }
-                (_, &Node::Binary(op, a, b)) if self.operators.binary.contains(&op) => {
-                    Hole::Left(op).fill(term(a), term(b))
-                }
-                // `a -> b` is how `!a | b` is usually written.
-                (_, &Node::Binary(Binary::Implies, a, b)) if self.operators.unrestricted => {
-                    Hole::Left(Binary::Or).fill(&self.dual(term(a))?, term(b))
-                }
-                (_, &Node::Unary(Unary::Not, a)) if self.operators.unrestricted => {
-                    self.dual(term(a))?
-                }
-                _ => return None,
-            });
+        // What is inside an atom need not be in the language.
+        let mut terms: Vec<Option<Term>> = Vec::new();
+        for id in 0..=formula.root() {
+            terms.push(self.term_at(formula, id, &terms));
         }
-        terms.pop()
+        terms.pop()?
+    }
+
+    /// The term for one node, given those for the nodes before it.
+    fn term_at(&self, formula: &Formula, id: NodeId, terms: &[Option<Term>]) -> Option<Term> {
+        let term = |id: NodeId| terms[id as usize].as_deref();
+        let operators = &self.operators;
+        match formula[id] {
+            Node::Unary(Unary::Not, a) if is_atom(&formula[a]) => self.dual(term(a)?),
+            ref node if is_atom(node) || *node == Node::Last => {
+                Some(vec![Token::Literal(*self.leaves.get(&formula.subformula(id))?)])
+            }
+            Node::Unary(op, a) if operators.unary.contains(&op) => {
+                Some(Hole::Under(op).fill(term(a)?, &[]))
+            }
+            Node::Binary(op, a, b) if operators.binary.contains(&op) => {
+                Some(Hole::Left(op).fill(term(a)?, term(b)?))
+            }
+            // `a -> b` is how `!a | b` is usually written.
+            Node::Binary(Binary::Implies, a, b) if operators.unrestricted => {
+                Some(Hole::Left(Binary::Or).fill(&self.dual(term(a)?)?, term(b)?))
+            }
+            Node::Unary(Unary::Not, a) if operators.unrestricted => self.dual(term(a)?),
+            _ => None,
+        }
     }
 
     /// The negation of `term`, with `!` on atoms only. Where `N` is not allowed `X` stands in for

@@ -4,6 +4,7 @@ use spoor_model::{Formula, Node};
 
 use crate::formula::data::Data;
 use crate::formula::meter::{Deadline, Meter};
+use crate::work;
 
 /// About the bytes that one node of the formula takes, while it is built, evaluated and kept.
 const NODE_BYTES: usize = 300;
@@ -31,7 +32,8 @@ impl Limits {
 
     /// Whether there is the memory to hold this many nodes, and the time to evaluate them.
     pub(super) fn allow_nodes(&mut self, nodes: usize, data: &Data, meter: &Meter<'_>) -> bool {
-        let work = data.work(nodes);
+        let work = work::operators(nodes, &data.traces)
+            + (data.reads.named().len().min(1) * nodes * data.traces.step_count()) as u64;
         self.allow_bytes(nodes * NODE_BYTES)
             && !meter.would_pass(self.deadline, work)
             && meter.budget.has_time_for(work)

@@ -10,9 +10,8 @@ mod limits;
 use builder::{Builder, Part};
 use hashbrown::HashSet;
 pub(super) use limits::Limits;
-use spoor_model::{Binary, Formula, Literal, Node, Relation, Trace, Unary};
+use spoor_model::{Binary, Comparison, Formula, Literal, Node, Relation, Trace, Unary};
 
-use super::attributes::comparison;
 use super::data::Data;
 use super::meter::Meter;
 use super::{Error, Operators};
@@ -104,7 +103,7 @@ fn tell_apart(
     let mut from = 0;
     if builder.next.is_some() {
         let shared = pair[0].len().min(pair[1].len()).max(1);
-        let first = if data.attributes.is_empty() { agreement(&negative) } else { 0 };
+        let first = if data.reads.named().is_empty() { agreement(&negative) } else { 0 };
         for step in first..shared {
             if meter.is_past(limits.deadline) {
                 return Ok(None);
@@ -186,16 +185,19 @@ fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
     let (index, step) = (step, (step < trace.len()).then(|| trace.step(step)));
     let mut atoms: Vec<_> =
         step.iter().flat_map(|step| step.propositions()).map(Formula::proposition).collect();
-    for name in &data.attributes {
+    for name in data.reads.named() {
+        let comparison = |relation, literal| {
+            Formula::comparison(Comparison { attribute: name.clone(), relation, literal })
+        };
         let Some(column) = trace.set().column(name) else { continue };
         let Some(value) = column.at(trace, index) else { continue };
         if let Some(number) = column.number(value) {
             atoms.extend(
                 [Relation::AtLeast, Relation::AtMost]
-                    .map(|relation| comparison(name, relation, Literal::Number(number.clone()))),
+                    .map(|relation| comparison(relation, Literal::Number(number.clone()))),
             );
         }
-        atoms.push(comparison(name, Relation::Equal, Literal::Text(value.to_string())));
+        atoms.push(comparison(Relation::Equal, Literal::Text(value.to_string())));
     }
     atoms
 }

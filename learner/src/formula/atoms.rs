@@ -1,0 +1,51 @@
+//! The parts of a formula that the searches take whole.
+//!
+//! The searches combine atoms with the operators of LTLf. Whatever is not such an operator is an
+//! atom: an event, a comparison, an operator that has a bound or looks back, or a named step.
+
+use spoor_model::{Comparison, Formula, Node, NodeId};
+
+pub(super) fn is_atom(node: &Node) -> bool {
+    matches!(node, Node::Proposition(_)) || !node.is_ltl()
+}
+
+/// Whether it speaks of nothing but the order of events.
+pub(super) fn is_plain(formula: &Formula) -> bool {
+    formula.nodes().iter().all(Node::is_ltl)
+}
+
+/// The distinct atoms of `formula` that are not inside another, from the left.
+pub(super) fn of(formula: &Formula) -> Vec<Formula> {
+    places(formula).into_iter().map(|id| formula.subformula(id)).collect()
+}
+
+pub(super) fn places(formula: &Formula) -> Vec<NodeId> {
+    let mut is_reached = vec![false; formula.nodes().len()];
+    is_reached[formula.root() as usize] = true;
+    for (id, node) in formula.nodes().iter().enumerate().rev() {
+        if is_reached[id] && !is_atom(node) {
+            node.operands().for_each(|operand| is_reached[operand as usize] = true);
+        }
+    }
+    (0..=formula.root()).filter(|&id| is_reached[id as usize] && is_atom(&formula[id])).collect()
+}
+
+/// The events and the attributes that it reads.
+pub(super) fn subjects(formula: &Formula) -> impl Iterator<Item = &str> {
+    formula.attributes().chain(formula.propositions())
+}
+
+/// Adds the atoms of `formula` that `atoms` lacks.
+pub(super) fn add(formula: &Formula, atoms: &mut Vec<Formula>) {
+    for atom in of(formula) {
+        if !atoms.contains(&atom) {
+            atoms.push(atom);
+        }
+    }
+}
+
+/// The comparison of an attribute with the opposite relation.
+pub(super) fn opposite(atom: &Formula) -> Option<Formula> {
+    let [Node::Comparison(test)] = atom.nodes() else { return None };
+    Some(Formula::comparison(Comparison { relation: test.relation.opposite(), ..(**test).clone() }))
+}

@@ -1,0 +1,242 @@
+//! The method `search` from start to end.
+//!
+//! On the order of events alone it is one search. With times or attributes there are several passes.
+//! In each the scout proposes tests, the search combines their atoms, and the tuner fits the constants
+//! of the best results. The next pass looks inside the traces that those still get wrong.
+
+use spoor_model::{Binary, Formula, Stop, TraceSet};
+
+use super::answer::{answer, stop_reason};
+use super::finalists::Finalists;
+use super::meter::{Deadline, Meter};
+use super::problem::Problem;
+use super::score::FormulaCode;
+use super::scout::{Proposal, Scout};
+use super::search::{Language, Verdict, search};
+use super::{Error, Leak, Learned, Operators, Options, atoms, capacity, leak, tuning, vote};
+
+/// For each pass but the last, the share of the remaining budget that its search gets.
+const EARLY_SHARES: [f64; 2] = [0.12, 0.25];
+/// The shares of the whole budget for the first scan, for a later one, and for evaluating the terms
+/// of the proposals that one scan gives.
+const FIRST_SCAN: f64 = 0.08;
+const LATER_SCAN: f64 = 0.025;
+const ADOPTION: f64 = 0.03;
+/// The share of the remaining budget for tuning after a pass, and for the search when something gives
+/// the label away. What is left then goes to a search without that.
+const TUNING: f64 = 0.05;
+const WITH_LEAK: f64 = 0.2;
+/// The most proposals that are taken from the first scan and from a later one. One has to save this many
+/// bits, or on few traces a third of all.
+const FIRST_PROPOSALS: usize = 16;
+const LATER_PROPOSALS: usize = 5;
+const LEAST_GAIN: f64 = 7.0;
+/// The finalists that are tuned, and those whose atoms stay in the search.
+const TUNED: usize = 3;
+const KEPT: usize = 12;
+
+struct Passes<'a, 'b> {
+    options: &'a Options,
+    operators: Operators,
+    events: Vec<Formula>,
+    /// The other atoms for the next search.
+    proposed: Vec<Formula>,
+    /// Whether the events are all that a formula may use.
+    is_complete: bool,
+    finalists: Finalists,
+    meter: &'a mut Meter<'b>,
+}
+
+pub(super) fn by_search(
+    classes: [&TraceSet; 2],
+    options: &Options,
+    meter: &mut Meter<'_>,
+) -> Result<Learned, Error> {
+    let Problem { data, events, narrowed_by } = Problem::new(classes, options, meter)?;
+    let must_separate = options.noise == Some(0.0);
+    if must_separate && !data.reads.is_open_ended() {
+        data.check_separable()?;
+    }
+    let memory = capacity::spare_memory(options.memory, &data.traces);
+    let options = &Options { memory, ..options.clone() };
+    let operators = options.operators.clone().unwrap_or_else(Operators::unrestricted);
+    meter.work += 20 * data.traces.step_count() as u64;
+
+    let scout = data.reads.is_beyond_order().then(|| Scout::new(&data, options, meter));
+    let code =
+        FormulaCode::new(events.len()).with_attributes(scout.iter().flat_map(Scout::attributes));
+    let is_complete = narrowed_by.is_none() && scout.is_none();
+    let finalists = Finalists::new(data, options.noise, code, operators.clone());
+    let mut passes =
+        Passes { options, operators, events, proposed: Vec::new(), is_complete, finalists, meter };
+    let (verdict, leak) = passes.run(scout.as_ref())?;
+
+    let Passes { finalists, operators, .. } = passes;
+    let (data, mut ranked) = (&finalists.data, finalists.final_ranking());
+    let fits = ranked[0].confusion.errors() <= data.forced_errors;
+    if must_separate && !fits {
+        data.check_separable()?;
+    }
+    if !finalists.must_fit && !finalists.is_outcome() && !fits && !meter.budget.is_overdue() {
+        let winner = vote::winner(&ranked, data);
+        ranked[..=winner].rotate_right(1);
+    }
+    let stop = stop_reason(verdict.stop, narrowed_by);
+    let mut learned = answer(&ranked, &finalists, &operators, options.top, stop, meter.budget);
+    // The proof covers the formulae on the order of all the events.
+    if fits && narrowed_by.is_none() && atoms::is_plain(&learned.best.formula) {
+        let size = learned.best.formula.size();
+        learned.none_smaller_than = Some(verdict.smallest_fit.min(size));
+        learned.minimal = verdict.smallest_fit >= size;
+    }
+    learned.leak = leak.filter(|leak| leak.is_in(&learned.best.formula));
+    Ok(learned)
+}
+
+impl Passes<'_, '_> {
+    fn run(&mut self, scout: Option<&Scout>) -> Result<(Verdict, Option<Leak>), Error> {
+        self.start(scout)?;
+        if let Some(scout) = scout {
+            for share in EARLY_SHARES {
+                if self.meter.stop().is_some()
+                    || self.is_solved()
+                    || leak::find(&self.finalists).is_some()
+                {
+                    break;
+                }
+                self.extend(scout);
+                self.search(1, self.meter.part(Deadline::END, share))?;
+                self.proposed.truncate(FIRST_PROPOSALS / 2);
+                self.tune(self.meter.part(Deadline::END, TUNING));
+                self.finalists.consider_outcome();
+            }
+        }
+        let leak = leak::find(&self.finalists);
+        let end = self.meter.part(Deadline::END, if leak.is_some() { WITH_LEAK } else { 1.0 });
+        scout.filter(|_| leak.is_none()).into_iter().for_each(|scout| self.extend(scout));
+        let is_tuned = scout.is_some() || !self.proposed.is_empty();
+        let verdict =
+            self.search(self.options.top, self.meter.part(end, if is_tuned { 0.95 } else { 1.0 }))?;
+        if is_tuned && verdict.stop != Stop::Cancelled {
+            self.tune(end);
+        }
+        Ok((verdict, leak))
+    }
+
+    /// Gives the finalists their first members.
+    fn start(&mut self, scout: Option<&Scout>) -> Result<(), Error> {
+        let from = self.options.from.iter().filter(|from| self.operators.allow(from));
+        let first = from.clone().chain(self.events.first()).cloned();
+        let first = first.chain(leak::telling_events(&self.finalists.data));
+        self.finalists.judge(first.collect(), self.meter);
+        for from in from {
+            atoms::add(from, &mut self.proposed);
+            self.proposed.retain(|atom| !atoms::is_plain(atom));
+            tuning::tune(
+                from,
+                &mut self.finalists,
+                self.meter,
+                self.meter.part(Deadline::END, 0.3),
+            );
+        }
+        if let Some(scout) = scout {
+            let proposals = scout.propose(self.share(FIRST_SCAN), self.meter);
+            let rules = self.adopt(proposals, FIRST_PROPOSALS, None);
+            let refined = scout.refine(
+                &self.finalists.data,
+                &rules,
+                None,
+                self.share(LATER_SCAN),
+                self.meter,
+            );
+            self.adopt(refined, LATER_PROPOSALS, None);
+            self.tune(self.meter.part(Deadline::END, TUNING));
+        }
+        if self.finalists.ranked().is_empty() { Err(Error::NoPropositions) } else { Ok(()) }
+    }
+
+    /// Looks for a test to join to the best formula, on just the traces whose verdicts that can change.
+    fn extend(&mut self, scout: &Scout) {
+        let rules: Vec<_> =
+            self.finalists.ranked().iter().take(TUNED).map(|it| it.formula.clone()).collect();
+        let (trunk, confusion) =
+            (self.finalists.shortest().formula.clone(), self.finalists.shortest().confusion);
+        for (op, errors) in
+            [(Binary::And, confusion.false_positives), (Binary::Or, confusion.false_negatives)]
+        {
+            if errors > 0 && self.meter.stop().is_none() {
+                let (among, work) = (Some((&trunk, op == Binary::And)), self.share(LATER_SCAN));
+                let proposals = scout.refine(&self.finalists.data, &rules, among, work, self.meter);
+                self.adopt(proposals, LATER_PROPOSALS, Some((&trunk, op)));
+            }
+        }
+    }
+
+    /// Judges the best `count` proposals, also joined to a trunk, and keeps their atoms. Gives those taken.
+    fn adopt(
+        &mut self,
+        proposals: Vec<Proposal>,
+        count: usize,
+        trunk: Option<(&Formula, Binary)>,
+    ) -> Vec<Formula> {
+        let labels = &self.finalists.labels;
+        let least = LEAST_GAIN.min(labels.plain_bits(labels.all) / 3.0);
+        let (end, mut taken) = (self.meter.work + self.share(ADOPTION), Vec::new());
+        for Proposal { formula, gain, net, .. } in proposals {
+            let is_affordable = self.meter.work + self.finalists.data.preparation(&formula) <= end
+                || taken.len() < 2 && net > 0.0;
+            let is_wanted =
+                gain >= least && is_affordable || self.events.is_empty() && taken.is_empty();
+            if taken.len() == count
+                || !is_wanted
+                || !atoms::of(&formula).iter().all(|it| self.operators.allow(it))
+            {
+                continue;
+            }
+            let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
+            let all = joined.into_iter().chain([formula.clone()]).chain(
+                atoms::of(&formula)
+                    .into_iter()
+                    .take(usize::from(self.finalists.ranked().is_empty())),
+            );
+            self.finalists.judge(all.filter(|it| self.operators.allow(it)).collect(), self.meter);
+            atoms::add(&formula, &mut self.proposed);
+            taken.push(formula);
+        }
+        self.proposed.retain(|atom| !atoms::is_plain(atom));
+        taken
+    }
+
+    fn search(&mut self, top: usize, end: Deadline) -> Result<Verdict, Error> {
+        let mut all = self.proposed.clone();
+        self.finalists.ranked().iter().take(KEPT).for_each(|it| atoms::add(&it.formula, &mut all));
+        // `x <= 5` is not `!(x > 5)` at a step without `x`, so the search gets both.
+        for opposite in all.iter().filter_map(atoms::opposite).collect::<Vec<_>>() {
+            atoms::add(&opposite, &mut all);
+        }
+        all.retain(|atom| {
+            !atoms::is_plain(atom) && self.finalists.data.prepare(atom, self.meter).is_ok()
+        });
+        let language = Language::new(
+            &[&self.events[..], &all].concat(),
+            self.operators.clone(),
+            self.finalists.code.clone(),
+        );
+        let options = Options { top, ..self.options.clone() };
+        search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
+    }
+
+    fn tune(&mut self, end: Deadline) {
+        tuning::tune_best(TUNED, &mut self.finalists, self.meter, end);
+    }
+
+    /// Whether no trace is left to explain.
+    fn is_solved(&self) -> bool {
+        self.finalists.shortest().confusion.errors() == 0
+    }
+
+    /// The work that is this share of the whole budget.
+    fn share(&self, share: f64) -> u64 {
+        (share * self.meter.budget.total() as f64) as u64
+    }
+}

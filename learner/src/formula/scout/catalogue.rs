@@ -1,0 +1,225 @@
+//! The quantities that are worth measuring on some traces.
+
+use spoor_model::{Direction, Fold};
+
+use crate::quantities::{Columns, Link, Quantity, links};
+use crate::tuner::{Scale, seconds};
+
+/// The most links, and the most numeric attributes or events that are set against each other.
+const LINKS: usize = 12;
+const PAIRED: usize = 6;
+const PAIRED_EVENTS: usize = 16;
+/// The most lengths of a window, and the least ratio of one to the next.
+const WINDOWS: usize = 6;
+const WINDOW_RATIO: f64 = 2.5;
+
+const DIRECTIONS: [Direction; 2] = [Direction::Future, Direction::Past];
+
+struct Catalogue<'a> {
+    columns: &'a Columns,
+    /// The attributes that are numbers, and of those the ones that steps have.
+    numbers: Vec<usize>,
+    step_numbers: Vec<usize>,
+    /// By attribute, the marks that carry it.
+    carriers: Vec<Vec<usize>>,
+    links: Vec<Link>,
+    windows: Vec<f64>,
+    quantities: Vec<Quantity>,
+}
+
+/// The simplest come first, as there may be no time for all. Tests for one value are not among them.
+pub(super) fn catalogue(columns: &Columns) -> Vec<Quantity> {
+    let attributes = 0..columns.attributes.len();
+    let numbers: Vec<_> =
+        attributes.clone().filter(|&it| columns.attributes[it].scale.is_some()).collect();
+    let step_numbers = numbers.iter().copied().filter(|&it| !columns.attributes[it].is_of_trace);
+    let mut catalogue = Catalogue {
+        columns,
+        step_numbers: step_numbers.collect(),
+        numbers,
+        carriers: attributes.map(|attribute| columns.carriers(attribute)).collect(),
+        links: links(columns).into_iter().take(LINKS).collect(),
+        windows: windows(columns),
+        quantities: Vec::new(),
+    };
+    catalogue.values();
+    catalogue.waits_and_counts();
+    catalogue.relations();
+    catalogue.totals();
+    catalogue.pairs();
+    catalogue.quantities
+}
+
+impl Catalogue<'_> {
+    fn values(&mut self) {
+        self.quantities.extend(self.numbers.iter().copied().map(Quantity::Attribute));
+        let attributes = self.columns.attributes.iter().enumerate();
+        let partial = attributes.filter(|(_, attribute)| attribute.codes.contains(&0));
+        self.quantities.extend(partial.map(|(attribute, _)| Quantity::Has(attribute)));
+        self.timed([Quantity::Elapsed, Quantity::Gap(None)]);
+        self.quantities.push(count(None, None, None));
+    }
+
+    fn waits_and_counts(&mut self) {
+        for to in 0..self.columns.marks.len() {
+            self.quantities.push(count(Some(to), None, None));
+            self.quantities.push(Quantity::Finds { direction: Direction::Past, to, link: None });
+            self.waits(to, None);
+            self.timed([Quantity::Gap(Some(to))]);
+        }
+    }
+
+    fn waits(&mut self, to: usize, link: Option<Link>) {
+        self.timed(DIRECTIONS.map(|direction| Quantity::Wait { direction, to, link }));
+    }
+
+    fn timed(&mut self, quantities: impl IntoIterator<Item = Quantity>) {
+        self.quantities.extend(quantities.into_iter().filter(|_| self.columns.is_timed()));
+    }
+
+    /// How a step's value stands to that of another step.
+    fn relations(&mut self) {
+        for attribute in self.step_numbers.clone() {
+            for at in self.places(attribute) {
+                self.difference(
+                    Quantity::Attribute(attribute),
+                    Quantity::Previous { attribute, at },
+                );
+            }
+        }
+        for link @ Link { here, there } in self.links.clone() {
+            let earlier = self
+                .places(there)
+                .into_iter()
+                .map(|at| Quantity::Previous { attribute: there, at });
+            let others = earlier.chain((here < there).then_some(Quantity::Attribute(there)));
+            self.quantities.extend(others.map(|other| Quantity::Equals(here, other.into())));
+            for to in self.carriers[there].clone() {
+                let link = Some(link);
+                self.quantities.extend(DIRECTIONS.map(|direction| Quantity::Finds {
+                    direction,
+                    to,
+                    link,
+                }));
+                self.quantities.extend((here == there).then(|| count(Some(to), Some(here), None)));
+                self.waits(to, link);
+            }
+        }
+    }
+
+    /// Sums so far, and counts and sums in windows.
+    fn totals(&mut self) {
+        let windows: Vec<_> = self.windows.iter().copied().map(Some).collect();
+        for attribute in self.step_numbers.clone() {
+            for at in self.places(attribute) {
+                self.quantities.push(total(Fold::Sum, attribute, at, None));
+            }
+            self.quantities.push(total(Fold::Mean, attribute, None, None));
+            for fold in [Fold::Min, Fold::Max] {
+                self.difference(Quantity::Attribute(attribute), total(fold, attribute, None, None));
+            }
+        }
+        for at in [None].into_iter().chain((0..self.columns.marks.len()).map(Some)) {
+            self.quantities.extend(windows.iter().map(|&window| count(at, None, window)));
+        }
+        for &attribute in &self.step_numbers {
+            for at in self.places(attribute) {
+                self.quantities
+                    .extend(windows.iter().map(|&it| total(Fold::Sum, attribute, at, it)));
+            }
+        }
+        for key in self.keys() {
+            for &at in &self.carriers[key] {
+                self.quantities.extend(windows.iter().map(|&it| count(Some(at), Some(key), it)));
+            }
+        }
+    }
+
+    /// One attribute against another, and one count against another.
+    fn pairs(&mut self) {
+        let numbers: Vec<_> = self.numbers.iter().copied().take(PAIRED).collect();
+        for (a, b) in pairs(&numbers).flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let [left, right] = [a, b].map(|it| &self.columns.attributes[it]);
+            if left.scale != right.scale || left.is_of_trace && !right.is_of_trace {
+                continue;
+            }
+            let sum = |attribute| total(Fold::Sum, attribute, None, None);
+            if a < b || left.is_of_trace != right.is_of_trace {
+                self.difference(Quantity::Attribute(a), Quantity::Attribute(b));
+            }
+            match (left.is_of_trace, right.is_of_trace) {
+                (true, _) => {}
+                (_, true) => self.difference(sum(a), Quantity::Attribute(b)),
+                _ => {
+                    self.difference(
+                        Quantity::Attribute(a),
+                        Quantity::Previous { attribute: b, at: None },
+                    );
+                    self.difference(sum(a), total(Fold::Max, b, None, None));
+                    if a < b {
+                        self.difference(sum(a), sum(b));
+                    }
+                }
+            }
+        }
+        let events = Vec::from_iter(0..self.columns.marks.len().min(PAIRED_EVENTS));
+        let keyed = self.keys().into_iter().map(|key| (Some(key), self.carriers[key].clone()));
+        for (key, marks) in
+            keyed.filter(|it| it.1.len() <= PAIRED).chain([(None, events)]).collect::<Vec<_>>()
+        {
+            for (a, b) in pairs(&marks) {
+                self.difference(count(Some(a), key, None), count(Some(b), key, None));
+            }
+        }
+    }
+
+    /// The steps at which to read an attribute: all that have it, and those of each mark that does.
+    fn places(&self, attribute: usize) -> Vec<Option<usize>> {
+        let carriers = &self.carriers[attribute];
+        let each = carriers.iter().copied().map(Some).filter(|_| carriers.len() > 1);
+        [None].into_iter().chain(each).collect()
+    }
+
+    /// The attributes that repeat their own values.
+    fn keys(&self) -> Vec<usize> {
+        self.links.iter().filter(|link| link.here == link.there).map(|link| link.here).collect()
+    }
+
+    fn difference(&mut self, left: Quantity, right: Quantity) {
+        self.quantities.push(Quantity::Difference([left, right].into()));
+    }
+}
+
+fn count(at: Option<usize>, key: Option<usize>, window: Option<f64>) -> Quantity {
+    Quantity::Count { at, key, window }
+}
+
+fn total(fold: Fold, attribute: usize, at: Option<usize>, window: Option<f64>) -> Quantity {
+    Quantity::Total { fold, attribute, at, window }
+}
+
+fn pairs(all: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    (0..all.len()).flat_map(move |at| all[at + 1..].iter().map(move |&other| (all[at], other)))
+}
+
+/// Round lengths, from a short gap between two steps to half of a usual trace.
+fn windows(columns: &Columns) -> Vec<f64> {
+    let gaps = columns.times.windows(2).map(|pair| pair[1] - pair[0]);
+    let traces = (0..columns.len()).filter(|_| columns.is_timed());
+    let lengths = traces.map(|trace| columns.times[columns.steps(trace).end - 1]);
+    let Some((shortest, usual)) = quantile(gaps, 4).zip(quantile(lengths, 2)) else {
+        return Vec::new();
+    };
+    let longest = (usual / 2.0).max(shortest);
+    let ratio = libm::pow(longest / shortest, 1.0 / (WINDOWS - 1) as f64).max(WINDOW_RATIO);
+    let lengths = std::iter::successors(Some(longest), |length| Some(length / ratio));
+    let lengths = lengths.take(WINDOWS).take_while(|&length| length >= shortest / 1.1);
+    lengths.filter_map(|length| Scale::Time.roundest(0.8 * length, 1.25 * length)).collect()
+}
+
+/// The length, in seconds, that one in `parts` of the positive ones stays under.
+fn quantile(nanos: impl Iterator<Item = i64>, parts: usize) -> Option<f64> {
+    let mut positive: Vec<_> = nanos.filter(|&it| it > 0).collect();
+    let rank = positive.len().checked_sub(1)? / parts;
+    Some(seconds(*positive.select_nth_unstable(rank).1))
+}

@@ -1,0 +1,93 @@
+//! The steps that a test is about, and the formula that a cut on them stands for.
+
+use spoor_model::{Arena, Binary, Formula, Node, Unary};
+
+use super::cut::Cut;
+use crate::quantities::{Columns, Mark, Quantity, STEP_NAME};
+
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    First,
+    Last,
+    Anywhere,
+    At(&'a Mark),
+}
+
+impl<'a> Scope<'a> {
+    /// The scopes that every scan has.
+    pub(super) fn usual(columns: &'a Columns) -> impl Iterator<Item = Self> {
+        [Self::First, Self::Last, Self::Anywhere]
+            .into_iter()
+            .chain(columns.marks.iter().map(Self::At))
+    }
+
+    /// Its steps in one trace, counted from that trace's first.
+    pub(super) fn steps(self, columns: &Columns, trace: usize) -> impl Iterator<Item = usize> {
+        let all = columns.steps(trace);
+        let (start, last) = (all.start, all.len() - 1);
+        let (steps, mark) = match self {
+            Self::First => (0..1, None),
+            Self::Last => (last..last + 1, None),
+            Self::Anywhere => (0..last + 1, None),
+            Self::At(mark) => (0..last + 1, Some(mark)),
+        };
+        steps.filter(move |step| mark.is_none_or(|mark| mark.holds[start + step]))
+    }
+
+    /// Whether it makes sense to test `quantity` here.
+    pub(super) fn suits(self, quantity: &Quantity, columns: &Columns) -> bool {
+        let of_trace = |attribute: usize| columns.attributes[attribute].is_of_trace;
+        let is_constant = |quantity: &Quantity| match *quantity {
+            Quantity::Attribute(it) | Quantity::Has(it) | Quantity::Is { attribute: it, .. } => {
+                of_trace(it)
+            }
+            _ => false,
+        };
+        match (self, quantity) {
+            _ if is_constant(quantity) => matches!(self, Self::First),
+            (_, Quantity::Difference(sides)) if sides.iter().all(is_constant) => {
+                matches!(self, Self::First)
+            }
+            // At other steps than its own, the gap since a mark is the wait since it.
+            (Self::At(mark), &Quantity::Gap(Some(at))) => std::ptr::eq(mark, &columns.marks[at]),
+            (_, Quantity::Gap(Some(_))) => false,
+            (Self::At(_), _) => true,
+            _ => !quantity.names_its_step(),
+        }
+    }
+
+    /// The formula that accepts the traces which `cut` sets apart as mostly positive.
+    pub(super) fn formula(
+        self,
+        quantity: &Quantity,
+        cut: &Cut,
+        columns: &Columns,
+    ) -> Option<Formula> {
+        let mut arena = Arena::new();
+        let mut test = arena.import(&quantity.test(columns, cut.side, cut.gap)?);
+        if cut.is_negated {
+            test = arena.unary(Unary::Not, test);
+        }
+        let (outer, join) = match (self, cut.is_universal) {
+            (Self::Last, _) | (_, false) => (Unary::Eventually, Binary::And),
+            _ => (Unary::Always, Binary::Implies),
+        };
+        let body = match self {
+            Self::First => return Some(arena.extract(test)),
+            Self::Anywhere => test,
+            Self::Last => {
+                let last = arena.add(Node::Last);
+                arena.binary(join, last, test)
+            }
+            Self::At(mark) => {
+                let mark = arena.import(&mark.formula);
+                arena.add(match quantity.names_its_step() {
+                    true => Node::Named(STEP_NAME.into(), join, mark, test),
+                    false => Node::Binary(join, mark, test),
+                })
+            }
+        };
+        let root = arena.unary(outer, body);
+        Some(arena.extract(root))
+    }
+}
