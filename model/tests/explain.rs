@@ -11,7 +11,7 @@ use spoor_model::testing::{
     random_rich_formula, random_rule, random_traces, random_valued_traces, truth_by_definition,
     with_past,
 };
-use spoor_model::{Arena, Binary, EvalError, Formula, TraceSet, Unary, spelling};
+use spoor_model::{Arena, Binary, EvalError, Formula, NodeId, TraceSet, Unary, spelling};
 
 /// Formulae, each with traces to explain.
 const CASES: &[(&str, &[&str])] = &[
@@ -134,6 +134,46 @@ fn rules_with_terms_have_explanations_and_timelines() {
             assert_eq!(rows[0].holds, truth);
             for row in rows.iter().filter(|row| row.named.is_empty()) {
                 assert_eq!(row.holds, truth_by_definition(&rule.subformula(row.node), trace));
+            }
+        }
+    }
+}
+
+/// `formula` written out, with a name of its own for each event and comparison.
+fn with_distinct_leaves(formula: &Formula, id: NodeId, arena: &mut Arena) -> NodeId {
+    if formula[id].operands().next().is_none() {
+        return arena.proposition(&format!("e{}", arena.nodes().len()));
+    }
+    let node = formula[id].map(|operand| with_distinct_leaves(formula, operand, arena));
+    arena.add(node)
+}
+
+#[test]
+fn no_phrase_comes_twice_in_a_row() {
+    let mut rng = Rng::new(3);
+    let mut formulae =
+        ["X X a", "X N X a", "X & a X & b X c", "F & a X & b X c"].map(formula).to_vec();
+    for _ in 0..5000 {
+        let mut formula = random_rich_formula(&mut rng, &["a"], 3);
+        for _ in 0..rng.below(5) {
+            formula = formula.unary(rng.pick(&Unary::LTL));
+        }
+        formulae.extend([with_past(&mut rng, &formula), formula]);
+    }
+    for formula in formulae {
+        let mut arena = Arena::new();
+        let root = with_distinct_leaves(&formula, formula.root(), &mut arena);
+        let formula = arena.extract(root);
+        let text = english(&formula);
+        let plain = text.replace(", if any,", "");
+        let words: Vec<_> =
+            plain.split([' ', ',', ';', '(', ')']).filter(|it| !it.is_empty()).collect();
+        for length in 2..=words.len() / 2 {
+            for run in words.windows(2 * length) {
+                // Operators that are left as symbols are no words.
+                let is_phrase =
+                    run[0] != run[1] && run.iter().any(|it| it.starts_with(char::is_lowercase));
+                assert!(!is_phrase || run[..length] != run[length..], "{formula} reads: {text}");
             }
         }
     }

@@ -5,6 +5,7 @@ mod changes;
 mod commands;
 mod declare;
 mod endings;
+mod english;
 mod follow;
 mod follow_live;
 mod follow_state;

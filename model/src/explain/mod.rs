@@ -15,10 +15,14 @@
 //! ```
 
 mod cause;
+mod conditions;
 mod details;
 mod english;
 mod idioms;
 pub(crate) mod phrases;
+mod responses;
+mod sequences;
+mod simplify;
 mod timeline;
 mod wording;
 

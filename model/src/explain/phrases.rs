@@ -46,10 +46,13 @@ impl<'a> Parts<'a> {
         self.local[id as usize]
     }
 
+    pub(super) fn is_name(&self, id: NodeId) -> bool {
+        matches!(self.formula[id], Node::Proposition(_))
+    }
+
     /// Whether it is a proposition, or a choice of several.
     pub(crate) fn is_event(&self, id: NodeId) -> bool {
-        let is_proposition = |&id: &NodeId| matches!(self.formula[id], Node::Proposition(_));
-        self.is_local(id) && self.formula.chain(Binary::Or, id).iter().all(is_proposition)
+        self.is_local(id) && self.formula.chain(Binary::Or, id).iter().all(|&id| self.is_name(id))
     }
 
     /// The operand of `id` under `operators`, from the outside in.
@@ -72,6 +75,12 @@ impl<'a> Parts<'a> {
         }
     }
 
+    /// The sides of a conjunction, of which the first looks only at its own step.
+    pub(super) fn split(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
+        let (a, b) = self.sides(Binary::And, id)?;
+        [(a, b), (b, a)].into_iter().find(|&(first, _)| self.is_local(first))
+    }
+
     /// The condition and the consequence of `a -> b`, `a as s -> b` or `!a | b`.
     pub(crate) fn implication(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
         if let Node::Named(_, Binary::Implies, a, b) = self.formula[id] {
@@ -87,15 +96,18 @@ impl<'a> Parts<'a> {
     /// A subformula as the subject or the object of a sentence: `req`, `req or retry`, `(a U b)`.
     pub(crate) fn noun(&self, id: NodeId) -> String {
         let text = |id| self.formula.brief(id, NOUN);
-        let is = |id: NodeId, kind: fn(&Node) -> bool| kind(&self.formula[id]);
-        let is_name = |id| is(id, |node| matches!(node, Node::Proposition(_)));
+        let is_name = |id| self.is_name(id);
         let denied = |id| self.under(&[Unary::Not], id).filter(|&operand| is_name(operand));
         let noun = match self.formula[id] {
             Node::Last => "the last step".into(),
             Node::Binary(Binary::And, ..) if self.is_qualified_event(id) => {
                 let parts = self.formula.chain(Binary::And, id);
                 let tests: Vec<_> = parts[1..].iter().take(NOUN).map(|&id| self.test(id)).collect();
-                format!("{} with {}", text(parts[0]), tests.join(" and "))
+                let (event, tests) = (self.noun(parts[0]), tests.join(" and "));
+                match is_name(parts[0]) {
+                    true => format!("{event} with {tests}"),
+                    false => format!("({event}) with {tests}"),
+                }
             }
             Node::Binary(Binary::And, a, b) if is_name(a) && denied(b).is_some() => {
                 format!("{} without {}", text(a), text(denied(b).unwrap_or(b)))
@@ -116,13 +128,32 @@ impl<'a> Parts<'a> {
         clip(noun, NOUN + 20)
     }
 
-    /// Whether it is a proposition with conditions on its step's values.
+    /// The steps where a subformula holds, to follow "every" or "no": `req`, `step with crp > 200`.
+    pub(super) fn kind(&self, id: NodeId) -> String {
+        match self.formula[id] {
+            Node::True => "step".into(),
+            Node::Last => "last step".into(),
+            Node::Unary(Unary::Not, a) => format!("step without {}", self.noun(a)),
+            _ if self.verb(id) == "occur" => self.noun(id),
+            _ => format!("step with {}", self.noun(id)),
+        }
+    }
+
+    /// One such step, to follow "by": `req`, `a step with crp > 200`.
+    pub(super) fn object(&self, id: NodeId) -> String {
+        match self.verb(id) == "occur" || self.formula[id] == Node::Last {
+            true => self.noun(id),
+            false => format!("a {}", self.kind(id)),
+        }
+    }
+
+    /// Whether it is an event with conditions on its step's values.
     pub(crate) fn is_qualified_event(&self, id: NodeId) -> bool {
         let is_test =
             |&id: &NodeId| matches!(self.formula[id], Node::Comparison(_) | Node::Predicate(_));
         match self.formula.chain(Binary::And, id)[..] {
             [event, ref tests @ ..] if !tests.is_empty() => {
-                matches!(self.formula[event], Node::Proposition(_)) && tests.iter().all(is_test)
+                self.is_event(event) && tests.iter().all(is_test)
             }
             _ => false,
         }
@@ -228,6 +259,15 @@ impl<'a> Parts<'a> {
         self.away(id, &span)
     }
 
+    /// The same, and what it is counted from if that is the trace's start.
+    pub(super) fn window_from(&self, id: NodeId, at_start: bool) -> String {
+        let is_deadline =
+            self.formula[id].bound().is_some_and(|it| it.low == 0 && it.high.is_some());
+        let origin =
+            if at_start && is_deadline && !self.looks_back(id) { " of the start" } else { "" };
+        self.window(id) + origin
+    }
+
     /// `after 5s`, or `5s earlier` if the operator `id` looks back.
     pub(crate) fn away(&self, id: NodeId, distance: &str) -> String {
         if self.looks_back(id) {
@@ -277,6 +317,12 @@ pub(crate) fn times(count: usize) -> String {
         2 => "twice".into(),
         _ => format!("{count} times"),
     }
+}
+
+/// `a, b and c`, with `word` before the last.
+pub(super) fn listed(mut items: Vec<String>, word: &str) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
 }
 
 pub(crate) fn clip(mut text: String, bytes: usize) -> String {
