@@ -49,6 +49,11 @@ impl Sample {
         })
     }
 
+    /// The positive traces, or the negative ones.
+    pub fn class(&self, positive: bool) -> &TraceSet {
+        if positive { &self.positives } else { &self.negatives }
+    }
+
     /// The two classes for a learner with these `options`, which starts `from` this formula. It stops
     /// if what they name depends on a question that a log left open. An attribute that only the default
     /// would read is left out instead.

@@ -14,6 +14,7 @@ mod fault;
 mod figures;
 mod files;
 mod finding;
+mod fit;
 pub mod follow;
 mod formulae;
 mod job;
@@ -55,6 +56,7 @@ pub use files::{
     Disk, NOT_A_SPEC, describe, is_spec, open_regular, project_files, read_spec, read_text,
 };
 pub use finding::Finding;
+pub use fit::{Fit, Group};
 pub use formulae::{compared_in, is_decl, run_formulae};
 pub use job::{Finished, Inline, Job, JobKind, Scheduler};
 pub use learned::{Learning, Sample};

@@ -131,14 +131,15 @@ impl LearnFormula {
         match self.format {
             TextOrJson::Json => out.json(&json::learning(&learning, &spell))?,
             TextOrJson::Text => {
-                let details: Vec<_> = [Detail::Note(learning.quality())]
-                    .into_iter()
-                    .chain(learning_details(&learning, &spell))
-                    .collect();
-                out.styled(&format!(
-                    "{BOLD}{formula}{BOLD:#}\n{}",
-                    terminal::details(&details, None, 2)
-                ))?;
+                let mut details = learning_details(&learning, &spell);
+                let heading = if learning.found_rule() {
+                    details.insert(0, Detail::Note(learning.quality()));
+                    formula
+                } else {
+                    learning.quality()
+                };
+                let details = terminal::details(&details, None, 2);
+                out.styled(&format!("{BOLD}{heading}{BOLD:#}\n{details}"))?;
             }
         }
         Ok(())

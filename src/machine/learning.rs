@@ -1,39 +1,27 @@
 //! A learned formula as JSON.
 
 use serde_json::{Value as Json, json};
-use spoor_engine::Learning;
-use spoor_learner::formula::Confusion;
+use spoor_engine::{Fit, Learning};
+use spoor_learner::formula::{Candidate, Confusion, Suspect};
 use spoor_learner::gnn;
 use spoor_model::Formula;
 
 use super::parts::{merge, name};
 
-pub(crate) fn learning(
-    Learning { learned, sample, .. }: &Learning,
-    spell: &dyn Fn(&Formula) -> String,
-) -> Json {
-    let quality = |confusion: &Confusion| {
-        json!({
-            "accuracy": confusion.accuracy(),
-            "precision": confusion.precision(),
-            "recall": confusion.recall(),
-        })
-    };
-    let candidate = |it: &spoor_learner::formula::Candidate| {
+pub(crate) fn learning(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Json {
+    let learned = &learning.learned;
+    let candidate = |it: &Candidate| {
         merge(
             json!({ "formula": spell(&it.formula), "size": it.formula.size() }),
             quality(&it.confusion),
         )
     };
-    let suspects = learned.suspects.iter().map(|suspect| {
-        let set = if suspect.positive { &sample.positives } else { &sample.negatives };
-        json!({
-            "trace": name(set.trace(suspect.index)),
-            "positive": suspect.positive,
-            "index": suspect.index,
-        })
-    });
+    let trace = |&Suspect { positive, index }| {
+        let trace = learning.sample.class(positive).trace(index);
+        json!({ "trace": name(trace), "positive": positive, "index": index })
+    };
     let rest = json!({
+        "found": learning.found_rule(),
         "minimal": learned.minimal,
         "none_smaller_than": learned.none_smaller_than,
         "significant": learned.significant,
@@ -43,9 +31,27 @@ pub(crate) fn learning(
         "holdout": learned.holdout.as_ref().map(quality),
         "network": learned.network.as_ref().map(network),
         "alternatives": learned.alternatives.iter().map(candidate).collect::<Json>(),
-        "suspects": suspects.collect::<Json>(),
+        "suspects": learned.suspects.iter().map(trace).collect::<Json>(),
+        "unexplained": learning.unexplained().iter().map(trace).collect::<Json>(),
     });
     merge(candidate(&learned.best), rest)
+}
+
+fn quality(confusion: &Confusion) -> Json {
+    let fit = Fit::of(confusion);
+    json!({
+        "accuracy": confusion.accuracy(),
+        "precision": confusion.precision(),
+        "recall": confusion.recall(),
+        "balanced_accuracy": fit.balanced_accuracy(),
+        "base_rate": fit.all.rate(),
+        "matching_rate": fit.matching.rate(),
+        "rest_rate": fit.rest.rate(),
+        "true_positives": confusion.true_positives,
+        "false_positives": confusion.false_positives,
+        "true_negatives": confusion.true_negatives,
+        "false_negatives": confusion.false_negatives,
+    })
 }
 
 fn network(report: &gnn::Report) -> Json {

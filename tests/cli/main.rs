@@ -10,6 +10,7 @@ mod follow;
 mod follow_live;
 mod follow_state;
 mod following;
+mod learning;
 mod limits;
 mod manual;
 mod mining;

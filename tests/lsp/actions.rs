@@ -273,12 +273,12 @@ fn a_lens_finds_its_statement_after_other_edits() {
 #[test]
 fn slow_work_is_not_applied_to_a_statement_that_changed_meanwhile() {
     let mut editor = Editor::with(&format!(
-        "{}formula why = learn(these, against: those, timeout: 50ms)\n",
+        "{}formula why = learn(these, against: those, noise: 0, timeout: 50ms)\n",
         hard_sets()
     ));
     editor.click("Insert alternatives");
     editor.wait_for_status(|status| status["running"] == json!(["finding alternatives to why"]));
-    editor.replace("learn(these, against: those, timeout: 50ms)", "F a");
+    editor.replace("learn(these, against: those, noise: 0, timeout: 50ms)", "F a");
     assert_eq!(editor.message(), "Spoor: the statement changed meanwhile, so it was left as it is");
     assert!(editor.heard("workspace/applyEdit").is_empty());
 }

@@ -203,3 +203,13 @@ fn a_picture_links_steps_to_their_source() {
     assert!(string(&picture["html"]).contains(&link), "{picture}");
     assert_eq!(editor.request("spoor/picture", editor.at("\n‸\n")), Value::Null);
 }
+
+#[test]
+fn a_learner_that_finds_no_rule_shows_no_formula() {
+    let alike = "  + a; b\n  - a; b\n  - a; b\n  + b\n  - b\n  - b\n".repeat(20);
+    let mut editor = Editor::with(&format!("traces t {{\n{alike}}}\nformula why = learn(t)\n"));
+    assert_eq!(editor.hint("formula why"), "no rule found");
+    let found = hover(&mut editor, "‸why");
+    let text = string(&found["contents"]["value"]);
+    assert!(text.contains("33.3") && !text.contains("Shortest"), "{text}");
+}

@@ -83,7 +83,7 @@ cases['hints and lenses follow a learner that is stopped'] = function(editor)
   editor:sees('Stop at the best so far')
   editor:sees('best so far: ')
   editor:type(':SpoorStop<CR>')
-  editor:sees('accurate', 'cancelled')
+  editor:sees('no rule found', 'cancelled')
   editor:sees('Run again')
 end
 

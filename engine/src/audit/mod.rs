@@ -89,6 +89,7 @@ impl Audit {
         for &id in order.iter().filter(|id| id.file != FileId::PRELUDE) {
             let mut doubts = empty_logs(store, id, subject);
             doubts.extend(empty_models(store, id));
+            doubts.extend(missing_rules(store, id, subject));
             for used in uses(store, id, subject) {
                 doubts.extend(audit.inspect(session, store, id, &used));
             }
@@ -357,6 +358,28 @@ fn empty_models(store: &Store, id: StatementId) -> impl Iterator<Item = Doubt> {
         let warning = Diagnostic::warning(span, "the model has no constraints");
         Doubt::about(id, warning.hint("check the path, and the job that writes the file"))
     })
+}
+
+/// A doubt for each use of a learned formula that is no rule. To name or show one is not to use it.
+fn missing_rules(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<Doubt> {
+    let statement = store.program.statement(id);
+    let named = match statement.body {
+        Body::Value(root) | Body::Formula { body: root, .. } => Some(root),
+        _ => None,
+    };
+    let named = named.filter(|_| on_subject(store, id, subject).is_none());
+    let is_missing = |&expr: &ExprId| matches!(store.slot(id, expr).and_then(Slot::held), Some(Value::Formula(it)) if it.is_missing());
+    let doubt = |expr: ExprId| {
+        let warning = Diagnostic::warning(statement.exprs[expr].span, "the learner found no rule");
+        let hint = "this stands for a formula that does no better than chance; \
+                    give `learn` more traces, `attributes` or a `timeout`";
+        Doubt::about(id, warning.hint(hint))
+    };
+    (0..statement.exprs.len())
+        .filter(|&it| Some(it) != named)
+        .filter(is_missing)
+        .map(doubt)
+        .collect()
 }
 
 fn calls(store: &Store, id: StatementId, function: Function) -> impl Iterator<Item = ExprId> {

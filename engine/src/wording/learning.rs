@@ -1,38 +1,138 @@
 //! A learned formula in words.
 
-use spoor_learner::formula::Candidate;
-use spoor_model::spelling::percent;
+use spoor_learner::formula::{Candidate, Confusion, Learned, Suspect};
+use spoor_model::spelling::{counted, percent};
 use spoor_model::{Formula, Stop, explain};
 
 use super::detail::{LISTED, more};
+use super::summary::FORMULA_WIDTH;
 use super::{Detail, TraceNote};
-use crate::Learning;
+use crate::{Fit, Learning};
+
+/// What stands in place of a formula that chance explains.
+const NO_RULE: &str = "no rule found";
 
 impl Learning {
-    /// How far to trust the formula: `97.5% accurate`.
+    /// The formula and its [quality](Self::quality).
+    pub fn summary(&self) -> String {
+        self.after_formula(self.quality())
+    }
+
+    /// The summary in the fewest words, for the end of a line in an editor.
+    pub fn brief_summary(&self) -> String {
+        self.after_formula(self.judged(brief_fit))
+    }
+
+    /// What the formula says about the labels, and how far to trust that. Or that there is no rule.
     pub fn quality(&self) -> String {
-        let learned = &self.learned;
-        let mut text = format!("{} accurate", percent(learned.best.confusion.accuracy()));
-        if let Some(holdout) = &learned.holdout {
-            text += &format!(", {} on held-out traces", percent(holdout.accuracy()));
+        self.judged(|confusion| {
+            contrast(confusion, |matching, rest| {
+                format!(
+                    "{matching} of the cases that match are positive, against {rest} of the rest"
+                )
+            })
+        })
+    }
+
+    fn after_formula(&self, quality: String) -> String {
+        let formula = &self.learned.best.formula;
+        match self.found_rule() {
+            true => format!("{} · {quality}", formula.brief(formula.root(), FORMULA_WIDTH)),
+            false => quality,
         }
-        let caveats = [
-            (learned.weak, ", on weak evidence"),
-            (!learned.weak && !learned.significant, ", which chance explains"),
-            (learned.stop == Stop::Cancelled, " · cancelled"),
+    }
+
+    /// The `fit` to the traces that it learned from, with the held-out one and the caveats.
+    fn judged(&self, fit: impl Fn(&Confusion) -> String) -> String {
+        let (learned, found) = (&self.learned, self.found_rule());
+        let held_out = |confusion| {
+            let shares =
+                contrast(&confusion, |matching, rest| format!("{matching} against {rest}"));
+            format!("held out: {shares}")
+        };
+        let parts = [
+            Some(if found { fit(&learned.best.confusion) } else { NO_RULE.into() }),
+            learned.holdout.filter(|_| found).map(held_out),
+            learned.weak.then(|| "weak evidence".into()),
+            (found && !learned.weak && !learned.significant).then(|| "may be chance".into()),
+            (learned.stop == Stop::Cancelled).then(|| "cancelled".into()),
         ];
-        text.extend(caveats.iter().filter(|(applies, _)| *applies).map(|(_, caveat)| *caveat));
-        text
+        joined(parts)
     }
 }
 
-/// `spell` prints the alternatives.
-pub fn learning_details(
-    Learning { learned, sample, .. }: &Learning,
-    spell: &dyn Fn(&Formula) -> String,
-) -> Vec<Detail> {
-    let best = &learned.best;
-    let mut notes = vec![format!("in words: {}", explain::english(&best.formula))];
+/// `68% positive if it holds, 12% if not`. Accuracy is shorter, but misleads unless it is full.
+pub fn brief_fit(confusion: &Confusion) -> String {
+    match confusion.errors() {
+        0 => "100% accurate".into(),
+        _ => contrast(confusion, |matching, rest| {
+            format!("{matching} positive if it holds, {rest} if not")
+        }),
+    }
+}
+
+/// Has `say` word the shares of positives among the traces that match and among the rest.
+fn contrast(confusion: &Confusion, say: impl Fn(String, String) -> String) -> String {
+    let Fit { matching, rest, .. } = Fit::of(confusion);
+    match (matching.rate(), rest.rate()) {
+        (Some(matching), Some(rest)) => say(percent(matching), percent(rest)),
+        (None, _) => "no case matches".into(),
+        (_, None) => "every case matches".into(),
+    }
+}
+
+fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// What there is to say beyond the summary. `spell` prints formulae.
+pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+    let (learned, confusion) = (&learning.learned, &learning.learned.best.confusion);
+    if !learning.found_rule() {
+        let verdict = "no formula that was tried tells the cases apart better than chance";
+        let base = joined([Some(format!("base rate: {}", positives(confusion))), limit(learned)]);
+        return notes([Some(verdict.into()), Some(base), network(learned)]).collect();
+    }
+    let notes = notes([
+        Some(format!("in words: {}", explain::english(&learned.best.formula))),
+        Some(counts("base rate", confusion)),
+        learned.holdout.map(|confusion| counts("held out", &confusion)),
+        Some(measures(learned)),
+        network(learned),
+    ]);
+    notes.chain(unexplained(learning)).chain(alternatives(learned, spell)).collect()
+}
+
+fn notes(notes: impl IntoIterator<Item = Option<String>>) -> impl Iterator<Item = Detail> {
+    notes.into_iter().flatten().map(Detail::Note)
+}
+
+/// `28% of 1050 cases are positive`
+fn positives(confusion: &Confusion) -> String {
+    let all = Fit::of(confusion).all;
+    format!(
+        "{} of {} are positive",
+        percent(all.rate().unwrap_or_default()),
+        counted(all.total, "case")
+    )
+}
+
+/// The share of positives, and how many of them are on each side of the rule.
+fn counts(title: &str, confusion: &Confusion) -> String {
+    let Fit { matching, rest, .. } = Fit::of(confusion);
+    format!(
+        "{title}: {} ({} of the {} that match, {} of the other {})",
+        positives(confusion),
+        matching.positives,
+        matching.total,
+        rest.positives,
+        rest.total
+    )
+}
+
+/// `size 5, proven minimal · 98.3% accurate · recall 100%`
+fn measures(learned: &Learned) -> String {
+    let Candidate { formula, confusion, .. } = &learned.best;
     let proof = match (learned.minimal, learned.none_smaller_than) {
         (true, _) => ", proven minimal".into(),
         (false, Some(size)) if size > 1 => {
@@ -40,51 +140,63 @@ pub fn learning_details(
         }
         _ => String::new(),
     };
-    let ratio = |name, share: Option<f64>| {
-        share.map(|share| format!(" · {name} {}", percent(share))).unwrap_or_default()
-    };
-    let stop = match learned.stop {
-        Stop::Budget => " · used its whole budget",
-        Stop::Timeout => " · used all its time",
-        Stop::Memory => " · reached the memory cap",
-        _ => "",
-    };
-    notes.push(format!(
-        "size {}{proof}{}{}{stop}",
-        best.formula.size(),
-        ratio("precision", best.confusion.precision()),
-        ratio("recall", best.confusion.recall())
-    ));
-    notes.extend(learned.network.as_ref().map(|network| {
-        format!(
-            "the network itself is {} accurate, and the formula's similarity to it is {:.2}",
-            percent(network.accuracy),
-            network.similarity
-        )
-    }));
-    if !learned.suspects.is_empty() {
-        notes.push(format!("about {} of the labels look wrong:", percent(learned.noise)));
+    joined([
+        Some(format!("size {}{proof}", formula.size())),
+        Some(format!("{} accurate", percent(confusion.accuracy()))),
+        confusion.recall().map(|recall| format!("recall {}", percent(recall))),
+        limit(learned),
+    ])
+}
+
+/// The limit that ended the search.
+fn limit(learned: &Learned) -> Option<String> {
+    match learned.stop {
+        Stop::Budget => Some("used its whole budget".into()),
+        Stop::Timeout => Some("used all its time".into()),
+        Stop::Memory => Some("reached the memory cap".into()),
+        _ => None,
     }
-    let mut details: Vec<_> = notes.into_iter().map(Detail::Note).collect();
-    details.extend(learned.suspects.iter().take(LISTED).map(|suspect| {
-        let (set, label) = if suspect.positive {
-            (&sample.positives, "positive")
-        } else {
-            (&sample.negatives, "negative")
-        };
-        let why = explain::explain(&best.formula, set.trace(suspect.index)).ok();
-        let note = why
-            .as_ref()
-            .map_or_else(|| format!("is {label}"), |why| format!("is {label}, but {}", why.text));
-        Detail::Trace(TraceNote::new(set, suspect.index, why.and_then(|why| why.step), note))
-    }));
-    details.extend(more(learned.suspects.len(), "trace"));
-    details.extend(learned.alternatives.first().map(|_| Detail::Note("alternatives:".into())));
-    details.extend(learned.alternatives.iter().map(|Candidate { formula, confusion, .. }| {
-        Detail::Code {
-            code: spell(formula),
-            note: format!("{} accurate, size {}", percent(confusion.accuracy()), formula.size()),
-        }
-    }));
-    details
+}
+
+fn network(learned: &Learned) -> Option<String> {
+    let network = learned.network.as_ref()?;
+    Some(format!(
+        "the network itself is {} accurate, and the formula's similarity to it is {:.2}",
+        percent(network.accuracy),
+        network.similarity
+    ))
+}
+
+/// The traces that the rule gets wrong, with some from each class.
+fn unexplained(learning: &Learning) -> Vec<Detail> {
+    let (traces, sample) = (learning.unexplained(), &learning.sample);
+    let share = traces.len() as f64 / (sample.positives.len() + sample.negatives.len()) as f64;
+    let (cases, share) = (counted(traces.len(), "case"), percent(share));
+    let heading = match (traces.len(), learning.doubts_labels()) {
+        (0, _) => return Vec::new(),
+        (_, true) => format!("{cases} ({share}) may have the wrong label:"),
+        (1, false) => format!("{cases} ({share}) is not explained by this rule:"),
+        (_, false) => format!("{cases} ({share}) are not explained by this rule:"),
+    };
+    let (positives, negatives) = traces.split_at(traces.partition_point(|it| it.positive));
+    let room = LISTED - negatives.len().min(LISTED / 2);
+    let listed = positives.iter().take(room).chain(negatives).take(LISTED);
+    let note = |&Suspect { positive, index }| {
+        let (set, label) = (sample.class(positive), if positive { "positive" } else { "negative" });
+        let why = explain::explain(&learning.learned.best.formula, set.trace(index)).ok();
+        let but = why.as_ref().map(|why| format!(", but {}", why.text)).unwrap_or_default();
+        let step = why.and_then(|why| why.step);
+        Detail::Trace(TraceNote::new(set, index, step, format!("is {label}{but}")))
+    };
+    let notes = listed.map(note).chain(more(traces.len(), "case"));
+    [Detail::Note(heading)].into_iter().chain(notes).collect()
+}
+
+fn alternatives(learned: &Learned, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+    let heading = learned.alternatives.first().map(|_| Detail::Note("alternatives:".into()));
+    let line = |Candidate { formula, confusion, .. }: &Candidate| Detail::Code {
+        code: spell(formula),
+        note: format!("{} · size {}", brief_fit(confusion), formula.size()),
+    };
+    heading.into_iter().chain(learned.alternatives.iter().map(line)).collect()
 }

@@ -18,7 +18,7 @@ pub use detail::Detail;
 pub use details::{known_source, reading, rule_details, rules_source};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
-pub use learning::learning_details;
+pub use learning::{brief_fit, learning_details};
 pub use summary::{UNCHECKED, mark, tallies};
 pub use trace_note::TraceNote;
 

@@ -83,12 +83,10 @@ impl Value {
         };
         match self {
             Self::Traces(traces) => traces.summary(),
-            Self::Formula(rule) => {
-                let formula = rule.formula.brief(rule.formula.root(), FORMULA_WIDTH);
-                rule.learning.as_ref().map_or(formula.clone(), |learning| {
-                    format!("{formula} · {}", learning.quality())
-                })
-            }
+            Self::Formula(rule) => match &rule.learning {
+                Some(learning) => learning.summary(),
+                None => rule.formula.brief(rule.formula.root(), FORMULA_WIDTH),
+            },
             Self::Template(template) => match template.formula() {
                 Some(formula) => formula.brief(formula.root(), FORMULA_WIDTH),
                 None => one_line(&template.source, FORMULA_WIDTH),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use spoor_dsl::syntax::{AutomatonLine, AutomatonLineKind, Body, File, Statement};
 use spoor_dsl::{FileId, Keyword, Kind, Span};
-use spoor_engine::{Key, Outcome, Value};
+use spoor_engine::{Key, Outcome, Rule, Value};
 use spoor_model::Progress;
 use spoor_model::automaton::Automaton;
 use spoor_model::spelling::{percent, rough_duration, rough_number};
@@ -30,9 +30,10 @@ pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
         let text = match outcome {
             None => has_result(statement).then(|| "… checking".into()),
             Some((_, &Outcome::Waiting { job, own })) => Some(waiting(&jobs, job, own)),
-            // Without a sign, a learned formula would read as more of the statement.
-            Some((run, Outcome::Value(Value::Formula(rule)))) if rule.learning.is_some() => {
-                run.summary(id).map(|summary| format!("= {summary}"))
+            Some((_, Outcome::Value(Value::Formula(Rule { learning: Some(learning), .. })))) => {
+                // Without a sign, a learned formula would read as more of the statement.
+                let sign = if learning.found_rule() { "= " } else { "" };
+                Some(format!("{sign}{}", learning.brief_summary()))
             }
             Some((run, _)) => run.summary(id),
         };

@@ -18,6 +18,9 @@ const SETS: usize = 4;
 
 impl View<'_> {
     pub(super) fn formula(&self, id: StatementId, rule: &Rule, tallies: &[Tally]) -> Markup {
+        if rule.is_missing() {
+            return self.details(&self.run.details(id));
+        }
         let mut shown: Vec<_> = tallies.iter().filter(|tally| tally.counts.total > 0).collect();
         shown.sort_by_key(|tally| tally.counts.shortest_failing.is_none());
         html! {

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{FileId, StatementId};
-use spoor_engine::wording::{known_source, one_line, rules_source};
+use spoor_engine::wording::{brief_fit, known_source, one_line, rules_source};
 use spoor_engine::{Fault, Options, Outcome, Run, Value, mine, repair};
 use spoor_model::reasoning::Reasoner;
-use spoor_model::spelling::{counted, percent, visible};
+use spoor_model::spelling::{counted, visible};
 use spoor_model::{Budget, Formula, Source, TraceSet};
 
 use super::index::Index;
@@ -189,11 +189,8 @@ impl Doer<'_> {
         let names =
             (2..).map(|number| format!("{stem}_{number}")).filter(|name| self.is_free(name));
         let lines = found.iter().zip(names).map(|(other, name)| {
-            let (accuracy, size) = (percent(other.confusion.accuracy()), other.formula.size());
-            format!(
-                "# {accuracy} accurate, size {size}\nformula {name} = {}\n",
-                self.spell(&other.formula)
-            )
+            let (fit, size) = (brief_fit(&other.confusion), other.formula.size());
+            format!("# {fit}, size {size}\nformula {name} = {}\n", self.spell(&other.formula))
         });
         Ok(self
             .below(&(lines.collect::<String>() + &self.known(found.iter().map(|it| &it.formula)))))

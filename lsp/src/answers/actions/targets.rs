@@ -114,7 +114,7 @@ pub(super) fn learned(run: &Run, id: StatementId) -> Option<(ExprId, Value)> {
     let value = run
         .expression(id, expr)
         .filter(|value| is_declared || matches!(value, Value::Formula(_)))?;
-    Some((expr, value))
+    (!matches!(&value, Value::Formula(rule) if rule.is_missing())).then_some((expr, value))
 }
 
 /// The formula that a statement declares or asserts, if it is spelled out there.

@@ -19,6 +19,10 @@ const ROWS: usize = 8;
 /// `rule` stands in statement `id`. If it `is_named`, its definition has been shown already.
 pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -> Page {
     let (mut page, formula) = (Page::default(), &rule.formula);
+    if let Some(learning) = rule.learning.as_ref().filter(|it| !it.found_rule()) {
+        learned(&mut page, learning);
+        return page;
+    }
     let tallies = tallies::tallies(run, id, rule);
     let drawn = tallies::culprit(run, id, rule, &tallies).and_then(|it| draw(formula, it));
     // VS Code shows about twelve lines, so nothing stands above the timeline that need not.
