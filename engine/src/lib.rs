@@ -68,7 +68,7 @@ pub use options::{Options, builtins};
 pub use reasoned::Reasoned;
 pub use rule::{Rule, Rules, Template};
 pub use run::{Outcome, Part, Run, Score};
-pub use spoor_learner::formula::repair;
+pub use spoor_learner::formula::{can_repair, repair};
 pub use statistics::{AttributeUse, Spread, Statistics};
 pub use tally::{Counts, Tally};
 pub use traces::Traces;

@@ -293,7 +293,7 @@ fn of_more_columns_than_the_budget_can_test_the_telling_one_is_kept() {
     let mut rng = Rng::new(1);
     let sets = [0, 1000].map(|offset| {
         let mut builder = TraceSetBuilder::new();
-        for _ in 0..30 {
+        for _ in 0..60 {
             for _ in 0..20 {
                 let value = |column: usize| {
                     let number = rng.below(1000) + if column == 277 { offset } else { 0 };

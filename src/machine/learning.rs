@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 use spoor_engine::{Fit, Learning};
-use spoor_learner::formula::{Candidate, Confusion, Suspect};
+use spoor_learner::formula::{Candidate, Confusion, Leak, Suspect};
 use spoor_learner::gnn;
 use spoor_model::Formula;
 
@@ -20,10 +20,18 @@ pub(crate) fn learning(learning: &Learning, spell: &dyn Fn(&Formula) -> String) 
         let trace = learning.sample.class(positive).trace(index);
         json!({ "trace": name(trace), "positive": positive, "index": index })
     };
+    let leak = |leak: &Leak| {
+        let holdout = json!({ "holdout": leak.holdout.as_ref().map(quality) });
+        let without = leak.rest.as_ref().map(|rest| merge(candidate(rest), holdout));
+        json!({ "events": leak.events, "attributes": leak.attributes, "without": without })
+    };
     let rest = json!({
         "found": learning.found_rule(),
         "minimal": learned.minimal,
         "none_smaller_than": learned.none_smaller_than,
+        "proof_covers": if learned.is_beyond_order() { "order" } else { "all" },
+        "searched": { "timing": learned.timing, "attributes": learned.attributes },
+        "leak": learned.leak.as_ref().map(leak),
         "significant": learned.significant,
         "weak": learned.weak,
         "noise": learned.noise,

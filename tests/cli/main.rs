@@ -1,6 +1,7 @@
 //! Drives the real binary, as a user or a script would.
 
 mod automata;
+mod causes;
 mod changes;
 mod commands;
 mod declare;

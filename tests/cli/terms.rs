@@ -127,7 +127,6 @@ fn bad_input_has_a_place_and_a_hint() {
             "show 1 / 0",
             "show fd + 1",
             "show mine(t, templates: [closed])",
-            "show learn(t, against: t, from: F(fd > previous(fd)))",
         ]
     ));
 }

@@ -1,7 +1,7 @@
 //! A learned formula in words.
 
-use spoor_learner::formula::{Candidate, Confusion, Learned, Suspect};
-use spoor_model::spelling::{counted, percent};
+use spoor_learner::formula::{Candidate, Confusion, Leak, Learned, Suspect};
+use spoor_model::spelling::{self, counted, percent};
 use spoor_model::{Formula, Stop, explain};
 
 use super::detail::{LISTED, more};
@@ -53,6 +53,7 @@ impl Learning {
         let parts = [
             Some(if found { fit(&learned.best.confusion) } else { NO_RULE.into() }),
             learned.holdout.filter(|_| found).map(held_out),
+            learned.leak.as_ref().map(|leak| format!("{} the label away", giveaways(leak))),
             learned.weak.then(|| "weak evidence".into()),
             (found && !learned.weak && !learned.significant).then(|| "may be chance".into()),
             (learned.stop == Stop::Cancelled).then(|| "cancelled".into()),
@@ -91,16 +92,19 @@ pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String)
     if !learning.found_rule() {
         let verdict = "no formula that was tried tells the cases apart better than chance";
         let base = joined([Some(format!("base rate: {}", positives(confusion))), limit(learned)]);
-        return notes([Some(verdict.into()), Some(base), network(learned)]).collect();
+        let notes = notes([Some(verdict.into()), Some(base), untimed(learning), network(learned)]);
+        return notes.collect();
     }
     let notes = notes([
         Some(format!("in words: {}", explain::english(&learned.best.formula))),
         Some(counts("base rate", confusion)),
         learned.holdout.map(|confusion| counts("held out", &confusion)),
         Some(measures(learned)),
+        untimed(learning).filter(|_| confusion.errors() > 0),
         network(learned),
     ]);
-    notes.chain(unexplained(learning)).chain(alternatives(learned, spell)).collect()
+    let without = learned.leak.iter().flat_map(|leak| without_leak(leak, spell));
+    notes.chain(without).chain(unexplained(learning)).chain(alternatives(learned, spell)).collect()
 }
 
 fn notes(notes: impl IntoIterator<Item = Option<String>>) -> impl Iterator<Item = Detail> {
@@ -133,10 +137,16 @@ fn counts(title: &str, confusion: &Confusion) -> String {
 /// `size 5, proven minimal · 98.3% accurate · recall 100%`
 fn measures(learned: &Learned) -> String {
     let Candidate { formula, confusion, .. } = &learned.best;
+    let (minimal, rivals) = match learned.is_beyond_order() {
+        true => {
+            ("minimal among the formulae on the order of events", "formula on the order of events")
+        }
+        false => ("minimal", "formula"),
+    };
     let proof = match (learned.minimal, learned.none_smaller_than) {
-        (true, _) => ", proven minimal".into(),
+        (true, _) => format!(", proven {minimal}"),
         (false, Some(size)) if size > 1 => {
-            format!(", and no formula under size {size} does as well")
+            format!(", and no {rivals} under size {size} does as well")
         }
         _ => String::new(),
     };
@@ -146,6 +156,42 @@ fn measures(learned: &Learned) -> String {
         confusion.recall().map(|recall| format!("recall {}", percent(recall))),
         limit(learned),
     ])
+}
+
+/// Why no deadline was looked for on traces that have times, unless the options say so.
+fn untimed(Learning { learned, sample, options }: &Learning) -> Option<String> {
+    let classes = [&sample.positives, &sample.negatives];
+    let is_default = ["timing", "operators"].iter().all(|name| options.list(name).is_none());
+    let has_gaps = || classes.iter().any(|set| set.is_timed());
+    (is_default && !learned.timing && learned.network.is_none() && has_gaps())
+        .then(|| "no deadlines were tried, as some steps have no time".into())
+}
+
+/// `status and fail give`
+fn giveaways(leak: &Leak) -> String {
+    let names = leak.events.iter().chain(&leak.attributes);
+    let names: Vec<_> = names.map(|name| spelling::visible(&spelling::name(name))).collect();
+    match &names[..] {
+        [only] => format!("{only} gives"),
+        [first @ .., last] if first.len() < 4 => format!("{} and {last} give", first.join(", ")),
+        _ => format!("{} and {} more give", names[..3].join(", "), names.len() - 3),
+    }
+}
+
+/// What is left to find if the events and attributes that give the label away only record it.
+fn without_leak(leak: &Leak, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+    let is_one = leak.events.len() + leak.attributes.len() == 1;
+    let (records, it) =
+        if is_one { ("it only records", "it") } else { ("they only record", "them") };
+    let lead = format!("{} the label away. If {records} the outcome,", giveaways(leak));
+    let Some(Candidate { formula, confusion, .. }) = &leak.rest else {
+        return vec![Detail::Note(format!("{lead} no rule was found without {it}"))];
+    };
+    let held_out = leak.holdout.map(|confusion| format!("held out: {}", brief_fit(&confusion)));
+    vec![
+        Detail::Note(format!("{lead} this is the best rule without {it}:")),
+        Detail::Code { code: spell(formula), note: joined([Some(brief_fit(confusion)), held_out]) },
+    ]
 }
 
 /// The limit that ended the search.

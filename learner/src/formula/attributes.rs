@@ -36,9 +36,9 @@ pub(super) fn by_default(classes: [&TraceSet; 2]) -> Vec<String> {
     all(classes).into_iter().filter(|name| !is_left_out(name)).map(str::to_owned).collect()
 }
 
-/// The attributes that describe a case as a whole: nine in ten of their values are a trace's own or on
-/// its first step, as in a table that fills them in only on a case's first row.
-pub(super) fn of_cases(traces: &TraceSet) -> Vec<String> {
+/// The attributes that have nine in ten of their values on a trace's first step, as in a table that
+/// describes a case on its first row.
+pub(super) fn of_first_steps(traces: &TraceSet) -> Vec<String> {
     let some = some_of(traces);
     let describes_case = |column: &Column<'_>| {
         let at_start = some.iter().filter(|&trace| column.at(trace, 0).is_some()).count();

@@ -11,6 +11,7 @@ use super::meter::Meter;
 use super::projection::Projection;
 use super::{Confusion, Error, atoms, attributes, capacity};
 use crate::labels::Counts;
+use crate::quantities::is_of_traces;
 use crate::work;
 
 /// What formulae may read beside the order of events.
@@ -45,7 +46,7 @@ pub(super) struct Data {
     pub traces: TraceSet,
     pub positives: usize,
     pub reads: Reads,
-    /// The attributes that only whole traces have.
+    /// The attributes that never change within a trace.
     pub of_traces: Vec<String>,
     /// Those, and the ones that nearly always come with a trace's first step.
     pub of_cases: Vec<String>,
@@ -94,14 +95,17 @@ impl Data {
                 forced.sum(),
             ),
         };
-        let is_of_traces = |name: &&str| traces.column(name).is_some_and(|it| !it.is_on_steps());
+        let is_constant =
+            |name: &&str| traces.column(name).is_some_and(|it| is_of_traces(&traces, it));
+        let of_traces: Vec<String> =
+            traces.attribute_names().filter(is_constant).map(Into::into).collect();
         Self {
             decisive,
             forced_errors,
             twins: mixed.map(|[positive, negative]| (positive.1, negative.1)),
             positives: classes[0].len(),
-            of_traces: traces.attribute_names().filter(is_of_traces).map(Into::into).collect(),
-            of_cases: attributes::of_cases(&traces),
+            of_cases: [&of_traces[..], &attributes::of_first_steps(&traces)].concat(),
+            of_traces,
             prepared: HashSet::new(),
             originals: classes.map(TraceSet::clone),
             is_partial,

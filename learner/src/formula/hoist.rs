@@ -11,7 +11,7 @@ use super::atoms;
 const LARGEST: usize = 80;
 const TESTS: usize = 3;
 
-/// An equivalent formula, given which attributes only whole traces have.
+/// An equivalent formula, given which attributes never change within a trace.
 pub(super) fn hoist(formula: &Formula, of_traces: &[String]) -> Formula {
     let is_of_trace = |name: &str| of_traces.iter().any(|it| it == name);
     if formula.nodes().len() > LARGEST || !formula.attributes().any(is_of_trace) {

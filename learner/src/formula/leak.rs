@@ -49,8 +49,7 @@ pub(super) fn find(finalists: &Finalists) -> Option<Leak> {
             (&[event], []) if formula.size() == 2 && finalists.data.is_event_log() => {
                 events.push(event)
             }
-            // An attribute may be looked up on the one event that has it.
-            ([] | [_], &[attribute]) => attributes.push(attribute),
+            ([], &[attribute]) => attributes.push(attribute),
             _ => {}
         }
     }

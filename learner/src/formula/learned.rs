@@ -76,6 +76,13 @@ pub struct Suspect {
     pub index: usize,
 }
 
+impl Learned {
+    /// Whether times or attributes were searched, beside the order of events.
+    pub fn is_beyond_order(&self) -> bool {
+        self.timing || !self.attributes.is_empty()
+    }
+}
+
 impl Confusion {
     pub(super) fn from_verdicts(positives: &[bool], negatives: &[bool]) -> Self {
         let accepted = |verdicts: &[bool]| verdicts.iter().filter(|&&holds| holds).count();

@@ -40,12 +40,15 @@ pub use operators::Operators;
 pub use options::{Method, Options};
 use passes::by_search;
 use projection::Projection;
-pub use repair::repair;
+pub use repair::{can_repair, repair};
 use score::FormulaCode;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, Stop, TraceSet};
 
 use crate::gnn;
+
+/// The bytes that a step takes in a copy of the traces without some steps.
+const COPY_BYTES: usize = 32;
 
 /// Finds a small formula that accepts the `positives` and rejects the `negatives`.
 ///
@@ -171,6 +174,8 @@ fn by_searches(
     let Some(leak) = &mut learned.leak else { return Ok(learned) };
     let mut options =
         Options { noise: None, minimal: false, top: 1, from: None, ..options.clone() };
+    let steps = classes[0].step_count() + classes[1].step_count();
+    options.memory = options.memory.saturating_sub(COPY_BYTES * steps);
     while meter.stop().is_none() {
         let rest = classes.map(|set| leak.remove_from(set));
         if let Some(names) = &mut options.attributes {

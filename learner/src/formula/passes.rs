@@ -125,11 +125,11 @@ impl Passes<'_, '_> {
 
     /// Gives the finalists their first members.
     fn start(&mut self, scout: Option<&Scout>) -> Result<(), Error> {
-        let from = self.options.from.iter().filter(|from| self.operators.allow(from));
-        let first = from.clone().chain(self.events.first()).cloned();
+        let from = self.options.from.as_ref().filter(|from| self.operators.allow(from));
+        let first = from.cloned().into_iter().chain(self.events.first().cloned());
         let first = first.chain(leak::telling_events(&self.finalists.data));
-        self.finalists.judge(first.collect(), self.meter);
-        for from in from {
+        self.judge(first);
+        if let Some(from) = from {
             atoms::add(from, &mut self.proposed);
             self.proposed.retain(|atom| !atoms::is_plain(atom));
             tuning::tune(
@@ -194,12 +194,9 @@ impl Passes<'_, '_> {
                 continue;
             }
             let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
-            let all = joined.into_iter().chain([formula.clone()]).chain(
-                atoms::of(&formula)
-                    .into_iter()
-                    .take(usize::from(self.finalists.ranked().is_empty())),
-            );
-            self.finalists.judge(all.filter(|it| self.operators.allow(it)).collect(), self.meter);
+            // The operators may allow an atom, and no rule around it.
+            let atom = atoms::of(&formula).pop().filter(|_| !self.operators.allow(&formula));
+            self.judge(joined.into_iter().chain([formula.clone()]).chain(atom));
             atoms::add(&formula, &mut self.proposed);
             taken.push(formula);
         }
@@ -224,6 +221,10 @@ impl Passes<'_, '_> {
         );
         let options = Options { top, ..self.options.clone() };
         search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
+    }
+
+    fn judge(&mut self, formulae: impl Iterator<Item = Formula>) {
+        self.finalists.judge(formulae.filter(|it| self.operators.allow(it)).collect(), self.meter);
     }
 
     fn tune(&mut self, end: Deadline) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use spoor_model::{Column, Comparison, Formula, Literal, Relation, TraceSet, Unit, Value};
+use spoor_model::{Column, Comparison, Formula, Literal, Relation, Trace, TraceSet, Unit, Value};
 
 use crate::tuner::Scale;
 
@@ -27,7 +27,7 @@ pub(crate) struct Mark {
 
 pub(crate) struct Attribute {
     pub name: String,
-    /// Whether only whole traces have it. Its `codes` are then by trace, and otherwise by step.
+    /// Whether it [is of traces](is_of_traces). Its `codes` are then by trace, and otherwise by step.
     pub is_of_trace: bool,
     pub codes: Vec<u32>,
     /// What it counts, if most of its values are numbers.
@@ -118,7 +118,7 @@ impl Columns {
 impl<'a> Codes<'a> {
     fn attribute(&mut self, traces: &TraceSet, column: Column<'a>) -> Attribute {
         let (is_of_trace, is_time) =
-            (!column.is_on_steps(), Unit::of_column(column) == Unit::Seconds);
+            (is_of_traces(traces, column), Unit::of_column(column) == Unit::Seconds);
         let mut codes = Vec::new();
         for trace in traces.iter() {
             let steps = if is_of_trace { 1 } else { trace.len().max(1) };
@@ -149,6 +149,16 @@ impl<'a> Codes<'a> {
             self.values.len() as u32 - 1
         })
     }
+}
+
+/// Whether an attribute never changes within a trace: only whole traces have it, or a table repeats it
+/// on each of their rows.
+pub(crate) fn is_of_traces(traces: &TraceSet, column: Column<'_>) -> bool {
+    let is_constant = |trace: Trace<'_>| {
+        let first = column.at(trace, 0);
+        (1..trace.len()).all(|step| column.at(trace, step) == first)
+    };
+    !column.is_on_steps() || traces.iter().all(is_constant)
 }
 
 fn times(traces: &TraceSet) -> Vec<i64> {

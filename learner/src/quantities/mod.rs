@@ -13,7 +13,7 @@ mod spell;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use columns::{Columns, Mark};
+pub(crate) use columns::{Columns, Mark, is_of_traces};
 pub(crate) use links::{Link, links};
 pub(crate) use quantity::Quantity;
 pub(crate) use spell::{STEP_NAME, Side};

@@ -8,7 +8,7 @@ use spoor_model::{
 use super::scale::{Scale, nanos, seconds};
 
 /// No threshold is looked for beyond this number, or its negative.
-const FARTHEST: f64 = 1e15;
+pub(super) const FARTHEST: f64 = 1e15;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Constant {

@@ -11,6 +11,7 @@ mod scale;
 mod tests;
 
 pub(crate) use constant::Constant;
+use constant::FARTHEST;
 pub(crate) use scale::{Scale, nanos, seconds};
 use spoor_model::{Formula, TraceSet};
 
@@ -28,7 +29,7 @@ pub(crate) struct Tuner<'a> {
     pub positives: usize,
     /// What it costs, in bits, for the formula to accept this many traces.
     pub cost: &'a dyn Fn(Counts) -> f64,
-    /// The bits that it costs to double or halve the constant.
+    /// Where the best gap has no far end, the bits that it costs to double or halve the constant.
     pub pull: f64,
 }
 
@@ -46,6 +47,7 @@ struct Tuning<'a> {
     tuner: &'a Tuner<'a>,
     formula: &'a Formula,
     constant: Constant,
+    pull: f64,
     /// Takes the work that is about to be done, and says whether it may be.
     spend: &'a mut dyn FnMut(u64) -> bool,
     /// The values so far, each with its cost. The first is the start.
@@ -63,16 +65,26 @@ impl Tuner<'_> {
         constant: Constant,
         spend: &mut dyn FnMut(u64) -> bool,
     ) -> Option<(Formula, f64)> {
-        let (tried, ranges) = (Vec::new(), Vec::new());
-        let mut tuning = Tuning { tuner: self, formula, constant, spend, tried, ranges };
-        tuning.start()?;
-        for _ in 0..SPLITS {
-            if tuning.split().is_none() {
-                break;
-            }
+        let mut tuning = self.search(formula, constant, 0.0, spend)?;
+        if self.pull > 0.0 && tuning.is_open_ended() {
+            tuning = self.search(formula, constant, self.pull, tuning.spend)?;
         }
         let (value, _) = tuning.best();
         Some(tuning.across().unwrap_or_else(|| (constant.set(formula, value), value)))
+    }
+
+    fn search<'s>(
+        &'s self,
+        formula: &'s Formula,
+        constant: Constant,
+        pull: f64,
+        spend: &'s mut dyn FnMut(u64) -> bool,
+    ) -> Option<Tuning<'s>> {
+        let (tried, ranges) = (Vec::new(), Vec::new());
+        let mut tuning = Tuning { tuner: self, formula, constant, pull, spend, tried, ranges };
+        tuning.start()?;
+        (0..SPLITS).try_for_each(|_| tuning.split());
+        Some(tuning)
     }
 
     fn count(&self, accepted: impl Iterator<Item = usize>, mut counts: Counts) -> Counts {
@@ -168,19 +180,24 @@ impl Tuning<'_> {
     }
 
     fn pull(&self, value: f64) -> f64 {
-        if self.tuner.pull > 0.0 {
-            self.tuner.pull * distance(self.constant.value, value)
-        } else {
-            0.0
-        }
+        if self.pull > 0.0 { self.pull * distance(self.constant.value, value) } else { 0.0 }
     }
 
     /// The earliest of the cheapest values, and its cost. The ends of a threshold's range are no answer.
     fn best(&self) -> (f64, f64) {
-        let is_far =
-            |value: f64| value.is_finite() && value.abs() >= 1e15 && value != self.constant.value;
+        let is_far = |value: f64| {
+            value.is_finite() && value.abs() >= FARTHEST && value != self.constant.value
+        };
         let values = self.tried.iter().copied().filter(|&(value, _)| !is_far(value));
         values.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the start was tried")
+    }
+
+    /// Whether an end of the whole range does as well on the labels as the best value.
+    fn is_open_ended(&self) -> bool {
+        let on_labels = |(value, cost): (f64, f64)| cost - self.constant.bits(value);
+        let ends = self.constant.range(self.formula);
+        let mut at_ends = self.tried.iter().filter(|(value, _)| ends.contains(value));
+        at_ends.any(|&end| on_labels(end) <= on_labels(self.best()) + 1e-6)
     }
 
     /// A rounder neighbour can do as well on the other side of its own value, as `>= 70` for `> 69`.

@@ -1,6 +1,6 @@
 //! The single edits to its operators and names that a repair is made of, each with its cost in nodes.
 
-use spoor_model::{Arena, Binary, Formula, Node, NodeId, Predicate, Relation, TraceSet, Unary};
+use spoor_model::{Arena, Binary, Formula, Node, NodeId, Relation, TraceSet, Unary};
 
 /// The most places in a formula that are edited, nearest the root first.
 const PLACES: usize = 200;
@@ -41,7 +41,6 @@ impl Editor {
                 formula[node]
                     .operands()
                     .enumerate()
-                    .filter(|_| !matches!(formula[node], Node::Predicate(_)))
                     .map(|(side, node)| Place { node, above: Some((at, side)) }),
             );
             let mut arena = Arena::new();
@@ -71,7 +70,6 @@ impl Editor {
         let size = |arena: &Arena, id| arena.extract(id).size() as f64;
         edits.extend(
             node.operands()
-                .filter(|_| !matches!(node, Node::Predicate(_)))
                 .map(|kept| (kept, (size(arena, old) - size(arena, kept)).clamp(1.0, 4.0))),
         );
         edits.extend(Unary::LTL.map(|op| (arena.unary(op, old), 1.25)));
@@ -111,9 +109,6 @@ impl Editor {
             }
             Node::UnaryWithin(op, _, a) => variants.push((Node::Unary(op, a), 1.0)),
             Node::BinaryWithin(op, _, a, b) => variants.push((Node::Binary(op, a, b), 1.0)),
-            Node::Predicate(Predicate::Compare(_, a, b)) => variants.extend(
-                Relation::ALL.map(|it| (Node::Predicate(Predicate::Compare(it, a, b)), 1.0)),
-            ),
             Node::Comparison(ref test) => {
                 let related = |relation| spoor_model::Comparison { relation, ..(**test).clone() };
                 variants.extend(

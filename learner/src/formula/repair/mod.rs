@@ -40,6 +40,11 @@ struct Attempt {
     change: f64,
 }
 
+/// Whether [`repair`] has any edit for it. In a formula with terms it moves only constants.
+pub fn can_repair(formula: &Formula) -> bool {
+    !formula.has_terms() || !Constant::all(formula).is_empty()
+}
+
 /// Small changes to `formula` that fit the data, best first: fewest errors, then smallest change.
 ///
 /// Each makes fewer errors than `formula`, and none is true of every trace. `negatives` may be
@@ -139,7 +144,9 @@ fn explore(
                 meter.stop().is_none()
             };
             moved.into_iter().for_each(|(formula, cost)| _ = attempt(formula, cost));
-            editor.edit(&parent.formula, attempt);
+            if !formula.has_terms() {
+                editor.edit(&parent.formula, attempt);
+            }
         }
         found.sort_by(|a, b| a.errors.cmp(&b.errors).then(a.change.total_cmp(&b.change)));
         let is_enough = found

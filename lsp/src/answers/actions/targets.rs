@@ -131,6 +131,11 @@ pub(super) fn written_formula(run: &Run, id: StatementId) -> Option<(ExprId, For
     (!is_name && learner(&run.program, id).is_none()).then_some((expr, rule.formula))
 }
 
+/// The same, unless it has nothing that a repair can change.
+fn repairable(run: &Run, id: StatementId) -> Option<(ExprId, Formula)> {
+    written_formula(run, id).filter(|(_, formula)| spoor_engine::can_repair(formula))
+}
+
 /// For a formula and a set that it fits only in part.
 pub(super) fn formula_repair<'a>(
     run: &Run,
@@ -144,7 +149,7 @@ pub(super) fn formula_repair<'a>(
     } else {
         return None;
     };
-    let (expr, formula) = written_formula(run, id)?;
+    let (expr, formula) = repairable(run, id)?;
     Some(Repair { statement: id, expr, formula, fit })
 }
 
@@ -166,7 +171,7 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
         true => Fit::Sets { accept: &failed.set, reject: opposite },
         false => Fit::Sets { accept: opposite?, reject: Some(&failed.set) },
     };
-    let (expr, formula) = written_formula(run, statement)?;
+    let (expr, formula) = repairable(run, statement)?;
     Some(Repair { statement, expr, formula, fit })
 }
 
