@@ -61,7 +61,7 @@ pub use formulae::{compared_in, is_decl, run_formulae};
 pub use job::{Finished, Inline, Job, JobKind, Scheduler};
 pub use learned::{Learning, Sample};
 pub use learning::{learn_automaton, learn_formula};
-pub use mining::mine;
+pub use mining::{Search, mine};
 pub use named::named_paths;
 pub use needed::Needed;
 pub use options::{Options, builtins};

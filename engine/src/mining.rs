@@ -2,15 +2,26 @@
 
 use std::sync::Arc;
 
-use spoor_learner::mining;
-use spoor_model::{Budget, TraceSet, limits};
+use spoor_formats::Topic;
+use spoor_learner::mining::{self, Kind};
+use spoor_model::{Budget, Direction, limits};
 
 use crate::template::has_open_bound;
-use crate::{Fault, Finding, Options, Rule, Rules, Template};
+use crate::wording::mined_reading;
+use crate::{Fault, Finding, Options, Rule, Rules, Template, Traces};
+
+/// What the miner looks for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Search {
+    Templates,
+    /// Rules on ids and rate limits too.
+    AllKinds,
+}
 
 pub fn mine(
-    traces: &TraceSet,
+    traces: &Traces,
     templates: &[Arc<Template>],
+    search: Search,
     given: &Options,
     budget: Budget,
 ) -> Result<Rules, Fault> {
@@ -22,6 +33,14 @@ pub fn mine(
         .map(|top| if top == 0 { limits::RULES } else { top.min(limits::RULES) })
         .or(options.top);
     options.prune = given.flag("prune").unwrap_or(options.prune);
+    options.deadlines = given.flag("deadlines").unwrap_or(options.deadlines);
+    let times = traces.require_answers(|topic| *topic == Topic::Times);
+    if search == Search::AllKinds {
+        (options.attributes, options.rate_limits) = (settled_attributes(traces), times.is_ok());
+    }
+    if options.deadlines {
+        times?;
+    }
     let shape = |template: &Arc<Template>| {
         let Rule { formula, trigger, .. } = template.rule.clone();
         mining::Template::new(
@@ -40,20 +59,41 @@ pub fn mine(
     let shapes: Vec<_> = templates.iter().map(shape).collect();
     let read =
         templates.iter().flat_map(|it| [&it.rule.formula].into_iter().chain(&it.rule.trigger));
-    let traces = &traces.with_attributes_of(read);
-    let mined =
-        given.within(budget, |budget| mining::mine(traces, &shapes, &options, budget))??;
-    let rule = |mined: mining::Rule| {
-        let template = &templates[mined.template];
-        let rule = Rule {
-            reading: template.reading_of(&mined.arguments).map(Into::into),
-            ..Rule::new(mined.formula.clone(), mined.trigger.clone())
-        };
-        let finding = Finding { template: template.name.clone(), mined, english: rule.english() };
-        Rule { label: Some(finding.call(|_| false)), finding: Some(Arc::new(finding)), ..rule }
+    let set = &match search {
+        Search::Templates => traces.set.with_attributes_of(read),
+        Search::AllKinds => traces.set.clone(),
     };
+    let mined = given.within(budget, |budget| mining::mine(set, &shapes, &options, budget))??;
     Ok(Rules {
         mined: Some((mined.found, mined.stop)),
-        rules: mined.rules.into_iter().map(rule).collect(),
+        rules: mined.rules.into_iter().map(|mined| rule(mined, templates)).collect(),
     })
+}
+
+/// The attributes whose values can be read, and in only one way.
+fn settled_attributes(traces: &Traces) -> Vec<String> {
+    let names: Vec<_> = traces.set.attribute_names().collect();
+    // One pass over the file reads them all.
+    if traces.require_values(&names, false).is_err() {
+        return Vec::new();
+    }
+    let settled = names.into_iter().filter(|name| traces.require_values(&[name], true).is_ok());
+    settled.map(Into::into).collect()
+}
+
+fn rule(mined: mining::Rule, templates: &[Arc<Template>]) -> Rule {
+    let (template, reading) = match mined.kind {
+        Kind::Template(index) => {
+            (&*templates[index].name, templates[index].reading_of(&mined.arguments))
+        }
+        Kind::SameId(Direction::Future) => ("same_id_response", None),
+        Kind::SameId(Direction::Past) => ("same_id_precedence", None),
+        Kind::RateLimit { .. } => ("rate_limit", None),
+    };
+    let rule = Rule {
+        reading: mined_reading(&mined, reading).map(Into::into),
+        ..Rule::new(mined.formula.clone(), mined.trigger.clone())
+    };
+    let finding = Finding { template: template.into(), mined, english: rule.english() };
+    Rule { label: Some(finding.source(|_| false)), finding: Some(Arc::new(finding)), ..rule }
 }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use spoor_learner::mining::{Error, Mined, Options, Rule, Template, mine};
+use spoor_learner::mining::{Error, Kind, Mined, Options, Rule, Template, mine};
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;
 use spoor_model::testing::{
@@ -117,7 +117,8 @@ type Row = (usize, Vec<String>, [usize; 3]);
 fn rows(mined: &Mined) -> Vec<Row> {
     let row = |rule: &Rule| {
         let counts = [rule.satisfied, rule.fired, rule.fired_and_satisfied];
-        (rule.template, rule.arguments.clone(), counts)
+        let Kind::Template(template) = rule.kind else { panic!("{rule:?} is no instance") };
+        (template, rule.arguments.clone(), counts)
     };
     mined.rules.iter().map(row).collect()
 }
@@ -272,8 +273,12 @@ fn a_short_list_covers_more_events_before_it_repeats_itself_or_forbids() {
     let mined = run(&traces, &[never, precedence, after(Unary::Next)], &options(0.1, 1.0, true));
     let listed = formulae(&mined);
     assert_eq!(listed[..2], ["G(open -> X close)", "G(ask -> X answer)"]);
-    let first_prohibition = mined.rules.iter().position(|rule| rule.template == 0).unwrap();
-    assert!(mined.rules[first_prohibition..].iter().all(|rule| rule.template == 0), "{listed:?}");
+    let first_prohibition =
+        mined.rules.iter().position(|rule| rule.kind == Kind::Template(0)).unwrap();
+    assert!(
+        mined.rules[first_prohibition..].iter().all(|rule| rule.kind == Kind::Template(0)),
+        "{listed:?}"
+    );
 }
 
 #[test]
@@ -295,7 +300,7 @@ fn a_planted_rule_is_listed_and_those_that_chance_explains_are_dropped() {
 
 #[test]
 fn a_response_gets_the_round_deadline_that_nine_in_ten_meet() {
-    let waits = (1..=20).map(|minutes| minutes * 60 * if minutes == 20 { 10 } else { 1 });
+    let waits = (1..=20).map(|minutes| minutes * 60 * if minutes == 20 { 10 } else { 1 } + 20);
     let answered = waits.map(|wait| vec![("req", 0), ("req", wait - 5), ("grant", 5)]);
     let traces = timed(answered.chain([vec![("idle", 0)], vec![("req", 0)]]));
     let mined = run(&traces, &[after(Unary::Eventually)], &options(0.5, 0.9, true));
@@ -309,10 +314,78 @@ fn a_response_gets_the_round_deadline_that_nine_in_ten_meet() {
         let mut mined = run(&traces, &[after(Unary::Next)], &Options::default());
         mined.rules.remove(0).deadline.map(|deadline| deadline.formula.to_string())
     };
-    let both = "G(a -> X b) & G(a -> F[..10s] b)";
+    let both = "G(a -> X b) & G(a -> F[..7s] b)";
     assert_eq!(deadline(timed([vec![("a", 0), ("b", 7)]])), Some(both.into()));
+    let (days, both) = (60 * 86_400, "G(a -> X b) & G(a -> F[..60d] b)");
+    assert_eq!(deadline(timed([vec![("a", 0), ("b", days)]])), Some(both.into()));
     assert_eq!(deadline(timed([vec![("a", 0), ("b", 0)]])), None);
     assert_eq!(deadline(TraceSet::from_events([["a", "b"]])), None);
+}
+
+#[test]
+fn a_short_list_is_the_start_of_a_longer_one() {
+    let (mut rng, mut longest) = (Rng::new(7), 0);
+    let names: Vec<String> = (0..24).map(|index| format!("e{index}")).collect();
+    for round in 0..8 {
+        let steps = |rng: &mut Rng| Vec::from_iter(names.iter().filter(|_| rng.chance(0.8)));
+        let traces = TraceSet::from_events((0..6).map(|_| steps(&mut rng)));
+        let plain = std::iter::repeat_with(|| Plain::random(&mut rng, false));
+        let mut templates = vec![after(Unary::Next), after(Unary::Eventually)];
+        templates.extend(plain.filter(|it| it.arity < 3).take(4).map(|it| it.template()));
+        let mut options = options(0.1, 0.8, true);
+        let whole = formulae(&run(&traces, &templates, &options));
+        for top in [1, 3, 8, 20, 21, 33] {
+            options.top = Some(top);
+            let start = &whole[..top.min(whole.len())];
+            assert_eq!(formulae(&run(&traces, &templates, &options)), start, "round {round}");
+        }
+        longest = longest.max(whole.len());
+    }
+    assert!(longest > 33, "only {longest} rules");
+}
+
+#[test]
+fn a_bounded_rule_has_its_own_counts_and_meets_the_thresholds() {
+    let (mut rng, mut bounded) = (Rng::new(8), 0);
+    let templates = [after(Unary::Eventually), after(Unary::Next)];
+    for round in 0..40 {
+        let traces = random_log(&mut rng, 40, &[2, 3, 12]);
+        let mut options = options(rng.pick(&[0.0, 0.2]), rng.pick(&[0.2, 0.4, 0.6]), false);
+        let unbounded = run(&traces, &templates, &options);
+        options.deadlines = true;
+        let mined = run(&traces, &templates, &options);
+        assert_eq!(mined.rules.len(), unbounded.rules.len());
+        for rule in mined.rules.iter().filter(|rule| rule.is_bounded()) {
+            let holds = verdicts_by_definition(&rule.formula, &traces);
+            let satisfied = holds.iter().filter(|&&holds| holds).count();
+            assert_eq!(rule.satisfied, satisfied, "round {round}: {}", rule.formula);
+            assert_eq!(rule.fired - rule.fired_and_satisfied, traces.len() - satisfied);
+            assert!(rule.support() >= options.support && rule.confidence() >= options.confidence);
+            bounded += 1;
+        }
+    }
+    assert!(bounded > 100, "only {bounded} rules");
+}
+
+#[test]
+fn a_rule_without_a_deadline_does_not_cover_one_that_gets_one() {
+    let comes_last = Formula::proposition("x").unary(Unary::Eventually).unary(Unary::Always);
+    let comes_last = Plain { arity: 1, formula: comes_last, trigger: None }.template();
+    let templates = [comes_last, after(Unary::Eventually)];
+    let traces = timed(vec![vec![("a", 0), ("b", 3)]; 5]);
+    let mut options = Options::default();
+    assert_eq!(formulae(&run(&traces, &templates, &options)), ["G F b"]);
+    options.deadlines = true;
+    assert_eq!(
+        sorted(formulae(&run(&traces, &templates, &options))),
+        ["G F b", "G(a -> F[..3s] b)"]
+    );
+
+    let untimed = TraceSet::from_events([["a", "b"]]);
+    assert!(matches!(
+        mine(&untimed, &templates, &options, &Budget::default()),
+        Err(Error::NoTimes)
+    ));
 }
 
 #[test]

@@ -8,7 +8,8 @@ use clap::{Args, ValueEnum};
 use spoor_dsl::{FileId, Function, StatementId, Type, nearest};
 use spoor_engine::wording::{known_source, rules_source};
 use spoor_engine::{
-    Engine, Fault, Finding, Needed, Rule, Rules, Template, Traces, Value, Verdict, is_spec, mine,
+    Engine, Fault, Finding, Needed, Rule, Rules, Search, Template, Traces, Value, Verdict, is_spec,
+    mine,
 };
 use spoor_formats::dialect::Dialect;
 use spoor_formats::{SheetFormat, decl};
@@ -28,7 +29,7 @@ use crate::{ci_log, input, specs};
 pub(crate) struct Mine {
     #[arg(help = input::TRACES_HELP)]
     traces: PathBuf,
-    /// The templates to look for: Declare's by name, or a spec for all its formulae with parameters
+    /// Look only for these templates: Declare's by name, or a spec for all its formulae with parameters
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     templates: Vec<PathBuf>,
     /// Write to this file. Its ending sets the format: `.spoor`, `.json`, `.decl`, `.csv`, `.parquet`, or `.ltlf` for just the formulae
@@ -82,18 +83,25 @@ impl Mine {
         let chosen = self.format.or(self.dialect.map(|_| Format::Formulae));
         let (file, format) = OutputFile::prepare(self.output.as_deref(), ENDINGS, chosen)?;
         let (templates, mut declared) = self.templates()?;
-        let formulae: Vec<_> = templates.iter().filter_map(|template| template.formula()).collect();
-        let needed = Needed::of(formulae.iter().flat_map(|it| it.attributes()));
+        let format = format.unwrap_or(Format::Text);
+        // Other tools read these formats, and get only the rules that they can express.
+        let is_for_others = matches!(format, Format::Decl | Format::Formulae);
+        let (search, needed) = if self.templates.is_empty() && !is_for_others {
+            (Search::AllKinds, Needed::All)
+        } else {
+            let formulae: Vec<_> = templates.iter().filter_map(|it| it.formula()).collect();
+            (Search::Templates, Needed::of(formulae.iter().flat_map(|it| it.attributes())))
+        };
         let traces = input::traces(&self.traces, &self.reading.0, needed)?;
         let rules = in_foreground("mining", |budget| {
-            mine(&traces.set, &templates, &self.mining.0, budget)
+            mine(&traces, &templates, search, &self.mining.0, budget)
         })?;
         let file = file.as_ref();
         let mut emit = |text: String, is_escaped: bool| {
             let text = if is_escaped && file.is_none() { ci_log::escape(&text) } else { text };
             write_text(&text, file, out)
         };
-        match format.unwrap_or(Format::Text) {
+        match format {
             Format::Text => emit(self.spec(&rules, &mut declared)?, true)?,
             Format::Json => emit(format!("{}\n", json::mined(&rules)), true)?,
             Format::Decl => emit(as_decl(&rules, &declared)?, false)?,
@@ -225,10 +233,14 @@ fn write_table(
 fn as_decl(rules: &Rules, own: &[String]) -> Result<String> {
     let mut constraints = Vec::new();
     for Finding { template, mined, .. } in rules.rules.iter().flat_map(|it| it.finding.as_deref()) {
+        let refuse = |what: &str| {
+            let fault = Fault::new(format!("a `.decl` file cannot hold {what}"));
+            Err(fault.hint("save the rules as a `.spoor` file").into())
+        };
         if own.contains(template) {
-            let fault =
-                Fault::new(format!("a `.decl` file cannot hold your template `{template}`"));
-            return Err(fault.hint("save the rules as a `.spoor` file").into());
+            return refuse(&format!("your template `{template}`"));
+        } else if mined.is_bounded() {
+            return refuse("mined deadlines");
         }
         constraints.push((template.clone(), mined.arguments.clone()));
     }

@@ -184,6 +184,7 @@ pub(crate) fn formula(rule: &Rule) -> Json {
             let figures = json!({
                 "template": finding.template,
                 "arguments": mined.arguments,
+                "attributes": mined.attributes,
                 "english": finding.english,
                 "support": mined.support(),
                 "confidence": mined.confidence(),

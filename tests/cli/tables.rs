@@ -133,7 +133,7 @@ fn mine_gives_each_rule_s_verdicts_and_figures() {
         "spoor mine log.csv --label outcome --templates response --support 50% --confidence 60%";
     let ran = sandbox().run(&format!("{line} --format csv")).ends_with(0);
     let row = |case, verdict| {
-        format!("{case},\"response(ask, answer)\",{verdict},0.5,0.6666666666666666,1814400.0,1.0\n")
+        format!("{case},\"response(ask, answer)\",{verdict},0.5,0.6666666666666666,1296000.0,1.0\n")
     };
     let expected = [
         "case,rule,satisfied,vacuous,support,confidence,deadline_seconds,deadline_share\n".into(),

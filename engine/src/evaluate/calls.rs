@@ -12,7 +12,9 @@ use super::Evaluator;
 use super::selections::Selection;
 use crate::figures::{Basis, Effect};
 use crate::session::{Halt, Task};
-use crate::{Fault, JobKind, Key, Options, Quantity, Rule, Sample, Template, Traces, Value};
+use crate::{
+    Fault, JobKind, Key, Options, Quantity, Rule, Sample, Search, Template, Traces, Value,
+};
 
 /// A checked call's arguments, sorted by how they are read.
 #[derive(Default)]
@@ -202,6 +204,7 @@ impl Evaluator<'_, '_> {
         let traces = self.traces(call.positional[0]);
         let templates =
             if function == Function::Mine { self.templates(call.templates) } else { Vec::new() };
+        let search = if call.templates.is_some() { Search::Templates } else { Search::AllKinds };
         let Call { against, from, options, .. } = call;
         let shapes: Vec<_> = templates
             .iter()
@@ -212,7 +215,7 @@ impl Evaluator<'_, '_> {
             traces.key,
             against.as_ref().map(|against| against.key),
             &from,
-            shapes,
+            (shapes, search),
             &options,
         ));
         let verb = if function == Function::Mine { "mining" } else { "learning" };
@@ -223,7 +226,7 @@ impl Evaluator<'_, '_> {
             .map_or(verb.into(), |name| format!("{verb} {}", name.text));
         self.session.job(Task::new(JobKind::Learn, title, key), move |budget| match function {
             Function::Mine => {
-                crate::mine(&traces.set, &templates, &options, budget).map(Value::Rules)
+                crate::mine(&traces, &templates, search, &options, budget).map(Value::Rules)
             }
             Function::LearnAutomaton => {
                 crate::learn_automaton(&traces, &options, budget).map(Value::Automaton)

@@ -1,32 +1,26 @@
 //! What there is to say about a result beyond its summary.
 
-use hashbrown::HashSet;
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Keyword, StatementId};
 use spoor_formats::Log;
-use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Node};
+use spoor_model::Formula;
+use spoor_model::spelling::counted;
 
 use super::counterexamples::{counterexample, failure_count};
 use super::detail::{LISTED, more};
 use super::learning::learning_details;
+use super::rules::{TITLE_WIDTH, rules_details};
 use super::summary::FORMULA_WIDTH;
 use super::{Detail, TraceNote};
 use crate::check::EXAMPLES;
 use crate::reasoned::Caveat;
 use crate::{
-    Assertion, Check, Comparison, Evidence, Finding, Outcome, Reasoned, RuleCheck, Rules, Run,
-    Traces, Truth, Value, Witnesses,
+    Assertion, Check, Comparison, Evidence, Outcome, Reasoned, RuleCheck, Run, Traces, Truth,
+    Value, Witnesses,
 };
 
 /// Rows of a table that are spelled out.
 const ROWS: usize = 100;
-
-/// Characters of a rule's title.
-const TITLE_WIDTH: usize = 200;
-
-/// Bytes after which a list of names goes on in a new line.
-const SOURCE_WIDTH: usize = 96;
 
 impl Run {
     /// The details of a statement of the root file. A `show` gets more than a declaration.
@@ -124,84 +118,6 @@ fn traces_details(traces: &Traces, is_shown: bool) -> Vec<Detail> {
         details.extend(more(traces.set.len(), "trace"));
     }
     details
-}
-
-fn rules_details(rules: &Rules) -> Vec<Detail> {
-    let detail = |rule: &crate::Rule| {
-        let note = rule.finding.as_ref().map_or_else(
-            || rule.english(),
-            |finding| format!("{}\n{}", finding.english, finding_figures(finding).join("\n")),
-        );
-        Detail::Code { code: rule.title(TITLE_WIDTH), note }
-    };
-    rules.rules.iter().map(detail).collect()
-}
-
-/// A mined rule's support and confidence, and its deadline if it has one, a line each.
-fn finding_figures(Finding { mined, .. }: &Finding) -> Vec<String> {
-    let held = mined.fired_and_satisfied;
-    let support =
-        format!("{} ({held} of all {})", percent(mined.support()), counted(mined.total, "trace"));
-    let figures = if mined.fired == mined.total {
-        format!("support and confidence {support}")
-    } else {
-        let confidence = percent(mined.confidence());
-        format!(
-            "support {support} · confidence {confidence} (of the {} where it fires)",
-            mined.fired
-        )
-    };
-    let deadline = mined.deadline.as_ref().map(|deadline| {
-        let within = spelling::spoken_duration(deadline.within);
-        format!("within {within} in {} of those {held}", percent(deadline.share))
-    });
-    [figures].into_iter().chain(deadline).collect()
-}
-
-/// A declaration of `rules`, with quotes around the events' names that are taken.
-pub fn rules_source(name: &str, rules: &Rules, is_taken: impl Fn(&str) -> bool) -> String {
-    let entry = |rule: &crate::Rule| match &rule.finding {
-        Some(finding) => {
-            let comments: String = [finding.english.clone()]
-                .into_iter()
-                .chain(finding_figures(finding))
-                .map(|line| format!("  # {line}\n"))
-                .collect();
-            format!("{comments}  {},\n", finding.call(&is_taken))
-        }
-        None => format!("  {},\n", rule.formula.to_string_avoiding(&is_taken)),
-    };
-    match rules.rules.iter().map(entry).collect::<Vec<_>>().join("\n") {
-        entries if entries.is_empty() => format!("rules {name} = []\n"),
-        entries => format!("rules {name} = [\n{entries}]\n"),
-    }
-}
-
-/// A line that declares the events, attributes and texts of `formulae` as known, but for those that
-/// are `listed`. Formulae that came from data are spelt right, whatever later data has.
-pub fn known_source<'a>(
-    formulae: impl IntoIterator<Item = &'a Formula>,
-    listed: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    let names = formulae.into_iter().flat_map(Formula::nodes).flat_map(|node| match node {
-        Node::Proposition(name) => vec![&**name],
-        Node::Comparison(test) => test.names().collect(),
-        _ => node.attribute().into_iter().collect(),
-    });
-    let mut seen: HashSet<_> = listed.into_iter().collect();
-    let (mut text, mut line_start) = (String::new(), 0);
-    for name in names.filter(|&name| seen.insert(name)).map(spelling::name) {
-        match text.len() - line_start + name.len() {
-            _ if text.is_empty() => text += "known ",
-            ..SOURCE_WIDTH => text += ", ",
-            _ => {
-                line_start = text.len();
-                text += ",\n  ";
-            }
-        }
-        text += &name;
-    }
-    (!text.is_empty()).then(|| text + "\n")
 }
 
 fn check_details(check: &Check) -> Vec<Detail> {

@@ -10,15 +10,18 @@ mod failures;
 mod figures;
 mod grid;
 mod learning;
+mod rules;
 mod summary;
 mod trace_note;
 
 pub use counterexamples::counterexample;
 pub use detail::Detail;
-pub use details::{known_source, reading, rule_details, rules_source};
+pub use details::{reading, rule_details};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
 pub use learning::{brief_fit, learning_details};
+pub(crate) use rules::mined_reading;
+pub use rules::{known_source, rules_source};
 pub use summary::{UNCHECKED, mark, tallies};
 pub use trace_note::TraceNote;
 

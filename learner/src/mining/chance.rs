@@ -4,8 +4,9 @@ use spoor_model::rng::Rng;
 use spoor_model::{EvalError, Node, Step, SymbolId, Trace, TraceInfo, TraceSet, TraceSetBuilder};
 
 use super::clock::Clock;
-use super::count::{Counts, count};
-use super::space::{Instance, Space};
+use super::count::count;
+use super::counts::{Counts, Instance};
+use super::space::Space;
 
 /// Shuffled traces are drawn until there are this many, or until they are too long.
 const SHUFFLED_TRACES: usize = 4000;
@@ -47,13 +48,11 @@ pub(super) fn rank(
         }
         let mut by_chance = by_chance.into_iter().peekable();
         ranked.extend(rules().map(|&(instance, counts)| {
-            match by_chance.next_if(|&(counted, _)| counted == instance) {
-                Some((_, chance)) => compare((instance, counts), chance),
-                None => {
-                    let interest = UNKNOWN_INTEREST * f64::from(counts.held);
-                    Ranked { instance, counts, interest, is_chance: false }
-                }
-            }
+            let (interest, is_chance) = match by_chance.next_if(|&(it, _)| it == instance) {
+                Some((_, chance)) => compare(counts, chance),
+                None => (UNKNOWN_INTEREST * f64::from(counts.held), false),
+            };
+            Ranked { instance, counts, interest, is_chance }
         }));
     }
     ranked.sort_by(|a, b| b.interest.total_cmp(&a.interest).then(a.instance.cmp(&b.instance)));
@@ -70,18 +69,15 @@ fn most_shuffled_steps(traces: &TraceSet) -> usize {
     SHUFFLED_STEPS.max(traces.step_count() / 8)
 }
 
-fn compare((instance, counts): (Instance, Counts), chance: Counts) -> Ranked {
+/// The information, in nats, that a rule's `counts` give beyond those by `chance`, and whether chance
+/// explains them.
+pub(super) fn compare(counts: Counts, chance: Counts) -> (f64, bool) {
     let fired = f64::from(counts.fired());
     let broken = f64::from(counts.broken) / fired;
     let expected = (f64::from(chance.broken) + 0.5) / (f64::from(chance.fired()) + 1.0);
     let term = |p: f64, q: f64| if p > 0.0 { p * libm::log(p / q) } else { 0.0 };
     let divergence = term(broken, expected) + term(1.0 - broken, 1.0 - expected);
-    Ranked {
-        instance,
-        counts,
-        interest: fired * divergence.copysign(expected - broken),
-        is_chance: broken * CLEAR_LEAD > expected,
-    }
+    (fired * divergence.copysign(expected - broken), broken * CLEAR_LEAD > expected)
 }
 
 /// Draws traces from the parts of real ones.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use spoor_model::{Budget, Stop};
 
-use super::SHORT_LIST;
+use super::options::SHORT_LIST;
 
 /// A [`Budget`] without its limit on work, which remembers whether it cut something short.
 #[derive(Clone)]
@@ -34,6 +34,11 @@ impl<'a> Clock<'a> {
     /// Whether to work on a rule after `listed` others. Only a short list may use the grace period.
     pub(super) fn allows_rule(&self, listed: usize) -> bool {
         self.allows_until((listed >= SHORT_LIST).then_some(1.0))
+    }
+
+    /// Whether to start on work that the list can do without.
+    pub(super) fn allows_more(&self) -> bool {
+        self.allows_until(Some(1.0))
     }
 
     fn allows_until(&self, share: Option<f64>) -> bool {

@@ -4,14 +4,17 @@
 //! lie closer together, then the stronger. A rule is covered if more basic ones imply it, listed or
 //! not. That can never go in a circle, and can be asked of each rule alone, so a short list costs
 //! little however many rules there are.
+//!
+//! Listed rules can imply each other too. They are compared a page at a time, and a full page is
+//! final, so a short list is the start of a longer one.
 
 use std::cmp::Reverse;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::SHORT_LIST;
 use super::chance::Ranked;
 use super::clock::Clock;
+use super::options::SHORT_LIST;
 use super::prover::{Prover, ShapeId};
 use super::space::{Event, Space};
 use super::variety::Queue;
@@ -26,23 +29,28 @@ struct Cover<'a> {
     ranks: Vec<u32>,
     /// By template; less for a stronger one.
     weakness: Vec<u32>,
+    /// By template, whether its rules will get a deadline. Only others that do can cover them.
+    is_bounded: Vec<bool>,
     prover: Prover<'a>,
 }
 
-/// Up to `top` of the `ranked` rules that are not covered, those that add most first. When the time
-/// is over, a short list is filled without asking whether its rules are covered.
+/// At least `top` of the `ranked` rules that are not covered, if there are so many, those that add most
+/// first. Each has as its interest what it adds. When the time is over, a short list is filled without
+/// asking whether its rules are covered.
 pub(super) fn prune(
     space: &Space<'_>,
     ranked: &[Ranked],
     top: usize,
+    with_deadlines: bool,
     clock: &Clock<'_>,
 ) -> Vec<Ranked> {
-    let mut cover = Cover::new(space, ranked);
+    let mut cover = Cover::new(space, ranked, with_deadlines);
     let (mut listed, mut unseen) = (Vec::new(), Queue::new(space, ranked));
-    loop {
-        let settled = listed.len();
-        while listed.len() < top
-            && let Some(rank) = unseen.pop()
+    let (mut page, mut interests) = (0..SHORT_LIST, HashMap::new());
+    while page.start < top {
+        let before = listed.len();
+        while listed.len() < page.end
+            && let Some((rank, interest)) = unseen.pop()
         {
             let has_time = clock.allows_rule(listed.len());
             if !has_time && listed.len() >= SHORT_LIST {
@@ -51,22 +59,28 @@ pub(super) fn prune(
             if !has_time || !cover.is_derived(rank, clock) {
                 unseen.list(rank);
                 listed.push(rank);
+                interests.insert(rank, interest);
             }
         }
-        if listed.len() == settled {
-            return listed.into_iter().map(|rank| ranked[rank]).collect();
+        if listed.len() == before {
+            break;
         }
-        cover.drop_implied(&mut listed, clock);
+        cover.drop_implied(&mut listed, page.start, clock);
+        if listed.len() == page.end {
+            page = page.end..2 * page.end;
+        }
     }
+    listed.iter().map(|rank| Ranked { interest: interests[rank], ..ranked[*rank] }).collect()
 }
 
 impl<'a> Cover<'a> {
-    fn new(space: &'a Space<'a>, ranked: &'a [Ranked]) -> Self {
+    fn new(space: &'a Space<'a>, ranked: &'a [Ranked], with_deadlines: bool) -> Self {
         let mut ranks = vec![MISSING; space.len()];
         (0..).zip(ranked).for_each(|(rank, rule)| ranks[rule.instance as usize] = rank);
         let mut prover = Prover::new(space);
         let weakness = (0..space.templates.len()).map(|index| prover.weakness(index)).collect();
-        Self { space, ranked, ranks, weakness, prover }
+        let is_bounded = space.templates.iter().map(|it| with_deadlines && it.asks_for_response());
+        Self { space, ranked, ranks, weakness, is_bounded: is_bounded.collect(), prover }
     }
 
     /// Whether more basic rules imply it, on its own events and at most one that lies between them.
@@ -81,15 +95,15 @@ impl<'a> Cover<'a> {
         self.is_implied(rank, thirds, |other| order(other) < own)
     }
 
-    /// Drops from a list, the last first, the rules that the rest of it imply.
-    fn drop_implied(&mut self, listed: &mut Vec<usize>, clock: &Clock<'_>) {
+    /// Drops from a list, from its last rule back to `start`, those that the rest of it imply.
+    fn drop_implied(&mut self, listed: &mut Vec<usize>, start: usize, clock: &Clock<'_>) {
         let mut neighbours = vec![Vec::new(); self.space.events().len()];
         for events in listed.iter().map(|&rank| self.events(rank)) {
             events.iter().for_each(|&event| neighbours[event].extend_from_slice(&events));
         }
         let mut kept: HashSet<usize> = listed.iter().copied().collect();
         // A count passes along a sequence one link at a time, so it has to go from the far end.
-        let mut order: Vec<usize> = (0..listed.len()).rev().collect();
+        let mut order: Vec<usize> = (start..listed.len()).rev().collect();
         order.sort_by_cached_key(|&index| match self.events(listed[index])[..] {
             [event] => Some(Reverse(event)),
             _ => None,
@@ -121,15 +135,23 @@ impl<'a> Cover<'a> {
         let thirds = thirds.filter(|third| !events.contains(third));
         [None].into_iter().chain(thirds.map(Some)).any(|third| {
             let scope: Vec<Event> = events.iter().copied().chain(third).collect();
-            let premises = self.premises(&scope, &usable);
+            let premises = self.premises(&scope, self.is_bounded[template], &usable);
             self.prover.implies(&premises, claim)
         })
     }
 
     /// The `usable` rules whose arguments are all in `scope`.
-    fn premises(&mut self, scope: &[Event], usable: impl Fn(usize) -> bool) -> Vec<ShapeId> {
+    fn premises(
+        &mut self,
+        scope: &[Event],
+        only_bounded: bool,
+        usable: impl Fn(usize) -> bool,
+    ) -> Vec<ShapeId> {
         let (mut premises, mut places) = (Vec::new(), Vec::new());
         for (index, template) in self.space.templates.iter().enumerate() {
+            if only_bounded && !self.is_bounded[index] {
+                continue;
+            }
             let arity = template.arity() as u32;
             for choice in 0..scope.len().pow(arity) {
                 places.clear();

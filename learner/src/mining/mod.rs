@@ -1,7 +1,8 @@
 //! Find the rules that traces follow, among the instances of some templates.
 //!
 //! The miner counts every instance, ranks those that pass the thresholds by how far they beat
-//! shuffled traces, drops those that others cover, and measures the deadlines of what is left.
+//! shuffled traces, and drops those that others cover. Rules on ids and rate limits are too many to
+//! count, so a sample suggests a few. The two lists are merged, and then get their deadlines.
 //!
 //! ```
 //! use spoor_learner::mining::{Options, Template, mine};
@@ -21,45 +22,34 @@
 mod chance;
 mod clock;
 mod count;
+mod counts;
 mod cover;
 mod deadline;
+mod error;
+mod ids;
+mod options;
 mod prover;
+mod rates;
+mod response;
+mod rule;
+mod sample;
 mod space;
+mod suggest;
 mod template;
 mod variety;
 
 use rayon::prelude::*;
-use spoor_model::{Budget, EvalError, Formula, Nanos, Node, Stop, TraceSet, limits};
+use spoor_model::{Budget, Node, Stop, TraceSet, limits};
 
 use chance::Ranked;
 use clock::Clock;
-use count::Counts;
+use counts::{Counts, share};
+pub use error::Error;
+pub use options::Options;
+use rule::Rated;
+pub use rule::{Deadline, Kind, Rule};
 use space::Space;
 pub use template::Template;
-
-/// The length of a list that can be read at a glance.
-const SHORT_LIST: usize = 20;
-
-/// Which rules to list.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// The least [`Rule::support`]. Events in a smaller share of the traces are left out too.
-    pub support: f64,
-    /// The least [`Rule::confidence`].
-    pub confidence: f64,
-    /// The most rules to list.
-    pub top: Option<usize>,
-    /// Drops the rules that others imply and those that shuffled traces break as seldom, and puts
-    /// first those on events of which the list has said little.
-    pub prune: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { support: 0.1, confidence: 0.95, top: Some(SHORT_LIST), prune: true }
-    }
-}
 
 /// The result of [`mine`].
 #[derive(Clone, Debug)]
@@ -67,95 +57,15 @@ impl Default for Options {
 pub struct Mined {
     /// Those that add most to the ones before them come first.
     pub rules: Vec<Rule>,
-    /// The instances that pass the thresholds, before pruning and [`Options::top`].
+    /// The rules that pass the thresholds, before pruning and [`Options::top`].
     pub found: usize,
     /// If it is not [`Stop::Finished`], rules may be missing, and pruning may be incomplete. The
     /// counts of the listed rules are exact.
     pub stop: Stop,
 }
 
-/// A template with events for its parameters, and its counts of traces.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Rule {
-    /// An index into the templates given.
-    pub template: usize,
-    pub arguments: Vec<String>,
-    pub formula: Formula,
-    pub trigger: Option<Formula>,
-    /// All traces.
-    pub total: usize,
-    /// The traces that satisfy it, vacuously or not.
-    pub satisfied: usize,
-    /// The traces that are not vacuous: it fires in them, or they break it.
-    pub fired: usize,
-    pub fired_and_satisfied: usize,
-    /// For a rule that asks for a response, on traces with times.
-    pub deadline: Option<Deadline>,
-}
-
-impl Rule {
-    /// The traces where it fires and holds, as a share of all traces.
-    pub fn support(&self) -> f64 {
-        share(self.fired_and_satisfied, self.total)
-    }
-
-    /// The traces where it fires and holds, as a share of those where it fires.
-    pub fn confidence(&self) -> f64 {
-        share(self.fired_and_satisfied, self.fired)
-    }
-}
-
-/// The time in which most traces respond.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Deadline {
-    /// Rounded up to a figure that a person would pick.
-    pub within: Nanos,
-    /// The traces that meet it every time, as a share of those where the rule fires and holds.
-    pub share: f64,
-    /// The rule with that bound.
-    pub formula: Formula,
-}
-
-/// Why there is no list.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error("there are no traces to mine")]
-    NoTraces,
-    #[error("the {option} must be from 0 to 1, not {value}")]
-    NotAShare { option: &'static str, value: f64 },
-    #[error(
-        "{events} events give `{template}` and the other templates more instances than the limit of {}",
-        limits::TEMPLATE_INSTANCES
-    )]
-    TooManyInstances { template: String, events: usize },
-    #[error("the list would be longer than the limit of {} rules", limits::RULES)]
-    TooManyRules,
-    #[error("the template `{0}` has terms or named steps, which the miner cannot count")]
-    Terms(String),
-    #[error(transparent)]
-    Eval(#[from] EvalError),
-}
-
-impl Error {
-    /// What the user can do about it.
-    pub fn hint(&self) -> Option<String> {
-        let hint = match self {
-            Self::NoTraces | Self::NotAShare { .. } => return None,
-            Self::TooManyInstances { .. } => {
-                "raise `support`, which leaves out rare events, or name fewer `templates`"
-            }
-            Self::TooManyRules => "set `top`, or raise `support` or `confidence`",
-            Self::Terms(_) => "write its instances out, and check them with `satisfies` or `share`",
-            Self::Eval(_) => "leave out the templates with a time bound, or bound steps",
-        };
-        Some(hint.into())
-    }
-}
-
-/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow.
+/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow, and
+/// the rules on ids and the rate limits that the `options` ask for.
 ///
 /// It runs to the end whatever the budget of work, but honours a timeout and cancellation.
 pub fn mine(
@@ -175,55 +85,55 @@ pub fn mine(
     if let Some(template) = templates.iter().find(|it| it.nodes().any(Node::is_about_terms)) {
         return Err(Error::Terms(template.name.clone()));
     }
+    let is_timed = traces.is_timed() && traces.has_all_times();
+    if options.deadlines && !is_timed {
+        return Err(Error::NoTimes);
+    }
     let space = Space::new(traces, templates, options.support)?;
     // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for it.
     let steps = traces.step_count();
     let clock = Clock::new(budget, share(steps, steps + chance::shuffled_steps(traces)).max(0.5));
     let can_pass = |_, counts: Counts, unread: usize| {
-        let (held, fired) = (counts.held as usize + unread, counts.fired() as usize + unread);
-        held > 0
-            && share(held, traces.len()) >= options.support
-            && share(held, fired) >= options.confidence
+        options.accepts(Counts { held: counts.held + unread as u32, ..counts }, traces.len())
     };
-    let found = count::count(traces, &space, &can_pass, &clock)?;
-    let mut listed = chance::rank(traces, &space, &found, &clock.finishing())?;
+    let instances = count::count(traces, &space, &can_pass, &clock)?;
+    let mut listed = chance::rank(traces, &space, &instances, &clock.finishing())?;
     let top = options.top.unwrap_or(usize::MAX).min(limits::RULES + 1);
     if options.prune {
         listed.retain(|rule| !rule.is_chance);
-        listed = cover::prune(&space, &listed, top, &clock);
+        listed = cover::prune(&space, &listed, top, options.deadlines, &clock);
     }
-    listed.truncate(top);
-    if listed.len() > limits::RULES {
+    let others = suggest::rules(traces, &space, options, is_timed, &clock)?;
+    let found = instances.len() + others.len();
+
+    let listed = listed.iter().map(|rule| describe(traces, &space, rule));
+    let mut rules: Vec<Rule> = merge(listed, others).take(top).collect();
+    if rules.len() > limits::RULES {
         return Err(Error::TooManyRules);
     }
-    let mut rules: Vec<Rule> = listed.iter().map(|rule| describe(traces, &space, rule)).collect();
-    if deadline::has_all_times(traces) {
+    if is_timed {
         rules.par_iter_mut().enumerate().for_each(|(listed, rule)| {
             if clock.allows_rule(listed) {
-                rule.deadline = deadline::measure(traces, rule);
+                deadline::add(traces, rule, options);
             }
         });
     }
-    Ok(Mined { rules, found: found.len(), stop: clock.stop() })
+    Ok(Mined { rules, found, stop: clock.stop() })
 }
 
-fn describe(traces: &TraceSet, space: &Space<'_>, rule: &Ranked) -> Rule {
-    let (template, events) = space.decode(rule.instance);
+fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> Rated {
+    let (template, events) = space.decode(ranked.instance);
     let arguments: Vec<String> = events.iter().map(|&event| space.name(event).into()).collect();
     let (formula, trigger) = space.templates[template].instantiate(&arguments);
-    Rule {
-        template,
-        arguments,
-        formula,
-        trigger,
-        total: traces.len(),
-        satisfied: traces.len() - rule.counts.broken as usize,
-        fired: rule.counts.fired() as usize,
-        fired_and_satisfied: rule.counts.held as usize,
-        deadline: None,
-    }
+    let rule = Rule::new(Kind::Template(template), arguments, formula, trigger);
+    Rated { rule: rule.counted(ranked.counts, traces.len()), worth: ranked.interest }
 }
 
-fn share(part: usize, whole: usize) -> f64 {
-    part as f64 / whole.max(1) as f64
+/// Two lists as one, each in its own order. The rule that is worth more goes first.
+fn merge(first: impl Iterator<Item = Rated>, second: Vec<Rated>) -> impl Iterator<Item = Rule> {
+    let (mut first, mut second) = (first.peekable(), second.into_iter().peekable());
+    std::iter::from_fn(move || {
+        let better = second.next_if(|it| first.peek().is_none_or(|other| it.worth > other.worth));
+        Some(better.or_else(|| first.next())?.rule)
+    })
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use spoor_model::{PropositionId, TraceSet, limits};
 
-use super::{Error, Template, share};
+use super::counts::{Instance, share};
+use super::error::Error;
+use super::template::Template;
 
-/// A template with its arguments, as one number.
-pub(super) type Instance = u32;
 /// An index into the events that arguments range over.
 pub(super) type Event = usize;
 

@@ -3,6 +3,8 @@
 use spoor_model::reasoning::Reasoner;
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary};
 
+use super::response::Response;
+
 /// A formula whose parameters the miner fills with events.
 #[derive(Clone, Debug)]
 pub struct Template {
@@ -62,6 +64,11 @@ impl Template {
         let all_occur = Formula::all(&self.parameters.iter().map(occurs).collect::<Vec<_>>());
         matches!(reasoner.counterexample(&all_occur.unary(Unary::Not), &self.formula), Ok(None))
             && matches!(reasoner.witness(&Formula::all([&all_occur, &self.formula])), Ok(Some(_)))
+    }
+
+    /// Whether its instances can have a deadline.
+    pub(super) fn asks_for_response(&self) -> bool {
+        Response::find(&self.formula).is_some()
     }
 
     /// Its formula and trigger on these events.

@@ -9,14 +9,14 @@ use std::collections::BinaryHeap;
 
 use hashbrown::HashSet;
 
-use super::Template;
 use super::chance::Ranked;
 use super::space::{Event, Space};
+use super::template::Template;
 
 /// What is left of the interest of a rule that only forbids an order.
 const FORBIDDING: f64 = 0.125;
 /// What is left of the interest of a rule on the same events as a listed one.
-const REPEATING: f64 = 0.25;
+pub(super) const REPEATING: f64 = 0.25;
 
 pub(super) struct Queue<'a> {
     space: &'a Space<'a>,
@@ -47,13 +47,13 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// The rank of the rule that would add most.
-    pub(super) fn pop(&mut self) -> Option<usize> {
+    /// The rank of the rule that would add most, and what is left of its interest.
+    pub(super) fn pop(&mut self) -> Option<(usize, f64)> {
         loop {
             let (was, Reverse(rank)) = self.waiting.pop()?;
             let now = self.worth(rank);
             if now == was {
-                return Some(rank);
+                return Some((rank, f64::from_bits(now)));
             }
             self.waiting.push((now, Reverse(rank)));
         }

@@ -7,25 +7,9 @@ mod tables;
 use spoor_model::{EvalError, TraceSet};
 
 use super::clock::Clock;
-use super::space::{Instance, Space};
+use super::counts::{Counts, Instance, Wanted};
+use super::space::Space;
 use automaton::Automaton;
-
-/// Numbers of traces. The rest are vacuous.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
-    /// The rule fires and holds.
-    pub(super) held: u32,
-    pub(super) broken: u32,
-}
-
-impl Counts {
-    pub(super) fn fired(self) -> u32 {
-        self.held + self.broken
-    }
-}
-
-/// Whether an instance is still wanted, given its counts so far and the number of unread traces.
-pub(super) type Wanted<'a> = dyn Fn(Instance, Counts, usize) -> bool + Sync + 'a;
 
 /// The instances that are `wanted` once all traces are read, in order. If the clock stops the work,
 /// some are missing.

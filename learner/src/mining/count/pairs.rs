@@ -12,10 +12,9 @@ use rayon::prelude::*;
 use spoor_model::{Trace, TraceSet};
 
 use super::automaton::{Automaton, FIRST, SECOND, START, State};
-use super::{Counts, Wanted};
 use crate::mining::clock::Clock;
-use crate::mining::share;
-use crate::mining::space::{Event, Instance, Space};
+use crate::mining::counts::{Counts, Instance, Wanted, share};
+use crate::mining::space::{Event, Space};
 
 /// Steps between two looks at the clock.
 const BATCH_STEPS: usize = 1 << 14;

@@ -9,11 +9,10 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 use spoor_model::{Arena, EvalError, Formula, Node, NodeId, Packed, PropositionId, TraceSet};
 
-use super::{Counts, Wanted};
 use crate::mining::clock::Clock;
-use crate::mining::space::{Event, Instance, Space};
-use crate::mining::template::Outcomes;
-use crate::mining::{Template, share};
+use crate::mining::counts::{Counts, Instance, Wanted, share};
+use crate::mining::space::{Event, Space};
+use crate::mining::template::{Outcomes, Template};
 
 /// Steps in a stretch: few enough that its tables stay in the processor's cache.
 const STRETCH_STEPS: usize = 1 << 14;

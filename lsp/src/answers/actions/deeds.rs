@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use spoor_dsl::syntax::{Body, ExprId};
 use spoor_dsl::{FileId, StatementId};
 use spoor_engine::wording::{brief_fit, known_source, one_line, rules_source};
-use spoor_engine::{Fault, Options, Outcome, Run, Value, mine, repair};
+use spoor_engine::{Fault, Options, Outcome, Run, Search, Value, mine, repair};
 use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::{counted, visible};
 use spoor_model::{Budget, Formula, Source, TraceSet};
@@ -141,7 +141,8 @@ impl Doer<'_> {
         let Outcome::Value(Value::Traces(traces)) = &self.run.outcomes[self.id.index] else {
             return Err(changed());
         };
-        let rules = mine(&traces.set, &self.run.prelude(), &Options::default(), budget)?;
+        let rules =
+            mine(traces, &self.run.prelude(), Search::AllKinds, &Options::default(), budget)?;
         let set = self.run.program.name(self.id);
         if rules.rules.is_empty() {
             let hint =

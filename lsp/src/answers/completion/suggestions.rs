@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use spoor_engine::{Key, Options, Run, Sample, Traces, learn_formula, mine};
+use spoor_engine::{Key, Options, Run, Sample, Search, Traces, learn_formula, mine};
 use spoor_model::spelling::percent;
 use spoor_model::{Budget, Formula, explain};
 
@@ -113,7 +113,7 @@ fn mined(
     options: &Options,
     budget: Budget,
 ) -> Option<Vec<Suggestion>> {
-    let mined = mine(&traces.set, &run.prelude(), options, budget).ok()?;
+    let mined = mine(traces, &run.prelude(), Search::Templates, options, budget).ok()?;
     let suggestions = mined.rules.iter().filter_map(|rule| {
         let figures =
             format!("holds on {} of {name}", percent(rule.finding.as_ref()?.mined.support()));

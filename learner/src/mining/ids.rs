@@ -1,0 +1,212 @@
+//! Suggests rules such as `G(open as s -> F(close & fd == s.fd))`, and those that look back.
+//!
+//! An attribute is an id only in the traces where it changes between the first and the last step of
+//! the two events. In any other, the rule says no more than it would without it. Those traces have to
+//! give the support, and to match far more often than when each step asks for the id of another step
+//! of its event. That rules out a status, of which most traces have every value.
+
+use std::collections::BTreeMap;
+
+use spoor_model::Direction;
+use spoor_model::rng::Rng;
+
+use super::chance::compare;
+use super::clock::Clock;
+use super::counts::{Counts, share};
+use super::options::Options;
+use super::rule::{Kind, Rated, Rule};
+use super::sample::{EVIDENCE, Occurrences, SHUFFLES, Sample};
+use super::variety::REPEATING;
+use crate::quantities::{Columns, Link, Quantity, Side};
+
+/// An id tells steps apart: a shuffled one has to miss at least this share of the time.
+const LEAST_MISSED: f64 = 0.25;
+
+/// What a step looks for: an event in one direction, with its own id.
+#[derive(Clone, Copy)]
+struct Search {
+    direction: Direction,
+    to: usize,
+    link: Link,
+}
+
+/// How a search fares from the steps of one event.
+#[derive(Default)]
+struct Tally {
+    traces: Counts,
+    /// The traces where it holds and the id changes.
+    telling: usize,
+    /// The steps of the traces where the id changes.
+    steps: Counts,
+}
+
+/// By whether it looks back and the events that it goes from and to, the best search and its worth.
+type Best = BTreeMap<(bool, usize, usize), (Search, f64)>;
+
+/// The rules are not counted yet. The sample is as it was afterwards.
+pub(super) fn suggest(
+    sample: &mut Sample<'_>,
+    links: &[Link],
+    options: &Options,
+    clock: &Clock<'_>,
+) -> Vec<Rated> {
+    let mut best = Best::new();
+    for &link in links {
+        let (changes, askers) =
+            (changes(&sample.columns, link), sample.columns.carriers(link.here));
+        for to in sample.columns.carriers(link.there).into_iter().filter(|_| clock.allows_more()) {
+            let askers: Vec<_> = askers.iter().copied().filter(|&from| from != to).collect();
+            for direction in [Direction::Future, Direction::Past] {
+                let search = Search { direction, to, link };
+                for (from, worth) in search.beyond_chance(sample, &askers, &changes, options) {
+                    let key = (direction == Direction::Past, from, to);
+                    if best.get(&key).is_none_or(|&(_, other)| worth > other) {
+                        best.insert(key, (search, worth));
+                    }
+                }
+            }
+        }
+    }
+    let kept = best.iter().filter(|(key, (search, _))| !is_passed_on(&best, **key, search.link));
+    kept.filter_map(|(&(looks_back, from, to), &(search, worth))| {
+        let repeats = looks_back && best.contains_key(&(false, to, from));
+        let worth = if repeats { worth * REPEATING } else { worth };
+        Some(Rated { rule: search.rule(sample, from)?, worth })
+    })
+    .collect()
+}
+
+/// Whether two other rules imply it, by taking the id through an event that tends to lie between.
+fn is_passed_on(best: &Best, (looks_back, from, to): (bool, usize, usize), link: Link) -> bool {
+    let link_of = |from, to| best.get(&(looks_back, from, to)).map(|(search, _)| search.link);
+    (from.min(to) + 1..from.max(to)).any(|between| {
+        link_of(from, between).zip(link_of(between, to)).is_some_and(|(first, second)| {
+            (first.here, first.there, second.there) == (link.here, second.here, link.there)
+        })
+    })
+}
+
+/// By step, how often the link's attributes have changed their values so far.
+fn changes(columns: &Columns, link: Link) -> Vec<u32> {
+    let (mut latest, mut changes) = ([0; 2], 0);
+    let so_far = |step: usize| {
+        for (latest, attribute) in latest.iter_mut().zip([link.here, link.there]) {
+            let code = columns.attributes[attribute].codes[step];
+            changes += u32::from(code > 0 && std::mem::replace(latest, code) != code);
+        }
+        changes
+    };
+    (0..columns.step_count()).map(so_far).collect()
+}
+
+impl Search {
+    fn quantity(self) -> Quantity {
+        Quantity::Finds { direction: self.direction, to: self.to, link: Some(self.link) }
+    }
+
+    /// The `askers` from which it may meet the thresholds and beats chance, each with its worth.
+    fn beyond_chance(
+        self,
+        sample: &mut Sample<'_>,
+        askers: &[usize],
+        changes: &[u32],
+        options: &Options,
+    ) -> Vec<(usize, f64)> {
+        if askers.is_empty() {
+            return Vec::new();
+        }
+        let finds = self.measure(sample);
+        let may_pass = |from: usize| {
+            let Tally { traces, telling, steps } = self.tally(sample, from, &finds, changes);
+            let fired = traces.fired() as usize;
+            let passes = telling > 0
+                && share(telling, sample.columns.len()) >= options.support
+                && share(traces.held as usize, fired)
+                    >= sample.least_confidence(options.confidence, fired);
+            passes.then_some((from, steps, Counts::default()))
+        };
+        let mut passing: Vec<_> = askers.iter().copied().filter_map(may_pass).collect();
+        let (askers, mut rng) = (Vec::from_iter(passing.iter().map(|it| it.0)), Rng::new(0));
+        for _ in 0..if passing.is_empty() { 0 } else { SHUFFLES } {
+            let finds = self.measure_shuffled(sample, &askers, &mut rng);
+            for (from, _, chance) in &mut passing {
+                let Counts { held, broken } = self.tally(sample, *from, &finds, changes).steps;
+                *chance = Counts { held: chance.held + held, broken: chance.broken + broken };
+            }
+        }
+        let rate = |(from, steps, chance): (_, _, Counts)| {
+            let (worth, is_chance) = compare(steps, chance);
+            let missed = share(chance.broken as usize, chance.fired() as usize);
+            (!is_chance && missed >= LEAST_MISSED && worth >= EVIDENCE).then_some((from, worth))
+        };
+        passing.into_iter().filter_map(rate).collect()
+    }
+
+    /// By step, 1 if it finds what it looks for.
+    fn measure(self, sample: &Sample<'_>) -> Vec<f64> {
+        let (columns, quantity) = (&sample.columns, self.quantity());
+        let mut finds = vec![0.0; columns.step_count()];
+        for &Occurrences { trace, .. } in &sample.occurrences[self.to] {
+            quantity.measure(columns, trace, &mut finds[columns.steps(trace)]);
+        }
+        finds
+    }
+
+    /// The same, with the ids of each of the `askers` dealt anew among its steps.
+    fn measure_shuffled(
+        self,
+        sample: &mut Sample<'_>,
+        askers: &[usize],
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        let codes = &mut sample.columns.attributes[self.link.here].codes;
+        let real = codes.clone();
+        for &from in askers {
+            let steps = || sample.occurrences[from].iter().flat_map(|it| &it.steps);
+            let mut ids = Vec::from_iter(steps().map(|&step| real[step]));
+            rng.shuffle(&mut ids);
+            steps().zip(ids).for_each(|(&step, id)| codes[step] = id);
+        }
+        let finds = self.measure(sample);
+        sample.columns.attributes[self.link.here].codes = real;
+        finds
+    }
+
+    fn tally(self, sample: &Sample<'_>, from: usize, finds: &[f64], changes: &[u32]) -> Tally {
+        let (mut tally, mut answers) = (Tally::default(), &sample.occurrences[self.to][..]);
+        for Occurrences { trace, steps } in &sample.occurrences[from] {
+            answers = &answers[answers.iter().take_while(|it| it.trace < *trace).count()..];
+            let answers = answers.first().filter(|it| it.trace == *trace);
+            let both = answers.map_or([steps; 2], |answers| [steps, &answers.steps]);
+            let first = both[0][0].min(both[1][0]);
+            let last = both[0][both[0].len() - 1].max(both[1][both[1].len() - 1]);
+
+            let found = || steps.iter().map(|&step| finds[step] > 0.0);
+            // An answer may be in the part of a trace that the sample lacks.
+            let is_open = sample.is_cut[*trace] && self.direction == Direction::Future;
+            let holds = is_open || found().all(|it| it);
+            tally.traces.add(holds);
+            if changes[first] != changes[last] {
+                tally.telling += usize::from(holds);
+                found().for_each(|it| tally.steps.add(it));
+            }
+        }
+        tally
+    }
+
+    fn rule(self, sample: &Sample<'_>, from: usize) -> Option<Rule> {
+        let quantity = self.quantity();
+        let test = quantity.test(&sample.columns, Side::Above, [0.0, 1.0])?;
+        let (formula, trigger) = sample.rule(from, &quantity, &test);
+        let mut ends = [(from, self.link.here), (self.to, self.link.there)];
+        if self.direction == Direction::Past {
+            ends.reverse();
+        }
+        let events = ends.map(|(event, _)| sample.events[event].into()).into();
+        let attributes = ends.map(|(_, id)| sample.columns.attributes[id].name.clone()).into();
+        Some(Rule {
+            attributes,
+            ..Rule::new(Kind::SameId(self.direction), events, formula, trigger)
+        })
+    }
+}

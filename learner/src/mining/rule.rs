@@ -1,0 +1,121 @@
+//! A rule that was found, with its figures.
+
+use spoor_model::{Direction, Formula, Nanos, TraceSet, Unary};
+
+use super::counts::{Counts, share};
+
+/// A formula about some events, and its counts of traces.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rule {
+    pub kind: Kind,
+    /// Its events. For a rule on ids, the earlier comes first.
+    pub arguments: Vec<String>,
+    /// The ids of those events, or the key of a rate limit.
+    pub attributes: Vec<String>,
+    pub formula: Formula,
+    pub trigger: Option<Formula>,
+    /// All traces.
+    pub total: usize,
+    /// The traces that satisfy it, vacuously or not.
+    pub satisfied: usize,
+    /// The traces that are not vacuous: it fires in them, or they break it.
+    pub fired: usize,
+    pub fired_and_satisfied: usize,
+    /// For a rule that asks for a response or for the same id, on traces with times.
+    pub deadline: Option<Deadline>,
+}
+
+/// What a rule says of its events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// They are the arguments of the template with this index.
+    Template(usize),
+    /// Each step of the one has a step of the other in this direction, with the same id.
+    SameId(Direction),
+    /// The event occurs at most so often in any such time, or so often for each value of a key.
+    RateLimit { most: usize, within: Nanos },
+}
+
+/// The time in which most traces respond.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Deadline {
+    /// Rounded up, by at most a tenth, to a figure that a person would pick.
+    pub within: Nanos,
+    /// The traces that meet it every time, as a share of those where the rule fires and holds.
+    pub share: f64,
+    /// The rule with that bound.
+    pub formula: Formula,
+    /// The part of that formula that has the bound.
+    pub clause: Formula,
+}
+
+impl Rule {
+    /// It is yet to be [counted](Self::counted).
+    pub(super) fn new(
+        kind: Kind,
+        arguments: Vec<String>,
+        formula: Formula,
+        trigger: Option<Formula>,
+    ) -> Self {
+        Self {
+            kind,
+            arguments,
+            attributes: Vec::new(),
+            formula,
+            trigger,
+            total: 0,
+            satisfied: 0,
+            fired: 0,
+            fired_and_satisfied: 0,
+            deadline: None,
+        }
+    }
+
+    pub(super) fn counted(self, counts: Counts, total: usize) -> Self {
+        Self {
+            total,
+            satisfied: total - counts.broken as usize,
+            fired: counts.fired() as usize,
+            fired_and_satisfied: counts.held as usize,
+            ..self
+        }
+    }
+
+    /// The traces where it fires and holds, as a share of all traces.
+    pub fn support(&self) -> f64 {
+        share(self.fired_and_satisfied, self.total)
+    }
+
+    /// The traces where it fires and holds, as a share of those where it fires.
+    pub fn confidence(&self) -> f64 {
+        share(self.fired_and_satisfied, self.fired)
+    }
+
+    /// Whether its formula has its deadline in it.
+    pub fn is_bounded(&self) -> bool {
+        self.deadline.as_ref().is_some_and(|deadline| deadline.formula == self.formula)
+    }
+
+    /// [`Deadline::share`] on other traces, if they have times and it fires and holds in some.
+    pub fn share_in_time(&self, traces: &TraceSet) -> Option<f64> {
+        let clause = &self.deadline.as_ref()?.clause;
+        let held = self.held_in(traces).filter(|held| !held.is_empty())?;
+        let verdicts = traces.verdicts(clause).ok()?;
+        Some(share(held.iter().filter(|&&trace| verdicts[trace]).count(), held.len()))
+    }
+
+    /// The indices of the traces where it fires and holds.
+    pub(super) fn held_in(&self, traces: &TraceSet) -> Option<Vec<usize>> {
+        let fires = self.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
+        let verdicts = traces.verdicts(&Formula::all(fires.iter().chain([&self.formula]))).ok()?;
+        Some((0..traces.len()).filter(|&trace| verdicts[trace]).collect())
+    }
+}
+
+/// A rule, and the information, in nats, that it adds to those that are listed before it.
+pub(super) struct Rated {
+    pub(super) rule: Rule,
+    pub(super) worth: f64,
+}

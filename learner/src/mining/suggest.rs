@@ -1,0 +1,83 @@
+//! Rules on ids and rate limits: a sample suggests them, and the evaluator counts the best.
+
+use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
+use spoor_model::{EvalError, TraceSet};
+
+use super::clock::Clock;
+use super::counts::Counts;
+use super::options::Options;
+use super::rule::{Kind, Rated};
+use super::sample::Sample;
+use super::space::Space;
+use super::{ids, rates};
+use crate::quantities::{Link, links};
+
+/// The most links between steps that are tried, and the most suggestions that are counted.
+const LINKS: usize = 16;
+const COUNTED: usize = 40;
+
+/// Those that meet the thresholds, the best first, with one rate limit for an event at most.
+pub(super) fn rules(
+    traces: &TraceSet,
+    space: &Space<'_>,
+    options: &Options,
+    is_timed: bool,
+    clock: &Clock<'_>,
+) -> Result<Vec<Rated>, EvalError> {
+    let has_rates = options.rate_limits && is_timed;
+    if !has_rates && options.attributes.is_empty() || !clock.allows_more() {
+        return Ok(Vec::new());
+    }
+    let events = space.events().map(|event| space.name(event)).collect();
+    let mut sample = Sample::new(traces, events, &options.attributes, has_rates);
+    let links = likely_links(&sample);
+    let mut suggested = ids::suggest(&mut sample, &links, options, clock);
+    if has_rates {
+        suggested.extend(rates::suggest(&sample, &links, options, clock));
+    }
+    vary(&mut suggested);
+    suggested.truncate(COUNTED);
+
+    let count = |Rated { rule, worth }| {
+        let counts = Counts::of(traces, &rule.formula, rule.trigger.as_ref())?;
+        let rated = Rated { rule: rule.counted(counts, traces.len()), worth: worth * sample.scale };
+        Ok(options.accepts(counts, traces.len()).then_some(rated))
+    };
+    let in_time = suggested.into_par_iter().filter(|_| clock.allows_more());
+    let mut rules =
+        in_time.filter_map(|it| count(it).transpose()).collect::<Result<Vec<_>, _>>()?;
+    let mut limited = HashSet::new();
+    rules.retain(|Rated { rule, .. }| {
+        !matches!(rule.kind, Kind::RateLimit { .. }) || limited.insert(rule.arguments.clone())
+    });
+    Ok(rules)
+}
+
+/// Ids have many values, so the links between such attributes are the ones to try.
+fn likely_links(sample: &Sample<'_>) -> Vec<Link> {
+    let values = |attribute: usize| sample.columns.attributes[attribute].distinct.len();
+    let mut links = links(&sample.columns);
+    links.sort_by_key(|link| {
+        (link.here != link.there, std::cmp::Reverse(values(link.here).min(values(link.there))))
+    });
+    // Each kind has its own share, as a wide log has many of both.
+    let others = links.split_off(links.partition_point(|link| link.here == link.there));
+    links.into_iter().take(LINKS / 2).chain(others.into_iter().take(LINKS / 2)).collect()
+}
+
+/// Puts the best first. The nth rule on an attribute keeps 1/n² of its worth, so that an id that many
+/// events carry does not fill the list.
+fn vary(rules: &mut [Rated]) {
+    let best_first = |a: &Rated, b: &Rated| b.worth.total_cmp(&a.worth);
+    rules.sort_by(best_first);
+    let mut seen = HashMap::new();
+    for Rated { rule, worth } in rules.iter_mut() {
+        if let Some(attribute) = rule.attributes.first() {
+            let nth: &mut f64 = seen.entry(attribute.clone()).or_default();
+            *nth += 1.0;
+            *worth /= *nth * *nth;
+        }
+    }
+    rules.sort_by(best_first);
+}
