@@ -28,9 +28,10 @@ pub(super) fn listed(Rules { rules, mined }: &Rules) -> Markup {
                 } }
                 tbody {
                     @for rule in rules.iter().take(MOST_RULES) {
+                        @let finding = rule.finding.as_ref().filter(|_| mined.is_some());
                         tr {
-                            td { (described(rule)) }
-                            @if let Some(finding) = rule.finding.as_ref().filter(|_| mined.is_some()) {
+                            td { (described(rule, || Some(finding?.mined.deadline.as_ref()?.share))) }
+                            @if let Some(finding) = finding {
                                 td.number { (meter(finding.mined.fired_and_satisfied, finding.mined.total)) }
                                 td.number { (meter(finding.mined.fired_and_satisfied, finding.mined.fired)) }
                             }
@@ -53,9 +54,10 @@ impl View<'_> {
             .checks {
                 @for (index, check) in rules.iter().take(MOST_RULES).enumerate() {
                     @let total = check.counts.total;
+                    @let in_time = || check.rule.finding.as_ref()?.mined.share_in_time(&check.set);
                     @let row = html! {
                         (if check.failing == 0 { Status::Passed } else { Status::Failed }.badge())
-                        span { (described(&check.rule)) }
+                        span { (described(&check.rule, in_time)) }
                         (score(total - check.failing, total))
                     };
                     @if check.failing > 0 && index < opened {
@@ -70,14 +72,16 @@ impl View<'_> {
     }
 }
 
-fn described(rule: &Rule) -> Markup {
-    let finding = rule.finding.as_ref();
+/// `in_time` gives the share of the traces at hand that meet a mined rule's deadline.
+fn described(rule: &Rule, in_time: impl FnOnce() -> Option<f64>) -> Markup {
+    let mined = rule.finding.as_ref().map(|finding| &finding.mined).filter(|it| !it.is_bounded());
+    let deadline = mined.and_then(|mined| Some((mined.deadline.as_ref()?.within, in_time()?)));
     html! {
         code { (clip(&rule.title(TITLE_WIDTH), TITLE_WIDTH)) }
         span.reading {
             (rule.english())
-            @if let Some(deadline) = finding.and_then(|finding| finding.mined.deadline.as_ref()) {
-                " · " (percent(deadline.share)) " within " (spoken_duration(deadline.within))
+            @if let Some((within, share)) = deadline {
+                " · " (percent(share)) " within " (spoken_duration(within))
             }
         }
     }
