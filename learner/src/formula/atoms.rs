@@ -3,7 +3,7 @@
 //! The searches combine atoms with the operators of LTLf. Whatever is not such an operator is an
 //! atom: an event, a comparison, an operator that has a bound or looks back, or a named step.
 
-use spoor_model::{Comparison, Formula, Node, NodeId};
+use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Term};
 
 pub(super) fn is_atom(node: &Node) -> bool {
     matches!(node, Node::Proposition(_)) || !node.is_ltl()
@@ -48,4 +48,15 @@ pub(super) fn add(formula: &Formula, atoms: &mut Vec<Formula>) {
 pub(super) fn opposite(atom: &Formula) -> Option<Formula> {
     let [Node::Comparison(test)] = atom.nodes() else { return None };
     Some(Formula::comparison(Comparison { relation: test.relation.opposite(), ..(**test).clone() }))
+}
+
+/// `amount > 5` for `sum(amount) > 5` and the like, which may be what such a test stands in for.
+pub(super) fn without_fold(atom: &Formula) -> Option<Formula> {
+    let &Node::Predicate(Predicate::Compare(relation, fold, limit)) = &atom[atom.root()] else {
+        return None;
+    };
+    let &Node::Term(Term::Fold { value, .. }) = &atom[fold] else { return None };
+    let Node::Term(Term::Literal(literal)) = &atom[limit] else { return None };
+    let attribute = atom[value].attribute()?.into();
+    Some(Formula::comparison(Comparison { attribute, relation, literal: (**literal).clone() }))
 }

@@ -19,9 +19,11 @@ use super::{Error, Leak, Learned, Operators, Options, atoms, capacity, leak, tun
 const EARLY_SHARES: [f64; 2] = [0.12, 0.25];
 /// The shares of the whole budget for the first scan, for a later one, and for evaluating the terms
 /// of the proposals that one scan gives.
-const FIRST_SCAN: f64 = 0.08;
-const LATER_SCAN: f64 = 0.025;
+const FIRST_SCAN: f64 = 0.1;
+const LATER_SCAN: f64 = 0.035;
 const ADOPTION: f64 = 0.03;
+/// The share for doing the first scan again, if it found nothing that pays for itself.
+const SECOND_LOOK: f64 = 0.25;
 /// The share of the remaining budget for tuning after a pass, and for the search when something gives
 /// the label away. What is left then goes to a search without that.
 const TUNING: f64 = 0.05;
@@ -140,7 +142,10 @@ impl Passes<'_, '_> {
             );
         }
         if let Some(scout) = scout {
-            let proposals = scout.propose(self.share(FIRST_SCAN), self.meter);
+            let mut proposals = scout.propose(self.share(FIRST_SCAN), self.meter);
+            if proposals.first().is_none_or(|best| best.net < 0.0) {
+                proposals = scout.propose(self.share(SECOND_LOOK), self.meter);
+            }
             let rules = self.adopt(proposals, FIRST_PROPOSALS, None);
             let refined = scout.refine(
                 &self.finalists.data,
@@ -208,8 +213,10 @@ impl Passes<'_, '_> {
         let mut all = self.proposed.clone();
         self.finalists.ranked().iter().take(KEPT).for_each(|it| atoms::add(&it.formula, &mut all));
         // `x <= 5` is not `!(x > 5)` at a step without `x`, so the search gets both.
-        for opposite in all.iter().filter_map(atoms::opposite).collect::<Vec<_>>() {
-            atoms::add(&opposite, &mut all);
+        for related in [atoms::without_fold, atoms::opposite] {
+            Vec::from_iter(all.iter().filter_map(related))
+                .iter()
+                .for_each(|it| atoms::add(it, &mut all));
         }
         all.retain(|atom| {
             !atoms::is_plain(atom) && self.finalists.data.prepare(atom, self.meter).is_ok()

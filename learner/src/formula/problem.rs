@@ -88,11 +88,15 @@ fn narrow(
         classes[class].select((0..classes[class].len()).step_by(stride))
     });
     let some = Data::new([&positives, &negatives], reads.clone(), None, options.memory);
-    let proposals = Scout::new(&some, options, meter).propose(capacity.work / 16, meter);
+    let proposals = Scout::new(&some, options, meter).propose(capacity.work / 8, meter);
 
     let (affordable, mut kept) = ((share * reads.attributes.len() as f64) as usize, HashSet::new());
     for proposal in &proposals {
-        let most = if proposal.net > 0.0 { affordable.max(FEWEST_ATTRIBUTES) } else { affordable };
+        let most = if proposal.net > (proposals[0].net / 2.0).max(0.0) {
+            affordable.max(FEWEST_ATTRIBUTES)
+        } else {
+            affordable
+        };
         if kept.len() < most {
             kept.extend(proposal.formula.attributes());
         }

@@ -1,5 +1,7 @@
 //! Finds the attributes that act as ids: those whose values come again within a trace.
 
+use std::cmp::Reverse;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::columns::Columns;
@@ -17,7 +19,7 @@ pub(crate) struct Link {
     pub there: usize,
 }
 
-/// The links that occur often enough, first those of an attribute with itself, and the commonest first.
+/// The links that occur often enough: first those of an attribute with itself, and those with most values.
 /// An attribute that never changes within a trace links nothing.
 pub(crate) fn links(columns: &Columns) -> Vec<Link> {
     let varies = |&attribute: &usize| {
@@ -53,7 +55,10 @@ pub(crate) fn links(columns: &Columns) -> Vec<Link> {
         false => count as f64 >= OTHER_SHARE * columns.len() as f64,
     };
     let mut common: Vec<_> = traces.into_iter().filter(is_common).collect();
-    common.sort_by_key(|&(link, count)| (link.here != link.there, usize::MAX - count, link));
+    common.sort_by_key(|&(link, count)| {
+        let values = columns.attributes[link.here].distinct.len();
+        (link.here != link.there, Reverse(values), Reverse(count), link)
+    });
     let both_ways = |(link, _): (Link, usize)| {
         let back = Link { here: link.there, there: link.here };
         [link].into_iter().chain((back != link).then_some(back))

@@ -81,6 +81,8 @@ impl Speller<'_> {
             _ => scale.roundest(low, high)?,
         };
         let relation = match side {
+            // A value that stays the same does not go back.
+            Side::Below if number == 0.0 && low < 0.0 && scale != Scale::Whole => Relation::Less,
             Side::Below if number < high => Relation::AtMost,
             Side::Below => Relation::Less,
             Side::Above if number < high && scale != Scale::Whole => Relation::Greater,

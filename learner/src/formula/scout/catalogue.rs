@@ -27,8 +27,9 @@ struct Catalogue<'a> {
     quantities: Vec<Quantity>,
 }
 
-/// The simplest come first, as there may be no time for all. Tests for one value are not among them.
-pub(super) fn catalogue(columns: &Columns) -> Vec<Quantity> {
+/// The quantities in families, which share the work of a scan. In each the likeliest come first, as
+/// there may be no time for all. Tests for one value are not among them.
+pub(super) fn catalogue(columns: &Columns) -> Vec<Vec<Quantity>> {
     let attributes = 0..columns.attributes.len();
     let numbers: Vec<_> =
         attributes.clone().filter(|&it| columns.attributes[it].scale.is_some()).collect();
@@ -42,95 +43,105 @@ pub(super) fn catalogue(columns: &Columns) -> Vec<Quantity> {
         windows: windows(columns),
         quantities: Vec::new(),
     };
-    catalogue.values();
-    catalogue.waits_and_counts();
-    catalogue.relations();
-    catalogue.totals();
-    catalogue.pairs();
-    catalogue.quantities
+    let families = [
+        Catalogue::values,
+        Catalogue::waits,
+        Catalogue::ids,
+        Catalogue::changes,
+        Catalogue::totals,
+    ];
+    let family = |fill: fn(&mut _)| {
+        fill(&mut catalogue);
+        std::mem::take(&mut catalogue.quantities)
+    };
+    families.into_iter().map(family).collect()
 }
 
 impl Catalogue<'_> {
+    /// Attributes, counts and lengths.
     fn values(&mut self) {
+        self.quantities.push(count(None, None, None));
+        self.timed([Quantity::Elapsed]);
         self.quantities.extend(self.numbers.iter().copied().map(Quantity::Attribute));
+        self.quantities.extend((0..self.columns.marks.len()).map(|at| count(Some(at), None, None)));
         let attributes = self.columns.attributes.iter().enumerate();
         let partial = attributes.filter(|(_, attribute)| attribute.codes.contains(&0));
         self.quantities.extend(partial.map(|(attribute, _)| Quantity::Has(attribute)));
-        self.timed([Quantity::Elapsed, Quantity::Gap(None)]);
-        self.quantities.push(count(None, None, None));
     }
 
-    fn waits_and_counts(&mut self) {
-        for to in 0..self.columns.marks.len() {
-            self.quantities.push(count(Some(to), None, None));
-            self.quantities.push(Quantity::Finds { direction: Direction::Past, to, link: None });
-            self.waits(to, None);
-            self.timed([Quantity::Gap(Some(to))]);
-        }
+    fn waits(&mut self) {
+        let marks = 0..self.columns.marks.len();
+        self.timed([Quantity::Gap(None)]);
+        self.timed(marks.clone().flat_map(|to| waits(to, None)));
+        self.timed(marks.clone().map(|at| Quantity::Gap(Some(at))));
+        self.quantities.extend(marks.map(|to| Quantity::Finds {
+            direction: Direction::Past,
+            to,
+            link: None,
+        }));
     }
 
-    fn waits(&mut self, to: usize, link: Option<Link>) {
-        self.timed(DIRECTIONS.map(|direction| Quantity::Wait { direction, to, link }));
-    }
-
-    fn timed(&mut self, quantities: impl IntoIterator<Item = Quantity>) {
-        self.quantities.extend(quantities.into_iter().filter(|_| self.columns.is_timed()));
-    }
-
-    /// How a step's value stands to that of another step.
-    fn relations(&mut self) {
-        for attribute in self.step_numbers.clone() {
-            for at in self.places(attribute) {
-                self.difference(
-                    Quantity::Attribute(attribute),
-                    Quantity::Previous { attribute, at },
-                );
-            }
-        }
+    /// Whether other steps have this step's value, and when.
+    fn ids(&mut self) {
         for link @ Link { here, there } in self.links.clone() {
+            let (carriers, link) = (self.carriers[there].clone(), Some(link));
+            for &to in &carriers {
+                self.quantities.extend(DIRECTIONS.map(|direction| Quantity::Finds {
+                    direction,
+                    to,
+                    link,
+                }));
+            }
             let earlier = self
                 .places(there)
                 .into_iter()
                 .map(|at| Quantity::Previous { attribute: there, at });
             let others = earlier.chain((here < there).then_some(Quantity::Attribute(there)));
             self.quantities.extend(others.map(|other| Quantity::Equals(here, other.into())));
-            for to in self.carriers[there].clone() {
-                let link = Some(link);
-                self.quantities.extend(DIRECTIONS.map(|direction| Quantity::Finds {
-                    direction,
-                    to,
-                    link,
-                }));
-                self.quantities.extend((here == there).then(|| count(Some(to), Some(here), None)));
-                self.waits(to, link);
-            }
+            self.timed(carriers.iter().flat_map(|&to| waits(to, link)));
+            let counts = carriers.iter().map(|&at| count(Some(at), Some(here), None));
+            self.quantities.extend(counts.filter(|_| here == there));
         }
+    }
+
+    /// How a number stands to its earlier values, and to other numbers.
+    fn changes(&mut self) {
+        let change =
+            |attribute, at| (Quantity::Attribute(attribute), Quantity::Previous { attribute, at });
+        let mut differences = Vec::from_iter(self.step_numbers.iter().map(|&it| change(it, None)));
+        for &attribute in &self.step_numbers {
+            let records = [Fold::Min, Fold::Max].map(|fold| total(fold, attribute, None, None));
+            differences.extend(records.map(|record| (Quantity::Attribute(attribute), record)));
+            differences
+                .extend(self.places(attribute).into_iter().skip(1).map(|at| change(attribute, at)));
+        }
+        differences.into_iter().for_each(|(left, right)| self.difference(left, right));
+        self.pairs();
     }
 
     /// Sums so far, and counts and sums in windows.
     fn totals(&mut self) {
-        let windows: Vec<_> = self.windows.iter().copied().map(Some).collect();
-        for attribute in self.step_numbers.clone() {
-            for at in self.places(attribute) {
-                self.quantities.push(total(Fold::Sum, attribute, at, None));
-            }
-            self.quantities.push(total(Fold::Mean, attribute, None, None));
-            for fold in [Fold::Min, Fold::Max] {
-                self.difference(Quantity::Attribute(attribute), total(fold, attribute, None, None));
-            }
+        let lengths = Vec::from_iter(self.windows.iter().copied().map(Some));
+        let sum = |attribute, at, window| total(Fold::Sum, attribute, at, window);
+        for &attribute in &self.step_numbers {
+            self.quantities
+                .extend([sum(attribute, None, None), total(Fold::Mean, attribute, None, None)]);
         }
         for at in [None].into_iter().chain((0..self.columns.marks.len()).map(Some)) {
-            self.quantities.extend(windows.iter().map(|&window| count(at, None, window)));
+            self.quantities.extend(lengths.iter().map(|&window| count(at, None, window)));
         }
         for &attribute in &self.step_numbers {
-            for at in self.places(attribute) {
-                self.quantities
-                    .extend(windows.iter().map(|&it| total(Fold::Sum, attribute, at, it)));
-            }
+            self.quantities.extend(lengths.iter().map(|&window| sum(attribute, None, window)));
         }
         for key in self.keys() {
             for &at in &self.carriers[key] {
-                self.quantities.extend(windows.iter().map(|&it| count(Some(at), Some(key), it)));
+                self.quantities.extend(lengths.iter().map(|&it| count(Some(at), Some(key), it)));
+            }
+        }
+        for window in [None].into_iter().chain(lengths) {
+            for &attribute in &self.step_numbers {
+                let places = self.places(attribute).into_iter().skip(1);
+                self.quantities.extend(places.map(|at| sum(attribute, at, window)));
             }
         }
     }
@@ -185,9 +196,17 @@ impl Catalogue<'_> {
         self.links.iter().filter(|link| link.here == link.there).map(|link| link.here).collect()
     }
 
+    fn timed(&mut self, quantities: impl IntoIterator<Item = Quantity>) {
+        self.quantities.extend(quantities.into_iter().filter(|_| self.columns.is_timed()));
+    }
+
     fn difference(&mut self, left: Quantity, right: Quantity) {
         self.quantities.push(Quantity::Difference([left, right].into()));
     }
+}
+
+fn waits(to: usize, link: Option<Link>) -> [Quantity; 2] {
+    DIRECTIONS.map(|direction| Quantity::Wait { direction, to, link })
 }
 
 fn count(at: Option<usize>, key: Option<usize>, window: Option<f64>) -> Quantity {

@@ -43,7 +43,7 @@ pub(super) struct Scout {
     chosen: Vec<usize>,
     labels: Vec<bool>,
     columns: Columns,
-    catalogue: Vec<Quantity>,
+    catalogue: Vec<Vec<Quantity>>,
     code: FormulaCode,
 }
 

@@ -1,6 +1,7 @@
 //! One look through the catalogue for the tests that say most about the labels of some traces.
 //!
-//! All quantities are screened on a few hundred traces. The best are then fitted again on all.
+//! The quantities of a family are screened on as many traces as its share of the work allows. The best
+//! are then fitted again on more.
 
 use rayon::prelude::*;
 use spoor_model::Formula;
@@ -14,12 +15,13 @@ use crate::quantities::{Columns, Quantity};
 use crate::tuner::Scale;
 
 /// Screening takes at least this many traces, even if that leaves quantities out.
-const FEWEST_TRACES: usize = 200;
-/// The share of a scan's work that goes to screening.
-const SCREENING: f64 = 0.65;
-/// The scopes that one quantity goes on with, and the most quantities that are fitted again.
+const FEWEST_TRACES: usize = 48;
+/// The share of a family's work that goes to screening.
+const SCREENING: f64 = 0.7;
+/// The scopes that one quantity goes on with.
 const SCOPES: usize = 2;
-const REFITTED: usize = 100;
+/// The quantities of a family that are fitted again: at least, if that is on more traces, and at most.
+const REFITTED: [usize; 2] = [8, 24];
 /// The values of one attribute that are tested for.
 const VALUES: usize = 8;
 /// A window is tried at these factors from its best length so far, one after the other.
@@ -44,71 +46,107 @@ pub(super) struct Scan<'a> {
     pub code: &'a FormulaCode,
 }
 
+/// A quantity to fit, with the indices of its scopes.
+struct Job {
+    quantity: Quantity,
+    scopes: Vec<usize>,
+    moves_window: bool,
+}
+
+impl Job {
+    fn work(&self, panel: &Panel<'_>) -> u64 {
+        let fits = if self.moves_window { 1 + 2 * WINDOW_FACTORS.len() as u64 } else { 1 };
+        fits * (panel.work(&self.scopes) + 10_000)
+    }
+}
+
 impl Scan<'_> {
     /// The best proposals that about this much `work` finds, best first.
     pub(super) fn run(
         &self,
-        catalogue: &[Quantity],
+        catalogue: &[Vec<Quantity>],
         work: u64,
         meter: &mut Meter<'_>,
     ) -> Vec<Proposal> {
-        let whole = Panel::new(self.columns, self.labels, self.traces, self.scopes);
-        let values = self.telling_values(&whole);
-        let quantities: Vec<_> = values.iter().chain(catalogue).collect();
-        let all_work: u64 = quantities.iter().map(|it| whole.work(&whole.scopes_for(it))).sum();
-        let share = SCREENING * work as f64 / all_work.max(1) as f64;
-        let count = ((share * self.traces.len() as f64) as usize).max(FEWEST_TRACES);
-        let few = Panel::new(
-            self.columns,
-            self.labels,
-            &self.traces[..count.min(self.traces.len())],
-            self.scopes,
-        );
-        let end = meter.work + work;
-        meter.work += whole.building_work() + few.building_work();
-
-        let jobs = quantities.into_iter().map(|it| (it.clone(), few.scopes_for(it)));
-        let screening_end = meter.work + (1.1 * SCREENING * work as f64) as u64;
-        let mut screened = self.fit_all(&few, jobs, false, screening_end, meter);
-        screened.sort_by(|a, b| b.1[0].net.total_cmp(&a.1[0].net));
-
-        let jobs = screened.into_iter().take(REFITTED);
-        let jobs =
-            jobs.map(|(quantity, best)| (quantity, best.iter().map(|it| it.scope).collect()));
-        let fitted = self.fit_all(&whole, jobs, true, end.max(meter.work + work / 5), meter);
-        let mut proposals: Vec<_> = fitted.into_iter().flat_map(|(_, best)| best).collect();
+        let (end, whole) = (meter.work + work, self.panel(self.traces.len(), meter));
+        let mut families = catalogue.to_vec();
+        families.push(self.telling_values(&whole));
+        // What a small family leaves goes to the larger ones.
+        families.retain(|family| !family.is_empty());
+        families.sort_by_key(Vec::len);
+        let mut proposals = Vec::new();
+        for (left, family) in (1..=families.len() as u64).rev().zip(families) {
+            let work = (end.saturating_sub(meter.work) / left).max(work / 10);
+            proposals.extend(self.run_family(family, &whole, work, meter));
+        }
         proposals.sort_by(|a, b| b.net.total_cmp(&a.net));
         proposals
     }
 
-    /// Fits the first quantities in their scopes, until the meter reaches `end`.
+    fn run_family(
+        &self,
+        family: Vec<Quantity>,
+        whole: &Panel<'_>,
+        work: u64,
+        meter: &mut Meter<'_>,
+    ) -> Vec<Proposal> {
+        let job =
+            |quantity| Job { scopes: whole.scopes_for(&quantity), quantity, moves_window: false };
+        let jobs: Vec<_> = family.into_iter().map(job).filter(|it| !it.scopes.is_empty()).collect();
+        let screening = (SCREENING * work as f64) as u64;
+        let few = self.affordable(&jobs, whole, screening).max(FEWEST_TRACES);
+        let mut screened = self.fit_all(jobs, few, screening, meter);
+        screened.sort_by(|a, b| b.1[0].net.total_cmp(&a.1[0].net));
+
+        let job = |(mut quantity, best): (Quantity, Vec<Proposal>)| Job {
+            moves_window: quantity.window_mut().is_some(),
+            scopes: best.iter().map(|it| it.scope).collect(),
+            quantity,
+        };
+        let jobs: Vec<_> = screened.into_iter().take(REFITTED[1]).map(job).collect();
+        let more = self.affordable(&jobs[..jobs.len().min(REFITTED[0])], whole, work - screening);
+        let fitted =
+            self.fit_all(jobs, more.max(few).max(4 * FEWEST_TRACES), work - screening, meter);
+        fitted.into_iter().flat_map(|(_, best)| best).collect()
+    }
+
+    /// The number of traces on which all the `jobs` take this much `work`.
+    fn affordable(&self, jobs: &[Job], whole: &Panel<'_>, work: u64) -> usize {
+        let all: u64 = jobs.iter().map(|job| job.work(whole)).sum();
+        (work as f64 / all.max(1) as f64 * self.traces.len() as f64) as usize
+    }
+
+    fn panel(&self, traces: usize, meter: &mut Meter<'_>) -> Panel<'_> {
+        let traces = &self.traces[..traces.min(self.traces.len())];
+        let panel = Panel::new(self.columns, self.labels, traces, self.scopes);
+        meter.work += panel.building_work();
+        panel
+    }
+
+    /// Does the first jobs on this many traces, for about this much `work`.
     fn fit_all(
         &self,
-        panel: &Panel<'_>,
-        jobs: impl Iterator<Item = (Quantity, Vec<usize>)>,
-        moves_windows: bool,
-        end: u64,
+        mut jobs: Vec<Job>,
+        traces: usize,
+        work: u64,
         meter: &mut Meter<'_>,
     ) -> Vec<(Quantity, Vec<Proposal>)> {
-        let (budget, mut affordable) = (meter.budget, Vec::new());
-        for (mut quantity, scopes) in jobs.filter(|(_, scopes)| !scopes.is_empty()) {
-            if meter.work >= end && !affordable.is_empty() {
-                break;
-            }
-            let moves = moves_windows && quantity.window_mut().is_some();
-            let fits = if moves { 1 + 2 * WINDOW_FACTORS.len() as u64 } else { 1 };
-            meter.work += fits * (panel.work(&scopes) + 10_000);
-            affordable.push((quantity, scopes, moves));
-        }
-        let fit = |(quantity, scopes, moves): (Quantity, Vec<usize>, bool)| {
-            let best = match moves {
+        let panel = &self.panel(traces, meter);
+        let (budget, end) = (meter.budget, meter.work + work + work / 10);
+        jobs.retain(|job| {
+            let is_affordable = meter.work <= end;
+            meter.work += if is_affordable { job.work(panel) } else { 0 };
+            is_affordable
+        });
+        let fit = |Job { quantity, scopes, moves_window }| {
+            let best = match moves_window {
                 _ if budget.is_overdue() => Vec::new(),
                 true => self.fit_window(panel, quantity.clone(), &scopes),
                 false => self.fit(panel, &quantity, &scopes),
             };
             (!best.is_empty()).then_some((quantity, best))
         };
-        affordable.into_par_iter().filter_map(fit).collect()
+        jobs.into_par_iter().filter_map(fit).collect()
     }
 
     /// The best few proposals about one quantity, best first.
