@@ -43,6 +43,23 @@ fn part(traces: &TraceSet, labels: &[bool]) -> [TraceSet; 2] {
     [true, false].map(|label| traces.select((0..traces.len()).filter(|&at| labels[at] == label)))
 }
 
+/// Random events, of which `order` has an `amount`, in traces that have a `region`.
+fn timed_orders(traces: usize, rng: &mut Rng) -> TraceSet {
+    let mut builder = TraceSetBuilder::new();
+    for _ in 0..traces {
+        for _ in 0..3 + rng.below(6) {
+            let event = rng.pick(&["order", "order", "review", "pay", "ship"]);
+            let amount = (100 * rng.below(300) + 50).to_string();
+            let amount = (event == "order").then(|| builder.attribute("amount", &amount));
+            let symbol = builder.event(event);
+            builder.step(symbol, Some(rng.below(60) as i128 * 1_000_000_000), 0, amount.as_slice());
+        }
+        let region = builder.attribute("region", rng.pick(&["north", "south", "east"]));
+        builder.end_trace(TraceInfo::default(), &[region]);
+    }
+    builder.build()
+}
+
 fn by_definition(formula: &Formula, sets: &[TraceSet; 2]) -> Confusion {
     let [true_positives, false_positives] = sets
         .each_ref()
@@ -187,6 +204,55 @@ fn chance_explains_random_labels() {
 }
 
 #[test]
+fn chance_explains_random_labels_whatever_times_and_values_there_are() {
+    let significant = (0..20).filter(|&seed| {
+        let mut rng = Rng::new(seed);
+        let traces = timed_orders([40, 100, 400][seed as usize % 3], &mut rng);
+        let labels: Vec<_> = (0..traces.len()).map(|_| rng.chance(0.5)).collect();
+        learned(&part(&traces, &labels), &Options::default(), 60).significant
+    });
+    assert!(significant.count() <= 1);
+}
+
+#[test]
+fn with_times_and_values_too_the_answer_is_the_same_on_any_number_of_threads() {
+    let mut rng = Rng::new(1);
+    let traces = timed_orders(300, &mut rng);
+    let truth = traces.verdicts(&formula("G -> amount>20000 F[..90s] review")).unwrap();
+    let labels: Vec<_> = truth.into_iter().map(|holds| holds != rng.chance(0.1)).collect();
+    let (sets, options) = (part(&traces, &labels), options(|options| options.top = 3));
+    let answers = [1, 2, 8].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let Learned { best, alternatives, .. } = pool.install(|| learned(&sets, &options, 300));
+        assert_eq!(best.confusion, by_definition(&best.formula, &sets));
+        (best, alternatives)
+    });
+    assert!(answers.iter().all(|answer| *answer == answers[0]));
+    assert!(answers[0].0.confusion.accuracy() > 0.85, "{}", answers[0].0.formula);
+}
+
+#[test]
+fn an_outcome_is_predicted_for_both_classes_and_not_for_one_pure_group() {
+    let mut rng = Rng::new(1);
+    let traces = timed_orders(3000, &mut rng);
+    let [pure, likely] =
+        ["F amount>29400", "F ship"].map(|it| traces.verdicts(&formula(it)).unwrap());
+    let chance = |at: usize| {
+        if pure[at] {
+            1.0
+        } else if likely[at] {
+            0.3
+        } else {
+            0.1
+        }
+    };
+    let labels: Vec<_> = (0..traces.len()).map(|at| rng.chance(chance(at))).collect();
+    let Candidate { formula, confusion, .. } =
+        learned(&part(&traces, &labels), &Options::default(), 400).best;
+    assert!(confusion.recall() > Some(0.7), "{formula} has {confusion:?}");
+}
+
+#[test]
 fn a_few_traces_get_the_smallest_separating_formula_as_weak_evidence() {
     let sets = [events(&["req grant", "req busy grant"]), events(&["req busy busy"])];
     let learned = learned(&sets, &Options::default(), 100);
@@ -268,22 +334,9 @@ fn held_out_traces_expose_a_formula_that_fits_noise() {
 
 #[test]
 fn a_threshold_is_found_inside_a_rule() {
-    let (mut rng, mut builder) = (Rng::new(1), TraceSetBuilder::new());
-    for _ in 0..600 {
-        for _ in 0..3 + rng.below(6) {
-            let event = rng.pick(&["order", "order", "review", "pay", "ship"]);
-            let amount = (100 * rng.below(300) + 50).to_string();
-            let amount = (event == "order").then(|| builder.attribute("amount", &amount));
-            let symbol = builder.event(event);
-            builder.step(symbol, None, 0, amount.as_slice());
-        }
-        let region = builder.attribute("region", rng.pick(&["north", "south", "east"]));
-        builder.end_trace(TraceInfo::default(), &[region]);
-    }
-    let traces = builder.build();
+    let traces = timed_orders(600, &mut Rng::new(1));
     let sets = part(&traces, &traces.verdicts(&formula("G -> amount>20000 F review")).unwrap());
-    let found =
-        learned(&sets, &options(|options| options.attributes = Some(vec!["all".into()])), 300);
+    let found = learned(&sets, &Options::default(), 300);
     assert_eq!(found.best.formula.to_string(), "G(amount > 20000 -> F review)");
     assert!(!found.minimal, "only some thresholds were tried");
 }

@@ -188,3 +188,15 @@ fn a_column_that_can_be_read_in_two_ways_is_left_out_unless_it_is_named() {
     assert_eq!(learned["searched"]["attributes"], json!([]));
     sandbox.run("spoor learn formula t.csv --attributes amount").ends_with(2).says("decimal");
 }
+
+#[test]
+fn a_trace_without_times_turns_deadlines_off_even_if_it_is_held_out() {
+    let timed = "+ req; grant after 2s\n- req; grant after 8s\n".repeat(40);
+    let sandbox = Sandbox::with(&[("t.spoor", &format!("traces t {{\n{timed}+ req; grant\n}}\n"))]);
+    let learn = "spoor learn formula t.spoor --timeout 100ms";
+    for seed in 0..4 {
+        let ran = sandbox.run(&format!("{learn} --holdout 50% --seed {seed}")).ends_with(0);
+        ran.says("no rule found").says("no deadlines were tried, as some steps have no time");
+    }
+    sandbox.run(&format!("{learn} --timing all")).ends_with(2).says("needs the time of every step");
+}

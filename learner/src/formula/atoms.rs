@@ -3,7 +3,7 @@
 //! The searches combine atoms with the operators of LTLf. Whatever is not such an operator is an
 //! atom: an event, a comparison, an operator that has a bound or looks back, or a named step.
 
-use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Term};
+use spoor_model::{Comparison, Formula, Node, Predicate, Term};
 
 pub(super) fn is_atom(node: &Node) -> bool {
     matches!(node, Node::Proposition(_)) || !node.is_ltl()
@@ -16,10 +16,6 @@ pub(super) fn is_plain(formula: &Formula) -> bool {
 
 /// The distinct atoms of `formula` that are not inside another, from the left.
 pub(super) fn of(formula: &Formula) -> Vec<Formula> {
-    places(formula).into_iter().map(|id| formula.subformula(id)).collect()
-}
-
-pub(super) fn places(formula: &Formula) -> Vec<NodeId> {
     let mut is_reached = vec![false; formula.nodes().len()];
     is_reached[formula.root() as usize] = true;
     for (id, node) in formula.nodes().iter().enumerate().rev() {
@@ -27,7 +23,8 @@ pub(super) fn places(formula: &Formula) -> Vec<NodeId> {
             node.operands().for_each(|operand| is_reached[operand as usize] = true);
         }
     }
-    (0..=formula.root()).filter(|&id| is_reached[id as usize] && is_atom(&formula[id])).collect()
+    let reached = (0..=formula.root()).filter(|&id| is_reached[id as usize]);
+    reached.filter(|&id| is_atom(&formula[id])).map(|id| formula.subformula(id)).collect()
 }
 
 /// The events and the attributes that it reads.
@@ -35,10 +32,10 @@ pub(super) fn subjects(formula: &Formula) -> impl Iterator<Item = &str> {
     formula.attributes().chain(formula.propositions())
 }
 
-/// Adds the atoms of `formula` that `atoms` lacks.
-pub(super) fn add(formula: &Formula, atoms: &mut Vec<Formula>) {
+/// Adds the atoms of `formula` that are no events, and that `atoms` lacks.
+pub(super) fn add_others(formula: &Formula, atoms: &mut Vec<Formula>) {
     for atom in of(formula) {
-        if !atoms.contains(&atom) {
+        if !is_plain(&atom) && !atoms.contains(&atom) {
             atoms.push(atom);
         }
     }

@@ -22,8 +22,6 @@ pub enum Error {
         "positive trace {positive} and negative trace {negative} have the same events, and no rule about times or values was found that separates the traces"
     )]
     SameEvents { positive: String, negative: String },
-    #[error("the `timing` option needs the time of every step")]
-    NoTimes,
     #[error("no formula with these operators separates the traces")]
     NoFormula,
     #[error("`{0}` is not an operator")]

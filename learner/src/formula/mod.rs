@@ -60,7 +60,7 @@ pub fn learn(
     options: &Options,
     budget: &Budget,
 ) -> Result<Learned, Error> {
-    let options = &options.settled()?;
+    let options = &options.settled([positives, negatives])?;
     if positives.is_empty() {
         return Err(Error::NoPositives);
     }

@@ -1,6 +1,6 @@
 //! What the caller can choose.
 
-use spoor_model::Formula;
+use spoor_model::{Formula, TraceSet};
 
 use super::{Error, Operators};
 
@@ -65,9 +65,13 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The same options with what they imply filled in, if they go together.
-    pub(super) fn settled(&self) -> Result<Self, Error> {
+    /// The same options with what they imply filled in, if they go together and suit the traces.
+    pub(super) fn settled(&self, classes: [&TraceSet; 2]) -> Result<Self, Error> {
         let is_gnn = matches!(self.method, Method::Gnn(_));
+        let is_wanted = self.timing.unwrap_or(self.operators.is_none() && !is_gnn);
+        let timing = is_wanted
+            && classes.iter().any(|set| set.is_timed())
+            && classes.iter().all(|set| set.has_all_times());
         let checks = [
             (
                 self.noise.is_some_and(|rate| !(0.0..0.5).contains(&rate)),
@@ -95,13 +99,14 @@ impl Options {
                     && (self.attributes.iter().flatten().count() > 0 || self.timing == Some(true)),
                 "the network reads only propositions, so `attributes` and `timing` need the method `search`",
             ),
+            (self.timing == Some(true) && !timing, "`timing` needs the time of every step"),
         ];
         match checks.into_iter().find(|&(fails, _)| fails) {
             Some((_, message)) => Err(Error::BadOption(message)),
             None => Ok(Self {
                 noise: if self.minimal { Some(0.0) } else { self.noise },
                 attributes: self.attributes.clone().or(self.operators.as_ref().map(|_| Vec::new())),
-                timing: self.timing.or(self.operators.as_ref().map(|_| false)),
+                timing: Some(timing),
                 ..self.clone()
             }),
         }

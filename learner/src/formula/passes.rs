@@ -36,6 +36,8 @@ const LEAST_GAIN: f64 = 7.0;
 /// The finalists that are tuned, and those whose atoms stay in the search.
 const TUNED: usize = 3;
 const KEPT: usize = 12;
+/// A larger finalist was built to fit, and its atoms say nothing.
+const LARGEST_KEPT: u64 = 100;
 
 struct Passes<'a, 'b> {
     options: &'a Options,
@@ -115,10 +117,12 @@ impl Passes<'_, '_> {
         }
         let leak = leak::find(&self.finalists);
         let end = self.meter.part(Deadline::END, if leak.is_some() { WITH_LEAK } else { 1.0 });
-        scout.filter(|_| leak.is_none()).into_iter().for_each(|scout| self.extend(scout));
+        if let (Some(scout), None) = (scout, &leak) {
+            self.extend(scout);
+        }
         let is_tuned = scout.is_some() || !self.proposed.is_empty();
-        let verdict =
-            self.search(self.options.top, self.meter.part(end, if is_tuned { 0.95 } else { 1.0 }))?;
+        let share = if is_tuned { 1.0 - TUNING } else { 1.0 };
+        let verdict = self.search(self.options.top, self.meter.part(end, share))?;
         if is_tuned && verdict.stop != Stop::Cancelled {
             self.tune(end);
         }
@@ -132,8 +136,7 @@ impl Passes<'_, '_> {
         let first = first.chain(leak::telling_events(&self.finalists.data));
         self.judge(first);
         if let Some(from) = from {
-            atoms::add(from, &mut self.proposed);
-            self.proposed.retain(|atom| !atoms::is_plain(atom));
+            atoms::add_others(from, &mut self.proposed);
             tuning::tune(
                 from,
                 &mut self.finalists,
@@ -188,46 +191,50 @@ impl Passes<'_, '_> {
         let least = LEAST_GAIN.min(labels.plain_bits(labels.all) / 3.0);
         let (end, mut taken) = (self.meter.work + self.share(ADOPTION), Vec::new());
         for Proposal { formula, gain, net, .. } in proposals {
-            let is_affordable = self.meter.work + self.finalists.data.preparation(&formula) <= end
-                || taken.len() < 2 && net > 0.0;
-            let is_wanted =
-                gain >= least && is_affordable || self.events.is_empty() && taken.is_empty();
-            if taken.len() == count
-                || !is_wanted
-                || !atoms::of(&formula).iter().all(|it| self.operators.allow(it))
+            let work = self.finalists.data.preparation(&formula);
+            let is_affordable = self.meter.work + work <= end || taken.len() < 2 && net > 0.0;
+            let is_wanted = gain >= least && is_affordable && self.meter.budget.has_time_for(work);
+            let (is_needed, mut atoms) =
+                (self.events.is_empty() && taken.is_empty(), atoms::of(&formula));
+            if taken.len() < count
+                && (is_wanted || is_needed)
+                && atoms.iter().all(|it| self.operators.allow(it))
             {
-                continue;
+                let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
+                // The operators may allow an atom, and no rule around it.
+                let atom = atoms.pop().filter(|_| !self.operators.allow(&formula));
+                self.judge(joined.into_iter().chain([formula.clone()]).chain(atom));
+                atoms::add_others(&formula, &mut self.proposed);
+                taken.push(formula);
             }
-            let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
-            // The operators may allow an atom, and no rule around it.
-            let atom = atoms::of(&formula).pop().filter(|_| !self.operators.allow(&formula));
-            self.judge(joined.into_iter().chain([formula.clone()]).chain(atom));
-            atoms::add(&formula, &mut self.proposed);
-            taken.push(formula);
         }
-        self.proposed.retain(|atom| !atoms::is_plain(atom));
         taken
     }
 
     fn search(&mut self, top: usize, end: Deadline) -> Result<Verdict, Error> {
-        let mut all = self.proposed.clone();
-        self.finalists.ranked().iter().take(KEPT).for_each(|it| atoms::add(&it.formula, &mut all));
-        // `x <= 5` is not `!(x > 5)` at a step without `x`, so the search gets both.
-        for related in [atoms::without_fold, atoms::opposite] {
-            Vec::from_iter(all.iter().filter_map(related))
-                .iter()
-                .for_each(|it| atoms::add(it, &mut all));
-        }
-        all.retain(|atom| {
-            !atoms::is_plain(atom) && self.finalists.data.prepare(atom, self.meter).is_ok()
-        });
-        let language = Language::new(
-            &[&self.events[..], &all].concat(),
-            self.operators.clone(),
-            self.finalists.code.clone(),
-        );
+        let (atoms, code) = (self.atoms(), self.finalists.code.clone());
+        let language = Language::new(&atoms, self.operators.clone(), code);
         let options = Options { top, ..self.options.clone() };
         search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
+    }
+
+    /// The events, the proposed atoms and those of the best finalists.
+    fn atoms(&mut self) -> Vec<Formula> {
+        let mut others = self.proposed.clone();
+        let best =
+            self.finalists.ranked().into_iter().filter(|it| it.formula.size() <= LARGEST_KEPT);
+        best.take(KEPT).for_each(|it| atoms::add_others(&it.formula, &mut others));
+        // `x <= 5` is not `!(x > 5)` at a step without `x`, so the search gets both.
+        for related in [atoms::without_fold, atoms::opposite] {
+            for atom in Vec::from_iter(others.iter().filter_map(related)) {
+                atoms::add_others(&atom, &mut others);
+            }
+        }
+        let (data, meter) = (&mut self.finalists.data, &mut *self.meter);
+        others.retain(|it| {
+            meter.budget.has_time_for(data.preparation(it)) && data.prepare(it, meter).is_ok()
+        });
+        [&self.events[..], &others].concat()
     }
 
     fn judge(&mut self, formulae: impl Iterator<Item = Formula>) {

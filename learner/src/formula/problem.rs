@@ -54,18 +54,15 @@ impl Problem {
 }
 
 fn reads(classes: [&TraceSet; 2], options: &Options) -> Result<Reads, Error> {
-    let has_times = || {
-        classes.iter().any(|set| set.is_timed()) && classes.iter().all(|set| set.has_all_times())
-    };
-    let times = options.timing != Some(false) && has_times();
-    if options.timing == Some(true) && !times {
-        return Err(Error::NoTimes);
-    }
     let attributes = match &options.attributes {
         Some(names) => attributes::named(names, classes)?,
         None => attributes::by_default(classes),
     };
-    Ok(Reads { attributes, are_named: options.attributes.is_some(), times })
+    Ok(Reads {
+        attributes,
+        are_named: options.attributes.is_some(),
+        times: options.timing == Some(true),
+    })
 }
 
 /// If there is no time to copy all the attributes, keeps those that say most on some of the traces.
