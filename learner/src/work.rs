@@ -13,10 +13,15 @@ pub(crate) fn operators(nodes: usize, traces: &TraceSet) -> u64 {
 
 /// The work of evaluating `formula`, once its terms and named steps are prepared.
 pub(crate) fn prepared(formula: &Formula, traces: &TraceSet) -> u64 {
-    let is_stepwise = |node: &&Node| match node {
-        Node::Comparison(_) | Node::Predicate(_) | Node::Named(..) => true,
-        Node::UnaryWithin(..) | Node::BinaryWithin(..) => true,
-        _ => false,
+    let is_stepwise = |node: &&Node| {
+        matches!(
+            node,
+            Node::Comparison(_)
+                | Node::Predicate(_)
+                | Node::Named(..)
+                | Node::UnaryWithin(..)
+                | Node::BinaryWithin(..)
+        )
     };
     let stepwise = formula.nodes().iter().filter(is_stepwise).count() as u64;
     operators(formula.nodes().len(), traces) + stepwise * STEP_WORK * traces.step_count() as u64

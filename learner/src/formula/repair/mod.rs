@@ -133,9 +133,13 @@ fn explore(
                         .filter(|&at| verdicts[at] != data.is_positive(chosen[at]))
                         .count()
                 });
+                // A probe seldom goes past a new limit on a count or a sum, which is still a limit.
+                let drift = || {
+                    let after = probes.verdicts(&formula).unwrap_or_default();
+                    probes::drift(&before, &after).or(formula.has_terms().then_some(1.0))
+                };
                 if let Some(errors) = errors.filter(|&errors| errors < parent.errors)
-                    && let Some(drift) =
-                        probes::drift(&before, &probes.verdicts(&formula).unwrap_or_default())
+                    && let Some(drift) = drift()
                 {
                     meter.work += (formula.nodes().len() * 400 + 5 * probes.len()) as u64;
                     let edited = parent.edited + cost;

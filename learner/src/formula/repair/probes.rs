@@ -28,12 +28,13 @@ pub(super) fn mutants(traces: &TraceSet, originals: &[usize], rng: &mut Rng) -> 
             builder.step(symbol, place.gap(), 0, &attributes);
         }
         let attributes = builder.attributes(trace.attributes());
-        builder.end_trace(TraceInfo::default(), &attributes);
+        builder
+            .end_trace(TraceInfo { origin: trace.origin(), ..TraceInfo::default() }, &attributes);
         if builder.step_count() > STEPS {
             break;
         }
     }
-    builder.build()
+    builder.build().with_calendar(traces.calendar().clone())
 }
 
 /// The share of the rejected probes that are now accepted, plus the reverse. None if some probes
