@@ -200,3 +200,36 @@ fn a_trace_without_times_turns_deadlines_off_even_if_it_is_held_out() {
     }
     sandbox.run(&format!("{learn} --timing all")).ends_with(2).says("needs the time of every step");
 }
+
+#[test]
+fn two_logs_that_differ_in_their_hosts_and_dates_still_give_their_rule() {
+    let mut rng = Rng::new(1);
+    let mut day = |name: &str, date: u32, events: [&str; 2]| {
+        let mut log = "case,activity,host,day\n".to_owned();
+        for run in 0..80 {
+            let (host, mut events) = (rng.below(4), events);
+            events.rotate_left(usize::from(run % 20 == 0));
+            events
+                .iter()
+                .for_each(|it| writeln!(log, "{run},{it},{name}-{host},2024030{date}").unwrap());
+        }
+        log
+    };
+    let logs = [day("mon", 4, ["lock", "write"]), day("tue", 5, ["write", "lock"])];
+    let sandbox = Sandbox::with(&[("mon.csv", &logs[0]), ("tue.csv", &logs[1])]);
+    let learned = sandbox.run("spoor learn formula mon.csv --against tue.csv --format json").json();
+    assert_eq!(learned["searched"]["attributes"], json!(["host"]));
+    let Value::Object(leak) = &learned["leak"] else { panic!("no leak in {learned}") };
+    assert_eq!(
+        (&leak["attributes"], &leak["without"]["accuracy"]),
+        (&json!(["host"]), &json!(0.95))
+    );
+}
+
+#[test]
+fn no_rule_found_says_what_was_not_searched() {
+    let rows = (0..80).map(|run| format!("{run},a,2024-03-{:02},{}\n", 1 + run % 2, run % 2 == 0));
+    let log = format!("case,activity,due,case:label\n{}", rows.collect::<String>());
+    let ran = Sandbox::with(&[("t.csv", &log)]).run("spoor learn formula t.csv --time none");
+    ran.says("no rule found").says("not searched, unless named in `attributes`: due");
+}

@@ -90,20 +90,27 @@ fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
 pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     let (learned, confusion) = (&learning.learned, &learning.learned.best.confusion);
     if !learning.found_rule() {
-        let verdict = "no formula that was tried tells the cases apart better than chance";
+        let verdict = match confusion.errors() {
+            0 => format!(
+                "{} fits, but there are too few cases to tell that from chance",
+                spell(&learned.best.formula)
+            ),
+            _ => "no formula that was tried tells the cases apart better than chance".into(),
+        };
         let base = joined([Some(format!("base rate: {}", positives(confusion))), limit(learned)]);
-        let notes = notes([Some(verdict.into()), Some(base), untimed(learning), network(learned)]);
-        return notes.collect();
+        return notes([Some(verdict), Some(base), unsearched(learning), network(learned)])
+            .collect();
     }
     let notes = notes([
         Some(format!("in words: {}", explain::english(&learned.best.formula))),
         Some(counts("base rate", confusion)),
         learned.holdout.map(|confusion| counts("held out", &confusion)),
         Some(measures(learned)),
-        untimed(learning).filter(|_| confusion.errors() > 0),
+        unsearched(learning).filter(|_| confusion.errors() > 0),
         network(learned),
     ]);
-    let without = learned.leak.iter().flat_map(|leak| without_leak(leak, spell));
+    let without =
+        learned.leak.iter().flat_map(|leak| without_leak(leak, &learned.best.formula, spell));
     notes.chain(without).chain(unexplained(learning)).chain(alternatives(learned, spell)).collect()
 }
 
@@ -158,28 +165,50 @@ fn measures(learned: &Learned) -> String {
     ])
 }
 
-/// Why no deadline was looked for on traces that have times, unless the options say so.
-fn untimed(Learning { learned, sample, options }: &Learning) -> Option<String> {
+/// The times and attributes that the traces have and the learner left out, unless an option named them.
+fn unsearched(Learning { learned, sample, options }: &Learning) -> Option<String> {
     let classes = [&sample.positives, &sample.negatives];
-    let is_default = ["timing", "operators"].iter().all(|name| options.list(name).is_none());
-    let has_gaps = || classes.iter().any(|set| set.is_timed());
-    (is_default && !learned.timing && learned.network.is_none() && has_gaps())
-        .then(|| "no deadlines were tried, as some steps have no time".into())
+    let is_default = |name| options.list(name).is_none();
+    let mut names: Vec<_> = classes.iter().flat_map(|set| set.attribute_names()).collect();
+    names
+        .retain(|name| is_default("attributes") && !learned.attributes.iter().any(|it| it == name));
+    names.sort_unstable();
+    names.dedup();
+    let lacks_times =
+        is_default("timing") && !learned.timing && classes.iter().any(|set| set.is_timed());
+    if learned.network.is_some() || names.is_empty() && !lacks_times {
+        return None;
+    } else if !is_default("operators") || sample.sources[0].operators.is_some() {
+        return Some("with `operators`, times and attributes are searched only if `timing` and `attributes` ask for them".into());
+    }
+    Some(joined([
+        lacks_times.then(|| "no deadlines were tried, as some steps have no time".into()),
+        (!names.is_empty())
+            .then(|| format!("not searched, unless named in `attributes`: {}", listed(&names))),
+    ]))
+}
+
+/// `a, b and c`
+fn listed(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<_> =
+        names.iter().map(|it| spelling::visible(&spelling::name(it.as_ref()))).collect();
+    match &names[..] {
+        [first @ .., last] if (1..4).contains(&first.len()) => {
+            format!("{} and {last}", first.join(", "))
+        }
+        [_, _, ..] => format!("{} and {} more", names[..3].join(", "), names.len() - 3),
+        _ => names.concat(),
+    }
 }
 
 /// `status and fail give`
 fn giveaways(leak: &Leak) -> String {
-    let names = leak.events.iter().chain(&leak.attributes);
-    let names: Vec<_> = names.map(|name| spelling::visible(&spelling::name(name))).collect();
-    match &names[..] {
-        [only] => format!("{only} gives"),
-        [first @ .., last] if first.len() < 4 => format!("{} and {last} give", first.join(", ")),
-        _ => format!("{} and {} more give", names[..3].join(", "), names.len() - 3),
-    }
+    let names = [&leak.events[..], &leak.attributes].concat();
+    format!("{} {}", listed(&names), if names.len() == 1 { "gives" } else { "give" })
 }
 
 /// What is left to find if the events and attributes that give the label away only record it.
-fn without_leak(leak: &Leak, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+fn without_leak(leak: &Leak, best: &Formula, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     let is_one = leak.events.len() + leak.attributes.len() == 1;
     let (records, it) =
         if is_one { ("it only records", "it") } else { ("they only record", "them") };
@@ -187,6 +216,12 @@ fn without_leak(leak: &Leak, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> 
     let Some(Candidate { formula, confusion, .. }) = &leak.rest else {
         return vec![Detail::Note(format!("{lead} no rule was found without {it}"))];
     };
+    if formula == best {
+        return vec![Detail::Note(format!(
+            "{} the label away, but this rule does without {it}",
+            giveaways(leak)
+        ))];
+    }
     let held_out = leak.holdout.map(|confusion| format!("held out: {}", brief_fit(&confusion)));
     vec![
         Detail::Note(format!("{lead} this is the best rule without {it}:")),

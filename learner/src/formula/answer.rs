@@ -8,8 +8,7 @@ use super::finalists::{Finalist, Finalists};
 use super::meter::Meter;
 use super::rephrase::rephrase;
 use super::tidy::tidy;
-use super::tuning::without_constants;
-use super::{Candidate, Confusion, Learned, Operators, Suspect};
+use super::{Candidate, Confusion, Learned, Operators, Suspect, atoms};
 
 /// The finalists looked at for each alternative that is wanted.
 const LOOKED_AT: usize = 200;
@@ -107,25 +106,30 @@ pub(super) fn answer(
 /// Whether `later` is a slight variant of `earlier`, or that with more added to no gain, or
 /// means the same.
 fn repeats(later: &Finalist, earlier: &Finalist, reasoner: &Reasoner) -> bool {
-    let [new, old] = [later, earlier].map(|finalist| shapes(&finalist.formula));
+    let [new, old] = [later, earlier].map(|finalist| &finalist.formula);
+    let is_no_gain = later.confusion.errors() >= earlier.confusion.errors();
+    if !atoms::is_plain(new) {
+        // A rule on values has too many spellings to compare, so it has to be about something else.
+        let [new, old] = [new, old].map(|it| HashSet::<&str>::from_iter(atoms::subjects(it)));
+        return new == old || is_no_gain && old.is_subset(&new);
+    }
+    let [new_nodes, old_nodes] = [new, old].map(shapes);
     let parts = |nodes: &[Node]| nodes.iter().map(|node| node.map(|_| 0)).collect::<HashSet<_>>();
-    let is_padded = later.size > earlier.size
-        && later.confusion.errors() >= earlier.confusion.errors()
-        && parts(&old).is_subset(&parts(&new));
-    new == old
+    let is_padded =
+        later.size > earlier.size && is_no_gain && parts(&old_nodes).is_subset(&parts(&new_nodes));
+    new_nodes == old_nodes
         || is_padded
-        || later.confusion == earlier.confusion
-            && matches!(reasoner.difference(&later.formula, &earlier.formula), Ok(None))
+        || later.confusion == earlier.confusion && matches!(reasoner.difference(new, old), Ok(None))
 }
 
-/// Its nodes, with the same constant everywhere and every weak operator made strong.
+/// Its nodes, with every weak operator made strong.
 fn shapes(formula: &Formula) -> Vec<Node> {
     let shape = |node: &Node| match *node {
         Node::Unary(Unary::WeakNext, a) => Node::Unary(Unary::Next, a),
         Node::Binary(Binary::WeakUntil, a, b) => Node::Binary(Binary::Until, a, b),
         _ => node.clone(),
     };
-    without_constants(formula).nodes().iter().map(shape).collect()
+    formula.nodes().iter().map(shape).collect()
 }
 
 /// Why the learner ended, given why its method did and the limit that left atoms out, if one did.

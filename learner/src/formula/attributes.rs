@@ -1,5 +1,7 @@
 //! Which attributes the learner reads.
 
+use std::ops::RangeInclusive;
+
 use spoor_model::{Column, TraceSet, Unit, Value, spelling};
 
 use super::Error;
@@ -7,7 +9,23 @@ use super::Error;
 /// The traces, and the values, that show what kind of attribute one is.
 const LOOKED_AT: usize = 200;
 /// Seconds since 1970, from the year 2001 to 2049.
-const EPOCH_SECONDS: std::ops::Range<f64> = 1e9..2.5e9;
+const EPOCH_SECONDS: RangeInclusive<f64> = 1e9..=2.5e9;
+/// The dates of one log are within this many seconds of each other, which is about six years.
+const EPOCH_SPREAD: f64 = 2e8;
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
 
 /// The attributes that `names` stand for, sorted.
 pub(super) fn named(names: &[String], classes: [&TraceSet; 2]) -> Result<Vec<String>, Error> {
@@ -61,11 +79,41 @@ fn all(classes: [&TraceSet; 2]) -> Vec<&str> {
 
 /// Dates may also be numbers: seconds since 1970, or thousandths of that, and so on.
 fn has_dates(column: Column<'_>) -> bool {
-    let numbers: Vec<_> =
-        column.occurrences().take(LOOKED_AT).filter_map(|it| column.float(it)).collect();
-    let are_in = |unit: f64| numbers.iter().all(|number| EPOCH_SECONDS.contains(&(number / unit)));
+    let values: Vec<_> = column.occurrences().take(LOOKED_AT).collect();
+    let numbers: Vec<_> = values.iter().filter_map(|&it| column.float(it)).collect();
+    let are_in = |unit: f64| {
+        let is_near = |number: &f64| (number - numbers[0]).abs() / unit < EPOCH_SPREAD;
+        numbers.iter().all(|number| EPOCH_SECONDS.contains(&(number / unit)) && is_near(number))
+    };
     Unit::of_column(column) == Unit::Instant
         || !numbers.is_empty() && [1.0, 1e3, 1e6, 1e9].into_iter().any(are_in)
+        || 2 * values.iter().filter(|it| looks_like_date(&it.text())).count() > values.len()
+}
+
+/// Such as `04/03/2024`, `2024-03`, `Mar 04` or `20240304`, whichever day it means.
+fn looks_like_date(text: &str) -> bool {
+    let is_in = |part: &str, digits, range: RangeInclusive<u32>| {
+        part.len() <= digits && part.parse().is_ok_and(|number| range.contains(&number))
+    };
+    let (is_year, is_day) = (|part| is_in(part, 4, 1970..=2099), |part| is_in(part, 2, 1..=31));
+    let is_month = |part: &str| {
+        part.len() >= 3 && MONTHS.iter().any(|it| it.starts_with(&part.to_lowercase()))
+    };
+    match Vec::from_iter(text.split(['/', '-', '.', ' ', ',']).filter(|it| !it.is_empty()))[..] {
+        [all] => {
+            all.len() == 8
+                && all.is_ascii()
+                && is_year(&all[..4])
+                && is_in(&all[4..6], 2, 1..=12)
+                && is_day(&all[6..])
+        }
+        [a, b, ..] if is_month(a) || is_month(b) => {
+            [a, b].into_iter().any(|it| is_day(it) || is_year(it))
+        }
+        [year, month] => text.contains('-') && is_year(year) && is_in(month, 2, 1..=12),
+        [a, b, c, ..] => is_day(b) && (is_year(a) && is_day(c) || is_day(a) && is_year(c)),
+        [] => false,
+    }
 }
 
 fn has_names(column: Column<'_>, traces: &TraceSet) -> bool {
@@ -73,4 +121,31 @@ fn has_names(column: Column<'_>, traces: &TraceSet) -> bool {
     let (same, other): (Vec<_>, Vec<_>) =
         pairs.partition(|&(name, value)| Value::from(name) == value);
     same.len() > other.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::looks_like_date;
+
+    #[test]
+    fn dates_are_told_from_other_numbers_and_names() {
+        for date in
+            ["04/03/2024", "2024-03-04 10:00", "2024-03", "Mar 04", "4 March 2024", "20240304"]
+        {
+            assert!(looks_like_date(date), "{date}");
+        }
+        for other in [
+            "1.2.3",
+            "10.0.0.1",
+            "2024.5",
+            "web-12",
+            "20241399",
+            "market 4",
+            "2024",
+            "é2345678",
+            "",
+        ] {
+            assert!(!looks_like_date(other), "{other}");
+        }
+    }
 }

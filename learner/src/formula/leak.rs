@@ -1,13 +1,18 @@
 //! Events and attributes that give the label away, as a step `failed` or a column `status` does.
 
-use spoor_model::{Binary, Formula, Node, TraceSet, Unary};
+use hashbrown::HashMap;
+use spoor_model::{Binary, Formula, Node, Predicate, TraceSet, Unary};
 
 use super::data::Data;
 use super::finalists::Finalists;
 use super::{Confusion, Leak};
+use crate::labels::Counts;
 
 /// A formula gives the label away if it is right about this share of each class.
 const RIGHT: f64 = 0.98;
+/// The most traces whose values are looked up, and the fewest of each class that show anything.
+const LOOKED_AT: usize = 20_000;
+const FEWEST: usize = 12;
 
 /// The formulae that say only that an event occurs, or that it does not, and give the label away.
 pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
@@ -33,9 +38,42 @@ pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
     data.traces.propositions().enumerate().filter_map(test).collect()
 }
 
-/// What gives the label away by itself, going by the finalists so far.
-pub(super) fn find(finalists: &Finalists) -> Option<Leak> {
-    let (mut events, mut attributes) = (Vec::new(), Vec::new());
+/// The attributes whose first value in a trace tells its label, going by the other traces with that
+/// value. That takes no formula, which would have to list the values.
+pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
+    let (all, traces) = (data.counts(), &data.traces);
+    let is_telling = |name: &&String| {
+        let mut by_value: HashMap<_, Counts> = HashMap::new();
+        for trace in traces.iter().step_by(traces.len().div_ceil(LOOKED_AT)) {
+            let value = traces
+                .column(name)
+                .and_then(|it| (0..trace.len().max(1)).find_map(|step| it.at(trace, step)));
+            by_value.entry(value).or_default().add(data.is_positive(trace.index()), 1);
+        }
+        let mut confusion = Confusion::default();
+        for counts in by_value.into_values() {
+            let (is_known, is_positive) = (counts.sum() > 1, counts.favours_positives(all));
+            *(if is_known && is_positive {
+                &mut confusion.true_positives
+            } else {
+                &mut confusion.false_negatives
+            }) += counts.positives;
+            *(if is_known && !is_positive {
+                &mut confusion.true_negatives
+            } else {
+                &mut confusion.false_positives
+            }) += counts.negatives;
+        }
+        is_telling(confusion)
+    };
+    let names = data.reads.attributes.iter().filter(|_| all.positives.min(all.negatives) >= FEWEST);
+    names.filter(is_telling).cloned().collect()
+}
+
+/// What gives the label away by itself: the `known` attributes, and what the finalists so far show.
+pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
+    let (mut events, mut attributes) =
+        (Vec::new(), Vec::from_iter(known.iter().map(String::as_str)));
     for finalist in finalists.ranked() {
         let formula = &finalist.formula;
         if !finalist.is_significant || !is_telling(finalist.confusion) || !only_looks_up(formula) {
@@ -77,18 +115,13 @@ fn only_looks_up(formula: &Formula) -> bool {
     formula.nodes().iter().all(|node| match node {
         Node::Unary(Unary::Not | Unary::Eventually | Unary::Always, _) => true,
         Node::Binary(Binary::And | Binary::Or | Binary::Implies, ..) => true,
-        Node::Predicate(predicate) => matches!(predicate, spoor_model::Predicate::Has(_)),
+        Node::Predicate(predicate) => matches!(predicate, Predicate::Has(_)),
         Node::Named(..) => false,
         _ => !node.is_temporal(),
     })
 }
 
 impl Leak {
-    pub(super) fn is_in(&self, formula: &Formula) -> bool {
-        formula.propositions().any(|name| self.events.iter().any(|it| it == name))
-            || formula.attributes().any(|name| self.attributes.iter().any(|it| it == name))
-    }
-
     /// The traces without its attributes, and without the steps of its events.
     pub(super) fn remove_from(&self, traces: &TraceSet) -> TraceSet {
         let traces = traces.with_attributes(|name| self.attributes.iter().all(|it| it != name));

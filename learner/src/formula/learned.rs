@@ -21,7 +21,7 @@ pub struct Learned {
     /// The attributes that were searched, and whether times were.
     pub attributes: Vec<String>,
     pub timing: bool,
-    /// What gives the label away in the best formula, if anything does.
+    /// What gives the label away, if anything does.
     pub leak: Option<Leak>,
     /// False if chance explains the best formula's accuracy.
     pub significant: bool,

@@ -16,7 +16,9 @@ use super::search::{Language, Verdict, search};
 use super::{Error, Leak, Learned, Operators, Options, atoms, capacity, leak, tuning, vote};
 
 /// For each pass but the last, the share of the remaining budget that its search gets.
-const EARLY_SHARES: [f64; 2] = [0.12, 0.25];
+const EARLY_SHARES: [f64; 2] = [0.1, 0.25];
+/// The same for the search on order alone, which comes after the first pass.
+const ORDER_SHARE: f64 = 0.4;
 /// The shares of the whole budget for the first scan, for a later one, and for evaluating the terms
 /// of the proposals that one scan gives.
 const FIRST_SCAN: f64 = 0.1;
@@ -93,29 +95,28 @@ pub(super) fn by_search(
         learned.none_smaller_than = Some(verdict.smallest_fit.min(size));
         learned.minimal = verdict.smallest_fit >= size;
     }
-    learned.leak = leak.filter(|leak| leak.is_in(&learned.best.formula));
-    Ok(learned)
+    Ok(Learned { leak, ..learned })
 }
 
 impl Passes<'_, '_> {
     fn run(&mut self, scout: Option<&Scout>) -> Result<(Verdict, Option<Leak>), Error> {
         self.start(scout)?;
-        if let Some(scout) = scout {
-            for share in EARLY_SHARES {
-                if self.meter.stop().is_some()
-                    || self.is_solved()
-                    || leak::find(&self.finalists).is_some()
-                {
-                    break;
-                }
-                self.extend(scout);
-                self.search(1, self.meter.part(Deadline::END, share))?;
-                self.proposed.truncate(FIRST_PROPOSALS / 2);
-                self.tune(self.meter.part(Deadline::END, TUNING));
-                self.finalists.consider_outcome();
+        let telling = leak::telling_attributes(&self.finalists.data);
+        let find_leak = |it: &Self| leak::find(&it.finalists, &telling);
+        for (pass, share) in EARLY_SHARES.into_iter().enumerate() {
+            let is_open =
+                |it: &Self| it.meter.stop().is_none() && !it.is_solved() && find_leak(it).is_none();
+            let Some(scout) = scout.filter(|_| is_open(self)) else { break };
+            self.extend(scout);
+            self.search(1, self.meter.part(Deadline::END, share))?;
+            self.proposed.truncate(FIRST_PROPOSALS / 2);
+            self.tune(self.meter.part(Deadline::END, TUNING));
+            if pass == 0 && is_open(self) {
+                self.search_order(self.meter.part(Deadline::END, ORDER_SHARE))?;
             }
+            self.finalists.consider_outcome();
         }
-        let leak = leak::find(&self.finalists);
+        let leak = find_leak(self);
         let end = self.meter.part(Deadline::END, if leak.is_some() { WITH_LEAK } else { 1.0 });
         if let (Some(scout), None) = (scout, &leak) {
             self.extend(scout);
@@ -216,6 +217,23 @@ impl Passes<'_, '_> {
         let language = Language::new(&atoms, self.operators.clone(), code);
         let options = Options { top, ..self.options.clone() };
         search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
+    }
+
+    /// A search by itself on the events alone. Among many other atoms, a large rule on order is lost.
+    fn search_order(&mut self, end: Deadline) -> Result<(), Error> {
+        let Some(first) = self.events.first().filter(|_| self.events.len() > 1) else {
+            return Ok(());
+        };
+        let noise = self.options.noise.filter(|&rate| rate > 0.0);
+        let options = Options { top: 1, noise, minimal: false, ..self.options.clone() };
+        let (code, operators) = (&self.finalists.code, &self.operators);
+        let mut own =
+            Finalists::new(self.finalists.data.clone(), noise, code.clone(), operators.clone());
+        own.judge(vec![first.clone()], self.meter);
+        let language = Language::new(&self.events, operators.clone(), code.clone());
+        search(&language, false, &options, &mut own, self.meter, end)?;
+        self.judge(own.ranked().into_iter().take(KEPT).map(|it| it.formula.clone()));
+        Ok(())
     }
 
     /// The events, the proposed atoms and those of the best finalists.

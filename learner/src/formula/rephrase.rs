@@ -1,6 +1,9 @@
 //! The ways that people say rules about times and values, where the searches give terser ones.
 
-use spoor_model::{Arena, Binary, Formula, Node, NodeId, Predicate, Unary};
+use spoor_model::{
+    Arena, Binary, Comparison, Direction, Formula, Literal, Node, NodeId, Predicate, Relation,
+    Unary,
+};
 
 use super::atoms;
 use super::data::Data;
@@ -51,11 +54,7 @@ pub(super) fn rephrase(
 /// What might say the same as one node, in plainer words.
 fn plainer(formula: &Formula, id: NodeId, arena: &mut Arena) -> Option<NodeId> {
     let is_local = |id| {
-        !formula
-            .subformula(id)
-            .nodes()
-            .iter()
-            .any(|it| it.direction() == Some(spoor_model::Direction::Future))
+        !formula.subformula(id).nodes().iter().any(|it| it.direction() == Some(Direction::Future))
     };
     Some(match formula[id] {
         // `x <= 5` for `!(x > 5)`. The two differ only at steps where `x` has no value.
@@ -65,6 +64,14 @@ fn plainer(formula: &Formula, id: NodeId, arena: &mut Arena) -> Option<NodeId> {
             }
             _ => arena.import(&atoms::opposite(&formula.subformula(test))?),
         },
+        // `vip == true` for `vip != false`.
+        Node::Comparison(ref test) => {
+            let (Relation::Unequal, &Literal::Truth(truth)) = (test.relation, &test.literal) else {
+                return None;
+            };
+            let (relation, literal) = (Relation::Equal, Literal::Truth(!truth));
+            arena.add(Node::Comparison(Comparison { relation, literal, ..(**test).clone() }.into()))
+        }
         // `G(pay -> O approve)` for `!pay W approve`.
         Node::Binary(Binary::WeakUntil, hold, goal) | Node::Binary(Binary::Release, goal, hold)
             if is_local(goal) =>

@@ -114,9 +114,8 @@ impl FormulaCode {
             Node::Term(Term::Previous { at, .. }) => {
                 FUNCTION_BITS + self.surcharge + unless_true(at)
             }
-            Node::Term(Term::Count { at, .. } | Term::Fold { at, .. }) => {
-                FUNCTION_BITS + unless_true(at)
-            }
+            Node::Term(Term::Count { at, .. }) => FUNCTION_BITS + unless_true(at),
+            Node::Term(Term::Fold { at, .. }) => 2.0 * FUNCTION_BITS + unless_true(at),
             Node::Term(Term::Since(_) | Term::Arithmetic(..)) => FUNCTION_BITS + self.surcharge,
             Node::Term(_) => FUNCTION_BITS,
         }

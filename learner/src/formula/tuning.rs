@@ -101,7 +101,7 @@ fn sample(formula: &Formula, finalists: &Finalists, work: u64) -> (TraceSet, usi
 }
 
 /// `formula` with 1 for each of its constants.
-pub(super) fn without_constants(formula: &Formula) -> Formula {
+fn without_constants(formula: &Formula) -> Formula {
     let mut formula = formula.clone();
     let next = |formula: &Formula| Constant::all(formula).into_iter().find(|it| it.value != 1.0);
     while let Some(constant) =

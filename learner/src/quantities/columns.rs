@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use spoor_model::{Column, Comparison, Formula, Literal, Relation, Trace, TraceSet, Unit, Value};
+use spoor_model::{
+    Column, Comparison, Decimal, Formula, Literal, Relation, Trace, TraceSet, Unit, Value,
+};
 
 use crate::tuner::Scale;
 
@@ -16,7 +18,7 @@ pub(crate) struct Columns {
     pub marks: Vec<Mark>,
     pub attributes: Vec<Attribute>,
     /// By code, a value and its number, or NaN. Code 0 is no value. All attributes share the codes.
-    values: Vec<(Literal, f64)>,
+    values: Vec<(String, f64)>,
 }
 
 /// A condition on one step, such as an event.
@@ -40,7 +42,7 @@ pub(crate) struct Attribute {
 #[derive(Default)]
 struct Codes<'a> {
     known: HashMap<Value<'a>, u32>,
-    values: Vec<(Literal, f64)>,
+    values: Vec<(String, f64)>,
 }
 
 impl Columns {
@@ -58,7 +60,7 @@ impl Columns {
             Some(*end)
         }));
         let mut codes = Codes::default();
-        codes.values.push((Literal::Truth(false), f64::NAN));
+        codes.values.push((String::new(), f64::NAN));
         let columns = attributes.iter().filter_map(|name| traces.column(name));
         let attributes = columns.map(|column| codes.attribute(traces, column)).collect();
         let times = if is_timed { times(traces) } else { Vec::new() };
@@ -102,9 +104,15 @@ impl Columns {
 
     /// `attribute == value`, or another relation.
     pub(crate) fn comparison(&self, attribute: usize, relation: Relation, code: u32) -> Formula {
-        let (attribute, literal) =
-            (self.attributes[attribute].name.clone(), self.values[code as usize].0.clone());
-        Formula::comparison(Comparison { attribute, relation, literal })
+        let (Attribute { name, distinct, .. }, (text, number)) =
+            (&self.attributes[attribute], &self.values[code as usize]);
+        // As a number, version 1.1 would also be version 1.10.
+        let is_alone = distinct.iter().all(|&other| other == code || self.number(other) != *number);
+        let literal = match (Value::from(text), Decimal::parse(text)) {
+            (Value::Number(_), Some(number)) if is_alone => Literal::Number(number),
+            _ => text.parse().map_or_else(|_| Literal::Text(text.clone()), Literal::Truth),
+        };
+        Formula::comparison(Comparison { attribute: name.clone(), relation, literal })
     }
 
     /// The marks that have an attribute of steps at some step where they hold.
@@ -140,12 +148,7 @@ impl<'a> Codes<'a> {
     fn code(&mut self, column: Column<'a>, value: Value<'a>, is_time: bool) -> u32 {
         *self.known.entry(value).or_insert_with(|| {
             let number = if is_time { column.measured(value) } else { column.float(value) };
-            let literal = match (value, column.number(value)) {
-                (Value::Number(_), Some(number)) => Literal::Number(number),
-                _ => (value.text().parse().map(Literal::Truth))
-                    .unwrap_or_else(|_| Literal::Text(value.to_string())),
-            };
-            self.values.push((literal, number.unwrap_or(f64::NAN)));
+            self.values.push((value.to_string(), number.unwrap_or(f64::NAN)));
             self.values.len() as u32 - 1
         })
     }

@@ -75,6 +75,8 @@ impl Speller<'_> {
             return self.threshold(&swapped, scale, side.other(), [-high, -low]);
         }
         // Counts read best as "at most" and "at least".
+        let is_level = matches!(quantity, Quantity::Difference(_)) && (low..=high).contains(&0.0);
+        let scale = if is_level { Scale::Number } else { scale };
         let number = match (scale, side) {
             (Scale::Whole, Side::Below) => scale.roundest(low, high - 1.0)?,
             (Scale::Whole, Side::Above) => scale.roundest(low + 1.0, high)?,

@@ -1,8 +1,8 @@
 //! The constants of a formula: thresholds, and the ends of bounds and windows.
 
 use spoor_model::{
-    Arena, Bound, Comparison, Decimal, Formula, Literal, Measure, Node, NodeId, Predicate,
-    Relation, Term,
+    Arena, Arithmetic, Bound, Comparison, Decimal, Formula, Literal, Measure, Node, NodeId,
+    Predicate, Relation, Term,
 };
 
 use super::scale::{Scale, nanos, seconds};
@@ -159,7 +159,7 @@ fn threshold(formula: &Formula, node: NodeId) -> Option<(Relation, &Literal, Sca
             let Node::Term(Term::Literal(literal)) = &formula[b] else { return None };
             let is_count = |id| matches!(formula[id], Node::Term(Term::Count { .. }));
             let is_sum = matches!(formula[a], Node::Term(Term::Arithmetic(op, x, y))
-                if op != spoor_model::Arithmetic::Divide && is_count(x) && is_count(y));
+                if op != Arithmetic::Divide && is_count(x) && is_count(y));
             (relation, &**literal, is_count(a) || is_sum)
         }
         _ => return None,

@@ -95,6 +95,10 @@ impl Forms {
                 1,
                 0,
             ],
+            // A condition that is itself an implication is harder to read than a few negations.
+            Node::Binary(Implies, a, _) if matches!(self.arena[a], Node::Binary(Implies, ..)) => {
+                [1, 3, 1]
+            }
             Node::Binary(Implies, a, _) => [1, 0, u64::from(!self.is_local[a as usize])],
             _ => [1, 0, 0],
         };
