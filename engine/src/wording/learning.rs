@@ -1,13 +1,15 @@
 //! A learned formula in words.
 
-use spoor_learner::formula::{Candidate, Confusion, Leak, Learned, Suspect};
-use spoor_model::spelling::{self, counted, percent};
+use spoor_learner::formula::{Candidate, Confusion, Learned, Suspect};
+use spoor_model::spelling::{counted, percent};
 use spoor_model::{Formula, Stop, explain};
 
+use super::caveats::{giveaways, unsearched, without_leak};
 use super::detail::{LISTED, more};
+use super::rates::{brief_fit, contrast, counts, joined, positives};
 use super::summary::FORMULA_WIDTH;
 use super::{Detail, TraceNote};
-use crate::{Fit, Learning};
+use crate::Learning;
 
 /// What stands in place of a formula that chance explains.
 const NO_RULE: &str = "no rule found";
@@ -62,30 +64,6 @@ impl Learning {
     }
 }
 
-/// `68% positive if it holds, 12% if not`. Accuracy is shorter, but misleads unless it is full.
-pub fn brief_fit(confusion: &Confusion) -> String {
-    match confusion.errors() {
-        0 => "100% accurate".into(),
-        _ => contrast(confusion, |matching, rest| {
-            format!("{matching} positive if it holds, {rest} if not")
-        }),
-    }
-}
-
-/// Has `say` word the shares of positives among the traces that match and among the rest.
-fn contrast(confusion: &Confusion, say: impl Fn(String, String) -> String) -> String {
-    let Fit { matching, rest, .. } = Fit::of(confusion);
-    match (matching.rate(), rest.rate()) {
-        (Some(matching), Some(rest)) => say(percent(matching), percent(rest)),
-        (None, _) => "no case matches".into(),
-        (_, None) => "every case matches".into(),
-    }
-}
-
-fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
 /// What there is to say beyond the summary. `spell` prints formulae.
 pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     let (learned, confusion) = (&learning.learned, &learning.learned.best.confusion);
@@ -118,29 +96,6 @@ fn notes(notes: impl IntoIterator<Item = Option<String>>) -> impl Iterator<Item 
     notes.into_iter().flatten().map(Detail::Note)
 }
 
-/// `28% of 1050 cases are positive`
-fn positives(confusion: &Confusion) -> String {
-    let all = Fit::of(confusion).all;
-    format!(
-        "{} of {} are positive",
-        percent(all.rate().unwrap_or_default()),
-        counted(all.total, "case")
-    )
-}
-
-/// The share of positives, and how many of them are on each side of the rule.
-fn counts(title: &str, confusion: &Confusion) -> String {
-    let Fit { matching, rest, .. } = Fit::of(confusion);
-    format!(
-        "{title}: {} ({} of the {} that match, {} of the other {})",
-        positives(confusion),
-        matching.positives,
-        matching.total,
-        rest.positives,
-        rest.total
-    )
-}
-
 /// `size 5, proven minimal · 98.3% accurate · recall 100%`
 fn measures(learned: &Learned) -> String {
     let Candidate { formula, confusion, .. } = &learned.best;
@@ -163,70 +118,6 @@ fn measures(learned: &Learned) -> String {
         confusion.recall().map(|recall| format!("recall {}", percent(recall))),
         limit(learned),
     ])
-}
-
-/// The times and attributes that the traces have and the learner left out, unless an option named them.
-fn unsearched(Learning { learned, sample, options }: &Learning) -> Option<String> {
-    let classes = [&sample.positives, &sample.negatives];
-    let is_default = |name| options.list(name).is_none();
-    let mut names: Vec<_> = classes.iter().flat_map(|set| set.attribute_names()).collect();
-    names
-        .retain(|name| is_default("attributes") && !learned.attributes.iter().any(|it| it == name));
-    names.sort_unstable();
-    names.dedup();
-    let lacks_times =
-        is_default("timing") && !learned.timing && classes.iter().any(|set| set.is_timed());
-    if learned.network.is_some() || names.is_empty() && !lacks_times {
-        return None;
-    } else if !is_default("operators") || sample.sources[0].operators.is_some() {
-        return Some("with `operators`, times and attributes are searched only if `timing` and `attributes` ask for them".into());
-    }
-    Some(joined([
-        lacks_times.then(|| "no deadlines were tried, as some steps have no time".into()),
-        (!names.is_empty())
-            .then(|| format!("not searched, unless named in `attributes`: {}", listed(&names))),
-    ]))
-}
-
-/// `a, b and c`
-fn listed(names: &[impl AsRef<str>]) -> String {
-    let names: Vec<_> =
-        names.iter().map(|it| spelling::visible(&spelling::name(it.as_ref()))).collect();
-    match &names[..] {
-        [first @ .., last] if (1..4).contains(&first.len()) => {
-            format!("{} and {last}", first.join(", "))
-        }
-        [_, _, ..] => format!("{} and {} more", names[..3].join(", "), names.len() - 3),
-        _ => names.concat(),
-    }
-}
-
-/// `status and fail give`
-fn giveaways(leak: &Leak) -> String {
-    let names = [&leak.events[..], &leak.attributes].concat();
-    format!("{} {}", listed(&names), if names.len() == 1 { "gives" } else { "give" })
-}
-
-/// What is left to find if the events and attributes that give the label away only record it.
-fn without_leak(leak: &Leak, best: &Formula, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
-    let is_one = leak.events.len() + leak.attributes.len() == 1;
-    let (records, it) =
-        if is_one { ("it only records", "it") } else { ("they only record", "them") };
-    let lead = format!("{} the label away. If {records} the outcome,", giveaways(leak));
-    let Some(Candidate { formula, confusion, .. }) = &leak.rest else {
-        return vec![Detail::Note(format!("{lead} no rule was found without {it}"))];
-    };
-    if formula == best {
-        return vec![Detail::Note(format!(
-            "{} the label away, but this rule does without {it}",
-            giveaways(leak)
-        ))];
-    }
-    let held_out = leak.holdout.map(|confusion| format!("held out: {}", brief_fit(&confusion)));
-    vec![
-        Detail::Note(format!("{lead} this is the best rule without {it}:")),
-        Detail::Code { code: spell(formula), note: joined([Some(brief_fit(confusion)), held_out]) },
-    ]
 }
 
 /// The limit that ended the search.

@@ -1,5 +1,6 @@
 //! Results in words. The terminal, the editor and the report all print these.
 
+mod caveats;
 mod changes;
 mod counterexamples;
 mod detail;
@@ -10,6 +11,7 @@ mod failures;
 mod figures;
 mod grid;
 mod learning;
+mod rates;
 mod rules;
 mod summary;
 mod trace_note;
@@ -19,7 +21,8 @@ pub use detail::Detail;
 pub use details::{reading, rule_details};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
-pub use learning::{brief_fit, learning_details};
+pub use learning::learning_details;
+pub use rates::brief_fit;
 pub(crate) use rules::mined_reading;
 pub use rules::{known_source, rules_source};
 pub use summary::{UNCHECKED, mark, tallies};

@@ -10,6 +10,7 @@ mod capacity;
 mod data;
 mod error;
 mod finalists;
+mod groups;
 mod hoist;
 mod leak;
 mod learned;
