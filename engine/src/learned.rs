@@ -65,17 +65,11 @@ impl Sample {
         let reads_all = options.operators.is_none() && matches!(options.method, Method::Search);
         let mut unclear = Vec::new();
         for traces in &self.sources {
-            let all = || traces.set.attribute_names().collect::<Vec<_>>();
             match &options.attributes {
-                None if reads_all => {
-                    traces.require_values(&all(), false)?;
-                    unclear.extend(
-                        all().into_iter().filter(|it| traces.require_values(&[it], true).is_err()),
-                    );
-                }
+                None if reads_all => unclear.extend(traces.unclear_attributes()?),
                 None => {}
                 Some(names) if names.iter().any(|name| name == "all") => {
-                    traces.require_values(&all(), true)?
+                    traces.require_values(&Vec::from_iter(traces.set.attribute_names()), true)?
                 }
                 Some(names) => {
                     let named =

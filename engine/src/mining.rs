@@ -72,13 +72,8 @@ pub fn mine(
 
 /// The attributes whose values can be read, and in only one way.
 fn settled_attributes(traces: &Traces) -> Vec<String> {
-    let names: Vec<_> = traces.set.attribute_names().collect();
-    // One pass over the file reads them all.
-    if traces.require_values(&names, false).is_err() {
-        return Vec::new();
-    }
-    let settled = names.into_iter().filter(|name| traces.require_values(&[name], true).is_ok());
-    settled.map(Into::into).collect()
+    let Ok(unclear) = traces.unclear_attributes() else { return Vec::new() };
+    traces.set.attribute_names().filter(|name| !unclear.contains(name)).map(Into::into).collect()
 }
 
 fn rule(mined: mining::Rule, templates: &[Arc<Template>]) -> Rule {

@@ -114,6 +114,14 @@ impl Traces {
         })
     }
 
+    /// The attributes whose numbers can be read in two ways. It reads them all from their file, in one pass.
+    pub(crate) fn unclear_attributes(&self) -> Result<Vec<&str>, Fault> {
+        let mut names: Vec<_> = self.set.attribute_names().collect();
+        self.require_values(&names, false)?;
+        names.retain(|name| self.require_values(&[name], true).is_err());
+        Ok(names)
+    }
+
     /// The same traces: the positive ones, the negative ones, and then those without a label.
     #[must_use]
     pub fn positives_first(self) -> Self {

@@ -12,11 +12,11 @@ impl Counts {
         self.positives + self.negatives
     }
 
-    /// With one more trace of this class, or one fewer.
+    /// Adds this many traces of one class.
     #[inline(always)]
-    pub(crate) fn add(&mut self, is_positive: bool, change: isize) {
-        self.positives = self.positives.wrapping_add_signed(change * isize::from(is_positive));
-        self.negatives = self.negatives.wrapping_add_signed(change * isize::from(!is_positive));
+    pub(crate) fn add(&mut self, is_positive: bool, traces: usize) {
+        self.positives += traces * usize::from(is_positive);
+        self.negatives += traces * usize::from(!is_positive);
     }
 
     /// Whether positives are commoner among these than among `all`.

@@ -37,6 +37,22 @@ pub const RESERVED: &[&str] = &[
     "_",
 ];
 
+/// In English, and in lower case.
+pub const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
 pub const SECOND: Nanos = 1_000_000_000;
 const MINUTE: u128 = 60 * SECOND as u128;
 

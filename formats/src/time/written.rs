@@ -1,6 +1,7 @@
 //! The spellings of a date and a time of day.
 
 use serde::{Deserialize, Serialize};
+use spoor_model::spelling::MONTHS;
 
 use super::zones;
 use crate::calendar::midnight;
@@ -91,21 +92,6 @@ impl Day {
 fn short_year(digits: i16) -> i16 {
     digits + if digits < 69 { 2000 } else { 1900 }
 }
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// Words that add nothing to a date.
 const WEEKDAYS: [&str; 7] =

@@ -8,7 +8,7 @@ use super::finalists::{Finalist, Finalists};
 use super::meter::Meter;
 use super::rephrase::rephrase;
 use super::tidy::tidy;
-use super::{Candidate, Confusion, Learned, Operators, Suspect, atoms};
+use super::{Candidate, Confusion, Learned, Suspect, atoms};
 
 /// The finalists looked at for each alternative that is wanted.
 const LOOKED_AT: usize = 200;
@@ -19,16 +19,15 @@ const WORTHY: f64 = 0.25;
 pub(super) fn answer(
     ranked: &[&Finalist],
     finalists: &Finalists,
-    operators: &Operators,
     top: usize,
     stop: Stop,
     budget: &Budget,
 ) -> Learned {
+    let Finalists { data, operators, .. } = finalists;
     let candidate = |finalist: &Finalist| Candidate {
         formula: tidy(&finalist.formula, operators),
         confusion: finalist.confusion,
     };
-    let data = &finalists.data;
     let polished = |finalist: &Finalist| Candidate {
         formula: rephrase(&finalist.formula, data, operators, &mut Meter::new(budget)),
         confusion: finalist.confusion,

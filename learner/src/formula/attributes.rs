@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use spoor_model::{Column, TraceSet, Unit, Value, spelling};
+use spoor_model::spelling::{self, MONTHS};
+use spoor_model::{Column, TraceSet, Unit, Value};
 
 use super::Error;
 
@@ -12,20 +13,6 @@ const LOOKED_AT: usize = 200;
 const EPOCH_SECONDS: RangeInclusive<f64> = 1e9..=2.5e9;
 /// The dates of one log are within this many seconds of each other, which is about six years.
 const EPOCH_SPREAD: f64 = 2e8;
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// The attributes that `names` stand for, sorted.
 pub(super) fn named(names: &[String], classes: [&TraceSet; 2]) -> Result<Vec<String>, Error> {

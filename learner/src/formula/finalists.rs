@@ -48,7 +48,7 @@ pub(super) struct Finalists {
     strict_code: FormulaCode,
     /// Whether they are ranked as predictions of an outcome.
     is_outcome: bool,
-    operators: Operators,
+    pub operators: Operators,
     /// In the order that the searches use.
     members: Vec<Finalist>,
     judged: HashSet<Formula>,

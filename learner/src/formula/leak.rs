@@ -43,11 +43,10 @@ pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
 pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
     let (all, traces) = (data.counts(), &data.traces);
     let is_telling = |name: &&String| {
-        let mut by_value: HashMap<_, Counts> = HashMap::new();
+        let (mut by_value, column) = (HashMap::<_, Counts>::new(), traces.column(name));
         for trace in traces.iter().step_by(traces.len().div_ceil(LOOKED_AT)) {
-            let value = traces
-                .column(name)
-                .and_then(|it| (0..trace.len().max(1)).find_map(|step| it.at(trace, step)));
+            let value =
+                column.and_then(|it| (0..trace.len().max(1)).find_map(|step| it.at(trace, step)));
             by_value.entry(value).or_default().add(data.is_positive(trace.index()), 1);
         }
         let mut confusion = Confusion::default();

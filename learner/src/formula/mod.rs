@@ -152,15 +152,14 @@ fn by_network(
         gnn::propose(&positives, &negatives, settings, request, budget).map_err(Error::Network)?;
 
     let stop = stop_reason(proposal.stop, data.is_partial.then_some(Stop::Memory));
-    let (code, operators) =
-        (FormulaCode::new(data.propositions().len()), Operators::unrestricted());
-    let mut finalists = Finalists::new(data, options.noise, code, operators.clone());
+    let code = FormulaCode::new(data.propositions().len());
+    let mut finalists = Finalists::new(data, options.noise, code, Operators::unrestricted());
     finalists.judge(proposal.formulae.clone(), &mut Meter::new(&Budget::default()));
     let ranked: Vec<_> = proposal.formulae.iter().filter_map(|it| finalists.find(it)).collect();
     if ranked.is_empty() {
         return Err(Error::Network("no formula could be read from the network".into()));
     }
-    let learned = answer(&ranked, &finalists, &operators, options.top, stop, budget);
+    let learned = answer(&ranked, &finalists, options.top, stop, budget);
     Ok(Learned { network: Some(proposal.report), ..learned })
 }
 

@@ -43,7 +43,6 @@ const LARGEST_KEPT: u64 = 100;
 
 struct Passes<'a, 'b> {
     options: &'a Options,
-    operators: Operators,
     events: Vec<Formula>,
     /// The other atoms for the next search.
     proposed: Vec<Formula>,
@@ -72,12 +71,12 @@ pub(super) fn by_search(
     let code =
         FormulaCode::new(events.len()).with_attributes(scout.iter().flat_map(Scout::attributes));
     let is_complete = narrowed_by.is_none() && scout.is_none();
-    let finalists = Finalists::new(data, options.noise, code, operators.clone());
+    let finalists = Finalists::new(data, options.noise, code, operators);
     let mut passes =
-        Passes { options, operators, events, proposed: Vec::new(), is_complete, finalists, meter };
+        Passes { options, events, proposed: Vec::new(), is_complete, finalists, meter };
     let (verdict, leak) = passes.run(scout.as_ref())?;
 
-    let Passes { finalists, operators, .. } = passes;
+    let finalists = passes.finalists;
     let (data, mut ranked) = (&finalists.data, finalists.final_ranking());
     let fits = ranked[0].confusion.errors() <= data.forced_errors;
     if must_separate && !fits {
@@ -88,7 +87,7 @@ pub(super) fn by_search(
         ranked[..=winner].rotate_right(1);
     }
     let stop = stop_reason(verdict.stop, narrowed_by);
-    let mut learned = answer(&ranked, &finalists, &operators, options.top, stop, meter.budget);
+    let mut learned = answer(&ranked, &finalists, options.top, stop, meter.budget);
     // The proof covers the formulae on the order of all the events.
     if fits && narrowed_by.is_none() && atoms::is_plain(&learned.best.formula) {
         let size = learned.best.formula.size();
@@ -132,7 +131,7 @@ impl Passes<'_, '_> {
 
     /// Gives the finalists their first members.
     fn start(&mut self, scout: Option<&Scout>) -> Result<(), Error> {
-        let from = self.options.from.as_ref().filter(|from| self.operators.allow(from));
+        let from = self.options.from.as_ref().filter(|from| self.finalists.operators.allow(from));
         let first = from.cloned().into_iter().chain(self.events.first().cloned());
         let first = first.chain(leak::telling_events(&self.finalists.data));
         self.judge(first);
@@ -199,11 +198,11 @@ impl Passes<'_, '_> {
                 (self.events.is_empty() && taken.is_empty(), atoms::of(&formula));
             if taken.len() < count
                 && (is_wanted || is_needed)
-                && atoms.iter().all(|it| self.operators.allow(it))
+                && atoms.iter().all(|it| self.finalists.operators.allow(it))
             {
                 let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
                 // The operators may allow an atom, and no rule around it.
-                let atom = atoms.pop().filter(|_| !self.operators.allow(&formula));
+                let atom = atoms.pop().filter(|_| !self.finalists.operators.allow(&formula));
                 self.judge(joined.into_iter().chain([formula.clone()]).chain(atom));
                 atoms::add_others(&formula, &mut self.proposed);
                 taken.push(formula);
@@ -214,7 +213,7 @@ impl Passes<'_, '_> {
 
     fn search(&mut self, top: usize, end: Deadline) -> Result<Verdict, Error> {
         let (atoms, code) = (self.atoms(), self.finalists.code.clone());
-        let language = Language::new(&atoms, self.operators.clone(), code);
+        let language = Language::new(&atoms, self.finalists.operators.clone(), code);
         let options = Options { top, ..self.options.clone() };
         search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
     }
@@ -226,7 +225,7 @@ impl Passes<'_, '_> {
         };
         let noise = self.options.noise.filter(|&rate| rate > 0.0);
         let options = Options { top: 1, noise, minimal: false, ..self.options.clone() };
-        let (code, operators) = (&self.finalists.code, &self.operators);
+        let (code, operators) = (&self.finalists.code, &self.finalists.operators);
         let mut own =
             Finalists::new(self.finalists.data.clone(), noise, code.clone(), operators.clone());
         own.judge(vec![first.clone()], self.meter);
@@ -256,7 +255,8 @@ impl Passes<'_, '_> {
     }
 
     fn judge(&mut self, formulae: impl Iterator<Item = Formula>) {
-        self.finalists.judge(formulae.filter(|it| self.operators.allow(it)).collect(), self.meter);
+        let allowed = formulae.filter(|it| self.finalists.operators.allow(it)).collect();
+        self.finalists.judge(allowed, self.meter);
     }
 
     fn tune(&mut self, end: Deadline) {

@@ -1,9 +1,9 @@
 //! A part of a log that is small enough to try thousands of rules on.
 
 use spoor_model::rng::Rng;
-use spoor_model::{Arena, Binary, Formula, Node, TraceInfo, TraceSet, TraceSetBuilder, Unary};
+use spoor_model::{Binary, Formula, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
-use crate::quantities::{Columns, Quantity, STEP_NAME};
+use crate::quantities::{Columns, Quantity};
 
 /// Traces are drawn until they have this many steps. A longer one is cut there.
 const STEPS: usize = 1 << 14;
@@ -79,10 +79,8 @@ impl<'a> Sample<'a> {
         if !quantity.names_its_step() {
             return (test.unary(Unary::Always), None);
         }
-        let (mut arena, trigger) = (Arena::new(), &self.columns.marks[event].formula);
-        let (fires, test) = (arena.import(trigger), arena.import(test));
-        let body = arena.add(Node::Named(STEP_NAME.into(), Binary::Implies, fires, test));
-        (arena.extract(body).unary(Unary::Always), Some(trigger.clone()))
+        let trigger = &self.columns.marks[event].formula;
+        (quantity.at(trigger, Binary::Implies, test).unary(Unary::Always), Some(trigger.clone()))
     }
 }
 

@@ -16,4 +16,4 @@ mod tests;
 pub(crate) use columns::{Columns, Mark, is_of_traces};
 pub(crate) use links::{Link, links};
 pub(crate) use quantity::Quantity;
-pub(crate) use spell::{STEP_NAME, Side};
+pub(crate) use spell::Side;

@@ -13,7 +13,7 @@ use super::quantity::Quantity;
 use crate::tuner::{Scale, nanos};
 
 /// What formulae call the step that a quantity is measured at.
-pub(crate) const STEP_NAME: &str = "s";
+const STEP_NAME: &str = "s";
 
 /// For a truth value, true is above and false is below. A step without a value is on neither side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ impl Quantity {
     }
 
     /// The formula that holds where it is at most `low`, or else at least `high`, with the roundest
-    /// constant that fits between the two. If it [names its step](Self::names_its_step), the caller
-    /// has to give that the name [`STEP_NAME`].
+    /// constant that fits between the two. If it [names its step](Self::names_its_step), it has to
+    /// go through [`Self::at`].
     pub(crate) fn test(&self, columns: &Columns, side: Side, gap: [f64; 2]) -> Option<Formula> {
         let mut speller = Speller { columns, arena: Arena::new() };
         let root = match self.scale(columns) {
@@ -55,6 +55,17 @@ impl Quantity {
             None => speller.truth(self, side),
         };
         Some(speller.arena.extract(root))
+    }
+
+    /// `mark & test` or `mark -> test`, with a name for the step if its `test` reads one.
+    pub(crate) fn at(&self, mark: &Formula, join: Binary, test: &Formula) -> Formula {
+        if !self.names_its_step() {
+            return mark.binary(join, test);
+        }
+        let mut arena = Arena::new();
+        let (mark, test) = (arena.import(mark), arena.import(test));
+        let root = arena.add(Node::Named(STEP_NAME.into(), join, mark, test));
+        arena.extract(root)
     }
 }
 

@@ -2,9 +2,7 @@
 
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;
-use spoor_model::{
-    Arena, Binary, Direction, Fold, Formula, Node, TraceInfo, TraceSet, TraceSetBuilder,
-};
+use spoor_model::{Binary, Direction, Fold, Formula, TraceInfo, TraceSet, TraceSetBuilder};
 
 use super::*;
 
@@ -56,13 +54,6 @@ fn random_quantity(rng: &mut Rng, columns: &Columns) -> Quantity {
     }
 }
 
-fn named(test: &Formula) -> Formula {
-    let mut arena = Arena::new();
-    let (anywhere, test) = (arena.add(Node::True), arena.import(test));
-    let root = arena.add(Node::Named(STEP_NAME.into(), Binary::And, anywhere, test));
-    arena.extract(root)
-}
-
 #[test]
 fn a_test_holds_just_where_its_quantity_is_on_that_side_of_the_cut() {
     let mut tested = 0;
@@ -93,7 +84,9 @@ fn a_test_holds_just_where_its_quantity_is_on_that_side_of_the_cut() {
                 assert!(trace.is_empty() || holds(step) == expected, "{test} at {step} of {trace}");
             }
         };
-        traces.for_each_truth(&named(&test), check).unwrap();
+        traces
+            .for_each_truth(&quantity.at(&Formula::constant(true), Binary::And, &test), check)
+            .unwrap();
         tested += 1;
     }
     assert!(tested > 300, "only {tested} quantities were tested");

@@ -41,6 +41,11 @@ impl Formula {
         Self { nodes: [if truth { Node::True } else { Node::False }].into() }
     }
 
+    /// Holds at a trace's last step.
+    pub fn last() -> Self {
+        Self { nodes: [Node::Last].into() }
+    }
+
     pub fn proposition(name: &str) -> Self {
         Self { nodes: [Node::Proposition(name.into())].into() }
     }

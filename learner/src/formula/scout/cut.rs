@@ -119,7 +119,7 @@ fn best_prefix(keys: &[u64], start: Counts, has_partial: bool, code: &LabelCode)
     let (mut counts, mut best) = (start, None::<Prefix>);
     let counted = if has_partial { IS_PARTIAL } else { 0 };
     for pair in keys.windows(2) {
-        counts.add(pair[0] & IS_POSITIVE != 0, isize::from(pair[0] & counted == 0));
+        counts.add(pair[0] & IS_POSITIVE != 0, usize::from(pair[0] & counted == 0));
         if pair[0] >> SPARE_BITS != pair[1] >> SPARE_BITS {
             let bits = code.apart_bits(counts);
             if best.as_ref().is_none_or(|best| bits < best.bits) {

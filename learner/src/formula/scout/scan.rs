@@ -207,7 +207,7 @@ impl Scan<'_> {
                     let (counts, latest) = &mut holders[code as usize];
                     counts.add(
                         self.labels[trace],
-                        isize::from(std::mem::replace(latest, trace) != trace),
+                        usize::from(std::mem::replace(latest, trace) != trace),
                     );
                 }
             }

@@ -1,9 +1,9 @@
 //! The steps that a test is about, and the formula that a cut on them stands for.
 
-use spoor_model::{Arena, Binary, Formula, Node, Unary};
+use spoor_model::{Binary, Formula, Unary};
 
 use super::cut::Cut;
-use crate::quantities::{Columns, Mark, Quantity, STEP_NAME};
+use crate::quantities::{Columns, Mark, Quantity};
 
 #[derive(Clone, Copy)]
 pub(super) enum Scope<'a> {
@@ -63,31 +63,18 @@ impl<'a> Scope<'a> {
         cut: &Cut,
         columns: &Columns,
     ) -> Option<Formula> {
-        let mut arena = Arena::new();
-        let mut test = arena.import(&quantity.test(columns, cut.side, cut.gap)?);
-        if cut.is_negated {
-            test = arena.unary(Unary::Not, test);
-        }
+        let test = quantity.test(columns, cut.side, cut.gap)?;
+        let test = if cut.is_negated { test.unary(Unary::Not) } else { test };
         let (outer, join) = match (self, cut.is_universal) {
             (Self::Last, _) | (_, false) => (Unary::Eventually, Binary::And),
             _ => (Unary::Always, Binary::Implies),
         };
         let body = match self {
-            Self::First => return Some(arena.extract(test)),
+            Self::First => return Some(test),
             Self::Anywhere => test,
-            Self::Last => {
-                let last = arena.add(Node::Last);
-                arena.binary(join, last, test)
-            }
-            Self::At(mark) => {
-                let mark = arena.import(&mark.formula);
-                arena.add(match quantity.names_its_step() {
-                    true => Node::Named(STEP_NAME.into(), join, mark, test),
-                    false => Node::Binary(join, mark, test),
-                })
-            }
+            Self::Last => Formula::last().binary(join, &test),
+            Self::At(mark) => quantity.at(&mark.formula, join, &test),
         };
-        let root = arena.unary(outer, body);
-        Some(arena.extract(root))
+        Some(body.unary(outer))
     }
 }

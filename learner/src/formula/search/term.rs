@@ -81,11 +81,7 @@ impl Language {
     ) -> Self {
         let mut literals: Vec<_> =
             atoms.iter().flat_map(|atom| [atom.clone(), atom.unary(Unary::Not)]).collect();
-        if operators.unrestricted {
-            let mut arena = Arena::new();
-            let last = arena.add(Node::Last);
-            literals.push(arena.extract(last));
-        }
+        literals.extend(operators.unrestricted.then(Formula::last));
         let literal_bits = literals.iter().map(|literal| code.bits(literal)).collect();
         let leaves = (0..).zip(&literals).step_by(2).map(|(id, leaf)| (leaf.clone(), id)).collect();
         Self { literals, atoms: atoms.len(), operators, code, literal_bits, leaves }
