@@ -324,6 +324,15 @@ fn the_frontier_gains_accuracy_with_each_size() {
 }
 
 #[test]
+fn the_frontier_has_the_best_formula_as_it_is_rephrased() {
+    let traces = timed_orders(600, &mut Rng::new(1));
+    let sets = part(&traces, &traces.verdicts(&formula("W ! amount>20000 review")).unwrap());
+    let Learned { best, frontier, .. } = learned(&sets, &Options::default(), 300);
+    assert_eq!(best.formula.to_string(), "G(amount > 20000 -> O review)");
+    assert_eq!(frontier.last(), Some(&best));
+}
+
+#[test]
 fn held_out_traces_expose_a_formula_that_fits_noise() {
     let sets = Log { traces: 200, noise: 0.5, ..LOG }.draw(1);
     let options = options(|options| (options.noise, options.holdout) = (Some(0.0), Some(0.5)));

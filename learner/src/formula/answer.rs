@@ -57,11 +57,12 @@ pub(super) fn answer(
     for finalist in by_size {
         if frontier.last().is_none_or(|last| finalist.confusion.errors() < last.confusion.errors())
         {
-            let next = match budget.is_overdue() {
-                true => {
-                    Candidate { formula: finalist.formula.clone(), confusion: finalist.confusion }
-                }
-                false => candidate(finalist),
+            let next = if finalist.formula == ranked[0].formula {
+                best.clone()
+            } else if budget.is_overdue() {
+                Candidate { formula: finalist.formula.clone(), confusion: finalist.confusion }
+            } else {
+                candidate(finalist)
             };
             // Tidying can shrink a formula to the size of those before it.
             frontier.retain(|earlier| earlier.formula.size() < next.formula.size());
