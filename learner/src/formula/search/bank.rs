@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
-use super::context::Fillers;
+use super::context::{Fillers, Head};
 use super::sample::Sample;
 use super::tables::Tables;
 use super::term::{Language, Term, Token, commutes};
 use crate::formula::meter::{Deadline, Meter};
 
+/// A table with fewer words is read in place, without a copy of its head.
+const LONG_TABLE: usize = 4 * size_of::<Head>() / size_of::<u64>();
+
 pub(super) struct Bank {
     pub tables: Tables,
+    heads: Vec<Head>,
     entries: Vec<Entry>,
     /// By size, the ids of the formulae. Size 0 is empty.
     levels: Vec<Vec<u32>>,
@@ -32,7 +36,12 @@ impl Bank {
         literals: impl Iterator<Item = u32>,
     ) -> Self {
         let levels = vec![Vec::new(), Vec::new()];
-        let mut bank = Self { tables: Tables::new(sample.words()), entries: Vec::new(), levels };
+        let mut bank = Self {
+            tables: Tables::new(sample.words()),
+            heads: Vec::new(),
+            entries: Vec::new(),
+            levels,
+        };
         for (rank, literal) in (0..).zip(literals) {
             let token = Token::Literal(literal);
             let bits = language.bits(&[token]) as f32;
@@ -47,7 +56,8 @@ impl Bank {
     }
 
     pub(super) fn level(&self, size: usize) -> Fillers<'_> {
-        Fillers { tables: &self.tables.flat, ids: self.levels.get(size).map_or(&[], Vec::as_slice) }
+        let ids = self.levels.get(size).map_or(&[][..], Vec::as_slice);
+        Fillers { tables: &self.tables.flat, heads: &self.heads, ids }
     }
 
     /// Whether no larger formula can have a new table.
@@ -89,7 +99,8 @@ impl Bank {
 
     /// The bytes that it and its sample would hold with `more` formulae.
     pub(super) fn bytes_with(&self, sample: &Sample, more: usize) -> usize {
-        let own = (self.entries.len() + more).saturating_mul(sample.table_bytes() + 64);
+        let head = if sample.words() >= LONG_TABLE { size_of::<Head>() } else { 0 };
+        let own = (self.entries.len() + more).saturating_mul(sample.table_bytes() + head + 64);
         own.saturating_add(8 * sample.literals.len())
     }
 
@@ -103,7 +114,11 @@ impl Bank {
         deadline: Deadline,
     ) -> bool {
         let candidates = self.candidates(language, width);
-        if !self.tables.try_reserve(candidates) || self.entries.try_reserve(candidates).is_err() {
+        let heads = if sample.words() >= LONG_TABLE { candidates } else { 0 };
+        if !self.tables.try_reserve(candidates)
+            || self.heads.try_reserve_exact(heads).is_err()
+            || self.entries.try_reserve(candidates).is_err()
+        {
             return false;
         }
         let (levels, depth) = (self.narrowed(width), self.depth());
@@ -167,6 +182,9 @@ impl Bank {
         let ((id, is_new), depth) = (self.tables.insert(table), self.depth());
         if is_new {
             self.entries.push(entry);
+            if table.len() >= LONG_TABLE {
+                self.heads.extend(table.as_chunks().0.first_chunk());
+            }
             self.levels[depth].push(id);
         } else if self.levels[depth].first().is_some_and(|&first| id >= first)
             && entry.bits < self.entries[id as usize].bits

@@ -33,8 +33,14 @@ pub(super) struct Step<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Fillers<'a> {
     pub tables: &'a [u64],
+    /// A copy of each table's [`Head`], or none at all.
+    pub heads: &'a [Head],
     pub ids: &'a [u32],
 }
+
+/// The first blocks of a table. Most candidates lose the race within these, and reading them side
+/// by side misses the cache far less than going from one long table to the next.
+pub(super) type Head = [Block; 4];
 
 /// The points at which [`race`] looks at a candidate's score so far.
 pub(super) struct Course {
@@ -120,12 +126,13 @@ pub(super) fn race(
     let (mut passed, mut blocks) = (Vec::new(), 0);
     'fillers: for &id in fillers.ids {
         let table = path.table(fillers, id);
+        let head = fillers.heads.get(id as usize).map_or(table, Head::as_slice);
         let (mut at, mut accepted) = (0, Counts::default());
         for (&(end, seen, _), &allowed) in course.checkpoints.iter().zip(&pace) {
             blocks += end - at + 1;
             let mut sums = [0; BLOCK];
             while at < end {
-                let holds = path.root(at, table[at]);
+                let holds = path.root(at, *head.get(at).unwrap_or(&table[at]));
                 sums = add_counts(sums, holds, &path.positives[at], &path.negatives[at]);
                 at += 1;
             }

@@ -101,7 +101,7 @@ impl Descent {
                 let below = task.under(hole, 0, task.size - 1, None);
                 let steps = self.steps(&below);
                 let is_hopeful = ideal(&steps).is_none_or(|id| {
-                    let fillers = Fillers { tables: &self.ideals, ids: &[id] };
+                    let fillers = Fillers { tables: &self.ideals, heads: &[], ids: &[id] };
                     !sieve(&self.sample, &steps, fillers, &mut outcome.work).is_empty()
                 });
                 outcome.tasks.extend(is_hopeful.then_some(below));

@@ -63,7 +63,7 @@ pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
 fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
     let (parent, node) = (site.parent, site.node);
     let try_part = |site: &mut Site<'_>, layers: &[Layer<'_>], part: usize| {
-        let fillers = Fillers { tables: &parent.tables, ids: &[part as u32] };
+        let fillers = Fillers { tables: &parent.tables, heads: &[], ids: &[part as u32] };
         try_fillers(site, context, layers, fillers, parent.part(part).len(), |_| {
             parent.part(part).to_vec()
         });
