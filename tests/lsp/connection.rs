@@ -25,6 +25,8 @@ impl Connection {
         command.args(["lsp", "--stdio"]).current_dir(folder);
         // Anything that it wrote to a user's own folders would show up in the project.
         command.env("HOME", folder).env("TMPDIR", folder);
+        // With huge pages its memory moves in steps of 2 MB, and one such step looks like a leak.
+        command.env("MIMALLOC_ALLOW_THP", "0");
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = piped.spawn().unwrap();
         let (sender, messages) = mpsc::channel();
