@@ -93,8 +93,8 @@ test("the panel follows the cursor, leads to steps and keeps names as text", asy
     await insist(async (soon) => {
       await code.panel.locator(".step", { hasText: "busy" }).first().click(soon);
       await expect(code.line("second,busy")).toBeVisible(soon);
+      await expect(code.cursor).toContainText("Ln 7,", soon);
     });
-    await expect(code.cursor).toContainText("Ln 7,");
     await expect(code.panel).toContainText("req at step 3 is never followed by grant");
   });
 
