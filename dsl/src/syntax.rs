@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use spoor_model::automaton::Distribution;
 use spoor_model::{Arithmetic, Binary, Nanos, Relation, Unary};
 
 use crate::{Diagnostic, Distance, Keyword, Number, Span, Token, Verb};
@@ -153,12 +154,13 @@ pub enum AutomatonLineKind {
     Start(Name),
     /// Each symbol is the propositions of one step.
     Symbols(Vec<Vec<Name>>),
-    /// `mean` is in seconds.
+    /// The tick.
+    Clock(Nanos),
     Edge {
         from: Name,
         target: Target,
         prob: f64,
-        mean: Option<f64>,
+        wait: Option<Distribution>,
     },
 }
 

@@ -110,6 +110,7 @@ fn ours(file: &File) -> Pieces {
             }),
             Body::Automaton(lines) => lines.iter().for_each(|line| match line.kind {
                 AutomatonLineKind::Start(_) => add(line.span, "start"),
+                AutomatonLineKind::Clock(_) => add(line.span, "clock"),
                 AutomatonLineKind::Symbols(_) => add(line.span, "symbols"),
                 AutomatonLineKind::Edge { .. } => add(line.span, "edge"),
             }),

@@ -89,7 +89,6 @@ fn method(given: &Options) -> Result<Method, Fault> {
 
 pub fn learn_automaton(traces: &Traces, given: &Options, budget: Budget) -> Result<Model, Fault> {
     traces.require_answers(|topic| *topic == Topic::Times)?;
-    let traces = &traces.set;
     let mut options = automaton::Options::default();
     options.method = match given.text("method") {
         Some("aslearner") => automaton::Method::AsLearner,
@@ -104,7 +103,12 @@ pub fn learn_automaton(traces: &Traces, given: &Options, budget: Budget) -> Resu
     options.holdout = given.number("holdout");
     options.seed = given.count("seed").map_or(options.seed, |seed| seed as u64);
     let learned = given
-        .within(budget, |budget| automaton::learn(traces, &options, budget))?
+        .within(budget, |budget| automaton::learn(&traces.set, &options, budget))?
         .map_err(Fault::new)?;
-    Ok(Model { holdout: learned.holdout, ..Model::new(learned.automaton, Some(learned.stop)) })
+    let training = Some(traces.clone());
+    Ok(Model {
+        holdout: learned.holdout,
+        training,
+        ..Model::new(learned.automaton, Some(learned.stop))
+    })
 }

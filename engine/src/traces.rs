@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use spoor_dsl::syntax::TraceBlock;
 use spoor_formats::{Log, Topic};
-use spoor_model::automaton::Outlier;
+use spoor_model::automaton::{Automaton, Outlier};
 use spoor_model::spelling::SECOND;
 use spoor_model::{Budget, DatePart, Formula, Nanos, Node, Predicate, Term, TraceSet, Unit};
 
@@ -28,6 +28,8 @@ pub struct Traces {
     pub(crate) keys: Arc<[String]>,
     /// By trace, why `outliers` picked it.
     pub outliers: Option<Arc<[Outlier]>>,
+    /// The automaton that they are outliers of.
+    pub outliers_of: Option<Automaton>,
 }
 
 /// A trace set as it was loaded, typed in or sampled, before any selection.
@@ -65,6 +67,7 @@ impl Traces {
             ongoing: false,
             keys: Arc::default(),
             outliers: None,
+            outliers_of: None,
         }
     }
 
@@ -145,7 +148,7 @@ impl Traces {
 
     /// A set that was made from this one.
     pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
-        Self { set, key, log: None, outliers: None, ..self.clone() }
+        Self { set, key, log: None, outliers: None, outliers_of: None, ..self.clone() }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Model {
     pub stop: Option<Stop>,
     /// The mean log-likelihood of the traces that the learner held out.
     pub holdout: Option<f64>,
+    /// The traces that it was learned from, with any that were held out.
+    pub training: Option<Traces>,
 }
 
 impl Value {
@@ -64,7 +66,7 @@ impl From<Table<List>> for Value {
 impl Model {
     pub(crate) fn new(automaton: Automaton, stop: Option<Stop>) -> Self {
         let key = Key::of(format!("{:?}", automaton.declaration()));
-        Self { key, automaton, stop, holdout: None }
+        Self { key, automaton, stop, holdout: None, training: None }
     }
 
     /// Stops if it has durations, and the times of `traces` have an unknown unit.

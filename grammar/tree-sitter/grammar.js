@@ -188,13 +188,14 @@ export default grammar({
 
     // Automata
 
-    automaton_block: ($) => seq("{", lines($, choice($.start, $.symbols, $.edge)), "}"),
+    automaton_block: ($) => seq("{", lines($, choice($.start, $.clock, $.symbols, $.edge)), "}"),
     start: ($) => seq("start", field("state", $._name)),
+    clock: ($) => seq("clock", field("tick", $.number)),
     symbols: ($) => seq("symbols", parted($._symbol, ",")),
 
     edge: ($) =>
       seq(
-        field("from", choice($._name, alias(choice("start", "symbols"), $.identifier))),
+        field("from", choice($._name, alias(choice("start", "clock", "symbols"), $.identifier))),
         choice(
           seq(
             choice("->", "=>"),
@@ -205,7 +206,17 @@ export default grammar({
           "ends",
         ),
         seq("prob", field("prob", $.number)),
-        optional(seq("mean", field("mean", $.number))),
+        optional(choice(seq("mean", field("mean", $.number)), seq("wait", parted($.wait, "+")))),
+      ),
+
+    wait: ($) =>
+      seq(
+        optional(field("share", $.number)),
+        choice(
+          "instant",
+          seq("fixed", "(", $.number, ")"),
+          seq(choice("exponential", "gamma", "lognormal"), listed("(", $.attribute, ")")),
+        ),
       ),
 
     // Words

@@ -39,7 +39,8 @@ fn without_time(traces: &TraceSet) -> TraceSet {
 
 /// The mean of the first edge on `event`.
 fn mean_of(automaton: &Automaton, event: &str) -> Option<f64> {
-    automaton.declaration().edges.iter().find(|edge| edge.on.to_string() == event).unwrap().mean
+    let edge = automaton.declaration().edges.iter().find(|edge| edge.on.to_string() == event);
+    edge.unwrap().wait.as_ref().map(|wait| wait.mean())
 }
 
 #[test]
@@ -193,7 +194,7 @@ fn a_mean_is_at_least_a_tick_and_absent_where_the_data_has_no_duration() {
         assert_eq!(means, [None, Some(60.0), Some(120.0), None]);
         let edges = &learned.declaration().edges;
         assert!(
-            edges.iter().all(|edge| edge.mean.is_some() || !matches!(edge.on, On::Other { .. }))
+            edges.iter().all(|edge| edge.wait.is_some() || !matches!(edge.on, On::Other { .. }))
         );
     }
 }
@@ -238,7 +239,7 @@ fn bounds_on_states_and_rates_hold() {
         };
         let learned = learn_with(&traces, &options(method, bounded));
         assert_eq!(learned.state_count(), 3);
-        assert!(learned.transitions().all(|step| (2.0..=4.0).contains(&step.mean.unwrap())));
+        assert!(learned.transitions().all(|step| (2.0..=4.0).contains(&step.wait.unwrap().mean())));
     }
 }
 

@@ -69,6 +69,9 @@ pub const SAMPLE_STEPS: usize = 20_000_000;
 /// States of a timed automaton.
 pub const AUTOMATON_STATES: usize = 100_000;
 
+/// The parts of a mixture of waits.
+pub const MIXTURE_PARTS: usize = 16;
+
 /// Reachable pairs of states that `kl` and `probability` work through.
 pub const STATE_PAIRS: usize = 2_000_000;
 

@@ -29,6 +29,34 @@ impl Rng {
         self.unit() < probability
     }
 
+    /// Exponential, with a mean of 1.
+    pub fn exponential(&mut self) -> f64 {
+        -libm::log1p(-self.unit())
+    }
+
+    /// Standard normal, by the method of Box and Muller.
+    pub fn normal(&mut self) -> f64 {
+        (2.0 * self.exponential()).sqrt() * libm::cos(std::f64::consts::TAU * self.unit())
+    }
+
+    /// Gamma with a scale of 1, by the method of Marsaglia and Tsang.
+    pub fn gamma(&mut self, shape: f64) -> f64 {
+        if shape < 1.0 {
+            return self.gamma(shape + 1.0) * libm::exp(-self.exponential() / shape);
+        }
+        let centre = shape - 1.0 / 3.0;
+        loop {
+            let z = self.normal();
+            let root = 1.0 + z / (9.0 * centre).sqrt();
+            let cube = root * root * root;
+            if cube > 0.0
+                && self.exponential() > centre * (cube - 1.0 - libm::log(cube)) - z * z / 2.0
+            {
+                return centre * cube;
+            }
+        }
+    }
+
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }

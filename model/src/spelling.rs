@@ -261,3 +261,24 @@ pub fn percent(share: f64) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The shortest text that reads back as `value`.
+pub(crate) fn exact_number(value: f64) -> String {
+    if value == 0.0 || (1e-4..1e15).contains(&value) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+/// In the largest unit in which it is short and reads back exactly, or else in seconds.
+pub(crate) fn exact_seconds(seconds: f64) -> String {
+    let in_unit = |&(suffix, nanos): &(&str, Nanos)| {
+        let unit = (nanos / SECOND) as f64;
+        let amount = (seconds / unit * 1e3).round() / 1e3;
+        (amount >= 1.0 && amount * unit == seconds)
+            .then(|| format!("{}{suffix}", exact_number(amount)))
+    };
+    let mut long_units = UNITS[1..].iter().filter(|(_, nanos)| *nanos > SECOND);
+    long_units.find_map(in_unit).unwrap_or_else(|| format!("{}s", exact_number(seconds)))
+}

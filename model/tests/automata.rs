@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use spoor_model::TraceSet;
-use spoor_model::automaton::{Automaton, Cause, Declaration, Edge, Error, Place, Symbol};
+use spoor_model::automaton::{
+    Automaton, Cause, Declaration, Distribution, Edge, Error, Place, Symbol,
+};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{declaration, random_timed_automaton, timed_automaton, timed_traces};
 
@@ -23,7 +25,8 @@ fn smoothed(automaton: &Automaton) -> Automaton {
     declaration.symbols = (0..6).map(|id| Symbol::event(format!("e{id}"))).collect();
     declaration.edges.iter_mut().for_each(|edge| edge.probability *= 0.9);
     let states = automaton.states();
-    let other = |(from, to)| Edge::on_other(from, to, 0.1).with_mean(Some(5.0));
+    let other =
+        |(from, to)| Edge::on_other(from, to, 0.1).with_wait(Some(Distribution::exponential(5.0)));
     declaration.edges.extend(states.iter().zip(states.iter().rev()).map(other));
     Automaton::new(declaration).unwrap()
 }
@@ -38,8 +41,10 @@ fn kl_by_definition(first: &Automaton, second: &Automaton) -> (f64, f64) {
             for ours in first.transitions_from(here) {
                 let symbol = ours.symbol.map(|id| translate(id).unwrap());
                 let theirs = second.transition(there, symbol).unwrap();
-                let (mass, ratio) =
-                    (mass * ours.probability, ours.mean.unwrap() / theirs.mean.unwrap());
+                let (mass, ratio) = (
+                    mass * ours.probability,
+                    ours.wait.unwrap().mean() / theirs.wait.unwrap().mean(),
+                );
                 structure += mass * (ours.probability / theirs.probability).ln();
                 timing += mass * (ratio - ratio.ln() - 1.0);
                 if let Some(pair) = ours.to.zip(theirs.to) {
@@ -102,7 +107,8 @@ fn kl_keeps_its_digits_on_a_ring_that_runs_hardly_ever_leave() {
     let ring = |states: usize, end: f64, mean: f64| {
         let edges = (0..states).flat_map(|state| {
             let (from, to) = (state.to_string(), ((state + 1) % states).to_string());
-            let tick = Edge::on(&from, to, Symbol::event("tick"), 1.0 - end).with_mean(Some(mean));
+            let tick = Edge::on(&from, to, Symbol::event("tick"), 1.0 - end)
+                .with_wait(Some(Distribution::exponential(mean)));
             [tick, Edge::ends(from, end)]
         });
         Automaton::new(Declaration::new("0", edges.collect())).unwrap()
@@ -208,7 +214,7 @@ fn expected_visits_and_times_solve_their_equations() {
         arrivals[automaton.start()] = 1.0;
         for step in automaton.transitions() {
             let later = step.to.map_or(0.0, |to| times[to]);
-            waits[step.from] += step.probability * (step.mean.unwrap() + later);
+            waits[step.from] += step.probability * (step.wait.unwrap().mean() + later);
             if let Some(to) = step.to {
                 arrivals[to] += visits[step.from] * step.probability;
             }

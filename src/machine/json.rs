@@ -7,7 +7,7 @@ use spoor_engine::{
     Assertion, Counts, Doubt, Evidence, Model, Outcome, Rule, RuleCheck, Rules, Run, Traces, Value,
 };
 use spoor_model::Formula;
-use spoor_model::automaton::{Automaton, Transition};
+use spoor_model::automaton::{Automaton, Distribution, Family, Transition};
 use spoor_model::reasoning::Outlook;
 
 pub(crate) use super::learning::learning;
@@ -214,6 +214,7 @@ pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json 
     json!({
         "start": automaton.states()[automaton.start()],
         "states": automaton.state_count(),
+        "clock": automaton.clock(),
         "stopped": stop.map(|stop| stop.name()),
         "holdout": holdout,
         "transitions": transitions.collect::<Json>(),
@@ -221,7 +222,7 @@ pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json 
 }
 
 /// `on` is the event's name, or a list of names for a step that does not have exactly one.
-fn transition(automaton: &Automaton, edge: Transition) -> Json {
+fn transition(automaton: &Automaton, edge: Transition<'_>) -> Json {
     let on = edge.symbol.map(|symbol| match automaton.symbols()[symbol].propositions() {
         [only] => json!(only),
         all => json!(all),
@@ -232,6 +233,18 @@ fn transition(automaton: &Automaton, edge: Transition) -> Json {
         "on": on,
         "to": edge.to.map(|to| &states[to]),
         "prob": edge.probability,
-        "mean": edge.mean,
+        "mean": edge.wait.map(Distribution::mean),
+        "median": edge.wait.map(Distribution::median),
+        "wait": edge.wait.map(|wait| wait.parts().iter().map(wait_part).collect::<Json>()),
     })
+}
+
+fn wait_part(&(share, family): &(f64, Family)) -> Json {
+    let numbers = match family {
+        Family::Exponential { mean } => json!({ "mean": mean }),
+        Family::Gamma { mean, shape } => json!({ "mean": mean, "shape": shape }),
+        Family::LogNormal { median, sigma } => json!({ "median": median, "sigma": sigma }),
+        Family::Fixed(seconds) => json!({ "seconds": seconds }),
+    };
+    merge(json!({ "share": share, "family": family.name() }), numbers)
 }

@@ -4,6 +4,7 @@ use chumsky::prelude::*;
 use spoor_model::Binary;
 
 use super::atoms::{Rule, checked, listed, name, number, soft_keyword};
+use super::waits::{plain, wait};
 use crate::syntax::{Attribute, AutomatonLine, AutomatonLineKind, Name, Step, Target, TraceLine};
 use crate::{Kind, Number, Unit};
 
@@ -48,22 +49,17 @@ pub(super) fn automaton_line(text: &str) -> Rule<'_, AutomatonLine> {
         .then(on)
         .map(|(to, symbol)| Target::State { to, symbol })
         .or(just(Kind::Ends).to(Target::Ends));
-    let prob = checked(number(text), |number| match number.unit {
-        Unit::Time(_) => Err("a probability has no unit of time"),
-        _ => Ok(number.value),
-    });
-    let mean = checked(number(text), |number| match number.unit {
-        Unit::Time(_) => Ok(number.value),
-        _ => Err("a mean needs a unit: ns, us, ms, s, m, h, d or w"),
-    });
+    let prob = plain(text, "a probability has no unit of time");
     let edge = (name(text).then(target))
         .then(soft_keyword(text, "`prob`").ignore_then(prob))
-        .then(soft_keyword(text, "`mean`").ignore_then(mean).or_not())
-        .map(|(((from, target), prob), mean)| AutomatonLineKind::Edge { from, target, prob, mean });
+        .then(wait(text).or_not())
+        .map(|(((from, target), prob), wait)| AutomatonLineKind::Edge { from, target, prob, wait });
+    let tick = checked(number(text), Number::nanos);
     let symbols = symbol(text).separated_by(just(Kind::Comma)).at_least(1).collect();
     choice((
         edge,
         soft_keyword(text, "`start`").ignore_then(name(text)).map(AutomatonLineKind::Start),
+        soft_keyword(text, "`clock`").ignore_then(tick).map(AutomatonLineKind::Clock),
         soft_keyword(text, "`symbols`").ignore_then(symbols).map(AutomatonLineKind::Symbols),
     ))
     .map_with(|kind, extra| AutomatonLine { span: extra.span(), kind })

@@ -7,6 +7,7 @@ mod lexer;
 mod mistakes;
 mod soft;
 mod split;
+mod waits;
 
 use std::sync::{Arc, OnceLock};
 

@@ -55,22 +55,28 @@ pub(super) fn automaton(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Halt> {
     let symbol = |names: &Vec<Name>| Symbol::new(names.iter().map(|name| &name.text));
-    let (mut declaration, mut start, mut edges): (_, Option<Span>, _) =
-        (Declaration::default(), None, Vec::new());
+    let (mut declaration, mut edges) = (Declaration::default(), Vec::new());
+    let (mut start, mut clock) = (None, None);
+    let once = |seen: &mut Option<Span>, line: &AutomatonLine, word: &str| {
+        seen.replace(line.span).map_or(Ok(()), |_| {
+            let error = Diagnostic::error(line.span, format!("an automaton has one {word}"));
+            Err(Halt::Errors(vec![error.hint(format!("remove one of the `{word}` lines"))]))
+        })
+    };
     for line in lines {
         match &line.kind {
             AutomatonLineKind::Start(state) => {
-                if start.replace(line.span).is_some() {
-                    let error = Diagnostic::error(line.span, "an automaton has one start")
-                        .hint("remove one of the `start` lines");
-                    return Err(Halt::Errors(vec![error]));
-                }
+                once(&mut start, line, "start")?;
                 declaration.start = Some(state.text.clone());
+            }
+            AutomatonLineKind::Clock(tick) => {
+                once(&mut clock, line, "clock")?;
+                declaration.clock = Some(*tick);
             }
             AutomatonLineKind::Symbols(symbols) => {
                 declaration.symbols.extend(symbols.iter().map(symbol))
             }
-            AutomatonLineKind::Edge { from, target, prob, mean } => {
+            AutomatonLineKind::Edge { from, target, prob, wait } => {
                 let edge = match target {
                     Target::Ends => Edge::ends(&from.text, *prob),
                     Target::State { to, symbol: None } => {
@@ -80,7 +86,7 @@ pub(super) fn automaton(
                         Edge::on(&from.text, &to.text, symbol(names), *prob)
                     }
                 };
-                declaration.edges.push(edge.with_mean(*mean));
+                declaration.edges.push(edge.with_wait(wait.clone()));
                 edges.push(line.span);
             }
         }
@@ -90,6 +96,7 @@ pub(super) fn automaton(
             Place::Start => {
                 start.or(statement.name.as_ref().map(|name| name.span)).unwrap_or(statement.span)
             }
+            Place::Clock => clock.unwrap_or(statement.span),
             Place::Edge(index) => edges[index],
         };
         Diagnostic::new(severity, span, &fault.message).hint(&fault.hint)

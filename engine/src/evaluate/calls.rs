@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spoor_dsl::syntax::{Argument, ExprId};
 use spoor_dsl::{Diagnostic, FileId, Function, Takes};
+use spoor_model::automaton::Divergence;
 use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::rough_number;
 use spoor_model::{Budget, Formula, TraceSet};
@@ -123,7 +124,8 @@ impl Evaluator<'_, '_> {
         self.compute("finding outliers", key, move |_| {
             let outliers = model.automaton.outliers(&traces.set, count);
             let set = traces.set.select(outliers.iter().map(|outlier| outlier.trace));
-            Ok(Traces { outliers: Some(outliers.into()), ..traces.derive(key, set) })
+            let (outliers, outliers_of) = (Some(outliers.into()), Some(model.automaton));
+            Ok(Traces { outliers, outliers_of, ..traces.derive(key, set) })
         })
     }
 
@@ -168,18 +170,23 @@ impl Evaluator<'_, '_> {
         let (first, second) = (self.model(call.positional[0]), self.model(call.positional[1]));
         self.compute("comparing automata", Key::of(("kl", first.key, second.key)), move |_| {
             let divergence = first.automaton.kl(&second.automaton)?;
-            let (structure, timing) = (divergence.structure, divergence.timing);
+            let Divergence { structure, timing, error, .. } = divergence;
             let note = match &divergence.unmatched {
                 Some(unmatched) => unmatched.to_string(),
                 None => format!(
-                    "structure {} + timing {}",
+                    "structure {} + timing {}{}",
                     rough_number(structure, 3),
-                    rough_number(timing, 3)
+                    rough_number(timing, 3),
+                    if error > 0.0 {
+                        format!(" ± {}", rough_number(error, 1))
+                    } else {
+                        String::new()
+                    }
                 ),
             };
             Ok(Quantity {
                 note: Some(note),
-                parts: vec![("structure", structure), ("timing", timing)],
+                parts: vec![("structure", structure), ("timing", timing), ("error", error)],
                 ..Quantity::plain(divergence.total())
             })
         })

@@ -11,7 +11,8 @@
 
 [
   "traces" "automaton" "formula" "rules" "let" "assert" "show" "known"
-  "when" "after" "ends" "start" "symbols" "on" "prob" "mean"
+  "when" "after" "ends" "start" "clock" "symbols" "on" "prob" "mean"
+  "wait" "exponential" "gamma" "lognormal" "fixed" "instant"
 ] @keyword
 "import" @keyword.import
 ["satisfies" "violates" "implies" "equivalent" "where" "without" "by" "as"] @keyword.operator

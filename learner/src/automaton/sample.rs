@@ -54,7 +54,7 @@ impl Sample {
         for (place, &outcome) in outcomes.iter().enumerate() {
             totals[outcome as usize].add(seconds.get(place).copied());
         }
-        let tick = if is_timed { resolution(traces) } else { 1.0 };
+        let tick = if is_timed { resolution(traces) as f64 / SECOND as f64 } else { 1.0 };
         Self { outcomes, seconds, starts, symbols, totals, tick }
     }
 

@@ -1,7 +1,7 @@
 //! Writes fitted states down as an automaton that people can read.
 
 use spoor_model::SymbolId;
-use spoor_model::automaton::{Automaton, Declaration, Edge, GROUND};
+use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, GROUND};
 
 use super::Options;
 use super::sample::Sample;
@@ -47,9 +47,12 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
     let name = |state: usize| if state == ground { GROUND.into() } else { format!("q{state}") };
     let longest = options.min_rate.map_or(f64::INFINITY, f64::recip);
     let shortest = options.max_rate.map_or(sample.tick.min(longest), f64::recip);
-    let finish = |edge: Edge, mean: Option<f64>| {
-        edge.with_mean(mean.map(|mean| round_duration(mean).max(shortest).min(longest)))
-    };
+    let finish =
+        |edge: Edge, mean: Option<f64>| {
+            edge.with_wait(mean.map(|mean| {
+                Distribution::exponential(round_duration(mean).max(shortest).min(longest))
+            }))
+        };
 
     // The first step of a case has no duration, so an edge that only first steps took has no mean.
     // If a run can take that edge later on, it gets the usual mean, or a sample would lack a time.

@@ -9,12 +9,28 @@ pub(super) const THIS_MEANING: &str =
     "`this.amount` is this step's attribute, also where `amount` alone would mean something else.";
 
 /// The words of an automaton's lines. They are not reserved, so their tokens are names.
-pub(super) const EDGE_WORDS: [(&str, &str); 5] = [
+pub(super) const EDGE_WORDS: [(&str, &str); 12] = [
     ("start", "`start s` names the state in which every run begins."),
     ("symbols", "`symbols a, b` lists symbols that `on _` stands for, besides those on the edges."),
     ("on", "`s -> t on a` is an edge that is taken on a step with just the proposition `a`."),
     ("prob", "`prob 0.7` is the chance of this edge. Those of a state sum to 1."),
     ("mean", "`mean 8s` is the mean of the edge's duration, which is exponential."),
+    (
+        "wait",
+        "`wait fixed(5s)` gives the edge's duration. Shares mix several: `wait 30% instant + 70% fixed(5s)`.",
+    ),
+    ("exponential", "`exponential(mean: 8s)` is a wait that is as likely to end at any moment."),
+    (
+        "gamma",
+        "`gamma(mean: 8s, shape: 4)` is a wait that keeps closer to its mean the larger its shape is.",
+    ),
+    (
+        "lognormal",
+        "`lognormal(median: 5m, sigma: 0.7)` is a wait whose logarithm is normal. At 0.7, two thirds lie within a factor of 2 of the median.",
+    ),
+    ("fixed", "`fixed(30s)` is a wait that is always this long."),
+    ("instant", "`instant` is no wait: the step has the time of the one before."),
+    ("clock", "`clock 1s` is the tick of the log's clock. Waits are rounded to it."),
 ];
 
 pub(super) fn edge_word(word: &str) -> Option<&'static str> {

@@ -168,6 +168,7 @@ impl<'a> Found<'a> {
             |name: &'a Name, role| self.add(name.span, Symbol::State(id, &name.text), role);
         match &line.kind {
             AutomatonLineKind::Start(name) => state(name, Role::Data),
+            AutomatonLineKind::Clock(_) => {}
             AutomatonLineKind::Symbols(symbols) => {
                 symbols.iter().for_each(|it| self.propositions(it))
             }

@@ -23,6 +23,7 @@ pub struct Fault {
 pub enum Place {
     /// The `start` line, or the whole declaration if it has none.
     Start,
+    Clock,
     /// An index into [`Declaration::edges`].
     Edge(usize),
 }
@@ -77,6 +78,10 @@ impl<'a> Builder<'a> {
             let hint = format!("add a line such as `start {}`", spelling::name(first));
             self.fault(Place::Start, "the automaton has no start state", hint);
         }
+        if declaration.clock.is_some_and(|tick| tick <= 0) {
+            let hint = "give the step in which the log's times count, such as `clock 1s`";
+            self.fault(Place::Clock, "a clock's tick must be positive", hint);
+        }
         for symbol in &declaration.symbols {
             self.symbol(symbol);
         }
@@ -89,7 +94,7 @@ impl<'a> Builder<'a> {
         let (place, probability) = (Place::Edge(index), edge.probability);
         let from = self.state(&edge.from, place);
         let to = edge.to().map(|to| self.state(to, place));
-        let branch = Branch { to, probability, mean: edge.mean, edge: index };
+        let branch = Branch { to, probability, edge: index };
         let is_repeat = match &edge.on {
             On::Symbol { symbol, .. } => {
                 let symbol = self.symbol(symbol);
@@ -120,9 +125,8 @@ impl<'a> Builder<'a> {
             let message = format!("the probability {probability} is not between 0 and 1");
             self.fault(place, message, "write a share, such as `prob 0.25` or `prob 25%`");
         }
-        if edge.mean.is_some_and(|mean| !(mean > 0.0 && mean.is_finite())) {
-            let hint = "leave out `mean` for an edge that has no duration";
-            self.fault(place, "a mean must be positive and finite", hint);
+        if let Some((message, hint)) = edge.wait.as_ref().and_then(|wait| wait.fault(TOLERANCE)) {
+            self.fault(place, message, hint);
         }
     }
 

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use crate::{SymbolId, TraceSet, spelling};
+use super::Distribution;
+use crate::{Nanos, SymbolId, TraceSet, spelling};
 
 /// The lines of an `automaton` block.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Declaration {
     pub start: Option<String>,
+    /// The `clock` line: the tick to which waits are rounded.
+    pub clock: Option<Nanos>,
     /// The `symbols` line: symbols that `on _` stands for even if no edge lists them.
     pub symbols: Vec<Symbol>,
     pub edges: Vec<Edge>,
@@ -21,8 +24,8 @@ pub struct Edge {
     pub from: String,
     pub on: On,
     pub probability: f64,
-    /// The mean of its exponential duration, in seconds.
-    pub mean: Option<f64>,
+    /// The time since the step before.
+    pub wait: Option<Distribution>,
 }
 
 /// What an edge reads, and where it leads.
@@ -45,7 +48,7 @@ pub struct Symbol(Vec<String>);
 
 impl Declaration {
     pub fn new(start: impl Into<String>, edges: Vec<Edge>) -> Self {
-        Self { start: Some(start.into()), symbols: Vec::new(), edges }
+        Self { start: Some(start.into()), edges, ..Self::default() }
     }
 }
 
@@ -67,12 +70,12 @@ impl Edge {
 
     /// `from ends prob probability`
     pub fn ends(from: impl Into<String>, probability: f64) -> Self {
-        Self { from: from.into(), on: On::End, probability, mean: None }
+        Self { from: from.into(), on: On::End, probability, wait: None }
     }
 
     #[must_use]
-    pub fn with_mean(self, mean: Option<f64>) -> Self {
-        Self { mean, ..self }
+    pub fn with_wait(self, wait: Option<Distribution>) -> Self {
+        Self { wait, ..self }
     }
 
     /// The state that it leads to, unless it ends the run.

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Automaton, Edge, On};
-use crate::spelling::{self, SECOND, UNITS};
+use super::{Automaton, Distribution, Edge, On};
+use crate::spelling::{self, exact_number};
 
 /// Edges line up to this width, as the formatter has them. A longer one sticks out.
 const COLUMN: usize = 78;
@@ -14,6 +14,9 @@ impl Automaton {
         let declaration = self.declaration();
         let mut out = format!("automaton {name} {{\n");
         _ = writeln!(out, "  start {}", spelling::name(&self.states()[self.start()]));
+        if let Some(tick) = declaration.clock {
+            _ = writeln!(out, "  clock {}", spelling::duration(tick));
+        }
         if !declaration.symbols.is_empty() {
             let symbols: Vec<_> = declaration.symbols.iter().map(ToString::to_string).collect();
             _ = writeln!(out, "  symbols {}", symbols.join(", "));
@@ -24,9 +27,9 @@ impl Automaton {
             let width = widths.filter(|&width| width <= COLUMN).max().unwrap_or(0);
             out.push('\n');
             for (edge, head) in edges.iter().zip(&heads) {
-                let mean = edge.mean.map(|mean| format!(" mean {}", duration(mean)));
-                let (chance, mean) = (number(edge.probability), mean.unwrap_or_default());
-                _ = writeln!(out, "  {head:width$} prob {chance}{mean}");
+                let wait = edge.wait.as_ref().map(|wait| format!(" {wait}"));
+                let (chance, wait) = (exact_number(edge.probability), wait.unwrap_or_default());
+                _ = writeln!(out, "  {head:width$} prob {chance}{wait}");
             }
         }
         out + "}\n"
@@ -68,30 +71,12 @@ fn head(edge: &Edge) -> String {
     }
 }
 
-/// The shortest text that reads back as `value`.
-fn number(value: f64) -> String {
-    if value == 0.0 || (1e-4..1e15).contains(&value) {
-        value.to_string()
-    } else {
-        format!("{value:e}")
-    }
-}
-
-/// In the largest unit in which it is short and reads back exactly, or else in seconds.
-fn duration(seconds: f64) -> String {
-    let in_unit = |&(suffix, nanos): &(&str, crate::Nanos)| {
-        let unit = (nanos / SECOND) as f64;
-        let amount = (seconds / unit * 1e3).round() / 1e3;
-        (amount >= 1.0 && amount * unit == seconds).then(|| format!("{}{suffix}", number(amount)))
-    };
-    let mut long_units = UNITS[1..].iter().filter(|(_, nanos)| *nanos > SECOND);
-    long_units.find_map(in_unit).unwrap_or_else(|| format!("{}s", number(seconds)))
-}
-
 fn caption(edge: &Edge) -> String {
-    let mean = edge.mean.map(|mean| format!(", {}", spelling::rough_duration(mean)));
+    let median =
+        |wait: &Distribution| format!(", median {}", spelling::rough_duration(wait.median()));
+    let wait = edge.wait.as_ref().map(median);
     let chance = spelling::rough_number(edge.probability, 3);
-    escape(&format!("{} ({chance}{})", edge.on, mean.unwrap_or_default()))
+    escape(&format!("{} ({chance}{})", edge.on, wait.unwrap_or_default()))
 }
 
 /// Graphviz reads backslashes and HTML entities in a label.

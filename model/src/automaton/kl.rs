@@ -1,4 +1,4 @@
-//! The exact Kullback-Leibler divergence between two automata.
+//! The Kullback-Leibler divergence between two automata.
 
 use std::fmt;
 
@@ -11,10 +11,12 @@ use crate::{limits, spelling};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// The part due to the symbols. It is infinite if there is an `unmatched` step.
+    /// The part due to the symbols. If there is an `unmatched` step, one part is infinite and the other 0.
     pub structure: f64,
-    /// The part due to the durations, where both automata have a mean. 0 if `structure` is infinite.
+    /// The part due to the durations, where both automata have one.
     pub timing: f64,
+    /// How far off `timing` may be. It is 0 unless some waits had to be compared numerically.
+    pub error: f64,
     /// The nearest step to the start that A can take and B cannot.
     pub unmatched: Option<Unmatched>,
 }
@@ -29,6 +31,8 @@ pub struct Unmatched {
     pub other_state: String,
     /// `None` for the end.
     pub symbol: Option<Symbol>,
+    /// Whether B has the edge, and lacks only some of the waits that A has on it.
+    pub is_wait: bool,
 }
 
 impl Divergence {
@@ -41,13 +45,16 @@ impl fmt::Display for Unmatched {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let step = self.symbol.as_ref().map_or("end".into(), |symbol| format!("read `{symbol}`"));
         let [here, there] = [&self.state, &self.other_state].map(|state| spelling::name(state));
-        write!(out, "the first automaton can {step} in state `{here}`, ")?;
-        write!(out, "where the second, in state `{there}`, cannot")
+        write!(out, "the first automaton can {step} in state `{here}`")?;
+        out.write_str(if self.is_wait { " after a wait, " } else { ", " })?;
+        write!(out, "where the second, in state `{there}`, ")?;
+        out.write_str(if self.is_wait { "has only other, fixed waits" } else { "cannot" })
     }
 }
 
 impl Automaton {
-    /// KL(self‖other), summed over the pairs of states that the same symbols lead to.
+    /// KL(self‖other), summed over the pairs of states that the same symbols lead to. Waits are
+    /// compared as the coarser of the two clocks shows them.
     pub fn kl(&self, other: &Self) -> Result<Divergence, Error> {
         let product = Product::new(self, other);
         let mut pairs = vec![(self.start(), other.start())];
@@ -55,17 +62,25 @@ impl Automaton {
         let mut chain = Chain::default();
         let mut costs = Vec::new();
         let mut moves = Vec::new();
+        let clock = self.clock().into_iter().chain(other.clock()).reduce(f64::max);
+        let mut compared = HashMap::new();
         while let Some(&(here, there)) = pairs.get(costs.len()) {
-            let (mut structure, mut timing, mut exit) = (0.0, 0.0, 0.0);
+            let (mut structure, mut timing, mut error, mut exit) = (0.0, 0.0, 0.0, 0.0);
             for (ours, count) in product.steps(here, there) {
                 let Some(theirs) = product.answer(there, ours.symbol) else {
-                    return Ok(product.infinite(ours, there));
+                    return Ok(product.infinite(ours, there, false));
                 };
                 let weight = ours.probability * count as f64;
                 structure += weight * (libm::log(ours.probability) - libm::log(theirs.probability));
-                if let Some((mean, other_mean)) = ours.mean.zip(theirs.mean) {
-                    let log_ratio = libm::log(mean) - libm::log(other_mean);
-                    timing += weight * (libm::expm1(log_ratio) - log_ratio);
+                if let Some((wait, other_wait)) = ours.wait.zip(theirs.wait) {
+                    let known = compared.entry((ours.edge, theirs.edge));
+                    let (nats, off) = *known.or_insert_with(|| wait.kl(other_wait, clock));
+                    if other_wait.parts().iter().all(|(_, it)| it.fixed().is_some())
+                        && nats.is_infinite()
+                    {
+                        return Ok(product.infinite(ours, there, true));
+                    }
+                    (timing, error) = (timing + weight * nats, error + weight * off);
                 }
                 if let Some(pair) = ours.to.zip(theirs.to) {
                     let id = ids.entry(pair).or_insert_with(|| {
@@ -82,13 +97,14 @@ impl Automaton {
             }
             chain.push(moves.drain(..), exit);
             // Only rounding can take it below 0.
-            costs.push((structure.max(0.0), timing));
+            costs.push((structure.max(0.0), timing, error));
         }
 
-        let mut sum = Divergence { structure: 0.0, timing: 0.0, unmatched: None };
-        for (visits, (structure, timing)) in chain.visits(0)?.into_iter().zip(costs) {
+        let mut sum = Divergence { structure: 0.0, timing: 0.0, error: 0.0, unmatched: None };
+        for (visits, (structure, timing, error)) in chain.visits(0)?.into_iter().zip(costs) {
             sum.structure += visits * structure;
             sum.timing += visits * timing;
+            sum.error += visits * error;
         }
         Ok(sum)
     }
@@ -118,7 +134,7 @@ impl<'a> Product<'a> {
 
     /// The first's steps, each with the number of symbols that it stands for. The symbols that
     /// neither state lists all fare alike, so one step stands for them.
-    fn steps(&self, here: usize, there: usize) -> impl Iterator<Item = (Transition, usize)> {
+    fn steps(&self, here: usize, there: usize) -> impl Iterator<Item = (Transition<'a>, usize)> {
         let (ours, theirs) = (&self.first.0.states[here], &self.second.0.states[there]);
         let mut steps: Vec<_> = ours.listed.iter().map(|&(symbol, _)| (Some(symbol), 1)).collect();
         if ours.other.is_some() {
@@ -137,19 +153,21 @@ impl<'a> Product<'a> {
     }
 
     /// What the second does on one of the first's symbols.
-    fn answer(&self, there: usize, symbol: Option<usize>) -> Option<Transition> {
+    fn answer(&self, there: usize, symbol: Option<usize>) -> Option<Transition<'a>> {
         match symbol {
             Some(symbol) => self.second.transition(there, Some(self.in_second[symbol]?)),
             None => self.second.transition(there, None),
         }
     }
 
-    fn infinite(&self, step: Transition, there: usize) -> Divergence {
+    fn infinite(&self, step: Transition<'_>, there: usize, is_wait: bool) -> Divergence {
         let unmatched = Unmatched {
             state: self.first.states()[step.from].clone(),
             other_state: self.second.states()[there].clone(),
             symbol: step.symbol.map(|symbol| self.first.symbols()[symbol].clone()),
+            is_wait,
         };
-        Divergence { structure: f64::INFINITY, timing: 0.0, unmatched: Some(unmatched) }
+        let (structure, timing) = if is_wait { (0.0, f64::INFINITY) } else { (f64::INFINITY, 0.0) };
+        Divergence { structure, timing, error: 0.0, unmatched: Some(unmatched) }
     }
 }

@@ -1,10 +1,11 @@
-//! Timed automata: deterministic, with a probability and an exponential duration on each edge.
+//! Timed automata: deterministic, with a probability and a distribution of waits on each edge.
 //!
 //! ```
-//! use spoor_model::automaton::{Automaton, Declaration, Edge, Symbol};
+//! use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Symbol};
 //!
 //! let coin = Automaton::new(Declaration::new("toss", vec![
-//!     Edge::on("toss", "toss", Symbol::event("heads"), 0.5).with_mean(Some(2.0)),
+//!     Edge::on("toss", "toss", Symbol::event("heads"), 0.5)
+//!         .with_wait(Some(Distribution::exponential(2.0))),
 //!     Edge::ends("toss", 0.5),
 //! ]))
 //! .expect("the declaration has no faults");
@@ -18,9 +19,11 @@
 mod build;
 mod chain;
 mod declaration;
+mod distribution;
 mod export;
 mod kl;
 mod outliers;
+mod reader;
 mod sample;
 mod score;
 
@@ -32,13 +35,17 @@ pub use build::{Fault, Place};
 #[doc(hidden)]
 pub use chain::Chain;
 pub use declaration::{Declaration, Edge, On, Symbol};
+pub use distribution::{Distribution, Family, Moments};
 pub use kl::{Divergence, Unmatched};
 pub use outliers::{Cause, Outlier};
-pub use score::Impossible;
+pub use reader::Impossible;
 #[doc(hidden)]
-pub use score::resolution;
+pub use reader::{Reader, resolution};
+#[doc(hidden)]
+pub use sample::{Draw, Sampler};
 
 use crate::limits;
+use crate::spelling::SECOND;
 
 /// The name of the state where a learned automaton goes on a symbol that the data never showed.
 pub const GROUND: &str = "ground";
@@ -72,22 +79,20 @@ struct State {
 struct Branch {
     to: Option<usize>,
     probability: f64,
-    mean: Option<f64>,
     edge: usize,
 }
 
 /// One symbol, or the end, out of one state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Transition {
+pub struct Transition<'a> {
     pub from: usize,
     /// An index into [`Automaton::symbols`], or `None` for the end.
     pub symbol: Option<usize>,
     /// `None` for the end.
     pub to: Option<usize>,
     pub probability: f64,
-    /// In seconds.
-    pub mean: Option<f64>,
+    pub wait: Option<&'a Distribution>,
     /// The index of the declared edge that it comes from.
     pub edge: usize,
 }
@@ -154,18 +159,23 @@ impl Automaton {
         &self.0.symbols
     }
 
-    /// Whether any edge has a mean.
+    /// Whether any edge has a wait.
     pub fn is_timed(&self) -> bool {
-        self.declaration().edges.iter().any(|edge| edge.mean.is_some())
+        self.declaration().edges.iter().any(|edge| edge.wait.is_some())
+    }
+
+    /// The tick to which waits are rounded, in seconds, if it names one.
+    pub fn clock(&self) -> Option<f64> {
+        self.declaration().clock.map(|tick| tick as f64 / SECOND as f64)
     }
 
     /// Every transition that has a chance, state by state, with `on _` written out.
-    pub fn transitions(&self) -> impl Iterator<Item = Transition> {
+    pub fn transitions(&self) -> impl Iterator<Item = Transition<'_>> {
         (0..self.states().len()).flat_map(|state| self.transitions_from(state))
     }
 
     /// The transitions out of one state, in order of symbol and then the end.
-    pub fn transitions_from(&self, from: usize) -> impl Iterator<Item = Transition> {
+    pub fn transitions_from(&self, from: usize) -> impl Iterator<Item = Transition<'_>> {
         let state = &self.0.states[from];
         let all = 0..if state.other.is_some() { self.symbols().len() } else { 0 };
         let listed = state.listed.iter().map(|&(id, _)| id).filter(|_| state.other.is_none());
@@ -174,13 +184,14 @@ impl Automaton {
     }
 
     /// What `from` does on a symbol, or on the end for `None`, if that has a chance.
-    pub fn transition(&self, from: usize, symbol: Option<usize>) -> Option<Transition> {
+    pub fn transition(&self, from: usize, symbol: Option<usize>) -> Option<Transition<'_>> {
         let state = &self.0.states[from];
-        let Branch { to, probability, mean, edge } = match symbol {
+        let Branch { to, probability, edge } = match symbol {
             Some(symbol) => state.listed(symbol).or_else(|| self.other_share(state))?,
             None => state.end?,
         };
-        (probability > 0.0).then_some(Transition { from, symbol, to, probability, mean, edge })
+        let wait = self.wait(edge);
+        (probability > 0.0).then_some(Transition { from, symbol, to, probability, wait, edge })
     }
 
     /// By state, how often a run is there on average.
@@ -188,12 +199,15 @@ impl Automaton {
         self.chain().visits(self.start())
     }
 
-    /// By state, the mean seconds until the run ends. An edge without a mean takes no time.
+    /// By state, the mean seconds until the run ends. An edge without a wait takes no time.
     pub fn expected_time_to_end(&self) -> Result<Vec<f64>, Error> {
-        let stay = |state: &State| {
-            state.branches().map(|branch| branch.probability * branch.mean.unwrap_or(0.0)).sum()
-        };
+        let mean = |edge| self.wait(edge).map_or(0.0, Distribution::mean);
+        let stay = |state: &State| state.branches().map(|it| it.probability * mean(it.edge)).sum();
         self.chain().totals(&self.0.states.iter().map(stay).collect::<Vec<f64>>())
+    }
+
+    fn wait(&self, edge: usize) -> Option<&Distribution> {
+        self.declaration().edges[edge].wait.as_ref()
     }
 
     fn chain(&self) -> Chain {

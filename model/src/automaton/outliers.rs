@@ -6,8 +6,7 @@
 
 use std::fmt;
 
-use super::score::{Reader, resolution};
-use super::{Automaton, Impossible, Symbol, Transition};
+use super::{Automaton, Distribution, Impossible, Reader, Symbol, Transition, resolution};
 use crate::{Trace, TraceSet, spelling};
 
 /// A trace that fits badly. It displays as a sentence about its most surprising step.
@@ -90,7 +89,7 @@ impl Automaton {
                 let symbol = symbol.map(|id| self.symbols()[id].clone());
                 Outlier { trace, surprise, step, state, symbol, cause }
             }
-            Err(Impossible { step, state, symbol }) => {
+            Err(Impossible { step, state, symbol, .. }) => {
                 let cause = Cause::Symbol { probability: 0.0 };
                 Outlier { trace, surprise, step, state, symbol, cause }
             }
@@ -154,7 +153,7 @@ impl<'a> Gauge<'a> {
         }
         let reader = Reader::new(automaton, traces);
         let ties = ties(automaton, &reader, traces);
-        Self { reader, surprises, usual, hazards, tick: resolution(traces), ties }
+        Self { reader, surprises, usual, hazards, tick: resolution(traces) as f64 / 1e9, ties }
     }
 
     fn measure(&self, trace: Trace<'_>) -> Result<Fit, Impossible> {
@@ -162,7 +161,8 @@ impl<'a> Gauge<'a> {
         let mut fit = Fit { observed: 0.0, expected: 0.0, worst };
         let mut hazard = 0.0;
         self.reader.run(trace, |step, transition, seconds| {
-            let Transition { from: state, symbol, probability, mean, edge, .. } = transition;
+            let Transition { from: state, symbol, probability, wait, edge, .. } = transition;
+            let mean = wait.map(Distribution::mean);
             let mut add = |surprise: f64, expected: f64, cause: Cause| {
                 fit.observed += surprise;
                 fit.expected += expected;
@@ -209,7 +209,9 @@ fn ties(automaton: &Automaton, reader: &Reader<'_>, traces: &TraceSet) -> Vec<f6
     let mut all = vec![Gaps::default(); automaton.symbols().len() + 1];
     for trace in traces.iter() {
         _ = reader.run(trace, |_, transition, seconds| {
-            let Some((mean, seconds)) = transition.mean.zip(seconds) else { return };
+            let Some((mean, seconds)) = transition.wait.map(Distribution::mean).zip(seconds) else {
+                return;
+            };
             let gaps = &mut all[outcome(transition.symbol)];
             gaps.steps += 1.0;
             gaps.seconds += seconds;

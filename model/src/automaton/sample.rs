@@ -21,8 +21,7 @@ impl Automaton {
         let mut builder = TraceSetBuilder::new();
         let symbols: Vec<_> =
             self.symbols().iter().map(|symbol| builder.symbol_of(symbol.propositions())).collect();
-        let wheels: Vec<Wheel> = self.0.states.iter().map(Wheel::new).collect();
-        let mut rng = Rng::new(seed);
+        let (sampler, mut rng) = (Sampler::new(self), Rng::new(seed));
         for done in 0..count {
             let mut state = self.start();
             let end_gap = loop {
@@ -31,10 +30,8 @@ impl Automaton {
                         (limits::SAMPLE_STEPS + 1) as f64 * count as f64 / (done + 1) as f64;
                     return Err(Error::SampleTooLarge { steps });
                 }
-                let (symbol, branch) = wheels[state].spin(&mut rng);
-                let gap = branch.mean.map(|mean| duration(mean, &mut rng));
-                let Some(to) = branch.to else { break gap };
-                let symbol = symbol.unwrap_or_else(|| self.unlisted(state, &mut rng));
+                let Draw { symbol, to, gap } = sampler.step(state, &mut rng);
+                let Some((symbol, to)) = symbol.zip(to) else { break gap };
                 builder.step(symbols[symbol], gap, 0, &[]);
                 state = to;
             };
@@ -42,37 +39,56 @@ impl Automaton {
         }
         Ok(builder.build())
     }
+}
+
+/// Draws single steps.
+pub struct Sampler<'a> {
+    automaton: &'a Automaton,
+    /// By state, its edges: each with the probability of it and those before, and its listed symbol.
+    choices: Vec<Vec<(f64, Option<usize>, Branch)>>,
+}
+
+/// A random step. The end has neither a `symbol` nor a `to`.
+#[derive(Clone, Copy, Debug)]
+pub struct Draw {
+    pub symbol: Option<usize>,
+    pub to: Option<usize>,
+    pub gap: Option<Nanos>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(automaton: &'a Automaton) -> Self {
+        let choices = |state: &State| {
+            let listed = state.listed.iter().map(|&(symbol, branch)| (Some(symbol), branch));
+            let rest = state.other.into_iter().chain(state.end).map(|branch| (None, branch));
+            let possible = listed.chain(rest).filter(|(_, branch)| branch.probability > 0.0);
+            let summed = possible.scan(0.0, |sum, (symbol, branch)| {
+                *sum += branch.probability;
+                Some((*sum, symbol, branch))
+            });
+            summed.collect()
+        };
+        Self { automaton, choices: automaton.0.states.iter().map(choices).collect() }
+    }
+
+    pub fn step(&self, state: usize, rng: &mut Rng) -> Draw {
+        let (choices, point) = (&self.choices[state], rng.unit());
+        let index = choices.partition_point(|&(sum, ..)| sum <= point).min(choices.len() - 1);
+        let (_, listed, Branch { to, edge, .. }) = choices[index];
+        let gap = self.automaton.wait(edge).map(|wait| self.rounded(wait.sample(rng)));
+        Draw { symbol: to.map(|_| listed.unwrap_or_else(|| self.unlisted(state, rng))), to, gap }
+    }
 
     /// One of the symbols that `on _` stands for.
     fn unlisted(&self, state: usize, rng: &mut Rng) -> usize {
-        let state = &self.0.states[state];
-        let rank = rng.below(self.unlisted_count(state));
+        let state = &self.automaton.0.states[state];
+        let rank = rng.below(self.automaton.unlisted_count(state));
         state.listed.iter().fold(rank, |symbol, &(id, _)| symbol + usize::from(id <= symbol))
     }
-}
 
-/// A state's edges, each with its listed symbol and the probability of it and those before.
-struct Wheel(Vec<(f64, Option<usize>, Branch)>);
-
-impl Wheel {
-    fn new(state: &State) -> Self {
-        let listed = state.listed.iter().map(|&(symbol, branch)| (Some(symbol), branch));
-        let rest = state.other.into_iter().chain(state.end).map(|branch| (None, branch));
-        let possible = listed.chain(rest).filter(|(_, branch)| branch.probability > 0.0);
-        let slots = possible.scan(0.0, |sum, (symbol, branch)| {
-            *sum += branch.probability;
-            Some((*sum, symbol, branch))
-        });
-        Self(slots.collect())
+    fn rounded(&self, seconds: f64) -> Nanos {
+        let tick = self.automaton.declaration().clock.unwrap_or(1);
+        let ticks = (seconds * SECOND as f64 / tick as f64).round() as Nanos;
+        ticks.min(limits::NANOS / tick) * tick
     }
-
-    fn spin(&self, rng: &mut Rng) -> (Option<usize>, Branch) {
-        let point = rng.unit();
-        let slot = self.0.partition_point(|&(sum, ..)| sum <= point).min(self.0.len() - 1);
-        (self.0[slot].1, self.0[slot].2)
-    }
-}
-
-fn duration(mean: f64, rng: &mut Rng) -> Nanos {
-    ((-libm::log1p(-rng.unit()) * mean * SECOND as f64).round() as Nanos).min(limits::NANOS)
 }

@@ -1,6 +1,6 @@
 //! Short ways to write and draw automata and timed traces.
 
-use crate::automaton::{Automaton, Declaration, Edge, Symbol};
+use crate::automaton::{Automaton, Declaration, Distribution, Edge, Symbol};
 use crate::rng::Rng;
 use crate::{TraceInfo, TraceSet, TraceSetBuilder};
 
@@ -31,7 +31,9 @@ pub fn random_timed_automaton(
         }
         edges.push(Edge::ends(format!("s{state}"), end));
     }
-    let timed = |edge: Edge| edge.with_mean(Some(libm::exp10(3.0 * rng.unit() - 1.0)));
+    let timed = |edge: Edge| {
+        edge.with_wait(Some(Distribution::exponential(libm::exp10(3.0 * rng.unit() - 1.0))))
+    };
     Automaton::new(Declaration::new("s0", edges.into_iter().map(timed).collect()))
         .expect("every state ends, and its probabilities sum to 1")
 }
@@ -48,7 +50,7 @@ pub fn declaration(lines: &[&str]) -> Declaration {
             "_" => Edge::on_other(words[0], words[1], probability),
             event => Edge::on(words[0], words[1], Symbol::event(event), probability),
         };
-        edge.with_mean(number(4))
+        edge.with_wait(number(4).map(Distribution::exponential))
     };
     let edges: Vec<Edge> = lines.iter().map(edge).collect();
     Declaration::new(edges[0].from.clone(), edges)

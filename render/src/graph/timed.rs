@@ -165,5 +165,10 @@ fn line(edge: &automaton::Edge, columns: usize) -> Line {
 
 fn figures(edge: &automaton::Edge) -> String {
     let chance = if edge.probability < 0.001 { "<0.1%".into() } else { percent(edge.probability) };
-    chance + &edge.mean.map(|mean| format!(" · {}", rough_duration(mean))).unwrap_or_default()
+    chance
+        + &edge
+            .wait
+            .as_ref()
+            .map(|wait| format!(" · {}", rough_duration(wait.mean())))
+            .unwrap_or_default()
 }

@@ -69,16 +69,28 @@ fn edge(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion>
     let texts: Vec<_> = line.iter().map(|&(_, span)| cursor.file.slice(span)).collect();
     let word =
         |word: &str| Completion::new(word, Class::Keyword).documented(glossary::edge_word(word));
+    let families = || ["exponential", "gamma", "lognormal", "fixed", "instant"].map(word).into();
     match (texts.as_slice(), line) {
-        ([], _) => {
-            states(cursor, lines).into_iter().chain(["start", "symbols"].map(word)).collect()
-        }
+        ([], _) => states(cursor, lines)
+            .into_iter()
+            .chain(["start", "clock", "symbols"].map(word))
+            .collect(),
         (["start"], _) | (_, [_, (ARROW, _)]) => states(cursor, lines),
+        (["clock"], _) => Vec::new(),
+        ([.., "prob", _, "wait"], _) => families(),
+        ([.., last], _)
+            if texts.contains(&"wait")
+                && last.ends_with('%')
+                && !texts.ends_with(&["prob", last]) =>
+        {
+            families()
+        }
+        ([.., "(", _, ":", _, ","], _) => Vec::new(),
         (["symbols"] | [_, _, _, "on"] | [.., "," | "{"], _) => steps(view, cursor, lines),
         ([_], _) => vec![Completion::new("->", Class::Operator), Completion::word(Kind::Ends)],
         (_, [_, (ARROW, _), _]) => vec![word("on")],
         ([_, "ends"] | [_, _, _, "on", _] | [_, _, _, "on", .., "}"], _) => vec![word("prob")],
-        ([.., "prob", _], _) => vec![word("mean")],
+        ([.., "prob", _], _) => vec![word("mean"), word("wait")],
         _ => Vec::new(),
     }
 }

@@ -96,8 +96,11 @@ pub(super) fn state(value: &Value, name: &str) -> Option<Page> {
                 automaton.symbols()[symbol]
             )
         });
-        let mean = edge.mean.map(|mean| format!("mean {}", rough_duration(mean)));
-        [one_line(&step, WIDTH), percent(edge.probability), mean.unwrap_or_default()]
+        let wait = edge.wait.map(|wait| {
+            let [median, mean] = [wait.median(), wait.mean()].map(rough_duration);
+            format!("median {median}, mean {mean}")
+        });
+        [one_line(&step, WIDTH), percent(edge.probability), wait.unwrap_or_default()]
     }));
     more(&mut page, edges.len(), "edge");
     Some(page)

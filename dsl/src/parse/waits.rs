@@ -1,0 +1,61 @@
+//! The grammar of an edge's wait.
+
+use chumsky::prelude::*;
+use spoor_model::automaton::{Distribution, Family};
+
+use super::atoms::{Rule, checked, number, soft_keyword};
+use crate::{Kind, Unit};
+
+/// `mean 8s`, `wait FAMILY`, or `wait 30% FAMILY + 70% FAMILY`.
+pub(super) fn wait(text: &str) -> Rule<'_, Distribution> {
+    let share =
+        plain(text, "a share has no unit of time: write `30% instant`, or `fixed(5s)` for a wait");
+    let part = share.or_not().map(|share| share.unwrap_or(1.0)).then(family(text));
+    let parts = part.separated_by(just(Kind::Plus)).at_least(1).collect();
+    choice((
+        soft_keyword(text, "`mean`").ignore_then(mean(text)).map(Distribution::exponential),
+        soft_keyword(text, "`wait`").ignore_then(parts).map(Distribution::mixture),
+    ))
+    .boxed()
+}
+
+fn family(text: &str) -> Rule<'_, Family> {
+    let opens = |word| soft_keyword(text, word).then(just(Kind::OpenParen));
+    let named = |word, value| soft_keyword(text, word).then(just(Kind::Colon)).ignore_then(value);
+    let then = |word, value| just(Kind::Comma).ignore_then(named(word, value));
+    let median = seconds(text, "a median needs a unit: ns, us, ms, s, m, h, d or w");
+    let with_numbers = choice((
+        opens("`exponential`")
+            .ignore_then(named("`mean`", mean(text)))
+            .map(|mean| Family::Exponential { mean }),
+        (opens("`gamma`").ignore_then(named("`mean`", mean(text))))
+            .then(then("`shape`", plain(text, "a shape has no unit of time")))
+            .map(|(mean, shape)| Family::Gamma { mean, shape }),
+        (opens("`lognormal`").ignore_then(named("`median`", median)))
+            .then(then("`sigma`", plain(text, "a sigma has no unit of time")))
+            .map(|(median, sigma)| Family::LogNormal { median, sigma }),
+        opens("`fixed`")
+            .ignore_then(seconds(text, "a fixed wait needs a unit: ns, us, ms, s, m, h, d or w"))
+            .map(Family::Fixed),
+    ));
+    let instant = soft_keyword(text, "`instant`").to(Family::INSTANT);
+    with_numbers.then_ignore(just(Kind::CloseParen)).or(instant).boxed()
+}
+
+fn mean(text: &str) -> Rule<'_, f64> {
+    seconds(text, "a mean needs a unit: ns, us, ms, s, m, h, d or w")
+}
+
+/// A length of time. Any other number gets the `error`.
+fn seconds<'a>(text: &'a str, error: &'static str) -> Rule<'a, f64> {
+    checked(number(text), move |it| {
+        matches!(it.unit, Unit::Time(_)).then_some(it.value).ok_or(error)
+    })
+}
+
+/// A number or a percentage. A length of time gets the `error`.
+pub(super) fn plain<'a>(text: &'a str, error: &'static str) -> Rule<'a, f64> {
+    checked(number(text), move |it| {
+        (!matches!(it.unit, Unit::Time(_))).then_some(it.value).ok_or(error)
+    })
+}
