@@ -1,5 +1,5 @@
 use spoor_learner::automaton::{Error, Method, Options, learn};
-use spoor_model::automaton::{Automaton, On};
+use spoor_model::automaton::{Automaton, Distribution, On};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{random_timed_automaton, timed_automaton, timed_traces};
 use spoor_model::{Budget, Stop, TraceSet};
@@ -37,10 +37,10 @@ fn without_time(traces: &TraceSet) -> TraceSet {
     TraceSet::from_steps(traces.iter().map(|trace| trace.steps().map(|step| step.propositions())))
 }
 
-/// The mean of the first edge on `event`.
-fn mean_of(automaton: &Automaton, event: &str) -> Option<f64> {
+/// The wait of the first edge on `event`.
+fn wait_of<'a>(automaton: &'a Automaton, event: &str) -> Option<&'a Distribution> {
     let edge = automaton.declaration().edges.iter().find(|edge| edge.on.to_string() == event);
-    edge.unwrap().wait.as_ref().map(|wait| wait.mean())
+    edge.unwrap().wait.as_ref()
 }
 
 #[test]
@@ -186,16 +186,21 @@ fn empty_traces_alone_give_one_state_that_ends() {
 }
 
 #[test]
-fn a_mean_is_at_least_a_tick_and_absent_where_the_data_has_no_duration() {
+fn ties_are_instants_and_a_wait_is_absent_where_the_data_has_none() {
     let traces = timed_traces(vec![vec![("a", f64::NAN), ("b", 0.0), ("c", 120.0)]; 1_000]);
     for method in METHODS {
         let learned = learn_by(method, &traces);
-        let means = ["a", "b", "c", "ends"].map(|event| mean_of(&learned, event));
-        assert_eq!(means, [None, Some(60.0), Some(120.0), None]);
-        let edges = &learned.declaration().edges;
-        assert!(
-            edges.iter().all(|edge| edge.wait.is_some() || !matches!(edge.on, On::Other { .. }))
-        );
+        let [a, b, c, end] = ["a", "b", "c", "ends"].map(|event| wait_of(&learned, event));
+        assert_eq!([a, end], [None; 2]);
+        // AsLearner's waits are exponential, with a mean of at least a tick.
+        let (figure, tie): (fn(&Distribution) -> f64, _) = match method {
+            Method::AsLearner => (Distribution::mean, 60.0),
+            _ => (Distribution::median, 0.0),
+        };
+        assert_eq!([b, c].map(|wait| wait.map(figure)), [Some(tie), Some(120.0)]);
+        let mut others =
+            learned.declaration().edges.iter().filter(|it| matches!(it.on, On::Other { .. }));
+        assert!(others.all(|edge| edge.wait.is_some() == (edge.from != "q0")));
     }
 }
 

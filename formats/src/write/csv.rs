@@ -8,7 +8,7 @@ use spoor_model::TraceSet;
 use spoor_model::spelling::TRACE_PREFIX;
 
 use super::csv_rows::CsvRows;
-use super::fields::{activities, free_name, label, name, timestamp, with_instants};
+use super::fields::{activities, free_name, is_undated, label, name, timestamp, with_instants};
 use super::losses::Losses;
 
 const CASE: &str = "case:concept:name";
@@ -25,11 +25,12 @@ pub(super) fn write<'a>(
     losses.note(traces, "a trace without steps has no row, and is left out", |trace| {
         trace.is_empty()
     });
+    let undated = is_undated(traces);
     // Even if it is blank, the column keeps a reader from taking an attribute for the time.
     let is_timed = traces.attribute_names().len() > 0
-        || traces
-            .iter()
-            .any(|trace| with_instants(trace).next().is_some_and(|(_, time)| time.is_some()));
+        || traces.iter().any(|trace| {
+            with_instants(trace, undated).next().is_some_and(|(_, time)| time.is_some())
+        });
     let is_labelled = traces.iter().any(|trace| trace.label().is_some());
     let mut header = vec![CASE.to_owned(), ACTIVITY.to_owned()];
     header.extend(is_timed.then(|| TIME.to_owned()));
@@ -62,7 +63,7 @@ pub(super) fn write<'a>(
             name = format!("{name}#{}", trace.index() + 1);
             renamed += 1;
         }
-        for (step, instant) in with_instants(trace) {
+        for (step, instant) in with_instants(trace, undated) {
             let mut cells = vec![Cow::from(&name), Cow::from(&activities[step.symbol() as usize])];
             cells.extend(is_timed.then(|| timestamp(instant).unwrap_or_default().into()));
             cells.extend(label(trace).map(Cow::from));

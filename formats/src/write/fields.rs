@@ -17,16 +17,21 @@ pub(super) fn activities(traces: &TraceSet) -> Vec<String> {
     (0..traces.symbol_count() as u32).map(name).collect()
 }
 
-/// Each step with its instant. A trace that has gaps but no origin starts in 1970.
-pub(super) fn with_instants(trace: Trace<'_>) -> impl Iterator<Item = (Step<'_>, Option<Nanos>)> {
-    let first_gap = || {
-        trace
-            .steps()
-            .take(2)
-            .any(|step| step.gap().is_some())
-            .then(|| trace.step(0).gap().unwrap_or(0))
-    };
-    let origin = trace.origin().or_else(first_gap);
+/// Whether `traces` have gaps but no dates, as sampled ones do.
+pub(super) fn is_undated(traces: &TraceSet) -> bool {
+    traces.is_timed() && traces.iter().all(|trace| trace.origin().is_none())
+}
+
+/// Each step with its instant. A trace that has gaps but no origin starts in 1970. So does a trace
+/// of one step, which has no gap to show, if its set [`is_undated`].
+pub(super) fn with_instants(
+    trace: Trace<'_>,
+    is_undated: bool,
+) -> impl Iterator<Item = (Step<'_>, Option<Nanos>)> {
+    let has_gap = trace.steps().take(2).any(|step| step.gap().is_some());
+    let first_gap = || trace.step(0).gap().unwrap_or(0);
+    let origin =
+        trace.origin().or_else(|| (has_gap || is_undated && trace.len() == 1).then(first_gap));
     trace.steps().enumerate().scan(origin, |now, (index, step)| {
         if index > 0 {
             *now = now.zip(step.gap()).map(|(now, gap)| now + gap);

@@ -38,7 +38,8 @@ impl Losses {
             },
         );
         self.note(traces, "times after a gap of unknown length are left out", |trace| {
-            with_instants(trace).any(|(step, instant)| instant.is_none() && step.gap().is_some())
+            with_instants(trace, false)
+                .any(|(step, instant)| instant.is_none() && step.gap().is_some())
         });
     }
 }

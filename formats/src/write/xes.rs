@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 use spoor_model::TraceSet;
 
-use super::fields::{activities, free_name, label, name, timestamp, with_instants};
+use super::fields::{activities, free_name, is_undated, label, name, timestamp, with_instants};
 use super::losses::Losses;
 
 const NAME: &str = "concept:name";
@@ -43,6 +43,7 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
     };
     let event_keys = keys(&[NAME, TIME]);
     let is_labelled = traces.iter().any(|trace| trace.label().is_some());
+    let undated = is_undated(traces);
     let trace_keys = keys(&[NAME, "label"][..1 + usize::from(is_labelled)]);
     for trace in traces.iter() {
         writeln!(xml.out, "  <trace>")?;
@@ -54,7 +55,7 @@ pub(super) fn write(traces: &TraceSet, out: impl Write, losses: &mut Losses) -> 
             let value = &value.text();
             xml.attribute(4, type_of(name, value), &trace_keys[name], value)?;
         }
-        for (step, instant) in with_instants(trace) {
+        for (step, instant) in with_instants(trace, undated) {
             writeln!(xml.out, "    <event>")?;
             xml.attribute(6, "string", NAME, &activities[step.symbol() as usize])?;
             if let Some(time) = timestamp(instant) {

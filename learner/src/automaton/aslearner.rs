@@ -109,21 +109,21 @@ pub(super) fn fit(sample: &Sample, graph: &Graph, options: &Options) -> Vec<Fitt
     let fit_state = |state: usize| {
         let visits = graph.states[state].suffixes.len() as f64;
         let mut fitted = FittedState::new(
-            Estimate { probability: floor, mean: overall },
-            Estimate { probability: floor, mean: end_mean },
+            Estimate::exponential(floor, overall),
+            Estimate::exponential(floor, end_mean),
         );
         for edge in graph.edges(state) {
             let share = f64::from(edge.tally.count) / visits;
             let probability = floor + (1.0 - outcomes * floor) * share;
-            let estimate = Estimate { probability, mean: edge.tally.mean() };
+            let estimate = Estimate::exponential(probability, edge.tally.mean());
             fitted.set(sample, edge.outcome, edge.to, estimate);
         }
         fitted
     };
     let ending = 1.0 / (length + 1.0);
     let ground = FittedState::new(
-        Estimate { probability: (1.0 - ending) / (outcomes - 1.0), mean: overall },
-        Estimate { probability: ending, mean: end_mean },
+        Estimate::exponential((1.0 - ending) / (outcomes - 1.0), overall),
+        Estimate::exponential(ending, end_mean),
     );
     (0..graph.states.len()).map(fit_state).chain([ground]).collect()
 }

@@ -54,7 +54,8 @@ impl Chooser<'_> {
             false => f64::INFINITY,
         };
         let mut best = (f64::INFINITY, None);
-        for (state, (tree, _)) in self.trees.iter_mut().enumerate() {
+        let first = if has_room { usize::from(graph.start_is_apart) } else { graph.first_target() };
+        for (state, (tree, _)) in self.trees.iter_mut().enumerate().skip(first) {
             let evidence = profile.weigh(tree, enough, &mut self.opener);
             if evidence.anywhere <= enough {
                 let chance = self.habits.chance(candidate.symbol, state, graph.states.len());

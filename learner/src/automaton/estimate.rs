@@ -2,16 +2,17 @@
 //! the amount that best predicts each step from all the others.
 
 use libm::log;
+use spoor_model::Budget;
 
 use super::graph::{Edge, Graph};
-use super::paces::Paces;
 use super::sample::Sample;
+use super::waits::Waits;
 use super::write::{Estimate, FittedState};
 
 /// Estimates the safe states, and then the ground state.
-pub(super) fn fit(sample: &Sample, graph: &Graph) -> Vec<FittedState> {
+pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Vec<FittedState> {
     let novelty = Novelty::fit(sample, graph);
-    let paces = Paces::fit(sample, graph);
+    let waits = Waits::fit(sample, graph, budget);
     let fit_state = |state: usize| {
         let (visits, seen) = (graph.states[state].suffixes.len() as f64, graph.edges(state).len());
         let unseen = sample.totals.len() - seen;
@@ -21,30 +22,40 @@ pub(super) fn fit(sample: &Sample, graph: &Graph) -> Vec<FittedState> {
         let rarest = graph.edges(state).map(kept).fold(f64::INFINITY, f64::min);
         let novel = ((weight + discount * seen as f64) / unseen.max(1) as f64).min(rarest / 2.0);
         let total = visits - discount * seen as f64 + novel * unseen as f64;
-        let mut fitted = paces.state(novel / total);
+        let mut fitted = blank_state(sample, &waits, novel / total);
         for edge in graph.edges(state) {
             let probability = kept(edge) / total;
-            let mean = paces.mean(edge);
-            fitted.set(sample, edge.outcome, edge.to, Estimate { probability, mean });
+            fitted.set(
+                sample,
+                edge.outcome,
+                edge.to,
+                Estimate { probability, wait: waits.of(edge) },
+            );
         }
         fitted
     };
-    (0..graph.states.len()).map(fit_state).chain([ground(sample, graph, &paces)]).collect()
+    (0..graph.states.len()).map(fit_state).chain([ground(sample, graph, &waits)]).collect()
 }
 
 /// The ground state reads symbols by their overall frequency, until one that mostly leads to the
 /// same state. So one odd step does not spoil the score of all that follow it.
-fn ground(sample: &Sample, graph: &Graph, paces: &Paces) -> FittedState {
+fn ground(sample: &Sample, graph: &Graph, waits: &Waits) -> FittedState {
     let targets = graph.usual_targets();
     let total = (sample.len() + sample.totals.len()) as f64;
-    let mut fitted = paces.state(1.0 / total);
+    let mut fitted = blank_state(sample, waits, 1.0 / total);
     for (outcome, tally) in (0..).zip(&sample.totals).filter(|(_, tally)| tally.count > 0) {
         let probability = (f64::from(tally.count) + 1.0) / total;
-        let estimate = Estimate { probability, mean: paces.usual(outcome) };
+        let estimate = Estimate { probability, wait: waits.usual(outcome) };
         let (to, share) = targets[outcome as usize];
         fitted.set(sample, outcome, (share > 0.5).then_some(to), estimate);
     }
     fitted
+}
+
+/// A state that has shown nothing yet, and gives each outcome this probability.
+fn blank_state(sample: &Sample, waits: &Waits, probability: f64) -> FittedState {
+    let end = Estimate { probability, wait: waits.usual(sample.end()) };
+    FittedState::new(Estimate { probability, wait: waits.overall() }, end)
 }
 
 /// How much probability a state keeps for outcomes that it never showed: `weight` visits' worth,

@@ -6,17 +6,25 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use libm::{lgamma, log};
 
-use super::sample::{Sample, Suffix, Tally};
+use super::sample::{Sample, Suffix};
 use super::suffixes::{Opener, Tree};
+use super::tally::Tally;
 
 /// The most prefixes of a candidate that are compared.
 const PREFIXES: usize = 32;
 
 /// The prior variance of the logarithm of the ratio of two means that differ.
-const PACE_VARIANCE: f64 = 4.0;
+const LOG_MEAN_VARIANCE: f64 = 4.0;
+
+/// The prior variance of the gap between two mean ranks that differ.
+const RANK_VARIANCE: f64 = 0.08;
+
+/// Waits whose variance is such a multiple of their squared mean are about exponential.
+const EXPONENTIAL_DISPERSION: Range<f64> = 0.5..2.0;
 
 /// The prior chance that different states differ after a given prefix.
 const DIFFERING: f64 = 0.5;
@@ -99,13 +107,13 @@ impl<'a> Profile<'a> {
             let total = safe.count(twin);
             let symbols =
                 alone - predict(self.sample, &self.tree, node, concentration, total, seen);
-            let pace = |child| {
+            let factors = |child| {
                 let (ours, theirs) = (self.tree.node(child), safe.node(theirs(child)?));
-                Some(pace_factors(&ours.tally, &theirs.tally, self.sample.tick))
+                Some(wait_factors(&ours.tally, &theirs.tally, self.sample.tick))
             };
             let add = |sum: [f64; 2], term: [f64; 2]| [sum[0] + term[0], sum[1] + term[1]];
-            let [paces, wary] = self.tree.children(node).filter_map(pace).fold([0.0; 2], add);
-            evidence.everywhere += symbols + paces;
+            let [waits, wary] = self.tree.children(node).filter_map(factors).fold([0.0; 2], add);
+            evidence.everywhere += symbols + waits;
             evidence.anywhere += doubted(symbols) + doubted(wary);
             if evidence.anywhere > enough {
                 break;
@@ -150,25 +158,32 @@ fn predict(
     tree.children(node).map(term).sum::<f64>() - rising(concentration + total, tree.count(node))
 }
 
-/// The log Bayes factor for two means against one, by Laplace's approximation. Then a wary
-/// one, fit to split a state on.
-fn pace_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
+/// The log Bayes factor for two distributions of waits against one. Then a wary one, fit to split
+/// a state on. Means tell the most about waits that scatter as exponential ones do, and ranks about others.
+fn wait_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
     if ours.timed == 0 || theirs.timed == 0 {
         return [0.0; 2];
     }
     let both = ours.plus(theirs);
-    let mean = |tally: &Tally| tally.sum / f64::from(tally.timed) + tick;
-    let gain = |tally: &Tally| f64::from(tally.timed) * log(mean(&both) / mean(tally));
-    // Real durations scatter more than exponential ones, and then each says less about the mean.
     let count = f64::from(both.timed);
-    let variance = both.squares / count - (both.sum / count) * (both.sum / count);
-    let dispersion = (variance / (mean(&both) * mean(&both))).max(1.0);
-    let information = f64::from(ours.timed) * f64::from(theirs.timed) / count / dispersion;
+    let information = f64::from(ours.timed) * f64::from(theirs.timed) / count;
+    let mean = |tally: &Tally| tally.waits.mean(tally.timed) + tick;
+    let dispersion = both.waits.variance(both.timed) / (mean(&both) * mean(&both));
+    if !EXPONENTIAL_DISPERSION.contains(&dispersion) {
+        // Ranks are bounded, so no one wait says much. They vary at least as evenly spread ones do.
+        let information = information / both.ranks.variance(both.timed).max(1.0 / 12.0);
+        let gap = ours.ranks.mean(ours.timed) - theirs.ranks.mean(theirs.timed);
+        let ratio = RANK_VARIANCE * information;
+        return [0.5 * (information * gap * gap * ratio / (1.0 + ratio) - libm::log1p(ratio)); 2];
+    }
+    // This is Laplace's approximation. Waits that scatter more each say less about the mean.
+    let dispersion = dispersion.max(1.0);
+    let gain = |tally: &Tally| f64::from(tally.timed) * log(mean(&both) / mean(tally));
     // Where a few long waits make up the sum, a small bag without one looks very fast by chance.
     // Poisson's deviance asks only how the sum is shared out, and is not fooled.
     let share = |tally: &Tally| -gain(tally) * mean(tally) / mean(&both);
     let gains = gain(ours) + gain(theirs);
-    let price = 0.5 * libm::log1p(PACE_VARIANCE * information);
+    let price = 0.5 * libm::log1p(LOG_MEAN_VARIANCE * information / dispersion);
     [gains, gains.min(share(ours) + share(theirs))].map(|gain| gain / dispersion - price)
 }
 

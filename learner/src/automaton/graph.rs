@@ -9,7 +9,8 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 use spoor_model::{Budget, Stop, SymbolId};
 
-use super::sample::{Sample, Suffix, Tally};
+use super::sample::{Sample, Suffix};
+use super::tally::Tally;
 
 /// The work of estimating one edge and writing it down, once the graph has stopped growing.
 const EDGE_WORK: u64 = 5000;
@@ -19,6 +20,8 @@ const FEW_EDGES: usize = 20_000;
 pub(super) struct Graph<'a> {
     sample: &'a Sample,
     pub(super) states: Vec<State>,
+    /// Whether edges should avoid the start, so that its own are those of first steps alone.
+    pub(super) start_is_apart: bool,
     edges: Vec<Edge>,
     edge_ids: HashMap<(u32, SymbolId), u32>,
     /// Candidates by size, the oldest first among equals. An entry is stale once its edge grew.
@@ -34,6 +37,8 @@ pub(super) struct State {
 
 /// A symbol or the end, out of a safe state.
 pub(super) struct Edge {
+    /// Its index in [`Graph::all_edges`].
+    pub(super) id: usize,
     pub(super) outcome: SymbolId,
     /// `None` for the end, and while it is a candidate.
     pub(super) to: Option<usize>,
@@ -53,8 +58,8 @@ pub(super) struct Candidate {
 impl<'a> Graph<'a> {
     /// The start state alone, which holds all the traces.
     pub(super) fn new(sample: &'a Sample) -> Self {
-        let (edge_ids, queue) = Default::default();
-        let mut graph = Self { sample, states: Vec::new(), edges: Vec::new(), edge_ids, queue };
+        let (states, edges, edge_ids, queue) = Default::default();
+        let mut graph = Self { sample, states, start_is_apart: false, edges, edge_ids, queue };
         let start = graph.add_state();
         graph.read(&sample.starts, start);
         graph
@@ -91,12 +96,31 @@ impl<'a> Graph<'a> {
         &self.edges
     }
 
+    /// By edge, the waits of its steps.
+    pub(super) fn waits(&self) -> Vec<Vec<f64>> {
+        let mut waits: Vec<_> =
+            self.edges.iter().map(|it| Vec::with_capacity(it.tally.timed as usize)).collect();
+        for (state, State { suffixes, .. }) in (0..).zip(&self.states) {
+            for (&suffix, wait) in
+                suffixes.iter().filter_map(|it| Some((it, self.sample.wait(*it)?)))
+            {
+                waits[self.edge_ids[&(state, self.sample.outcome(suffix))] as usize].push(wait);
+            }
+        }
+        waits
+    }
+
+    /// The first state that an edge should lead to.
+    pub(super) fn first_target(&self) -> usize {
+        usize::from(self.start_is_apart && self.states.len() > 1)
+    }
+
     /// By symbol, the state that most of its edges lead to, with their share of its edges.
     pub(super) fn usual_targets(&self) -> Vec<(usize, f64)> {
         let mut moves: Vec<_> =
             self.edges.iter().filter_map(|it| Some((it.outcome, it.to?))).collect();
         moves.sort_unstable();
-        let mut targets = vec![(0, 0.0); self.sample.totals.len()];
+        let mut targets = vec![(self.first_target(), 0.0); self.sample.totals.len()];
         for all in moves.chunk_by(|a, b| a.0 == b.0) {
             for alike in all.chunk_by(|a, b| a == b) {
                 let ((symbol, to), share) = (alike[0], alike.len() as f64 / all.len() as f64);
@@ -118,7 +142,7 @@ impl<'a> Graph<'a> {
         self.edges.len() > FEW_EDGES && !budget.has_time_for(EDGE_WORK * self.edges.len() as u64)
     }
 
-    /// Sends the candidates that a method left where their symbols usually lead, or else to the start.
+    /// Sends the candidates that a method left where their symbols usually lead, or else to the first target.
     /// If there is no time for more edges, the rest of their traces is not read.
     pub(super) fn close(&mut self, budget: &Budget) {
         let targets = self.usual_targets();
@@ -162,7 +186,14 @@ impl<'a> Graph<'a> {
         let id = self.edge_ids.entry((state as u32, outcome)).or_insert_with(|| {
             let (tally, waiting) = Default::default();
             self.states[state].edges.push(self.edges.len());
-            self.edges.push(Edge { outcome, to: None, tally, waiting, queued: 0 });
+            self.edges.push(Edge {
+                id: self.edges.len(),
+                outcome,
+                to: None,
+                tally,
+                waiting,
+                queued: 0,
+            });
             self.edges.len() as u32 - 1
         });
         *id as usize

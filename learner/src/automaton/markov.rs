@@ -6,14 +6,15 @@ use super::graph::Graph;
 use super::sample::Sample;
 use super::{MOST_STATES, Options};
 
-/// The symbols for which `max_states` leaves no room, which are the rarest, share the start.
+/// The symbols for which `max_states` leaves no room, which are the rarest, share the first target.
 /// It tests nothing, so it counts no work, and only a timeout or cancellation stops it.
 pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget: &Budget) -> Stop {
     let most = options.max_states.unwrap_or(MOST_STATES);
     let mut states = vec![None; sample.symbols.len()];
     while let Some(candidate) = graph.largest_candidate() {
-        let state = *states[candidate.symbol as usize]
-            .get_or_insert_with(|| if graph.states.len() < most { graph.add_state() } else { 0 });
+        let state = *states[candidate.symbol as usize].get_or_insert_with(|| {
+            if graph.states.len() < most { graph.add_state() } else { graph.first_target() }
+        });
         graph.connect(candidate, state);
         if let Some(stop) = graph.stop(budget, 0) {
             return stop;

@@ -3,7 +3,7 @@
 //! All methods grow a graph of *safe* states from the start. Each missing edge has a *candidate*,
 //! which holds the suffixes of the traces that leave the graph there. The largest candidate either
 //! joins a safe state or becomes one; the methods differ in how they decide that, and in how they
-//! then estimate probabilities and means.
+//! then estimate probabilities and waits.
 //!
 //! ```
 //! use spoor_learner::automaton::{Options, learn};
@@ -21,9 +21,10 @@ mod estimate;
 mod evidence;
 mod graph;
 mod markov;
-mod paces;
 mod sample;
 mod suffixes;
+mod tally;
+mod waits;
 mod write;
 
 use spoor_model::automaton::Automaton;
@@ -47,7 +48,8 @@ pub struct Options {
     pub epsilon: f64,
     /// The lowest rate of an edge, per second.
     pub min_rate: Option<f64>,
-    /// The highest rate of an edge, per second. Unset, it is one per tick of the data's clock.
+    /// The highest rate of an edge, per second. Unset, it is one per tick of the data's clock for
+    /// [`Method::AsLearner`].
     pub max_rate: Option<f64>,
     /// The share of the traces to keep out of learning, and to score the automaton on.
     pub holdout: Option<f64>,
@@ -126,6 +128,7 @@ pub fn learn(traces: &TraceSet, options: &Options, budget: &Budget) -> Result<Le
 fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Learned {
     let sample = Sample::new(traces);
     let mut graph = Graph::new(&sample);
+    graph.start_is_apart = options.method != Method::AsLearner && sample.has_untimed_start();
     let stop = match options.method {
         Method::Auto => auto::grow(&sample, &mut graph, options, budget),
         Method::AsLearner => aslearner::grow(&sample, &mut graph, options, budget),
@@ -133,7 +136,7 @@ fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Lear
     };
     graph.close(budget);
     let states = match options.method {
-        Method::Auto | Method::Markov => estimate::fit(&sample, &graph),
+        Method::Auto | Method::Markov => estimate::fit(&sample, &graph, budget),
         Method::AsLearner => aslearner::fit(&sample, &graph, options),
     };
     Learned { automaton: write::automaton(&sample, &states, options), stop, holdout: None }

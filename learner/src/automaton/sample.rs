@@ -1,9 +1,14 @@
-//! The traces laid end to end, so that a suffix is one number, and what is counted of them.
+//! The traces laid end to end, so that a suffix is one number.
 
 use hashbrown::HashSet;
 use spoor_model::automaton::{Symbol, resolution};
 use spoor_model::spelling::SECOND;
 use spoor_model::{Nanos, SymbolId, TraceSet};
+
+use super::tally::Tally;
+
+/// The most waits of an outcome that the others are ranked among.
+const SCALE: u32 = 256;
 
 /// A place in a [`Sample`]. It stands for the rest of that trace.
 pub(super) type Suffix = u32;
@@ -12,24 +17,17 @@ pub(super) struct Sample {
     /// The symbols of each trace, then [`Self::end`].
     outcomes: Vec<SymbolId>,
     /// By place, NaN where it is not known. Empty for untimed traces.
-    seconds: Vec<f32>,
+    seconds: Vec<f64>,
+    /// By place, the share of its outcome's waits that are shorter, with half of the equal ones.
+    ranks: Vec<f32>,
     pub(super) starts: Vec<Suffix>,
     /// The known symbols, which some traces may not show.
     pub(super) symbols: Vec<Symbol>,
-    /// By symbol, and last for the end.
+    /// By symbol, and last for the end. They have no ranks.
     pub(super) totals: Vec<Tally>,
-    /// The tick of the clock, in seconds.
+    /// The tick of the clock, and the same in seconds.
+    pub(super) clock: Nanos,
     pub(super) tick: f64,
-}
-
-/// How often something happened, and how long it took when that is known.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
-    pub(super) count: u32,
-    pub(super) timed: u32,
-    pub(super) sum: f64,
-    pub(super) squares: f64,
-    pub(super) longest: f64,
 }
 
 impl Sample {
@@ -40,22 +38,23 @@ impl Sample {
         let mut outcomes = Vec::with_capacity(places);
         let mut seconds = Vec::with_capacity(if is_timed { places } else { 0 });
         let mut starts = Vec::with_capacity(traces.len());
-        let in_seconds = |gap: Nanos| (gap as f64 / SECOND as f64) as f32;
+        let in_seconds = |gap: Nanos| gap as f64 / SECOND as f64;
         for trace in traces.iter() {
             starts.push(outcomes.len() as Suffix);
             outcomes.extend_from_slice(trace.symbols());
             outcomes.push(end);
             if is_timed {
                 let gaps = trace.steps().map(|step| step.gap()).chain([trace.end_gap()]);
-                seconds.extend(gaps.map(|gap| gap.map_or(f32::NAN, in_seconds)));
+                seconds.extend(gaps.map(|gap| gap.map_or(f64::NAN, in_seconds)));
             }
         }
         let mut totals = vec![Tally::default(); symbols.len() + 1];
         for (place, &outcome) in outcomes.iter().enumerate() {
-            totals[outcome as usize].add(seconds.get(place).copied());
+            totals[outcome as usize].add(seconds.get(place).map(|&it| (it, 0.0)));
         }
-        let tick = if is_timed { resolution(traces) as f64 / SECOND as f64 } else { 1.0 };
-        Self { outcomes, seconds, starts, symbols, totals, tick }
+        let clock = if is_timed { resolution(traces) } else { SECOND };
+        let ranks = ranks(&outcomes, &seconds, &totals);
+        Self { outcomes, seconds, ranks, starts, symbols, totals, clock, tick: in_seconds(clock) }
     }
 
     /// The outcome that closes each trace. It is numbered after the symbols.
@@ -73,9 +72,21 @@ impl Sample {
         self.outcomes[suffix as usize]
     }
 
+    /// The wait of a suffix's first step, in seconds.
+    pub(super) fn wait(&self, suffix: Suffix) -> Option<f64> {
+        self.seconds.get(suffix as usize).copied().filter(|seconds| !seconds.is_nan())
+    }
+
+    /// Whether there are waits, but some trace's first step has none, as in a log.
+    pub(super) fn has_untimed_start(&self) -> bool {
+        let is_untimed =
+            |&start: &Suffix| self.outcome(start) != self.end() && self.wait(start).is_none();
+        self.mean().is_some() && self.starts.iter().any(is_untimed)
+    }
+
     /// Counts the first step of a suffix.
     pub(super) fn count(&self, suffix: Suffix, tally: &mut Tally) {
-        tally.add(self.seconds.get(suffix as usize).copied());
+        tally.add(self.seconds.get(suffix as usize).map(|&it| (it, self.ranks[suffix as usize])));
     }
 
     /// The number of steps in a suffix, with the end.
@@ -95,6 +106,24 @@ impl Sample {
     }
 }
 
+/// Ranks each wait among an even spread of its outcome's waits.
+fn ranks(outcomes: &[SymbolId], seconds: &[f64], totals: &[Tally]) -> Vec<f32> {
+    let mut scales = vec![(0, Vec::new()); totals.len()];
+    for (&outcome, &wait) in outcomes.iter().zip(seconds).filter(|(_, wait)| !wait.is_nan()) {
+        let (seen, scale) = &mut scales[outcome as usize];
+        scale.extend((*seen % totals[outcome as usize].timed.div_ceil(SCALE) == 0).then_some(wait));
+        *seen += 1;
+    }
+    scales.iter_mut().for_each(|(_, scale)| scale.sort_unstable_by(f64::total_cmp));
+    let rank = |(&outcome, &wait): (&SymbolId, &f64)| {
+        let (_, scale) = &scales[outcome as usize];
+        let twice =
+            scale.partition_point(|&it| it < wait) + scale.partition_point(|&it| it <= wait);
+        twice as f32 / (2 * scale.len()) as f32
+    };
+    outcomes.iter().zip(seconds).map(rank).collect()
+}
+
 /// The set's symbols by id, then each known proposition that is in none of them.
 fn known_symbols(traces: &TraceSet) -> Vec<Symbol> {
     let ids = 0..traces.symbol_count() as SymbolId;
@@ -103,30 +132,4 @@ fn known_symbols(traces: &TraceSet) -> Vec<Symbol> {
     ids.map(|id| Symbol::of(traces, id))
         .chain(unused.map(|(_, name)| Symbol::event(name)))
         .collect()
-}
-
-impl Tally {
-    fn add(&mut self, seconds: Option<f32>) {
-        self.count += 1;
-        if let Some(seconds) = seconds.filter(|seconds| !seconds.is_nan()).map(f64::from) {
-            self.timed += 1;
-            self.sum += seconds;
-            self.squares += seconds * seconds;
-            self.longest = self.longest.max(seconds);
-        }
-    }
-
-    pub(super) fn plus(&self, other: &Self) -> Self {
-        Self {
-            count: self.count + other.count,
-            timed: self.timed + other.timed,
-            sum: self.sum + other.sum,
-            squares: self.squares + other.squares,
-            longest: self.longest.max(other.longest),
-        }
-    }
-
-    pub(super) fn mean(&self) -> Option<f64> {
-        (self.timed > 0).then(|| self.sum / f64::from(self.timed))
-    }
 }

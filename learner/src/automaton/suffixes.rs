@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use spoor_model::SymbolId;
 
-use super::sample::{Sample, Suffix, Tally};
+use super::sample::{Sample, Suffix};
+use super::tally::Tally;
 
 /// The most suffixes of one bag that the default method's test reads.
 const SUFFIXES: usize = 1 << 14;

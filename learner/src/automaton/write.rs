@@ -1,15 +1,23 @@
 //! Writes fitted states down as an automaton that people can read.
 
 use spoor_model::SymbolId;
-use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, GROUND};
+use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Family, GROUND};
 
-use super::Options;
 use super::sample::Sample;
+use super::{Method, Options};
 
-#[derive(Clone, Copy)]
+/// The shares of a mixture are whole numbers of these parts of the whole.
+const SHARE_PARTS: f64 = 10_000.0;
+
 pub(super) struct Estimate {
     pub(super) probability: f64,
-    pub(super) mean: Option<f64>,
+    pub(super) wait: Option<Distribution>,
+}
+
+impl Estimate {
+    pub(super) fn exponential(probability: f64, mean: Option<f64>) -> Self {
+        Self { probability, wait: mean.map(Distribution::exponential) }
+    }
 }
 
 pub(super) struct FittedState {
@@ -46,19 +54,26 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
     let ground = states.len() - 1;
     let name = |state: usize| if state == ground { GROUND.into() } else { format!("q{state}") };
     let longest = options.min_rate.map_or(f64::INFINITY, f64::recip);
-    let shortest = options.max_rate.map_or(sample.tick.min(longest), f64::recip);
-    let finish =
-        |edge: Edge, mean: Option<f64>| {
-            edge.with_wait(mean.map(|mean| {
-                Distribution::exponential(round_duration(mean).max(shortest).min(longest))
-            }))
-        };
+    // AsLearner knows no clock, so it cannot have waits that are shorter than a tick.
+    let has_clock = options.method != Method::AsLearner;
+    let least = if has_clock { 0.0 } else { sample.tick.min(longest) };
+    let shortest = options.max_rate.map_or(least, f64::recip);
+    let finish = |edge: Edge, wait: Option<&Distribution>| {
+        edge.with_wait(wait.map(rounded).map(|wait| match wait.mean().max(shortest).min(longest) {
+            mean if mean == wait.mean() => wait,
+            mean => Distribution::exponential(mean),
+        }))
+    };
 
-    // The first step of a case has no duration, so an edge that only first steps took has no mean.
-    // If a run can take that edge later on, it gets the usual mean, or a sample would lack a time.
+    // The first step of a case has no wait, and nor has an edge that only first steps can take.
+    // Any other edge without one gets the usual mean, or a sample would lack a time.
     let overall = sample.mean();
-    let usual = |symbol: SymbolId| sample.totals[symbol as usize].mean().or(overall);
+    let usual = |symbol: SymbolId| {
+        let mean = sample.totals[symbol as usize].mean().or(overall)?;
+        Some(Distribution::exponential(mean.max(sample.tick)))
+    };
     let returns_to_start = states.iter().flat_map(|state| &state.listed).any(|it| it.1 == Some(0));
+    let start_waits = returns_to_start || !sample.has_untimed_start();
 
     let mut edges: Vec<Edge> = Vec::new();
     let mut is_listed = vec![false; sample.symbols.len()];
@@ -67,25 +82,55 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
             break;
         }
         let first = edges.len();
-        for &(symbol, to, Estimate { probability, mean }) in listed {
+        let waits = id != 0 || start_waits;
+        for &(symbol, to, Estimate { probability, ref wait }) in listed {
             is_listed[symbol as usize] = true;
-            let mean = mean.or_else(|| usual(symbol).filter(|_| id != 0 || returns_to_start));
+            let wait = wait.clone().or_else(|| usual(symbol).filter(|_| waits));
             let (to, symbol) =
                 (name(to.unwrap_or(ground)), sample.symbols[symbol as usize].clone());
-            edges.push(finish(Edge::on(name(id), to, symbol, round(probability, 6)), mean));
+            edges
+                .push(finish(Edge::on(name(id), to, symbol, round(probability, 6)), wait.as_ref()));
         }
         edges[first..].sort_by(|a, b| b.probability.total_cmp(&a.probability));
         if listed.len() < sample.symbols.len() {
             let together = unlisted.probability * (sample.symbols.len() - listed.len()) as f64;
-            edges.push(finish(Edge::on_other(name(id), GROUND, round(together, 6)), unlisted.mean));
+            let wait = unlisted.wait.as_ref().filter(|_| waits);
+            edges.push(finish(Edge::on_other(name(id), GROUND, round(together, 6)), wait));
         }
-        edges.push(finish(Edge::ends(name(id), round(end.probability, 6)), end.mean));
+        edges.push(finish(Edge::ends(name(id), round(end.probability, 6)), end.wait.as_ref()));
     }
 
     let mut declaration = Declaration::new(name(0), edges);
+    declaration.clock =
+        (has_clock && overall.is_some() && sample.clock > 1).then_some(sample.clock);
     let unlisted = sample.symbols.iter().zip(is_listed).filter(|(_, is_listed)| !is_listed);
     declaration.symbols = unlisted.map(|(symbol, _)| symbol.clone()).collect();
     Automaton::new(declaration).expect("every state can end, and its probabilities sum to 1")
+}
+
+/// With few digits. The largest share takes up the rounding.
+fn rounded(wait: &Distribution) -> Distribution {
+    let part = |&(share, family): &(f64, Family)| {
+        let family = match family {
+            Family::Exponential { mean } => Family::Exponential { mean: round_duration(mean) },
+            Family::Gamma { mean, shape } => {
+                Family::Gamma { mean: round_duration(mean), shape: round(shape, 3) }
+            }
+            Family::LogNormal { median, sigma } => {
+                Family::LogNormal { median: round_duration(median), sigma: round(sigma, 3) }
+            }
+            Family::Fixed(_) => family,
+        };
+        ((share * SHARE_PARTS).round().max(1.0), family)
+    };
+    let mut parts: Vec<_> = wait.parts().iter().map(part).collect();
+    let excess = parts.iter().map(|part| part.0).sum::<f64>() - SHARE_PARTS;
+    if let Some(largest) = parts.iter_mut().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        largest.0 -= excess;
+    }
+    Distribution::mixture(
+        parts.into_iter().map(|(parts, family)| (parts / SHARE_PARTS, family)).collect(),
+    )
 }
 
 /// To this many significant digits.

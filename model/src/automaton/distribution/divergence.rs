@@ -26,7 +26,7 @@ impl Distribution {
             }
             (Some(ours), Some(theirs), None) if ours.fixed().or(theirs.fixed()).is_none() => {
                 let waits = ours.moments();
-                (ours.mean_ln_pdf(waits) - theirs.mean_ln_pdf(waits), 0.0)
+                (ours.mean_ln_pdf()(waits) - theirs.mean_ln_pdf()(waits), 0.0)
             }
             _ => Integral { ours: self, theirs: other, tick: clock.unwrap_or(NANOSECOND) }.total(),
         };
@@ -108,7 +108,10 @@ impl Integral<'_> {
 
     fn term(&self, low: f64, high: f64) -> f64 {
         let [low, high] = [low, high].map(|ticks| (ticks - 0.5) * self.tick);
-        let ln_chance = |it: &Distribution| it.ln_mixed(|family| family.ln_between(low, high));
+        // Fixed waits are counted apart, as a float cannot hold the ends of every tick.
+        let smooth =
+            |it: Family| it.fixed().map_or_else(|| it.ln_between(low, high), |_| f64::NEG_INFINITY);
+        let ln_chance = |it: &Distribution| it.ln_mixed(smooth);
         term(ln_chance(self.ours), ln_chance(self.theirs))
     }
 }

@@ -76,26 +76,32 @@ impl Family {
         Moments { mean, log_mean, log_variance }
     }
 
-    /// The mean log-density of waits that have these moments. A fixed wait has no density.
-    pub fn mean_ln_pdf(self, waits: Moments) -> f64 {
-        match self {
-            Self::Exponential { mean } => -log(mean) - waits.mean / mean,
-            Self::Gamma { mean, shape } => {
-                let rate = shape / mean;
-                shape * log(rate) - libm::lgamma(shape) + (shape - 1.0) * waits.log_mean
-                    - rate * waits.mean
-            }
+    /// Gives the mean log-density of waits with some moments. A fixed wait has no density.
+    pub fn mean_ln_pdf(self) -> impl Fn(Moments) -> f64 {
+        // Each density is c · xᵃ · exp(−rate · x − steepness · (ln x − centre)²).
+        let (ln_c, a, rate, steepness, centre) = match self {
+            Self::Exponential { mean } => (-log(mean), 0.0, 1.0 / mean, 0.0, 0.0),
+            Self::Gamma { mean, shape } => (
+                shape * log(shape / mean) - libm::lgamma(shape),
+                shape - 1.0,
+                shape / mean,
+                0.0,
+                0.0,
+            ),
             Self::LogNormal { median, sigma } => {
-                let off = waits.log_mean - log(median);
-                let spread = (off * off + waits.log_variance) / (2.0 * sigma * sigma);
-                -waits.log_mean - log(sigma) - LN_SQRT_TAU - spread
+                (-log(sigma) - LN_SQRT_TAU, -1.0, 0.0, 0.5 / (sigma * sigma), log(median))
             }
-            Self::Fixed(_) => f64::NEG_INFINITY,
+            Self::Fixed(_) => (f64::NEG_INFINITY, 0.0, 0.0, 0.0, 0.0),
+        };
+        move |Moments { mean, log_mean, log_variance }| {
+            let square = (log_mean - centre) * (log_mean - centre) + log_variance;
+            ln_c + a * log_mean - rate * mean - steepness * square
         }
     }
 
     pub(super) fn ln_pdf(self, seconds: f64) -> f64 {
-        self.mean_ln_pdf(Self::Fixed(seconds).moments())
+        let log_mean = log(seconds.max(f64::MIN_POSITIVE));
+        self.mean_ln_pdf()(Moments { mean: seconds, log_mean, log_variance: 0.0 })
     }
 
     /// The logarithm of the chance of a wait that rounds to the same tick, divided by the tick.
@@ -108,10 +114,10 @@ impl Family {
         }
     }
 
-    /// The logarithm of the chance of a wait from `low` to `high`. It leaves fixed waits out.
+    /// The logarithm of the chance of a wait from `low` up to `high`.
     pub fn ln_between(self, low: f64, high: f64) -> f64 {
-        if self.fixed().is_some() {
-            return f64::NEG_INFINITY;
+        if let Self::Fixed(at) = self {
+            return log(f64::from((low..high).contains(&at)));
         }
         if high - low < NARROW * low {
             return self.ln_pdf((low + high) / 2.0) + log(high - low);

@@ -80,6 +80,11 @@ impl Distribution {
         self.ln_mixed(|family| family.ln_tails(seconds).1)
     }
 
+    /// The logarithm of the chance of a wait from `low` up to `high`.
+    pub fn ln_between(&self, low: f64, high: f64) -> f64 {
+        self.ln_mixed(|family| family.ln_between(low, high))
+    }
+
     /// The logarithm of the density per second: the chance of a wait that rounds to the same tick
     /// as `seconds`, divided by the tick. So a fixed wait has a density too. Without a `clock` the
     /// tick is a nanosecond, and an exponential has its plain density.

@@ -1,20 +1,18 @@
-//! The default method's means.
+//! The means of exponential edges.
 //!
 //! Each edge's mean is pulled towards that of its symbol, and each symbol's towards the overall
-//! mean. An exponential punishes a mean that is too short without bound, so this matters on real
-//! logs, where a step that mostly takes a minute now and then takes a week.
+//! mean. This matters for rare edges, as an exponential punishes a mean that is too short without bound.
 
 use spoor_model::SymbolId;
 
-use super::graph::{Edge, Graph};
-use super::sample::{Sample, Tally};
-use super::write::{Estimate, FittedState};
+use crate::automaton::graph::Edge;
+use crate::automaton::sample::Sample;
+use crate::automaton::tally::{Sums, Tally};
 
 /// A loss within this many standard errors may be chance. It is generous, as the tails are heavy.
 const STANDARD_ERRORS: f64 = 3.0;
 
-pub(super) struct Paces {
-    overall: Option<f64>,
+pub(super) struct Means {
     /// By outcome. `None` for one that never has a duration.
     usual: Vec<Option<f64>>,
     /// The pull on an edge, as a number of further steps.
@@ -27,15 +25,15 @@ struct Group<'a> {
     prior: f64,
 }
 
-impl Paces {
-    pub(super) fn fit(sample: &Sample, graph: &Graph) -> Self {
+impl Means {
+    pub(super) fn fit<'a>(sample: &Sample, edges: impl Iterator<Item = &'a Edge>) -> Self {
         let overall = sample.mean();
         let symbols = sample.totals.iter().map(|tally| Group::new(tally, overall));
         let pull = choose_weight(&symbols.clone().flatten().collect::<Vec<_>>(), sample.tick);
         let usual: Vec<_> = symbols.map(|group| Some(group?.mean(pull))).collect();
-        let edges = graph.all_edges().iter().filter_map(|edge| Group::of(edge, &usual));
+        let edges = edges.filter_map(|edge| Group::of(edge, &usual));
         let weight = choose_weight(&edges.collect::<Vec<_>>(), sample.tick);
-        Self { overall, usual, weight }
+        Self { usual, weight }
     }
 
     pub(super) fn usual(&self, outcome: SymbolId) -> Option<f64> {
@@ -45,12 +43,6 @@ impl Paces {
     /// `None` if its steps have no durations, as the first of a case and the end often do.
     pub(super) fn mean(&self, edge: &Edge) -> Option<f64> {
         Group::of(edge, &self.usual).map(|group| group.mean(self.weight))
-    }
-
-    /// A state that has shown nothing yet, and gives each outcome this probability.
-    pub(super) fn state(&self, probability: f64) -> FittedState {
-        let end = Estimate { probability, mean: self.usual[self.usual.len() - 1] };
-        FittedState::new(Estimate { probability, mean: self.overall }, end)
     }
 }
 
@@ -64,13 +56,13 @@ impl<'a> Group<'a> {
     }
 
     fn mean(&self, weight: f64) -> f64 {
-        (self.tally.sum + weight * self.prior) / (f64::from(self.tally.timed) + weight)
+        (self.tally.waits.sum + weight * self.prior) / (f64::from(self.tally.timed) + weight)
     }
 
     /// The log-density of a duration given the others, with the number of durations that it stands
     /// for. The longest, which decides the sum, is taken exactly, and the rest at their mean.
     fn left_out(&self, weight: f64, tick: f64) -> [(f64, f64); 2] {
-        let Tally { timed, sum, longest, .. } = *self.tally;
+        let Tally { timed, waits: Sums { sum, .. }, longest, .. } = *self.tally;
         let others = f64::from(timed - 1);
         let density = |seconds: f64| {
             let mean = ((sum - seconds + weight * self.prior) / (others + weight)).max(tick);

@@ -1,0 +1,33 @@
+//! A family's numbers, from the moments of `count` waits. A few waits may lie close together by
+//! chance, so a fit is wider than they are.
+
+use libm::{exp, log};
+use spoor_model::automaton::{Family, Moments};
+
+/// A log-normal's mean is at most this multiple of its waits' mean. Waits from seconds to weeks
+/// would else get one that also expects centuries.
+const MOST_MEAN: f64 = 1.5;
+
+fn lognormal(waits: Moments, count: f64) -> Family {
+    let widest = 2.0 * (log(MOST_MEAN * waits.mean) - waits.log_mean);
+    let variance = widened(waits.log_variance, count).min(widest);
+    Family::LogNormal { median: exp(waits.log_mean), sigma: variance.sqrt().clamp(1e-3, 10.0) }
+}
+
+/// The shape is Minka's closed form for the likeliest one.
+fn gamma(waits: Moments, count: f64) -> Family {
+    // For waits that lie close together, this gap is half the variance of their logarithms.
+    let gap = widened(2.0 * (log(waits.mean) - waits.log_mean).max(0.0), count) / 2.0;
+    let shape = (3.0 - gap + ((gap - 3.0) * (gap - 3.0) + 24.0 * gap).sqrt()) / (12.0 * gap);
+    Family::Gamma { mean: waits.mean, shape: shape.clamp(1e-3, 1e6) }
+}
+
+/// The log-normal or the gamma.
+pub(super) fn likelier(waits: Moments, count: f64) -> Family {
+    let (lognormal, gamma) = (lognormal(waits, count), gamma(waits, count));
+    if gamma.mean_ln_pdf()(waits) > lognormal.mean_ln_pdf()(waits) { gamma } else { lognormal }
+}
+
+fn widened(variance: f64, count: f64) -> f64 {
+    (count * variance + 0.25 / count) / (count - 1.0).max(0.5)
+}

@@ -1,0 +1,121 @@
+//! The distributions that compete for some waits, and the evidence for each.
+
+use libm::{exp, log1p};
+use spoor_model::automaton::{Distribution, Family};
+
+use super::families::likelier;
+use super::histogram::{Bin, Histogram};
+use super::mixture;
+
+/// The most parts of a mixture, apart from fixed waits.
+const SMOOTH_PARTS: usize = 4;
+
+/// A number in a distribution must gain this many nats a wait. So a very long log does not get
+/// parts that nobody would notice.
+const LEAST_GAIN: f64 = 0.002;
+
+/// An edge's own shares are pulled towards those of its event as by this many waits.
+const PULL: f64 = 2.0;
+
+/// A distribution with the evidence for it: its log-likelihood, less the price of its fitted numbers.
+#[derive(Clone)]
+pub(super) struct Fit {
+    pub(super) distribution: Distribution,
+    pub(super) evidence: f64,
+}
+
+impl Fit {
+    /// Prices each number much as the Bayesian information criterion does.
+    fn priced(distribution: Distribution, waits: &Histogram) -> Self {
+        let part = |&(_, family): &(f64, Family)| {
+            let numbers = match family {
+                Family::Fixed(0.0) => return number_price(waits.count),
+                Family::Fixed(_) => return 2.0 * number_price(waits.count),
+                Family::Exponential { .. } => 2.0,
+                Family::Gamma { .. } | Family::LogNormal { .. } => 3.0,
+            };
+            // The narrower a part is, the more it takes to say where it lies.
+            numbers * number_price(waits.count) + log1p(2.0 / family.moments().log_variance.sqrt())
+        };
+        // Each part has paid for a share, but the last one follows from the others.
+        let price = distribution.parts().iter().map(part).sum::<f64>() - number_price(waits.count);
+        Self { evidence: waits.log_likelihood(&distribution) - price, distribution }
+    }
+
+    pub(super) fn exponential(mean: f64, waits: &Histogram) -> Self {
+        Self::priced(Distribution::exponential(mean), waits)
+    }
+
+    /// The best of those that are fitted to `waits` alone, but for the plain exponential. A
+    /// mixture of several smooth parts is tried only if `may_mix`.
+    pub(super) fn own(waits: &Histogram, may_mix: bool) -> Self {
+        let (fixed, rest): (Vec<Bin>, Vec<Bin>) =
+            waits.bins.iter().partition(|it| it.fixed.is_some());
+        let fixed =
+            fixed.iter().filter_map(|it| Some((it.count / waits.count, Family::Fixed(it.fixed?))));
+        let Some(smooth) = Bin::joined(&rest) else {
+            return Self::priced(Distribution::mixture(fixed.collect()), waits);
+        };
+        let with_fixed = |part: &Distribution| {
+            let parts =
+                part.parts().iter().map(|&(share, it)| (share * smooth.count / waits.count, it));
+            Self::priced(Distribution::mixture(fixed.clone().chain(parts).collect()), waits)
+        };
+        let mut mixed = Distribution::from(likelier(smooth.moments, smooth.count));
+        let mut best = with_fixed(&mixed);
+        if let Some(all) = Bin::joined(&waits.bins).filter(|all| all.count > smooth.count) {
+            best = best.or(with_fixed(&Distribution::exponential(smooth.moments.mean)));
+            // On a coarse clock, the waits of 0 may be only the shortest of a smooth distribution.
+            best = best.or(Self::priced(likelier(all.moments, all.count).into(), waits));
+        }
+        while may_mix
+            && mixed.parts().len() < SMOOTH_PARTS
+            && let Some(grown) = mixture::grow(&mixed, &rest, number_price(waits.count))
+        {
+            best = best.or(with_fixed(&grown));
+            mixed = grown;
+        }
+        best
+    }
+
+    /// The distribution of the edge's event, as it is or with shares of the edge's own.
+    pub(super) fn shared(event: &Distribution, waits: &Histogram) -> Self {
+        let as_it_is = Self { evidence: waits.log_likelihood(event), distribution: event.clone() };
+        let mut parts = event.parts().to_vec();
+        if parts.len() == 1 {
+            return as_it_is;
+        }
+        let chances = |bin: &Bin| -> Vec<f64> {
+            parts
+                .iter()
+                .map(|(_, family)| exp(family.ln_between(bin.low, bin.high)).max(1e-300))
+                .collect()
+        };
+        let chances: Vec<_> = waits.bins.iter().map(chances).collect();
+        for _ in 0..10 {
+            let mut counts: Vec<f64> =
+                event.parts().iter().map(|(share, _)| PULL * share).collect();
+            for (bin, chances) in waits.bins.iter().zip(&chances) {
+                let claims = parts.iter().zip(chances).map(|((share, _), chance)| share * chance);
+                let scale = bin.count / claims.clone().sum::<f64>();
+                counts.iter_mut().zip(claims).for_each(|(count, claim)| *count += scale * claim);
+            }
+            parts
+                .iter_mut()
+                .zip(counts)
+                .for_each(|(part, count)| part.0 = count / (waits.count + PULL));
+        }
+        let price = 0.5 * (parts.len() - 1) as f64 * log1p(waits.count / PULL);
+        let distribution = Distribution::mixture(parts);
+        as_it_is.or(Self { evidence: waits.log_likelihood(&distribution) - price, distribution })
+    }
+
+    /// The one with more evidence, or else this one.
+    pub(super) fn or(self, other: Self) -> Self {
+        if other.evidence > self.evidence { other } else { self }
+    }
+}
+
+fn number_price(waits: f64) -> f64 {
+    0.5 * log1p(waits) + LEAST_GAIN * waits
+}
