@@ -81,10 +81,14 @@ formula h(n, limit) = G(a as s & x - 1 > -2 -> O[..limit](b & s."x y" == n * (th
 show bad by [x, hour(time())] where matches(x, 'a+')
 automaton m {
   start start
+  clock 1ms
   symbols x, {y, z}
   start -> prob on prob prob 0.5 mean 1.5e-3s
   start -> prob on _    prob 25%
-  start ends            prob 0.25
+  start ends            prob 0.25 wait gamma(mean: 1s, shape: 2)
+
+  clock ends prob 1 wait 10% instant + 0.2 fixed(1m) + 30% exponential(mean: 2h) +
+    40% lognormal(median: 5m, sigma: 1.5)
 }
 assert share(good without busy, g) >= 30% & count(bad) == 1
 show mine(load('a\b.csv', case: [a, b]), templates: [f, response])
@@ -140,6 +144,7 @@ fn syntax_errors() {
         "traces t {\n  a, b\n  a; b;\n  1: a\n  a; import\n  a after 5\n  ends; a\n  log-in\n}",
         "traces t { a } where a",
         "automaton m {\n  s -> t a prob 1\n  s ends\n  s ends prob 1 mean 3\n}",
+        "automaton m {\n  clock 1\n  s ends prob 1 wait 5s\n  s ends prob 1 wait lognormal(5m, 1)\n  s ends prob 1 wait weibull(mean: 1s)\n  s ends prob 1 wait gamma(mean: 1s, shape: 2s)\n  s ends prob 1 instant\n}",
         "assert t satisfy a",
         "import other",
         "traces u = t without a, b\ntraces v = t without (\"a b\", c)\ntraces w = t without {a, b}",

@@ -96,7 +96,13 @@ fn exponential_data_gets_exponential_edges_on_any_clock() {
         let mut waits = learned.transitions().filter_map(|it| it.wait);
         let is_exponential = |it: &Distribution| it.only().map(Family::name) == Some("exponential");
         assert!(waits.all(is_exponential), "{}", learned.to_source("m"));
-        assert!(count < 10_000 || target.kl(&learned).unwrap().timing < 0.01);
+        let loss = target.kl(&learned).unwrap().timing;
+        assert!(
+            count < 10_000 || loss < 0.01,
+            "{loss}: {}{}",
+            target.to_source("t"),
+            learned.to_source("m")
+        );
     }
 }
 

@@ -39,3 +39,51 @@ fn a_files_name_asks_for_a_graph() {
     assert!(printed.starts_with("digraph"));
     assert_eq!(sandbox.read("m.dot"), printed);
 }
+
+const DESK: &str = "automaton desk {
+  start new
+  clock 1s
+
+  new -> open on ticket prob 1
+
+  open -> open on note prob 0.5 wait 30% instant + 70% lognormal(median: 5m, sigma: 0.8)
+  open -> done on shut prob 0.4 wait gamma(mean: 2h, shape: 5)
+  open ends            prob 0.1
+
+  done ends prob 1
+}
+traces tickets = sample(desk, 3000, seed: 1)
+";
+
+#[test]
+fn waits_survive_a_sample_a_log_and_learning() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.write("desk.spoor", DESK);
+    sandbox.run("spoor fmt --check desk.spoor").ends_with(0);
+    sandbox.run("spoor convert desk.spoor tickets.csv").ends_with(0);
+    assert!(!sandbox.read("tickets.csv").contains(",\n"), "a case of one step has its time");
+
+    let learned =
+        sandbox.run("spoor learn automaton tickets.csv --format json").ends_with(0).json();
+    assert_eq!(learned["clock"], 1.0);
+    let edge = |event: &str| {
+        learned["transitions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["on"] == event && it["prob"].as_f64() > Some(0.3))
+            .unwrap()
+    };
+    assert!(edge("ticket")["wait"].is_null() && edge("ticket")["mean"].is_null());
+    let [note, shut] = ["note", "shut"].map(edge);
+    assert_eq!([&note["wait"][0]["family"], &note["wait"][1]["family"]], ["instant", "lognormal"]);
+    assert_eq!(shut["wait"][0]["family"], "gamma");
+    assert!((shut["mean"].as_f64().unwrap() / 7_200.0 - 1.0).abs() < 0.05);
+    assert!(shut["median"].as_f64() < shut["mean"].as_f64());
+
+    sandbox.write("near.spoor", format!("{DESK}automaton m = learn(tickets)\nshow kl(desk, m)\n"));
+    let run = sandbox.run("spoor run near.spoor --format json").ends_with(0).json();
+    let kl = &run["results"][3];
+    let [timing, error] = ["timing", "error"].map(|key| kl[key].as_f64().unwrap());
+    assert!(timing < 0.01 && 0.0 < error && error < timing / 10.0, "{kl}");
+}

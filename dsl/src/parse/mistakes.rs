@@ -224,7 +224,10 @@ impl Place<'_> {
     }
 
     fn two_names(&self) -> Option<&'static str> {
-        matches!(self.back(1), Some((Kind::Name, _))).then_some("put a name with spaces in quotes")
+        // A name after a number is a word of an edge, as in `prob 1 wait`.
+        let is_word = matches!(self.back(2), Some((Kind::Number, _)));
+        (matches!(self.back(1), Some((Kind::Name, _))) && !is_word)
+            .then_some("put a name with spaces in quotes")
     }
 
     /// Whether only names and `(` stand between a `without` and the failing token.

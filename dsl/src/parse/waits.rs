@@ -8,9 +8,12 @@ use crate::{Kind, Unit};
 
 /// `mean 8s`, `wait FAMILY`, or `wait 30% FAMILY + 70% FAMILY`.
 pub(super) fn wait(text: &str) -> Rule<'_, Distribution> {
-    let share =
-        plain(text, "a share has no unit of time: write `30% instant`, or `fixed(5s)` for a wait");
+    let share = plain(text, "a share has no unit of time: write `30% instant`");
     let part = share.or_not().map(|share| share.unwrap_or(1.0)).then(family(text));
+    let bare = number(text).filter(|it| matches!(it.unit, Unit::Time(_)));
+    let bare =
+        checked(bare, |_| Err("say what kind of wait it is, as in `wait fixed(5s)` or `mean 5s`"));
+    let part = part.or(bare.map(|()| (1.0, Family::INSTANT)));
     let parts = part.separated_by(just(Kind::Plus)).at_least(1).collect();
     choice((
         soft_keyword(text, "`mean`").ignore_then(mean(text)).map(Distribution::exponential),

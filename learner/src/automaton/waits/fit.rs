@@ -10,8 +10,8 @@ use super::mixture;
 /// The most parts of a mixture, apart from fixed waits.
 const SMOOTH_PARTS: usize = 4;
 
-/// A number in a distribution must gain this many nats a wait. So a very long log does not get
-/// parts that nobody would notice.
+/// Each number in a distribution but the first must gain this many nats a wait. So a very long log
+/// does not get parts that nobody would notice.
 const LEAST_GAIN: f64 = 0.002;
 
 /// An edge's own shares are pulled towards those of its event as by this many waits.
@@ -39,7 +39,8 @@ impl Fit {
         };
         // Each part has paid for a share, but the last one follows from the others.
         let price = distribution.parts().iter().map(part).sum::<f64>() - number_price(waits.count);
-        Self { evidence: waits.log_likelihood(&distribution) - price, distribution }
+        let evidence = waits.log_likelihood(&distribution) - price + LEAST_GAIN * waits.count;
+        Self { evidence, distribution }
     }
 
     pub(super) fn exponential(mean: f64, waits: &Histogram) -> Self {

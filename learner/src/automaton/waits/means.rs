@@ -12,6 +12,9 @@ use crate::automaton::tally::{Sums, Tally};
 /// A loss within this many standard errors may be chance. It is generous, as the tails are heavy.
 const STANDARD_ERRORS: f64 = 3.0;
 
+/// Waits of 0 say little more about a mean that is below a tick divided by this.
+const SHORTEST: f64 = 100.0;
+
 pub(super) struct Means {
     /// By outcome. `None` for one that never has a duration.
     usual: Vec<Option<f64>>,
@@ -65,7 +68,8 @@ impl<'a> Group<'a> {
         let Tally { timed, waits: Sums { sum, .. }, longest, .. } = *self.tally;
         let others = f64::from(timed - 1);
         let density = |seconds: f64| {
-            let mean = ((sum - seconds + weight * self.prior) / (others + weight)).max(tick);
+            let mean =
+                ((sum - seconds + weight * self.prior) / (others + weight)).max(tick / SHORTEST);
             -libm::log(mean) - seconds / mean
         };
         [(density(longest), 1.0), (density((sum - longest) / others.max(1.0)), others)]

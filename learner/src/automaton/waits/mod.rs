@@ -129,6 +129,10 @@ impl Rival {
         let histogram = Histogram::new(waits, tick, &apart);
         let plain = exponential(&edge.tally, &histogram, tick).evidence;
         let mut best = Fit::shared(event, &histogram);
+        if let Some(Family::Exponential { .. }) = event.only() {
+            // An exponential edge already shares its event's mean, as far as that helps.
+            best.evidence = best.evidence.min(plain);
+        }
         let shared_lead = best.evidence - plain;
         if edge.tally.timed >= FEW {
             best = best.or(Fit::own(&histogram, may_mix));
