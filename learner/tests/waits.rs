@@ -107,6 +107,16 @@ fn exponential_data_gets_exponential_edges_on_any_clock() {
 }
 
 #[test]
+fn dates_count_in_days_across_summer_time() {
+    let mut rng = Rng::new(6);
+    let mut wait =
+        |_| 86_400.0 * (1 + rng.below(40)) as f64 + rng.pick(&[0.0, 0.0, 3_600.0, -3_600.0]);
+    let learned = learned(&timed_traces((0..300).map(&mut wait).map(|wait| vec![("pay", wait)])));
+    assert_eq!(learned.clock(), Some(86_400.0));
+    assert!(!families(wait_of(&learned, "pay")).contains(&"fixed"), "{}", learned.to_source("m"));
+}
+
+#[test]
 fn a_rare_edge_borrows_the_shape_of_its_event() {
     let shape = Distribution::mixture(vec![(0.5, lognormal(5.0, 0.3)), (0.5, lognormal(1e5, 0.3))]);
     let mut rng = Rng::new(2);
@@ -164,4 +174,32 @@ fn states_are_split_by_waits_that_a_few_long_ones_would_hide() {
     let edges = [state("quick", "slow", 10.0), state("slow", "quick", 100.0)].concat();
     let target = Automaton::new(Declaration::new("quick", edges)).unwrap();
     assert_eq!(learned(&target.sample(500, 1).unwrap()).state_count(), 2);
+}
+
+#[test]
+fn any_waits_give_a_model_that_scores_any_others() {
+    let mut rng = Rng::new(5);
+    let traces = |rng: &mut Rng| {
+        let sources: Vec<_> = (0..=rng.below(4))
+            .map(|_| (10_f64.powf(18.0 * rng.unit() - 9.0), rng.pick(&[0.0, 1e-7, 1e-3, 0.5, 4.0])))
+            .collect();
+        let tick = rng.pick(&[1e-9, 1e-3, 1.0, 86_400.0]);
+        let trace = |rng: &mut Rng| {
+            let (median, sigma) = rng.pick(&sources);
+            let wait = f64::min(median * (sigma * rng.normal()).exp(), 5e9);
+            vec![("a", (wait / tick).round() * tick)]
+        };
+        timed_traces((0..rng.pick(&[2, 7, 60, 400])).map(|_| trace(rng)).collect::<Vec<_>>())
+    };
+    for _ in 0..60 {
+        let (model, other) = (learned(&traces(&mut rng)), learned(&traces(&mut rng)));
+        let scores = model.log_likelihoods(&traces(&mut rng));
+        assert!(
+            scores.into_iter().all(|it| it.is_ok_and(f64::is_finite)),
+            "{}",
+            model.to_source("m")
+        );
+        let kl = model.kl(&other).unwrap().total();
+        assert!(kl.is_finite(), "{}{}", model.to_source("m"), other.to_source("n"));
+    }
 }

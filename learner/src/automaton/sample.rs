@@ -16,7 +16,7 @@ pub(super) type Suffix = u32;
 pub(super) struct Sample {
     /// The symbols of each trace, then [`Self::end`].
     outcomes: Vec<SymbolId>,
-    /// By place, NaN where it is not known. Empty for untimed traces.
+    /// By place, rounded to the clock, and NaN where it is not known. Empty for untimed traces.
     seconds: Vec<f64>,
     /// By place, the share of its outcome's waits that are shorter, with half of the equal ones.
     ranks: Vec<f32>,
@@ -38,7 +38,8 @@ impl Sample {
         let mut outcomes = Vec::with_capacity(places);
         let mut seconds = Vec::with_capacity(if is_timed { places } else { 0 });
         let mut starts = Vec::with_capacity(traces.len());
-        let in_seconds = |gap: Nanos| gap as f64 / SECOND as f64;
+        let clock = if is_timed { resolution(traces) } else { SECOND };
+        let in_seconds = |gap: Nanos| ((gap + clock / 2) / clock * clock) as f64 / SECOND as f64;
         for trace in traces.iter() {
             starts.push(outcomes.len() as Suffix);
             outcomes.extend_from_slice(trace.symbols());
@@ -52,7 +53,6 @@ impl Sample {
         for (place, &outcome) in outcomes.iter().enumerate() {
             totals[outcome as usize].add(seconds.get(place).map(|&it| (it, 0.0)));
         }
-        let clock = if is_timed { resolution(traces) } else { SECOND };
         let ranks = ranks(&outcomes, &seconds, &totals);
         Self { outcomes, seconds, ranks, starts, symbols, totals, clock, tick: in_seconds(clock) }
     }

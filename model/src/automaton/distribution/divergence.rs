@@ -4,9 +4,11 @@ use libm::{exp, expm1, log};
 
 use super::{Distribution, Family, NANOSECOND};
 
-/// An interval is cut until that adds less than this many nats, plus [`RELATIVE`] of its own term.
-const ABSOLUTE: f64 = 1e-8;
-const RELATIVE: f64 = 1e-4;
+/// An interval is cut until that adds less than this many nats, plus these shares of the whole
+/// divergence and of its own term.
+const ABSOLUTE: f64 = 3e-8;
+const OF_WHOLE: f64 = 1e-6;
+const OF_OWN: f64 = 1e-4;
 
 /// The pieces that an interval is cut into. With two, a ratio that is symmetric would look flat.
 const PIECES: u8 = 3;
@@ -50,11 +52,18 @@ fn term(ln_p: f64, ln_q: f64) -> f64 {
 }
 
 /// The divergence between the chances of some intervals rises to the true one as they are cut
-/// finer. Intervals run from the start of one tick to the start of another, and count in ticks.
+/// finer.
 struct Integral<'a> {
     ours: &'a Distribution,
     theirs: &'a Distribution,
     tick: f64,
+}
+
+/// The waits from the start of one tick to the start of another, and their part of the divergence.
+struct Interval {
+    low: f64,
+    high: f64,
+    term: f64,
 }
 
 impl Integral<'_> {
@@ -77,42 +86,43 @@ impl Integral<'_> {
                 |it: &Distribution| it.ln_density(at * self.tick, Some(self.tick)) + log(self.tick);
             term(ln_chance(self.ours), ln_chance(self.theirs))
         };
-        let mut sum = (fixed.iter().map(at_fixed).sum(), 0.0);
-        for pair in cuts.windows(2).filter(|it| !fixed.contains(&it[0]) || it[1] > it[0] + 1.0) {
-            self.refine(pair[0], pair[1], self.term(pair[0], pair[1]), &mut sum);
+        let smooth = cuts.windows(2).filter(|it| !fixed.contains(&it[0]) || it[1] > it[0] + 1.0);
+        let mut open: Vec<_> = smooth.map(|it| self.interval(it[0], it[1])).collect();
+        let (mut nats, mut error): (f64, f64) = (fixed.iter().map(at_fixed).sum(), 0.0);
+        let rough = nats + open.iter().map(|it| it.term).sum::<f64>();
+        if !rough.is_finite() {
+            return (rough, 0.0);
         }
-        sum
+        while let Some(interval) = open.pop() {
+            let pieces = self.cut(&interval);
+            let term: f64 = pieces.iter().map(|piece| piece.term).sum();
+            let gain = (term - interval.term).abs();
+            if gain > ABSOLUTE + OF_WHOLE * rough.max(nats) + OF_OWN * term.abs() {
+                open.extend(pieces);
+            } else {
+                // What is left falls with the square of the width, so more cuts would gain this much.
+                nats += term + gain / f64::from(PIECES * PIECES - 1);
+                error += gain;
+            }
+        }
+        (nats, error)
     }
 
-    /// Adds an interval's part of the divergence, and of the error, to `sum`. `whole` is its term uncut.
-    fn refine(&self, low: f64, high: f64, whole: f64, sum: &mut (f64, f64)) {
+    /// Into pieces of one ratio, as far as it has the ticks.
+    fn cut(&self, &Interval { low, high, .. }: &Interval) -> Vec<Interval> {
         let ratio = log(high / low.max(1.0)) / f64::from(PIECES);
         let inner = (1..PIECES).map(|piece| (low.max(1.0) * exp(ratio * f64::from(piece))).round());
         let cuts = sorted(inner.map(|cut| cut.max(low + 1.0).min(high)).chain([low, high]));
-        if cuts.len() == 2 || !whole.is_finite() {
-            sum.0 += whole;
-            return;
-        }
-        let pieces: Vec<_> =
-            cuts.windows(2).map(|it| (it[0], it[1], self.term(it[0], it[1]))).collect();
-        let cut: f64 = pieces.iter().map(|piece| piece.2).sum();
-        let gain = (cut - whole).abs();
-        if gain > ABSOLUTE + RELATIVE * whole.abs() {
-            pieces.into_iter().for_each(|(low, high, whole)| self.refine(low, high, whole, sum));
-        } else {
-            // What is left falls with the square of the width, so the next cuts would gain this much.
-            sum.0 += cut + gain / f64::from(PIECES * PIECES - 1);
-            sum.1 += gain;
-        }
+        cuts.windows(2).map(|it| self.interval(it[0], it[1])).collect()
     }
 
-    fn term(&self, low: f64, high: f64) -> f64 {
-        let [low, high] = [low, high].map(|ticks| (ticks - 0.5) * self.tick);
+    fn interval(&self, low: f64, high: f64) -> Interval {
+        let [from, to] = [low, high].map(|ticks| (ticks - 0.5) * self.tick);
         // Fixed waits are counted apart, as a float cannot hold the ends of every tick.
         let smooth =
-            |it: Family| it.fixed().map_or_else(|| it.ln_between(low, high), |_| f64::NEG_INFINITY);
+            |it: Family| it.fixed().map_or_else(|| it.ln_between(from, to), |_| f64::NEG_INFINITY);
         let ln_chance = |it: &Distribution| it.ln_mixed(smooth);
-        term(ln_chance(self.ours), ln_chance(self.theirs))
+        Interval { low, high, term: term(ln_chance(self.ours), ln_chance(self.theirs)) }
     }
 }
 
