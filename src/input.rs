@@ -20,11 +20,25 @@ use crate::terminal::{self, Foreground};
 pub(crate) const TRACES_HELP: &str = "A file in any format, a folder, a glob, `-`, \
     or a spec with one trace set (`file.spoor:name` picks one)";
 
+pub(crate) const MODEL_HELP: &str = "A spec with one automaton (`file.spoor:name` picks one)";
+pub(crate) const KNOWN_HELP: &str = "A name or value that is meant as written, \
+    whatever the traces have; give the flag again for more";
+
 /// Traces that a command was given, with what their spec says of them, if they are from one.
 pub(crate) struct Input {
     pub(crate) traces: Traces,
     pub(crate) known: Vec<String>,
     pub(crate) doubt: Option<Doubt>,
+}
+
+impl Input {
+    /// Adds the `names` of the `--known` flags.
+    pub(crate) fn knowing(mut self, names: &[String]) -> Self {
+        // A name may have a comma in it, so the whole counts as well as its parts.
+        let parts = names.iter().flat_map(|names| names.split(',').map(str::trim));
+        self.known.extend(parts.map(String::from).chain(names.iter().cloned()));
+        self
+    }
 }
 
 pub(crate) fn traces(argument: &Path, options: &Options, needed: Needed) -> Result<Traces> {

@@ -74,7 +74,7 @@ impl Witnesses {
                 Self::Traces(session.memo(members.key(), || members.traces()))
             }
             Basis::Changes(changes) if is_high => Self::Changes(Arc::clone(changes)),
-            Basis::Traces(_, None) | Basis::Changes(_) => return None,
+            Basis::Traces(_, None) | Basis::Changes(_) | Basis::Prediction(_) => return None,
             Basis::List(list) => {
                 Self::Extremes { list: list.clone(), are_greatest: is_high, limit }
             }

@@ -7,7 +7,7 @@ use spoor_formats::Survey;
 use spoor_learner::{changes, formula, mining};
 use spoor_model::reasoning::Undecided;
 use spoor_model::spelling::visible;
-use spoor_model::{EvalError, automaton};
+use spoor_model::{EvalError, automaton, prediction};
 
 /// An error with no place in a spec, so that it can be cached, or come from the command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,4 +94,11 @@ macro_rules! from_hinted {
     )*};
 }
 
-from_hinted!(EvalError, changes::Error, formula::Error, mining::Error, Undecided);
+from_hinted!(
+    EvalError,
+    changes::Error,
+    formula::Error,
+    mining::Error,
+    prediction::Error,
+    Undecided
+);

@@ -79,6 +79,11 @@ impl Budget {
         Self { observer: Some(Arc::new(observer)), ..self }
     }
 
+    /// The same budget for a part of some work, whose own progress is of no interest.
+    pub(crate) fn unobserved(&self) -> Self {
+        Self { observer: None, ..self.clone() }
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }

@@ -8,6 +8,7 @@
 //! | put it, or a verdict, into words | [`explain`] |
 //! | ask about every trace there could be | [`reasoning`] |
 //! | sample, score and compare timed automata | [`automaton`] |
+//! | say how open cases will go on | [`prediction`] |
 //!
 //! Nothing here reads a file or parses text.
 //!
@@ -53,6 +54,7 @@ mod value;
 pub mod automaton;
 pub mod explain;
 pub mod limits;
+pub mod prediction;
 pub mod reasoning;
 
 // Shared with Spoor's other crates, and of little use to others.

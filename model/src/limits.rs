@@ -66,6 +66,18 @@ pub const COLUMN_NAME_BYTES: usize = 4_096;
 /// Steps, ends included, that `sample` draws.
 pub const SAMPLE_STEPS: usize = 20_000_000;
 
+/// Runs that a simulation can be told to draw for one answer.
+pub const SIMULATED_RUNS: usize = 10_000_000;
+
+/// Steps that one simulation is expected to draw.
+pub const SIMULATED_STEPS: usize = 500_000_000;
+
+/// Steps that one simulation is expected to check a formula on. Those that cases share count for less.
+pub const CHECKED_STEPS: usize = 1_000_000_000;
+
+/// Next events that a prediction lists.
+pub const NEXT_EVENTS: usize = 100;
+
 /// States of a timed automaton.
 pub const AUTOMATON_STATES: usize = 100_000;
 

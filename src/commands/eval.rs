@@ -34,8 +34,7 @@ pub(crate) struct Eval {
     /// Let traces pass that a longer run could still put right
     #[arg(long)]
     allow_pending: bool,
-    /// A name or value that is meant as written, whatever the traces have; give the flag again for more
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = input::KNOWN_HELP)]
     known: Vec<String>,
     #[command(flatten)]
     output: ResultFlags,
@@ -52,16 +51,17 @@ impl Eval {
             self.formulas.iter().map(|path| Formulae::new(path, &specs::read(path)?, self.dialect));
         let formulae = written.chain(listed).collect::<Result<Vec<_>>>()?;
         let needed = Needed::of(formulae.iter().flat_map(Formulae::attributes));
-        let Input { traces, mut known, doubt: inherited } =
-            input::read(&self.traces, &self.reading.0, needed)?;
+        let Input { traces, known, doubt: inherited } =
+            input::read(&self.traces, &self.reading.0, needed)?.knowing(&self.known);
         // JSON has promised the positive traces first.
         let mut traces =
             if output.is_sheet() { traces.in_file_order() } else { traces.positives_first() };
         traces.ongoing |= self.allow_pending;
-        // A name may have a comma in it, so the whole counts as well as its parts.
-        let parts = self.known.iter().flat_map(|names| names.split(',').map(str::trim));
-        known.extend(parts.map(String::from).chain(self.known.clone()));
-        let subject = || Subject { traces: vec![traces.clone()], known: Some(known.clone()) };
+        let subject = || Subject {
+            traces: vec![traces.clone()],
+            models: Vec::new(),
+            known: Some(known.clone()),
+        };
         let mut rules = Vec::new();
         for each in &formulae {
             rules.extend(each.rules(subject())?);

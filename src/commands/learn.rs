@@ -118,7 +118,7 @@ impl LearnFormula {
             .chain(&self.against)
             .map(|path| input::traces(path, &self.reading.0, needed.clone()))
             .collect::<Result<_>>()?;
-        let subject = Subject { traces: data.clone(), known: None };
+        let subject = Subject { traces: data.clone(), models: Vec::new(), known: None };
         let from = from.map(|from| from.rules(subject)).transpose()?;
         let from = from.map(|rules| Formula::all(rules.iter().map(|(rule, _)| &rule.formula)));
         let sample = Sample::new(&data[0], data.get(1))?;

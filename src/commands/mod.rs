@@ -9,6 +9,7 @@ mod init;
 mod learn;
 mod lsp;
 mod mine;
+mod predict;
 mod report;
 mod run;
 mod score;
@@ -62,6 +63,8 @@ pub(crate) enum Command {
     Mine(mine::Mine),
     /// Give each trace's log-likelihood under an automaton
     Score(score::Score),
+    /// Say how open cases will go on: the next events, the remaining time, and the chance of a rule
+    Predict(predict::Predict),
     /// Write traces in another format
     Convert(convert::Convert),
     /// Serve an editor, over the Language Server Protocol
@@ -87,6 +90,7 @@ impl Command {
             Self::Learn(command) => command.run(out),
             Self::Mine(command) => command.run(out),
             Self::Score(command) => command.run(out),
+            Self::Predict(command) => command.run(out),
             Self::Convert(command) => command.run(out),
             Self::Lsp(command) => command.run(),
             Self::Completions { shell } => {

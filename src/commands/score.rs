@@ -20,7 +20,7 @@ const EXPLAINED: usize = 10;
 
 #[derive(Args)]
 pub(crate) struct Score {
-    /// A spec with one automaton (`file.spoor:name` picks one)
+    #[arg(help = input::MODEL_HELP)]
     model: PathBuf,
     #[arg(help = input::TRACES_HELP)]
     traces: PathBuf,

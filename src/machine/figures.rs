@@ -12,6 +12,7 @@ fn number(value: f64) -> Json {
 
 pub(super) fn quantity(quantity: &Quantity) -> Json {
     let parts = [("value", quantity.value)].into_iter().chain(quantity.parts.iter().copied());
+    let parts = parts.chain(quantity.error().map(|error| ("error", error)));
     parts.map(|(name, value)| (name, number(value))).collect()
 }
 

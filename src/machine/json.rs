@@ -4,16 +4,17 @@ use serde_json::{Map, Value as Json, json};
 use spoor_dsl::{Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
-    Assertion, Counts, Doubt, Evidence, Model, Outcome, Rule, RuleCheck, Rules, Run, Traces, Value,
+    Assertion, Counts, Doubt, Evidence, Model, Outcome, Rule, RuleCheck, Rules, Run, Table, Traces,
+    Value,
 };
 use spoor_model::Formula;
 use spoor_model::automaton::{Automaton, Distribution, Family, Transition};
 use spoor_model::reasoning::Outlook;
 
 pub(crate) use super::learning::learning;
-use super::parts::trace_note;
 pub(crate) use super::parts::{merge, name};
-use super::{Placed, Spec, changes, figures};
+use super::parts::{symbol, trace_note};
+use super::{Placed, Spec, changes, figures, predictions};
 
 /// Traces that are named as evidence against a claim about a number.
 const WITNESSES: usize = 10;
@@ -36,9 +37,8 @@ pub(crate) fn diagnostics(specs: &[Spec]) -> Json {
 /// One object. Each result becomes text at once, which is many times smaller than its tree.
 pub(crate) fn results(specs: &[Spec]) -> String {
     let runs = specs.iter().filter_map(Spec::run);
-    let results: Vec<_> = runs
-        .flat_map(|run| run.results().map(move |(id, it)| statement(run, id, it).to_string()))
-        .collect();
+    let results: Vec<_> =
+        runs.flat_map(|run| run.results().map(move |(id, it)| statement(run, id, it))).collect();
     let diagnostics = &diagnostics(specs)["diagnostics"];
     format!(r#"{{"results":[{}],"diagnostics":{diagnostics}}}"#, results.join(","))
 }
@@ -48,7 +48,7 @@ pub(crate) fn unchecked(doubt: Option<&Doubt>) -> Json {
     doubt.map_or(Json::Null, |doubt| json!({ "unchecked": doubt.cause() }))
 }
 
-fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> Json {
+fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> String {
     let (module, statement) = (run.program.root(), run.program.statement(id));
     let head = json!({
         "file": module.path.to_string_lossy(),
@@ -65,7 +65,12 @@ fn statement(run: &Run, id: StatementId, outcome: &Outcome) -> Json {
         _ if statement.keyword == spoor_dsl::Keyword::Assert => json!({ "passed": null }),
         _ => run.value(id).map_or(Json::Null, |it| value(run, &it)),
     };
-    merge(head, body)
+    match outcome {
+        Outcome::Value(Value::Table(Table { predictions: Some((all, _)), .. })) => {
+            predictions::added_to(merge(head, body), all)
+        }
+        _ => merge(head, body).to_string(),
+    }
 }
 
 fn value(run: &Run, value: &Value) -> Json {
@@ -223,10 +228,7 @@ pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json 
 
 /// `on` is the event's name, or a list of names for a step that does not have exactly one.
 fn transition(automaton: &Automaton, edge: Transition<'_>) -> Json {
-    let on = edge.symbol.map(|symbol| match automaton.symbols()[symbol].propositions() {
-        [only] => json!(only),
-        all => json!(all),
-    });
+    let on = edge.symbol.map(|it| symbol(&automaton.symbols()[it]));
     let states = automaton.states();
     json!({
         "from": states[edge.from],

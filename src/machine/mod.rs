@@ -8,6 +8,7 @@ pub(crate) mod json;
 pub(crate) mod junit;
 mod learning;
 mod parts;
+pub(crate) mod predictions;
 pub(crate) mod sheets;
 
 use std::sync::Arc;

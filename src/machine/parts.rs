@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 use spoor_dsl::{Location, Program};
 use spoor_engine::wording::TraceNote;
 use spoor_model::Trace;
+use spoor_model::automaton::Symbol;
 
 /// The keys of two objects together.
 pub(crate) fn merge(mut first: Json, second: Json) -> Json {
@@ -34,4 +35,12 @@ pub(super) fn trace_note(note: &TraceNote, program: Option<&Program>) -> Json {
 /// A trace's name as it is in the data, or `#3`.
 pub(crate) fn name(trace: Trace<'_>) -> String {
     trace.name().map_or_else(|| trace.title(), Into::into)
+}
+
+/// An event's name, or a list of names for a step that does not have exactly one.
+pub(super) fn symbol(symbol: &Symbol) -> Json {
+    match symbol.propositions() {
+        [only] => json!(only),
+        all => json!(all),
+    }
 }

@@ -1,5 +1,6 @@
 //! `--format` and `--output`, for the commands whose results make a table.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -72,7 +73,8 @@ impl ResultOutput {
         Ok(self.file.iter().try_for_each(|file| file.save(terminal::unstyled(text)))?)
     }
 
-    pub(crate) fn json(&self, value: &serde_json::Value, out: &mut Stdout) -> Result<()> {
+    /// `value` displays as JSON.
+    pub(crate) fn json(&self, value: &impl Display, out: &mut Stdout) -> Result<()> {
         write_text(&ci_log::escape(&format!("{value}\n")), self.file.as_ref(), out)
     }
 

@@ -291,6 +291,8 @@ fn a_name_is_no_command_in_a_ci_log() {
         "stats log.csv",
         "eval log.csv --formula b",
         "score m.spoor log.csv",
+        "predict m.spoor log.csv",
+        "predict m.spoor log.csv --format json",
         "mine log.csv --support 1% --prune=false",
         "learn automaton log.csv",
         "learn automaton log.csv --format dot",

@@ -12,6 +12,7 @@ mod layout;
 mod live;
 mod messages;
 mod names;
+mod predictions;
 mod protocol;
 mod questions;
 mod screen;

@@ -30,6 +30,7 @@ pub enum Function {
     States,
     Kl,
     Probability,
+    Predict,
     LearnFormula,
     LearnAutomaton,
     Mine,

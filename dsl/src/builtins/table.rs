@@ -150,8 +150,25 @@ pub(super) fn questions() -> Vec<Builtin> {
 
 /// The numbers that describe formulae and automata.
 pub(super) fn of_models() -> Vec<Builtin> {
-    use Function::{Accuracy, Kl, Probability, Size, States};
+    use Function::{Accuracy, Kl, Predict, Probability, Size, States};
     let model = value("model", Type::Automaton, "The automaton to compare it with");
+    let rule =
+        value("rule", Type::Formula, "Gives the chance that each case satisfies this in the end");
+    let remaining = takes(
+        "remaining",
+        Takes::Word(&["p10", "median", "p90"]),
+        "The percentile of the remaining time that is the table's number [default: median, unless there is a `rule`]",
+    );
+    let runs = takes("runs", Takes::Count, "The runs to simulate, where the answer is not exact");
+    let seed = takes("seed", Takes::Count, "The same seed gives the same runs");
+    let predict = row(
+        Predict,
+        "predict",
+        &[TRACES, AUTOMATON],
+        &[rule, remaining, runs, seed],
+        Type::Table,
+        "For each open case, the next events, the remaining time and the chance that a rule will hold.",
+    );
     let row = |function, name, positional: &[_], options: &[_], doc| {
         row(function, name, positional, options, Type::Number, doc)
     };
@@ -182,9 +199,10 @@ pub(super) fn of_models() -> Vec<Builtin> {
             Probability,
             "probability",
             &[AUTOMATON, FORMULA],
-            &[],
-            "The exact probability that a run satisfies a formula.",
+            &[runs, seed],
+            "The probability that a run satisfies a formula: exact, or else simulated.",
         ),
+        predict,
     ]
 }
 

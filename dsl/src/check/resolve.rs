@@ -245,7 +245,7 @@ impl Resolver<'_> {
         };
         match found {
             Type::Traces => Some(Type::Traces),
-            Type::List | Type::Changes => Some(Type::List),
+            Type::List | Type::Table | Type::Changes => Some(Type::List),
             _ => None,
         }
     }

@@ -31,7 +31,7 @@ use crate::rule::Rule;
 use crate::session::Session;
 use crate::store::{Slot, Store};
 use crate::traces::{Origin, Traces};
-use crate::value::Value;
+use crate::value::{Model, Value};
 
 /// Past this many, more warnings help nobody.
 const WARNINGS: usize = 100;
@@ -39,6 +39,8 @@ const WARNINGS: usize = 100;
 /// Traces from outside a spec, on which each of its formulae will be checked.
 pub struct Subject {
     pub traces: Vec<Traces>,
+    /// Automata that carry those traces on, and whose events count as the data's.
+    pub models: Vec<Model>,
     /// The names that are meant as written, besides those that the spec lists. `None` if all are.
     pub known: Option<Vec<String>>,
 }
@@ -59,6 +61,7 @@ struct Use<'a> {
     /// What picks the steps that a question looks at.
     trigger: Option<ExprId>,
     traces: Vec<&'a Traces>,
+    models: Vec<&'a Model>,
     purpose: Purpose,
 }
 
@@ -121,7 +124,8 @@ impl Audit {
         };
         // A few typed-in traces are examples, and need not show every name.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
-        let logs = is_loaded.then(|| Data::new(session, &origins, &[]));
+        let automata = Vec::from_iter(used.models.iter().map(|it| (it.key, &it.automaton)));
+        let logs = is_loaded.then(|| Data::new(session, &origins, &automata));
         let rules = value.rules();
         let formulae =
             Vec::from_iter(rules.iter().flat_map(|it| it.trigger.iter().chain([&it.formula])));
@@ -233,6 +237,7 @@ fn all_data(
     });
     let (mut origins, mut automata, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     origins.extend(subject.iter().flat_map(|it| &it.traces).map(|traces| &*traces.origin));
+    automata.extend(subject.iter().flat_map(|it| &it.models).map(|it| (it.key, &it.automaton)));
     for value in slots.filter_map(Slot::held) {
         match value {
             Value::Traces(traces) if seen.insert(traces.origin.key) => origins.push(&traces.origin),
@@ -267,8 +272,15 @@ fn on_subject<'a>(
 fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
     let (statement, mut uses) = (store.program.statement(id), Vec::new());
     let mut add = |formula, trigger, sets: &[ExprId], purpose| {
-        let traces = sets.iter().map(|&set| traces_at(store, id, set)).collect::<Option<_>>();
-        uses.extend(traces.map(|traces| Use { formula, trigger, traces, purpose }));
+        let (mut traces, mut models) = (Vec::new(), Vec::new());
+        for &set in sets {
+            match store.slot(id, set).and_then(Slot::held) {
+                Some(Value::Traces(set)) => traces.push(set),
+                Some(Value::Automaton(model)) => models.push(model),
+                _ => return,
+            }
+        }
+        uses.push(Use { formula, trigger, traces, models, purpose });
     };
     for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
         match (&expr.kind, *meaning) {
@@ -285,8 +297,8 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
             ) => {}
             (ExprKind::Call(_, arguments), Meaning::Builtin(function)) => {
                 let builtin = store.program.builtins.get(function);
-                let sets =
-                    builtin.bind(arguments).filter(|it| it.0.takes == Takes::Value(Type::Traces));
+                let is_data = |takes| matches!(takes, Takes::Value(Type::Traces | Type::Automaton));
+                let sets = builtin.bind(arguments).filter(|it| is_data(it.0.takes));
                 let (sets, at) =
                     (Vec::from_iter(sets.map(|it| it.1)), builtin.argument(arguments, "at"));
                 for (parameter, it) in
@@ -298,7 +310,9 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
                         }
                         (_, "by") => (statement.items(it).into_iter())
                             .for_each(|key| add(key, None, &sets, Purpose::Steps)),
-                        (_, "formula") if at.is_none() => add(it, None, &sets, Purpose::Claim),
+                        (_, "formula" | "rule") if at.is_none() => {
+                            add(it, None, &sets, Purpose::Claim)
+                        }
                         (_, "formula") => add(it, at, &sets, Purpose::Steps),
                         _ => add(it, Some(it), &sets, Purpose::Steps),
                     }
@@ -317,6 +331,7 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
         formula,
         trigger: None,
         traces: it.traces.iter().collect(),
+        models: it.models.iter().collect(),
         purpose: Purpose::Claim,
     }));
     uses

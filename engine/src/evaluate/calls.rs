@@ -5,7 +5,6 @@ use std::sync::Arc;
 use spoor_dsl::syntax::{Argument, ExprId};
 use spoor_dsl::{Diagnostic, FileId, Function, Takes};
 use spoor_model::automaton::Divergence;
-use spoor_model::reasoning::Reasoner;
 use spoor_model::spelling::rough_number;
 use spoor_model::{Budget, Formula, TraceSet};
 
@@ -14,7 +13,8 @@ use super::selections::Selection;
 use crate::figures::{Basis, Effect};
 use crate::session::{Halt, Task};
 use crate::{
-    Fault, JobKind, Key, Options, Quantity, Rule, Sample, Search, Template, Traces, Value,
+    Fault, JobKind, Key, Options, Quantity, Rule, Sample, Search, Simulation, Template, Traces,
+    Value,
 };
 
 /// A checked call's arguments, sorted by how they are read.
@@ -23,6 +23,7 @@ struct Call {
     positional: Vec<ExprId>,
     against: Option<Traces>,
     from: Option<Formula>,
+    rule: Option<Formula>,
     templates: Option<ExprId>,
     options: Options,
 }
@@ -56,6 +57,7 @@ impl Evaluator<'_, '_> {
             Function::States => number(self.model(first).automaton.state_count() as f64),
             Function::Kl => Value::Number(self.kl(&call)?),
             Function::Probability => Value::Number(self.probability(&call)?),
+            Function::Predict => self.predict(id, &call.positional, call.rule, &call.options)?,
             Function::LearnFormula | Function::LearnAutomaton | Function::Mine => {
                 self.learn(function, call)?
             }
@@ -80,6 +82,7 @@ impl Evaluator<'_, '_> {
                     call.against = Some(self.traces(*value))
                 }
                 Some(option) if option.name == "from" => call.from = Some(self.formula(*value)),
+                Some(option) if option.name == "rule" => call.rule = Some(self.formula(*value)),
                 Some(option) if option.takes == Takes::Templates => call.templates = Some(*value),
                 Some(option) => call.options.set(option.name, self.literal(*value)),
             }
@@ -194,17 +197,7 @@ impl Evaluator<'_, '_> {
 
     fn probability(&mut self, call: &Call) -> Result<Quantity, Halt> {
         let (model, formula) = (self.model(call.positional[0]), self.formula(call.positional[1]));
-        self.compute(
-            "computing a probability",
-            Key::of(("probability", model.key, &formula)),
-            move |budget| {
-                Ok(Quantity::plain(
-                    Reasoner::default()
-                        .with_budget(budget)
-                        .probability(&model.automaton, &formula)?,
-                ))
-            },
-        )
+        self.session.probability(model, formula, Simulation::of(&call.options))
     }
 
     fn learn(&mut self, function: Function, call: Call) -> Result<Value, Halt> {

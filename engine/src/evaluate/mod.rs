@@ -6,6 +6,7 @@ mod calls;
 mod loads;
 mod nodes;
 mod operands;
+mod predictions;
 mod questions;
 mod selections;
 

@@ -11,6 +11,8 @@ pub(crate) enum Basis {
     Traces(Members, Option<Arc<Rule>>),
     List(List),
     Changes(Arc<Changes>),
+    /// The number is predicted for the case with this index.
+    Prediction(usize),
 }
 
 #[derive(Clone, Debug)]

@@ -26,7 +26,7 @@ pub struct Comparison {
 pub struct Sides {
     pub left: Quantity,
     pub right: Quantity,
-    /// `None` if a side has no value.
+    /// `None` if a side has no value, or if a simulation's error allows both verdicts.
     pub holds: Option<bool>,
     /// Whether it holds only because of what stands before a `|` or a `->`.
     pub is_exempt: bool,
@@ -38,11 +38,12 @@ impl Comparison {
         relation: Relation,
         right: &Table<Quantity>,
     ) -> Result<Self, Fault> {
+        left.require_numbers().and(right.require_numbers())?;
         let side = |number: Option<&Quantity>| number.cloned().unwrap_or_else(Quantity::none);
-        Ok(Self::of_rows(
-            relation,
-            left.join(right, |a, b| Sides::new(side(a), relation, side(b)))?,
-        ))
+        let table = left.join(right, |a, b| Sides::new(side(a), relation, side(b)))?;
+        // A table's other rows may still decide, so an open row is an error only if none fails.
+        let open = table.only().and_then(|row| row.undecided(relation, None));
+        open.map_or(Ok(Self::of_rows(relation, table)), Err)
     }
 
     fn of_rows(relation: Relation, table: Table<Sides>) -> Self {
@@ -92,7 +93,8 @@ impl Comparison {
 
     pub(super) fn require_values(&self) -> Result<(), Fault> {
         match self.table.rows.iter().find(|(_, row)| row.holds.is_none()) {
-            Some((key, _)) => Err(self.table.empty_row(key)),
+            Some((key, row)) => Err((row.undecided(self.relation, Some(self.table.title(key))))
+                .unwrap_or_else(|| self.table.empty_row(key))),
             None if self.table.rows.is_empty() => Err(no_rows()),
             None => Ok(()),
         }
@@ -137,7 +139,20 @@ impl Sides {
     fn new(left: Quantity, relation: Relation, right: Quantity) -> Result<Self, Fault> {
         check_units(&left, &right).and(check_units(&right, &left))?;
         let holds = left.order(&right).map(|order| relation.accepts(order));
+        let holds = holds.filter(|_| !left.leaves_open(relation, &right));
         Ok(Self { left, right, holds, is_exempt: false })
+    }
+
+    /// The error for a row whose verdict a simulation leaves open. In a table, it has a `title`.
+    fn undecided(&self, relation: Relation, title: Option<String>) -> Option<Fault> {
+        self.left.leaves_open(relation, &self.right).then(|| {
+            let (left, right, op) = (self.left.figure(), self.right.figure(), relation.symbol());
+            let row = title.map(|title| format!("for {title}, ")).unwrap_or_default();
+            Fault::new(format!(
+                "cannot decide: {row}`{left} {op} {right}` is within the simulation's error"
+            ))
+            .hint("raise the `runs` option, or leave more room for the error")
+        })
     }
 
     /// If one side lies among the values of a list, that list and the other side.
@@ -167,7 +182,9 @@ fn check_units(measured: &Quantity, limit: &Quantity) -> Result<(), Fault> {
             if style == Style::Percent { "%" } else { "ms" },
         ),
         (Style::Percent, None)
-            if measured.part("total").is_some() && is_bare && limit.value > 1.0 =>
+            if (measured.part("total").is_some() || measured.case().is_some())
+                && is_bare
+                && limit.value > 1.0 =>
         {
             needs("a share is at most 1, so this limit lacks its `%`", "%")
         }

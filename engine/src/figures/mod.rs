@@ -2,6 +2,7 @@
 
 mod basis;
 mod comparison;
+mod estimates;
 mod histogram;
 mod list;
 mod quantity;

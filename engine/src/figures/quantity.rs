@@ -28,13 +28,15 @@ pub struct Quantity {
     pub name: Option<Arc<str>>,
     /// All its digits, if they are known.
     pub(crate) exact: Option<Literal>,
+    /// If it comes from a simulation, the ends between which the true value lies with 99% confidence.
+    pub(crate) interval: Option<(f64, f64)>,
     pub(crate) basis: Vec<(Basis, Effect)>,
 }
 
 impl Quantity {
     pub(crate) fn plain(value: f64) -> Self {
-        let (parts, basis) = Default::default();
-        Self { value, style: Style::Plain, note: None, parts, name: None, exact: None, basis }
+        let (parts, exact, interval, basis) = Default::default();
+        Self { value, style: Style::Plain, note: None, parts, name: None, exact, interval, basis }
     }
 
     /// The number of a row that has none.
@@ -96,7 +98,7 @@ impl Quantity {
 
     /// Whether it was written down or calculated from such numbers, and not measured.
     pub(crate) fn is_constant(&self) -> bool {
-        self.basis.is_empty() && self.exact.is_some()
+        self.basis.is_empty() && self.exact.is_some() && self.interval.is_none()
     }
 
     /// The names of the parts that `numbers` have. One without a value may have none.
@@ -114,6 +116,15 @@ impl Quantity {
     /// The list among whose values it lies, as a percentile does.
     pub fn list(&self) -> Option<&List> {
         if let [(Basis::List(list), Effect::Places)] = &self.basis[..] { Some(list) } else { None }
+    }
+
+    /// If it was predicted for a case, and not calculated further, the index of that case.
+    pub(crate) fn case(&self) -> Option<usize> {
+        if let [(Basis::Prediction(case), Effect::Places)] = self.basis[..] {
+            Some(case)
+        } else {
+            None
+        }
     }
 
     /// What an attribute is compared with, unless the number is infinite.
@@ -163,7 +174,33 @@ impl Quantity {
                     .iter()
                     .map(move |(basis, effect)| (basis.clone(), effect.through(rises)))
             });
-        Ok(Self { basis: basis.take(BASES).collect(), ..result.into() })
+        let interval = self.combined_interval(op, other);
+        Ok(Self { basis: basis.take(BASES).collect(), interval, ..result.into() })
+    }
+
+    /// The least and the greatest that the true value may be.
+    pub(super) fn ends(&self) -> [f64; 2] {
+        self.interval.map_or([self.value; 2], Into::into)
+    }
+
+    /// Where the true value of `self op other` lies, if either has an error.
+    fn combined_interval(&self, op: Arithmetic, other: &Self) -> Option<(f64, f64)> {
+        self.interval.or(other.interval)?;
+        let [low, high] = other.ends();
+        if op == Arithmetic::Divide && (low..=high).contains(&0.0) {
+            return Some((f64::NEG_INFINITY, f64::INFINITY));
+        }
+        let apply = |a: f64, b: f64| match op {
+            Arithmetic::Add => a + b,
+            Arithmetic::Subtract => a - b,
+            Arithmetic::Multiply => a * b,
+            Arithmetic::Divide => a / b,
+        };
+        let corners = self.ends().into_iter().flat_map(|a| [apply(a, low), apply(a, high)]);
+        Some((
+            corners.clone().fold(f64::INFINITY, f64::min),
+            corners.fold(f64::NEG_INFINITY, f64::max),
+        ))
     }
 }
 

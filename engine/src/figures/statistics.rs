@@ -85,6 +85,7 @@ impl Table<Quantity> {
         if statistic == Statistic::Count {
             return Ok(Quantity::plain(self.rows.len() as f64));
         }
+        self.require_numbers()?;
         if let Some((key, _)) = self.rows.iter().find(|(_, number)| !number.has_value()) {
             return Err(self.empty_row(key));
         }
@@ -99,10 +100,21 @@ impl Table<Quantity> {
             Statistic::Max => list.last(),
             _ => None,
         };
-        Ok(match extreme.map(|it| &self.rows[it.trace()]) {
+        let number = match extreme.map(|it| &self.rows[it.trace()]) {
             Some((key, number)) => Quantity { note: Some(self.title(key)), ..number.clone() },
             None => Quantity::measured(&list.statistic(statistic, rank), style),
-        })
+        };
+        if self.rows.iter().all(|(_, number)| number.interval.is_none()) {
+            return Ok(number);
+        }
+        // Each statistic rises with each number, so the ends of their errors give those of its own.
+        let [low, high] = [0, 1].map(|end| {
+            let ends = self.map(|number| Quantity::plain(number.ends()[end]));
+            let is_finite = ends.rows.iter().all(|(_, end)| end.value.is_finite());
+            let found = ends.statistic(statistic, rank).ok().filter(|_| is_finite);
+            found.map_or([f64::NEG_INFINITY, f64::INFINITY][end], |it| it.value)
+        });
+        Ok(Quantity { interval: Some((low, high)).filter(|_| low < high), ..number })
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use spoor_model::measure::{Datum, Question, RowKey};
 use spoor_model::{Arithmetic, DatePart, Formula, Node, Term};
 
+use super::basis::{Basis, Effect};
 use super::list::{List, Source};
 use super::quantity::Quantity;
 use crate::text::one_line;
-use crate::{Fault, Key, Traces};
+use crate::{Fault, Key, Measure, Predictions, Traces};
 
 /// Characters of a key's heading, or of a text, that are shown. Keys such as URLs get twice that.
 pub(crate) const KEY_WIDTH: usize = 48;
@@ -24,12 +26,14 @@ pub struct Table<T> {
     pub rows: Arc<[(RowKey, T)]>,
     /// What a row that it lacks would have. That is 0 for a count.
     absent: Option<Arc<T>>,
+    /// If it comes straight from `predict`, the whole predictions, and which of their numbers it has.
+    pub predictions: Option<(Arc<Predictions>, Measure)>,
 }
 
 impl<T> Table<T> {
     pub(crate) fn of_one(value: T) -> Self {
         let rows = [(RowKey::default(), value)].into();
-        Self { by: Arc::default(), period: None, rows, absent: None }
+        Self { by: Arc::default(), period: None, rows, absent: None, predictions: None }
     }
 
     /// Its value, if it has no keys.
@@ -100,7 +104,8 @@ impl<T> Table<T> {
     }
 
     fn with_rows<U>(&self, rows: Arc<[(RowKey, U)]>, absent: Option<U>) -> Table<U> {
-        Table { by: self.by.clone(), period: self.period, rows, absent: absent.map(Arc::new) }
+        let absent = absent.map(Arc::new);
+        Table { by: self.by.clone(), period: self.period, rows, absent, predictions: None }
     }
 
     fn keys(&self) -> impl Iterator<Item = &RowKey> {
@@ -144,11 +149,30 @@ impl Table<List> {
             period,
             rows: rows.collect(),
             absent: None,
+            predictions: None,
         })
     }
 }
 
 impl Table<Quantity> {
+    /// A row for each case, under the key that `by: case()` gives it. A name that an earlier case has
+    /// gets the case's number after it.
+    pub(crate) fn of_predictions(predictions: Arc<Predictions>, measure: Measure) -> Self {
+        let (mut rows, mut names) = (Vec::new(), HashSet::new());
+        for (case, prediction) in predictions.cases.iter().zip(&predictions.each) {
+            let mut name = case.name().map_or_else(|| case.title(), Into::into);
+            while !names.insert(name.clone()) {
+                name += &format!(" #{}", case.index() + 1);
+            }
+            let number = Quantity::predicted(prediction, measure)
+                .resting_on(Basis::Prediction(case.index()), Effect::Places);
+            rows.push((RowKey::from([Datum::Text(name.into())]), number));
+        }
+        rows.sort_by(|a, b| a.0.cmp(&b.0));
+        let (by, predictions) = (["case()".into()].into(), Some((predictions, measure)));
+        Self { by, period: None, rows: rows.into(), absent: None, predictions }
+    }
+
     /// The same table, in which a row that is absent counts as 0.
     pub(crate) fn of_counts(self) -> Self {
         Self { absent: Some(Quantity::plain(0.0).into()), ..self }
@@ -159,7 +183,21 @@ impl Table<Quantity> {
         Quantity::part_names(self.rows.iter().map(|(_, number)| number))
     }
 
+    /// Stops if its numbers are remaining times, and the automaton has none to give.
+    pub(crate) fn require_numbers(&self) -> Result<(), Fault> {
+        match &self.predictions {
+            Some((all, measure))
+                if *measure != Measure::Probability && !all.automaton.is_timed() =>
+            {
+                Err(Fault::new("the automaton has no waits, so there is no remaining time")
+                    .hint("learn it from a log with times, or give `predict` a `rule:`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
+        self.require_numbers().and(other.require_numbers())?;
         let table = self.join(other, |a, b| {
             a.zip(b).map_or(Ok(Quantity::none()), |(a, b)| a.combined(op, b))
         })?;

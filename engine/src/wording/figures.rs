@@ -37,8 +37,13 @@ fn nanos(seconds: f64) -> Option<Nanos> {
 }
 
 impl Quantity {
-    /// Its value alone.
+    /// Its value alone, with its error if it comes from a simulation.
     pub fn figure(&self) -> String {
+        if let Some(error) = self.error() {
+            let is_plain = self.style == Style::Plain && error.is_finite();
+            let error = if is_plain { rough_number(error, 2) } else { self.style.spell(error) };
+            return format!("{} ± {error}", self.style.spell(self.value));
+        }
         // A limit is shown as it was written, and a float has too few digits for a long number.
         let is_written =
             self.is_constant() && self.literal().is_some_and(|it| it.to_string().len() <= 12);
@@ -92,6 +97,9 @@ impl List {
 impl Table<Quantity> {
     /// `16 rows · from 27 (team = A) to 109 (team = F)`
     pub fn summary(&self) -> String {
+        if let Some((predictions, _)) = &self.predictions {
+            return predictions.summary();
+        }
         let valued = self.rows.iter().filter(|(_, number)| number.has_value());
         let least = valued.clone().min_by(|a, b| a.1.value.total_cmp(&b.1.value));
         let most = valued.clone().rev().max_by(|a, b| a.1.value.total_cmp(&b.1.value));

@@ -1,13 +1,15 @@
 //! Tables and histograms as cells of text, and as lines for a monospaced font.
 
-use spoor_model::Nanos;
+use std::sync::Arc;
+
 use spoor_model::measure::RowKey;
 use spoor_model::spelling::{SECOND, counted, exact_spoken_duration, rough_number};
+use spoor_model::{Nanos, Trace};
 use unicode_width::UnicodeWidthStr;
 
 use super::one_line;
 use crate::figures::{KEY_WIDTH, key_text};
-use crate::{Comparison, Histogram, List, Quantity, Sides, Style, Table};
+use crate::{Comparison, Histogram, List, Predictions, Quantity, Sides, Style, Table};
 
 /// A longer cell sticks out, and does not widen its column.
 const CELL_WIDTH: usize = 100;
@@ -89,17 +91,47 @@ impl<T> Table<T> {
 impl Table<Quantity> {
     /// Its first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
-        self.grid_of(self.rows.iter(), most, self.columns())
+        let grid = self.grid_of(self.rows.iter(), most, self.columns());
+        let texts = self.predictions.as_ref().map_or(0, |(all, _)| all.columns().texts());
+        Grid { labels: grid.labels + texts, ..grid }
     }
 
-    /// The headings after the keys, and a row's cells: its number, and what that is made of.
+    /// The headings after the keys, and a row's cells: its number and what that is made of, or
+    /// else its whole prediction.
     pub fn columns(&self) -> (Vec<String>, impl Fn(&Quantity) -> Vec<Cell> + use<>) {
         let names = parts(self.rows.iter().map(|(_, number)| number));
-        let heading = [&["value".into()], &names[..]].concat();
-        let cells = move |number: &Quantity| {
-            [vec![(number.figure(), number.value)], part_cells(&names, number)].concat()
+        let predicted = self.predictions.as_ref().map(|(all, _)| (Arc::clone(all), all.columns()));
+        let heading = match &predicted {
+            Some((_, columns)) => columns.heading(),
+            None => [&["value".into()], &names[..]].concat(),
+        };
+        let cells = move |number: &Quantity| match predicted.as_ref().zip(number.case()) {
+            Some(((all, columns), case)) => all.cells(case, columns),
+            None => [vec![(number.figure(), number.value)], part_cells(&names, number)].concat(),
         };
         (heading, cells)
+    }
+
+    /// The heading of the column that has its numbers, as a list of one.
+    pub fn series(&self) -> &'static [&'static str] {
+        self.predictions.as_ref().map_or(&["value"], |(_, measure)| measure.as_series())
+    }
+}
+
+impl Predictions {
+    /// A row for each case, in the file's order.
+    pub fn grid(&self) -> Grid {
+        let columns = self.columns();
+        let row = |case: Trace<'_>| {
+            let cells = self.cells(case.index(), &columns).into_iter().map(|cell| cell.0);
+            [case.title()].into_iter().chain(cells).collect()
+        };
+        Grid {
+            heading: [vec!["trace".into()], columns.heading()].concat(),
+            rows: self.cases.iter().map(row).collect(),
+            labels: 1 + columns.texts(),
+            omitted: 0,
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod failures;
 mod figures;
 mod grid;
 mod learning;
+mod predictions;
 mod rates;
 mod rules;
 mod summary;

@@ -59,6 +59,11 @@ impl<'a> Reader<'a> {
         Self { automaton, symbols: (0..traces.symbol_count() as SymbolId).map(find).collect() }
     }
 
+    /// The automaton's index for a symbol of the trace set, if it has that symbol.
+    pub fn symbol(&self, id: SymbolId) -> Option<usize> {
+        self.symbols[id as usize]
+    }
+
     /// Calls `visit` with the index, the transition and the seconds of each step and of the end.
     pub fn run(
         &self,

@@ -39,6 +39,11 @@ impl Automaton {
         }
         Ok(builder.build())
     }
+
+    /// By state, the mean number of draws that a run from there takes: its steps and its end.
+    pub(crate) fn expected_steps(&self) -> Result<Vec<f64>, Error> {
+        self.chain().totals(&vec![1.0; self.states().len()])
+    }
 }
 
 /// Draws single steps.

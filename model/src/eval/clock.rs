@@ -25,6 +25,6 @@ pub(crate) fn read_clock(
 }
 
 /// The time from each step to the next.
-pub(super) fn gaps(trace: Trace<'_>) -> Result<&[Time], EvalError> {
+pub(crate) fn gaps(trace: Trace<'_>) -> Result<&[Time], EvalError> {
     trace.inner_gaps().map_err(|step| EvalError::MissingTime { trace: trace.title(), step })
 }

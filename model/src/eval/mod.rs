@@ -16,7 +16,7 @@ mod units;
 mod verdicts;
 mod window;
 
-pub(crate) use clock::read_clock;
+pub(crate) use clock::{gaps, read_clock};
 pub(crate) use cursor::Cursor;
 pub use error::EvalError;
 pub use kernels::{Block, BlockLogic};

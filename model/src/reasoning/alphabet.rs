@@ -121,9 +121,7 @@ impl Machine {
             .collect();
         let covers = |(one_way, wide): (Direction, Bound),
                       (other_way, narrow): (Direction, Bound)| {
-            (one_way, wide.measure) == (other_way, narrow.measure)
-                && wide.low <= narrow.low
-                && wide.high.is_none_or(|end| narrow.high.is_some_and(|high| high <= end))
+            one_way == other_way && wide.covers(narrow)
         };
         let (diagrams, mut all) = (&mut self.diagrams, TRUE);
         diagrams.spend(timed.len() * timed.len())?;

@@ -1,29 +1,99 @@
-//! The chance that a run of a timed automaton satisfies a formula.
+//! The chance that a run of a timed automaton satisfies a formula, from its start or after some steps.
 
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
 use super::Reasoner;
-use super::diagrams::{FALSE, TRUE};
+use super::diagrams::{Bdd, FALSE, TRUE};
 use super::machine::Machine;
 use super::progression::Progression;
-use super::undecided::{Cause, Undecided};
+use super::undecided::{Cause, Decided, Undecided};
 use crate::automaton::{Automaton, Chain, Error};
-use crate::{Formula, limits};
+use crate::{Formula, Trace, limits};
+
+/// The pairs of an automaton's state and a formula's state, which are a Markov chain.
+struct Product<'a> {
+    automaton: &'a Automaton,
+    progression: Progression,
+    /// By symbol of the automaton.
+    readings: Vec<usize>,
+    /// The first is apart: no step has been read there.
+    pairs: Vec<(usize, Bdd)>,
+    ids: HashMap<(usize, Bdd), usize>,
+    accepts_empty: bool,
+}
+
+/// The chance that a run leaves the chain from one pair, with each verdict.
+#[derive(Clone, Copy, Default)]
+struct Exits {
+    satisfied: f64,
+    violated: f64,
+}
 
 impl Reasoner {
     /// The exact probability that a run of `automaton` satisfies `f`, which has no time bounds,
     /// comparisons or terms.
     pub fn probability(&self, automaton: &Automaton, f: &Formula) -> Result<f64, Undecided> {
-        let mut machine = Machine::new(self);
+        let (chain, exits) = Product::new(self, automaton, f)?.explore()?;
+        let mut total = Exits::default();
+        for (visits, exits) in chain.visits(0).map_err(unsolved)?.into_iter().zip(exits) {
+            total.add(true, visits * exits.satisfied);
+            total.add(false, visits * exits.violated);
+        }
+        Ok(total.share())
+    }
+
+    /// For each trace, with the state of `automaton` that it goes on from, the exact probability that
+    /// it satisfies `f` in the end. The traces are of one set.
+    pub(crate) fn probabilities_after<'t>(
+        &self,
+        automaton: &Automaton,
+        f: &Formula,
+        traces: impl Iterator<Item = (Trace<'t>, usize)>,
+    ) -> Decided<Vec<f64>> {
+        let mut product = Product::new(self, automaton, f)?;
+        // The pairs that runs reach are numbered first, so their order does not depend on the traces.
+        let mut explored = product.explore()?;
+        let (mut readings, mut ends) = (HashMap::new(), Vec::new());
+        for (trace, here) in traces {
+            let (progression, mut state) = (&mut product.progression, product.pairs[0].1);
+            for (step, symbol) in trace.symbols().iter().enumerate() {
+                if !readings.contains_key(symbol) {
+                    let reading = progression.read(trace.held_at(step, f).into_iter());
+                    readings.insert(symbol, progression.number(reading)?);
+                }
+                state = progression.advance(state, readings[symbol])?;
+            }
+            ends.push(match state {
+                _ if trace.is_empty() => Ok(0),
+                FALSE | TRUE => Err(f64::from(state == TRUE)),
+                _ => Ok(product.id(here, state)),
+            });
+        }
+        // Only a step that the automaton cannot take leads to a new pair.
+        if explored.1.len() < product.pairs.len() {
+            explored = product.explore()?;
+        }
+        let (chain, exits) = explored;
+        let total = |verdict: fn(&Exits) -> f64| {
+            chain.totals(&Vec::from_iter(exits.iter().map(verdict))).map_err(unsolved)
+        };
+        let (satisfied, violated) = (total(|it| it.satisfied)?, total(|it| it.violated)?);
+        let share = |id: usize| Exits { satisfied: satisfied[id], violated: violated[id] }.share();
+        Ok(ends.into_iter().map(|end| end.map_or_else(|settled| settled, share)).collect())
+    }
+}
+
+impl<'a> Product<'a> {
+    fn new(reasoner: &Reasoner, automaton: &'a Automaton, f: &Formula) -> Decided<Self> {
+        if f.attributes().next().is_some() {
+            return Err(Cause::Attributes.into());
+        }
+        let mut machine = Machine::new(reasoner);
         let holds = machine.translate(f)?.holds;
-        let has_attributes = f.attributes().next().is_some();
-        match machine.obstacle() {
-            _ if has_attributes => return Err(Cause::Attributes.into()),
-            Some(Cause::Time) => return Err(Cause::Durations.into()),
-            Some(cause) => return Err(cause.into()),
-            None => {}
+        if let Some(cause) = machine.obstacle() {
+            return Err(cause.into());
         }
         let start = machine.at_start(holds).and_then(|first| machine.next(first))?;
         // With every atom and every bit false, this is the verdict of the empty trace.
@@ -34,49 +104,62 @@ impl Reasoner {
             let reading = progression.read(symbol.propositions().iter().map(String::as_str));
             readings.push(progression.number(reading)?);
         }
+        let pairs = vec![(automaton.start(), start)];
+        Ok(Self { automaton, progression, readings, pairs, ids: HashMap::new(), accepts_empty })
+    }
 
-        // The pairs of states are a Markov chain. The first is apart: no step has been read there.
-        let (mut pairs, mut ids) = (vec![(automaton.start(), start)], HashMap::new());
-        let (mut chain, mut successes) = (Chain::default(), Vec::new());
-        let mut grouped = HashMap::new();
-        while let Some(&(here, state)) = pairs.get(successes.len()) {
-            let (steps, end) =
-                grouped.entry(here).or_insert_with(|| ways_out(automaton, here, &readings));
-            progression.machine.diagrams.spend(1 + steps.len() / 2)?;
-            let accepts = if successes.is_empty() {
-                accepts_empty
-            } else {
-                progression.machine.accepts(state)
-            };
-            let (mut exit, mut success, mut moves) =
-                (*end, if accepts { *end } else { 0.0 }, Vec::new());
+    /// The number of a pair after at least one step.
+    fn id(&mut self, here: usize, state: Bdd) -> usize {
+        *self.ids.entry((here, state)).or_insert_with(|| {
+            self.pairs.push((here, state));
+            self.pairs.len() - 1
+        })
+    }
+
+    /// The chain over the pairs so far and all that they lead to, with the exits of each.
+    fn explore(&mut self) -> Decided<(Chain, Vec<Exits>)> {
+        let (mut chain, mut all_exits, mut grouped) =
+            (Chain::default(), Vec::new(), HashMap::new());
+        while let Some(&(here, state)) = self.pairs.get(all_exits.len()) {
+            let (steps, end) = grouped
+                .entry(here)
+                .or_insert_with(|| ways_out(self.automaton, here, &self.readings));
+            let machine = &mut self.progression.machine;
+            machine.diagrams.spend(1 + steps.len() / 2)?;
+            let (mut exits, mut moves) = (Exits::default(), Vec::new());
+            exits.add(
+                if all_exits.is_empty() { self.accepts_empty } else { machine.accepts(state) },
+                *end,
+            );
             for (&(reading, to), &chance) in steps.iter() {
-                match progression.advance(state, reading)? {
-                    FALSE => exit += chance,
-                    TRUE => (exit, success) = (exit + chance, success + chance),
-                    next => {
-                        let id = ids.entry((to, next)).or_insert_with(|| {
-                            pairs.push((to, next));
-                            pairs.len() - 1
-                        });
-                        moves.push((*id, chance));
-                    }
+                match self.progression.advance(state, reading)? {
+                    settled @ (FALSE | TRUE) => exits.add(settled == TRUE, chance),
+                    next => moves.push((self.id(to, next), chance)),
                 }
             }
-            if pairs.len() > limits::STATE_PAIRS {
-                return Err(Cause::Chain(Error::TooManyPairs.into()).into());
+            if self.pairs.len() > limits::STATE_PAIRS {
+                return Err(unsolved(Error::TooManyPairs));
             }
-            chain.push(moves, exit);
-            successes.push((success, exit));
+            chain.push(moves, exits.satisfied + exits.violated);
+            all_exits.push(exits);
         }
-        let visits = chain.visits(0).map_err(|error| Cause::Chain(error.into()))?;
-        let (success, all) = (visits.iter().zip(successes))
-            .fold((0.0, 0.0), |sum, (visits, (success, exit))| {
-                (sum.0 + visits * success, sum.1 + visits * exit)
-            });
-        // `all` is 1 but for rounding; dividing by it makes a sure thing exactly 1.
-        Ok(success / all)
+        Ok((chain, all_exits))
     }
+}
+
+impl Exits {
+    fn add(&mut self, is_satisfied: bool, chance: f64) {
+        *(if is_satisfied { &mut self.satisfied } else { &mut self.violated }) += chance;
+    }
+
+    /// Over whole runs the two sum to 1 but for rounding. Dividing by the sum makes a sure thing exactly 1.
+    fn share(self) -> f64 {
+        self.satisfied / (self.satisfied + self.violated)
+    }
+}
+
+fn unsolved(error: Error) -> Undecided {
+    Cause::Chain(error.into()).into()
 }
 
 /// The chance of each pair of a reading and a target out of `state`, and the chance of ending there.

@@ -30,8 +30,6 @@ pub(super) enum Cause {
         "the answer depends on how comparisons of different kinds on one attribute go together"
     )]
     Values,
-    #[error("a probability is exact only for bounds in steps, not in time")]
-    Durations,
     #[error("the formula compares an attribute, and an automaton's runs have none")]
     Attributes,
     #[error("{0}")]
@@ -51,7 +49,6 @@ impl Undecided {
             Cause::Past => "leave the bound out, or check the formula on traces",
             Cause::Terms => "check the formula on traces",
             Cause::Values => "compare it only with numbers or only with texts",
-            Cause::Durations => "estimate it from runs: `share(sample(model, 100000), formula)`",
             Cause::Attributes => "take the `share` of a trace set that has the attribute",
             Cause::Stopped | Cause::Chain(_) => return None,
         };

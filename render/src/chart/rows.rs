@@ -42,7 +42,8 @@ impl Rows {
     pub(crate) fn of_numbers(table: &Table<Quantity>) -> Self {
         let style = style_of(table.rows.iter().map(|(_, number)| number));
         let weight = |number: &Quantity| number.value.abs();
-        Self::new(table, table.columns(), style, |_| None, ("the largest", weight))
+        let rows = Self::new(table, table.columns(), style, |_| None, ("the largest", weight));
+        Self { series: table.series(), ..rows }
     }
 
     pub(crate) fn of_lists(table: &Table<List>) -> Self {

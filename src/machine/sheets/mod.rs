@@ -1,5 +1,6 @@
 //! Results as tables, with the traces in their set's order. Steps count from 1.
 
+mod predictions;
 mod values;
 
 use spoor_engine::{Reasons, Rule, Verdict};
@@ -8,6 +9,7 @@ use spoor_model::TraceSet;
 use spoor_model::automaton::Impossible;
 use spoor_model::spelling::SECOND;
 
+pub(crate) use predictions::predicted;
 pub(crate) use values::{of_changes, of_value};
 
 use super::json;

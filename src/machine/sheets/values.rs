@@ -6,6 +6,7 @@ use spoor_engine::{Changes, List, Table, Value};
 use spoor_formats::Sheet;
 use spoor_model::measure::{Measurement, Question};
 
+use super::predictions::predicted;
 use crate::machine::changes::figure;
 use crate::machine::json;
 
@@ -17,6 +18,7 @@ pub(crate) fn of_value(value: &Value) -> Sheet<'_> {
     match value {
         Value::Number(number) => Sheet::new(1).number("value", |_| Some(number.value)),
         Value::List(list) => measurements(list),
+        Value::Table(Table { predictions: Some((all, _)), .. }) => predicted(all),
         Value::Table(table) => {
             let sheet = keys(table).number("value", |row| Some(table.rows[row].1.value));
             table.part_names().fold(sheet, |sheet, name| {

@@ -48,7 +48,7 @@ impl Chain {
     }
 
     /// By state, the expected sum of `costs` over a run from there.
-    pub(super) fn totals(&self, costs: &[f64]) -> Result<Vec<f64>, Error> {
+    pub(crate) fn totals(&self, costs: &[f64]) -> Result<Vec<f64>, Error> {
         // With one run from each state, visits times totals are the visits of the chain run
         // backwards, so the same solver finds them.
         let visits = self.spread(vec![1.0; self.len()])?;
