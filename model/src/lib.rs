@@ -72,6 +72,8 @@ pub mod rng;
 pub mod spelling;
 #[doc(hidden)]
 pub mod testing;
+#[doc(hidden)]
+pub mod usage;
 
 pub use budget::{Budget, Progress, Stop};
 #[doc(hidden)]
