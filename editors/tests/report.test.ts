@@ -89,7 +89,7 @@ test("the keyboard reaches every trace and step", async ({ page, open }) => {
 
 test("text stands out in light and dark, and verdicts have signs", async ({ page, open }) => {
   const claim = "assert max(values(log, count(req))) < 2";
-  await open(`${REQUESTS}show F typo\n${claim}`);
+  await open(`${REQUESTS}show F typo\n${claim}\nshow log`);
   const papers = [];
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
@@ -157,7 +157,7 @@ assert log satisfies G(req -> F grant)`);
   await expect(page.locator("output")).toHaveText(/^Failing trace 1 of 2\d{4}$/);
   await page.getByRole("listbox").press("End");
   const last = await shown(page).innerText();
-  await expect(page.getByRole("option", { selected: true })).toBeInViewport();
+  await expect(page.getByRole("listbox").getByRole("option", { selected: true })).toBeInViewport();
   await expect(page.locator(".browser .strip .marked")).toHaveText("req");
   expect(await page.locator("*").count()).toBeLessThan(1000);
 
@@ -209,6 +209,87 @@ test("a chart keeps its text readable on a phone", async ({ page, open }) => {
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
 
+/** Claims take one of 30 routes, each rarer than the one before. One claim is far too slow. */
+const CLAIMS = `
+automaton claims {
+  start new
+  new -> filed on file prob 1
+  filed -> sorted on sort prob 1 wait 40% instant + 60% fixed(5m)
+  ${Array.from({ length: 30 }, (_, route) => {
+    const share = (30 - route) / 465;
+    return `sorted -> desk${route} on route${route} prob ${share} mean 1h
+  desk${route} -> done on pay prob 0.7 mean 2d
+  desk${route} -> done on refuse prob 0.3 mean 1d`;
+  }).join("\n  ")}
+  done ends prob 1
+}
+traces log = sample(claims, 3000, seed: 1)
+automaton fitted = learn(log, method: markov)
+traces late { file; sort after 5m; route3 after 1h; pay after 400d }
+show outliers(late, claims, 1)
+assert late satisfies G !pay
+`;
+
+const statement = (page: Page, text: string) =>
+  page.locator("section", { has: page.locator("h2", { hasText: text }) });
+
+test("a slider adds detail to a graph, and a click opens a state", async ({ page, open }) => {
+  await open(CLAIMS);
+  const graph = statement(page, "automaton fitted");
+  const [edges, table] = [graph.locator(".edge"), graph.getByRole("region", { name: "Edges" })];
+  const first = await edges.count();
+  await expect(graph.locator(".node").first().locator("text")).toHaveText([
+    /start/,
+    /file/,
+    /sort/,
+  ]);
+  await graph.getByRole("slider").fill("0");
+  expect(await edges.count()).toBeLessThan(first);
+  await graph.getByRole("slider").press("End");
+  expect(await edges.count()).toBeGreaterThan(first);
+
+  await expect(table).toBeHidden();
+  await graph.locator(".item", { hasText: "file" }).click();
+  await expect(table.locator(".caption")).toHaveText(/^file q\d+ 3000 visits$/);
+  await expect(table.locator("tbody tr").first()).toContainText("sort");
+  await expect(table.getByRole("img", { name: "histogram" })).toContainText("0s");
+  await table.locator("tbody button").first().click();
+  await expect(table.locator("tbody tr")).toHaveCount(30);
+
+  // An edge opens the state that it leaves, at its own row.
+  await graph.getByRole("slider").press("Home");
+  await edges.filter({ hasText: "refuse" }).first().locator("text").click();
+  await expect(table.locator("tr.current")).toContainText("refuse");
+  await expect(table.locator("tr.current .fitted")).toBeInViewport();
+  await table.getByRole("button", { name: "Close" }).click();
+  await expect(table).toBeHidden();
+});
+
+test("the keyboard opens a process map and its events", async ({ page, open }) => {
+  await open(CLAIMS);
+  const map = statement(page, "traces log");
+  await map.getByText("Process map", { exact: true }).press("Enter");
+  await expect(map.locator(".node", { hasText: "file" })).toContainText("3000");
+  for (const key of ["Tab", "Tab", "f"]) await page.keyboard.press(key);
+  await expect(map.locator(".node.current")).toContainText("file");
+  await expect(map.locator(".inspector tbody td")).toHaveText(["sort", "3000", "100%", "5m", /0s/]);
+  await map.getByRole("button", { name: "sort" }).press("Enter");
+  await expect(map.locator(".node.current")).toContainText("sort");
+  await page.keyboard.press("Escape");
+  await expect(map.locator(".inspector")).toBeHidden();
+  await expect(map.getByRole("combobox")).toBeFocused();
+});
+
+test("a graph fits on paper, without its controls", async ({ page, open }) => {
+  await open(CLAIMS);
+  await page.setViewportSize({ width: 700, height: 900 });
+  await page.emulateMedia({ media: "print" });
+  const graph = statement(page, "automaton claims");
+  await expect(graph.getByRole("slider")).toBeHidden();
+  const box = await graph.getByRole("img", { name: "A timed automaton" }).boundingBox();
+  expect(box?.width).toBeLessThan(700);
+});
+
 test.describe("without scripts", () => {
   test.use({ javaScriptEnabled: false });
 
@@ -217,5 +298,16 @@ test.describe("without scripts", () => {
     await expect(shown(page)).toHaveText("stuck");
     await expect(page.locator(".browser .timeline")).toBeVisible();
     await expect(page.getByRole("searchbox")).toBeHidden();
+  });
+
+  test("graphs have their first picture, and an outlier its path", async ({ page, open }) => {
+    await open(CLAIMS);
+    const graph = statement(page, "automaton fitted");
+    await expect(graph.getByRole("img", { name: "A timed automaton" })).toBeVisible();
+    await expect(graph.locator("figcaption")).toContainText("of all steps");
+    await expect(graph.getByRole("slider")).toBeHidden();
+    await page.getByText("Its path through the automaton").click();
+    await expect(page.locator(".edge.marked .remark")).toHaveText("! step 4: pay after 400d");
+    await expect(page.locator(".edge.marked")).toBeVisible();
   });
 });

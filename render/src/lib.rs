@@ -5,6 +5,7 @@
 
 mod chart;
 mod drawing;
+mod flow;
 mod graph;
 mod link;
 mod panel;
@@ -18,12 +19,15 @@ mod timeline;
 pub use link::Link;
 pub use panel::{Picture, panel};
 pub use report::report;
-pub use standalone::svg;
+pub use standalone::{process_map_svg, svg};
 pub use timeline::text_timeline;
 
 /// The styles that the report and the panel share.
-const STYLE: &str =
-    concat!(include_str!("../assets/statement.css"), include_str!("../assets/picture.css"));
+const STYLE: &str = concat!(
+    include_str!("../assets/statement.css"),
+    include_str!("../assets/picture.css"),
+    include_str!("../assets/explorer.css")
+);
 
 /// The part of those that a picture in a file needs.
 const PICTURE_STYLE: &str = include_str!("../assets/picture.css");

@@ -48,6 +48,7 @@ pub fn report(run: &Run) -> String {
                 }
                 script type="module" { (PreEscaped(include_str!("../assets/report.js"))) }
                 script type="module" { (PreEscaped(include_str!("../assets/sorting.js"))) "makeSortable();" }
+                script type="module" { (PreEscaped(include_str!("../assets/explorer.js"))) "makeExplorable();" }
             }
         }
     };

@@ -1,16 +1,19 @@
 //! A statement's picture as an SVG file.
 
+use std::path::Path;
+
 use maud::html;
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{FileId, StatementId};
 use spoor_engine::wording::one_line;
-use spoor_engine::{Assertion, Outcome, Run, Truth, Value};
+use spoor_engine::{Assertion, Outcome, Run, Traces, Truth, Value};
 
 use crate::chart::WIDE;
 use crate::drawing::Drawing;
-use crate::graph::{formula_drawing, timed_drawing};
+use crate::flow::Network;
+use crate::graph::formula_drawing;
 use crate::plot::Plot;
-use crate::text::{COLUMN, wrap};
+use crate::text::{COLUMN, file_name, wrap};
 
 const MARGIN: f64 = 24.0;
 const LINE: f64 = 17.0;
@@ -40,8 +43,9 @@ const THEME: [(&str, &str); 14] = [
     ("focus", "#b9740a"),
 ];
 
-/// A file that needs no other, with the picture of a list, a table, an automaton or a formula's
-/// automaton. For a claim about a list or a table, it has the first chart. Other values have none.
+/// A file that needs no other, with the picture of a list, a table, an automaton, a formula's
+/// automaton or a process map. For a claim about a list or a table, it has the first chart. Other
+/// values have none.
 pub fn svg(run: &Run, id: StatementId) -> Option<String> {
     let outcome = run.outcomes.get(id.index).filter(|_| id.file == FileId::ROOT);
     let value = match outcome {
@@ -59,11 +63,22 @@ pub fn svg(run: &Run, id: StatementId) -> Option<String> {
     Some(file(&drawing, title, [definition.map_or("", |it| it.1), &value.summary()]))
 }
 
+/// A file with the process map of the traces that were read from `path`. An empty set has none.
+pub fn process_map_svg(traces: &Traces, path: &Path) -> Option<String> {
+    let value = Value::Traces(traces.clone());
+    let drawing = Network::of_traces(&traces.set)?.drawing(GRAPH_ROOM);
+    Some(file(&drawing, &file_name(path), ["", &value.summary()]))
+}
+
 fn drawing(run: &Run, id: StatementId, value: &Value) -> Option<Drawing> {
     match value {
         Value::Formula(rule) => formula_drawing(&rule.formula, run.first_tallies(id), GRAPH_ROOM),
         Value::Template(template) => formula_drawing(&template.formula()?, &[], GRAPH_ROOM),
-        Value::Automaton(model) => Some(timed_drawing(&model.automaton, GRAPH_ROOM)),
+        Value::Automaton(model) => Some(
+            Network::of_automaton(&model.automaton, model.training.as_ref().map(|it| &it.set))
+                .drawing(GRAPH_ROOM),
+        ),
+        Value::Traces(traces) => Some(Network::of_traces(&traces.set)?.drawing(GRAPH_ROOM)),
         Value::Truth(Truth { comparisons, .. }) => {
             comparisons.iter().find_map(|it| Plot::of_comparison(it)?.draw(WIDE))
         }

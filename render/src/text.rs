@@ -60,8 +60,13 @@ fn shortened(figure: String, value: f64) -> String {
 
 /// `text` in lines of at most `columns`, broken at spaces. A longer word is cut.
 pub(crate) fn wrap(text: &str, columns: usize) -> Vec<String> {
+    wrap_words(text.split_whitespace(), columns)
+}
+
+/// The same for words that may have spaces in them.
+pub(crate) fn wrap_words<'a>(words: impl Iterator<Item = &'a str>, columns: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
+    for word in words {
         match lines.last_mut().filter(|line| line.width() + word.width() < columns) {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(clip(word, columns)),

@@ -168,7 +168,7 @@ show G({name} -> F b)
 automaton m {{\n start {name}\n {name} -> {name} on {name} prob 0.5\n {name} ends prob 0.5\n}}"
     ));
     let files: Vec<_> = run.results().filter_map(|(id, _)| svg(&run, id)).collect();
-    assert_eq!(files.len(), 5, "{:?}", run.diagnostics);
+    assert_eq!(files.len(), 6, "{:?}", run.diagnostics);
     for text in files.into_iter().chain([report(&run)]) {
         assert!(!text.contains("<evil") && !text.contains("&nbsp;") && !text.contains("]]>"));
         assert!(!text.contains(|c| c != '\n' && is_control(c)));

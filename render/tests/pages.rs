@@ -112,6 +112,7 @@ automaton m {{
   {quoted} ends prob 0.5
 }}
 show outliers(t, m, 2)
+automaton fitted = learn(t)
 show t where true
 show load({quoted})"
         ));
@@ -144,9 +145,14 @@ fn a_large_automaton_is_folded_and_says_so() {
         &run(&format!("automaton m {{\nstart s0\n{}}}", edges.collect::<String>())),
         "automaton",
     );
-    let nodes = html.matches("<g class=\"node").count();
-    assert!((10..50).contains(&nodes) && !html.contains(">rare"));
-    assert!(words(&html).contains(&format!("This shows {nodes} of 300 states")));
+    let html = elements(&html, "figure")[0];
+    let nodes = html.matches("<g class=\"node\"").count();
+    assert!(
+        (5..50).contains(&nodes)
+            && html.contains(&format!(">{} other states<", 300 - nodes))
+            && !html.contains(">rare")
+    );
+    assert!(words(html).contains(&format!("This shows {nodes} of 300 states")));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 // Runs in the panel's page: shows what it is sent, and reports the places that the user chooses.
 
+import { makeExplorable } from "../../../render/assets/explorer.js";
 import { makeSortable } from "../../../render/assets/sorting.js";
 import type { Action, Content } from "../src/messages";
 
@@ -17,6 +18,7 @@ window.addEventListener("message", ({ data }: MessageEvent<Content>) => {
   if ("html" in data) {
     document.body.innerHTML = data.html;
     makeSortable();
+    makeExplorable();
   } else {
     const note = Object.assign(document.createElement("p"), { className: "spoor-note" });
     note.textContent = data.note;

@@ -1,4 +1,4 @@
-//! Charts of lists, of tables and of a learner's results.
+//! Charts of lists, of tables, of waits and of a learner's results.
 
 mod axis;
 mod bars;
@@ -8,10 +8,12 @@ mod histogram;
 mod line;
 mod parts;
 mod rows;
+mod waits;
 
 pub(crate) use histogram::{Marks, histogram};
 use maud::{Markup, html};
 pub(crate) use rows::{Row, Rows};
+pub(crate) use waits::Waits;
 
 use crate::drawing::Drawing;
 

@@ -12,8 +12,20 @@ use crate::text::{COLUMN, pixels, round};
 const LINE: f64 = 15.0;
 const ARROW: f64 = 8.0;
 
+/// Pixels between a node's sides and its text.
+const PADDING: f64 = 12.0;
+
+/// The opacity of the strongest tint, under which text must still stand out.
+const SHADE: f64 = 0.3;
+
 /// A wide graph shrinks to this share of its size before it scrolls.
 const SMALLEST: f64 = 0.75;
+
+/// With more nodes, a graph is not tried from left to right.
+const SIDEWAYS_NODES: usize = 20;
+
+/// A line may pass this many pixels from a point of its route, to be straighter.
+const SLACK: f64 = 2.5;
 
 struct Canvas {
     layout: Layout,
@@ -21,7 +33,7 @@ struct Canvas {
 }
 
 /// A graph in a page, under its `title` and its note.
-pub(super) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
+pub(crate) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
     html! {
         figure {
             figcaption { @if let Some(title) = title { b { (title) } " " } (drawing.note) }
@@ -32,39 +44,34 @@ pub(super) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
 
 impl Graph {
     /// `room` is the width in pixels that it can count on.
-    pub(super) fn draw(mut self, description: String, note: String, room: f64) -> Drawing {
+    pub(crate) fn draw(mut self, description: String, note: String, room: f64) -> Drawing {
         let canvas = self.fit(room);
         let (width, height) = canvas.extent(canvas.layout.size);
         let start = canvas.layout.nodes[0];
         let tip = Pair { along: start.centre.along - start.size.along / 2.0, ..start.centre };
         let tail = Pair { along: tip.along - LEAD + 4.0, ..tip };
         let content = html! {
-            g.edge { (canvas.arrow(canvas.curve(&[tail, tail, tip, tip]), 1.5)) }
+            @if self.has_start_arrow { g.edge { (canvas.arrow(canvas.curve(&[tail, tail, tip, tip]), 1.5)) } }
             @for (index, edge) in self.edges.iter().enumerate() { (canvas.edge(index, edge)) }
             @for (node, &frame) in self.nodes.iter().zip(&canvas.layout.nodes) { (canvas.node(node, frame)) }
         };
         Drawing { class: "graph", width, height, description, note, content }
     }
 
-    /// Tries ever narrower shapes. The last puts the figures of each label under its name.
+    /// From the top down, the figures of each label go under its name.
     fn fit(&mut self, room: f64) -> Canvas {
-        let fits = |canvas: &Canvas| canvas.extent(canvas.layout.size).0 <= room;
-        [true, false]
-            .into_iter()
-            .map(|is_sideways| Canvas::new(self, is_sideways))
-            .find(fits)
-            .unwrap_or_else(|| {
-                for edge in &mut self.edges {
-                    let parts = edge
-                        .lines
-                        .drain(..)
-                        .flat_map(|line| [Line::name(line.name), Line::figures(line.figures)]);
-                    edge.lines = parts
-                        .filter(|line| !line.name.is_empty() || !line.figures.is_empty())
-                        .collect();
-                }
-                Canvas::new(self, false)
-            })
+        let sideways = (self.nodes.len() <= SIDEWAYS_NODES).then(|| Canvas::new(self, true));
+        if let Some(canvas) = sideways.filter(|it| it.extent(it.layout.size).0 <= room) {
+            return canvas;
+        }
+        for edge in &mut self.edges {
+            let parts = edge.lines.drain(..).flat_map(|mut line| {
+                let figures = Line::figures(std::mem::take(&mut line.figures));
+                [line, figures]
+            });
+            edge.lines = parts.filter(|it| !it.name.is_empty() || !it.figures.is_empty()).collect();
+        }
+        Canvas::new(self, false)
     }
 }
 
@@ -89,7 +96,13 @@ impl Canvas {
                 Pair { along: height, across: width }
             }
         };
-        let nodes = graph.nodes.iter().map(|node| size(&node.lines, (26.0, 16.0))).collect();
+        let nodes = graph
+            .nodes
+            .iter()
+            .map(|node| {
+                size(&node.lines, (2.0 * PADDING + if node.is_list { COLUMN } else { 0.0 }, 14.0))
+            })
+            .collect();
         let labels: Vec<_> = graph.edges.iter().map(|edge| size(&edge.lines, (8.0, 3.0))).collect();
         Self { layout: Layout::new(graph, nodes, &labels), is_sideways }
     }
@@ -113,12 +126,17 @@ impl Canvas {
     }
 
     fn node(&self, node: &Node, frame: Frame) -> Markup {
+        let (width, height) = self.extent(frame.size);
+        let radius = if node.class == "terminal" { round(width.min(height) / 2.0) } else { 8.0 };
         html! {
-            g class={ "node " (node.class) } {
-                title { (node.tip) }
-                (self.outline(frame, 0.0, 10.0))
-                @if node.can_end { (self.outline(frame, 3.0, 7.0)) }
-                (self.text(&node.lines, frame))
+            g class=(classes("node", node.class)) data-state=[node.target.map(|it| it.state)] {
+                @if !node.tip.is_empty() { title { (node.tip) } }
+                (self.outline(frame, 0.0, radius))
+                @if node.shade > 0.0 {
+                    g.shade fill-opacity=(format!("{:.2}", SHADE * node.shade)) { (self.outline(frame, 0.0, radius)) }
+                }
+                @if node.can_end { (self.outline(frame, 3.0, radius - 3.0)) }
+                (self.text(&node.lines, frame, node.is_list))
             }
         }
     }
@@ -131,11 +149,12 @@ impl Canvas {
             self.curve(route)
         };
         html! {
-            g.edge {
+            g class=(classes("edge", edge.class))
+                data-state=[edge.target.map(|it| it.state)] data-edge=[edge.target.and_then(|it| it.edge)] {
                 title { (edge.tip) }
-                (self.arrow(stroke, round(1.0 + 2.8 * edge.weight)))
+                (self.arrow(stroke, round(0.8 + 4.2 * edge.weight)))
                 (self.outline(label, 0.0, 4.0))
-                (self.text(&edge.lines, label))
+                (self.text(&edge.lines, label, false))
             }
         }
     }
@@ -145,7 +164,7 @@ impl Canvas {
             (route[route.len() - 1], (route[route.len() - 1].along - route[0].along).signum());
         let short = |along: f64| sign * (sign * along).min(sign * tip.along - ARROW);
         let mut path = format!("M{}", self.spell(route[0].along, route[0].across));
-        for pair in route.windows(2) {
+        for pair in bends(route).windows(2) {
             let (from, to) = (short(pair[0].along), short(pair[1].along));
             let (middle, end) = (from.midpoint(to), self.spell(to, pair[1].across));
             _ = match (pair[0].across - pair[1].across).abs() < 0.1 {
@@ -193,19 +212,42 @@ impl Canvas {
         html! { rect x=(round(x - width / 2.0)) y=(round(y - height / 2.0)) width=(width) height=(height) rx=(radius) {} }
     }
 
-    fn text(&self, lines: &[Line], frame: Frame) -> Markup {
+    fn text(&self, lines: &[Line], frame: Frame, is_list: bool) -> Markup {
         let (x, y) = self.at(frame.centre);
+        let reach = self.extent(frame.size).0 / 2.0 - PADDING;
         let first = y - LINE * (lines.len() as f64 - 1.0) / 2.0 + 4.0;
         html! {
             @for (index, line) in lines.iter().enumerate() {
-                text x=(x) y=(round(first + LINE * index as f64)) {
+                @let is_item = is_list && line.target.is_some();
+                @let is_right = is_item && !line.name.is_empty();
+                text class=[is_item.then_some("item").or(line.is_marked.then_some("remark"))]
+                    x=(if is_item { round(x - reach) } else { x }) y=(round(first + LINE * index as f64))
+                    data-state=[line.target.filter(|_| is_item).map(|it| it.state)] {
                     (line.name)
                     @if line.gap() > 0.0 { " " }
-                    @if !line.figures.is_empty() { tspan { (line.figures) } }
+                    @if !line.figures.is_empty() { tspan class=[is_right.then_some("right")] x=[is_right.then(|| round(x + reach))] { (line.figures) } }
                 }
             }
         }
     }
+}
+
+/// The points of a route without those in the middle of a stretch that is all but straight.
+fn bends(route: &[Pair]) -> Vec<Pair> {
+    let mut bends: Vec<Pair> = Vec::new();
+    for &point in route {
+        if let [.., first, middle] = bends[..]
+            && [middle, point].iter().all(|it| (it.across - first.across).abs() <= SLACK)
+        {
+            bends.pop();
+        }
+        bends.push(point);
+    }
+    bends
+}
+
+fn classes(first: &str, second: &str) -> String {
+    format!("{first} {second}").trim_end().into()
 }
 
 impl Line {

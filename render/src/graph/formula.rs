@@ -62,13 +62,15 @@ fn draw(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Result<Drawin
             to: place(edge.to)?,
             lines: guard(&edge.guard),
             tip,
-            weight: 0.15,
+            weight: 0.14,
             traffic: 1.0,
+            ..Edge::default()
         })
     });
     let graph = Graph {
         nodes: shown.iter().map(|&state| node(&automaton, state)).collect(),
         edges: edges.collect(),
+        has_start_arrow: true,
     };
     let note = format!(
         "Each step{} takes one edge. A state is the verdict up to there.{}",
@@ -92,7 +94,7 @@ fn node(automaton: &FormulaAutomaton, state: usize) -> Node {
         (false, false) => ("pending".into(), "", "It fails if the trace ends here"),
         (false, true) => (format!("{} final", mark(false)), "bad", "It fails, whatever follows"),
     };
-    Node { lines: vec![Line::name(name)], tip: tip.into(), class, can_end }
+    Node { lines: vec![Line::name(name)], tip: tip.into(), class, can_end, ..Node::default() }
 }
 
 /// A long disjunction gets a line for each part.

@@ -9,6 +9,9 @@ const SPACE: f64 = 14.0;
 /// How much harder a long edge pulls itself straight than its ends pull on their nodes.
 const PASSING: f64 = 4.0;
 
+/// How hard the middle of the picture pulls, so that a long graph does not drift to one side.
+const GRAVITY: f64 = 0.06;
+
 #[derive(Default)]
 pub(super) struct Layers {
     pub(super) slots: Vec<Slot>,
@@ -147,6 +150,8 @@ impl Layers {
                 let strength = if is_passing { strength * PASSING } else { strength };
                 (there - offset, strength / (there - slot.centre).abs().max(slack))
             });
+            let gravity = if slot.is_passing() { 0.0 } else { GRAVITY };
+            let pulls = pulls.chain([(-offset, gravity / slot.centre.abs().max(slack))]);
             let mut pool = (mean(pulls).unwrap_or((-offset, 1e-9)), 1);
             while let Some(before) = pools.pop_if(|before| before.0.0 > pool.0.0) {
                 pool = (mean([before.0, pool.0].into_iter()).unwrap_or(pool.0), before.1 + pool.1);

@@ -3,6 +3,7 @@
 
 use super::Graph;
 use super::layers::Layers;
+use super::ranks::ranks;
 
 /// How far a loop stands out from its node.
 pub(super) const LOOP: f64 = 24.0;
@@ -126,24 +127,6 @@ impl Layout {
     }
 }
 
-/// Each node goes after the earlier ones that lead to it, and never beside one that it leads to.
-fn ranks(graph: &Graph) -> Vec<usize> {
-    let mut ranks: Vec<usize> = Vec::new();
-    for id in 0..graph.nodes.len() {
-        let sources = graph.edges.iter().filter(|edge| edge.to == id && edge.from < id);
-        let mut rank = sources.map(|edge| ranks[edge.from] + 1).max().unwrap_or(0);
-        while graph
-            .edges
-            .iter()
-            .any(|edge| edge.from == id && edge.to < id && ranks[edge.to] == rank)
-        {
-            rank += 1;
-        }
-        ranks.push(rank);
-    }
-    ranks
-}
-
 /// Layers lie further apart where edges have far to go sideways.
 fn bands(layers: &Layers, depths: &[f64]) -> Vec<Band> {
     let mut edge = LEAD;
@@ -198,22 +181,16 @@ mod tests {
 
     fn random_graph(rng: &mut Rng) -> Graph {
         let count = 1 + rng.below(12);
-        let node = |_| Node { lines: Vec::new(), tip: String::new(), class: "", can_end: false };
+        let node = |_| Node::default();
         let mut pairs: Vec<_> = (1..count).map(|to| (rng.below(to), to)).collect();
         pairs.extend((0..count).map(|_| (rng.below(count), rng.below(count))));
         pairs.sort_unstable();
         pairs.dedup();
-        let edge = |(from, to)| Edge {
-            from,
-            to,
-            lines: Vec::new(),
-            tip: String::new(),
-            weight: 1.0,
-            traffic: rng.unit(),
-        };
+        let edge = |(from, to)| Edge { from, to, traffic: rng.unit(), ..Edge::default() };
         Graph {
             nodes: (0..count).map(node).collect(),
             edges: pairs.into_iter().map(edge).collect(),
+            has_start_arrow: true,
         }
     }
 

@@ -4,6 +4,7 @@ mod assertion;
 mod browser;
 mod diagnostics;
 mod figures;
+mod flows;
 mod formula;
 mod rules;
 mod source;
@@ -11,18 +12,18 @@ mod status;
 mod table;
 mod traces;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use maud::{Markup, html};
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Location, StatementId};
 use spoor_engine::wording::{Detail, UNCHECKED, mark};
-use spoor_engine::{Outcome, Run, Value};
+use spoor_engine::{Key, Outcome, Run, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::percent;
 pub(crate) use status::Status;
 
-use crate::graph::timed_automaton;
 use crate::link::Link;
 use crate::plot::Plot;
 use crate::text::round;
@@ -39,16 +40,27 @@ type Linker<'a> = &'a dyn Fn(&Location) -> Option<Link>;
 
 pub(crate) struct View<'a> {
     pub(crate) run: &'a Run,
-    /// A panel has one. It stands beside the source, is narrow, and runs no script.
+    /// A panel has one. It stands beside the source, and is narrow.
     linker: Option<Linker<'a>>,
     /// What is left of [`PICTURES`] and [`LISTED_STEPS`], which keep a page quick whatever the data.
     pictures: Cell<usize>,
     listed_steps: Cell<usize>,
+    /// What the page's automata and process maps take so far.
+    graph_bytes: Cell<usize>,
+    /// By trace set, the statement that has its process map.
+    maps: RefCell<HashMap<Key, StatementId>>,
 }
 
 impl<'a> View<'a> {
     pub(crate) fn report(run: &'a Run) -> Self {
-        Self { run, linker: None, pictures: PICTURES.into(), listed_steps: LISTED_STEPS.into() }
+        Self {
+            run,
+            linker: None,
+            pictures: PICTURES.into(),
+            listed_steps: LISTED_STEPS.into(),
+            graph_bytes: Cell::default(),
+            maps: RefCell::default(),
+        }
     }
 
     pub(crate) fn panel(run: &'a Run, linker: Linker<'a>) -> Self {
@@ -94,9 +106,7 @@ impl<'a> View<'a> {
                         }
                     },
                     Value::Rules(list) => rules::listed(list),
-                    Value::Automaton(model) => {
-                        timed_automaton(&model.automaton, self.room(), !self.is_panel())
-                    }
+                    Value::Automaton(model) => self.automaton(id, model),
                     Value::Traces(traces) => self.traces(
                         id,
                         traces,

@@ -29,13 +29,19 @@ impl View<'_> {
     /// A block that `is_written` in the spec needs no figures.
     pub(super) fn traces(&self, id: StatementId, traces: &Traces, is_written: bool) -> Markup {
         let set = &traces.set;
+        let details = self.run.details(id);
+        if let Some(automaton) = &traces.outliers_of {
+            return self.outliers(&details, automaton);
+        }
+        let is_shown = self.run.program.statement(id).name.is_none();
         html! {
-            (self.details(&self.run.details(id)))
+            (self.details(&details))
             @if is_written && self.is_panel() {
                 @for index in 0..set.len().min(STRIPS) { (self.strip(&TraceNote::new(set, index, None, String::new()))) }
                 @if set.len() > STRIPS { p.omitted { "and " (counted(set.len() - STRIPS, "more trace")) } }
-            } @else if !is_written && !set.is_empty() && traces.outliers.is_none() {
+            } @else if !is_written && !set.is_empty() {
                 (statistics(&Statistics::of(set), set.len()))
+                (self.process_map(id, traces, "Process map", is_shown))
             }
         }
     }
