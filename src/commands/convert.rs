@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spoor_dsl::Type;
 use spoor_engine::{Fault, Needed, Traces, Value};
 use spoor_formats::{Format, SheetFormat, Topic, write};
+use spoor_model::spelling::visible;
 
 use crate::arguments::{Given, Reading};
 use crate::failure::{Failure, Result, Status};
@@ -53,15 +54,23 @@ impl Convert {
         })?;
         let file = file.as_ref();
         let Some((path, name)) = input::spec_to_run(&self.input, &self.reading.0)? else {
-            let Target::Traces(format) = target else {
-                return Err(Fault::new("traces cannot be written in this format")
+            let traces = || input::traces(&self.input, &self.reading.0, Needed::All);
+            return match target {
+                Target::Traces(format) => write_traces(&traces()?, format, file, out),
+                Target::Svg => {
+                    let picture = spoor_render::process_map_svg(&traces()?, &self.input);
+                    write_picture(picture, &visible(&self.input.to_string_lossy()), file, out)
+                }
+                Target::Parquet => Err(Fault::new("traces cannot be written in this format")
                     .hint("it is for a list or a table of a spec: `file.spoor:name`")
-                    .into());
+                    .into()),
             };
-            let traces = input::traces(&self.input, &self.reading.0, Needed::All)?;
-            return write_traces(&traces, format, file, out);
         };
         let (wanted, noun) = match target {
+            Target::Svg if name.is_some() => (
+                [&DRAWN[..], &[Type::Traces]].concat(),
+                "a trace set, list, table, automaton or formula",
+            ),
             Target::Svg => (DRAWN.to_vec(), "a list, table, automaton or formula"),
             Target::Parquet => (TABULAR.to_vec(), "a list or table"),
             Target::Traces(Format::Csv) if name.is_some() => {
@@ -75,11 +84,7 @@ impl Convert {
                 return write_traces(&traces, format, file, out);
             }
             (_, Target::Svg) => {
-                let picture = spoor_render::svg(&run, id).ok_or_else(|| {
-                    Fault::new(format!("`{}` has no picture", run.program.name(id)))
-                        .hint("it is empty, has no numbers, or is too large to draw")
-                })?;
-                write_text(&ci_log::escape_markup(&picture), file, out)?;
+                return write_picture(spoor_render::svg(&run, id), run.program.name(id), file, out);
             }
             (value, _) => {
                 let format =
@@ -89,6 +94,20 @@ impl Convert {
         }
         Ok(Status::Fine)
     }
+}
+
+fn write_picture(
+    picture: Option<String>,
+    name: &str,
+    file: Option<&OutputFile>,
+    out: &mut Stdout,
+) -> Result {
+    let picture = picture.ok_or_else(|| {
+        Fault::new(format!("`{name}` has no picture"))
+            .hint("it is empty, has no numbers, or is too large to draw")
+    })?;
+    write_text(&ci_log::escape_markup(&picture), file, out)?;
+    Ok(Status::Fine)
 }
 
 fn write_traces(

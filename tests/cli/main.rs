@@ -17,6 +17,7 @@ mod manual;
 mod mining;
 mod network;
 mod outputs;
+mod pictures;
 mod predict;
 mod questions;
 mod reading;
