@@ -162,13 +162,15 @@ fn is_spaced((left, left_role): (Kind, Role), (right, right_role): (Kind, Role))
     }
 }
 
-/// Where the keyword `prob` starts in each edge. A state or a symbol may have the same name.
+/// Where the keyword `prob` starts in each edge and `count` line. A state or a symbol may have the same name.
 fn prob_offsets(file: &File) -> Vec<usize> {
     let blocks = file.statements.iter().filter_map(|statement| match &statement.body {
         Body::Automaton(lines) => Some(lines),
         _ => None,
     });
-    let edges = blocks.flatten().filter(|line| matches!(line.kind, AutomatonLineKind::Edge { .. }));
+    let edges = blocks.flatten().filter(|line| {
+        matches!(line.kind, AutomatonLineKind::Edge { .. } | AutomatonLineKind::Count { .. })
+    });
     let last_prob = |edge: Span| {
         file.tokens_in(edge)
             .iter()

@@ -162,6 +162,13 @@ pub enum AutomatonLineKind {
         prob: f64,
         wait: Option<Distribution>,
     },
+    /// `count symbol == 2 * other + 1 prob 0.99`. Each term is a factor, and a symbol unless it is a number.
+    Count {
+        symbol: Vec<Name>,
+        relation: Relation,
+        terms: Vec<(u32, Option<Vec<Name>>)>,
+        prob: f64,
+    },
 }
 
 #[derive(Clone, Debug)]

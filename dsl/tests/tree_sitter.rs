@@ -112,6 +112,7 @@ fn ours(file: &File) -> Pieces {
                 AutomatonLineKind::Start(_) => add(line.span, "start"),
                 AutomatonLineKind::Clock(_) => add(line.span, "clock"),
                 AutomatonLineKind::Symbols(_) => add(line.span, "symbols"),
+                AutomatonLineKind::Count { .. } => add(line.span, "count"),
                 AutomatonLineKind::Edge { .. } => add(line.span, "edge"),
             }),
             _ => {}

@@ -109,6 +109,7 @@ pub fn learn_automaton(traces: &Traces, given: &Options, budget: Budget) -> Resu
     Ok(Model {
         holdout: learned.holdout,
         training,
+        options: given.clone(),
         ..Model::new(learned.automaton, Some(learned.stop))
     })
 }

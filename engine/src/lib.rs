@@ -26,6 +26,7 @@ mod mining;
 mod named;
 mod needed;
 mod options;
+mod outliers;
 mod predicting;
 mod predictions;
 mod prepare;

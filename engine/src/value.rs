@@ -6,7 +6,9 @@ use spoor_formats::Topic;
 use spoor_model::Stop;
 use spoor_model::automaton::Automaton;
 
-use crate::{Changes, Fault, Key, List, Quantity, Rule, Rules, Table, Template, Traces, Truth};
+use crate::{
+    Changes, Fault, Key, List, Options, Quantity, Rule, Rules, Table, Template, Traces, Truth,
+};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -33,6 +35,8 @@ pub struct Model {
     pub holdout: Option<f64>,
     /// The traces that it was learned from, with any that were held out.
     pub training: Option<Traces>,
+    /// The options that it was learned with.
+    pub(crate) options: Options,
 }
 
 impl Value {
@@ -66,7 +70,7 @@ impl From<Table<List>> for Value {
 impl Model {
     pub(crate) fn new(automaton: Automaton, stop: Option<Stop>) -> Self {
         let key = Key::of(format!("{:?}", automaton.declaration()));
-        Self { key, automaton, stop, holdout: None, training: None }
+        Self { key, automaton, stop, holdout: None, training: None, options: Options::default() }
     }
 
     /// Stops if it has durations, and the times of `traces` have an unknown unit.

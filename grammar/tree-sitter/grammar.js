@@ -188,14 +188,14 @@ export default grammar({
 
     // Automata
 
-    automaton_block: ($) => seq("{", lines($, choice($.start, $.clock, $.symbols, $.edge)), "}"),
+    automaton_block: ($) => seq("{", lines($, choice($.start, $.clock, $.symbols, $.edge, $.count)), "}"),
     start: ($) => seq("start", field("state", $._name)),
     clock: ($) => seq("clock", field("tick", $.number)),
     symbols: ($) => seq("symbols", parted($._symbol, ",")),
 
     edge: ($) =>
       seq(
-        field("from", choice($._name, alias(choice("start", "clock", "symbols"), $.identifier))),
+        field("from", choice($._name, alias(choice("start", "clock", "symbols", "count"), $.identifier))),
         choice(
           seq(
             choice("->", "=>"),
@@ -207,6 +207,15 @@ export default grammar({
         ),
         seq("prob", field("prob", $.number)),
         optional(choice(seq("mean", field("mean", $.number)), seq("wait", parted($.wait, "+")))),
+      ),
+
+    count: ($) =>
+      seq(
+        "count",
+        field("symbol", $._symbol),
+        operator("<", "<=", "==", "!=", ">=", ">"),
+        parted(choice($._symbol, seq($.number, optional(seq("*", $._symbol)))), "+"),
+        seq("prob", field("prob", $.number)),
       ),
 
     wait: ($) =>

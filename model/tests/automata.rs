@@ -1,9 +1,7 @@
 use std::collections::BTreeMap;
 
 use spoor_model::TraceSet;
-use spoor_model::automaton::{
-    Automaton, Cause, Declaration, Distribution, Edge, Error, Place, Symbol,
-};
+use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Error, Place, Symbol};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{declaration, random_timed_automaton, timed_automaton, timed_traces};
 
@@ -224,46 +222,6 @@ fn expected_visits_and_times_solve_their_equations() {
             assert_close(times[state], waits[state]);
         }
     }
-}
-
-#[test]
-fn outliers_name_the_step_and_whether_its_symbol_or_timing_surprised() {
-    let automaton = timed_automaton(&["s s work 0.8999 10", "s s undo 0.0001 10", "s . . 0.1"]);
-    let with = |odd| vec![("work", 9.0), odd, ("work", 12.0)];
-    let traces = timed_traces([
-        vec![("work", 8.0); 30],
-        with(("undo", 10.0)),
-        with(("work", 600.0)),
-        with(("crash", 10.0)),
-        with(("work", 0.000_001)),
-        with(("work", 7.0)),
-    ]);
-    let outliers = automaton.outliers(&traces, 4);
-    let found: Vec<_> = outliers.iter().map(|it| (it.trace, it.step, it.cause.name())).collect();
-    assert_eq!(found, [(3, 1, "symbol"), (2, 1, "timing"), (4, 1, "timing"), (1, 1, "symbol")]);
-    assert_eq!(outliers[0].to_string(), "`crash` at step 2 is impossible in state `s`");
-    assert_eq!(outliers[1].cause, Cause::Timing { seconds: 600.0, mean: 10.0 });
-    assert_eq!(automaton.outliers(&traces, 100).len(), traces.len());
-}
-
-#[test]
-fn a_gap_of_zero_surprises_only_where_it_is_not_the_logs_habit() {
-    let automaton = timed_automaton(&["s s test 0.8 100000", "s . . 0.2"]);
-    let worst = |usual: [f64; 4], odd: [[f64; 4]; 2]| {
-        let gaps = [usual; 20].into_iter().chain(odd);
-        let traces = timed_traces(gaps.map(|gaps| gaps.map(|gap| ("test", gap)).to_vec()));
-        automaton.outliers(&traces, 1)[0].trace
-    };
-    let (tied, stuck) = ([0.0, 0.0, 0.0, 1e5 + 1.0], [1e5, 1e5, 1e5, 9e5]);
-    assert_eq!(worst([1e5; 4], [tied, stuck]), 20);
-    assert_eq!(worst([0.0, 2e5, 0.0, 2e5], [tied, stuck]), 21);
-}
-
-#[test]
-fn a_trace_that_only_goes_on_too_long_is_an_outlier() {
-    let automaton = timed_automaton(&["s s retry 0.5", "s . . 0.5"]);
-    let traces = TraceSet::from_events([vec!["retry"; 2], vec!["retry"; 40]]);
-    assert_eq!(automaton.outliers(&traces, 1)[0].to_string(), "it goes on for 40 steps");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value as Json, json};
 use spoor_engine::Needed;
-use spoor_model::automaton::Impossible;
+use spoor_model::automaton::{Impossible, Symbol};
 use spoor_model::spelling::counted;
 use spoor_model::{Trace, TraceSet};
 
@@ -15,7 +15,7 @@ use crate::machine::{json, sheets};
 use crate::output::{ResultFlags, ResultFormat, Stdout};
 use crate::{input, terminal};
 
-/// Impossible traces whose cause is spelled out in the text.
+/// The most impossible traces, and unseen events, that the text spells out.
 const EXPLAINED: usize = 10;
 
 #[derive(Args)]
@@ -24,6 +24,9 @@ pub(crate) struct Score {
     model: PathBuf,
     #[arg(help = input::TRACES_HELP)]
     traces: PathBuf,
+    /// Let the automaton's `on _` stand for the events that it never saw
+    #[arg(long)]
+    allow_unseen: bool,
     #[command(flatten)]
     output: ResultFlags,
     #[command(flatten)]
@@ -34,6 +37,9 @@ pub(crate) struct Score {
 struct Scores {
     set: TraceSet,
     each: Vec<std::result::Result<f64, Impossible>>,
+    /// The events that the automaton never saw, each with the number of traces that have it.
+    unseen: Vec<(Symbol, usize)>,
+    allows_unseen: bool,
 }
 
 impl Score {
@@ -43,7 +49,10 @@ impl Score {
         let traces = input::traces(&self.traces, &self.reading.0, Needed::none())?;
         model.require_times(&traces)?;
         let traces = if output.is_sheet() { traces.in_file_order() } else { traces };
-        let scores = Scores { each: model.automaton.log_likelihoods(&traces.set), set: traces.set };
+        let (unseen, allows_unseen) = (model.automaton.unseen_in(&traces.set), self.allow_unseen);
+        let allowed = unseen.iter().filter(|_| allows_unseen).map(|(symbol, _)| symbol);
+        let each = model.automaton.allowing(allowed).log_likelihoods(&traces.set);
+        let scores = Scores { each, set: traces.set, unseen, allows_unseen };
         match output.format {
             ResultFormat::Text if output.has_file() => output.save_text(&scores.text())?,
             ResultFormat::Text => out.styled(&scores.text())?,
@@ -83,11 +92,14 @@ impl Scores {
                 "reason": why.to_string(),
             })
         });
+        let unseen = (self.unseen.iter())
+            .map(|(symbol, traces)| json!({ "event": symbol.propositions().join(", "), "traces": traces }));
         json!({
             "log_likelihoods": likelihoods.collect::<Json>(),
             "traces": self.set.iter().map(json::name).collect::<Json>(),
             "mean": self.mean(),
             "impossible": causes.collect::<Json>(),
+            "unseen": unseen.collect::<Json>(),
         })
     }
 
@@ -112,6 +124,29 @@ impl Scores {
         for (trace, why) in self.impossible().take(EXPLAINED) {
             text += &format!("  {}: {why}\n", trace.title());
         }
-        text
+        text + &self.about_unseen()
+    }
+
+    fn about_unseen(&self) -> String {
+        if self.unseen.is_empty() {
+            return String::new();
+        }
+        let listed = self.unseen.iter().take(EXPLAINED);
+        let mut names: Vec<_> = listed
+            .map(|(symbol, traces)| format!("`{symbol}` in {}", counted(*traces, "trace")))
+            .collect();
+        if self.unseen.len() > EXPLAINED {
+            names.push(format!("and {} more", self.unseen.len() - EXPLAINED));
+        }
+        let hint = match (self.allows_unseen, self.impossible().next()) {
+            (false, _) => {
+                "hint: `--allow-unseen` scores such traces too; or learn from a log that has these events\n"
+            }
+            (true, Some(_)) => {
+                "hint: a state needs an `on _` edge to read an event that it does not list\n"
+            }
+            (true, None) => "",
+        };
+        format!("never seen by the automaton: {}\n{hint}", names.join(", "))
     }
 }

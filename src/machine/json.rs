@@ -8,7 +8,7 @@ use spoor_engine::{
     Value,
 };
 use spoor_model::Formula;
-use spoor_model::automaton::{Automaton, Distribution, Family, Transition};
+use spoor_model::automaton::{Automaton, Cause, Distribution, Family, Transition};
 use spoor_model::reasoning::Outlook;
 
 pub(crate) use super::learning::learning;
@@ -162,7 +162,9 @@ pub(crate) fn traces(traces: &Traces) -> Json {
         let outliers = outliers.iter().zip(traces.set.iter()).map(|(outlier, trace)| {
             json!({
                 "trace": name(trace),
-                "surprise": outlier.surprise,
+                "surprise": outlier.surprise.total(),
+                "surprise_of_rest": outlier.surprise.rest,
+                "unseen": outlier.cause == Cause::Unseen,
                 "step": outlier.step + 1,
                 "cause": outlier.cause.name(),
                 "reason": outlier.to_string(),
@@ -216,6 +218,8 @@ pub(crate) fn mined(rules: &Rules) -> Json {
 
 pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json {
     let transitions = automaton.transitions().map(|edge| transition(automaton, edge));
+    let counts = automaton.declaration().counts.iter();
+    let counts = counts.map(|it| json!({ "rule": it.to_string(), "prob": it.probability }));
     json!({
         "start": automaton.states()[automaton.start()],
         "states": automaton.state_count(),
@@ -223,6 +227,7 @@ pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json 
         "stopped": stop.map(|stop| stop.name()),
         "holdout": holdout,
         "transitions": transitions.collect::<Json>(),
+        "counts": counts.collect::<Json>(),
     })
 }
 

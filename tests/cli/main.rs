@@ -16,6 +16,7 @@ mod limits;
 mod manual;
 mod mining;
 mod network;
+mod outliers;
 mod outputs;
 mod pictures;
 mod predict;

@@ -68,8 +68,10 @@ pub struct Builtin {
     pub name: &'static str,
     pub doc: &'static str,
     pub returns: Type,
-    /// All are required.
+    /// All are required, unless the option `replaces_last` is given.
     pub positional: Vec<Parameter>,
+    /// An option with which the last positional argument can be left out.
+    pub replaces_last: Option<&'static str>,
     /// Given by name.
     pub options: Vec<Parameter>,
     /// How many of the options, from the first, have to be given.

@@ -35,7 +35,7 @@ fn row(
     doc: &'static str,
 ) -> Builtin {
     let (positional, options) = (positional.to_vec(), options.to_vec());
-    Builtin { function, name, doc, returns, positional, options, required: 0 }
+    Builtin { function, name, doc, returns, positional, options, required: 0, replaces_last: None }
 }
 
 /// Those that give a trace set.
@@ -46,6 +46,23 @@ pub(super) fn of_traces(load: &[Parameter]) -> Vec<Builtin> {
     let row = |function, name, positional: &[_], options: &[_], doc| {
         row(function, name, positional, options, Type::Traces, doc)
     };
+    let false_alarms = takes(
+        "false_alarms",
+        Takes::Share,
+        "In place of `n`: gives the traces that fit so badly that only this share of normal ones do",
+    );
+    let normal = value(
+        "against",
+        Type::Traces,
+        "Normal traces that the automaton was not learned from, which set the threshold for `false_alarms`",
+    );
+    let outliers = row(
+        Outliers,
+        "outliers",
+        &[TRACES, AUTOMATON, number],
+        &[false_alarms, normal],
+        "The `n` traces that fit an automaton worst.",
+    );
     vec![
         row(Load, "load", &[PATH], load, "The traces in a file, folder or glob."),
         row(Positives, "positives", &[TRACES], &[], "The traces labelled positive."),
@@ -65,13 +82,7 @@ pub(super) fn of_traces(load: &[Parameter]) -> Vec<Builtin> {
             "Each trace up to, and without, its first step where a formula holds.",
         ),
         row(Sample, "sample", &[AUTOMATON, number], &[seed], "`n` random runs of an automaton."),
-        row(
-            Outliers,
-            "outliers",
-            &[TRACES, AUTOMATON, number],
-            &[],
-            "The `n` traces that fit an automaton worst.",
-        ),
+        Builtin { replaces_last: Some(false_alarms.name), ..outliers },
     ]
 }
 
@@ -192,7 +203,11 @@ pub(super) fn of_models() -> Vec<Builtin> {
             Kl,
             "kl",
             &[AUTOMATON, model],
-            &[],
+            &[takes(
+                "allow_unseen",
+                Takes::Flag,
+                "Let the model's `on _` stand for the events that it never saw",
+            )],
             "The exact Kullback-Leibler divergence, in nats a trace.",
         ),
         row(

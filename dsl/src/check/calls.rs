@@ -74,15 +74,21 @@ pub(super) fn bind(
         .map(|argument| argument.value)
         .collect();
     let before = diagnostics.len();
-    if given.len() != positional.len() {
+    let stand_in = if let Callee::Builtin(builtin) = callee { builtin.replaces_last } else { None };
+    let is_given =
+        |option| arguments.iter().filter_map(|it| it.name.as_ref()).any(|it| it.text == option);
+    let is_replaced = given.len() + 1 == positional.len() && stand_in.is_some_and(is_given);
+    if given.len() != positional.len() && !is_replaced {
         let message = format!(
             "`{}` takes {}, not {}",
             name.text,
             counted(positional.len(), "argument"),
             given.len()
         );
-        diagnostics
-            .push(Diagnostic::error(name.span, message).hint(format!("write `{signature}`")));
+        let or =
+            stand_in.map(|option| format!("; with `{option}`, the last argument can be left out"));
+        let hint = format!("write `{signature}`{}", or.unwrap_or_default());
+        diagnostics.push(Diagnostic::error(name.span, message).hint(hint));
     }
     let mut bound: Vec<_> = given.into_iter().zip(positional).collect();
     let mut seen = hashbrown::HashSet::new();

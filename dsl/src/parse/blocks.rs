@@ -49,21 +49,47 @@ pub(super) fn automaton_line(text: &str) -> Rule<'_, AutomatonLine> {
         .then(on)
         .map(|(to, symbol)| Target::State { to, symbol })
         .or(just(Kind::Ends).to(Target::Ends));
-    let prob = plain(text, "a probability has no unit of time");
     let edge = (name(text).then(target))
-        .then(soft_keyword(text, "`prob`").ignore_then(prob))
+        .then(prob(text))
         .then(wait(text).or_not())
         .map(|(((from, target), prob), wait)| AutomatonLineKind::Edge { from, target, prob, wait });
     let tick = checked(number(text), Number::nanos);
     let symbols = symbol(text).separated_by(just(Kind::Comma)).at_least(1).collect();
     choice((
         edge,
+        count(text),
         soft_keyword(text, "`start`").ignore_then(name(text)).map(AutomatonLineKind::Start),
         soft_keyword(text, "`clock`").ignore_then(tick).map(AutomatonLineKind::Clock),
         soft_keyword(text, "`symbols`").ignore_then(symbols).map(AutomatonLineKind::Symbols),
     ))
     .map_with(|kind, extra| AutomatonLine { span: extra.span(), kind })
     .boxed()
+}
+
+fn count(text: &str) -> Rule<'_, AutomatonLineKind> {
+    let factor = checked(number(text), |number| {
+        let whole = number.count().and_then(|count| u32::try_from(count).ok());
+        whole.ok_or("a count is a whole number, from 0 to 4294967295")
+    });
+    let multiple = factor.then(just(Kind::Star).ignore_then(symbol(text)).or_not());
+    let term = multiple.or(symbol(text).map(|symbol| (1, Some(symbol))));
+    let relation = select! { Kind::Relation(relation) => relation }.labelled("`==`, `<=` or `>=`");
+    (soft_keyword(text, "`count`").ignore_then(symbol(text)).then(relation))
+        .then(term.separated_by(just(Kind::Plus)).at_least(1).collect())
+        .then(prob(text))
+        .map(|(((symbol, relation), terms), prob)| AutomatonLineKind::Count {
+            symbol,
+            relation,
+            terms,
+            prob,
+        })
+        .boxed()
+}
+
+fn prob(text: &str) -> Rule<'_, f64> {
+    soft_keyword(text, "`prob`")
+        .ignore_then(plain(text, "a probability has no unit of time"))
+        .boxed()
 }
 
 /// The propositions of one step.

@@ -7,7 +7,7 @@ let b:current_syntax = 'spoor'
 syntax keyword spoorKeyword traces automaton formula rules assert show import when after ends
 syntax keyword spoorKeyword satisfies violates implies equivalent where without X N WX F G U R W
 syntax keyword spoorConstant true false last _
-syntax match spoorKeyword /^\s*\zs\%(start\|symbols\)\ze\s\+\%(\%(ends\|after\)\>\)\@![[:keyword:]"'{]/
+syntax match spoorKeyword /^\s*\zs\%(start\|symbols\|count\)\ze\s\+\%(\%(ends\|after\)\>\)\@![[:keyword:]"'{]/
 syntax match spoorKeyword /\<on\ze\s.*\<prob\>\|\<\%(prob\|mean\|clock\)\ze\s\+\d/
 syntax match spoorKeyword /\%(\<prob\s.*\)\@<=\<\%(wait\|instant\)\>/
 syntax match spoorKeyword /^\s*\zsknown\ze\s\+\%(\%(after\|[URW]\|whe\%(n\|re\)\|without\)\>\)\@![[:keyword:]"']/

@@ -4,7 +4,9 @@ use spoor_dsl::syntax::{
     Attribute, AutomatonLine, AutomatonLineKind, Name, Statement, Target, TraceBlock,
 };
 use spoor_dsl::{Diagnostic, Severity, Span};
-use spoor_model::automaton::{self, Automaton, Declaration, Edge, Place, Symbol};
+use spoor_model::automaton::{
+    self, Automaton, CountRule, CountTerm, Declaration, Edge, Place, Symbol,
+};
 use spoor_model::{AttributeId, Source, TraceInfo, TraceSet, TraceSetBuilder};
 
 use crate::session::{Halt, Session};
@@ -55,7 +57,7 @@ pub(super) fn automaton(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Halt> {
     let symbol = |names: &Vec<Name>| Symbol::new(names.iter().map(|name| &name.text));
-    let (mut declaration, mut edges) = (Declaration::default(), Vec::new());
+    let (mut declaration, mut edges, mut counts) = (Declaration::default(), Vec::new(), Vec::new());
     let (mut start, mut clock) = (None, None);
     let once = |seen: &mut Option<Span>, line: &AutomatonLine, word: &str| {
         seen.replace(line.span).map_or(Ok(()), |_| {
@@ -89,6 +91,15 @@ pub(super) fn automaton(
                 declaration.edges.push(edge.with_wait(wait.clone()));
                 edges.push(line.span);
             }
+            &AutomatonLineKind::Count { symbol: ref left, relation, ref terms, prob } => {
+                let term = |(factor, names): &(u32, Option<_>)| CountTerm {
+                    factor: *factor,
+                    symbol: names.as_ref().map(symbol),
+                };
+                let (symbol, terms) = (symbol(left), terms.iter().map(term).collect());
+                declaration.counts.push(CountRule { symbol, relation, terms, probability: prob });
+                counts.push(line.span);
+            }
         }
     }
     let report = |severity, fault: &automaton::Fault| {
@@ -98,6 +109,7 @@ pub(super) fn automaton(
             }
             Place::Clock => clock.unwrap_or(statement.span),
             Place::Edge(index) => edges[index],
+            Place::Count(index) => counts[index],
         };
         Diagnostic::new(severity, span, &fault.message).hint(&fault.hint)
     };

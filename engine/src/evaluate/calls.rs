@@ -11,6 +11,7 @@ use spoor_model::{Budget, Formula, TraceSet};
 use super::Evaluator;
 use super::selections::Selection;
 use crate::figures::{Basis, Effect};
+use crate::outliers::Request;
 use crate::session::{Halt, Task};
 use crate::{
     Fault, JobKind, Key, Options, Quantity, Rule, Sample, Search, Simulation, Template, Traces,
@@ -121,15 +122,18 @@ impl Evaluator<'_, '_> {
 
     fn outliers(&mut self, call: &Call) -> Result<Traces, Halt> {
         let (traces, model) = (self.traces(call.positional[0]), self.model(call.positional[1]));
-        let count = self.whole_number(call.positional[2])?;
-        model.require_times(&traces)?;
-        let key = Key::of(("outliers", traces.key, traces.ongoing, model.key, count));
-        self.compute("finding outliers", key, move |_| {
-            let outliers = model.automaton.outliers(&traces.set, count);
-            let set = traces.set.select(outliers.iter().map(|outlier| outlier.trace));
-            let (outliers, outliers_of) = (Some(outliers.into()), Some(model.automaton));
-            Ok(Traces { outliers, outliers_of, ..traces.derive(key, set) })
-        })
+        let count = call.positional.get(2).map_or(Ok(usize::MAX), |&id| self.whole_number(id))?;
+        let (against, false_alarms) = (call.against.clone(), call.options.number("false_alarms"));
+        let request = Request { traces, model, count, against, false_alarms };
+        request.require_times()?;
+        let calibration = false_alarms.map(|rate| {
+            let (key, request) = (request.calibration_key(), request.clone());
+            self.compute("measuring normal traces", key, move |budget| {
+                request.calibrate(rate, &budget)
+            })
+        });
+        let calibration = calibration.transpose()?;
+        self.compute("finding outliers", request.key(), move |_| Ok(request.rank(calibration)))
     }
 
     fn changes(&mut self, call: Call) -> Result<Value, Halt> {
@@ -171,10 +175,17 @@ impl Evaluator<'_, '_> {
 
     fn kl(&mut self, call: &Call) -> Result<Quantity, Halt> {
         let (first, second) = (self.model(call.positional[0]), self.model(call.positional[1]));
-        self.compute("comparing automata", Key::of(("kl", first.key, second.key)), move |_| {
-            let divergence = first.automaton.kl(&second.automaton)?;
+        let allows_unseen = call.options.flag("allow_unseen").unwrap_or(false);
+        let key = Key::of(("kl", first.key, second.key, allows_unseen));
+        self.compute("comparing automata", key, move |_| {
+            let allowed = first.automaton.symbols().iter().filter(|_| allows_unseen);
+            let second = second.automaton.allowing(allowed);
+            let divergence = first.automaton.kl(&second)?;
             let Divergence { structure, timing, error, .. } = divergence;
             let note = match &divergence.unmatched {
+                Some(unmatched) if unmatched.symbol.as_ref().is_some_and(|it| !second.has_symbol(it)) => {
+                    format!("{unmatched}; it never saw that event, and `allow_unseen: true` makes room for it")
+                }
                 Some(unmatched) => unmatched.to_string(),
                 None => format!(
                     "structure {} + timing {}{}",

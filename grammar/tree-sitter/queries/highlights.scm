@@ -11,7 +11,7 @@
 
 [
   "traces" "automaton" "formula" "rules" "let" "assert" "show" "known"
-  "when" "after" "ends" "start" "clock" "symbols" "on" "prob" "mean"
+  "when" "after" "ends" "start" "clock" "symbols" "count" "on" "prob" "mean"
   "wait" "exponential" "gamma" "lognormal" "fixed" "instant"
 ] @keyword
 "import" @keyword.import

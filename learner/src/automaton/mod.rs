@@ -17,6 +17,7 @@
 
 mod aslearner;
 mod auto;
+mod counts;
 mod estimate;
 mod evidence;
 mod graph;
@@ -139,7 +140,11 @@ fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Lear
         Method::Auto | Method::Markov => estimate::fit(&sample, &graph, budget),
         Method::AsLearner => aslearner::fit(&sample, &graph, options),
     };
-    Learned { automaton: write::automaton(&sample, &states, options), stop, holdout: None }
+    let mut automaton = write::automaton(&sample, &states, options);
+    if options.method != Method::AsLearner {
+        automaton = counts::added_to(&automaton, traces);
+    }
+    Learned { automaton, stop, holdout: None }
 }
 
 /// The traces to learn from and a random `share` to hold out, with at least one of each.

@@ -9,9 +9,13 @@ pub(super) const THIS_MEANING: &str =
     "`this.amount` is this step's attribute, also where `amount` alone would mean something else.";
 
 /// The words of an automaton's lines. They are not reserved, so their tokens are names.
-pub(super) const EDGE_WORDS: [(&str, &str); 12] = [
+pub(super) const EDGE_WORDS: [(&str, &str); 13] = [
     ("start", "`start s` names the state in which every run begins."),
     ("symbols", "`symbols a, b` lists symbols that `on _` stands for, besides those on the edges."),
+    (
+        "count",
+        "`count stored == allocate prob 0.999` says how often a trace has an event, in this share of normal traces. `outliers` reads it.",
+    ),
     ("on", "`s -> t on a` is an edge that is taken on a step with just the proposition `a`."),
     ("prob", "`prob 0.7` is the chance of this edge. Those of a state sum to 1."),
     ("mean", "`mean 8s` is the mean of the edge's duration, which is exponential."),

@@ -172,6 +172,10 @@ impl<'a> Found<'a> {
             AutomatonLineKind::Symbols(symbols) => {
                 symbols.iter().for_each(|it| self.propositions(it))
             }
+            AutomatonLineKind::Count { symbol, terms, .. } => {
+                self.propositions(symbol);
+                terms.iter().flat_map(|(_, symbol)| symbol).for_each(|it| self.propositions(it));
+            }
             AutomatonLineKind::Edge { from, target, .. } => {
                 state(from, Role::Definition);
                 if let Target::State { to, symbol } = target {

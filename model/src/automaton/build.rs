@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Branch, Declaration, Edge, Graph, On, State, Symbol};
+use super::{Branch, CountRule, Declaration, Edge, Graph, On, State, Symbol};
 use crate::{limits, spelling};
 
 /// How far from 1 a state's probabilities may sum. It leaves room to round each to six digits.
@@ -26,6 +26,8 @@ pub enum Place {
     Clock,
     /// An index into [`Declaration::edges`].
     Edge(usize),
+    /// An index into [`Declaration::counts`].
+    Count(usize),
 }
 
 pub(super) fn build(declaration: Declaration) -> Result<Graph, Vec<Fault>> {
@@ -87,6 +89,20 @@ impl<'a> Builder<'a> {
         }
         for (index, edge) in declaration.edges.iter().enumerate() {
             self.read_edge(index, edge);
+        }
+        for (index, rule) in declaration.counts.iter().enumerate() {
+            self.check_count(Place::Count(index), rule);
+        }
+    }
+
+    fn check_count(&mut self, place: Place, rule: &CountRule) {
+        if let Some(symbol) = rule.symbols().find(|it| !self.symbol_ids.contains_key(*it)) {
+            let hint = "check the spelling, or name it on an edge or in a `symbols` line";
+            self.fault(place, format!("the automaton has no symbol `{symbol}`"), hint);
+        }
+        if !(rule.probability > 0.0 && rule.probability < 1.0) {
+            let hint = "give the share of normal traces that keep to it, such as `prob 0.999`";
+            self.fault(place, "the probability of a count must be above 0 and below 1", hint);
         }
     }
 

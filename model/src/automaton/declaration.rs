@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Distribution;
-use crate::{Nanos, SymbolId, TraceSet, spelling};
+use crate::{Nanos, Relation, SymbolId, TraceSet, spelling};
 
 /// The lines of an `automaton` block.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,7 @@ pub struct Declaration {
     /// The `symbols` line: symbols that `on _` stands for even if no edge lists them.
     pub symbols: Vec<Symbol>,
     pub edges: Vec<Edge>,
+    pub counts: Vec<CountRule>,
 }
 
 /// One declared edge.
@@ -126,5 +127,55 @@ impl Symbol {
 impl fmt::Display for Symbol {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&spelling::step(&self.0))
+    }
+}
+
+/// `count symbol == terms prob probability`: how often a trace usually has a symbol.
+///
+/// A few states cannot keep count in a long interleaving, so these lines do. Only the ranking of
+/// outliers reads them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CountRule {
+    pub symbol: Symbol,
+    pub relation: Relation,
+    /// The right side is the sum of these.
+    pub terms: Vec<CountTerm>,
+    /// The share of normal traces in which the rule holds.
+    pub probability: f64,
+}
+
+/// `3 * symbol`, or a plain number if it has no symbol.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CountTerm {
+    pub factor: u32,
+    pub symbol: Option<Symbol>,
+}
+
+impl CountRule {
+    /// The symbols that it counts, with the one on the left first.
+    pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
+        [&self.symbol].into_iter().chain(self.terms.iter().filter_map(|term| term.symbol.as_ref()))
+    }
+
+    /// The right side, as it is written.
+    pub(super) fn sum(&self) -> String {
+        self.terms.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")
+    }
+}
+
+/// The comparison alone, such as `request == ok + error`.
+impl fmt::Display for CountRule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {} {}", self.symbol, self.relation.symbol(), self.sum())
+    }
+}
+
+impl fmt::Display for CountTerm {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.factor, &self.symbol) {
+            (number, None) => write!(out, "{number}"),
+            (1, Some(symbol)) => write!(out, "{symbol}"),
+            (factor, Some(symbol)) => write!(out, "{factor} * {symbol}"),
+        }
     }
 }

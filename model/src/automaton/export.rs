@@ -22,16 +22,17 @@ impl Automaton {
             _ = writeln!(out, "  symbols {}", symbols.join(", "));
         }
         for edges in declaration.edges.chunk_by(|a, b| a.from == b.from) {
-            let heads: Vec<String> = edges.iter().map(head).collect();
-            let widths = heads.iter().map(|head| head.chars().count());
-            let width = widths.filter(|&width| width <= COLUMN).max().unwrap_or(0);
-            out.push('\n');
-            for (edge, head) in edges.iter().zip(&heads) {
+            let line = |edge: &Edge| {
                 let wait = edge.wait.as_ref().map(|wait| format!(" {wait}"));
-                let (chance, wait) = (exact_number(edge.probability), wait.unwrap_or_default());
-                _ = writeln!(out, "  {head:width$} prob {chance}{wait}");
-            }
+                (head(edge), exact_number(edge.probability) + &wait.unwrap_or_default())
+            };
+            paragraph(&mut out, edges.iter().map(line).collect());
         }
+        let counts = declaration.counts.iter();
+        paragraph(
+            &mut out,
+            counts.map(|it| (format!("count {it}"), exact_number(it.probability))).collect(),
+        );
         out + "}\n"
     }
 
@@ -60,6 +61,16 @@ impl Automaton {
             }
         }
         out + "}\n"
+    }
+}
+
+/// Writes an empty line and then `lines`, if there are any. Each has a part before and after `prob`.
+fn paragraph(out: &mut String, lines: Vec<(String, String)>) {
+    let widths = lines.iter().map(|(head, _)| head.chars().count());
+    let width = widths.filter(|&width| width <= COLUMN).max().unwrap_or(0);
+    out.extend(lines.first().map(|_| '\n'));
+    for (head, tail) in lines {
+        _ = writeln!(out, "  {head:width$} prob {tail}");
     }
 }
 

@@ -26,6 +26,7 @@ mod outliers;
 mod reader;
 mod sample;
 mod score;
+mod unseen;
 
 use std::sync::Arc;
 
@@ -34,10 +35,10 @@ use hashbrown::HashMap;
 pub use build::{Fault, Place};
 #[doc(hidden)]
 pub use chain::Chain;
-pub use declaration::{Declaration, Edge, On, Symbol};
+pub use declaration::{CountRule, CountTerm, Declaration, Edge, On, Symbol};
 pub use distribution::{Distribution, Family, Moments};
 pub use kl::{Divergence, Unmatched};
-pub use outliers::{Cause, Outlier};
+pub use outliers::{Cause, Miscount, Outlier, Ranker, Surprise};
 pub use reader::Impossible;
 #[doc(hidden)]
 pub use reader::{Reader, resolution};

@@ -73,10 +73,18 @@ fn edge(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion>
     match (texts.as_slice(), line) {
         ([], _) => states(cursor, lines)
             .into_iter()
-            .chain(["start", "clock", "symbols"].map(word))
+            .chain(["start", "clock", "symbols", "count"].map(word))
             .collect(),
         (["start"], _) | (_, [_, (ARROW, _)]) => states(cursor, lines),
         (["clock"], _) => Vec::new(),
+        (["count", rest @ ..], _) if !matches!(rest, ["->" | "=>" | "ends", ..]) => match rest {
+            [] | [.., "==" | "<=" | ">=" | "+" | "*" | "," | "{"] => steps(view, cursor, lines),
+            [_] | ["{", .., "}"] if !line.iter().any(|it| matches!(it.0, Kind::Relation(_))) => {
+                ["==", "<=", ">="].map(|it| Completion::new(it, Class::Operator)).into()
+            }
+            [.., "prob"] | [.., "prob", _] => Vec::new(),
+            _ => vec![word("prob")],
+        },
         ([.., "prob", _, "wait"], _) => families(),
         ([.., last], _)
             if texts.contains(&"wait")

@@ -1,0 +1,85 @@
+//! Finds the traces that fit an automaton worst.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `gauge.rs` | Walks a trace and adds up its surprises |
+//! | `symbols.rs`, `waits.rs`, `miscounts.rs` | The surprise of a symbol, of a wait and of a trace's counts |
+//! | `rhythm.rs` | A log's quiet hours, which excuse waits |
+//! | `alarms.rs` | The order of surprises, and the threshold for a rate of false alarms |
+//! | `outlier.rs` | The result, and its sentence |
+
+mod alarms;
+mod gauge;
+mod miscounts;
+mod outlier;
+mod rhythm;
+mod symbols;
+mod waits;
+
+pub use alarms::Surprise;
+pub use miscounts::Miscount;
+pub use outlier::{Cause, Outlier};
+
+use rayon::prelude::*;
+
+use super::Automaton;
+use crate::TraceSet;
+use gauge::Gauge;
+use waits::Timekeeping;
+
+impl Automaton {
+    /// The `count` traces that fit worst, the worst first. Ties keep their order.
+    pub fn outliers(&self, traces: &TraceSet, count: usize) -> Vec<Outlier> {
+        Ranker::new(traces, None).worst(self, count, None)
+    }
+}
+
+/// A trace set that is to be ranked, with what its log shows of how time is kept.
+pub struct Ranker<'a> {
+    traces: &'a TraceSet,
+    timekeeping: Timekeeping<'a>,
+    is_ongoing: bool,
+}
+
+impl<'a> Ranker<'a> {
+    /// `normal` traces of the same process show its quiet hours and its ties where `traces` are too few.
+    pub fn new(traces: &'a TraceSet, normal: Option<&'a TraceSet>) -> Self {
+        Self { traces, timekeeping: Timekeeping::new(traces, normal), is_ongoing: false }
+    }
+
+    /// Ongoing traces may be cut off in mid-run, so neither an end nor a missing event is a surprise.
+    #[must_use]
+    pub fn ongoing(self, is_ongoing: bool) -> Self {
+        Self { is_ongoing, ..self }
+    }
+
+    /// The number of hours a week in which a wait is excused. It is 0 without a weekly rhythm.
+    pub fn quiet_hours(&self) -> usize {
+        self.timekeeping.quiet_hours()
+    }
+
+    /// At most `count` traces, the worst first, and only those that are `above` a threshold.
+    pub fn worst(
+        &self,
+        automaton: &Automaton,
+        count: usize,
+        above: Option<Surprise>,
+    ) -> Vec<Outlier> {
+        let gauge = Gauge::new(automaton, self.traces, &self.timekeeping, self.is_ongoing);
+        let mut ranked: Vec<_> = measure(&gauge, self.traces).into_iter().enumerate().collect();
+        ranked.retain(|(_, surprise)| above.is_none_or(|it| surprise.order(&it).is_gt()));
+        ranked.sort_by(|a, b| b.1.order(&a.1));
+        ranked.truncate(count);
+        ranked.par_iter().map(|&(index, _)| gauge.describe(self.traces.trace(index))).collect()
+    }
+
+    /// The surprises of `others`, measured as those of the ranked traces are. Those of normal
+    /// traces give a [threshold](Surprise::threshold).
+    pub fn surprises(&self, automaton: &Automaton, others: &TraceSet) -> Vec<Surprise> {
+        measure(&Gauge::new(automaton, others, &self.timekeeping, self.is_ongoing), others)
+    }
+}
+
+fn measure(gauge: &Gauge<'_>, traces: &TraceSet) -> Vec<Surprise> {
+    (0..traces.len()).into_par_iter().map(|index| gauge.surprise(traces.trace(index))).collect()
+}

@@ -1,0 +1,169 @@
+//! The surprise of a wait: minus the logarithm of the chance of one as far out, on either side.
+
+use std::f64::consts::LN_2;
+
+use super::rhythm::Rhythm;
+use crate::automaton::{Automaton, Distribution, Family, On, Reader, Transition, resolution};
+use crate::spelling::SECOND;
+use crate::{Nanos, TraceSet};
+
+/// What a log shows of how its times are kept, whatever the automaton.
+pub(super) struct Timekeeping<'a> {
+    /// The ranked traces, and any normal ones.
+    sets: Vec<&'a TraceSet>,
+    rhythm: Option<Rhythm>,
+    /// Whether any ranked trace has a wait for its first step, for a later one, and for its end.
+    /// Other traces are measured by the same kinds of waits, so that their surprises compare.
+    pub(super) has_waits: [bool; 3],
+}
+
+impl<'a> Timekeeping<'a> {
+    pub(super) fn new(traces: &'a TraceSet, normal: Option<&'a TraceSet>) -> Self {
+        let sets: Vec<_> = [traces].into_iter().chain(normal).collect();
+        let has_waits = [
+            traces.iter().any(|trace| trace.steps().take(1).any(|step| step.gap().is_some())),
+            traces.is_timed(),
+            traces.iter().any(|trace| trace.end_gap().is_some()),
+        ];
+        Self { rhythm: sets.iter().copied().find_map(Rhythm::find), sets, has_waits }
+    }
+
+    pub(super) fn quiet_hours(&self) -> usize {
+        self.rhythm.as_ref().map_or(0, Rhythm::quiet_hours)
+    }
+}
+
+pub(super) struct WaitSurprises<'a> {
+    automaton: &'a Automaton,
+    rhythm: Option<&'a Rhythm>,
+    /// How much shorter and how much longer than its gap a wait can have been, in seconds.
+    slack: (f64, f64),
+    /// By outcome, the least chance of any gap on an exponential edge, however short.
+    ties: Vec<f64>,
+    /// By declared edge, the mean surprise of its waits.
+    pub(super) usual: Vec<f64>,
+}
+
+impl<'a> WaitSurprises<'a> {
+    pub(super) fn new(
+        automaton: &'a Automaton,
+        traces: &TraceSet,
+        timekeeping: &'a Timekeeping<'_>,
+    ) -> Self {
+        let tick = resolution(traces) as f64 / SECOND as f64;
+        let slack = match automaton.clock() {
+            Some(clock) if clock >= tick => (clock / 2.0, clock / 2.0),
+            // The automaton knows nothing of this clock, on which a gap of 0 is anything under a tick.
+            _ => (tick / 2.0, tick),
+        };
+        let mut all_ties = vec![0.0; automaton.symbols().len() + 1];
+        for set in timekeeping.sets.iter().filter(|set| automaton.is_timed() && set.is_timed()) {
+            all_ties.iter_mut().zip(ties(automaton, set)).for_each(|(all, it)| *all = it.max(*all));
+        }
+        let usual = automaton.declaration().edges.iter().map(|edge| {
+            let tied = match &edge.on {
+                On::Symbol { symbol, .. } => {
+                    all_ties[outcome(Some(automaton.0.symbol_ids[symbol]))]
+                }
+                On::End => all_ties[outcome(None)],
+                On::Other { .. } => 0.0,
+            };
+            edge.wait.as_ref().map_or(0.0, |wait| mean_surprise(wait, slack.1, tied))
+        });
+        let usual = usual.collect();
+        Self { automaton, rhythm: timekeeping.rhythm.as_ref(), slack, ties: all_ties, usual }
+    }
+
+    /// The surprise of a wait that began at `start`, and its seconds in quiet hours if those count.
+    /// It is infinite if the edge never waits so.
+    pub(super) fn measure(
+        &self,
+        step: Transition<'_>,
+        wait: &Distribution,
+        seconds: f64,
+        start: Option<Nanos>,
+    ) -> (f64, f64) {
+        let as_slow = |seconds: f64| -wait.ln_at_least(seconds - self.slack.0) - LN_2;
+        let slow = as_slow(seconds);
+        if slow <= 0.0 {
+            let tied =
+                libm::log(exponential_mean(wait).map_or(0.0, |_| self.ties[outcome(step.symbol)]));
+            return ((-wait.ln_at_most(seconds + self.slack.1).max(tied) - LN_2).max(0.0), 0.0);
+        }
+        let Some((rhythm, start)) = self.rhythm.zip(start) else { return (slow, 0.0) };
+        let symbol = step.symbol.map(|id| &self.automaton.symbols()[id]);
+        let quiet = rhythm.quiet_seconds(start, seconds);
+        let excused = rhythm.excused(symbol, quiet);
+        if excused > 0.0 { (as_slow(seconds - excused).max(0.0), quiet) } else { (slow, 0.0) }
+    }
+}
+
+/// It is 1 for waits that all differ. Those that a clock cannot tell apart surprise less: the
+/// shortest ones, up to `slack` or the share that is `tied`, and the fixed ones.
+fn mean_surprise(wait: &Distribution, slack: f64, tied: f64) -> f64 {
+    // The mean surprise that the outermost `share` of all waits adds, if they all differ.
+    let outermost = |share: f64| {
+        if share > 0.0 { share * (1.0 - libm::log(2.0 * share)) } else { 0.0 }
+    };
+    let below =
+        |share: f64| if share < 0.5 { outermost(share) } else { 1.0 - outermost(1.0 - share) };
+    let loss = |from: f64, to: f64| {
+        let surprise = -libm::log(2.0 * to.min(1.0 - from)).min(0.0);
+        if to > from { below(to) - below(from) - (to - from) * surprise } else { 0.0 }
+    };
+    let shortest = wait.cdf(slack).max(exponential_mean(wait).map_or(0.0, |_| tied));
+    let fixed = wait.parts().iter().filter_map(|&(share, family)| {
+        let up_to = wait.cdf(family.fixed()?);
+        Some(loss((up_to - share).max(shortest), up_to))
+    });
+    (1.0 - loss(0.0, shortest) - fixed.sum::<f64>()).max(0.0)
+}
+
+/// An index for a symbol or the end.
+fn outcome(symbol: Option<usize>) -> usize {
+    symbol.map_or(0, |symbol| symbol + 1)
+}
+
+/// By outcome, how usual a gap of 0 is. Many logs stamp a batch of events with one time, which no
+/// exponential expects, and which would else be the worst step of every trace.
+///
+/// So that odd traces cannot excuse themselves, a trace counts once, the first not at all, and ties
+/// count for less where the set as a whole is faster than the automaton. Only edges with a plain
+/// exponential count, as any other wait can have an instant of its own.
+fn ties(automaton: &Automaton, traces: &TraceSet) -> Vec<f64> {
+    #[derive(Clone, Default)]
+    struct Gaps {
+        steps: f64,
+        seconds: f64,
+        expected: f64,
+        tied_traces: f64,
+        last_tied: Option<usize>,
+    }
+    let reader = Reader::new(automaton, traces);
+    let mut all = vec![Gaps::default(); automaton.symbols().len() + 1];
+    for trace in traces.iter() {
+        _ = reader.run(trace, |_, transition, seconds| {
+            let Some((mean, seconds)) = transition.wait.and_then(exponential_mean).zip(seconds)
+            else {
+                return;
+            };
+            let gaps = &mut all[outcome(transition.symbol)];
+            gaps.steps += 1.0;
+            gaps.seconds += seconds;
+            gaps.expected += mean;
+            if seconds == 0.0 {
+                let before = gaps.last_tied.replace(trace.index());
+                gaps.tied_traces += f64::from(before.is_some_and(|it| it != trace.index()));
+            }
+        });
+    }
+    let share = |gaps: &Gaps| match gaps.tied_traces {
+        0.0 => 0.0,
+        tied => tied / gaps.steps * (gaps.seconds / gaps.expected).min(1.0),
+    };
+    all.iter().map(share).collect()
+}
+
+fn exponential_mean(wait: &Distribution) -> Option<f64> {
+    if let Family::Exponential { mean } = wait.only()? { Some(mean) } else { None }
+}
