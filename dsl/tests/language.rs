@@ -85,7 +85,7 @@ automaton m {
   symbols x, {y, z}
   start -> prob on prob prob 0.5 mean 1.5e-3s
   start -> prob on _    prob 25%
-  start ends            prob 0.25 wait gamma(mean: 1s, shape: 2)
+  start ends            prob 0.25 wait gamma(shape: 2, mean: 1s)
 
   clock ends prob 1 wait 10% instant + 0.2 fixed(1m) + 30% exponential(mean: 2h) +
     40% lognormal(median: 5m, sigma: 1.5)

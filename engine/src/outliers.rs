@@ -104,7 +104,7 @@ impl Request {
                 let runs =
                     wanted.min(RUNS).min((limits::SAMPLE_STEPS as f64 / 4.0 / steps) as usize);
                 (
-                    vec![(automaton.clone(), automaton.sample(runs, 0)?)],
+                    vec![(without_counts(automaton), automaton.sample(runs, 0)?)],
                     "give `against` normal traces",
                 )
             }
@@ -112,6 +112,13 @@ impl Request {
         require(sets[0].1.len(), rate, hint)?;
         Ok(sets.into())
     }
+}
+
+/// An automaton's runs do not keep to its `count` lines, so those must not count against them.
+fn without_counts(automaton: &Automaton) -> Automaton {
+    let mut declaration = automaton.declaration().clone();
+    declaration.counts.clear();
+    Automaton::new(declaration).expect("no other line depends on a `count` line")
 }
 
 fn require(traces: usize, rate: f64, hint: &str) -> Result<(), Fault> {

@@ -188,14 +188,18 @@ export default grammar({
 
     // Automata
 
-    automaton_block: ($) => seq("{", lines($, choice($.start, $.clock, $.symbols, $.edge, $.count)), "}"),
+    automaton_block: ($) =>
+      seq("{", lines($, choice($.start, $.clock, $.symbols, $.edge, $.count)), "}"),
     start: ($) => seq("start", field("state", $._name)),
     clock: ($) => seq("clock", field("tick", $.number)),
     symbols: ($) => seq("symbols", parted($._symbol, ",")),
 
     edge: ($) =>
       seq(
-        field("from", choice($._name, alias(choice("start", "clock", "symbols", "count"), $.identifier))),
+        field(
+          "from",
+          choice($._name, alias(choice("start", "clock", "symbols", "count"), $.identifier)),
+        ),
         choice(
           seq(
             choice("->", "=>"),

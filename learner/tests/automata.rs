@@ -194,7 +194,7 @@ fn ties_are_instants_and_a_wait_is_absent_where_the_data_has_none() {
         assert_eq!([a, end], [None; 2]);
         // AsLearner's waits are exponential, with a mean of at least a tick.
         let (figure, tie): (fn(&Distribution) -> f64, _) = match method {
-            Method::AsLearner => (Distribution::mean, 60.0),
+            Method::AsLearner => (Distribution::mean, 1.0),
             _ => (Distribution::median, 0.0),
         };
         assert_eq!([b, c].map(|wait| wait.map(figure)), [Some(tie), Some(120.0)]);

@@ -117,6 +117,30 @@ fn dates_count_in_days_across_summer_time() {
 }
 
 #[test]
+fn a_timer_is_not_taken_for_the_clock() {
+    let learned = learned(&timed_traces(vec![vec![("retry", 3_600.0)]; 500]));
+    let scores =
+        learned.log_likelihoods(&timed_traces([3_600.0, 3_700.0].map(|it| vec![("retry", it)])));
+    assert!(scores[0].clone().unwrap() > scores[1].clone().unwrap() + 10.0, "{scores:?}");
+}
+
+#[test]
+fn an_exponential_edge_keeps_a_mean_that_clearly_differs_from_its_events() {
+    let mut rng = Rng::new(7);
+    let mut trace = |index: usize| {
+        let (first, last, wait) = match index < 25 {
+            true => ("rare", "odd", 9.0 * rng.exponential()),
+            false => ("usual", "done", 1e3 * rng.gamma(0.3)),
+        };
+        vec![(first, f64::NAN), ("pay", wait), (last, 1.0)]
+    };
+    let learned = learned(&timed_traces((0..200).map(&mut trace)));
+    let means = learned.declaration().edges.iter().filter(|it| it.on.to_string() == "pay");
+    let least = means.map(|it| it.wait.as_ref().unwrap().mean()).fold(f64::MAX, f64::min);
+    assert!((6.0..16.0).contains(&least), "{}", learned.to_source("m"));
+}
+
+#[test]
 fn a_rare_edge_borrows_the_shape_of_its_event() {
     let shape = Distribution::mixture(vec![(0.5, lognormal(5.0, 0.3)), (0.5, lognormal(1e5, 0.3))]);
     let mut rng = Rng::new(2);

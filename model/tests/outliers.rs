@@ -309,6 +309,16 @@ fn a_weekend_excuses_only_the_events_that_rest_in_it() {
 }
 
 #[test]
+fn a_model_that_expects_nights_does_not_excuse_a_working_day() {
+    let lenient =
+        timed_automaton(&["s t open 1", "t u close 0.5 50000", "t u ping 0.5 600", "u . . 1"]);
+    let (late, normal) =
+        (cases([(MONDAY + DAY + 10 * HOUR, "close", 30 * HOUR)]), cases(office(&mut Rng::new(1))));
+    let surprise = |normal| Ranker::new(&late, normal).surprises(&lenient, &late)[0].rest;
+    assert!(surprise(None) < 1.0 && surprise(Some(&normal)) > 10.0);
+}
+
+#[test]
 fn quiet_hours_follow_the_logs_zone_into_summer_time() {
     let zone = jiff::tz::TimeZone::posix("CET-1CEST,M2.2.0,M10.5.0/3").unwrap();
     let to_utc = |local: i64| {

@@ -4,16 +4,16 @@ use serde_json::{Map, Value as Json, json};
 use spoor_dsl::{Program, Severity, StatementId};
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{
-    Assertion, Counts, Doubt, Evidence, Model, Outcome, Rule, RuleCheck, Rules, Run, Table, Traces,
-    Value,
+    Assertion, Counts, Doubt, Evidence, Outcome, Rule, RuleCheck, Rules, Run, Table, Traces, Value,
 };
 use spoor_model::Formula;
-use spoor_model::automaton::{Automaton, Cause, Distribution, Family, Transition};
+use spoor_model::automaton::Cause;
 use spoor_model::reasoning::Outlook;
 
+pub(crate) use super::automata::automaton;
 pub(crate) use super::learning::learning;
+use super::parts::trace_note;
 pub(crate) use super::parts::{merge, name};
-use super::parts::{symbol, trace_note};
 use super::{Placed, Spec, changes, figures, predictions};
 
 /// Traces that are named as evidence against a claim about a number.
@@ -214,44 +214,4 @@ pub(crate) fn mined(rules: &Rules) -> Json {
         "found": found,
         "stopped": stop.map(|stop| stop.name()),
     })
-}
-
-pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json {
-    let transitions = automaton.transitions().map(|edge| transition(automaton, edge));
-    let counts = automaton.declaration().counts.iter();
-    let counts = counts.map(|it| json!({ "rule": it.to_string(), "prob": it.probability }));
-    json!({
-        "start": automaton.states()[automaton.start()],
-        "states": automaton.state_count(),
-        "clock": automaton.clock(),
-        "stopped": stop.map(|stop| stop.name()),
-        "holdout": holdout,
-        "transitions": transitions.collect::<Json>(),
-        "counts": counts.collect::<Json>(),
-    })
-}
-
-/// `on` is the event's name, or a list of names for a step that does not have exactly one.
-fn transition(automaton: &Automaton, edge: Transition<'_>) -> Json {
-    let on = edge.symbol.map(|it| symbol(&automaton.symbols()[it]));
-    let states = automaton.states();
-    json!({
-        "from": states[edge.from],
-        "on": on,
-        "to": edge.to.map(|to| &states[to]),
-        "prob": edge.probability,
-        "mean": edge.wait.map(Distribution::mean),
-        "median": edge.wait.map(Distribution::median),
-        "wait": edge.wait.map(|wait| wait.parts().iter().map(wait_part).collect::<Json>()),
-    })
-}
-
-fn wait_part(&(share, family): &(f64, Family)) -> Json {
-    let numbers = match family {
-        Family::Exponential { mean } => json!({ "mean": mean }),
-        Family::Gamma { mean, shape } => json!({ "mean": mean, "shape": shape }),
-        Family::LogNormal { median, sigma } => json!({ "median": median, "sigma": sigma }),
-        Family::Fixed(seconds) => json!({ "seconds": seconds }),
-    };
-    merge(json!({ "share": share, "family": family.name() }), numbers)
 }

@@ -1,5 +1,6 @@
 //! Output for programs. Its keys are promised to later releases.
 
+mod automata;
 pub(crate) mod changes;
 mod figures;
 pub(crate) mod follow;

@@ -76,8 +76,13 @@ fn waits_survive_a_sample_a_log_and_learning() {
     };
     assert!(edge("ticket")["wait"].is_null() && edge("ticket")["mean"].is_null());
     let [note, shut] = ["note", "shut"].map(edge);
-    assert_eq!([&note["wait"][0]["family"], &note["wait"][1]["family"]], ["instant", "lognormal"]);
-    assert_eq!(shut["wait"][0]["family"], "gamma");
+    let family = |edge: &serde_json::Value, part: usize| {
+        &learned["waits"][edge["wait"].as_u64().unwrap() as usize][part]["family"]
+    };
+    assert_eq!(
+        [family(note, 0), family(note, 1), family(shut, 0)],
+        ["instant", "lognormal", "gamma"]
+    );
     assert!((shut["mean"].as_f64().unwrap() / 7_200.0 - 1.0).abs() < 0.05);
     assert!(shut["median"].as_f64() < shut["mean"].as_f64());
 

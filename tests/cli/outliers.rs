@@ -151,3 +151,33 @@ fn score_and_kl_say_what_to_do_about_an_unseen_event() {
     assert!(kl("").to_string().contains("`allow_unseen: true`"));
     assert!(kl(", allow_unseen: true")["value"].is_f64());
 }
+
+#[test]
+fn traces_that_are_all_alike_raise_no_alarm_but_a_broken_count_does() {
+    let sandbox = Sandbox::with_examples();
+    let spec = "automaton timer {
+  start a
+  a -> b on request prob 1
+  b -> c on retry   prob 1 wait fixed(1h)
+  c ends            prob 1
+}
+automaton m = learn(sample(timer, 1000))
+traces late { request; retry after 89m }
+assert count(outliers(sample(timer, 1000), m, false_alarms: 1%)) == 0
+assert count(outliers(late, m, false_alarms: 1%)) == 1
+show outliers(sample(timer, 1), m, 1)
+
+automaton store {
+  start s
+  s -> s on allocate prob 0.45
+  s -> s on stored   prob 0.45
+  s ends             prob 0.1
+  count stored == allocate prob 0.999
+}
+traces lost { allocate; allocate; stored }
+assert count(outliers(lost, store, false_alarms: 5%)) == 1
+";
+    sandbox.write("alike.spoor", spec);
+    let run = sandbox.run("spoor run alike.spoor").ends_with(0);
+    assert!(run.stdout.contains("nothing in it is unusual"), "{}", run.stdout);
+}

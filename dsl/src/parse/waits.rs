@@ -22,20 +22,26 @@ pub(super) fn wait(text: &str) -> Rule<'_, Distribution> {
     .boxed()
 }
 
-fn family(text: &str) -> Rule<'_, Family> {
+fn family<'a>(text: &'a str) -> Rule<'a, Family> {
     let opens = |word| soft_keyword(text, word).then(just(Kind::OpenParen));
-    let named = |word, value| soft_keyword(text, word).then(just(Kind::Colon)).ignore_then(value);
-    let then = |word, value| just(Kind::Comma).ignore_then(named(word, value));
+    let named =
+        |word, value| soft_keyword(text, word).then(just(Kind::Colon)).ignore_then(value).boxed();
+    let pair = |first: Rule<'a, f64>, second: Rule<'a, f64>| {
+        let swapped = second.clone().then_ignore(just(Kind::Comma)).then(first.clone());
+        first.then_ignore(just(Kind::Comma)).then(second).or(swapped.map(|(b, a)| (a, b)))
+    };
     let median = seconds(text, "a median needs a unit: ns, us, ms, s, m, h, d or w");
+    let shape = plain(text, "a shape has no unit of time");
+    let sigma = plain(text, "a sigma has no unit of time");
     let with_numbers = choice((
         opens("`exponential`")
             .ignore_then(named("`mean`", mean(text)))
             .map(|mean| Family::Exponential { mean }),
-        (opens("`gamma`").ignore_then(named("`mean`", mean(text))))
-            .then(then("`shape`", plain(text, "a shape has no unit of time")))
+        opens("`gamma`")
+            .ignore_then(pair(named("`mean`", mean(text)), named("`shape`", shape)))
             .map(|(mean, shape)| Family::Gamma { mean, shape }),
-        (opens("`lognormal`").ignore_then(named("`median`", median)))
-            .then(then("`sigma`", plain(text, "a sigma has no unit of time")))
+        opens("`lognormal`")
+            .ignore_then(pair(named("`median`", median), named("`sigma`", sigma)))
             .map(|(median, sigma)| Family::LogNormal { median, sigma }),
         opens("`fixed`")
             .ignore_then(seconds(text, "a fixed wait needs a unit: ns, us, ms, s, m, h, d or w"))

@@ -151,7 +151,7 @@ impl Sides {
             Fault::new(format!(
                 "cannot decide: {row}`{left} {op} {right}` is within the simulation's error"
             ))
-            .hint("raise the `runs` option, or leave more room for the error")
+            .hint("leave more room for the error, or raise the `runs` option; no simulation shows exactly 0% or 100%")
         })
     }
 

@@ -102,7 +102,12 @@ impl Sample {
 
     /// The mean of all durations, if there is one.
     pub(super) fn mean(&self) -> Option<f64> {
-        self.totals.iter().fold(Tally::default(), |all, tally| all.plus(tally)).mean()
+        self.total().mean()
+    }
+
+    /// That of all steps and ends.
+    pub(super) fn total(&self) -> Tally {
+        self.totals.iter().fold(Tally::default(), |all, tally| all.plus(tally))
     }
 }
 

@@ -18,6 +18,7 @@
 
 mod build;
 mod chain;
+mod clock;
 mod declaration;
 mod distribution;
 mod export;
@@ -35,13 +36,15 @@ use hashbrown::HashMap;
 pub use build::{Fault, Place};
 #[doc(hidden)]
 pub use chain::Chain;
+#[doc(hidden)]
+pub use clock::resolution;
 pub use declaration::{CountRule, CountTerm, Declaration, Edge, On, Symbol};
 pub use distribution::{Distribution, Family, Moments};
 pub use kl::{Divergence, Unmatched};
 pub use outliers::{Cause, Miscount, Outlier, Ranker, Surprise};
 pub use reader::Impossible;
 #[doc(hidden)]
-pub use reader::{Reader, resolution};
+pub use reader::Reader;
 #[doc(hidden)]
 pub use sample::{Draw, Sampler};
 

@@ -104,27 +104,3 @@ impl<'a> Reader<'a> {
 fn seconds(gap: Nanos) -> f64 {
     gap as f64 / SECOND as f64
 }
-
-/// The tick of the clock that timed `traces`: the longest day, hour, minute or
-/// decimal part of a second that divides every gap. It is a second if no gap is positive.
-pub fn resolution(traces: &TraceSet) -> Nanos {
-    const HOUR: Nanos = 3_600 * SECOND;
-    let gaps = traces.iter().flat_map(|it| it.steps().map(|step| step.gap()).chain([it.end_gap()]));
-    let mut gaps = gaps.flatten().filter(|&gap| gap > 0).peekable();
-    let mut tick: Nanos = if gaps.peek().is_some() { 24 * HOUR } else { SECOND };
-    // Where summer time starts or ends between two dates, they are an hour off whole days.
-    let is_days = |gap| gap > HOUR && [0, HOUR, 23 * HOUR].contains(&(gap % (24 * HOUR)));
-    if gaps.clone().all(is_days) {
-        return tick;
-    }
-    for gap in gaps {
-        while gap % tick != 0 {
-            tick /= match tick / SECOND {
-                86_400 => 24,
-                3_600 | 60 => 60,
-                _ => 10,
-            };
-        }
-    }
-    tick
-}

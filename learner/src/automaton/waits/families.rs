@@ -2,11 +2,16 @@
 //! chance, so a fit is wider than they are.
 
 use libm::{exp, log};
-use spoor_model::automaton::{Family, Moments};
+use spoor_model::automaton::{Distribution, Family, Moments};
 
 /// A log-normal's mean is at most this multiple of its waits' mean. Waits from seconds to weeks
 /// would else get one that also expects centuries.
 const MOST_MEAN: f64 = 1.5;
+
+/// The exponential whose waits have this mean once they are rounded to ticks.
+pub(super) fn exponential(mean: f64, tick: f64) -> Distribution {
+    Distribution::exponential(tick / 2.0 / libm::asinh(tick / 2.0 / mean.max(tick / 1e3)))
+}
 
 fn lognormal(waits: Moments, count: f64) -> Family {
     let widest = 2.0 * (log(MOST_MEAN * waits.mean) - waits.log_mean);

@@ -26,7 +26,7 @@ pub(super) struct Fit {
 
 impl Fit {
     /// Prices each number much as the Bayesian information criterion does.
-    fn priced(distribution: Distribution, waits: &Histogram) -> Self {
+    pub(super) fn priced(distribution: Distribution, waits: &Histogram) -> Self {
         let part = |&(_, family): &(f64, Family)| {
             let numbers = match family {
                 Family::Fixed(0.0) => return number_price(waits.count),
@@ -41,10 +41,6 @@ impl Fit {
         let price = distribution.parts().iter().map(part).sum::<f64>() - number_price(waits.count);
         let evidence = waits.log_likelihood(&distribution) - price + LEAST_GAIN * waits.count;
         Self { evidence, distribution }
-    }
-
-    pub(super) fn exponential(mean: f64, waits: &Histogram) -> Self {
-        Self::priced(Distribution::exponential(mean), waits)
     }
 
     /// The best of those that are fitted to `waits` alone, but for the plain exponential. A

@@ -20,6 +20,7 @@ pub(super) struct Means {
     usual: Vec<Option<f64>>,
     /// The pull on an edge, as a number of further steps.
     weight: f64,
+    tick: f64,
 }
 
 /// Some durations, and the mean that theirs is pulled towards.
@@ -36,7 +37,7 @@ impl Means {
         let usual: Vec<_> = symbols.map(|group| Some(group?.mean(pull))).collect();
         let edges = edges.filter_map(|edge| Group::of(edge, &usual));
         let weight = choose_weight(&edges.collect::<Vec<_>>(), sample.tick);
-        Self { usual, weight }
+        Self { usual, weight, tick: sample.tick }
     }
 
     pub(super) fn usual(&self, outcome: SymbolId) -> Option<f64> {
@@ -44,8 +45,12 @@ impl Means {
     }
 
     /// `None` if its steps have no durations, as the first of a case and the end often do.
+    /// The pull stays within the error of the edge's own mean, so that one which clearly differs keeps it.
     pub(super) fn mean(&self, edge: &Edge) -> Option<f64> {
-        Group::of(edge, &self.usual).map(|group| group.mean(self.weight))
+        let pulled = Group::of(edge, &self.usual)?.mean(self.weight);
+        let (own, count) = (edge.tally.mean()?, f64::from(edge.tally.timed));
+        let error = libm::exp(1.0 / count.sqrt() + 2.0 / count);
+        Some(pulled.clamp(own / error, own.max(self.tick / count) * error))
     }
 }
 

@@ -8,6 +8,10 @@ use crate::automaton::{Automaton, On, Reader};
 /// Fresh traces all but surely take `on _` at least once if they are expected to this often.
 const EXPECTED_NOVELTIES: f64 = 10.0;
 
+/// A threshold comes from automata that differ slightly from the one that ranks. Traces that are all
+/// alike must not pass it together for that reason.
+const MARGIN: f64 = 0.02;
+
 /// How badly a trace fits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +28,17 @@ impl Surprise {
     /// Impossible events count first, and the rest of the trace settles ties.
     pub fn order(&self, other: &Self) -> Ordering {
         self.impossible.cmp(&other.impossible).then(self.rest.total_cmp(&other.rest))
+    }
+
+    /// Whether the trace surprises more than a usual one does.
+    pub fn is_unusual(self) -> bool {
+        self.total() > 0.0
+    }
+
+    /// Whether the trace raises an alarm.
+    pub(super) fn exceeds(self, threshold: Self) -> bool {
+        self.is_unusual()
+            && self.order(&Self { rest: threshold.rest + MARGIN, ..threshold }).is_gt()
     }
 
     /// As one number, which is infinite for a trace with an impossible event.

@@ -4,11 +4,12 @@
 //! |---|---|
 //! | `gauge.rs` | Walks a trace and adds up its surprises |
 //! | `symbols.rs`, `waits.rs`, `miscounts.rs` | The surprise of a symbol, of a wait and of a trace's counts |
-//! | `rhythm.rs` | A log's quiet hours, which excuse waits |
+//! | `rhythm.rs`, `busy.rs` | A log's quiet hours, which excuse waits, and how long waits are without them |
 //! | `alarms.rs` | The order of surprises, and the threshold for a rate of false alarms |
 //! | `outlier.rs` | The result, and its sentence |
 
 mod alarms;
+mod busy;
 mod gauge;
 mod miscounts;
 mod outlier;
@@ -67,7 +68,7 @@ impl<'a> Ranker<'a> {
     ) -> Vec<Outlier> {
         let gauge = Gauge::new(automaton, self.traces, &self.timekeeping, self.is_ongoing);
         let mut ranked: Vec<_> = measure(&gauge, self.traces).into_iter().enumerate().collect();
-        ranked.retain(|(_, surprise)| above.is_none_or(|it| surprise.order(&it).is_gt()));
+        ranked.retain(|(_, surprise)| above.is_none_or(|it| surprise.exceeds(it)));
         ranked.sort_by(|a, b| b.1.order(&a.1));
         ranked.truncate(count);
         ranked.par_iter().map(|&(index, _)| gauge.describe(self.traces.trace(index))).collect()

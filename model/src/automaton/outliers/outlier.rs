@@ -57,6 +57,9 @@ impl Cause {
 
 impl fmt::Display for Outlier {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.surprise.is_unusual() && self.miscount.is_none() {
+            return out.write_str("nothing in it is unusual");
+        }
         let state = spelling::name(&self.state);
         let step = match &self.symbol {
             Some(symbol) => format!("`{symbol}` at step {}", self.step + 1),

@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_2;
 
+use super::busy::BusyWaits;
 use super::rhythm::Rhythm;
 use crate::automaton::{Automaton, Distribution, Family, On, Reader, Transition, resolution};
 use crate::spelling::SECOND;
@@ -35,7 +36,7 @@ impl<'a> Timekeeping<'a> {
 
 pub(super) struct WaitSurprises<'a> {
     automaton: &'a Automaton,
-    rhythm: Option<&'a Rhythm>,
+    rhythm: Option<(&'a Rhythm, BusyWaits)>,
     /// How much shorter and how much longer than its gap a wait can have been, in seconds.
     slack: (f64, f64),
     /// By outcome, the least chance of any gap on an exponential edge, however short.
@@ -71,7 +72,10 @@ impl<'a> WaitSurprises<'a> {
             edge.wait.as_ref().map_or(0.0, |wait| mean_surprise(wait, slack.1, tied))
         });
         let usual = usual.collect();
-        Self { automaton, rhythm: timekeeping.rhythm.as_ref(), slack, ties: all_ties, usual }
+        let normal = timekeeping.sets[timekeeping.sets.len() - 1];
+        let rhythm =
+            timekeeping.rhythm.as_ref().map(|it| (it, BusyWaits::new(automaton, normal, it)));
+        Self { automaton, rhythm, slack, ties: all_ties, usual }
     }
 
     /// The surprise of a wait that began at `start`, and its seconds in quiet hours if those count.
@@ -90,11 +94,15 @@ impl<'a> WaitSurprises<'a> {
                 libm::log(exponential_mean(wait).map_or(0.0, |_| self.ties[outcome(step.symbol)]));
             return ((-wait.ln_at_most(seconds + self.slack.1).max(tied) - LN_2).max(0.0), 0.0);
         }
-        let Some((rhythm, start)) = self.rhythm.zip(start) else { return (slow, 0.0) };
+        let Some(((rhythm, busy), start)) = self.rhythm.as_ref().zip(start) else {
+            return (slow, 0.0);
+        };
         let symbol = step.symbol.map(|id| &self.automaton.symbols()[id]);
         let quiet = rhythm.quiet_seconds(start, seconds);
         let excused = rhythm.excused(symbol, quiet);
-        if excused > 0.0 { (as_slow(seconds - excused).max(0.0), quiet) } else { (slow, 0.0) }
+        let in_log =
+            busy.surprise(step.edge, seconds - excused - self.slack.0).unwrap_or(0.0) - LN_2;
+        (as_slow(seconds - excused).max(in_log).max(0.0), if excused > 0.0 { quiet } else { 0.0 })
     }
 }
 
