@@ -17,7 +17,7 @@ type Pieces = BTreeSet<(usize, usize, String)>;
 /// The nodes that only tree-sitter has, or that are not always expressions.
 const UNCOMPARED: &str = "source_file traces_block automaton_block parameters arguments option \
     group bound label end propositions attributes attribute identifier string escape number \
-    boolean wildcard comment";
+    boolean wildcard wait comment";
 
 #[test]
 #[ignore = "needs the tree-sitter program"]
