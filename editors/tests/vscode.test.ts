@@ -10,14 +10,14 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
   await code.open(SPEC);
 
   await test.step("hints and the status", async () => {
-    await expect(code.line(/^formula\sserved/)).toContainText("✓ good 2/2 · ✗ bad 0/1");
+    await expect(code.line(/^formula\sserved/)).toContainText("✓ good: 2 of 2 pass · ✗ bad: 1 of 1 fails");
     await expect(code.line(/^formula\sguess/)).toContainText("F grant · 100% accurate");
     await expect(code.status).toContainText("2 failed, 1 passed");
   });
 
   await test.step("a hover", async () => {
     await code.go(SPEC, "G(req -> F grant)");
-    await code.hover("every req is eventually followed by grant", "0/1", "●");
+    await code.hover("every req is eventually followed by grant", "1 of 1 fails", "●");
   });
 
   await test.step("a diagnostic, with a link to the log", async () => {
@@ -32,7 +32,7 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
       if (await lens.isVisible()) await lens.click(soon);
       await expect(code.line(/^formula\sguess/)).toContainText("guess = F grant", soon);
     });
-    await expect(code.line(/^formula\sguess/)).toContainText("✓ good 2/2");
+    await expect(code.line(/^formula\sguess/)).toContainText("✓ good: 2 of 2 pass");
   });
 
   await test.step("completion offers a learned formula", async () => {
@@ -50,7 +50,7 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
 
   await test.step("a changed log is read again", async () => {
     fs.appendFileSync(path.join(code.folder, "log.csv"), "fourth,idle\n");
-    await expect(code.line(/^assert\slog/)).toContainText("✗ 2/4");
+    await expect(code.line(/^assert\slog/)).toContainText("✗ 2 of 4 fail");
   });
 
   await test.step("a misspelt rule is not checked, until its quick fix is taken", async () => {
@@ -61,7 +61,7 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
     await expect(code.line(/G\(bussy/)).toContainText(/\?\snot\schecked/);
     await insist(async (soon) => {
       await code.command("Auto Fix");
-      await expect(code.line(/G\(busy/)).toContainText("✓ 2/2", soon);
+      await expect(code.line(/G\(busy/)).toContainText("✓ 2 of 2 pass", soon);
     });
   });
 
@@ -101,7 +101,7 @@ test("the panel follows the cursor, leads to steps and keeps names as text", asy
   await test.step("names that look like markup", async () => {
     const [image, script] = ["<img src=x onerror=alert(1)>", "<script>"];
     await code.switchTo("names.spoor");
-    await expect(code.line(/^assert\sodd/)).toContainText("✗ 0/1");
+    await expect(code.line(/^assert\sodd/)).toContainText("✗ 1 of 1 fails");
     await code.go("names.spoor", "G(");
     const hover = await code.hover(image, script, 'a"b|c', "[x](y) **z**");
     await expect(hover.locator("img, script, a[data-href]")).toHaveCount(0);

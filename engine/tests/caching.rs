@@ -83,7 +83,7 @@ fn a_newly_named_attribute_does_not_read_the_log_anew() {
     assert_eq!(project.edit(spec), [JobKind::Read]);
     assert_eq!(project.edit(&format!("{spec} & size > 0")), []);
     let run = project.last.as_ref().unwrap();
-    assert_eq!(run.summary(run.results().last().unwrap().0).unwrap(), "✓ 2/2");
+    assert_eq!(run.summary(run.results().last().unwrap().0).unwrap(), "✓ 2 of 2 pass");
 }
 
 #[test]

@@ -89,8 +89,8 @@ fn long_specs_fit_in_little_memory() {
     let chain = lines(10_000, &|n| format!("formula f{} = a | X f{n}\n", n + 1));
     let pairs = lines(3_000, &|n| format!("traces t{n} {{ a; e{n} }}\nformula f{n} = F e{n}\n"));
     for (spec, last) in [
-        (format!("traces t {{ a }}\nformula f0 = a\n{chain}"), "f10000  ✓ t 1/1"),
-        (pairs, "f2999  ✗ t0 0/1 · ✗ t1 0/1"),
+        (format!("traces t {{ a }}\nformula f0 = a\n{chain}"), "f10000  ✓ t: 1 of 1 passes"),
+        (pairs, "f2999  ✗ t0: 1 of 1 fails · ✗ t1: 1 of 1 fails"),
     ] {
         let sandbox = Sandbox::with(&[("spec.spoor", &spec)]);
         sandbox.run("ulimit -d 500000; spoor run spec.spoor | tail -n 3").ends_with(0).says(last);

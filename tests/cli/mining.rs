@@ -43,7 +43,7 @@ fn a_decl_files_rules_are_shown_as_templates() {
     sandbox.write("show.spoor", "rules policy = load(\"claims.decl\")\nshow policy");
     sandbox.run("spoor run show.spoor").ends_with(0).says("Pay occurs only after Approve");
     let checked = sandbox.run("spoor eval claims.csv --formulas claims.decl").ends_with(1);
-    checked.says("precedence(Approve, Pay)  ✗ 119/120");
+    checked.says("precedence(Approve, Pay)  ✗ 1 of 120 fails");
     sandbox.write("bad.decl", "activity a\nResponce[a, b]");
     sandbox.run("spoor eval claims.csv --formulas bad.decl").ends_with(2).says("bad.decl:2");
 }

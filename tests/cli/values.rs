@@ -129,7 +129,7 @@ fn the_logs_clock_passes_deadlines() {
     for set in ["t", "t where req", "t without tick"] {
         run(log, "", &format!("assert ongoing({set}) satisfies {rule}"))
             .ends_with(1)
-            .says("(1 pending)")
+            .says(", 1 pending)")
             .says("lost (log:2): req at step 1 is not followed by resp within 2s: it has not come after 9h");
     }
     run(log, "", "assert ongoing(t) satisfies G(req -> F resp)").ends_with(0);

@@ -71,18 +71,18 @@ fn verdicts_keep_coming_while_the_writer_is_busy() {
     append("late,grant\n");
     watcher.wait_for("1 assertion passed", &mut write);
     append("last,grant\n");
-    watcher.wait_for(&format!("✓ {0}/{0}", cases + 2), || {});
+    watcher.wait_for(&format!("✓ {0} of {0} pass", cases + 2), || {});
 }
 
 #[test]
 fn an_edit_in_the_middle_is_noticed_although_the_log_has_grown() {
     let sandbox = Sandbox::with(&[("a.spoor", SPEC), ("log.csv", &log(60_000))]);
     let watcher = Watcher::start(&sandbox);
-    watcher.wait_for("✓ 60000/60000", || {});
+    watcher.wait_for("✓ 60000 of 60000 pass", || {});
     let edited = log(60_001).replace("\n9000,grant", "\n9000,grunt");
     let mut file = File::options().write(true).open(sandbox.path("log.csv")).unwrap();
     file.write_all(edited.as_bytes()).unwrap();
-    watcher.wait_for("✗ 60000/60001", || {});
+    watcher.wait_for("✗ 1 of 60001 fails", || {});
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_spec_can_load_standard_input() {
     let by_user = "assert count(load(\"-\", case: user)) == 2\n";
     let sandbox =
         Sandbox::with(&[("in/a.spoor", PIPED), ("in/b.spoor", by_user), ("c.spoor", &twice)]);
-    sandbox.feed("spoor run in/a.spoor", LOG).ends_with(1).says("✗ 1/2").says("stdin:4");
+    sandbox.feed("spoor run in/a.spoor", LOG).ends_with(1).says("✗ 1 of 2 fails").says("stdin:4");
     for line in ["spoor run c.spoor", "spoor run in"] {
         sandbox.feed(line, LOG).ends_with(1).says("1 assertion passed · 1 failed");
     }

@@ -91,7 +91,7 @@ assert served implies G(req -> X grant)
 fn a_misspelt_name_is_fixed() {
     let mut editor = Editor::with(&format!("{SETS}assert good satisfies F grnat\n"));
     editor.act("grnat", "Change to grant");
-    assert_eq!(editor.hint("F grant"), "✓ 2/2");
+    assert_eq!(editor.hint("F grant"), "✓ 2 of 2 pass");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn the_events_of_a_raw_log_are_named() {
     let mut editor = Editor::with_files(&[("app.log", log)], spec);
     editor.act("load", "Name the log's 2 events");
     assert!(editor.text().contains(r"opened_file: 'opened\s+file\s+(?<file>\S+)',  # 1 line"));
-    assert_eq!(editor.hint("assert"), "✗ 0/1");
+    assert_eq!(editor.hint("assert"), "✗ 1 of 1 fails");
 }
 
 #[test]
@@ -112,9 +112,9 @@ fn a_formula_is_learned_then_pinned() {
     assert!(editor.text().ends_with("busy }\n\nformula why_good = learn(good, against: bad)\n"));
     editor.act("learn", "Insert alternatives");
     assert!(editor.text().contains("# 100% accurate, size "), "{}", editor.text());
-    assert!(editor.hint("why_good_2").starts_with("✓ good 2/2"));
+    assert!(editor.hint("why_good_2").starts_with("✓ good: 2 of 2 pass"));
     editor.act("learn", "Replace with the result");
-    assert_eq!(editor.hint("why_good ="), "✓ good 2/2 · ✗ bad 0/1");
+    assert_eq!(editor.hint("why_good ="), "✓ good: 2 of 2 pass · ✗ bad: 1 of 1 fails");
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_result_keeps_its_meaning_in_its_place() {
     editor.act("learn", "Replace");
     let text = editor.text();
     assert!(text.ends_with("= !(a & \"t\")  # why\nknown a, t\n"), "{text}");
-    assert!(before.starts_with("✗ t 3/4") && editor.hint("formula") == before);
+    assert!(before.starts_with("✗ t: 1 of 4 fails") && editor.hint("formula") == before);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn a_new_formula_is_offered_what_separates_the_sets() {
     let first = items(&mut editor, params).remove(0);
     assert_eq!(first["detail"], "100% accurate on good against bad");
     accept(&mut editor, &first);
-    assert_eq!(editor.hint("found"), "✓ good 2/2 · ✗ bad 0/1");
+    assert_eq!(editor.hint("found"), "✓ good: 2 of 2 pass · ✗ bad: 1 of 1 fails");
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_lone_set_suggests_its_habits() {
     let first = items(&mut editor, params).remove(0);
     assert_eq!(first["detail"], "holds on 100% of t");
     accept(&mut editor, &first);
-    assert!(editor.hint("found").starts_with("✓ t 30/30"));
+    assert!(editor.hint("found").starts_with("✓ t: 30 of 30 pass"));
 }
 
 #[test]

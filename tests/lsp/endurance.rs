@@ -158,7 +158,7 @@ fn memory_stays_flat_over_ten_thousand_edits() {
         // As in fast typing, some versions are overtaken before they are checked.
         if n % 4 == 0 {
             editor.wait_for_status(|_| true);
-            assert_eq!(editor.hint("satisfies"), "✓ 1/1");
+            assert_eq!(editor.hint("satisfies"), "✓ 1 of 1 passes");
             editor.heard.clear();
         }
         sizes.extend((n % 1000 == 0).then(|| resident_kb(&editor)));

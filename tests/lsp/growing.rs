@@ -97,7 +97,7 @@ fn verdicts_keep_coming_while_the_writer_is_busy() {
         editor.wait_for_status(|status| status["passed"] == 2);
         let cases = writer.stop() + 1;
         editor.wait_until(|editor| editor.count() == cases);
-        assert_eq!(editor.hint("assert"), format!("✓ {cases}/{cases}"));
+        assert_eq!(editor.hint("assert"), format!("✓ {cases} of {cases} pass"));
     }
 }
 

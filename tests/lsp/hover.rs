@@ -175,7 +175,7 @@ fn an_editor_without_markdown_gets_plain_text() {
     let contents = hover(&mut editor, "F ‸\"")["contents"].take();
     assert_eq!(
         contents,
-        json!({ "kind": "plaintext", "value": "Proposition \"<b>\"\n\nt  1 step  in 1/1 traces  100%" })
+        json!({ "kind": "plaintext", "value": "Proposition \"<b>\"\n\nt  1 step  in 1 of 1 trace  100%" })
     );
 }
 

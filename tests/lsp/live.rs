@@ -74,7 +74,7 @@ fn no_verdict_outlives_its_text() {
         assert!(!editor.hint("assert").contains(wrong));
     }
     editor.settle();
-    assert_eq!(editor.hint("assert"), "✓ 2/2");
+    assert_eq!(editor.hint("assert"), "✓ 2 of 2 pass");
 }
 
 #[test]
@@ -83,11 +83,11 @@ fn a_data_file_is_read_again_when_it_appears_changes_or_goes() {
     assert_eq!(editor.buffer().status["errors"], 1);
     editor.write("log.csv", LOG);
     editor.wait_for_status(|status| status["failed"] == 1);
-    assert_eq!(editor.hint("assert"), "✗ 1/2");
+    assert_eq!(editor.hint("assert"), "✗ 1 of 2 fails");
     editor.heard.clear();
     editor.write("log.csv", &LOG.replace("ER Triage", "grant"));
     editor.wait_for_status(|status| status["passed"] == 1);
-    assert_eq!(editor.hint("assert"), "✓ 2/2");
+    assert_eq!(editor.hint("assert"), "✓ 2 of 2 pass");
     editor.wait_until(|editor| !editor.heard("workspace/inlayHint/refresh").is_empty());
     std::fs::remove_file(editor.path("log.csv")).unwrap();
     editor.wait_for_status(|status| status["errors"] == 1);
@@ -122,20 +122,20 @@ fn an_import_is_followed_on_disk_and_in_its_buffer() {
         editor.wait_for_status(|status| status[key] == 1);
         assert_eq!(editor.hint("assert"), hint);
     };
-    expect(&mut editor, "passed", "✓ 2/2");
+    expect(&mut editor, "passed", "✓ 2 of 2 pass");
     editor.write("lib.spoor", "formula rule = F busy");
-    expect(&mut editor, "failed", "✗ 1/2");
+    expect(&mut editor, "failed", "✗ 1 of 2 fails");
     editor.open("lib.spoor", "formula rule = F req");
-    expect(&mut editor, "passed", "✓ 2/2");
+    expect(&mut editor, "passed", "✓ 2 of 2 pass");
     editor.current = "lib.spoor".into();
     editor.replace("F req", "G req");
-    expect(&mut editor, "failed", "✗ 0/2");
+    expect(&mut editor, "failed", "✗ 2 of 2 fail");
     editor.current = "lib.spoor".into();
     editor.replace("G req", "F req");
-    expect(&mut editor, "passed", "✓ 2/2");
+    expect(&mut editor, "passed", "✓ 2 of 2 pass");
     editor.current = "lib.spoor".into();
     editor.close();
-    expect(&mut editor, "failed", "✗ 1/2");
+    expect(&mut editor, "failed", "✗ 1 of 2 fails");
 }
 
 /// Has a learner at work that has found something, and an assertion that waits for it.
@@ -160,7 +160,7 @@ fn checking_goes_on_while_a_learner_runs() {
     assert_eq!(editor.hint("show"), "… waiting (learning why)");
     editor.replace("F a | F b", "G a");
     editor.wait_for_status(|status| status["failed"] == 1);
-    assert_eq!(editor.hint("assert"), "✗ 0/300");
+    assert_eq!(editor.hint("assert"), "✗ 300 of 300 fail");
     assert_eq!(editor.buffer().status["running"], json!(["learning why"]));
     editor.wait_until(|editor| {
         progress(editor, "report").iter().any(|it| it["value"]["message"].is_string())
@@ -227,7 +227,7 @@ fn an_option_lets_pending_traces_pass() {
     let mut editor = Editor::initialized(&[("log.csv", LOG)], options);
     editor.open(SPEC, LOADING);
     editor.settle();
-    assert_eq!(editor.hint("assert"), "✓ 2/2 (1 pending)");
+    assert_eq!(editor.hint("assert"), "✓ 2 of 2 pass (1 pending)");
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn a_dot_opens_the_list_and_a_compared_attribute_stays_one() {
     let params = type_in(&mut editor, FILES, "assert t satisfies F(bytes > os‸)");
     let item = items(&mut editor, params).into_iter().find(|it| it["filterText"] == "os:user");
     accept(&mut editor, &item.unwrap());
-    assert_eq!(editor.hint("bytes > this.\"os:user\""), "✓ 1/1");
+    assert_eq!(editor.hint("bytes > this.\"os:user\""), "✓ 1 of 1 passes");
 }
 
 #[test]
@@ -267,5 +267,8 @@ fn a_slow_rule_holds_nothing_up_and_an_edit_cancels_it() {
     editor.settle();
     editor.wait_until(|editor| progress(editor, "end").len() == progress(editor, "begin").len());
     let hover = editor.request("textDocument/hover", editor.at("‸G(a")).to_string();
-    assert!(hover.contains("✗ log without x > 1  0/1") && !hover.contains("✗ log  "), "{hover}");
+    assert!(
+        hover.contains("✗ log without x > 1  1 of 1 fails") && !hover.contains("✗ log  "),
+        "{hover}"
+    );
 }

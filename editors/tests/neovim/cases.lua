@@ -14,18 +14,18 @@ end
 
 cases['verdicts show with no configuration, and follow edits'] = function(editor)
   open_orders(editor)
-  editor:sees('formula served', '✓ good 2/2', '✗ bad 0/1')
-  editor:sees('assert good satisfies served', '✓ 2/2')
+  editor:sees('formula served', '✓ good: 2 of 2 pass', '✗ bad: 1 of 1 fails')
+  editor:sees('assert good satisfies served', '✓ 2 of 2 pass')
   editor:go('busy }')
   editor:type('cwgrant<Esc>')
-  editor:sees('assert bad satisfies served', '✓ 1/1')
+  editor:sees('assert bad satisfies served', '✓ 1 of 1 passes')
 end
 
 cases['a changed log is read again'] = function(editor)
   open_orders(editor)
-  editor:sees('assert log satisfies', '✗ 1/3')
+  editor:sees('assert log satisfies', '✗ 2 of 3 fail')
   vim.fn.writefile({ 'fourth,idle' }, editor.folder .. '/log.csv', 'a')
-  editor:sees('assert log satisfies', '✗ 2/4')
+  editor:sees('assert log satisfies', '✗ 2 of 4 fail')
 end
 
 cases['a diagnostic is at its place, after wide characters too'] = function(editor)
@@ -73,7 +73,7 @@ cases['a code action accepts the learned formula'] = function(editor)
   editor:go('learn(')
   editor:type('gra')
   editor:choose('Replace with the result')
-  editor:sees('formula guess = F grant', '✓ good 2/2')
+  editor:sees('formula guess = F grant', '✓ good: 2 of 2 pass')
 end
 
 cases['hints and lenses follow a learner that is stopped'] = function(editor)
@@ -122,7 +122,7 @@ end
 
 cases['names stay text'] = function(editor)
   editor:open('names.spoor')
-  editor:sees('assert odd satisfies tame', '✗ 0/1')
+  editor:sees('assert odd satisfies tame', '✗ 1 of 1 fails')
   editor:go('tame')
   editor:type('K')
   editor:sees('<img src=x onerror=alert(1)>', '<script>')

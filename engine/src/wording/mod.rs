@@ -26,7 +26,7 @@ pub use learning::learning_details;
 pub use rates::brief_fit;
 pub(crate) use rules::mined_reading;
 pub use rules::{known_source, rules_source};
-pub use summary::{UNCHECKED, mark, tallies};
+pub use summary::{UNCHECKED, mark, passes_or_failures, tallies};
 pub use trace_note::TraceNote;
 
 pub use crate::text::one_line;

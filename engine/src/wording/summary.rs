@@ -50,28 +50,47 @@ impl Run {
     }
 }
 
-/// `✓ good 2/2 · ✗ bad 0/1`
-pub fn tallies(tallies: &[Tally]) -> Option<String> {
-    let one = |Tally { name, counts, .. }: &Tally| {
+/// `2 of 2 pass` or `707 of 1050 fail`. The verb says what is counted, which a bare fraction does not.
+pub fn passes_or_failures(passing: usize, total: usize) -> String {
+    match (total - passing, total) {
+        (0, 1) => "1 of 1 passes".into(),
+        (0, _) => format!("{total} of {total} pass"),
+        (1, _) => format!("1 of {total} fails"),
+        (failing, _) => format!("{failing} of {total} fail"),
+    }
+}
+
+/// Says how many of the passing traces are of each kind, such as vacuous or pending.
+fn kinds_of_pass(all_pass: bool, kinds: &[(usize, &str)]) -> String {
+    let present = kinds.iter().filter(|(count, _)| *count > 0);
+    let kinds: Vec<_> = present.map(|(count, kind)| format!("{count} {kind}")).collect();
+    let among = if all_pass { "" } else { "of the rest, " };
+    if kinds.is_empty() { String::new() } else { format!(" ({among}{})", kinds.join(", ")) }
+}
+
+impl Tally {
+    /// `✗ bad: 1 of 3 fails`
+    pub fn summary(&self) -> String {
+        let (passing, total) = (self.counts.satisfied, self.counts.total);
         format!(
-            "{} {name} {}/{}{}",
-            mark(counts.satisfied == counts.total),
-            counts.satisfied,
-            counts.total,
-            aside(counts.vacuous, "vacuous")
+            "{} {}: {}{}",
+            mark(passing == total),
+            self.name,
+            passes_or_failures(passing, total),
+            kinds_of_pass(passing == total, &[(self.counts.vacuous, "vacuous")])
         )
-    };
+    }
+}
+
+/// `✓ good: 2 of 2 pass · ✗ bad: 1 of 3 fails`
+pub fn tallies(tallies: &[Tally]) -> Option<String> {
     let parts: Vec<_> = tallies
         .iter()
         .take(TALLIES)
-        .map(one)
+        .map(Tally::summary)
         .chain((tallies.len() > TALLIES).then(|| "…".into()))
         .collect();
     (!parts.is_empty()).then(|| parts.join(" · "))
-}
-
-fn aside(count: usize, what: &str) -> String {
-    if count == 0 { String::new() } else { format!(" ({count} {what})") }
 }
 
 impl Value {
@@ -171,25 +190,27 @@ impl Check {
         let (total, holding) =
             (self.traces.set.len(), self.rules.len() - self.broken_rules().count());
         format!(
-            "{} {}/{total} · {holding} of {} hold",
+            "{} {} · {holding} of {} hold",
             mark(self.passing == total),
-            self.passing,
+            passes_or_failures(self.passing, total),
             counted(self.rules.len(), "rule")
         )
     }
 }
 
 impl RuleCheck {
-    /// `✓ 5/5 (2 vacuous)`
+    /// `✓ 5 of 5 pass (2 vacuous)`
     pub fn summary(&self) -> String {
         let (total, vacuous) =
             (self.counts.total, if self.wanted { self.counts.vacuous } else { 0 });
         format!(
-            "{} {}/{total}{}{}",
+            "{} {}{}",
             mark(self.failing == 0),
-            total - self.failing,
-            aside(vacuous, "vacuous"),
-            aside(self.excused.len(), "pending")
+            passes_or_failures(total - self.failing, total),
+            kinds_of_pass(
+                self.failing == 0,
+                &[(vacuous, "vacuous"), (self.excused.len(), "pending")]
+            )
         )
     }
 }

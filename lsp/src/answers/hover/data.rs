@@ -53,7 +53,12 @@ pub(super) fn proposition(run: &Run, name: &str) -> Page {
         let id = traces.find_proposition(name)? as usize;
         let ((steps, within), total) = (traces.proposition_counts()[id], traces.len());
         let share = percent(within as f64 / total.max(1) as f64);
-        Some([set.clone(), counted(steps, "step"), format!("in {within}/{total} traces"), share])
+        Some([
+            set.clone(),
+            counted(steps, "step"),
+            format!("in {within} of {}", counted(total, "trace")),
+            share,
+        ])
     });
     let rows: Vec<_> = rows.take(LISTED).collect();
     if rows.is_empty() && !run.sets.is_empty() {

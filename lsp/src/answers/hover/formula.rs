@@ -2,7 +2,7 @@
 
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{StatementId, Type};
-use spoor_engine::wording::{self, learning_details, mark, one_line};
+use spoor_engine::wording::{self, learning_details, mark, one_line, passes_or_failures};
 use spoor_engine::{Learning, Outcome, Rule, Run, Tally, Value};
 use spoor_model::explain::english;
 use spoor_model::reasoning::Reasoner;
@@ -90,10 +90,12 @@ fn draw(formula: &Formula, (tally, trace): (&Tally, Trace<'_>)) -> Option<(Strin
 }
 
 fn row(Tally { name, counts, .. }: &Tally) -> [String; 4] {
-    let share = (counts.total > 0).then(|| percent(counts.satisfied as f64 / counts.total as f64));
+    let failing = counts.total - counts.satisfied;
+    let share =
+        (failing > 0).then(|| format!("({})", percent(failing as f64 / counts.total as f64)));
     [
         format!("{} {name}", mark(counts.satisfied == counts.total)),
-        format!("{}/{}", counts.satisfied, counts.total),
+        passes_or_failures(counts.satisfied, counts.total),
         share.unwrap_or_default(),
         if counts.vacuous > 0 { format!("{} vacuous", counts.vacuous) } else { String::new() },
     ]

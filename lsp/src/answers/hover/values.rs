@@ -1,8 +1,8 @@
 //! Any value, by its type.
 
 use spoor_dsl::StatementId;
-use spoor_engine::wording::{mark, one_line};
-use spoor_engine::{Model, Rules, Run, Value};
+use spoor_engine::wording::one_line;
+use spoor_engine::{Model, Rules, Run, Tally, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::{self, percent, rough_duration};
 
@@ -57,11 +57,7 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
 fn rules(page: &mut Page, run: &Run, id: StatementId, Rules { rules, .. }: &Rules) {
     page.table(rules.iter().take(LISTED).map(|rule| {
         let tally = tallies::tallies(run, id, rule).into_iter().next();
-        let count = tally.map(|tally| {
-            let (satisfied, total) = (tally.counts.satisfied, tally.counts.total);
-            format!("{} {} {satisfied}/{total}", mark(satisfied == total), tally.name)
-        });
-        [count.unwrap_or_default(), rule.title(WIDTH)]
+        [tally.as_ref().map(Tally::summary).unwrap_or_default(), rule.title(WIDTH)]
     }));
     more(page, rules.len(), "rule");
 }
