@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::editor::{Editor, SPEC};
-use crate::text::{list, string};
+use crate::text::list;
 use crate::{ENDLESS, LOG, SETS, hard_sets};
 
 const LOADING: &str = "traces log = load(\"log.csv\")\nassert log satisfies G(req -> F grant)\n";
@@ -263,6 +263,6 @@ fn devices_and_pipes_are_refused() {
     editor.settle();
     let refusals = list(&editor.buffer().diagnostics)
         .iter()
-        .filter(|it| string(&it["message"]).contains("a device or a pipe"));
+        .filter(|it| it["message"].to_string().contains("a device or a pipe"));
     assert_eq!(refusals.count(), 4, "{}", editor.problems());
 }
