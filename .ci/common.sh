@@ -6,5 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 tools=${SPOOR_TOOLS:-$PWD/target/tools}
 export PATH=$tools/main/bin:$PATH
 
+# Where `.ci/package` puts the release files.
+export packages=$PWD/target/packages
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
