@@ -13,7 +13,7 @@ use super::write::{Estimate, FittedState};
 
 const DEFAULT_STATES: usize = 100;
 
-/// A node's suffixes. A safe node keeps those that it was promoted with.
+/// The multiset of a node's suffixes. A safe node keeps the suffixes that it was promoted with.
 struct Bag {
     tree: Tree,
     prefixes: f64,
@@ -56,8 +56,9 @@ impl Bag {
         Self { tree: Tree::new(suffixes.to_vec()), prefixes: prefixes as f64 }
     }
 
-    /// The largest difference between the shares of suffixes that start with one prefix, as a
-    /// multiple of what chance allows. The bags differ above 1, and below it this is a lower bound.
+    /// The largest difference between the two bags in the share of suffixes that start with any one
+    /// prefix, as a multiple of what chance allows. Above 1, the bags differ. Below 1, the result
+    /// is only a lower bound.
     fn gap(
         &mut self,
         other: &mut Self,
@@ -97,8 +98,8 @@ impl Bag {
     }
 }
 
-/// Relative frequencies over a floor, and each rate as count over total time. The ground state,
-/// which comes last, loops on every symbol.
+/// Estimates probabilities as relative frequencies with a floor, and each rate as a count divided
+/// by the total time. The ground state, which comes last, loops on every symbol.
 pub(super) fn fit(sample: &Sample, graph: &Graph, options: &Options) -> Vec<FittedState> {
     let outcomes = sample.totals.len() as f64;
     let length = sample.len() as f64 / sample.starts.len() as f64;

@@ -1,5 +1,5 @@
-//! The default method's choice for each candidate: the safe state that predicts it best, or a new
-//! one if the evidence sets it apart from all of them.
+//! The default method. It merges each candidate into the safe state that predicts it best, or makes
+//! a new state if the evidence shows that it differs from all of them.
 
 use spoor_model::{Budget, Stop, SymbolId};
 
@@ -36,19 +36,19 @@ struct Chooser<'a> {
     options: &'a Options,
     concentration: f64,
     opener: Opener<'a>,
-    /// By safe state, with the number of its suffixes when the tree was made.
+    /// For each safe state, its prefix tree and how many suffixes it had when the tree was built.
     trees: Vec<(Tree, usize)>,
     habits: Habits,
 }
 
 impl Chooser<'_> {
-    /// The safe state for a candidate, or `None` for a new one.
+    /// Returns the safe state to merge a candidate into, or `None` if it needs a new state.
     fn choose(&mut self, graph: &Graph, candidate: &Candidate) -> Option<usize> {
         self.refresh_trees(graph);
         let tree = Tree::thinned(candidate.suffixes.len(), |index| candidate.suffixes[index]);
         let profile = Profile::new(self.sample, tree, self.concentration, &mut self.opener);
         let has_room = self.trees.len() < self.options.max_states.unwrap_or(MOST_STATES);
-        // The k-th test may err with a chance of delta / k.
+        // The k-th test is allowed an error probability of delta / k.
         let enough = match has_room {
             true => libm::log(self.habits.choices + 1.0) - libm::log(self.options.delta),
             false => f64::INFINITY,
@@ -66,7 +66,7 @@ impl Chooser<'_> {
         best.1
     }
 
-    /// A tree is made again when its state has doubled, so all of them cost linear time.
+    /// Rebuilds a state's tree whenever its suffixes have doubled, so the total cost is linear.
     fn refresh_trees(&mut self, graph: &Graph) {
         self.trees.resize_with(graph.states.len(), || (Tree::new(Vec::new()), 0));
         for ((tree, size), state) in self.trees.iter_mut().zip(&graph.states) {
@@ -78,13 +78,14 @@ impl Chooser<'_> {
     }
 }
 
-/// Where the edges on each symbol have led so far. In most logs the last event nearly tells the
-/// state, which is the best guide for a candidate with few suffixes.
+/// A prior on the target of an edge, from where earlier edges with the same symbol led. In most
+/// logs the last event nearly determines the state, so this is the best guide for a candidate with
+/// few suffixes.
 struct Habits {
-    /// By symbol, the number of edges and each target's part of them.
+    /// For each symbol, its number of edges and how many of them lead to each target.
     targets: Vec<(f64, Vec<(usize, f64)>)>,
     choices: f64,
-    /// The choices of a state that the same symbol led to before.
+    /// How many choices picked a state that the same symbol had led to before.
     repeats: f64,
 }
 
@@ -105,7 +106,7 @@ impl Habits {
         }
     }
 
-    /// The chance, before looking at its suffixes, that an edge on `symbol` leads to `state`.
+    /// The prior probability that an edge on `symbol` leads to `state`.
     fn chance(&self, symbol: SymbolId, state: usize, states: usize) -> f64 {
         let (total, targets) = &self.targets[symbol as usize];
         let share = targets.iter().find(|it| it.0 == state).map_or(0.0, |it| it.1 / total);

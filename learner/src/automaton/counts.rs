@@ -1,4 +1,4 @@
-//! Finds the counts of events that nearly all traces keep to, for an automaton's `count` lines.
+//! Finds rules about event counts that nearly all traces satisfy, for an automaton's `count` lines.
 //!
 //! Each event gets at most one equation, such as `request == ok + error`, and two bounds.
 
@@ -8,23 +8,23 @@ use std::collections::BTreeMap;
 use spoor_model::automaton::{Automaton, CountRule, CountTerm, Symbol};
 use spoor_model::{Relation, SymbolId, TraceSet};
 
-/// A rule needs this many traces that bear it out, and as many again for each that breaks it.
+/// A rule needs at least this many supporting traces, and this many per trace that violates it.
 const SUPPORT: usize = 20;
-/// The most traces that are read. A larger set is thinned evenly.
+/// The maximum number of traces to read. A larger set is subsampled evenly.
 const TRACES: usize = 200_000;
-/// Equations for an event are first tried on this many of the traces that have it.
+/// An event's equations are first tried on this many of the traces that contain the event.
 const PROBES: usize = 32;
-/// The most counts in those traces that are read to find an event's partners.
+/// The maximum number of counts read from the probe traces to find an event's partners.
 const VOTES: usize = 2_048;
-/// The most events that are tried on the right side of an event's equation.
+/// The maximum number of events tried on the right side of an event's equation.
 const PARTNERS: usize = 12;
-/// The most equations for an event that are then checked on all traces.
+/// The maximum number of an event's equations that are checked on all traces.
 const FINALISTS: usize = 4;
 
 /// A sum of events, each with its factor.
 type Sum = Vec<(u32, usize)>;
 
-/// The automaton that was learned from `traces`, with their `count` lines.
+/// Returns `automaton`, which was learned from `traces`, with their `count` lines added.
 pub(super) fn added_to(automaton: &Automaton, traces: &TraceSet) -> Automaton {
     let mut declaration = automaton.declaration().clone();
     declaration.counts = rules(traces);
@@ -41,7 +41,7 @@ fn rules(traces: &TraceSet) -> Vec<CountRule> {
         terms,
         probability: probability(broken, table.rows.len()),
     };
-    // An event is written in terms of rarer ones, so no two equations say the same.
+    // An event is written in terms of rarer events, so no two equations are equivalent.
     let mut events: Vec<_> = (0..table.columns.len()).filter(|&it| table.totals[it] > 0).collect();
     events.sort_by_key(|&event| table.totals[event]);
     let mut is_partner = vec![false; table.columns.len()];
@@ -51,7 +51,7 @@ fn rules(traces: &TraceSet) -> Vec<CountRule> {
             let term = |&(factor, event)| CountTerm { factor, symbol: Some(symbol(event)) };
             equations.push(rule(event, Relation::Equal, sum.iter().map(term).collect(), broken));
             if broken == 0 && matches!(sum[..], [(1, _)]) {
-                // The event always comes as often as another, whose rules stand for both.
+                // The event always occurs as often as another, whose rules cover both.
                 continue;
             }
         }
@@ -64,7 +64,8 @@ fn rules(traces: &TraceSet) -> Vec<CountRule> {
     equations
 }
 
-/// The chance that a rule holds in a new trace, with two digits of the chance that it does not.
+/// The probability that a rule holds in a new trace, rounded so that its complement keeps two
+/// significant digits.
 fn probability(broken: usize, traces: usize) -> f64 {
     let risk = (broken as f64 + 0.5) / (traces as f64 + 1.0);
     let digits = (1.0 - libm::floor(libm::log10(risk))) as usize;
@@ -75,13 +76,13 @@ fn is_supported(kept: usize, broken: usize) -> bool {
     kept >= SUPPORT * broken.max(1)
 }
 
-/// How often each trace has each event. Counts of zero are left out.
+/// A sparse matrix of how often each event occurs in each trace.
 struct Table {
-    /// By trace, its events in order, with their counts.
+    /// For each trace, its (event, count) pairs, sorted by event.
     rows: Vec<Vec<(u32, u32)>>,
-    /// By event, its traces in order, with its counts.
+    /// For each event, its (trace, count) pairs, sorted by trace.
     columns: Vec<Vec<(u32, u32)>>,
-    /// By event, the sum of its counts.
+    /// For each event, the sum of its counts.
     totals: Vec<u64>,
 }
 
@@ -115,7 +116,8 @@ impl Table {
         sum.iter().map(term).sum()
     }
 
-    /// The counts that many traces reach and hardly any pass, each with the number that pass it.
+    /// Finds bounds on the count of `event` that many traces reach and hardly any cross. Each bound
+    /// comes with the number of traces that violate it.
     fn bounds(&self, event: usize) -> Vec<(Relation, u32, usize)> {
         let column = &self.columns[event];
         let mut histogram = BTreeMap::from([(0, self.rows.len() - column.len())]);
@@ -134,7 +136,7 @@ impl Table {
         let most = innermost_cliff(&mut histogram.iter().rev());
         match (least, most) {
             (_, Some((0, above))) => vec![(Relation::Equal, 0, above)],
-            // One line does for both sides, unless one of them is broken more often.
+            // One `==` line covers both bounds, unless one bound is violated more often.
             (Some(least), Some(most)) if least == most => {
                 vec![(Relation::Equal, most.0, least.1 + most.1)]
             }
@@ -145,8 +147,8 @@ impl Table {
         }
     }
 
-    /// The sum of partners that most often equals the count of `event`, with the number of traces
-    /// in which it does not.
+    /// Finds the sum of partner events that most often equals the count of `event`. Also returns
+    /// the number of traces that violate the equation.
     fn equation(&self, event: usize, is_partner: &[bool]) -> Option<(usize, Sum)> {
         let column = &self.columns[event];
         if column.len() < SUPPORT {
@@ -173,8 +175,8 @@ impl Table {
         checked.min_by_key(|(broken, sum)| (*broken, sum.len(), sum[0].0))
     }
 
-    /// The partners that most often come with an event, and no more times than it does. `probes`
-    /// are traces with the event's counts.
+    /// Finds the events that most often occur together with an event, and no more times than it
+    /// does. `probes` holds (trace, count) pairs of that event.
     fn partners(&self, probes: &[(u32, u32)], is_partner: &[bool]) -> Vec<usize> {
         let mut votes = BTreeMap::<usize, i64>::new();
         let pairs = probes.iter().flat_map(|&(trace, count)| {
@@ -192,7 +194,8 @@ impl Table {
         partners.into_iter().take(PARTNERS).map(|(other, _)| other).collect()
     }
 
-    /// Each partner with the factor that brings it nearest to `total`, and each two or three of them.
+    /// The candidate sums: each partner alone, with the factor that brings it nearest to `total`,
+    /// and every pair and triple of partners.
     fn sums(&self, total: u64, partners: &[usize]) -> Vec<Sum> {
         let factor = |other: usize| (total + self.totals[other] / 2) / self.totals[other];
         let mut sums: Vec<Sum> = partners.iter().map(|&it| vec![(factor(it) as u32, it)]).collect();
@@ -205,7 +208,8 @@ impl Table {
         sums
     }
 
-    /// Of the traces that have any of these events, how many keep the equation and how many break it.
+    /// Among the traces with any of these events, counts how many satisfy the equation and how many
+    /// violate it.
     fn check(&self, event: usize, sum: &Sum) -> (usize, usize) {
         let events = sum.iter().map(|&(_, other)| other).chain([event]);
         let mut traces: Vec<_> = events.flat_map(|it| &self.columns[it]).map(|it| it.0).collect();

@@ -1,5 +1,5 @@
-//! The default method's probabilities. How far to smooth them is read from the data, as
-//! the amount that best predicts each step from all the others.
+//! The default method's probability estimates. The amount of smoothing is chosen by leave-one-out
+//! cross-validation over the steps.
 
 use libm::log;
 use spoor_model::Budget;
@@ -18,7 +18,8 @@ pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Vec<Fitted
         let unseen = sample.totals.len() - seen;
         let Novelty { weight, discount } = if unseen > 0 { novelty } else { Novelty::NONE };
         let kept = |edge: &Edge| f64::from(edge.tally.count) - discount;
-        // On a handful of steps all are novel, but what was seen is still likelier than what was not.
+        // With few steps every outcome looks new, but a seen outcome must stay likelier than an
+        // unseen one.
         let rarest = graph.edges(state).map(kept).fold(f64::INFINITY, f64::min);
         let novel = ((weight + discount * seen as f64) / unseen.max(1) as f64).min(rarest / 2.0);
         let total = visits - discount * seen as f64 + novel * unseen as f64;
@@ -37,8 +38,9 @@ pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Vec<Fitted
     (0..graph.states.len()).map(fit_state).chain([ground(sample, graph, &waits)]).collect()
 }
 
-/// The ground state reads symbols by their overall frequency, until one that mostly leads to the
-/// same state. So one odd step does not spoil the score of all that follow it.
+/// Estimates the ground state. It emits symbols by their overall frequency, and returns to a safe
+/// state on any symbol that mostly leads to that state. So one odd step does not spoil the score of
+/// the rest of the trace.
 fn ground(sample: &Sample, graph: &Graph, waits: &Waits) -> FittedState {
     let targets = graph.usual_targets();
     let total = (sample.len() + sample.totals.len()) as f64;
@@ -52,14 +54,14 @@ fn ground(sample: &Sample, graph: &Graph, waits: &Waits) -> FittedState {
     fitted
 }
 
-/// A state that has shown nothing yet, and gives each outcome this probability.
+/// A state with no listed edges yet, which gives every outcome this probability.
 fn blank_state(sample: &Sample, waits: &Waits, probability: f64) -> FittedState {
     let end = Estimate { probability, wait: waits.usual(sample.end()) };
     FittedState::new(Estimate { probability, wait: waits.overall() }, end)
 }
 
-/// How much probability a state keeps for outcomes that it never showed: `weight` visits' worth,
-/// and `discount` of a visit for each outcome that it did show (a Pitman-Yor process).
+/// How much probability a state reserves for unseen outcomes: a pseudo-count of `weight`, plus
+/// `discount` for each outcome that was seen (a Pitman-Yor process).
 #[derive(Clone, Copy)]
 struct Novelty {
     weight: f64,
@@ -82,7 +84,7 @@ impl Novelty {
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Self::NONE, |(_, novelty)| novelty)
     }
 
-    /// The log-probability of each of a state's steps given the others, up to a constant.
+    /// The leave-one-out log-probability of a state's steps, up to a constant.
     fn left_out(self, graph: &Graph, state: usize) -> f64 {
         let (visits, edges) = (graph.states[state].suffixes.len() as f64, graph.edges(state));
         let novel = log(self.weight + self.discount * (edges.len() - 1) as f64);

@@ -1,8 +1,8 @@
-//! The default method's test: the weight of evidence, in nats, that two bags of suffixes come
+//! The default method's test: the weight of evidence, in nats, that two multisets of suffixes come
 //! from different states.
 //!
-//! After each of the candidate's commonest prefixes, the next symbols and their durations give a
-//! Bayes factor between "a distribution of their own" and "that of the safe state".
+//! After each of the candidate's most common prefixes, the next symbols and their durations give a
+//! Bayes factor between "they have their own distribution" and "they have the safe state's".
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,7 +14,7 @@ use super::sample::{Sample, Suffix};
 use super::suffixes::{Opener, Tree};
 use super::tally::Tally;
 
-/// The most prefixes of a candidate that are compared.
+/// The maximum number of a candidate's prefixes that are compared.
 const PREFIXES: usize = 32;
 
 /// The prior variance of the logarithm of the ratio of two means that differ.
@@ -23,20 +23,20 @@ const LOG_MEAN_VARIANCE: f64 = 4.0;
 /// The prior variance of the gap between two mean ranks that differ.
 const RANK_VARIANCE: f64 = 0.08;
 
-/// Waits whose variance is such a multiple of their squared mean are about exponential.
+/// Waits are roughly exponential if their variance over their squared mean is in this range.
 const EXPONENTIAL_DISPERSION: Range<f64> = 0.5..2.0;
 
 /// The prior chance that different states differ after a given prefix.
 const DIFFERING: f64 = 0.5;
 
-/// A safe state's tree opens no more nodes past this many, which bounds its memory.
+/// A safe state's tree is not expanded once it has this many nodes, which bounds its memory.
 const TREE_NODES: usize = 4_096;
 
 /// A candidate's suffixes, ready to be compared with those of each safe state.
 pub(super) struct Profile<'a> {
     sample: &'a Sample,
     tree: Tree,
-    /// The commonest first, so each comes after its parent.
+    /// The prefixes to compare, most common first, so each comes after its parent.
     prefixes: Vec<Prefix>,
 }
 
@@ -44,18 +44,19 @@ struct Prefix {
     node: usize,
     /// An index into `prefixes`; `None` for the empty prefix.
     parent: Option<usize>,
-    /// The weight, in steps, of the prior on its next symbol.
+    /// The concentration of the Dirichlet prior on the next symbol, as a number of steps.
     concentration: f64,
-    /// The log-probability of its next symbols, knowing nothing of the state.
+    /// The log-probability of the next symbols under the prior alone.
     alone: f64,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
-    /// That the states differ after some prefix. If they are the same, it passes `x` with a chance
-    /// of about `exp(-x)` at most.
+    /// The evidence that the states differ after some prefix. If they are the same, it exceeds `x`
+    /// with a probability of at most about `exp(-x)`.
     pub(super) anywhere: f64,
-    /// That they differ after every prefix. It is lowest for the state that predicts best.
+    /// The evidence that the states differ after every prefix. It is lowest for the safe state that
+    /// predicts the candidate best.
     pub(super) everywhere: f64,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Profile<'a> {
             }
             opener.work += 100 * tree.children(node).len() as u64;
             let concentration = least_concentration.max(tree.node(node).novelty.into());
-            // The overall frequencies count these very steps, so leaning on them would flatter.
+            // The overall frequencies include these same steps, so a strong prior would overfit.
             let modest = (concentration.min(tree.count(node)) / 4.0).max(1.0);
             let alone = predict(sample, &tree, node, modest, 0.0, |_| 0.0);
             prefixes.push(Prefix { node, parent, concentration, alone });
@@ -85,7 +86,8 @@ impl<'a> Profile<'a> {
         Self { sample, tree, prefixes }
     }
 
-    /// Compares with a safe state's tree, and stops early once `anywhere` passes `enough`.
+    /// Compares the candidate with a safe state's tree. Stops early once `anywhere` exceeds
+    /// `enough`.
     pub(super) fn weigh(&self, safe: &mut Tree, enough: f64, opener: &mut Opener) -> Evidence {
         let mut evidence = Evidence { anywhere: 0.0, everywhere: 0.0 };
         let mut twins: Vec<Option<usize>> = Vec::with_capacity(self.prefixes.len());
@@ -123,8 +125,8 @@ impl<'a> Profile<'a> {
     }
 }
 
-/// The least weight of the prior on a next symbol: the usual novelty of what follows one symbol.
-/// A rare prefix has too few suffixes to show its own.
+/// The minimum concentration of the prior on a next symbol: the geometric mean of the novelty after
+/// one-symbol prefixes. A rare prefix has too few suffixes to estimate its own.
 pub(super) fn least_concentration(sample: &Sample, opener: &mut Opener) -> f64 {
     let mut tree = Tree::thinned(sample.len(), |place| place as Suffix);
     opener.open(&mut tree, Tree::ROOT);
@@ -138,8 +140,9 @@ pub(super) fn least_concentration(sample: &Sample, opener: &mut Opener) -> f64 {
     libm::exp(sum / tree.count(Tree::ROOT))
 }
 
-/// The log-probability of a node's next symbols under a Dirichlet prior round their overall
-/// frequencies, after `total` others were seen, `seen(child)` of them with that child's symbol.
+/// The log-probability of a node's next symbols under a Dirichlet prior centred on their overall
+/// frequencies. The prior is first updated with `total` observations, of which `seen(child)` have
+/// that child's symbol.
 fn predict(
     sample: &Sample,
     tree: &Tree,
@@ -158,8 +161,9 @@ fn predict(
     tree.children(node).map(term).sum::<f64>() - rising(concentration + total, tree.count(node))
 }
 
-/// The log Bayes factor for two distributions of waits against one. Then a wary one, fit to split
-/// a state on. Means tell the most about waits that scatter as exponential ones do, and ranks about others.
+/// Returns the log Bayes factor for two distributions of waits against one, and a conservative
+/// version that is safe to split a state on. Roughly exponential waits are compared by their means,
+/// and other waits by their ranks.
 fn wait_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
     if ours.timed == 0 || theirs.timed == 0 {
         return [0.0; 2];
@@ -170,24 +174,25 @@ fn wait_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
     let mean = |tally: &Tally| tally.waits.mean(tally.timed) + tick;
     let dispersion = both.waits.variance(both.timed) / (mean(&both) * mean(&both));
     if !EXPONENTIAL_DISPERSION.contains(&dispersion) {
-        // Ranks are bounded, so no one wait says much. They vary at least as evenly spread ones do.
+        // Ranks are bounded, so no single wait dominates. Their variance is taken to be at least
+        // that of a uniform distribution.
         let information = information / both.ranks.variance(both.timed).max(1.0 / 12.0);
         let gap = ours.ranks.mean(ours.timed) - theirs.ranks.mean(theirs.timed);
         let ratio = RANK_VARIANCE * information;
         return [0.5 * (information * gap * gap * ratio / (1.0 + ratio) - libm::log1p(ratio)); 2];
     }
-    // This is Laplace's approximation. Waits that scatter more each say less about the mean.
+    // This is Laplace's approximation. Overdispersed waits each say less about the mean.
     let dispersion = dispersion.max(1.0);
     let gain = |tally: &Tally| f64::from(tally.timed) * log(mean(&both) / mean(tally));
-    // Where a few long waits make up the sum, a small bag without one looks very fast by chance.
-    // Poisson's deviance asks only how the sum is shared out, and is not fooled.
+    // If a few long waits dominate the sum, a small sample that has none looks very fast by chance.
+    // The Poisson deviance depends only on how the sum is divided, so it is robust to that.
     let share = |tally: &Tally| -gain(tally) * mean(tally) / mean(&both);
     let gains = gain(ours) + gain(theirs);
     let price = 0.5 * libm::log1p(LOG_MEAN_VARIANCE * information / dispersion);
     [gains, gains.min(share(ours) + share(theirs))].map(|gain| gain / dispersion - price)
 }
 
-/// A log Bayes factor, allowing that different states may well agree after any one prefix.
+/// Adjusts a log Bayes factor for the chance that different states agree after a given prefix.
 fn doubted(factor: f64) -> f64 {
     if factor > 30.0 {
         factor + log(DIFFERING)

@@ -1,7 +1,7 @@
 //! The growing graph: safe states, and the candidates on the edges that they still lack.
 //!
-//! Each trace is read as far as the graph goes and waits in a candidate there. When the candidate
-//! gets its target the trace reads on, so growing the whole graph reads each step once.
+//! Each trace is read as far as the graph goes, and is parked in the candidate there. Reading
+//! resumes when the candidate gets its target, so growing the whole graph reads each step once.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,7 +12,7 @@ use spoor_model::{Budget, Stop, SymbolId};
 use super::sample::{Sample, Suffix};
 use super::tally::Tally;
 
-/// The work of estimating one edge and writing it down, once the graph has stopped growing.
+/// The work units needed to estimate and write one edge, once the graph has stopped growing.
 const EDGE_WORK: u64 = 5000;
 /// A graph with up to this many edges is finished so quickly that the time is not checked.
 const FEW_EDGES: usize = 20_000;
@@ -20,31 +20,31 @@ const FEW_EDGES: usize = 20_000;
 pub(super) struct Graph<'a> {
     sample: &'a Sample,
     pub(super) states: Vec<State>,
-    /// Whether edges should avoid the start, so that its own are those of first steps alone.
+    /// Whether edges should avoid the start state, so that its edges describe only first steps.
     pub(super) start_is_apart: bool,
     edges: Vec<Edge>,
     edge_ids: HashMap<(u32, SymbolId), u32>,
-    /// Candidates by size, the oldest first among equals. An entry is stale once its edge grew.
+    /// Candidates by size, oldest first among ties. An entry is stale once its candidate has grown.
     queue: BinaryHeap<(usize, Reverse<usize>)>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
-    /// One for each time that a trace was here.
+    /// One suffix for each visit of a trace to this state.
     pub(super) suffixes: Vec<Suffix>,
     edges: Vec<usize>,
 }
 
-/// A symbol or the end, out of a safe state.
+/// A transition out of a safe state, on a symbol or on the end of the trace.
 pub(super) struct Edge {
-    /// Its index in [`Graph::all_edges`].
+    /// The edge's index in [`Graph::all_edges`].
     pub(super) id: usize,
     pub(super) outcome: SymbolId,
-    /// `None` for the end, and while it is a candidate.
+    /// The target state. It is `None` for the end of a trace, and while the edge is a candidate.
     pub(super) to: Option<usize>,
     pub(super) tally: Tally,
     waiting: Vec<Suffix>,
-    /// How many were waiting when it was last queued.
+    /// The length of `waiting` when the edge was last queued.
     queued: usize,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct Candidate {
 }
 
 impl<'a> Graph<'a> {
-    /// The start state alone, which holds all the traces.
+    /// Makes a graph with only the start state, and reads all traces into it.
     pub(super) fn new(sample: &'a Sample) -> Self {
         let (states, edges, edge_ids, queue) = Default::default();
         let mut graph = Self { sample, states, start_is_apart: false, edges, edge_ids, queue };
@@ -81,7 +81,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Gives a candidate's edge its target, from which its traces read on.
+    /// Sets the target of a candidate's edge, and continues reading its traces from there.
     pub(super) fn connect(&mut self, candidate: Candidate, to: usize) {
         self.edges[candidate.edge].to = Some(to);
         self.read(&candidate.suffixes, to);
@@ -96,7 +96,7 @@ impl<'a> Graph<'a> {
         &self.edges
     }
 
-    /// By edge, the waits of its steps.
+    /// For each edge, the waits of its steps.
     pub(super) fn waits(&self) -> Vec<Vec<f64>> {
         let mut waits: Vec<_> =
             self.edges.iter().map(|it| Vec::with_capacity(it.tally.timed as usize)).collect();
@@ -110,12 +110,12 @@ impl<'a> Graph<'a> {
         waits
     }
 
-    /// The first state that an edge should lead to.
+    /// The lowest-numbered state that an edge may lead to.
     pub(super) fn first_target(&self) -> usize {
         usize::from(self.start_is_apart && self.states.len() > 1)
     }
 
-    /// By symbol, the state that most of its edges lead to, with their share of its edges.
+    /// For each symbol, the most common target of its edges, and the share of them that lead there.
     pub(super) fn usual_targets(&self) -> Vec<(usize, f64)> {
         let mut moves: Vec<_> =
             self.edges.iter().filter_map(|it| Some((it.outcome, it.to?))).collect();
@@ -132,8 +132,8 @@ impl<'a> Graph<'a> {
         targets
     }
 
-    /// Why to stop growing after `work` units, if there is a reason. A timeout has to leave the time
-    /// to estimate the edges.
+    /// Returns the reason to stop growing after `work` units, if any. A timeout stops growth early
+    /// enough to leave time for estimating the edges.
     pub(super) fn stop(&self, budget: &Budget, work: u64) -> Option<Stop> {
         budget.stop(work).or_else(|| self.is_short_of_time(budget).then_some(Stop::Timeout))
     }
@@ -142,8 +142,8 @@ impl<'a> Graph<'a> {
         self.edges.len() > FEW_EDGES && !budget.has_time_for(EDGE_WORK * self.edges.len() as u64)
     }
 
-    /// Sends the candidates that a method left where their symbols usually lead, or else to the first target.
-    /// If there is no time for more edges, the rest of their traces is not read.
+    /// Connects each remaining candidate to the usual target of its symbol, or else to the first
+    /// target. If there is no time for more edges, the rest of its traces is not read.
     pub(super) fn close(&mut self, budget: &Budget) {
         let targets = self.usual_targets();
         while let Some(mut candidate) = self.largest_candidate() {

@@ -6,8 +6,9 @@ use super::graph::Graph;
 use super::sample::Sample;
 use super::{MOST_STATES, Options};
 
-/// The symbols for which `max_states` leaves no room, which are the rarest, share the first target.
-/// It tests nothing, so it counts no work, and only a timeout or cancellation stops it.
+/// Grows one state per symbol. The rarest symbols share the first target if `max_states` leaves no
+/// room for them. This runs no tests and counts no work, so only a timeout or cancellation stops
+/// it.
 pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget: &Budget) -> Stop {
     let most = options.max_states.unwrap_or(MOST_STATES);
     let mut states = vec![None; sample.symbols.len()];

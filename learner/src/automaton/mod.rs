@@ -1,9 +1,9 @@
 //! Learns a timed automaton from traces.
 //!
-//! All methods grow a graph of *safe* states from the start. Each missing edge has a *candidate*,
-//! which holds the suffixes of the traces that leave the graph there. The largest candidate either
-//! joins a safe state or becomes one; the methods differ in how they decide that, and in how they
-//! then estimate probabilities and waits.
+//! All methods grow a graph of *safe* states from the start state. Each missing edge has a
+//! *candidate* state, which holds the suffixes of the traces that leave the graph there. The
+//! largest candidate is either merged into a safe state or promoted to a new one. The methods
+//! differ in how they decide that, and in how they then estimate probabilities and waiting times.
 //!
 //! ```
 //! use spoor_learner::automaton::{Options, learn};
@@ -40,12 +40,12 @@ use sample::Sample;
 #[non_exhaustive]
 pub struct Options {
     pub method: Method,
-    /// The most states, without the ground state. Unset, it is 100 for [`Method::AsLearner`], and
-    /// the data decides for [`Method::Auto`].
+    /// The maximum number of states, not counting the ground state. If unset, it is 100 for
+    /// [`Method::AsLearner`], and the data decides for [`Method::Auto`].
     pub max_states: Option<usize>,
-    /// The chance allowed of telling two states apart that are the same.
+    /// The allowed probability of wrongly splitting two states that are the same.
     pub delta: f64,
-    /// The KL divergence aimed for, which sets how far [`Method::AsLearner`] smooths.
+    /// The target KL divergence, which sets how much [`Method::AsLearner`] smooths.
     pub epsilon: f64,
     /// The lowest rate of an edge, per second.
     pub min_rate: Option<f64>,
@@ -54,14 +54,15 @@ pub struct Options {
     pub max_rate: Option<f64>,
     /// The share of the traces to keep out of learning, and to score the automaton on.
     pub holdout: Option<f64>,
-    /// It picks the traces that are held out.
+    /// The random seed for choosing the held-out traces.
     pub seed: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// Weighs the evidence of symbols and durations, and fits its smoothing to the data.
+    /// Compares states by Bayes factors on symbols and durations, and fits its smoothing to the
+    /// data.
     #[default]
     Auto,
     /// The algorithm of Balle, Castro and Gavaldà (2010).
@@ -73,9 +74,10 @@ pub enum Method {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Learned {
-    /// It gives every trace over the known symbols a finite score.
+    /// The automaton, which gives every trace over the known symbols a finite score.
     pub automaton: Automaton,
-    /// Unless [`Stop::Finished`], the last edges were placed without a test.
+    /// Why learning stopped. Unless this is [`Stop::Finished`], the last edges were placed without
+    /// a statistical test.
     pub stop: Stop,
     /// The mean log-likelihood of the traces that [`Options::holdout`] kept back.
     pub holdout: Option<f64>,
@@ -109,7 +111,7 @@ impl Default for Options {
     }
 }
 
-/// The most states that leave room for the ground state.
+/// The maximum number of states, leaving room for the ground state.
 const MOST_STATES: usize = limits::AUTOMATON_STATES - 1;
 
 /// Learns an automaton that describes `traces`. Their labels are ignored.
@@ -147,7 +149,8 @@ fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Lear
     Learned { automaton, stop, holdout: None }
 }
 
-/// The traces to learn from and a random `share` to hold out, with at least one of each.
+/// Splits `traces` into a training set and a random `share` to hold out. Returns `None` if either
+/// would be empty.
 fn split(traces: &TraceSet, share: f64, seed: u64) -> Option<(TraceSet, TraceSet)> {
     let mut order: Vec<usize> = (0..traces.len()).collect();
     Rng::new(seed).shuffle(&mut order);

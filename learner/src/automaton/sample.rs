@@ -1,4 +1,4 @@
-//! The traces laid end to end, so that a suffix is one number.
+//! The training traces concatenated into one array, so that a suffix is just an index.
 
 use hashbrown::HashSet;
 use spoor_model::automaton::{Symbol, resolution};
@@ -7,25 +7,27 @@ use spoor_model::{Nanos, SymbolId, TraceSet};
 
 use super::tally::Tally;
 
-/// The most waits of an outcome that the others are ranked among.
+/// The maximum number of an outcome's waits that are kept as the reference for ranking.
 const SCALE: u32 = 256;
 
-/// A place in a [`Sample`]. It stands for the rest of that trace.
+/// A position in a [`Sample`]. It represents the rest of the trace from there.
 pub(super) type Suffix = u32;
 
 pub(super) struct Sample {
     /// The symbols of each trace, then [`Self::end`].
     outcomes: Vec<SymbolId>,
-    /// By place, rounded to the clock, and NaN where it is not known. Empty for untimed traces.
+    /// The wait at each position, rounded to the clock, or NaN if unknown. Empty for untimed
+    /// traces.
     seconds: Vec<f64>,
-    /// By place, the share of its outcome's waits that are shorter, with half of the equal ones.
+    /// For each position, the share of its outcome's waits that are shorter, counting ties as half.
     ranks: Vec<f32>,
     pub(super) starts: Vec<Suffix>,
-    /// The known symbols, which some traces may not show.
+    /// The known symbols, including any that occur in no trace.
     pub(super) symbols: Vec<Symbol>,
-    /// By symbol, and last for the end. They have no ranks.
+    /// A tally for each symbol, and a last one for the end of a trace. Their ranks are not filled
+    /// in.
     pub(super) totals: Vec<Tally>,
-    /// The tick of the clock, and the same in seconds.
+    /// The clock's resolution in nanoseconds. `tick` is the same in seconds.
     pub(super) clock: Nanos,
     pub(super) tick: f64,
 }
@@ -84,7 +86,7 @@ impl Sample {
         self.mean().is_some() && self.starts.iter().any(is_untimed)
     }
 
-    /// Counts the first step of a suffix.
+    /// Adds the first step of a suffix to `tally`.
     pub(super) fn count(&self, suffix: Suffix, tally: &mut Tally) {
         tally.add(self.seconds.get(suffix as usize).map(|&it| (it, self.ranks[suffix as usize])));
     }
@@ -105,13 +107,13 @@ impl Sample {
         self.total().mean()
     }
 
-    /// That of all steps and ends.
+    /// The tally of all steps and ends.
     pub(super) fn total(&self) -> Tally {
         self.totals.iter().fold(Tally::default(), |all, tally| all.plus(tally))
     }
 }
 
-/// Ranks each wait among an even spread of its outcome's waits.
+/// Ranks each wait within an even subsample of its outcome's waits.
 fn ranks(outcomes: &[SymbolId], seconds: &[f64], totals: &[Tally]) -> Vec<f32> {
     let mut scales = vec![(0, Vec::new()); totals.len()];
     for (&outcome, &wait) in outcomes.iter().zip(seconds).filter(|(_, wait)| !wait.is_nan()) {

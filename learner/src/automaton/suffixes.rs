@@ -1,4 +1,4 @@
-//! A prefix tree over a bag of suffixes, of which only the nodes that a test asks for are made.
+//! A prefix tree over a multiset of suffixes. A node is expanded only when a test needs it.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use spoor_model::SymbolId;
 use super::sample::{Sample, Suffix};
 use super::tally::Tally;
 
-/// The most suffixes of one bag that the default method's test reads.
+/// The maximum number of a state's suffixes that the default method's test reads.
 const SUFFIXES: usize = 1 << 14;
 
-/// This many outcomes that show once may be strays, and say nothing of a node's novelty.
+/// Up to this many outcomes that occur only once may be noise, and do not raise a node's novelty.
 const STRAYS: f64 = 3.0;
 
 pub(super) struct Tree {
-    /// Each node's suffixes are a range of these, moved on past the node's prefix.
+    /// Each node owns a range of these suffixes, advanced past the node's prefix.
     suffixes: Vec<Suffix>,
     nodes: Vec<Node>,
 }
@@ -24,18 +24,19 @@ pub(super) struct Node {
     /// The last step of the prefix.
     pub(super) outcome: SymbolId,
     pub(super) tally: Tally,
-    /// Once it is opened, the weight that the overall frequencies deserve beside its own counts.
-    /// It is large if new outcomes keep coming, as on a site with thousands of pages.
+    /// The prior weight that the overall frequencies get beside this node's own counts, set when
+    /// the node is expanded. It is large if new outcomes keep appearing, as on a site with
+    /// thousands of pages.
     pub(super) novelty: f32,
     first: u32,
-    /// In order of outcome. Empty until it is opened.
+    /// The children's ids, sorted by outcome. Empty until the node is expanded.
     children: Range<u32>,
 }
 
-/// Opens nodes, and counts the work of the tests that use it.
+/// Expands tree nodes, and counts the work of the tests that use it.
 pub(super) struct Opener<'a> {
     sample: &'a Sample,
-    /// By outcome. All 0 between calls.
+    /// Scratch space with one slot per outcome. All slots are 0 between calls.
     slots: Vec<u32>,
     scratch: Vec<(SymbolId, Suffix)>,
     pub(super) work: u64,
@@ -49,7 +50,7 @@ impl Tree {
         Self { suffixes, nodes: vec![Node::new(0, tally, 0)] }
     }
 
-    /// A tree over at most [`SUFFIXES`] of `count` suffixes, evenly spread.
+    /// Builds a tree over an even subsample of at most [`SUFFIXES`] of `count` suffixes.
     pub(super) fn thinned(count: usize, suffix: impl Fn(usize) -> Suffix) -> Self {
         let kept = count.min(SUFFIXES);
         Self::new((0..kept).map(|index| suffix(index * count / kept)).collect())
@@ -68,7 +69,7 @@ impl Tree {
         self.nodes.len()
     }
 
-    /// Empty unless the node was opened.
+    /// The ids of a node's children. Empty unless the node was expanded.
     pub(super) fn children(&self, id: usize) -> Range<usize> {
         self.nodes[id].children.start as usize..self.nodes[id].children.end as usize
     }
@@ -91,7 +92,7 @@ impl<'a> Opener<'a> {
         Self { sample, slots: vec![0; sample.totals.len()], scratch: Vec::new(), work: 0 }
     }
 
-    /// Makes a node's children, by a counting sort of its suffixes. The node is not an end.
+    /// Makes a node's children, by a counting sort of its suffixes. The node must not be an end.
     pub(super) fn open(&mut self, tree: &mut Tree, id: usize) {
         if !tree.children(id).is_empty() {
             return;
@@ -131,8 +132,8 @@ impl<'a> Opener<'a> {
                 _ => rare -= self.sample.frequency(child.outcome),
             }
         }
-        // A prior of weight `w` leaves `w * rare / (w + count)` for what is new, and Good and Turing
-        // put that at `singles / count`.
+        // A prior of weight `w` gives unseen outcomes a probability of `w * rare / (w + count)`.
+        // The Good-Turing estimate of that is `singles / count`. This solves for `w`.
         let room = (rare - singles / f64::from(tally.count)).max(0.01);
         tree.nodes[id].novelty = (singles / room) as f32;
     }

@@ -1,4 +1,4 @@
-//! What is counted of some steps.
+//! Summary statistics of a group of steps.
 
 /// How often something happened, and how long it took when that is known.
 #[derive(Clone, Copy, Debug, Default)]
@@ -6,7 +6,7 @@ pub(super) struct Tally {
     pub(super) count: u32,
     pub(super) timed: u32,
     pub(super) waits: Sums,
-    /// Of each wait's rank among those of its outcome, from 0 to 1.
+    /// The sums of the waits' ranks. A rank is from 0 to 1, among the waits of the same outcome.
     pub(super) ranks: Sums,
     pub(super) longest: f64,
 }
@@ -19,7 +19,7 @@ pub(super) struct Sums {
 }
 
 impl Tally {
-    /// Counts a step, with its wait in seconds and the rank of that. A wait of NaN is not known.
+    /// Counts a step, with its wait in seconds and the wait's rank. A wait of NaN means unknown.
     pub(super) fn add(&mut self, wait: Option<(f64, f32)>) {
         self.count += 1;
         if let Some((seconds, rank)) = wait.filter(|(seconds, _)| !seconds.is_nan()) {

@@ -1,4 +1,4 @@
-//! Writes fitted states down as an automaton that people can read.
+//! Converts fitted states into an automaton that people can read.
 
 use spoor_model::SymbolId;
 use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Family, GROUND};
@@ -6,7 +6,7 @@ use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Family,
 use super::sample::Sample;
 use super::{Method, Options};
 
-/// The shares of a mixture are whole numbers of these parts of the whole.
+/// The weights of a mixture are rounded to multiples of one over this number.
 const SHARE_PARTS: f64 = 10_000.0;
 
 pub(super) struct Estimate {
@@ -21,9 +21,9 @@ impl Estimate {
 }
 
 pub(super) struct FittedState {
-    /// Each with its target, or `None` for the ground state.
+    /// The listed edges, each with its symbol and its target (`None` for the ground state).
     listed: Vec<(SymbolId, Option<usize>, Estimate)>,
-    /// For each symbol that is not listed. They lead to the ground state.
+    /// The estimate for each symbol that is not listed. These symbols lead to the ground state.
     unlisted: Estimate,
     end: Estimate,
 }
@@ -48,13 +48,13 @@ impl FittedState {
     }
 }
 
-/// `states` starts with the start state and ends with the ground state, which is left out if
-/// nothing leads there. A state's likeliest edge comes first.
+/// Builds the automaton. `states` starts with the start state and ends with the ground state, which
+/// is left out if nothing leads there. A state's likeliest edge comes first.
 pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Options) -> Automaton {
     let ground = states.len() - 1;
     let name = |state: usize| if state == ground { GROUND.into() } else { format!("q{state}") };
     let longest = options.min_rate.map_or(f64::INFINITY, f64::recip);
-    // AsLearner knows no clock, so it cannot have waits that are shorter than a tick.
+    // AsLearner does not model the clock, so by default its mean waits are at least one tick.
     let has_clock = options.method != Method::AsLearner;
     let least = if has_clock { 0.0 } else { sample.tick.min(longest) };
     let shortest = options.max_rate.map_or(least, f64::recip);
@@ -65,8 +65,8 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
         }))
     };
 
-    // The first step of a case has no wait, and nor has an edge that only first steps can take.
-    // Any other edge without one gets the usual mean, or a sample would lack a time.
+    // The first step of a case has no wait, so neither has an edge that only first steps can take.
+    // Any other edge without a wait gets its symbol's mean, or sampled traces would lack a time.
     let overall = sample.mean();
     let usual = |symbol: SymbolId| {
         let mean = sample.totals[symbol as usize].mean().or(overall)?;
@@ -108,7 +108,7 @@ pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Optio
     Automaton::new(declaration).expect("every state can end, and its probabilities sum to 1")
 }
 
-/// With few digits. The largest share takes up the rounding.
+/// Rounds a distribution's parameters to a few digits. The largest weight absorbs the error.
 fn rounded(wait: &Distribution) -> Distribution {
     let part = |&(share, family): &(f64, Family)| {
         let family = match family {
@@ -133,12 +133,12 @@ fn rounded(wait: &Distribution) -> Distribution {
     )
 }
 
-/// To this many significant digits.
+/// Rounds to this many significant digits.
 fn round(value: f64, digits: usize) -> f64 {
     format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// To four digits in the unit that it will be written in.
+/// Rounds to four significant digits in the unit that the duration will be written in.
 fn round_duration(seconds: f64) -> f64 {
     let unit = [86_400.0, 3_600.0, 60.0].into_iter().find(|&unit| seconds >= unit).unwrap_or(1.0);
     round(seconds / unit, 4) * unit

@@ -1,8 +1,8 @@
 //! Decides which edges are not exponential, and what they are instead.
 //!
-//! An exponential's rival is the distribution of all the waits of the edge's event (perhaps with
-//! shares of the edge's own), or a family or mixture that is fitted to the edge alone. How far the
-//! rival has to lead depends on how many of the log's edges clearly are not exponential.
+//! The exponential competes with a *rival*: the pooled distribution of all the waits of the edge's
+//! event (perhaps reweighted for the edge), or a family or mixture fitted to the edge alone. The
+//! lead that the rival needs depends on how many of the log's edges are clearly not exponential.
 
 use std::cmp::Reverse;
 
@@ -17,30 +17,32 @@ use crate::automaton::graph::{Edge, Graph};
 use crate::automaton::sample::Sample;
 use crate::automaton::tally::Tally;
 
-/// Only this many of the busiest edges, and of the events, are tried with mixtures of their own.
+/// Mixtures are fitted only for this many of the busiest edges, and this many events.
 const MIXED: usize = 1_000;
 
-/// The work of one fit, at the most.
+/// An upper bound on the work units of one fit.
 const FIT_WORK: u64 = 3_000_000;
 
-/// With fewer waits, an edge has no family of its own.
+/// An edge needs at least this many waits to have a distribution fitted to it alone.
 const FEWEST: u32 = 5;
 
-/// With fewer waits, an edge says little about the rest of the log: this part of what a busy one does.
+/// An edge with fewer waits than this says little about the rest of the log, so it counts as only
+/// [`RARE_WEIGHT`] of an edge.
 pub(super) const BUSY: u32 = 30;
 const RARE_WEIGHT: f64 = 0.1;
 
-/// The chance allowed that exponential data gets any other edge.
+/// The allowed probability that exponential data gets any non-exponential edge.
 const FALSE_ALARM: f64 = 0.001;
 
-/// By edge, by outcome, and for all steps. `None` stands for an exponential, or for no waits.
+/// The chosen distribution for each edge, for each outcome, and for all steps. `None` means an
+/// exponential, or that there are no waits.
 pub(super) struct Choices {
     pub(super) edges: Vec<Option<Distribution>>,
     pub(super) outcomes: Vec<Option<Distribution>>,
     pub(super) overall: Option<Distribution>,
 }
 
-/// The best distribution for all the waits of an outcome, and the price of its fitted numbers.
+/// The best distribution for all the waits of an outcome, and the penalty for its parameters.
 struct Pooled {
     distribution: Distribution,
     price: f64,
@@ -49,9 +51,9 @@ struct Pooled {
 /// An edge's best distribution other than the exponential.
 struct Rival {
     distribution: Distribution,
-    /// The evidence for it over the exponential.
+    /// The evidence for this distribution minus the evidence for the exponential.
     lead: f64,
-    /// The same for the best distribution that the edge shares with its event.
+    /// The lead of the best distribution that the edge shares with its event.
     shared_lead: f64,
 }
 
@@ -114,8 +116,9 @@ fn plain(tally: &Tally, waits: &Histogram, tick: f64) -> Fit {
     Fit::priced(exponential(tally.mean().unwrap_or(0.0), tick), waits)
 }
 
-/// The lead that a rival needs: the log odds that an edge of this log is exponential, if those are
-/// above even. No lead is enough unless some edge, or an event's edges together, clearly are not.
+/// The lead that a rival needs: the log odds that an edge of this log is exponential, or 0 if they
+/// are negative. Returns `None`, so that no rival wins, unless some edge or some event's edges
+/// together are clearly not exponential.
 fn needed_lead(edges: &[Edge], rivals: &[Option<Rival>], pooled: &[Option<Pooled>]) -> Option<f64> {
     let rivals = || edges.iter().zip(rivals).filter_map(|(edge, it)| Some((edge, it.as_ref()?)));
     let clear_lead = log(rivals().count() as f64 / FALSE_ALARM);
@@ -134,8 +137,8 @@ fn needed_lead(edges: &[Edge], rivals: &[Option<Rival>], pooled: &[Option<Pooled
     (others > 0.0).then(|| log(exponentials / others).max(0.0))
 }
 
-/// Calls `fit` with the index of each list that has waits, and with whether it is among the [`MIXED`].
-/// The longest list comes first, and those that a timeout leaves no time for are left out.
+/// Calls `fit` for each non-empty list of waits, longest first, with its index and whether it is
+/// among the [`MIXED`] longest. Lists are skipped once the timeout leaves no time for them.
 fn fit_each<T>(
     lists: &[Vec<f64>],
     budget: &Budget,

@@ -1,11 +1,11 @@
-//! A family's numbers, from the moments of `count` waits. A few waits may lie close together by
-//! chance, so a fit is wider than they are.
+//! Estimates a family's parameters from the moments of `count` waits. A few waits may lie close
+//! together by chance, so the fitted variance is inflated for small samples.
 
 use libm::{exp, log};
 use spoor_model::automaton::{Distribution, Family, Moments};
 
-/// A log-normal's mean is at most this multiple of its waits' mean. Waits from seconds to weeks
-/// would else get one that also expects centuries.
+/// A log-normal's mean is at most this multiple of the sample mean. Without the cap, waits from
+/// seconds to weeks would get a fit that also expects centuries.
 const MOST_MEAN: f64 = 1.5;
 
 /// The exponential whose waits have this mean once they are rounded to ticks.
@@ -19,7 +19,7 @@ fn lognormal(waits: Moments, count: f64) -> Family {
     Family::LogNormal { median: exp(waits.log_mean), sigma: variance.sqrt().clamp(1e-3, 10.0) }
 }
 
-/// The shape is Minka's closed form for the likeliest one.
+/// Fits a gamma. The shape is Minka's closed-form approximation of the maximum-likelihood shape.
 fn gamma(waits: Moments, count: f64) -> Family {
     // For waits that lie close together, this gap is half the variance of their logarithms.
     let gap = widened(2.0 * (log(waits.mean) - waits.log_mean).max(0.0), count) / 2.0;
@@ -27,7 +27,7 @@ fn gamma(waits: Moments, count: f64) -> Family {
     Family::Gamma { mean: waits.mean, shape: shape.clamp(1e-3, 1e6) }
 }
 
-/// The log-normal or the gamma.
+/// Fits a log-normal and a gamma, and returns the one with the higher likelihood.
 pub(super) fn likelier(waits: Moments, count: f64) -> Family {
     let (lognormal, gamma) = (lognormal(waits, count), gamma(waits, count));
     if gamma.mean_ln_pdf()(waits) > lognormal.mean_ln_pdf()(waits) { gamma } else { lognormal }

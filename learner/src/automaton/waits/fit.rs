@@ -1,4 +1,4 @@
-//! The distributions that compete for some waits, and the evidence for each.
+//! The candidate distributions for a set of waits, and the evidence for each.
 
 use libm::{exp, log1p};
 use spoor_model::automaton::{Distribution, Family};
@@ -7,17 +7,18 @@ use super::families::likelier;
 use super::histogram::{Bin, Histogram};
 use super::mixture;
 
-/// The most parts of a mixture, apart from fixed waits.
+/// The maximum number of components in a mixture, not counting fixed waits.
 const SMOOTH_PARTS: usize = 4;
 
-/// Each number in a distribution but the first must gain this many nats a wait. So a very long log
-/// does not get parts that nobody would notice.
+/// Each parameter after the first must gain this many nats per wait, so that a very long log does
+/// not get components that nobody would notice.
 const LEAST_GAIN: f64 = 0.002;
 
-/// An edge's own shares are pulled towards those of its event as by this many waits.
+/// The strength, as a number of waits, of the prior that shrinks an edge's mixture weights towards
+/// its event's.
 const PULL: f64 = 2.0;
 
-/// A distribution with the evidence for it: its log-likelihood, less the price of its fitted numbers.
+/// A distribution with the evidence for it: its log-likelihood minus a penalty for its parameters.
 #[derive(Clone)]
 pub(super) struct Fit {
     pub(super) distribution: Distribution,
@@ -25,7 +26,7 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    /// Prices each number much as the Bayesian information criterion does.
+    /// Penalises each parameter much as the Bayesian information criterion does.
     pub(super) fn priced(distribution: Distribution, waits: &Histogram) -> Self {
         let part = |&(_, family): &(f64, Family)| {
             let numbers = match family {
@@ -34,17 +35,17 @@ impl Fit {
                 Family::Exponential { .. } => 2.0,
                 Family::Gamma { .. } | Family::LogNormal { .. } => 3.0,
             };
-            // The narrower a part is, the more it takes to say where it lies.
+            // A narrower component needs a more precise location, which costs more.
             numbers * number_price(waits.count) + log1p(2.0 / family.moments().log_variance.sqrt())
         };
-        // Each part has paid for a share, but the last one follows from the others.
+        // Each component was charged for a weight, but the last weight follows from the others.
         let price = distribution.parts().iter().map(part).sum::<f64>() - number_price(waits.count);
         let evidence = waits.log_likelihood(&distribution) - price + LEAST_GAIN * waits.count;
         Self { evidence, distribution }
     }
 
-    /// The best of those that are fitted to `waits` alone, but for the plain exponential. A
-    /// mixture of several smooth parts is tried only if `may_mix`.
+    /// The best distribution fitted to `waits` alone, other than the plain exponential. A mixture
+    /// of several continuous components is tried only if `may_mix`.
     pub(super) fn own(waits: &Histogram, may_mix: bool) -> Self {
         let (fixed, rest): (Vec<Bin>, Vec<Bin>) =
             waits.bins.iter().partition(|it| it.fixed.is_some());
@@ -75,7 +76,7 @@ impl Fit {
         best
     }
 
-    /// The distribution of the edge's event, as it is or with shares of the edge's own.
+    /// Fits the distribution of the edge's event: unchanged, or with its weights refitted by EM.
     pub(super) fn shared(event: &Distribution, waits: &Histogram) -> Self {
         let as_it_is = Self { evidence: waits.log_likelihood(event), distribution: event.clone() };
         let mut parts = event.parts().to_vec();
@@ -107,7 +108,7 @@ impl Fit {
         as_it_is.or(Self { evidence: waits.log_likelihood(&distribution) - price, distribution })
     }
 
-    /// The one with more evidence, or else this one.
+    /// Returns the fit with more evidence, or `self` on a tie.
     pub(super) fn or(self, other: Self) -> Self {
         if other.evidence > self.evidence { other } else { self }
     }

@@ -3,34 +3,36 @@
 use libm::log;
 use spoor_model::automaton::{Distribution, Moments};
 
-/// The most waits that are read. More would not change a fit.
+/// The maximum number of waits to read. More would not change a fit.
 const WAITS: usize = 1 << 15;
 
-/// A bin closes once it has this share of the waits, or its longest is this multiple of its shortest.
+/// A bin is closed once it has this share of the waits, or once its longest wait would exceed
+/// [`BIN_RATIO`] times its shortest.
 const BIN_SHARE: f64 = 1.0 / 64.0;
 const BIN_RATIO: f64 = 1.35;
 
-/// A fixed wait has at least this share of the waits, and there are at most so many of them.
+/// A fixed wait (a point mass) needs at least this share of the waits. There are at most
+/// [`FIXED_WAITS`] of them.
 const FIXED_SHARE: f64 = 0.02;
 const FIXED_WAITS: usize = 3;
 
-/// The waits on each side of a repeated one that show how often chance would repeat it.
+/// How many waits on each side of a repeated wait are used to estimate its repeats by chance.
 const NEIGHBOURS: usize = 10;
 
 pub(super) struct Histogram {
-    /// The shortest first.
+    /// The bins, from the shortest waits to the longest.
     pub(super) bins: Vec<Bin>,
     pub(super) count: f64,
 }
 
-/// Each wait stands for all the times that round to it, spread evenly.
+/// A range of waits. Each wait counts as spread evenly over the times that round to it.
 #[derive(Clone, Copy)]
 pub(super) struct Bin {
     pub(super) count: f64,
     pub(super) low: f64,
     pub(super) high: f64,
     pub(super) moments: Moments,
-    /// Its one wait, if that is 0 or repeats far more often than its neighbours.
+    /// The bin's only wait, if that is 0 or repeats far more often than its neighbours.
     pub(super) fixed: Option<f64>,
 }
 
@@ -81,7 +83,7 @@ impl Histogram {
 
 impl Bin {
     fn of_ties(wait: f64, count: f64, tick: f64) -> Self {
-        // A float cannot tell a nanosecond beside a year.
+        // An `f64` cannot resolve a nanosecond in a wait of a year.
         let half = (tick / 2.0).max(1e-12 * wait);
         let moments = match wait {
             0.0 => Moments { mean: half / 2.0, log_mean: log(half) - 1.0, log_variance: 1.0 },
@@ -93,7 +95,7 @@ impl Bin {
         Self { count, low: (wait - half).max(0.0), high: wait + half, moments, fixed: None }
     }
 
-    /// One bin for all of `bins`, which are in order.
+    /// Merges `bins`, which are in order, into one.
     pub(super) fn joined(bins: &[Self]) -> Option<Self> {
         let (low, high) = (bins.first()?.low, bins.last()?.high);
         let count: f64 = bins.iter().map(|bin| bin.count).sum();
@@ -128,7 +130,8 @@ fn fixed_waits(sorted: &[f64], tick: f64) -> Vec<f64> {
         let near =
             sorted.partition_point(|&it| it <= high) - sorted.partition_point(|&it| it < low);
         let expected = (near as f64 - count) / ((high - low) / tick).max(1.0);
-        // Poisson's deviance, against the price of naming the wait and its share.
+        // Compares the Poisson deviance with the penalty for two parameters: the wait and its
+        // weight.
         let evidence = count * (log(count / expected) - 1.0) + expected;
         if count > 4.0 * expected && evidence > 2.0 * log(total) + 4.0 {
             found.push((std::cmp::Reverse(tied.len()), start));

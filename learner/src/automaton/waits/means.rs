@@ -1,7 +1,8 @@
 //! The means of exponential edges.
 //!
-//! Each edge's mean is pulled towards that of its symbol, and each symbol's towards the overall
-//! mean. This matters for rare edges, as an exponential punishes a mean that is too short without bound.
+//! Each edge's mean is shrunk towards its symbol's mean, and each symbol's towards the overall
+//! mean. This matters for rare edges, as the loss from an exponential's mean being too short is
+//! unbounded.
 
 use spoor_model::SymbolId;
 
@@ -12,18 +13,18 @@ use crate::automaton::tally::{Sums, Tally};
 /// A loss within this many standard errors may be chance. It is generous, as the tails are heavy.
 const STANDARD_ERRORS: f64 = 3.0;
 
-/// Waits of 0 say little more about a mean that is below a tick divided by this.
+/// A mean is taken to be at least a tick divided by this. Waits of 0 say little about less.
 const SHORTEST: f64 = 100.0;
 
 pub(super) struct Means {
-    /// By outcome. `None` for one that never has a duration.
+    /// The mean for each outcome, or `None` if the outcome never has a duration.
     usual: Vec<Option<f64>>,
-    /// The pull on an edge, as a number of further steps.
+    /// The strength of the shrinkage of an edge's mean, as a number of pseudo-observations.
     weight: f64,
     tick: f64,
 }
 
-/// Some durations, and the mean that theirs is pulled towards.
+/// Some durations, and the prior mean that their mean is shrunk towards.
 struct Group<'a> {
     tally: &'a Tally,
     prior: f64,
@@ -44,8 +45,9 @@ impl Means {
         self.usual[outcome as usize]
     }
 
-    /// `None` if its steps have no durations, as the first of a case and the end often do.
-    /// The pull stays within the error of the edge's own mean, so that one which clearly differs keeps it.
+    /// The edge's shrunk mean, or `None` if its steps have no durations, as is common for first
+    /// steps and ends. The result stays within the error of the edge's own mean, so an edge that
+    /// clearly differs keeps its mean.
     pub(super) fn mean(&self, edge: &Edge) -> Option<f64> {
         let pulled = Group::of(edge, &self.usual)?.mean(self.weight);
         let (own, count) = (edge.tally.mean()?, f64::from(edge.tally.timed));
@@ -67,8 +69,8 @@ impl<'a> Group<'a> {
         (self.tally.waits.sum + weight * self.prior) / (f64::from(self.tally.timed) + weight)
     }
 
-    /// The log-density of a duration given the others, with the number of durations that it stands
-    /// for. The longest, which decides the sum, is taken exactly, and the rest at their mean.
+    /// Leave-one-out log-densities, each with the number of durations that it represents. The
+    /// longest duration, which dominates the sum, is taken exactly, and the rest at their mean.
     fn left_out(&self, weight: f64, tick: f64) -> [(f64, f64); 2] {
         let Tally { timed, waits: Sums { sum, .. }, longest, .. } = *self.tally;
         let others = f64::from(timed - 1);
@@ -81,8 +83,8 @@ impl<'a> Group<'a> {
     }
 }
 
-/// The strongest pull that predicts each duration from the others about as well as the best one.
-/// A few long durations decide which is best, and too weak a pull costs far more than too strong.
+/// Chooses the strongest shrinkage whose leave-one-out score is about as good as the best. A few
+/// long durations decide which is best, and too little shrinkage costs far more than too much.
 fn choose_weight(groups: &[Group], tick: f64) -> f64 {
     let steps = |weight| groups.iter().flat_map(move |group| group.left_out(weight, tick));
     let weights = (-20..=4).map(|power| libm::exp2(f64::from(power)));

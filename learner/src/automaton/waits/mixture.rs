@@ -1,4 +1,5 @@
-//! Mixtures of log-normals and gammas, grown a part at a time and fitted by expectation-maximisation (EM).
+//! Mixtures of log-normals and gammas, grown one component at a time and fitted by
+//! expectation-maximisation (EM).
 
 use libm::{exp, log};
 use spoor_model::automaton::{Distribution, Family, Moments};
@@ -8,13 +9,14 @@ use super::histogram::Bin;
 
 const ROUNDS: usize = 40;
 
-/// EM stops when no share moves by more than this.
+/// EM stops when no weight changes by more than this.
 const SETTLED: f64 = 2e-4;
 
-/// A new part has at least this many waits.
+/// A new component needs at least this many waits.
 const LEAST_WAITS: f64 = 4.0;
 
-/// Adds a part where `bins` most exceed what `mixture` expects, if they do by `least_gain` nats.
+/// Adds a component where `bins` most exceed what `mixture` expects. Returns `None` unless that
+/// gains more than `least_gain` nats.
 pub(super) fn grow(mixture: &Distribution, bins: &[Bin], least_gain: f64) -> Option<Distribution> {
     let total: f64 = bins.iter().map(|bin| bin.count).sum();
     let edges: Vec<_> =
@@ -25,7 +27,7 @@ pub(super) fn grow(mixture: &Distribution, bins: &[Bin], least_gain: f64) -> Opt
         for last in first..bins.len() {
             count += bins[last].count;
             let (seen, expected) = (count / total, (edges[last].1 - edges[first].0).max(1e-12));
-            // The chi-square is above the gain, and much quicker to find.
+            // The chi-square statistic is an upper bound on the gain, and much quicker to compute.
             let bound =
                 total * (seen - expected) * (seen - expected) / (expected * (1.0 - expected));
             if count < LEAST_WAITS || seen <= expected || count == total || bound < best.0 {
@@ -53,11 +55,12 @@ pub(super) fn grow(mixture: &Distribution, bins: &[Bin], least_gain: f64) -> Opt
     Some(Distribution::mixture(parts))
 }
 
-/// One round of EM. It gives `None` if a part is left with less than one wait.
+/// Runs one round of EM. Returns `None` if a component is left with less than one wait.
 fn improve(parts: &[(f64, Family)], bins: &[Bin], total: f64) -> Option<Vec<(f64, Family)>> {
     let densities: Vec<_> =
         parts.iter().map(|(share, it)| (log(*share), it.mean_ln_pdf())).collect();
-    // By part, the number of its waits, and the sums of them, their logarithms and the squares of those.
+    // For each component: its number of waits, their sum, the sum of their logarithms, and the sum
+    // of their squared logarithms.
     let mut sums = vec![[0.0; 4]; parts.len()];
     let mut claims = vec![0.0; parts.len()];
     for &Bin { count, moments, .. } in bins {

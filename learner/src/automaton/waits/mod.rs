@@ -1,9 +1,9 @@
-//! The default method's waits.
+//! The default method's distributions of waiting times.
 //!
 //! | File | Job |
 //! |---|---|
 //! | `choices.rs` | Decides which edges are not exponential, and what they are instead |
-//! | `fit.rs` | The candidates for some waits, and the evidence for each |
+//! | `fit.rs` | The candidate distributions for a set of waits, and the evidence for each |
 //! | `histogram.rs`, `families.rs`, `mixture.rs` | Bin the waits, and fit one family or several to the bins |
 //! | `means.rs` | The means of the edges that stay exponential |
 
@@ -25,11 +25,12 @@ use choices::{BUSY, Choices};
 use families::exponential;
 use means::Means;
 
-/// The sigma of the part that stands for waits unlike any that were seen.
+/// The sigma of the wide component that covers waits unlike any that were seen.
 const WIDE: f64 = 2.5;
 
 pub(super) struct Waits {
-    /// By edge, and by outcome. `None` for one whose steps have no waits, as the first of a case.
+    /// The distribution for each edge; `usual` has one for each outcome. An entry is `None` if its
+    /// steps have no waits, as with the first step of a case.
     edges: Vec<Option<Distribution>>,
     usual: Vec<Option<Distribution>>,
     overall: Option<Distribution>,
@@ -62,19 +63,20 @@ impl Waits {
         self.edges[edge.id].clone()
     }
 
-    /// That of all the steps with this outcome.
+    /// The distribution of the waits of all steps with this outcome.
     pub(super) fn usual(&self, outcome: SymbolId) -> Option<Distribution> {
         self.usual[outcome as usize].clone()
     }
 
-    /// That of all steps, roughly.
+    /// A rough distribution of the waits of all steps.
     pub(super) fn overall(&self) -> Option<Distribution> {
         self.overall.clone()
     }
 }
 
-/// Adds a wide part with the share of half a wait, so that one unlike the `count` that were seen
-/// has a fair score. A single smooth family goes without, unless the log `is_messy`.
+/// Adds a wide component with the weight of half an observation, so that a wait unlike the `count`
+/// observed waits still gets a fair score. A single continuous family is left as it is, unless the
+/// log `is_messy`.
 fn with_room(distribution: Distribution, count: u32, tick: f64, is_messy: bool) -> Distribution {
     if distribution.only().is_some_and(|it| it.fixed().is_none()) && !is_messy {
         return distribution;
@@ -82,7 +84,7 @@ fn with_room(distribution: Distribution, count: u32, tick: f64, is_messy: bool) 
     let centre = |family: Family| family.moments().log_mean.max(log(tick));
     let mut parts = distribution.parts().to_vec();
     parts.sort_by(|a, b| centre(a.1).total_cmp(&centre(b.1)));
-    // It lies low enough that it adds at most a tenth to the mean.
+    // The new component's median is capped so that it adds at most a tenth to the mean.
     let room = 0.5 / (f64::from(count) + 1.0);
     let highest = 0.1 / room * distribution.mean().max(tick) / exp(WIDE * WIDE / 2.0);
     let median = exp(parts.iter().map(|&(share, it)| share * centre(it)).sum()).min(highest);
