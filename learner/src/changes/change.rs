@@ -5,7 +5,7 @@
 pub struct Change {
     pub subject: Subject,
     pub difference: Difference,
-    /// Others of its kind that changed with it, and are not listed on their own.
+    /// Related subjects that changed together with this one, and are not listed separately.
     pub also: Vec<Subject>,
 }
 
@@ -34,7 +34,7 @@ pub enum Subject {
     Value { attribute: String, event: Option<String>, value: String },
 }
 
-/// What an attribute's numbers count.
+/// The unit of an attribute's numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Scale {
     Plain,
@@ -47,39 +47,39 @@ pub enum Scale {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// What `before` and `now` are.
+    /// The statistic that `before` and `now` measure.
     pub figure: Figure,
     pub before: f64,
     pub now: f64,
     /// From 0 to 1: the share of units that are affected, times the relative size of the change.
     pub effect: f64,
-    /// In a result, it is corrected for the number of tests.
+    /// The p-value. In a final result, it is corrected for the number of tests.
     pub p_value: f64,
-    /// Unmatched lines are in no trace, and so have none.
+    /// A step that shows the change. It is `None` for unmatched lines, which are in no trace.
     pub example: Option<Example>,
 }
 
-/// A figure that describes one side. Units where the subject cannot occur, such as traces without
-/// the first event of a pair, are left out of it. Times are in seconds.
+/// A statistic that describes one side. It leaves out units where the subject cannot occur, such as
+/// traces without the first event of a pair. Times are in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     /// The share of units that have the subject.
     Units,
-    /// The share of a unit's steps that have it, on average. For a burst or for unmatched lines, the
-    /// share in the whole log.
+    /// The mean share of a unit's steps that have the subject. For a burst or for unmatched lines,
+    /// the share in the whole log.
     Steps,
-    /// How often it occurs in a trace, on average.
+    /// The mean number of occurrences in a trace.
     Mean,
-    /// The median of all its values.
+    /// The median of all the subject's values.
     Median,
-    /// The share of units where its count, or the mean of its values, is over this.
+    /// The share of units where the subject's count or mean value exceeds this number.
     Over(f64),
 }
 
 /// A typical step, on the side that has more of the subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Example {
-    /// Whether it is in the newer set.
+    /// Whether the step is in the newer set.
     pub is_now: bool,
     pub trace: usize,
     pub step: usize,

@@ -1,4 +1,4 @@
-//! From a significant split to figures that describe it, unless the change is too small to matter.
+//! Turns a significant split into statistics that describe it, unless the change is too small.
 
 use super::change::{Difference, Example, Figure};
 use super::family::{Family, Split, rises};
@@ -6,10 +6,10 @@ use super::logs::Logs;
 use super::sample::{Sample, relative_change};
 use super::thinning;
 
-/// One figure must be this many times the other.
+/// A change is reported only if one figure is at least this many times the other.
 const SMALLEST_RATIO: f64 = 1.2;
 
-/// The two samples of one thing, with their splits.
+/// The two sides' samples of one subject, with their significant splits.
 pub(super) struct Comparison<'a> {
     logs: &'a Logs<'a>,
     samples: &'a [Sample; 2],
@@ -21,7 +21,7 @@ impl<'a> Comparison<'a> {
         Self { logs, samples, splits: family.test(logs, samples, None) }
     }
 
-    /// For samples of means or shares, which are tested again as `thinned`.
+    /// Compares samples of means or shares. A split must also hold in the `thinned` samples.
     pub(super) fn with_thinning(
         logs: &'a Logs<'a>,
         samples: &'a [Sample; 2],
@@ -31,7 +31,7 @@ impl<'a> Comparison<'a> {
         Self { logs, samples, splits: family.test(logs, samples, Some(thinned)) }
     }
 
-    /// For samples that count an event.
+    /// Describes the change, for samples that count an event.
     pub(super) fn of_counts(&self) -> Option<Difference> {
         if self.logs.stretch.is_some() {
             let steps = |side: usize| self.logs.sides[side].set.step_count() as f64;
@@ -46,7 +46,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// For samples that give the share of a unit's occasions with some outcome.
+    /// Describes the change, for samples of the share of a unit's occasions that have some outcome.
     pub(super) fn of_shares(&self) -> Option<Difference> {
         let split = *self.splits.first()?;
         if self.samples.iter().flat_map(|it| &it.entries).any(|entry| entry.value != 1.0) {
@@ -56,7 +56,8 @@ impl<'a> Comparison<'a> {
             .then(|| self.describe(split, 1.0, Figure::Units, split.shares))
     }
 
-    /// For samples of the units' means of `values`. It comes with the quantile where they differ.
+    /// Tests and describes the change, for samples of each unit's mean of `values`. Also returns
+    /// the quantile level at which the sides differ.
     pub(super) fn of_numbers(
         logs: &'a Logs<'a>,
         samples: &'a [Sample; 2],
@@ -79,7 +80,8 @@ impl<'a> Comparison<'a> {
         is_large(size).then(|| self.describe(split, size, Figure::Steps, shares))
     }
 
-    /// The best split where enough units crossed the cut and went far enough, and how far that is.
+    /// The most significant split where enough units crossed the cut and moved far enough, with the
+    /// relative size of that shift.
     fn shifted(&self) -> Option<(Split, f64)> {
         self.splits.iter().find_map(|&split| {
             let size = relative_change(self.samples.each_ref().map(|it| it.quantile(level(split))));
@@ -103,7 +105,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// The middle one of the units that are over the cut.
+    /// Picks an example from the median unit among those that exceed the cut.
     fn example(&self, split: Split) -> Example {
         let is_now = rises(split.shares);
         let side = usize::from(is_now);
@@ -120,7 +122,8 @@ pub(super) fn is_large(change: f64) -> bool {
     change >= 1.0 - 1.0 / SMALLEST_RATIO
 }
 
-/// A fall from 99% to 98% doubles the rest, so the rest counts too.
+/// The relative change in a share or in its complement, whichever is larger. A fall from 99% to 98%
+/// doubles the complement.
 fn share_change(shares: [f64; 2]) -> f64 {
     relative_change(shares).max(relative_change(shares.map(|share| 1.0 - share)))
 }
@@ -129,7 +132,7 @@ fn bears_out(split: Split, figures: [f64; 2]) -> bool {
     rises(figures) == rises(split.shares) && is_large(relative_change(figures))
 }
 
-/// A quantile that is over the cut on one side and not on the other.
+/// A quantile level whose value exceeds the cut on one side and not on the other.
 fn level(split: Split) -> f64 {
     1.0 - (split.shares[0] + split.shares[1]) / 2.0
 }

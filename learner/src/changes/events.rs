@@ -1,4 +1,4 @@
-//! Events that came, went, or occur more or less often.
+//! Finds events that appeared, disappeared, or occur more or less often.
 
 use hashbrown::HashMap;
 
@@ -12,7 +12,7 @@ use super::totals;
 
 pub(super) struct Events {
     candidates: Vec<Candidate>,
-    /// By event, the number of its steps on each side.
+    /// For each event, the number of its steps on each side.
     counts: Vec<[f64; 2]>,
     /// The events that are new, or have a burst in the newer set.
     unusual: Vec<Event>,
@@ -26,7 +26,7 @@ struct Candidate {
 
 pub(super) struct Selected {
     pub(super) found: Vec<Change>,
-    /// By event.
+    /// For each event, whether it changed.
     pub(super) has_changed: Vec<bool>,
     /// The unusual events that were not found to have changed.
     pub(super) rare: Vec<String>,
@@ -71,7 +71,7 @@ impl Events {
             let counted = |count: f64| (difference.figure != Figure::Units).then_some(count as u32);
             let units = samples.map(|sample| match logs.stretch {
                 None => sample.entries.iter().map(|it| (it.place, counted(it.value))).collect(),
-                // The edge of a stretch can part them, so equal totals have to do.
+                // A stretch boundary can separate them, so only the totals are compared.
                 Some(_) => vec![(0, counted(sample.sum()))],
             });
             let subject = Subject::Event(logs.name(event));
@@ -86,8 +86,8 @@ impl Events {
         Selected { found, has_changed, rare }
     }
 
-    /// Where one event takes more of a stretch's steps, all others take fewer. This drops the events
-    /// that kept their proportion to the typical one, if that leaves any.
+    /// When one event takes more of a stretch's steps, all others take fewer. This drops the events
+    /// that kept their ratio to the median event, unless that would drop them all.
     fn drop_diluted(&mut self, logs: &Logs<'_>) {
         let stretches = logs.sides.each_ref().map(|side| side.units.len() as f64);
         let is_common = |it: &&[f64; 2]| 2.0 * it[0] >= stretches[0] && 2.0 * it[1] >= stretches[1];

@@ -16,7 +16,7 @@ pub(super) const LEVEL: f64 = 0.01;
 pub(super) struct Family {
     /// The number of things that were compared. Each is tested at one or more cuts.
     pub(super) compared: usize,
-    /// The least p-value that each test could have had, if that is within [`LEVEL`].
+    /// The lowest p-value that each test could have had, if that is at most [`LEVEL`].
     floors: Vec<f64>,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Family {
 #[derive(Clone, Copy)]
 pub(super) struct Split {
     pub(super) cut: f64,
-    /// By side, the share of units that are over the cut.
+    /// For each side, the share of units that exceed the cut.
     pub(super) shares: [f64; 2],
     pub(super) p_value: f64,
 }
@@ -69,7 +69,7 @@ impl Family {
         splits
     }
 
-    /// Tests `hits` among lines or steps, which are taken to come in clumps of this many.
+    /// Tests `hits` among lines or steps, counting each `clump` of them as one observation.
     pub(super) fn test_totals(&mut self, sizes: [usize; 2], hits: [usize; 2], clump: f64) -> f64 {
         self.floors.push(0.0);
         weighed_p_value(sizes, hits, 1.0 / clump)
@@ -99,14 +99,14 @@ pub(super) fn rises([before, now]: [f64; 2]) -> bool {
     now > before
 }
 
-/// The p-value if each of those counted is worth `weight` independent ones.
+/// The p-value if each observation is worth `weight` independent observations.
 fn weighed_p_value(sizes: [usize; 2], hits: [usize; 2], weight: f64) -> f64 {
     let weighed = |counts: [usize; 2]| counts.map(|it| (it as f64 * weight).round() as usize);
     fisher::p_value(weighed(sizes), weighed(hits))
 }
 
-/// How much of an independent unit a stretch is worth, where both logs have spells that outlast
-/// one. A spell in only one of them is not held against it, as that is what an incident looks like.
+/// The effective sample size of one stretch, which is below 1 if neighbouring stretches are
+/// correlated in both logs. Correlation in only one log is ignored, as an incident looks like that.
 fn stretch_weight(samples: &[Sample; 2], cuts: &[f64]) -> f64 {
     let of =
         |sample: &Sample| cuts.iter().map(|&cut| sample.autocorrelation(cut)).fold(0.0, f64::max);

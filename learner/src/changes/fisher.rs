@@ -10,7 +10,7 @@ pub(super) fn p_value(sizes: [usize; 2], hits: [usize; 2]) -> f64 {
         [hits[high], sizes[high] - hits[high], hits[low], sizes[low] - hits[low]]
             .map(|it| it as f64);
     let first = exp(ln_choose(a, b) + ln_choose(c, d) - ln_choose(a + c, b + d));
-    // Each table is one hit further from even than the last, until the rest add nothing.
+    // Sums the tail: each table has one more hit in the higher group, until terms are negligible.
     let (mut term, mut sum) = (1.0, 1.0);
     while term > 1e-12 * sum {
         term *= b * c / ((a + 1.0) * (d + 1.0));
@@ -20,7 +20,7 @@ pub(super) fn p_value(sizes: [usize; 2], hits: [usize; 2]) -> f64 {
     (2.0 * first * sum).min(1.0)
 }
 
-/// The least p-value that this many `hits` in all could have.
+/// The lowest p-value that is possible with this total of `hits`.
 pub(super) fn least_p_value(sizes: [usize; 2], hits: usize) -> f64 {
     let [first, second] = sizes.map(|size| size.min(hits));
     p_value(sizes, [first, hits - first]).min(p_value(sizes, [hits - second, second]))

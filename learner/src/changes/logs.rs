@@ -1,11 +1,12 @@
-//! The two sets, with one numbering of their events, cut into units.
+//! The two trace sets, with a shared numbering of their events, divided into units.
 
 use std::ops::Range;
 
 use hashbrown::HashMap;
 use spoor_model::{Budget, SymbolId, Trace, TraceSet, limits};
 
-/// Traces are cut into stretches if a side has fewer than this many, and most of all traces are long.
+/// Traces are divided into stretches if a side has fewer traces than this, and most traces are
+/// long.
 const FEW_TRACES: usize = 10;
 pub(super) const LONG_TRACE: usize = 100;
 
@@ -20,16 +21,16 @@ pub(super) struct Logs<'a> {
     pub(super) budget: &'a Budget,
 }
 
-/// One set. Its steps are numbered from 0 through all its traces.
+/// One of the two sets. Its steps are numbered from 0 across all its traces.
 pub(super) struct Side<'a> {
     pub(super) set: &'a TraceSet,
     pub(super) units: Vec<Range<usize>>,
-    /// By step.
+    /// The unit of each step.
     unit_of: Vec<u32>,
     symbols: Vec<SymbolId>,
-    /// By symbol.
+    /// The events of each symbol.
     events: Vec<Vec<Event>>,
-    /// By trace, its first step.
+    /// The first step of each trace.
     starts: Vec<usize>,
     budget: &'a Budget,
 }
@@ -53,7 +54,7 @@ impl<'a> Logs<'a> {
         Self { names, sides, stretch, budget }
     }
 
-    /// The result of `work` on each side.
+    /// Runs `work` on both sides in parallel.
     pub(super) fn each<T: Send>(&self, work: impl Fn(&Side<'a>) -> T + Sync) -> [T; 2] {
         rayon::join(|| work(&self.sides[0]), || work(&self.sides[1])).into()
     }
@@ -63,7 +64,8 @@ impl<'a> Logs<'a> {
     }
 }
 
-/// The square root of the steps, so that a longer log has both more stretches and longer ones.
+/// The length of a stretch, or `None` to compare whole traces. It is the square root of the smaller
+/// set's steps, so that a longer log has both more stretches and longer ones.
 fn stretch(sets: [&TraceSet; 2]) -> Option<usize> {
     let long = sets.iter().flat_map(|set| set.iter()).filter(|it| it.len() >= LONG_TRACE).count();
     let [before, now] = sets.map(TraceSet::len);
@@ -91,7 +93,7 @@ impl<'a> Side<'a> {
         Self { set, units, unit_of, symbols, events, starts, budget }
     }
 
-    /// Each trace with its steps. It ends early if the work is cancelled.
+    /// Each trace with the range of its steps. The iterator ends early on cancellation.
     pub(super) fn traces(&self) -> impl Iterator<Item = (Trace<'a>, Range<usize>)> {
         let all = self.set.iter().zip(&self.starts).take_while(|_| !self.budget.is_cancelled());
         all.map(|(trace, &start)| (trace, start..start + trace.len()))
@@ -101,7 +103,7 @@ impl<'a> Side<'a> {
         self.unit_of[step]
     }
 
-    /// The values of each unit that has any. They come with their steps, in order.
+    /// Groups `values`, which are (step, value) pairs in step order, by unit.
     pub(super) fn by_unit<'v>(
         &self,
         values: &'v [(u32, f64)],
@@ -113,7 +115,7 @@ impl<'a> Side<'a> {
         &self.events[self.symbols[step] as usize]
     }
 
-    /// The events of a step, unless they are too many to pair each with those of another.
+    /// The events of a step, or none if there are too many to pair with another step's events.
     pub(super) fn paired(&self, step: usize) -> &[Event] {
         let events = self.events(step);
         if events.len() <= limits::PAIRED_PROPOSITIONS { events } else { &[] }

@@ -1,8 +1,9 @@
-//! What differs between two trace sets beyond chance.
+//! Finds the statistically significant differences between two trace sets.
 //!
 //! Each thing that is compared, such as an event or a wait, has one value in each *unit*: a trace,
-//! or a stretch of a long one. Only units are taken to be independent. The one test is Fisher's
-//! exact test, of how many units on each side are over a cut. Pairs are ordered `[before, now]`.
+//! or a *stretch* (segment) of a long trace. Only units are assumed to be independent. Every test
+//! is Fisher's exact test on how many units of each side exceed a threshold, called a *cut*. Arrays
+//! of two are ordered `[before, now]`.
 
 mod attributes;
 mod change;
@@ -26,11 +27,11 @@ use logs::{LONG_TRACE, Logs};
 use spoor_model::spelling::counted;
 use spoor_model::{Budget, TraceSet};
 
-/// What came of comparing two sets.
+/// The result of comparing two sets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Changes {
-    /// The largest effect first.
+    /// The changes, largest effect first.
     pub found: Vec<Change>,
     /// The number of events, pairs, waits, attributes and values that were compared.
     pub compared: usize,
@@ -76,17 +77,18 @@ impl Error {
     }
 }
 
-/// What is different in `now`. Events and attributes are matched by name. If both sets are drawn at
-/// random from the same traces, the chance of any finding is at most 1%.
+/// Finds how `now` differs from `against`. Events and attributes are matched by name. If both sets
+/// are drawn at random from the same traces, the chance of any finding is at most 1%.
 ///
 /// # Errors
-/// If a set has no steps, or if `budget` is cancelled. Finding nothing is an error too, if the sets
-/// are too small to show a change or only one has times.
+/// Fails if a set has no steps, or if `budget` is cancelled. Finding nothing is also an error if
+/// the sets are too small to show a change, or if only one has times.
 pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Changes, Error> {
     changes_with_unmatched(now, against, None, budget)
 }
 
-/// As [`changes`], for whole logs with so many `unmatched` lines: those of `against`, then of `now`.
+/// Like [`changes`], but also compares how many lines of each log matched no pattern. `unmatched`
+/// has the count for `against`, then for `now`.
 ///
 /// # Errors
 /// As for [`changes`].

@@ -38,8 +38,9 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Order {
 }
 
 impl Order {
-    /// The changes with a p-value within `threshold`, less those that a changed event accounts for.
-    /// Moving one event changes several pairs, so those that share an event are one change.
+    /// Returns the changes with a p-value within `threshold`, except those that a changed event
+    /// explains. Moving one event changes several pairs, so pairs that share an event are one
+    /// change.
     pub(super) fn select(
         self,
         logs: &Logs<'_>,

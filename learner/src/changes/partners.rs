@@ -1,18 +1,19 @@
-//! Finds the events that answer each event, as a reply answers a request, even with steps between.
+//! Finds each event's *partners*: the events that respond to it, as a reply does to a request, even
+//! with steps between.
 //!
-//! Timing every pair of events would not be linear. The choice treats both sides alike and reads no
-//! times, so it does not bias the tests.
+//! Timing every pair of events would not take linear time. The choice treats both sides alike and
+//! reads no times, so it does not bias the tests.
 
 use spoor_model::limits;
 use spoor_model::rng::Rng;
 
 use super::logs::{Event, Logs, Side};
 
-/// Partners of one event.
+/// The maximum number of partners of one event.
 const PARTNERS: usize = 2;
 /// About how many occurrences of an event are looked at.
 const SAMPLED: f64 = 200.0;
-/// A partner's score is at least this, and at least this share of the best score.
+/// A partner's score must be at least this, and at least [`NEAR_BEST`] of the best score.
 const LEAST_SCORE: f64 = 0.5;
 const NEAR_BEST: f64 = 0.9;
 
@@ -22,11 +23,11 @@ struct Answers {
     count: usize,
     /// The sum of their distances in steps.
     distance: usize,
-    /// The occurrence that was answered last, from 1.
+    /// The number of the last occurrence that was followed, counting from 1.
     latest: usize,
 }
 
-/// By event, its partners: the nearest events that tend to come once before it comes again.
+/// For each event, its partners: the nearest events that tend to follow it once before it recurs.
 pub(super) fn partners(logs: &Logs<'_>) -> Vec<Vec<Event>> {
     let steps = || {
         logs.sides.iter().flat_map(|side| {
@@ -56,8 +57,8 @@ pub(super) fn partners(logs: &Logs<'_>) -> Vec<Vec<Event>> {
     sampled.iter().enumerate().map(choose).collect()
 }
 
-/// What follows the `occurrences` of `from`, each of which has its step and its trace's end.
-/// `scratch` has a blank for each event, before and after.
+/// Counts the events that follow the `occurrences` of `from`. An occurrence has its side, its step
+/// and its trace's end. `scratch` must have a default entry for each event, and is left that way.
 fn answers(
     from: Event,
     occurrences: &[(&Side<'_>, usize, usize)],

@@ -1,4 +1,4 @@
-//! The values that one thing has in the units of one side.
+//! A statistical sample: the value of one subject in each unit of one side.
 
 use super::logs::Side;
 
@@ -13,11 +13,12 @@ pub(super) struct Entry {
 }
 
 pub(super) struct Sample {
-    /// In the order of their units.
+    /// The stored values, in the order of their units.
     pub(super) entries: Vec<Entry>,
-    /// The number of units. If it is more than the entries, they are positive and the rest are 0.
+    /// The number of units. If it exceeds the number of entries, then the entries are all positive
+    /// and the other units have the value 0.
     pub(super) size: usize,
-    /// The entries' values.
+    /// The entries' values, in ascending order.
     sorted: Vec<f64>,
 }
 
@@ -28,11 +29,12 @@ impl Sample {
         Self { entries, size, sorted }
     }
 
-    /// The mean in each unit that has some of `values`, which come with their steps, in order.
+    /// The mean of `values` in each unit that has any. `values` are (step, value) pairs in step
+    /// order.
     pub(super) fn of_means(side: &Side<'_>, values: &[(u32, f64)]) -> Self {
         let entry = |(place, values): (u32, &[(u32, f64)])| {
             let greatest = values.iter().fold(values[0], |a, &b| if b.1 > a.1 { b } else { a });
-            // Summing differences gives equal values their own value as a mean, so ties stay ties.
+            // Summing differences makes the mean of equal values exact, so ties stay ties.
             let below: f64 = values.iter().map(|it| greatest.1 - it.1).sum();
             Entry { place, step: greatest.0, value: greatest.1 - below / values.len() as f64 }
         };
@@ -41,7 +43,7 @@ impl Sample {
         Self::new(entries, size)
     }
 
-    /// The sample of the units that have a thing, given its steps in order.
+    /// A sample with 1 for each unit that has any of `steps`, which are in order, and 0 otherwise.
     pub(super) fn of_presence(side: &Side<'_>, steps: impl Iterator<Item = u32>) -> Self {
         let mut last = None;
         let entries = steps.map(|step| Entry { place: side.unit(step as usize), step, value: 1.0 });
@@ -49,7 +51,7 @@ impl Sample {
         Self::new(firsts.collect(), side.units.len())
     }
 
-    /// The same units with other values. Those that come to 0 are not stored.
+    /// The same units with new values. Zeros are not stored.
     pub(super) fn map(&self, mut value: impl FnMut(&Entry) -> f64) -> Self {
         let entries = self.entries.iter().map(|entry| Entry { value: value(entry), ..*entry });
         Self::new(entries.filter(|entry| entry.value > 0.0).collect(), self.size)
@@ -78,7 +80,7 @@ impl Sample {
         self.sum() / self.size as f64
     }
 
-    /// The correlation between a unit's being over `cut` and the next one's, if it is positive.
+    /// The lag-1 autocorrelation of whether a unit exceeds `cut`, or 0 if that is negative.
     pub(super) fn autocorrelation(&self, cut: f64) -> f64 {
         let over = self.over(cut);
         if over == 0 || over == self.size {

@@ -1,4 +1,5 @@
-//! Counts, unit by unit, of what came of some occasions, such as the steps with one event.
+//! Counts the outcomes of some *occasions* in each unit. For example, the occasions may be the
+//! steps with one event, and the outcomes the events that come next.
 
 use std::cell::LazyCell;
 
@@ -21,7 +22,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Starts an occasion. Units come in order.
+    /// Starts a new occasion in `unit`. Units must be given in order.
     pub(super) fn open(&mut self, unit: u32) {
         match (self.last_unit.replace(unit) == Some(unit), self.occasions.last_mut()) {
             (true, Some(count)) => *count += 1,

@@ -1,7 +1,8 @@
-//! Leaves occurrences out at random, until the units of both sides have equally many.
+//! Randomly subsamples occurrences until the units of both sides have equally many.
 //!
-//! A mean or a share of ten occurrences spreads less than one of two. So where only their number
-//! changed, the units differ though the occurrences do not. Once thinned, they are alike.
+//! A mean or a share of ten occurrences varies less than one of two. So if only the number of
+//! occurrences changed, the units differ even though the occurrences do not. Thinning removes that
+//! false difference.
 
 use spoor_model::rng::Rng;
 

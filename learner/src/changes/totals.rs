@@ -1,5 +1,5 @@
-//! What the units cannot show, and so is judged by its total: a burst within a few stretches, and
-//! the lines that are in no trace. These tests are not exact, so they ask for a clear change.
+//! Tests on totals, for changes that per-unit tests cannot show: a burst within a few stretches,
+//! and lines that are in no trace. These tests are not exact, so they require a large change.
 
 use super::change::{Change, Difference, Example, Figure, Subject};
 use super::family::Family;
@@ -12,9 +12,9 @@ const CLEAR_RATIO: f64 = 2.0;
 /// stretch of the other log.
 const LEAST_BURST: f64 = 10.0;
 const BURST_RATIO: f64 = 4.0;
-/// A burst counts once for each such share of a stretch that it would fill.
+/// Each run of a burst's occurrences that would fill this share of a stretch is one observation.
 const BURST_CLUMP: f64 = 0.25;
-/// So many unmatched lines count as one, as a stack trace has many.
+/// This many unmatched lines count as one observation, since a stack trace has many lines.
 const LINE_CLUMP: f64 = 20.0;
 
 /// The side that has a burst, given the `counts` in each unit.
@@ -53,7 +53,7 @@ pub(super) fn of_unmatched(
     Some(Change::new(Subject::Unmatched, difference))
 }
 
-/// The difference, if the side that should be `higher` clearly is.
+/// Returns the difference, if the side numbered `higher` has clearly higher odds.
 fn compare(
     sizes: [usize; 2],
     hits: [usize; 2],
@@ -74,7 +74,7 @@ fn compare(
     })
 }
 
-/// The more certain of two ways to see one change.
+/// Of two descriptions of one change, returns the one with the lower p-value.
 pub(super) fn surer(first: Option<Difference>, second: Option<Difference>) -> Option<Difference> {
     first.into_iter().chain(second).min_by(|a, b| a.p_value.total_cmp(&b.p_value))
 }

@@ -12,7 +12,8 @@ use super::logs::{Event, Logs, Side};
 use super::partners::partners;
 use super::sample::{Entry, Sample};
 
-/// Only the largest changes are tried as causes of others, since each costs a pass over the logs.
+/// Only this many of the largest changes are tried as causes of others, since each costs a pass
+/// over the logs.
 const CAUSES: usize = 16;
 
 /// The first and last step of each occurrence of a wait, in order.
@@ -25,17 +26,17 @@ pub(super) struct Waits {
 }
 
 struct Candidate {
-    /// `None` for the duration.
+    /// The two events of the wait, or `None` for a trace's duration or the gap between any steps.
     pair: Option<(Event, Event)>,
     is_adjacent: bool,
     spans: [Spans; 2],
     difference: Difference,
-    /// The quantile where the sides differ, and by how many seconds.
+    /// The quantile level at which the sides differ. `shift` is the difference there, in seconds.
     level: f64,
     shift: f64,
 }
 
-/// By step, the sum of the known gaps up to it.
+/// For each step, the sum of the known gaps up to it.
 #[derive(Default)]
 struct Clock(Vec<Nanos>);
 
@@ -67,7 +68,8 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
     Waits { candidates: candidates.into_iter().flatten().collect(), clocks }
 }
 
-/// A change in the share of units that have times. One step alone has no wait, and does not count.
+/// Finds a change in the share of units that have times. Units of one step have no wait, and are
+/// left out.
 pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<Change> {
     let samples = logs.each(|side| {
         let mut is_timed = Vec::new();
@@ -92,7 +94,7 @@ pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<C
 /// The waits from each event to its next partners, and to any other event that is straight after it.
 fn pair_spans(side: &Side<'_>, partners: &[Vec<Event>]) -> HashMap<Option<(Event, Event)>, Spans> {
     let mut spans = HashMap::<_, Spans>::new();
-    // By partner, the events that wait for it and their steps.
+    // For each partner, the (event, step) pairs that are waiting for it.
     let mut waiting = vec![Vec::new(); partners.len()];
     for (trace, steps) in side.traces() {
         // No wait reaches back over the start of a trace, or over an unknown gap.
@@ -115,7 +117,7 @@ fn pair_spans(side: &Side<'_>, partners: &[Vec<Event>]) -> HashMap<Option<(Event
     spans
 }
 
-/// Each trace whose times are all known, or else `each_gap` that is.
+/// The span of each trace whose times are all known or, if `each_gap`, of each known gap.
 fn whole_spans(side: &Side<'_>, each_gap: bool) -> Spans {
     let mut spans = Vec::new();
     for (trace, steps) in side.traces().filter(|(trace, _)| !trace.is_empty()) {
@@ -130,7 +132,7 @@ fn whole_spans(side: &Side<'_>, each_gap: bool) -> Spans {
     spans
 }
 
-/// The seconds of each span with its last step, and the units' means of them.
+/// Returns each span's last step and length in seconds, and the mean length in each unit.
 fn measure(
     logs: &Logs<'_>,
     clocks: &[Clock; 2],
@@ -148,9 +150,9 @@ fn shift(samples: &[Sample; 2], level: f64) -> f64 {
 }
 
 impl Waits {
-    /// The changes with a p-value within `threshold`. Waits overlap, so the time in each listed one
-    /// is taken off the clocks, and another is listed only if half of its change is still there.
-    /// For the duration or the gap, the time around changed events is left out too.
+    /// Returns the changes with a p-value within `threshold`. Waits overlap, so the time in each
+    /// listed wait is subtracted from the clocks, and a later wait is listed only if half of its
+    /// change remains. For the duration or the gap, the time around changed events is left out too.
     pub(super) fn select(
         self,
         logs: &Logs<'_>,
@@ -215,7 +217,7 @@ impl Clock {
         (self.0[last as usize] - self.0[first as usize]) as f64 / SECOND as f64
     }
 
-    /// Takes out the gap before each step that `is_skipped`, which is asked of the steps in order.
+    /// Removes the gap before each step for which `is_skipped`, which is called on steps in order.
     fn skip(&mut self, mut is_skipped: impl FnMut(usize) -> bool) {
         let (mut previous, mut now) = (0, 0);
         for (step, time) in self.0.iter_mut().enumerate() {

@@ -1,4 +1,5 @@
-//! Tells whether an attribute holds numbers or categories, or differs between any two days anyway.
+//! Classifies an attribute as numeric or categorical, or as one to leave out because it differs
+//! between any two logs anyway, such as a date or an id.
 
 use std::collections::BTreeMap;
 
@@ -10,19 +11,20 @@ use spoor_model::{Decimal, Value, Values};
 use crate::changes::change::{LeftOut, Scale};
 use crate::changes::logs::{Logs, Side};
 
-/// The last words of names that say what an attribute is.
+/// Words that reveal an attribute's kind when they end its name.
 const DATE_WORDS: &str = "date datetime timestamp ts day weekday week month year";
 const ID_WORDS: &str = "id uid uuid guid";
-/// These are ids of one run or request, whatever their values, even before one of [`ID_WORDS`].
+/// Words that mark the id of one run or request, whatever its values. They also count when one of
+/// [`ID_WORDS`] follows them.
 const RUN_WORDS: &str = "pid ppid tid traceid spanid hash sha commit build run batch session token \
     variant";
 const COUNTER_WORDS: &str = "seq seqno sequence serial index idx offset counter lineno uptime";
 const CATEGORY_WORDS: &str = "status code errno level severity type kind class category group \
     resource user version port region zone";
 
-/// Values on each side that are looked at for dates and hashes.
+/// How many values on each side are checked for being dates or hashes.
 const SAMPLED: usize = 20;
-/// So few different values may be codes, though they look like numbers.
+/// An attribute with at most this many distinct values may hold codes that look like numbers.
 const FEW_VALUES: usize = 12;
 /// A value is common if at least this many units have it, and a tenth of those with any value.
 const COMMON_UNITS: usize = 10;
@@ -42,7 +44,7 @@ const BYTE_UNITS: [(&str, f64); 9] = [
 #[derive(Debug, PartialEq)]
 pub(super) enum Kind {
     Categories,
-    /// Most of its values are numbers. The others, such as `timeout`, are categories.
+    /// Most of the attribute's values are numbers. The others, such as `timeout`, are categories.
     Numbers(Scale),
 }
 
@@ -94,7 +96,7 @@ pub(super) fn number(value: Value<'_>, scale: &Scale) -> Option<f64> {
     }
 }
 
-/// `number`, which is in the unit of `amount`, on `scale`.
+/// Converts `number` from the unit of `amount` to `scale`.
 fn convert(number: f64, amount: Amount<'_>, scale: &Scale) -> Option<f64> {
     match scale {
         Scale::Plain => None,
@@ -124,7 +126,8 @@ fn read(value: Value<'_>) -> Option<(f64, Option<Amount<'_>>)> {
     plain.or_else(with_unit).filter(|it| it.0.abs() < 1e200)
 }
 
-/// What its numbers count, if most of its values are numbers. Nine in ten of each side's must agree.
+/// The scale of an attribute's numbers, or `None` if it is not mostly numbers. Nine in ten of each
+/// side's numbers must fit the scale.
 fn scale(values: &[Values; 2]) -> Result<Option<Scale>, LeftOut> {
     let (mut numbers, mut units) = ([0; 2], BTreeMap::new());
     for (side, values) in values.iter().enumerate() {
@@ -157,30 +160,32 @@ fn scale(values: &[Values; 2]) -> Result<Option<Scale>, LeftOut> {
     })
 }
 
-/// Its distinct values, if they are few.
+/// The distinct values, if there are at most [`FEW_VALUES`].
 fn few(values: &Values) -> Option<HashSet<Value<'_>>> {
     let mut distinct = HashSet::new();
     let are_few = values.iter().all(|it| !distinct.insert(it.1) || distinct.len() <= FEW_VALUES);
     are_few.then_some(distinct)
 }
 
-/// Whether it has a few whole numbers, some on both sides, as with 200, 404 and 500.
+/// Whether the values are a few whole numbers, some on both sides, such as 200, 404 and 500.
 fn are_codes(values: &[Values; 2]) -> bool {
     let [Some(before), Some(now)] = values.each_ref().map(few) else { return false };
     let is_whole = |&value: &Value<'_>| read(value).is_none_or(|it| it.0.fract() == 0.0);
     !before.is_disjoint(&now) && before.union(&now).all(is_whole)
 }
 
-/// Whether it has a few values, and one side has none of its own, as with the ids of three hosts.
+/// Whether there are few values, and one side's are a subset of the other's, as with the ids of
+/// three hosts.
 fn are_few_and_shared(values: &[Values; 2]) -> bool {
     let [Some(before), Some(now)] = values.each_ref().map(few) else { return false };
     !before.is_disjoint(&now) && (before.is_subset(&now) || now.is_subset(&before))
 }
 
-/// Whether a side has a common value though most are in one unit each, as `/login` is among URLs.
+/// Whether a side has a common value although most of its values occur in only one unit, as
+/// `/login` is common among URLs.
 fn has_common_value(values: &[Values; 2], logs: &Logs<'_>) -> bool {
     logs.sides.iter().zip(values).any(|(side, values)| {
-        // By value, the last unit that had it and the number of them.
+        // For each value, the last unit that had it and the number of units that had it.
         let (mut seen, mut last_unit, mut units) = (HashMap::new(), None, 0);
         for (step, value) in values.iter() {
             let unit = Some(side.unit(step as usize));
@@ -193,8 +198,9 @@ fn has_common_value(values: &[Values; 2], logs: &Logs<'_>) -> bool {
     })
 }
 
-/// Whether each side has its own values, which are many or have digits, as with `worker-7f3`.
-/// Digits say nothing if its name says that it `is_category`: 200 and 204 can give way to 500 and 503.
+/// Whether the sides have nearly disjoint values, which are many or contain digits, like
+/// `worker-7f3`. Digits are ignored if the attribute's name marks it as a category (`is_category`),
+/// since 200 and 204 can give way to 500 and 503.
 fn are_replaced(values: &[Values; 2], is_category: bool) -> bool {
     let has_digit =
         |(_, value): (u32, Value<'_>)| value.text().contains(|c: char| c.is_ascii_digit());
@@ -211,7 +217,8 @@ fn are_replaced(values: &[Values; 2], is_category: bool) -> bool {
         })
 }
 
-/// Whether on each side it nearly always moves one way from unit to unit, or goes up by 1 within one.
+/// Whether, on each side, the value nearly always moves in one direction from unit to unit, or
+/// nearly always goes up by 1 within a unit.
 fn is_counter(values: &[Values; 2], scale: &Scale, logs: &Logs<'_>) -> bool {
     let mostly = |some: usize, all: usize| all >= 5 && 10 * some >= 9 * all;
     logs.sides.iter().zip(values).filter(|it| it.1.filled() > 0).all(|(side, values)| {
@@ -239,7 +246,7 @@ fn has_word(words: &str, word: &str) -> bool {
     words.split(' ').any(|it| it == word)
 }
 
-/// `request` and `id`, of `request_id`, `requestId` or `request.ID`.
+/// Splits `request_id`, `requestId` or `request.ID` into `request` and `id`.
 fn split_last_word(name: &str) -> (&str, String) {
     let word = name.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or(name);
     let mut pairs = word.char_indices().rev().zip(word.chars().rev().skip(1));
@@ -248,7 +255,7 @@ fn split_last_word(name: &str) -> (&str, String) {
     (rest.trim_end_matches(|c: char| !c.is_alphanumeric()), word.to_lowercase())
 }
 
-/// A date as the log or ISO 8601 writes one, or a text with a time of day in it.
+/// Whether `text` is a date in the log's format or in ISO 8601, or contains a time of day.
 fn is_date(side: &Side<'_>, text: &str) -> bool {
     let is_time = |it: &[u8]| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':']);
     let is_number = Decimal::approximate(text).is_some();
@@ -257,7 +264,7 @@ fn is_date(side: &Side<'_>, text: &str) -> bool {
         || (!is_number || has_year) && side.set.calendar().instant(text).is_some()
 }
 
-/// A UUID, or a long hexadecimal number.
+/// Whether `text` is a UUID or a long hexadecimal number.
 fn is_hash(text: &str) -> bool {
     let digits = text.trim_start_matches("0x");
     digits.len() >= 12

@@ -1,4 +1,4 @@
-//! Changes in attributes: in being there, in their numbers, and in the shares of their values.
+//! Changes in attributes: in their presence, their numbers, and the shares of their values.
 
 mod kind;
 mod one;

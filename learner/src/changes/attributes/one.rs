@@ -12,13 +12,13 @@ use crate::changes::sample::{Sample, relative_change};
 use crate::changes::tally::Tally;
 
 pub(super) struct Attribute {
-    /// A change in how many units have it.
+    /// A change in how many units have the attribute.
     presence: Option<Change>,
-    /// Changes in its values, each at one event or at all steps.
+    /// Changes in the attribute's values, each at one event or at all steps.
     candidates: Vec<(Option<Event>, Change)>,
-    /// The events whose steps have it.
+    /// The events whose steps have the attribute.
     events: Vec<Event>,
-    /// Whether it was compared at each of them too.
+    /// Whether the attribute was also compared at each of those events separately.
     is_by_event: bool,
 }
 
@@ -46,7 +46,8 @@ impl Attribute {
         }
         let mut events = Vec::from_iter(events);
         events.sort_unstable();
-        // One that never varies in a trace describes the trace, and counts once in each.
+        // An attribute that never varies within a trace describes the trace, and counts once per
+        // trace.
         let is_of_traces =
             logs.stretch.is_none() && sides().all(|(side, values)| is_constant(side, values));
         let is_by_event = !is_of_traces && events.len() > 1;
@@ -103,10 +104,11 @@ impl Attribute {
         Self { presence, candidates, events, is_by_event }
     }
 
-    /// At most one change in its being there, and one in its values.
+    /// Returns at most one change in the attribute's presence, and one in its values.
     pub(super) fn select(&self, threshold: f64, has_changed: &[bool]) -> Vec<Change> {
         let passes = |change: &Change| change.difference.p_value <= threshold;
-        // More or fewer steps of one event change the mix of values, but not those at any event.
+        // A change in one event's frequency changes the overall mix of values, but not the mix at
+        // any single event.
         let is_mix_changed = self.events.iter().any(|&event| has_changed[event]);
         let (overall, by_event): (Vec<_>, Vec<_>) =
             self.candidates.iter().filter(|it| passes(&it.1)).partition(|it| it.0.is_none());
@@ -121,7 +123,8 @@ impl Attribute {
             Subject::Value { .. } => change.difference.now - change.difference.before,
             _ => 0.0,
         };
-        // A value that gave way to others comes after them, if they took at least half of its loss.
+        // A value whose share fell is ranked after the values that rose, if they gained at least
+        // half of its loss.
         let gains: f64 = changes.iter().map(|it| gain(&it.1).max(0.0)).sum();
         let rank = |change: &Change| match (-2.0 * gains..0.0).contains(&gain(change)) {
             true => interest(&change.difference) - 1.0,
@@ -137,7 +140,8 @@ impl Attribute {
     }
 }
 
-/// Errors that go from 1% to 10% say more than the successes that they displace.
+/// Ranks a change for listing. Errors that rise from 1% to 10% are more interesting than the
+/// successes that they displace.
 fn interest(difference: &Difference) -> f64 {
     match difference.figure {
         Figure::Median => difference.effect,
