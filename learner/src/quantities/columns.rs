@@ -1,4 +1,4 @@
-//! Traces as flat columns with one entry a step.
+//! Traces as flat columns with one entry per step.
 
 use std::ops::Range;
 
@@ -9,15 +9,16 @@ use spoor_model::{
 
 use crate::tuner::Scale;
 
-/// The steps of some traces, end to end. An empty trace has one step at which nothing holds.
+/// The steps of some traces, concatenated. An empty trace has one step at which nothing holds.
 pub(crate) struct Columns {
     /// Where each trace starts, and then where the last one ends.
     starts: Vec<usize>,
-    /// By step, the nanoseconds since its trace's first. It is empty if times are not read.
+    /// For each step, the nanoseconds since its trace's first step. Empty if times are not read.
     pub times: Vec<i64>,
     pub marks: Vec<Mark>,
     pub attributes: Vec<Attribute>,
-    /// By code, a value and its number, or NaN. Code 0 is no value. All attributes share the codes.
+    /// For each code, the value's text and its number (or NaN). Code 0 means no value. All
+    /// attributes share the codes.
     values: Vec<(String, f64)>,
 }
 
@@ -29,12 +30,13 @@ pub(crate) struct Mark {
 
 pub(crate) struct Attribute {
     pub name: String,
-    /// Whether it [is of traces](is_of_traces). Its `codes` are then by trace, and otherwise by step.
+    /// Whether the attribute is [constant in each trace](is_of_traces). If so, `codes` has one
+    /// entry per trace, and otherwise one per step.
     pub is_of_trace: bool,
     pub codes: Vec<u32>,
-    /// What it counts, if most of its values are numbers.
+    /// The kind of number that the attribute holds, if most of its values are numbers.
     pub scale: Option<Scale>,
-    /// Its distinct values, in order of code.
+    /// The codes of the attribute's distinct values, sorted.
     pub distinct: Vec<u32>,
 }
 
@@ -46,8 +48,8 @@ struct Codes<'a> {
 }
 
 impl Columns {
-    /// It has a mark for each of the `events`, in their order. Times are read only if `is_timed`, and
-    /// all gaps must then be known.
+    /// Builds the columns, with one mark for each of the `events`, in order. Times are read only if
+    /// `is_timed`, and all gaps must then be known.
     pub(crate) fn new(
         traces: &TraceSet,
         events: &[&str],
@@ -96,17 +98,18 @@ impl Columns {
         self.values.len()
     }
 
-    /// The number that a code stands for, or NaN.
+    /// The numeric value of a code, or NaN.
     #[inline]
     pub(crate) fn number(&self, code: u32) -> f64 {
         self.values[code as usize].1
     }
 
-    /// `attribute == value`, or another relation.
+    /// The formula that compares an attribute with the value of `code`, such as
+    /// `attribute == value`.
     pub(crate) fn comparison(&self, attribute: usize, relation: Relation, code: u32) -> Formula {
         let (Attribute { name, distinct, .. }, (text, number)) =
             (&self.attributes[attribute], &self.values[code as usize]);
-        // As a number, version 1.1 would also be version 1.10.
+        // Compared as a number, version 1.1 would also match version 1.10.
         let is_alone = distinct.iter().all(|&other| other == code || self.number(other) != *number);
         let literal = match (Value::from(text), Decimal::parse(text)) {
             (Value::Number(_), Some(number)) if is_alone => Literal::Number(number),
@@ -115,7 +118,7 @@ impl Columns {
         Formula::comparison(Comparison { attribute: name.clone(), relation, literal })
     }
 
-    /// The marks that have an attribute of steps at some step where they hold.
+    /// The marks that hold at some step that has this attribute. Empty for a trace attribute.
     pub(crate) fn carriers(&self, attribute: usize) -> Vec<usize> {
         let Attribute { is_of_trace, codes, .. } = &self.attributes[attribute];
         let carries = |mark: &Mark| mark.holds.iter().zip(codes).any(|(&at, &code)| at && code > 0);

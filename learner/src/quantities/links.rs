@@ -1,4 +1,4 @@
-//! Finds the attributes that act as ids: those whose values come again within a trace.
+//! Finds the attributes that act as ids: those whose values recur within a trace.
 
 use std::cmp::Reverse;
 
@@ -6,21 +6,23 @@ use hashbrown::{HashMap, HashSet};
 
 use super::columns::Columns;
 
-/// The least share of the traces in which an attribute repeats a value of its own, or of another.
+/// The minimum share of traces in which an attribute must repeat one of its own values.
+/// [`OTHER_SHARE`] is the same for repeating another attribute's value.
 const OWN_SHARE: f64 = 0.01;
 const OTHER_SHARE: f64 = 0.1;
-/// The most attributes that one value is followed through in a trace.
+/// The maximum number of attributes in which one value is tracked within a trace.
 const HOLDERS: usize = 4;
 
-/// Two steps are linked if the attribute `here` of one is the attribute `there` of the other.
+/// Two steps are linked if attribute `here` of the first equals attribute `there` of the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Link {
     pub here: usize,
     pub there: usize,
 }
 
-/// The links that occur often enough: first those of an attribute with itself, and those with most values.
-/// An attribute that never changes within a trace links nothing.
+/// The links that occur often enough. Links of an attribute with itself come first, then those with
+/// the most distinct values. An attribute that never changes within a trace does not link to
+/// itself.
 pub(crate) fn links(columns: &Columns) -> Vec<Link> {
     let varies = |&attribute: &usize| {
         !columns.attributes[attribute].is_of_trace

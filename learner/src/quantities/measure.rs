@@ -1,4 +1,4 @@
-//! The value of a quantity at each step of a trace, in one pass. NaN is no value.
+//! Computes a quantity at each step of a trace, in one pass. NaN means no value.
 
 use hashbrown::HashMap;
 use spoor_model::{Direction, Fold};
@@ -17,7 +17,7 @@ struct View<'a> {
 }
 
 impl Quantity {
-    /// Fills `out`, which has one place for each step of the trace.
+    /// Writes the quantity's values to `out`, which has one entry for each step of the trace.
     pub(crate) fn measure(&self, columns: &Columns, trace: usize, out: &mut [f64]) {
         let view = View { columns, trace, start: columns.steps(trace).start };
         match *self {
@@ -87,7 +87,8 @@ impl View<'_> {
         self.columns.times[self.start + step]
     }
 
-    /// Fills `out` from each step and the code that an attribute, or its previous value, has there.
+    /// Fills `out` with `value(step, code)`, where `code` is that of the attribute or previous
+    /// value that `quantity` names.
     fn codes(self, quantity: &Quantity, out: &mut [f64], value: impl Fn(usize, u32) -> f64) {
         let mut latest = 0;
         match *quantity {
@@ -103,7 +104,8 @@ impl View<'_> {
         }
     }
 
-    /// The steps that leave a window of this length, if there is one, when it moves on to `step`.
+    /// Slides a time window forward to `step`, and returns the steps that drop out of it. Without a
+    /// window, none do.
     fn leaving(
         self,
         window: Option<i64>,
@@ -155,7 +157,8 @@ impl View<'_> {
         });
     }
 
-    /// Fills `out` from each step and the nearest one that has the mark `to` and is linked to it.
+    /// Fills `out` with `value(step, nearest)`, where `nearest` is the nearest step in `direction`
+    /// that has the mark `to` and is linked to `step`.
     fn nearest(
         self,
         direction: Direction,
@@ -187,7 +190,7 @@ fn truth(holds: bool) -> f64 {
     f64::from(u8::from(holds))
 }
 
-/// Whether two codes are the same, if both are values.
+/// Whether two codes are equal, or NaN if either has no value.
 #[inline]
 fn equal(a: u32, b: u32) -> f64 {
     if a > 0 && b > 0 { truth(a == b) } else { f64::NAN }

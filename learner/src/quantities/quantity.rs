@@ -6,23 +6,24 @@ use super::columns::Columns;
 use super::links::Link;
 use crate::tuner::Scale;
 
-/// A number at each step, or none. Marks and attributes are given by their places in the
-/// [`Columns`], and lengths of time are in seconds. A truth value is 1 or 0.
+/// A feature that has a number, or no value, at each step. Marks and attributes are given by their
+/// indices in the [`Columns`], and durations are in seconds. A truth value is 1 or 0.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Quantity {
     Attribute(usize),
-    /// The attribute at the latest earlier step that has it, and the mark if one is given.
+    /// The attribute's value at the latest earlier step that has it (and has the mark `at`, if
+    /// given).
     Previous {
         attribute: usize,
         at: Option<usize>,
     },
-    /// The steps so far that have the mark, and this step's value of the attribute `key`.
+    /// The number of steps so far that have the mark, and share this step's value of `key`.
     Count {
         at: Option<usize>,
         key: Option<usize>,
         window: Option<f64>,
     },
-    /// `Fold::Sum` may have a window, and the others may not.
+    /// An aggregate of the attribute so far. Only `Fold::Sum` may have a window.
     Total {
         fold: Fold,
         attribute: usize,
@@ -40,7 +41,7 @@ pub(crate) enum Quantity {
         link: Option<Link>,
     },
     Difference(Box<[Quantity; 2]>),
-    /// Whether there is such a step as [`Self::Wait`] looks for.
+    /// Whether the step that [`Self::Wait`] looks for exists.
     Finds {
         direction: Direction,
         to: usize,
@@ -57,7 +58,7 @@ pub(crate) enum Quantity {
 }
 
 impl Quantity {
-    /// What it counts, or `None` for a truth value.
+    /// The kind of number that the quantity is, or `None` for a truth value.
     pub(crate) fn scale(&self, columns: &Columns) -> Option<Scale> {
         match self {
             Self::Attribute(attribute)
@@ -72,7 +73,7 @@ impl Quantity {
         }
     }
 
-    /// Whether its formulae read the step that it is measured at by name.
+    /// Whether the quantity's formulae refer to the measured step by name (`as s`).
     pub(crate) fn names_its_step(&self) -> bool {
         match self {
             Self::Count { key, .. } => key.is_some(),

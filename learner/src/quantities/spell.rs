@@ -1,4 +1,4 @@
-//! The formula that holds where a quantity is on one side of a cut.
+//! Writes the formula that holds where a quantity is on one side of a threshold.
 
 use std::sync::Arc;
 
@@ -12,10 +12,11 @@ use super::links::Link;
 use super::quantity::Quantity;
 use crate::tuner::{Scale, nanos};
 
-/// What formulae call the step that a quantity is measured at.
+/// The name that formulae give to the step at which a quantity is measured.
 const STEP_NAME: &str = "s";
 
-/// For a truth value, true is above and false is below. A step without a value is on neither side.
+/// A side of a threshold. For a truth value, true is above and false is below. A step without a
+/// value is on neither side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Below,
@@ -34,8 +35,8 @@ struct Speller<'a> {
 }
 
 impl Quantity {
-    /// Whether it has a formula for this side. Only a wait since a plain mark is a term, and the
-    /// others are bounds, which can only say "at most".
+    /// Whether a formula can test this side. Only a wait since an unlinked mark can be written as a
+    /// term. Other waits are written as time bounds, which can only say "at most".
     pub(crate) fn can_test(&self, side: Side) -> bool {
         match self {
             Self::Wait { direction, link, .. } => {
@@ -45,9 +46,9 @@ impl Quantity {
         }
     }
 
-    /// The formula that holds where it is at most `low`, or else at least `high`, with the roundest
-    /// constant that fits between the two. If it [names its step](Self::names_its_step), it has to
-    /// go through [`Self::at`].
+    /// The formula that holds where the quantity is on this `side` of `gap`, with the roundest
+    /// constant that fits in the gap. If the quantity [names its step](Self::names_its_step), the
+    /// result must be passed through [`Self::at`].
     pub(crate) fn test(&self, columns: &Columns, side: Side, gap: [f64; 2]) -> Option<Formula> {
         let mut speller = Speller { columns, arena: Arena::new() };
         let root = match self.scale(columns) {
@@ -57,7 +58,7 @@ impl Quantity {
         Some(speller.arena.extract(root))
     }
 
-    /// `mark & test` or `mark -> test`, with a name for the step if its `test` reads one.
+    /// Builds `mark & test` or `mark -> test`, and names the step if `test` refers to it.
     pub(crate) fn at(&self, mark: &Formula, join: Binary, test: &Formula) -> Formula {
         if !self.names_its_step() {
             return mark.binary(join, test);
@@ -94,7 +95,7 @@ impl Speller<'_> {
             _ => scale.roundest(low, high)?,
         };
         let relation = match side {
-            // A value that stays the same does not go back.
+            // For a difference, `<` keeps a value that stays the same from counting as a decrease.
             Side::Below if number == 0.0 && low < 0.0 && scale != Scale::Whole => Relation::Less,
             Side::Below if number < high => Relation::AtMost,
             Side::Below => Relation::Less,
@@ -175,7 +176,7 @@ impl Speller<'_> {
         self.arena.add(Node::unary(op, within, goal))
     }
 
-    /// A step that has the mark, and is linked to the named step.
+    /// The condition that a step has the mark, and is linked to the named step.
     fn mark(&mut self, mark: Option<usize>, link: Option<Link>) -> NodeId {
         let mark = mark.map(|mark| self.arena.import(&self.columns.marks[mark].formula));
         let same = link.map(|link| {

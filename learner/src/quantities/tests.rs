@@ -1,4 +1,4 @@
-//! Quantities against the evaluator.
+//! Tests that quantities agree with the evaluator.
 
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;
@@ -8,7 +8,7 @@ use super::*;
 
 const EVENTS: [&str; 3] = ["a", "b", "c"];
 
-/// Steps have `x` and `y` or lack them, and traces have `z`.
+/// A random log, whose steps may have `x` and `y`, and whose traces have `z`.
 fn random_log(rng: &mut Rng) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     for _ in 0..12 {
