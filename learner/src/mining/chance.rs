@@ -1,4 +1,4 @@
-//! A rule's interest: how much better it holds than on traces shuffled to have no such structure.
+//! Measures a rule's *interest*: how much better it holds on the real traces than on shuffled ones.
 
 use spoor_model::rng::Rng;
 use spoor_model::{EvalError, Node, Step, SymbolId, Trace, TraceInfo, TraceSet, TraceSetBuilder};
@@ -8,12 +8,13 @@ use super::count::count;
 use super::counts::{Counts, Instance};
 use super::space::Space;
 
-/// Shuffled traces are drawn until there are this many, or until they are too long.
+/// Shuffled traces are drawn until there are this many, or until they have too many steps in all.
 const SHUFFLED_TRACES: usize = 4000;
 const SHUFFLED_STEPS: usize = 1 << 17;
-/// A rule with exceptions is put down to chance unless shuffling makes them this many times as common.
+/// A rule with exceptions is attributed to chance unless shuffling makes the exceptions this many
+/// times as common.
 const CLEAR_LEAD: f64 = 2.0;
-/// The interest, for each trace where it holds, of a rule that there was no time to compare with chance.
+/// The interest, per trace where it holds, of a rule that there was no time to compare with chance.
 const UNKNOWN_INTEREST: f64 = 1e-15;
 
 /// An instance that passes the thresholds.
@@ -21,13 +22,13 @@ const UNKNOWN_INTEREST: f64 = 1e-15;
 pub(super) struct Ranked {
     pub(super) instance: Instance,
     pub(super) counts: Counts,
-    /// The information, in nats, that it gives about the traces where it fires.
+    /// The information, in nats, that the rule gives about the traces where it fires.
     pub(super) interest: f64,
     pub(super) is_chance: bool,
 }
 
-/// The `found` instances, the most interesting first. If the clock stops the work, those that were
-/// not compared with chance follow those that beat it, in order of support.
+/// Ranks the `found` instances, most interesting first. If time runs out, instances that were not
+/// compared with chance come after those that beat chance, in order of support.
 pub(super) fn rank(
     traces: &TraceSet,
     space: &Space<'_>,
@@ -69,8 +70,8 @@ fn most_shuffled_steps(traces: &TraceSet) -> usize {
     SHUFFLED_STEPS.max(traces.step_count() / 8)
 }
 
-/// The information, in nats, that a rule's `counts` give beyond those by `chance`, and whether chance
-/// explains them.
+/// Returns the information, in nats, that a rule's `counts` give beyond the counts by `chance` (a
+/// signed KL divergence per firing, times the firings), and whether chance explains the rule.
 pub(super) fn compare(counts: Counts, chance: Counts) -> (f64, bool) {
     let fired = f64::from(counts.fired());
     let broken = f64::from(counts.broken) / fired;
@@ -80,11 +81,11 @@ pub(super) fn compare(counts: Counts, chance: Counts) -> (f64, bool) {
     (fired * divergence.copysign(expected - broken), broken * CLEAR_LEAD > expected)
 }
 
-/// Draws traces from the parts of real ones.
+/// Generates random traces from the parts of real ones.
 struct Shuffler<'a> {
     traces: &'a TraceSet,
     space: &'a Space<'a>,
-    /// By trace, the steps up to its end.
+    /// For each trace, the total number of steps up to its end.
     ends: Vec<usize>,
     rng: Rng,
     builder: TraceSetBuilder,
@@ -100,8 +101,9 @@ impl<'a> Shuffler<'a> {
         Self { traces, space, ends: ends.collect(), rng, builder }
     }
 
-    /// With `keep_counts`, each event occurs as often in a trace as it does in the data, but has
-    /// nothing to do with the others. Without it, each step is drawn on its own.
+    /// Draws the shuffled traces. With `keep_counts`, each event keeps its distribution of counts
+    /// per trace, but is independent of the other events. Without it, each step is drawn
+    /// independently.
     fn shuffle(mut self, keep_counts: bool, clock: &Clock<'_>) -> TraceSet {
         let repeats = (keep_counts && self.space.one_event_per_step).then(|| self.repeats());
         let nodes = || self.space.templates.iter().flat_map(|template| template.nodes());
@@ -133,7 +135,7 @@ impl<'a> Shuffler<'a> {
         self.builder.build()
     }
 
-    /// Each symbol, with how often it occurs in each trace that has it. Rare events count as one.
+    /// Each symbol, with its count in each trace that has it. Rare events share one empty symbol.
     fn repeats(&mut self) -> Vec<(SymbolId, Vec<u32>)> {
         let templates = self.space.templates.iter();
         let mut names: Vec<&str> =
@@ -174,7 +176,7 @@ impl<'a> Shuffler<'a> {
         symbols
     }
 
-    /// Where steps hold several propositions, each is drawn on its own.
+    /// Draws a random symbol. If steps hold several propositions, each is drawn independently.
     fn any_symbol(&mut self) -> SymbolId {
         let names: Vec<&str> = if self.space.one_event_per_step {
             self.any_step().propositions().collect()

@@ -1,4 +1,4 @@
-//! When to stop, and how far the work has come.
+//! Decides when mining must stop, and reports its progress.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +7,8 @@ use spoor_model::{Budget, Stop};
 
 use super::options::SHORT_LIST;
 
-/// A [`Budget`] without its limit on work, which remembers whether it cut something short.
+/// A view of a [`Budget`] that ignores its limit on work, and remembers whether any work was
+/// refused.
 #[derive(Clone)]
 pub(super) struct Clock<'a> {
     budget: &'a Budget,
@@ -21,7 +22,7 @@ impl<'a> Clock<'a> {
         Self { budget, has_refused: Arc::default(), counting_share: Some(counting_share) }
     }
 
-    /// The clock for the work that turns the counts into a list. It runs until the budget is overdue,
+    /// The clock for turning the counts into a list. It allows work until the budget is overdue,
     /// and reports no progress.
     pub(super) fn finishing(&self) -> Self {
         Self { counting_share: None, ..self.clone() }
@@ -31,12 +32,13 @@ impl<'a> Clock<'a> {
         self.allows_until(self.counting_share)
     }
 
-    /// Whether to work on a rule after `listed` others. Only a short list may use the grace period.
+    /// Whether there is time to work on a rule after `listed` others. Only the first [`SHORT_LIST`]
+    /// rules may use the grace period after a timeout.
     pub(super) fn allows_rule(&self, listed: usize) -> bool {
         self.allows_until((listed >= SHORT_LIST).then_some(1.0))
     }
 
-    /// Whether to start on work that the list can do without.
+    /// Whether there is time to start optional work.
     pub(super) fn allows_more(&self) -> bool {
         self.allows_until(Some(1.0))
     }

@@ -5,16 +5,17 @@ use spoor_model::{EvalError, Formula, TraceSet, Unary};
 /// A template with its arguments, as one number.
 pub(super) type Instance = u32;
 
-/// Numbers of traces, unless they are said to be of steps. The rest are vacuous.
+/// Counts of traces, or of steps where that is stated. Those in neither count are vacuous.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Counts {
-    /// The rule fires and holds.
+    /// How often the rule fires and holds.
     pub(super) held: u32,
     pub(super) broken: u32,
 }
 
 impl Counts {
-    /// Asks the evaluator, for a rule that cannot be broken unless it fires.
+    /// Counts a rule with the evaluator. The rule must be one that cannot be broken unless it
+    /// fires.
     pub(super) fn of(
         traces: &TraceSet,
         formula: &Formula,

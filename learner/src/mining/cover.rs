@@ -1,12 +1,12 @@
 //! Shortens a ranked list by dropping the rules that others imply.
 //!
-//! Rules are ordered from basic to derived: those on fewer events first, then those on events that
-//! lie closer together, then the stronger. A rule is covered if more basic ones imply it, listed or
-//! not. That can never go in a circle, and can be asked of each rule alone, so a short list costs
-//! little however many rules there are.
+//! Rules are ordered from basic to derived: first by fewer events, then by events that lie closer
+//! together, then by strength. A rule is *covered* if more basic rules imply it, whether or not
+//! they are listed. This relation has no cycles and can be checked for each rule alone, so a short
+//! list is cheap however many rules there are.
 //!
-//! Listed rules can imply each other too. They are compared a page at a time, and a full page is
-//! final, so a short list is the start of a longer one.
+//! Listed rules can also imply each other. They are compared a page at a time, and a full page
+//! never changes, so a short list is a prefix of a longer one.
 
 use std::cmp::Reverse;
 
@@ -19,24 +19,25 @@ use super::prover::{Prover, ShapeId};
 use super::space::{Event, Space};
 use super::variety::Queue;
 
-/// Stands for an instance that is not among the rules.
+/// The rank of an instance that is not among the rules.
 const MISSING: u32 = u32::MAX;
 
 struct Cover<'a> {
     space: &'a Space<'a>,
     ranked: &'a [Ranked],
-    /// By instance, its index in `ranked`.
+    /// For each instance, its index in `ranked`.
     ranks: Vec<u32>,
-    /// By template; less for a stronger one.
+    /// For each template, a number that is lower for a logically stronger template.
     weakness: Vec<u32>,
-    /// By template, whether its rules will get a deadline. Only others that do can cover them.
+    /// For each template, whether its rules will get a deadline. Only other such rules can cover
+    /// them.
     is_bounded: Vec<bool>,
     prover: Prover<'a>,
 }
 
-/// At least `top` of the `ranked` rules that are not covered, if there are so many, those that add most
-/// first. Each has as its interest what it adds. When the time is over, a short list is filled without
-/// asking whether its rules are covered.
+/// Returns at least `top` uncovered rules, if there are that many, ordered by the information that
+/// each adds. That amount becomes the rule's `interest`. Once time runs out, a short list is filled
+/// without checking whether its rules are covered.
 pub(super) fn prune(
     space: &Space<'_>,
     ranked: &[Ranked],
@@ -83,7 +84,8 @@ impl<'a> Cover<'a> {
         Self { space, ranked, ranks, weakness, is_bounded: is_bounded.collect(), prover }
     }
 
-    /// Whether more basic rules imply it, on its own events and at most one that lies between them.
+    /// Whether more basic rules imply this rule, using its own events and at most one other event
+    /// that lies between them.
     fn is_derived(&mut self, rank: usize, clock: &Clock<'_>) -> bool {
         let (space, ranked, weakness) = (self.space, self.ranked, self.weakness.clone());
         let order = |rank: usize| {
@@ -95,14 +97,16 @@ impl<'a> Cover<'a> {
         self.is_implied(rank, thirds, |other| order(other) < own)
     }
 
-    /// Drops from a list, from its last rule back to `start`, those that the rest of it imply.
+    /// Drops the rules of `listed`, from the last back to `start`, that the rest of the list
+    /// implies.
     fn drop_implied(&mut self, listed: &mut Vec<usize>, start: usize, clock: &Clock<'_>) {
         let mut neighbours = vec![Vec::new(); self.space.events().len()];
         for events in listed.iter().map(|&rank| self.events(rank)) {
             events.iter().for_each(|&event| neighbours[event].extend_from_slice(&events));
         }
         let mut kept: HashSet<usize> = listed.iter().copied().collect();
-        // A count passes along a sequence one link at a time, so it has to go from the far end.
+        // A rule on one event's count follows from the previous event's, so those rules are dropped
+        // from the latest event back.
         let mut order: Vec<usize> = (start..listed.len()).rev().collect();
         order.sort_by_cached_key(|&index| match self.events(listed[index])[..] {
             [event] => Some(Reverse(event)),
@@ -122,7 +126,8 @@ impl<'a> Cover<'a> {
         listed.retain(|rank| kept.contains(rank));
     }
 
-    /// Whether the `usable` rules on its events imply it, alone or with those on one of `thirds`.
+    /// Whether the `usable` rules on this rule's events imply it, alone or together with the rules
+    /// on one more event from `thirds`.
     fn is_implied(
         &mut self,
         rank: usize,

@@ -1,4 +1,4 @@
-//! The time in which most traces give the response that a rule asks for.
+//! Finds a rule's deadline: the time within which most traces give the response that it asks for.
 
 use spoor_model::{Direction, TraceSet};
 
@@ -12,8 +12,8 @@ use crate::tuner::{Scale, nanos};
 /// The share of the traces that have to meet a deadline, as a fraction.
 const MOST: (usize, usize) = (9, 10);
 
-/// Gives a rule its deadline, and makes that a part of it if the `options` say so. It gets none if it
-/// asks for no response, or if most come in no time that the log can tell.
+/// Sets a rule's deadline, and puts it into the formula if `options` says so. A rule gets no
+/// deadline if it asks for no response, or if most responses take zero time on the log's clock.
 pub(super) fn add(traces: &TraceSet, rule: &mut Rule, options: &Options) {
     let Some((mut deadline, met)) = measure(traces, rule, options) else { return };
     if options.deadlines {
@@ -23,12 +23,12 @@ pub(super) fn add(traces: &TraceSet, rule: &mut Rule, options: &Options) {
     rule.deadline = Some(deadline);
 }
 
-/// The counts of a rule with a bound that only `met` traces keep to.
+/// The counts that a rule would have with a time bound that only `met` traces meet.
 fn if_bounded(rule: &Rule, met: usize) -> Counts {
     Counts { held: met as u32, broken: (rule.fired - met) as u32 }
 }
 
-/// The deadline, and the traces that meet it.
+/// Returns the deadline, and the number of traces that meet it.
 fn measure(traces: &TraceSet, rule: &Rule, options: &Options) -> Option<(Deadline, usize)> {
     let response = Response::find(&rule.formula)?;
     let held = rule.held_in(traces)?;
@@ -51,7 +51,8 @@ fn measure(traces: &TraceSet, rule: &Rule, options: &Options) -> Option<(Deadlin
     })
 }
 
-/// By trace, in seconds. `ids` are those of the earlier and the later event, if they have to match.
+/// Each trace's longest wait for a response, in seconds. `ids` names the id attributes of the
+/// earlier and the later event, if they have to match.
 fn longest_waits(traces: &TraceSet, response: &Response<'_>, ids: &[String]) -> Vec<f64> {
     let &Response { request, answer, direction, .. } = response;
     let columns = Columns::new(traces, &[request, answer], ids, true);

@@ -1,8 +1,8 @@
-//! Why there is no list.
+//! The miner's errors.
 
 use spoor_model::{EvalError, limits};
 
-/// Why there is no list.
+/// Why mining failed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

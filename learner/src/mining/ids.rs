@@ -1,9 +1,10 @@
-//! Suggests rules such as `G(open as s -> F(close & fd == s.fd))`, and those that look back.
+//! Suggests rules such as `G(open as s -> F(close & fd == s.fd))`, and their past-time versions.
 //!
-//! An attribute is an id only in the traces where it changes between the first and the last step of
-//! the two events. In any other, the rule says no more than it would without it. Those traces have to
-//! give the support, and to match far more often than when each step asks for the id of another step
-//! of its event. That rules out a status, of which most traces have every value.
+//! An attribute acts as an id only in traces where it changes between the first and the last step
+//! of the two events. In other traces, the rule says no more than it would without the id. So the
+//! support must come from those traces, and their ids must match far more often than after
+//! shuffling the ids among an event's steps. That rules out a status attribute, of which most
+//! traces have every value.
 
 use std::collections::BTreeMap;
 
@@ -19,10 +20,10 @@ use super::sample::{EVIDENCE, Occurrences, SHUFFLES, Sample};
 use super::variety::REPEATING;
 use crate::quantities::{Columns, Link, Quantity, Side};
 
-/// An id tells steps apart: a shuffled one has to miss at least this share of the time.
+/// An id must distinguish steps: shuffled ids must fail to match at least this share of the time.
 const LEAST_MISSED: f64 = 0.25;
 
-/// What a step looks for: an event in one direction, with its own id.
+/// What a step looks for: a step of event `to` in one direction, with the same id.
 #[derive(Clone, Copy)]
 struct Search {
     direction: Direction,
@@ -30,20 +31,20 @@ struct Search {
     link: Link,
 }
 
-/// How a search fares from the steps of one event.
+/// How often a search succeeds from the steps of one event.
 #[derive(Default)]
 struct Tally {
     traces: Counts,
-    /// The traces where it holds and the id changes.
+    /// The number of traces where the rule holds and the id changes.
     telling: usize,
-    /// The steps of the traces where the id changes.
+    /// The successes and failures by step, in the traces where the id changes.
     steps: Counts,
 }
 
-/// By whether it looks back and the events that it goes from and to, the best search and its worth.
+/// The best search and its score, keyed by (whether it looks back, source event, target event).
 type Best = BTreeMap<(bool, usize, usize), (Search, f64)>;
 
-/// The rules are not counted yet. The sample is as it was afterwards.
+/// Suggests rules on ids, which are not counted yet. `sample` is restored before this returns.
 pub(super) fn suggest(
     sample: &mut Sample<'_>,
     links: &[Link],
@@ -76,7 +77,8 @@ pub(super) fn suggest(
     .collect()
 }
 
-/// Whether two other rules imply it, by taking the id through an event that tends to lie between.
+/// Whether two other rules imply this one, by passing the id through an event that tends to lie
+/// between its two events.
 fn is_passed_on(best: &Best, (looks_back, from, to): (bool, usize, usize), link: Link) -> bool {
     let link_of = |from, to| best.get(&(looks_back, from, to)).map(|(search, _)| search.link);
     (from.min(to) + 1..from.max(to)).any(|between| {
@@ -86,7 +88,7 @@ fn is_passed_on(best: &Best, (looks_back, from, to): (bool, usize, usize), link:
     })
 }
 
-/// By step, how often the link's attributes have changed their values so far.
+/// For each step, how often the link's attributes have changed their values so far.
 fn changes(columns: &Columns, link: Link) -> Vec<u32> {
     let (mut latest, mut changes) = ([0; 2], 0);
     let so_far = |step: usize| {
@@ -104,7 +106,8 @@ impl Search {
         Quantity::Finds { direction: self.direction, to: self.to, link: Some(self.link) }
     }
 
-    /// The `askers` from which it may meet the thresholds and beats chance, each with its worth.
+    /// Returns the source events in `askers` for which this search may meet the thresholds and
+    /// beats chance, each with its score.
     fn beyond_chance(
         self,
         sample: &mut Sample<'_>,
@@ -142,7 +145,7 @@ impl Search {
         passing.into_iter().filter_map(rate).collect()
     }
 
-    /// By step, 1 if it finds what it looks for.
+    /// For each step, 1 if the search succeeds from there and 0 otherwise.
     fn measure(self, sample: &Sample<'_>) -> Vec<f64> {
         let (columns, quantity) = (&sample.columns, self.quantity());
         let mut finds = vec![0.0; columns.step_count()];
@@ -152,7 +155,7 @@ impl Search {
         finds
     }
 
-    /// The same, with the ids of each of the `askers` dealt anew among its steps.
+    /// Like [`Self::measure`], but with the ids shuffled among the steps of each event in `askers`.
     fn measure_shuffled(
         self,
         sample: &mut Sample<'_>,
@@ -182,7 +185,7 @@ impl Search {
             let last = both[0][both[0].len() - 1].max(both[1][both[1].len() - 1]);
 
             let found = || steps.iter().map(|&step| finds[step] > 0.0);
-            // An answer may be in the part of a trace that the sample lacks.
+            // The matching step may be in the part of a trace that the sample cut off.
             let is_open = sample.is_cut[*trace] && self.direction == Direction::Future;
             let holds = is_open || found().all(|it| it);
             tally.traces.add(holds);

@@ -1,8 +1,9 @@
-//! Find the rules that traces follow, among the instances of some templates.
+//! Finds the rules that traces follow, among the instances of some templates.
 //!
-//! The miner counts every instance, ranks those that pass the thresholds by how far they beat
-//! shuffled traces, and drops those that others cover. Rules on ids and rate limits are too many to
-//! count, so a sample suggests a few. The two lists are merged, and then get their deadlines.
+//! The miner counts every instance, ranks those that pass the thresholds by how much better they
+//! hold than on shuffled traces, and drops those that others imply. Rules on ids and rate limits
+//! are too many to count, so a sample suggests a few. The two lists are merged, and then deadlines
+//! are added.
 //!
 //! ```
 //! use spoor_learner::mining::{Options, Template, mine};
@@ -55,19 +56,19 @@ pub use template::Template;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mined {
-    /// Those that add most to the ones before them come first.
+    /// The rules, ordered so that each adds the most information to those before it.
     pub rules: Vec<Rule>,
-    /// The rules that pass the thresholds, before pruning and [`Options::top`].
+    /// How many rules pass the thresholds, before pruning and [`Options::top`].
     pub found: usize,
-    /// If it is not [`Stop::Finished`], rules may be missing, and pruning may be incomplete. The
-    /// counts of the listed rules are exact.
+    /// Why mining stopped. Unless this is [`Stop::Finished`], rules may be missing and pruning may
+    /// be incomplete. The counts of the listed rules are always exact.
     pub stop: Stop,
 }
 
-/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow, and
-/// the rules on ids and the rate limits that the `options` ask for.
+/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow.
+/// Also lists the rules on ids and the rate limits that `options` asks for.
 ///
-/// It runs to the end whatever the budget of work, but honours a timeout and cancellation.
+/// Mining ignores the budget's limit on work, but honours a timeout and cancellation.
 pub fn mine(
     traces: &TraceSet,
     templates: &[Template],
@@ -129,7 +130,7 @@ fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> Rated {
     Rated { rule: rule.counted(ranked.counts, traces.len()), worth: ranked.interest }
 }
 
-/// Two lists as one, each in its own order. The rule that is worth more goes first.
+/// Merges two lists by score, keeping the order within each list.
 fn merge(first: impl Iterator<Item = Rated>, second: Vec<Rated>) -> impl Iterator<Item = Rule> {
     let (mut first, mut second) = (first.peekable(), second.into_iter().peekable());
     std::iter::from_fn(move || {

@@ -9,14 +9,15 @@ pub(super) const SHORT_LIST: usize = 20;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The least support of a rule. Events in a smaller share of the traces are left out too.
+    /// The minimum support of a rule. Events that occur in a smaller share of traces are left out
+    /// too.
     pub support: f64,
-    /// The least confidence of a rule.
+    /// The minimum confidence of a rule.
     pub confidence: f64,
-    /// The most rules to list. A shorter list is the start of a longer one.
+    /// The maximum number of rules to list. A shorter list is a prefix of a longer one.
     pub top: Option<usize>,
-    /// Drops the instances that others imply and those that shuffled traces break as seldom, and puts
-    /// first those on events of which the list has said little.
+    /// Drops the instances that others imply, and those that hold about as well on shuffled traces.
+    /// Also favours rules on events that the list has rarely mentioned so far.
     pub prune: bool,
     /// Puts each rule's deadline into its formula.
     pub deadlines: bool,

@@ -1,8 +1,9 @@
 //! Decides implications among rules, many thousands of times a second.
 //!
-//! Only the *shape* of a rule matters: its template, and which of a few places fill its parameters.
-//! Each shape has a bit for each of some short traces, and a few word operations on those refute
-//! most implications. What is left goes to the reasoner once; its counterexamples join the traces.
+//! Only the *shape* of a rule matters: its template, and which of a few placeholder events
+//! (*places*) fill its parameters. Each shape stores its verdicts on some short traces (*probes*)
+//! as bits, and a few bitwise operations refute most implications. Each remaining question goes to
+//! the reasoner once, and its counterexamples become new probes.
 
 use hashbrown::HashMap;
 use spoor_model::reasoning::Reasoner;
@@ -10,25 +11,26 @@ use spoor_model::{Formula, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
 use super::space::{Event, Space};
 
-/// The first probes are all the traces, on this many places, up to the length that gives this many.
+/// The initial probes are all traces over this many places, up to the greatest length that gives at
+/// most [`SHORT_PROBES`] of them.
 const PLACES: usize = 3;
 const SHORT_PROBES: usize = 1400;
 
 pub(super) type ShapeId = usize;
-/// The propositions of each step.
+/// A test trace, as the propositions of each step.
 type Probe = Vec<Vec<String>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Argument {
     Place(usize),
-    /// An event that some template names itself, so that it is not like any other.
+    /// An event that some template mentions by name, so that it is not interchangeable with others.
     Named(Event),
 }
 
 struct Shape {
     formula: Formula,
     trigger: Option<Formula>,
-    /// A bit for each probe that satisfies it.
+    /// One bit per probe, set if the probe satisfies the formula.
     holds: Vec<u64>,
 }
 
@@ -36,11 +38,11 @@ pub(super) struct Prover<'a> {
     space: &'a Space<'a>,
     reasoner: Reasoner,
     probes: Vec<Probe>,
-    /// The probes, unless one was added since.
+    /// The probes as a trace set. This cache is cleared when a probe is added.
     packed: Option<TraceSet>,
     shapes: Vec<Shape>,
     ids: HashMap<(usize, Vec<Argument>), ShapeId>,
-    /// By premises and claim.
+    /// Cached answers, keyed by premises and claim.
     answers: HashMap<(Vec<ShapeId>, ShapeId), bool>,
 }
 
@@ -58,14 +60,15 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// The number of probes that satisfy a template, which is no more than for any that it implies.
+    /// The number of probes that satisfy a template. If one template implies another, its number is
+    /// no greater.
     pub(super) fn weakness(&mut self, template: usize) -> u32 {
         let arguments = (0..self.space.templates[template].arity()).map(Argument::Place);
         let shape = self.intern(template, arguments.collect());
         self.shapes[shape].holds.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// A template on the events at these `places` of `scope`.
+    /// The shape of a template applied to the events at these `places` of `scope`.
     pub(super) fn shape(&mut self, template: usize, places: &[usize], scope: &[Event]) -> ShapeId {
         let argument = |&place: &usize| match scope[place] {
             event if self.space.is_named(event) => Argument::Named(event),
@@ -103,7 +106,7 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Premises that no probe refutes, of which none can be spared.
+    /// A minimal subset of `premises` for which no probe refutes the implication.
     fn needed(&self, premises: &[ShapeId], claim: ShapeId) -> Vec<ShapeId> {
         let mut needed = premises.to_vec();
         for index in (0..needed.len()).rev() {
@@ -133,7 +136,8 @@ impl<'a> Prover<'a> {
         answer
     }
 
-    /// Rules with exceptions can contradict each other, and then imply anything.
+    /// Whether the premises in `given` allow the claim to fire. Rules with exceptions can
+    /// contradict each other, and would then imply anything.
     fn lets_fire(&self, given: &Formula, claim: ShapeId) -> bool {
         let fires = self.shapes[claim].trigger.as_ref().map(|step| step.unary(Unary::Eventually));
         matches!(self.reasoner.witness(&Formula::all(fires.iter().chain([given]))), Ok(Some(_)))
@@ -188,7 +192,7 @@ fn push_bit(words: &mut Vec<u64>, index: usize, bit: bool) {
     words[index / 64] |= u64::from(bit) << (index % 64);
 }
 
-/// A name that no template has.
+/// A proposition name for a place, which no template can contain.
 fn place_name(place: usize) -> String {
     format!("\0{place}")
 }

@@ -1,8 +1,10 @@
-//! Suggests rate limits such as `G(count(login, within: 1m) <= 5)`, in all or for each value of a key.
+//! Suggests rate limits such as `G(count(login, within: 1m) <= 5)`, overall or for each value of a
+//! key.
 //!
-//! Any log has a busiest minute, so a limit counts only if chance would often pass it. Chance moves an
-//! event's times within each trace, and keeps their number and the first and the last. So a limit that
-//! only restates how often the event occurs, or for how long, is never suggested.
+//! Every log has a busiest minute, so a limit counts only if shuffled times would often exceed it.
+//! Shuffling moves an event's times within each trace, and keeps their number, the first and the
+//! last. So a limit that only restates how often the event occurs, or for how long, is never
+//! suggested.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -28,10 +30,10 @@ const WINDOWS: [&[f64]; 4] = [
     &[HOUR, 6.0 * HOUR, 12.0 * HOUR],
     &[DAY, 7.0 * DAY, 30.0 * DAY],
 ];
-/// Chance has to pass a limit this many times as often as the log does. Traffic that only thins out
-/// near some rate falls short of that.
+/// Shuffled times must exceed a limit this many times as often as the log does. Traffic that merely
+/// thins out near some rate does not meet this.
 const LEAD: f64 = 10.0;
-/// The most limits that are tried for one window.
+/// The maximum number of limits tried for one window.
 const LIMITS: usize = 4;
 
 /// The steps of an event in one trace, with one value of the key if there is one.
@@ -48,19 +50,19 @@ struct Limit {
     most: usize,
 }
 
-/// Ways to move the times of a series. A limit has to beat the first, or both of the others.
+/// Null models for the times of a series. A limit must beat the first, or both of the others.
 #[derive(Clone, Copy)]
 enum Shuffle {
-    /// Its own gaps in another order. Bursts stay as dense, but lose their size.
+    /// Permutes the series' own gaps. Bursts stay as dense, but change in size.
     Gaps,
-    /// Any times.
+    /// Draws times uniformly.
     Times,
-    /// The times of any steps of its trace, which keeps the pace of the whole log.
+    /// Draws the times of random steps of the same trace, which keeps the log's overall pace.
     Steps,
 }
 
-/// The best limit on each event that has one. The rest of the log may be busier than the sample, so a
-/// limit that is higher by one is offered too. The rules are not counted yet.
+/// Suggests the best limit for each event that has one. The rest of the log may be busier than the
+/// sample, so a limit that is higher by one is offered too. The rules are not counted yet.
 pub(super) fn suggest(
     sample: &Sample<'_>,
     links: &[Link],
@@ -75,7 +77,7 @@ pub(super) fn suggest(
         for &key in keys.iter().filter(|_| clock.allows_more()) {
             let series = split(sample, event, Some(key));
             let mut by_key = limits(&series, Some(key), traces, options.confidence);
-            // A key has to allow a lower limit than there is without it.
+            // A limit per key is kept only if it is lower than the overall limit for that window.
             by_key.retain(|it| {
                 overall.iter().all(|all| all.window != it.window || it.most < all.most)
             });
@@ -94,7 +96,8 @@ pub(super) fn suggest(
     (0..sample.events.len()).into_par_iter().flat_map_iter(best).collect()
 }
 
-/// Those of the `limits` that the series pass far less often than chance does, each with its worth.
+/// Returns the `limits` that the real series exceed far less often than shuffled ones, each with
+/// its score.
 fn beyond_chance(sample: &Sample<'_>, series: &[Series], limits: &[Limit]) -> Vec<(Limit, f64)> {
     let shuffled = |shuffle: Shuffle| {
         LazyCell::new(move || {
@@ -115,7 +118,7 @@ fn beyond_chance(sample: &Sample<'_>, series: &[Series], limits: &[Limit]) -> Ve
         let by_chance = |shuffled: &[Vec<i64>]| limit.times_passed(shuffled) / SHUFFLES as f64;
         let at_random = Some(by_chance(&times)).filter(|&it| it >= least);
         let expected = by_chance(&gaps).max(at_random.map_or(0.0, |it| it.min(by_chance(&steps))));
-        // The information that one Poisson rate gives against another.
+        // The KL divergence between two Poisson distributions with these rates.
         let worth =
             expected - seen + if seen > 0.0 { seen * libm::log(seen / expected) } else { 0.0 };
         (expected >= least && worth >= EVIDENCE).then_some((limit, worth))
@@ -141,7 +144,8 @@ fn split(sample: &Sample<'_>, event: usize, key: Option<usize>) -> Vec<Series> {
     all
 }
 
-/// For each window, the lowest few counts that some trace reaches and enough of the `traces` keep to.
+/// For each window, the lowest few counts that some trace reaches and that at least `confidence` of
+/// the `traces` do not exceed.
 fn limits(series: &[Series], key: Option<usize>, traces: usize, confidence: f64) -> Vec<Limit> {
     let needed = (confidence * traces as f64).ceil() as usize;
     let of_window = |window: f64| {
@@ -159,7 +163,7 @@ fn limits(series: &[Series], key: Option<usize>, traces: usize, confidence: f64)
 }
 
 impl Series {
-    /// The most steps in a window of this length.
+    /// The largest number of steps in any window of this length.
     fn peak(&self, window: i64) -> usize {
         let fits =
             |last: usize, before: usize| self.times[last] - self.times[last - before] <= window;
@@ -168,7 +172,7 @@ impl Series {
 }
 
 impl Limit {
-    /// How often these series go over it. Windows that overlap count once.
+    /// How often these series exceed the limit. Overlapping windows count once.
     fn times_passed<'a>(self, series: impl IntoIterator<Item = &'a Vec<i64>>) -> f64 {
         let (window, mut passed) = (nanos(self.window), 0);
         for times in series {
@@ -198,7 +202,8 @@ impl Limit {
 }
 
 impl Shuffle {
-    /// As many times as the series has, from its first to its last. `clock` has the time of each step.
+    /// Returns shuffled times for a series, keeping their number, the first and the last. `clock`
+    /// has the time of each step.
     fn apply(self, Series { steps, times, .. }: &Series, clock: &[i64], rng: &mut Rng) -> Vec<i64> {
         let (inner, first, last) = (times.len() - 2, times[0], times[times.len() - 1]);
         let mut moved = vec![first, last];
@@ -214,7 +219,8 @@ impl Shuffle {
             Self::Times => moved
                 .extend((0..inner).map(|_| first + (rng.unit() * (last - first) as f64) as i64)),
             Self::Steps => {
-                // Floyd's way to draw distinct places, whose cost does not grow with the places left out.
+                // Floyd's algorithm for sampling without replacement, whose cost depends only on
+                // the number drawn.
                 let (between, mut drawn) = (&clock[steps[0] + 1..steps[inner + 1]], HashSet::new());
                 for end in between.len() - inner..between.len() {
                     let place = Some(rng.below(end + 1)).filter(|it| !drawn.contains(it));

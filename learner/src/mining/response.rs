@@ -2,19 +2,20 @@
 
 use spoor_model::{Arena, Binary, Bound, Direction, Formula, Measure, Node, NodeId, Unary};
 
-/// A part of a rule that is `G(request -> F answer)`, or implies it by its shape. With a named step, it
-/// may also look back.
+/// A conjunct of a rule that is `G(request -> F answer)`, or implies that by its shape. With a
+/// named step, it may also look back.
 pub(super) struct Response<'a> {
     formula: &'a Formula,
     part: NodeId,
-    /// The implication under its `G`.
+    /// The implication under the `G`.
     body: NodeId,
     /// The answer, with the test of its id if it has one.
     goal: NodeId,
     pub(super) request: &'a str,
     pub(super) answer: &'a str,
     pub(super) direction: Direction,
-    /// Whether it asks for nothing more, so that the bounded form can take its place.
+    /// Whether this part requires nothing but the response, so that the bounded form can replace
+    /// it.
     is_plain: bool,
 }
 
@@ -68,7 +69,7 @@ impl<'a> Response<'a> {
         arena.extract(root)
     }
 
-    /// The whole rule, with a [`Self::clause`].
+    /// The whole rule with a [`Self::clause`] added, or put in place of the unbounded part.
     pub(super) fn bounded(&self, clause: &Formula) -> Formula {
         let ids = self.formula.chain(Binary::And, self.formula.root());
         let mut parts: Vec<_> = ids.iter().map(|&id| self.formula.subformula(id)).collect();

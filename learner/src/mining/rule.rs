@@ -9,31 +9,33 @@ use super::counts::{Counts, share};
 #[non_exhaustive]
 pub struct Rule {
     pub kind: Kind,
-    /// Its events. For a rule on ids, the earlier comes first.
+    /// The rule's events. For a rule on ids, the earlier event comes first.
     pub arguments: Vec<String>,
-    /// The ids of those events, or the key of a rate limit.
+    /// The id attributes of those events, or the key of a rate limit.
     pub attributes: Vec<String>,
     pub formula: Formula,
     pub trigger: Option<Formula>,
-    /// All traces.
+    /// The number of traces.
     pub total: usize,
-    /// The traces that satisfy it, vacuously or not.
+    /// The number of traces that satisfy the rule, vacuously or not.
     pub satisfied: usize,
-    /// The traces that are not vacuous: it fires in them, or they break it.
+    /// The number of non-vacuous traces: those where the rule fires or is broken.
     pub fired: usize,
     pub fired_and_satisfied: usize,
-    /// For a rule that asks for a response or for the same id, on traces with times.
+    /// The deadline of a rule that asks for a response or for the same id, if the traces have
+    /// times.
     pub deadline: Option<Deadline>,
 }
 
-/// What a rule says of its events.
+/// What a rule says about its events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// They are the arguments of the template with this index.
+    /// The events are the arguments of the template with this index.
     Template(usize),
-    /// Each step of the one has a step of the other in this direction, with the same id.
+    /// Each step of one event has a step of the other event in this direction, with the same id.
     SameId(Direction),
-    /// The event occurs at most so often in any such time, or so often for each value of a key.
+    /// The event occurs at most `most` times in any period of `within`, overall or for each value
+    /// of a key.
     RateLimit { most: usize, within: Nanos },
 }
 
@@ -41,9 +43,9 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Deadline {
-    /// Rounded up, by at most a tenth, to a figure that a person would pick.
+    /// The time, rounded up by at most a tenth to a figure that a person would pick.
     pub within: Nanos,
-    /// The traces that meet it every time, as a share of those where the rule fires and holds.
+    /// Among the traces where the rule fires and holds, the share that always meet the deadline.
     pub share: f64,
     /// The rule with that bound.
     pub formula: Formula,
@@ -52,7 +54,7 @@ pub struct Deadline {
 }
 
 impl Rule {
-    /// It is yet to be [counted](Self::counted).
+    /// Makes a rule whose counts are 0 until [`Self::counted`] sets them.
     pub(super) fn new(
         kind: Kind,
         arguments: Vec<String>,
@@ -83,22 +85,23 @@ impl Rule {
         }
     }
 
-    /// The traces where it fires and holds, as a share of all traces.
+    /// The share of all traces where the rule fires and holds.
     pub fn support(&self) -> f64 {
         share(self.fired_and_satisfied, self.total)
     }
 
-    /// The traces where it fires and holds, as a share of those where it fires.
+    /// Among the traces where the rule fires, the share where it holds.
     pub fn confidence(&self) -> f64 {
         share(self.fired_and_satisfied, self.fired)
     }
 
-    /// Whether its formula has its deadline in it.
+    /// Whether the rule's formula includes its deadline.
     pub fn is_bounded(&self) -> bool {
         self.deadline.as_ref().is_some_and(|deadline| deadline.formula == self.formula)
     }
 
-    /// [`Deadline::share`] on other traces, if they have times and it fires and holds in some.
+    /// [`Deadline::share`] on other traces, if they have times and the rule fires and holds in
+    /// some.
     pub fn share_in_time(&self, traces: &TraceSet) -> Option<f64> {
         let clause = &self.deadline.as_ref()?.clause;
         let held = self.held_in(traces).filter(|held| !held.is_empty())?;
@@ -106,7 +109,7 @@ impl Rule {
         Some(share(held.iter().filter(|&&trace| verdicts[trace]).count(), held.len()))
     }
 
-    /// The indices of the traces where it fires and holds.
+    /// The indices of the traces where the rule fires and holds.
     pub(super) fn held_in(&self, traces: &TraceSet) -> Option<Vec<usize>> {
         let fires = self.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
         let verdicts = traces.verdicts(&Formula::all(fires.iter().chain([&self.formula]))).ok()?;
@@ -114,7 +117,7 @@ impl Rule {
     }
 }
 
-/// A rule, and the information, in nats, that it adds to those that are listed before it.
+/// A rule with its score: the information, in nats, that it adds to the rules listed before it.
 pub(super) struct Rated {
     pub(super) rule: Rule,
     pub(super) worth: f64,

@@ -5,37 +5,37 @@ use spoor_model::{Binary, Formula, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
 use crate::quantities::{Columns, Quantity};
 
-/// Traces are drawn until they have this many steps. A longer one is cut there.
+/// Traces are drawn until they have this many steps in all. A longer trace is cut to this length.
 const STEPS: usize = 1 << 14;
-/// Only so many events are measured, the commonest.
+/// Only this many of the most common events are measured.
 const EVENTS: usize = 100;
 
-/// The times that the sample is shuffled to see what chance does.
+/// How many times the sample is shuffled to estimate what happens by chance.
 pub(super) const SHUFFLES: usize = 4;
-/// The least information beyond chance, in nats. Luck gives it to about one rule in 100,000.
+/// The minimum information beyond chance, in nats. About one rule in 100,000 reaches it by luck.
 pub(super) const EVIDENCE: f64 = 12.0;
 
 pub(super) struct Sample<'a> {
-    /// It has a mark for each of the `events`.
+    /// The sampled traces, with one mark for each of the `events`.
     pub(super) columns: Columns,
     pub(super) events: Vec<&'a str>,
-    /// By event, the traces that have it.
+    /// For each event, its occurrences in each trace that has it.
     pub(super) occurrences: Vec<Vec<Occurrences>>,
-    /// By trace, whether its end is missing.
+    /// For each trace, whether its end was cut off.
     pub(super) is_cut: Vec<bool>,
-    /// The log's steps for each of its own.
+    /// The number of steps in the log divided by the number in the sample.
     pub(super) scale: f64,
 }
 
 /// Where an event occurs in one trace.
 pub(super) struct Occurrences {
     pub(super) trace: usize,
-    /// Places in the columns, in order. There is at least one.
+    /// Step indices in the columns, in order. There is at least one.
     pub(super) steps: Vec<usize>,
 }
 
 impl<'a> Sample<'a> {
-    /// The `events` keep their order.
+    /// Draws a sample of `traces`. The `events` that are kept stay in their order.
     pub(super) fn new(
         traces: &TraceSet,
         mut events: Vec<&'a str>,
@@ -62,14 +62,15 @@ impl<'a> Sample<'a> {
         Self { occurrences: occurrences.collect(), columns, events, is_cut, scale }
     }
 
-    /// The least confidence in the sample of a rule that may have this `confidence` in the log.
+    /// The lowest confidence that a rule may show in the sample, if it has this `confidence` in the
+    /// whole log: three standard errors less.
     pub(super) fn least_confidence(&self, confidence: f64, traces: usize) -> f64 {
         let variance = confidence * (1.0 - confidence) / traces.max(1) as f64;
         if self.scale > 1.0 { confidence - 3.0 * variance.sqrt() } else { confidence }
     }
 
-    /// The rule that a `test` of the `quantity` holds at each step of an event, and its trigger. A
-    /// quantity that names no step is tested at all of them.
+    /// Builds the rule that a `test` of the `quantity` holds at each step of an event, and its
+    /// trigger. A quantity that names no step is tested at every step instead.
     pub(super) fn rule(
         &self,
         event: usize,
@@ -84,7 +85,7 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// Random traces, with these attributes of their steps, and by trace whether it was cut.
+/// Draws random traces, keeping these step attributes. Also returns whether each trace was cut.
 fn draw(traces: &TraceSet, attributes: &[String]) -> (TraceSet, Vec<bool>) {
     let columns: Vec<_> = attributes.iter().filter_map(|name| traces.column(name)).collect();
     let mut order: Vec<_> = (0..traces.len()).collect();

@@ -15,9 +15,9 @@ pub(super) struct Space<'a> {
     pub(super) templates: &'a [Template],
     /// The frequent events, in the order in which they tend to occur.
     names: Vec<&'a str>,
-    /// By template, the events that it names itself, which are never its arguments.
+    /// For each template, the events that it mentions by name, which are never its arguments.
     constants: Vec<Vec<Event>>,
-    /// By template, its first instance; then the number of instances.
+    /// The first instance of each template, followed by the total number of instances.
     starts: Vec<Instance>,
     /// Whether no step has two propositions.
     pub(super) one_event_per_step: bool,
@@ -59,12 +59,12 @@ impl<'a> Space<'a> {
         self.names[event]
     }
 
-    /// Whether some template names this event itself.
+    /// Whether some template mentions this event by name.
     pub(super) fn is_named(&self, event: Event) -> bool {
         self.constants.iter().any(|events| events.contains(&event))
     }
 
-    /// By event, its id in `traces`.
+    /// For each event, its proposition id in `traces`.
     pub(super) fn propositions(&self, traces: &TraceSet) -> Vec<Option<PropositionId>> {
         self.names.iter().map(|name| traces.find_proposition(name)).collect()
     }
@@ -104,14 +104,14 @@ impl<'a> Space<'a> {
     }
 }
 
-/// The events in at least `support` of the traces, by the mean step at which they first occur, and
-/// whether each step has at most one event.
+/// Returns the events that occur in at least `support` of the traces, sorted by the mean step of
+/// their first occurrence, and whether each step has at most one event.
 fn frequent_events(traces: &TraceSet, support: f64) -> (Vec<&str>, bool) {
     #[derive(Clone, Default)]
     struct Seen {
         traces: usize,
         first_steps: usize,
-        /// One past the last trace that had it.
+        /// One past the index of the last trace that had the event.
         until: usize,
     }
     let mut seen = vec![Seen::default(); traces.propositions().len()];

@@ -13,11 +13,12 @@ use super::space::Space;
 use super::{ids, rates};
 use crate::quantities::{Link, links};
 
-/// The most links between steps that are tried, and the most suggestions that are counted.
+/// The maximum number of links between steps to try. [`COUNTED`] is the maximum number of
+/// suggestions to count.
 const LINKS: usize = 16;
 const COUNTED: usize = 40;
 
-/// Those that meet the thresholds, the best first, with one rate limit for an event at most.
+/// The suggested rules that meet the thresholds, best first, with at most one rate limit per event.
 pub(super) fn rules(
     traces: &TraceSet,
     space: &Space<'_>,
@@ -54,20 +55,21 @@ pub(super) fn rules(
     Ok(rules)
 }
 
-/// Ids have many values, so the links between such attributes are the ones to try.
+/// Picks the links to try. Ids have many distinct values, so those attributes come first.
 fn likely_links(sample: &Sample<'_>) -> Vec<Link> {
     let values = |attribute: usize| sample.columns.attributes[attribute].distinct.len();
     let mut links = links(&sample.columns);
     links.sort_by_key(|link| {
         (link.here != link.there, std::cmp::Reverse(values(link.here).min(values(link.there))))
     });
-    // Each kind has its own share, as a wide log has many of both.
+    // Links within one attribute and links between two each get half, as a wide log has many of
+    // both.
     let others = links.split_off(links.partition_point(|link| link.here == link.there));
     links.into_iter().take(LINKS / 2).chain(others.into_iter().take(LINKS / 2)).collect()
 }
 
-/// Puts the best first. The nth rule on an attribute keeps 1/n² of its worth, so that an id that many
-/// events carry does not fill the list.
+/// Sorts the rules, best first. The nth rule on an attribute keeps 1/n² of its score, so that an id
+/// that many events carry does not fill the list.
 fn vary(rules: &mut [Rated]) {
     let best_first = |a: &Rated, b: &Rated| b.worth.total_cmp(&a.worth);
     rules.sort_by(best_first);

@@ -14,7 +14,7 @@ pub struct Template {
     trigger: Option<Formula>,
 }
 
-/// The two nodes that decide what a trace counts as.
+/// The two nodes that classify a trace as held or broken. If neither holds, the trace is vacuous.
 #[derive(Clone, Copy)]
 pub(super) struct Outcomes {
     /// The rule fires and holds.
@@ -23,8 +23,8 @@ pub(super) struct Outcomes {
 }
 
 impl Template {
-    /// `parameters` are the propositions that stand for the arguments. The rule fires at the steps
-    /// where `trigger` holds; without one, it fires in every trace.
+    /// Makes a template. `parameters` are the propositions that the arguments replace. The rule
+    /// fires at the steps where `trigger` holds; without a trigger, it fires in every trace.
     pub fn new(
         name: &str,
         parameters: Vec<String>,
@@ -44,12 +44,12 @@ impl Template {
         self.parameters.iter().position(|parameter| **parameter == **name)
     }
 
-    /// The nodes of its formula and of its trigger.
+    /// The nodes of the template's formula and trigger.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.trigger.iter().chain([&self.formula]).flat_map(Formula::nodes)
     }
 
-    /// The events that it names itself.
+    /// The events that the template mentions by name, as opposed to its parameters.
     pub(super) fn constants(&self) -> impl Iterator<Item = &str> {
         self.nodes().filter(|node| self.parameter(node).is_none()).filter_map(|node| match node {
             Node::Proposition(name) => Some(&**name),
@@ -57,7 +57,8 @@ impl Template {
         })
     }
 
-    /// Whether it asks for no event and lets all of them occur, so that it only says how they may not.
+    /// Whether the template only forbids some order of its events: it holds if any of them is
+    /// absent, and it can hold when all occur.
     pub(super) fn only_forbids_order(&self) -> bool {
         let reasoner = Reasoner::quick();
         let occurs = |name: &String| Formula::proposition(name).unary(Unary::Eventually);
@@ -66,12 +67,12 @@ impl Template {
             && matches!(reasoner.witness(&Formula::all([&all_occur, &self.formula])), Ok(Some(_)))
     }
 
-    /// Whether its instances can have a deadline.
+    /// Whether the template's instances can have a deadline.
     pub(super) fn asks_for_response(&self) -> bool {
         Response::find(&self.formula).is_some()
     }
 
-    /// Its formula and trigger on these events.
+    /// The template's formula and trigger, with these events as arguments.
     pub(super) fn instantiate(&self, events: &[impl AsRef<str>]) -> (Formula, Option<Formula>) {
         let mut arena = Arena::new();
         let (formula, trigger) = self.import(&mut arena, events);

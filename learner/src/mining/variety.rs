@@ -1,8 +1,8 @@
-//! The order in which rules are offered to a short list, so that it tells of the whole log.
+//! Orders rules for diversity, so that a short list describes the whole log.
 //!
-//! By interest alone, the commonest few events fill the list, and each strict order brings a crowd
-//! of rules on what never follows what. So a rule counts for less the more the list already says
-//! of its events, and for less if it only forbids an order.
+//! Ranked by interest alone, the few most common events would fill the list, and each strict order
+//! would add many rules about what never follows what. So a rule's score falls the more the list
+//! already mentions its events, and falls if it only forbids an order.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,25 +13,26 @@ use super::chance::Ranked;
 use super::space::{Event, Space};
 use super::template::Template;
 
-/// What is left of the interest of a rule that only forbids an order.
+/// The factor on the interest of a rule that only forbids an order.
 const FORBIDDING: f64 = 0.125;
-/// What is left of the interest of a rule on the same events as a listed one.
+/// The factor on the interest of a rule on the same events as a listed rule.
 pub(super) const REPEATING: f64 = 0.25;
 
 pub(super) struct Queue<'a> {
     space: &'a Space<'a>,
     ranked: &'a [Ranked],
-    /// By template.
+    /// For each template, whether it only forbids an order.
     forbids_order: Vec<bool>,
-    /// Worth only falls, so an entry is an upper bound that is renewed when it reaches the top.
+    /// Scores only fall, so an entry is an upper bound, which is recomputed when it reaches the
+    /// top.
     waiting: BinaryHeap<(Worth, Reverse<usize>)>,
-    /// By event, the listed rules that name it.
+    /// For each event, the number of listed rules that mention it.
     mentions: Vec<u32>,
     /// The events of each listed rule, sorted.
     subjects: HashSet<Vec<Event>>,
 }
 
-/// The bits of a float that is not negative, which order as it does.
+/// A non-negative score as the bits of its `f64`, which sort in the same order.
 type Worth = u64;
 
 impl<'a> Queue<'a> {
@@ -47,7 +48,7 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// The rank of the rule that would add most, and what is left of its interest.
+    /// Pops the rule that would add the most, and returns its rank and its discounted interest.
     pub(super) fn pop(&mut self) -> Option<(usize, f64)> {
         loop {
             let (was, Reverse(rank)) = self.waiting.pop()?;

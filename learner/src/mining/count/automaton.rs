@@ -13,7 +13,7 @@ pub(super) type State = u16;
 /// The state past the end of a trace.
 pub(super) const START: State = 0;
 
-// A letter says which of the two arguments a step holds.
+// A letter is a bit set of which of the two arguments hold at a step.
 pub(super) const FIRST: usize = 1;
 pub(super) const SECOND: usize = 2;
 const LETTERS: usize = 4;
@@ -26,13 +26,14 @@ const LONGEST_GAP: usize = 8;
 
 pub(super) struct Automaton {
     pub(super) templates: Vec<usize>,
-    /// Runs of steps with neither argument act alike from this length on.
+    /// Runs of steps with neither argument all have the same effect from this length on.
     gap: usize,
-    /// By state, gap and letter: the state after that gap and then that letter.
+    /// The state after a gap and then a letter, indexed by state, gap and letter.
     next: Vec<State>,
-    /// By state and gap: the state after that gap.
+    /// The state after a gap, indexed by state and gap.
     skipped: Vec<State>,
-    /// By state, 1 or 0 for whether each template is held and whether it is broken.
+    /// For each state and template, two flags (1 or 0): whether it is held, and whether it is
+    /// broken.
     outcomes: Vec<u32>,
 }
 
@@ -45,7 +46,7 @@ pub(super) fn fits(template: &Template) -> bool {
 }
 
 impl Automaton {
-    /// `None` if it would be too large.
+    /// Builds the automaton for these templates, or returns `None` if it would be too large.
     pub(super) fn new(space: &Space<'_>, templates: &[usize]) -> Option<Self> {
         let mut arena = Arena::new();
         let roots: Vec<usize> = (templates.iter())
@@ -54,8 +55,8 @@ impl Automaton {
             .collect();
         let nodes = arena.nodes();
 
-        // A state is what each node hands to the step before, and then the truth of each root.
-        // The start has none.
+        // A state is the bit that each node passes to the previous step, followed by the truth of
+        // each root. The start state is empty.
         let mut states: Vec<Vec<bool>> = vec![Vec::new()];
         let mut ids: HashMap<Vec<bool>, State> = HashMap::new();
         let mut steps: Vec<[State; LETTERS]> = Vec::new();
@@ -96,8 +97,8 @@ impl Automaton {
         self.next[self.row(state, gap) * LETTERS + letter]
     }
 
-    /// Reads the `gap` steps that open a trace, and gives two flags a template: held and broken.
-    /// They are all 0 if nothing was read.
+    /// Reads the `gap` steps at the start of a trace, and returns two flags per template: held and
+    /// broken. They are all 0 if nothing was read.
     #[inline]
     pub(super) fn finish(&self, state: State, gap: u32) -> &[u32] {
         let state = self.skipped[self.row(state, gap)] as usize;
@@ -114,7 +115,8 @@ impl Automaton {
     }
 }
 
-/// The state at a step with this letter. `later` is the state at the next, or empty at the end.
+/// The state at a step with this letter. `later` is the state at the next step, or empty at the end
+/// of the trace.
 fn step_back(nodes: &[Node], roots: &[usize], later: &[bool], letter: usize) -> Vec<bool> {
     let (mut truths, mut state) = (Vec::<bool>::new(), Vec::new());
     for (id, node) in nodes.iter().enumerate() {
@@ -128,7 +130,8 @@ fn step_back(nodes: &[Node], roots: &[usize], later: &[bool], letter: usize) -> 
     state
 }
 
-/// The logic of one operator at one step. It gets one bit from the next step, and hands one on.
+/// The logic of one operator at one step. It receives one bit from the next step, and passes one
+/// bit to the previous step.
 struct Step {
     received: bool,
     handed_on: bool,

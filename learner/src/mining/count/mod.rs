@@ -1,4 +1,4 @@
-//! In how many traces each instance holds, and in how many it is broken.
+//! Counts the traces in which each instance holds, and those in which it is broken.
 
 mod automaton;
 mod pairs;
@@ -11,8 +11,8 @@ use super::counts::{Counts, Instance, Wanted};
 use super::space::Space;
 use automaton::Automaton;
 
-/// The instances that are `wanted` once all traces are read, in order. If the clock stops the work,
-/// some are missing.
+/// Returns the instances that are still `wanted` once all traces are read, in order, with their
+/// counts. If time runs out, some are missing.
 pub(super) fn count(
     traces: &TraceSet,
     space: &Space<'_>,
@@ -30,8 +30,8 @@ pub(super) fn count(
         }
     }
 
-    // The quickest passes come first, so that a timeout keeps their rules. Progress takes templates of
-    // one parameter as free, and any other pass as equally long.
+    // The quickest passes come first, so that a timeout keeps their rules. For progress reports,
+    // templates of one parameter take no time, and all other passes take equally long.
     let (quick, slow): (Vec<usize>, Vec<usize>) =
         others.into_iter().partition(|&index| space.templates[index].arity() <= 1);
     let passes = automata.len() + slow.len();

@@ -1,9 +1,9 @@
-//! Counts templates of two parameters in time that grows with the events that share a trace, and
-//! not with the square of all events.
+//! Counts templates of two parameters. The time grows with the pairs of events that share a trace,
+//! and not with the square of all events.
 //!
-//! One pass takes a first argument and runs the automaton for all second arguments side by side.
-//! It reads only the traces with that first argument, and corrects the counts of a pass that
-//! took the first argument as absent everywhere.
+//! Each pass fixes a first argument and runs the automaton for all second arguments at once. It
+//! reads only the traces that contain the first argument, and corrects the counts of a background
+//! pass that treated the first argument as absent everywhere.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,7 +16,7 @@ use crate::mining::clock::Clock;
 use crate::mining::counts::{Counts, Instance, Wanted, share};
 use crate::mining::space::{Event, Space};
 
-/// Steps between two looks at the clock.
+/// The number of steps between two checks of the clock.
 const BATCH_STEPS: usize = 1 << 14;
 
 pub(super) fn count(
@@ -27,7 +27,8 @@ pub(super) fn count(
     clock: &Clock<'_>,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Vec<(Instance, Counts)> {
-    // Each slot of the automaton with a second argument, and the instance that they make with `first`.
+    // The instances with this first argument, each with its template's slot and its second
+    // argument.
     let instances = |first: Event| {
         space.events().filter(move |&second| second != first).flat_map(move |second| {
             automaton.templates.iter().enumerate().map(move |(slot, &template)| {
@@ -73,9 +74,9 @@ pub(super) fn count(
 
 /// The traces, indexed by the events that can be arguments.
 struct Log {
-    /// By symbol.
+    /// For each symbol, its events.
     events: Vec<Vec<Event>>,
-    /// By event.
+    /// For each event, the traces that contain it.
     traces_with: Vec<Vec<u32>>,
 }
 
@@ -119,16 +120,17 @@ impl Run {
 struct Lane {
     second: Event,
     run: Run,
-    /// As if the first argument were absent.
+    /// The run as if the first argument were absent.
     alone: Run,
 }
 
 /// The runs on one trace.
 struct Scan<'a> {
     automaton: &'a Automaton,
-    /// First a lane for any second argument that is absent, then one for each that was met.
+    /// Lane 0 is for any second argument that is absent. Each one that has been seen has its own
+    /// lane.
     lanes: Vec<Lane>,
-    /// By event; 0 until it is met.
+    /// For each event, its lane, or 0 until the event is seen.
     lane_of: Vec<usize>,
 }
 
@@ -163,12 +165,13 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Sums of outcomes for one first argument. The differences among them wrap; their totals do not.
+/// Sums of outcomes for one first argument. The differences use wrapping arithmetic, but the totals
+/// are exact.
 #[derive(Clone)]
 struct Tally {
-    /// As if the second argument were absent.
+    /// The sums as if the second argument were absent.
     base: Vec<u32>,
-    /// By second argument, what its presence changes.
+    /// For each second argument, the difference that its presence makes to the sums.
     changes: Vec<u32>,
 }
 
@@ -185,7 +188,8 @@ impl Tally {
     }
 }
 
-/// Adds a trace's outcomes. With `replace`, takes out those that it had without the first argument.
+/// Adds a trace's outcomes. With `replace`, also subtracts the outcomes that the trace had without
+/// the first argument.
 #[multiversion(targets("x86_64+avx2"))]
 fn add(tally: &mut Tally, scan: &Scan<'_>, replace: bool) {
     let (automaton, width) = (scan.automaton, tally.base.len());

@@ -1,7 +1,7 @@
-//! Counts any template with the evaluator's packed tables, a stretch of traces at a time.
+//! Counts any template with the evaluator's packed truth tables, one chunk of traces at a time.
 //!
-//! A subformula that reads one of several parameters is evaluated once for each event, and an
-//! instance is dropped as soon as the unread traces cannot save it.
+//! A subformula that reads just one of several parameters is evaluated once per event. An instance
+//! is dropped as soon as the unread traces can no longer bring it over the thresholds.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::mining::counts::{Counts, Instance, Wanted, share};
 use crate::mining::space::{Event, Space};
 use crate::mining::template::{Outcomes, Template};
 
-/// Steps in a stretch: few enough that its tables stay in the processor's cache.
+/// The steps in a chunk: few enough that its tables stay in the processor's cache.
 const STRETCH_STEPS: usize = 1 << 14;
 /// Instances that one thread takes at a time.
 const BATCH: usize = 256;
@@ -76,7 +76,7 @@ fn stretches(traces: &TraceSet) -> impl Iterator<Item = Range<usize>> {
 
 struct Stretch<'a> {
     packed: Packed<'a>,
-    /// By event.
+    /// For each event, its proposition id.
     propositions: &'a [Option<PropositionId>],
     first_steps: Table,
 }
@@ -104,8 +104,8 @@ impl<'a> Stretch<'a> {
 enum Reads {
     Nothing,
     One(usize),
-    /// More than one, or a template's only one, so that its table is made anew for each instance.
-    /// This is the last of them.
+    /// The subformula reads several parameters, or a template's only parameter, so its table is
+    /// recomputed for each instance. The value is the last parameter that it reads.
     Several(usize),
 }
 
@@ -124,7 +124,7 @@ impl Reads {
 struct Plan {
     arena: Arena,
     outcomes: Outcomes,
-    /// By node.
+    /// For each node, the parameters that it reads.
     reads: Vec<Reads>,
 }
 
@@ -141,8 +141,9 @@ impl Plan {
         Self { arena, outcomes, reads }
     }
 
-    /// By node: its one table, its table for each event, or none if it reads several parameters.
-    /// Once the clock has stopped the work, the tables are empty and must not be read.
+    /// For each node, the tables that instances share: one if it reads no parameter, one per event
+    /// if it reads one, and none if it reads several. If time runs out, the tables are empty and
+    /// must not be read.
     fn shared_tables(
         &self,
         stretch: &Stretch<'_>,
