@@ -1,14 +1,16 @@
-//! How a row's value follows from its sum over other rows and from its own value at the next step.
+//! Activation functions, which compute a row's value from its weighted sum of other rows and from
+//! its own value at the next step.
 //!
-//! The two activations agree wherever those values are 0 or 1 and the weights are a formula's.
+//! The two activations agree wherever those values are 0 or 1 and the weights encode a formula.
 
 use super::pass::flush;
 
-/// `own` is the row's weight on its `next` value, and `leak` the slope outside `[0, 1]`.
+/// An activation function. `own` is the row's weight on its own `next` value. The number inside
+/// each implementation is its *leak*: the slope outside `[0, 1]`.
 pub(super) trait Activation: Copy {
     fn value(self, sum: f32, own: f32, next: f32) -> f32;
 
-    /// The derivatives of the value by `sum`, `own` and `next`.
+    /// The derivatives of the value with respect to `sum`, `own` and `next`.
     fn slopes(self, sum: f32, own: f32, next: f32) -> [f32; 3];
 }
 
@@ -16,9 +18,9 @@ pub(super) trait Activation: Copy {
 #[derive(Clone, Copy)]
 pub(super) struct Leaky(pub f32);
 
-/// σ(sum) where `next` is 0, σ(sum + own) where it is 1, and linear between. A row that holds its
-/// value then passes it and its gradient on unchanged, over any number of steps. A leak would wear
-/// that value down, so only the slopes have one.
+/// σ(sum) where `next` is 0, σ(sum + own) where it is 1, and linear in between. A row that keeps
+/// its value then passes the value and its gradient on unchanged, over any number of steps. A leak
+/// would make that value decay, so only the slopes have a leak.
 #[derive(Clone, Copy)]
 pub(super) struct Gated(pub f32);
 

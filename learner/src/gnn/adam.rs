@@ -7,20 +7,21 @@ use super::network::{Entry, Network};
 use super::options::{Recipe, Settings};
 use super::pass::{flat, flush};
 
-/// How slowly the mean of the gradient forgets.
+/// The decay rate of the gradient's running mean (Adam's β1).
 const MOMENTUM: f32 = 0.9;
 
-/// Each array has the shape of the weights.
+/// The optimiser's state. Each array has the shape of the weights.
 pub(super) struct Adam<'a> {
     settings: &'a Settings,
     means: Array2<f32>,
     squares: Array2<f32>,
-    /// The range of each entry, which for a frozen one is just 0.
+    /// The allowed range of each entry. For a frozen entry, both ends are 0.
     lows: Array2<f32>,
     highs: Array2<f32>,
-    /// 1 in `C` and `A`, and 0 in `b`.
+    /// 1 for the entries that have an L1 penalty (`C` and `A`), and 0 for the bias `b`.
     penalised: Array2<f32>,
-    /// The share of `means` and of `squares` that is still their starting 0.
+    /// For Adam's bias correction: the weight that the initial 0 still has in `means` and
+    /// `squares`.
     unfilled: [f32; 2],
 }
 
@@ -39,10 +40,11 @@ impl<'a> Adam<'a> {
         Self { settings, means, squares, lows, highs, penalised, unfilled: [1.0; 2] }
     }
 
-    /// One step down `gradient` and the penalties, where the L1 norm weighs `sparsity`.
+    /// Takes one descent step on `gradient` and the penalties. `sparsity` weights the L1 norm.
     pub(super) fn step(&mut self, network: &mut Network, gradient: &mut Network, sparsity: f32) {
         let (weights, gradient) = (flat(&mut network.weights), flat(&mut gradient.weights));
-        // A recurrence can blow a gradient up. One such batch must not spoil the moments for good.
+        // The recurrence can make a gradient explode. Such a batch is skipped, or it would ruin the
+        // moments.
         if gradient.iter().fold(true, |tame, slope| tame & (slope.abs() < 1e6)) {
             match self.settings.recipe {
                 Recipe::Paper => step::<false>(self, weights, gradient, sparsity),
@@ -52,8 +54,9 @@ impl<'a> Adam<'a> {
     }
 }
 
-/// The paper adds the penalties to the gradient. `PROXIMAL` applies them to the weights after the
-/// step instead, which leaves idle weights at exactly 0 and none out of range.
+/// Updates the weights. The paper adds the penalties to the gradient. With `PROXIMAL`, they are
+/// applied to the weights after the step instead, which leaves unused weights at exactly 0 and none
+/// out of range.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn step<const PROXIMAL: bool>(
     adam: &mut Adam<'_>,

@@ -1,4 +1,5 @@
-//! Formulae over the network's inputs, kept with their tables so that a change is cheap to score.
+//! Formulae over the network's inputs, stored with their truth tables so that a change is cheap to
+//! score.
 
 use spoor_model::{Arena, Binary, Formula, Node, Unary};
 
@@ -11,7 +12,8 @@ pub(super) type Id = usize;
 pub(super) const FALSE: Id = 0;
 pub(super) const TRUE: Id = 1;
 
-/// Only inputs are negated, so a term and its negation have the same size.
+/// A node in negation normal form. Only inputs are negated, so a term and its negation have the
+/// same size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Term {
     Constant(bool),
@@ -42,7 +44,7 @@ impl Term {
         }
     }
 
-    /// Its negation, once its operands are negated too.
+    /// The dual operator, which is the term's negation once its operands are negated too.
     pub(super) fn dual(self) -> Self {
         match self {
             Self::Constant(truth) => Self::Constant(!truth),
@@ -63,7 +65,7 @@ pub(super) struct Circuit<'a> {
     pub sample: &'a Sample,
     terms: Vec<Term>,
     sizes: Vec<f64>,
-    /// The terms' tables, end to end. Those past the last term are stale.
+    /// The terms' truth tables, concatenated. Any tables past the last term are stale.
     tables: Vec<u64>,
     /// Units of work so far.
     pub work: u64,
@@ -90,7 +92,7 @@ impl<'a> Circuit<'a> {
         self.terms[id]
     }
 
-    /// The nodes of its syntax tree, which can be exponentially many.
+    /// The number of nodes in the term's syntax tree, which can be exponentially large.
     pub(super) fn size(&self, id: Id) -> f64 {
         self.sizes[id]
     }
@@ -127,7 +129,8 @@ impl<'a> Circuit<'a> {
             Term::Binary(Release, FALSE, a) => self.push(Term::Unary(Always, a)),
             Term::Binary(_, a, b) if a == b => a,
             Term::Binary(op @ (And | Or), a, b) => match (self.terms[a], self.terms[b]) {
-                // One next operator does for both sides. Each level of this takes a row of the network.
+                // Factors out the next operator. The recursion is bounded, as each level needs a
+                // network row.
                 (
                     Term::Unary(left @ (Next | WeakNext), a),
                     Term::Unary(right @ (Next | WeakNext), b),
@@ -181,7 +184,7 @@ impl<'a> Circuit<'a> {
         self.formula_with(root, |_| None)
     }
 
-    /// The formula, with the terms that `name` answers for swapped for its answer.
+    /// The formula of `root`, with each term for which `name` returns a formula replaced by that.
     pub(super) fn formula_with(&self, root: Id, name: impl Fn(Id) -> Option<Formula>) -> Formula {
         let (mut arena, mut nodes) = (Arena::new(), vec![0; root + 1]);
         for id in self.parts(root) {

@@ -1,4 +1,4 @@
-//! A formula as the rows of a network.
+//! Compiles a formula into the rows of a network.
 
 use hashbrown::HashMap;
 use spoor_model::{Binary, Direction, Formula, Logic, Node, limits};
@@ -15,7 +15,7 @@ pub(super) fn leaves(formula: &Formula) -> Result<Vec<Formula>, String> {
     Ok(leaves.map(|id| formula.subformula(id)).collect())
 }
 
-/// Gates that compute a formula, on the rows after the inputs.
+/// Gates that compute a formula. They occupy the rows after the inputs.
 #[derive(Clone, Debug)]
 pub(super) struct Compiled {
     pub gates: Vec<Gate>,
@@ -23,7 +23,7 @@ pub(super) struct Compiled {
     pub root: usize,
 }
 
-/// `inputs` must have `true` and the formula's [`leaves`].
+/// Compiles `formula`. `inputs` must contain `true` and the formula's [`leaves`].
 pub(super) fn compile(formula: &Formula, inputs: &[Formula]) -> Result<Compiled, String> {
     let input = |leaf: Formula| {
         (inputs.iter().position(|input| *input == leaf))
@@ -83,7 +83,7 @@ impl Builder {
     }
 }
 
-/// A past operator is a leaf, so these all look forward.
+/// Past operators are leaves, so the direction here is always the future.
 impl Logic for Builder {
     type Truth = usize;
 

@@ -1,4 +1,4 @@
-//! The paper's table: the four kinds of row that are exactly an operator.
+//! The paper's table of gates: the four kinds of row that compute an operator exactly.
 
 use spoor_model::{Binary, Node, NodeId, Unary};
 
@@ -14,7 +14,7 @@ pub(super) enum Gate {
 }
 
 impl Gate {
-    /// The entries that make `row` this gate. All its others are 0.
+    /// The weights that make `row` compute this gate. The row's other weights are 0.
     pub(super) fn weights(self, row: usize) -> Vec<(Entry, f32)> {
         use Entry::{Bias, Next, Now};
         match self {

@@ -1,4 +1,4 @@
-//! What the network is given to look at.
+//! Chooses the network's inputs.
 
 use spoor_model::{Formula, TraceSet};
 

@@ -1,4 +1,4 @@
-//! Sixteen floats that move together, one for each trace in flight.
+//! A SIMD vector of sixteen floats, one for each trace being processed.
 //!
 //! The width is fixed and multiplication is never fused with addition, so every processor computes
 //! the same bits.

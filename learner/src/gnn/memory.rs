@@ -4,12 +4,13 @@ use super::lanes::{LANES, Lanes};
 use super::options::Settings;
 use super::sample::Sample;
 
-/// Reading a row adds at most about this many terms to a circuit, and one for each row of the network.
+/// Reading out one row adds at most about this many terms to a circuit, plus one per network row.
 const TERMS_IN_A_ROW: usize = 200;
-/// A restart holds its weights, their gradient and Adam's two moments, and a copy for each reading.
+/// A restart holds its weights, their gradient and Adam's two moments. Each read-out adds a copy.
 const WORKING_COPIES: usize = 4;
 
-/// The most steps of each class to train on, so that reading a network takes a third of `memory`.
+/// The maximum number of steps of each class to train on, chosen so that reading out a network
+/// takes a third of `memory`.
 pub(super) fn class_steps(settings: &Settings, memory: usize) -> usize {
     let tables = circuit_tables(settings, settings.propositions + settings.rows);
     8 * (memory / 3 / tables) / 2
@@ -19,8 +20,8 @@ fn circuit_tables(settings: &Settings, all_rows: usize) -> usize {
     settings.rows * (TERMS_IN_A_ROW + all_rows)
 }
 
-/// The largest batch, up to that of the `settings`, with which one restart fits in `memory` bytes.
-/// A batch with less than a trace for each lane would save nothing.
+/// The largest batch size, up to that in `settings`, with which one restart fits in `memory` bytes.
+/// A batch with fewer traces than lanes would save nothing.
 pub(super) fn batch(sample: &Sample, settings: &Settings, memory: usize) -> usize {
     let mut batch = settings.batch;
     while batch > LANES && restart_bytes(sample, settings, batch) > memory {

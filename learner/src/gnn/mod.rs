@@ -1,11 +1,11 @@
-//! GLTLf: train a graph neural network on the traces, and read a formula out of its weights.
+//! GLTLf: trains a graph neural network on the traces, and extracts a formula from its weights.
 //!
-//! Luo, Liang, Du, Wan, Peng and Zhang, "Bridging LTLf Inference to GNN Inference for Learning
-//! LTLf Formulae", AAAI 2022.
+//! Luo, Liang, Du, Wan, Peng and Zhang, "Bridging LTLf Inference to GNN Inference for Learning LTLf
+//! Formulae", AAAI 2022.
 //!
-//! The work goes in `rounds`. A `sample` and a `start` go into each `restart`, which `train`s the
-//! `network` and reads it: as published by `nearest`, or else by `threshold` and `prune`. The `pool`
-//! keeps the best formulae.
+//! `rounds` runs several training runs (`restart`) at a time. Each run takes the training set and
+//! initial weights from `start`, trains the `network` (`train`), and reads formulae out of it: with
+//! `nearest` as in the paper, or else with `threshold` and `prune`. `pool` keeps the best formulae.
 
 mod activation;
 mod adam;
@@ -43,21 +43,21 @@ use spoor_model::{Budget, Formula, Stop, TraceSet};
 /// What the network takes from the options that all methods share.
 pub(crate) struct Request<'a> {
     pub from: Option<&'a Formula>,
-    /// Whether a formula that misjudges no trace comes before any other.
+    /// Whether a formula that misclassifies no trace ranks above every other.
     pub separating: bool,
     pub seed: u64,
-    /// The bytes that training may hold.
+    /// The memory that training may use, in bytes.
     pub memory: usize,
 }
 
 pub(crate) struct Proposal {
-    /// Best first, and never empty.
+    /// The formulae, best first. There is always at least one.
     pub formulae: Vec<Formula>,
     pub report: Report,
     pub stop: Stop,
 }
 
-/// Trains networks to tell `positives` from `negatives`, and reads formulae out of them.
+/// Trains networks to separate `positives` from `negatives`, and reads formulae out of them.
 pub(crate) fn propose(
     positives: &TraceSet,
     negatives: &TraceSet,

@@ -1,4 +1,5 @@
-//! The paper's read-out: each row as the gates of the table that its weights are nearest to.
+//! The paper's read-out, which interprets each row as the gates whose weights are nearest to its
+//! own.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,24 +10,26 @@ use spoor_model::{Arena, Formula, NodeId};
 use super::gate::Gate;
 use super::network::{Entry, Network};
 
-/// The best readings of every row.
+/// The best interpretations of every row.
 pub(super) struct Readings {
     pub arena: Arena,
-    /// By row, the most similar first. A row that is like no gate has none.
+    /// For each row, its interpretations, most similar first. A row that resembles no gate has
+    /// none.
     pub rows: Vec<Vec<Reading>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
     pub node: NodeId,
-    /// The gate's similarity times that of its operands' readings.
+    /// The gate's similarity times the similarities of its operands' interpretations.
     pub similarity: f64,
-    /// The gate, and which reading of each operand it takes. An input has none.
+    /// The gate, and which interpretation of each operand it uses. `None` for an input.
     pub parts: Option<(Gate, [usize; 2])>,
 }
 
 impl Readings {
-    /// By row, the reading that the last row's reading of this rank is made of, or else the best.
+    /// For each row, the interpretation used by the last row's interpretation of this `rank`. An
+    /// unused row gets its best.
     pub(super) fn chosen(&self, rank: usize) -> Vec<Option<Reading>> {
         let mut ranks = vec![0; self.rows.len()];
         ranks[self.rows.len() - 1] = rank;
@@ -42,20 +45,21 @@ impl Readings {
     }
 }
 
-/// Keeps the `most` best readings of each row.
+/// Interprets each row, keeping its `most` best interpretations.
 pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Readings {
     let mut arena = Arena::new();
     let input = |input| vec![Reading { node: arena.import(input), similarity: 1.0, parts: None }];
     let mut rows: Vec<_> = inputs.iter().map(input).collect();
     for row in network.free_rows() {
         let gates: Vec<_> = plausible_gates(network, row).collect();
-        // Operands' readings are sorted, so the next best is always a neighbour of one taken.
+        // Each operand's interpretations are sorted, so the next best candidate is always adjacent
+        // to one already taken.
         let candidate = |index: usize, picks: [usize; 2]| {
             let (gate, mut total): (Gate, f64) = gates[index];
             for (operand, pick) in gate.node().operands().zip(picks) {
                 total *= rows[operand as usize].get(pick)?.similarity;
             }
-            // The bits of positive floats are in their order.
+            // The bits of positive floats sort in the same order as the floats.
             Some((total.to_bits(), Reverse((index, picks))))
         };
         let mut queue: BinaryHeap<_> =
@@ -83,7 +87,8 @@ pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Readin
     Readings { arena, rows }
 }
 
-/// The gates whose entries in `C` and `A` have the signs of the row's, with their similarities.
+/// The gates whose weights in `C` and `A` have the same signs as the row's, with their
+/// similarities.
 fn plausible_gates(network: &Network, row: usize) -> impl Iterator<Item = (Gate, f64)> {
     let pairs = (0..row).flat_map(move |j| (0..row).map(move |k| (j, k)));
     let gates = ((0..row).map(Gate::Not).chain((0..row).map(Gate::Next)))

@@ -2,21 +2,23 @@
 
 use ndarray::Array2;
 
-/// Rows are numbered with the inputs first. An input's row only repeats its own value, so it has no
-/// weights here. The last row's value at a trace's first step is the verdict.
+/// Rows (neurons) are numbered with the inputs first. An input row only repeats its own value, so
+/// it has no weights here. The other rows are *free*. The verdict is the last row's value at a
+/// trace's first step.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Network {
     pub inputs: usize,
-    /// `[C | A | b]` of the other rows. `C[r, j]` is 0 unless `j < r`, and `A[r, j]` unless `j <= r`.
+    /// `[C | A | b]` of the free rows. `C[r, j]` is 0 unless `j < r`, and `A[r, j]` unless
+    /// `j <= r`.
     pub weights: Array2<f32>,
 }
 
-/// One entry of a row.
+/// Identifies one weight of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Entry {
-    /// In `C`: the weight of this row at the same step.
+    /// In `C`: the weight on the given row's value at the same step.
     Now(usize),
-    /// In `A`: the weight of this row at the next step.
+    /// In `A`: the weight on the given row's value at the next step.
     Next(usize),
     Bias,
 }

@@ -48,7 +48,7 @@ pub(super) struct Settings {
     pub rows: usize,
     pub propositions: usize,
     pub epochs: usize,
-    /// `None` goes on for as long as it helps.
+    /// The number of training runs. `None` keeps restarting for as long as that helps.
     pub restarts: Option<usize>,
     pub batch: usize,
     pub rate: f32,
@@ -59,7 +59,7 @@ pub(super) struct Settings {
     pub spread: f32,
     pub jitter: f32,
     pub readings: usize,
-    /// Whether a formula that misjudges no trace comes before any other.
+    /// Whether a formula that misclassifies no trace ranks above every other.
     pub separating: bool,
 }
 
@@ -73,7 +73,7 @@ impl Options {
                 _ => return Err("`recipe` takes `default` or `paper`".into()),
             };
         } else {
-            // Text that is no number is out of every range.
+            // Text that is not a number becomes NaN, which is outside every range.
             let number = value.parse().unwrap_or(f64::NAN);
             Settings::of(self.recipe).assign(name, number)?;
             self.numbers.push((name.into(), number));
@@ -125,7 +125,7 @@ impl Settings {
         }
     }
 
-    /// The traces in one epoch, on a sample of this many.
+    /// The number of traces in one epoch, if the training set has `sample` traces.
     pub(super) fn epoch_traces(&self, sample: usize) -> usize {
         match self.recipe {
             Recipe::Paper => sample,
@@ -133,7 +133,8 @@ impl Settings {
         }
     }
 
-    /// Where an entry of this row belongs. The default recipe lets rows negate their operands.
+    /// The allowed range of one of this row's weights. The default recipe lets rows negate their
+    /// operands.
     pub(super) fn range(&self, row: usize, entry: Entry) -> (f32, f32) {
         match (self.recipe, entry) {
             (_, Entry::Bias) => (f32::MIN, f32::MAX),

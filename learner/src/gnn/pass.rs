@@ -1,7 +1,7 @@
 //! The forward and backward pass over one batch.
 //!
-//! `C` is triangular, so one sweep down the rows equals the paper's L repeats. Traces lie end to
-//! end in the lanes, each followed by a step at which every row is 0.
+//! `C` is triangular, so one sweep down the rows equals the paper's L iterations. Traces are
+//! concatenated in the lanes, each followed by a step at which every row is 0.
 
 use multiversion::multiversion;
 use ndarray::Array2;
@@ -13,22 +13,23 @@ use super::network::{Entry, Network};
 use super::options::{Recipe, Settings};
 use super::sample::Sample;
 
-/// Random vectors that the jitter goes round.
+/// The number of random vectors that the jitter cycles through.
 const NOISE: usize = 509;
 
-/// One batch, with what the forward pass leaves for the backward pass. Arrays are rows by steps.
+/// One batch, with the values that the forward pass saves for the backward pass. The arrays are
+/// indexed by row and step.
 #[derive(Default)]
 pub(super) struct Tape {
-    /// By trace of the batch, the step and the lane where it starts.
+    /// For each trace of the batch, the step and the lane where it starts.
     starts: Vec<(usize, usize)>,
     /// 1 at the steps of traces, and 0 between them.
     alive: Vec<Lanes>,
     values: Array2<Lanes>,
-    /// Of the bias and the other rows.
+    /// Each row's bias plus its weighted sum of the other rows.
     sums: Array2<Lanes>,
     errors: Array2<Lanes>,
     by_lane: Vec<[Lanes; 2]>,
-    /// From -1 to 1. A tape without any has no jitter.
+    /// Random values from -1 to 1. If this is empty, there is no jitter.
     noise: Vec<Lanes>,
     /// Operations on [`Lanes`] so far.
     pub work: u64,
@@ -40,7 +41,7 @@ impl Tape {
         Self { noise: (0..NOISE).map(|_| draw()).collect(), ..Self::default() }
     }
 
-    /// Lays these traces of the sample into the lanes.
+    /// Packs these training traces into the lanes.
     pub(super) fn load(&mut self, sample: &Sample, traces: &[usize], rows: usize) {
         let mut longest_first: Vec<_> = (0..traces.len()).collect();
         longest_first.sort_by_key(|&slot| std::cmp::Reverse(sample.length(traces[slot])));
@@ -75,8 +76,8 @@ impl Tape {
         self.work += (steps * (sample.inputs.len() + 2 * LANES)) as u64;
     }
 
-    /// Up to `jitter` is added at random to the sum of each row but the last. Only a row that is
-    /// driven well past 0 or 1 gets a signal through that.
+    /// Runs the forward pass. Random noise of up to `jitter` is added to the sum of every row but
+    /// the last, so only a row that is driven well past 0 or 1 gives a clean signal.
     pub(super) fn forward(&mut self, network: &Network, settings: &Settings, jitter: f32) {
         match settings.recipe {
             Recipe::Paper => forward(self, network, Leaky(settings.leak), jitter),
@@ -95,7 +96,8 @@ impl Tape {
         (0..self.starts.len()).map(|slot| self.value(self.values.nrows() - 1, slot, 0))
     }
 
-    /// After [`Self::forward`]: from the loss's derivative by each output to that by each weight.
+    /// Backpropagates the loss's derivatives by the outputs to its derivatives by the weights. Call
+    /// it after [`Self::forward`].
     pub(super) fn backward(
         &mut self,
         network: &Network,

@@ -8,7 +8,7 @@ use super::network::Network;
 use super::options::{Recipe, Settings};
 use super::score::Fit;
 
-/// Candidates that are kept.
+/// The number of candidates to keep.
 const KEPT: usize = 20;
 
 #[derive(Clone)]
@@ -18,34 +18,37 @@ pub(super) struct Candidate {
     pub origin: Origin,
 }
 
-/// What it takes to read a candidate again, for the report.
+/// The data needed to repeat a candidate's read-out, for the report.
 #[derive(Clone)]
 pub(super) struct Origin {
     pub network: Arc<Network>,
     pub reading: Reading,
-    /// Of the networks that give one formula, that with the least loss is reported.
+    /// The training loss. Of several networks that give the same formula, the one with the lowest
+    /// loss is reported.
     pub loss: f32,
 }
 
 #[derive(Clone)]
 pub(super) enum Reading {
-    /// By the paper's read-out, as this reading of the last row.
+    /// The paper's read-out, using the last row's interpretation of this rank.
     Nearest { rank: usize },
-    /// By the default read-out, with these levels for the free rows, as this row or its negation.
+    /// The default read-out, using these thresholds for the free rows, and this row or its
+    /// negation.
     Threshold { levels: Vec<f32>, row: usize },
 }
 
 pub(super) struct Pool {
     recipe: Recipe,
     separating: bool,
-    /// Best first, and never empty.
+    /// The candidates, best first. There is always at least one.
     candidates: Vec<Candidate>,
-    /// Whether the only candidate is to go as soon as there is another.
+    /// Whether the only candidate is a placeholder, to be dropped as soon as there is another.
     is_stopgap: bool,
 }
 
 impl Pool {
-    /// The paper answers with a reading, even where the constant `true` would do better.
+    /// Starts a pool with `first`. The paper's recipe always answers with a formula from the
+    /// network, even if the constant `true` would do better, so there `true` is only a placeholder.
     pub(super) fn new(&Settings { recipe, separating, .. }: &Settings, first: Candidate) -> Self {
         let is_stopgap = recipe == Recipe::Paper && first.formula == Formula::constant(true);
         Self { recipe, separating, candidates: vec![first], is_stopgap }
@@ -62,7 +65,7 @@ impl Pool {
         kept.map(|(_, candidate)| candidate.formula).collect()
     }
 
-    /// Among equals the earlier stays ahead, and the paper's readings come by similarity.
+    /// Adds candidates. Ties keep their order, which for the paper's read-out is by similarity.
     pub(super) fn extend(&mut self, candidates: Vec<Candidate>) {
         for candidate in candidates {
             if std::mem::take(&mut self.is_stopgap) {

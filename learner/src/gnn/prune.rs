@@ -1,14 +1,15 @@
-//! Drops the parts of a formula that do not pay for themselves. Nothing is ever added.
+//! Prunes the parts of a formula that cost more bits than they save. Nothing is ever added.
 
 use super::circuit::{Circuit, FALSE, Id, TRUE, Term};
 
-/// The price of a node rises through these shares of its full price. At the full price straight
-/// away, a large formula would be dropped whole.
+/// The cost of a node rises through these fractions of its full cost. Starting at the full cost
+/// would drop a large formula entirely.
 const PRICES: [f64; 6] = [1e-6, 0.003, 0.02, 0.1, 0.35, 1.0];
 /// Up to this size, each use of a shared part is pruned on its own.
 const TREE_SIZE: f64 = 80.0;
 
-/// The pruned formula. It may be cut short by `stopped`, which is given the circuit's work.
+/// Returns the pruned formula. Pruning ends early if `stopped`, given the circuit's work so far,
+/// returns true.
 pub(super) fn prune(
     circuit: &mut Circuit<'_>,
     mut root: Id,
@@ -22,7 +23,7 @@ pub(super) fn prune(
         };
         root = copy(circuit, root, base);
         let (mut parts, mut least) = (circuit.parts(root), cost(circuit, root));
-        // Go round the parts until a whole round has changed nothing.
+        // Cycles through the parts until a whole cycle changes nothing.
         let (mut place, mut unchanged) = (0, 0);
         while unchanged < parts.len() && !stopped(circuit.work) {
             place %= parts.len();
@@ -47,7 +48,7 @@ pub(super) fn prune(
     root
 }
 
-/// The last of `parts`, with `simpler` in place of the first.
+/// Rebuilds the root (the last of `parts`) with `simpler` in place of the first of `parts`.
 fn replace(circuit: &mut Circuit<'_>, parts: &[Id], simpler: Id) -> Id {
     let mut renamed = vec![simpler];
     for &part in &parts[1..] {
@@ -59,7 +60,8 @@ fn replace(circuit: &mut Circuit<'_>, parts: &[Id], simpler: Id) -> Id {
     renamed[parts.len() - 1]
 }
 
-/// Moves the formula down to `base` and frees all else above it. A small one is made a tree.
+/// Moves the formula's terms down to `base`, and frees the other terms above that. A small formula
+/// is expanded into a tree.
 fn copy(circuit: &mut Circuit<'_>, root: Id, base: usize) -> Id {
     let parts = circuit.parts(root);
     let place = |id| parts.partition_point(|&part| part < id);
@@ -76,7 +78,8 @@ fn copy(circuit: &mut Circuit<'_>, root: Id, base: usize) -> Id {
     ids[ids.len() - 1]
 }
 
-/// The recursion is no deeper than [`TREE_SIZE`].
+/// Adds the term at `place` as a tree, with no sharing. The recursion is no deeper than
+/// [`TREE_SIZE`].
 fn tree(circuit: &mut Circuit<'_>, terms: &[Term], place: usize) -> Id {
     let term = terms[place].map(|operand| tree(circuit, terms, operand));
     circuit.add(term)

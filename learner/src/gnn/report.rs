@@ -1,4 +1,4 @@
-//! What is shown of the network that the best formula was read from.
+//! A description, for users, of the network that the best formula was read from.
 
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ use super::pool::{Candidate, Reading};
 use super::sample::Sample;
 use super::{nearest, threshold};
 
-/// Characters of a row's reading.
+/// The maximum number of characters in a row's formula.
 const READING_WIDTH: usize = 100;
-/// The most terms of a row's sum that are shown, and the least weight.
+/// The maximum number of a row's terms that are shown. Weights below [`SHOWN_WEIGHT`] are hidden.
 const SHOWN_TERMS: usize = 4;
 const SHOWN_WEIGHT: f32 = 0.05;
 
@@ -26,15 +26,16 @@ const SHOWN_WEIGHT: f32 = 0.05;
 pub struct Report {
     /// The network's own accuracy on the traces that it was trained on, from 0 to 1.
     pub accuracy: f64,
-    /// How near the formula is to the network, from 0 to 1. The paper's recipe compares the weights
-    /// with the formula's. The default gives the share of the traces on which the two agree.
+    /// How close the formula is to the network, from 0 to 1. The paper's recipe compares the
+    /// weights with the formula's exact weights. The default recipe gives the share of traces on
+    /// which the two agree.
     pub similarity: f64,
     /// The trained rows. The last gives the network's verdict.
     pub rows: Vec<Row>,
     /// The number of the row that the formula was read from. The default recipe may have negated
     /// that row, and has pruned it.
     pub source: usize,
-    /// The networks that were trained, this one included.
+    /// The number of networks that were trained, including this one.
     pub restarts: usize,
     network: Arc<Network>,
     inputs: Vec<Formula>,
@@ -45,15 +46,15 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Row {
-    /// Other rows call this one `r` and its number. Numbers rise from 1, and skip any that would
-    /// make the name of a proposition.
+    /// The row's number, by which other rows refer to it, as in `r4`. Numbers rise from 1, and skip
+    /// any whose name would clash with a proposition.
     pub number: usize,
-    /// The largest terms of its sum, such as `0.98 req + 1.93 r4 + 1.00 X r5 - 1.02`.
+    /// The largest terms of the row's sum, such as `0.98 req + 1.93 r4 + 1.00 X r5 - 1.02`.
     pub weights: String,
-    /// What it does with propositions and other rows, such as `req U r4`, or `unread` if it is like
-    /// no operator.
+    /// The row as a formula over propositions and other rows, such as `req U r4`, or `unread` if it
+    /// resembles no operator.
     pub reading: String,
-    /// As for the whole network, but the default recipe counts steps in place of traces.
+    /// Like [`Report::similarity`], but the default recipe counts steps instead of traces.
     pub similarity: f64,
 }
 
@@ -116,7 +117,8 @@ impl Report {
     }
 }
 
-/// For each free row, its gate on the `names` of other rows, and the similarity of its reading.
+/// For each free row, its gate over the `names` of other rows, and that interpretation's
+/// similarity.
 fn nearest_readings(
     network: &Network,
     sample: &Sample,
@@ -161,7 +163,7 @@ fn threshold_readings(
     network.free_rows().map(describe).collect()
 }
 
-/// A row's heaviest terms and its bias.
+/// Formats a row's largest terms and its bias.
 fn sum(network: &Network, row: usize, names: &[Formula]) -> String {
     let term = |entry| match entry {
         Entry::Now(j) => Some((network[(row, entry)], names[j].clone())),
@@ -184,7 +186,7 @@ fn sum(network: &Network, row: usize, names: &[Formula]) -> String {
     all.strip_prefix(" + ").map_or_else(|| all.replacen(" - ", "-", 1), Into::into)
 }
 
-/// By row, the table of the steps where its value is above one half.
+/// For each row, the truth table of the steps where its value is above one half.
 pub(super) fn row_tables(network: &Network, sample: &Sample, settings: &Settings) -> Vec<Vec<u64>> {
     let mut tables = sample.tables.clone();
     tables.resize(network.rows(), vec![0; sample.layout.words()]);

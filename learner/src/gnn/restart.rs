@@ -14,13 +14,14 @@ use super::score::Fit;
 use super::train::Trainer;
 use super::{nearest, prune, threshold};
 
-/// The default recipe hurries a run whose training would take more than this share of the budget.
+/// The default recipe speeds up the schedule of a run whose training would take more than this
+/// share of the budget.
 const BUDGET_SHARE: f64 = 0.18;
-/// The share of a run over which the pressure toward readable rows rises to its full strength.
+/// The share of a run over which the regularisation (sparsity and jitter) rises to full strength.
 const RAMP: f64 = 0.5;
-/// How far from one half the level at which a row counts as true may be drawn.
+/// A row counts as true above a random threshold, which is at most this far from one half.
 const LEVEL_SPREAD: f32 = 0.2;
-/// The rows of one reading that are pruned into candidates.
+/// How many of the best rows of each read-out are pruned into candidates.
 const ROOTS: usize = 2;
 
 pub(super) struct Restart<'a> {
@@ -29,7 +30,7 @@ pub(super) struct Restart<'a> {
     pub budget: &'a Budget,
     /// The work of earlier rounds.
     pub spent: u64,
-    /// The runs of this round, which have equal parts of the work that is left.
+    /// The number of runs in this round, which share the remaining work equally.
     pub runs: u64,
     pub rng: Rng,
 }
@@ -48,7 +49,8 @@ impl Restart<'_> {
         }
     }
 
-    /// With a budget of work, this does not depend on how far the runs beside it have come.
+    /// Whether the run must stop. Under a work budget, this does not depend on the progress of
+    /// parallel runs.
     fn is_stopped(&self, work: u64) -> bool {
         self.budget.stop(self.spent + work * self.runs).is_some()
     }
@@ -63,7 +65,7 @@ impl Restart<'_> {
         let last = readings.rows.last().into_iter().flatten();
         let mut formulae: Vec<_> = last.map(|last| readings.arena.extract(last.node)).collect();
         if formulae.is_empty() {
-            // The last row is like no gate.
+            // The last row resembles no gate.
             formulae.push(Formula::constant(true));
         }
         let fits = Fit::of_each(&formulae, self.sample.classes.each_ref())?;
@@ -77,7 +79,8 @@ impl Restart<'_> {
         Ok(Outcome { candidates, work })
     }
 
-    /// Presses the rows toward few weights and values of 0 or 1, and reads them at even intervals.
+    /// Trains with rising pressure towards few weights and values of 0 or 1, and reads formulae out
+    /// at even intervals.
     fn annealed(mut self, mut trainer: Trainer<'_>) -> Outcome {
         let (mut candidates, mut reading_work) = (Vec::new(), 0);
         let allowance = (self.budget.total() as f64 * BUDGET_SHARE).max(1.0);
@@ -99,7 +102,7 @@ impl Restart<'_> {
         Outcome { candidates, work: trainer.work() + reading_work }
     }
 
-    /// Adds candidates from the rows that fit the labels best, and gives the work that it took.
+    /// Adds candidates from the rows that fit the labels best, and returns the work that this took.
     fn read(&mut self, trainer: &Trainer<'_>, before: u64, candidates: &mut Vec<Candidate>) -> u64 {
         let Trainer { network, loss, .. } = trainer;
         let mut circuit = Circuit::new(self.sample);

@@ -1,6 +1,7 @@
-//! Runs restarts side by side, a round at a time, until they stop helping or the budget ends.
+//! Runs restarts in parallel, a round at a time, until they stop helping or the budget ends.
 //!
-//! A restart depends only on the seed and on earlier rounds, so the threads cannot change the answer.
+//! A restart depends only on the seed and on earlier rounds, so thread timing cannot change the
+//! answer.
 
 use std::sync::Arc;
 
@@ -20,10 +21,12 @@ use super::start;
 /// The first round is small, as the cost of a restart is not known yet.
 const FIRST_ROUND: usize = 4;
 const ROUND: usize = 8;
-/// Restarts in a row that may bring nothing better, and the same once no trace is misjudged.
+/// Training stops after this many restarts in a row without improvement, or after
+/// [`PATIENCE_WHEN_EXACT`] once no trace is misclassified.
 const PATIENCE: usize = 48;
 const PATIENCE_WHEN_EXACT: usize = 8;
-/// While traces are misjudged, such restarts may also take this share of a large budget.
+/// While traces are misclassified, training also continues until fruitless restarts have used this
+/// share of the budget.
 const PATIENT_SHARE: f64 = 0.2;
 
 pub(super) struct Ended {
@@ -32,7 +35,7 @@ pub(super) struct Ended {
     pub stop: Stop,
 }
 
-/// At most `parallel` restarts are in memory at the same time, which does not change the answer.
+/// Runs the restarts. At most `parallel` are in memory at once, which does not change the answer.
 pub(super) fn run(
     sample: &Sample,
     settings: &Settings,
@@ -43,7 +46,7 @@ pub(super) fn run(
 ) -> Result<Ended, String> {
     let mut pool = Pool::new(settings, untrained(sample, from)?);
     let (mut restarts, mut spent) = (0, 0);
-    // Those two counts when the best formula last changed.
+    // The values of `restarts` and `spent` when the best formula last changed.
     let mut improved = (0, 0);
     let stop = loop {
         let before = &pool.best().formula.clone();
@@ -92,7 +95,7 @@ pub(super) fn run(
     Ok(Ended { pool, restarts, stop })
 }
 
-/// The answer if training gives none: the formula to start from, or else `true`, with its network.
+/// The fallback if training finds nothing: the starting formula, or else `true`, with its network.
 fn untrained(sample: &Sample, from: Option<&Formula>) -> Result<Candidate, String> {
     let formula = from.cloned().unwrap_or_else(|| Formula::constant(true));
     let network = start::exact(&compile(&formula, &sample.inputs)?, sample.inputs.len());
@@ -106,7 +109,7 @@ fn untrained(sample: &Sample, from: Option<&Formula>) -> Result<Candidate, Strin
 /// As many restarts as the budget is likely to let finish, up to a full round.
 fn round_size(budget: &Budget, restarts: usize, spent: u64) -> usize {
     if budget.stop(u64::MAX) != Some(Stop::Budget) {
-        // Under a clock the answer depends on the machine anyway, so every thread gets work.
+        // With a timeout, the answer depends on the machine anyway, so every thread gets work.
         let least = if restarts == 0 { FIRST_ROUND } else { ROUND };
         least.next_multiple_of(rayon::current_num_threads())
     } else if restarts == 0 {
@@ -117,7 +120,8 @@ fn round_size(budget: &Budget, restarts: usize, spent: u64) -> usize {
     }
 }
 
-/// The default recipe starts every other restart from the `best` formula so far.
+/// A restart's initial weights. The default recipe starts every second restart from the `best`
+/// formula so far.
 fn first_weights(
     index: usize,
     sample: &Sample,

@@ -6,13 +6,14 @@ use spoor_model::{EvalError, Formula, Layout, Packed, TraceInfo, TraceSet, Trace
 
 use super::score::Fit;
 
-/// Of a larger class, a random part with this many traces or steps is trained on.
+/// A larger class is randomly subsampled to this many traces, or to [`CLASS_STEPS`] steps.
 const CLASS_TRACES: usize = 2048;
 const CLASS_STEPS: usize = 1 << 16;
-/// A longer trace is trained on without its middle.
+/// A longer trace is shortened to this many steps by removing its middle.
 const TRACE_STEPS: usize = 1024;
 
-/// The labelled traces to train on, positives first. A class ends with the trace that reaches `steps`.
+/// Draws the labelled traces to train on, positives first. Each class stops growing once it has
+/// `steps` steps.
 pub(super) fn draw(
     positives: &TraceSet,
     negatives: &TraceSet,
@@ -43,23 +44,24 @@ pub(super) fn draw(
 }
 
 pub(super) struct Sample {
-    /// What the network's first rows stand for.
+    /// The formulae of the network's input rows.
     pub inputs: Vec<Formula>,
     /// The traces of each class. The positives are numbered first.
     pub classes: [TraceSet; 2],
     pub layout: Layout,
-    /// By input, its table.
+    /// The truth table of each input.
     pub tables: Vec<Vec<u64>>,
-    /// By class, the table of its traces' first steps.
+    /// For each class, a mask of its traces' first steps.
     firsts: [Vec<u64>; 2],
-    /// Where each trace starts in `step_starts`, and each step in `holding`; then where the last ends.
+    /// Where each trace starts in `step_starts`, which says where each step starts in `holding`.
+    /// Both end with an extra entry for the end.
     trace_starts: Vec<usize>,
     step_starts: Vec<u32>,
     holding: Vec<u16>,
 }
 
 impl Sample {
-    /// To be trained on, `traces` must be labelled, with the positives first.
+    /// Evaluates `inputs` on `traces`. For training, the traces must be labelled, positives first.
     pub(super) fn new(traces: &TraceSet, inputs: Vec<Formula>) -> Result<Self, EvalError> {
         let packed = Packed::new(traces);
         let layout = packed.layout().clone();
@@ -89,7 +91,7 @@ impl Sample {
         trace < self.classes[0].len()
     }
 
-    /// The empty trace has one step.
+    /// The number of steps in a trace. An empty trace counts as one step.
     pub(super) fn length(&self, trace: usize) -> usize {
         self.trace_starts[trace + 1] - self.trace_starts[trace]
     }
@@ -101,7 +103,7 @@ impl Sample {
             .map(|ends| &self.holding[ends[0] as usize..ends[1] as usize])
     }
 
-    /// The share of all steps that a table has.
+    /// The share of all steps at which a truth table is true.
     pub(super) fn share(&self, table: &[u64]) -> f32 {
         common(table, table) as f32 / (self.step_starts.len() - 1).max(1) as f32
     }

@@ -4,24 +4,26 @@ use spoor_model::{Formula, TraceSet};
 
 use crate::labels::{Counts, LabelCode};
 
-/// What one node of a formula costs, on a sample that can pay for it.
+/// The cost of one formula node in bits, on a training set that is large enough.
 const NODE_BITS: f64 = 3.5;
-/// On a small sample nodes get cheaper, so that a perfect formula of this size still pays for itself.
+/// On a small training set, nodes are cheaper, so that a perfect formula of this size still saves
+/// as many bits as it costs.
 const AFFORDABLE_NODES: f64 = 40.0;
-/// More than a formula of a thousand nodes costs.
+/// The penalty for failing to separate the traces. It exceeds the cost of a thousand nodes.
 const FINE_BITS: f64 = 4000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fit {
     pub accuracy: f64,
-    /// The bits to write the labels down, given the verdicts.
+    /// The bits needed to encode the labels, given the formula's verdicts.
     pub bits: f64,
-    /// The same, without any verdicts.
+    /// The bits needed to encode the labels without any formula.
     unexplained: f64,
 }
 
 impl Fit {
-    /// Of a formula that accepts `accepted` of `all` traces. Both count positives, then negatives.
+    /// The fit of a formula that accepts `accepted` of `all` traces. Both are
+    /// `[positives, negatives]`.
     pub(super) fn new(accepted: [usize; 2], all: [usize; 2]) -> Self {
         let [accepted, all] =
             [accepted, all].map(|[positives, negatives]| Counts { positives, negatives });
@@ -30,7 +32,7 @@ impl Fit {
         Self { accuracy, bits: code.split_bits(accepted, all), unexplained: code.plain_bits(all) }
     }
 
-    /// Of each formula on these positives and negatives.
+    /// The fit of each formula on these positives and negatives.
     pub(super) fn of_each(
         formulae: &[Formula],
         classes: [&TraceSet; 2],
@@ -42,12 +44,12 @@ impl Fit {
         Ok(positives?.into_iter().zip(negatives?).map(fit).collect())
     }
 
-    /// The bits to write down both a formula of this size and the labels.
+    /// The description length: the bits to encode both a formula of this size and the labels.
     pub(super) fn cost(self, size: f64) -> f64 {
         self.bits + (self.unexplained / AFFORDABLE_NODES).clamp(0.01, NODE_BITS) * size
     }
 
-    /// [`Self::cost`], with a fine for any error if the formula is to separate the traces.
+    /// [`Self::cost`], plus a penalty for any error if the formula has to separate the traces.
     pub(super) fn fined_cost(self, size: f64, separating: bool) -> f64 {
         self.cost(size) + if separating && self.accuracy < 1.0 { FINE_BITS } else { 0.0 }
     }

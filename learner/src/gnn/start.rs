@@ -6,11 +6,12 @@ use super::compile::Compiled;
 use super::network::{Entry, Network};
 use super::options::{Recipe, Settings};
 
-/// How much of the usual spread a compiled row gets, so that it stays nearly its gate.
+/// The fraction of the usual random spread that a compiled row gets, so that it stays close to its
+/// gate.
 const COMPILED_SPREAD: f32 = 0.1;
-/// The default recipe starts some rows near `X` of the row before and some near `F`, so that the
-/// first gradients reach later steps of a trace. Each network has one of these mixes: the chance
-/// of the first kind, and failing that of the second.
+/// The default recipe starts some rows near `X` of the previous row and some near `F`, so that the
+/// first gradients reach later steps of a trace. Each network uses one of these pairs: the
+/// probability of an `X` row and, failing that, the probability of an `F` row.
 const MIXES: [(f64, f64); 3] = [(0.0, 0.7), (1.0, 0.0), (0.5, 0.5)];
 
 pub(super) fn random(inputs: usize, settings: &Settings, rng: &mut Rng) -> Network {
@@ -35,7 +36,7 @@ pub(super) fn random(inputs: usize, settings: &Settings, rng: &mut Rng) -> Netwo
     network
 }
 
-/// The network that computes the formula, with a last row that repeats the formula's.
+/// The network that computes the formula exactly. Its last row copies the formula's row.
 pub(super) fn exact(compiled: &Compiled, inputs: usize) -> Network {
     let mut network = Network::zeros(inputs, compiled.gates.len() + 1);
     let last = network.rows() - 1;
@@ -46,8 +47,8 @@ pub(super) fn exact(compiled: &Compiled, inputs: usize) -> Network {
     network
 }
 
-/// The compiled rows, with half the usual number of random rows anywhere among them, and a last row that repeats the
-/// formula's.
+/// A network close to the formula's: the compiled rows, with half the usual number of random rows
+/// scattered among them, and a last row that copies the formula's row.
 pub(super) fn around(
     compiled: &Compiled,
     inputs: usize,

@@ -1,4 +1,4 @@
-//! The parts of the network against their definitions.
+//! Tests the parts of the network against their definitions.
 
 use spoor_model::rng::Rng;
 use spoor_model::testing::{random_formula, random_rich_formula, random_traces};
@@ -94,7 +94,8 @@ fn one_sweep_equals_the_papers_repeats() {
 fn the_gradient_equals_finite_differences() {
     const STEP: f32 = 2e-3;
     let rng = &mut Rng::new(3);
-    // The default's leak is in its slopes alone, so only without one are they a true gradient.
+    // The default recipe has a leak only in its slopes, so they are a true gradient only if the
+    // leak is 0.
     for settings in
         [Settings::of(Recipe::Paper), Settings { leak: 0.0, ..Settings::of(Recipe::Default) }]
     {

@@ -1,15 +1,17 @@
-//! The default read-out: each row as the threshold function that it computes.
+//! The default read-out, which interprets each row as the threshold function that it computes.
 //!
-//! Where the rows before it are 0 or 1, a row's sum passing a level is a Boolean function of those
-//! rows now and at the next step. A row's weight on its own next value is not negative, so the row
-//! is exactly `hold U goal`: `goal` passes the level without that weight, and `hold` with it.
+//! If the earlier rows are 0 or 1, then whether a row's sum exceeds a threshold (its *level*) is a
+//! Boolean function of those rows at this step and the next. A row's weight on its own next value
+//! is never negative, so the row is exactly `hold U goal`: `goal` says that the sum exceeds the
+//! level without that weight, and `hold` that it does so with it.
 
 use spoor_model::{Binary, Unary};
 
 use super::circuit::{Circuit, FALSE, Id, TRUE, Term};
 use super::network::{Entry, Network};
 
-/// The entries of a row that are read. The lighter ones count at their mean.
+/// How many of a row's largest weights are read. The smaller ones are replaced by their mean
+/// effect.
 const HEAVIEST: usize = 6;
 
 /// A formula and its negation.
@@ -19,7 +21,8 @@ pub(super) struct Signed {
     pub fails: Id,
 }
 
-/// Adds `weight` to a row's sum where it holds, which is at this `share` of the steps.
+/// A term that adds `weight` to a row's sum where `formula` holds, which is at this `share` of
+/// steps.
 struct Vote {
     weight: f32,
     formula: Signed,
@@ -44,7 +47,8 @@ pub(super) fn read(network: &Network, circuit: &mut Circuit<'_>, levels: &[f32])
                 }
                 _ => continue,
             };
-            // A negative weight on a formula is a positive one on its negation, less a constant.
+            // A negative weight on a formula equals a positive weight on its negation, minus a
+            // constant.
             let (holds, fails) = if weight < 0.0 { (fails, holds) } else { (holds, fails) };
             need -= weight.min(0.0);
             let (weight, share) = (weight.abs(), circuit.sample.share(circuit.table(holds)));
@@ -71,8 +75,9 @@ pub(super) fn read(network: &Network, circuit: &mut Circuit<'_>, levels: &[f32])
     rows
 }
 
-/// Where the votes add up to more than `need`. A set of votes that is over it by more than `margin`
-/// is left out, as the goal covers it. The recursion is no deeper than [`HEAVIEST`].
+/// The formula for where the votes add up to more than `need`. A set of votes that exceeds `need`
+/// by more than `margin` is left out, as the goal covers it. The recursion is no deeper than
+/// [`HEAVIEST`].
 fn exceeds(circuit: &mut Circuit<'_>, votes: &[Vote], need: f32, margin: f32) -> Signed {
     if need < 0.0 {
         return constant(need + margin >= 0.0);

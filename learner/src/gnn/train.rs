@@ -13,7 +13,7 @@ const LANES_WORK: u64 = 3;
 
 pub(super) struct Trainer<'a> {
     pub network: Network,
-    /// The squared error on the latest few batches.
+    /// A running mean of the squared error over the latest few batches.
     pub loss: f32,
     sample: &'a Sample,
     settings: &'a Settings,
@@ -21,9 +21,9 @@ pub(super) struct Trainer<'a> {
     tape: Tape,
     adam: Adam<'a>,
     gradient: Network,
-    /// The traces that are left of this epoch.
+    /// The traces that remain in this epoch.
     waiting: Vec<usize>,
-    /// The traces trained on so far.
+    /// The number of traces trained on so far.
     seen: usize,
 }
 
@@ -44,13 +44,13 @@ impl<'a> Trainer<'a> {
         self.tape.work * LANES_WORK
     }
 
-    /// The share of its epochs that it has done.
+    /// The share of the training that is done.
     pub(super) fn progress(&self) -> f64 {
         let all = self.settings.epoch_traces(self.sample.len()) * self.settings.epochs;
         if all == 0 { 1.0 } else { self.seen as f64 / all as f64 }
     }
 
-    /// Trains on one batch, with this share of the pressure toward rows that can be read.
+    /// Trains on one batch. `pressure`, from 0 to 1, scales the sparsity penalty and the jitter.
     pub(super) fn step(&mut self, pressure: f32) {
         if self.waiting.is_empty() {
             self.waiting = self.epoch();
@@ -87,7 +87,7 @@ impl<'a> Trainer<'a> {
     }
 }
 
-/// The loss on one trace, and its derivative by `output`.
+/// The loss on one trace, and its derivative with respect to `output`.
 pub(super) fn squared_error(output: f32, label: bool, sharpness: f32) -> (f32, f32) {
     let (guess, slope) = if sharpness == 0.0 {
         (output, 1.0)
