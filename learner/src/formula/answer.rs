@@ -1,4 +1,4 @@
-//! From the finalists to what the caller sees.
+//! Builds the caller's result from the finalists.
 
 use hashbrown::HashSet;
 use spoor_model::reasoning::Reasoner;
@@ -10,12 +10,13 @@ use super::rephrase::rephrase;
 use super::tidy::tidy;
 use super::{Candidate, Confusion, Learned, Suspect, atoms};
 
-/// The finalists looked at for each alternative that is wanted.
+/// How many finalists are examined for each alternative that is wanted.
 const LOOKED_AT: usize = 200;
-/// An alternative says at least this share of what the best formula says about the labels.
+/// An alternative must save at least this share of the label bits that the best formula saves.
 const WORTHY: f64 = 0.25;
 
-/// The answer, from finalists that are in order and not none. What only the method knows is left open.
+/// Builds the answer from `ranked`, which is sorted and not empty. The caller fills in the fields
+/// that depend on the method.
 pub(super) fn answer(
     ranked: &[&Finalist],
     finalists: &Finalists,
@@ -70,7 +71,8 @@ pub(super) fn answer(
         }
     }
 
-    // A formula that is mostly wrong about the traces that it accepts, or rejects, can accuse none.
+    // Traces are reported as mislabelled only if the formula is mostly right about both the traces
+    // that it accepts and those that it rejects.
     let Confusion { true_positives, false_positives, true_negatives, false_negatives } =
         best.confusion;
     let is_trusted =
@@ -103,13 +105,14 @@ pub(super) fn answer(
     }
 }
 
-/// Whether `later` is a slight variant of `earlier`, or that with more added to no gain, or
-/// means the same.
+/// Whether `later` repeats `earlier`: it is a slight variant, an extension that gains nothing, or
+/// equivalent.
 fn repeats(later: &Finalist, earlier: &Finalist, reasoner: &Reasoner) -> bool {
     let [new, old] = [later, earlier].map(|finalist| &finalist.formula);
     let is_no_gain = later.confusion.errors() >= earlier.confusion.errors();
     if !atoms::is_plain(new) {
-        // A rule on values has too many spellings to compare, so it has to be about something else.
+        // A rule on values can be written in too many ways to compare, so an alternative must read
+        // different events or attributes.
         let [new, old] = [new, old].map(|it| HashSet::<&str>::from_iter(atoms::subjects(it)));
         return new == old || is_no_gain && old.is_subset(&new);
     }
@@ -122,7 +125,7 @@ fn repeats(later: &Finalist, earlier: &Finalist, reasoner: &Reasoner) -> bool {
         || later.confusion == earlier.confusion && matches!(reasoner.difference(new, old), Ok(None))
 }
 
-/// Its nodes, with every weak operator made strong.
+/// The formula's nodes, with every weak operator made strong.
 fn shapes(formula: &Formula) -> Vec<Node> {
     let shape = |node: &Node| match *node {
         Node::Unary(Unary::WeakNext, a) => Node::Unary(Unary::Next, a),
@@ -132,7 +135,8 @@ fn shapes(formula: &Formula) -> Vec<Node> {
     formula.nodes().iter().map(shape).collect()
 }
 
-/// Why the learner ended, given why its method did and the limit that left atoms out, if one did.
+/// Why the learner stopped, given why its method stopped and the limit, if any, that left atoms
+/// out.
 pub(super) fn stop_reason(stop: Stop, narrowed_by: Option<Stop>) -> Stop {
     match stop {
         Stop::Finished | Stop::Budget => narrowed_by.unwrap_or(stop),

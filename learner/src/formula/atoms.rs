@@ -1,7 +1,7 @@
-//! The parts of a formula that the searches take whole.
+//! Atoms: the parts of a formula that the searches treat as indivisible.
 //!
-//! The searches combine atoms with the operators of LTLf. Whatever is not such an operator is an
-//! atom: an event, a comparison, an operator that has a bound or looks back, or a named step.
+//! The searches combine atoms with the operators of LTLf. Anything else is an atom: an event, a
+//! comparison, a bounded or past operator, or a named step.
 
 use spoor_model::{Comparison, Formula, Node, Predicate, Term};
 
@@ -9,7 +9,7 @@ pub(super) fn is_atom(node: &Node) -> bool {
     matches!(node, Node::Proposition(_)) || !node.is_ltl()
 }
 
-/// Whether it speaks of nothing but the order of events.
+/// Whether the formula is plain LTLf, which reads only the order of events.
 pub(super) fn is_plain(formula: &Formula) -> bool {
     formula.nodes().iter().all(Node::is_ltl)
 }
@@ -27,12 +27,12 @@ pub(super) fn of(formula: &Formula) -> Vec<Formula> {
     reached.filter(|&id| is_atom(&formula[id])).map(|id| formula.subformula(id)).collect()
 }
 
-/// The events and the attributes that it reads.
+/// The events and the attributes that the formula reads.
 pub(super) fn subjects(formula: &Formula) -> impl Iterator<Item = &str> {
     formula.attributes().chain(formula.propositions())
 }
 
-/// Adds the atoms of `formula` that are no events, and that `atoms` lacks.
+/// Adds to `atoms` the atoms of `formula` that are not events and are not there yet.
 pub(super) fn add_others(formula: &Formula, atoms: &mut Vec<Formula>) {
     for atom in of(formula) {
         if !is_plain(&atom) && !atoms.contains(&atom) {
@@ -47,7 +47,7 @@ pub(super) fn opposite(atom: &Formula) -> Option<Formula> {
     Some(Formula::comparison(Comparison { relation: test.relation.opposite(), ..(**test).clone() }))
 }
 
-/// `amount > 5` for `sum(amount) > 5` and the like, which may be what such a test stands in for.
+/// Turns a test such as `sum(amount) > 5` into `amount > 5`, which may be the real rule behind it.
 pub(super) fn without_fold(atom: &Formula) -> Option<Formula> {
     let &Node::Predicate(Predicate::Compare(relation, fold, limit)) = &atom[atom.root()] else {
         return None;

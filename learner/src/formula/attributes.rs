@@ -7,14 +7,14 @@ use spoor_model::{Column, TraceSet, Unit, Value};
 
 use super::Error;
 
-/// The traces, and the values, that show what kind of attribute one is.
+/// How many traces, and how many values, are inspected to classify an attribute.
 const LOOKED_AT: usize = 200;
 /// Seconds since 1970, from the year 2001 to 2049.
 const EPOCH_SECONDS: RangeInclusive<f64> = 1e9..=2.5e9;
 /// The dates of one log are within this many seconds of each other, which is about six years.
 const EPOCH_SPREAD: f64 = 2e8;
 
-/// The attributes that `names` stand for, sorted.
+/// The attributes that `names` select, sorted. The name `all` selects every attribute.
 pub(super) fn named(names: &[String], classes: [&TraceSet; 2]) -> Result<Vec<String>, Error> {
     let mut known = all(classes);
     let spellings = |name: &str| classes.map(|set| Some(set.column(name)?.name()));
@@ -31,7 +31,8 @@ pub(super) fn named(names: &[String], classes: [&TraceSet; 2]) -> Result<Vec<Str
     Ok(known.into_iter().map(str::to_owned).collect())
 }
 
-/// All but dates and the traces' names, sorted. Two logs differ in those for no reason of interest.
+/// All attributes except dates and the traces' names, sorted. Any two logs differ in those, which
+/// is of no interest.
 pub(super) fn by_default(classes: [&TraceSet; 2]) -> Vec<String> {
     let some = classes.map(some_of);
     let is_left_out = |name: &str| {
@@ -77,7 +78,8 @@ fn has_dates(column: Column<'_>) -> bool {
         || 2 * values.iter().filter(|it| looks_like_date(&it.text())).count() > values.len()
 }
 
-/// Such as `04/03/2024`, `2024-03`, `Mar 04` or `20240304`, whichever day it means.
+/// Whether `text` looks like `04/03/2024`, `2024-03`, `Mar 04` or `20240304`, even if it is
+/// ambiguous.
 fn looks_like_date(text: &str) -> bool {
     let is_in = |part: &str, digits, range: RangeInclusive<u32>| {
         part.len() <= digits && part.parse().is_ok_and(|number| range.contains(&number))

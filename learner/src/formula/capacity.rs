@@ -1,8 +1,9 @@
-//! How many events, attributes and steps the memory cap and the budget have room for.
+//! How many events, attributes and steps fit in the memory cap and the budget.
 //!
-//! An atom's table has one bit a step. The tables on all the traces get a quarter of the memory at
-//! most. The rest goes in halves to the prover and to a round, and the tables of a sample's literals
-//! take at most a quarter of either half. Nothing here depends on the machine or on the threads.
+//! An atom's truth table has one bit per step. The tables over all the traces get at most a quarter
+//! of the memory. The prover and a round each get half of the rest, and the tables of a sample's
+//! literals take at most a quarter of either half. Nothing here depends on the machine or on the
+//! number of threads.
 
 use spoor_model::{Budget, TraceSet};
 
@@ -15,7 +16,7 @@ const COPY_WORK: u64 = 100;
 const FEWEST_ATOMS: usize = 16;
 /// A smaller budget is planned for as if it were this large, so that small data is always used whole.
 const LEAST_WORK: u64 = 200_000_000;
-/// The bytes that a literal takes beside its tables.
+/// The bytes that a literal takes, not counting its tables.
 const LITERAL_BYTES: usize = 500;
 /// One unit of work packs and ranks this many steps of one literal.
 const STEPS_A_UNIT: u64 = 3;
@@ -25,7 +26,7 @@ pub(super) fn propositions(memory: usize, steps: usize) -> usize {
     (memory / 4 / steps.div_ceil(8).max(1)).max(FEWEST_ATOMS)
 }
 
-/// What is left of `memory` beside the tables of all the propositions of `traces`.
+/// The part of `memory` left after the tables of all the propositions of `traces`.
 pub(super) fn spare_memory(memory: usize, traces: &TraceSet) -> usize {
     memory - (traces.propositions().len() * traces.step_count() / 8).min(memory / 4)
 }
@@ -35,13 +36,13 @@ pub(super) fn steps_in_memory(memory: usize, literals: usize) -> usize {
     memory / (literals + LITERAL_BYTES)
 }
 
-/// The most steps in a sample that takes a quarter of `work` to pack, if the atoms that are not
-/// events take `step_work` for each.
+/// The largest sample, in steps, that a quarter of `work` can pack. `step_work` is the work per
+/// step of the atoms that are not events.
 pub(super) fn steps_in_budget(work: u64, literals: usize, step_work: u64) -> usize {
     (work / 4 / (literals as u64 / STEPS_A_UNIT + step_work).max(1)) as usize
 }
 
-/// How many values of attributes `traces` have.
+/// The number of attribute values in `traces`.
 pub(super) fn attribute_values(traces: &TraceSet) -> usize {
     if traces.attribute_names().len() == 0 {
         return 0;
@@ -55,7 +56,7 @@ pub(super) fn work(budget: &Budget) -> u64 {
     budget.total().max(LEAST_WORK)
 }
 
-/// The room for a search on two classes of traces.
+/// The memory and work available for a search on two classes of traces.
 pub(super) struct Capacity {
     memory: usize,
     pub work: u64,

@@ -1,4 +1,4 @@
-//! The labelled traces as one set, and what no formula can do on them.
+//! The labelled traces as one set, and the errors that no formula can avoid on them.
 
 use hashbrown::HashSet;
 use spoor_model::reasoning::Reasoner;
@@ -13,12 +13,12 @@ use crate::labels::Counts;
 use crate::quantities::is_of_traces;
 use crate::work;
 
-/// What formulae may read beside the order of events.
+/// What formulae may read besides the order of events.
 #[derive(Clone, Default)]
 pub(super) struct Reads {
-    /// Sorted.
+    /// The attributes' names, sorted.
     pub attributes: Vec<String>,
-    /// Whether the caller chose those.
+    /// Whether the caller named the attributes explicitly.
     pub are_named: bool,
     pub times: bool,
 }
@@ -28,12 +28,13 @@ impl Reads {
         self.times || !self.attributes.is_empty()
     }
 
-    /// The attributes whose single values may be used to tell two traces apart.
+    /// The attributes whose individual values may be used to distinguish two traces.
     pub(super) fn named(&self) -> &[String] {
         if self.are_named { &self.attributes } else { &[] }
     }
 
-    /// Whether a rule might separate two traces that are equal in their events and in those.
+    /// Whether a rule might separate two traces that have equal events and equal
+    /// [named](Self::named) attributes.
     pub(super) fn is_open_ended(&self) -> bool {
         self.times || self.attributes.len() > self.named().len()
     }
@@ -47,25 +48,27 @@ pub(super) struct Data {
     pub reads: Reads,
     /// The attributes that never change within a trace.
     pub of_traces: Vec<String>,
-    /// Those, and the ones that nearly always come with a trace's first step.
+    /// The attributes in `of_traces`, and those that nearly always occur only on a trace's first
+    /// step.
     pub of_cases: Vec<String>,
     /// Whether propositions or attributes were left out for lack of room. If so, traces that are equal
     /// here may differ in the input.
     pub is_partial: bool,
-    /// One of each group of equal traces, with the label that most of them have. A formula makes
-    /// the fewest possible errors if and only if it is right about all of these.
+    /// One trace from each group of equal traces, with the group's majority label. A formula makes
+    /// the fewest possible errors if and only if it classifies all of these correctly.
     pub decisive: Vec<usize>,
-    /// The errors that equal traces with different labels force on any formula.
+    /// The number of errors that every formula makes, because equal traces have different labels.
     pub forced_errors: usize,
     /// A positive and a negative trace that are equal in their events and their named attributes.
     pub twins: Option<(usize, usize)>,
-    /// The atoms with terms whose truth at each step `traces` holds ready.
+    /// The atoms with terms whose truth at each step is cached in `traces`.
     prepared: HashSet<Formula>,
     originals: [TraceSet; 2],
 }
 
 impl Data {
-    /// It keeps all that `formula` reads, and as many other propositions as `memory` has room for.
+    /// Copies the classes. The copy keeps all that `formula` reads, and as many other propositions
+    /// as fit in `memory`.
     pub(super) fn new(
         classes: [&TraceSet; 2],
         reads: Reads,
@@ -113,7 +116,7 @@ impl Data {
         }
     }
 
-    /// Evaluates the terms and named steps of `formula` once and for all. They are slow beside the
+    /// Evaluates and caches the terms and named steps of `formula`. They are slow compared with the
     /// operators, and many formulae share them.
     pub(super) fn prepare(
         &mut self,
@@ -150,7 +153,7 @@ impl Data {
         Counts { positives: self.positives, negatives: self.traces.len() - self.positives }
     }
 
-    /// Decides about formulae on traces like these.
+    /// A reasoner for traces like these, which assumes one event per step if the data has that.
     pub(super) fn reasoner(&self) -> Reasoner {
         match self.is_event_log() {
             true => Reasoner::quick().one_event_per_step(),
@@ -167,7 +170,7 @@ impl Data {
         propositions(&self.traces)
     }
 
-    /// Fails if there are twins, which no formula that is built to fit can tell apart.
+    /// Fails if the data has `twins`, which no constructed formula can separate.
     pub(super) fn check_separable(&self) -> Result<(), Error> {
         let Some(twins) = self.twins.filter(|_| !self.is_partial) else { return Ok(()) };
         let [positive, negative] = [twins.0, twins.1].map(|trace| self.title(trace));
@@ -183,7 +186,7 @@ impl Data {
         )
     }
 
-    /// What the trace is called in its own set.
+    /// The trace's title in its original set.
     pub(super) fn title(&self, trace: usize) -> String {
         match trace.checked_sub(self.positives) {
             Some(index) => self.originals[1].trace(index).title(),
@@ -206,7 +209,7 @@ impl Data {
         work::prepared(formula, &self.traces)
     }
 
-    /// The first of `traces`, from the two classes in turn, until `is_enough(traces, steps)`.
+    /// Takes traces from the two classes alternately, in order, until `is_enough(traces, steps)`.
     pub(super) fn balanced(
         &self,
         traces: impl Iterator<Item = usize> + Clone,

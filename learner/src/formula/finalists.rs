@@ -1,4 +1,4 @@
-//! The formulae that have been judged on all the traces, and their order.
+//! The finalists: the formulae that have been scored on all the traces, and their ranking.
 
 use std::cmp::Ordering;
 
@@ -13,27 +13,29 @@ use super::tidy::arrange;
 use super::{Confusion, Operators, atoms};
 use crate::labels::LabelCode;
 
-/// Labels that take no more bits than this are too few for most formulae to pay for themselves.
+/// If the labels take at most this many bits, few formulae can save more bits than they cost.
 const FEW_BITS: f64 = 24.0;
-/// Random labels are compressed by this many bits less than once in twenty times.
+/// A formula is significant if it saves more than this many bits, which happens on random labels
+/// less than once in twenty times.
 const SIGNIFICANT_BITS: f64 = 4.4;
-/// Where fitting comes first, an atom that is no event counts as one more node for each this many bits.
+/// When formulae are ranked by size, an atom that is not an event counts as one extra node per this
+/// many bits.
 const NODE_BITS: f64 = 2.0;
-/// A formula with at least this balanced accuracy is taken for a rule, and its errors for noise.
+/// A formula with at least this balanced accuracy is treated as a rule, and its errors as noise.
 const RULE_ACCURACY: f64 = 0.82;
-/// What the bits of a formula count for in a best guess, where none is significant.
+/// The weight of a formula's own bits when none is significant and a best guess is chosen.
 const GUESS_WEIGHT: f64 = 0.5;
-/// The work between two reports of progress that bring no new formula.
+/// The work between two progress reports when the best formula has not changed.
 const REPORT_WORK: u64 = 20_000_000;
 
 pub(super) struct Finalist {
     pub formula: Formula,
     pub confusion: Confusion,
-    /// Its size, and more for the choices behind each atom that is no event.
+    /// The formula's size, plus extra nodes for each atom that is not an event (see [`NODE_BITS`]).
     pub size: u64,
-    /// Its description length.
+    /// The description length of the formula and the labels.
     pub bits: f64,
-    /// Whether it compresses the labels more than chance would allow.
+    /// Whether the formula compresses the labels more than chance would allow.
     pub is_significant: bool,
 }
 
@@ -44,12 +46,12 @@ pub(super) struct Finalists {
     pub labels: LabelCode,
     noise: Option<f64>,
     pub code: FormulaCode,
-    /// The code that significance is judged by, which never changes.
+    /// The formula code used to judge significance. Unlike `code`, it never changes.
     strict_code: FormulaCode,
-    /// Whether they are ranked as predictions of an outcome.
+    /// Whether the finalists are ranked as predictions of an outcome, and not as rules.
     is_outcome: bool,
     pub operators: Operators,
-    /// In the order that the searches use.
+    /// The finalists, best first by the searches' criterion.
     members: Vec<Finalist>,
     judged: HashSet<Formula>,
     reported_at: u64,
@@ -79,8 +81,8 @@ impl Finalists {
         }
     }
 
-    /// Evaluates the new ones among `formulae`, and reports the best if that changes. Past a timeout
-    /// it evaluates only the first, so the most promising one should come first.
+    /// Evaluates the new formulae among `formulae`, and reports the best if it changes. After a
+    /// timeout, only the first is evaluated, so the most promising should come first.
     pub(super) fn judge(&mut self, formulae: Vec<Formula>, meter: &mut Meter<'_>) {
         let before = self.members.first().map(|best| best.formula.clone());
         for (index, formula) in formulae.into_iter().enumerate() {
@@ -114,8 +116,8 @@ impl Finalists {
         }
     }
 
-    /// If the best formula leaves this much unexplained, the labels are taken for an outcome that no
-    /// rule decides. From then on the order is by how well a formula predicts it.
+    /// If the best formula's balanced accuracy is below [`RULE_ACCURACY`], treats the labels as an
+    /// outcome that no rule decides. From then on, formulae are ranked by how well they predict it.
     pub(super) fn consider_outcome(&mut self) {
         let accuracy = self.labels.balanced_accuracy(self.best().confusion.accepted());
         if self.must_fit || self.noise.is_some() || self.is_outcome || accuracy >= RULE_ACCURACY {
@@ -135,11 +137,12 @@ impl Finalists {
         self.members.iter().find(|member| member.formula == *formula)
     }
 
-    /// How `formula` does, unless it has a time bound that the traces cannot answer.
+    /// Scores `formula`. Returns `None` if it has a time bound that the traces cannot answer.
     fn assess(&self, formula: Formula) -> Option<Finalist> {
         let confusion = self.data.confusion(&self.data.traces.verdicts(&formula).ok()?);
         let (size, formula_bits) = (formula.size(), self.strict_code.bits(&formula));
-        // The code for formulae leans on many of them meaning the same. This much more makes it a true code.
+        // The formula code is short because it relies on many formulae being equivalent. Adding
+        // 0.75 bits per node makes it a true code, as the significance test needs.
         let free = LabelCode::new(self.labels.all, None);
         let saved = free.plain_bits(free.all)
             - free.bits(confusion.accepted())
@@ -166,12 +169,12 @@ impl Finalists {
         meter.report(best.map(|best| (arrange(&best.formula), best.confusion.accuracy())));
     }
 
-    /// A search starts with at least one finalist.
+    /// The best finalist. A search always starts with at least one.
     pub(super) fn best(&self) -> &Finalist {
         &self.members[0]
     }
 
-    /// The one with the shortest description, whether or not it fits.
+    /// The finalist with the shortest description, whether or not it fits.
     pub(super) fn shortest(&self) -> &Finalist {
         self.members.iter().min_by(|a, b| by_bits(a, b)).unwrap_or_else(|| self.best())
     }
@@ -185,13 +188,14 @@ impl Finalists {
         fitting.map(|member| member.size).min()
     }
 
-    /// Whether the traces are so few that no formula pays for itself.
+    /// Whether there are so few traces that no formula is significant.
     pub(super) fn is_weak(&self) -> bool {
         self.labels.plain_bits(self.labels.all) <= FEW_BITS
             && !self.members.iter().any(|member| member.is_significant)
     }
 
-    /// Best first. On few traces, fitting them comes first only if nothing pays for itself.
+    /// The finalists, best first. With few traces, exact fit decides the order only if no formula
+    /// is significant.
     pub(super) fn ranked(&self) -> Vec<&Finalist> {
         let mut ranked: Vec<_> = self.members.iter().collect();
         if self.noise.is_none() && !self.is_weak() {
@@ -200,8 +204,8 @@ impl Finalists {
         ranked
     }
 
-    /// The same for the answer. A prediction has to be significant, if any is. If none is, there is
-    /// no rule to report, and the first is only the best guess.
+    /// The ranking for the final answer. For an outcome, significant formulae come first. If there
+    /// are none, there is no rule to report, and the first formula is only a best guess.
     pub(super) fn final_ranking(&self) -> Vec<&Finalist> {
         let mut ranked = self.ranked();
         if self.is_outcome {

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use spoor_model::{SymbolId, Trace, TraceSet, Value};
 
-/// For each group of equal traces, the number of its positive traces and the
-/// first of them, then the same of its negative ones.
+/// For each group of equal traces, returns (count, first trace) for its positives and then for its
+/// negatives.
 pub(super) fn equal_traces(traces: &TraceSet, attributes: &[String]) -> Vec<[(usize, usize); 2]> {
     let attributes: HashSet<_> = attributes.iter().map(String::as_str).collect();
     let (mut groups, hashing) = (Vec::<[(usize, usize); 2]>::new(), DefaultHashBuilder::default());

@@ -1,13 +1,14 @@
-//! Takes the tests of a trace's own attributes out from under temporal operators.
+//! Hoists tests of trace-level attributes out from under temporal operators.
 //!
-//! Such a test is the same at every step, so `G(Amount > 5000 & !review)` only obscures
-//! `Amount > 5000 & G !review`.
+//! Such a test has the same value at every step, so `G(Amount > 5000 & !review)` is just an obscure
+//! way to write `Amount > 5000 & G !review`.
 
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary};
 
 use super::atoms;
 
-/// A formula with more nodes than this is left as it is, and so is what is left after this many tests.
+/// A formula with more nodes than this is left unchanged. At most [`TESTS`] tests are hoisted from
+/// one subformula.
 const LARGEST: usize = 80;
 const TESTS: usize = 3;
 
@@ -28,8 +29,9 @@ pub(super) fn hoist(formula: &Formula, of_traces: &[String]) -> Formula {
     hoister.arena.extract(root)
 }
 
-/// Whether a test of one of these attributes is under an operator about order. If they describe the
-/// case as a whole, such a formula is right only by accident, and nobody can read it.
+/// Whether a test of one of these attributes is under an operator about order, such as `X` or `U`.
+/// If the attribute describes the whole case, such a formula is right only by accident, and is hard
+/// to read.
 pub(super) fn is_wrapped(formula: &Formula, of_cases: &[String]) -> bool {
     let mut has_test: Vec<bool> = Vec::new();
     formula.nodes().iter().any(|node| {
@@ -75,7 +77,7 @@ impl Hoister<'_> {
         }
     }
 
-    /// The subformula at `id` with `truth` for `test`, outside other atoms.
+    /// The subformula at `id` with `test` replaced by `truth`, except inside other atoms.
     fn assume(&mut self, id: NodeId, test: NodeId, truth: &Node) -> NodeId {
         match self.arena[id].clone() {
             _ if id == test => self.arena.add(truth.clone()),
@@ -91,7 +93,7 @@ impl Hoister<'_> {
         matches!(self.arena[id], Node::True | Node::False).then(|| self.arena[id] == Node::True)
     }
 
-    /// Adds an operator of LTLf, without any operand that is a constant.
+    /// Adds an LTLf operator, folding away any constant operand.
     fn fold(&mut self, node: Node) -> NodeId {
         use {Binary::*, Unary::*};
         let node = match node {

@@ -1,4 +1,5 @@
-//! Events and attributes that give the label away, as a step `failed` or a column `status` does.
+//! Detects label leakage: events and attributes that give the label away, such as a step `failed`
+//! or a column `status`.
 
 use hashbrown::HashMap;
 use spoor_model::{Binary, Formula, Node, Predicate, TraceSet, Unary};
@@ -10,7 +11,8 @@ use crate::labels::Counts;
 
 /// A formula gives the label away if it is right about this share of each class.
 const RIGHT: f64 = 0.98;
-/// The most traces whose values are looked up, and the fewest of each class that show anything.
+/// The maximum number of traces whose values are inspected. An attribute counts as a leak only if
+/// each class has at least [`FEWEST`] traces.
 const LOOKED_AT: usize = 20_000;
 const FEWEST: usize = 12;
 
@@ -38,8 +40,8 @@ pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
     data.traces.propositions().enumerate().filter_map(test).collect()
 }
 
-/// The attributes whose first value in a trace tells its label, going by the other traces with that
-/// value. That takes no formula, which would have to list the values.
+/// The attributes whose first value in a trace predicts the trace's label, judging by the traces
+/// that share that value. This needs no formula, which would have to list the values.
 pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
     let (all, traces) = (data.counts(), &data.traces);
     let is_telling = |name: &&String| {
@@ -69,7 +71,8 @@ pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
     names.filter(is_telling).cloned().collect()
 }
 
-/// What gives the label away by itself: the `known` attributes, and what the finalists so far show.
+/// Finds what gives the label away by itself: the `known` attributes, and any event or attribute
+/// that the finalists so far reveal.
 pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
     let (mut events, mut attributes) =
         (Vec::new(), Vec::from_iter(known.iter().map(String::as_str)));
@@ -109,7 +112,7 @@ fn is_telling(confusion: Confusion) -> bool {
         && true_negatives as f64 >= RIGHT * (true_negatives + false_positives) as f64
 }
 
-/// Whether it only asks what occurs somewhere, and not when or in what order.
+/// Whether the formula only asks what occurs somewhere, and not when or in what order.
 fn only_looks_up(formula: &Formula) -> bool {
     formula.nodes().iter().all(|node| match node {
         Node::Unary(Unary::Not | Unary::Eventually | Unary::Always, _) => true,
@@ -121,7 +124,7 @@ fn only_looks_up(formula: &Formula) -> bool {
 }
 
 impl Leak {
-    /// The traces without its attributes, and without the steps of its events.
+    /// The traces without the leaking attributes, and without the steps of the leaking events.
     pub(super) fn remove_from(&self, traces: &TraceSet) -> TraceSet {
         let traces = traces.with_attributes(|name| self.attributes.iter().all(|it| it != name));
         let events = self.events.iter().map(|name| Formula::proposition(name));

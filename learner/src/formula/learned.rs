@@ -9,23 +9,24 @@ use crate::labels::Counts;
 #[non_exhaustive]
 pub struct Learned {
     pub best: Candidate,
-    /// The runners-up, best first. No two of them mean the same, or the same as the best.
+    /// The runners-up, best first. None is equivalent to another, or to the best.
     pub alternatives: Vec<Candidate>,
-    /// By size, each formula that is more accurate than all the smaller ones that were found.
+    /// The Pareto frontier: by size, each formula that is more accurate than all smaller ones
+    /// found.
     pub frontier: Vec<Candidate>,
-    /// It is proven that no smaller formula over the operators and the propositions does as well as
-    /// the best. No proof covers the formulae that read times or attributes.
+    /// Whether it is proven that no smaller formula over the operators and the propositions does as
+    /// well as the best. No proof covers the formulae that read times or attributes.
     pub minimal: bool,
-    /// It is proven that no formula smaller than this does as well as the best.
+    /// A proven lower bound on the size of any formula that does as well as the best.
     pub none_smaller_than: Option<u64>,
-    /// The attributes that were searched, and whether times were.
+    /// The attributes that were searched. `timing` says whether times were searched too.
     pub attributes: Vec<String>,
     pub timing: bool,
     /// What gives the label away, if anything does.
     pub leak: Option<Leak>,
     /// False if chance explains the best formula's accuracy.
     pub significant: bool,
-    /// There are too few traces for any formula to pay for itself.
+    /// Whether there are too few traces for any formula to be significant.
     pub weak: bool,
     /// The estimated share of wrong labels.
     pub noise: f64,
@@ -39,7 +40,7 @@ pub struct Learned {
     pub network: Option<crate::gnn::Report>,
 }
 
-/// Events and attributes of which each alone tells nearly every label, and so may only record it.
+/// Events and attributes that each predict nearly every label alone, and so may merely record it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Leak {
@@ -47,7 +48,7 @@ pub struct Leak {
     pub attributes: Vec<String>,
     /// The best formula for the traces without those steps and attributes, if one beats chance.
     pub rest: Option<Candidate>,
-    /// How that does on the traces that were held out.
+    /// How `rest` does on the traces that were held out.
     pub holdout: Option<Confusion>,
 }
 
@@ -72,12 +73,12 @@ pub struct Confusion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Suspect {
     pub positive: bool,
-    /// Its index in its own set.
+    /// The trace's index in its own set.
     pub index: usize,
 }
 
 impl Learned {
-    /// Whether times or attributes were searched, beside the order of events.
+    /// Whether times or attributes were searched, besides the order of events.
     pub fn is_beyond_order(&self) -> bool {
         self.timing || !self.attributes.is_empty()
     }

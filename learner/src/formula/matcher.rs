@@ -6,7 +6,7 @@ use crate::usage::Usage;
 
 /// The events among some atoms, prepared for the traces of one set.
 pub(super) struct Matcher {
-    /// By the id of a proposition, its index among the atoms.
+    /// For each proposition id, its index among the atoms.
     indices: Vec<Option<usize>>,
 }
 
@@ -32,7 +32,8 @@ impl Matcher {
     }
 }
 
-/// The indices of the `events`, first those whose use differs most between the labels of `traces`.
+/// The indices of the `events`, sorted by how much their use differs between the classes, most
+/// first.
 pub(super) fn most_telling(traces: &TraceSet, events: &[Formula]) -> Vec<usize> {
     let (matcher, mut usage) = (Matcher::new(traces, events.iter()), Usage::new(events.len()));
     for trace in traces.iter() {

@@ -1,4 +1,4 @@
-//! The work done so far, against the budget.
+//! Tracks the work done so far against the budget.
 
 use spoor_model::{Budget, Formula, Stop};
 
@@ -17,7 +17,7 @@ pub(super) struct Deadline {
 
 impl Deadline {
     pub(super) const END: Self = Self { share: 1.0, work: u64::MAX };
-    /// It is passed only when the budget is overdue.
+    /// A deadline that passes only when the budget is overdue.
     pub(super) const NEVER: Self = Self { share: f64::INFINITY, work: u64::MAX };
 }
 
@@ -30,7 +30,7 @@ impl<'a> Meter<'a> {
         self.budget.stop(self.work)
     }
 
-    /// The reason to give when the budget is as good as spent.
+    /// The reason to report when the budget is nearly spent.
     pub(super) fn limit(&self) -> Stop {
         self.budget.stop(u64::MAX).unwrap_or(Stop::Timeout)
     }
@@ -39,7 +39,8 @@ impl<'a> Meter<'a> {
         self.would_pass(deadline, 0)
     }
 
-    /// For parallel jobs, which cannot charge the meter until all are done.
+    /// Whether `uncharged` more work would pass `deadline`. Parallel jobs use this, as they cannot
+    /// charge the meter until all are done.
     pub(super) fn would_pass(&self, deadline: Deadline, uncharged: u64) -> bool {
         let work = self.work + uncharged;
         let is_over = match deadline.share.is_finite() {
@@ -49,7 +50,7 @@ impl<'a> Meter<'a> {
         is_over || work >= deadline.work
     }
 
-    /// The work that there is room for before `deadline`.
+    /// The work that remains before `deadline`.
     pub(super) fn left(&self, deadline: Deadline) -> u64 {
         let share = deadline.share - self.budget.spent(self.work);
         ((share * self.budget.total() as f64) as u64).min(deadline.work.saturating_sub(self.work))

@@ -1,7 +1,8 @@
-//! Learn an LTLf formula that accepts some traces and rejects others, or repair one that does not.
+//! Learns an LTLf formula that accepts some traces and rejects others, or repairs one that does
+//! not.
 //!
-//! One score ranks the candidates: the bits to write a formula down, plus the bits to write the
-//! labels given its verdicts. So no rate of noise has to be known.
+//! Candidates are ranked by minimum description length (MDL): the bits to encode a formula, plus
+//! the bits to encode the labels given its verdicts. So the noise rate does not have to be known.
 
 mod answer;
 mod atoms;
@@ -48,13 +49,13 @@ use spoor_model::{Budget, Formula, Stop, TraceSet};
 
 use crate::gnn;
 
-/// The bytes that a step takes in a copy of the traces without some steps.
+/// The bytes per step of a copy of the traces with some steps removed.
 const COPY_BYTES: usize = 32;
 
 /// Finds a small formula that accepts the `positives` and rejects the `negatives`.
 ///
-/// It runs on rayon's current pool. With a budget of work, the answer does not depend on the machine
-/// or on the number of threads. When the budget ends or is cancelled, it gives the best so far.
+/// It runs on rayon's current pool. With a work budget, the answer does not depend on the machine
+/// or on the number of threads. When the budget ends or is cancelled, it returns the best so far.
 pub fn learn(
     positives: &TraceSet,
     negatives: &TraceSet,
@@ -101,8 +102,8 @@ pub fn learn(
     Ok(learned)
 }
 
-/// How `formula` classifies two classes. It is evaluated on a copy that has only its own propositions,
-/// because the evaluator also makes tables for those beside them.
+/// How `formula` classifies two classes. It is evaluated on a copy that has only its own
+/// propositions, because the evaluator would also build tables for neighbouring propositions.
 fn confusion_on(classes: [&TraceSet; 2], formula: &Formula) -> Result<Confusion, Error> {
     let own = formula.propositions().collect();
     let traces = Projection::new(&[], false, Some(formula)).with_propositions(own).apply(classes);
@@ -111,7 +112,7 @@ fn confusion_on(classes: [&TraceSet; 2], formula: &Formula) -> Result<Confusion,
     Ok(Confusion::from_verdicts(positives, negatives))
 }
 
-/// The indices to learn from, of which there is at least one, and the others.
+/// Splits the trace indices into a training set, which is never empty, and a held-out set.
 fn hold_out(traces: usize, share: f64, rng: &mut Rng) -> (Vec<usize>, Vec<usize>) {
     let mut kept: Vec<_> = (0..traces).collect();
     rng.shuffle(&mut kept);
@@ -163,7 +164,7 @@ fn by_network(
     Ok(Learned { network: Some(proposal.report), ..learned })
 }
 
-/// The search, and another without whatever gives the label away.
+/// Runs the search. If something leaks the label, searches again without it.
 fn by_searches(
     classes: [&TraceSet; 2],
     options: &Options,

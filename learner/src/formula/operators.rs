@@ -15,12 +15,13 @@ use super::atoms::is_atom;
 pub struct Operators {
     pub(super) unary: Vec<Unary>,
     pub(super) binary: Vec<Binary>,
-    /// Whether `last`, `true` and `false` may be used, and `|` be written as `->`.
+    /// Whether `last`, `true` and `false` may be used, and `|` may be written as `->`.
     pub(super) unrestricted: bool,
 }
 
 impl Operators {
-    /// With negated propositions these can say the negation of anything, so `!` is not needed.
+    /// The default operators. With negated propositions they can express any negation, so `!` is
+    /// not needed.
     pub(super) fn unrestricted() -> Self {
         Self {
             unary: vec![Unary::Next, Unary::WeakNext, Unary::Eventually, Unary::Always],
@@ -35,7 +36,7 @@ impl Operators {
         }
     }
 
-    /// Whether `formula` uses nothing else.
+    /// Whether `formula` uses only these operators.
     pub(super) fn allow(&self, formula: &Formula) -> bool {
         let is_listed = |node: &Node| match *node {
             Node::Unary(op, a) | Node::UnaryWithin(op, _, a) => {

@@ -6,7 +6,7 @@ use super::{Error, Operators};
 
 pub(super) const DEFAULT_MEMORY: usize = 2_000_000_000;
 
-/// How [`learn`](super::learn) goes about its work. Start from the default and set fields.
+/// The options of [`learn`](super::learn). Start from the default and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -21,16 +21,16 @@ pub struct Options {
     /// The number of formulae wanted, the best one included.
     pub top: usize,
     pub seed: u64,
-    /// The bytes that the learner may hold, beside the traces and its copies of them. Reaching the cap
-    /// narrows the search, down to the most telling propositions and comparisons.
+    /// The bytes that the learner may use, not counting the traces and its copies of them. At the
+    /// cap, the search keeps only the most informative propositions and comparisons.
     pub memory: usize,
     /// The share of each class that is kept from the learner, to test its answer on.
     pub holdout: Option<f64>,
-    /// The attributes that formulae may read. `all` stands for every one, and `None` for all but
-    /// dates and the traces' names. With `operators` or the network, `None` stands for none.
+    /// The attributes that formulae may read. `all` means every attribute. `None` means all but
+    /// dates and the traces' names or, with `operators` or the network, no attributes.
     pub attributes: Option<Vec<String>>,
-    /// Whether formulae may read the times of steps. `None` lets them if all times are known, except
-    /// with `operators` or the network.
+    /// Whether formulae may read the times of steps. `None` allows it if all times are known,
+    /// except with `operators` or the network.
     pub timing: Option<bool>,
     /// A formula to start from.
     pub from: Option<Formula>,
@@ -65,7 +65,8 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The same options with what they imply filled in, if they go together and suit the traces.
+    /// Checks that the options agree with each other and suit the traces, and returns them with
+    /// implied values filled in.
     pub(super) fn settled(&self, classes: [&TraceSet; 2]) -> Result<Self, Error> {
         let is_gnn = matches!(self.method, Method::Gnn(_));
         let is_wanted = self.timing.unwrap_or(self.operators.is_none() && !is_gnn);

@@ -1,8 +1,9 @@
-//! The method `search` from start to end.
+//! Runs the method `search` from start to end.
 //!
-//! On the order of events alone it is one search. With times or attributes there are several passes.
-//! In each the scout proposes tests, the search combines their atoms, and the tuner fits the constants
-//! of the best results. The next pass looks inside the traces that those still get wrong.
+//! If only the order of events is read, there is one search. With times or attributes there are
+//! several passes. In each pass, the scout proposes tests, the search combines their atoms, and the
+//! tuner fits the constants of the best results. The next pass looks at the traces that are still
+//! misclassified.
 
 use spoor_model::{Binary, Formula, Stop, TraceSet};
 
@@ -17,34 +18,35 @@ use super::{Error, Leak, Learned, Operators, Options, atoms, capacity, leak, tun
 
 /// For each pass but the last, the share of the remaining budget that its search gets.
 const EARLY_SHARES: [f64; 2] = [0.1, 0.25];
-/// The same for the search on order alone, which comes after the first pass.
+/// The share of the remaining budget for the search on order alone, which follows the first pass.
 const ORDER_SHARE: f64 = 0.4;
 /// The shares of the whole budget for the first scan, for a later one, and for evaluating the terms
 /// of the proposals that one scan gives.
 const FIRST_SCAN: f64 = 0.1;
 const LATER_SCAN: f64 = 0.035;
 const ADOPTION: f64 = 0.03;
-/// The share for doing the first scan again, if it found nothing that pays for itself.
+/// The share of the budget for repeating the first scan, if no proposal saved more bits than it
+/// cost.
 const SECOND_LOOK: f64 = 0.25;
-/// The share of the remaining budget for tuning after a pass, and for the search when something gives
-/// the label away. What is left then goes to a search without that.
+/// The share of the remaining budget for tuning after a pass. If something leaks the label, the
+/// search gets only [`WITH_LEAK`], and the rest goes to a search without the leak.
 const TUNING: f64 = 0.05;
 const WITH_LEAK: f64 = 0.2;
-/// The most proposals that are taken from the first scan and from a later one. One has to save this many
-/// bits, or on few traces a third of all.
+/// The maximum number of proposals taken from the first scan, and from a later scan. A proposal
+/// must save [`LEAST_GAIN`] bits, or a third of the label bits if that is less.
 const FIRST_PROPOSALS: usize = 16;
 const LATER_PROPOSALS: usize = 5;
 const LEAST_GAIN: f64 = 7.0;
-/// The finalists that are tuned, and those whose atoms stay in the search.
+/// How many finalists are tuned. The atoms of the best [`KEPT`] finalists stay in the search.
 const TUNED: usize = 3;
 const KEPT: usize = 12;
-/// A larger finalist was built to fit, and its atoms say nothing.
+/// A finalist larger than this was constructed to fit the labels, so its atoms are not informative.
 const LARGEST_KEPT: u64 = 100;
 
 struct Passes<'a, 'b> {
     options: &'a Options,
     events: Vec<Formula>,
-    /// The other atoms for the next search.
+    /// The atoms other than events that the next search will use.
     proposed: Vec<Formula>,
     /// Whether the events are all that a formula may use.
     is_complete: bool,
@@ -129,7 +131,7 @@ impl Passes<'_, '_> {
         Ok((verdict, leak))
     }
 
-    /// Gives the finalists their first members.
+    /// Adds the first finalists.
     fn start(&mut self, scout: Option<&Scout>) -> Result<(), Error> {
         let from = self.options.from.as_ref().filter(|from| self.finalists.operators.allow(from));
         let first = from.cloned().into_iter().chain(self.events.first().cloned());
@@ -163,7 +165,8 @@ impl Passes<'_, '_> {
         if self.finalists.ranked().is_empty() { Err(Error::NoPropositions) } else { Ok(()) }
     }
 
-    /// Looks for a test to join to the best formula, on just the traces whose verdicts that can change.
+    /// Looks for a test to join to the best formula, using only the traces whose verdicts that
+    /// could change.
     fn extend(&mut self, scout: &Scout) {
         let rules: Vec<_> =
             self.finalists.ranked().iter().take(TUNED).map(|it| it.formula.clone()).collect();
@@ -180,7 +183,8 @@ impl Passes<'_, '_> {
         }
     }
 
-    /// Judges the best `count` proposals, also joined to a trunk, and keeps their atoms. Gives those taken.
+    /// Scores the best `count` proposals, alone and joined to the formula in `trunk`, and keeps
+    /// their atoms. Returns the proposals that were taken.
     fn adopt(
         &mut self,
         proposals: Vec<Proposal>,
@@ -201,7 +205,7 @@ impl Passes<'_, '_> {
                 && atoms.iter().all(|it| self.finalists.operators.allow(it))
             {
                 let joined = trunk.map(|(trunk, op)| trunk.binary(op, &formula));
-                // The operators may allow an atom, and no rule around it.
+                // The operators may allow an atom but not the rule around it.
                 let atom = atoms.pop().filter(|_| !self.finalists.operators.allow(&formula));
                 self.judge(joined.into_iter().chain([formula.clone()]).chain(atom));
                 atoms::add_others(&formula, &mut self.proposed);
@@ -218,7 +222,8 @@ impl Passes<'_, '_> {
         search(&language, self.is_complete, &options, &mut self.finalists, self.meter, end)
     }
 
-    /// A search by itself on the events alone. Among many other atoms, a large rule on order is lost.
+    /// Runs a separate search on the events alone. A large rule on order would be missed among many
+    /// other atoms.
     fn search_order(&mut self, end: Deadline) -> Result<(), Error> {
         let Some(first) = self.events.first().filter(|_| self.events.len() > 1) else {
             return Ok(());
@@ -263,7 +268,7 @@ impl Passes<'_, '_> {
         tuning::tune_best(TUNED, &mut self.finalists, self.meter, end);
     }
 
-    /// Whether no trace is left to explain.
+    /// Whether the formula with the shortest description makes no errors.
     fn is_solved(&self) -> bool {
         self.finalists.shortest().confusion.errors() == 0
     }

@@ -1,5 +1,5 @@
-//! The data and the events that a search works on. Where there is no room for all the events or
-//! attributes, it gets those that say most about the labels.
+//! The data and the events that a search works on. If not all the events or attributes fit, the
+//! search gets those that are most informative about the labels.
 
 use hashbrown::HashSet;
 use spoor_model::{Formula, Stop, TraceSet};
@@ -65,7 +65,8 @@ fn reads(classes: [&TraceSet; 2], options: &Options) -> Result<Reads, Error> {
     })
 }
 
-/// If there is no time to copy all the attributes, keeps those that say most on some of the traces.
+/// If there is no time to copy all the attributes, keeps those that are most informative on a
+/// subsample of the traces.
 fn narrow(
     classes: [&TraceSet; 2],
     reads: &mut Reads,

@@ -5,10 +5,10 @@ use spoor_model::{Formula, Node, TraceInfo, TraceSet, TraceSetBuilder};
 
 /// What the copy keeps.
 pub(super) struct Projection<'a> {
-    /// `None` keeps them all.
+    /// The propositions to keep, or `None` for all.
     propositions: Option<HashSet<&'a str>>,
     attributes: HashSet<&'a str>,
-    /// The attributes that it compares are kept too.
+    /// A formula whose attributes are kept too.
     formula: Option<&'a Formula>,
     has_times: bool,
 }

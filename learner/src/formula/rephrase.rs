@@ -1,4 +1,5 @@
-//! The ways that people say rules about times and values, where the searches give terser ones.
+//! Rephrases rules about times and values as people would write them, where the searches give
+//! terser forms.
 
 use spoor_model::{
     Arena, Binary, Comparison, Direction, Formula, Literal, Node, NodeId, Predicate, Relation,
@@ -11,12 +12,12 @@ use super::meter::Meter;
 use super::operators::Operators;
 use super::tidy::tidy;
 
-/// A formula with more nodes than this is only tidied, and so is what is left after this many changes.
+/// A formula with more nodes than this is only tidied. Others get at most [`CHANGES`] changes.
 const LARGEST: usize = 60;
 const CHANGES: usize = 12;
 
-/// A formula that is easier to read, and has the same verdicts on the data. One on the order of events
-/// alone is only tidied, as its size may be proven.
+/// Returns a formula that is easier to read, and has the same verdicts on the data. A formula on
+/// the order of events alone is only tidied, as its size may be proven minimal.
 pub(super) fn rephrase(
     formula: &Formula,
     data: &Data,
@@ -51,7 +52,7 @@ pub(super) fn rephrase(
     formula
 }
 
-/// What might say the same as one node, in plainer words.
+/// A more readable form of one node, which may not be equivalent. The caller checks its verdicts.
 fn plainer(formula: &Formula, id: NodeId, arena: &mut Arena) -> Option<NodeId> {
     let is_local = |id| {
         !formula.subformula(id).nodes().iter().any(|it| it.direction() == Some(Direction::Future))
@@ -80,7 +81,7 @@ fn plainer(formula: &Formula, id: NodeId, arena: &mut Arena) -> Option<NodeId> {
             let rule = arena.binary(Binary::Implies, lapse, before);
             arena.unary(Unary::Always, rule)
         }
-        // Two rules for one that says two things.
+        // Splits `G(a & b)` or `F(a | b)` into two rules.
         Node::Unary(op @ (Unary::Always | Unary::Eventually), body) => {
             let Node::Binary(join, a, b) = formula[body] else { return None };
             let is_simple = |id| formula[id].operands().next().is_none();

@@ -1,5 +1,5 @@
-//! The bits that it takes to write a formula down. Each choice behind it is paid for: an operator,
-//! an event, an attribute, a value and the digits of a constant.
+//! The description length of a formula, in bits. Each choice in it has a cost: an operator, an
+//! event, an attribute, a value and the digits of a constant.
 
 use std::sync::Arc;
 
@@ -9,11 +9,13 @@ use spoor_model::{Binary, Formula, Node, NodeId, Predicate, Term, Unary};
 use super::atoms::is_atom;
 use crate::tuner::Constant;
 
-/// The bits to say that an event comes next, that a test of values does, and which function of a term.
+/// The bits to encode that the next node is an event or a test of values, and to choose a term's
+/// function.
 const EVENT_BITS: f64 = 1.75;
 const TEST_BITS: f64 = 4.5;
 const FUNCTION_BITS: f64 = 2.0;
-/// In the code for outcomes: what a bit counts for, and the further bits for what is hard to read.
+/// In the code for outcomes, every cost is multiplied by this weight, and constructs that are hard
+/// to read cost up to [`SURCHARGE`] more bits.
 const OUTCOME_WEIGHT: f64 = 0.7;
 const SURCHARGE: f64 = 6.0;
 
@@ -23,9 +25,10 @@ pub(super) struct FormulaCode {
     /// The bits to pick one event, and one attribute.
     event_bits: f64,
     attribute_bits: f64,
-    /// By attribute, the bits to pick one of its values.
+    /// For each attribute, the bits to pick one of its values.
     value_bits: Arc<HashMap<String, f64>>,
-    /// What a bit counts for, and the further bits for what is hard to read.
+    /// The factor on every cost. `surcharge` is the extra bits for constructs that are hard to
+    /// read.
     weight: f64,
     surcharge: f64,
 }
@@ -41,15 +44,16 @@ impl FormulaCode {
         }
     }
 
-    /// The code for these attributes too, each with its number of values.
+    /// Extends the code to these attributes, each given with its number of distinct values.
     pub(super) fn with_attributes<'a>(self, all: impl Iterator<Item = (&'a str, usize)>) -> Self {
         let bits: HashMap<_, _> =
             all.map(|(name, values)| (name.into(), choice_bits(values))).collect();
         Self { attribute_bits: choice_bits(bits.len()), value_bits: bits.into(), ..self }
     }
 
-    /// The code for a formula that predicts an outcome. Many of the tests say much the same, so there
-    /// are fewer real choices than the bits suggest. The order of steps is seldom what matters.
+    /// The code for a formula that predicts an outcome. Many tests are nearly equivalent, so there
+    /// are fewer real choices than the bits suggest, and costs are scaled down. The order of steps
+    /// seldom matters, so operators about order cost more.
     pub(super) fn for_outcomes(&self) -> Self {
         Self { weight: OUTCOME_WEIGHT, surcharge: SURCHARGE, ..self.clone() }
     }

@@ -28,7 +28,7 @@ pub(super) fn arrange(formula: &Formula) -> Formula {
         return formula.clone();
     }
     let mut arena = Arena::new();
-    // By node, its copy and its size.
+    // For each node, its copy and its size.
     let mut copies: Vec<(NodeId, u64)> = Vec::new();
     for (id, node) in (0..).zip(formula.nodes()) {
         let copy = match *node {

@@ -1,4 +1,5 @@
-//! Tunes the constants of the best finalists, and gives them bounds where those pay.
+//! Tunes the constants of the best finalists, and adds time bounds where those shorten the
+//! description.
 
 use spoor_model::{Formula, TraceSet};
 
@@ -8,11 +9,11 @@ use crate::labels::Counts;
 use crate::tuner::{Constant, Tuner};
 use crate::work;
 
-/// A formula with more nodes than this was built to fit, and is not worth tuning.
+/// A formula with more nodes than this was constructed to fit the labels, and is not worth tuning.
 const LARGEST: usize = 100;
 /// Tuning one constant takes about as long as evaluating the formula this many times.
 const EVALUATIONS: u64 = 10;
-/// The fewest steps that are tuned on.
+/// The minimum number of steps to tune on.
 const FEWEST_STEPS: u64 = 30_000;
 /// What an error costs, in bits, where every label has to fit.
 const ERROR_BITS: f64 = 64.0;
@@ -84,7 +85,8 @@ pub(super) fn tune(
     finalists.judge(vec![bounded, tuned], meter);
 }
 
-/// As many of the traces of each class as `work` allows for one constant, and how many are positive.
+/// Subsamples each class to as many traces as `work` allows for tuning one constant. Also returns
+/// the number of positives.
 fn sample(formula: &Formula, finalists: &Finalists, work: u64) -> (TraceSet, usize) {
     let data = &finalists.data;
     let step_work = EVALUATIONS * (4 * work::STEP_WORK + work::terms(formula));

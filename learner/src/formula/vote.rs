@@ -1,23 +1,26 @@
-//! Under heavy noise, many formulae explain the labels about equally well, and which of them has
-//! the shortest description is largely luck. The one that agrees most with the rest does better on
-//! new traces.
+//! Chooses among nearly tied formulae by a weighted vote.
+//!
+//! Under heavy noise, many formulae explain the labels about equally well, and which has the
+//! shortest description is largely luck. The formula that agrees most with the others does better
+//! on new traces.
 
 use spoor_model::Formula;
 
 use super::data::Data;
 use super::finalists::Finalist;
 
-/// The most voters, and how many bits they may be behind the first.
+/// The maximum number of voters. A voter may be at most [`BEHIND`] bits worse than the best.
 const VOTERS: usize = 30;
 const BEHIND: f64 = 16.0;
-/// A vote counts half for every this many bits that its formula is behind.
+/// A vote's weight halves for every this many bits that its formula is behind the best.
 const HALVING: f64 = 2.0;
-/// The share of the verdicts that a candidate must gain for each bit that it is behind.
+/// For each bit that a candidate is behind, it must agree with this much larger a share of the
+/// votes.
 const HANDICAP: f64 = 0.0002;
-/// The steps that verdicts are compared on.
+/// The approximate number of steps on which verdicts are compared.
 const STEPS: usize = 100_000;
 
-/// The place of the winner among `ranked`, which are in order of description length.
+/// The index of the winner in `ranked`, which is sorted by description length.
 pub(super) fn winner(ranked: &[&Finalist], data: &Data) -> usize {
     let behind = |at: usize| ranked[at].bits - ranked[0].bits;
     let close = (0..ranked.len().min(4 * VOTERS)).take_while(|&at| behind(at) <= BEHIND);

@@ -5,11 +5,11 @@ use spoor_model::{Direction, Fold};
 use crate::quantities::{Columns, Link, Quantity, links};
 use crate::tuner::{Scale, seconds};
 
-/// The most links, and the most numeric attributes or events that are set against each other.
+/// The maximum numbers of links, and of numeric attributes and events that are compared in pairs.
 const LINKS: usize = 12;
 const PAIRED: usize = 6;
 const PAIRED_EVENTS: usize = 16;
-/// The most lengths of a window, and the least ratio of one to the next.
+/// The maximum number of window lengths. Each is at least [`WINDOW_RATIO`] times the next.
 const WINDOWS: usize = 6;
 const WINDOW_RATIO: f64 = 2.5;
 
@@ -17,18 +17,19 @@ const DIRECTIONS: [Direction; 2] = [Direction::Future, Direction::Past];
 
 struct Catalogue<'a> {
     columns: &'a Columns,
-    /// The attributes that are numbers, and of those the ones that steps have.
+    /// The numeric attributes. `step_numbers` has those that are not trace-level.
     numbers: Vec<usize>,
     step_numbers: Vec<usize>,
-    /// By attribute, the marks that carry it.
+    /// For each attribute, the marks whose steps have it.
     carriers: Vec<Vec<usize>>,
     links: Vec<Link>,
     windows: Vec<f64>,
     quantities: Vec<Quantity>,
 }
 
-/// The quantities in families, which share the work of a scan. In each the likeliest come first, as
-/// there may be no time for all. Tests for one value are not among them.
+/// The quantities, grouped into families that share a scan's work. Each family lists its most
+/// promising quantities first, as there may be no time for all. Tests for a single value are not
+/// included.
 pub(super) fn catalogue(columns: &Columns) -> Vec<Vec<Quantity>> {
     let attributes = 0..columns.attributes.len();
     let numbers: Vec<_> =
@@ -58,7 +59,7 @@ pub(super) fn catalogue(columns: &Columns) -> Vec<Vec<Quantity>> {
 }
 
 impl Catalogue<'_> {
-    /// Attributes, counts and lengths.
+    /// Adds attribute values, event counts and trace lengths.
     fn values(&mut self) {
         self.quantities.push(count(None, None, None));
         self.timed([Quantity::Elapsed]);
@@ -81,7 +82,7 @@ impl Catalogue<'_> {
         }));
     }
 
-    /// Whether other steps have this step's value, and when.
+    /// Adds quantities about whether other steps have this step's value, and when.
     fn ids(&mut self) {
         for link @ Link { here, there } in self.links.clone() {
             let (carriers, link) = (self.carriers[there].clone(), Some(link));
@@ -104,7 +105,7 @@ impl Catalogue<'_> {
         }
     }
 
-    /// How a number stands to its earlier values, and to other numbers.
+    /// Adds comparisons of a number with its earlier values, and with other numbers.
     fn changes(&mut self) {
         let change =
             |attribute, at| (Quantity::Attribute(attribute), Quantity::Previous { attribute, at });
@@ -119,7 +120,7 @@ impl Catalogue<'_> {
         self.pairs();
     }
 
-    /// Sums so far, and counts and sums in windows.
+    /// Adds running sums and means, and counts and sums in windows.
     fn totals(&mut self) {
         let lengths = Vec::from_iter(self.windows.iter().copied().map(Some));
         let sum = |attribute, at, window| total(Fold::Sum, attribute, at, window);
@@ -146,7 +147,7 @@ impl Catalogue<'_> {
         }
     }
 
-    /// One attribute against another, and one count against another.
+    /// Adds the differences between two attributes, and between two counts.
     fn pairs(&mut self) {
         let numbers: Vec<_> = self.numbers.iter().copied().take(PAIRED).collect();
         for (a, b) in pairs(&numbers).flat_map(|(a, b)| [(a, b), (b, a)]) {
@@ -184,7 +185,8 @@ impl Catalogue<'_> {
         }
     }
 
-    /// The steps at which to read an attribute: all that have it, and those of each mark that does.
+    /// The marks at which to read an attribute: `None` for every step that has it, and each mark
+    /// that carries it if there are several.
     fn places(&self, attribute: usize) -> Vec<Option<usize>> {
         let carriers = &self.carriers[attribute];
         let each = carriers.iter().copied().map(Some).filter(|_| carriers.len() > 1);
@@ -221,7 +223,7 @@ fn pairs(all: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     (0..all.len()).flat_map(move |at| all[at + 1..].iter().map(move |&other| (all[at], other)))
 }
 
-/// Round lengths, from a short gap between two steps to half of a usual trace.
+/// Round window lengths, from a short gap between two steps to half of a median trace.
 fn windows(columns: &Columns) -> Vec<f64> {
     let gaps = columns.times.windows(2).map(|pair| pair[1] - pair[0]);
     let traces = (0..columns.len()).filter(|_| columns.is_timed());
@@ -236,7 +238,7 @@ fn windows(columns: &Columns) -> Vec<f64> {
     lengths.filter_map(|length| Scale::Time.roundest(0.8 * length, 1.25 * length)).collect()
 }
 
-/// The length, in seconds, that one in `parts` of the positive ones stays under.
+/// The `1 / parts` quantile of the positive durations, in seconds.
 fn quantile(nanos: impl Iterator<Item = i64>, parts: usize) -> Option<f64> {
     let mut positive: Vec<_> = nanos.filter(|&it| it > 0).collect();
     let rank = positive.len().checked_sub(1)? / parts;

@@ -1,31 +1,32 @@
-//! The threshold on a quantity that best parts the classes.
+//! Finds the threshold on a quantity that best separates the classes.
 //!
-//! Some step of a trace is above a threshold just if its highest one is. So each trace comes down to
-//! its highest and its lowest value, and one sort gives the worth of every threshold.
+//! Some step of a trace is above a threshold exactly if the trace's highest value is. So each trace
+//! reduces to its highest and lowest value, and one sort gives the gain of every threshold.
 
 use crate::labels::{Counts, LabelCode};
 use crate::quantities::{Quantity, Side};
 
-/// The low bits of a value that are left out of its key. Two of them hold what else is known.
+/// The number of a value's low bits that are left out of its sort key. Two of them hold flags.
 const SPARE_BITS: u32 = 12;
 const IS_POSITIVE: u64 = 1;
 const IS_PARTIAL: u64 = 2;
 
-/// A test of the steps of a scope, which accepts the side of the traces that is mostly positive.
+/// A threshold test on the steps of a scope, oriented to accept the traces that are mostly
+/// positive.
 #[derive(Clone, Copy)]
 pub(super) struct Cut {
-    /// The bits of the labels that it saves.
+    /// The label bits that the test saves.
     pub gain: f64,
     /// The values on either side of the threshold.
     pub gap: [f64; 2],
     pub side: Side,
-    /// Whether the steps have to fail the test, and not pass it.
+    /// Whether the steps have to fail the test instead of passing it.
     pub is_negated: bool,
-    /// Whether that goes for all the steps, or for at least one.
+    /// Whether all the steps have to do so, or just one.
     pub is_universal: bool,
 }
 
-/// The values that one trace has at the steps of a scope.
+/// The range of the values that one trace has at the steps of a scope.
 #[derive(Clone, Copy)]
 pub(super) struct Extremes {
     pub lowest: f64,
@@ -35,11 +36,11 @@ pub(super) struct Extremes {
     pub is_positive: bool,
 }
 
-/// The traces that come first in the order of one direction.
+/// A prefix of the traces, sorted by their extreme value on one side.
 struct Prefix {
     bits: f64,
     counts: Counts,
-    /// The key of the last of them.
+    /// The sort key of the last trace in the prefix.
     key: u64,
 }
 
@@ -65,7 +66,7 @@ impl Extremes {
         if side == Side::Above { self.highest } else { self.lowest }
     }
 
-    /// It sorts first if it goes furthest to that side.
+    /// A sort key that puts the trace with the most extreme value on this side first.
     #[inline]
     fn key(&self, side: Side) -> u64 {
         let bits =
@@ -77,7 +78,7 @@ impl Extremes {
     }
 }
 
-/// The best cut, given the traces that have a step in the scope. `keys` is room to work in.
+/// The best cut, given the traces that have a step in the scope. `keys` is scratch space.
 pub(super) fn best(
     quantity: &Quantity,
     traces: &[Extremes],
@@ -91,8 +92,8 @@ pub(super) fn best(
         keys.clear();
         keys.extend(traces.iter().filter(|it| it.has_values()).map(|it| it.key(side)));
         keys.sort_unstable();
-        // A prefix is the traces with a step on this side. With the partial ones, it is those with a
-        // step that is not on the other side.
+        // A prefix holds the traces with a step on this side. Adding the partial traces gives those
+        // with a step that is not on the other side.
         for (tested, start) in [(side, Counts::default()), (other, partial)] {
             let is_repeat = tested == other && partial.sum() == 0 && quantity.can_test(side);
             if is_repeat || !quantity.can_test(tested) {
@@ -114,7 +115,8 @@ pub(super) fn best(
     best
 }
 
-/// The prefix of the sorted `keys` that, with the traces of `start`, leaves the fewest bits.
+/// The prefix of the sorted `keys` that, together with the traces counted in `start`, gives the
+/// fewest label bits.
 fn best_prefix(keys: &[u64], start: Counts, has_partial: bool, code: &LabelCode) -> Option<Prefix> {
     let (mut counts, mut best) = (start, None::<Prefix>);
     let counted = if has_partial { IS_PARTIAL } else { 0 };

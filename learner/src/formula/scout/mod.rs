@@ -1,8 +1,10 @@
-//! Finds tests of times and values that say something about the labels, for the searches to combine.
+//! Feature selection: finds tests of times and values that are informative about the labels, for
+//! the searches to combine.
 //!
-//! A test puts a threshold on a quantity from the `catalogue`, at the steps of a `scope`:
-//! `G(request -> F[..20s] reply)` is the wait for `reply`, at the steps of `request`. A `scan` tries
-//! every such pair on a `panel` of traces, and gives each its best `cut`.
+//! A test puts a threshold on a quantity from the `catalogue`, at the steps of a `scope`. For
+//! example, `G(request -> F[..20s] reply)` tests the wait for `reply` at the steps of `request`. A
+//! `scan` tries every such pair on a subset of the traces (a `panel`), and finds the best threshold
+//! (`cut`) for each.
 
 mod catalogue;
 mod cut;
@@ -25,21 +27,21 @@ use super::{Options, capacity};
 use crate::quantities::{Columns, Mark, Quantity};
 use crate::work;
 
-/// The most events that quantities are about.
+/// The maximum number of events that quantities refer to.
 const EVENTS: usize = 100;
-/// An attribute of steps with at most this many values is a second kind of event. There are at most so
-/// many such marks in all.
+/// The values of a step attribute with at most this many values are treated like events. There are
+/// at most [`VALUE_MARKS`] such marks in all.
 const KINDS: usize = 6;
 const VALUE_MARKS: usize = 12;
-/// The most scopes that come from the formulae found so far.
+/// The maximum number of scopes derived from the formulae found so far.
 const EXCEPTIONS: usize = 6;
-/// The work of reading one value, and the bytes that it takes. A step counts as this many values.
+/// The work and the bytes needed to read one value. A step counts as [`STEP_VALUES`] values.
 const VALUE_WORK: u64 = 30;
 const VALUE_BYTES: usize = 30;
 const STEP_VALUES: usize = 12;
 
 pub(super) struct Scout {
-    /// The traces of the data that it looks at: both classes in turn, in a random order.
+    /// The indices of the traces that the scout uses, in random order with the classes alternating.
     chosen: Vec<usize>,
     labels: Vec<bool>,
     columns: Columns,
@@ -63,7 +65,7 @@ impl Scout {
         let traces = data.traces.select(chosen.iter().copied());
         meter.work += VALUE_WORK * values(traces.len(), traces.step_count()) as u64;
 
-        // A mark takes a byte a step.
+        // A mark takes one byte per step.
         let events = events(&traces, EVENTS.min(options.memory / 8 / traces.step_count().max(1)));
         let mut columns = Columns::new(&traces, &events, attributes, data.reads.times);
         let marks = value_marks(&columns);
@@ -85,8 +87,9 @@ impl Scout {
         self.scan(&Vec::from_iter(0..self.chosen.len()), &scopes, work, meter)
     }
 
-    /// The same at the steps that break a `G` or meet an `F` of one of the `rules`. With `among`, it
-    /// takes just the traces on which a formula has that verdict, and the usual scopes too.
+    /// Like [`Self::propose`], but at the steps that violate a `G` or satisfy an `F` of one of the
+    /// `rules`. With `among`, it uses only the traces on which that formula has that verdict, and
+    /// also tries the usual scopes.
     pub(super) fn refine(
         &self,
         data: &Data,
@@ -125,7 +128,7 @@ impl Scout {
         meter: &mut Meter<'_>,
     ) -> Vec<Proposal> {
         let Self { columns, labels, code, .. } = self;
-        // The classes take turns, so that a rare one is well represented in the first few traces.
+        // The classes alternate, so that a rare class is well represented in the first few traces.
         let (positives, negatives): (Vec<usize>, Vec<usize>) =
             traces.iter().partition(|&&it| labels[it]);
         if scopes.is_empty() || positives.is_empty() || negatives.is_empty() {
@@ -137,8 +140,8 @@ impl Scout {
     }
 }
 
-/// In turn, the event that is in most traces and the one whose use differs most between the classes.
-/// A deadline between two events shows in neither's use.
+/// Picks events alternately by how many traces have them and by how much their use differs between
+/// the classes. Both are needed, as a deadline between two events shows in neither event's use.
 fn events(traces: &TraceSet, most: usize) -> Vec<&str> {
     let (names, counts) = (Vec::from_iter(traces.propositions()), traces.proposition_counts());
     let telling =
@@ -165,7 +168,8 @@ fn value_marks(columns: &Columns) -> Vec<Mark> {
     marks.collect()
 }
 
-/// For each `G` or `F` that has only Boolean operators above it, the steps that break it or meet it.
+/// For each `G` or `F` with only Boolean operators above it, the condition for the steps that
+/// violate the `G` or satisfy the `F`.
 fn deciding_steps(rule: &Formula) -> Vec<Formula> {
     let (mut conditions, mut pending) = (Vec::new(), vec![rule.root()]);
     while let Some(id) = pending.pop().filter(|_| conditions.len() < EXCEPTIONS) {

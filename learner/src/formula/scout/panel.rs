@@ -5,7 +5,7 @@ use super::scope::Scope;
 use crate::labels::{Counts, LabelCode};
 use crate::quantities::{Columns, Quantity};
 
-/// The work of measuring one step, of reading it in a scope, and of cutting one trace of a scope.
+/// The work of measuring one step, of reading it in a scope, and of finding a cut, per trace.
 const MEASURE_WORK: u64 = 6;
 const READ_WORK: u64 = 2;
 const CUT_WORK: u64 = 30;
@@ -15,21 +15,21 @@ pub(super) struct Panel<'a> {
     traces: &'a [usize],
     pub code: LabelCode,
     scopes: &'a [Scope<'a>],
-    /// By scope.
+    /// The steps of each scope.
     steps: Vec<ScopeSteps>,
     step_count: usize,
 }
 
-/// The steps of one scope, numbered through the traces of a panel.
+/// The steps of one scope, numbered across the traces of a panel.
 #[derive(Default)]
 struct ScopeSteps {
     steps: Vec<u32>,
-    /// For each trace that has some of them: how many, and its label.
+    /// For each trace that has such steps, their number and the trace's label.
     traces: Vec<(u32, bool)>,
 }
 
 impl<'a> Panel<'a> {
-    /// `labels` are those of all the traces of the `columns`.
+    /// Makes a panel of `traces`. `labels` has a label for every trace of the `columns`.
     pub(super) fn new(
         columns: &'a Columns,
         labels: &[bool],
@@ -52,7 +52,7 @@ impl<'a> Panel<'a> {
         Self { columns, traces, code, scopes, steps, step_count: start }
     }
 
-    /// The work that it took to make.
+    /// The work that building the panel took.
     pub(super) fn building_work(&self) -> u64 {
         ((self.step_count + 8 * self.traces.len()) * self.scopes.len()) as u64
     }

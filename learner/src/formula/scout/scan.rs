@@ -1,7 +1,8 @@
-//! One look through the catalogue for the tests that say most about the labels of some traces.
+//! One pass over the catalogue, to find the tests that are most informative about the labels of
+//! some traces.
 //!
-//! The quantities of a family are screened on as many traces as its share of the work allows. The best
-//! are then fitted again on more.
+//! The quantities of a family are screened on as many traces as its share of the work allows. The
+//! best are then fitted again on more traces.
 
 use rayon::prelude::*;
 use spoor_model::Formula;
@@ -18,19 +19,20 @@ use crate::tuner::Scale;
 const FEWEST_TRACES: usize = 48;
 /// The share of a family's work that goes to screening.
 const SCREENING: f64 = 0.7;
-/// The scopes that one quantity goes on with.
+/// How many of its best scopes each quantity keeps.
 const SCOPES: usize = 2;
-/// The quantities of a family that are fitted again: at least, if that is on more traces, and at most.
+/// The minimum and maximum number of a family's quantities that are fitted again. The number of
+/// traces is chosen so that the minimum is affordable.
 const REFITTED: [usize; 2] = [8, 24];
-/// The values of one attribute that are tested for.
+/// The maximum number of one attribute's values that are tested for.
 const VALUES: usize = 8;
-/// A window is tried at these factors from its best length so far, one after the other.
+/// The best window length so far is multiplied and divided by each of these factors in turn.
 const WINDOW_FACTORS: [f64; 5] = [1.6, 1.3, 1.15, 1.07, 1.03];
 
 /// A formula for whole traces that is made of one test.
 pub(in crate::formula) struct Proposal {
     pub formula: Formula,
-    /// The bits of the labels that it saves, and that less its own bits.
+    /// The label bits that the formula saves. `net` is that minus the formula's own bits.
     pub gain: f64,
     pub net: f64,
     scope: usize,
@@ -38,7 +40,7 @@ pub(in crate::formula) struct Proposal {
 
 pub(super) struct Scan<'a> {
     pub columns: &'a Columns,
-    /// Of all the traces of the columns.
+    /// The label of every trace of the columns.
     pub labels: &'a [bool],
     /// The traces to look at, in a random order.
     pub traces: &'a [usize],
@@ -71,7 +73,7 @@ impl Scan<'_> {
         let (end, whole) = (meter.work + work, self.panel(self.traces.len(), meter));
         let mut families = catalogue.to_vec();
         families.push(self.telling_values(&whole));
-        // What a small family leaves goes to the larger ones.
+        // Work that a small family does not use goes to the larger families.
         families.retain(|family| !family.is_empty());
         families.sort_by_key(Vec::len);
         let mut proposals = Vec::new();
@@ -168,8 +170,8 @@ impl Scan<'_> {
         proposals
     }
 
-    /// The same, for the best length of its window. A longer window needs a higher threshold, so
-    /// tuning one after the other would get stuck.
+    /// Like [`Self::fit`], but also searches for the best window length. A longer window needs a
+    /// higher threshold, so tuning the two separately would get stuck.
     fn fit_window(
         &self,
         panel: &Panel<'_>,
@@ -193,11 +195,11 @@ impl Scan<'_> {
         best
     }
 
-    /// Tests for the values whose presence in a trace says most. One that only one trace has is a
-    /// name, and says nothing of other traces.
+    /// Equality tests for the values whose presence in a trace is most informative. A value that
+    /// only one trace has is a name, and says nothing about other traces.
     fn telling_values(&self, panel: &Panel<'_>) -> Vec<Quantity> {
         let mut rated = Vec::new();
-        // By code, the traces that have it, and the latest of them.
+        // For each code, the counts of the traces that have it, and the latest such trace.
         let mut holders = vec![(Counts::default(), usize::MAX); self.columns.code_count()];
         for (attribute, column) in self.columns.attributes.iter().enumerate() {
             for &trace in self.traces {

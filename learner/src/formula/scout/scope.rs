@@ -1,4 +1,4 @@
-//! The steps that a test is about, and the formula that a cut on them stands for.
+//! A scope is the set of steps that a test applies to. It turns a cut into a formula.
 
 use spoor_model::{Binary, Formula, Unary};
 
@@ -21,7 +21,7 @@ impl<'a> Scope<'a> {
             .chain(columns.marks.iter().map(Self::At))
     }
 
-    /// Its steps in one trace, counted from that trace's first.
+    /// The scope's steps in one trace, counted from the trace's first step.
     pub(super) fn steps(self, columns: &Columns, trace: usize) -> impl Iterator<Item = usize> {
         let all = columns.steps(trace);
         let (start, last) = (all.start, all.len() - 1);
@@ -48,7 +48,7 @@ impl<'a> Scope<'a> {
             (_, Quantity::Difference(sides)) if sides.iter().all(is_constant) => {
                 matches!(self, Self::First)
             }
-            // At other steps than its own, the gap since a mark is the wait since it.
+            // At steps without the mark, the gap since the mark is the same as the wait since it.
             (Self::At(mark), &Quantity::Gap(Some(at))) => std::ptr::eq(mark, &columns.marks[at]),
             (_, Quantity::Gap(Some(_))) => false,
             (Self::At(_), _) => true,

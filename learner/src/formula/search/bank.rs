@@ -1,4 +1,5 @@
-//! Enumeration by size, keeping one formula for each distinct table: the smallest, then the plainest.
+//! Enumerates formulae by size, keeping one for each distinct truth table: the smallest, and among
+//! those the one with the fewest bits.
 
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ pub(super) struct Bank {
     pub tables: Tables,
     heads: Vec<Head>,
     entries: Vec<Entry>,
-    /// By size, the ids of the formulae. Size 0 is empty.
+    /// For each size, the ids of the formulae. Size 0 is empty.
     levels: Vec<Vec<u32>>,
 }
 
@@ -23,13 +24,15 @@ pub(super) struct Bank {
 struct Entry {
     token: Token,
     operands: [u32; 2],
-    /// The place, among the literals as they were given, of the latest one that it uses.
+    /// The highest position, in the order that the literals were given, of any literal that it
+    /// uses.
     rank: u32,
     bits: f32,
 }
 
 impl Bank {
-    /// A bank of these literals. If it has to be narrowed, it favours the first.
+    /// Makes a bank of these literals. If it has to grow from fewer literals, it keeps the first
+    /// ones.
     pub(super) fn new(
         sample: &Sample,
         language: &Language,
@@ -50,7 +53,7 @@ impl Bank {
         bank
     }
 
-    /// The size of its largest formulae.
+    /// The size of the bank's largest formulae.
     pub(super) fn depth(&self) -> usize {
         self.levels.len() - 1
     }
@@ -80,7 +83,7 @@ impl Bank {
         term
     }
 
-    /// The formulae that [`Self::grow`] would try.
+    /// The number of formulae that [`Self::grow`] would try.
     pub(super) fn candidates(&self, language: &Language, width: u32) -> usize {
         let counts: Vec<_> = self.narrowed(width).iter().map(Vec::len).collect();
         let pairs: usize =
@@ -97,14 +100,15 @@ impl Bank {
         50 + 4 * sample.operator_work()
     }
 
-    /// The bytes that it and its sample would hold with `more` formulae.
+    /// The bytes that the bank and its sample would use with `more` formulae.
     pub(super) fn bytes_with(&self, sample: &Sample, more: usize) -> usize {
         let head = if sample.words() >= LONG_TABLE { size_of::<Head>() } else { 0 };
         let own = (self.entries.len() + more).saturating_mul(sample.table_bytes() + head + 64);
         own.saturating_add(8 * sample.literals.len())
     }
 
-    /// Adds the next size, from the first `width` literals. Says whether that was completed.
+    /// Adds the formulae of the next size, built from the first `width` literals. Returns whether
+    /// it finished.
     pub(super) fn grow(
         &mut self,
         sample: &Sample,

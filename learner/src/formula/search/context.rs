@@ -1,7 +1,8 @@
-//! A formula with a hole, tried on many tables at once. This is where the time goes.
+//! Evaluates a *context* (a formula with a hole) on many truth tables. Most search time is spent
+//! here.
 //!
-//! Each table is carried from the hole to the root one block at a time, in registers, so that a
-//! poor candidate costs only the few traces that it takes to expose it.
+//! Each table is propagated from the hole to the root one block at a time, in registers, so a poor
+//! candidate is rejected after only a few traces.
 
 use std::array::from_fn;
 
@@ -18,7 +19,8 @@ const BLOCK: usize = size_of::<Block>() / size_of::<u64>();
 const STEP_WORK: u64 = 4;
 const READ_WORK: u64 = 8;
 
-/// How many standard deviations behind the pace a candidate may fall.
+/// How many standard deviations worse than its pro-rata limit a candidate may be before it is
+/// dropped.
 const PATIENCE: f64 = 2.5;
 
 /// One operator on the way from the root to the hole.
@@ -29,23 +31,24 @@ pub(super) struct Step<'a> {
     pub side: &'a [u64],
 }
 
-/// Tables to put in the hole: those with these ids, among tables stored end to end.
+/// The tables to try in the hole: those with these ids, among the concatenated `tables`.
 #[derive(Clone, Copy)]
 pub(super) struct Fillers<'a> {
     pub tables: &'a [u64],
-    /// A copy of each table's [`Head`], or none at all.
+    /// A copy of each table's [`Head`]. It may be empty.
     pub heads: &'a [Head],
     pub ids: &'a [u32],
 }
 
-/// The first blocks of a table. Most candidates lose the race within these, and reading them side
-/// by side misses the cache far less than going from one long table to the next.
+/// The first blocks of a table. Most candidates are rejected within these, and storing them
+/// contiguously causes far fewer cache misses than jumping between long tables.
 pub(super) type Head = [Block; 4];
 
 /// The points at which [`race`] looks at a candidate's score so far.
 pub(super) struct Course {
     pub code: LabelCode,
-    /// The blocks up to each point, the traces that start in them, and the bits for their labels.
+    /// For each checkpoint: the number of blocks up to it, the traces that start in those blocks,
+    /// and the bits to encode their labels without a formula.
     checkpoints: Vec<(usize, Counts, f64)>,
 }
 
@@ -71,10 +74,11 @@ impl Course {
         Self { code, checkpoints }
     }
 
-    /// By checkpoint, the bits past which a candidate is unlikely to finish within `limit`.
+    /// For each checkpoint, the bits above which a candidate is unlikely to finish within `limit`.
     fn pace(&self, limit: f64) -> Vec<f64> {
         let plain = self.code.plain_bits(self.code.all).max(1.0);
-        // Close to the variance of the code's length, from nearly clean labels to nearly random ones.
+        // Approximates the variance of the code length, for labels from nearly clean to nearly
+        // random.
         let variance = 2.0 * limit.max(1.0) * libm::log2(plain / limit.max(1.0)).max(0.0);
         let bits = |&(_, _, so_far): &(usize, Counts, f64)| {
             let share = (so_far / plain).min(1.0);
@@ -111,8 +115,8 @@ pub(super) fn sieve(
     passed
 }
 
-/// The fillers with which the labels take fewer than `limit` bits, each with those bits. It may
-/// miss one that starts very badly.
+/// The fillers with which the labels take fewer than `limit` bits, each with its bits. A filler
+/// that does very badly on the first traces may be missed.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 pub(super) fn race(
     sample: &Sample,
@@ -152,7 +156,8 @@ pub(super) fn race(
     passed
 }
 
-/// Counts the bits under one mask in the upper half of each sum, and under the other in the lower.
+/// Adds the number of set bits under `upper` to the high half of each sum, and under `lower` to the
+/// low half.
 #[inline(always)]
 fn add_counts(sums: Block, words: Block, upper: &Block, lower: &Block) -> Block {
     let count = |word: u64| u64::from(word.count_ones());
@@ -161,7 +166,7 @@ fn add_counts(sums: Block, words: Block, upper: &Block, lower: &Block) -> Block 
 
 /// A context and its sample, cut into blocks.
 struct Path<'a> {
-    /// From the hole up: the operator, the other operand, and what the last block carried over.
+    /// From the hole up: each operator, its other operand, and the carry from the previous block.
     steps: Vec<(Hole, &'a [Block], bool)>,
     short_blocks: usize,
     alive: &'a [Block],
@@ -189,8 +194,8 @@ impl<'a> Path<'a> {
         &fillers.tables.as_chunks().0[id as usize * self.alive.len()..][..self.alive.len()]
     }
 
-    /// The root's block `at`, given the hole's. Blocks must come in order. Bits that are no step
-    /// of any trace are arbitrary.
+    /// Computes the root's block `at` from the hole's. Blocks must come in order. Bits that belong
+    /// to no step are arbitrary.
     #[inline(always)]
     fn root(&mut self, at: usize, mut block: Block) -> Block {
         let (alive, inner) = (&self.alive[at], &self.inner[at]);
@@ -217,8 +222,8 @@ impl<'a> Path<'a> {
     }
 }
 
-/// The block of an operator with `a` in its hole. The search has no past operators, whose blocks
-/// would have to come from the last.
+/// Applies an operator to one block, with `a` in its hole. The search has no past operators, which
+/// would need the blocks in reverse order.
 #[inline(always)]
 fn fill(mut logic: impl Logic<Truth = Block>, hole: Hole, a: Block, side: Block) -> Block {
     match hole {

@@ -1,6 +1,7 @@
-//! Boolean cover: combine whole formulae with `&` and `|`, by their verdicts alone.
+//! Boolean set cover, which combines whole formulae with `&` and `|`, using only their verdicts.
 //!
-//! That takes one bit a trace, so the parts can come from a library far larger than rewriting can try.
+//! A verdict takes one bit per trace, so the parts can come from a library far larger than
+//! rewriting could try.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use super::tables::Tables;
 use super::term::{Hole, LARGEST, Term};
 use crate::labels::{Counts, LabelCode};
 
-/// About the bytes that a term takes beside its verdicts.
+/// The approximate bytes that a term takes, not counting its verdicts.
 const TERM_BYTES: usize = 300;
 /// The library has room for this many terms, however little memory there is.
 const FEWEST_TERMS: usize = 256;
@@ -23,13 +24,15 @@ const FEWEST_TERMS: usize = 256;
 pub(super) struct Library {
     verdicts: Tables,
     terms: Vec<Term>,
-    /// It takes no more terms than this.
+    /// The maximum number of terms.
     capacity: usize,
 }
 
-/// A place for a part, with the root's tables when the part is false and when it is true.
+/// A place to insert a part, with the root's truth tables for when the part is false and when it is
+/// true.
 pub(super) struct Socket {
-    /// The operator that joins the part to the site's subformula, or none to replace that.
+    /// The operator that joins the part to the site's subformula, or `None` to replace the
+    /// subformula.
     join: Option<Hole>,
     pub outcomes: [Vec<u64>; 2],
 }
@@ -103,7 +106,8 @@ pub(super) fn cover(site: &mut Site<'_>, library: &Library) {
     }
 }
 
-/// The parts whose labels take fewer bits than the limit for their size, each with those bits.
+/// The parts with which the labels take fewer bits than the limit for the part's size, each with
+/// its bits.
 #[multiversion(targets(
     "x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq+popcnt",
     "x86_64+popcnt"

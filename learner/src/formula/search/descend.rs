@@ -1,8 +1,8 @@
-//! Every formula of one size, from the root down to the formulae in the bank.
+//! Searches all formulae of one size top-down, from the root to the subformulae in the bank.
 //!
-//! All operators but `<->` are monotone in each operand. So a context is hopeless unless it
+//! All operators but `<->` are monotone in each operand. So a context can be pruned unless it
 //! classifies every trace correctly with the *ideal* table in its hole: true all along the positive
-//! traces and false along the negative ones, or the reverse under a negation. That test drops most
+//! traces and false along the negative ones, or the reverse under a negation. That test prunes most
 //! contexts, and filters both operands of a binary operator before any pair is formed.
 
 use std::sync::Arc;
@@ -16,21 +16,22 @@ use super::sample::Sample;
 use super::tables::Tables;
 use super::term::{Hole, Language, Term};
 
-/// The most fillers that one task tries for pairs of operands before it hands them on.
-/// It tries fewer if a table has more words than this, so that no task outlasts a timeout by much.
+/// A task tries at most this many pairs of operands itself, and otherwise splits them into new
+/// tasks. The limit is lower if a table has more than [`LONG_TABLE`] words, so that no task
+/// overruns a timeout by much.
 const PAIRS_IN_A_TASK: usize = 20_000;
 const LONG_TABLE: usize = 1024;
-/// About the bytes that a task holds while it waits.
+/// The approximate bytes that a queued task takes.
 pub(super) const TASK_BYTES: usize = 100;
 
-/// The formulae that fill one context up to the size in question.
+/// A part of the search: all ways to fill one context's hole with a formula of a given size.
 #[derive(Clone)]
 pub(super) struct Task {
     /// From the root down, each operator with the bank's id of its other operand.
     path: Vec<(Hole, u32)>,
     /// The size that is left for the hole.
     size: usize,
-    /// If it is known, the only formulae in the bank that can fill the hole.
+    /// The only formulae in the bank that can fill the hole, if they are known.
     among: Option<Arc<[u32]>>,
 }
 
@@ -42,7 +43,8 @@ pub(super) struct Outcome {
     pub work: u64,
 }
 
-/// It relies on there being no smaller separating formula than those it is asked about.
+/// The state of the top-down search. It assumes that no separating formula is smaller than the size
+/// being searched.
 pub(super) struct Descent {
     pub sample: Sample,
     pub bank: Bank,
@@ -69,7 +71,7 @@ impl Descent {
         Self { ideals: ideals.collect(), bank: Bank::new(&sample, language, plain_first), sample }
     }
 
-    /// The most bytes that running `task` can take, with the tasks that it hands on.
+    /// An upper bound on the bytes needed to run `task`, including the tasks that it creates.
     pub(super) fn bytes_to_run(&self, language: &Language, task: &Task) -> usize {
         if task.size <= self.bank.depth() {
             return 0;
@@ -121,7 +123,7 @@ impl Descent {
         hole: Hole,
         outcome: &mut Outcome,
     ) {
-        // Sides that agree wherever they are read are interchangeable.
+        // Operands that agree at every step where they are read are interchangeable.
         let mut seen = Tables::new(self.sample.words());
         match hole {
             Hole::Right(Binary::And | Binary::Implies | Binary::Iff) => drop(seen.insert(reach)),
@@ -159,7 +161,7 @@ impl Descent {
         }
     }
 
-    /// The formulae of this size that can stand in `hole`, if the other operand is ideal.
+    /// The formulae of this size that could work in `hole`, if the other operand were ideal.
     fn hopeful(&self, steps: &[Step<'_>], hole: Hole, size: usize, work: &mut u64) -> Vec<u32> {
         let with = |hole, side| [steps, &[Step { hole, side }]].concat();
         let level = self.bank.level(size);
@@ -198,8 +200,8 @@ fn ideal(steps: &[Step<'_>]) -> Option<u32> {
     })
 }
 
-/// Whether a smaller formula says the same as `below` right under `above`, or one of the same size
-/// that is not skipped.
+/// Whether `below` directly under `above` can be skipped, because it is equivalent to a smaller
+/// formula or to one of the same size that is not skipped.
 fn is_redundant(above: Hole, below: Hole) -> bool {
     use Unary::{Always, Eventually, Next, Not, WeakNext};
     let Hole::Under(above) = above else { return false };

@@ -1,4 +1,4 @@
-//! Short rounds on a part of the problem, whose findings seed the rounds on the whole.
+//! Short rounds on subproblems, whose results seed the rounds on the whole problem.
 
 use spoor_model::{Binary, Formula, TraceSet};
 
@@ -8,18 +8,20 @@ use crate::formula::atoms;
 use crate::formula::capacity::FIRST_STEPS;
 use crate::formula::meter::Deadline;
 
-/// Past this mean length or number of atoms, it pays to look at a few atoms at a time.
+/// Above this mean trace length, or above [`MANY`] propositions, it pays to search a few atoms at a
+/// time.
 const LONG: usize = 48;
 const MANY: usize = 24;
-/// The work, for one step, of choosing a focus and squeezing.
+/// The work per step of choosing the atoms to focus on and shortening the traces.
 const FOCUS_WORK: u64 = 20;
-/// The findings of a detour that become seeds, and those of them that are judged at once.
+/// How many results of a detour become seeds. The first [`JUDGED`] are scored on all the data at
+/// once.
 const FINDINGS: usize = 40;
 const JUDGED: usize = 4;
-/// The most searches for other explanations.
+/// The maximum number of searches for alternative explanations.
 const RIVALS: usize = 4;
 
-/// Some of the data.
+/// A subset of the traces, with their labels.
 struct Excerpt {
     traces: TraceSet,
     labels: Vec<bool>,
@@ -48,8 +50,8 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Looks for a part to join to the best formula, on just the traces whose verdicts that can
-    /// change. A part that says little about all the traces can say much about those.
+    /// Looks for a part to join to the best formula with `op`, using only the traces whose verdicts
+    /// that could change. A part that says little about all the traces can say much about those.
     pub(super) fn extend(&mut self, op: Binary, end: Deadline) {
         let (trunk, confusion) =
             (&self.finalists.shortest().formula, self.finalists.shortest().confusion);
@@ -75,7 +77,7 @@ impl Search<'_, '_> {
         self.adopt(parts.iter().map(|part| trunk.binary(op, part)).collect());
     }
 
-    /// Looks for other explanations, each without the atoms of those before it.
+    /// Looks for alternative explanations, each without the atoms of the explanations before it.
     pub(super) fn rivals(&mut self, count: usize, deadline: Deadline) {
         let mut allowed: Vec<_> = self.language.atoms().cloned().collect();
         let mut latest = self.finalists.best().formula.clone();
@@ -103,7 +105,7 @@ impl Search<'_, '_> {
         self.data.traces.step_count() > LONG * self.data.traces.len()
     }
 
-    /// Up to `most` of the wanted traces: enough to fill a sample after they are squeezed.
+    /// Picks up to `most` of the wanted traces: enough to fill a sample after they are shortened.
     fn excerpt(
         &mut self,
         is_wanted: impl Fn(usize) -> bool,
@@ -124,12 +126,13 @@ impl Search<'_, '_> {
         }
     }
 
-    /// The best formulae of a round that runs by itself, over these atoms, or over all if none is given.
+    /// Runs a separate round over these atoms, or over all if `atoms` is empty, and returns its
+    /// best formulae.
     fn detour(&mut self, excerpt: Excerpt, atoms: &[Formula], end: Deadline) -> Vec<Formula> {
         let Excerpt { mut traces, labels } = excerpt;
         let narrowed = (!atoms.is_empty()).then(|| self.language.over(atoms));
         let language = narrowed.as_ref().unwrap_or(self.language);
-        // An atom that reads other steps would notice that some are gone.
+        // Shortening the traces would change the value of an atom that reads other steps.
         let is_local = atoms.iter().all(|atom| atom.nodes().len() == 1);
         if (1..=MANY).contains(&atoms.len()) && is_local && self.has_long_traces() {
             traces = focus::squeeze(&traces, atoms);

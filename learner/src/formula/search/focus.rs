@@ -1,19 +1,21 @@
-//! A few propositions, and traces cut down to what those can see.
+//! Picks a few propositions to focus on, and shortens the traces to the steps that matter for them.
 
 use spoor_model::{Binary, Formula, PropositionId, TraceSet, Unary};
 
 use crate::labels::{Counts, LabelCode};
 
-/// The most propositions in focus, and the most steps of an average trace at which they hold.
+/// The maximum number of propositions to focus on. Together they may hold at up to [`OCCURRENCES`]
+/// steps per trace, on average.
 const PROPOSITIONS: usize = 10;
 const OCCURRENCES: usize = 12;
-/// The leading propositions, which bring their usual neighbours along.
+/// For this many of the best propositions, the ones that usually come just before and after are
+/// included too.
 const ESCORTED: usize = 3;
-/// The steps that are left of each stretch at which nothing in focus holds.
+/// A run of steps at which no chosen proposition holds is shortened to this length.
 const QUIET_STEPS: usize = 3;
 
-/// Propositions that are rare enough together: the `known` ones, those whose presence tells the
-/// classes apart, their neighbours, and then those that are in many traces but few steps.
+/// Chooses propositions that are rare enough together: the `known` ones, those whose presence
+/// separates the classes, their neighbours, and then those that occur in many traces but few steps.
 pub(super) fn choose(traces: &TraceSet, labels: &[bool], known: &[&str]) -> Vec<Formula> {
     let classes = [true, false]
         .map(|label| traces.select((0..traces.len()).filter(|&trace| labels[trace] == label)));
@@ -45,7 +47,8 @@ pub(super) fn choose(traces: &TraceSet, labels: &[bool], known: &[&str]) -> Vec<
     chosen.into_iter().map(|id| Formula::proposition(traces.proposition(id))).collect()
 }
 
-/// The proposition that most often holds `by` steps from `id`, if it does so one time in four.
+/// The proposition that most often holds `by` steps from `id`, if it does so over a quarter of the
+/// time.
 fn neighbour(traces: &TraceSet, id: PropositionId, by: isize) -> Option<PropositionId> {
     let (mut counts, mut occurrences) = (vec![0; traces.propositions().len()], 0);
     for symbols in traces.iter().map(|trace| trace.symbols()) {
@@ -60,8 +63,8 @@ fn neighbour(traces: &TraceSet, id: PropositionId, by: isize) -> Option<Proposit
     (4 * count > occurrences).then_some(other)
 }
 
-/// The traces with each long stretch in which none of the `atoms` holds cut short. It takes `X` or
-/// `N` nested about [`QUIET_STEPS`] deep for a formula over those atoms to notice.
+/// Shortens each long run of steps at which none of the `atoms` holds. A formula over those atoms
+/// can detect this only with `X` or `N` nested about [`QUIET_STEPS`] deep.
 pub(super) fn squeeze(traces: &TraceSet, atoms: &[Formula]) -> TraceSet {
     let absent: Vec<_> = atoms.iter().map(|atom| atom.unary(Unary::Not)).collect();
     let quiet = Formula::all(&absent);

@@ -1,8 +1,9 @@
-//! The searches, and how they share the budget.
+//! The searches for a formula, and how they share the budget.
 //!
-//! The [`Prover`] looks for a smallest formula that fits, exhaustively. Beside it, a [`Round`] runs
-//! enumeration, rewriting, pattern growing and Boolean cover on a sample. Each stage of the [`plan`]
-//! has one round on the whole problem, seeded by the last one and by [`detours`] into parts of it.
+//! The [`Prover`] searches exhaustively for a smallest formula that fits. Alongside it, a [`Round`]
+//! runs enumeration, rewriting, pattern growing and Boolean set cover on a sample. Each stage of
+//! the [`plan`] has one round on the whole problem, seeded by the previous round and by [`detours`]
+//! into subproblems.
 
 mod bank;
 mod context;
@@ -43,14 +44,14 @@ use crate::work;
 
 /// The work that the prover does before any other search starts. Most small problems end there.
 const HEAD_START: u64 = 20_000_000;
-/// The share of the budget after which a formula that has to fit is built, if none was found.
+/// If a formula has to fit and none was found after this share of the budget, one is constructed.
 const PATIENCE: f64 = 0.1;
-/// The most work on building such a formula, unless the user asked for one with no errors.
+/// The maximum work for constructing such a formula, unless the user asked for no errors.
 const FITTING_WORK: u64 = 500_000_000;
 
 /// What is known when the search ends.
 pub(super) struct Verdict {
-    /// No smaller formula makes only the forced errors.
+    /// A proven lower bound on the size of a formula that makes only the unavoidable errors.
     pub smallest_fit: u64,
     pub stop: Stop,
 }
@@ -67,9 +68,9 @@ struct Search<'a, 'b> {
     prover: Prover<'a>,
     prover_work: u64,
     rng: Rng,
-    /// All the traces, shuffled.
+    /// The indices of all traces, shuffled.
     order: Vec<usize>,
-    /// What the next round on the whole problem starts from.
+    /// The formulae that the next round on the whole problem starts from.
     seeds: Vec<Term>,
     /// Whether the memory cap ended the latest attempt to build a formula that fits.
     lacks_memory_to_fit: bool,
@@ -85,7 +86,7 @@ pub(super) fn search(
     deadline: Deadline,
 ) -> Result<Verdict, Error> {
     let data = &finalists.data.clone();
-    // Only some of the other atoms are in the language, so no proof could cover them.
+    // The language has only some of the possible non-plain atoms, so no proof could cover those.
     let events: Vec<_> = language.atoms().filter(|atom| atoms::is_plain(atom)).cloned().collect();
     let plain = (1..language.atoms).contains(&events.len()).then(|| language.over(&events));
     let prover = Prover::new(data, plain.as_ref().unwrap_or(language), options.memory / 2);
@@ -112,7 +113,7 @@ pub(super) fn search(
         search.deadline = search.meter.part(deadline, 0.75);
     }
     let is_exhausted = search.run()?;
-    // A problem that was solved quickly keeps no one waiting for its alternatives.
+    // Limits the search for alternatives, so that a quickly solved problem returns quickly.
     let end = search.meter.after(deadline, search.meter.work.max(5 * HEAD_START));
     search.rivals(options.top - 1, end);
     let stop = match search.meter.stop() {
@@ -130,7 +131,7 @@ pub(super) fn search(
 }
 
 impl Search<'_, '_> {
-    /// Says whether it ran out of things to try.
+    /// Runs the stages. Returns whether the search ran out of things to try.
     fn run(&mut self) -> Result<bool, Error> {
         let share = if self.options.minimal { 0.1 } else { 0.02 };
         self.prove_until(self.meter.after(self.meter.part(self.deadline, share), HEAD_START));
@@ -174,7 +175,8 @@ impl Search<'_, '_> {
         Ok(is_exhausted)
     }
 
-    /// It may run a little past the deadline, so that the very last finding is restated too.
+    /// Tries to restate the best formula more simply. This may run a little past the deadline, so
+    /// that the last formula found is restated too.
     fn restate(&mut self) {
         let some = self.data.balanced(self.order.iter().copied(), |_, steps| steps >= FIRST_STEPS);
         let (best, traces) = (&self.finalists.best().formula, self.data.traces.select(some));
@@ -185,7 +187,8 @@ impl Search<'_, '_> {
         self.finalists.judge(restated.into_iter().collect(), self.meter);
     }
 
-    /// After a proof, a formula can still win by reading better, or by being smaller with few errors.
+    /// Runs one more round after a proof, since a formula can still win by being more readable, or
+    /// by being smaller with few errors.
     fn last_look(&mut self) {
         let is_settled = self.options.noise == Some(0.0) && self.options.top == 1;
         let work = match is_settled {
@@ -211,7 +214,7 @@ impl Search<'_, '_> {
         while self.prove() && !self.meter.is_past(end) {}
     }
 
-    /// Gives the prover a step. Says whether it had anything to do.
+    /// Runs one step of the prover. Returns whether it had anything to do.
     fn prove(&mut self) -> bool {
         if self.prover.stuck.is_some() || self.is_proven() {
             return false;
@@ -224,7 +227,8 @@ impl Search<'_, '_> {
         true
     }
 
-    /// The prover's work, as a share of the other searches'. It gets more when a proof is near.
+    /// The ratio of the prover's work to the other searches' work. It is higher when a proof is
+    /// near.
     fn prover_share(&self) -> f64 {
         match self.finalists.fitting_size() {
             Some(_) if self.options.minimal => 8.0,
@@ -235,8 +239,8 @@ impl Search<'_, '_> {
         }
     }
 
-    /// A sample of about this many steps: the last one, the best formula's mistakes if it must not
-    /// make any, and traces at random, with the classes as even as they can be.
+    /// Chooses a sample of about this many steps, with balanced classes. It takes the `last`
+    /// sample, the best formula's mistakes if it must not make any, and then random traces.
     fn choose(&mut self, last: Vec<usize>, steps: usize) -> Vec<usize> {
         let mut is_urgent = vec![false; self.order.len()];
         last.into_iter().for_each(|trace| is_urgent[trace] = true);
@@ -273,13 +277,14 @@ impl Search<'_, '_> {
         round
     }
 
-    /// A round on the whole problem, in turns with the prover. Says whether it ran out of things to try.
+    /// Runs a round on the whole problem, alternating with the prover. Returns whether the round
+    /// ran out of things to try.
     fn round(&mut self, chosen: &[usize], end: Deadline, is_last_look: bool) -> bool {
         let (sample, seeds) =
             (Sample::new(self.data, self.language, chosen), std::mem::take(&mut self.seeds));
         let mut round = self.open_round(self.language, sample, seeds, end);
 
-        // Judging on all the data is paid for out of this round, and must not take it over.
+        // Scoring on all the data comes out of this round's budget, and must not dominate it.
         let judging = work::operators(15, &self.data.traces)
             .max(self.data.work(&self.finalists.best().formula));
         let leaders = (self.meter.left(end) / 20 / judging).clamp(4, 150) as usize;
@@ -310,14 +315,14 @@ impl Search<'_, '_> {
         is_exhausted
     }
 
-    /// If every label has to fit and none of the finalists does that, builds a formula that does.
+    /// Constructs a formula that fits every label, if one is required and no finalist does.
     fn force_fit(&mut self) -> Result<(), Error> {
         let is_hopeless = self.data.twins.is_some() && self.data.reads.is_open_ended();
         if !self.finalists.must_fit || self.finalists.fitting_size().is_some() || is_hopeless {
             return Ok(());
         }
         let start = self.finalists.best().formula.clone();
-        // If the user asked for no errors, a budget of work does not limit this.
+        // If the user asked for no errors, the work budget does not limit this.
         let is_asked_for = self.options.noise == Some(0.0);
         let work = if is_asked_for { u64::MAX } else { FITTING_WORK };
         let mut limits =

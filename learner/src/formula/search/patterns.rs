@@ -1,8 +1,10 @@
-//! Pattern growing: `F(a & X(b & ...))` and `F(a & X F(b & ...))`, one literal at a time.
+//! Grows patterns such as `F(a & X(b & ...))` and `F(a & X F(b & ...))` by beam search, one literal
+//! at a time.
 //!
-//! A pattern grows at its front, so each step is one operation on the table of the rest. Until it
-//! is nearly whole, a true pattern holds on both classes. What gives it away is that it leaves more
-//! room before it in the traces that have the whole, so half of the beam is chosen by that.
+//! A pattern grows at its front, so each step is one operation on the truth table of the rest. A
+//! suffix of the true pattern holds on both classes until it is nearly complete. But it leaves more
+//! steps (*room*) before it in the traces that contain the whole pattern, so half of the beam is
+//! chosen by that measure.
 
 use multiversion::multiversion;
 use spoor_model::{Binary, Unary};
@@ -14,7 +16,8 @@ use super::term::{Hole, Term, Token};
 use crate::labels::Counts;
 
 const LONGEST: usize = 24;
-/// Growth ends after this many steps that gain nothing and lose a part of the wanted traces.
+/// Growth ends after more than this many steps in a row that save no bits and lose some of the
+/// wanted traces.
 const PATIENCE: usize = 2;
 
 /// The ways to put one literal before the rest: the operators in between, innermost first.
@@ -23,7 +26,7 @@ const LATER: &[Unary] = &[Unary::Eventually, Unary::Next];
 const SAME_OR_LATER: &[Unary] = &[Unary::Eventually];
 const SAME: &[Unary] = &[];
 
-/// Each family has a beam of its own, or the loosest would crowd out the others.
+/// Each family of links has its own beam, or the most permissive would crowd out the others.
 pub(super) const FAMILIES: [&[&[Unary]]; 3] =
     [&[NEXT], &[LATER], &[NEXT, LATER, SAME_OR_LATER, SAME]];
 
@@ -43,7 +46,8 @@ struct Extension {
     rest: usize,
     literal: u32,
     bits: f64,
-    /// How much more room it leaves in the wanted traces, if it holds on nearly all of them.
+    /// How much more room the pattern leaves in the wanted traces than in the others, if it holds
+    /// on nearly all wanted traces.
     room: Option<f64>,
 }
 
@@ -54,7 +58,7 @@ impl Growth<'_> {
             * (60 + 3 * self.field.sample.operator_work())
     }
 
-    /// The patterns that were in the beam, each under `F`.
+    /// Runs the search, and returns every pattern that was in the beam, each under `F`.
     pub(super) fn run(&self, work: &mut u64, is_out_of_time: impl Fn(u64) -> bool) -> Vec<Term> {
         let sample = &self.field.sample;
         let steps = self.firsts.map(|firsts| whole_traces(&sample.layout, firsts));
@@ -167,7 +171,7 @@ impl Growth<'_> {
     }
 }
 
-/// The bits that `table` shares with each mask.
+/// Counts the set bits that `table` shares with each mask.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 fn count_under(table: &[u64], masks: [&[u64]; 4]) -> [usize; 4] {
     let mut counts = [0; 4];

@@ -9,19 +9,19 @@ const FIRST_TRACES: usize = 200;
 const GROWTH: usize = 8;
 /// No sample has more steps than the work allowed divided by this.
 const WORK_A_STEP: u64 = 1000;
-/// Stages on the first sample grow by this factor from about this much work, so that a good answer
-/// comes early however large the budget is.
+/// The stages on the first sample start at about [`FIRST_WORK`] and grow by this factor, so that a
+/// good answer comes early however large the budget is.
 const WARMING: u64 = 6;
 const FIRST_WORK: u64 = 15_000_000;
 
 pub(super) struct Stage {
-    /// Its share of what the earlier stages have left.
+    /// The stage's share of the budget that the earlier stages leave.
     pub share: f64,
-    /// The size of its sample.
+    /// The number of steps in the stage's sample.
     pub steps: usize,
 }
 
-/// `most_steps` is what the memory and the cost of packing allow.
+/// Plans the stages. `most_steps` is the largest sample that memory and the cost of packing allow.
 pub(super) fn stages(data: &Data, work: u64, most_steps: usize) -> Vec<Stage> {
     let all = data.traces.step_count().max(data.traces.len());
     let affordable = |work: u64| usize::try_from(work / WORK_A_STEP).unwrap_or(usize::MAX);

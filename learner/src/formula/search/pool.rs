@@ -1,4 +1,4 @@
-//! The best formulae of each size so far, which all the searches feed and draw on.
+//! The best formulae of each size so far. All the searches add to this pool and start from it.
 
 use spoor_model::rng::Rng;
 
@@ -6,11 +6,11 @@ use super::sample::Sample;
 use super::tables::Tables;
 use super::term::{LARGEST, Term};
 
-/// The formulae of one size that may wait for their first visit.
+/// The maximum number of formulae of one size that no search has visited yet.
 const WAITING: usize = 16;
-/// How far past the best score a larger formula may be, in bits.
+/// How many bits worse than the best score a larger formula may be.
 const OVERGROWTH: f64 = 24.0;
-/// How far past the smallest fitting formula a larger one may be, in nodes.
+/// How many nodes larger than the smallest fitting formula a member may be.
 const OVERSIZE: usize = 4;
 /// Terms of this size are allowed, however little memory there is.
 const ALWAYS_ALLOWED: usize = 24;
@@ -30,23 +30,24 @@ pub(super) struct Member {
     pub formula_bits: f64,
     pub label_bits: f64,
     pub errors: usize,
-    /// The id of its verdicts.
+    /// The id of the member's verdict vector in [`Pool::seen`].
     verdicts: u32,
-    /// One bit for each kind of search that has started from it.
+    /// One bit for each kind of search that has started from this member.
     visits: u8,
 }
 
 pub(super) struct Pool {
     /// Whether fitting every label comes before being small.
     must_fit: bool,
-    /// By size, best first.
+    /// The members of each size, best first.
     members: Vec<Vec<Member>>,
     seen: Tables,
-    /// By the id of some verdicts, the bits of the member that gives them.
+    /// For each verdict vector, the cost of the member that gives it.
     cheapest: Vec<f64>,
-    /// By size, the bits for the labels that a newcomer must stay under.
+    /// For each size, the label bits that a new member must stay under.
     limits: Vec<f64>,
-    /// Once it has seen this many verdicts, it forgets those that no member gives.
+    /// Once the pool has seen more verdict vectors than this, it forgets those that no member
+    /// gives.
     most_seen: usize,
 }
 
@@ -57,8 +58,8 @@ impl Member {
 }
 
 impl Pool {
-    /// Half of `memory` is for the verdicts that it has seen. The other half is for the tables of the
-    /// terms that are being evaluated, which limits their size.
+    /// Half of `memory` is for the verdict vectors seen. The other half is for the truth tables of
+    /// the terms being evaluated, which limits their size.
     pub(super) fn new(sample: &Sample, must_fit: bool, memory: usize) -> Self {
         let words = sample.verdict_words().1;
         let largest = (memory / 4 / sample.table_bytes().max(1)).clamp(ALWAYS_ALLOWED, LARGEST);
@@ -67,7 +68,7 @@ impl Pool {
         Self { must_fit, members: Vec::new(), seen, cheapest: Vec::new(), limits, most_seen }
     }
 
-    /// The size of the largest terms that it takes.
+    /// The size of the largest terms that the pool accepts.
     pub(super) fn largest(&self) -> usize {
         self.limits.len() - 1
     }
@@ -110,7 +111,7 @@ impl Pool {
         }
     }
 
-    /// Works out the limits anew, and drops the members that have fallen too far behind.
+    /// Recomputes the limits, and drops the members that have fallen too far behind.
     pub(super) fn prune(&mut self) {
         let Some(best) = self.best().cloned() else { return };
         let node_bits = best.formula_bits / best.term.len() as f64;
@@ -159,7 +160,8 @@ impl Pool {
         }
     }
 
-    /// The best member. Then by score, of each size the `count` best and the one with the fewest errors.
+    /// The best member, and then the other leaders in order of score. The leaders of a size are its
+    /// `count` best members and its member with the fewest errors.
     pub(super) fn leaders(&self, count: usize) -> impl Iterator<Item = &Term> {
         let of_each_size = self.members.iter().flat_map(|members| {
             let accurate =
@@ -172,8 +174,8 @@ impl Pool {
         best.into_iter().chain(rest.into_iter().map(|member| &member.term))
     }
 
-    /// A promising member that the search numbered `kind` has not started from. The weight of size
-    /// against accuracy varies from call to call, so that the searches spread over the frontier.
+    /// Picks a promising member that the search numbered `kind` has not started from. The trade-off
+    /// between size and accuracy is random, so that the searches spread along the Pareto frontier.
     pub(super) fn visit(&mut self, kind: usize, rng: &mut Rng) -> Option<Member> {
         let best = self.best()?.term.len();
         let weight = rng.pick(if self.must_fit {
@@ -193,7 +195,7 @@ impl Pool {
     }
 }
 
-/// The places of the members that no search has started from.
+/// The indices of the members that no search has started from.
 fn waiting(members: &[Member]) -> impl Iterator<Item = usize> {
     (0..members.len()).filter(|&at| members[at].visits == 0)
 }

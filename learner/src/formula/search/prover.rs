@@ -1,7 +1,8 @@
-//! The exhaustive search for a smallest formula that is right about every decisive trace.
+//! The exhaustive search for a smallest formula that classifies every decisive trace correctly.
 //!
-//! It works on a few traces. What is too small for those is too small for all; when a formula fits
-//! them but not the rest, some of its mistakes join them and that size starts again.
+//! It is guided by counterexamples, and works on a few traces. A size that is too small for those
+//! is too small for all. When a formula fits them but not the rest, some misclassified traces are
+//! added and that size starts again.
 
 use rayon::prelude::*;
 use spoor_model::{Formula, Stop};
@@ -24,18 +25,18 @@ pub(super) struct Prover<'a> {
     memory: usize,
     chosen: Vec<usize>,
     descent: Descent,
-    /// No smaller formula fits.
+    /// The size being searched. No smaller formula fits.
     pub size: usize,
     tasks: Vec<Task>,
-    /// The work on the last size that was ruled out, and on this one.
+    /// The work spent on the last size that was ruled out, and on the current size.
     descent_work: (u64, u64),
-    /// Why it cannot go on. [`Stop::Finished`] says that no formula of any size fits.
+    /// Why the prover cannot continue. [`Stop::Finished`] means that no formula of any size fits.
     pub stuck: Option<Stop>,
 }
 
 impl<'a> Prover<'a> {
     pub(super) fn new(data: &'a Data, language: &'a Language, memory: usize) -> Self {
-        // Long traces make large tables, and few of them say as much.
+        // Long traces make large tables, and fewer of them give the same information.
         let chosen = data.balanced(data.decisive.iter().copied(), |traces, steps| {
             traces >= FIRST_TRACES && steps >= FIRST_STEPS || steps >= 4 * FIRST_STEPS
         });
@@ -54,7 +55,7 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Does a little more work, and gives a smallest formula if that finds one.
+    /// Does a little more work, and returns a smallest fitting formula if it finds one.
     pub(super) fn step(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> Option<Formula> {
         if self.tasks.is_empty() {
             if self.deepen(meter, deadline) {
@@ -99,7 +100,8 @@ impl<'a> Prover<'a> {
         self.memory.saturating_sub(self.descent.bank.bytes_with(&self.descent.sample, 0))
     }
 
-    /// The latest tasks: at least one, and no more than can run side by side in the spare memory.
+    /// Takes the newest tasks: at least one, and no more than can run in parallel in the spare
+    /// memory.
     fn next_batch(&mut self) -> Vec<Task> {
         let (room, mut bytes) = (self.spare_memory() / 2, 0);
         let fitting = self.tasks.iter().rev().take(TASKS_IN_A_BATCH).take_while(|task| {
@@ -109,7 +111,8 @@ impl<'a> Prover<'a> {
         self.tasks.split_off(self.tasks.len() - fitting.count().max(1))
     }
 
-    /// Adds a size to the bank if the descent needs it or would gain by it. Says whether it tried.
+    /// Adds the next size to the bank if the top-down search needs it or would benefit. Returns
+    /// whether it tried.
     fn deepen(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> bool {
         let Descent { sample, bank, .. } = &mut self.descent;
         let candidates = bank.candidates(self.language, u32::MAX);
@@ -138,12 +141,13 @@ impl<'a> Prover<'a> {
         if mistakes.is_empty() {
             return Some(formula);
         }
-        // The hardest traces come first, where they stop the most candidates.
+        // The hardest traces come first, where they reject the most candidates early.
         let added = self.data.balanced(mistakes.into_iter(), |traces, steps| {
             traces >= MISTAKES_ADDED || steps >= FIRST_STEPS
         });
         self.chosen.splice(..0, added);
-        // The sample and the bank each hold a table for every literal, and so do those they replace.
+        // The old and the new sample and bank each hold a table for every literal, which makes
+        // four.
         let steps: usize = self.chosen.iter().map(|&at| self.data.traces.trace(at).len()).sum();
         if 4 * self.language.literals.len() * steps.div_ceil(8) > self.memory {
             self.stuck = Some(Stop::Memory);

@@ -5,7 +5,8 @@ use spoor_model::{Binary, Layout, Unary};
 use super::context::Step;
 use super::term::Hole;
 
-/// The steps at which `step` reads its hole, when the operator itself is read at `reach`.
+/// Changes `reach` from the steps at which the operator of `step` is read to those at which its
+/// hole matters.
 pub(super) fn narrow(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
     span(layout, step, reach);
     let decides = match step.hole {
@@ -16,7 +17,8 @@ pub(super) fn narrow(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
     reach.iter_mut().zip(step.side).for_each(|(reach, side)| *reach &= side ^ decides);
 }
 
-/// The steps at which `step` reads either operand, when the operator itself is read at `reach`.
+/// Changes `reach` from the steps at which the operator of `step` is read to those at which it
+/// reads either operand.
 pub(super) fn span(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
     match step.hole {
         Hole::Under(Unary::Next | Unary::WeakNext) => {

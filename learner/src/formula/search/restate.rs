@@ -1,4 +1,4 @@
-//! The plainest way to say each small part of a formula.
+//! Finds the simplest equivalent of each small part of a formula.
 //!
 //! Searches stop at whichever of many equivalent formulae they meet first, such as
 //! `F grant U G !req`. Enumeration over a part's own atoms finds `G(!req | F grant)`.
@@ -12,12 +12,12 @@ use super::term::Language;
 use crate::formula::atoms;
 use crate::formula::meter::{Deadline, Meter};
 
-/// The most atoms in a part, and the most nodes in a formula whose parts are restated.
+/// The maximum number of atoms in a part. Formulae of over [`LARGEST`] nodes are not restated.
 const ATOMS: usize = 3;
 const LARGEST: u64 = 60;
-/// The random traces on which two parts must agree at every step.
+/// The number of random traces on which two parts must agree at every step.
 const TRIALS: usize = 100;
-/// The most work on one size of one part.
+/// The maximum work for enumerating one size for one part.
 const SIZE_WORK: u64 = 4_000_000;
 
 /// A formula that probably means the same as `formula` on traces whose steps are like those of
@@ -93,7 +93,7 @@ fn plainest(
     }
 }
 
-/// The combinations of the atoms that hold at some step, with one bit an atom.
+/// The combinations of the atoms that hold at some step, each as a bit set.
 fn kinds_of_step(atoms: &[Formula], traces: &TraceSet) -> Vec<usize> {
     let somewhere = |kind: usize| {
         let literal = |(at, atom): (usize, &Formula)| match kind >> at & 1 {

@@ -5,7 +5,7 @@ use super::context::{Fillers, Step, race};
 use super::site::Site;
 use super::term::{Hole, Term, Token};
 
-/// About the word operations between two looks at the budget.
+/// The approximate number of word operations between two checks of the budget.
 const STRIDE: usize = 4_000_000;
 
 /// An operator to put above the filler, with the term and the table of its other operand.
@@ -16,8 +16,8 @@ struct Layer<'a> {
     table: &'a [u64],
 }
 
-/// Tries the changes at `site` that take parts from the bank of up to `tier + 2` nodes, apart from
-/// those that lower tiers try.
+/// Tries the changes at `site` that use parts from the bank of up to `tier + 2` nodes, except those
+/// that lower tiers try.
 pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
     let (parent, language) = (site.parent, site.field.language);
     let context = parent.context(site.node);
@@ -59,7 +59,7 @@ pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
     }
 }
 
-/// The changes that use only the subformula's own parts.
+/// Tries the changes that use only the subformula's own parts.
 fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
     let (parent, node) = (site.parent, site.node);
     let try_part = |site: &mut Site<'_>, layers: &[Layer<'_>], part: usize| {
@@ -88,7 +88,8 @@ fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
     }
 }
 
-/// Puts each of the fillers, which all have this size, under `layers` and that in the site.
+/// Tries each filler, wrapped in `layers`, in place of the site's subformula. All the fillers have
+/// this `size`.
 fn try_fillers(
     site: &mut Site<'_>,
     context: &[Step<'_>],

@@ -1,4 +1,4 @@
-//! The traces that a search works on, packed into tables.
+//! The traces that a search works on, packed into truth tables with one bit per step.
 
 use spoor_model::{Layout, Packed, TraceSet, Unary};
 
@@ -10,14 +10,14 @@ use crate::labels::Counts;
 
 pub(super) struct Sample {
     pub layout: Layout,
-    /// The tables of the language's literals, end to end.
+    /// The truth tables of the language's literals, concatenated.
     pub literals: Vec<u64>,
-    /// The first steps of the positive traces, and those of the negative ones.
+    /// Masks of the first steps of the positive traces, and of the negative traces.
     pub firsts: [Vec<u64>; 2],
     pub counts: Counts,
-    /// The bits of those first steps, positives first.
+    /// The bit positions of those first steps, positives first.
     first_bits: Vec<u32>,
-    /// The work that the atoms other than events took.
+    /// The work spent evaluating the atoms that are not events.
     atom_work: u64,
 }
 
@@ -57,7 +57,7 @@ impl Sample {
         &self.literals[literal as usize * self.words()..][..self.words()]
     }
 
-    /// The work that it took to make.
+    /// The work that building the sample took.
     pub(super) fn packing_work(&self) -> u64 {
         (5000 + 1000 * self.words() + 5 * self.literals.len()) as u64 + self.atom_work
     }
@@ -72,7 +72,7 @@ impl Sample {
         size as u64 * self.operator_work() + 2 * self.counts.sum() as u64 + 200
     }
 
-    /// The table of each of the term's subformulae, end to end.
+    /// The truth tables of all the term's subformulae, concatenated.
     pub(super) fn evaluate(&self, term: &[Token]) -> Vec<u64> {
         let (words, starts) = (self.words(), starts(term));
         let mut tables = vec![0; term.len() * words];
@@ -90,13 +90,14 @@ impl Sample {
         tables
     }
 
-    /// The words in which [`Self::verdicts`] has the positives, and all its words.
+    /// How many words of [`Self::verdicts`] hold the positives, and how many words it has in all.
     pub(super) fn verdict_words(&self) -> (usize, usize) {
         let positives = self.counts.positives.div_ceil(64);
         (positives, positives + self.counts.negatives.div_ceil(64))
     }
 
-    /// One bit a trace: the positives, then from a new word the negatives.
+    /// The verdicts of a truth table, one bit per trace: the positives, and then the negatives from
+    /// a new word.
     pub(super) fn verdicts(&self, table: &[u64]) -> Vec<u64> {
         let (positives, negatives) = self.first_bits.split_at(self.counts.positives);
         let word = |bits: &[u32]| {
@@ -116,7 +117,7 @@ impl Sample {
     }
 }
 
-/// The tables of the language's literals, end to end.
+/// The truth tables of the language's literals, concatenated.
 fn literal_tables(traces: &TraceSet, layout: &Layout, language: &Language) -> Vec<u64> {
     let words = layout.words();
     let mut tables = vec![0; language.literals.len() * words];

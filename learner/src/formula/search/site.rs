@@ -8,11 +8,12 @@ use super::sample::Sample;
 use super::term::{Hole, Language, Term, Token, starts};
 use crate::formula::meter::{Deadline, Meter};
 
-/// Of the changes of one shape at one site, how many are kept, and looked at to find new ones.
+/// Of the changes of one shape at one site, up to this many new ones are kept, from the best
+/// [`LOOKED_AT`].
 const KEPT: usize = 3;
 const LOOKED_AT: usize = 8;
 
-/// What terms are scored on.
+/// Scores terms: it holds their language, the traces, and the code for the labels.
 pub(super) struct Field<'a> {
     pub language: &'a Language,
     pub sample: Sample,
@@ -73,7 +74,7 @@ impl Parent {
         }
     }
 
-    /// The steps from the root down to `node`.
+    /// The operators on the path from the root down to `node`.
     pub(super) fn context(&self, node: usize) -> Vec<Step<'_>> {
         let (mut steps, mut at) = (Vec::new(), self.root());
         while at != node {
@@ -108,7 +109,7 @@ impl Parent {
     }
 }
 
-/// A job on one node of a parent. Jobs run side by side, and only read the pool.
+/// A job on one node of a parent formula. Jobs run in parallel, and only read the pool.
 pub(super) struct Site<'a> {
     pub field: &'a Field<'a>,
     pub pool: &'a Pool,
@@ -127,14 +128,15 @@ impl Site<'_> {
         self.meter.would_pass(self.deadline, self.work * self.jobs)
     }
 
-    /// The bits for the labels to stay under, for a replacement of this size. Growth has to gain.
+    /// The label bits that a replacement of this size must stay under. A larger formula must also
+    /// beat its parent.
     pub(super) fn limit(&self, size: usize) -> f64 {
         let old = self.parent.part(self.node).len();
         let limit = self.pool.limit(self.parent.term.len() - old + size);
         if size > old { limit.min(self.parent.label_bits - 1e-6) } else { limit }
     }
 
-    /// Keeps the best few new formulae among `passed`, where `replacement` makes a term of an id.
+    /// Keeps the best few new formulae among `passed`. `replacement` turns an id into its term.
     pub(super) fn keep(&mut self, mut passed: Vec<(u32, f64)>, replacement: impl Fn(u32) -> Term) {
         self.work += 30 * passed.len() as u64;
         passed.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -149,7 +151,7 @@ impl Site<'_> {
         self.found.extend(scored.filter(|scored| self.pool.is_new(scored)).take(KEPT));
     }
 
-    /// The root's table when `table` stands under these steps.
+    /// The root's truth table when `table` fills the hole of the context `steps`.
     pub(super) fn through(&mut self, steps: &[Step<'_>], table: &[u64]) -> Vec<u64> {
         let layout = &self.field.sample.layout;
         let (mut table, mut out) = (table.to_vec(), vec![0; layout.words()]);

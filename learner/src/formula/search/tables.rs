@@ -1,4 +1,4 @@
-//! A set of bit tables of one length, stored end to end.
+//! A set of bit tables of equal length, stored in one vector.
 
 use std::hash::BuildHasher;
 use std::ops::Index;
@@ -9,7 +9,7 @@ pub(super) struct Tables {
     words: usize,
     /// All tables, in order of id.
     pub flat: Vec<u64>,
-    /// Half of each table's hash, and its id.
+    /// A hash index, with 32 bits of each table's hash and the table's id.
     index: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
@@ -28,7 +28,7 @@ impl Tables {
         self.index.len()
     }
 
-    /// Makes room for more tables, and says whether the system had it.
+    /// Reserves room for more tables, and returns whether the allocation succeeded.
     pub(super) fn try_reserve(&mut self, tables: usize) -> bool {
         self.flat.try_reserve_exact(tables * self.words).is_ok()
             && self.index.try_reserve(tables, |&(hash, _)| widen(hash)).is_ok()
@@ -57,7 +57,7 @@ impl Tables {
     }
 }
 
-/// The index reads both ends of a hash.
+/// Repeats a 32-bit hash, because the hash table reads both the high and the low bits.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

@@ -1,4 +1,4 @@
-//! Formulae as the searches hold them: flat lists of operators and numbered literals.
+//! The searches' representation of formulae: flat lists of operators and numbered literals.
 
 use hashbrown::HashMap;
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary};
@@ -21,7 +21,7 @@ pub(super) enum Token {
 /// A formula in postfix order. Its length is its size, and a subformula is a slice.
 pub(super) type Term = Vec<Token>;
 
-/// The place of one operand of an operator.
+/// The position of one operand of an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Hole {
     Under(Unary),
@@ -39,7 +39,7 @@ impl Hole {
         }
     }
 
-    /// The place of the other operand.
+    /// The position of the other operand.
     pub(super) fn opposite(self) -> Self {
         match self {
             Self::Left(op) => Self::Right(op),
@@ -61,7 +61,7 @@ pub(super) fn commutes(op: Binary) -> bool {
     matches!(op, Binary::And | Binary::Or | Binary::Iff)
 }
 
-/// What terms are made of.
+/// The literals and operators that terms are made of, with their costs in bits.
 pub(in crate::formula) struct Language {
     /// Atom `i` is literal `2i` and its negation `2i + 1`. Then comes `last`, if it is allowed.
     pub(super) literals: Vec<Formula>,
@@ -69,7 +69,7 @@ pub(in crate::formula) struct Language {
     pub(super) operators: Operators,
     code: FormulaCode,
     literal_bits: Vec<f64>,
-    /// The literals that are no negation.
+    /// The index of each literal that is not a negation.
     leaves: HashMap<Formula, u32>,
 }
 
@@ -96,12 +96,12 @@ impl Language {
         self.literals.iter().step_by(2).take(self.atoms)
     }
 
-    /// The work, for one step, of making the tables of the atoms that are not events.
+    /// The work per step of evaluating the atoms that are not events.
     pub(super) fn step_work(&self) -> u64 {
         work::STEP_WORK * self.atoms().filter(|atom| !is_plain(atom)).count() as u64
     }
 
-    /// The places in binary operators. One is enough where the order does not matter.
+    /// The operand positions of the binary operators. A commutative operator needs only one.
     pub(super) fn binary_holes(&self) -> impl Iterator<Item = Hole> {
         self.operators.binary.iter().flat_map(|&op| {
             [Some(Hole::Right(op)), (!commutes(op)).then_some(Hole::Left(op))].into_iter().flatten()
@@ -167,8 +167,8 @@ impl Language {
         }
     }
 
-    /// The negation of `term`, with `!` on atoms only. Where `N` is not allowed `X` stands in for
-    /// it, so the result can differ near the end of a trace.
+    /// The negation of `term`, with `!` on atoms only. If `N` is not allowed, `X` replaces it, so
+    /// the result can differ near the end of a trace.
     pub(super) fn dual(&self, term: &[Token]) -> Option<Term> {
         let unary = |choices: &[Unary]| {
             choices.iter().find(|op| self.operators.unary.contains(op)).map(|&op| Token::Unary(op))

@@ -1,4 +1,4 @@
-//! Joins tests on later steps with "and" and "or", in whatever operators there are.
+//! Joins tests on later steps with "and" and "or", using whichever operators are allowed.
 
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary};
 
@@ -6,12 +6,12 @@ use crate::formula::Operators;
 
 pub(super) struct Builder<'a> {
     pub operators: &'a Operators,
-    /// The operator that moves on by a step.
+    /// The allowed operator that advances by one step, if any.
     pub next: Option<Unary>,
     pub arena: Arena,
 }
 
-/// A formula that is read this many steps from now.
+/// A formula that is evaluated `step` steps from now.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
     step: usize,
@@ -19,7 +19,7 @@ pub(super) struct Part {
 }
 
 impl<'a> Builder<'a> {
-    /// None unless the operators can say both "and" and "or".
+    /// Returns `None` unless the operators can express both "and" and "or".
     pub(super) fn new(operators: &'a Operators) -> Option<Self> {
         let [and, or, implies] =
             [Binary::And, Binary::Or, Binary::Implies].map(|op| operators.binary.contains(&op));
@@ -38,7 +38,7 @@ impl<'a> Builder<'a> {
         Part { step, node: self.arena.import(formula) }
     }
 
-    /// The steps that both parts skip are written once.
+    /// Joins two parts with `op`. The next operators that both need are written only once.
     pub(super) fn join(&mut self, op: Binary, left: Part, right: Part) -> Part {
         let step = left.step.min(right.step);
         let (left, right) = (self.seen_from(step, left), self.seen_from(step, right));

@@ -1,9 +1,9 @@
-//! Decides whether any formula over the operators tells two traces apart.
+//! Decides whether any formula over the operators distinguishes two traces.
 //!
-//! With "and" and "or", the sets of steps that formulae can mark form a lattice. It is fixed by two
-//! sets for each step: the smallest that has the step, and the largest that lacks it. Every operator
-//! distributes over "and" or over "or" in each operand, so applying the operators to just those sets,
-//! until that adds nothing, reaches all that any formula can.
+//! With "and" and "or", the sets of steps that formulae can define form a lattice. It is determined
+//! by two sets for each step: the smallest that contains the step, and the largest that does not.
+//! Every operator distributes over "and" or over "or" in each operand. So applying the operators to
+//! just those sets, until a fixed point, reaches every set that any formula can define.
 
 use spoor_model::{Binary, Formula, Layout, NodeId, Packed, TraceSet, Unary};
 
@@ -15,7 +15,7 @@ const WORK: u64 = 300_000_000;
 
 pub(super) enum Answer {
     Test(Formula),
-    /// No formula does it.
+    /// No formula distinguishes the traces.
     None,
     GaveUp,
 }
@@ -29,10 +29,10 @@ struct Marked {
 struct Lattice<'a, 'b> {
     layout: &'a Layout,
     builder: &'a mut Builder<'b>,
-    /// The trace and step of each place that matters. The two that must be told apart come first.
+    /// The trace and step of each position that matters. The two to be distinguished come first.
     places: Vec<(usize, usize)>,
     mask: Vec<u64>,
-    /// By place, the smallest set that has it and the largest that lacks it.
+    /// For each position, the smallest known set that contains it and the largest that does not.
     bounds: Vec<[Option<Marked>; 2]>,
     has_grown: bool,
     work: u64,
@@ -81,7 +81,8 @@ pub(super) fn tell_apart(
 }
 
 impl Lattice<'_, '_> {
-    /// Ends early, with an error, as soon as there is an answer other than "none".
+    /// Computes the closure. It returns early, with the answer as `Err`, when it finds a test or
+    /// gives up.
     fn close(&mut self, literals: Vec<Marked>, meter: &Meter<'_>) -> Result<(), Answer> {
         let operators = self.builder.operators;
         let mut operands = literals;
@@ -102,7 +103,7 @@ impl Lattice<'_, '_> {
                     self.add(Marked { node, table }, meter)?;
                 }
             }
-            // Pairs are many, so they wait until the unary operators have nothing to add.
+            // There are many pairs, so binary operators wait until the unary operators add nothing.
             let binary =
                 operators.binary.iter().filter(|op| !matches!(op, Binary::And | Binary::Or));
             for &op in binary.take(if self.has_grown { 0 } else { usize::MAX }) {

@@ -6,9 +6,9 @@ use crate::formula::data::Data;
 use crate::formula::meter::{Deadline, Meter};
 use crate::work;
 
-/// About the bytes that one node of the formula takes, while it is built, evaluated and kept.
+/// The approximate bytes that one node of the formula takes while it is built, evaluated and kept.
 const NODE_BYTES: usize = 300;
-/// About the steps that one thread of the evaluator works on at a time.
+/// The approximate number of steps that one thread of the evaluator works on at a time.
 const SHARD_STEPS: usize = 1 << 16;
 /// This many bytes are allowed, however little memory there is.
 const LEAST_MEMORY: usize = 1 << 20;
@@ -42,7 +42,7 @@ impl Limits {
     /// Like [`Self::allow_nodes`], but it also counts the tables that evaluating `formula` holds.
     pub(super) fn allow(&mut self, formula: &Formula, data: &Data, meter: &Meter<'_>) -> bool {
         let longest = data.traces.iter().map(|trace| trace.len()).max().unwrap_or(0);
-        // The answer must not depend on the number of threads, so this reckons with two.
+        // The answer must not depend on the number of threads, so this assumes two.
         let steps = data.traces.step_count().min(2 * (SHARD_STEPS + longest));
         self.allow_bytes(live_tables(formula) * steps / 8)
             && self.allow_nodes(formula.nodes().len(), data, meter)
@@ -51,7 +51,7 @@ impl Limits {
 
 /// The most tables that are needed at once, if each is dropped after its last use.
 fn live_tables(formula: &Formula) -> usize {
-    // By node, the number of its users that have not been evaluated yet.
+    // For each node, the number of its users that have not been evaluated yet.
     let mut users = vec![0usize; formula.nodes().len()];
     formula.nodes().iter().flat_map(Node::operands).for_each(|id| users[id as usize] += 1);
     let (mut live, mut most) = (0, 0);

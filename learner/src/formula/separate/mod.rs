@@ -1,7 +1,8 @@
-//! A formula that fits every label, however large it has to be.
+//! Constructs a formula that fits every label, however large it has to be.
 //!
-//! It splits the sample. A test that accepts one positive trace and rejects one negative trace
-//! leaves two smaller samples: the traces that it accepts, and the other positives.
+//! It splits the sample as a decision tree does. A test that accepts one positive trace and rejects
+//! one negative trace leaves two smaller problems: the traces that it accepts, and the remaining
+//! positives against all the negatives.
 
 mod builder;
 mod closure;
@@ -23,9 +24,9 @@ struct Split {
     rest: Option<usize>,
 }
 
-/// A formula that is right about all decisive traces, with `start` as its first test. It gives none
-/// if the operators cannot say both "and" and "or", if one pair takes too long, or if the formula
-/// cannot be built and then evaluated within the `limits`.
+/// Builds a formula that classifies all decisive traces correctly, with `start` as its first test.
+/// Returns `None` if the operators cannot express both "and" and "or", if one pair of traces takes
+/// too long, or if the formula cannot be built and evaluated within the `limits`.
 pub(super) fn separate(
     data: &Data,
     operators: &Operators,
@@ -180,7 +181,7 @@ fn partition(
     traces.iter().partition(|_| verdicts.next() == Some(true))
 }
 
-/// Atoms that hold at this step, enough to tell it from any step that differs.
+/// Atoms that hold at this step, enough to distinguish it from any step that differs.
 fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
     let (index, step) = (step, (step < trace.len()).then(|| trace.step(step)));
     let mut atoms: Vec<_> =

@@ -15,7 +15,7 @@ use super::site::{Field, Parent, Site};
 use super::term::Term;
 use crate::formula::meter::{Deadline, Meter};
 
-/// The most work that goes into the bank, and into the first patterns, however large the budget.
+/// The maximum work spent on the bank, and on the first patterns, however large the budget.
 const SEEDING_WORK: u64 = 400_000_000;
 /// A batch of visits is about this much work, so that it is worth waking the threads for.
 const BATCH_WORK: u64 = 1_000_000;
@@ -24,11 +24,11 @@ const BATCH_WORK: u64 = 1_000_000;
 enum Search {
     Cover,
     Regrow,
-    /// With parts from the bank of about this size.
+    /// Rewriting, with parts from the bank of about this size.
     Rewrite(usize),
 }
 
-/// A search, the work it has had, and what its last visit took.
+/// A search with its accounts for scheduling: its total work, and the work of its latest visit.
 struct Turn {
     search: Search,
     work: u64,
@@ -40,7 +40,7 @@ pub(super) struct Round<'a> {
     pub pool: Pool,
     bank: Bank,
     library: Library,
-    /// The literals, the most telling first.
+    /// The literals, most informative first.
     literals: Vec<u32>,
     turns: Vec<Turn>,
     memory: usize,
@@ -85,7 +85,8 @@ impl<'a> Round<'a> {
         self.turns = rewrites.chain(others).map(turn).collect();
     }
 
-    /// Gives a turn to the search that has had the least work. Says whether any had something to do.
+    /// Runs the search that has done the least work. Returns whether any search had something to
+    /// do.
     pub(super) fn step(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> bool {
         let mut kinds: Vec<_> = (0..self.turns.len()).collect();
         kinds.sort_by_key(|&kind| self.turns[kind].work + self.turns[kind].visit_work);
@@ -111,8 +112,8 @@ impl<'a> Round<'a> {
         false
     }
 
-    /// The smallest formulae in the bank that make no more errors than the best member. The pool
-    /// keeps one formula for each vector of verdicts, but a reader wants to see the others.
+    /// The smallest formulae in the bank that encode the labels as well as the best member. The
+    /// pool keeps only one formula per verdict vector, but users want to see the others too.
     pub(super) fn same_as_best(&self, count: usize) -> Vec<Term> {
         let Some(best) = self.pool.best() else { return Vec::new() };
         let Field { sample, course, .. } = &self.field;

@@ -1,4 +1,4 @@
-//! Where a round's new material comes from: enumeration and grown patterns.
+//! Seeds a round with new formulae, from enumeration and from grown patterns.
 
 use rayon::prelude::*;
 use spoor_model::Unary;
@@ -11,14 +11,15 @@ use crate::formula::search::patterns::{FAMILIES, Growth};
 use crate::formula::search::site::{Field, Parent};
 use crate::formula::search::term::{Hole, Term, Token};
 
-/// The fewest literals, and the most, that patterns and a narrowed bank are built from.
+/// A narrowed bank has at least this many literals. Patterns use at most [`PATTERN_LITERALS`].
 const NARROWEST: usize = 6;
 const PATTERN_LITERALS: usize = 64;
-/// The most tables that growing patterns holds for each place in its beam.
+/// The maximum number of tables that pattern growing holds per beam entry.
 const BEAM_TABLES: usize = 32;
 
 impl Round<'_> {
-    /// Grows the bank size by size. Where a whole size is too much, it leaves out the least telling literals.
+    /// Grows the bank size by size. If a whole size would cost too much, it leaves out the least
+    /// informative literals.
     pub(super) fn enumerate(&mut self, meter: &mut Meter<'_>, deadline: Deadline) {
         let mut width = self.literals.len();
         loop {
@@ -87,7 +88,8 @@ impl Round<'_> {
         );
     }
 
-    /// For each pair of positive and negative traces, grows patterns that either has and the other lacks.
+    /// For each pair of masks of positive and negative traces, grows patterns that one class has
+    /// and the other lacks.
     pub(super) fn grow_patterns(
         &mut self,
         pairs: &[[Vec<u64>; 2]],
@@ -138,7 +140,8 @@ impl Round<'_> {
     }
 }
 
-/// The literals by how much their atoms say alone, now or under `F` or `G`. Those in seeds lead.
+/// Ranks the literals by how informative their atoms are alone, either bare or under `F` or `G`.
+/// Literals of the best seeds come first.
 pub(super) fn rank_literals(field: &Field<'_>, seeds: &[Term]) -> Vec<u32> {
     let literals = field.language.literals.len() as u32;
     let bits = |literal: u32| {
