@@ -18,7 +18,7 @@ use spoor_learner::formula::{self, Learned, Method};
 use spoor_learner::gnn;
 use spoor_model::Budget;
 
-/// Options are tried on other problems than those of the table.
+/// Trials of options use different problems from the table's.
 const TABLE_SEED: u64 = 1;
 const TRIAL_SEED: u64 = 2;
 
@@ -40,7 +40,8 @@ fn main() {
     }
 }
 
-/// The published recipe, read-out included, beside a plain loop that only trains. Each has one thread.
+/// Times the published recipe, with its read-out, against a plain loop that only trains. Each has
+/// one thread.
 fn speed(epochs: usize) {
     let problem = &problems::draw(1, 0.0, TABLE_SEED)[2];
     let started = Instant::now();

@@ -79,7 +79,7 @@ fn seconds() -> f64 {
     nanoseconds.unwrap_or(f64::NAN) / 1e9
 }
 
-/// A figure of this process's memory.
+/// A memory figure of this process from `/proc/self/status`, in megabytes.
 fn megabytes(key: &str) -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix(key))?;

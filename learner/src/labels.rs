@@ -1,4 +1,4 @@
-//! The bits that it takes to write the labels down, given what a formula says of each trace.
+//! The description length of the labels, given a formula's verdict on each trace.
 
 /// A number of traces of each class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Counts {
         self.negatives += traces * usize::from(!is_positive);
     }
 
-    /// Whether positives are commoner among these than among `all`.
+    /// Whether positives are more common among these traces than among `all`.
     #[inline(always)]
     pub(crate) fn favours_positives(self, all: Self) -> bool {
         self.positives * all.negatives > self.negatives * all.positives
@@ -29,11 +29,11 @@ impl Counts {
 /// The code for the labels of some traces, given which of them a formula accepts.
 pub(crate) struct LabelCode {
     pub all: Counts,
-    /// With a known rate of noise, the bits for a right and for a wrong label.
+    /// The bits for a right label and for a wrong label, if the noise rate is known.
     known: Option<(f64, f64)>,
-    /// Whether an error counts by its share of its class.
+    /// Whether errors are weighted inversely to the size of their class.
     is_balanced: bool,
-    /// The bits to state one rate.
+    /// The bits to encode one error rate.
     rate_bits: f64,
     /// `n log n` for small `n`.
     cache: Vec<f64>,
@@ -52,7 +52,8 @@ impl LabelCode {
     }
 
     /// The code for labels that no rule decides, as with most outcomes in business or medicine. The
-    /// shortest code would often pick out a small, pure group. This one favours balanced accuracy.
+    /// shortest code would often pick out a small, pure group, so this code favours balanced
+    /// accuracy.
     pub(crate) fn balanced(self) -> Self {
         Self { is_balanced: true, ..self }
     }
@@ -62,13 +63,14 @@ impl LabelCode {
         Self { known: self.known, is_balanced: self.is_balanced, ..Self::new(all, None) }
     }
 
-    /// The same code, made quick for the inner loops.
+    /// The same code, with a cache of logarithms for the inner loops.
     pub(crate) fn cached(self) -> Self {
         Self { cache: (0..=self.all.sum()).map(n_log_n).collect(), ..self }
     }
 
-    /// The bits for the labels. The rate of wrong labels is one for all traces, or one for the
-    /// accepted and one for the rejected, whichever is shorter. A rare class needs the latter.
+    /// The bits to encode the labels. The code uses either one error rate for all traces, or
+    /// separate rates for accepted and rejected traces, whichever is shorter. A rare class needs
+    /// the latter.
     #[inline(always)]
     pub(crate) fn bits(&self, accepted: Counts) -> f64 {
         let wrong = self.errors(accepted);
@@ -84,7 +86,8 @@ impl LabelCode {
         if one_rate < two_rates { one_rate } else { two_rates }
     }
 
-    /// It saves what one rate of errors would on two equal classes that hold as much evidence.
+    /// The bits under the balanced code. It saves what a single error rate would save on two equal
+    /// classes that hold the same amount of evidence.
     #[inline(always)]
     fn balanced_bits(&self, accepted: Counts) -> f64 {
         let all = self.all.sum();
@@ -108,8 +111,9 @@ impl LabelCode {
         self.all.positives - accepted.positives + accepted.negatives
     }
 
-    /// The bits for the labels of `among`, accepted and rejected traces apart. That cannot tell a
-    /// formula from its negation, so only the one that favours the positives gains anything.
+    /// The bits for the labels of `among`, encoding accepted and rejected traces separately. A
+    /// formula and its negation would score the same, so only a formula that favours the positives
+    /// saves bits.
     #[inline(always)]
     pub(crate) fn split_bits(&self, accepted: Counts, among: Counts) -> f64 {
         if !accepted.favours_positives(among) {
@@ -120,7 +124,7 @@ impl LabelCode {
                 .entropy(among.positives - accepted.positives, among.negatives - accepted.negatives)
     }
 
-    /// The bits for the labels given which traces are among `some`, whichever class that favours.
+    /// The bits for the labels given which traces are in `some`, whichever class that favours.
     #[inline(always)]
     pub(crate) fn apart_bits(&self, some: Counts) -> f64 {
         let Counts { positives, negatives } = self.all;

@@ -1,16 +1,16 @@
-//! How differently the two classes use each proposition or comparison, which is a quick guess at
-//! whether a formula will need it.
+//! Measures how differently the two classes use each proposition or comparison. This is a quick
+//! guess at whether a formula will need it.
 
-/// What is measured of one atom in one trace: that it occurs, how often, how early and how late.
+/// The features of an atom in a trace: whether it occurs, how often, how early and how late.
 const FEATURES: usize = 4;
 
 /// Sums over traces, for atoms that are numbered from 0.
 pub(crate) struct Usage {
-    /// By atom and feature.
+    /// The sums for each atom and feature.
     sums: Vec<[Sums; FEATURES]>,
     /// The number of negative traces and of positive ones.
     traces: [f64; 2],
-    /// By atom, its count and its first and last step in the current trace.
+    /// For each atom, its count and its first and last step in the current trace.
     current: Vec<(usize, usize, usize)>,
     /// The atoms that the current trace has.
     seen: Vec<usize>,
@@ -18,7 +18,7 @@ pub(crate) struct Usage {
 
 #[derive(Clone, Copy, Default)]
 struct Sums {
-    /// Over the negative traces and over the positive ones.
+    /// The sum over the negative traces, and the sum over the positive traces.
     by_class: [f64; 2],
     squares: f64,
 }
@@ -55,7 +55,8 @@ impl Usage {
         self.sums[atom][0].squares > 0.0
     }
 
-    /// The largest squared difference between the classes in a feature, over that feature's variance.
+    /// The largest squared difference between the classes in any feature, divided by that feature's
+    /// variance.
     pub(crate) fn contrast(&self, atom: usize) -> f64 {
         let all = self.traces[0] + self.traces[1];
         self.largest(atom, |sums, [negative, positive]| {

@@ -2,8 +2,8 @@
 
 use spoor_model::{Formula, Node, Term, TraceSet};
 
-/// For one step: the work of a comparison or a bounded operator, which goes through the steps one
-/// by one. Reading a subformula that was evaluated before costs no more.
+/// The work per step of a comparison or a bounded operator, which visit the steps one by one.
+/// Reading a cached subformula costs no more.
 pub(crate) const STEP_WORK: u64 = 4;
 
 /// The work of evaluating this many operators and propositions on `traces`.
@@ -27,7 +27,7 @@ pub(crate) fn prepared(formula: &Formula, traces: &TraceSet) -> u64 {
     operators(formula.nodes().len(), traces) + stepwise * STEP_WORK * traces.step_count() as u64
 }
 
-/// The work, for one step, of preparing the terms and named steps of `formula`.
+/// The work per step of preparing the terms and named steps of `formula`.
 pub(crate) fn terms(formula: &Formula) -> u64 {
     let work = |node: &Node| match node {
         Node::Term(Term::Literal(_)) => 0,

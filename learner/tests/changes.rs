@@ -1,4 +1,4 @@
-//! Finds what was planted in generated logs, and nothing else.
+//! Tests that `changes` finds what was planted in generated logs, and nothing else.
 
 use spoor_learner::changes::{
     Changes, Error, Figure, LeftOut, Subject, changes, changes_with_unmatched,
@@ -61,8 +61,8 @@ fn at(steps: &[Step], event: &str) -> usize {
     steps.iter().position(|step| step.0 == event).unwrap()
 }
 
-/// What `plant` changes, which has to be the same for several seeds. With `is_one_trace`, the
-/// sessions are one long trace.
+/// Checks that the changes made by `plant` are listed as `expected`, for several seeds. With
+/// `is_one_trace`, the sessions form one long trace.
 #[track_caller]
 fn check(is_one_trace: bool, plant: impl Fn(&mut Vec<Step>, &mut Rng), expected: &[&str]) {
     for seed in 0..3 {
@@ -144,7 +144,7 @@ fn a_few_waits_that_stand_apart_are_found() {
     let cases =
         [(200, 15, 1), (500, 17, 1), (500, 22, 1), (500, 22, 10), (5000, 25, 1), (60, 16, 1)];
     for (traces, odd, requests) in cases {
-        // Beside other requests, one that is fast does not move its trace's mean.
+        // Among other requests, one fast request barely moves its trace's mean.
         for factor in [600.0, 0.001].into_iter().filter(|&it| requests == 1 || it > 1.0) {
             let [before, now] = [0, odd].map(|odd| {
                 build((0..traces).map(|trace| {
@@ -164,7 +164,7 @@ fn a_few_waits_that_stand_apart_are_found() {
     }
 }
 
-/// Traces of so many requests, with skewed waits and sizes and with some errors.
+/// Traces of `count` requests each, with skewed waits and sizes and with some errors.
 fn requests(traces: usize, count: usize, pace: f64, rng: &mut Rng) -> TraceSet {
     let mut pair = |_| {
         let [wait, size] = [pace, 1000.0].map(|mean| -mean * (1.0 - rng.unit()).ln());
@@ -186,7 +186,7 @@ fn more_occurrences_in_a_trace_change_only_the_frequency() {
     assert_eq!(listed(&compare(&now, &before)), ["frequency request", "wait request reply"]);
 }
 
-/// One trace of 5,000 steps with a few errors, and so many more in a row.
+/// One trace of 5,000 steps with a few scattered errors, and a burst of `length` more.
 fn with_burst(length: usize, error: &Step, rng: &mut Rng) -> TraceSet {
     let steps = (0..5000).map(|at| {
         let usual = (rng.pick(&["served", "hit"]).into(), 0.0, vec![("status", "200".into())]);
@@ -367,7 +367,8 @@ fn status_codes_that_all_give_way_to_others_are_not_taken_for_ids() {
     assert_eq!(compare(&now, &before).found[0].also.len(), 3);
 }
 
-/// A trace with habits of its own: long loops, its own pace, a coarse clock and heavy tails.
+/// A trace that is hard on statistical tests: long loops, its own pace, a coarse clock and heavy
+/// tails.
 fn awkward(rng: &mut Rng) -> Vec<Step> {
     let (pace, clerk, mut steps) = (1.0 / (rng.unit() + 1e-4), rng.below(9), Vec::new());
     for _ in 0..rng.below(6) {

@@ -21,7 +21,7 @@ fn target() -> Formula {
     atom("a").binary(Binary::Until, &goal)
 }
 
-/// Random traces, parted by the formula but for a `noise` share.
+/// Random traces labelled by `target`, with a `noise` share of the labels flipped.
 fn sample(target: &Formula, noise: f64, seed: u64) -> [TraceSet; 2] {
     let rng = &mut Rng::new(seed);
     let traces = random_traces(rng, &NAMES, 1000, &[1, 2, 4, 6, 9]);
@@ -46,7 +46,7 @@ fn learn(
     formula::learn(positives, negatives, options, budget).unwrap()
 }
 
-/// On fresh traces without noise.
+/// The accuracy of `verdicts` on fresh traces without noise.
 fn accuracy(target: &Formula, verdicts: impl Fn(&TraceSet) -> Vec<bool>) -> f64 {
     let [positives, negatives] = sample(target, 0.0, 99).map(|class| verdicts(&class));
     let right =

@@ -1,4 +1,4 @@
-//! The `memory` option, against a count of the bytes that the learner allocates.
+//! Tests the `memory` option against the bytes that the learner really allocates.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -16,7 +16,7 @@ static TURN: Mutex<()> = Mutex::new(());
 
 const MEMORY: usize = 20_000_000;
 
-/// The traces of each class, with random events and values.
+/// The shape of a random log. `traces` is the number in each class.
 #[derive(Clone, Copy)]
 struct Log {
     traces: usize,

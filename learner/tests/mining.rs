@@ -15,7 +15,7 @@ use spoor_model::{
 const EVENTS: [&str; 4] = ["a", "b", "c", "d"];
 const PARAMETERS: [&str; 3] = ["x", "y", "z"];
 
-/// A template that the test can look into.
+/// A template whose fields the test can read.
 struct Plain {
     arity: usize,
     formula: Formula,
@@ -46,7 +46,7 @@ impl Plain {
         Template::new("test", parameters, self.formula.clone(), self.trigger.clone())
     }
 
-    /// Its lists of distinct arguments, without the events that it names itself.
+    /// Every list of distinct arguments, leaving out the events that the template mentions by name.
     fn arguments<'a>(&self, events: &[&'a str]) -> Vec<Vec<&'a str>> {
         let formulae = || self.trigger.iter().chain([&self.formula]);
         let is_free = |event: &str| formulae().flat_map(Formula::propositions).all(|p| p != event);
@@ -235,7 +235,8 @@ fn a_pruned_list_says_as_much_as_the_whole_and_no_rule_in_it_implies_another() {
         for (i, j) in (0..pruned.len()).flat_map(|i| (0..pruned.len()).map(move |j| (i, j))) {
             let implies = verdicts[i].iter().zip(&verdicts[j]).all(|(a, b)| a <= b);
             let [first, second] = [i, j].map(|index| &lists[1].rules[index].arguments);
-            // The miner looks at rules that share an event and bring at most one of their own.
+            // The miner compares only rules that share an event, where the premise adds at most one
+            // more.
             let shared = first.iter().filter(|event| second.contains(event)).count();
             let is_related = i != j && shared > 0 && shared + 1 >= first.len();
             assert!(!(is_related && implies), "{:?} implies {:?}", pruned[i], pruned[j]);

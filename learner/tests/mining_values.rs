@@ -37,7 +37,8 @@ fn formulae(traces: &TraceSet) -> Vec<String> {
     run(traces, |_| ()).rules.iter().map(|rule| rule.formula.to_string()).collect()
 }
 
-/// Each of `count` ids passes through these events, under these names, unless it is `lost` on the way.
+/// Each of `count` ids passes through these (event, attribute) stages. With probability `lost`, it
+/// misses the last stage.
 fn flows(rng: &mut Rng, count: usize, stages: &[[&'static str; 2]], lost: f64) -> Vec<Row> {
     let mut rows = Vec::new();
     for _ in 0..count {
@@ -69,7 +70,7 @@ fn limited(rng: &mut Rng, tries: usize, users: usize) -> Vec<Row> {
 fn an_id_is_followed_link_by_link_in_both_directions() {
     let stages = [["open", "fd"], ["read", "fd"], ["close", "fd"]];
     let mut rng = Rng::new(1);
-    // The last is longer than the miner's sample.
+    // The last log is longer than the miner's sample.
     for (traces, ids) in [(12, 3), (3000, 3), (1, 8000)] {
         let mut found = formulae(&log(traces, || flows(&mut rng, ids, &stages, 0.0)));
         found.sort();
@@ -176,7 +177,7 @@ fn random_events_times_and_values_give_nothing() {
 fn what_a_whole_trace_shares_or_every_trace_has_is_no_id() {
     let mut rng = Rng::new(6);
     let constant = log(200, || {
-        // A few traces do change it, at their ends.
+        // A few traces do change `host`, at their last step.
         let (host, other) = (rng.below(1000), usize::from(rng.chance(0.3)));
         vec![(0, "a", "host", host), (1, "b", "host", host), (2, "c", "host", host + other)]
     });

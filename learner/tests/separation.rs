@@ -1,4 +1,4 @@
-//! `minimal` and `noise: 0`, against a brute force that follows the definitions.
+//! Tests `minimal` and `noise: 0` against a brute-force search that follows the definitions.
 
 use std::collections::HashSet;
 

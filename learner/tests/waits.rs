@@ -29,7 +29,7 @@ fn wait_of<'a>(automaton: &'a Automaton, event: &str) -> &'a Distribution {
     edge.unwrap().wait.as_ref().unwrap()
 }
 
-/// The families that have a hundredth of the waits.
+/// The families of the components that weigh more than 1%.
 fn families(wait: &Distribution) -> Vec<&str> {
     wait.parts().iter().filter(|part| part.0 > 0.01).map(|part| part.1.name()).collect()
 }

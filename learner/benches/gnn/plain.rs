@@ -14,7 +14,7 @@ type Vector = [f32; L];
 type Weights = [[Vector; L]; 3];
 const ZEROS: Weights = [[[0.0; L]; L]; 3];
 
-/// Gives the mean squared error in the first epoch and in the last.
+/// Trains a network, and returns the mean squared error in the first epoch and in the last.
 pub(crate) fn train(classes: &[TraceSet; 2], epochs: usize) -> [f32; 2] {
     let mut traces: Vec<(Vec<Vector>, f32)> = Vec::new();
     for (class, label) in classes.iter().zip([1.0, 0.0]) {
@@ -68,9 +68,9 @@ fn flush(value: f32) -> f32 {
     if value.abs() > 1e-18 { value } else { 0.0 }
 }
 
-/// Gives the trace's loss.
+/// Adds one trace's gradient to `gradient`, and returns the trace's loss.
 fn add_gradient([c, a, b]: &Weights, trace: &[Vector], label: f32, gradient: &mut Weights) -> f32 {
-    // By step and repeat. The step past the end stays 0.
+    // The values for each step and repeat. The step past the end stays 0.
     let mut x = vec![[[0.0; L]; L + 1]; trace.len() + 1];
     for i in (0..trace.len()).rev() {
         x[i] = [trace[i]; L + 1];

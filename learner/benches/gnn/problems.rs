@@ -3,23 +3,23 @@
 use spoor_model::rng::Rng;
 use spoor_model::{Binary, EvalError, Formula, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
-/// Operators in the target formula.
+/// The numbers of operators in the target formulae.
 pub(crate) const SIZES: [usize; 5] = [3, 6, 9, 12, 15];
 pub(crate) const PROPOSITIONS: [&str; 5] = ["a", "b", "c", "d", "e"];
-/// Traces of each class.
+/// The number of training traces in each class.
 const TRAIN: usize = 250;
 const TEST: usize = 500;
-/// Random traces that all problems draw from.
+/// The number of random traces that all problems draw from.
 const POOL: usize = 60_000;
 
-/// Positives, then negatives.
+/// Training and test traces, each as positives and then negatives.
 pub(crate) struct Problem {
     pub train: [TraceSet; 2],
     test: [TraceSet; 2],
 }
 
 impl Problem {
-    /// On the test traces, in per cent.
+    /// The accuracy of `judge` on the test traces, in per cent.
     pub(crate) fn accuracy(
         &self,
         judge: impl Fn(&TraceSet) -> Result<Vec<bool>, EvalError>,
@@ -56,7 +56,7 @@ pub(crate) fn draw(per_size: usize, noise: f64, seed: u64) -> Vec<Problem> {
     SIZES.into_iter().flat_map(|size| std::iter::repeat_n(size, per_size)).map(problem).collect()
 }
 
-/// From 1 to 20 steps, at which each proposition holds a third of the time.
+/// Random traces of 1 to 20 steps, at which each proposition holds a third of the time.
 fn traces(rng: &mut Rng) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     for _ in 0..POOL {

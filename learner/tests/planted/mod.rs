@@ -1,4 +1,4 @@
-//! Event logs that a known rule parts: `G(req -> F grant) & G(lock -> X unlock)`.
+//! Event logs labelled by a known rule: `G(req -> F grant) & G(lock -> X unlock)`.
 
 use spoor_model::rng::Rng;
 use spoor_model::{TraceInfo, TraceSet, TraceSetBuilder};
