@@ -1,4 +1,4 @@
-//! Where formulae are built. Equal subformulae get one id.
+//! The arena in which formulae are built. Equal subformulae share one id.
 
 use std::ops::Index;
 
@@ -32,7 +32,8 @@ impl Arena {
         })
     }
 
-    /// The one node for an attribute that is compared with a literal, on either side.
+    /// If `node` compares an attribute with a literal, in either order, returns the canonical
+    /// [`Comparison`] for it.
     fn as_comparison(&self, node: &Node) -> Option<Comparison> {
         let &Node::Predicate(Predicate::Compare(relation, a, b)) = node else { return None };
         let sides = [(a, relation, b), (b, relation.flipped(), a)];
@@ -60,7 +61,7 @@ impl Arena {
         self.substitute(formula, |_| None)
     }
 
-    /// Imports `formula`, with the nodes that `replace` answers for swapped for its answer.
+    /// Imports `formula`. Where `replace` returns an id for a node, that id is used instead.
     pub fn substitute(
         &mut self,
         formula: &Formula,
@@ -79,7 +80,7 @@ impl Arena {
         Formula::reachable(&self.nodes, root)
     }
 
-    /// The nodes under `roots`, operands first, and where each root is among them.
+    /// The nodes reachable from `roots`, operands first, and the new id of each root.
     pub fn extract_all(&self, roots: &[NodeId]) -> (Vec<Node>, Vec<NodeId>) {
         super::reachable(&self.nodes, roots)
     }

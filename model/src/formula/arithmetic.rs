@@ -22,7 +22,7 @@ impl Arithmetic {
         }
     }
 
-    /// Whether it binds tighter than `+` and `-`.
+    /// Whether the operator binds tighter than `+` and `-`.
     pub fn is_tight(self) -> bool {
         matches!(self, Self::Multiply | Self::Divide)
     }

@@ -26,14 +26,14 @@ impl Bound {
         distance >= self.low && self.high.is_none_or(|high| distance <= high)
     }
 
-    /// Whether it contains every distance that `other` does.
+    /// Whether this bound contains every distance that `other` does.
     pub(crate) fn covers(self, other: Self) -> bool {
         self.measure == other.measure
             && self.low <= other.low
             && self.high.is_none_or(|end| other.high.is_some_and(|high| high <= end))
     }
 
-    /// Its ends, if they are lengths of time.
+    /// The ends of a time bound. Empty for a step bound.
     pub fn time_limits(self) -> Vec<Nanos> {
         let ends = [self.low].into_iter().chain(self.high);
         ends.filter(|_| self.measure == Measure::Time).map(Nanos::from).collect()

@@ -8,7 +8,8 @@ use crate::number::{Amount, Decimal};
 use crate::spelling;
 use crate::value::Value;
 
-/// `amount > 200`. It reads the step's value, or else its trace's, and is false if there is none.
+/// A test such as `amount > 200`. It reads the step's value, or else the trace's value, and is
+/// false if there is neither.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Comparison {
     pub attribute: String,
@@ -29,11 +30,12 @@ pub enum Relation {
 /// What an attribute is compared with. Values of another kind never match.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Literal {
-    /// Reads a number as it is written: `12 kg` is 12, and `250ms` is 250.
+    /// A bare number. The attribute's unit is ignored: `12 kg` is 12, and `250ms` is 250.
     Number(Decimal),
-    /// A length of time. Reads a plain number as seconds, and `250ms` as 0.25.
+    /// A duration. In the attribute, a plain number is read as seconds, and `250ms` as 0.25.
     Seconds(Decimal),
-    /// A percentage, as a share. Reads a plain number as a share, and `85%` as 0.85.
+    /// A percentage, as a fraction. In the attribute, a plain number is read as a fraction, and
+    /// `85%` as 0.85.
     Share(Decimal),
     /// Compares by code point.
     Text(String),
@@ -42,13 +44,14 @@ pub enum Literal {
 }
 
 impl Comparison {
-    /// Its attribute, and then its literal if that is a text.
+    /// The attribute's name, followed by the literal if that is text.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         [&*self.attribute].into_iter().chain(self.literal.text())
     }
 
-    /// Whether an attribute with this value passes. In a trace set, [`crate::Column`] has the
-    /// last word, as values in different units are not compared with a plain number.
+    /// Whether an attribute with this value passes. For values in a trace set, use
+    /// [`crate::Column::accepts`], which also refuses to compare values in mixed units with a bare
+    /// number.
     #[inline]
     pub fn accepts<'v>(&self, value: impl Into<Value<'v>>) -> bool {
         self.literal.order_of(value.into()).is_some_and(|order| self.relation.accepts(order))
@@ -59,7 +62,7 @@ impl Relation {
     pub const ALL: [Self; 6] =
         [Self::Less, Self::AtMost, Self::Equal, Self::Unequal, Self::AtLeast, Self::Greater];
 
-    /// Whether it holds when the left side is in this `order` to the right side.
+    /// Whether the relation holds, given the `order` of the left side relative to the right side.
     #[inline]
     pub fn accepts(self, order: Ordering) -> bool {
         match self {
@@ -72,7 +75,7 @@ impl Relation {
         }
     }
 
-    /// The relation that says the same with its sides swapped.
+    /// The equivalent relation for swapped operands: `<` becomes `>`.
     #[must_use]
     pub fn flipped(self) -> Self {
         match self {
@@ -84,7 +87,7 @@ impl Relation {
         }
     }
 
-    /// The relation that holds between two values just if this one does not.
+    /// The negation of this relation: `<` becomes `>=`.
     #[must_use]
     pub fn opposite(self) -> Self {
         match self {
@@ -126,7 +129,7 @@ impl Literal {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// Its number, whatever the unit.
+    /// The literal's number, whatever its unit.
     #[inline]
     pub fn number(&self) -> Option<&Decimal> {
         match self {
@@ -135,8 +138,9 @@ impl Literal {
         }
     }
 
-    /// The result of arithmetic on two numbers, unless that divides by zero. Lengths of time give a
-    /// length of time, but for their ratio, and so do percentages under `+` and `-`.
+    /// Applies `op` to two numeric literals. Returns `None` for a division by zero. The result is a
+    /// duration if either operand is, unless the divisor is a duration. Adding to or subtracting
+    /// from a percentage gives a percentage.
     pub fn combined(&self, op: Arithmetic, other: &Self) -> Option<Self> {
         let number = op.apply(&self.number()?.into(), &other.number()?.into())?.to_decimal();
         let is_time = |literal: &Self| matches!(literal, Self::Seconds(_));
@@ -148,13 +152,13 @@ impl Literal {
         })
     }
 
-    /// Whether it is a bare number, and `value` has a unit.
+    /// Whether this literal is a bare number while `value` has a unit.
     #[inline]
     pub(crate) fn ignores_unit_of(&self, value: Value<'_>) -> bool {
         matches!((self, value), (Self::Number(_), Value::Text(text)) if Amount::split(text.trim()).is_some())
     }
 
-    /// Where `value` stands relative to it, if the two can be compared.
+    /// The order of `value` relative to this literal, if the two can be compared.
     #[inline]
     pub(crate) fn order_of(&self, value: Value<'_>) -> Option<Ordering> {
         match (value, self.number().and_then(Decimal::fixed)) {

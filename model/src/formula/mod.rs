@@ -27,12 +27,12 @@ pub use term::{DatePart, Fold, Predicate, Role, Term};
 /// A node's index in its [`Formula`] or [`Arena`]. Operands come before their users.
 pub type NodeId = u32;
 
-/// An immutable formula, cheap to clone. Two are equal when their syntax trees are.
+/// An immutable formula, cheap to clone. Two formulae are equal when their syntax trees are.
 ///
-/// It displays in Spoor's syntax. To build a large one, use an [`Arena`].
+/// A formula displays in Spoor's syntax. To build a large formula, use an [`Arena`].
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Formula {
-    /// Each distinct subformula once, in post-order from the left.
+    /// Each distinct subformula once, in left-to-right post-order.
     nodes: Arc<[Node]>,
 }
 
@@ -75,7 +75,7 @@ impl Formula {
         root.map_or_else(|| Self::constant(true), |root| arena.extract(root))
     }
 
-    /// Its distinct subformulae. Operands come first and the whole formula last.
+    /// The distinct subformulae. Operands come first and the whole formula last.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -84,7 +84,7 @@ impl Formula {
         self.nodes.len() as NodeId - 1
     }
 
-    /// As a heading: an attribute's bare name, or else its text.
+    /// A heading for this formula: the bare name if it is an attribute, or else its source text.
     #[doc(hidden)]
     pub fn label(&self) -> String {
         match &self[self.root()] {
@@ -98,7 +98,8 @@ impl Formula {
         Self::reachable(&self.nodes, id)
     }
 
-    /// The nodes of its syntax tree. A negated proposition or comparison counts as one.
+    /// The number of nodes in the syntax tree. A negated proposition or comparison counts as one
+    /// node.
     pub fn size(&self) -> u64 {
         let mut sizes: Vec<u64> = Vec::with_capacity(self.nodes.len());
         for node in self.nodes() {
@@ -116,7 +117,7 @@ impl Formula {
         sizes[self.root() as usize]
     }
 
-    /// Its distinct propositions, from the left.
+    /// The distinct propositions, from left to right.
     pub fn propositions(&self) -> impl Iterator<Item = &str> {
         self.nodes.iter().filter_map(|node| match node {
             Node::Proposition(name) => Some(&**name),
@@ -124,23 +125,25 @@ impl Formula {
         })
     }
 
-    /// The attributes that it reads, from the left. One may come twice.
+    /// The attributes that the formula reads, from left to right. A name may be repeated.
     pub fn attributes(&self) -> impl Iterator<Item = &str> {
         self.nodes.iter().filter_map(Node::attribute)
     }
 
-    /// Whether it has terms or named steps, beyond comparisons of an attribute with a literal.
+    /// Whether the formula has terms or named steps, other than an attribute compared with a
+    /// literal.
     pub fn has_terms(&self) -> bool {
         self.nodes.iter().any(Node::is_about_terms)
     }
 
-    /// Whether it has a verdict on its own: it is no term, and names each step that it reads.
+    /// Whether the formula can be evaluated on its own: it is not a term, and it binds every step
+    /// name that it uses.
     pub fn is_closed(&self) -> bool {
         !matches!(self[self.root()], Node::Term(_))
             && Scopes::of(&self.nodes).is_closed(self.root())
     }
 
-    /// The distinct operands of the chain of `op` that starts at `id`, from the left.
+    /// The distinct operands of the chain of `op` that starts at `id`, from left to right.
     pub fn chain(&self, op: Binary, id: NodeId) -> Vec<NodeId> {
         let (mut parts, mut pending) = (Vec::new(), vec![id]);
         let mut seen = hashbrown::HashSet::new();
@@ -159,7 +162,8 @@ impl Formula {
     }
 }
 
-/// The nodes under `roots`, in post-order from the left, and where each root is among them.
+/// Copies the nodes reachable from `roots` in left-to-right post-order. Also returns the new id of
+/// each root.
 fn reachable(nodes: &[Node], roots: &[NodeId]) -> (Vec<Node>, Vec<NodeId>) {
     let mut copied: HashMap<NodeId, NodeId> = HashMap::new();
     let (mut copy, mut pending) = (Vec::new(), Vec::new());

@@ -25,10 +25,10 @@ pub enum Node {
     UnaryWithin(Unary, Bound, NodeId),
     /// `a U[l..h] b` or `a S[l..h] b`
     BinaryWithin(Binary, Bound, NodeId, NodeId),
-    /// `a as name & b` or `a as name -> b`: the same as without the name, which `b` can use for
-    /// this step.
+    /// `a as name & b` or `a as name -> b`. The operator keeps its meaning, and `b` can use `name`
+    /// to refer to the current step.
     Named(Arc<str>, Binary, NodeId, NodeId),
-    /// It has a value, and is no formula.
+    /// A term, which has a value instead of a truth value.
     Term(Term),
 }
 
@@ -60,13 +60,13 @@ impl Node {
         first.into_iter().chain(second)
     }
 
-    /// The same operator on other operands.
+    /// The same operator, with each operand replaced.
     #[must_use]
     pub fn map(&self, mut replace: impl FnMut(NodeId) -> NodeId) -> Self {
         self.map_by_role(|operand, _| replace(operand))
     }
 
-    /// Like [`Self::map`], and tells `replace` what each operand has to be.
+    /// Like [`Self::map`], but also passes each operand's [`Role`] to `replace`.
     #[must_use]
     pub fn map_by_role(&self, mut replace: impl FnMut(NodeId, Role) -> NodeId) -> Self {
         let mut formula = |operand| replace(operand, Role::Formula);
@@ -88,8 +88,9 @@ impl Node {
         }
     }
 
-    /// The meaning of an operator or a constant, given that of each `operand`. The `logic` sees to
-    /// any bound. `None` for what reads the data, and for a named step.
+    /// Evaluates an operator or a constant in `logic`, given the value of each `operand`. The
+    /// `logic` has to apply any bound itself. Returns `None` for a node that reads the data or
+    /// names a step.
     pub fn apply<L: Logic>(
         &self,
         logic: &mut L,
@@ -115,7 +116,8 @@ impl Node {
         })
     }
 
-    /// The same operator as LTLf has it: looking forward, without a bound and naming no step.
+    /// The corresponding plain LTLf operator: future instead of past, with no bound and no step
+    /// name.
     #[must_use]
     pub fn in_ltl(&self) -> Self {
         match *self {
@@ -127,7 +129,7 @@ impl Node {
         }
     }
 
-    /// Whether it is a constant, a proposition or an operator of LTLf without a bound.
+    /// Whether the node is a constant, a proposition or an unbounded LTLf operator.
     pub fn is_ltl(&self) -> bool {
         match self {
             Self::True | Self::False | Self::Last | Self::Proposition(_) => true,
@@ -136,12 +138,12 @@ impl Node {
         }
     }
 
-    /// Whether it is a term, tests one or names a step.
+    /// Whether the node is a term, a predicate on terms or a named step.
     pub fn is_about_terms(&self) -> bool {
         matches!(self, Self::Predicate(_) | Self::Named(..) | Self::Term(_))
     }
 
-    /// Which way it looks, if it reads other steps than this one.
+    /// The node's direction in time, or `None` if it reads only the current step.
     pub fn direction(&self) -> Option<Direction> {
         match self {
             Self::Unary(op, _) | Self::UnaryWithin(op, ..) => op.direction(),
@@ -159,7 +161,7 @@ impl Node {
         self.direction().is_some()
     }
 
-    /// Whether it reads the times of steps.
+    /// Whether the node reads the times of steps.
     pub fn needs_times(&self) -> bool {
         matches!(self, Self::Term(Term::Since(_) | Term::Elapsed | Term::Time))
             || self.bound().is_some_and(|bound| bound.measure == Measure::Time)
@@ -173,7 +175,7 @@ impl Node {
         }
     }
 
-    /// The same with another bound, if it has one.
+    /// The same node with its bound replaced. A node without a bound is unchanged.
     #[must_use]
     pub fn with_bound(mut self, new: Bound) -> Self {
         if let Self::UnaryWithin(_, bound, _)
@@ -187,13 +189,13 @@ impl Node {
         self
     }
 
-    /// Its text, if it is a literal one.
+    /// The node's text, if it is a text literal.
     pub fn text(&self) -> Option<&str> {
         let Self::Term(Term::Literal(literal)) = self else { return None };
         literal.text()
     }
 
-    /// The attribute that it reads itself.
+    /// The attribute that this node reads directly, not counting its operands.
     pub fn attribute(&self) -> Option<&str> {
         match self {
             Self::Comparison(test) => Some(&test.attribute),

@@ -1,7 +1,8 @@
 //! The operators: how each is written, and what it means.
 //!
-//! An operator is one row in a table and one line in `apply`, which spells it with the primitives of
-//! a [`Logic`]. The evaluator, the learners and the reasoner each supply only those primitives.
+//! An operator is one row in a table and one line in `apply`, which defines it in terms of the
+//! primitives of a [`Logic`]. The evaluator, the learners and the reasoner each implement only
+//! those primitives.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Unary {
@@ -39,7 +40,7 @@ pub enum Direction {
 
 /// The primitives that every operator is made of.
 pub trait Logic {
-    /// Whatever stands for a formula: its truth at a step, a table, a decision diagram.
+    /// The representation of a formula, such as a truth value, a table or a decision diagram.
     type Truth: Clone;
 
     fn truth(&mut self) -> Self::Truth;
@@ -60,17 +61,17 @@ pub trait Logic {
     /// There is a neighbouring step, and `a` holds there.
     fn next(&mut self, direction: Direction, a: Self::Truth) -> Self::Truth;
 
-    /// `goal` holds at this step or a further one, and `hold` at every step on the way. If the
-    /// operator has a bound, the goal has to be within it.
+    /// `goal` holds at this step or a further step in `direction`, and `hold` holds at every step
+    /// on the way. If the operator has a bound, the goal has to be within it.
     fn until(&mut self, direction: Direction, hold: Self::Truth, goal: Self::Truth) -> Self::Truth;
 }
 
 struct Row<Operator> {
     symbol: &'static str,
     direction: Option<Direction>,
-    /// The operator that does the same, looking forward.
+    /// The future-time counterpart of the operator.
     forward: Operator,
-    /// The operator that gives its negation from the negations of its operands.
+    /// The De Morgan dual: negating both its operands and its result gives this operator.
     dual: Option<Operator>,
     takes_bound: bool,
 }
@@ -80,7 +81,7 @@ const FUTURE: Option<Direction> = Some(Direction::Future);
 const PAST: Option<Direction> = Some(Direction::Past);
 
 impl Unary {
-    /// Those of LTLf, which does not look back.
+    /// The unary operators of LTLf, which has no past operators.
     pub const LTL: [Self; 5] =
         [Self::Not, Self::Next, Self::WeakNext, Self::Eventually, Self::Always];
     pub const PAST: [Self; 3] = [Self::Yesterday, Self::Once, Self::Historically];
@@ -100,7 +101,7 @@ impl Unary {
         Row { symbol, direction, forward, dual, takes_bound }
     }
 
-    /// What it means.
+    /// Defines the operator in terms of the primitives of `logic`.
     #[inline(always)]
     pub fn apply<L: Logic>(self, logic: &mut L, a: L::Truth) -> L::Truth {
         use Direction::{Future, Past};
@@ -118,7 +119,7 @@ impl Unary {
 }
 
 impl Binary {
-    /// Those of LTLf, which does not look back.
+    /// The binary operators of LTLf, which has no past operators.
     pub const LTL: [Self; 7] = [
         Self::And,
         Self::Or,
@@ -129,7 +130,7 @@ impl Binary {
         Self::WeakUntil,
     ];
 
-    /// With its [`Self::level`].
+    /// The operator's row and its precedence [`Self::level`].
     const fn ranked_row(self) -> (Row<Self>, u8) {
         use Binary::{And, Iff, Implies, Or, Release, Since, Until, WeakUntil};
         let (symbol, level, direction, forward, dual, takes_bound) = match self {
@@ -154,12 +155,12 @@ impl Binary {
         self.ranked_row().1
     }
 
-    /// Whether a chain of it groups to the left. The others group to the right.
+    /// Whether a chain of this operator groups to the left. The other operators group to the right.
     pub fn is_associative(self) -> bool {
         matches!(self, Self::And | Self::Or)
     }
 
-    /// What it means.
+    /// Defines the operator in terms of the primitives of `logic`.
     #[inline(always)]
     pub fn apply<L: Logic>(self, logic: &mut L, a: L::Truth, b: L::Truth) -> L::Truth {
         use Direction::{Future, Past};
@@ -189,18 +190,18 @@ macro_rules! columns {
                 self.row().symbol
             }
 
-            /// `None` if it reads only the current step.
+            /// `None` if the operator reads only the current step.
             pub fn direction(self) -> Option<Direction> {
                 self.row().direction
             }
 
-            /// The operator that does the same looking forward: `F` for both `F` and `O`.
+            /// The future-time counterpart: `F` for both `F` and `O`.
             #[must_use]
             pub fn forward(self) -> Self {
                 self.row().forward
             }
 
-            /// The operator that gives its negation from the negations of its operands.
+            /// The De Morgan dual: negating both its operands and its result gives this operator.
             pub fn dual(self) -> Option<Self> {
                 self.row().dual
             }

@@ -15,17 +15,18 @@ use crate::{limits, spelling};
 const COMPARISON: u8 = 6;
 const SUM: u8 = 7;
 const PRODUCT: u8 = 8;
-/// The level of what an operator without a left operand starts, and of atoms.
+/// The precedence level of prefix operators and atoms.
 const TIGHTEST: u8 = 9;
 
-/// Words that are names, but that can be taken for operators beside the past operators and `as`.
+/// Words that are valid names, but could be misread as operators in a formula that uses past
+/// operators or `as`.
 const SOFT_WORDS: [&str; 6] = ["Y", "O", "H", "S", "as", "by"];
 
 enum Piece {
     Text(String),
-    /// A subformula, in brackets if its own level is under this one.
+    /// A subformula, which gets brackets if its precedence is below the given level.
     Operand(NodeId, u8),
-    /// From here to the matching [`Self::Forget`], a step's name is printed as the second.
+    /// Until the matching [`Self::Forget`], the first step name is printed as the second.
     Name(Arc<str>, Arc<str>),
     Forget,
 }
@@ -34,7 +35,7 @@ struct Printer<'a> {
     formula: &'a Formula,
     is_taken: &'a dyn Fn(&str) -> bool,
     has_soft_operators: bool,
-    /// The named steps, innermost last. Each is printed under a name that hides no other.
+    /// The step names in scope, innermost last, each with a printed name that shadows no other.
     steps: Vec<(Arc<str>, Arc<str>)>,
 }
 
@@ -44,7 +45,8 @@ impl Formula {
         self.print(id, width, &|_| false)
     }
 
-    /// Its text, with quotes also on the names that `is_taken`, such as a spec's declarations.
+    /// The formula's text, also quoting every name for which `is_taken` is true, such as a spec's
+    /// declarations.
     pub fn to_string_avoiding(&self, is_taken: impl Fn(&str) -> bool) -> String {
         self.print(self.root(), limits::PRINTED_BYTES, &is_taken)
     }
@@ -117,7 +119,7 @@ impl Printer<'_> {
     fn predicate(&self, predicate: Predicate) -> Vec<Piece> {
         match predicate {
             Predicate::Compare(relation, a, b) => {
-                // A string alone on the right side is a text.
+                // A quoted name alone on the right side would parse as a text literal.
                 let right = match &self.formula[b] {
                     Node::Term(Term::Attribute { step: None, name })
                         if self.name(name) != **name =>

@@ -1,4 +1,4 @@
-//! Which named steps each subformula reads without naming them itself.
+//! The free step names of each subformula: the names that it uses but does not bind with `as`.
 
 use std::sync::Arc;
 
@@ -9,10 +9,11 @@ use super::term::Term;
 /// A step's name and its index.
 pub(crate) type NamedStep = (Arc<str>, usize);
 
-/// A node is *closed* if it has no such free names. Only a closed one has a meaning on its own.
+/// The free step names of each node. A node is *closed* if it has none. Only a closed node can be
+/// evaluated on its own.
 #[derive(Debug)]
 pub struct Scopes {
-    /// By node, in order. Empty if no node has any.
+    /// The sorted free names of each node. Empty if no node has any.
     free: Vec<Arc<[Arc<str>]>>,
 }
 

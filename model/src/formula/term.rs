@@ -1,4 +1,4 @@
-//! Terms, which have a value at a step or none, and the predicates that make formulae of them.
+//! Terms, which may have a value at each step, and the predicates that turn terms into formulae.
 
 use std::sync::Arc;
 
@@ -10,23 +10,23 @@ use super::comparison::{Literal, Relation};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Literal(Arc<Literal>),
-    /// At the step of that name, or else at this one.
+    /// An attribute of the named `step`, or of the current step if `step` is `None`.
     Attribute {
         step: Option<Arc<str>>,
         name: Arc<str>,
     },
     Arithmetic(Arithmetic, NodeId, NodeId),
-    /// `value` at the latest earlier step where it has one and `at` holds.
+    /// `value` at the latest earlier step where it is defined and `at` holds.
     Previous {
         value: NodeId,
         at: NodeId,
     },
-    /// The steps so far where `at` holds.
+    /// The number of steps so far where `at` holds.
     Count {
         at: NodeId,
         within: Option<Bound>,
     },
-    /// Over the steps so far where `at` holds and `value` is a number.
+    /// An aggregate over the steps so far where `at` holds and `value` is a number.
     Fold {
         fold: Fold,
         value: NodeId,
@@ -39,19 +39,19 @@ pub enum Term {
     Elapsed,
     /// The step's instant, in seconds since 1970.
     Time,
-    /// The instant that a literal text gives.
+    /// The instant that a text literal denotes.
     Date(NodeId),
     Calendar(DatePart, NodeId),
     Activity,
     Case,
 }
 
-/// A formula about the values of terms. It is false where one of them has none.
+/// A formula about the values of terms. It is false where one of the terms has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Predicate {
     Compare(Relation, NodeId, NodeId),
     Has(NodeId),
-    /// The second is a literal text, which holds a regular expression.
+    /// The second operand is a text literal that holds a regular expression.
     Matches(NodeId, NodeId),
 }
 
@@ -74,19 +74,19 @@ pub enum DatePart {
     Hour,
 }
 
-/// What a node asks of one of its operands.
+/// What kind of operand a node expects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Formula,
     Term,
-    /// The right side of a comparison: a term, in which a string is a text.
+    /// The right side of a comparison: a term in which a string is a text literal, not a name.
     Compared,
     Pattern,
     Date,
 }
 
 impl Term {
-    /// The same term, with each operand replaced. They come from the left.
+    /// The same term with each operand replaced, from left to right.
     #[must_use]
     pub(super) fn map(&self, mut replace: impl FnMut(NodeId, Role) -> NodeId) -> Self {
         match *self {
@@ -130,7 +130,7 @@ impl Term {
         }
     }
 
-    /// Whether it reads earlier steps.
+    /// Whether the term reads earlier steps.
     pub fn looks_back(&self) -> bool {
         matches!(
             self,
