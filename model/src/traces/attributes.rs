@@ -11,15 +11,15 @@ use super::values::Values;
 use crate::number::{Amount, Decimal};
 use crate::value::Value;
 
-/// With more attributes than this, listing a row's values goes through an index.
+/// With more attributes than this, a row's values are listed through an index instead of a scan.
 const SCANNED: usize = 16;
 
-/// Columns that are still in their file.
+/// Columns that have not been decoded from their file yet.
 pub trait Deferred: Debug + Send + Sync {
     /// Decodes these columns together, unless they are decoded already.
     fn prepare(&self, columns: &[usize]);
 
-    /// A column's values, which are decoded now if need be.
+    /// A column's values, decoding them first if necessary.
     fn values(&self, column: usize) -> &Values;
 }
 
@@ -27,7 +27,7 @@ pub trait Deferred: Debug + Send + Sync {
 #[derive(Debug)]
 pub enum StepValues {
     Ready(Values),
-    /// With the column's number there.
+    /// A file, and the index of the column in it.
     Deferred(Arc<dyn Deferred>, usize),
 }
 
@@ -49,10 +49,10 @@ pub(super) enum Level {
 pub(crate) struct Attributes {
     pub(super) names: Names,
     all: Vec<Arc<Attribute>>,
-    // The rest is worked out on first use.
-    /// By name in lower case, the only attribute that fits it.
+    // The remaining fields are computed on first use.
+    /// Maps a lower-case name to its attribute, or to `None` if several attributes match.
     by_lower_case: OnceLock<HashMap<String, Option<u32>>>,
-    /// By level and then by row, the attributes that have a value.
+    /// For each level and each row, the attributes that have a value.
     indexes: [OnceLock<Option<Rows<u32>>>; 2],
     every_key: Vec<u32>,
 }
@@ -62,7 +62,7 @@ impl Attributes {
         Self { names, every_key: (0..all.len() as u32).collect(), all, ..Self::default() }
     }
 
-    /// Just those whose names it `keeps`.
+    /// Keeps only the attributes whose names satisfy `keeps`.
     pub(super) fn filter(&self, keeps: impl Fn(&str) -> bool) -> Self {
         let (mut names, mut all) = (Names::default(), Vec::new());
         for (name, attribute) in self.names.iter().zip(&self.all).filter(|(name, _)| keeps(name)) {
@@ -72,7 +72,8 @@ impl Attributes {
         Self::new(names, all)
     }
 
-    /// The attribute of this name, or else the only one that has it in another letter case.
+    /// The attribute with this name, or else the only attribute whose name differs just in letter
+    /// case.
     pub(super) fn find(&self, name: &str) -> Option<(&str, &Attribute)> {
         let index = || {
             let mut keys = HashMap::new();
@@ -136,7 +137,7 @@ impl Attribute {
         }
     }
 
-    /// Whether one of its values is a number, with or without a unit.
+    /// Whether any of the attribute's values is a number, with or without a unit.
     #[inline]
     pub(super) fn has_numbers(&self) -> bool {
         let is_number = |text: &str| {
@@ -152,8 +153,8 @@ impl Attribute {
         })
     }
 
-    /// Whether its numbers are all in one currency or unit. A currency may be left out of some, but
-    /// a unit only of zero: `900` beside `1.2s` is likely in milliseconds.
+    /// Whether the attribute's numbers all have the same currency or unit. Any value may omit a
+    /// currency, but only zero may omit a unit: `900` beside `1.2s` is probably in milliseconds.
     pub(super) fn has_one_unit(&self) -> bool {
         *self.has_one_unit.get_or_init(|| {
             let levels = [Level::Step, Level::Trace].map(|level| self.values(level));

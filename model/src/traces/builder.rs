@@ -18,9 +18,9 @@ pub struct TraceSetBuilder {
     heads: Vec<Head>,
     source: Option<u32>,
     attribute_names: Names,
-    /// By attribute, the values of the steps and of the traces.
+    /// For each attribute, the values of the steps and the values of the traces.
     values: Vec<[ValuesBuilder; 2]>,
-    /// By proposition, the symbol that holds just it.
+    /// For each proposition, the symbol that holds only that proposition.
     singletons: Vec<Option<SymbolId>>,
     members: Vec<PropositionId>,
 }
@@ -30,21 +30,21 @@ pub struct TraceSetBuilder {
 pub struct TraceInfo<'a> {
     pub name: Option<&'a str>,
     pub label: Option<bool>,
-    /// Where it starts in the current [`Source`].
+    /// Where the trace starts in the current [`Source`].
     pub place: u32,
-    /// The instant of its first step.
+    /// The instant of the trace's first step.
     pub origin: Option<Nanos>,
-    /// The time from its last step to its end.
+    /// The time from the trace's last step to its end.
     pub end_gap: Option<Nanos>,
-    /// The time that is known to have passed since its last step, if it has not ended.
+    /// The time that is known to have passed since the last step, if the trace has not ended.
     pub silence: Nanos,
 }
 
-/// An attribute's name and a value, as one [`TraceSetBuilder`] holds them.
+/// An attribute name and value, interned in one [`TraceSetBuilder`].
 #[derive(Clone, Copy, Debug)]
 pub struct AttributeId {
     key: u32,
-    /// In the column of the steps, and in that of the traces.
+    /// The value's cell in the step column and in the trace column.
     cells: [Cell; 2],
 }
 
@@ -53,12 +53,13 @@ impl TraceSetBuilder {
         Self::default()
     }
 
-    /// Sets where the steps and traces come from, from now on. Gives the source's number.
+    /// Sets the source of the steps and traces that follow. Returns the source's number.
     pub fn source(&mut self, source: Source) -> u32 {
         *self.source.insert(self.vocabulary.places.start(source))
     }
 
-    /// Makes one proposition of the names that differ only in letter case. It keeps its first spelling.
+    /// Merges names that differ only in letter case into one proposition, which keeps its first
+    /// spelling.
     pub fn ignore_case(&mut self) {
         let Vocabulary { propositions, any_case, .. } = &mut self.vocabulary;
         any_case
@@ -108,8 +109,8 @@ impl TraceSetBuilder {
         pairs.into_iter().map(|(name, value)| self.attribute(name, value)).collect()
     }
 
-    /// Adds a step to the open trace. `gap` is the time since the step before; a negative one counts
-    /// as 0. Of two values for one attribute, the first counts.
+    /// Adds a step to the open trace. `gap` is the time since the previous step, and a negative gap
+    /// counts as 0. If an attribute has two values, the first is kept.
     #[inline]
     pub fn step(
         &mut self,
@@ -164,10 +165,10 @@ impl TraceSetBuilder {
     }
 }
 
-/// For readers of logs. They meet rows in the file's order, and make steps of them afterwards.
+/// Methods for log readers, which add rows in file order and turn them into steps afterwards.
 #[doc(hidden)]
 impl TraceSetBuilder {
-    /// The number of rows so far. Each step that was pushed has one.
+    /// The number of rows so far. Each pushed step adds one row.
     pub fn row_count(&self) -> u32 {
         self.vocabulary.places.rows()
     }
@@ -194,7 +195,7 @@ impl TraceSetBuilder {
         places.for_each(|place| self.vocabulary.places.push(place));
     }
 
-    /// Makes an attribute known, and gives its number.
+    /// Registers an attribute and returns its number.
     pub fn attribute_key(&mut self, name: &str) -> u32 {
         let key = self.attribute_names.intern(name);
         self.values.resize_with(self.attribute_names.len(), Default::default);
@@ -217,8 +218,8 @@ impl TraceSetBuilder {
         }
     }
 
-    /// `complete` gets each attribute's name and its values on steps and on traces, and gives
-    /// what the set is to have.
+    /// Builds the set. `complete` receives each attribute's name, step values and trace values, and
+    /// returns the values to store.
     pub fn build_with(
         self,
         mut complete: impl FnMut(&str, Values, Values) -> (StepValues, Values),

@@ -12,30 +12,32 @@ use crate::number::{Amount, Decimal, Fixed, is_missing};
 use crate::spelling;
 use crate::value::Value;
 
-/// The attribute that a name in a formula stands for; see [`TraceSet::column`].
+/// The attribute that a name in a formula refers to. See [`TraceSet::column`].
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
     set: &'a TraceSet,
     name: &'a str,
     attribute: &'a Attribute,
-    /// Whether it was named as `case:x`, which leaves out the steps' own `x`.
+    /// Whether the name was `case:x`, which ignores the steps' own values of `x`.
     is_of_trace: bool,
 }
 
-/// A comparison that is ready to be made at many steps.
+/// A comparison that is prepared for evaluation at many steps.
 pub(crate) struct Test<'a> {
     column: Column<'a>,
     comparison: &'a Comparison,
     of_steps: Option<&'a Values>,
-    /// By text of the steps, whether it passes. Empty if each is tested when it is met.
+    /// For each distinct text of the step column, whether it passes. Empty if texts are tested on
+    /// demand.
     passes: Vec<bool>,
-    /// Its number, if that is short, and whether a value that is less, equal or greater passes.
+    /// The literal as a [`Fixed`], if it fits, and whether a smaller, equal or greater value
+    /// passes.
     number: Option<(Fixed, [bool; 3])>,
 }
 
 impl TraceSet {
     /// The attribute called `name`. It is also found by the name of its column in the file, such as
-    /// `case:channel`, and in another letter case if only one attribute fits.
+    /// `case:channel`, and in another letter case if only one attribute matches.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
         let find = |(name, is_of_trace): (&str, bool)| {
             let (name, attribute) = self.attributes.find(name)?;
@@ -48,7 +50,7 @@ impl TraceSet {
 }
 
 impl<'a> Column<'a> {
-    /// Its name as the data spells it.
+    /// The attribute's name as the data spells it.
     pub fn name(self) -> &'a str {
         self.name
     }
@@ -57,7 +59,7 @@ impl<'a> Column<'a> {
         self.set
     }
 
-    /// Whether a step's own value counts, before its trace's.
+    /// Whether a step's own value is read, in preference to its trace's value.
     pub fn reads_steps(self) -> bool {
         !self.is_of_trace
     }
@@ -89,26 +91,27 @@ impl<'a> Column<'a> {
         self.set.iter().any(|trace| self.of_trace(trace).is_some())
     }
 
-    /// Whether one of its values, in the set or in any that it was selected from, is a number.
+    /// Whether any value is a number, in this set or in the set that it was selected from.
     #[inline]
     pub fn has_numbers(self) -> bool {
         self.attribute.has_numbers()
     }
 
-    /// Whether how a value is read can depend on the other values: on their unit, or on their being numbers.
+    /// Whether the attribute has numbers and also text values. How a text is read then depends on
+    /// the other values: on their unit, or on their being numbers.
     pub(crate) fn is_mixed(self) -> bool {
         let has_texts = |level| self.attribute.values(level).texts().len() > 0;
         self.has_numbers() && (has_texts(Level::Step) || has_texts(Level::Trace))
     }
 
-    /// The first of its texts that is no mark for a missing value, in the set or in any that it was
-    /// selected from. A [`Value::Number`] is no text.
+    /// The first [`Value::Text`] that is not a missing-value marker, in this set or in the set that
+    /// it was selected from.
     pub fn sample(self) -> Option<&'a str> {
         let levels = self.of_steps().into_iter().chain([&self.attribute.of_traces]);
         levels.flat_map(Values::texts).find(|text| !is_missing(text)).map(str::trim)
     }
 
-    /// The value of each trace and step of the set that has one.
+    /// Every value on the set's traces and steps, with repeats.
     pub fn occurrences(self) -> impl Iterator<Item = Value<'a>> {
         let of_traces = self.set.iter().filter_map(move |trace| self.of_trace(trace));
         of_traces.chain(self.step_cells().filter_map(|(values, cell)| values.value(cell)))
@@ -122,7 +125,7 @@ impl<'a> Column<'a> {
         self.texts().map(Value::Text).chain(self.occurrences().filter(is_new))
     }
 
-    /// The distinct values that are not a [`Value::Number`]. It is quick if there are none.
+    /// The distinct values that are not a [`Value::Number`]. This is fast if there are none.
     pub fn texts(self) -> impl Iterator<Item = &'a str> {
         let mut is_met = vec![false; self.of_steps().map_or(0, |values| values.texts().len())];
         let cells = self.step_cells().take(if is_met.is_empty() { 0 } else { usize::MAX });
@@ -138,7 +141,8 @@ impl<'a> Column<'a> {
         })
     }
 
-    /// The number in one of its values. A unit counts only if the other values have no other.
+    /// The number in `value`. A value with a unit is read only if the whole column has that one
+    /// unit.
     pub fn number(self, value: Value<'_>) -> Option<Decimal> {
         let text = value.text();
         Decimal::parse(text.trim()).or_else(|| Decimal::parse(&self.amount(&text)?.number()))
@@ -154,12 +158,12 @@ impl<'a> Column<'a> {
         Decimal::approximate(text.trim()).or_else(with_unit).filter(|number| number.is_finite())
     }
 
-    /// Whether one of its values is of the kind that `literal` can be compared with.
+    /// Whether `value`, from this column, can be compared with `literal`.
     pub fn is_comparable(self, literal: &Literal, value: Value<'_>) -> bool {
         literal.order_of(value).is_some() && !self.hides_unit(literal, value)
     }
 
-    /// Whether one of its values passes `test`.
+    /// Whether `value`, from this column, passes `test`.
     #[inline]
     pub fn accepts(self, test: &Comparison, value: Value<'_>) -> bool {
         test.accepts(value) && !self.hides_unit(&test.literal, value)
@@ -194,25 +198,25 @@ impl<'a> Column<'a> {
         })
     }
 
-    /// Whether a comparison with `literal` would pass over a unit that matters, as in `2 kg` and `3 t`.
+    /// Whether comparing with `literal` would ignore a unit that matters, as with `2 kg` and `3 t`.
     #[inline]
     fn hides_unit(self, literal: &Literal, value: Value<'_>) -> bool {
         literal.ignores_unit_of(value) && !self.has_one_unit()
     }
 
-    /// Whether its numbers are all in one currency or unit.
+    /// Whether the column's numbers all have the same currency or unit.
     pub(crate) fn has_one_unit(self) -> bool {
         self.attribute.has_one_unit()
     }
 
-    /// `text` as a number with a unit, if the other values have no other unit.
+    /// `text` as a number with a unit, if the whole column has that one unit.
     fn amount(self, text: &str) -> Option<Amount<'_>> {
         Amount::split(text.trim()).filter(|_| self.has_one_unit())
     }
 }
 
 impl Test<'_> {
-    /// Whether it holds where a step has no value of its own.
+    /// Whether the trace's value passes. This applies at steps with no value of their own.
     pub(crate) fn holds_for(&self, trace: Trace<'_>) -> bool {
         self.column.of_trace(trace).is_some_and(|value| self.column.accepts(self.comparison, value))
     }
@@ -222,7 +226,7 @@ impl Test<'_> {
     pub(crate) fn holds_at(&self, step: Step<'_>) -> Option<bool> {
         let cell = self.of_steps?.cell(step.row())?;
         match (cell.as_number(), &self.number) {
-            // A processor could not predict a branch on the order.
+            // A lookup avoids a branch on the order, which the processor could not predict.
             (Some(value), Some((number, passes))) => {
                 Some(passes[(value.order(*number) as isize + 1) as usize])
             }

@@ -46,13 +46,13 @@ pub type SymbolId = u32;
 pub struct TraceSet {
     vocabulary: Arc<Vocabulary>,
     attributes: Arc<Attributes>,
-    /// It may have those of other traces too.
+    /// The step columns. They may also hold the steps of traces outside this set.
     steps: Arc<Steps>,
     heads: Arc<Heads>,
-    /// The names of the traces that are parts of others.
+    /// The names of the traces that were made by splitting other traces.
     part_names: Arc<Texts>,
     calendar: Calendar,
-    /// Subformulae that were costly to evaluate, each with a bit for each of `steps`.
+    /// Cached results of costly subformulae, each with one bit for every entry of `steps`.
     pub(crate) prepared: Arc<HashMap<Formula, Arc<[u64]>>>,
 }
 
@@ -60,27 +60,29 @@ pub struct TraceSet {
 struct Heads {
     all: Vec<Head>,
     step_count: usize,
-    /// The evaluator's packing, made on first use.
+    /// The traces packed for the evaluator, built on first use.
     shards: OnceLock<Vec<Shard>>,
 }
 
 /// What is known of a trace as a whole.
 #[derive(Clone, Copy, Debug)]
 struct Head {
-    /// Its first step in the [`Steps`], and one past its last.
+    /// The index of the trace's first step in [`Steps`]. `end` is one past its last step.
     start: u32,
     end: u32,
-    /// Where its name and its attributes are.
+    /// The row that holds the trace's name and attributes.
     row: u32,
-    /// If it is a part of the trace in that row, where its own name is, plus one.
+    /// If the trace was split from the trace in `row`, its index in `part_names` plus one.
+    /// Otherwise 0.
     part: u32,
-    /// Its index in the set as first read.
+    /// The trace's index in the set as first read.
     number: u32,
     source: u32,
     place: u32,
     label: Option<bool>,
     origin: Time,
-    /// The time that is known to have passed since its last step, and whether the trace ended then.
+    /// The time that is known to have passed since the last step. `has_ended` says whether the
+    /// trace ended at that time.
     silence: Time,
     has_ended: bool,
 }
@@ -93,14 +95,14 @@ impl Heads {
 }
 
 impl TraceSet {
-    /// Traces with one event a step and no times.
+    /// Builds traces with one event at each step and no times.
     pub fn from_events<S: AsRef<str>>(
         traces: impl IntoIterator<Item = impl IntoIterator<Item = S>>,
     ) -> Self {
         Self::from_steps(traces.into_iter().map(|trace| trace.into_iter().map(|event| [event])))
     }
 
-    /// Traces with any number of propositions a step and no times.
+    /// Builds traces with any number of propositions at each step and no times.
     pub fn from_steps<S: AsRef<str>>(
         traces: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoIterator<Item = S>>>,
     ) -> Self {
@@ -139,7 +141,8 @@ impl TraceSet {
         (0..self.len()).map(|index| self.trace(index))
     }
 
-    /// The known propositions, by id. Those of a set that this one was selected from stay known.
+    /// The known propositions, in order of id. A selection keeps all the propositions of the
+    /// original set.
     pub fn propositions(&self) -> impl ExactSizeIterator<Item = &str> {
         self.vocabulary.propositions.iter()
     }
@@ -148,7 +151,7 @@ impl TraceSet {
         self.vocabulary.propositions.get(id)
     }
 
-    /// The proposition of this name, in any letter case if the set was built to ignore that.
+    /// The proposition with this name. Letter case is ignored if the set was built to ignore it.
     pub fn find_proposition(&self, name: &str) -> Option<PropositionId> {
         self.vocabulary.find_proposition(name)
     }
@@ -169,12 +172,12 @@ impl TraceSet {
         self.vocabulary.symbols.get(id)
     }
 
-    /// The known names of attributes, of steps and of traces. One may have no values.
+    /// The names of all known step and trace attributes. An attribute may have no values.
     pub fn attribute_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.attributes.names.iter()
     }
 
-    /// The zone of its dates, and how its attributes write them.
+    /// The set's time zone, and the format of the dates in its attributes.
     #[doc(hidden)]
     pub fn calendar(&self) -> &Calendar {
         &self.calendar
@@ -190,7 +193,8 @@ impl TraceSet {
         self.heads.shards.get_or_init(|| Shard::split(self))
     }
 
-    /// The number of its steps and of those that it shares room with; see [`Trace::offset`].
+    /// The length of the step columns, which may include steps of traces outside this set. See
+    /// [`Trace::offset`].
     pub(crate) fn stored_steps(&self) -> usize {
         self.steps.symbols.len()
     }

@@ -1,4 +1,4 @@
-//! Distinct strings, numbered in order of first sight.
+//! A string interner. Ids are given in order of first appearance.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -7,12 +7,12 @@ use hashbrown::DefaultHashBuilder;
 use super::rows::Texts;
 use crate::bytes::are_equal;
 
-/// Finding a name is most of the work of reading a log, so this has a hash table of its own. It
-/// compares a short name without a call, and grows without reading any.
+/// Interned strings. Looking up names is most of the work of reading a log, so this type has its
+/// own hash table, which compares short names inline and grows without rehashing them.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     texts: Texts,
-    /// Each is empty, or has a name's hash and its id plus one. At least half are empty.
+    /// Each slot is empty, or holds a name's hash and its id plus one. At least half are empty.
     slots: Vec<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
@@ -56,12 +56,12 @@ impl Names {
         );
     }
 
-    /// Makes room for this many more short names, if there is any.
+    /// Reserves room for this many more short names, if memory allows.
     pub fn reserve(&mut self, names: usize) {
         self.texts.reserve(names);
     }
 
-    /// Frees the memory that finding a name takes. After this, names are only got by their ids.
+    /// Frees the hash table. After this, names can be looked up only by id.
     pub fn drop_index(&mut self) {
         self.slots = Vec::new();
     }
@@ -93,7 +93,7 @@ impl Names {
     #[inline(never)]
     fn add(&mut self, hash: u32, name: &str) -> u32 {
         if 2 * self.len() >= self.slots.len() {
-            // A small table stays mostly empty, since a name that is not in its first slot is slow.
+            // A small table is kept mostly empty, because collisions slow down lookups.
             let size = if self.len() < 1 << 10 { (8 * self.len()).max(8) } else { 4 * self.len() };
             let old = std::mem::replace(&mut self.slots, vec![(0, 0); size.next_power_of_two()]);
             old.into_iter().filter(|slot| slot.1 > 0).for_each(|slot| self.place(slot));

@@ -1,26 +1,29 @@
-//! Where each row of a trace set was written down.
+//! The source and line of each row of a trace set.
 
-/// Where a trace was written down.
+/// Where a trace came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Source {
-    /// A data file. Places are lines, from 1, or 0 where the format has none.
+    /// A data file. A place is a line number from 1, or 0 if the format has no lines.
     File(std::path::PathBuf),
     /// A trace set in a spec. A step's place is its index in the trace as written.
     Declaration {
         /// The set's name.
         name: String,
-        /// A hash of its traces, which tells it from a set of the same name in another file.
+        /// A hash of the set's traces, which distinguishes it from a set of the same name in
+        /// another file.
         digest: u128,
     },
 }
 
-/// Most files have a row a line, and so take one entry here.
+/// The source and place of each row, run-length encoded. Most files have one row on each line, and
+/// so need only one run.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Places {
-    /// Each with its first row.
+    /// Each source, with its first row.
     sources: Vec<(u32, Source)>,
-    /// A row and its place. The rows after it count on from that, unless it is 0.
+    /// The first row of each run, and its place. Later rows count up from that place, unless it is
+    /// 0.
     runs: Vec<(u32, u32)>,
     rows: u32,
 }
@@ -30,7 +33,7 @@ impl Places {
         self.rows
     }
 
-    /// Sets where the next rows come from, and gives its number.
+    /// Sets the source of the rows that follow, and returns its number.
     pub(super) fn start(&mut self, source: Source) -> u32 {
         self.sources.push((self.rows, source));
         self.sources.len() as u32 - 1

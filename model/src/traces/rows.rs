@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A copy of a column to which some rows can be added without moving it.
+/// Copies a column with spare capacity, so that some rows can be added without reallocating.
 #[doc(hidden)]
 pub fn copy_with_room<T: Copy>(column: &[T]) -> Vec<T> {
     let mut copy = Vec::with_capacity(column.len() + column.len() / 8);
@@ -31,7 +31,7 @@ impl<T: Copy> Rows<T> {
             if self.ends.len() != row {
                 self.ends.resize(row, self.items.len() as u32);
             }
-            // Lists are too short for a call to copy them.
+            // The lists are so short that a loop is faster than a call to `memcpy`.
             items.iter().for_each(|&item| self.items.push(item));
             self.ends.push(self.items.len() as u32);
         }
@@ -46,7 +46,7 @@ impl<T: Copy> Rows<T> {
 }
 
 impl Rows<u32> {
-    /// From `pairs` of a row and an item, in any order of rows. It goes through them twice.
+    /// Groups `(row, item)` pairs, which can be in any order. Iterates over `pairs` twice.
     pub(super) fn grouped<I: Iterator<Item = (u32, u32)>>(pairs: impl Fn() -> I) -> Self {
         let mut ends = Vec::new();
         for (row, _) in pairs() {

@@ -13,15 +13,16 @@ pub(crate) struct Regrouping {
     steps: Steps,
     heads: Vec<Head>,
     names: Texts,
-    /// For the current trace, the sum of the known gaps before each step and after the last, and
-    /// how many gaps were unknown.
+    /// For the current trace, running totals of the known gaps and of the number of unknown gaps.
+    /// Entry `i` covers the first `i` steps.
     clock: Vec<(Nanos, u32)>,
 }
 
 impl TraceSet {
     /// The traces at these indices, in this order. Their steps are shared, not copied.
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        // The indices are small beside the heads, which can then be given just the room they need.
+        // Collecting the small indices first lets the larger heads be allocated at their exact
+        // size.
         let heads = Vec::from_iter(indices).into_iter().map(|index| self.heads.all[index]);
         Self { heads: Heads::new(heads.collect()), ..self.clone() }
     }
@@ -63,7 +64,7 @@ impl TraceSet {
         Self { heads: Heads::new(heads.collect()), ..self }
     }
 
-    /// The same traces, with only the attributes whose names it `keeps`.
+    /// The same traces, with only the attributes whose names satisfy `keeps`.
     #[must_use]
     pub fn with_attributes(&self, keeps: impl Fn(&str) -> bool) -> Self {
         let attributes = Arc::new(self.attributes.filter(keeps));
@@ -81,7 +82,7 @@ impl TraceSet {
 }
 
 impl Regrouping {
-    /// Makes `trace` the one whose steps are taken.
+    /// Sets the trace that the following calls take their steps from.
     pub(crate) fn start(&mut self, trace: Trace<'_>) {
         let mut now = (0, 0);
         self.clock.clear();
@@ -92,7 +93,8 @@ impl Regrouping {
         }));
     }
 
-    /// Adds a trace with the steps of `trace` at these rising indices, under its name or a new one.
+    /// Adds a trace with the steps of `trace` at these ascending indices. It keeps its name unless
+    /// a new `name` is given.
     pub(crate) fn add(
         &mut self,
         trace: Trace<'_>,
@@ -124,7 +126,8 @@ impl Regrouping {
         });
     }
 
-    /// Adds the steps of `trace` before the one at `end`. Nothing of what comes from there on is kept.
+    /// Adds the prefix of `trace` before step `end`. Nothing from that step on is kept, not even
+    /// its time.
     pub(crate) fn add_start(&mut self, trace: Trace<'_>, end: usize) {
         self.add(trace, 0..end, None);
         if let Some(head) = self.heads.last_mut().filter(|_| end < trace.len()) {
@@ -132,7 +135,7 @@ impl Regrouping {
         }
     }
 
-    /// The new traces, which are from `set`. Either all have a new name, or none has.
+    /// Builds the new set from traces of `set`. Either all of them have a new name, or none has.
     pub(crate) fn finish(self, set: &TraceSet) -> TraceSet {
         let is_renamed = self.names.len() > 0;
         TraceSet {

@@ -1,4 +1,4 @@
-//! A run of traces packed together, with the tables that come straight from their data.
+//! A range of traces packed together, with the tables of their propositions and comparisons.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use crate::layout::Layout;
 const SHARD_STEPS: usize = 1 << 16;
 /// Propositions whose tables are made in one pass over the steps.
 const GROUP: usize = 32;
-/// Symbols whose tables are looked up before that pass.
+/// The number of symbols whose table offsets are precomputed for that pass.
 const SYMBOLS: usize = 64;
 
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl Shard {
         self.traces.len()
     }
 
-    /// Its traces, each with its index in the layout.
+    /// The shard's traces, each with its index in the layout.
     pub(crate) fn traces<'a>(
         &self,
         set: &'a TraceSet,
@@ -60,7 +60,7 @@ impl Shard {
         let tables = self.groups[group].get_or_init(|| {
             let members = GROUP.min(set.propositions().len() - group * GROUP);
             let mut tables = vec![0; members * words];
-            // A step with one event is the usual kind, and is looked up at once.
+            // Most steps have exactly one event, so those symbols get a direct lookup.
             let single = |symbol| match *set.symbol(symbol) {
                 [id] if id as usize / GROUP == group => Some(id as usize % GROUP * words),
                 _ => None,

@@ -7,7 +7,7 @@ use crate::time::{Nanos, Time};
 #[derive(Clone, Debug, Default)]
 pub struct Steps {
     pub symbols: Vec<SymbolId>,
-    /// The time since the step before. It may stop after its last known value.
+    /// The time since the previous step. This column may end after its last known value.
     pub gaps: Vec<Time>,
     /// The row that has the step's attributes and its place.
     pub rows: Vec<u32>,

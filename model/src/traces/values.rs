@@ -5,15 +5,16 @@ use super::rows::{Texts, copy_with_room};
 use crate::number::Fixed;
 use crate::value::Value;
 
-/// A column is stored with its blanks while at least one row in this many has a value.
+/// A column is stored densely, blanks included, while at least one row in this many has a value.
 const SPARSE: usize = 8;
 
-/// A column of values. A number is held in its cell, so a million different amounts cost no more
-/// than one. A text is held in a list, which may have it more than once.
+/// A column of values. A number is stored in its cell, so distinct numbers take no extra memory. A
+/// text is stored in a separate list, which may have duplicates.
 #[derive(Debug, Default)]
 pub struct Values {
     cells: Vec<Cell>,
-    /// The row of each cell, if most rows are blank. Otherwise the cells follow on from `first`.
+    /// The row of each cell, if the column is sparse. Otherwise this is empty, and the cells are
+    /// for consecutive rows from `first`.
     rows: Vec<u32>,
     first: u32,
     filled: usize,
@@ -69,12 +70,12 @@ impl Values {
         self.filled
     }
 
-    /// Makes room for this many more rows, if there is any.
+    /// Reserves room for this many more rows, if memory allows.
     pub fn reserve(&mut self, rows: usize) {
         _ = self.cells.try_reserve(rows);
     }
 
-    /// About how much memory it takes.
+    /// The approximate memory use in bytes.
     pub fn bytes(&self) -> usize {
         8 * self.cells.len() + 4 * self.rows.len() + self.texts.bytes()
     }
@@ -94,12 +95,13 @@ impl Values {
         self.cells.iter().filter_map(|cell| cell.as_number())
     }
 
-    /// The values that are not [`Value::Number`]. Some may come twice, or be in no row.
+    /// The values that are not [`Value::Number`]. Some may be repeated, or be in no row.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
         self.texts.iter()
     }
 
-    /// Adds the values of `other`, whose row 0 is `first` here and comes after all rows so far.
+    /// Appends the values of `other`. Its row 0 becomes row `first`, which must come after all rows
+    /// so far.
     pub fn append(&mut self, first: u32, other: &Self) {
         let shift = (self.texts.len() as i64) << 5;
         let shifted =
@@ -162,7 +164,7 @@ impl Values {
         self.rows.last().map_or(self.first + self.cells.len() as u32, |last| last + 1)
     }
 
-    /// A row that has been passed keeps what it has.
+    /// Sets the value of `row`. Does nothing if that row or a later row already has a value.
     #[inline]
     fn push(&mut self, row: u32, cell: Cell) {
         if !self.rows.is_empty() || row != self.end() {
@@ -196,7 +198,7 @@ impl Values {
 }
 
 impl ValuesBuilder {
-    /// For about this many values.
+    /// Allocates room for about this many values.
     pub fn with_capacity(values: usize) -> Self {
         Self {
             values: Values { cells: Vec::with_capacity(values), ..Values::default() },
@@ -204,7 +206,7 @@ impl ValuesBuilder {
         }
     }
 
-    /// Rows come in order. Of two values for one row, the first counts.
+    /// Rows must come in order. If a row gets two values, the first is kept.
     #[inline(always)]
     pub fn push(&mut self, row: u32, value: Value<'_>) {
         let cell = self.cell(value);

@@ -21,7 +21,7 @@ pub struct Trace<'a> {
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     set: &'a TraceSet,
-    /// In the set's [`Steps`](super::Steps).
+    /// The index in the set's [`Steps`](super::Steps).
     index: usize,
 }
 
@@ -35,12 +35,12 @@ impl<'a> Trace<'a> {
         self.set
     }
 
-    /// Its index in its set.
+    /// The trace's index in its set.
     pub fn index(self) -> usize {
         self.index
     }
 
-    /// Its index in the set as first read, which selecting does not change.
+    /// The trace's index in the set as first read, which selecting does not change.
     pub fn number(self) -> usize {
         self.head.number as usize
     }
@@ -53,14 +53,14 @@ impl<'a> Trace<'a> {
         Some(name).filter(|name| !name.is_empty())
     }
 
-    /// If it is a part of a trace that has a name, that name.
+    /// If this trace was split from a named trace, the name of that original trace.
     #[doc(hidden)]
     pub fn whole_name(self) -> Option<&'a str> {
         let name = (self.head.part > 0).then(|| self.set.vocabulary.trace_names.get(self.head.row));
         name.filter(|name| !name.is_empty())
     }
 
-    /// Its name, or else `#3` for the third trace as first read. Safe to print.
+    /// The trace's name, or else `#3` for the third trace as first read. Safe to print.
     pub fn title(self) -> String {
         self.name().map_or_else(|| format!("#{}", self.number() + 1), spelling::visible)
     }
@@ -73,29 +73,29 @@ impl<'a> Trace<'a> {
         self.set.vocabulary.places.source(self.head.source)
     }
 
-    /// Where it starts in its [`Source`].
+    /// Where the trace starts in its [`Source`].
     pub fn place(self) -> u32 {
         self.head.place
     }
 
-    /// The instant of its first step.
+    /// The instant of the first step.
     pub fn origin(self) -> Option<Nanos> {
         self.head.origin.get()
     }
 
-    /// The time from its last step to its end.
+    /// The time from the last step to the end of the trace.
     pub fn end_gap(self) -> Option<Nanos> {
         self.head.has_ended.then(|| self.silence())
     }
 
-    /// The time that is known to have passed since its last step: up to its end, or up to the
-    /// latest date in its log.
+    /// The time that is known to have passed since the last step: up to the end of the trace, or up
+    /// to the latest date in its log.
     pub fn silence(self) -> Nanos {
         self.head.silence.get().unwrap_or(0)
     }
 
-    /// The time from its start to its first step, and from its last step to its end, as far as
-    /// that is known. A part of another trace starts and ends with its steps.
+    /// The known time before the first step plus the known time after the last step. This is zero
+    /// for a trace that was split from another.
     pub(crate) fn time_outside_steps(self) -> Nanos {
         let lead = self.steps().next().and_then(Step::gap);
         lead.into_iter().chain(self.end_gap()).filter(|_| self.head.part == 0).sum()
@@ -129,7 +129,7 @@ impl<'a> Trace<'a> {
         self.range().map(move |index| Step { set: self.set, index })
     }
 
-    /// Where its steps start among the set's [`TraceSet::stored_steps`].
+    /// The index of the trace's first step among the set's [`TraceSet::stored_steps`].
     pub(crate) fn offset(self) -> usize {
         self.range().start
     }
@@ -192,18 +192,18 @@ impl<'a> Step<'a> {
         self.set.steps.gaps.get(self.index)?.get()
     }
 
-    /// Where it was written down. A trace's steps can be in several files.
+    /// Where the step came from. A trace's steps can be in several files.
     pub fn source(self) -> Option<&'a Source> {
         self.set.vocabulary.places.source_of(self.row())
     }
 
-    /// Where it is in its [`Source`].
+    /// Where the step is in its [`Source`].
     pub fn place(self) -> u32 {
         self.set.vocabulary.places.place(self.row())
     }
 
-    /// The names and values of its own attributes. This decodes every column of a log; to read a
-    /// few, use [`TraceSet::column`] or [`TraceSet::with_attributes`].
+    /// The names and values of the step's own attributes. This decodes every column of a log. To
+    /// read only a few, use [`TraceSet::column`] or [`TraceSet::with_attributes`].
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         self.set.attributes.of(Level::Step, self.row())
     }

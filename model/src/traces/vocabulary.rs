@@ -1,4 +1,4 @@
-//! What the ids in a trace set's columns stand for.
+//! The names and sets that the ids in a trace set's columns refer to.
 
 use std::hash::BuildHasher;
 
@@ -9,11 +9,11 @@ use super::places::Places;
 use super::rows::{Rows, Texts};
 use super::{PropositionId, SymbolId};
 
-/// Shared by a trace set and all that are selected from it.
+/// Shared by a trace set and every set that is selected from it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vocabulary {
     pub(crate) propositions: Names,
-    /// Where letter case is ignored, the propositions by their names in lower case.
+    /// If letter case is ignored, maps each lower-case name to its proposition.
     pub(crate) any_case: Option<HashMap<String, PropositionId>>,
     pub(crate) symbols: Symbols,
     pub(crate) trace_names: Texts,
