@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::Nanos;
 use crate::spelling::{SECOND, UNITS};
 
-/// Words that multiply a number, and so are no unit: `2k` is not 2.
+/// Suffixes that multiply a number, and so are not units: `2k` is not 2.
 const MULTIPLIERS: [&str; 11] =
     ["k", "K", "M", "MM", "mn", "bn", "Mio", "Mio.", "thousand", "million", "billion"];
 
@@ -22,11 +22,12 @@ const TIME_WORDS: [(&str, Nanos); 7] = [
 
 const UNIT_BYTES: usize = 16;
 
-/// A value, cut at its first and last digit.
+/// A value split into the text before its first digit, the digits, and the text after its last
+/// digit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Amount<'a> {
     pub before: &'a str,
-    /// As written, so they may be grouped or no number at all.
+    /// The text as written, which may have group separators or not be a valid number.
     pub digits: &'a str,
     pub after: &'a str,
     /// The currency or the unit. It is never empty.
@@ -47,7 +48,7 @@ impl<'a> Amount<'a> {
         let signs = ['-', '−', '+'];
         let unsigned = left.strip_prefix(signs).or(left.strip_suffix(signs)).unwrap_or(left);
         let unit = match (unsigned.trim(), right.trim()) {
-            // A code needs its space, as `ABC123` is more likely a name.
+            // A currency code must be followed by a space, as `ABC123` is more likely a name.
             (unit, "") if is_sign(unit) || is_code(unit) && unsigned.ends_with(' ') => unit,
             ("", unit) if is_currency(unit) || bracketed.is_none() && is_unit(unit) => unit,
             _ => return None,
@@ -65,7 +66,7 @@ impl<'a> Amount<'a> {
         is_currency(self.unit)
     }
 
-    /// The length of its unit, if that is a unit of time.
+    /// The unit in nanoseconds, if it is a unit of time.
     pub fn time_unit(self) -> Option<Nanos> {
         let mut units = UNITS.iter().chain(&TIME_WORDS);
         units.find(|(names, _)| names.split(' ').any(|name| name == self.unit)).map(|unit| unit.1)

@@ -9,16 +9,16 @@ use bigdecimal::BigDecimal;
 use super::Fixed;
 use crate::limits;
 
-/// The largest exponent that is read. It takes in every float.
+/// The largest exponent that is parsed. It covers the range of `f64`.
 const EXPONENT: u32 = 400;
 
 /// An exact number, such as an id of nineteen digits.
 #[derive(Clone, Debug)]
 pub struct Decimal {
     exact: BigDecimal,
-    /// The nearest float, which settles nearly every comparison.
+    /// The nearest float, which is enough to decide nearly every comparison.
     rounded: f64,
-    /// The same number, if it is short.
+    /// The same number, if it fits in a [`Fixed`].
     fixed: Option<Fixed>,
 }
 
@@ -29,14 +29,15 @@ impl Decimal {
         Some(Self::with_float(text.parse().ok()?, rounded))
     }
 
-    /// The float that is nearest to what [`Self::parse`] gives. It is much quicker.
+    /// The float that is nearest to the result of [`Self::parse`]. This is much faster than parsing
+    /// exactly.
     pub fn approximate(text: &str) -> Option<f64> {
         let rounded: f64 = text.parse().ok()?;
         let is_in_range = match text.split_once(['e', 'E']) {
             Some((_, exponent)) => {
                 rounded.is_finite() && exponent.parse::<i32>().ok()?.unsigned_abs() <= EXPONENT
             }
-            // A long integer rounds to infinity too, but `inf` and `NaN` are no numbers.
+            // A long integer also rounds to infinity and is accepted, but `inf` and `NaN` are not.
             None => rounded.is_finite() || text.ends_with(|c: char| c.is_ascii_digit()),
         };
         (is_in_range && text.len() <= limits::NUMBER_DIGITS).then_some(rounded)
@@ -51,7 +52,7 @@ impl Decimal {
         self.rounded
     }
 
-    /// Where the number in `text` stands relative to this one.
+    /// The order of the number in `text` relative to this number.
     pub(crate) fn order_of(&self, text: &str) -> Option<Ordering> {
         match Self::approximate(text)?.partial_cmp(&self.rounded)? {
             Ordering::Equal => Some(Self::parse(text)?.cmp(self)),

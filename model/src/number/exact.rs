@@ -1,4 +1,4 @@
-//! Arithmetic on exact numbers, which takes no allocation for those of up to 18 digits.
+//! Exact decimal arithmetic, with no allocation for numbers of up to 18 digits.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -13,15 +13,15 @@ use super::fixed::Fixed;
 use crate::time::Nanos;
 
 const LARGEST_SCALE: u32 = 18;
-/// The significant digits of a quotient that does not come out even. Its whole part is always kept.
+/// The significant digits kept of an inexact quotient. Digits before the point are always kept.
 const QUOTIENT_DIGITS: u32 = 17;
 
-/// A decimal number. Two are equal if their values are.
+/// A decimal number. Equality compares values, so `35` equals `35.0`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Exact {
     /// `digits` divided by ten to the power of `scale`.
     Small { digits: i64, scale: u8 },
-    /// One that cannot be [`Self::Small`]. It has no zeros at the end of its digits.
+    /// A number that does not fit in [`Self::Small`]. It is normalised, with no trailing zeros.
     Large(Arc<BigDecimal>),
 }
 
@@ -47,7 +47,7 @@ impl Exact {
         Self::new(nanos, 9)
     }
 
-    /// It stays quick when the sum is too long to be [`Self::Small`].
+    /// Adds up the numbers. This stays fast even when the sum does not fit in [`Self::Small`].
     pub(crate) fn sum<'a>(numbers: impl Iterator<Item = &'a Self>) -> Self {
         let (mut by_scale, mut rest) = ([0; LARGEST_SCALE as usize + 1], Self::ZERO);
         for number in numbers {
@@ -112,7 +112,7 @@ impl Exact {
         Some(Self::new(digits, scale))
     }
 
-    /// As a number of seconds, in whole nanoseconds.
+    /// Converts this number of seconds to whole nanoseconds.
     pub(crate) fn nanos(&self) -> Option<i128> {
         match self.parts() {
             Some((digits, scale)) => Some(digits * 1_000_000_000 / 10i128.pow(scale)),
@@ -120,7 +120,7 @@ impl Exact {
         }
     }
 
-    /// A float that is within a few roundings of it.
+    /// An approximation as a float, accurate to within a few rounding errors.
     #[inline]
     pub(crate) fn to_f64(&self) -> f64 {
         match *self {
@@ -133,7 +133,7 @@ impl Exact {
         Decimal::new(self.large())
     }
 
-    /// Whether the two are also written the same, as `35` and `35.0` are not.
+    /// Whether the two numbers are equal and also written the same, unlike `35` and `35.0`.
     #[inline]
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
         self.parts().map_or_else(|| self == other, |parts| Some(parts) == other.parts())

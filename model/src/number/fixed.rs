@@ -1,4 +1,4 @@
-//! Short decimal numbers, which most numbers in a log are.
+//! Short fixed-point numbers, which cover most of the numbers in a log.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -16,7 +16,7 @@ const POWERS: [i64; Fixed::SCALES] = {
 };
 
 /// A fixed-point number of up to 17 digits. It prints as it was written, so `12.50` and `12.5` are
-/// two of them; [`Self::order`] compares their values.
+/// not equal. Use [`Self::order`] to compare values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fixed {
     pub(crate) digits: i64,
@@ -67,7 +67,8 @@ impl Fixed {
             (digits.unsigned_abs() < POWERS[15] as u64 && digits as f64 / power == value)
                 .then_some(digits)
         };
-        // Amounts have two decimals, so most values take one division and no branch on their digits.
+        // Money has two decimals, so most values need only one division and no branch on their
+        // digits.
         if let Some(cents) = with_scale(2) {
             let scale = u8::from(cents % 10 != 0) + u8::from(cents % 100 != 0);
             return Some(Self {
@@ -94,7 +95,7 @@ impl Fixed {
         }
     }
 
-    /// How its value compares with that of `other`.
+    /// Compares the two numbers by value.
     #[inline]
     pub fn order(self, other: Self) -> Ordering {
         let times =
