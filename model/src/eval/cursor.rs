@@ -1,4 +1,4 @@
-//! Reads terms at any step of each trace of a set.
+//! Evaluates terms at any step of each trace of a set.
 
 use super::error::EvalError;
 use super::program::Program;
@@ -7,7 +7,7 @@ use super::sweep::Terms;
 use crate::formula::{Arena, Formula};
 use crate::traces::{Shard, Trace, TraceSet};
 
-/// Goes through some traces of a set, in order.
+/// Iterates over the traces of one shard, in order.
 pub(crate) struct Cursor<'a> {
     shard: &'a Shard,
     traces: Box<dyn Iterator<Item = (usize, Trace<'a>)> + 'a>,
@@ -15,7 +15,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl TraceSet {
-    /// Gives `visit` cursors that go through all traces in order, and read the values of `terms`.
+    /// Calls `visit` with a cursor for each shard, in order. The cursors evaluate `terms`.
     pub(crate) fn read_terms(
         &self,
         terms: &[Formula],
@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
         Ok(Some(trace))
     }
 
-    /// The value of each term at a step of the current trace. Rising steps are quickest.
+    /// The value of each term at a step of the current trace. Ascending steps are fastest.
     pub(crate) fn at(&mut self, step: usize) -> impl Iterator<Item = Option<Scalar<'a>>> {
         self.terms.at(step)
     }

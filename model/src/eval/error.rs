@@ -1,8 +1,8 @@
-//! Why a formula has no verdicts.
+//! The errors that evaluating a formula can give.
 
 use crate::limits;
 
-/// Traces are named by their [`title`](crate::Trace::title).
+/// Why a formula could not be evaluated. Traces are named by their [`title`](crate::Trace::title).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EvalError {

@@ -7,13 +7,13 @@ use multiversion::multiversion;
 use crate::formula::{Binary, Direction, Logic, Unary};
 use crate::layout::{BLOCK, Layout};
 
-/// Some words of a table, which fill a vector register.
+/// The words of a table that fit in one vector register.
 pub type Block = [u64; BLOCK];
 
-/// The logic on one block of a layout. Bits that are no step of any trace are arbitrary.
+/// The [`Logic`] on one block of a layout. Bits that belong to no step have arbitrary values.
 ///
-/// Where traces are `LONG`, they run on from word to word. An operator then takes its blocks in
-/// order, from the last if it looks back, and hands on a `carry`.
+/// If `LONG` is true, traces can span several words. An operator must then process its blocks in
+/// order, or in reverse for a past operator, and pass the `carry` from each block to the next.
 pub struct BlockLogic<'a, const LONG: bool> {
     pub alive: &'a Block,
     pub inner: &'a Block,
@@ -88,14 +88,16 @@ impl<const LONG: bool> BlockLogic<'_, LONG> {
         out
     }
 
-    /// No carry runs down, so a goal spreads by 1, 2, 4 and more steps, as in a Kogge-Stone adder.
+    /// An addition cannot carry downwards, so goals are propagated by shifts of 1, 2, 4 and so on,
+    /// as in a Kogge-Stone adder.
     #[inline(always)]
     fn since_by_doubling(&mut self, hold: Block, mut goal: Block) -> Block {
         let passable: Block = from_fn(|i| hold[i] & (self.inner[i] >> 1 | 1 << 63));
         let mut open = passable;
         for shift in [1, 2, 4, 8, 16, 32] {
             goal = from_fn(|i| goal[i] | open[i] & goal[i] >> shift);
-            // The bits above the word count as open, so `open` ends as the run from its top.
+            // Bits above the word count as open, so `open` ends up as the unbroken run of passable
+            // bits from the top of the word.
             open = from_fn(|i| open[i] & !(!open[i] >> shift));
         }
         for i in (0..BLOCK).rev().filter(|_| LONG) {
@@ -118,7 +120,7 @@ impl Layout {
     }
 }
 
-/// Runs `$apply` on every block, with a loop of its own for each of the listed operators.
+/// Runs `$apply` on every block, with a separate specialised loop for each listed operator.
 macro_rules! each_block {
     ($layout:ident, $out:ident, $op:ident: $($each:path)|*, |$logic:ident, $at:ident| $apply:expr) => {{
         let count = $layout.words() / BLOCK;

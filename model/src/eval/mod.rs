@@ -1,5 +1,5 @@
-//! The evaluator. Every operator is word arithmetic on packed tables, and a [`sweep`] makes the
-//! table of a predicate or a named step.
+//! The evaluator. Every operator is word arithmetic on packed tables. The table of a predicate or a
+//! named step is computed by a [`sweep`] over the steps.
 
 mod clock;
 mod cursor;

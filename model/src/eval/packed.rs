@@ -1,4 +1,4 @@
-//! Tables of chosen traces, for code that works on tables.
+//! Direct access to the tables of a range of traces.
 
 use super::error::EvalError;
 use super::program::{self, Program};
@@ -10,16 +10,17 @@ use crate::layout::Layout;
 use crate::time::Nanos;
 use crate::traces::{PropositionId, Shard, Trace, TraceSet};
 
-/// A term's value as people write it, and the step that it is from, if that is one earlier step.
+/// A term's formatted value, and the earlier step that it came from, if there is a single such
+/// step.
 type Observed = (String, Option<usize>);
 
 /// Some traces of a set in one [`Layout`].
 pub struct Packed<'a> {
     set: &'a TraceSet,
     shard: Shard,
-    /// Steps of its first trace that formulae can read by name.
+    /// Steps of the first trace that formulae can refer to by name.
     named: Vec<NamedStep>,
-    /// Whether it gives up on a formula that takes much more than linear time.
+    /// Whether evaluation gives up on a formula that takes much more than linear time.
     is_frugal: bool,
 }
 
@@ -28,13 +29,13 @@ impl<'a> Packed<'a> {
         Self::range(set, 0..set.len())
     }
 
-    /// Just this trace, as trace 0 of the layout, with some of its steps `named`.
+    /// Packs only this trace, as trace 0 of the layout, with some of its steps `named`.
     pub(crate) fn one(trace: Trace<'a>, named: Vec<NamedStep>) -> Self {
         let packed = Self::range(trace.set(), trace.index()..trace.index() + 1);
         Self { is_frugal: !named.is_empty(), named, ..packed }
     }
 
-    /// The verdicts of `formula`, unless they take much more than linear time.
+    /// The verdicts of `formula`, or `None` if they would take much more than linear time.
     pub(crate) fn quick_verdicts(
         set: &'a TraceSet,
         formula: &Formula,
@@ -84,7 +85,8 @@ impl<'a> Packed<'a> {
         Ok(root)
     }
 
-    /// The table of each of the formula's nodes. That of a node that is not `wanted`, or has none, is empty.
+    /// The table of each of the formula's nodes. The table is empty for a node that is not
+    /// `wanted`, and for a node that has no table, such as a term.
     pub(crate) fn tables_where(
         &self,
         formula: &Formula,
@@ -97,8 +99,9 @@ impl<'a> Packed<'a> {
         Ok(tables)
     }
 
-    /// The value of `term` at these rising steps of the first trace. A length of time is rounded
-    /// only if the `limit` that it is compared with is known, as it must stay on its side of that.
+    /// The value of `term` at these ascending steps of the first trace. A duration is rounded only
+    /// if the `limit` that it is compared with is known, because rounding must not change that
+    /// comparison.
     pub(crate) fn values(
         &self,
         term: &Formula,

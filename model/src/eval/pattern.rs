@@ -5,7 +5,7 @@ use regex::Regex;
 use super::error::EvalError;
 use crate::spelling;
 
-/// Whether `matches` can take this pattern.
+/// Checks that `pattern` is a valid regular expression for `matches`.
 pub fn check_pattern(pattern: &str) -> Result<(), EvalError> {
     regex(pattern).map(|_| ())
 }

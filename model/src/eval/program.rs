@@ -1,4 +1,4 @@
-//! Formulae prepared for one trace set, and their run over one shard.
+//! Prepares formulae for one trace set, and evaluates them on one shard at a time.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -10,18 +10,18 @@ use super::window::Windowed;
 use crate::formula::{Formula, NamedStep, Node, NodeId, Role, Scopes, Unary};
 use crate::traces::{PropositionId, Shard, Test, Trace, TraceSet};
 
-/// By node. One that is done with, or has none, is empty.
+/// The table of each node. It is empty if the node has no table, or if the table was freed.
 pub(super) type Tables<'a> = Vec<Cow<'a, [u64]>>;
 
 pub(super) struct Program<'a> {
     set: &'a TraceSet,
     nodes: &'a [Node],
     sources: Vec<Source<'a>>,
-    /// By node, the last node that reads its table.
+    /// For each node, the last node that reads its table.
     last_use: Vec<usize>,
     scopes: Scopes,
     units: Vec<Unit>,
-    /// Steps of one trace that are named from outside.
+    /// Step names that the caller has bound, and the trace that those steps are in.
     given: Option<(Trace<'a>, &'a [NamedStep])>,
     pub(super) meter: Option<Meter>,
 }
@@ -31,9 +31,10 @@ enum Source<'a> {
     Operands,
     Proposition(PropositionId),
     Comparison(Test<'a>),
-    /// With its bits, if the set was [prepared](TraceSet::prepare) for it.
+    /// A sweep over the steps, with its cached result if the set was [prepared](TraceSet::prepare).
     Sweep(Option<&'a Arc<[u64]>>),
-    /// It is a term, or reads a step that is named further out. A sweep takes it in.
+    /// The node has no table, as it is a term or has a free step name. The sweep of an enclosing
+    /// node evaluates it.
     Nowhere,
 }
 
@@ -71,7 +72,8 @@ impl<'a> Program<'a> {
         let last_use = (0..nodes.len()).collect();
         let mut program = Self { set, nodes, sources, last_use, scopes, units, given, meter: None };
         for (index, node) in nodes.iter().enumerate().rev() {
-            // What a lone term needs is kept to the end, for whoever asks for its values.
+            // The tables that a top-level term needs are kept to the end, so that the caller can
+            // evaluate the term.
             let reader = match program.last_use[index] {
                 _ if !program.is_swept(index) => index,
                 later if later > index => later,
@@ -84,12 +86,12 @@ impl<'a> Program<'a> {
         Ok(program)
     }
 
-    /// Whether a sweep may go through this node to its operands' tables.
+    /// Whether this node is evaluated inside a sweep, which then reads the tables of its operands.
     fn is_swept(&self, index: usize) -> bool {
         matches!(self.nodes[index], Node::Term(_)) || !self.scopes.is_closed(index as NodeId)
     }
 
-    /// Stops unless `id` is a formula that names each step that it reads.
+    /// Returns an error unless `id` is a formula with no unbound step names.
     pub(super) fn require_table(&self, id: NodeId) -> Result<(), EvalError> {
         match (&self.sources[id as usize], self.scopes.free(id).first()) {
             (Source::Nowhere, Some(name)) => Err(EvalError::Unnamed(name.to_string())),
@@ -98,12 +100,12 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The nodes that take a sweep over the steps.
+    /// The nodes that need a sweep over the steps.
     pub(super) fn sweeps(&self) -> impl Iterator<Item = NodeId> {
         (0..).zip(&self.sources).filter(|it| matches!(it.1, Source::Sweep(None))).map(|it| it.0)
     }
 
-    /// The subformulae that the set was prepared for.
+    /// The subformulae whose results the set has cached, with those results.
     pub(super) fn prepared(&self) -> impl Iterator<Item = (Formula, Arc<[u64]>)> {
         (0..).zip(&self.sources).filter_map(|(id, source)| match *source {
             Source::Sweep(Some(bits)) => Some((Formula::reachable(self.nodes, id), bits.clone())),
@@ -111,7 +113,7 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Shows `visit` each node's table. A table's memory is reused once nothing more reads it.
+    /// Calls `visit` with each node's table. A table's memory is reused after its last reader.
     pub(super) fn run<'s>(
         &self,
         shard: &'s Shard,
@@ -134,7 +136,7 @@ impl<'a> Program<'a> {
             let mut pending = Vec::new();
             let mut read = node.operands().map(|id| id as usize).chain([index]);
             while let Some(done) = read.next().or_else(|| pending.pop()) {
-                // An empty table that is owned marks a node as done.
+                // An empty owned table marks a node as already freed.
                 let is_done = matches!(&tables[done], Cow::Owned(table) if table.is_empty());
                 if self.last_use[done] == index && !is_done {
                     if let Cow::Owned(table) = std::mem::take(&mut tables[done]) {
@@ -167,7 +169,7 @@ impl<'a> Program<'a> {
                     Some(bits) => shard.unpack(self.set, bits, out),
                     None => out.fill(0),
                 }
-                // An empty trace has no step to keep a bit for.
+                // The cache has no bit for an empty trace, so such a trace is always swept.
                 let is_new = |trace: Trace<'_>| prepared.is_none() || trace.is_empty();
                 if shard.traces(self.set).any(|(_, trace)| is_new(trace)) {
                     let sweep = self.compiler(tables).sweep(index as NodeId)?;
@@ -189,7 +191,8 @@ fn has_fitting_operands(nodes: &[Node], node: &Node) -> bool {
     fits
 }
 
-/// Writes the table of an operator from its operands' tables. A name is taken to be unknown.
+/// Writes the table of an operator from its operands' tables. A proposition or comparison is
+/// treated as absent from the data, and so is false everywhere.
 pub(super) fn apply<'a>(
     set: &TraceSet,
     shard: &Shard,

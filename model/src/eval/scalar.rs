@@ -1,4 +1,4 @@
-//! The value of a term, how the data's values are read as one, and how two compare.
+//! The values of terms: how they are parsed from the data, and how they are compared.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -21,7 +21,7 @@ pub(crate) enum Scalar<'a> {
     Text(Cow<'a, str>),
 }
 
-/// Which of the data's texts are numbers. The place of a term decides that.
+/// Which text values are converted to numbers. This depends on where a term is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reading {
     /// Plain decimals only, so `007` is not `7`. For values that are tested for equality.
@@ -32,19 +32,20 @@ pub(crate) enum Reading {
     Measured,
 }
 
-/// How a comparison of two terms is made.
+/// How two terms are compared.
 pub(crate) enum Compared<'a> {
-    /// One side is a text or a truth value. The other is read [verbatim](Reading::Verbatim).
+    /// One side is a text or Boolean literal. The other is read [verbatim](Reading::Verbatim).
     With(NodeId, Relation, &'a Literal),
     Terms(Reading),
 }
 
-/// What an attribute's values as a whole say about how each is read.
+/// Facts about all of an attribute's values that affect how each value is read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Profile {
-    /// Whether it has numbers or dates, so that a mark for a missing one is no value.
+    /// Whether the attribute has numbers or dates. If so, a marker such as `NA` is read as no
+    /// value.
     is_measured: bool,
-    /// Whether its numbers are all in one unit, which can then be left out.
+    /// Whether the attribute's numbers all have the same unit, which can then be ignored.
     pub(crate) has_one_unit: bool,
 }
 
@@ -57,7 +58,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Profile {
-    /// It leaves out what this `reading` does not need.
+    /// Computes only the facts that `reading` needs.
     pub(crate) fn of(column: Option<Column<'_>>, reading: Reading) -> Self {
         column.map_or_else(Self::default, |column| Self {
             is_measured: column.has_numbers() || Unit::of_column(column) == Unit::Instant,
@@ -74,7 +75,7 @@ impl Profile {
     ) -> Option<Scalar<'a>> {
         match value {
             Value::Number(number) => Some(Scalar::Number(number.into())),
-            // Plain names and ids are the usual texts, and need no second look.
+            // Most texts are plain names and ids, which need no parsing.
             Value::Text(text) if reading == Reading::Verbatim && !self.is_measured => {
                 Some(Scalar::Text(text.into()))
             }
@@ -87,7 +88,7 @@ impl Profile {
 }
 
 impl Reading {
-    /// For the operands of arithmetic and of folds.
+    /// The conversion to use for the operands of arithmetic and of folds.
     pub(crate) fn numeric(self) -> Self {
         if self == Self::Verbatim { Self::Measured } else { self }
     }
@@ -134,7 +135,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Column<'_> {
-    /// One of its values as a term computes with it: a number, or a length of time or a date in seconds.
+    /// `value` as the number that a term would compute with. Durations and dates are in seconds.
     pub fn measured(self, value: Value<'_>) -> Option<f64> {
         let (text, calendar) = (value.text(), self.set().calendar());
         let read = Scalar::read(text, Reading::Measured, self.has_one_unit(), calendar);
@@ -143,7 +144,7 @@ impl Column<'_> {
 }
 
 impl<'a> Scalar<'a> {
-    /// A unit is left out only if `text` is a value of an attribute that `has_one_unit`.
+    /// Parses `text`. A unit is ignored only if the text's attribute `has_one_unit`.
     pub(crate) fn read(
         text: Cow<'a, str>,
         reading: Reading,
@@ -171,14 +172,14 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// The instant that `date(text)` stands for.
+    /// The instant that `date(text)` denotes.
     pub(crate) fn of_date(text: &str, calendar: &Calendar) -> Result<Self, EvalError> {
         let instant =
             calendar.instant(text).ok_or_else(|| EvalError::BadDate(spelling::quoted(text)))?;
         Ok(Self::Number(Exact::seconds(instant)))
     }
 
-    /// A part of the instant that it stands for.
+    /// Treats this value as an instant, and extracts a part of its date.
     pub(crate) fn date_part(
         self,
         part: DatePart,
@@ -196,19 +197,20 @@ impl<'a> Scalar<'a> {
         })
     }
 
-    /// Whether it stands in this `relation` to `other`. Both were read with `reading`.
+    /// Whether `self relation other` holds. Both values were read with `reading`.
     #[inline]
     pub(crate) fn compares(&self, relation: Relation, other: &Self, reading: Reading) -> bool {
         let are_unlike = (relation, reading) == (Relation::Unequal, Reading::Verbatim);
         self.order(other).map_or(are_unlike, |order| relation.accepts(order))
     }
 
-    /// The same for a literal text or truth value.
+    /// Like [`Self::compares`], for a text or Boolean literal.
     pub(crate) fn compares_with(&self, relation: Relation, literal: &Literal) -> bool {
         literal.order_of(Value::Text(&self.text())).is_some_and(|order| relation.accepts(order))
     }
 
-    /// As an explanation gives it. A length of time keeps the digits that tell it from its `limit`.
+    /// Formats the value for an explanation. A duration keeps enough digits to distinguish it from
+    /// its `limit`.
     pub(crate) fn spell(&self, unit: Unit, limit: Option<Nanos>, calendar: &Calendar) -> String {
         let in_unit = |number: &Exact| match unit {
             Unit::Seconds => number.nanos().map(|nanos| match limit {
@@ -241,7 +243,7 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// A number and a text have no order.
+    /// Returns `None` if one value is a number and the other is text.
     #[inline]
     pub(super) fn order(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
@@ -251,7 +253,7 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// Whether no formula can tell the two apart.
+    /// Whether the two values are indistinguishable to every formula.
     #[inline]
     pub(super) fn is_identical(&self, other: &Self) -> bool {
         match (self, other) {
@@ -261,7 +263,7 @@ impl<'a> Scalar<'a> {
     }
 }
 
-/// A length of time in seconds, or a percentage as a share.
+/// Converts a duration to seconds, or a percentage to a fraction.
 fn in_base_unit(text: &str) -> Option<Exact> {
     let amount = Amount::split(text)?;
     let percent = || (amount.unit == "%").then(|| Exact::new(1, 2));

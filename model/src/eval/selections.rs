@@ -37,8 +37,9 @@ impl TraceSet {
         Ok(kept.finish(self))
     }
 
-    /// Each trace split into one for each value of the terms `keys`, in order of first sight. A part
-    /// is named like `run-7/fd=3`. A step at which a key has no value is in no part.
+    /// Splits each trace into one part for each value of the terms `keys`, in order of first
+    /// appearance. A part is named like `run-7/fd=3`. A step at which a key has no value is in no
+    /// part.
     pub fn split_by(&self, keys: &[Formula]) -> Result<Self, EvalError> {
         let labels: Vec<_> = keys.iter().map(Formula::label).collect();
         let (mut parts, mut name) = (Regrouping::default(), String::new());
@@ -66,11 +67,11 @@ impl TraceSet {
 /// The steps of one trace, grouped by the values of some keys.
 #[derive(Default)]
 struct Groups<'a> {
-    /// Those of each group, end to end.
+    /// The key values of each group, end to end.
     values: Vec<Scalar<'a>>,
-    /// By group, its first step and its last.
+    /// For each group, its first step and its last step.
     ends: Vec<(u32, u32)>,
-    /// By step, the next of its group, or 0 if there is none.
+    /// For each step, the next step of the same group, or 0 if there is none.
     next: Vec<u32>,
     index: HashTable<u32>,
     hasher: DefaultHashBuilder,
@@ -78,7 +79,8 @@ struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     fn clear(&mut self) {
-        // A table that one long trace made large would be slow to clear for each short one.
+        // The table is replaced because, after one long trace, clearing it for each short trace
+        // would be slow.
         self.index = HashTable::new();
         self.values.clear();
         self.ends.clear();

@@ -1,4 +1,4 @@
-//! A count or a fold over a sliding window. In each method, no `fold` stands for `count`.
+//! A count or a fold over a sliding window. In each method, a `fold` of `None` means `count`.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,8 @@ use crate::number::Exact;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Total<Position> {
-    /// The numbers in the window. For `min` and `max`, only those that may yet be the answer.
+    /// The numbers in the window. For `min` and `max`, only the numbers that can still become the
+    /// result.
     members: VecDeque<(Position, Exact)>,
     count: u64,
     sum: Exact,
@@ -31,7 +32,8 @@ impl<Position> Total<Position> {
         self.count == 0
     }
 
-    /// Adds a number after all others. Only one that `can_expire` has to be kept.
+    /// Adds the newest number. It has to be stored only if it `can_expire`, or is the current
+    /// extreme.
     #[inline]
     pub(crate) fn add(
         &mut self,

@@ -11,17 +11,18 @@ pub enum Unit {
     Number,
     Seconds,
     Instant,
-    /// Only the data shows it.
+    /// Inferred only from the data, never from the term alone.
     Percentage,
 }
 
 impl Unit {
-    /// By node, as far as its shape shows. A formula counts as [`Self::Data`].
+    /// The unit of each node, inferred without looking at the data. A formula counts as
+    /// [`Self::Data`].
     pub fn of_each(nodes: &[Node]) -> Vec<Self> {
         Self::of_each_in(nodes, None)
     }
 
-    /// That of a term, with the units that the attributes have in `set`.
+    /// The unit of `term`, using the units that its attributes have in `set`.
     pub fn of_term(term: &Formula, set: &TraceSet) -> Self {
         Self::of_each_in(term.nodes(), Some(set))[term.root() as usize]
     }
@@ -41,7 +42,7 @@ impl Unit {
         units
     }
 
-    /// Going by its [sample](Column::sample).
+    /// The unit of a column, inferred from its [sample](Column::sample).
     pub fn of_column(column: Column<'_>) -> Self {
         let Some(text) = column.sample() else { return Self::Data };
         match Amount::split(text) {
@@ -54,8 +55,8 @@ impl Unit {
         }
     }
 
-    /// Whether a comparison of these terms takes the data's numbers as they are written, whatever
-    /// their unit. It does so against a bare number.
+    /// Whether a comparison of these terms ignores the units in the data. It does so when one side
+    /// is a bare number, and neither side is known to be a time.
     pub fn are_ignored(nodes: &[Node], units: &[Self], sides: [NodeId; 2]) -> bool {
         let is_bare = |&id: &NodeId| match &nodes[id as usize] {
             Node::Term(Term::Literal(literal)) => matches!(**literal, Literal::Number(_)),

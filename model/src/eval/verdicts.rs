@@ -1,4 +1,4 @@
-//! A trace set's verdicts, on all cores.
+//! Computes a trace set's verdicts, in parallel.
 
 use std::sync::Arc;
 
@@ -48,7 +48,7 @@ impl TraceSet {
             wanted_by[root as usize].push(formula);
         }
 
-        // Each shard writes its own stretch of every formula's verdicts.
+        // Each shard writes its own slice of every formula's verdicts.
         let mut jobs: Vec<(&Shard, Vec<&mut [bool]>)> =
             self.shards().iter().map(|shard| (shard, Vec::new())).collect();
         for all in &mut verdicts {
@@ -70,8 +70,9 @@ impl TraceSet {
         Ok(verdicts)
     }
 
-    /// Evaluates the predicates and named steps among `nodes` in advance, for [`Self::with_prepared`].
-    /// They are all of a formula that can take long, so this reports progress and can be cancelled.
+    /// Evaluates the predicates and named steps among `nodes` in advance, for
+    /// [`Self::with_prepared`]. They are the only parts of a formula that can be slow, so this
+    /// reports progress and can be cancelled.
     pub fn prepare(&self, nodes: &[Node], budget: &Budget) -> Result<Prepared, EvalError> {
         let mut program = Program::new(self, nodes, self.step_count(), None)?;
         let sweeps: Vec<_> = program.sweeps().collect();
@@ -96,8 +97,8 @@ impl TraceSet {
         Ok(prepared)
     }
 
-    /// The same traces, with what was prepared on them. Verdicts and explanations are then quick,
-    /// also on what is selected from the result.
+    /// The same traces, with the `prepared` results cached. Verdicts and explanations are then
+    /// fast, also on selections from the returned set.
     #[must_use]
     pub fn with_prepared(&self, prepared: &Prepared) -> Self {
         let mut set = self.clone();
@@ -105,7 +106,8 @@ impl TraceSet {
         set
     }
 
-    /// Shows `visit` each trace in order, with a function from a step to whether `formula` holds there.
+    /// Calls `visit` with each trace in order, and a function that says whether `formula` holds at
+    /// a step.
     #[doc(hidden)]
     pub fn for_each_truth(
         &self,
@@ -126,7 +128,8 @@ impl TraceSet {
         Ok(())
     }
 
-    /// Runs a job for each shard. `cost` is about the operators that they evaluate.
+    /// Runs a job for each shard. `cost` is roughly the number of operators that each job
+    /// evaluates.
     fn run_all<Job: Send, T: Send>(
         &self,
         jobs: Vec<Job>,
@@ -136,7 +139,7 @@ impl TraceSet {
         if self.step_count() / 64 * cost < PARALLEL_WORDS {
             return jobs.into_iter().map(run).collect();
         }
-        // Collected in order first, so that the error is the earliest one on any number of threads.
+        // Collecting in order first gives the earliest error, whatever the number of threads.
         jobs.into_par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
     }
 }

@@ -7,7 +7,7 @@ use super::error::EvalError;
 use crate::formula::{Binary, Bound, Direction, Logic, Measure, Unary};
 use crate::traces::{Shard, TraceSet};
 
-/// The logic on whole tables, for an operator with a bound.
+/// The [`Logic`] on whole tables, for an operator with a bound.
 pub(super) struct Windowed<'a> {
     pub(super) set: &'a TraceSet,
     pub(super) shard: &'a Shard,
@@ -63,7 +63,7 @@ impl Windowed<'_> {
         out
     }
 
-    /// For a window that starts at this step, only the nearest goal matters.
+    /// Handles a window that starts at the current step, where only the nearest goal matters.
     fn opening_at_once(
         &self,
         direction: Direction,
@@ -95,8 +95,8 @@ impl Windowed<'_> {
         Ok(table)
     }
 
-    /// For a window that opens after a while: its start moves back along with the step. To look at
-    /// the `PAST`, each trace is read in a mirror.
+    /// Handles a window with a positive lower bound. The window's start moves back with the current
+    /// step. For the `PAST`, each trace is read in reverse.
     fn opening_later<const PAST: bool>(
         &self,
         hold: &[u64],
@@ -131,8 +131,9 @@ impl Windowed<'_> {
     }
 }
 
-/// Clears the steps whose nearest goal is past the deadline. They come from the far end, each as its
-/// bit and the distance to the step that came before. The loop has no branch that depends on the data.
+/// Clears the steps whose nearest goal is beyond the deadline. `steps` runs against the operator's
+/// direction, and gives each step's bit and its distance from the previous item. The loop has no
+/// branch that depends on the data.
 fn clear_late(
     steps: impl Iterator<Item = (usize, i64)>,
     deadline: u64,

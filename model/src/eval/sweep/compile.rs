@@ -1,4 +1,4 @@
-//! From a formula's nodes to the tree that a sweep runs.
+//! Compiles a formula's nodes into the tree that a sweep runs.
 
 use super::frame::{Meter, Register};
 use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
@@ -14,16 +14,16 @@ use crate::traces::{Trace, TraceSet};
 
 type Compiled<T> = Result<T, EvalError>;
 
-/// What a tree is compiled against.
+/// The inputs for compiling a tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Compiler<'a> {
     pub(crate) set: &'a TraceSet,
     pub(crate) nodes: &'a [Node],
     pub(crate) scopes: &'a Scopes,
     pub(crate) units: &'a [Unit],
-    /// By node, the table of a formula that reads no named step but those that are `given`.
+    /// For each node, its table, if it is a formula whose free step names are all `given`.
     pub(crate) tables: &'a [std::borrow::Cow<'a, [u64]>],
-    /// Steps that are named from outside, innermost last, and their trace.
+    /// Step names that the caller has bound, innermost last, and the trace that those steps are in.
     pub(crate) given: Option<(Trace<'a>, &'a [NamedStep])>,
     pub(crate) meter: Option<&'a Meter>,
 }
@@ -32,11 +32,11 @@ struct Builder<'a> {
     source: Compiler<'a>,
     /// The steps that the tree names, innermost last, each with the attributes that are read there.
     steps: Vec<(&'a str, Reads<'a>)>,
-    /// That of the operator which is being compiled.
+    /// The bound of the operator that is being compiled.
     bound: Option<Bound>,
     size: usize,
     needs: Needs<'a>,
-    /// The registers that searches depend on, and those among them that an index is asked for.
+    /// The registers that searches depend on. `keys` lists those that are used for index lookups.
     searched: Vec<Register>,
     keys: Vec<Register>,
 }
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         let (before, mut operands) = (self.size, Vec::new());
         for operand in node.operands().rev() {
             operands.push(self.test(operand)?);
-            // `W` has its right side twice.
+            // The definition of `W` uses its right side twice, so that side counts double.
             if operands.len() == 1 && matches!(node, Node::Binary(Binary::WeakUntil, ..)) {
                 self.size += self.size - before;
             }
@@ -139,7 +139,8 @@ impl<'a> Builder<'a> {
         let Node::Term(term) = &self.source.nodes[id as usize] else {
             return Err(EvalError::Misplaced);
         };
-        // Under a name it is asked for in any order of steps, though it does not depend on that name.
+        // Inside an `as`, steps are visited in any order. A past term that does not depend on the
+        // named step is therefore cached.
         if term.looks_back()
             && *term != Term::Elapsed
             && !self.steps.is_empty()
@@ -218,7 +219,8 @@ impl<'a> Builder<'a> {
         search
     }
 
-    /// Adds a node to the tree's size, which also limits its depth, and to what it needs.
+    /// Counts a node towards the size limit, which also limits the tree's depth, and records
+    /// whether the node needs times or dates.
     fn count(&mut self, id: NodeId) -> Compiled<&'a Node> {
         let node = &self.source.nodes[id as usize];
         self.needs.times |= node.needs_times();

@@ -1,4 +1,4 @@
-//! The trace that a sweep is in, and the values of its named steps.
+//! The trace that a sweep is evaluating, and the values of its named steps.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,21 +9,22 @@ use crate::formula::{Bound, Direction, Measure};
 use crate::time::Nanos;
 use crate::traces::Trace;
 
-/// Steps of work between two looks at the budget.
+/// The units of work between two checks of the budget.
 const LOOK_EVERY: u64 = 1 << 16;
 /// The work that a [`Meter::frugal`] allows.
 const SPARE_WORK: u64 = 1 << 22;
 const WORK_PER_STEP: u64 = 32;
 
-/// The index of a place that holds one attribute of one named step.
+/// The index of a slot that holds one attribute of one named step.
 pub(super) type Register = usize;
 
-/// Stands for a trace and the values of some registers. What was found under one version stays true.
+/// Identifies a trace together with the values of some registers. A cached result is valid while
+/// its version is unchanged.
 pub(super) type Version = u64;
 
 /// Cancellation and progress, shared by the threads of one evaluation.
 pub(crate) struct Meter {
-    /// Its work is the steps to sweep.
+    /// The budget's total work is the number of steps to sweep.
     budget: Budget,
     swept: AtomicU64,
     /// The work after which one sweep of one shard gives up.
@@ -31,7 +32,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    /// For this many `steps` to sweep.
+    /// A meter for sweeping this many `steps` in all.
     pub(crate) fn new(budget: &Budget, steps: usize) -> Self {
         Self {
             budget: budget.clone().with_work(steps as u64),
@@ -40,7 +41,8 @@ impl Meter {
         }
     }
 
-    /// For a side question on this many `steps`, which is dropped if it takes much more than linear time.
+    /// A meter for an optional query on this many `steps`. The query is cancelled if it takes much
+    /// more than linear time.
     pub(crate) fn frugal(steps: usize) -> Self {
         let most_work = SPARE_WORK + WORK_PER_STEP * steps as u64;
         Self { most_work, ..Self::new(&Budget::default(), steps) }
@@ -49,11 +51,11 @@ impl Meter {
 
 pub(super) struct Frame<'a> {
     pub(super) trace: Trace<'a>,
-    /// The bit of its first step in a table.
+    /// The bit position of the trace's first step in a table.
     pub(super) first_bit: usize,
-    /// The time from the first step to each, if anything needs it.
+    /// The time from the first step to each step. It is filled only if the tree needs times.
     pub(super) clock: Vec<Nanos>,
-    /// The version of the trace alone.
+    /// The version of the trace, regardless of the registers.
     pub(super) trace_version: Version,
     registers: Vec<(Option<Scalar<'a>>, Version)>,
     latest: Version,
@@ -85,7 +87,7 @@ impl<'a> Frame<'a> {
         (self.trace, self.first_bit, self.trace_version) = (trace, first_bit, self.latest);
     }
 
-    /// The number of steps. The empty trace is read as one.
+    /// The number of steps. The empty trace counts as one step.
     #[inline]
     pub(super) fn end(&self) -> usize {
         self.trace.len().max(1)
@@ -102,7 +104,8 @@ impl<'a> Frame<'a> {
         self.registers[register].0.clone()
     }
 
-    /// The same value keeps its version, so what was found for one step serves the next with that value.
+    /// Sets a register. An unchanged value keeps its version, so cached results stay valid for the
+    /// next step with that value.
     #[inline]
     pub(super) fn set(&mut self, register: Register, value: Option<Scalar<'a>>) {
         let is_same = match (&self.registers[register].0, &value) {
@@ -120,7 +123,7 @@ impl<'a> Frame<'a> {
         registers.iter().fold(self.trace_version, |most, &it| most.max(self.registers[it].1))
     }
 
-    /// Counts a step of work, and says whether to go on.
+    /// Counts one unit of work, and returns whether to continue.
     #[inline]
     pub(super) fn tick(&mut self) -> bool {
         self.work += 1;
@@ -169,7 +172,8 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// How many of the numbers under `end` are `near`, which the first few are. It is quick if they are few.
+/// Galloping search: counts the numbers below `end` that satisfy `is_near`, which must be true on a
+/// prefix of them. It is fast when that prefix is short.
 fn gallop(end: usize, is_near: impl Fn(usize) -> bool) -> usize {
     let (mut low, mut stride) = (0, 1);
     while low + stride <= end && is_near(low + stride - 1) {

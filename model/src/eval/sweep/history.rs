@@ -1,4 +1,5 @@
-//! The terms that look back. Asked at one step after another, each reads a step only once.
+//! The terms that read earlier steps. When evaluated in step order, each term reads a step only
+//! once.
 
 use super::frame::Frame;
 use super::tree::union;
@@ -14,7 +15,7 @@ impl Progress {
         Self { registers: union(registers), ..Self::default() }
     }
 
-    /// Whether what it has seen is of use for the steps before `end`.
+    /// Whether the work so far can be reused to evaluate the steps before `end`.
     #[inline]
     fn can_resume(&mut self, frame: &Frame<'_>, end: usize) -> bool {
         let version = frame.version(&self.registers);

@@ -1,10 +1,10 @@
 //! Terms and named steps, which are evaluated a step at a time.
 //!
 //! A predicate or an `as` is compiled into a small tree, whose leaves are the tables of the
-//! subformulae that read no named step. The tree keeps what it has found: a fold its window, and a
-//! search the stretch that has no match. That stays true while the named steps have the same values,
-//! so the steps to be named are taken value by value, and an index leads a search to the steps with
-//! an equal one, or a greater one.
+//! subformulae that read no named step. The tree caches its results: a fold keeps its window, and a
+//! search keeps the range of steps that has no match. The caches stay valid while the named steps
+//! have the same values, so the steps to be named are processed in groups of equal value. An index
+//! lets a search jump to the steps with an equal, greater or smaller value.
 
 mod compile;
 mod frame;
@@ -27,7 +27,7 @@ use super::total::Total;
 use crate::formula::{Arithmetic, Bound, DatePart, Direction, Fold, Literal, Measure, Relation};
 use crate::traces::{Shard, Trace, TraceSet};
 
-/// Up to this many steps, looking at each is quicker than an index or a sort.
+/// Up to this many steps, a linear scan is faster than an index or a sort.
 const FEW_STEPS: usize = 48;
 
 /// A table, and the bit that a step has to have in it.
@@ -46,13 +46,13 @@ enum Test<'a> {
     Not(Box<Self>),
     Iff(Box<[Self; 2]>),
     Compare(Relation, Reading, Box<[Value<'a>; 2]>),
-    /// Compares with a text or a truth value.
+    /// Compares a term with a text or Boolean literal.
     Is(Value<'a>, Relation, &'a Literal),
     Has(Value<'a>),
     Matches(Value<'a>, Regex),
     Next(Direction, Box<Self>),
     Until(Box<Until<'a>>),
-    /// Names this step: reads its attributes into registers, and then tests.
+    /// Names the current step: reads its attributes into registers, and then runs the inner test.
     Name(Reads<'a>, Box<Self>),
 }
 
@@ -65,7 +65,8 @@ enum Value<'a> {
     Arithmetic(Arithmetic, Box<[Self; 2]>),
     Latest(Box<Latest<'a>>),
     Running(Box<Running<'a>>),
-    /// One that is asked for out of order, with its values so far in the trace of that version.
+    /// A term that is evaluated out of step order, with a cache of its values so far and the
+    /// version of the trace that the cache is for.
     Stored(Box<Self>, Vec<Option<Scalar<'a>>>, Version),
     Elapsed,
     Time,
@@ -78,7 +79,7 @@ enum Value<'a> {
 struct Until<'a> {
     direction: Direction,
     bound: Option<Bound>,
-    /// For a step at which the left side does not hold.
+    /// Searches for a step at which the left side does not hold.
     lapse: Option<Search<'a>>,
     goal: Search<'a>,
 }
@@ -88,23 +89,23 @@ struct Until<'a> {
 struct Search<'a> {
     test: Test<'a>,
     finder: search::Finder<'a>,
-    /// Those that the test reads and does not fill itself.
+    /// The registers that the test reads and does not fill itself.
     registers: Vec<Register>,
-    /// Steps at which the test does not hold, under `version`.
+    /// A range of steps at which the test is known to be false, valid for `version`.
     clear: Range<usize>,
     version: Version,
 }
 
-/// The part of a trace that a term has gone through.
+/// How much of a trace a term has processed.
 #[derive(Clone, Default)]
 struct Progress {
     registers: Vec<Register>,
     version: Version,
-    /// The first step that it has not seen.
+    /// The first step that has not been processed.
     next: usize,
 }
 
-/// `previous`, or without a `value`, `since`.
+/// The state of `previous`, or of `since` if `value` is `None`.
 #[derive(Clone)]
 struct Latest<'a> {
     at: Search<'a>,
@@ -113,7 +114,7 @@ struct Latest<'a> {
     found: Option<(usize, Option<Scalar<'a>>)>,
 }
 
-/// A fold, or without one, `count`.
+/// The state of a fold, or of `count` if `fold` is `None`.
 #[derive(Clone)]
 struct Running<'a> {
     at: Search<'a>,
@@ -169,7 +170,7 @@ impl<'a> Needs<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    /// Marks the steps at which it holds, in those traces of `shard` that are `wanted`.
+    /// Marks the steps at which the formula holds, in the `wanted` traces of `shard`.
     pub(super) fn run(
         mut self,
         set: &'a TraceSet,
@@ -214,18 +215,18 @@ impl<'a> Sweep<'a> {
 }
 
 impl<'a> Terms<'a> {
-    /// Moves to a trace, whose first step has this bit in a table.
+    /// Moves to `trace`, whose first step is at `first_bit` in a table.
     pub(super) fn enter(&mut self, trace: Trace<'a>, first_bit: usize) -> Result<(), EvalError> {
         self.needs.enter(&mut self.frame, trace, first_bit).map(|_| ())
     }
 
-    /// The value of each at a step of the current trace.
+    /// The value of each term at a step of the current trace.
     pub(super) fn at(&mut self, step: usize) -> impl Iterator<Item = Option<Scalar<'a>>> {
         let frame = self.frame.as_mut().expect("a trace was entered");
         self.values.iter_mut().map(move |value| value.at(frame, step))
     }
 
-    /// If the first is `previous` or `since`, the step that its last value came from.
+    /// If the first term is `previous` or `since`, the step that its latest value came from.
     pub(super) fn source(&self) -> Option<usize> {
         let Value::Latest(latest) = self.values.first()? else { return None };
         Some(latest.found.as_ref()?.0)

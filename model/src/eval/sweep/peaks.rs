@@ -1,4 +1,4 @@
-//! Leads a search past the stretches of an index in which a term is too small, or too large.
+//! Lets a search skip the ranges of an index in which a term is too small or too large.
 
 use std::ops::Range;
 
@@ -9,31 +9,32 @@ use crate::formula::{Direction, Relation};
 
 /// The entries under one leaf of the tree.
 const LEAF: usize = 16;
-/// Floats only propose steps, so they are given more slack than their rounding takes.
+/// Floats only select candidate steps, so this tolerance is safely above their rounding error.
 const SLACK: f64 = 1e-14;
 
-/// A segment tree with the greatest value of a term in each stretch of an index's entries. To look
-/// for small values, it holds their negatives.
+/// A segment tree with the maximum of a term over each range of an index's entries. To search for
+/// small values, the tree holds the negated values.
 #[derive(Clone)]
 pub(super) struct Peaks<'a> {
-    /// A term of the step, and the term that it has to reach.
+    /// A term that depends on the step, and the fixed term that it is compared with.
     sides: [Value<'a>; 2],
     sign: f64,
-    /// Whether a step is wanted just where the comparison fails, as it does without two numbers.
+    /// Whether the search is for steps where the comparison fails. That includes steps where a side
+    /// is not a number.
     is_denied: bool,
     /// The root is at 1, and the leaves are the second half.
     tree: Vec<f64>,
 }
 
 impl<'a> Peaks<'a> {
-    /// For the steps where `sides` are in this order, or if it `is_denied`, where they are not.
+    /// A tree for finding the steps where `sides` satisfy `relation`, or do not if `is_denied`.
     pub(super) fn new(sides: [Value<'a>; 2], relation: Relation, is_denied: bool) -> Self {
         let wants_large = matches!(relation, Relation::Greater | Relation::AtLeast) != is_denied;
         let sign = if wants_large { 1.0 } else { -1.0 };
         Self { sides, sign, is_denied, tree: Vec::new() }
     }
 
-    /// The nearest stretch of these `entries` that may have a wanted step.
+    /// The nearest subrange of `entries` that may contain a matching step.
     pub(super) fn narrow(
         &mut self,
         frame: &mut Frame<'a>,
@@ -51,7 +52,8 @@ impl<'a> Peaks<'a> {
         let wanted = wanted.min(f64::MAX) - wanted.abs().clamp(f64::MIN_POSITIVE, f64::MAX) * SLACK;
         let (leaves, is_past) = (self.tree.len() / 2, direction == Direction::Past);
         let mut node = leaves + if is_past { entries.end - 1 } else { entries.start } / LEAF;
-        // Up and along to the first node that reaches it, and then down on its near side.
+        // Move up and sideways to the first node that reaches `wanted`, then down to its nearest
+        // such leaf.
         while !self.reaches(node, wanted) {
             while node > 1 && node.is_multiple_of(2) == is_past {
                 node /= 2;
@@ -70,14 +72,14 @@ impl<'a> Peaks<'a> {
         self.tree[node] >= wanted
     }
 
-    /// `steps` are those of the entries.
+    /// Builds the tree. `steps` gives the step of each index entry.
     pub(super) fn build(
         &mut self,
         frame: &mut Frame<'a>,
         steps: impl ExactSizeIterator<Item = usize>,
     ) {
         let leaves = steps.len().div_ceil(LEAF).next_power_of_two();
-        // No step is under a node that is NaN.
+        // NaN marks a node with no steps under it.
         self.tree = vec![f64::NAN; 2 * leaves];
         for (entry, step) in steps.enumerate() {
             let height = match self.sides[0].at(frame, step) {

@@ -12,35 +12,38 @@ use super::{FEW_STEPS, Mask, Search, Test, Value};
 use crate::eval::scalar::{Reading, Scalar};
 use crate::formula::{Direction, Relation};
 
-/// One for all keys, so that steps which are grouped by a value go through an index in its order.
+/// All keys share one hasher, so steps that are sorted by key visit an index in its own order.
 static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
 
-/// Proposes steps, among them all at which a test holds.
+/// Proposes candidate steps, which include every step at which a test holds.
 #[derive(Clone)]
 pub(super) enum Finder<'a> {
     Every,
     Index(Box<Index<'a>>),
     Any(Vec<Self>),
-    /// The steps whose neighbour is proposed.
+    /// The steps whose neighbour is a candidate of the inner finder.
     Next(Direction, Box<Self>),
 }
 
-/// The steps of one trace that some tables allow, by the values of some terms. It is built on first use.
+/// An index of the steps of one trace that pass `masks`, keyed by the values of some terms. It is
+/// built on first use.
 #[derive(Clone)]
 pub(super) struct Index<'a> {
     masks: Vec<Mask<'a>>,
-    /// Each is a term of the step, and the term that it has to equal.
+    /// Each pair is a term that depends on the step, and the fixed term that it has to equal.
     keys: Vec<[Value<'a>; 2]>,
-    /// Whether a missing value on either side will do too, as it does for `!(x != s.x)`.
+    /// Whether a missing value on either side also matches, as it does for `!(x != s.x)`.
     is_lenient: bool,
-    /// In order: the hash of a step's values in the upper half, and the step in the lower.
+    /// Sorted entries, each with the hash of a step's values in its upper half and the step in its
+    /// lower half.
     entries: Vec<u64>,
-    /// If a term of the step also has to be above or below some value.
+    /// Present if a term also has to be above or below some value.
     peaks: Option<Peaks<'a>>,
     version: Version,
 }
 
-/// A comparison of a term of the step, on the left, with one that is the same at every step.
+/// A comparison with a step-dependent term on the left, and on the right a term that is the same at
+/// every step.
 struct Oriented<'a> {
     sides: [Value<'a>; 2],
     relation: Relation,
@@ -66,17 +69,17 @@ impl<'a> Search<'a> {
         Self { test, finder, registers, clear: 0..0, version: 0 }
     }
 
-    /// The registers whose values an index is asked for.
+    /// The registers whose values are looked up in an index.
     pub(super) fn keys(&self) -> Vec<Register> {
         self.finder.keys()
     }
 
-    /// Whether it is quick however far off its answer is.
+    /// Whether the search is fast however far away the match is.
     pub(super) fn can_skip(&self) -> bool {
         matches!(self.test, Test::Table(..)) || self.finder.is_keyed()
     }
 
-    /// The first of these steps at which the test holds, or to look at the past, the last.
+    /// The first of `steps` at which the test holds, or the last if `direction` is the past.
     #[inline]
     pub(super) fn nearest(
         &mut self,
@@ -130,8 +133,8 @@ impl<'a> Search<'a> {
 }
 
 impl<'a> Finder<'a> {
-    /// For `test` at the steps that `masks` allow. Only the `fixed` registers keep their values
-    /// from one step to the next.
+    /// A finder for `test` among the steps that pass `masks`. Only the `fixed` registers keep their
+    /// values from one step to the next.
     fn new(test: &Test<'a>, mut masks: Vec<Mask<'a>>, fixed: &[Register]) -> Self {
         let (mut pending, mut others, mut comparisons) = (vec![test], Vec::new(), Vec::new());
         while let Some(part) = pending.pop() {
@@ -177,7 +180,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether the values of named steps narrow its proposals.
+    /// Whether the values of named steps narrow down the candidates.
     fn is_keyed(&self) -> bool {
         match self {
             Self::Every => false,
@@ -277,7 +280,7 @@ impl<'a> Index<'a> {
     }
 }
 
-/// A hash of the values, in the upper half of a word. Different values may share one.
+/// A hash of the values, in the upper half of a word. Different values may collide.
 #[inline]
 pub(super) fn key<'a>(values: impl Iterator<Item = Option<Scalar<'a>>>) -> u64 {
     let mut hasher = HASHER.build_hasher();

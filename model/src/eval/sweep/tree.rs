@@ -1,4 +1,4 @@
-//! What tests and terms come to at one step.
+//! Evaluates the tests and terms of a tree at one step.
 
 use std::borrow::Cow;
 
@@ -42,7 +42,7 @@ impl<'a> Test<'a> {
         }
     }
 
-    /// Most steps are ruled out by a table, which then takes no call.
+    /// Like [`Self::holds`], but checks a table inline, because a table rules out most steps.
     #[inline(always)]
     pub(super) fn holds_inline(&mut self, frame: &mut Frame<'a>, step: usize) -> bool {
         match self {
@@ -63,7 +63,7 @@ impl<'a> Test<'a> {
         }
     }
 
-    /// The registers that it reads and does not fill itself.
+    /// The registers that the test reads and does not fill itself.
     pub(super) fn registers(&self) -> Vec<Register> {
         match self {
             Self::Table(..) => Vec::new(),
@@ -91,7 +91,7 @@ impl<'a> Until<'a> {
         let Some(lapse) = &mut self.lapse else {
             return self.goal.nearest(frame, direction, window).is_some();
         };
-        // The search that can skip steps goes first, and limits the other.
+        // The search that can skip steps runs first, and narrows the range of the other search.
         if lapse.can_skip() {
             let way = if is_past { window.start..step + 1 } else { step..window.end };
             match lapse.nearest(frame, direction, way) {
@@ -125,7 +125,7 @@ impl<'a> Value<'a> {
             Self::Attribute(_) | Self::Register(_) => unreachable!("`at` reads these"),
             Self::Constant(value) => return value.clone(),
             Self::Arithmetic(op, sides) => {
-                // Both are asked at every step, so that neither has to catch up later.
+                // Both sides are evaluated at every step, so that neither has to catch up later.
                 let (a, b) = (sides[0].at(frame, step), sides[1].at(frame, step));
                 op.apply(&a?.number()?, &b?.number()?)?
             }
@@ -176,7 +176,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Whether it is the same at every step while these `registers` are.
+    /// Whether the term has the same value at every step, as long as these `registers` do not
+    /// change.
     pub(super) fn is_fixed_by(&self, registers: &[Register]) -> bool {
         match self {
             Self::Constant(_) => true,
