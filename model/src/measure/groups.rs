@@ -1,7 +1,7 @@
-//! Sorts measurements into rows by the values of some keys.
+//! Groups measurements into rows by the values of some keys.
 //!
-//! A step's key is the value there, or else its trace's. A trace's is the first that it has. A key
-//! that is a formula has the values `true` and `false`.
+//! For a step, a key has the step's value, or else its trace's value. For a trace, a key has the
+//! first value found in the trace. A key that is a formula has the values `true` and `false`.
 
 use std::sync::Arc;
 
@@ -21,16 +21,18 @@ type Values<'a> = Vec<Option<Scalar<'a>>>;
 
 #[derive(Default)]
 struct Rows {
-    /// By key, its number in order of first sight.
+    /// Numbers each distinct key, in order of first appearance.
     numbers: HashMap<Values<'static>, u32>,
-    /// By that number, whether it has a measurement.
+    /// For each of those numbers, whether the row has a measurement.
     are_used: Vec<bool>,
 }
 
-/// Gives each of `all`, which are in order of place, the index of its row among the result.
+/// Returns the sorted row keys, and sets the row index of each measurement in `all`. The
+/// measurements must be in order of trace and step.
 ///
-/// Where no key changes within a trace, each trace has a row, be it empty. So a team with nothing
-/// to measure cannot drop out of a claim about every team.
+/// If steps are measured and no key changes within a trace, each trace's key gets a row even if the
+/// row is empty. A team with nothing to measure therefore cannot drop out of a claim about every
+/// team.
 pub(super) fn assign(
     set: &TraceSet,
     keys: &[Formula],
@@ -78,7 +80,8 @@ fn is_term(key: &Formula) -> bool {
     matches!(key[key.root()], Node::Term(_))
 }
 
-/// A formula is read as the number of steps, among just this one, where it holds.
+/// Turns a formula into a term that is 1 where it holds and 0 elsewhere, by counting over the
+/// current step only.
 fn as_term(key: &Formula) -> Formula {
     if is_term(key) {
         return key.clone();
@@ -97,8 +100,8 @@ fn datum((value, key): (Option<Scalar<'_>>, &Formula)) -> Datum {
     Datum::Text((value != Some(Scalar::Number(Exact::ZERO))).to_string().into())
 }
 
-/// Finds the `first` value that `trace` has of each key. If it `compares` the later ones, it says
-/// whether they are all the same.
+/// Fills `first` with the first value of each key in `trace`. Returns true if `compares` is set and
+/// no key changes its value later.
 fn read_first<'a>(
     cursor: &mut Cursor<'a>,
     trace: Trace<'_>,

@@ -1,4 +1,4 @@
-//! Measurements in order of size, and their exact statistics.
+//! Sorted lists of measurements, and their exact statistics.
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
@@ -7,17 +7,17 @@ use crate::eval::Scalar;
 use crate::number::{Decimal, Exact};
 use crate::traces::Trace;
 
-/// Stands for no step.
+/// Marks the absence of a step.
 const NO_STEP: u32 = u32::MAX;
 
-/// What was measured, or a part of a row's key. The kinds sort in this order.
+/// A measured value, or a part of a row's key. The variants sort in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Datum {
     Number(Exact),
     /// The length of a delay that never ends.
     Infinite,
     Text(Arc<String>),
-    /// Only in a key.
+    /// Occurs only in a key, or as the statistic of an empty list.
     Missing,
 }
 
@@ -31,10 +31,10 @@ pub struct Measurement {
     end: u32,
 }
 
-/// Measurements from the least to the greatest. It is cheap to clone.
+/// Measurements in ascending order. A list is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct List {
-    /// Those of all the rows of its table.
+    /// The measurements of all rows of the table, of which this list is a `range`.
     all: Arc<Vec<Measurement>>,
     range: Range<usize>,
 }
@@ -65,7 +65,7 @@ impl Statistic {
 }
 
 impl Datum {
-    /// NaN for what is no number.
+    /// The value as a float, or NaN if it is text or missing.
     pub fn to_f64(&self) -> f64 {
         match self {
             Self::Number(number) => number.to_f64(),
@@ -74,7 +74,7 @@ impl Datum {
         }
     }
 
-    /// As the data has it, unless it is infinite or missing.
+    /// The value as text, or `None` if it is infinite or missing.
     pub fn text(&self) -> Option<String> {
         match self {
             Self::Number(number) => Some(number.to_string()),
@@ -99,12 +99,12 @@ impl From<Option<Scalar<'_>>> for Datum {
 }
 
 impl Measurement {
-    /// The index of its trace.
+    /// The index of the measured trace.
     pub fn trace(&self) -> usize {
         self.trace as usize
     }
 
-    /// Its step, unless it is of a whole trace.
+    /// The measured step, or `None` for a measurement of a whole trace.
     pub fn step(&self) -> Option<usize> {
         (self.step != NO_STEP).then_some(self.step as usize)
     }
@@ -126,13 +126,13 @@ impl Measurement {
         (self.end, self.value) = (step as u32, delay);
     }
 
-    /// Takes those of `trace` from the front of `rest`.
+    /// Takes the measurements of `trace` from the front of `rest`.
     pub(super) fn take<'a>(rest: &mut &'a mut [Self], trace: Trace<'_>) -> &'a mut [Self] {
         let count = rest.iter().take_while(|it| it.trace() == trace.index()).count();
         rest.split_off_mut(..count).unwrap_or_default()
     }
 
-    /// The same for measurements of steps, each with its step.
+    /// Like [`Self::take`] for measurements of steps, pairing each with its step.
     pub(super) fn take_steps<'a>(
         rest: &mut &'a mut [Self],
         trace: Trace<'_>,
@@ -142,7 +142,8 @@ impl Measurement {
 }
 
 impl List {
-    /// Values from no log, such as the numbers of a table. Each has its index as its trace.
+    /// A list of values that do not come from a log, such as the numbers in a table. Each value's
+    /// index is used as its trace.
     pub fn of_values(values: impl Iterator<Item = Datum>) -> Self {
         let all = values.enumerate().map(|(index, value)| Measurement::of_trace(index, value));
         Self::of_rows(all.collect(), 1).swap_remove(0)
@@ -160,13 +161,14 @@ impl List {
         (0..rows).map(list).collect()
     }
 
-    /// Those that are finite numbers, which come first.
+    /// The measurements that are finite numbers, which sort first.
     pub fn numbers(&self) -> &[Measurement] {
         &self[..self.partition_point(|it| it.value < Datum::Infinite)]
     }
 
-    /// `rank` is the share, from 0 to 1, that a percentile needs. Only the count of an empty list
-    /// has a value. For a list with a text, the others give such a text.
+    /// Computes a statistic. `rank`, from 0 to 1, selects a percentile. For an empty list, every
+    /// statistic but the count is missing. For a list that contains text, every statistic but the
+    /// count returns one of the texts.
     pub fn statistic(&self, statistic: Statistic, rank: Option<&Decimal>) -> Datum {
         let count = Exact::new(self.len() as i128, 0);
         let sum = || Exact::sum(self.iter().filter_map(|it| it.value.number()));

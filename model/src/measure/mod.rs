@@ -1,5 +1,5 @@
-//! Questions about a log. Each is answered by a [`List`] of measurements, or by one for each value
-//! of a key.
+//! Quantitative questions about a log. The answer is a [`List`] of measurements, or one list for
+//! each value of a key.
 
 mod groups;
 mod list;
@@ -17,18 +17,18 @@ use crate::traces::TraceSet;
 pub enum Question {
     /// 1 for each trace.
     Traces,
-    /// Each trace's length in time.
+    /// The duration of each trace.
     Durations,
     /// The value of `term` at each step where it has one and `at` holds.
     Values { term: Formula, at: Formula },
-    /// For each step where `at` holds, 1 if `formula` does too, and else 0.
+    /// For each step where `at` holds, 1 if `formula` also holds, and 0 otherwise.
     Truths { formula: Formula, at: Formula },
-    /// For each step with `from`, the time to the next later step with `to`.
+    /// For each step where `from` holds, the time to the next later step where `to` holds.
     Delays { from: Formula, to: Formula, skips_unanswered: bool },
 }
 
 impl Question {
-    /// Its formulae and terms.
+    /// The formulae and terms in the question.
     pub fn formulae(&self) -> Vec<&Formula> {
         match self {
             Self::Traces | Self::Durations => Vec::new(),
@@ -44,7 +44,7 @@ impl Question {
 }
 
 impl TraceSet {
-    /// A list for each value of `keys`, in order. Without keys there is just one.
+    /// Returns a list for each value of `keys`, sorted by key. Without keys there is a single list.
     pub fn measure(
         &self,
         question: &Question,
@@ -59,7 +59,8 @@ impl TraceSet {
             Question::Truths { formula, at } => self.truths(formula, at)?,
             Question::Delays { from, to, .. } => self.delays(from, to)?,
         };
-        // Rows come first, so that one in which nothing was answered is seen to be empty.
+        // Rows are assigned before filtering, so a row with only unanswered delays stays, as an
+        // empty row.
         let rows = groups::assign(self, keys, &mut all)?;
         if let Question::Delays { skips_unanswered: true, .. } = question {
             all.retain(|it| it.value != Datum::Infinite);
