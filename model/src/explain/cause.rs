@@ -1,4 +1,4 @@
-//! Follows a verdict down to the subformula and the step that cause it.
+//! Traces a verdict back to the subformula and the step that cause it.
 
 use hashbrown::HashSet;
 
@@ -10,12 +10,13 @@ use crate::formula::NamedStep;
 use crate::time::{Nanos, saturated};
 use crate::{EvalError, Formula, Measure, Node, NodeId, Packed, Trace};
 
-/// Steps that an explanation names within each other. Each takes another evaluation.
+/// The most nested step names that an explanation follows. Each needs another evaluation.
 const NAMED_STEPS: usize = 8;
-/// Words of tables that are kept. Past them, an explanation stops short of the deepest subformulae.
+/// The most table words that are kept. Beyond this, an explanation leaves out the deepest
+/// subformulae.
 const KEPT_WORDS: usize = 1 << 24;
 
-/// The truth of a formula's parts at each step of one trace, with some of its steps named.
+/// The truth of each subformula at each step of one trace, with some of the steps named.
 pub(super) struct Evidence<'a> {
     pub(super) parts: Parts<'a>,
     pub(super) trace: Trace<'a>,
@@ -30,13 +31,13 @@ pub(super) struct Fact {
     pub(super) step: usize,
 }
 
-/// The fact that a verdict comes down to.
+/// The fact that causes a verdict.
 #[derive(Clone, Copy)]
 pub(super) struct Cause {
     pub(super) fact: Fact,
     /// The condition of the nearest implication that made the fact matter.
     pub(super) trigger: Option<Fact>,
-    /// The nearest temporal operator that looked at the fact's step, under the trigger.
+    /// The nearest temporal operator, below the trigger, that reached the fact's step.
     pub(super) watcher: Option<Fact>,
 }
 
@@ -61,7 +62,7 @@ impl<'a> Evidence<'a> {
         Ok(Self { parts: Parts::new(formula), trace, packed, tables })
     }
 
-    /// If `fact` is an `as` whose step is not named yet, the evidence with it named.
+    /// If `fact` is an `as` whose step is not named yet, returns new evidence with that step named.
     pub(super) fn naming(&self, fact: Fact) -> Option<Self> {
         let Node::Named(ref name, _, a, _) = self.parts.formula[fact.node] else { return None };
         let is_due = !self.has_named(fact) && self.knows(a) && self.holds(a, fact.step);
@@ -70,7 +71,7 @@ impl<'a> Evidence<'a> {
             .then(|| Self::new(self.parts.formula, self.trace, named).ok())?
     }
 
-    /// Whether `fact` is the `as` that named a step last.
+    /// Whether `fact` is the `as` that most recently named a step.
     fn has_named(&self, Fact { node, step }: Fact) -> bool {
         let Node::Named(name, ..) = &self.parts.formula[node] else { return false };
         self.packed.named().last().is_some_and(|last| (&last.0, last.1) == (name, step))
@@ -84,7 +85,7 @@ impl<'a> Evidence<'a> {
         !self.tables[node as usize].is_empty()
     }
 
-    /// Whether it knows all the operands that are formulae. It does not go into a predicate.
+    /// Whether the tables of all of the node's operands are available. A predicate needs none.
     pub(super) fn knows_operands(&self, node: NodeId) -> bool {
         let node = &self.parts.formula[node];
         matches!(node, Node::Predicate(_)) || node.operands().all(|operand| self.knows(operand))
@@ -94,19 +95,19 @@ impl<'a> Evidence<'a> {
         self.trace.len().max(1)
     }
 
-    /// The steps from that of `fact` on, in the direction in which its operator looks.
+    /// The steps from the fact's step onwards, in the direction of its operator.
     pub(super) fn onward(&self, Fact { node, step }: Fact) -> impl Iterator<Item = usize> + use<> {
         let is_past = self.parts.formula[node].looks_back();
         let count = if is_past { step + 1 } else { self.end() - step };
         (0..count).map(move |moves| if is_past { step - moves } else { step + moves })
     }
 
-    /// The first of the [`Self::onward`] steps where `node` has this truth.
+    /// The first of the [`Self::onward`] steps where `node` has this truth value.
     pub(super) fn first(&self, node: NodeId, truth: bool, from: Fact) -> Option<usize> {
         self.onward(from).find(|&step| self.holds(node, step) == truth)
     }
 
-    /// The [`Self::onward`] steps, each with its distance as the operator's bound measures it.
+    /// The [`Self::onward`] steps, each with its distance in the unit of the operator's bound.
     pub(super) fn distances(&self, from: Fact) -> impl Iterator<Item = (usize, Nanos)> + use<> {
         let (bound, mut clock) = (self.parts.formula[from.node].bound(), Vec::new());
         read_clock(self.trace, bound.map_or(Measure::Steps, |it| it.measure), &mut clock)
@@ -114,7 +115,8 @@ impl<'a> Evidence<'a> {
         self.onward(from).map(move |step| (step, (clock[step] - clock[from.step]).abs()))
     }
 
-    /// Goes down for as long as one operand at one step accounts for the truth of its operator.
+    /// Descends into the formula while a single operand at a single step explains its operator's
+    /// truth value.
     pub(super) fn follow(&self, mut cause: Cause) -> Cause {
         while let Some(deeper) = self.deeper(cause) {
             cause = deeper;
@@ -174,8 +176,9 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// For a `goal` of the shape `a & rest` that never holds: `rest` at the `a` that speaks for all.
-    /// That is the only one, or the first if `rest` asks for the same at any later step.
+    /// For a `goal` of the form `a & rest` that never holds, blames `rest` at a representative
+    /// occurrence of `a`. That is the only occurrence, or the first if `rest` starts with `F` or
+    /// `X F`.
     fn best_try(&self, goal: NodeId, from: Fact) -> Option<Cause> {
         let parts = &self.parts;
         let Node::Binary(And, a, rest) = parts.formula[goal].in_ltl() else { return None };
@@ -191,7 +194,7 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// The `count` subformulae that a breadth-first walk from the root meets first.
+/// The first `count` subformulae in a breadth-first walk from the root.
 pub(super) fn nearest_root(formula: &Formula, count: usize) -> HashSet<NodeId> {
     let (mut order, mut seen, mut next) = (vec![formula.root()], HashSet::new(), 0);
     let mut nearest = HashSet::new();

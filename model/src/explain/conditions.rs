@@ -1,4 +1,4 @@
-//! Conditions on values, and the terms that they compare, in words.
+//! Describes conditions on values, and the terms that they compare, in English.
 
 use super::phrases::{Parts, QUOTED};
 use crate::Unary::Not;
@@ -20,7 +20,7 @@ impl Condition {
 }
 
 impl Parts<'_> {
-    /// A comparison or another predicate: `amount`, `at most 900`.
+    /// Splits a comparison or another predicate into its halves: `amount` and `at most 900`.
     pub(super) fn condition(&self, id: NodeId) -> Option<Condition> {
         let (subject, state) = match self.formula[id] {
             Node::Comparison(ref test) => {
@@ -41,7 +41,7 @@ impl Parts<'_> {
                     _ => relation(how),
                 };
                 let (left, right) = (self.term(a, 0), self.term(b, 0));
-                // Said once, "so far" goes for both sides.
+                // If both sides end in "so far", say it only once.
                 let shorter = right.strip_suffix(" so far").filter(|_| left.ends_with(" so far"));
                 let state = format!("{how}{}", shorter.unwrap_or(&right));
                 (left, state)
@@ -51,14 +51,14 @@ impl Parts<'_> {
         Some(Condition { subject, state })
     }
 
-    /// Whether it is a condition, or the negation of one.
+    /// Whether `id` is a condition on values, or the negation of such a condition.
     pub(super) fn is_condition(&self, id: NodeId) -> bool {
         let id = self.under(&[Not], id).unwrap_or(id);
         matches!(self.formula[id], Node::Comparison(_) | Node::Predicate(_))
     }
 
-    /// Whether it has a condition on more than attributes and constants, such as on a count. That
-    /// takes a clause, where a plain one can follow "with".
+    /// Whether `id` uses a computed term, such as a count, and not just attributes and constants.
+    /// Such a condition needs its own clause, whereas a plain condition can follow "with".
     pub(super) fn computes(&self, id: NodeId) -> bool {
         let is_computed = |node: &Node| match node {
             Node::Term(term) => !matches!(term, Term::Attribute { .. } | Term::Literal(_)),
@@ -74,14 +74,14 @@ impl Parts<'_> {
         Some((term, how, self.literal(b)?))
     }
 
-    /// A limit on the time that has passed: `at least 13s after the last error`.
+    /// Describes a limit on elapsed time: `at least 13s after the last error`.
     pub(super) fn timing(&self, id: NodeId) -> Option<String> {
         let (term, how, length @ Literal::Seconds(_)) = self.threshold(id)? else { return None };
         let origin = self.origin(term).filter(|_| !how.is_equality())?;
         Some(format!("{}{length} after {origin}", relation(how)))
     }
 
-    /// What a term measures the time from.
+    /// The point from which a term measures time, such as `the start`.
     fn origin(&self, term: &Term) -> Option<String> {
         match *term {
             Term::Since(at) => Some(format!("the last {}", self.kind(at))),

@@ -1,4 +1,4 @@
-//! The clauses of an explanation that report what a trace holds.
+//! The clauses of an explanation that report what is in the trace.
 
 use std::sync::Arc;
 
@@ -9,7 +9,8 @@ use crate::Unary::{Always, Eventually, Not};
 use crate::{Measure, Nanos, Node, NodeId, Term};
 
 impl Evidence<'_> {
-    /// Why the watcher of a cause cares about its step, as the end of a sentence.
+    /// The end of a sentence that says why the cause's step matters to its temporal operator, such
+    /// as `, before any grant`.
     pub(super) fn demand(&self, cause: Cause) -> String {
         let Some(watcher) = cause.watcher else { return String::new() };
         let parts = &self.parts;
@@ -33,7 +34,8 @@ impl Evidence<'_> {
         }
     }
 
-    /// Where `goal` is, if not in the window: the first that is too far, or else the last too near.
+    /// Says where `goal` occurs outside the window: its first occurrence that is too far away, or
+    /// else its last occurrence that is too near.
     pub(super) fn near_miss(&self, goal: NodeId, from: Fact) -> String {
         let low = self.parts.formula[from.node].bound().map_or(0, |bound| bound.low.into());
         let goals = || self.distances(from).filter(|&(step, _)| self.holds(goal, step));
@@ -56,13 +58,13 @@ impl Evidence<'_> {
         (to_last <= deadline && wait > deadline).then_some(wait)
     }
 
-    /// A distance that the bounded operator `id` measured: `after 1h 30m`.
+    /// Formats a distance that the bounded operator `id` measured: `after 1h 30m`.
     fn away(&self, id: NodeId, amount: Nanos) -> String {
         let bound = self.parts.formula[id].bound().expect("the operator has a bound");
         self.parts.away(id, &elapsed(bound, amount))
     }
 
-    /// That `node` holds at none of the steps that the operator of `from` looks at.
+    /// Says that `node` holds at none of the steps that the operator of `from` ranges over.
     pub(super) fn absence(&self, node: NodeId, from: Fact) -> String {
         let parts = &self.parts;
         let is_absent = |&id: &NodeId| self.knows(id) && self.first(id, true, from).is_none();
@@ -76,7 +78,7 @@ impl Evidence<'_> {
         }
     }
 
-    /// That `node` holds at every step, as `rule` asks.
+    /// Says that `node` holds at every step, as `rule` requires.
     pub(super) fn constancy(&self, rule: Fact, node: NodeId) -> String {
         let parts = &self.parts;
         match (parts.implication(node).filter(|it| self.knows(it.0)), parts.under(&[Not], node)) {
@@ -117,8 +119,9 @@ impl Evidence<'_> {
         Some(quote(&self.trace.set().column(name)?.at(self.trace, step)?.text()))
     }
 
-    /// A step that set a rule off, with the value that did so: `test at step 2, where crp is 240,`.
-    /// A named step comes with the values that are read there: `open at step 2 (fd 52)`.
+    /// Describes the step that triggered a rule, with the value responsible:
+    /// `test at step 2, where crp is 240,`. A named step is shown with the values that the rule
+    /// reads there: `open at step 2 (fd 52)`.
     pub(super) fn subject(&self, Fact { node, step }: Fact) -> String {
         let parts = &self.parts;
         let qualified = parts.sides(And, node).filter(|it| parts.is_event(it.0));

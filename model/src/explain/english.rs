@@ -1,4 +1,4 @@
-//! A formula in plain English.
+//! Describes a formula in plain English.
 
 use super::phrases::{LINE, Parts, clip, listed};
 use super::simplify::simplified;
@@ -9,9 +9,9 @@ use crate::{Binary, Formula, Node, NodeId};
 
 /// Operators deeper than this are left as symbols: words would be no easier to follow.
 const DEPTH: usize = 5;
-/// The parts of a conjunction or a disjunction that are read out.
+/// The most parts of a conjunction or a disjunction that are listed.
 const LISTED: usize = 4;
-/// The words within which a phrase may not come again.
+/// An operator's phrase must not be repeated within this many words.
 const SOON: usize = 16;
 
 /// What `formula` asks of a trace: "every req is eventually followed by grant".
@@ -23,17 +23,18 @@ pub fn english(formula: &Formula) -> String {
 #[derive(Clone, Copy)]
 struct Position {
     depth: usize,
-    /// Whether the subformula is read at the trace's first step only.
+    /// Whether the subformula is evaluated only at the trace's first step.
     at_start: bool,
 }
 
 impl Position {
-    /// For an operand that is read at the same step.
+    /// The position of an operand that is evaluated at the same step.
     fn here(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
 
-    /// For an operand that is read at other steps, or at one that the sentence has named.
+    /// The position of an operand that is evaluated at other steps, or at a step that the sentence
+    /// has already mentioned.
     fn later(self) -> Self {
         Self { at_start: false, ..self.here() }
     }
@@ -51,7 +52,7 @@ enum Group {
 }
 
 impl Parts<'_> {
-    /// The reading of a subformula at some step.
+    /// Describes a subformula that is evaluated at an arbitrary step.
     pub(crate) fn sentence(&self, id: NodeId) -> String {
         self.read(id, Position { depth: 0, at_start: false })
     }
@@ -120,8 +121,8 @@ impl Parts<'_> {
         }
     }
 
-    /// The `words` of an operator, and then the `reading` of its operand `id`. The operand is left as
-    /// symbols where its reading would soon say the same again.
+    /// Joins an operator's `words` and the `reading` of its operand `id`. The operand is left as
+    /// symbols if its description would soon repeat those words.
     fn lead(&self, words: &str, id: NodeId, reading: String) -> String {
         let [said, next] = [words, &reading].map(|text| {
             let words = text.split([' ', ',', '(']).filter(|word| !word.is_empty());
@@ -142,7 +143,7 @@ impl Parts<'_> {
         format!("{} holds", self.noun(id))
     }
 
-    /// A run of `X` and `N`, or of `Y`, as one distance.
+    /// Describes a run of `X` and `N`, or of `Y`, as a single distance.
     fn read_shifted(&self, id: NodeId, position: Position) -> String {
         // `weak` has the distances at which the trace may end early.
         let (mut operand, mut steps, mut weak) = (id, 0, Vec::new());
@@ -199,7 +200,7 @@ impl Parts<'_> {
         format!("unless the trace ends {endings}, {text}")
     }
 
-    /// A conjunction or a disjunction, in which like parts share a clause.
+    /// Describes a conjunction or a disjunction. Parts of the same kind share a clause.
     fn read_chain(&self, op: Binary, id: NodeId, position: Position) -> String {
         let word = if op == And { "and" } else { "or" };
         let mut groups: Vec<(Option<Group>, Vec<NodeId>)> = Vec::new();
@@ -233,7 +234,7 @@ impl Parts<'_> {
         let mut clauses: Vec<_> = groups.iter().map(read).collect();
         let left_out = parts.len() - groups.iter().map(|it| it.1.len()).sum::<usize>();
         clauses.extend((left_out > 0).then(|| counted(left_out, "more condition")));
-        // Semicolons spare the outermost clauses their brackets.
+        // With semicolons, the outermost clauses need no brackets.
         let has_list = groups.iter().any(|it| it.1.len() > 1);
         if position.depth == 0 && (has_list || clauses.iter().any(|clause| is_compound(clause))) {
             return clip(clauses.join(&format!("; {word} ")), LINE);
@@ -254,7 +255,7 @@ impl Parts<'_> {
         groups.into_iter().find_map(|(group, fits)| fits.then_some(group))
     }
 
-    /// Whether it looks only at its own step, and one clause says it.
+    /// Whether `id` reads only the current step and can be described in one clause.
     pub(super) fn is_simple(&self, id: NodeId) -> bool {
         let id = self.under(&[Not], id).unwrap_or(id);
         match self.formula[id] {
@@ -282,7 +283,7 @@ impl Parts<'_> {
         }
     }
 
-    /// That a simple formula holds at a step, or that it does not if it `is_denied`.
+    /// Says that a simple formula holds at a step, or that it does not if `is_denied`.
     pub(super) fn state(&self, id: NodeId, is_denied: bool) -> String {
         let (id, is_denied) = self.under(&[Not], id).map_or((id, is_denied), |a| (a, !is_denied));
         if let Some(condition) = self.condition(id) {
@@ -299,12 +300,12 @@ impl Parts<'_> {
     }
 }
 
-/// Whether a reading has clauses of its own.
+/// Whether a description has several clauses.
 fn is_compound(text: &str) -> bool {
     [", ", " if and only if ", " until finally ", " ever since "].iter().any(|it| text.contains(it))
 }
 
-/// In brackets if it is compound, so that the sentence can be read in only one way.
+/// Puts a compound description in brackets, so that the sentence is unambiguous.
 fn bracketed(text: String) -> String {
     if is_compound(&text) { format!("({text})") } else { text }
 }

@@ -1,4 +1,4 @@
-//! The shapes of formula, Declare's among them, that have a sentence of their own.
+//! Common formula patterns, including Declare's templates, that have a sentence of their own.
 
 use super::conditions::relation;
 use super::phrases::{Parts, distance, times};
@@ -9,7 +9,8 @@ use crate::spelling::counted;
 use crate::{Binary, Measure, Node, NodeId, Term};
 
 impl Parts<'_> {
-    /// The sentence for a well-known shape, which is read `at_start` of the trace or at any step.
+    /// The sentence for a well-known pattern. `at_start` says whether the pattern is evaluated only
+    /// at the first step.
     pub(super) fn idiom(&self, id: NodeId, at_start: bool) -> Option<String> {
         (self.ending(id))
             .or_else(|| self.tally(id).filter(|_| at_start))

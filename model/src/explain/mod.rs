@@ -1,5 +1,5 @@
-//! Formulae and their verdicts in words. Every text is one short line that is safe to print, and
-//! numbers steps from 1.
+//! Describes formulae and their verdicts in English. Every text is one short line that is safe to
+//! print, and numbers steps from 1.
 //!
 //! ```
 //! use spoor_model::explain::{english, explain};
@@ -36,7 +36,7 @@ use crate::{Binary, EvalError, Formula, Node, NodeId, Trace, Unary};
 #[non_exhaustive]
 pub struct Explanation {
     pub holds: bool,
-    /// The index, from 0, of the step that matters. `None` if no one step does.
+    /// The index, from 0, of the step that causes the verdict. `None` if no single step does.
     pub step: Option<usize>,
     pub text: String,
 }
@@ -46,7 +46,7 @@ pub fn explain(formula: &Formula, trace: Trace<'_>) -> Result<Explanation, EvalE
     explain_at(formula, trace, 0)
 }
 
-/// The same for `formula` read at the step with the index `start`.
+/// Like [`explain`], but evaluates `formula` at the step with index `start`.
 #[doc(hidden)]
 pub fn explain_at(
     formula: &Formula,
@@ -62,7 +62,7 @@ pub fn explain_at(
     })
 }
 
-/// Where a rule fires unless it says otherwise: `a` for `G(a -> ...)`.
+/// A rule's default trigger: `a` for `G(a -> ...)`.
 pub fn trigger(formula: &Formula) -> Option<Formula> {
     trigger_in(formula.nodes(), formula.root()).map(|trigger| formula.subformula(trigger))
 }

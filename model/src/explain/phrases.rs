@@ -1,4 +1,4 @@
-//! The shapes and the short phrases that readings and explanations share.
+//! Pattern matching and short phrases, shared by formula descriptions and verdict explanations.
 
 use std::sync::Arc;
 
@@ -8,22 +8,22 @@ use crate::{
     spelling,
 };
 
-/// Bytes in a whole text, and in the name of one subformula.
+/// The most bytes in a whole text. `NOUN` is the limit for the name of one subformula.
 pub(crate) const LINE: usize = 400;
 const NOUN: usize = 80;
-/// Bytes of the data that are quoted in one place.
+/// The most bytes of data that are quoted in one place.
 pub(crate) const QUOTED: usize = 60;
-/// The values of a named step that are told.
+/// The most values that are shown for a named step.
 const NAMED_VALUES: usize = 4;
-/// The terms of one predicate whose values are told.
+/// The most terms of one predicate whose values are shown.
 const TESTED: usize = 4;
 
 /// A formula, with ways to recognise and name its parts.
 pub(crate) struct Parts<'a> {
     pub(crate) formula: &'a Formula,
-    /// By node, whether it has no temporal operator outside its terms.
+    /// For each node, whether it is *local*: it has no temporal operator outside its terms.
     local: Vec<bool>,
-    /// Whether it names just one step, so that "that id" can mean only one thing.
+    /// Whether the formula uses just one step name, so that "that id" is unambiguous.
     has_one_name: bool,
 }
 
@@ -50,12 +50,12 @@ impl<'a> Parts<'a> {
         matches!(self.formula[id], Node::Proposition(_))
     }
 
-    /// Whether it is a proposition, or a choice of several.
+    /// Whether `id` is a proposition or a disjunction of propositions.
     pub(crate) fn is_event(&self, id: NodeId) -> bool {
         self.is_local(id) && self.formula.chain(Binary::Or, id).iter().all(|&id| self.is_name(id))
     }
 
-    /// The operand of `id` under `operators`, from the outside in.
+    /// If `id` starts with these `operators`, outermost first, returns the operand below them.
     pub(crate) fn under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
         operators.iter().try_fold(id, |id, &wanted| match self.formula[id] {
             Node::Unary(op, operand) if op == wanted => Some(operand),
@@ -63,7 +63,7 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// Like [`Self::under`], if the operand looks only at its own step.
+    /// Like [`Self::under`], but only if the operand is local.
     pub(crate) fn event_under(&self, operators: &[Unary], id: NodeId) -> Option<NodeId> {
         self.under(operators, id).filter(|&operand| self.is_local(operand))
     }
@@ -75,7 +75,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The sides of a conjunction, of which the first looks only at its own step.
+    /// The two sides of a conjunction that has a local side, with that side first.
     pub(super) fn split(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
         let (a, b) = self.sides(Binary::And, id)?;
         [(a, b), (b, a)].into_iter().find(|&(first, _)| self.is_local(first))
@@ -128,7 +128,8 @@ impl<'a> Parts<'a> {
         clip(noun, NOUN + 20)
     }
 
-    /// The steps where a subformula holds, to follow "every" or "no": `req`, `step with crp > 200`.
+    /// A noun for the steps where a subformula holds, to follow "every" or "no": `req`,
+    /// `step with crp > 200`.
     pub(super) fn kind(&self, id: NodeId) -> String {
         match self.formula[id] {
             Node::True => "step".into(),
@@ -139,7 +140,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// One such step, to follow "by": `req`, `a step with crp > 200`.
+    /// A noun for one step where a subformula holds, to follow "by": `req`,
+    /// `a step with crp > 200`.
     pub(super) fn object(&self, id: NodeId) -> String {
         match self.verb(id) == "occur" || self.formula[id] == Node::Last {
             true => self.noun(id),
@@ -147,7 +149,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Whether it is an event with conditions on its step's values.
+    /// Whether `id` is an event combined with conditions on the values of its step.
     pub(crate) fn is_qualified_event(&self, id: NodeId) -> bool {
         let is_test =
             |&id: &NodeId| matches!(self.formula[id], Node::Comparison(_) | Node::Predicate(_));
@@ -175,14 +177,15 @@ impl<'a> Parts<'a> {
         self.formula.brief(id, NOUN)
     }
 
-    /// The verb for a subformula being true at a step, without its `s`: events occur, all else holds.
+    /// The verb for a subformula being true at a step: "occur" for an event, and "hold" otherwise.
     pub(crate) fn verb(&self, id: NodeId) -> &'static str {
         let qualified = self.sides(Binary::And, id).filter(|_| self.is_local(id));
         let is_event = self.is_event(qualified.map_or(id, |(event, _)| event));
         if is_event || self.is_qualified_event(id) { "occur" } else { "hold" }
     }
 
-    /// `subject`, with the name that `id` gives its step if the `rest` of the sentence uses that.
+    /// Appends `(as name)` to `subject` if `id` names its step and the `rest` of the sentence uses
+    /// that name.
     pub(crate) fn named(&self, id: NodeId, subject: String, rest: &str) -> String {
         match &self.formula[id] {
             Node::Named(name, ..) if rest.contains(&format!("{name}.")) => {
@@ -192,8 +195,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The first few attributes that are read at a step that `is_called` by their name for it, each
-    /// with its `value` there: `fd 52`.
+    /// The first few attributes that the formula reads through a step name that `is_called`
+    /// accepts, each with its `value`: `fd 52`.
     pub(crate) fn named_values(
         &self,
         is_called: impl Fn(&Arc<str>) -> bool,
@@ -209,8 +212,9 @@ impl<'a> Parts<'a> {
         values.take(NAMED_VALUES).collect()
     }
 
-    /// What the comparison or other predicate `id` read: `crp is 240`. `attribute` gives the value
-    /// of a plain comparison, and `term` that of a term, with the limit that it is compared with.
+    /// The values that the comparison or predicate `id` read: `crp is 240`. `attribute` looks up
+    /// the value for a plain comparison. `term` looks up a term's value, given the time limit that
+    /// the term is compared with.
     pub(crate) fn values(
         &self,
         id: NodeId,
@@ -236,7 +240,7 @@ impl<'a> Parts<'a> {
         self.formula[id].looks_back()
     }
 
-    /// How the operator `id` relates a step to those that it looks at.
+    /// "preceded" if `id` is a past operator, and "followed" otherwise.
     pub(crate) fn followed(&self, id: NodeId) -> &'static str {
         if self.looks_back(id) { "preceded" } else { "followed" }
     }
@@ -259,7 +263,8 @@ impl<'a> Parts<'a> {
         self.away(id, &span)
     }
 
-    /// The same, and what it is counted from if that is the trace's start.
+    /// Like [`Self::window`], but adds "of the start" to a deadline that is counted from the first
+    /// step.
     pub(super) fn window_from(&self, id: NodeId, at_start: bool) -> String {
         let is_deadline =
             self.formula[id].bound().is_some_and(|it| it.low == 0 && it.high.is_some());
@@ -278,7 +283,8 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// The first few terms that the predicate `id` tests, without its constants and its arithmetic.
+/// The first few terms that the predicate `id` tests. Constants are left out, and arithmetic is
+/// split into its operands.
 pub(crate) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
     let (mut terms, mut pending) = (Vec::new(), vec![id]);
     while let Some(id) = pending.pop().filter(|_| terms.len() < TESTED) {
@@ -294,7 +300,7 @@ pub(crate) fn tested(formula: &Formula, id: NodeId) -> Vec<NodeId> {
     terms
 }
 
-/// The constant that the predicate `id` compares `term` with, as a length of time.
+/// The constant that the predicate `id` compares `term` with, as a duration.
 pub(crate) fn time_limit(formula: &Formula, id: NodeId, term: NodeId) -> Option<Nanos> {
     let Node::Predicate(Predicate::Compare(_, a, b)) = formula[id] else { return None };
     let (_, other) = [(a, b), (b, a)].into_iter().find(|sides| sides.0 == term)?;
@@ -338,7 +344,7 @@ pub(crate) fn quote(value: &str) -> String {
     clip(spelling::visible(value), QUOTED)
 }
 
-/// A measured distance. Rounding never takes it to an end of the bound, or past one.
+/// Formats a measured distance. Rounding never changes how it compares with the ends of the bound.
 pub(crate) fn elapsed(bound: Bound, amount: Nanos) -> String {
     match bound.measure {
         Measure::Steps => distance(bound, amount),

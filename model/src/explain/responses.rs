@@ -1,11 +1,11 @@
-//! Sentences about every step of a kind, some such step or none: "every req is followed by grant".
+//! Sentences about every, some or no step of a kind: "every req is followed by grant".
 
 use super::phrases::Parts;
 use crate::Binary::{And, Since, Until};
 use crate::Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext, Yesterday};
 use crate::{Node, NodeId, Unary};
 
-/// Of how many steps a sentence speaks.
+/// The quantifier of a sentence.
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
     Every,
@@ -13,7 +13,7 @@ enum Quantity {
     No,
 }
 
-/// What is said of a step, in the three forms that a sentence can need.
+/// The predicate of a sentence about a step, in the three forms that a sentence can need.
 struct Link {
     /// `is eventually followed by grant`
     plain: String,
@@ -24,12 +24,12 @@ struct Link {
 }
 
 impl Link {
-    /// From words that start with "is".
+    /// Builds the three forms from a phrase that starts with "is".
     fn new(plain: String) -> Self {
         Self { denied: plain.replacen("is", "is not", 1), after_no: plain.clone(), plain }
     }
 
-    /// From the words that go before `object` in each form.
+    /// Builds the three forms from `object` and the verb that precedes it in each form.
     fn to(object: &str, verbs: [&str; 3]) -> Self {
         let [plain, denied, after_no] = verbs.map(|verb| format!("{verb} {object}"));
         Self { plain, denied, after_no }
@@ -37,7 +37,7 @@ impl Link {
 }
 
 impl Parts<'_> {
-    /// `G(a -> owed)`, `F(a & owed)`, and the negation of that.
+    /// Describes `G(a -> owed)`, `F(a & owed)` or the negation of the latter.
     pub(super) fn response(&self, id: NodeId) -> Option<String> {
         let (quantity, body) = [
             (Quantity::No, &[Always, Not][..]),
@@ -73,14 +73,14 @@ impl Parts<'_> {
         Some(format!("{which} {} {rest}", subject(&rest)))
     }
 
-    /// What `owed` says of a step, and whether it denies that.
+    /// The predicate that `owed` expresses about a step, and whether it is negated.
     fn link(&self, owed: NodeId) -> Option<(Link, bool)> {
         if let Some(opposite) = self.under(&[Not], owed) {
             // Only a formula that was not simplified has two negations in a row.
             self.under(&[Not], opposite).is_none().then_some(())?;
             return self.link(opposite).map(|(link, is_denied)| (link, !is_denied));
         }
-        // Each of these denies what the operators beside it say.
+        // In each pair, the first operators express the negation of the second.
         let denials: [(&[_], &[_]); 5] = [
             (&[WeakNext, Not], &[Next]),
             (&[WeakNext, Always, Not], &[Next, Eventually]),
@@ -112,7 +112,7 @@ impl Parts<'_> {
         Some((link?, false))
     }
 
-    /// For `operators` on a formula `b` that looks only at its own step.
+    /// The predicate for `operators` applied to a local formula `b`.
     fn plain_link(&self, operators: &[Unary], b: NodeId) -> Option<Link> {
         let object = self.object(b);
         let is = |words: &str| Link::new(format!("is {words} {object}"));
@@ -158,7 +158,7 @@ impl Parts<'_> {
         })
     }
 
-    /// For `operators` on `!barred U b` or `!barred S b`.
+    /// The predicate for `operators` applied to `!barred U b` or `!barred S b`.
     fn exclusive_link(&self, operators: &[Unary], id: NodeId) -> Option<Link> {
         let op = match operators {
             [Next] => Until,

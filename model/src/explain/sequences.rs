@@ -4,10 +4,10 @@ use super::phrases::{Parts, listed, times};
 use crate::NodeId;
 use crate::Unary::{Next, Not};
 
-/// The longest sequence of events that is read out.
+/// The longest sequence of events that is described in words.
 const LONGEST: usize = 8;
 
-/// How far an event of a sequence is from the one before it.
+/// The distance between an event of a sequence and the previous event.
 #[derive(Clone, Copy, PartialEq)]
 struct Gap {
     steps: usize,
@@ -15,7 +15,8 @@ struct Gap {
 }
 
 impl Parts<'_> {
-    /// `a & X F(b & X c)`, alone or under `F`. There it also counts occurrences, as does its negation.
+    /// Describes `a & X F(b & X c)`, alone or under `F`. Under `F` or `!F`, a sequence that repeats
+    /// one event is described as a count of occurrences.
     pub(super) fn sequence(&self, id: NodeId, at_start: bool) -> Option<String> {
         let denied = self.under(&[Not], id);
         let anywhere = self.present(denied.unwrap_or(id));
@@ -27,7 +28,7 @@ impl Parts<'_> {
                 (rest, steps) = (next, steps + 1);
             }
             let gap = Gap { steps, or_more: self.present(rest).is_some() };
-            // Without `F` around it, `a & F b` is two claims and no sequence.
+            // Without `F` around it, `a & F b` is two separate claims, not a sequence.
             (steps > 0 || gap.or_more && anywhere.is_some()).then_some(())?;
             rest = self.present(rest).unwrap_or(rest);
             events.push(event);
@@ -53,7 +54,7 @@ impl Parts<'_> {
         }
     }
 
-    /// The rest of a sequence. Events that follow each other at like gaps are listed together.
+    /// Describes the rest of a sequence. Consecutive events with equal gaps are listed together.
     fn sequel(&self, gaps: &[Gap], events: &[NodeId]) -> String {
         let mut events = events.iter().map(|&event| self.object(event));
         let run = |gaps: &[Gap]| {

@@ -1,10 +1,11 @@
-//! Rewrites a formula to one that means the same and takes fewer words.
+//! Rewrites a formula to an equivalent formula that takes fewer words to describe.
 
 use crate::Binary::{And, Implies};
 use crate::Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext};
 use crate::{Arena, Formula, Literal, Node, NodeId, Predicate, Relation, Term, Unary};
 
-/// The nodes of the largest formula that is rewritten. Little of a larger one is read out.
+/// The most nodes in a formula that is rewritten. Only a small part of a larger formula is
+/// described anyway.
 const LARGEST: usize = 256;
 
 pub(super) fn simplified(formula: &Formula) -> Formula {
@@ -22,7 +23,7 @@ pub(super) fn simplified(formula: &Formula) -> Formula {
     arena.extract(ids[formula.root() as usize])
 }
 
-/// `op` on an operand that is simplified already.
+/// Applies `op` to an operand that is already simplified.
 fn apply(arena: &mut Arena, op: Unary, id: NodeId) -> NodeId {
     match (op, arena.nodes()[id as usize].clone()) {
         (Not, Node::Unary(Not, a)) => a,
@@ -60,7 +61,8 @@ fn nested(arena: &mut Arena, outer: Unary, inner: Unary, id: NodeId) -> NodeId {
     apply(arena, outer, id)
 }
 
-/// Whether a term is a number at every step. Where one is not, a comparison and its opposite both fail.
+/// Whether a term is a number at every step. Where a term has no number, a comparison and its
+/// opposite are both false.
 fn is_always_number(arena: &Arena, id: NodeId) -> bool {
     match &arena.nodes()[id as usize] {
         Node::Term(Term::Literal(literal)) => matches!(**literal, Literal::Number(_)),
@@ -79,7 +81,7 @@ fn opposite(relation: Relation) -> Relation {
     }
 }
 
-/// "Every" for "some", and the reverse, for an operator that takes a bound.
+/// Swaps `F` with `G`, and `O` with `H`.
 fn dual(op: Unary) -> Unary {
     match op {
         Eventually => Always,

@@ -12,21 +12,23 @@ use crate::{EvalError, Formula, Node, NodeId, Packed, Trace};
 #[non_exhaustive]
 pub struct Row {
     pub node: NodeId,
-    /// Its indentation: 0 for the whole formula, and one more than the row that it is an operand of.
+    /// The row's indentation: 0 for the whole formula, and one more than its parent for an operand.
     pub depth: usize,
-    /// By step, whether it holds there. The empty trace has one entry.
+    /// For each step, whether the subformula holds there. The empty trace has one entry.
     pub holds: Vec<bool>,
-    /// The named steps that it reads, each with the index that it stands for in this row.
+    /// The step names that the subformula reads, each with the step index that it refers to in this
+    /// row.
     pub named: Vec<(Arc<str>, usize)>,
 }
 
 /// A term, and its value at each of some steps.
 pub type TermValues = (NodeId, Vec<Option<String>>);
 
-/// An outline of `formula`, with the root first and each subformula once. Of more than `most_rows`
-/// subformulae, those nearest the root are kept.
+/// An outline of `formula`, with the root first and each subformula once. If there are more than
+/// `most_rows` subformulae, those nearest the root are kept.
 ///
-/// A name stands for the step that the verdict comes down to, or else for the first that gets it.
+/// A step name is bound to the step that causes the verdict, or else to the first step that it can
+/// name.
 pub fn timeline(
     formula: &Formula,
     trace: Trace<'_>,
@@ -53,8 +55,8 @@ pub fn timeline(
     Ok(rows)
 }
 
-/// The terms that the predicate of `row` tests, each with its value at these rising `steps`.
-/// Arithmetic is taken apart, and what is the same at every step is left out.
+/// The terms that the predicate of `row` tests, each with its value at these ascending `steps`.
+/// Arithmetic is split into its operands. Constants and the attributes of named steps are left out.
 pub fn values(
     formula: &Formula,
     trace: Trace<'_>,

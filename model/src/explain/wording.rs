@@ -5,10 +5,10 @@ use crate::Binary::{And, Iff, Or, Release, Until, WeakUntil};
 use crate::Node;
 use crate::Unary::{Always, Eventually, Next, WeakNext};
 
-/// How often an explanation may fork, where both operands of an operator matter.
+/// How many times an explanation may branch to cover both operands of an operator.
 const FORKS: usize = 2;
 
-/// The step that matters, and the text.
+/// The step that causes the verdict, and the explanation.
 type Told = (Option<usize>, String);
 
 pub(super) fn tell(evidence: &Evidence<'_>, step: usize) -> Told {
@@ -35,7 +35,8 @@ impl Evidence<'_> {
         })
     }
 
-    /// What an event was owed, for the shapes that have a sentence of their own.
+    /// Explains what had to follow or precede `trigger`, for the patterns that have a sentence of
+    /// their own.
     fn debt(&self, trigger: Fact, cause: Cause) -> Option<Told> {
         let Cause { fact, watcher, .. } = cause;
         let (parts, holds) = (&self.parts, self.holds(fact.node, fact.step));
@@ -57,7 +58,8 @@ impl Evidence<'_> {
         let is_next = |fact: Fact| {
             matches!(parts.formula[fact.node].in_ltl(), Node::Unary(Next | WeakNext, _))
         };
-        // Whether the operator looks on from the trigger itself, or from the step beside it.
+        // Whether the operator is evaluated at the trigger's step, or one step further in its
+        // direction.
         let is_direct = |from: Fact| match parts.looks_back(from.node) {
             true => from.step <= trigger.step && from.step + 1 >= trigger.step,
             false => from.step >= trigger.step && from.step <= trigger.step + 1,
@@ -111,11 +113,11 @@ impl Evidence<'_> {
             }
             _ => return None,
         };
-        // What looks back goes wrong at the trigger.
+        // A past operator fails at the trigger, not at the earlier step.
         Some((Some(step.max(trigger.step)), format!("{subject} {text}")))
     }
 
-    /// The fact of a cause as a sentence.
+    /// Describes the fact of a cause as a sentence.
     fn state(&self, cause: Cause, forks: usize) -> Told {
         let Fact { node, step } = cause.fact;
         let (parts, holds) = (&self.parts, self.holds(node, step));
