@@ -1,7 +1,7 @@
-//! What one trace still owes to one rule.
+//! The pending obligations of one rule on one trace.
 //!
-//! A few obligations are all taken through each step. Many get an index by what each waits for, so
-//! that a step costs only those that it can change.
+//! While there are few obligations, each step progresses all of them. When there are many, they are
+//! indexed by what they wait for, so that a step visits only the obligations that it can change.
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -20,9 +20,10 @@ use crate::time::Nanos;
 
 /// Up to this many obligations need no index.
 const FEW: usize = 8;
-/// An obligation is compared with this many that wait for the same thing.
+/// To find a duplicate, an obligation is compared with at most this many others that wait for the
+/// same thing.
 const COMPARED: usize = 32;
-/// The ranks of two equal numbers can be this far apart.
+/// Rounding can make the ranks of two equal numbers differ by this much.
 const ROUNDING: i64 = 16;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,34 +33,35 @@ pub(super) struct Agenda {
     index: Option<Box<Index>>,
 }
 
-/// A part of a rule, read at one step and not yet decided.
+/// A part of a rule that was evaluated at one step and is not decided yet.
 #[derive(Debug, Serialize, Deserialize)]
 struct Obligation {
     part: usize,
     step: Step,
-    /// The earlier steps at which the same is owed.
+    /// The earlier steps whose identical obligations were merged into this obligation.
     others: Vec<Step>,
-    /// Only absent while it is being worked on.
+    /// `None` only while the obligation is being progressed.
     residual: Option<Residual>,
 }
 
 #[derive(Debug, Default)]
 struct Index {
-    /// With the obligation's key in the slab.
+    /// Each wake-up condition, with its obligation's key in the slab.
     waiting: BTreeSet<(Cue, usize)>,
-    /// The same by key.
+    /// The wake-up conditions of each obligation, indexed by its key.
     cues: Vec<Vec<Cue>>,
     hasher: DefaultHashBuilder,
 }
 
-/// What can change an obligation.
+/// A condition under which an obligation can change, and so has to be progressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Cue {
     /// The clock reaches this time.
     Time(Nanos),
-    /// The step with this index comes, or any after it.
+    /// The step with this index, or a later step, arrives.
     Step(u64),
-    /// A step comes that offers a search a key, with this hash of the two, and at least this [`rank`].
+    /// A step arrives that may match a search. The fields are the hash of the search and its key,
+    /// and the least [`rank`] that the step needs.
     Match(u64, i64),
 }
 
@@ -85,7 +87,8 @@ impl Agenda {
         }
     }
 
-    /// Adds an obligation. If all `are_one` debt, it does not matter at which steps they are read.
+    /// Adds an obligation. With `fails_once`, the rule has at most one violation, so obligations
+    /// can be merged whatever their steps.
     pub(super) fn add(
         &mut self,
         evaluator: &mut Evaluator<'_>,
@@ -110,9 +113,9 @@ impl Agenda {
         self.merge(evaluator.plan, key, are_one);
     }
 
-    /// Takes the obligations through the step or the time that has just passed, oldest first.
-    /// `settle` gets the part, the step and the truth of each that is decided. If they `are_one`
-    /// debt, the first failure ends them all, which the answer then says.
+    /// Progresses the obligations, oldest first, by the step or the time that has just passed.
+    /// Calls `settle` with the part, the step and the truth value of each obligation that is
+    /// decided. With `fails_once`, stops at the first failure and returns true.
     #[inline]
     pub(super) fn progress(
         &mut self,
@@ -165,10 +168,11 @@ impl Agenda {
         self.obligations.remove(key)
     }
 
-    /// Makes one of an obligation and another that says the same.
+    /// Merges the obligation at `key` with an equivalent obligation, if there is one.
     #[inline]
     fn merge(&mut self, plan: &Plan, key: usize, are_one: bool) {
-        // What is found out about such an until at a later step is also a reason for each earlier one.
+        // If violations are reported separately, only untils that are still waiting are merged,
+        // because the reason found for the later step also explains each earlier step.
         let residual = |key| {
             let Obligation { step, residual, .. } = self.obligations.get(key)?;
             let starts_there = |it: &Chain| {
@@ -244,7 +248,7 @@ impl Index {
         self.waiting.range((first, 0)..=(last, usize::MAX)).map(|it| it.1)
     }
 
-    /// What `residual` waits for.
+    /// The wake-up conditions of `residual`.
     fn cues(&self, evaluator: &mut Evaluator<'_>, step: &Step, residual: &Residual) -> Vec<Cue> {
         let (plan, mut cues) = (evaluator.plan, Vec::new());
         cues.extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Cue::Time));
@@ -272,7 +276,7 @@ impl Index {
         cues
     }
 
-    /// Gives `wake` the hash and the rank of each match that `step` offers.
+    /// Calls `wake` with the hash and the rank of each search that `step` may match.
     fn offers(&self, evaluator: &mut Evaluator<'_>, step: &Step, mut wake: impl FnMut(u64, i64)) {
         let plan = evaluator.plan;
         for &test in &plan.retention.awaited {
@@ -290,7 +294,8 @@ impl Index {
     }
 }
 
-/// If a term is a number, an integer that sorts as it does, or in reverse, but for some [`ROUNDING`].
+/// Maps a term's number to an integer that sorts the same way, or in reverse, up to [`ROUNDING`].
+/// Returns `None` if the term is not a number.
 fn rank(
     evaluator: &mut Evaluator<'_>,
     term: ValueId,

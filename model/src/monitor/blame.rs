@@ -1,7 +1,7 @@
-//! Follows a failure down to the subformula and the step that cause it.
+//! Traces a failure back to the subformula and the step that cause it.
 //!
-//! A monitor no longer has most steps. It has the step at which the rule was read, the one that has
-//! just come, and the untils that were just decided, and that is where this can go.
+//! A monitor has discarded most steps. The search is limited to the step at which the rule was
+//! evaluated, the current step, and the untils that were just decided.
 
 use super::evaluator::Evaluator;
 use super::plan::{Plan, Signed, Test, Value, ValueId};
@@ -11,7 +11,7 @@ use crate::formula::Binary::{And, Implies, Or, Release, Until, WeakUntil};
 use crate::formula::Unary::Not;
 use crate::formula::{Direction, Node, NodeId};
 
-/// A subformula at a step, and its truth there.
+/// A subformula at a step, and its truth value there.
 #[derive(Clone)]
 pub(super) struct Fact {
     pub(super) node: NodeId,
@@ -20,13 +20,13 @@ pub(super) struct Fact {
     pub(super) named: Bindings,
 }
 
-/// The fact that a verdict comes down to.
+/// The fact that causes a verdict.
 #[derive(Clone)]
 pub(super) struct Cause {
     pub(super) fact: Fact,
     /// The nearest condition that made the fact matter.
     pub(super) trigger: Option<Fact>,
-    /// The nearest operator that looked ahead to the fact's step, under the trigger.
+    /// The nearest future operator, below the trigger, that reached the fact's step.
     pub(super) watcher: Option<Fact>,
 }
 
@@ -49,7 +49,8 @@ impl Fact {
 }
 
 impl Inquiry<'_, '_> {
-    /// Goes down for as long as one operand at one step accounts for the truth of its operator.
+    /// Descends into the formula while a single operand at a single step explains its operator's
+    /// truth value.
     pub(super) fn follow(&mut self, mut cause: Cause) -> Cause {
         while let Some(deeper) = self.deeper(&cause) {
             cause = deeper;
@@ -106,13 +107,14 @@ impl Inquiry<'_, '_> {
         }
     }
 
-    /// Of two operands, one of which has the given truth at the step of `fact`, that one.
+    /// Picks the operand that has its given truth value at the step of `fact`. At least one of the
+    /// two does.
     fn culprit(&mut self, fact: &Fact, operands: [(NodeId, bool); 2]) -> Option<(NodeId, bool)> {
         let is_so = operands.map(|(node, holds)| self.truth(&fact.with(node, holds)));
         let index = match is_so {
             [Some(true), _] | [_, Some(false)] => 0,
             [_, Some(true)] | [Some(false), _] => 1,
-            // A failure that has just been decided comes from an until that has just been.
+            // A failure that was just decided must come from an until that was also just decided.
             [None, None] => match operands.map(|(node, _)| self.has_decision(node)) {
                 [first, second] if first != second => usize::from(second),
                 _ => return None,
@@ -121,7 +123,7 @@ impl Inquiry<'_, '_> {
         Some(operands[index])
     }
 
-    /// Whether `fact` is so, if that can still be found out.
+    /// Whether `fact` is correct, or `None` if that can no longer be determined.
     pub(super) fn truth(&mut self, fact: &Fact) -> Option<bool> {
         let test = self.evaluator.plan.test_of[&fact.node];
         if self.can_evaluate(&fact.step, (vec![test], Vec::new())) {
@@ -133,12 +135,13 @@ impl Inquiry<'_, '_> {
         None
     }
 
-    /// Whether these tests and terms give at `step` what they gave when it came.
+    /// Whether these tests and terms still evaluate at `step` as they did when that step arrived.
     pub(super) fn can_evaluate(&self, step: &Step, parts: (Vec<Signed>, Vec<ValueId>)) -> bool {
         self.evaluator.is_now(step) || is_stored(self.evaluator.plan, parts)
     }
 
-    /// If the until of `fact` has just been decided, the step that did so, or none if it ran out.
+    /// If the until of `fact` has just been decided, returns the deciding step, or `Some(None)` if
+    /// its window or trace ended.
     pub(super) fn decision(&self, fact: &Fact) -> Option<Option<Step>> {
         let key = (self.evaluator.plan.test_of[&fact.node].id, fact.step.position.index);
         let mut decisions = self.evaluator.decided.iter().rev();
@@ -152,7 +155,7 @@ impl Inquiry<'_, '_> {
     }
 }
 
-/// Whether these tests and terms read nothing but what is stored with a step that is kept.
+/// Whether these tests and terms read only data that is stored with a retained step.
 fn is_stored(plan: &Plan, (tests, values): (Vec<Signed>, Vec<ValueId>)) -> bool {
     let has_answer =
         |id: usize| plan.lookbacks[id].summary.is_some() && !plan.lookbacks[id].is_keyed();

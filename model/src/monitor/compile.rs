@@ -1,4 +1,4 @@
-//! From the nodes of formulae to a [`Plan`].
+//! Compiles the nodes of formulae into a [`Plan`].
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ pub(super) struct Compiler<'a> {
     node: NodeId,
 }
 
-/// Stops if a formula is too large to be taken apart by recursion.
+/// Returns an error if a formula is too large to be processed recursively.
 pub(super) fn check_size(formula: &Formula) -> Compiled<()> {
     (formula.size() <= limits::FOLLOWED_NODES as u64)
         .then_some(())
@@ -46,7 +46,8 @@ impl<'a> Compiler<'a> {
         compiler.add(Test::All(Vec::new()));
         for (id, node) in (0..).zip(nodes).filter(|it| !matches!(it.1, Node::Term(_))) {
             let test = compiler.formula(id, node)?;
-            // `W` has its right side twice, so a plan can be larger than its formula.
+            // The definition of `W` uses its right side twice, so a plan can be larger than its
+            // formula.
             if compiler.plan.traits(test.id).size > 4 * limits::FOLLOWED_NODES {
                 return Err(EvalError::TooLargeToFollow);
             }
@@ -55,13 +56,13 @@ impl<'a> Compiler<'a> {
         Ok(compiler)
     }
 
-    /// The test for a formula having this truth.
+    /// The test that passes where the formula `id` has this truth value.
     pub(super) fn test(&self, id: NodeId, truth: bool) -> Compiled<Signed> {
         let test = *self.plan.test_of.get(&id).ok_or(EvalError::Misplaced)?;
         Ok(if truth { test } else { !test })
     }
 
-    /// The plan for evaluating these tests and terms at each step as it comes.
+    /// Builds the plan for evaluating these tests and terms at each step as it arrives.
     pub(super) fn finish(mut self, tests: &[Signed], values: &[ValueId]) -> Compiled<Plan> {
         let plan = &self.plan;
         let of_tests = tests.iter().map(|it| plan.traits(it.id));
@@ -99,8 +100,8 @@ impl<'a> Compiler<'a> {
         Ok(self.add(test))
     }
 
-    /// If `is_conjunct`, the parts of `body` that do not read the name stay outside it, where a
-    /// search can see them.
+    /// Binds `name` in `body`. If `is_conjunct`, the conjuncts that do not use the name stay
+    /// outside the binding, where a search can use them.
     fn named(&mut self, name: NameId, body: Signed, is_conjunct: bool) -> Signed {
         let stays_out = |it: &Signed| is_conjunct && !self.plan.traits(it.id).free.contains(&name);
         let (mut outside, inside): (Vec<_>, Vec<_>) =
@@ -211,7 +212,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn all(&mut self, mut parts: Vec<Signed>) -> Signed {
-        // What is decided at once goes first, as it can make the rest needless.
+        // Parts that are decided immediately go first, as they can short-circuit the rest.
         parts.sort_by_key(|it| self.plan.traits(it.id).looks_ahead);
         match parts[..] {
             [] => TRUE,
@@ -249,7 +250,8 @@ impl<'a> Compiler<'a> {
         search
     }
 
-    /// If `test` is like `fd == o.fd`: the side that reads the step, the relation, and the other side.
+    /// If `test` is like `fd == o.fd`, returns the side that reads the current step, the relation,
+    /// and the side that reads named steps.
     fn relation(&self, test: Signed) -> Option<(ValueId, Relation, ValueId)> {
         let &Test::Compare(relation, _, [a, b]) = self.plan.test(test.id) else { return None };
         let fits = |&(of_step, _, named): &(ValueId, Relation, ValueId)| {
@@ -258,7 +260,7 @@ impl<'a> Compiler<'a> {
         [(a, relation, b), (b, relation.flipped(), a)].into_iter().find(fits)
     }
 
-    /// Whether a term reads only named steps.
+    /// Whether a term reads only constants and named steps.
     fn is_fixed(&self, id: ValueId) -> bool {
         match self.plan.values[id].0 {
             Value::Constant(_) | Value::Attribute(Some(_), ..) => true,
@@ -339,7 +341,7 @@ impl Logic for Compiler<'_> {
             Test::Since(inner) if !a.is_negated => Some(&self.plan.lookbacks[inner]),
             _ => None,
         };
-        // `Y(a S b)` is that `S` started a step earlier, which one summary can answer.
+        // `Y(a S b)` is the same `S` starting one step earlier, so a single summary can answer it.
         let lookback = match inner.filter(|it| it.bound.is_none() && !it.is_strict) {
             Some(inner) => inner.clone(),
             None => Lookback {

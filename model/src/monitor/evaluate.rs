@@ -11,7 +11,8 @@ use crate::eval::{Scalar, Total};
 use crate::number::Exact;
 use crate::time::Nanos;
 
-/// A term depends on steps that have not come. It has the time at which the clock may decide it.
+/// Signals that a term depends on steps that have not arrived. Holds the time at which the clock
+/// alone may decide the term.
 pub(super) struct Undecided(Nanos);
 
 type Decided<T> = Result<T, Undecided>;
@@ -19,7 +20,7 @@ type Decided<T> = Result<T, Undecided>;
 impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub(super) fn test(&mut self, test: Signed, step: &Step, named: &Bindings) -> Outcome {
-        // Most steps are ruled out by their event, which then takes no call.
+        // A proposition rules out most steps, so it is checked inline.
         match *self.plan.test(test.id) {
             Test::Proposition(slot) => Outcome::Known(step.event.holds(slot) != test.is_negated),
             _ => self.compound(test.id, step, named).negated_if(test.is_negated),
@@ -51,7 +52,7 @@ impl<'a> Evaluator<'a> {
         open.unwrap_or(Outcome::Known(true))
     }
 
-    /// The conjunction of the parts of `id` so far with one more.
+    /// Adds one more `part` to the conjunction `id`, whose earlier parts gave `so_far`.
     fn both(&mut self, id: TestId, so_far: Option<Outcome>, part: Outcome, step: &Step) -> Outcome {
         let Some(so_far) = so_far else { return part };
         let mut chain = Chain::new(id, step.position, Tail::Known(true));
@@ -59,7 +60,8 @@ impl<'a> Evaluator<'a> {
         if is_refuted { Outcome::Known(false) } else { chain.finish() }
     }
 
-    /// Adds a link that is no part of an until, and says whether that decides the rest of the chain.
+    /// Adds a link to a chain that is not an until. Returns whether the link decides the rest of
+    /// the chain.
     fn join(&self, chain: &mut Chain, decides: bool, outcome: Outcome) -> bool {
         let truth = match outcome {
             Outcome::Known(truth) => Some(truth),
@@ -70,7 +72,7 @@ impl<'a> Evaluator<'a> {
         truth == Some(decides)
     }
 
-    /// A test that has no tests as its operands.
+    /// Evaluates a test whose operands are terms, not other tests.
     pub(super) fn predicate(&mut self, id: TestId, step: &Step, named: &Bindings) -> Outcome {
         let deadline = match self.holds(id, step, named) {
             Ok(truth) => return Outcome::Known(truth),
@@ -153,7 +155,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The values of terms that do not look ahead, if each has one.
+    /// Builds a key from terms that do not look ahead. Returns `None` if any term has no value.
     #[inline(always)]
     pub(super) fn key(&mut self, terms: &[ValueId], step: &Step, named: &Bindings) -> Option<Key> {
         let mut key = Key::default();
@@ -168,14 +170,15 @@ impl<'a> Evaluator<'a> {
         guard.iter().all(|&test| self.test(test, step, &Bindings::NONE).known() == Some(true))
     }
 
-    /// The step's own key for a search, if the step can pass it.
+    /// The step's key for a search, if the step passes the search's guard.
     #[inline(always)]
     pub(super) fn offer(&mut self, search: &Search, step: &Step) -> Option<Key> {
         self.passes(&search.guard, step)
             .then(|| self.key(&search.step_keys, step, &Bindings::NONE))?
     }
 
-    /// A copy of `step` that can still be evaluated when others have come.
+    /// Copies `step` with its summaries' answers, so that it can still be evaluated after later
+    /// steps arrive.
     pub(super) fn keep(&mut self, step: &Step) -> Step {
         let plan = self.plan;
         if !self.is_now(step) || plan.retention.summaries.is_empty() {
@@ -188,7 +191,7 @@ impl<'a> Evaluator<'a> {
         Step { answers: plan.retention.summaries.iter().map(answer).collect(), ..step.clone() }
     }
 
-    /// The answer of a lookback's summary, if it has one for this step.
+    /// The answer of a lookback's summary at this step, if it is available.
     #[inline(always)]
     pub(super) fn recall(
         &mut self,
@@ -228,7 +231,8 @@ impl<'a> Evaluator<'a> {
         chain.finish()
     }
 
-    /// What a lookback gives, but for its lapses if it has no summary.
+    /// Evaluates a lookback. Without a summary it scans the retained steps, and ignores its
+    /// `lapse`.
     pub(super) fn look_back(
         &mut self,
         lookback: &Lookback,
@@ -262,7 +266,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// For a step that a lookback looks for: whether it counts, and with which value.
+    /// What a step that matches a lookback contributes: `None` if it does not count, and otherwise
+    /// its value, if the lookback has a term.
     #[inline]
     pub(super) fn contribution(
         &mut self,
@@ -276,7 +281,8 @@ impl<'a> Evaluator<'a> {
         Ok(self.value(term, step, named)?.filter(counts).map(|it| Some(it.into_owned())))
     }
 
-    /// The kept steps that a lookback sees from `step`, and those that are too near for its bound.
+    /// The retained steps in a lookback's window from `step`, including steps that are too recent
+    /// for its lower bound.
     fn window(
         &self,
         lookback: &Lookback,

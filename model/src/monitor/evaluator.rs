@@ -1,4 +1,4 @@
-//! What a plan can see of one trace at one moment. `evaluate` and `progress` work with it.
+//! The view that a plan has of one trace at one moment. `evaluate` and `progress` add its methods.
 
 use std::collections::VecDeque;
 
@@ -10,25 +10,25 @@ use super::summary::Summary;
 pub(super) struct Evaluator<'a> {
     pub(super) plan: &'a Plan,
     pub(super) signature: &'a Signature,
-    /// By summary of the plan. Empty until one has something.
+    /// One entry for each summary of the plan. Empty until a summary first gets a step.
     pub(super) summaries: &'a mut Vec<Summary>,
-    /// The earlier steps that are kept.
+    /// The retained earlier steps.
     pub(super) history: &'a VecDeque<Step>,
-    /// The step that has just come, unless only time has passed.
+    /// The step that has just arrived, or `None` if only time has passed.
     pub(super) now: Option<&'a Step>,
-    /// The earliest position that another step can have. `None` if the trace has ended.
+    /// The earliest position that the next step can have. `None` if the trace has ended.
     pub(super) next: Option<Position>,
     /// The untils that have just been decided, for an explanation.
     pub(super) decided: &'a mut Vec<Decision>,
-    /// The earliest step at which a predicate will be tried again.
+    /// The earliest step at which a predicate has to be evaluated again.
     pub(super) retried: Option<Position>,
 }
 
-/// How an until that was read at some step came out.
+/// Records that an until, evaluated at the step `start`, has been decided.
 pub(super) struct Decision {
     pub(super) test: TestId,
     pub(super) start: u64,
-    /// The step that decided it. With none, its window or its trace ended.
+    /// The deciding step, or `None` if the window or the trace ended.
     pub(super) step: Option<Step>,
 }
 

@@ -1,4 +1,4 @@
-//! What a monitor is fed: events, with the propositions and attributes that its rules read.
+//! A monitor's input: events, with the propositions and attributes that its rules read.
 
 use std::rc::Rc;
 
@@ -18,11 +18,12 @@ pub(super) type Slot = usize;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Event {
     pub case: CompactString,
-    /// `None` for the one step that the empty trace is read as.
+    /// `None` for the blank step that represents an empty trace.
     pub symbol: Option<Rc<Symbol>>,
     pub time: Nanos,
     pub place: Place,
-    /// By attribute of the [`Signature`], the step's own value and its trace's. Either can be cut short.
+    /// The step's own value for each attribute of the [`Signature`]. `trace_values` has its trace's
+    /// values. Either list may omit missing values at its end.
     pub values: Vec<Option<Datum>>,
     pub trace_values: Vec<Option<Datum>>,
 }
@@ -37,9 +38,9 @@ pub struct Place {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Symbol {
     pub(super) names: Vec<String>,
-    /// By proposition of the [`Signature`].
+    /// For each proposition of the [`Signature`], whether it holds.
     holds: Vec<bool>,
-    /// The rules to which it can matter. `None` stands for all.
+    /// The rules that this symbol can affect. `None` means all rules.
     #[serde(skip)]
     pub(super) rules: Option<Vec<usize>>,
 }
@@ -51,16 +52,18 @@ pub enum Datum {
     Text(CompactString),
 }
 
-/// The propositions and attributes that a monitor's rules read, and what the log has shown of them.
+/// The propositions and attributes that a monitor's rules read, and what is known of their values
+/// so far.
 #[derive(Debug, Default)]
 pub struct Signature {
     pub(super) propositions: Names,
     pub(super) attributes: Names,
-    /// By attribute.
+    /// One profile for each attribute.
     profiles: Vec<Profile>,
-    /// Some of the log's rows, with a value of each kind that it has had so far.
+    /// A sample of the log's rows, with a value of each kind that the log has had so far.
     pub(super) sample: TraceSet,
-    /// The attributes of whole traces that a row may leave out, and that so have to be remembered.
+    /// The trace attributes that a row may omit, and that therefore have to be remembered for each
+    /// case.
     pub remembered: Vec<usize>,
 }
 
@@ -80,7 +83,7 @@ impl Event {
         self.symbol.is_none()
     }
 
-    /// What its trace is read as if a selection leaves it no steps.
+    /// The blank step that represents this event's trace if a selection removes all its steps.
     pub(super) fn blank(&self) -> Self {
         Self { symbol: None, values: Vec::new(), ..self.clone() }
     }
@@ -92,7 +95,7 @@ impl Symbol {
         self.holds.get(proposition) == Some(&true)
     }
 
-    /// Whether a rule reads more of an event with this symbol than its time.
+    /// Whether any rule needs more from an event with this symbol than its time.
     #[inline]
     pub fn matters(&self) -> bool {
         self.rules.as_ref().is_none_or(|rules| !rules.is_empty())
@@ -129,7 +132,7 @@ impl Signature {
         &self.sample
     }
 
-    /// Reads values from now on as they are read in `sample`: in its zone, and with its units.
+    /// From now on, parses values with the time zone and the units of `sample`.
     pub fn set_sample(&mut self, sample: TraceSet) {
         let profile = |name| Profile::of(sample.column(name), Reading::Measured);
         self.profiles = self.attributes.iter().map(profile).collect();

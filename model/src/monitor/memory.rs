@@ -1,4 +1,4 @@
-//! What one plan keeps of one trace, and how each step changes that.
+//! The state that one plan keeps about one trace's past, and how each step updates it.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -16,13 +16,13 @@ use crate::time::Nanos;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Memory {
-    /// The index of the next step, and the time of the last.
+    /// The index of the next step, and the time of the previous step.
     next: Position,
     summaries: Vec<Summary>,
     history: VecDeque<Step>,
-    /// The earliest step at which a predicate will be tried again.
+    /// The earliest step at which a predicate has to be evaluated again.
     retried: Option<Box<Position>>,
-    /// Whether the windows of time have been emptied since the last step.
+    /// Whether all time windows have been emptied since the last step.
     has_expired: bool,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Tools<'a> {
 }
 
 impl Memory {
-    /// Takes the trace's next step, at which `visit` can evaluate.
+    /// Processes the trace's next step, and calls `visit` to evaluate tests at that step.
     #[inline]
     pub(super) fn step<T>(
         &mut self,
@@ -42,7 +42,7 @@ impl Memory {
         event: &Rc<Event>,
         visit: impl FnOnce(&mut Evaluator<'_>, &Step) -> T,
     ) -> T {
-        // An event that comes too late stays after the step before it.
+        // A late event takes the time of the previous step, so that time never goes backwards.
         let time = if self.next.index == 0 { event.time } else { event.time.max(self.next.time) };
         let step = Step {
             event: Rc::clone(event),
@@ -58,7 +58,8 @@ impl Memory {
         let result = visit(&mut evaluator, &step);
         let is_kept = retention.guards.iter().any(|guard| evaluator.passes(guard, &step));
         let kept = is_kept.then(|| evaluator.keep(&step));
-        // These must not see the step yet, so each goes before those that it reads.
+        // Strict lookbacks must not see this step yet, so each is updated before the lookbacks that
+        // it reads.
         for (index, lookback) in lookbacks().rev().filter(|it| it.1.is_strict) {
             evaluator.summarise(index, lookback, &step);
         }
@@ -69,7 +70,8 @@ impl Memory {
         result
     }
 
-    /// Lets `visit` evaluate when the `clock` has moved on, or with none, when the trace has ended.
+    /// Advances time to `clock`, or ends the trace if `clock` is `None`, and calls `visit` to
+    /// evaluate tests.
     pub(super) fn pause<T>(
         &mut self,
         plan: &Plan,
@@ -90,7 +92,7 @@ impl Memory {
         self.next.index > 0
     }
 
-    /// The time at which it will have nothing left in any window of time.
+    /// The time at which every time window will be empty.
     #[inline]
     pub(super) fn expiry(&self, plan: &Plan) -> Nanos {
         let horizon = plan.retention.horizon.filter(|_| !self.has_expired && !self.is_empty());
@@ -130,7 +132,8 @@ impl Memory {
         }
     }
 
-    /// The first kept step that lookbacks with these bounds, each within the last, can see `from` a position.
+    /// The index of the first retained step that nested lookbacks can reach `from` a position.
+    /// `reach` has their bounds, outermost first.
     fn first_seen(&self, mut from: Position, reach: &[Option<Bound>]) -> usize {
         let mut first = self.history.partition_point(|it| it.position.index < from.index);
         for bound in reach {
@@ -154,7 +157,7 @@ impl Memory {
 }
 
 impl Evaluator<'_> {
-    /// Adds the step that has just come to the summary of `lookback`.
+    /// Adds the current step to the summary of `lookback`.
     #[inline]
     fn summarise(&mut self, index: usize, lookback: &Lookback, step: &Step) {
         if self.summaries.get(index).is_some_and(|it| !it.is_empty())

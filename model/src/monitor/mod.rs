@@ -1,13 +1,15 @@
-//! Checks rules on a log whose events come one at a time, in memory that grows with what is owed.
+//! Runtime verification: checks rules on a log whose events arrive one at a time. Memory grows with
+//! the number of pending obligations.
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `plan`, `compile`, `retention` | A formula as tests and terms, and what they keep of the past |
-//! | `evaluate`, `progress`, `residual` | A test at a step is true, false, or a residual that later steps wear down |
-//! | `summary`, `memory`, `agenda` | What one trace keeps of its past, and what it still owes |
-//! | `rule`, `stage`, `track`, `table` | A rule on one trace, the selections before it, and the open cases |
-//! | `stream`, `relevance` | The log's clock, events that come out of order, and those that a rule can ignore |
-//! | `blame`, `teller`, `reason` | A violation in words |
+//! | `plan`, `compile`, `retention` | Compile a formula to tests and terms, and decide what to keep
+//! |
+//! | `evaluate`, `progress`, `residual` | Evaluate a test to true, false or a pending residual |
+//! | `summary`, `memory`, `agenda` | Store one trace's past and its pending obligations |
+//! | `rule`, `stage`, `track`, `table` | Run a rule and its selections on each open case |
+//! | `stream`, `relevance` | Keep the log's clock, reorder late events and skip irrelevant ones |
+//! | `blame`, `wording`, `reason` | Explain a violation in words |
 
 mod agenda;
 mod blame;

@@ -1,4 +1,4 @@
-//! Formulae in the form that a monitor runs: tests, terms, and what they keep of the past.
+//! The compiled form of formulae that a monitor runs: tests, terms, and what they keep of the past.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::time::Nanos;
 pub(super) type TestId = u32;
 pub(super) type ValueId = usize;
 pub(super) type LookbackId = usize;
-/// Stands for the name that an `as` gives.
+/// Identifies a step name that an `as` binds.
 pub(super) type NameId = u32;
 
 pub(super) const NEIGHBOUR: Bound = Bound { measure: Measure::Steps, low: 1, high: Some(1) };
@@ -25,7 +25,7 @@ pub(super) struct Plan {
     pub(super) tests: Vec<(Test, Traits)>,
     pub(super) values: Vec<(Value, Traits)>,
     pub(super) lookbacks: Vec<Lookback>,
-    /// By node of the source, for explanations.
+    /// Maps each node of the source formula to its test, for explanations.
     pub(super) test_of: HashMap<NodeId, Signed>,
     pub(super) value_of: HashMap<NodeId, ValueId>,
     pub(super) names: Vec<Arc<str>>,
@@ -45,11 +45,11 @@ pub(super) enum Test {
     Proposition(Slot),
     Comparison(Slot, Arc<Comparison>),
     Compare(Relation, Reading, [ValueId; 2]),
-    /// Compares with a text or a truth value.
+    /// Compares a term with a text or Boolean literal.
     Is(ValueId, Relation, Literal),
     Has(ValueId),
     Matches(ValueId, Regex),
-    /// Names this step, and then tests.
+    /// Names the current step, and then runs the inner test.
     Name(NameId, Signed),
     Until(Until),
     Since(LookbackId),
@@ -57,7 +57,7 @@ pub(super) enum Test {
 
 pub(super) enum Value {
     Constant(Scalar<'static>),
-    /// At the step of that name, or else at this one.
+    /// An attribute of the named step, or of the current step if there is no name.
     Attribute(Option<NameId>, Slot, Reading),
     Arithmetic(Arithmetic, [ValueId; 2]),
     Lookback(LookbackId),
@@ -69,65 +69,68 @@ pub(super) enum Value {
 
 #[derive(Clone, Default)]
 pub(super) struct Traits {
-    /// The named steps that it reads and does not name itself. With none, it is *closed*.
+    /// The step names that the test or term uses but does not bind. It is *closed* if there are
+    /// none.
     pub(super) free: Vec<NameId>,
     pub(super) looks_ahead: bool,
-    /// The tests and terms in it, counted as a tree.
+    /// The number of tests and terms, counted as a tree.
     pub(super) size: usize,
 }
 
-/// Every operator that looks ahead. `X a` is `F[1..1] a`.
+/// The common form of all future operators. For example, `X a` is `F[1..1] a`.
 pub(super) struct Until {
     pub(super) bound: Option<Bound>,
     pub(super) goal: Search,
-    /// For a step at which the left side does not hold.
+    /// Searches for a step at which the left side does not hold.
     pub(super) lapse: Option<Search>,
 }
 
-/// Every operator and term that looks back.
+/// The common form of all past operators, and of terms that read earlier steps.
 #[derive(Clone)]
 pub(super) struct Lookback {
     pub(super) kind: Kind,
     pub(super) at: Search,
-    /// For a step that makes all before it count for nothing.
+    /// Searches for a step that cancels all earlier matches, as when the left side of `S` fails.
     pub(super) lapse: Option<Search>,
     pub(super) value: Option<ValueId>,
     pub(super) bound: Option<Bound>,
-    /// Whether it starts at the step before, as `Y` and `previous` do.
+    /// Whether the lookback starts at the previous step, as `Y` and `previous` do.
     pub(super) is_strict: bool,
-    /// Its index among the [`Retention::summaries`], if it is one.
+    /// The lookback's index in [`Retention::summaries`], if it has a summary.
     pub(super) summary: Option<usize>,
     pub(super) node: NodeId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    /// The latest step that fits, with its value.
+    /// The latest matching step, with its value.
     Latest,
-    /// The time since that step.
+    /// The time since the latest matching step.
     Since,
     /// The time since the first step.
     Elapsed,
-    /// A fold, or without one, `count`.
+    /// A fold, or `count` if the fold is `None`.
     Total(Option<Fold>),
 }
 
-/// A test that is looked for along a trace, with what tells quickly that a step cannot pass it.
+/// A test to search for along a trace, split into parts that rule out a step quickly.
 #[derive(Clone)]
 pub(super) struct Search {
     pub(super) test: Signed,
-    /// Its conjuncts that are closed, and that are decided as soon as a step comes.
+    /// The conjuncts that are closed, and that are decided as soon as a step arrives.
     pub(super) guard: Vec<Signed>,
-    /// For each of its conjuncts like `fd == o.fd`, the side that reads the step, and the other.
+    /// For each conjunct like `fd == o.fd`, the side that reads the current step. `named_keys` has
+    /// the other side.
     pub(super) step_keys: Vec<ValueId>,
     pub(super) named_keys: Vec<ValueId>,
-    /// Whether it has no other conjuncts.
+    /// Whether the guard and the keys cover every conjunct.
     pub(super) is_exact: bool,
-    /// One of those others, if it is like `seq >= s.seq`.
+    /// One of the remaining conjuncts, if it is like `seq >= s.seq`.
     pub(super) order: Option<Order>,
 }
 
-/// A term at a step has to be at least one at named steps, or if it `is_reversed`, at most that.
+/// A condition that the term `of_step` is at least the term `named`, or at most that term if
+/// `is_reversed`.
 #[derive(Clone, Copy)]
 pub(super) struct Order {
     pub(super) of_step: ValueId,
@@ -138,21 +141,22 @@ pub(super) struct Order {
 /// What has to be kept of a trace's past.
 #[derive(Default)]
 pub(super) struct Retention {
-    /// The lookbacks that keep a summary in place of steps, each after those that it reads.
+    /// The lookbacks that keep a summary instead of steps. Each comes after the lookbacks that it
+    /// reads.
     pub(super) summaries: Vec<LookbackId>,
-    /// The others go through the earlier steps. A step is kept if it passes one of these guards.
+    /// The other lookbacks scan earlier steps. A step is retained if it passes one of these guards.
     pub(super) guards: Vec<Vec<Signed>>,
-    /// The bounds of each chain of such lookbacks within each other, from the outside in.
+    /// The bounds of each chain of nested scanning lookbacks, outermost first.
     pub(super) reaches: Vec<Vec<Option<Bound>>>,
-    /// The time after which a silent trace has nothing left in any window of time.
+    /// The time without events after which all of a trace's time windows are empty.
     pub(super) horizon: Option<Nanos>,
     /// The [`Test::Until`]s, whose obligations wait for later steps.
     pub(super) awaited: Vec<TestId>,
-    /// The lookback that can take the most memory, if time alone does not free it.
+    /// The lookback that can take the most memory, among those that time alone does not free.
     pub(super) growth: Option<(Growth, NodeId)>,
 }
 
-/// What memory grows with, beyond what is owed. The worst is the greatest.
+/// What memory grows with, apart from pending obligations. Later variants are worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Growth {
     Cases,
@@ -175,7 +179,7 @@ impl Traits {
         self.free.is_empty()
     }
 
-    /// Whether it is closed and never has to wait.
+    /// Whether the test or term is closed and never has to wait for later steps.
     pub(super) fn is_immediate(&self) -> bool {
         self.is_closed() && !self.looks_ahead
     }
@@ -192,7 +196,7 @@ impl Lookback {
         [&self.at].into_iter().chain(&self.lapse)
     }
 
-    /// Whether it keeps a record for each value of a key.
+    /// Whether the lookback keeps a record for each value of a key.
     pub(super) fn is_keyed(&self) -> bool {
         !self.at.step_keys.is_empty()
     }

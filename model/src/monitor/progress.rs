@@ -1,4 +1,4 @@
-//! Takes untils through the steps as they come, and through time.
+//! Formula progression: advances pending untils as steps arrive and time passes.
 
 use super::evaluator::{Decision, Evaluator};
 use super::plan::{NEIGHBOUR, TestId};
@@ -6,9 +6,11 @@ use super::residual::{Chain, Link, Outcome, Residual, Shape, Tail};
 use super::step::{Bindings, Step};
 
 impl Evaluator<'_> {
-    /// The until `id`, read at `step` and taken through the steps that have come since.
+    /// Evaluates the until `id` at `step`, and progresses it through the steps that have arrived
+    /// since.
     pub(super) fn until(&mut self, id: TestId, step: &Step, named: &Bindings) -> Outcome {
-        // Without names that it does not read, it is the same as others of its kind.
+        // A closed until drops its bindings, so that it compares equal to other instances of
+        // itself.
         let named = if self.plan.traits(id).is_closed() { Bindings::NONE } else { named.clone() };
         let mut chain = Chain::new(id, step.position, Tail::Waiting { named, is_open: false });
         for later in self.steps_from(step.position.index) {
@@ -47,7 +49,7 @@ impl Evaluator<'_> {
         chain.settle()
     }
 
-    /// Takes a chain through one more step, and says whether it still waits.
+    /// Progresses a chain by one step, and returns whether it is still waiting.
     #[inline]
     fn pass(&mut self, chain: &mut Chain, step: &Step) -> bool {
         let Tail::Waiting { named, is_open } = &mut chain.tail else { return false };
@@ -65,7 +67,7 @@ impl Evaluator<'_> {
             && hold.is_none_or(|hold| self.extend(chain, false, hold, Some(step)))
     }
 
-    /// Adds a link, and says whether the rest of the chain still matters.
+    /// Adds a link, and returns whether the rest of the chain still matters.
     #[inline]
     fn extend(
         &mut self,
@@ -82,7 +84,7 @@ impl Evaluator<'_> {
             }
         };
         let Some(truth) = truth else { return true };
-        // The one step that `X` looks at decides it either way.
+        // `X` looks at a single step, which decides it whether the operand is true or false.
         let is_next =
             || step.is_some() && decides && self.plan.until(chain.test).bound == Some(NEIGHBOUR);
         let is_decisive = truth == decides || is_next();

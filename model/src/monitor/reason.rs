@@ -13,14 +13,14 @@ use crate::formula::Unary::{Always, Eventually, Next, Not, WeakNext};
 use crate::formula::{Formula, Measure, Node, NodeId};
 use crate::spelling;
 
-/// How often an explanation may fork, where both operands of an operator matter.
+/// How many times an explanation may branch to cover both operands of an operator.
 const FORKS: usize = 2;
 
-/// What is said of a fact.
+/// Two ways to describe a fact.
 struct Statement {
-    /// It goes on from a subject that is the fact's trigger: `is never followed by grant`.
+    /// A predicate whose subject is the fact's trigger: `is never followed by grant`.
     predicate: Option<String>,
-    /// It stands alone.
+    /// A complete sentence.
     sentence: String,
 }
 
@@ -34,7 +34,7 @@ impl Statement {
     }
 }
 
-/// Why a `part` of `formula` fails at `step`. The trace and the rule are left for the caller to fill in.
+/// Explains why a `part` of `formula` fails at `step`. The caller fills in the trace and the rule.
 #[cold]
 pub(super) fn explain(
     evaluator: &mut Evaluator<'_>,
@@ -72,7 +72,7 @@ impl Teller<'_, '_> {
         self.complete(cause.trigger, statement)
     }
 
-    /// A statement, after what made it matter.
+    /// Prefixes a statement with its trigger, if it has one.
     fn complete(
         &mut self,
         trigger: Option<Fact>,
@@ -127,7 +127,7 @@ impl Teller<'_, '_> {
         }
     }
 
-    /// For a proposition, perhaps with conditions on its step.
+    /// Describes a proposition, which may have conditions on its step's values.
     fn event(&mut self, cause: &Cause) -> Statement {
         let Cause { fact, trigger, watcher } = cause;
         let (noun, mark) = (self.parts().noun(fact.node), fact.step.mark());
@@ -159,7 +159,7 @@ impl Teller<'_, '_> {
         Statement { predicate, sentence }
     }
 
-    /// For an operator that looks ahead, and that no one step has decided.
+    /// Describes a future operator that no single step has decided.
     fn future(&mut self, fact: &Fact) -> Option<Statement> {
         let (parts, from) = (self.parts(), self.place(&fact.step.mark(), &[]));
         let node = &parts.formula[fact.node];
@@ -206,12 +206,12 @@ impl Teller<'_, '_> {
         )
     }
 
-    /// For an operator that looks back.
+    /// Describes a past operator.
     fn past(&mut self, fact: &Fact) -> Option<Statement> {
         let (found, from) = (self.found(fact), self.place(&fact.step.mark(), &[]));
         let parts = &self.inquiry.parts;
         let mut id = fact.node;
-        // `Y O a` is told as `O a` is.
+        // `Y O a` is described in the same way as `O a`.
         let is_directly = match parts.formula[id].in_ltl() {
             Node::Unary(Next, a)
                 if matches!(
@@ -281,7 +281,7 @@ impl Teller<'_, '_> {
         Statement::new(predicate, sentence)
     }
 
-    /// The step that an operator which looks back has found, if that is still known.
+    /// The step that a past operator matched, if that is still known.
     fn found(&mut self, fact: &Fact) -> Option<Mark> {
         let plan = self.inquiry.evaluator.plan;
         let test = plan.test_of[&fact.node];
@@ -294,7 +294,7 @@ impl Teller<'_, '_> {
             .found
     }
 
-    /// For an operator both of whose `operands` matter.
+    /// Describes an operator whose two `operands` both matter.
     fn both(
         &mut self,
         cause: &Cause,
@@ -332,7 +332,8 @@ impl Teller<'_, '_> {
         })
     }
 
-    /// Why the watcher of a cause cares about its step, as the end of a sentence.
+    /// The end of a sentence that says why the cause's step matters to its temporal operator, such
+    /// as `, before any grant`.
     fn demand(&self, Cause { fact, watcher, .. }: &Cause) -> String {
         let (Some(watcher), parts) = (watcher, self.parts()) else { return String::new() };
         let node = &parts.formula[watcher.node];
@@ -356,7 +357,7 @@ impl Teller<'_, '_> {
 }
 
 impl Cause {
-    /// Whether the fact is at the step that an `X` at the trigger looks at.
+    /// Whether the fact was reached through an `X` or `N` at the trigger's step.
     fn is_next_to_trigger(&self, parts: &Parts<'_>) -> bool {
         self.watcher.as_ref().zip(self.trigger.as_ref()).is_some_and(|(watcher, trigger)| {
             matches!(parts.formula[watcher.node], Node::Unary(Next | WeakNext, _))
@@ -364,7 +365,8 @@ impl Cause {
         })
     }
 
-    /// Whether it is an `F` or a `U` there, which can then be said of the trigger itself.
+    /// Whether the fact is an `F` or a `U` at the step after the trigger. The trigger can then be
+    /// the subject of its sentence.
     fn is_prompt(&self, parts: &Parts<'_>) -> bool {
         let node = &parts.formula[self.fact.node];
         matches!(node, Node::Unary(Eventually, _) | Node::Binary(Until, ..))

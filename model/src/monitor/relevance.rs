@@ -1,5 +1,5 @@
-//! Tells from a step's propositions alone that it can change nothing for a rule. Most steps are of
-//! that kind, and then need not even be given to their case.
+//! Decides from a step's propositions alone whether the step can affect a rule. Most steps cannot,
+//! and then they are not passed to their case at all.
 
 use super::event::Symbol;
 use super::plan::{Plan, Search, Signed, Test};
@@ -7,7 +7,7 @@ use super::stage::Stage;
 use crate::formula::{Bound, Measure};
 
 impl Stage {
-    /// Whether a step with this symbol can be left out, if time passes all the same.
+    /// Whether a step with this symbol can be skipped, provided that the clock still advances.
     pub(super) fn ignores(&self, symbol: &Symbol) -> bool {
         let (rule, inner) = match self {
             Self::Check(rule) => (rule, None),
@@ -15,7 +15,7 @@ impl Stage {
             Self::Split(split) => {
                 return ignores(&split.plan, symbol) && split.parts.plan.ignores(symbol);
             }
-            // It has to know whether the trace has any steps.
+            // A filter has to know whether the trace has any steps.
             Self::Filter(_) => return false,
         };
         rule.parts
@@ -26,7 +26,7 @@ impl Stage {
     }
 }
 
-/// Whether nothing in `plan` looks for such a step, or counts steps.
+/// Whether no search in `plan` can match this symbol, and no bound counts steps.
 fn ignores(plan: &Plan, symbol: &Symbol) -> bool {
     let passes_over = |search: &Search| truth(plan, search.test, symbol) == Some(false);
     let counts_steps = |bound: Option<Bound>| bound.is_some_and(|it| it.measure == Measure::Steps);
@@ -35,7 +35,7 @@ fn ignores(plan: &Plan, symbol: &Symbol) -> bool {
         && plan.lookbacks.iter().all(|it| !counts_steps(it.bound) && it.searches().all(passes_over))
 }
 
-/// The truth of a test at every step with this symbol, if that is all the same.
+/// The truth value of a test at steps with this symbol, if the symbol alone decides it.
 fn truth(plan: &Plan, test: Signed, symbol: &Symbol) -> Option<bool> {
     let truth = match plan.test(test.id) {
         &Test::Proposition(slot) => symbol.holds(slot),

@@ -1,7 +1,7 @@
-//! What is left of a test once the steps so far are known.
+//! Residuals: what remains of a test after the steps so far have been evaluated.
 //!
-//! A residual is never nested deeper than its formula. An until that has gone through many steps is
-//! one flat [`Chain`], in which a link that says the same as another is dropped.
+//! A residual is never nested deeper than its formula. An until that has been progressed through
+//! many steps is one flat [`Chain`], from which duplicate links are dropped.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use super::step::{Bindings, Position, Step};
 use crate::formula::Measure;
 use crate::time::Nanos;
 
-/// A new link is compared with this many at each end of its chain.
+/// A new link is compared with this many links at each end of its chain.
 const COMPARED: usize = 12;
 
 /// A time that no clock reaches.
@@ -31,7 +31,7 @@ pub(super) struct Residual {
 pub(super) enum Shape {
     Chain(Chain),
     Iff([Residual; 2]),
-    /// A predicate whose terms look ahead. It is tried again at each step, and at its deadline.
+    /// A predicate whose terms look ahead. It is evaluated again at each step, and at its deadline.
     Retry {
         test: TestId,
         step: Step,
@@ -44,7 +44,7 @@ pub(super) enum Shape {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Chain {
     pub(super) test: TestId,
-    /// The step at which the test is read.
+    /// The step at which the test is evaluated.
     pub(super) start: Position,
     pub(super) links: Vec<Link>,
     pub(super) tail: Tail,
@@ -52,17 +52,17 @@ pub(super) struct Chain {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Link {
-    /// The truth with which it decides the rest of its chain: true for `|`, and false for `&`.
+    /// The truth value that short-circuits the rest of the chain: true for `|`, and false for `&`.
     pub(super) decides: bool,
     pub(super) residual: Residual,
-    /// For an until, the step at which it is read.
+    /// For an until, the step at which this link is evaluated.
     pub(super) step: Option<Box<Step>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Tail {
     Known(bool),
-    /// The until goes on at the next step. Its window `is_open` once its lower bound is reached.
+    /// The until continues at the next step. Its window `is_open` once its lower bound is reached.
     Waiting {
         named: Bindings,
         is_open: bool,
@@ -101,8 +101,8 @@ impl Chain {
         Self { test, start, links: Vec::new(), tail }
     }
 
-    /// Adds a link, unless an earlier one says the same. Then it gives the truth that this one has
-    /// wherever the chain gets this far.
+    /// Adds a link, unless an earlier link has the same residual, possibly negated. In that case,
+    /// returns the truth value that the new link must have whenever evaluation reaches it.
     pub(super) fn link(&mut self, link: Link, plan: &Plan) -> Option<bool> {
         let (first, rest) = self.links.split_at(self.links.len().min(COMPARED));
         let mut near = first.iter().chain(rest.iter().rev().take(COMPARED));
@@ -115,7 +115,7 @@ impl Chain {
         truth
     }
 
-    /// Its truth, if no link or later step can change that.
+    /// The chain's truth value, if no link or later step can change it.
     #[inline]
     pub(super) fn settle(&mut self) -> Option<bool> {
         let Tail::Known(truth) = self.tail else { return None };
@@ -128,7 +128,7 @@ impl Chain {
         self.settle().map_or_else(|| Outcome::of(Shape::Chain(self)), Outcome::Known)
     }
 
-    /// If it waits, and its window has an end, the last position in that window.
+    /// The last position in the window, if the chain is waiting and has an upper bound.
     #[inline]
     pub(super) fn end(&self, plan: &Plan) -> Option<(Measure, Nanos)> {
         let Tail::Waiting { .. } = self.tail else { return None };
@@ -154,7 +154,7 @@ impl Chain {
 }
 
 impl Residual {
-    /// Whether the two are sure to have the same truth, whatever comes.
+    /// Whether the two residuals are certain to have the same truth value on every continuation.
     pub(super) fn is_same(&self, other: &Self, plan: &Plan) -> bool {
         self.is_negated == other.is_negated && self.shape.is_same(&other.shape, plan)
     }
@@ -163,7 +163,7 @@ impl Residual {
         if let Shape::Chain(chain) = &*self.shape { Some(chain) } else { None }
     }
 
-    /// Shows `visit` its shape, and every shape within that.
+    /// Calls `visit` with the residual's shape and every shape nested in it.
     pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Shape)) {
         visit(&self.shape);
         match &*self.shape {
@@ -173,7 +173,7 @@ impl Residual {
         }
     }
 
-    /// The earliest time at which the clock alone changes it.
+    /// The earliest time at which the clock alone changes the residual.
     #[inline]
     pub(super) fn deadline(&self, plan: &Plan) -> Nanos {
         let mut earliest = NEVER;

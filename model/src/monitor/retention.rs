@@ -1,8 +1,8 @@
 //! Works out what a plan has to keep of a trace's past.
 //!
-//! A lookback keeps a small summary if it is closed. So does one that reads named steps only
-//! through equalities, with a record for each value. Any other goes through the earlier steps, and
-//! so those in its window that can matter to it are kept.
+//! A closed lookback keeps a small summary. So does a lookback that reads named steps only through
+//! equalities, with one record for each value. Any other lookback scans earlier steps, so the steps
+//! in its window that can match are retained.
 
 use hashbrown::HashSet;
 
@@ -13,14 +13,15 @@ use crate::time::Nanos;
 struct Walk<'a> {
     plan: &'a Plan,
     retention: Retention,
-    /// The bounds of the lookbacks around this point that go through earlier steps.
+    /// The bounds of the enclosing lookbacks that scan earlier steps.
     reach: Vec<Option<Bound>>,
-    /// Whether this point can be evaluated at a step that is no longer the latest.
+    /// Whether the current node can be evaluated at a step that is no longer the latest.
     is_earlier: bool,
     summarised: HashSet<LookbackId>,
 }
 
-/// For a plan whose `tests` and `values` are evaluated at each step as it comes.
+/// Fills in `plan.retention`, given that `tests` and `values` are evaluated at each step as it
+/// arrives.
 pub(super) fn work_out(plan: &mut Plan, tests: &[Signed], values: &[ValueId]) {
     let (retention, reach, summarised) = Default::default();
     let mut walk = Walk { plan, retention, reach, is_earlier: false, summarised };
@@ -46,7 +47,7 @@ impl Walk<'_> {
                     add_new(&mut self.retention.awaited, id);
                     until.searches().filter(|_| was_earlier).for_each(|it| self.keep_steps_for(it));
                 }
-                // A predicate whose terms look ahead is tried again as later steps come.
+                // A predicate whose terms look ahead is evaluated again as later steps arrive.
                 Test::Compare(..) | Test::Is(..) | Test::Has(_) | Test::Matches(..) => {
                     self.is_earlier |= traits.looks_ahead
                 }
@@ -74,7 +75,7 @@ impl Walk<'_> {
         };
         let has_summary = lookback.searches().all(fits)
             && lookback.value.is_none_or(|it| plan.values[it].1.is_immediate())
-            // The answers of a closed one are stored with each step that is kept.
+            // Only a closed lookback has its answers stored with each retained step.
             && !(lookback.is_keyed() && self.is_earlier);
         if has_summary && !self.summarised.insert(id) {
             return;
@@ -96,7 +97,8 @@ impl Walk<'_> {
         self.retention.summaries.extend(has_summary.then_some(id));
     }
 
-    /// Notes how long a lookback with this `reach` remembers. With no bound, it grows as `endless` says.
+    /// Records how far back a lookback with this `reach` remembers. If it is unbounded, memory
+    /// grows as `endless` says.
     fn note(&mut self, id: LookbackId, reach: &[Option<Bound>], endless: Growth) {
         let (mut time, mut growth) = (None, None);
         for bound in reach {

@@ -1,4 +1,4 @@
-//! One formula, and its verdict on one trace as the steps come.
+//! Checks one formula on one trace, as the steps arrive.
 
 use std::rc::Rc;
 
@@ -17,19 +17,20 @@ use crate::explain::trigger_in;
 use crate::formula::{Binary, Formula, Node, NodeId, Unary};
 use crate::time::Nanos;
 
-/// A formula and the verdict that it should get, as parts that must all hold.
+/// A formula with its expected verdict, split into parts that must all hold.
 pub(super) struct Rule {
     pub(super) formula: Formula,
     pub(super) plan: Plan,
     pub(super) parts: Vec<Part>,
-    /// Whether each step at which it fails is a violation of its own.
+    /// Whether each step at which the rule fails is reported as a separate violation.
     tells_each: bool,
 }
 
 pub(super) struct Part {
     pub(super) node: NodeId,
     pub(super) truth: bool,
-    /// Whether it is read at every step, as the body of a `G` is, or else at the first alone.
+    /// Whether the part is evaluated at every step, like the body of a `G`, or only at the first
+    /// step.
     pub(super) is_repeated: bool,
     pub(super) test: Signed,
 }
@@ -38,17 +39,18 @@ pub(super) struct Part {
 pub(super) struct Check {
     memory: Memory,
     agenda: Agenda,
-    /// Once it is decided, nothing else is kept.
+    /// Once there is a verdict, the other fields are cleared.
     pub(super) verdict: Option<bool>,
 }
 
-/// Gets a part that has failed, and the step at which it was read.
+/// A callback for a part that has failed, with the step at which the part was evaluated.
 pub(super) trait Failures: FnMut(&mut Evaluator<'_>, &Part, &Step) {}
 
 impl<F: FnMut(&mut Evaluator<'_>, &Part, &Step)> Failures for F {}
 
 impl Rule {
-    /// If it `may_repeat`, a rule of the form `G(a -> …)` fails anew at each step.
+    /// If `may_repeat` is set, a rule of the form `G(a -> …)` reports a violation for each failing
+    /// step.
     pub(super) fn new(
         formula: &Formula,
         wanted: bool,
@@ -81,7 +83,8 @@ impl Rule {
         Ok(Self { formula: formula.clone(), plan, parts, tells_each })
     }
 
-    /// What its memory grows with beyond what is owed, and the subformula that causes that.
+    /// What the rule's memory grows with, apart from obligations that get decided, and the
+    /// subformula responsible.
     pub(super) fn growth(&self) -> Option<(Growth, NodeId)> {
         let of_start =
             self.parts.iter().find(|it| !it.is_repeated).map(|it| (Growth::Cases, it.node));
@@ -93,7 +96,8 @@ impl Rule {
         all.max_by_key(|it| it.0)
     }
 
-    /// An operator that no step can meet, such as a `G`, and that a node needs to have this truth.
+    /// Finds an operator that only the end of the trace can satisfy, such as an unbounded `G`, and
+    /// that `id` needs in order to have this truth value.
     fn never_met(&self, id: NodeId, truth: bool) -> Option<NodeId> {
         let node = &self.formula[id];
         let is_endless = !node.looks_back() && node.bound().is_none_or(|it| it.high.is_none());
@@ -149,7 +153,7 @@ impl Check {
         self.conclude(rule, is_broken, false);
     }
 
-    /// Moves the `clock` on, or with none, ends the trace.
+    /// Advances time to `clock`, or ends the trace if `clock` is `None`.
     pub(super) fn pause(
         &mut self,
         rule: &Rule,
@@ -166,13 +170,13 @@ impl Check {
         }
     }
 
-    /// The earliest time at which the clock alone changes it.
+    /// The earliest time at which the clock alone changes this state.
     #[inline]
     pub(super) fn alarm(&self, rule: &Rule) -> Nanos {
         self.agenda.deadline(&rule.plan).min(self.memory.expiry(&rule.plan))
     }
 
-    /// Whether it is as it was before its first step.
+    /// Whether this state is equivalent to the state before the first step.
     #[inline]
     pub(super) fn is_new(&self, rule: &Rule) -> bool {
         self.verdict.is_none()
@@ -195,7 +199,7 @@ impl Check {
     }
 }
 
-/// Says whether the rule is now broken for good.
+/// Progresses the obligations, and returns whether the rule is now permanently violated.
 #[inline]
 fn progress(
     agenda: &mut Agenda,

@@ -1,4 +1,5 @@
-//! The way from a log's case to a rule: through each `where`, `without`, `before` and `by` in turn.
+//! The stages that a case passes through before it reaches a rule: each `where`, `without`,
+//! `before` and `by` in turn.
 
 use super::compile::{Compiler, check_size};
 use super::event::Signature;
@@ -11,7 +12,7 @@ use crate::formula::{Arena, Formula};
 /// Bytes of a subformula that a notice quotes.
 const QUOTED: usize = 60;
 
-/// One way to make traces from others.
+/// An operation that derives traces from other traces.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
     Where(Formula),
@@ -31,7 +32,8 @@ pub(super) enum Stage {
 pub(super) struct Filter {
     pub(super) plan: Plan,
     pub(super) test: Signed,
-    /// Whether the first step that passes the test ends the trace, or is just left out.
+    /// True for `before`, where the first matching step ends the trace. False for `without`, where
+    /// matching steps are dropped.
     pub(super) cuts: bool,
     pub(super) inner: Box<Stage>,
 }
@@ -42,16 +44,17 @@ pub(super) struct Split {
     pub(super) parts: Box<Layout<Stage>>,
 }
 
-/// What makes memory grow although nothing is owed.
+/// A reason why memory grows even when no obligations are pending.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remembering {
     pub growth: Growth,
-    /// The subformula or the selection that does so.
+    /// The subformula or the selection that causes the growth.
     pub cause: String,
 }
 
 impl Stage {
-    /// The stages that check that `formula` gets the `wanted` verdict after these selections.
+    /// Builds the stages that apply `selections` and then check that `formula` gets the `wanted`
+    /// verdict.
     pub(super) fn new(
         selections: &[Selection],
         formula: &Formula,

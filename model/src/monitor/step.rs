@@ -1,4 +1,4 @@
-//! Steps as a monitor holds them, the names that rules give them, and the keys made from them.
+//! A monitor's steps, the bindings of step names, and the keys that are computed from steps.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -25,7 +25,7 @@ pub(super) struct Position {
 pub(super) struct Step {
     pub(super) event: Rc<Event>,
     pub(super) position: Position,
-    /// By summary, its answer at this step. It is filled when the step is kept for later.
+    /// The answer of each summary at this step. This is filled in when the step is retained.
     pub(super) answers: Box<[Answer]>,
 }
 
@@ -36,18 +36,18 @@ pub(super) struct Mark {
     pub(super) place: Place,
 }
 
-/// What a lookback gives: the step that it found, and its value. Either may be absent.
+/// The result of a lookback: the step that it found, and its value. Either may be absent.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Answer {
     pub(super) found: Option<Mark>,
     pub(super) value: Option<Scalar<'static>>,
 }
 
-/// The steps that are named, innermost first.
+/// The named steps in scope, innermost first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Bindings(Option<Rc<(NameId, Rc<Event>, Bindings)>>);
 
-/// The values of some terms, by which records, obligations or parts of a trace are found.
+/// The values of some terms, used to look up records, obligations or parts of a trace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Key(pub(super) SmallVec<[KeyPart; 1]>);
 
@@ -66,13 +66,13 @@ impl Position {
         }
     }
 
-    /// Whether it is too long after `earlier` for this bound.
+    /// Whether the distance from `earlier` exceeds the upper end of `bound`.
     #[inline]
     pub(super) fn is_past(self, earlier: Self, bound: Option<Bound>) -> bool {
         bound.is_some_and(|it| it.high.is_some_and(|high| self.distance(earlier, it) > high.into()))
     }
 
-    /// Whether it is long enough after `earlier` for this bound.
+    /// Whether the distance from `earlier` has reached the lower end of `bound`.
     #[inline]
     pub(super) fn has_reached(self, earlier: Self, bound: Option<Bound>) -> bool {
         bound.is_none_or(|it| self.distance(earlier, it) >= it.low.into())
@@ -105,13 +105,13 @@ impl Bindings {
         if *first == name { Some(event) } else { rest.get(name) }
     }
 
-    /// Whether the two come from one and the same naming.
+    /// Whether the two are the same bindings, compared by pointer.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }
 }
 
-/// The keys of one table have the same length, so the values alone tell them apart.
+/// All keys of one table have the same length, so the length is not hashed.
 impl Hash for Key {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {

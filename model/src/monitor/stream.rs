@@ -22,37 +22,39 @@ pub struct Monitor {
     pub signature: Signature,
     /// The time without an event after which a case ends.
     pub idle: Option<Nanos>,
-    /// How long an event is held back for earlier ones that are still on their way.
+    /// How long an event is held back to wait for earlier events that arrive out of order.
     pub lateness: Nanos,
     pub spell_time: Box<TimeSpeller>,
-    /// Those that have been found and not yet taken away, in order.
+    /// The violations that the caller has not taken yet, in the order found.
     pub violations: Vec<Violation>,
-    /// The remembered attributes that some case has given only after its first row.
+    /// The remembered attributes that some case first gave after its first row.
     pub late_attributes: BTreeSet<usize>,
     rules: Vec<Layout<Stage>>,
     decided: Vec<Decision>,
 }
 
-/// All that a monitor knows of the files that share their cases. It can be saved, and given to
+/// A monitor's state for a group of files that share their cases. It can be saved, and passed to
 /// another monitor with the same rules.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
-    /// By rule.
+    /// One table for each rule.
     tables: Vec<Table<Track>>,
-    /// The events that wait for earlier ones, by their time and then in order of arrival.
+    /// The events that are held back, ordered by time and then by arrival.
     held: BTreeMap<(Nanos, u64), Rc<Event>>,
     arrivals: u64,
-    /// The latest time of an event, and the time up to which all are taken to have come.
+    /// The latest time of any event. `passed` is the watermark: the time up to which all events are
+    /// assumed to have arrived.
     latest: Option<Nanos>,
     passed: Option<Nanos>,
 }
 
-/// How the events of a stream pass time.
+/// How the events of a stream advance time.
 #[derive(Clone, Copy, Debug)]
 pub enum Clock {
-    /// Each only for its own case.
+    /// An event advances only the clock of its own case.
     OfEachCase,
-    /// For all cases, but not beyond the `horizon`, up to which other files have been read.
+    /// An event advances the clock of all cases, but not beyond the `horizon` up to which other
+    /// files have been read.
     Shared { horizon: Option<Nanos> },
 }
 
@@ -74,7 +76,7 @@ impl Default for Monitor {
 
 impl Monitor {
     /// Adds the rule that `formula` gets the `wanted` verdict on each trace that the `selections`
-    /// make. Says what its memory grows with, if that is more than what is owed.
+    /// produce. Returns what the rule's memory grows with, if it is more than pending obligations.
     pub fn add(
         &mut self,
         selections: &[Selection],
@@ -94,7 +96,7 @@ impl Monitor {
     /// The symbol of a step with these propositions, in a stream with this kind of clock.
     pub fn symbol(&self, names: &[String], clock: Clock) -> Rc<Symbol> {
         let mut symbol = self.signature.symbol(names);
-        // In these cases any event tells something about its case.
+        // With any other settings, every event can affect its case.
         if matches!(clock, Clock::Shared { .. })
             && self.idle.is_none()
             && self.signature.remembered.is_empty()
@@ -105,8 +107,8 @@ impl Monitor {
         symbol.into()
     }
 
-    /// Takes a stream's next event. If a later one has been checked already, it is checked all the
-    /// same, as the next step of its case, and the answer says by how much it is late.
+    /// Processes a stream's next event. If a later event has already been checked, this event is
+    /// still checked, as the next step of its case, and the result says how late it is.
     #[inline]
     pub fn push(&mut self, stream: &mut Stream, event: &Rc<Event>, clock: Clock) -> Option<Nanos> {
         let Clock::Shared { horizon } = clock else { return self.deliver(stream, event) };
@@ -126,7 +128,8 @@ impl Monitor {
         late
     }
 
-    /// Takes the time of a stream's next line, whether or not that is an event.
+    /// Advances the clock to the time of a stream's next line, whether or not that line is an
+    /// event.
     #[inline]
     pub fn tick(&mut self, stream: &mut Stream, time: Nanos, clock: Clock) {
         if let Clock::Shared { horizon } = clock {
@@ -135,8 +138,9 @@ impl Monitor {
         }
     }
 
-    /// Says that all events so far have come, and that `silence` has passed since. That counts towards
-    /// the lateness, and with `wall_clock` also towards deadlines, though it makes no event late.
+    /// Reports that no more events have arrived for the duration `silence`. That time counts
+    /// towards the allowed lateness. With `wall_clock` it also counts towards deadlines, but it
+    /// never makes an event late.
     pub fn wait(&mut self, stream: &mut Stream, silence: Nanos, wall_clock: bool) {
         let Some(latest) = stream.latest else { return };
         let now = (latest - self.lateness).saturating_add(silence);
@@ -146,19 +150,19 @@ impl Monitor {
         }
     }
 
-    /// Ends every case, so that what it still owes is a violation.
+    /// Ends every case, which decides all pending obligations.
     pub fn end(&mut self, stream: &mut Stream) {
         self.wait(stream, self.lateness, false);
         self.pause(stream, None);
     }
 
-    /// The time up to which all events have come, when a file has got to `time`.
+    /// The watermark once a file has reached `time`: all events up to it have arrived.
     #[inline]
     fn due(&self, time: Nanos, horizon: Option<Nanos>) -> Nanos {
         horizon.map_or(time, |horizon| horizon.min(time)) - self.lateness
     }
 
-    /// Checks the events that were held back, and moves the clock, as far as is `due`.
+    /// Checks the held events up to the time `due`, and advances the clock to it.
     #[inline]
     fn release(&mut self, stream: &mut Stream, due: Nanos) {
         while let Some(first) = stream.held.first_entry().filter(|it| it.key().0 <= due) {
@@ -196,7 +200,7 @@ impl Monitor {
         }
     }
 
-    /// Gives the [`Context::setback`].
+    /// Calls `visit` with the table of each of the `rules`, and returns the [`Context::setback`].
     #[inline]
     fn each_rule(
         &mut self,
@@ -225,17 +229,17 @@ impl Monitor {
 }
 
 impl Stream {
-    /// By rule, how much it holds. This goes through every case.
+    /// The amount of state that each rule holds. This visits every case.
     pub fn loads(&self) -> impl Iterator<Item = Load> {
         self.tables.iter().map(Table::load)
     }
 
-    /// The number of events that wait for earlier ones.
+    /// The number of events that are held back.
     pub fn held(&self) -> usize {
         self.held.len()
     }
 
-    /// Call this before a monitor with another [`Monitor::idle`] takes it over.
+    /// Call this before passing the stream to a monitor with a different [`Monitor::idle`].
     pub fn reset_alarms(&mut self) {
         self.tables.iter_mut().for_each(Table::reset_alarms);
     }

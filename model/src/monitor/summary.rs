@@ -1,4 +1,4 @@
-//! What a lookback remembers in place of the steps themselves.
+//! Summaries: the state that a lookback keeps instead of the steps themselves.
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,8 @@ use super::step::{Answer, Key, Mark, Position};
 use crate::eval::{Scalar, Total};
 use crate::number::Exact;
 
-/// Up to this many records are cleaned at every step. More are cleaned when their number has doubled.
+/// Fewer records than this are checked for expiry at every step. A larger map is checked when its
+/// size has doubled.
 const FEW_RECORDS: usize = 4;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -18,16 +19,17 @@ pub(super) enum Summary {
     #[default]
     Empty,
     One(Record),
-    /// With the number of records after the last cleaning.
+    /// A record for each key, and the number of records after the last expiry check.
     ByKey(HashMap<Key, Record>, usize),
 }
 
-/// What the steps so far amount to.
+/// A summary of the matching steps so far.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Record {
     /// The one step that matters, with its value.
     Step(Mark, Option<Scalar<'static>>),
-    /// For a window that leaves out the nearest steps: those that are in it or will be, oldest first.
+    /// For a window with a positive lower bound: the steps that are in the window or will enter it,
+    /// oldest first.
     Steps(VecDeque<Mark>),
     Total(Total<Position>),
 }
@@ -41,7 +43,7 @@ impl Summary {
         }
     }
 
-    /// Adds a step that `lookback` looks for.
+    /// Adds a step that matches `lookback`.
     #[inline]
     pub(super) fn add(
         &mut self,
@@ -72,7 +74,7 @@ impl Summary {
         }
     }
 
-    /// What `lookback` gives for this key at `now`.
+    /// The result of `lookback` for this key at `now`.
     #[inline]
     pub(super) fn answer(
         &mut self,
@@ -100,7 +102,8 @@ impl Summary {
         }
     }
 
-    /// Drops what no step at `next` or later can see. Unless it `is_thorough`, many records may wait.
+    /// Drops what no step at `next` or later can see. Unless `is_thorough` is set, a large map may
+    /// be left for later.
     #[inline]
     pub(super) fn expire(&mut self, lookback: &Lookback, next: Position, is_thorough: bool) {
         match self {
@@ -126,7 +129,7 @@ impl Answer {
         Self { found: None, value: total.map(Scalar::Number) }
     }
 
-    /// For a lookback that has found this step.
+    /// The answer of a lookback that has found this step.
     #[inline]
     pub(super) fn of_step(
         lookback: &Lookback,
@@ -179,7 +182,7 @@ impl Record {
         }
     }
 
-    /// Drops what no step at `now` or later can see, and says whether anything is left.
+    /// Drops what no step at `now` or later can see, and returns whether anything is left.
     #[inline]
     fn expire(&mut self, lookback: &Lookback, now: Position) -> bool {
         let bound = lookback.bound;

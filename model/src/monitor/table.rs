@@ -1,4 +1,5 @@
-//! The open cases of a log, or the open parts of a trace. One that is as good as new is not kept.
+//! The open cases of a log, or the open parts of a trace. A case that is back in its initial state
+//! is dropped.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -16,10 +17,10 @@ use super::violation::{Context, Load};
 use crate::spelling::exact_spoken_duration;
 use crate::time::Nanos;
 
-/// Timers that may be out of date, beyond one for each case.
+/// Stale timers that are tolerated, in addition to one for each case.
 const SPARE_TIMERS: usize = 256;
 
-/// What a table keeps for each case.
+/// The state that a table keeps for each case.
 pub(super) trait Follower {
     type Plan;
 
@@ -27,25 +28,25 @@ pub(super) trait Follower {
 
     fn step(&mut self, plan: &Self::Plan, context: &mut Context<'_>, event: &Rc<Event>);
 
-    /// Moves the `clock` on, or with none, ends the trace.
+    /// Advances time to `clock`, or ends the trace if `clock` is `None`.
     fn pause(&mut self, plan: &Self::Plan, context: &mut Context<'_>, clock: Option<Nanos>);
 
-    /// The earliest time at which the clock alone changes it.
+    /// The earliest time at which the clock alone changes this state.
     fn alarm(&self, plan: &Self::Plan) -> Nanos;
 
-    /// Whether it is as it was before its first step, and so can be forgotten.
+    /// Whether this state is equivalent to the state before the first step, and so can be dropped.
     fn is_new(&self, plan: &Self::Plan) -> bool;
 
     fn load(&self) -> Load;
 
-    /// Has each case within it woken when the clock next moves.
+    /// Makes every nested case wake up when the clock next advances.
     fn reset_alarms(&mut self);
 }
 
-/// A plan, and how the cases that follow it are named.
+/// The plan that a table's cases run, and how those cases are named.
 pub(super) struct Layout<Plan> {
     pub(super) plan: Plan,
-    /// What stands before each value of the key: `/fd=`. The table of a log's cases has none.
+    /// The prefix of each key value in a name: `/fd=`. The table of a log's cases has none.
     pub(super) labels: Vec<String>,
     /// The attributes that the plan reads, if this is the table of a log's cases.
     pub(super) attributes: Vec<usize>,
@@ -61,17 +62,17 @@ pub(super) struct Table<F> {
 #[derive(Debug, Serialize, Deserialize)]
 struct Case<F> {
     follower: F,
-    /// How many cases were opened before it.
+    /// The number of cases that were opened before this case.
     number: u64,
-    /// The time of its latest event.
+    /// The time of the case's latest event.
     latest: Nanos,
-    /// The time of its timer. It may be too early, but never too late.
+    /// The time of the case's timer. The timer may be too early, but never too late.
     alarm: Nanos,
-    /// The attributes of the case as a whole, where its later rows may leave them out.
+    /// The case's trace attributes, remembered because its later rows may omit them.
     values: Vec<(usize, Option<Datum>)>,
 }
 
-/// The earliest is the greatest.
+/// Timers are ordered in reverse, so that a max-heap yields the earliest first.
 #[derive(Debug, Serialize, Deserialize)]
 struct Timer {
     time: Nanos,
@@ -105,7 +106,7 @@ impl<F: Follower> Table<F> {
         let mut entry = match self.cases.entry(key) {
             Entry::Occupied(mut entry) => {
                 let case = entry.get_mut();
-                // Where traces have clocks of their own, only their own events pass time.
+                // If each trace has its own clock, its timers fire only when its own events arrive.
                 if case.alarm <= event.time && case.wake(layout, context, event.time) {
                     **case = Case { number: case.number, ..new() };
                 }
@@ -133,7 +134,7 @@ impl<F: Follower> Table<F> {
         }
     }
 
-    /// Moves the `clock` on, or with none, ends every case.
+    /// Advances time to `clock`, or ends every case if `clock` is `None`.
     #[inline]
     pub(super) fn pause(
         &mut self,
@@ -160,7 +161,8 @@ impl<F: Follower> Table<F> {
         self.cases.values().map(|case| case.follower.load()).sum()
     }
 
-    /// Has each case woken when the clock next moves, as the time that it may be idle can have changed.
+    /// Makes every case wake up when the clock next advances, because the idle timeout may have
+    /// changed.
     pub(super) fn reset_alarms(&mut self) {
         for case in self.cases.values_mut() {
             case.alarm = Nanos::MIN;
@@ -195,7 +197,7 @@ impl<F: Follower> Table<F> {
         }
     }
 
-    /// A case that is forgotten leaves its timer behind.
+    /// Removes stale timers once there are too many. A dropped case leaves its timer in the heap.
     #[inline]
     fn drop_old_timers(&mut self) {
         if self.timers.len() > 2 * self.cases.len() + SPARE_TIMERS {
@@ -238,7 +240,7 @@ impl<F: Follower> Case<F> {
         self.follower.step(&layout.plan, context, &event);
     }
 
-    /// Moves its `clock` on, and says whether it has been idle for so long that it has ended.
+    /// Advances the case to `clock`, and returns whether the idle timeout has ended it.
     fn wake(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
         let end = self.idle_end(context);
         self.follower.pause(&layout.plan, context, Some(clock.min(end)));
@@ -255,7 +257,7 @@ impl<F: Follower> Case<F> {
         clock >= end
     }
 
-    /// If it needs an earlier timer than it has, the time of that, and its own number.
+    /// If the case needs an earlier timer than it has, returns the new time and the case's number.
     #[inline]
     fn set_alarm(
         &mut self,
@@ -281,7 +283,8 @@ impl<F: Follower> Case<F> {
 }
 
 impl<Plan> Layout<Plan> {
-    /// Puts the name of the case with this key before that of each violation from `first` on.
+    /// Prefixes the trace name of each violation from `first` on with the name of the case that has
+    /// this key.
     #[inline]
     fn name(&self, key: &Key, context: &mut Context<'_>, first: usize) {
         for violation in &mut context.violations[first..] {

@@ -1,4 +1,4 @@
-//! How a reason names a step, by its line and its time, and the values that are read there.
+//! The phrases of a violation's reason: a step's line and time, and the values that are read there.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -17,10 +17,11 @@ use crate::time::Nanos;
 pub(super) struct Teller<'a, 'e> {
     pub(super) inquiry: Inquiry<'a, 'e>,
     spell_time: &'a TimeSpeller,
-    /// The step at which the rule was read, and whether that has been named.
+    /// The step at which the rule was evaluated. `has_named_first` says whether the text mentions
+    /// it yet.
     first: Mark,
     pub(super) has_named_first: Cell<bool>,
-    /// The latest step that the violation comes down to.
+    /// The latest step that is involved in the violation.
     pub(super) latest: Mark,
 }
 
@@ -39,7 +40,8 @@ impl<'a, 'e> Teller<'a, 'e> {
         &self.inquiry.parts
     }
 
-    /// A step that set a rule off, with the values that did so and those that are read there by name.
+    /// Describes the step that triggered a rule, with the values responsible and the values that
+    /// are read through its name.
     pub(super) fn subject(&mut self, trigger: &Fact) -> String {
         let (plan, step) = (self.inquiry.evaluator.plan, &trigger.step);
         let is_called = |name: &Arc<str>| {
@@ -131,7 +133,7 @@ impl<'a, 'e> Teller<'a, 'e> {
         format!("{} {verb}{at}", self.parts().noun(fact.node))
     }
 
-    /// ` at line 7 (…)`, for a step that the violation may come down to.
+    /// Returns ` at line 7 (…)`, and records that the step is involved in the violation.
     pub(super) fn at(&mut self, mark: &Mark) -> String {
         if mark.position.index > self.latest.position.index {
             self.latest = mark.clone();
@@ -147,7 +149,7 @@ impl<'a, 'e> Teller<'a, 'e> {
         } else if let Some((time, first)) =
             time.as_mut().zip((self.spell_time)(self.first.position.time))
         {
-            // Another step on the day of the first needs no date.
+            // A step on the same day as the first step needs no date.
             let date = &first[..first.find(' ').map_or(0, |space| space + 1)];
             *time = time.strip_prefix(date).unwrap_or(time).into();
         }

@@ -1,4 +1,4 @@
-//! One trace on its way through the [stages](Stage) of a rule.
+//! The state of one trace in each of the [stages](Stage) of a rule.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -18,14 +18,14 @@ use super::table::{Follower, Table};
 use super::violation::{Context, Load, TimeSpeller, Violation};
 use crate::time::Nanos;
 
-/// It has the shape of its [`Stage`].
+/// The variants mirror those of [`Stage`].
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Track {
     Check(Check),
     Where(Box<Selected>),
     Filter(Box<Filtered>),
     Split(Box<(Memory, Table<Track>)>),
-    /// A selection has left the trace out, or has cut it short.
+    /// A selection has excluded the trace, or has cut it short.
     Over,
 }
 
@@ -42,7 +42,8 @@ pub(super) struct Selected {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Filtered {
     memory: Memory,
-    /// The steps from the first undecided one on, each with its index and whether it passes the test.
+    /// The steps from the first undecided step on, each with its index and whether it passes the
+    /// test.
     waiting: VecDeque<(u64, Rc<Event>, Option<bool>)>,
     undecided: Agenda,
     /// The violations that the trace has if it is left with no steps.
@@ -142,7 +143,7 @@ impl Follower for Track {
                 it.condition.alarm(condition).min(it.inner.alarm(inner))
             }
             (Self::Filter(it), Stage::Filter(Filter { plan, inner, .. })) => {
-                // While a step waits, the clock behind it stands still.
+                // While a step is waiting, the clock of the inner stage does not advance.
                 let behind = if it.waiting.is_empty() { it.inner.alarm(inner) } else { NEVER };
                 it.memory.expiry(plan).min(it.undecided.deadline(plan)).min(behind)
             }
@@ -193,8 +194,8 @@ impl Follower for Track {
 }
 
 impl Selected {
-    /// Lets `act` on the trace, and holds its violations back until it is known to be selected.
-    /// Says whether it is left out.
+    /// Runs `act` on the inner stage, and holds back its violations until the trace is known to be
+    /// selected. Returns whether the trace is excluded.
     fn forward(
         &mut self,
         context: &mut Context<'_>,
@@ -217,7 +218,7 @@ impl Selected {
 }
 
 impl Filtered {
-    /// Says whether the trace has been cut short.
+    /// Processes a step, and returns whether the trace has been cut short.
     fn step(&mut self, filter: &Filter, context: &mut Context<'_>, event: &Rc<Event>) -> bool {
         if event.is_blank() {
             self.has_steps = true;
@@ -254,7 +255,8 @@ impl Filtered {
         is_cut
     }
 
-    /// Passes on the steps that are known to stay, and says whether the trace has been cut short.
+    /// Forwards the steps that are known to be kept, and returns whether the trace has been cut
+    /// short.
     fn release(&mut self, filter: &Filter, context: &mut Context<'_>) -> bool {
         while let Some((_, event, passes)) = self.waiting.front() {
             if self.inner.alarm(&filter.inner) <= event.time {

@@ -1,4 +1,4 @@
-//! What a monitor reports, and what it needs at hand to do so.
+//! A monitor's reports, and the context that it needs to produce them.
 
 use std::collections::BTreeSet;
 
@@ -13,22 +13,23 @@ pub struct Violation {
     /// Rules are numbered from 0, in the order in which they were added.
     pub rule: usize,
     pub trace: String,
-    /// Those of the step that matters.
+    /// The place of the step that causes the violation. `time` is that step's time.
     pub place: Place,
     pub time: Nanos,
     /// One line, which is safe to print.
     pub reason: String,
-    /// Whether it took the end of the log, or of what `before` leaves of a trace, to decide it.
+    /// Whether the violation was decided only by the end of the log, or by `before` cutting the
+    /// trace short.
     pub is_at_end: bool,
 }
 
-/// Writes a time as its log would. `None` if the log has no times.
+/// Formats a time as its log would. Returns `None` if the log has no times.
 pub type TimeSpeller = dyn Fn(Nanos) -> Option<String>;
 
-/// How much a monitor holds.
+/// The amount of state that a monitor holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Load {
-    /// The traces that it remembers. A trace that `by` has split counts as its parts.
+    /// The number of traces in memory. A trace that `by` has split counts once for each part.
     pub cases: usize,
     pub owed: usize,
 }
@@ -40,7 +41,7 @@ pub(super) struct Context<'a> {
     pub(super) spell_time: &'a TimeSpeller,
     pub(super) violations: &'a mut Vec<Violation>,
     pub(super) late_attributes: &'a mut BTreeSet<usize>,
-    /// By how much the current event is earlier than the one before it in its case, if it is.
+    /// If the current event is earlier than the previous event of its case, the difference.
     pub(super) setback: Option<Nanos>,
 }
 
