@@ -1,4 +1,5 @@
-//! Which atoms can be true together at one step, and a real step for those that are.
+//! The alphabet: which atoms can be true together at one step, and a concrete step for each such
+//! combination.
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
@@ -8,13 +9,14 @@ use super::machine::{Machine, Meaning};
 use super::undecided::Decided;
 use crate::{Bound, Comparison, Direction, Literal, Nanos, TraceSetBuilder};
 
-/// The atoms that are true at a step, in order.
+/// The atoms that are true at a step, in ascending order.
 pub(super) type Letter = Vec<Variable>;
 
-/// A trace as the machine sees it.
+/// A trace as a sequence of letters.
 pub(super) struct Run {
     pub(super) letters: Vec<Letter>,
-    /// By variable, the atoms of the first step and the bits behind it.
+    /// For each variable, its value at the first step: that step's atoms, and the bits about the
+    /// later steps.
     pub(super) first: Vec<bool>,
 }
 
@@ -37,7 +39,8 @@ impl Content {
 type Tests = Vec<(Variable, Comparison)>;
 
 impl Machine {
-    /// Holds for the letter of every real step. With time bounds or comparisons, also for some others.
+    /// The letters that a step can have. With time bounds or comparisons, this is an
+    /// over-approximation.
     pub(super) fn alphabet(&mut self) -> Decided<Bdd> {
         if let Some(alphabet) = self.alphabet {
             return Ok(alphabet);
@@ -45,7 +48,8 @@ impl Machine {
         let mut alphabet = if self.one_event_per_step { self.at_most_one_event()? } else { TRUE };
         alphabet = self.nested_windows().and_then(|it| self.diagrams.and(alphabet, it))?;
         for tests in self.tests_by_attribute().values() {
-            // Only among tests of one kind do the telling values show every way to pass.
+            // Representative values cover every outcome only among tests whose literals are of the
+            // same kind.
             let mut kinds: Vec<Tests> = Vec::new();
             for test in tests {
                 let is_kin = |it: &&mut Tests| {
@@ -63,14 +67,15 @@ impl Machine {
         Ok(*self.alphabet.insert(alphabet))
     }
 
-    /// The letters for which a value of each attribute is at hand.
+    /// The letters for which a concrete value of each attribute is known.
     pub(super) fn single_values(&mut self) -> Decided<Bdd> {
         self.tests_by_attribute().values().try_fold(TRUE, |all, tests| {
             self.one_value(tests).and_then(|it| self.diagrams.and(all, it))
         })
     }
 
-    /// Steps with these letters, or `None` if no value was found that passes just the tests of one.
+    /// Concrete steps with these letters, or `None` if for some letter no value was found that
+    /// passes exactly its tests.
     pub(super) fn contents(&self, letters: &[Letter]) -> Option<Vec<Content>> {
         let attributes = self.tests_by_attribute();
         let names: BTreeMap<Variable, &str> = (self.atoms())
@@ -109,7 +114,8 @@ impl Machine {
         Ok(at_most_one)
     }
 
-    /// What is met within a window of time is met within a wider one, as is a weaker goal.
+    /// The constraints between timed atoms: a goal that is met within a window is also met within a
+    /// wider window, and so is any weaker goal.
     fn nested_windows(&mut self) -> Decided<Bdd> {
         let timed: Vec<_> = (self.atoms())
             .filter_map(|(atom, meaning)| match *meaning {
@@ -141,7 +147,8 @@ impl Machine {
         Ok(all)
     }
 
-    /// The outcomes of `tests` on one of their telling values, or on none.
+    /// The possible outcomes of `tests`, on each of their representative values and on a missing
+    /// value.
     fn one_value(&mut self, tests: &Tests) -> Decided<Bdd> {
         let mut ways = self.diagrams.cube(tests.iter().map(|&(atom, _)| (atom, false)))?;
         for value in telling_values(tests) {
@@ -168,7 +175,7 @@ pub(super) fn passing_value(test: &Comparison) -> Option<String> {
     telling_values(&vec![(0, test.clone())]).into_iter().find(|value| test.accepts(value))
 }
 
-/// A value at each literal and in each gap between two, with those that read best first.
+/// A value at each literal and in each gap between literals, with the most readable values first.
 fn telling_values(tests: &Tests) -> Vec<String> {
     let (mut plain, mut extreme, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     for (_, test) in tests {

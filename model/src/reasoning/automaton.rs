@@ -10,8 +10,8 @@ use super::machine::{Machine, Meaning};
 use super::undecided::{Cause, Decided, Undecided};
 use crate::{Arena, Binary, Formula, Node, NodeId, Unary, limits};
 
-/// Reads a trace a step at a time, and accepts it if it satisfies the formula. Each step fits
-/// exactly one of the edges out of a state.
+/// A deterministic automaton that accepts exactly the traces that satisfy a formula. Each step
+/// matches exactly one of the edges out of a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FormulaAutomaton {
@@ -38,11 +38,11 @@ pub struct Edge {
     pub guard: Formula,
 }
 
-/// Whether a state accepts, and by target the letters that lead there.
+/// Whether a state accepts, and for each target the letters that lead there.
 type Row = (bool, BTreeMap<usize, Bdd>);
 
 impl Reasoner {
-    /// The minimal automaton of `f`, which has no time bounds and no terms.
+    /// The minimal automaton of `f`, which must have no time bounds and no terms.
     pub fn automaton(&self, f: &Formula) -> Result<FormulaAutomaton, Undecided> {
         let mut machine = Machine::new(self);
         let holds = machine.translate(f)?.holds;
@@ -63,7 +63,8 @@ impl Reasoner {
 
 impl Machine {
     fn explore(&mut self, holds: Bdd) -> Decided<Vec<Row>> {
-        // The start accepts if the empty trace does, where every atom and every bit is false.
+        // The start state accepts if the empty trace satisfies the formula. There, every atom and
+        // bit is false.
         let first = self.at_start(holds).and_then(|first| self.without_memories(first))?;
         let mut unfolded = vec![(self.accepts(holds), first)];
         let (mut rows, mut ids) = (Vec::new(), HashMap::new());
@@ -116,7 +117,8 @@ impl Machine {
         }
     }
 
-    /// A disjunction of conjunctions for `letters`, free to include letters that there cannot be.
+    /// A formula in disjunctive normal form for `letters`. Impossible letters are treated as
+    /// don't-cares.
     fn guard(&mut self, letters: Bdd) -> Decided<Formula> {
         let forbidden = self.alphabet().and_then(|all| self.diagrams.minus(all, letters))?;
         let (mut terms, mut uncovered) = (Vec::new(), letters);

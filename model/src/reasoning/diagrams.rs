@@ -8,7 +8,8 @@ use crate::{Budget, limits};
 /// Variables with lower numbers are nearer the root.
 pub(super) type Variable = usize;
 
-/// A Boolean function. Two of the same [`Diagrams`] are equal when their functions are.
+/// A Boolean function. Within one [`Diagrams`], two values are equal exactly when their functions
+/// are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Bdd(u32);
 
@@ -19,7 +20,7 @@ pub(super) const TRUE: Bdd = Bdd(1);
 #[derive(Clone, Copy)]
 pub(super) enum Role {
     Keep,
-    /// Quantifies it existentially.
+    /// Quantifies the variable existentially.
     Any,
     Replace(Bdd),
 }
@@ -27,7 +28,8 @@ pub(super) enum Role {
 pub(super) struct Diagrams {
     nodes: Vec<Decision>,
     unique: HashTable<Bdd>,
-    /// The operands and the result of recent calls of `ite`, by hash. Its length is a power of two.
+    /// A cache of the operands and results of recent `ite` calls, indexed by hash. Its length is a
+    /// power of two.
     recent: Vec<([Bdd; 3], Bdd)>,
     frames: Vec<Frame>,
     work_left: u64,
@@ -41,7 +43,7 @@ struct Decision {
     high: Bdd,
 }
 
-/// A call of `ite` that waits for a branch.
+/// A stack frame for an `ite` call that is waiting for the result of a branch.
 struct Frame {
     operands: [Bdd; 3],
     variable: u32,
@@ -68,7 +70,7 @@ impl Diagrams {
         }
     }
 
-    /// Counts work, of which a unit is about one step of an operation.
+    /// Charges work against the limit. One unit is about one step of an operation.
     pub(super) fn spend(&mut self, units: usize) -> Decided<()> {
         let before = self.work_left;
         self.work_left = before.saturating_sub(units as u64);
@@ -109,7 +111,7 @@ impl Diagrams {
         }
     }
 
-    /// `f` with every variable given its `role` at once.
+    /// Applies each variable's `role` to `f`, all simultaneously.
     pub(super) fn rewrite(&mut self, f: Bdd, role: impl Fn(Variable) -> Role) -> Decided<Bdd> {
         let mut done: HashMap<Bdd, Bdd> = HashMap::with_capacity(14);
         let result =
@@ -161,7 +163,7 @@ impl Diagrams {
         chosen
     }
 
-    /// The result of `ite` if it takes no work. Puts the operands in a standard form.
+    /// The result of `ite` if it is trivial or cached. Also normalises the operands.
     fn known(&self, operands: &mut [Bdd; 3]) -> Option<Bdd> {
         let [f, g, h] = *operands;
         let (g, h) = (if g == f { TRUE } else { g }, if h == f { FALSE } else { h });
@@ -194,7 +196,8 @@ impl Diagrams {
         self.nodes.push(wanted);
         self.unique.insert_unique(hash(wanted), new, |f| hash(self.nodes[f.0 as usize]));
         if self.nodes.len() > self.recent.len() {
-            // An entry's new slot is its old one or that one's copy.
+            // Doubling by copying keeps every entry valid, as its new slot is its old slot or the
+            // copy of that slot.
             self.recent.extend_from_within(..);
         }
         Ok(new)
@@ -244,7 +247,7 @@ impl Diagrams {
         Ok(self.minus(f, g)? == FALSE)
     }
 
-    /// The conjunction of variables with these values, which are in order of variable.
+    /// The conjunction of these literals, which must be sorted by variable.
     pub(super) fn cube(
         &mut self,
         values: impl DoubleEndedIterator<Item = (Variable, bool)>,
@@ -256,7 +259,7 @@ impl Diagrams {
     }
 }
 
-/// A fixed hash: which results are remembered decides how much work is counted.
+/// A hash with no random seed, because cache hits affect how much work is counted.
 fn mix([a, b, c]: [u32; 3]) -> u64 {
     let hash = (u64::from(a) << 32 | u64::from(b)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let hash = (hash ^ hash >> 32 ^ u64::from(c)).wrapping_mul(0xD6E8_FEB8_6659_FD93);

@@ -1,12 +1,15 @@
-//! Formulae as Boolean functions of a step and of a few bits about the steps after it.
+//! A symbolic automaton: formulae as Boolean functions of the current step and of a few bits about
+//! the later steps.
 //!
-//! *Atoms* say what a step holds. *Bits* sum up the rest of the trace: `F a` needs one, for whether
-//! `a` is still to come. Each bit has an update, which gives its value from a step's atoms and the
-//! bits behind that step. Past the end of a trace every bit is false. A function of the bits alone
-//! is a *state*: what the rest of the trace has to be like.
+//! *Atoms* say what is true at the current step. *Bits* summarise the rest of the trace: `F a`
+//! needs one bit, for whether `a` is still to come. Each bit has an update function, which computes
+//! it from a step's atoms and the bits about the steps after that step. Past the end of a trace
+//! every bit is false. A function of the bits alone is a *state*: a condition on the rest of the
+//! trace.
 //!
-//! The past needs no bits of another kind. `Y a` is one more atom, a *memory*, and the *history* ties
-//! it down: it is false at the first step, and true at any other just if `a` held at the one before.
+//! Past operators need no other kind of bit. `Y a` is one more atom, called a *memory*. The
+//! *history* constraint fixes its value: it is false at the first step, and true at any other step
+//! exactly if `a` held at the previous step.
 
 use std::sync::Arc;
 
@@ -20,12 +23,12 @@ use crate::{Bound, Comparison, Direction, Formula, Measure, limits};
 pub(super) struct Machine {
     pub(super) diagrams: Diagrams,
     pub(super) one_event_per_step: bool,
-    /// The steps that there can be, once worked out for the present atoms.
+    /// The possible letters, cached for the current set of atoms.
     pub(super) alphabet: Option<Bdd>,
-    /// What ties the memories to the steps before them, if it holds at the first step.
+    /// The constraint that ties each memory to the previous step. It must hold at the first step.
     history: Bdd,
     meanings: Vec<Meaning>,
-    /// By variable, a bit's update, or `None` for an atom.
+    /// For each variable, its update function if it is a bit, or `None` if it is an atom.
     updates: Vec<Option<Bdd>>,
     variables: HashMap<Meaning, Variable>,
 }
@@ -36,9 +39,9 @@ pub(super) enum Meaning {
     Comparison(Arc<Comparison>),
     /// An atom for the truth of a predicate or an `as`, whose values are not modelled.
     Opaque(Formula),
-    /// A memory: there is a step before, and this holds there.
+    /// A memory: there is a previous step, and this function holds there.
     Before(Bdd),
-    /// A memory: `hold S goal` holds at the step before.
+    /// A memory: `hold S goal` holds at the previous step.
     Since {
         hold: Bdd,
         goal: Bdd,
@@ -51,9 +54,9 @@ pub(super) enum Meaning {
         hold: Bdd,
         goal: Bdd,
     },
-    /// A bit: a step follows, and this holds there.
+    /// A bit: there is a next step, and this function holds there.
     Next(Bdd),
-    /// A bit: from the next step, `hold` until `goal`, which takes at most `steps`.
+    /// A bit: `hold U goal` holds at the next step, with the goal at most `steps` further on.
     Until {
         hold: Bdd,
         goal: Bdd,
@@ -79,12 +82,14 @@ impl Machine {
         }
     }
 
-    /// That `f` holds at a trace's first step. All formulae have to be translated by now.
+    /// The condition that `f` holds at a trace's first step. Call this only after translating all
+    /// formulae.
     pub(super) fn at_start(&mut self, f: Bdd) -> Decided<Bdd> {
         self.diagrams.and(f, self.history)
     }
 
-    /// `f` for some values of the memories. The history leaves each only one.
+    /// Quantifies the memories out of `f`. The history constraint allows each memory only one
+    /// value.
     pub(super) fn without_memories(&mut self, f: Bdd) -> Decided<Bdd> {
         if self.history == TRUE {
             return Ok(f);
@@ -93,7 +98,7 @@ impl Machine {
             .rewrite(f, |it| if self.meanings[it].is_memory() { Role::Any } else { Role::Keep })
     }
 
-    /// What keeps it from being exact, beyond comparisons.
+    /// The reason, other than comparisons, why the machine is not an exact model.
     pub(super) fn obstacle(&self) -> Option<Cause> {
         self.atoms().find_map(|(_, meaning)| match meaning {
             Meaning::Opaque(_) => Some(Cause::Terms),
@@ -112,12 +117,13 @@ impl Machine {
         self.diagrams.variable(bit)
     }
 
-    /// What a step and the bits behind it have to be like for `state` to hold before that step.
+    /// The condition on a step, and on the bits about later steps, under which `state` holds before
+    /// that step.
     pub(super) fn unfold(&mut self, state: Bdd) -> Decided<Bdd> {
         self.diagrams.rewrite(state, |bit| self.updates[bit].map_or(Role::Keep, Role::Replace))
     }
 
-    /// Gives the atoms in `f` one role and the bits another.
+    /// Rewrites `f`, with separate roles for atoms and for bits.
     pub(super) fn rewrite(
         &mut self,
         f: Bdd,
@@ -177,7 +183,8 @@ impl Machine {
         Ok(holds)
     }
 
-    /// A memory, and what it remembers, which `subject` makes from the memory itself.
+    /// Declares a memory. `subject` builds the function to remember, and may use the memory itself.
+    /// Returns the memory and that function.
     fn memory(
         &mut self,
         meaning: Meaning,
@@ -197,7 +204,7 @@ impl Machine {
         Ok((memory, subject))
     }
 
-    /// `hold U goal` or `hold S goal`, which takes at most `steps`.
+    /// `hold U goal` or `hold S goal`, with the goal at most `steps` away.
     pub(super) fn reach(
         &mut self,
         direction: Direction,
@@ -222,13 +229,14 @@ impl Machine {
             diagrams.or(goal, waits)
         })?;
         let holds = self.updates[bit].unwrap_or(FALSE);
-        // `X F a` asks the same of the rest of the trace as `F a` does.
+        // `X F a` requires the same of the rest of the trace as `F a` does, so they share a bit.
         self.variables.entry(Meaning::Next(holds)).or_insert(bit);
         Ok(holds)
     }
 
-    /// Whether the nearest `goal` is under `steps` from the next step. Counting in binary makes a
-    /// deadline of a thousand steps ten bits, and of two open deadlines only the earlier is kept.
+    /// Whether the nearest `goal` is fewer than `steps` from the next step. A binary counter needs
+    /// only ten bits for a deadline of a thousand steps, and keeps only the earlier of two open
+    /// deadlines.
     fn nearer_than(&mut self, goal: Bdd, steps: i64) -> Decided<Bdd> {
         let (mut carry, mut is_less) = (TRUE, FALSE);
         for digit in 0..=steps.ilog2() {
@@ -264,7 +272,8 @@ impl Machine {
         if bound.measure == Measure::Steps && is_near {
             let steps = bound.high.map(|high| high - low);
             let open = if is_empty { FALSE } else { self.reach(direction, hold, goal, steps)? };
-            // Ends early with an error at the limit on bits, unless the goal is `false`.
+            // For a huge lower bound, the limit on bits stops this loop with an error. A `false`
+            // result skips the loop, as it would add no bits.
             return (0..if open == FALSE { 0 } else { low })
                 .try_fold(open, |then, _| wait_a_step(self, then));
         }
@@ -283,7 +292,7 @@ impl Machine {
         self.diagrams.variable(*atom.insert(variable))
     }
 
-    /// `update` is given the bit's own value one step later.
+    /// Declares a bit. `update` receives the bit's own value one step later.
     fn bit(
         &mut self,
         meaning: Meaning,

@@ -1,7 +1,7 @@
-//! What formulae mean on every trace there could be: satisfiability, implication, simplification,
+//! Reasoning about formulae over all possible traces: satisfiability, implication, simplification,
 //! whether a verdict is final, a formula's automaton and its probability.
 //!
-//! No answer is a guess. A question that is too large, or that turns on details of time bounds,
+//! No answer is a guess. A question that is too large, or that depends on details of time bounds,
 //! comparisons or terms, is [`Undecided`].
 //!
 //! ```
@@ -44,15 +44,15 @@ pub use witness::Witness;
 
 use crate::{Budget, limits};
 
-/// The work of [`Reasoner::quick`].
+/// The work limit of [`Reasoner::quick`].
 const QUICK_WORK: u64 = 150_000;
 
-/// What more steps could do to a trace's verdict.
+/// Whether more steps could change a trace's verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outlook {
     /// Every trace that begins with the steps up to this index, from 0, has the same verdict.
     Final { step: usize },
-    /// Some longer trace has the other verdict.
+    /// Some extension of the trace has the opposite verdict.
     Pending,
     /// Neither could be shown.
     Unknown,

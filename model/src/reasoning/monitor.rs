@@ -1,4 +1,5 @@
-//! Runs a trace through the automaton of the verdict that it does not have.
+//! Decides whether a verdict is final, by running the trace through the automaton of the opposite
+//! verdict.
 
 use std::rc::Rc;
 
@@ -18,21 +19,22 @@ use crate::{Bound, Direction, Formula, Nanos, Node, NodeId, Trace, Unary};
 /// The most times that one attempt repeats a goal.
 const REPEATS: i64 = 32;
 
-/// What it learns of states serves all later traces.
+/// Checks the traces of one formula. Results about states are cached for later traces.
 pub(super) struct Monitor {
-    /// Whether later steps can change a condition's truth.
+    /// Whether later steps can change a condition's truth value.
     pub(super) needs_settling: bool,
     progression: Progression,
-    /// By a trace's verdict, the state that asks for the other one.
+    /// Indexed by a trace's verdict, the start state that requires the opposite verdict.
     starts: [Bdd; 2],
     /// The atoms that are not propositions.
     conditions: Vec<(NodeId, Variable)>,
     /// The nodes with a time bound, each with the state in which its goal comes next.
     deadlines: Vec<(NodeId, Bound, Bdd)>,
-    /// By a symbol and the values of the conditions, the number of the reading.
+    /// Maps a symbol and the values of the conditions to the id of their valuation.
     readings: HashMap<Vec<u32>, usize>,
     escapes: HashMap<Bdd, Escape>,
-    /// For the current trace: the state after each step, and the step that settles what led there.
+    /// For the current trace: the state after each step, and the step by which the inputs that led
+    /// there are settled.
     path: Vec<(Bdd, u32)>,
     key: Vec<u32>,
 }
@@ -47,7 +49,7 @@ pub(super) enum Finding {
 #[derive(Clone)]
 enum Escape {
     None,
-    /// By these steps, if real ones were found.
+    /// These steps satisfy the state. `None` if no concrete steps were found.
     By(Option<Rc<[Content]>>),
 }
 
@@ -80,8 +82,8 @@ impl Monitor {
         })
     }
 
-    /// `holds` gives the truth of the root and of the conditions. If it needs that, `settling`
-    /// has read the trace.
+    /// Finds the outlook of one trace. `holds` gives the truth of the root and of the conditions.
+    /// If `needs_settling` is set, `settling` must have read the trace.
     pub(super) fn follow(
         &mut self,
         f: &Formula,
@@ -109,7 +111,7 @@ impl Monitor {
         }))
     }
 
-    /// Fills the path, and gives its last state.
+    /// Fills `path`, and returns its last state.
     fn run(
         &mut self,
         f: &Formula,
@@ -155,7 +157,8 @@ impl Monitor {
         Ok(state)
     }
 
-    /// The step that settles the first state of the path which no trace satisfies. Bisects the path.
+    /// Finds the first unsatisfiable state of the path by bisection, and returns the step that
+    /// settles it.
     fn first_final(&mut self) -> Decided<usize> {
         let (mut low, mut high) = (0, self.path.len());
         while low < high {
@@ -182,9 +185,11 @@ impl Monitor {
         Ok(self.escapes[&state].clone())
     }
 
-    /// `steps` at once. Then for each time bound: they or its goal when its earliest open window
-    /// starts, its goal often enough to meet every window, they when the latest starts, and they
-    /// after all windows.
+    /// The extensions to try, each with its gap. The first is `steps` with no delay. Then, for each
+    /// time bound:
+    /// - its goal, or `steps`, when the earliest open window starts;
+    /// - its goal, repeated often enough to meet every window;
+    /// - `steps` when the latest window starts, and `steps` after all windows have closed.
     fn attempts(
         &mut self,
         steps: &Rc<[Content]>,

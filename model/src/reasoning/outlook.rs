@@ -1,4 +1,4 @@
-//! Whether a longer trace could still change a verdict, and if not, since when.
+//! Whether a longer trace could still change a verdict, and if not, from which step it is final.
 
 use super::monitor::{Finding, Monitor};
 use super::settling::{OPEN, Settling};
@@ -7,18 +7,18 @@ use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
 
 /// Steps that are packed at a time.
 const BATCH_STEPS: usize = 1 << 16;
-/// Work that each step adds to the limit: more traces lead to more states.
+/// Extra work that is allowed for each step, because more traces lead to more states.
 const WORK_PER_STEP: u64 = 200;
-/// The longest trace that a quick look copies with its values, to try more steps on it.
+/// The longest trace that a quick reasoner copies with its values in order to try extensions.
 const QUICK_TRIAL_STEPS: usize = 1 << 18;
 /// The most nodes, and nodes times steps, that [`Settling`] is run on.
 const SETTLED_NODES: usize = 1_000;
 const SETTLED_CELLS: usize = 1 << 26;
 
 impl Reasoner {
-    /// The outlook of each of the traces at `indices`, whether it satisfies `f` or not. No further
-    /// step can come during a trace's [`silence`](crate::Trace::silence). More steps to read raise
-    /// the limit on work, up to the default.
+    /// The outlook of each of the traces at `indices`, whether or not it satisfies `f`. No further
+    /// step can come during a trace's [`silence`](crate::Trace::silence). The work limit grows with
+    /// the number of steps, up to the default limit.
     pub fn outlooks(
         &self,
         f: &Formula,

@@ -1,4 +1,5 @@
-//! The chance that a run of a timed automaton satisfies a formula, from its start or after some steps.
+//! The probability that a run of a timed automaton satisfies a formula, from its start or after
+//! some steps.
 
 use std::collections::BTreeMap;
 
@@ -12,19 +13,19 @@ use super::undecided::{Cause, Decided, Undecided};
 use crate::automaton::{Automaton, Chain, Error};
 use crate::{Formula, Trace, limits};
 
-/// The pairs of an automaton's state and a formula's state, which are a Markov chain.
+/// The product of an automaton and a formula's automaton, which is a Markov chain.
 struct Product<'a> {
     automaton: &'a Automaton,
     progression: Progression,
-    /// By symbol of the automaton.
+    /// The valuation id of each symbol of the automaton.
     readings: Vec<usize>,
-    /// The first is apart: no step has been read there.
+    /// The first pair is special: it is the start, before any step has been read.
     pairs: Vec<(usize, Bdd)>,
     ids: HashMap<(usize, Bdd), usize>,
     accepts_empty: bool,
 }
 
-/// The chance that a run leaves the chain from one pair, with each verdict.
+/// The probability that a run leaves the chain from one pair, with each verdict.
 #[derive(Clone, Copy, Default)]
 struct Exits {
     satisfied: f64,
@@ -32,8 +33,8 @@ struct Exits {
 }
 
 impl Reasoner {
-    /// The exact probability that a run of `automaton` satisfies `f`, which has no time bounds,
-    /// comparisons or terms.
+    /// The exact probability that a run of `automaton` satisfies `f`, which must have no time
+    /// bounds, comparisons or terms.
     pub fn probability(&self, automaton: &Automaton, f: &Formula) -> Result<f64, Undecided> {
         let (chain, exits) = Product::new(self, automaton, f)?.explore()?;
         let mut total = Exits::default();
@@ -44,8 +45,8 @@ impl Reasoner {
         Ok(total.share())
     }
 
-    /// For each trace, with the state of `automaton` that it goes on from, the exact probability that
-    /// it satisfies `f` in the end. The traces are of one set.
+    /// For each trace, the exact probability that it satisfies `f` once finished, if it continues
+    /// from the given state of `automaton`. The traces must belong to one set.
     pub(crate) fn probabilities_after<'t>(
         &self,
         automaton: &Automaton,
@@ -108,7 +109,7 @@ impl<'a> Product<'a> {
         Ok(Self { automaton, progression, readings, pairs, ids: HashMap::new(), accepts_empty })
     }
 
-    /// The number of a pair after at least one step.
+    /// The id of a pair that is reached after at least one step.
     fn id(&mut self, here: usize, state: Bdd) -> usize {
         *self.ids.entry((here, state)).or_insert_with(|| {
             self.pairs.push((here, state));
@@ -116,7 +117,7 @@ impl<'a> Product<'a> {
         })
     }
 
-    /// The chain over the pairs so far and all that they lead to, with the exits of each.
+    /// The chain over the pairs so far and all pairs reachable from them, with the exits of each.
     fn explore(&mut self) -> Decided<(Chain, Vec<Exits>)> {
         let (mut chain, mut all_exits, mut grouped) =
             (Chain::default(), Vec::new(), HashMap::new());
@@ -152,7 +153,8 @@ impl Exits {
         *(if is_satisfied { &mut self.satisfied } else { &mut self.violated }) += chance;
     }
 
-    /// Over whole runs the two sum to 1 but for rounding. Dividing by the sum makes a sure thing exactly 1.
+    /// The probability of satisfaction. Over whole runs the two fields sum to 1, up to rounding.
+    /// Dividing by the sum makes a certain outcome exactly 1.
     fn share(self) -> f64 {
         self.satisfied / (self.satisfied + self.violated)
     }
@@ -162,7 +164,8 @@ fn unsolved(error: Error) -> Undecided {
     Cause::Chain(error.into()).into()
 }
 
-/// The chance of each pair of a reading and a target out of `state`, and the chance of ending there.
+/// The probability of each pair of a valuation and a target out of `state`, and the probability of
+/// ending there.
 fn ways_out(
     automaton: &Automaton,
     state: usize,

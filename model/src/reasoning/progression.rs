@@ -1,4 +1,4 @@
-//! A formula's deterministic automaton, built only as far as given steps lead.
+//! A formula's deterministic automaton, built lazily as steps are read.
 
 use hashbrown::HashMap;
 
@@ -6,14 +6,14 @@ use super::diagrams::{Bdd, FALSE, Role, Variable};
 use super::machine::{Machine, Meaning};
 use super::undecided::Decided;
 
-/// The atoms that are not false at a step, in order: true, or `None` where either is possible.
+/// The atoms that are not false at a step, sorted. Each is true, or `None` if its value is unknown.
 pub(super) type Reading = Vec<(Variable, Option<bool>)>;
 
 pub(super) struct Progression {
     pub(super) machine: Machine,
     events: HashMap<String, Variable>,
     ids: HashMap<Reading, usize>,
-    /// By reading, the role of each variable once the step is known.
+    /// For each valuation, the role of each variable once the step is known.
     roles: Vec<Vec<Role>>,
     moves: HashMap<(Bdd, usize), Bdd>,
 }
@@ -29,12 +29,12 @@ impl Progression {
         Self { machine, events, ids: HashMap::new(), roles: Vec::new(), moves: HashMap::new() }
     }
 
-    /// The reading of a step with these propositions.
+    /// The valuation of a step with these propositions.
     pub(super) fn read<'a>(&self, names: impl Iterator<Item = &'a str>) -> Reading {
         names.filter_map(|name| Some((*self.events.get(name)?, Some(true)))).collect()
     }
 
-    /// The number by which [`Self::advance`] knows a reading.
+    /// Interns a valuation, and returns its id for [`Self::advance`].
     pub(super) fn number(&mut self, mut reading: Reading) -> Decided<usize> {
         reading.sort_unstable();
         if let Some(&id) = self.ids.get(&reading) {
@@ -60,7 +60,7 @@ impl Progression {
         Ok(self.roles.len() - 1)
     }
 
-    /// The state after a step. Where an atom may be either, it is the union of the outcomes.
+    /// The state after a step. If an atom is unknown, this is the union of both outcomes.
     pub(super) fn advance(&mut self, state: Bdd, reading: usize) -> Decided<Bdd> {
         if let Some(&next) = self.moves.get(&(state, reading)) {
             return Ok(next);

@@ -1,12 +1,12 @@
-//! Guesses the steps that would give each named step what it is still owed.
+//! Guesses further steps that would meet the open obligations of named steps.
 
 use super::alphabet::{Content, passing_value};
 use crate::{
     Binary, Comparison, Decimal, Formula, Literal, Node, NodeId, Predicate, Term, Trace, Unary,
 };
 
-/// For each step at which an `as` of `f` fails, a step for each of its goals. `holds` gives the truth
-/// of a node that reads no named step.
+/// For each step at which an `as` in `f` fails, returns one new step for each of its goals. `holds`
+/// gives the truth of a node that reads no named step.
 pub(super) fn repayment(
     f: &Formula,
     trace: Trace<'_>,
@@ -23,7 +23,7 @@ pub(super) fn repayment(
     steps
 }
 
-/// The conjuncts of each thing that `body` waits for, in order.
+/// The conjuncts of each goal that `body` waits for, in order.
 fn goals(f: &Formula, body: NodeId) -> Vec<Vec<NodeId>> {
     let (mut goals, mut pending, mut left) = (Vec::new(), vec![body], crate::limits::TERM_NODES);
     while let Some(id) = pending.pop().filter(|_| left > 0) {
@@ -44,7 +44,8 @@ fn goals(f: &Formula, body: NodeId) -> Vec<Vec<NodeId>> {
     goals
 }
 
-/// A step with the events among `parts`, and with values that compare as they ask with the `named` step's.
+/// A step that has the events among `parts`, and values that satisfy their comparisons with the
+/// `named` step.
 fn meeting(f: &Formula, parts: &[NodeId], trace: Trace<'_>, named: usize) -> Content {
     let related = |own: NodeId, relation, other: NodeId| {
         let Node::Term(Term::Attribute { step: None, name }) = &f[own] else { return None };

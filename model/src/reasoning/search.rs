@@ -22,7 +22,8 @@ impl Reasoner {
         machine.realise(runs, || f.binary(Binary::And, &g.unary(Unary::Not)))
     }
 
-    /// A shortest trace that satisfies just one of `f` and `g`, or `None` if they are equivalent.
+    /// A shortest trace that satisfies exactly one of `f` and `g`, or `None` if they are
+    /// equivalent.
     pub fn difference(&self, f: &Formula, g: &Formula) -> Result<Option<Witness>, Undecided> {
         let mut machine = Machine::new(self);
         let (left, right) = (machine.conjuncts(f)?, machine.conjuncts(g)?);
@@ -31,8 +32,8 @@ impl Reasoner {
         machine.realise(runs, || f.binary(Binary::Iff, g).unary(Unary::Not))
     }
 
-    /// The indices, in order, of `parts` that the other parts imply. All of them can be dropped
-    /// together. Past the limits, these are the ones found by then.
+    /// The ascending indices of the `parts` that the other parts imply. All of them can be dropped
+    /// together. If a limit is reached, returns those found so far.
     pub fn redundant(&self, parts: &[Formula]) -> Vec<usize> {
         let (mut machine, mut redundant) = (Machine::new(self), Vec::new());
         let translated = parts.iter().map(|part| machine.conjuncts(part)).collect();
@@ -57,7 +58,8 @@ impl Machine {
         ids.into_iter().map(|id| Ok(self.translate(&f.subformula(id))?.holds)).collect()
     }
 
-    /// For each of `claimed` that `given` together do not imply, a shortest run that shows it.
+    /// For each of `claimed` that the conjunction of `given` does not imply, a shortest
+    /// counterexample.
     pub(super) fn refutations(&mut self, given: &[Bdd], claimed: &[Bdd]) -> Decided<Vec<Run>> {
         let mut runs = Vec::new();
         for &claim in claimed {
@@ -70,8 +72,9 @@ impl Machine {
         Ok(runs)
     }
 
-    /// A shortest run for `wanted` and all of `others`. These join in only when a run breaks them,
-    /// so that in a long list of rules, those that do not matter cost next to nothing.
+    /// A shortest run that satisfies `wanted` and all of `others`. A member of `others` is added
+    /// only when a candidate run violates it, so the irrelevant rules of a long list cost almost
+    /// nothing.
     fn shortest_of_all(&mut self, mut wanted: Bdd, others: &[Bdd]) -> Decided<Option<Run>> {
         while let Some(run) = self.shortest(wanted)? {
             self.diagrams.spend(others.len())?;
@@ -104,7 +107,8 @@ impl Machine {
         Err(Cause::States.into())
     }
 
-    /// Picks a letter in each layer, from the last: the bits behind a step are known by then.
+    /// Picks a letter in each layer, last layer first, so that the bits about later steps are
+    /// always known.
     fn trace_back(&mut self, layers: &[Bdd]) -> Decided<Run> {
         let single_values = self.single_values()?;
         let mut run = Run { letters: Vec::new(), first: vec![false; self.updates().len()] };

@@ -1,27 +1,32 @@
-//! When each subformula's truth is settled, judged from its own operands alone.
+//! Finds the step from which each subformula's truth value is *settled*, so that no further steps
+//! can change it. Each node is judged from its operands alone.
 //!
-//! This reads real times, which the machine cannot. It may settle late, or never, what is in fact
-//! certain, such as `F(a & !a)`; but what it calls settled, no longer trace can change.
+//! Unlike the machine, this analysis reads real times. It is sound but incomplete: it may settle a
+//! certain value such as `F(a & !a)` late or never, but no longer trace can change a value that it
+//! calls settled.
 
 use crate::eval::read_clock;
 use crate::time::{Nanos, saturated};
 use crate::{Bound, Direction, EvalError, Formula, Logic, Measure, Node, NodeId, Scopes, Trace};
 
-/// Stands for the step of what a longer trace might still change.
+/// Marks a value that is not settled, because a longer trace might still change it.
 pub(super) const OPEN: u32 = u32::MAX >> 1;
 
 const UNBOUNDED: Bound = Bound { measure: Measure::Steps, low: 0, high: None };
 
-/// For one trace at a time, by node and step: the step from which the node's truth there is certain.
+/// For each node and step of one trace, the step from which the node's truth value there is
+/// certain.
 pub(super) struct Settling {
     scopes: Scopes,
     steps: usize,
-    /// Columns, end to end. A cell has the step that settles it, and then a bit for its truth.
+    /// Columns, end to end. A cell holds the settling step, shifted left, and the truth value in
+    /// its lowest bit.
     cells: Vec<u32>,
     by_node: Vec<Column>,
     times: Vec<Nanos>,
     silence: Nanos,
-    /// Of the node that is being read: its bound, and whether its truth depends on a named step.
+    /// The bound of the current node. `is_blind` says whether its truth values are unavailable, as
+    /// it is a term or reads a named step.
     bound: Bound,
     is_blind: bool,
     /// The prefix maxima of an operator's two operands.
@@ -34,11 +39,11 @@ pub(super) struct Column {
     is_negated: bool,
 }
 
-/// An operand at a step: its truth, and the step that settles it.
+/// Gives an operand's truth value at a step, and the step that settles it.
 type Operand<'a> = &'a dyn Fn(usize) -> (bool, u32);
 
 impl Column {
-    /// That of `true`.
+    /// The column of `true`.
     const FIRST: Self = Self { start: 0, is_negated: false };
 
     fn at(self, cells: &[u32], step: usize) -> (bool, u32) {
@@ -58,12 +63,13 @@ impl Settling {
         self.by_node[node as usize].at(&self.cells, step).1
     }
 
-    /// The time from `step` to the last step. The formula has a time bound.
+    /// The time from `step` to the last step. The formula must have a time bound.
     pub(super) fn time_since(&self, step: usize) -> i64 {
         saturated(self.times[self.steps - 1] - self.times[step])
     }
 
-    /// `trace` is not empty, and `holds` gives the truth at a step of a node that has one.
+    /// Analyses a non-empty `trace`. `holds` gives the truth value of a closed subformula at a
+    /// step.
     pub(super) fn read(
         &mut self,
         formula: &Formula,
@@ -96,7 +102,8 @@ impl Settling {
         Ok(())
     }
 
-    /// For what reads the data. A step's own values are settled as soon as it is there.
+    /// The column of a node that reads the data. A step's own values are settled as soon as it
+    /// arrives.
     fn of_data(&mut self, node: &Node, a: Column, b: Column) -> Column {
         let is_guarded = matches!(node, Node::Named(..)) && !self.is_blind;
         if node.looks_back() {
@@ -118,7 +125,8 @@ impl Settling {
     }
 }
 
-/// Only `and` works out a truth, as no other primitive's result is an operand within one operator.
+/// Only `and` computes truth values, because within one operator's definition no other primitive's
+/// result is used as an operand.
 impl Logic for Settling {
     type Truth = Column;
 
@@ -161,7 +169,8 @@ impl Logic for Settling {
         }
         let (column, is_blind) = (self.push(|_, _| (false, 0)), self.is_blind);
         let (cells, out) = self.cells.split_at_mut(column.start);
-        // Without their truths, take the worst case: it waits until the window closes.
+        // If the truth values are unavailable, assume the worst case: the until waits until its
+        // window closes.
         let hold = |step| (is_blind || hold.at(cells, step).0, hold.at(cells, step).1);
         let goal = |step| (!is_blind && goal.at(cells, step).0, goal.at(cells, step).1);
         let clock = Clock { bound: self.bound, times: &self.times, silence: self.silence };
@@ -171,7 +180,7 @@ impl Logic for Settling {
     }
 }
 
-/// A conjunction is settled by its first false side, or else by both.
+/// A conjunction is settled by its earliest false side, or else when both sides are settled.
 fn both((a, a_at): (bool, u32), (b, b_at): (bool, u32)) -> (bool, u32) {
     match (a, b) {
         (true, true) => (true, a_at.max(b_at)),
@@ -220,7 +229,7 @@ fn until(
     out: &mut [u32],
 ) {
     let steps = out.len();
-    // By step, when each operand is settled at all the steps before it.
+    // For each step, when each operand is settled at all earlier steps.
     latest.clear();
     latest.push((0, 0));
     for i in 0..steps {

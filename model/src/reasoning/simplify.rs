@@ -1,4 +1,4 @@
-//! Shrinks a formula one subformula at a time, keeping only changes that are proven to be harmless.
+//! Shrinks a formula one subformula at a time, keeping only changes that are proven equivalent.
 
 use super::Reasoner;
 use super::machine::Machine;
@@ -7,12 +7,13 @@ use super::usual::usual_form;
 use crate::rng::Rng;
 use crate::{Arena, Binary, Formula, Node, NodeId, TraceInfo, TraceSet, TraceSetBuilder, Unary};
 
-/// Random traces, which tell most candidates from the original at a fraction of a proof's cost.
+/// The number of random traces used to reject most candidates, at a fraction of a proof's cost.
 const SAMPLES: usize = 64;
 
 impl Reasoner {
-    /// An equivalent formula that is no larger, in its usual form. Past the limits, the smallest
-    /// that was found by then. One with terms only gets its usual form.
+    /// An equivalent formula that is no larger, in its conventional form. If a limit is reached,
+    /// returns the smallest found so far. A formula with terms is only put in its conventional
+    /// form.
     pub fn simplify(&self, f: &Formula) -> Formula {
         let (mut best, mut machine) = (usual_form(f), Machine::new(self));
         if best.has_terms() {
@@ -69,7 +70,7 @@ impl Machine {
     }
 }
 
-/// What might do the job of `target`, roughly from the smallest.
+/// Candidate replacements for `target`, roughly smallest first.
 fn stand_ins(arena: &mut Arena, target: NodeId) -> Vec<NodeId> {
     let operands: Vec<NodeId> = arena[target].operands().collect();
     if operands.is_empty() {

@@ -1,4 +1,4 @@
-//! Puts a formula into a machine.
+//! Translates a formula into a machine's Boolean functions.
 
 use super::diagrams::{Bdd, FALSE, TRUE, Variable};
 use super::machine::{Machine, Meaning};
@@ -7,9 +7,10 @@ use crate::{Binary, Bound, Direction, Formula, Logic, Node, NodeId};
 
 /// A formula in a machine.
 pub(super) struct Translation {
-    /// Whether it holds at a step.
+    /// Whether the formula holds at a step.
     pub(super) holds: Bdd,
-    /// The nodes that atoms stand for. That of a bounded `G` or `H` stands for its negation.
+    /// The nodes that are represented by atoms. The atom of a bounded `G` or `H` represents its
+    /// negation.
     pub(super) atoms: Vec<(NodeId, Variable)>,
 }
 
@@ -54,7 +55,8 @@ impl Machine {
     }
 }
 
-/// By node, whether the machine has to translate it: it is not only inside a term or under a name.
+/// For each node, whether the machine has to translate it. A node is skipped if it occurs only
+/// inside a predicate or in the body of an `as`.
 fn modelled(formula: &Formula) -> Vec<bool> {
     let mut modelled = vec![false; formula.nodes().len()];
     modelled[formula.root() as usize] = true;
@@ -70,11 +72,11 @@ fn modelled(formula: &Formula) -> Vec<bool> {
     modelled
 }
 
-/// The logic on diagrams, for one operator.
+/// The [`Logic`] on decision diagrams, for one operator.
 struct Translator<'a> {
     machine: &'a mut Machine,
     bound: Option<Bound>,
-    /// The atom that came to stand for it, if any.
+    /// Receives the atom that represents the operator, if it needs one.
     atom: &'a mut Option<Variable>,
 }
 

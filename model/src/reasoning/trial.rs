@@ -1,4 +1,5 @@
-//! Shows that a verdict is pending by making a longer trace with the other verdict.
+//! Proves that a verdict is pending by building an extension of the trace with the opposite
+//! verdict.
 
 use std::rc::Rc;
 
@@ -13,11 +14,12 @@ use crate::{
 /// The most attempts on one trace.
 const ATTEMPTS: usize = 12;
 
-/// More steps for a trace, which change its verdict unless time or its attributes stand in the way.
+/// Candidate extensions of a trace. They change its verdict unless times or attributes prevent
+/// that.
 pub(super) struct Trial {
     pub(super) index: usize,
     pub(super) verdict: bool,
-    /// Steps, with the gap before each of them.
+    /// Each attempt is some steps, and the gap before each of those steps.
     pub(super) attempts: Vec<(Rc<[Content]>, Nanos)>,
 }
 
@@ -32,7 +34,8 @@ pub(super) fn succeeding(
     let with_values = |trials: &[Trial], attempt| {
         Packed::quick_verdicts(&extend_with_values(f, traces, trials, attempt), f)
     };
-    // A copy can read differently, if a unit or a mark for a missing value depends on other traces.
+    // A copy can evaluate differently, because units and missing-value markers depend on other
+    // traces.
     if f.has_terms() && f.attributes().filter_map(|it| traces.column(it)).any(Column::is_mixed) {
         let mut copies = with_values(&trials, usize::MAX)?.into_iter().flatten();
         trials.retain(|trial| copies.next() == Some(trial.verdict));
@@ -57,13 +60,14 @@ pub(super) fn succeeding(
     Ok(changed)
 }
 
-/// `f` with a new proposition in place of each comparison, and those pairs. A longer trace then needs
-/// no attributes, whose reading could depend on the values of other traces.
+/// Replaces each comparison in `f` with a new proposition, and also returns those pairs. An
+/// extended trace then needs no attributes, whose parsing could depend on the values of other
+/// traces.
 fn without_comparisons(f: &Formula) -> (Formula, Vec<(String, &Comparison)>) {
     let (mut arena, mut ids, mut tests) = (Arena::new(), Vec::new(), Vec::new());
     for node in f.nodes() {
         ids.push(if let Node::Comparison(test) = node {
-            // No real name holds this noncharacter.
+            // No real name contains this Unicode noncharacter.
             let name = format!("\u{FFFE}{}", tests.len());
             let id = arena.proposition(&name);
             tests.push((name, &**test));
@@ -75,7 +79,8 @@ fn without_comparisons(f: &Formula) -> (Formula, Vec<(String, &Comparison)>) {
     (arena.extract(ids[f.root() as usize]), tests)
 }
 
-/// The traces of `trials` with their further steps. Each step has the `tests` that it passes.
+/// The traces of `trials`, extended by one `attempt`. Each step gets the propositions of the
+/// `tests` that it passes.
 fn extend(
     f: &Formula,
     tests: &[(String, &Comparison)],
@@ -115,7 +120,8 @@ fn extend(
     builder.build()
 }
 
-/// Like [`extend`], with the values that `f` reads. Past the last attempt, no steps are added.
+/// Like [`extend`], but copies the values that `f` reads. If `attempt` is out of range, no steps
+/// are added.
 fn extend_with_values(
     f: &Formula,
     traces: &TraceSet,

@@ -1,4 +1,4 @@
-//! The way people would write a formula: negations placed where they cost least.
+//! Rewrites a formula the way people would write it, with negations placed where they cost least.
 
 use crate::Binary::{And, Iff, Implies, Or};
 use crate::Unary::Not;
@@ -7,7 +7,7 @@ use crate::{Arena, Formula, Node, NodeId};
 /// An equivalent formula that is no larger, such as `G(a -> F b)` for `!F(a & G !b)`.
 pub(super) fn usual_form(formula: &Formula) -> Formula {
     let mut forms = Forms::default();
-    // By node, its best form and that of its negation.
+    // For each node, its best form and the best form of its negation.
     let mut best: Vec<(NodeId, NodeId)> = Vec::with_capacity(formula.nodes().len());
     for node in formula.nodes() {
         let (is, not) = (|id: NodeId| best[id as usize].0, |id: NodeId| best[id as usize].1);
@@ -69,13 +69,15 @@ fn alternatives(
 #[derive(Default)]
 struct Forms {
     arena: Arena,
-    /// By node: its size, its negations, and its implications whose condition is not about one step.
+    /// For each node: its size, its number of negations, and its number of implications with a
+    /// temporal condition.
     costs: Vec<[u64; 3]>,
     is_local: Vec<bool>,
 }
 
 impl Forms {
-    /// The cheapest of `same` and of `opposite`, where each may also be the other's negation.
+    /// The cheapest form of a node and of its negation. A form from one list can also be negated to
+    /// serve for the other.
     fn choose(&mut self, same: Vec<Node>, opposite: Vec<Node>) -> (NodeId, NodeId) {
         let [same, opposite] = [same, opposite]
             .map(|nodes| nodes.into_iter().map(|node| self.add(node)).collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! Turns a run of the machine into a real trace.
+//! Turns a run of the machine into a concrete trace.
 
 use std::fmt;
 
@@ -7,10 +7,10 @@ use super::machine::{Machine, Meaning};
 use super::undecided::{Cause, Decided};
 use crate::{Formula, Nanos, Trace, TraceInfo, TraceSet, TraceSetBuilder, spelling};
 
-/// The runs, the lengths of gap, and the places for a single gap, that are tried.
+/// How many runs, gap lengths and positions of a single gap are tried.
 const TRIES: usize = 12;
 
-/// A trace that shows something. It displays as a line of a trace set in a spec, with the
+/// An example or counterexample trace. It displays as a line of a trace set in a spec, with the
 /// attributes and the times that it needs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ pub struct Witness {
 }
 
 impl Witness {
-    /// The whole trace, which is the only one of its set.
+    /// The whole trace, which is alone in its set.
     pub fn trace(&self) -> Trace<'_> {
         self.set.trace(0)
     }
@@ -42,7 +42,7 @@ impl PartialEq for Witness {
 impl Eq for Witness {}
 
 impl Machine {
-    /// Whether every run is that of a real trace.
+    /// Whether every run corresponds to a concrete trace.
     pub(super) fn is_exact(&self) -> bool {
         self.atoms().all(|(_, it)| matches!(it, Meaning::Proposition(_)) || it.is_memory())
     }
@@ -70,7 +70,8 @@ impl Machine {
         Err(cause.into())
     }
 
-    /// The steps with gaps at and past the ends of the time bounds: at every step, or at just one.
+    /// Copies of the steps with different gaps, chosen at and beyond the ends of the time bounds. A
+    /// gap is put before every step, or before just one step.
     fn timings(&self, contents: &[Content]) -> TraceSet {
         let mut gaps: Vec<Nanos> = Vec::new();
         for bound in self.time_bounds() {
