@@ -10,16 +10,16 @@ use crate::automaton::Automaton;
 use crate::spelling::SECOND;
 use crate::{Nanos, limits};
 
-/// The runs from a state that the remaining time is read off.
+/// The default number of runs from a state that are used to estimate the remaining time.
 const RUNS: usize = 4_000;
 
-/// What is expected after one state.
+/// The forecast for the cases in one state.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Forecast {
     pub state: usize,
-    /// Each symbol that can come next, or `None` for the end, with its chance. The likeliest is
-    /// first, and there are at most [`limits::NEXT_EVENTS`].
+    /// Each symbol that can come next, or `None` for the end, with its probability. The likeliest
+    /// is first, and there are at most [`limits::NEXT_EVENTS`].
     pub next: Vec<(Option<usize>, f64)>,
     /// `None` if the automaton has no waits.
     pub remaining: Option<Remaining>,

@@ -1,4 +1,5 @@
-//! Random runs from a state to the end. They depend on the seed and the state, and on no case.
+//! Random runs from a state to the end. They depend only on the seed and the state, not on any
+//! case.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,12 +9,13 @@ use crate::automaton::{Automaton, Sampler};
 use crate::rng::Rng;
 use crate::{Budget, Nanos, limits};
 
-/// By default there are so few runs that those from all states together take this many steps…
+/// By default, the number of runs is limited so that the runs from all states take about this many
+/// steps.
 const USUAL_STEPS: f64 = 50_000_000.0;
-/// …but never fewer than this.
+/// The lower limit on the default number of runs.
 const FEWEST_RUNS: usize = 200;
 
-/// A batch of runs is handed on once it has this many steps.
+/// A batch of runs is processed once it has this many steps.
 pub(super) const BATCH_STEPS: usize = 1 << 18;
 
 pub(super) struct Futures<'a> {
@@ -22,18 +24,18 @@ pub(super) struct Futures<'a> {
     sampler: Sampler<'a>,
     runs: Option<usize>,
     seed: u64,
-    /// By state, the mean steps of a run from there, its end included.
+    /// For each state, the mean number of steps in a run from there, counting the end.
     lengths: OnceLock<Vec<f64>>,
 }
 
 /// One run. An edge without a wait takes no time.
 pub(super) struct Future {
-    /// Each with its symbol, and the time since the step before.
+    /// Each step's symbol, and the time since the previous step.
     pub(super) steps: Vec<(usize, Nanos)>,
     pub(super) end_gap: Nanos,
 }
 
-/// Counts work towards a total that was estimated before, for the progress bar.
+/// Counts work towards an estimated total, for the progress bar.
 pub(super) struct Progress<'a> {
     budget: &'a Budget,
     done: AtomicU64,
@@ -54,16 +56,16 @@ impl<'a> Futures<'a> {
         Ok(Self { automaton, budget, sampler, runs, seed, lengths: OnceLock::new() })
     }
 
-    /// The mean steps of a run from `state`, its end included. Where that cannot be solved for, runs
-    /// are very long, and count as the longest that is allowed.
+    /// The mean number of steps in a run from `state`, counting the end. If the solver fails, runs
+    /// are very long, so the longest allowed length is returned.
     pub(super) fn length(&self, state: usize) -> f64 {
         let lengths =
             self.lengths.get_or_init(|| self.automaton.expected_steps().unwrap_or_default());
         lengths.get(state).copied().unwrap_or(limits::SAMPLE_STEPS as f64)
     }
 
-    /// How many runs to draw from a state: those that were asked for, or else at most the `usual`
-    /// number, and fewer if that many from each of `states` would be slow.
+    /// How many runs to draw from a state. This is the requested number if there is one. Otherwise
+    /// it is `usual`, reduced if that many runs from each of `states` would be slow.
     pub(super) fn runs(&self, usual: usize, states: impl IntoIterator<Item = usize>) -> usize {
         self.runs.unwrap_or_else(|| {
             let steps: f64 = states.into_iter().map(|state| self.length(state)).sum();
@@ -71,7 +73,8 @@ impl<'a> Futures<'a> {
         })
     }
 
-    /// The steps that `runs` from each of `states` are expected to take, unless those are too many.
+    /// The expected number of steps in `runs` runs from each of `states`, or an error if that
+    /// exceeds a limit.
     pub(super) fn steps(
         &self,
         runs: usize,
@@ -91,7 +94,7 @@ impl<'a> Futures<'a> {
         }
     }
 
-    /// Draws `runs` from `state`, and shows them to `visit` in batches.
+    /// Draws `runs` runs from `state`, and passes them to `visit` in batches.
     pub(super) fn draw(
         &self,
         state: usize,
@@ -129,7 +132,7 @@ impl<'a> Futures<'a> {
 }
 
 impl Future {
-    /// Its steps, with the end counted as one.
+    /// The number of steps, counting the end as a step.
     pub(super) fn len(&self) -> usize {
         self.steps.len() + 1
     }
@@ -140,7 +143,7 @@ impl<'a> Progress<'a> {
         Self { budget, done: AtomicU64::new(0), total }
     }
 
-    /// Adds `work` that was done, and stops if the budget says so.
+    /// Records `work` as done. Returns an error if the budget says to stop.
     pub(super) fn add(&self, work: f64) -> Result<(), Error> {
         let done = self.done.fetch_add(work as u64, Ordering::Relaxed) as f64 + work;
         self.budget.report((done / self.total * self.budget.total() as f64) as u64, None);
@@ -148,7 +151,7 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// Stops if `budget` is cancelled, or its wall time is over.
+/// Returns an error if `budget` is cancelled, or its wall time is over.
 pub(super) fn check(budget: &Budget) -> Result<(), Error> {
     budget.stop(0).map_or(Ok(()), |_| Err(Error::Stopped))
 }

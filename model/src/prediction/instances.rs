@@ -1,5 +1,5 @@
-//! A rule as it stands for each case: with the case's own attributes filled in, and with events
-//! spelt as the automaton spells them.
+//! Instantiates a rule for each case: fills in the case's own attributes, and spells events as the
+//! automaton does.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,8 @@ use super::error::Error;
 use crate::automaton::Automaton;
 use crate::{Arena, Formula, Node, Term, TraceSet};
 
-/// The distinct instances of `rule`, each with the indices of its cases. None reads an attribute.
+/// The distinct instances of `rule`, each with the indices of its cases. No instance reads an
+/// attribute.
 pub(super) fn of_cases(
     automaton: &Automaton,
     cases: &TraceSet,
@@ -46,7 +47,8 @@ pub(super) fn of_cases(
     groups.into_iter().map(instance).collect()
 }
 
-/// The comparisons in `rule` that have one truth throughout a case, whatever steps it gets.
+/// The comparisons in `rule` whose truth value is constant throughout a case, whatever steps
+/// follow.
 fn tests_of_cases(cases: &TraceSet, rule: &Formula) -> Vec<u32> {
     let is_of_case =
         |name| cases.column(name).is_none_or(|it| !(it.reads_steps() && it.is_on_steps()));

@@ -1,5 +1,5 @@
-//! What a timed automaton expects of open cases: the next events, the remaining time, and the chance
-//! that a rule will hold in the end.
+//! Predictions for open cases from a timed automaton: the next events, the remaining time, and the
+//! probability that a rule holds once the case is finished.
 //!
 //! | File | Job |
 //! |---|---|
@@ -47,7 +47,8 @@ use crate::automaton::Automaton;
 use crate::reasoning::Reasoner;
 use crate::{Budget, Formula, Node, Term, TraceSet};
 
-/// The runs that estimate one probability, and those for each state that open cases are in.
+/// The default number of runs for estimating one probability. `CASE_RUNS` is the number for each
+/// state that open cases are in.
 const PROBABILITY_RUNS: usize = 100_000;
 const CASE_RUNS: usize = 1_000;
 
@@ -60,13 +61,13 @@ pub struct Predictor {
     budget: Budget,
 }
 
-/// What is expected of one case, as of its last step.
+/// The prediction for one case, as of its last step.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The cases that are in one state share it.
+    /// Shared by all cases that are in the same state.
     pub forecast: Arc<Forecast>,
-    /// That the finished case satisfies the rule, if one was given.
+    /// The probability that the finished case satisfies the rule, if a rule was given.
     pub chance: Option<Chance>,
     /// The first of the case's steps that the automaton cannot take.
     pub mismatch: Option<Mismatch>,
@@ -77,7 +78,8 @@ impl Predictor {
         Self { automaton: automaton.clone(), runs: None, seed: 0, budget: Budget::default() }
     }
 
-    /// Simulates this many runs for each answer. `None` leaves their number to the automaton's size.
+    /// Simulates this many runs for each answer. With `None`, the number depends on the automaton's
+    /// size.
     #[must_use]
     pub fn with_runs(self, runs: Option<usize>) -> Self {
         Self { runs, ..self }
@@ -94,7 +96,8 @@ impl Predictor {
         Self { budget, ..self }
     }
 
-    /// The chance that a run satisfies `rule`: exact where reasoning can find it, and else simulated.
+    /// The probability that a run satisfies `rule`. It is exact if reasoning can compute it, and
+    /// simulated otherwise.
     pub fn probability(&self, rule: &Formula) -> Result<Chance, Error> {
         match self.reasoner().probability(&self.automaton, rule) {
             Ok(value) => return Ok(Chance::exact(value)),
@@ -109,7 +112,7 @@ impl Predictor {
         Ok(simulate::chances(&futures, runs, &[case])?[0])
     }
 
-    /// A prediction for each of `cases`, which does not depend on the others.
+    /// A prediction for each of `cases`. No prediction depends on the other cases.
     pub fn predict(
         &self,
         cases: &TraceSet,
@@ -128,7 +131,8 @@ impl Predictor {
         Ok(forecasts.zip(mismatches).enumerate().map(prediction).collect())
     }
 
-    /// By case, the chance that `rule` holds in the end. `states` has the state of each.
+    /// For each case, the probability that `rule` holds once it is finished. `states` has the state
+    /// of each case.
     fn chances(
         &self,
         futures: &Futures<'_>,
@@ -160,7 +164,7 @@ impl Predictor {
         Ok(chances)
     }
 
-    /// Stops if `rule` reads times or dates that the automaton or the `cases` lack.
+    /// Returns an error if `rule` reads times or dates that the automaton or the `cases` lack.
     fn require_times(&self, rule: &Formula, cases: &TraceSet) -> Result<(), Error> {
         if !rule.nodes().iter().any(Node::needs_times) {
             return Ok(());

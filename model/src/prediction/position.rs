@@ -8,14 +8,16 @@ use hashbrown::HashMap;
 use crate::automaton::{Automaton, Reader, Symbol};
 use crate::{Trace, TraceSet, spelling};
 
-/// A step that the automaton cannot take. It displays as a sentence that says what was done about it.
+/// A step that the automaton cannot take. It displays as a sentence that says how the step was
+/// handled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// The step's index.
     pub step: usize,
     pub symbol: Symbol,
-    /// If other states read the symbol: the state that does not, and the one that the case went on from.
+    /// If other states have an edge on the symbol: the state that lacks one, and the state from
+    /// which the case continued.
     pub jump: Option<[String; 2]>,
     /// How many later steps of the case the automaton cannot take.
     pub later: usize,
@@ -41,7 +43,7 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// By case, its state and the first of its steps that the automaton cannot take.
+/// For each case, its state and the first of its steps that the automaton cannot take.
 pub(super) fn of_each(automaton: &Automaton, cases: &TraceSet) -> Vec<(usize, Option<Mismatch>)> {
     let reader = Reader::new(automaton, cases);
     let (mut visits, mut targets) = (None, HashMap::new());

@@ -1,8 +1,10 @@
-//! What is left of a rule after a case's steps: formula progression, for the past and for bounds too.
+//! The residual of a rule after a case's steps: formula progression, extended to past operators and
+//! bounds.
 //!
-//! A residual is read on a trace whose first step, the *anchor*, stands for the case's last step and
-//! holds no proposition, and whose other steps are the future. `F[..3d] pay`, owed for two days,
-//! leaves `F[..1d] pay` after the anchor. So cases with different pasts can share their futures.
+//! A residual is evaluated on a trace whose first step, the *anchor*, represents the case's last
+//! step and holds no proposition. The other steps are the future. If `F[..3d] pay` has been pending
+//! for two days, the residual is `F[..1d] pay` after the anchor. Cases with different pasts can
+//! therefore share their futures.
 
 use std::cmp::Ordering;
 
@@ -18,15 +20,15 @@ const TRUE: NodeId = 1;
 
 const UNBOUNDED: Bound = Bound { measure: Measure::Steps, low: 0, high: None };
 
-/// The pairs of steps that may be looked at for one case, besides [`PAIRS_PER_STEP`] for each step.
+/// The pairs of steps that may be examined for one case, plus [`PAIRS_PER_STEP`] for each step.
 const PAIRS: usize = 100_000;
 const PAIRS_PER_STEP: usize = 64;
 
-/// A formula that a future satisfies just if `case`, followed by that future, satisfies `rule`.
+/// A formula that a future satisfies exactly if `case`, followed by that future, satisfies `rule`.
 ///
-/// `case` has the times that `rule` needs. There is no residual if the case has no steps, if it would
-/// be too costly, or if `rule` has named steps or other terms than `elapsed()`, `since` and a `count`
-/// without a window, each compared with a number.
+/// `case` must have the times that `rule` needs. Returns `None` if the case has no steps, if the
+/// work would be too costly, or if `rule` has named steps or unsupported terms. The supported terms
+/// are `elapsed()`, `since` and a `count` without a window, each compared with a number.
 pub(super) fn after(rule: &Formula, case: Trace<'_>) -> Option<Formula> {
     if case.is_empty() {
         return None;
@@ -58,29 +60,30 @@ pub(super) fn after(rule: &Formula, case: Trace<'_>) -> Option<Formula> {
 /// The truth of a subformula throughout a finished case.
 #[derive(Clone, Default)]
 struct Column {
-    /// For each step so far, a formula that gives the truth there when it is read at the anchor.
+    /// For each step so far, a formula that gives the truth value there when evaluated at the
+    /// anchor.
     steps: Vec<NodeId>,
-    /// A formula that gives the truth at any step to come when it is read at that step.
+    /// A formula that gives the truth value at any future step when evaluated at that step.
     later: NodeId,
 }
 
 struct Progression<'a> {
     case: Trace<'a>,
     arena: Arena,
-    /// Holds at the anchor alone.
+    /// A formula that holds only at the anchor.
     anchor: NodeId,
-    /// That of the operator that is being read.
+    /// The bound of the operator that is being processed.
     bound: Bound,
     pairs_left: usize,
 }
 
-/// The operands of an until or a since, with the steps in the order in which it looks at them.
+/// The operands of an until or a since, with the steps ordered in the operator's direction.
 struct Way {
     hold: Vec<NodeId>,
     goal: Vec<NodeId>,
     /// Each step's distance from the first.
     clock: Vec<Nanos>,
-    /// The steps at which the goal may hold, or the hold may fail.
+    /// The steps at which `goal` may hold, or `hold` may fail.
     notable: Vec<usize>,
 }
 
@@ -134,7 +137,8 @@ impl Logic for Progression<'_> {
         }
         let mut steps = self.along(&way, |_, _| FALSE);
         steps.reverse();
-        // A step to come can also look back past the anchor, to a goal that is so much older.
+        // A future step can also look back past the anchor. The goal's age then counts against the
+        // bound.
         let mut later = self.reach(direction, 0, hold.later, goal_to_come);
         self.scan(&way, 0, |this, age, met| {
             let goal = this.both(this.anchor, met);
@@ -187,7 +191,8 @@ impl<'a> Progression<'a> {
             }
             _ => return None,
         };
-        // The time since the latest `start` is under the limit, at it or past it, as these windows say.
+        // These three windows decide whether the time since the latest `start` is under, at or over
+        // the limit.
         let limit: i64 = limit.scaled(1_000_000_000, 0).to_string().parse().ok()?;
         let windows = [Some(limit.checked_sub(1)?), Some(limit), None];
         let truth = self.truth();
@@ -198,7 +203,7 @@ impl<'a> Progression<'a> {
         {
             self.bound = high.map_or(UNBOUNDED, |_| Bound { measure: Measure::Time, low: 0, high });
             let within = Unary::Once.apply(self, start.clone());
-            // Neighbouring windows that are both accepted make one.
+            // Adjacent windows that are both accepted are merged.
             let ends_here = match order {
                 Ordering::Less => !relation.accepts(Ordering::Equal),
                 Ordering::Equal => !relation.accepts(Ordering::Greater),
@@ -215,7 +220,7 @@ impl<'a> Progression<'a> {
         Some(holds)
     }
 
-    /// `count(at) relation limit`, if the steps so far settle how many of them count.
+    /// `count(at) relation limit`, or `None` if `at` is still undecided at some step so far.
     fn count(&mut self, at: &Column, relation: Relation, limit: &Decimal) -> Option<Column> {
         let (mut left, zero, mut steps) = (limit.clone(), Decimal::parse("0")?, Vec::new());
         for &counts in &at.steps {
@@ -247,8 +252,8 @@ impl<'a> Progression<'a> {
         Way { hold, goal, clock, notable }
     }
 
-    /// The operator's truth at each step of `way`. `beyond` gives that of reaching the goal past the
-    /// last step, after a distance has been covered.
+    /// The operator's truth value at each step of `operands`. `beyond` gives the condition for
+    /// reaching the goal after the last step, given the distance already covered.
     fn along(&mut self, way: &Way, beyond: impl Fn(&mut Self, Nanos) -> NodeId) -> Vec<NodeId> {
         let (count, mut truths) = (way.clock.len(), way.goal.clone());
         if self.bound.low <= 0 && self.bound.high.is_none() {
@@ -276,8 +281,9 @@ impl<'a> Progression<'a> {
         truths
     }
 
-    /// Shows `visit` the distance of each step from `start` on at which the goal may be met, and what
-    /// it takes to meet it there. Gives what it takes for a goal past the last step to matter.
+    /// Calls `visit` for each step from `start` on at which the goal may be met, with the step's
+    /// distance and the condition for meeting the goal there. Returns the condition under which a
+    /// goal after the last step still matters.
     fn scan(
         &mut self,
         way: &Way,
@@ -354,7 +360,8 @@ impl<'a> Progression<'a> {
         self.negation(neither)
     }
 
-    /// A conjunction. Of a run of deadlines for one goal, it keeps only the earliest.
+    /// A conjunction. If consecutive conjuncts are deadlines for the same goal, only the earliest
+    /// is kept.
     fn both(&mut self, a: NodeId, b: NodeId) -> NodeId {
         match self.arena[b] {
             _ if self.implies(a, b) => a,
@@ -367,7 +374,7 @@ impl<'a> Progression<'a> {
         }
     }
 
-    /// Whether a glance shows that `b` holds wherever `a` does.
+    /// Whether a cheap syntactic check shows that `a` implies `b`.
     fn implies(&self, a: NodeId, b: NodeId) -> bool {
         match (&self.arena[a], &self.arena[b]) {
             _ if a == b || a == FALSE || b == TRUE => true,

@@ -1,4 +1,5 @@
-//! Estimates the chance that a rule holds in the end, as a share of a case's futures.
+//! Estimates the probability that a rule holds on a finished case, as a share of its simulated
+//! futures.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +14,13 @@ use crate::{
     Arena, Formula, Node, SymbolId, Term, Trace, TraceInfo, TraceSet, TraceSetBuilder, limits,
 };
 
-/// The residuals that are checked in one pass, which evaluates what they have in common once.
+/// The number of residuals that are checked in one pass, which evaluates shared subformulae once.
 const RESIDUALS: usize = 128;
 
-/// An operator of a residual costs about this share of putting a step together and checking it.
+/// The cost of one operator of a residual, relative to building and checking one step.
 const SHARED_COST: f64 = 0.01;
 
-/// An open case, the state that it is in, and the rule as it stands for it.
+/// An open case, the state that it is in, and its instance of the rule.
 #[derive(Clone, Copy)]
 pub(super) struct Case<'a> {
     pub(super) trace: Trace<'a>,
@@ -31,9 +32,9 @@ pub(super) struct Case<'a> {
 #[derive(Default)]
 struct Checks<'a> {
     residuals: Vec<Formula>,
-    /// The cases without a residual. Each is put together with each future.
+    /// The cases without a residual. Each is concatenated with every future.
     whole: Vec<Case<'a>>,
-    /// Where each distinct check is in its list.
+    /// The index of each distinct check in its list.
     residual_ids: HashMap<Formula, usize>,
     whole_ids: HashMap<(&'a Formula, &'a [SymbolId], Option<usize>), usize>,
 }
@@ -45,8 +46,8 @@ enum Source {
     Whole(usize),
 }
 
-/// The chance for each of `cases`, from this many `runs`. It is exact where the steps so far leave
-/// nothing of the rule, or no step can follow.
+/// The probability for each of `cases`, from this many `runs`. It is exact if the steps so far
+/// decide the rule, or if no step can follow.
 pub(super) fn chances(
     futures: &Futures<'_>,
     runs: usize,
@@ -104,7 +105,8 @@ impl<'a> Checks<'a> {
                 self.residuals.len() - 1
             }));
         }
-        // Cases with the same events are alike, unless the rule reads their times or their names.
+        // Cases with the same events are equivalent, unless the rule reads their times or their
+        // names.
         let tells_apart = |node: &Node| node.needs_times() || *node == Node::Term(Term::Case);
         let own = case.rule.nodes().iter().any(tells_apart).then(|| case.trace.index());
         Source::Whole(*self.whole_ids.entry((case.rule, case.trace.symbols(), own)).or_insert_with(
@@ -164,7 +166,7 @@ fn shared_cost(residuals: &[Formula]) -> f64 {
     operators.sum::<usize>() as f64 * SHARED_COST
 }
 
-/// Adds to the count of each of `formulae` the `traces` that satisfy it.
+/// For each of `formulae`, adds the number of `traces` that satisfy it to `counts`.
 fn add_successes(
     futures: &Futures<'_>,
     traces: &TraceSet,
@@ -182,7 +184,8 @@ fn add_successes(
     Ok(())
 }
 
-/// Each future of `batch`, after the steps of `case`, or else after a residual's anchor.
+/// Builds a trace for each future of `batch`, prefixed with the steps of `case`, or else with a
+/// residual's anchor.
 fn joined(futures: &Futures<'_>, case: Option<Trace<'_>>, batch: &[Future]) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     if case.is_some_and(|case| case.set().ignores_case()) {
