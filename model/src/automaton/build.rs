@@ -1,4 +1,4 @@
-//! Turns a declaration into a graph, and finds all that is wrong with it.
+//! Turns a declaration into a graph, and collects all its errors.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -63,11 +63,11 @@ struct Builder<'a> {
 /// What the declaration says of one state.
 struct Mention<'a> {
     name: &'a str,
-    /// Its first edge, or else where it is first named.
+    /// The state's first edge, or else where the state is first named.
     place: Place,
     has_edges: bool,
     total: f64,
-    /// Whether it has a fault already, of which more would only be echoes.
+    /// Whether the state already has a fault. Further faults would only be consequences of it.
     faulty: bool,
 }
 
@@ -237,7 +237,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The nodes to which no path leads from those in `open`.
+/// The nodes that are unreachable from the nodes in `open`.
 fn unreached(neighbours: &[Vec<usize>], mut open: Vec<usize>) -> Vec<usize> {
     let mut reached = vec![false; neighbours.len()];
     while let Some(node) = open.pop() {

@@ -1,4 +1,4 @@
-//! Finds how finely a log tells the time.
+//! Finds the resolution of a log's timestamps.
 
 use crate::spelling::SECOND;
 use crate::{Nanos, Trace, TraceSet};
@@ -6,8 +6,9 @@ use crate::{Nanos, Trace, TraceSet};
 /// The tick of the clock that timed `traces`: the longest day, hour, minute or decimal part of a
 /// second that divides every gap.
 ///
-/// A few different gaps may be timers on a finer clock. So then the tick also divides the times
-/// between the traces' starts, and if those are few too, it is at most a second.
+/// If there are only a few distinct gaps, they may be timers on a finer clock. The tick must then
+/// also divide the times between the traces' starts. If those are few too, the tick is at most a
+/// second.
 pub fn resolution(traces: &TraceSet) -> Nanos {
     const HOUR: Nanos = 3_600 * SECOND;
     let gaps = traces.iter().flat_map(|it| it.steps().map(|step| step.gap()).chain([it.end_gap()]));
@@ -19,7 +20,8 @@ pub fn resolution(traces: &TraceSet) -> Nanos {
     let gaps = gaps.chain(starts.filter(|&gap| gap > 0));
 
     let mut tick = if is_varied(gaps.clone()) { 24 * HOUR } else { SECOND };
-    // Where summer time starts or ends between two dates, they are an hour off whole days.
+    // Across a change to or from summer time, two dates are an hour off a whole number of days
+    // apart.
     let is_days = |gap| gap > HOUR && [0, HOUR, 23 * HOUR].contains(&(gap % (24 * HOUR)));
     if gaps.clone().all(is_days) {
         return tick;
@@ -36,7 +38,7 @@ pub fn resolution(traces: &TraceSet) -> Nanos {
     tick
 }
 
-/// Whether there are so many different `gaps` that what divides them all is the clock's tick.
+/// Whether there are enough distinct `gaps` to take their common divisor as the clock's tick.
 fn is_varied(mut gaps: impl Iterator<Item = Nanos>) -> bool {
     let mut seen = hashbrown::HashSet::new();
     gaps.any(|gap| seen.insert(gap) && seen.len() >= 6)

@@ -12,7 +12,7 @@ pub struct Declaration {
     pub start: Option<String>,
     /// The `clock` line: the tick to which waits are rounded.
     pub clock: Option<Nanos>,
-    /// The `symbols` line: symbols that `on _` stands for even if no edge lists them.
+    /// The `symbols` line: symbols that `on _` covers even if no edge lists them.
     pub symbols: Vec<Symbol>,
     pub edges: Vec<Edge>,
     pub counts: Vec<CountRule>,
@@ -25,7 +25,7 @@ pub struct Edge {
     pub from: String,
     pub on: On,
     pub probability: f64,
-    /// The time since the step before.
+    /// The distribution of the time since the previous step.
     pub wait: Option<Distribution>,
 }
 
@@ -79,7 +79,7 @@ impl Edge {
         Self { wait, ..self }
     }
 
-    /// The state that it leads to, unless it ends the run.
+    /// The target state, or `None` if the edge ends the run.
     pub fn to(&self) -> Option<&str> {
         match &self.on {
             On::Symbol { to, .. } | On::Other { to } => Some(to),
@@ -113,7 +113,7 @@ impl Symbol {
         Self(vec![name.into()])
     }
 
-    /// What a trace set's symbol stands for.
+    /// The symbol with this id in a trace set.
     pub fn of(traces: &TraceSet, id: SymbolId) -> Self {
         Self::new(traces.symbol(id).iter().map(|&id| traces.proposition(id)))
     }
@@ -132,8 +132,8 @@ impl fmt::Display for Symbol {
 
 /// `count symbol == terms prob probability`: how often a trace usually has a symbol.
 ///
-/// A few states cannot keep count in a long interleaving, so these lines do. Only the ranking of
-/// outliers reads them.
+/// A small automaton cannot count events in a long interleaving, so these lines record the counts
+/// separately. Only the ranking of outliers uses them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CountRule {
     pub symbol: Symbol,
@@ -152,7 +152,7 @@ pub struct CountTerm {
 }
 
 impl CountRule {
-    /// The symbols that it counts, with the one on the left first.
+    /// The symbols that the rule counts, starting with its left side.
     pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
         [&self.symbol].into_iter().chain(self.terms.iter().filter_map(|term| term.symbol.as_ref()))
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{Automaton, Distribution, Edge, On};
 use crate::spelling::{self, exact_number};
 
-/// Edges line up to this width, as the formatter has them. A longer one sticks out.
+/// Edges are aligned up to this width, as the formatter does. A longer edge is not aligned.
 const COLUMN: usize = 78;
 
 impl Automaton {
@@ -36,8 +36,8 @@ impl Automaton {
         out + "}\n"
     }
 
-    /// The graph in Graphviz's language. A state that can end has a double border and says with
-    /// what chance. The ground state and the `on _` edges are dashed.
+    /// The graph in Graphviz's language. A state that can end has a double border and shows its
+    /// probability of ending. The ground state and the `on _` edges are dashed.
     pub fn to_dot(&self) -> String {
         let (edges, ground) = (&self.declaration().edges, self.ground());
         let mut out =

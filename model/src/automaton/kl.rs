@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::{Automaton, Chain, Error, Symbol, Transition};
 use crate::{limits, spelling};
 
-/// KL(A‖B) in nats a trace: what is lost by describing A's traces with B.
+/// KL(A‖B) in nats per trace: the information lost by describing A's traces with B.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Divergence {
@@ -15,7 +15,8 @@ pub struct Divergence {
     pub structure: f64,
     /// The part due to the durations, where both automata have one.
     pub timing: f64,
-    /// How far off `timing` may be. It is 0 unless some waits had to be compared numerically.
+    /// An estimate of the error in `timing`. It is 0 unless some waits had to be compared
+    /// numerically.
     pub error: f64,
     /// The nearest step to the start that A can take and B cannot.
     pub unmatched: Option<Unmatched>,
@@ -27,11 +28,11 @@ pub struct Divergence {
 pub struct Unmatched {
     /// The state of A that takes the step.
     pub state: String,
-    /// The state that B is in by then.
+    /// The state that B is in at that point.
     pub other_state: String,
     /// `None` for the end.
     pub symbol: Option<Symbol>,
-    /// Whether B has the edge, and lacks only some of the waits that A has on it.
+    /// Whether B has the edge, but cannot produce some of the waits that A has on it.
     pub is_wait: bool,
 }
 
@@ -54,7 +55,7 @@ impl fmt::Display for Unmatched {
 
 impl Automaton {
     /// KL(self‖other), summed over the pairs of states that the same symbols lead to. Waits are
-    /// compared as the coarser of the two clocks shows them.
+    /// compared after rounding to the coarser of the two clocks.
     pub fn kl(&self, other: &Self) -> Result<Divergence, Error> {
         let product = Product::new(self, other);
         let mut pairs = vec![(self.start(), other.start())];
@@ -96,7 +97,7 @@ impl Automaton {
                 return Err(Error::TooManyPairs);
             }
             chain.push(moves.drain(..), exit);
-            // Only rounding can take it below 0.
+            // Only rounding can make the divergence negative.
             costs.push((structure.max(0.0), timing, error));
         }
 
@@ -114,10 +115,10 @@ impl Automaton {
 struct Product<'a> {
     first: &'a Automaton,
     second: &'a Automaton,
-    /// Each one's symbols as the other numbers them.
+    /// Maps the first automaton's symbol ids to the second's. `in_first` is the reverse.
     in_second: Vec<Option<usize>>,
     in_first: Vec<Option<usize>>,
-    /// The first's symbols, led by those that the second does not know.
+    /// The first automaton's symbols, starting with those that the second does not know.
     strangers_first: Vec<usize>,
 }
 
@@ -132,8 +133,8 @@ impl<'a> Product<'a> {
         Self { first, second, in_second, in_first, strangers_first }
     }
 
-    /// The first's steps, each with the number of symbols that it stands for. The symbols that
-    /// neither state lists all fare alike, so one step stands for them.
+    /// The first automaton's transitions, each with the number of symbols that it represents. The
+    /// symbols that neither state lists all behave the same, so one transition represents them all.
     fn steps(&self, here: usize, there: usize) -> impl Iterator<Item = (Transition<'a>, usize)> {
         let (ours, theirs) = (&self.first.0.states[here], &self.second.0.states[there]);
         let mut steps: Vec<_> = ours.listed.iter().map(|&(symbol, _)| (Some(symbol), 1)).collect();
@@ -152,7 +153,7 @@ impl<'a> Product<'a> {
         steps.into_iter().filter_map(take)
     }
 
-    /// What the second does on one of the first's symbols.
+    /// The second automaton's transition on a symbol of the first.
     fn answer(&self, there: usize, symbol: Option<usize>) -> Option<Transition<'a>> {
         match symbol {
             Some(symbol) => self.second.transition(there, Some(self.in_second[symbol]?)),

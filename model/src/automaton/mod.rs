@@ -51,10 +51,10 @@ pub use sample::{Draw, Sampler};
 use crate::limits;
 use crate::spelling::SECOND;
 
-/// The name of the state where a learned automaton goes on a symbol that the data never showed.
+/// The name of the state that a learned automaton enters on a symbol that its data never showed.
 pub const GROUND: &str = "ground";
 
-/// A checked automaton. It is immutable and cheap to clone.
+/// A validated automaton. It is immutable and cheap to clone.
 ///
 /// States and symbols are indexed from 0, in order of first mention; the start is state 0.
 #[derive(Clone, Debug)]
@@ -74,7 +74,7 @@ struct Graph {
 struct State {
     /// In order of symbol.
     listed: Vec<(usize, Branch)>,
-    /// `on _`, with the probability of all its symbols together.
+    /// The `on _` edge, with the total probability of all its symbols.
     other: Option<Branch>,
     end: Option<Branch>,
 }
@@ -86,7 +86,7 @@ struct Branch {
     edge: usize,
 }
 
-/// One symbol, or the end, out of one state.
+/// The transition out of one state on one symbol, or on the end of the trace.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Transition<'a> {
@@ -97,7 +97,7 @@ pub struct Transition<'a> {
     pub to: Option<usize>,
     pub probability: f64,
     pub wait: Option<&'a Distribution>,
-    /// The index of the declared edge that it comes from.
+    /// The index of the declared edge that this transition comes from.
     pub edge: usize,
 }
 
@@ -117,15 +117,15 @@ pub enum Error {
 }
 
 impl Automaton {
-    /// Checks a declaration.
+    /// Validates a declaration.
     ///
     /// # Errors
-    /// Every fault in it, in order of place.
+    /// Every fault in the declaration, in order of place.
     pub fn new(declaration: Declaration) -> Result<Self, Vec<Fault>> {
         build::build(declaration).map(|graph| Self(Arc::new(graph)))
     }
 
-    /// What is odd but harmless, such as a state that no run reaches.
+    /// Harmless oddities, such as a state that no run reaches.
     pub fn warnings(&self) -> &[Fault] {
         &self.0.warnings
     }
@@ -135,7 +135,7 @@ impl Automaton {
         &self.0.declaration
     }
 
-    /// The names of all states, with the ground state.
+    /// The names of all states, including the ground state.
     pub fn states(&self) -> &[String] {
         &self.0.names
     }
@@ -144,7 +144,7 @@ impl Automaton {
         0
     }
 
-    /// The state named [`GROUND`], if no other state enters it but through `on _`.
+    /// The state named [`GROUND`], provided that other states enter it only through `on _`.
     pub fn ground(&self) -> Option<usize> {
         let ground = self.states().iter().position(|name| name == GROUND)?;
         let enters = |(id, state): (usize, &State)| {
@@ -168,12 +168,12 @@ impl Automaton {
         self.declaration().edges.iter().any(|edge| edge.wait.is_some())
     }
 
-    /// The tick to which waits are rounded, in seconds, if it names one.
+    /// The tick to which waits are rounded, in seconds, if the automaton declares a clock.
     pub fn clock(&self) -> Option<f64> {
         self.declaration().clock.map(|tick| tick as f64 / SECOND as f64)
     }
 
-    /// Every transition that has a chance, state by state, with `on _` written out.
+    /// Every transition with a positive probability, state by state, with `on _` expanded.
     pub fn transitions(&self) -> impl Iterator<Item = Transition<'_>> {
         (0..self.states().len()).flat_map(|state| self.transitions_from(state))
     }
@@ -187,7 +187,8 @@ impl Automaton {
         symbols.filter_map(move |symbol| self.transition(from, symbol))
     }
 
-    /// What `from` does on a symbol, or on the end for `None`, if that has a chance.
+    /// The transition out of `from` on a symbol, or on the end for `None`, if its probability is
+    /// positive.
     pub fn transition(&self, from: usize, symbol: Option<usize>) -> Option<Transition<'_>> {
         let state = &self.0.states[from];
         let Branch { to, probability, edge } = match symbol {
@@ -198,12 +199,13 @@ impl Automaton {
         (probability > 0.0).then_some(Transition { from, symbol, to, probability, wait, edge })
     }
 
-    /// By state, how often a run is there on average.
+    /// For each state, the expected number of visits in one run.
     pub fn expected_visits(&self) -> Result<Vec<f64>, Error> {
         self.chain().visits(self.start())
     }
 
-    /// By state, the mean seconds until the run ends. An edge without a wait takes no time.
+    /// For each state, the expected seconds until the run ends. An edge without a wait takes no
+    /// time.
     pub fn expected_time_to_end(&self) -> Result<Vec<f64>, Error> {
         let mean = |edge| self.wait(edge).map_or(0.0, Distribution::mean);
         let stay = |state: &State| state.branches().map(|it| it.probability * mean(it.edge)).sum();
@@ -223,7 +225,7 @@ impl Automaton {
         chain
     }
 
-    /// What `on _` gives each symbol that it stands for.
+    /// The `on _` edge, with the probability of just one of its symbols.
     fn other_share(&self, state: &State) -> Option<Branch> {
         let share = |other: Branch| other.probability / self.unlisted_count(state) as f64;
         state.other.map(|other| Branch { probability: share(other), ..other })
@@ -240,7 +242,7 @@ impl State {
         Some(self.listed[index].1)
     }
 
-    /// The declared edges that have a chance.
+    /// The declared edges with a positive probability.
     fn branches(&self) -> impl Iterator<Item = Branch> {
         let listed = self.listed.iter().map(|&(_, branch)| branch);
         listed.chain(self.other).chain(self.end).filter(|branch| branch.probability > 0.0)

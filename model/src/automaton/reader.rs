@@ -8,7 +8,7 @@ use super::{Automaton, Symbol, Transition};
 use crate::spelling::{self, SECOND};
 use crate::{Nanos, SymbolId, Trace, TraceSet};
 
-/// The first step of a trace that has no chance.
+/// The first step of a trace that has probability 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Impossible {
@@ -17,7 +17,7 @@ pub struct Impossible {
     pub state: String,
     /// `None` for the end.
     pub symbol: Option<Symbol>,
-    /// The step's wait, if the state has the edge but that never waits so long.
+    /// The step's wait, if the state has the edge but the edge cannot produce this wait.
     pub wait: Option<Nanos>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// As [`Self::run`], without the end. It gives the state that the steps lead to.
+    /// Like [`Self::run`], but without the end. Returns the state that the steps lead to.
     pub fn steps(
         &self,
         trace: Trace<'_>,
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         Ok(state)
     }
 
-    /// Says that `state` cannot take this step of `trace`, or its end.
+    /// The error for a `state` that cannot take this step of `trace`, or its end.
     pub(super) fn impossible(&self, trace: Trace<'_>, step: usize, state: usize) -> Impossible {
         let symbol = trace.symbols().get(step).map(|&id| Symbol::of(trace.set(), id));
         Impossible { step, state: self.automaton.states()[state].clone(), symbol, wait: None }

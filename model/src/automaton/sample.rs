@@ -6,12 +6,13 @@ use crate::spelling::SECOND;
 use crate::{Nanos, TraceInfo, TraceSet, TraceSetBuilder, limits};
 
 impl Automaton {
-    /// Draws `count` traces. A seed gives the same ones on every machine.
+    /// Draws `count` traces. A seed gives the same traces on every machine.
     ///
     /// # Errors
     /// [`Error::SampleTooLarge`] past [`limits::SAMPLE_STEPS`], expected or drawn.
     pub fn sample(&self, count: usize, seed: u64) -> Result<TraceSet, Error> {
-        // Where the length cannot be solved for, the count of drawn steps still holds the limit.
+        // If the expected length cannot be computed, counting the drawn steps still enforces the
+        // limit.
         let length = self.expected_visits().map_or(1.0, |visits| visits.iter().sum());
         let expected = count as f64 * length;
         if expected > limits::SAMPLE_STEPS as f64 {
@@ -40,7 +41,7 @@ impl Automaton {
         Ok(builder.build())
     }
 
-    /// By state, the mean number of draws that a run from there takes: its steps and its end.
+    /// For each state, the expected number of draws in a run from there: its steps and its end.
     pub(crate) fn expected_steps(&self) -> Result<Vec<f64>, Error> {
         self.chain().totals(&vec![1.0; self.states().len()])
     }
@@ -49,7 +50,7 @@ impl Automaton {
 /// Draws single steps.
 pub struct Sampler<'a> {
     automaton: &'a Automaton,
-    /// By state, its edges: each with the probability of it and those before, and its listed symbol.
+    /// For each state, its edges with their cumulative probabilities and their listed symbols.
     choices: Vec<Vec<(f64, Option<usize>, Branch)>>,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Sampler<'a> {
         Draw { symbol: to.map(|_| listed.unwrap_or_else(|| self.unlisted(state, rng))), to, gap }
     }
 
-    /// One of the symbols that `on _` stands for.
+    /// Draws one of the symbols that `on _` covers.
     fn unlisted(&self, state: usize, rng: &mut Rng) -> usize {
         let state = &self.automaton.0.states[state];
         let rank = rng.below(self.automaton.unlisted_count(state));

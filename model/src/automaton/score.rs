@@ -4,8 +4,8 @@ use super::{Automaton, Impossible, Reader};
 use crate::{Trace, TraceSet};
 
 impl Automaton {
-    /// By trace, the natural logarithm of its probability, with waits as densities per second.
-    /// A wait counts where both the step and its edge have one.
+    /// For each trace, the natural logarithm of its probability, with waits as densities per
+    /// second. A wait counts only if the step has a time and its edge has a distribution.
     pub fn log_likelihoods(&self, traces: &TraceSet) -> Vec<Result<f64, Impossible>> {
         let (reader, clock) = (Reader::new(self, traces), self.clock());
         let score = |trace: Trace<'_>| {

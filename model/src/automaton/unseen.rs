@@ -1,14 +1,14 @@
-//! Makes room in an automaton for the symbols that it never saw.
+//! Extends an automaton to symbols that it never saw.
 
 use super::{Automaton, Edge, Reader, Symbol};
 use crate::{SymbolId, TraceSet};
 
-/// The most that a state without `on _` gives up for the new symbols.
+/// The most probability that a state without `on _` gives up for the new symbols.
 const ROOM: f64 = 1e-3;
 
 impl Automaton {
-    /// The symbols of `traces` that it does not have, each with the number of traces that have it.
-    /// The commonest comes first.
+    /// The symbols of `traces` that the automaton lacks, each with the number of traces that
+    /// contain it. The commonest comes first.
     pub fn unseen_in(&self, traces: &TraceSet) -> Vec<(Symbol, usize)> {
         let reader = Reader::new(self, traces);
         let mut counts = vec![(0, None); traces.symbol_count()];
@@ -28,9 +28,9 @@ impl Automaton {
         self.0.symbol_ids.contains_key(symbol)
     }
 
-    /// The same automaton, in which `on _` also stands for `symbols`. A state that lists every
-    /// symbol gets an `on _` back to itself, which is no likelier than its rarest edge. A state
-    /// that already rules some symbols out rules these out too.
+    /// The same automaton, with `on _` also covering `symbols`. A state that lists every symbol
+    /// gets an `on _` self-loop, which is no likelier than its rarest edge. A state that already
+    /// rules some symbols out also rules out the new symbols.
     #[must_use]
     pub fn allowing<'a>(&self, symbols: impl IntoIterator<Item = &'a Symbol>) -> Self {
         let mut declaration = self.declaration().clone();

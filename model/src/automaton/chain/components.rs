@@ -20,7 +20,7 @@ impl Components {
 
 pub(super) fn in_order(chain: &Chain) -> Components {
     let mut found = Components { members: Vec::with_capacity(chain.len()), bounds: vec![0] };
-    // By state, the lowest place in `open` that it is known to reach.
+    // For each state, the lowest index in `open` that it is known to reach (Tarjan's lowlink).
     let mut lowest = vec![UNSEEN; chain.len()];
     let mut open = Vec::new();
     let mut path = Vec::new();

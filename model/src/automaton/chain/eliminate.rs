@@ -1,20 +1,22 @@
-//! Takes states out of a chain, cheapest first, and joins the moves that led through them.
+//! State elimination: removes states from a chain, cheapest first, and joins the moves that led
+//! through them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Chain;
 
-/// The moves that may be read while rows are merged.
+/// The most moves that may be read while merging rows.
 const WORK: usize = 2_000_000_000;
 
-/// The moves that may be stored beyond the chain's own.
+/// The most moves that elimination may add to the chain's own (fill-in).
 const FILL: usize = 10_000_000;
 
 /// Moves in order of state, with no state twice.
 type Row = Vec<(u32, f64)>;
 
-/// A smaller chain with the same visits, and the way back to the states taken out.
+/// A smaller chain with the same visits, and the data to recover the visits of the eliminated
+/// states.
 pub(super) struct Reduction {
     rest: Chain,
     kept: Vec<usize>,
@@ -24,13 +26,13 @@ pub(super) struct Reduction {
 struct Removal {
     state: usize,
     leaving: f64,
-    /// The moves into it when it was taken out.
+    /// The moves into the state at the time of its elimination.
     sources: Row,
 }
 
 struct Graph {
     rows: Vec<Row>,
-    /// By state, those that move to it, and some that were taken out since.
+    /// For each state, its predecessors, including some that have since been eliminated.
     sources: Vec<Vec<u32>>,
     in_degrees: Vec<usize>,
     exits: Vec<f64>,
@@ -39,7 +41,8 @@ struct Graph {
     fill: usize,
 }
 
-/// Reduces `chain` as far as the work allows, and passes on the `entries` of the states taken out.
+/// Reduces `chain` as far as the limits allow, and passes the `entries` of each eliminated state on
+/// to its successors.
 pub(super) fn reduce(chain: &Chain, entries: &mut [f64]) -> Reduction {
     let mut graph = Graph::new(chain);
     let mut queue: BinaryHeap<_> =
@@ -67,12 +70,13 @@ impl Reduction {
         &self.rest
     }
 
-    /// The states of the smaller chain, as the first one numbered them.
+    /// The states of the smaller chain, by their numbers in the original chain.
     pub(super) fn kept(&self) -> &[usize] {
         &self.kept
     }
 
-    /// The visits of all states, from those of the smaller chain and the entries passed on.
+    /// The visits of all states, by back-substitution from the smaller chain's visits and the
+    /// updated `entries`.
     pub(super) fn expand(&self, kept_visits: &[f64], entries: Vec<f64>) -> Vec<f64> {
         let mut visits = entries;
         self.kept.iter().zip(kept_visits).for_each(|(&state, &value)| visits[state] = value);
@@ -101,7 +105,7 @@ impl Graph {
         Self { rows, sources, in_degrees, exits, removed, work: 0, fill: 0 }
     }
 
-    /// The most moves that taking `state` out can add.
+    /// The most moves that eliminating `state` can add.
     fn cost(&self, state: usize) -> usize {
         self.in_degrees[state] * self.rows[state].len()
     }
@@ -127,7 +131,7 @@ impl Graph {
         Removal { state, leaving, sources }
     }
 
-    /// Adds `share` of `moves` to those of `from`, but for a move to itself.
+    /// Adds `moves`, scaled by `share`, to the row of `from`. A self-loop is left out.
     fn add(&mut self, from: u32, moves: &Row, share: f64) {
         let old = std::mem::take(&mut self.rows[from as usize]);
         self.work += old.len() + moves.len();

@@ -2,16 +2,18 @@
 
 use super::Chain;
 
-/// The visits have settled when a sweep scales all of them alike, to within this.
+/// The visits have converged when a sweep scales all of them by the same factor, within this
+/// tolerance.
 const TOLERANCE: f64 = 1e-13;
 
-/// The share of a sweep's change that is taken. All of it could swing for ever round a cycle.
+/// The share of a sweep's change that is applied. Without damping, a cycle could oscillate for
+/// ever.
 const DAMPING: f64 = 0.9;
 
-/// Visits below this are too near underflow to settle, and too few to matter.
+/// Visits below this are too near underflow to converge, and too small to matter.
 const NEGLIGIBLE: f64 = 1e-200;
 
-/// The expected visits, if they settle within `sweeps`.
+/// The expected visits, if they converge within `sweeps`.
 pub(super) fn solve(chain: &Chain, entries: &[f64], sweeps: usize) -> Option<Vec<f64>> {
     let leaving: Vec<f64> = (0..chain.len()).map(|state| chain.leaving(state)).collect();
     let entered: f64 = entries.iter().sum();
@@ -32,8 +34,8 @@ pub(super) fn solve(chain: &Chain, entries: &[f64], sweeps: usize) -> Option<Vec
             (least, most) = (least.min(old / new), most.max(old / new));
         }
 
-        // As much must leave as enters. Scaling to that balance makes the number of sweeps depend
-        // on how fast runs mix, and not on how long they last.
+        // The total outflow must equal the total inflow. Scaling to that balance makes the number
+        // of sweeps depend on how fast runs mix, and not on how long they last.
         let left: f64 = swept.iter().zip(&chain.exits).map(|(visits, exit)| visits * exit).sum();
         let scale = if left > NEGLIGIBLE * entered { entered / left } else { 1.0 };
         for state in 0..chain.len() {

@@ -1,8 +1,8 @@
 //! Expected visits in a sparse absorbing Markov chain.
 //!
-//! Strongly connected components are solved one at a time, in the order that runs pass them. No
-//! step subtracts: the chance of leaving a state is the sum of its ways out, never 1 minus a
-//! loop, so a loop with a probability near 1 loses no digits.
+//! Strongly connected components are solved one at a time, in topological order. The solver never
+//! subtracts: the probability of leaving a state is the sum of its outgoing probabilities, not 1
+//! minus its self-loop. A loop with a probability near 1 therefore loses no precision.
 
 mod components;
 mod eliminate;
@@ -10,13 +10,13 @@ mod iterate;
 
 use super::Error;
 
-/// Components up to this size are eliminated without a try at iterating.
+/// Components up to this size are solved by elimination, without trying iteration first.
 const SMALL: usize = 64;
 
 /// States are numbered in the order that they are pushed.
 #[derive(Clone, Debug, Default)]
 pub struct Chain {
-    /// By state, one past its last move. Moves from a state to itself are not stored.
+    /// For each state, the index after its last move. Self-loops are not stored.
     ends: Vec<usize>,
     targets: Vec<u32>,
     probabilities: Vec<f64>,
@@ -24,7 +24,7 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Adds a state, with its moves as (target, probability) and its chance of being absorbed.
+    /// Adds a state, with its moves as (target, probability) and its probability of being absorbed.
     /// Together they sum to 1. Targets may repeat, and may be states that are pushed later.
     pub fn push(&mut self, moves: impl IntoIterator<Item = (usize, f64)>, exit: f64) {
         let state = self.len();
@@ -36,7 +36,7 @@ impl Chain {
         self.exits.push(exit);
     }
 
-    /// By state, how often a run from `start` is there on average.
+    /// For each state, the expected number of visits in a run from `start`.
     ///
     /// # Errors
     /// [`Error::Unsolved`] if a run can go on for ever, or a component is both too large to
@@ -47,10 +47,10 @@ impl Chain {
         self.spread(entries)
     }
 
-    /// By state, the expected sum of `costs` over a run from there.
+    /// For each state, the expected sum of `costs` over a run from there.
     pub(crate) fn totals(&self, costs: &[f64]) -> Result<Vec<f64>, Error> {
-        // With one run from each state, visits times totals are the visits of the chain run
-        // backwards, so the same solver finds them.
+        // Start one run in each state. The product of visits and totals then equals the visits of
+        // the reversed chain, so the same solver finds the totals.
         let visits = self.spread(vec![1.0; self.len()])?;
         let mut sources = vec![Vec::new(); self.len()];
         for from in 0..self.len() {
@@ -89,7 +89,7 @@ impl Chain {
     }
 
     fn solve_component(&self, mut entries: Vec<f64>) -> Result<Vec<f64>, Error> {
-        // A component that mixes well settles in a few sweeps, however large it is.
+        // A component that mixes well converges in a few sweeps, however large it is.
         if self.len() > SMALL
             && let Some(visits) = iterate::solve(self, &entries, 200)
         {
@@ -131,7 +131,7 @@ impl Chain {
         targets.zip(self.probabilities[self.row(state)].iter().copied())
     }
 
-    /// The chance that the next step leaves `state`.
+    /// The probability that the next step leaves `state`.
     fn leaving(&self, state: usize) -> f64 {
         self.exits[state] + self.probabilities[self.row(state)].iter().sum::<f64>()
     }

@@ -4,21 +4,22 @@ use libm::{exp, expm1, log};
 
 use super::{Distribution, Family, NANOSECOND};
 
-/// An interval is cut until that adds less than this many nats, plus these shares of the whole
-/// divergence and of its own term.
+/// An interval is subdivided until the gain is under `ABSOLUTE` nats, plus `OF_WHOLE` times the
+/// whole divergence, plus `OF_OWN` times the interval's own term.
 const ABSOLUTE: f64 = 3e-8;
 const OF_WHOLE: f64 = 1e-6;
 const OF_OWN: f64 = 1e-4;
 
-/// The pieces that an interval is cut into. With two, a ratio that is symmetric would look flat.
+/// The number of pieces that an interval is cut into. With two, a symmetric density ratio would
+/// look flat.
 const PIECES: u8 = 3;
 
-/// No wait in seconds is followed past this. It is far beyond the mean of the widest log-normal.
+/// The upper limit of integration, in seconds. It is far beyond the mean of the widest log-normal.
 const LONGEST: f64 = 1e100;
 
 impl Distribution {
-    /// KL(self‖other) in nats, of the waits as `clock` shows them. Then an estimate of its error
-    /// that errs on the high side, which is 0 for a closed form.
+    /// KL(self‖other) in nats, for waits rounded to `clock`. Also returns a conservative estimate
+    /// of the error, which is 0 for a closed form.
     pub fn kl(&self, other: &Self, clock: Option<f64>) -> (f64, f64) {
         use Family::Exponential;
         let (nats, error) = match (self.only(), other.only(), clock) {
@@ -32,12 +33,13 @@ impl Distribution {
             }
             _ => Integral { ours: self, theirs: other, tick: clock.unwrap_or(NANOSECOND) }.total(),
         };
-        // Only rounding can take it below 0.
+        // Only rounding can make the divergence negative.
         (nats.max(0.0), error)
     }
 }
 
-/// For exponentials with these rates per tick. A wait rounds to 0, or else to a geometric number of ticks.
+/// The divergence between two rounded exponentials with these rates per tick. A wait rounds to 0,
+/// or else to a geometric number of ticks.
 fn rounded_exponentials(ours: f64, theirs: f64) -> f64 {
     let ln_within = |rate: f64| log(-expm1(-rate));
     let geometric = ln_within(ours) - ln_within(theirs) + (theirs - ours) / expm1(ours);
@@ -51,8 +53,8 @@ fn term(ln_p: f64, ln_q: f64) -> f64 {
     if p > 0.0 { p * (ln_p - ln_q) } else { 0.0 }
 }
 
-/// The divergence between the chances of some intervals rises to the true one as they are cut
-/// finer.
+/// Numerical integration. The divergence between the probabilities of a set of intervals rises to
+/// the true divergence as the intervals are subdivided.
 struct Integral<'a> {
     ours: &'a Distribution,
     theirs: &'a Distribution,
@@ -72,7 +74,7 @@ impl Integral<'_> {
             || self.ours.parts().iter().chain(self.theirs.parts()).map(|&(_, family)| family);
         let ticks = |seconds: f64| (seconds.min(LONGEST) / self.tick).round();
         let fixed = sorted(both().filter_map(Family::fixed).map(ticks));
-        // First cuts go where each part has its mass, so that none is overlooked.
+        // The first cuts go where each component has its mass, so that no component is missed.
         let around = both().filter(|it| it.fixed().is_none()).map(Family::moments).flat_map(|it| {
             (-6..=6).map(move |z| exp(it.log_mean + f64::from(z) * it.log_variance.sqrt()))
         });
@@ -100,7 +102,8 @@ impl Integral<'_> {
             if gain > ABSOLUTE + OF_WHOLE * rough.max(nats) + OF_OWN * term.abs() {
                 open.extend(pieces);
             } else {
-                // What is left falls with the square of the width, so more cuts would gain this much.
+                // The remaining error falls with the square of the width, so extrapolate the gain
+                // of further cuts.
                 nats += term + gain / f64::from(PIECES * PIECES - 1);
                 error += gain;
             }
@@ -108,7 +111,7 @@ impl Integral<'_> {
         (nats, error)
     }
 
-    /// Into pieces of one ratio, as far as it has the ticks.
+    /// Cuts an interval into geometrically spaced pieces, as far as whole ticks allow.
     fn cut(&self, &Interval { low, high, .. }: &Interval) -> Vec<Interval> {
         let ratio = log(high / low.max(1.0)) / f64::from(PIECES);
         let inner = (1..PIECES).map(|piece| (low.max(1.0) * exp(ratio * f64::from(piece))).round());
@@ -118,7 +121,7 @@ impl Integral<'_> {
 
     fn interval(&self, low: f64, high: f64) -> Interval {
         let [from, to] = [low, high].map(|ticks| (ticks - 0.5) * self.tick);
-        // Fixed waits are counted apart, as a float cannot hold the ends of every tick.
+        // Fixed waits are counted separately, as a float cannot represent the ends of every tick.
         let smooth =
             |it: Family| it.fixed().map_or_else(|| it.ln_between(from, to), |_| f64::NEG_INFINITY);
         let ln_chance = |it: &Distribution| it.ln_mixed(smooth);

@@ -1,4 +1,4 @@
-//! The families of waits.
+//! The parametric families of wait distributions.
 
 use libm::{exp, log};
 
@@ -7,10 +7,10 @@ use super::special::{
 };
 use crate::rng::Rng;
 
-/// Across an interval shorter than this share of the wait, a density counts as flat.
+/// A density is treated as constant across an interval shorter than this share of the wait.
 const NARROW: f64 = 1e-6;
 
-/// A distribution of waits that is no mixture. Times are in seconds.
+/// A wait distribution that is not a mixture. Times are in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
     Exponential {
@@ -30,7 +30,8 @@ pub enum Family {
     Fixed(f64),
 }
 
-/// All that a family's mean log-density over some waits depends on.
+/// The sufficient statistics of some waits: all that a family's mean log-density over them depends
+/// on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moments {
     pub mean: f64,
@@ -42,7 +43,7 @@ pub struct Moments {
 impl Family {
     pub const INSTANT: Self = Self::Fixed(0.0);
 
-    /// The word for it in a spec.
+    /// The family's name in a spec.
     pub fn name(self) -> &'static str {
         match self {
             Self::Exponential { .. } => "exponential",
@@ -57,7 +58,7 @@ impl Family {
         self.moments().mean
     }
 
-    /// Its wait, if that never varies.
+    /// The wait, if it is constant.
     pub fn fixed(self) -> Option<f64> {
         if let Self::Fixed(seconds) = self { Some(seconds) } else { None }
     }
@@ -76,7 +77,8 @@ impl Family {
         Moments { mean, log_mean, log_variance }
     }
 
-    /// Gives the mean log-density of waits with some moments. A fixed wait has no density.
+    /// Returns a function from the moments of some waits to their mean log-density. A fixed wait
+    /// has no density.
     pub fn mean_ln_pdf(self) -> impl Fn(Moments) -> f64 {
         // Each density is c · xᵃ · exp(−rate · x − steepness · (ln x − centre)²).
         let (ln_c, a, rate, steepness, centre) = match self {
@@ -104,7 +106,8 @@ impl Family {
         self.mean_ln_pdf()(Moments { mean: seconds, log_mean, log_variance: 0.0 })
     }
 
-    /// The logarithm of the chance of a wait that rounds to the same tick, divided by the tick.
+    /// The logarithm of the probability of a wait that rounds to the same tick, divided by the
+    /// tick.
     pub(super) fn ln_density(self, seconds: f64, tick: f64) -> f64 {
         let ticks = (seconds / tick).round();
         match self {
@@ -114,7 +117,7 @@ impl Family {
         }
     }
 
-    /// The logarithm of the chance of a wait from `low` up to `high`.
+    /// The log-probability of a wait from `low` up to `high`.
     pub fn ln_between(self, low: f64, high: f64) -> f64 {
         if let Self::Fixed(at) = self {
             return log(f64::from((low..high).contains(&at)));
@@ -124,14 +127,14 @@ impl Family {
         }
         let ((below_low, above_low), (below_high, above_high)) =
             (self.ln_tails(low), self.ln_tails(high));
-        // The smaller tail has more digits.
+        // The smaller tail is more precise.
         match below_high < above_low {
             true => ln_difference(below_high, below_low),
             false => ln_difference(above_low, above_high),
         }
     }
 
-    /// The logarithms of the chances of a wait of at most `seconds`, and of at least that.
+    /// The log-probabilities of a wait of at most `seconds`, and of at least `seconds`.
     pub(super) fn ln_tails(self, seconds: f64) -> (f64, f64) {
         match self {
             Self::Fixed(at) => (log(f64::from(at <= seconds)), log(f64::from(at >= seconds))),
@@ -154,7 +157,7 @@ impl Family {
         }
     }
 
-    /// What is wrong with its numbers, and a hint.
+    /// An error message and a hint, if the parameters are invalid.
     pub(super) fn fault(self) -> Option<(&'static str, &'static str)> {
         let is_length = |seconds: f64| seconds > 0.0 && seconds.is_finite();
         Some(match self {

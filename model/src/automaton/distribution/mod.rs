@@ -1,4 +1,4 @@
-//! How long an edge waits: one [`Family`], or a mixture of a few.
+//! The distribution of an edge's wait: one [`Family`], or a mixture of a few.
 
 mod divergence;
 mod family;
@@ -11,7 +11,7 @@ use crate::limits;
 use crate::rng::Rng;
 use special::ln_sum;
 
-/// The tick, in seconds, of an automaton that names no clock. No time in a trace is finer.
+/// The tick, in seconds, of an automaton that declares no clock. No time in a trace is finer.
 const NANOSECOND: f64 = 1e-9;
 
 /// The distribution of a wait, in seconds. It displays as it is written after an edge's `prob`.
@@ -29,7 +29,7 @@ impl Distribution {
         Family::Exponential { mean }.into()
     }
 
-    /// Each part comes with its share. An automaton checks that the shares sum to 1.
+    /// A mixture of weighted components. An automaton checks that the weights sum to 1.
     pub fn mixture(parts: Vec<(f64, Family)>) -> Self {
         Self(parts)
     }
@@ -38,7 +38,7 @@ impl Distribution {
         &self.0
     }
 
-    /// Its family, unless it is a mixture.
+    /// The distribution's family, or `None` for a mixture.
     pub fn only(&self) -> Option<Family> {
         if let [(_, family)] = self.0[..] { Some(family) } else { None }
     }
@@ -65,29 +65,30 @@ impl Distribution {
         })
     }
 
-    /// The chance of a wait of at most `seconds`.
+    /// The probability of a wait of at most `seconds`.
     pub fn cdf(&self, seconds: f64) -> f64 {
         libm::exp(self.ln_at_most(seconds)).min(1.0)
     }
 
-    /// The logarithm of [`Self::cdf`]. It stays finite where that rounds to 0.
+    /// The logarithm of [`Self::cdf`]. It stays finite where the probability itself underflows to
+    /// 0.
     pub fn ln_at_most(&self, seconds: f64) -> f64 {
         self.ln_mixed(|family| family.ln_tails(seconds).0)
     }
 
-    /// The logarithm of the chance of a wait of `seconds` or more.
+    /// The log-probability of a wait of `seconds` or more.
     pub fn ln_at_least(&self, seconds: f64) -> f64 {
         self.ln_mixed(|family| family.ln_tails(seconds).1)
     }
 
-    /// The logarithm of the chance of a wait from `low` up to `high`.
+    /// The log-probability of a wait from `low` up to `high`.
     pub fn ln_between(&self, low: f64, high: f64) -> f64 {
         self.ln_mixed(|family| family.ln_between(low, high))
     }
 
-    /// The logarithm of the density per second: the chance of a wait that rounds to the same tick
-    /// as `seconds`, divided by the tick. So a fixed wait has a density too. Without a `clock` the
-    /// tick is a nanosecond, and an exponential has its plain density.
+    /// The logarithm of the density per second: the probability of a wait that rounds to the same
+    /// tick as `seconds`, divided by the tick. This gives a fixed wait a density too. Without a
+    /// `clock` the tick is a nanosecond, and an exponential has its ordinary density.
     pub fn ln_density(&self, seconds: f64, clock: Option<f64>) -> f64 {
         self.ln_mixed(|family| match family {
             Family::Exponential { .. } if clock.is_none() => family.ln_pdf(seconds),
@@ -104,7 +105,7 @@ impl Distribution {
         picked.or(self.0.last()).map_or(0.0, |(_, family)| family.sample(rng))
     }
 
-    /// What is wrong with it, and a hint.
+    /// An error message and a hint, if the distribution is invalid.
     pub(super) fn fault(&self, tolerance: f64) -> Option<(String, &'static str)> {
         let (count, limit) = (self.0.len(), limits::MIXTURE_PARTS);
         let total: f64 = self.0.iter().map(|(share, _)| share).sum();
@@ -130,7 +131,7 @@ impl Distribution {
         self.0.iter().filter_map(|(_, family)| family.fixed())
     }
 
-    /// The logarithm of the sum of each part's share times its chance.
+    /// The logarithm of the weighted sum of the components' probabilities.
     fn ln_mixed(&self, ln_chance: impl Fn(Family) -> f64) -> f64 {
         let terms = self.0.iter().map(|&(share, family)| libm::log(share) + ln_chance(family));
         terms.fold(f64::NEG_INFINITY, ln_sum)

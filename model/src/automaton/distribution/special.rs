@@ -1,4 +1,4 @@
-//! Special functions, mostly as logarithms so that far tails keep their digits. They are built on
+//! Special functions, mostly as logarithms so that far tails stay precise. They are built on
 //! `libm`, which gives the same bits on every machine.
 
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -8,7 +8,8 @@ use libm::{erfc, exp, expm1, lgamma, log, log1p};
 /// ln √(2π).
 pub(super) const LN_SQRT_TAU: f64 = 0.918_938_533_204_672_7;
 
-/// From here on, the asymptotic series of [`digamma`] and [`trigamma`] are good to 13 digits.
+/// From this argument on, the asymptotic series of [`digamma`] and [`trigamma`] are good to 13
+/// digits.
 const LARGE: f64 = 20.0;
 
 /// ln(eᵃ + eᵇ).
@@ -22,7 +23,7 @@ pub(super) fn ln_difference(a: f64, b: f64) -> f64 {
     if a > b { a + log(-expm1(b - a)) } else { f64::NEG_INFINITY }
 }
 
-/// The logarithm of the chance that a standard normal variable exceeds `z`.
+/// The log-probability that a standard normal variable exceeds `z`.
 pub(super) fn ln_normal_tail(z: f64) -> f64 {
     if z < 35.0 {
         return log(0.5 * erfc(z * FRAC_1_SQRT_2));
@@ -31,7 +32,7 @@ pub(super) fn ln_normal_tail(z: f64) -> f64 {
     -0.5 * z * z - log(z) - LN_SQRT_TAU + log1p(small * (small * (3.0 - 15.0 * small) - 1.0))
 }
 
-/// The logarithms of the chances that a gamma variable of scale 1 is below `x`, and above it.
+/// The log-probabilities that a gamma variable of scale 1 is below `x`, and above it.
 pub(super) fn ln_gamma_tails(shape: f64, x: f64) -> (f64, f64) {
     if x.is_infinite() {
         return (0.0, f64::NEG_INFINITY);

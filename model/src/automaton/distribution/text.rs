@@ -40,7 +40,8 @@ impl fmt::Display for Family {
     }
 }
 
-/// Moves the decimal point, as a product would turn 0.07 into 7.000000000000001.
+/// Shifts the decimal point in the text, because multiplying by 100 would turn 0.07 into
+/// 7.000000000000001.
 fn percent(share: f64) -> String {
     exact_number(format!("{share}e2").parse().unwrap_or(100.0 * share))
 }

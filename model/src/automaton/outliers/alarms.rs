@@ -5,32 +5,33 @@ use std::cmp::Ordering;
 use crate::TraceSet;
 use crate::automaton::{Automaton, On, Reader};
 
-/// Fresh traces all but surely take `on _` at least once if they are expected to this often.
+/// If fresh traces are expected to take `on _` this often, they almost surely take it at least
+/// once.
 const EXPECTED_NOVELTIES: f64 = 10.0;
 
-/// A threshold comes from automata that differ slightly from the one that ranks. Traces that are all
-/// alike must not pass it together for that reason.
+/// A threshold comes from automata that differ slightly from the automaton used for ranking. This
+/// margin keeps that difference from pushing a whole group of identical traces over the threshold.
 const MARGIN: f64 = 0.02;
 
 /// How badly a trace fits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surprise {
-    /// The number of different events in it that were never seen, or that come where they are
-    /// impossible. An impossible end counts as one.
+    /// The number of distinct events in the trace that were never seen, or that occur where they
+    /// are impossible. An impossible end counts as one event.
     pub impossible: usize,
-    /// About minus the logarithm of the chance that the rest of it fits so badly. It is negative
-    /// for a trace that surprises less than usual.
+    /// Roughly the negative log-probability that the rest of the trace fits this badly. It is
+    /// negative for a trace that is less surprising than usual.
     pub rest: f64,
 }
 
 impl Surprise {
-    /// Impossible events count first, and the rest of the trace settles ties.
+    /// Orders by the number of impossible events, and then by `rest`.
     pub fn order(&self, other: &Self) -> Ordering {
         self.impossible.cmp(&other.impossible).then(self.rest.total_cmp(&other.rest))
     }
 
-    /// Whether the trace surprises more than a usual one does.
+    /// Whether the trace is more surprising than a typical trace.
     pub fn is_unusual(self) -> bool {
         self.total() > 0.0
     }
@@ -41,14 +42,15 @@ impl Surprise {
             && self.order(&Self { rest: threshold.rest + MARGIN, ..threshold }).is_gt()
     }
 
-    /// As one number, which is infinite for a trace with an impossible event.
+    /// The surprise as one number, which is infinite for a trace with an impossible event.
     pub fn total(self) -> f64 {
         if self.impossible > 0 { f64::INFINITY } else { self.rest }
     }
 
-    /// The surprise that a fresh trace exceeds with a chance of at most `rate`, if it comes about
-    /// as the `normal` ones did. This is split conformal prediction: the fresh trace is as likely
-    /// to take any rank among them. It is `None` for fewer than [`Self::needed`] traces.
+    /// The surprise that a fresh trace exceeds with a probability of at most `rate`, if it comes
+    /// from the same distribution as the `normal` traces. This is split conformal prediction: the
+    /// fresh trace is equally likely to take any rank among them. Returns `None` for fewer than
+    /// [`Self::needed`] traces.
     pub fn threshold(mut normal: Vec<Self>, rate: f64) -> Option<Self> {
         if normal.len() < Self::needed(rate) {
             return None;
@@ -65,8 +67,8 @@ impl Surprise {
 }
 
 impl Automaton {
-    /// Whether `traces` all but surely are among those that it was learned from. The learner gives
-    /// each step that it saw an edge, so only fresh traces take `on _`.
+    /// Whether `traces` were almost surely in the automaton's training data. The learner adds an
+    /// edge for each step that it saw, so only fresh traces take `on _`.
     pub fn was_learned_from(&self, traces: &TraceSet) -> bool {
         let (reader, edges) = (Reader::new(self, traces), &self.declaration().edges);
         let mut expected = 0.0;

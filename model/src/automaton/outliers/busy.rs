@@ -1,7 +1,8 @@
 //! How long waits take once a log's quiet hours are left out.
 //!
-//! A distribution that was fitted to a log with nights and weekends expects waits of days. So it
-//! finds nothing odd in a whole working day, and the log's own waits have to be asked.
+//! A distribution that was fitted to a log with nights and weekends expects waits of days, so it
+//! finds a wait of a whole working day normal. Such waits are therefore also compared with the
+//! log's empirical waits.
 
 use libm::log;
 
@@ -12,14 +13,15 @@ use crate::automaton::{Automaton, Reader};
 /// With fewer waits, an edge is judged by its distribution alone.
 const LEAST_WAITS: usize = 100;
 
-/// The few longest waits may be the very outliers. Past the wait at the first of these ranks, the
-/// tail is the power law through the two.
+/// The few longest waits may themselves be outliers. Beyond the wait at the first of these ranks,
+/// the tail is the power law through the waits at both ranks.
 const RANKS: [usize; 2] = [5, 25];
 
-/// However close those two are, a wait has to grow by about this share to be a nat more surprising.
+/// However close the waits at those ranks are, a wait must grow by about this share to gain one nat
+/// of surprise.
 const LEAST_GROWTH: f64 = 0.15;
 
-/// By declared edge, the seconds of its waits that quiet hours do not excuse, the longest first.
+/// For each declared edge, its waits in seconds after discounting quiet hours, longest first.
 pub(super) struct BusyWaits(Vec<Vec<f64>>);
 
 impl BusyWaits {
@@ -40,7 +42,8 @@ impl BusyWaits {
         Self(edges)
     }
 
-    /// Minus the logarithm of the share of an edge's waits that are this long, if that is known.
+    /// The negative logarithm of the share of an edge's waits that are at least this long. Returns
+    /// `None` if the edge has too few waits.
     pub(super) fn surprise(&self, edge: usize, seconds: f64) -> Option<f64> {
         let waits = Some(&self.0[edge]).filter(|waits| waits.len() >= LEAST_WAITS)?;
         let at_rank = |rank: usize| log(waits.len() as f64 / rank as f64);

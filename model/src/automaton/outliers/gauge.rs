@@ -1,8 +1,8 @@
 //! Walks a trace through an automaton, and adds up its surprises.
 //!
-//! Likelihood alone would rank the longest traces first. Instead each symbol and each wait gets a
-//! surprise, minus the logarithm of the chance of one at least as unusual, and a trace is ranked by
-//! how far the sum exceeds what its path through the automaton leads one to expect.
+//! Likelihood alone would rank the longest traces first. Instead, each symbol and each wait gets a
+//! *surprise*: the negative log-probability of an outcome at least as unusual. A trace is ranked by
+//! how far the sum of its surprises exceeds the expected sum for its path through the automaton.
 
 use super::alarms::Surprise;
 use super::miscounts::{Broken, CountSurprises};
@@ -16,14 +16,16 @@ use crate::{SymbolId, Trace, TraceSet};
 
 /// Beyond this, the surprise of a sum of steps grows only with its logarithm.
 const KNEE: f64 = 2.5;
-/// This is taken off the surprise of one step or one count, which puts it on the scale of a sum.
+/// This is subtracted from the surprise of one step or one count, to put it on the scale of a sum.
 const ALLOWANCE: f64 = 2.0;
-/// A count is mentioned beside a worse step if it surprises this much, as 1 trace in 50 does.
+/// A broken count is mentioned beside a worse step if its surprise reaches this value, as for 1
+/// trace in 50.
 const NOTABLE: f64 = 4.0;
 
 pub(super) struct Gauge<'a> {
     automaton: &'a Automaton,
-    /// By symbol of the trace set, that of the automaton, unless it never saw the symbol.
+    /// For each symbol of the trace set, the automaton's symbol, or `None` if the automaton never
+    /// saw it.
     seen: Vec<Option<usize>>,
     symbols: SymbolSurprises,
     waits: WaitSurprises<'a>,
@@ -37,11 +39,12 @@ pub(super) struct Gauge<'a> {
 struct Term<'a> {
     step: usize,
     state: usize,
-    /// Infinite for what is impossible.
+    /// Infinite if the step is impossible.
     surprise: f64,
     expected: f64,
     cause: Cause,
-    /// For [`Cause::Timing`], whose median is left for later, as it is slow to find.
+    /// The distribution for [`Cause::Timing`]. Its median is slow to compute, so that is done
+    /// later.
     wait: Option<&'a Distribution>,
 }
 
@@ -66,7 +69,7 @@ impl<'a> Gauge<'a> {
         is_ongoing: bool,
     ) -> Self {
         let (reader, symbols) = (Reader::new(automaton, traces), SymbolSurprises::new(automaton));
-        // A learned automaton also names the events of its log that its own traces did not have.
+        // A learned automaton also lists events of its log that its training traces did not have.
         let is_learned = automaton.ground().is_some();
         let is_seen = |&symbol: &usize| !is_learned || symbols.targets[symbol].is_some();
         let seen =
@@ -137,8 +140,8 @@ impl<'a> Gauge<'a> {
         symbols
     }
 
-    /// Gives `add` the terms of a trace. After an impossible step the walk goes on, from where the
-    /// symbol most likely leads, or else from where it was.
+    /// Calls `add` with each term of a trace. After an impossible step, the walk continues from the
+    /// symbol's likeliest target, or else from the same state.
     fn walk(&self, trace: Trace<'_>, mut add: impl FnMut(Term<'a>)) {
         let (mut state, mut hazard) = (self.automaton.start(), 0.0);
         let mut starts = [None].into_iter().chain(instants(trace).map(Some));
@@ -218,10 +221,10 @@ impl Fit {
         let Self { observed, expected, worst, length, .. } = self;
         let excess = observed - expected;
         let whole = (excess - expected * libm::log(observed / expected)).copysign(excess);
-        // One wild term would be lost in the sum of a long trace.
+        // One extreme term would be lost in the sum over a long trace.
         let alone = |surprise: &f64| surprise - libm::log(*expected) - ALLOWANCE;
-        // The length is a sum over steps too. The steps of a real trace are not independent, as
-        // one odd cause surprises again and again.
+        // The length is a sum over steps too. Large sums are damped because the steps of a real
+        // trace are not independent: one odd cause produces many surprises.
         let sum = whole.max(alone(length));
         let sum = if sum > KNEE { KNEE * (1.0 + libm::log(sum / KNEE)) } else { sum };
         sum.max(alone(worst))

@@ -51,10 +51,11 @@ impl fmt::Display for Miscount {
     }
 }
 
-/// An automaton's `count` lines, indexed so that a trace meets only those that it can break.
+/// An automaton's `count` lines, indexed so that a trace is checked only against lines that it can
+/// break.
 pub(super) struct CountSurprises<'a> {
     lines: Vec<Line<'a>>,
-    /// By symbol, the lines that count it.
+    /// For each symbol, the lines that count it.
     by_symbol: Vec<Vec<usize>>,
     /// The lines that a trace without any of their symbols breaks.
     demanding: Vec<usize>,
@@ -82,7 +83,8 @@ impl<'a> CountSurprises<'a> {
         let rules = &automaton.declaration().counts;
         let mut lines: Vec<_> = rules.iter().map(|rule| Line::new(automaton, rule)).collect();
         lines.sort_by(|a, b| b.rule.probability.total_cmp(&a.rule.probability));
-        // The chance of breaking any line that is at least as strict is at most the sum of their risks.
+        // By the union bound, the probability of breaking any line that is at least as strict is at
+        // most the sum of their risks.
         let mut risk = 0.0;
         for tied in lines.chunk_by_mut(|a, b| a.rule.probability == b.rule.probability) {
             risk += tied.len() as f64 * (1.0 - tied[0].rule.probability);
@@ -97,7 +99,8 @@ impl<'a> CountSurprises<'a> {
         Self { demanding: demanding.collect(), lines, by_symbol, is_ongoing }
     }
 
-    /// `sorted` are the symbols of a trace's steps, in the automaton's order.
+    /// The strictest line that a trace breaks. `sorted` has the automaton's symbol id for each
+    /// step, in ascending order.
     pub(super) fn measure(&self, sorted: &[usize]) -> Option<Broken> {
         let present = sorted.chunk_by(|a, b| a == b).map(|run| &self.by_symbol[run[0]]);
         let is_broken = |&line: &usize| self.lines[line].is_broken(sorted, self.is_ongoing);
@@ -106,7 +109,7 @@ impl<'a> CountSurprises<'a> {
         Some(Broken { surprise: self.lines[line].surprise, line })
     }
 
-    /// What is wrong, and the symbols of which the trace has too many.
+    /// The description of a broken line, and the symbols of which the trace has too many.
     pub(super) fn describe(&self, broken: Broken, sorted: &[usize]) -> (Miscount, Vec<usize>) {
         let line = &self.lines[broken.line];
         let counts = line.weights.iter().map(|&(symbol, _)| count(sorted, symbol)).collect();
@@ -138,7 +141,8 @@ impl<'a> Line<'a> {
 
     fn is_broken(&self, sorted: &[usize], is_ongoing: bool) -> bool {
         let (order, relation) = (self.order(sorted), self.rule.relation);
-        // More steps can mend anything but a count that is already past a fixed number.
+        // More steps can repair any violation, except a count that has already passed a constant
+        // limit.
         let is_final =
             self.weights.len() == 1 && order.is_ge() && !relation.accepts(Ordering::Greater);
         !relation.accepts(order) && (!is_ongoing || is_final)

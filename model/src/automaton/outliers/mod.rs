@@ -2,9 +2,9 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `gauge.rs` | Walks a trace and adds up its surprises |
-//! | `symbols.rs`, `waits.rs`, `miscounts.rs` | The surprise of a symbol, of a wait and of a trace's counts |
-//! | `rhythm.rs`, `busy.rs` | A log's quiet hours, which excuse waits, and how long waits are without them |
+//! | `scorer.rs` | Walks a trace and adds up its surprises |
+//! | `symbols.rs`, `waits.rs`, `miscounts.rs` | The surprise of a symbol, a wait and event counts |
+//! | `rhythm.rs`, `busy.rs` | A log's quiet hours, and the length of waits without those hours |
 //! | `alarms.rs` | The order of surprises, and the threshold for a rate of false alarms |
 //! | `outlier.rs` | The result, and its sentence |
 
@@ -35,7 +35,7 @@ impl Automaton {
     }
 }
 
-/// A trace set that is to be ranked, with what its log shows of how time is kept.
+/// A trace set to be ranked, with the timing patterns of its log.
 pub struct Ranker<'a> {
     traces: &'a TraceSet,
     timekeeping: Timekeeping<'a>,
@@ -43,7 +43,8 @@ pub struct Ranker<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    /// `normal` traces of the same process show its quiet hours and its ties where `traces` are too few.
+    /// `normal` traces of the same process supply its quiet hours and its tied timestamps, in case
+    /// `traces` are too few to show them.
     pub fn new(traces: &'a TraceSet, normal: Option<&'a TraceSet>) -> Self {
         Self { traces, timekeeping: Timekeeping::new(traces, normal), is_ongoing: false }
     }
@@ -54,7 +55,8 @@ impl<'a> Ranker<'a> {
         Self { is_ongoing, ..self }
     }
 
-    /// The number of hours a week in which a wait is excused. It is 0 without a weekly rhythm.
+    /// The number of quiet hours in a week, during which waiting is discounted. It is 0 if the log
+    /// has no weekly rhythm.
     pub fn quiet_hours(&self) -> usize {
         self.timekeeping.quiet_hours()
     }
@@ -74,8 +76,8 @@ impl<'a> Ranker<'a> {
         ranked.par_iter().map(|&(index, _)| gauge.describe(self.traces.trace(index))).collect()
     }
 
-    /// The surprises of `others`, measured as those of the ranked traces are. Those of normal
-    /// traces give a [threshold](Surprise::threshold).
+    /// The surprises of `others`, measured in the same way as for the ranked traces. The surprises
+    /// of normal traces give a [threshold](Surprise::threshold).
     pub fn surprises(&self, automaton: &Automaton, others: &TraceSet) -> Vec<Surprise> {
         measure(&Gauge::new(automaton, others, &self.timekeeping, self.is_ongoing), others)
     }

@@ -7,14 +7,14 @@ use super::miscounts::Miscount;
 use crate::automaton::Symbol;
 use crate::spelling::{self, rough_duration};
 
-/// A trace that fits badly. It displays as a sentence about what surprised most.
+/// A trace that fits badly. It displays as a sentence about its biggest surprise.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outlier {
-    /// Its index in the trace set.
+    /// The trace's index in its set.
     pub trace: usize,
     pub surprise: Surprise,
-    /// The index of the step that surprised most, or the trace's length for its end.
+    /// The index of the most surprising step, or the trace's length for its end.
     pub step: usize,
     /// The state that took that step.
     pub state: String,
@@ -30,16 +30,17 @@ pub struct Outlier {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// Its symbol, which has this probability there: 0 in an impossible trace.
+    /// The step's symbol, which has this probability in its state. The probability is 0 for an
+    /// impossible step.
     Symbol { probability: f64 },
-    /// Its symbol, which the automaton never saw in any state.
+    /// The step's symbol, which the automaton never saw in any state.
     Unseen,
-    /// Its wait, far above or below the median. `quiet` is the part of a long wait that fell in
-    /// the log's quiet hours. All are in seconds.
+    /// The step's wait, far above or below the median. `quiet` is the part of a long wait that fell
+    /// in the log's quiet hours. All are in seconds.
     Timing { seconds: f64, median: f64, quiet: f64 },
-    /// That the trace went on this far, past so many chances to end.
+    /// The trace is unusually long, given how often it could have ended.
     Length,
-    /// That it is one event too many, or the end of a trace with one too few.
+    /// The step is one event too many, or is the end of a trace with too few.
     Count,
 }
 

@@ -15,11 +15,12 @@ const WEEK: usize = 168;
 const QUIET: f64 = 0.25;
 /// With fewer steps than this, too many hours would be empty by chance.
 const LEAST_STEPS: u64 = 2 * WEEK as u64;
-/// A log without a rhythm reaches these odds with a chance of at most their inverse.
+/// The betting odds that count as evidence of a rhythm. A log without a rhythm reaches them with a
+/// probability of at most `1 / ODDS`.
 const ODDS: f64 = 100.0;
 /// The most weeks that are searched for evidence.
 const WEEKS: usize = 1_000;
-/// An event starts with this many steps that fall as those of the whole log do.
+/// The weight of each event's prior, in steps that are distributed like those of the whole log.
 const PRIOR_STEPS: f64 = 10.0;
 
 /// The steps in each hour of the week, from Monday at midnight.
@@ -29,9 +30,9 @@ type Profile = [u64; WEEK];
 pub(super) struct Rhythm {
     calendar: Calendar,
     is_quiet: [bool; WEEK],
-    /// How often each event comes in a quiet hour, as a share of how often it does in a busy one.
+    /// For each event, its rate in quiet hours as a share of its rate in busy hours.
     activities: BTreeMap<Symbol, f64>,
-    /// The same for all events together.
+    /// The same ratio for all events together.
     activity: f64,
 }
 
@@ -42,7 +43,7 @@ impl Rhythm {
         let mut by_event = hashbrown::HashMap::<(SymbolId, u8), u64>::new();
         for trace in traces.iter() {
             for (step, instant) in trace.steps().zip(instants(trace)) {
-                // Only a step that ends a wait tells when waits can end.
+                // Only a step that ends a wait shows when waits can end.
                 if step.gap().is_some_and(|gap| gap > 0) {
                     let hour = local_seconds(traces.calendar(), instant)?.div_euclid(HOUR);
                     *hours.entry(hour).or_default() += 1;
@@ -53,7 +54,8 @@ impl Rhythm {
         let mut profile = [0; WEEK];
         hours.iter().for_each(|(&hour, steps)| profile[of_week(hour)] += steps);
         let (is_quiet, steps) = (quiet_hours(&profile), profile.iter().sum::<u64>());
-        // In a log that fades, the end of every week is quiet, but only for one way to cut the weeks.
+        // In a log whose activity fades, the end of every week looks quiet, wherever weeks begin.
+        // So the test must pass for two different starts.
         let repeats = || [0, WEEK as i64 / 2].into_iter().all(|start| repeats(&hours, start));
         if steps < LEAST_STEPS || !is_quiet.contains(&true) || !repeats() {
             return None;
@@ -96,9 +98,10 @@ impl Rhythm {
         ends.map_or(0.0, |(from, to)| ((to - from) as f64).clamp(0.0, seconds))
     }
 
-    /// The seconds to take off a wait for `symbol` that has this many `quiet` ones. An event that
-    /// goes on at night as by day gets none. Long waits all pass through quiet hours, so their
-    /// distribution allows for that, and only one week's are taken off.
+    /// The seconds to subtract from a wait for `symbol` that has `quiet` seconds in quiet hours. An
+    /// event that is as frequent by night as by day gets no discount. At most one week's quiet
+    /// hours are subtracted, because all long waits include quiet hours and their distribution
+    /// already allows for that.
     pub(super) fn excused(&self, symbol: Option<&Symbol>, quiet: f64) -> f64 {
         let activity = symbol.and_then(|it| self.activities.get(it)).unwrap_or(&self.activity);
         (1.0 - activity) * quiet.min((self.quiet_hours() as i64 * HOUR) as f64)
@@ -111,7 +114,7 @@ pub(super) fn instants(trace: Trace<'_>) -> impl Iterator<Item = Nanos> {
     std::iter::successors(trace.origin(), move |instant| Some(instant + gaps.next()??))
 }
 
-/// The seconds on the zone's clocks since the start of a Monday.
+/// The seconds in local time since the start of a fixed Monday.
 fn local_seconds(calendar: &Calendar, instant: Nanos) -> Option<i64> {
     Some(calendar.civil(instant)?.duration_since(date(1970, 1, 5).into()).as_secs())
 }
@@ -134,10 +137,12 @@ fn steps_in(is_quiet: &[bool; WEEK], profile: &Profile, shift: usize) -> u64 {
     (0..WEEK).filter(|&hour| is_quiet[hour]).map(|hour| profile[(hour + shift) % WEEK]).sum()
 }
 
-/// Whether the quiet hours of earlier weeks foretell those of later ones. Weeks begin at `start`.
+/// Whether the quiet hours of earlier weeks predict those of later weeks. Weeks begin at hour
+/// `start`.
 ///
-/// A week's p-value is the share of the 168 shifts of those hours that hold as few of its steps,
-/// so bursts are no evidence. Each p-value becomes a bet at fair odds, and the bets are multiplied.
+/// A week's p-value is the share of the 168 shifts of the quiet hours that contain at most as many
+/// of its steps, so bursts are not evidence. Each p-value is converted to a fair bet (an e-value),
+/// and the bets are multiplied.
 fn repeats(hours: &BTreeMap<i64, u64>, start: i64) -> bool {
     let hours: Vec<_> = hours.iter().map(|(&hour, &steps)| (hour, steps)).collect();
     let week = |hour: i64| (hour - start).div_euclid(WEEK as i64);

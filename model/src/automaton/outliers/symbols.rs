@@ -1,15 +1,15 @@
-//! The surprise of a symbol in a state, and of going on past a chance to end.
+//! The surprise of a symbol in a state, and of continuing where the trace could have ended.
 
 use crate::automaton::Automaton;
 
 pub(super) struct SymbolSurprises {
-    /// By declared edge, the surprise of a symbol of it.
+    /// For each declared edge, the surprise of one of its symbols.
     pub(super) of_edge: Vec<f64>,
-    /// By state, the mean surprise of its symbols.
+    /// For each state, the mean surprise of its symbols.
     pub(super) usual: Vec<f64>,
-    /// By state, minus the logarithm of the chance of going on.
+    /// For each state, the negative log-probability of not ending.
     pub(super) hazards: Vec<f64>,
-    /// By symbol, where its likeliest edge leads. It is `None` if no edge lists the symbol.
+    /// For each symbol, the target of its likeliest edge. It is `None` if no edge lists the symbol.
     pub(super) targets: Vec<Option<usize>>,
 }
 
@@ -29,7 +29,7 @@ impl SymbolSurprises {
             let (mut tail, mut mean) = (0.0, 0.0);
             for tied in by_chance.chunk_by(|a, b| a.0 == b.0) {
                 let mass: f64 = tied.iter().map(|(_, branch)| branch.probability).sum();
-                // Counting half of the ties keeps a near tie from mattering much.
+                // Counting half of the ties (a mid-p value) keeps a near tie from mattering much.
                 let surprise = -libm::log(tail + mass / 2.0);
                 tied.iter().for_each(|(_, branch)| of_edge[branch.edge] = surprise);
                 tail += mass;

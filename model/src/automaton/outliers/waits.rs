@@ -1,4 +1,4 @@
-//! The surprise of a wait: minus the logarithm of the chance of one as far out, on either side.
+//! The surprise of a wait: the negative logarithm of its two-sided tail probability.
 
 use std::f64::consts::LN_2;
 
@@ -8,13 +8,13 @@ use crate::automaton::{Automaton, Distribution, Family, On, Reader, Transition, 
 use crate::spelling::SECOND;
 use crate::{Nanos, TraceSet};
 
-/// What a log shows of how its times are kept, whatever the automaton.
+/// The timing patterns of a log, which do not depend on the automaton.
 pub(super) struct Timekeeping<'a> {
-    /// The ranked traces, and any normal ones.
+    /// The ranked traces, and the normal traces if there are any.
     sets: Vec<&'a TraceSet>,
     rhythm: Option<Rhythm>,
-    /// Whether any ranked trace has a wait for its first step, for a later one, and for its end.
-    /// Other traces are measured by the same kinds of waits, so that their surprises compare.
+    /// Whether any ranked trace has a wait for its first step, for a later step, and for its end.
+    /// Other traces are scored on the same kinds of waits, so that their surprises are comparable.
     pub(super) has_waits: [bool; 3],
 }
 
@@ -37,11 +37,12 @@ impl<'a> Timekeeping<'a> {
 pub(super) struct WaitSurprises<'a> {
     automaton: &'a Automaton,
     rhythm: Option<(&'a Rhythm, BusyWaits)>,
-    /// How much shorter and how much longer than its gap a wait can have been, in seconds.
+    /// How much shorter and how much longer than its recorded gap a wait can have been, in seconds.
     slack: (f64, f64),
-    /// By outcome, the least chance of any gap on an exponential edge, however short.
+    /// For each [`outcome`], a floor on the lower tail probability of an exponential edge, from
+    /// tied timestamps.
     ties: Vec<f64>,
-    /// By declared edge, the mean surprise of its waits.
+    /// For each declared edge, the mean surprise of its waits.
     pub(super) usual: Vec<f64>,
 }
 
@@ -54,7 +55,8 @@ impl<'a> WaitSurprises<'a> {
         let tick = resolution(traces) as f64 / SECOND as f64;
         let slack = match automaton.clock() {
             Some(clock) if clock >= tick => (clock / 2.0, clock / 2.0),
-            // The automaton knows nothing of this clock, on which a gap of 0 is anything under a tick.
+            // The automaton does not model this log's clock, on which a gap of 0 means anything
+            // under a tick.
             _ => (tick / 2.0, tick),
         };
         let mut all_ties = vec![0.0; automaton.symbols().len() + 1];
@@ -78,8 +80,8 @@ impl<'a> WaitSurprises<'a> {
         Self { automaton, rhythm, slack, ties: all_ties, usual }
     }
 
-    /// The surprise of a wait that began at `start`, and its seconds in quiet hours if those count.
-    /// It is infinite if the edge never waits so.
+    /// The surprise of a wait that began at `start`, and its seconds in quiet hours if they were
+    /// discounted. The surprise is infinite if the edge cannot produce this wait.
     pub(super) fn measure(
         &self,
         step: Transition<'_>,
@@ -106,10 +108,11 @@ impl<'a> WaitSurprises<'a> {
     }
 }
 
-/// It is 1 for waits that all differ. Those that a clock cannot tell apart surprise less: the
-/// shortest ones, up to `slack` or the share that is `tied`, and the fixed ones.
+/// The expected surprise of a wait, which is 1 for a continuous distribution. Ties lower it. They
+/// occur among the shortest waits, up to `slack` or the share that is `tied`, and among fixed
+/// waits.
 fn mean_surprise(wait: &Distribution, slack: f64, tied: f64) -> f64 {
-    // The mean surprise that the outermost `share` of all waits adds, if they all differ.
+    // What the outermost `share` of all waits adds to the mean surprise, if there are no ties.
     let outermost = |share: f64| {
         if share > 0.0 { share * (1.0 - libm::log(2.0 * share)) } else { 0.0 }
     };
@@ -132,12 +135,13 @@ fn outcome(symbol: Option<usize>) -> usize {
     symbol.map_or(0, |symbol| symbol + 1)
 }
 
-/// By outcome, how usual a gap of 0 is. Many logs stamp a batch of events with one time, which no
-/// exponential expects, and which would else be the worst step of every trace.
+/// For each [`outcome`], how common a gap of 0 is. Many logs stamp a batch of events with one time.
+/// No exponential expects that, so it would otherwise be the worst step of every trace.
 ///
-/// So that odd traces cannot excuse themselves, a trace counts once, the first not at all, and ties
-/// count for less where the set as a whole is faster than the automaton. Only edges with a plain
-/// exponential count, as any other wait can have an instant of its own.
+/// Three rules keep outliers from making their own ties look normal: each trace counts once, the
+/// first trace does not count, and ties count for less if the whole set is faster than the
+/// automaton. Only edges with a plain exponential count, as any other distribution can model
+/// instants itself.
 fn ties(automaton: &Automaton, traces: &TraceSet) -> Vec<f64> {
     #[derive(Clone, Default)]
     struct Gaps {
