@@ -1,5 +1,5 @@
-//! The packed evaluator on a million events and one thread: beside a plain loop over steps, and
-//! with bounds of very different lengths.
+//! Benchmarks the packed evaluator on a million events and one thread, against a plain loop over
+//! steps, and with bounds of very different lengths.
 //!
 //! Run it with `cargo bench -p spoor-model --bench evaluator`.
 
@@ -54,7 +54,7 @@ fn owes(op: Node) -> Formula {
     Formula::proposition("a").binary(Binary::Implies, &arena.extract(owed)).unary(Unary::Always)
 }
 
-/// Each way of looking ahead and back, and a comparison.
+/// A formula for each kind of future and past operator, and one with a comparison.
 fn swept() -> Vec<Formula> {
     let plain = [Unary::Next, Unary::Yesterday, Unary::Eventually, Unary::Once];
     let mut operators = plain.map(|op| Node::Unary(op, 0)).to_vec();
@@ -87,7 +87,8 @@ fn events(rng: &mut Rng, lengths: std::ops::Range<usize>) -> TraceSet {
     builder.build()
 }
 
-/// The time for a formula, plain and packed: the mean over the formulae of the best of some rounds.
+/// The time for one formula, plain and packed. Each formula's best round is taken, and those times
+/// are averaged.
 fn compare(formulae: &[Formula], traces: &TraceSet) -> (Duration, Duration) {
     let (mut plain, mut packed) = (Duration::ZERO, Duration::ZERO);
     for formula in formulae {
@@ -108,8 +109,8 @@ fn time<T>(work: impl FnOnce() -> T) -> Duration {
     started.elapsed()
 }
 
-/// One backward pass over each trace, with a truth value for each subformula at this step and at the
-/// next. It is linear, compares interned ids, and allocates nothing on the way.
+/// One backward pass over each trace, with a truth value for each subformula at this step and at
+/// the next. It is linear, compares interned ids, and allocates nothing inside the loop.
 fn plain_verdicts(formula: &Formula, traces: &TraceSet) -> Vec<bool> {
     let nodes = formula.nodes();
     let id = |node: &Node| match node {

@@ -1,4 +1,4 @@
-//! The handle that long work takes for its budget, cancellation and progress.
+//! The budget of a long computation, with its cancellation flag and progress reports.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use crate::Formula;
 
-/// After a timeout, work gets a tenth as long again to put its answer together, within these bounds.
+/// After a timeout, work gets a grace period to assemble its answer. The period is a tenth of the
+/// timeout, clamped to these bounds.
 const SHORTEST_GRACE: Duration = Duration::from_millis(100);
 const LONGEST_GRACE: Duration = Duration::from_secs(1);
 
 /// How much a learner may do. Clones share their cancellation.
 ///
-/// The default is an amount of work, which a learner counts from what it did and never from a
-/// clock, so the answer is the same on any machine. One unit is about a nanosecond.
+/// The default limit is an amount of work. A learner counts the operations that it did and never
+/// reads a clock, so the answer is the same on any machine. One unit is about a nanosecond.
 #[derive(Clone)]
 pub struct Budget {
     limit: Limit,
@@ -29,7 +30,7 @@ enum Limit {
     Time { started: Instant, allowed: Duration },
 }
 
-/// Why long work ended.
+/// Why a long computation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
@@ -39,12 +40,12 @@ pub enum Stop {
     Budget,
     /// The wall time ran out.
     Timeout,
-    /// The memory cap left nothing more to try.
+    /// The memory limit ruled out every remaining candidate.
     Memory,
     Cancelled,
 }
 
-/// A report from work in progress.
+/// A progress report from a running computation.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Progress {
@@ -67,19 +68,19 @@ impl Budget {
         Self { limit: Limit::Work(units), ..self }
     }
 
-    /// Swaps the budget of work for wall time, counted from now.
+    /// Replaces the work limit with a wall-time limit, counted from now.
     #[must_use]
     pub fn with_timeout(self, allowed: Duration) -> Self {
         Self { limit: Limit::Time { started: Instant::now(), allowed }, ..self }
     }
 
-    /// Has `observer` called with each report, on the working thread.
+    /// Calls `observer` with each progress report, on the thread that does the work.
     #[must_use]
     pub fn with_observer(self, observer: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Arc::new(observer)), ..self }
     }
 
-    /// The same budget for a part of some work, whose own progress is of no interest.
+    /// The same budget without the observer, for a subtask whose progress should not be reported.
     pub(crate) fn unobserved(&self) -> Self {
         Self { observer: None, ..self.clone() }
     }
@@ -92,7 +93,8 @@ impl Budget {
         self.cancelled.load(Ordering::Relaxed)
     }
 
-    /// The units allowed, with a nanosecond of wall time counted as one. For planning only.
+    /// The units of work allowed, counting a nanosecond of wall time as one unit. For planning
+    /// only.
     pub fn total(&self) -> u64 {
         match self.limit {
             Limit::Work(units) => units,
@@ -100,7 +102,7 @@ impl Budget {
         }
     }
 
-    /// The share of the budget that is spent after `work` units. It can pass 1.
+    /// The share of the budget that is spent after `work` units. The share can exceed 1.
     pub fn spent(&self, work: u64) -> f64 {
         match self.limit {
             Limit::Work(units) => work as f64 / units.max(1) as f64,
@@ -110,7 +112,7 @@ impl Budget {
         }
     }
 
-    /// Why to stop after `work` units, if there is a reason.
+    /// The reason to stop after `work` units, or `None` if work may continue.
     pub fn stop(&self, work: u64) -> Option<Stop> {
         match self.limit {
             _ if self.is_cancelled() => Some(Stop::Cancelled),
@@ -120,8 +122,8 @@ impl Budget {
         }
     }
 
-    /// Whether `work` more units can be done before the timeout and its short grace period are over.
-    /// Without a timeout they can, unless the budget is cancelled.
+    /// Whether `work` more units fit before the timeout and its short grace period are over.
+    /// Without a timeout, this is true unless the budget is cancelled.
     pub fn has_time_for(&self, work: u64) -> bool {
         match self.limit {
             _ if self.is_cancelled() => false,
@@ -133,8 +135,8 @@ impl Budget {
         }
     }
 
-    /// Whether even the work of putting an answer together has to stop: the budget is cancelled, or
-    /// the grace period after its timeout is over.
+    /// Whether even assembling the answer has to stop: the budget is cancelled, or the grace period
+    /// after its timeout is over.
     pub fn is_overdue(&self) -> bool {
         !self.has_time_for(0)
     }

@@ -1,6 +1,6 @@
-//! Compares short texts, as reading a log does for every name and key.
+//! Fast comparison of short strings. Reading a log does this for every name and key.
 
-/// As `==`, but without a call for most short texts.
+/// The same as `==`, but avoids a call to `memcmp` for most short strings.
 #[inline(always)]
 pub fn are_equal(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len()

@@ -1,4 +1,4 @@
-//! The dates of a log: its zone, and how its attributes write them.
+//! A log's time zone, and the format of the dates in its attributes.
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::time::Nanos;
 
 type Reader = dyn Fn(&str) -> Option<Nanos> + Send + Sync;
 
-/// By default the zone is UTC, and only ISO 8601 is read.
+/// A time zone and a date parser. By default the zone is UTC, and only ISO 8601 is read.
 #[derive(Clone)]
 pub struct Calendar {
     zone: TimeZone,
@@ -20,7 +20,7 @@ pub struct Calendar {
 }
 
 impl Calendar {
-    /// `reader` gives the instant of a date that is written in the log's own way.
+    /// `reader` parses a date that is written in the log's own format.
     pub fn new(
         zone: TimeZone,
         reader: impl Fn(&str) -> Option<Nanos> + Send + Sync + 'static,
@@ -28,7 +28,7 @@ impl Calendar {
         Self { zone, reader: Some(Arc::new(reader)) }
     }
 
-    /// The instant that a date, with or without a time, stands for. Without an offset it is in the zone.
+    /// Parses a date, with or without a time. A date without an offset is in this calendar's zone.
     pub fn instant(&self, text: &str) -> Option<Nanos> {
         self.reader.as_ref().and_then(|read| read(text)).or_else(|| {
             let pieces = Pieces::parse(text).ok()?;
@@ -39,7 +39,7 @@ impl Calendar {
         })
     }
 
-    /// What the zone's clocks show at `instant`.
+    /// The local date and time at `instant`, in this calendar's zone.
     pub fn civil(&self, instant: Nanos) -> Option<DateTime> {
         Some(self.zone.to_datetime(timestamp(instant)?))
     }

@@ -1,9 +1,10 @@
-//! Where each step of each trace is in a table.
+//! Maps each step of each trace to a bit in a table.
 //!
-//! A formula's *table* has one bit a step: does the formula hold from there on? Traces lie back to
-//! front, so that an addition's carry runs from later steps to earlier ones.
+//! A formula's *table* has one bit for each step, which is set if the formula holds at that step.
+//! Traces are stored back to front, so that an addition's carry runs from later steps to earlier
+//! steps.
 
-/// Words are padded to a multiple of this, one AVX-512 register.
+/// A table is padded to a multiple of this many words, which is one AVX-512 register.
 pub(crate) const BLOCK: usize = 8;
 
 /// The packing of some traces into 64-bit words. Bits outside `alive` are 0 in every table.
@@ -12,7 +13,7 @@ pub struct Layout {
     alive: Vec<u64>,
     inner: Vec<u64>,
     short_words: usize,
-    /// By trace, the bit of its first step. Step `i` is `i` bits lower.
+    /// For each trace, the bit position of its first step. Step `i` is `i` bits lower.
     first_bits: Vec<u32>,
 }
 
@@ -50,13 +51,13 @@ impl Layout {
         Self { alive, inner, short_words, first_bits }
     }
 
-    /// The length of a table, a multiple of 8.
+    /// The length of a table in words, a multiple of 8.
     pub fn words(&self) -> usize {
         self.alive.len()
     }
 
-    /// The leading words, a multiple of 8. They hold the traces of up to 64 steps, and no trace
-    /// straddles two of them. Longer traces follow end to end.
+    /// The number of leading words, a multiple of 8, that hold the traces of up to 64 steps. None
+    /// of these traces crosses a word boundary. Longer traces follow end to end.
     pub fn short_words(&self) -> usize {
         self.short_words
     }
@@ -66,7 +67,7 @@ impl Layout {
         &self.alive
     }
 
-    /// Every step but the last of each trace.
+    /// A table with every step set except the last step of each trace.
     pub fn inner(&self) -> &[u64] {
         &self.inner
     }
@@ -88,7 +89,7 @@ impl Layout {
         table[bit / 64] |= 1 << (bit % 64);
     }
 
-    /// By trace, the bit of its first step.
+    /// For each trace, the bit that `table` has at the trace's first step.
     pub fn verdicts(&self, table: &[u64]) -> impl ExactSizeIterator<Item = bool> {
         self.first_bits.iter().map(|&bit| table[bit as usize / 64] >> (bit % 64) & 1 == 1)
     }

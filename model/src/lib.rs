@@ -4,11 +4,11 @@
 //! |---|---|
 //! | hold traces | [`TraceSet`], and [`TraceSetBuilder`] for times and attributes |
 //! | build a formula | [`Formula`], and [`Arena`] for bounds, comparisons or many nodes |
-//! | check it | [`TraceSet::verdicts`] |
-//! | put it, or a verdict, into words | [`explain`] |
-//! | ask about every trace there could be | [`reasoning`] |
+//! | check a formula on traces | [`TraceSet::verdicts`] |
+//! | put a formula or a verdict into words | [`explain`] |
+//! | reason about all possible traces | [`reasoning`] |
 //! | sample, score and compare timed automata | [`automaton`] |
-//! | say how open cases will go on | [`prediction`] |
+//! | predict how open cases will continue | [`prediction`] |
 //!
 //! Nothing here reads a file or parses text.
 //!
@@ -17,7 +17,7 @@
 //! use spoor_model::reasoning::{Outlook, Reasoner};
 //! use spoor_model::{Binary, Formula, TraceSet, Unary};
 //!
-//! // Every `req` is owed a `grant`: at some step, or at the next.
+//! // Every `req` must be followed by a `grant`: eventually, or at the next step.
 //! let rule = |when| {
 //!     let owed = Formula::proposition("grant").unary(when);
 //!     Formula::proposition("req").binary(Binary::Implies, &owed).unary(Unary::Always)

@@ -1,6 +1,7 @@
 //! Every limit on size and nesting. Input past one of them is refused with an error.
 
-/// Brackets open at once in a spec, or in another tool's formula or file. Also steps that are named at once.
+/// Nesting depth of brackets in a spec, or in another tool's formula or file. It also limits how
+/// many named steps are in scope at once.
 pub const NESTING: usize = 256;
 
 /// Files in a chain of imports.
@@ -24,16 +25,18 @@ pub const SPEC_NODES: usize = 5_000_000;
 /// Operators and operands in one term, or in the part of a rule that reads a named step.
 pub const TERM_NODES: usize = 1_000;
 
-/// Operators and operands in a formula that is followed, with each use of a named formula counted.
+/// Operators and operands in a formula that `follow` monitors, counting each use of a named
+/// formula.
 pub const FOLLOWED_NODES: usize = 2_000;
 
-/// Events of a followed log, and texts of each attribute, that are searched for near names.
+/// Distinct events of a followed log, and text values of each attribute, that are searched for
+/// similar names.
 pub const FOLLOWED_NAMES: usize = 5_000;
 
-/// Megabytes of memory that following may take, unless it is given another limit.
+/// Megabytes of memory that `follow` may use by default.
 pub const FOLLOW_MEGABYTES: usize = 2_000;
 
-/// Characters of a number. A longer value is text.
+/// Characters in a number. A longer value is treated as text.
 pub const NUMBER_DIGITS: usize = 10_000;
 
 /// Bytes of a formula that are printed. A formula can be exponentially longer than its definition.
@@ -45,7 +48,7 @@ pub const STEPS: usize = 200_000_000;
 /// Attribute values on all the steps and traces of a log.
 pub const ATTRIBUTE_VALUES: usize = 2_000_000_000;
 
-/// Files and folders that one folder or glob of data takes in.
+/// Files and folders that one data folder or glob pattern includes.
 pub const FOLDER_ENTRIES: usize = 1_000_000;
 
 /// Bytes in one data file, after decompression.
@@ -54,7 +57,7 @@ pub const DATA_BYTES: u64 = 16 << 30;
 /// Bytes in one line, row, XML tag or other record of a data file.
 pub const RECORD_BYTES: usize = 128 << 20;
 
-/// Archives and compressed files within each other.
+/// Nesting depth of archives and compressed files.
 pub const ARCHIVE_DEPTH: usize = 3;
 
 /// Columns of a table, distinct keys of a log, or cells in one row.
@@ -63,16 +66,17 @@ pub const COLUMNS: usize = 100_000;
 /// Bytes in the name of a column or key.
 pub const COLUMN_NAME_BYTES: usize = 4_096;
 
-/// Steps, ends included, that `sample` draws.
+/// Steps that `sample` draws, counting the end of each trace as a step.
 pub const SAMPLE_STEPS: usize = 20_000_000;
 
-/// Runs that a simulation can be told to draw for one answer.
+/// Runs that a user can ask a simulation to draw for one answer.
 pub const SIMULATED_RUNS: usize = 10_000_000;
 
 /// Steps that one simulation is expected to draw.
 pub const SIMULATED_STEPS: usize = 500_000_000;
 
-/// Steps that one simulation is expected to check a formula on. Those that cases share count for less.
+/// Steps on which one simulation is expected to check a formula. Steps that several cases share
+/// count for less.
 pub const CHECKED_STEPS: usize = 1_000_000_000;
 
 /// Next events that a prediction lists.
@@ -81,22 +85,23 @@ pub const NEXT_EVENTS: usize = 100;
 /// States of a timed automaton.
 pub const AUTOMATON_STATES: usize = 100_000;
 
-/// The parts of a mixture of waits.
+/// Components in a mixture distribution of waiting times.
 pub const MIXTURE_PARTS: usize = 16;
 
-/// Reachable pairs of states that `kl` and `probability` work through.
+/// Reachable pairs of states that `kl` and `probability` explore.
 pub const STATE_PAIRS: usize = 2_000_000;
 
-/// States of a formula's automaton. Past it, reasoning answers "cannot decide".
+/// States of a formula's automaton. Beyond this limit, reasoning answers "cannot decide".
 pub const REASONING_STATES: usize = 100_000;
 
-/// Decision-diagram nodes in one question about formulae. Past it, reasoning answers "cannot decide".
+/// Decision-diagram nodes in one query about formulae. Beyond this limit, reasoning answers "cannot
+/// decide".
 pub const REASONING_NODES: usize = 4_000_000;
 
-/// Steps of work on decision diagrams in one question about formulae: a few seconds' worth.
+/// Operations on decision diagrams in one query about formulae, which take a few seconds.
 pub const REASONING_WORK: u64 = 60_000_000;
 
-/// The longest bound in steps on a past operator that reasoning follows exactly.
+/// The longest step bound on a past operator that reasoning models exactly.
 pub const REASONING_PAST_STEPS: i64 = 12;
 
 /// Instances, of all templates together, that the miner tries.
@@ -108,35 +113,37 @@ pub const TABLE_ROWS: usize = 1_000_000;
 /// Rules in one list.
 pub const RULES: usize = 100_000;
 
-/// Propositions of a step that `changes` pairs with those of other steps. With more, it only counts them.
+/// Propositions of one step that `changes` pairs with the propositions of other steps. If a step
+/// has more, `changes` only counts them.
 pub const PAIRED_PROPOSITIONS: usize = 8;
 
-/// Steps that `changes` looks ahead for the event that usually answers another.
+/// Steps that `changes` looks ahead for the event that usually responds to another event.
 pub const PARTNER_STEPS: usize = 32;
 
 /// Inputs of a neural network, and its trainable rows.
 pub const NETWORK_ROWS: usize = 256;
 
-/// Threads that a learner can be told to use.
+/// Threads that a user can ask a learner to use.
 pub const THREADS: usize = 256;
 
-/// Nanoseconds in a length of time: 10,000 years.
+/// Nanoseconds in a duration: 10,000 years.
 pub const NANOS: i128 = 10_000 * 366 * 86_400 * 1_000_000_000;
 
-/// Bytes in one line of a log that is followed. A longer one is a bad line.
+/// Bytes in one line of a followed log. A longer line is reported as a bad line.
 pub const FOLLOWED_LINE_BYTES: usize = 16 << 20;
 
-/// Bytes that a quote in a followed table can stay open for, once it has passed the end of its line.
+/// Bytes for which a quoted field in a followed table can stay open, once it has passed the end of
+/// its line.
 pub const FOLLOWED_QUOTE_BYTES: usize = 1 << 20;
 
-/// Lines of a followed file that can come before its format and its columns have to be clear.
+/// Lines at the start of a followed file within which its format and columns must be detected.
 pub const FOLLOWED_HEAD_LINES: usize = 100;
 
-/// Files of one followed log that are held open. Others are opened again when they change.
+/// Files of one followed log that are kept open. The others are reopened when they change.
 pub const FOLLOWED_OPEN_FILES: usize = 64;
 
-/// The latest case ids of a followed log, among which one that is in two files, or a span that
-/// comes after its trace, is noticed.
+/// Recent case ids that are remembered for a followed log. They are used to detect a case that
+/// appears in two files, or a span that arrives after its trace was completed.
 pub const FOLLOWED_CASE_IDS: usize = 100_000;
 
 /// Bytes that the spans of a followed log can take while they wait for the rest of their traces.

@@ -1,4 +1,4 @@
-//! The one random generator. Its stream for a seed is the same on every machine.
+//! The project's only random generator. A seed gives the same stream on every machine.
 
 use rand_core::{Rng as _, SeedableRng};
 use rand_pcg::Pcg64Mcg;

@@ -37,7 +37,7 @@ pub const RESERVED: &[&str] = &[
     "_",
 ];
 
-/// In English, and in lower case.
+/// Month names in English, in lower case.
 pub const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -86,12 +86,12 @@ pub fn name(text: &str) -> Cow<'_, str> {
     if is_plain(text) { text.into() } else { quoted(text).into() }
 }
 
-/// Starts the name of a column that describes a whole trace, as in pm4py's tables.
+/// The prefix of a column that describes a whole trace, as in pm4py's tables.
 pub const TRACE_PREFIX: &str = "case:";
 
 /// The attribute that a column of this name holds, and whether it describes a whole trace.
 pub fn attribute_in(column: &str) -> (&str, bool) {
-    // FlexFringe heads attributes `attr/flags:name` and `tattr/flags:name`.
+    // FlexFringe names attribute columns `attr/flags:name` and `tattr/flags:name`.
     match column.split_once(':') {
         Some((_, name)) if column.starts_with(TRACE_PREFIX) => (name, true),
         Some((role, name)) if role.starts_with("attr/") => (name, false),
@@ -100,7 +100,8 @@ pub fn attribute_in(column: &str) -> (&str, bool) {
     }
 }
 
-/// `text` as a string. What could move a terminal's cursor or reorder a line is escaped.
+/// `text` as a quoted string. Characters that could move a terminal's cursor or reorder a line are
+/// escaped.
 pub fn quoted(text: &str) -> String {
     let mut out = String::from('"');
     for c in text.chars() {
@@ -165,14 +166,14 @@ pub fn duration(nanos: Nanos) -> String {
     }
 }
 
-/// A length of time as people say it, in at most three units: `250ms`, `1.5s`, `14d 1m 27s`.
-/// It is rounded, and does not read back. Source text takes [`duration`].
+/// A readable duration in at most three units: `250ms`, `1.5s`, `14d 1m 27s`. The result is rounded
+/// and cannot be parsed back. Use [`duration`] for source text.
 pub fn spoken_duration(nanos: Nanos) -> String {
     in_units(nanos < 0, rounded_for_speech(nanos.unsigned_abs()))
 }
 
-/// Like [`spoken_duration`], with as many more digits as it takes to stay on the same side of each
-/// of the `limits`: beside a limit of `14d`, a little more is `14d 300ms`.
+/// Like [`spoken_duration`], but adds digits until rounding no longer changes how the value
+/// compares with any of the `limits`. With a limit of `14d`, a slightly longer time is `14d 300ms`.
 pub fn spoken_duration_beside(nanos: Nanos, limits: &[Nanos]) -> String {
     let size = nanos.unsigned_abs();
     let usual = rounded_for_speech(size);
@@ -207,7 +208,8 @@ fn rounded(nanos: u128, unit: u128) -> u128 {
     (nanos + unit / 2) / unit * unit
 }
 
-/// Three digits below a minute. Above, whole seconds, or whole minutes if that takes four units.
+/// Below a minute, rounds to three significant digits. Otherwise rounds to whole seconds, or to
+/// whole minutes if seconds would need four units.
 fn rounded_for_speech(nanos: u128) -> u128 {
     if nanos < MINUTE {
         return rounded(nanos, 10u128.pow(nanos.max(1).ilog10().saturating_sub(2)));
@@ -221,7 +223,8 @@ fn in_units(is_negative: bool, nanos: u128) -> String {
     if nanos == 0 { "0s".into() } else { format!("{sign}{}", unit_parts(nanos).join(" ")) }
 }
 
-/// Each unit's part of `nanos`, if it has one. The first below a minute takes all that is left.
+/// Splits `nanos` into its non-zero units. The first unit below a minute takes the remainder as a
+/// decimal fraction.
 fn unit_parts(mut nanos: u128) -> Vec<String> {
     let mut parts = Vec::new();
     for (suffix, unit) in UNITS[1..].iter().map(|&(suffix, unit)| (suffix, unit as u128)) {
@@ -240,7 +243,7 @@ fn unit_parts(mut nanos: u128) -> Vec<String> {
     parts
 }
 
-/// A number to `digits` significant digits, with its whole part kept.
+/// Rounds a number to `digits` significant digits, but never rounds away digits before the point.
 pub fn rough_number(value: f64, digits: i32) -> String {
     if value == 0.0 || !value.is_finite() {
         return value.to_string();
@@ -271,7 +274,8 @@ pub(crate) fn exact_number(value: f64) -> String {
     }
 }
 
-/// In the largest unit in which it is short and reads back exactly, or else in seconds.
+/// Formats `seconds` in the largest unit that is exact with at most three decimals, or else in
+/// seconds.
 pub(crate) fn exact_seconds(seconds: f64) -> String {
     let in_unit = |&(suffix, nanos): &(&str, Nanos)| {
         let unit = (nanos / SECOND) as f64;

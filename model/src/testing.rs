@@ -1,4 +1,4 @@
-//! The definition of formulae as plain code, and random inputs, for the tests of every crate.
+//! A reference implementation of the semantics, and random inputs, for the tests of every crate.
 
 mod automata;
 mod definition;
@@ -21,7 +21,7 @@ pub fn random_formula(rng: &mut Rng, propositions: &[&str], depth: usize) -> For
     arena.extract(root)
 }
 
-/// `formula` with about half of its `X`, `F`, `G` and `U` turned to look back.
+/// `formula` with about half of its `X`, `F`, `G` and `U` replaced by their past counterparts.
 pub fn with_past(rng: &mut Rng, formula: &Formula) -> Formula {
     let (mut arena, mut ids) = (Arena::new(), Vec::new());
     for node in formula.nodes() {
@@ -89,7 +89,7 @@ fn grow(
 }
 
 /// Traces with a length from `lengths`, gaps of 0 to 2 ns, and the attributes `level` and `tier`.
-/// Some have a `level` of their own, which their steps hide.
+/// Some traces have a trace-level `level`, which their steps' values shadow.
 pub fn random_traces(
     rng: &mut Rng,
     propositions: &[&str],

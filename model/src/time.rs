@@ -1,9 +1,10 @@
-//! Lengths of time and instants.
+//! Durations and instants.
 
 /// A duration in nanoseconds, or an instant in nanoseconds since 1970.
 pub type Nanos = i128;
 
-/// A length of time as a [`Bound`](crate::Bound) counts it. One that is too long is past every bound.
+/// A duration as the `i64` that a [`Bound`](crate::Bound) uses. A duration that does not fit
+/// becomes `i64::MAX`, which is beyond every bound.
 pub(crate) fn saturated(nanos: Nanos) -> i64 {
     nanos.try_into().unwrap_or(i64::MAX)
 }
@@ -11,7 +12,7 @@ pub(crate) fn saturated(nanos: Nanos) -> i64 {
 /// Up to this size, about 282 years, a [`Time`] counts nanoseconds.
 const EXACT: i64 = 8_900_000_000_000_000_000;
 
-/// An optional [`Nanos`] in eight bytes, which sorts as that does. Beyond 282 years it counts
+/// An `Option<Nanos>` in eight bytes, with the same sort order. Beyond 282 years it counts
 /// microseconds, and so reaches 10,000 years.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(i64);
@@ -40,7 +41,7 @@ impl Time {
         }
     }
 
-    /// A length of time, or the longest that 64 bits hold.
+    /// This duration in nanoseconds, saturating at `i64::MAX`.
     #[inline]
     pub(crate) fn saturated(self) -> i64 {
         if self.0 <= EXACT { self.0 } else { self.get().map_or(0, saturated) }

@@ -1,4 +1,4 @@
-//! How traces use the edges of a graph: an automaton's, or those of their directly-follows graph.
+//! How often traces use each edge of an automaton, or of their directly-follows graph.
 
 use hashbrown::HashMap;
 
@@ -10,16 +10,16 @@ use crate::{SymbolId, TraceSet};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage {
     pub steps: usize,
-    /// The seconds before each of those steps that has a time, from the least.
+    /// The wait in seconds before each of those steps that has a time, in ascending order.
     pub waits: Vec<f64>,
 }
 
-/// One symbol straight after another.
+/// An edge of the directly-follows graph: one symbol immediately after another.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Succession {
     /// `None` for the start of a trace.
     pub from: Option<SymbolId>,
-    /// `None` for its end.
+    /// `None` for the end of a trace.
     pub to: Option<SymbolId>,
     pub usage: Usage,
 }
@@ -60,8 +60,8 @@ pub fn directly_follows(traces: &TraceSet) -> Vec<Succession> {
     successions
 }
 
-/// By declared edge of `automaton`, the steps of `traces` that take it. An impossible trace counts
-/// as far as it gets.
+/// For each declared edge of `automaton`, the steps of `traces` that take it. A trace that the
+/// automaton cannot produce is counted up to the step where it fails.
 pub fn edge_usage(automaton: &Automaton, traces: &TraceSet) -> Vec<Usage> {
     let mut edges = vec![Usage::default(); automaton.declaration().edges.len()];
     let reader = Reader::new(automaton, traces);

@@ -10,7 +10,7 @@ use crate::number::Fixed;
 pub enum Value<'a> {
     /// A short, plain decimal number.
     Number(Fixed),
-    /// Anything else, which may still be read as a number: `007`, `1e3`, `12 kg`.
+    /// Any other value. It may still be read as a number later: `007`, `1e3`, `12 kg`.
     Text(&'a str),
 }
 

@@ -17,7 +17,7 @@ fn scores(automaton: &Automaton, traces: &TraceSet) -> Vec<f64> {
     automaton.log_likelihoods(traces).into_iter().map(Result::unwrap).collect()
 }
 
-/// The same automaton, but that a tenth of each state's chance goes to `on _`.
+/// The same automaton, except that a tenth of each state's probability goes to `on _`.
 fn smoothed(automaton: &Automaton) -> Automaton {
     let mut declaration = automaton.declaration().clone();
     declaration.symbols = (0..6).map(|id| Symbol::event(format!("e{id}"))).collect();

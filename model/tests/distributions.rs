@@ -37,7 +37,7 @@ fn assert_close(value: f64, expected: f64) {
 
 #[test]
 fn tails_match_closed_forms_far_out() {
-    // With a whole shape, a gamma's upper tail is a sum of Poisson chances.
+    // With an integer shape, a gamma's upper tail is a sum of Poisson probabilities.
     let erlang = Distribution::from(Family::Gamma { mean: 3.0, shape: 3.0 });
     for x in [0.5, 3.0, 4.5, 50.0, 1e6] {
         assert_close(erlang.ln_at_least(x), f64::ln(1.0 + x + x * x / 2.0) - x);

@@ -139,7 +139,7 @@ fn rules_with_terms_have_explanations_and_timelines() {
     }
 }
 
-/// `formula` written out, with a name of its own for each event and comparison.
+/// `formula` expanded to a tree, with a distinct name for each event and comparison.
 fn with_distinct_leaves(formula: &Formula, id: NodeId, arena: &mut Arena) -> NodeId {
     if formula[id].operands().next().is_none() {
         return arena.proposition(&format!("e{}", arena.nodes().len()));
@@ -170,7 +170,7 @@ fn no_phrase_comes_twice_in_a_row() {
             plain.split([' ', ',', ';', '(', ')']).filter(|it| !it.is_empty()).collect();
         for length in 2..=words.len() / 2 {
             for run in words.windows(2 * length) {
-                // Operators that are left as symbols are no words.
+                // Operators that are left as symbols do not count as words.
                 let is_phrase =
                     run[0] != run[1] && run.iter().any(|it| it.starts_with(char::is_lowercase));
                 assert!(!is_phrase || run[..length] != run[length..], "{formula} reads: {text}");

@@ -108,7 +108,7 @@ fn a_row_has_what_was_measured_under_its_key() {
         let found = filled.map(|(key, list)| (key.iter().map(Datum::text).collect(), items(list)));
         assert_eq!(found.collect::<BTreeMap<_, _>>(), expected, "{question:?} by {keys:?}");
 
-        // A key of whole traces leaves out no value, whether or not anything was measured under it.
+        // Every value of a trace-level key gets a row, whether or not anything was measured for it.
         for trace in traces.iter().filter(|_| keys == ["tier"]) {
             assert!(rows.iter().any(|(key, _)| key[0].text() == value(trace, "tier", 0)));
         }

@@ -92,7 +92,7 @@ fn lines(traces: &TraceSet) -> String {
     traces.iter().map(|trace| trace.to_line() + "\n").collect()
 }
 
-/// A formula of any kind, and traces that it says something about.
+/// A random formula of any kind, and traces with the events and attributes that it reads.
 fn random_problem(rng: &mut Rng, count: usize, lengths: &[usize]) -> (Formula, TraceSet) {
     let (formula, traces) = if rng.chance(0.5) {
         let depth = 2 + rng.below(3);
@@ -137,7 +137,7 @@ fn the_failing_traces_are_those_of_the_evaluator_on_every_prefix() {
 #[test]
 fn a_rule_with_a_trigger_tells_of_each_step_that_fails() {
     let mut rng = Rng::new(2);
-    // Only a long trace owes enough to get an index.
+    // Only a long trace has enough pending obligations to get an index.
     for (rules, lengths) in [(2000, &[4, 12][..]), (500, &[90])] {
         for _ in 0..rules {
             let (owed, traces) = random_problem(&mut rng, 2, lengths);
@@ -238,7 +238,7 @@ fn selections_give_the_traces_that_they_give_on_a_finished_log() {
         }
         let mut monitor = monitor(&selections, &formula, wanted);
         let events = events(&mut monitor, &traces, SHARED);
-        // A part that was forgotten is named anew, and `2` is `2.0`.
+        // A part that was dropped and reopened can be named differently, because `2` equals `2.0`.
         let plain = |names: BTreeSet<String>| {
             BTreeSet::from_iter(names.iter().map(|it| it.replace(".0", "")))
         };
@@ -285,7 +285,7 @@ fn events_that_come_within_the_lateness_are_put_in_order() {
         let (traces, mut monitor) = (named(&traces, usize::MAX), monitor(&[], &formula, true));
         monitor.lateness = 4 * SECOND;
         let mut events = events(&mut monitor, &traces, SHARED);
-        // Events of one time are delayed alike, as nothing else could tell their order.
+        // Events with the same time get the same delay, as only their arrival shows their order.
         let delays = Vec::from_iter((0..100).map(|_| rng.below(5) as Nanos * SECOND));
         events.sort_by_key(|event| event.time + delays[(event.time / SECOND) as usize]);
         assert_eq!(
@@ -346,7 +346,7 @@ fn steps_that_owe_the_same_are_worked_on_as_one() {
     }
     builder.end_trace(TraceInfo { name: Some("long"), ..TraceInfo::default() }, &[]);
     let traces = builder.build();
-    // Taken one by one, each of these would be a billion steps of work.
+    // Without merging obligations, each of these rules would take a billion steps of work.
     let unless_c = [Selection::Without(c.unary(Unary::Eventually))];
     for (selections, formula, failures) in
         [(&[][..], rule(served.clone()), 30_001), (&unless_c, served, 1)]

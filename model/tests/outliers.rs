@@ -11,7 +11,7 @@ const DAY: i64 = 24 * HOUR;
 /// 2024-01-01 00:00 UTC.
 const MONDAY: i64 = 1_704_067_200;
 
-/// By trace, the surprise of what is possible in it.
+/// For each trace, its surprise apart from impossible events.
 fn surprises(automaton: &Automaton, traces: &TraceSet) -> Vec<f64> {
     Ranker::new(traces, None).surprises(automaton, traces).iter().map(|it| it.rest).collect()
 }
@@ -66,7 +66,8 @@ fn cases<'a>(cases: impl IntoIterator<Item = (i64, &'a str, i64)>) -> TraceSet {
     builder.build()
 }
 
-/// Twelve weeks of a desk that closes cases from 9 to 17 on weekdays, and of a robot that never rests.
+/// Twelve weeks of a desk that closes cases from 9 to 17 on weekdays, and of a robot that runs all
+/// the time.
 fn office(rng: &mut Rng) -> Vec<(i64, &'static str, i64)> {
     let mut case = |index| {
         let (event, hours, days) =
@@ -298,7 +299,7 @@ fn a_weekend_excuses_only_the_events_that_rest_in_it() {
     let found = surprises(&desk, &traces);
     assert!(found[0] < 2.0 && found[1] > 25.0 && found[2] > 250.0, "{:?}", &found[..3]);
 
-    // Three cases show no rhythm by themselves, and take that of the normal ones.
+    // Three cases are too few to show a rhythm, so the rhythm of the normal cases is used.
     let (few, normal) = (cases(odd), cases(normal));
     assert!(surprises(&desk, &few)[0] > 250.0);
     assert!(Ranker::new(&few, Some(&normal)).surprises(&desk, &few)[0].rest < 2.0);

@@ -308,7 +308,8 @@ fn many_cases_with_running_deadlines_share_their_futures() {
     assert!(found.iter().all(|it| it.runs == Some(1_000)));
     assert!(found.is_sorted_by(|a, b| a.value >= b.value) && found[0].value > found[5_999].value);
 
-    // A term without a residual has each case put together with each future, which is too much here.
+    // This term has no residual, so each case is concatenated with each future, which exceeds the
+    // limit.
     let mut arena = Arena::new();
     let elapsed = arena.add(Node::Term(Term::Elapsed));
     let test = arena.add(Node::Predicate(Predicate::Has(elapsed)));

@@ -27,7 +27,8 @@ fn all_traces(letters: &[&[&str]], longest: u32) -> TraceSet {
     }))
 }
 
-/// A formula with every operator and with bounds in steps, about which all can be decided.
+/// A formula with every operator and only step bounds, so that every question about it is
+/// decidable.
 fn untimed_formula(rng: &mut Rng, depth: usize) -> Formula {
     let in_steps = |bound| Bound { measure: Measure::Steps, ..bound };
     let (mut arena, mut ids) = (Arena::new(), Vec::new());
@@ -49,7 +50,7 @@ fn holds(f: &Formula, steps: &[Vec<String>]) -> bool {
     TraceSet::from_steps([steps]).verdicts(f).unwrap()[0]
 }
 
-/// Checks that `answer` is a shortest trace for `question`, as far as `traces` can tell.
+/// Checks that `answer` is a shortest trace for `question`, by comparison with `traces`.
 fn check_shortest(
     question: &Formula,
     answer: Result<Option<Witness>, Undecided>,
@@ -369,7 +370,7 @@ fn a_passed_deadline_is_final_and_an_open_one_pending() {
     assert!(Reasoner::quick().outlooks(&formula(prompt), &trace("req; grant"), &[0]).is_err());
 }
 
-/// By state and letter, the target of the one edge that fits.
+/// For each state and letter, the target of the single matching edge.
 fn transition_table(automaton: &FormulaAutomaton) -> Vec<Vec<usize>> {
     let letters = all_traces(&LETTERS, 1);
     let target = |state: usize, letter: usize| {
@@ -399,7 +400,7 @@ fn the_automaton_accepts_what_satisfies_the_formula_and_is_minimal() {
             let end = letters.fold(automaton.start, |state, letter| table[state][letter]);
             assert_eq!(automaton.states[end].accepting, verdict, "{f} on {trace}");
         }
-        // Strike out the pairs of states that some steps tell apart.
+        // Remove the pairs of states that some sequence of steps distinguishes.
         let pairs = (0..count).flat_map(|p| (0..p).map(move |q| (p, q)));
         let mut alike: Vec<_> =
             pairs.filter(|&(p, q)| automaton.states[p] == automaton.states[q]).collect();

@@ -1,4 +1,4 @@
-//! Lengths of time in text for people.
+//! How durations are formatted for people.
 
 use spoor_model::Nanos;
 use spoor_model::spelling::{

@@ -26,7 +26,7 @@ fn attribute(arena: &mut Arena, step: Option<&str>, name: &str) -> NodeId {
 #[test]
 fn rules_match_the_definition_at_every_step() {
     let mut rng = Rng::new(1);
-    // Only a long trace gets an index, and its steps taken out of order.
+    // Only a long trace gets an index and has its steps visited out of order.
     for (rules, depth, count, lengths) in
         [(1500, 4, 8, &[0, 1, 2, 5, 9][..]), (1200, 2, 2, &[70, 130])]
     {

@@ -5,7 +5,7 @@ use crate::rng::Rng;
 use crate::{TraceInfo, TraceSet, TraceSetBuilder};
 
 /// A connected automaton whose states each read two to four of the events `e0`, `e1`, … and end
-/// with a chance of about `ending`. Its means lie between 0.1 and 100 seconds.
+/// with a probability of about `ending`. Its mean waits lie between 0.1 and 100 seconds.
 pub fn random_timed_automaton(
     rng: &mut Rng,
     states: usize,
@@ -56,12 +56,12 @@ pub fn declaration(lines: &[&str]) -> Declaration {
     Declaration::new(edges[0].from.clone(), edges)
 }
 
-/// The checked [`declaration`].
+/// The validated automaton for a [`declaration`].
 pub fn timed_automaton(lines: &[&str]) -> Automaton {
     Automaton::new(declaration(lines)).expect("the lines have no faults")
 }
 
-/// Traces of events, each with the seconds since the one before. NaN stands for no duration.
+/// Traces of events, each with the seconds since the previous event. NaN means an unknown gap.
 pub fn timed_traces<'a>(traces: impl IntoIterator<Item = Vec<(&'a str, f64)>>) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     for trace in traces {

@@ -12,7 +12,8 @@ use crate::{
 
 /// Whether `formula` holds at each step of `trace`.
 ///
-/// It knows the terms on plain numbers and texts that a float holds exactly, and no dates.
+/// Supports terms only on texts and on plain numbers that a float holds exactly. Dates are not
+/// supported.
 pub fn truth_by_definition(formula: &Formula, trace: Trace<'_>) -> Vec<bool> {
     let definition =
         Definition { formula, trace, end: trace.len().max(1), known: RefCell::default() };
