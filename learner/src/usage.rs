@@ -66,8 +66,8 @@ impl Usage {
         })
     }
 
-    /// The largest difference between the classes in a feature, from 0 to 1. Unlike [`Self::contrast`]
-    /// it is small for a rare atom, which can decide only a few traces.
+    /// The largest difference between the classes in a feature, from 0 to 1. Unlike
+    /// [`Self::contrast`] it is small for a rare atom, which can decide only a few traces.
     pub(crate) fn difference(&self, atom: usize) -> f64 {
         self.largest(atom, |_, [negative, positive]| {
             (positive - negative).abs() / (positive + negative).max(1.0)

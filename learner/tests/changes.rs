@@ -419,7 +419,8 @@ fn the_p_value_is_corrected_and_the_example_shows_the_change() {
     let before = TraceSet::from_events(vec![vec!["a"]; 10]);
     let now = TraceSet::from_events(vec![vec!["a", "b"]; 10]);
     let difference = compare(&now, &before).found[0].difference;
-    // There are 184,756 ways to pick 10 of 20, two tails, and two tests: of `b`, and of `a` then `b`.
+    // There are 184,756 ways to pick 10 of 20, two tails, and two tests: of `b`, and of `a` then
+    // `b`.
     assert!((difference.p_value * 184_756.0 - 4.0).abs() < 1e-9);
     assert_eq!((difference.before, difference.now, difference.effect), (0.0, 1.0, 1.0));
     assert_eq!(difference.example.map(|it| (it.is_now, it.step)), Some((true, 1)));

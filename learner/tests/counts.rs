@@ -5,7 +5,8 @@ use spoor_model::automaton::Automaton;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, TraceSet};
 
-/// The interleaved requests of one connection. Each opens, is stored three times, and succeeds or fails.
+/// The interleaved requests of one connection. Each opens, is stored three times, and succeeds or
+/// fails.
 fn connection(rng: &mut Rng) -> Vec<&'static str> {
     let request = |_| vec![rng.pick(&["ok", "ok", "failed"]), "stored", "stored", "stored", "open"];
     let mut requests: Vec<_> = (0..9).map(request).collect();

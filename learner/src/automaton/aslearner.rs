@@ -6,32 +6,37 @@
 use spoor_model::{Budget, Stop};
 
 use super::Options;
+use super::flat_traces::{FlatTraces, Suffix};
 use super::graph::Graph;
-use super::sample::{Sample, Suffix};
-use super::suffixes::{Opener, Tree};
+use super::suffixes::{Expander, Tree};
 use super::write::{Estimate, FittedState};
 
 const DEFAULT_STATES: usize = 100;
 
 /// The multiset of a node's suffixes. A safe node keeps the suffixes that it was promoted with.
-struct Bag {
+struct SuffixBag {
     tree: Tree,
     prefixes: f64,
 }
 
-pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget: &Budget) -> Stop {
+pub(super) fn grow(
+    sample: &FlatTraces,
+    graph: &mut Graph,
+    options: &Options,
+    budget: &Budget,
+) -> Stop {
     let most = options.max_states.unwrap_or(DEFAULT_STATES);
     let (n, sigma) = (most as f64, sample.symbols.len() as f64);
     let log_delta = libm::log(options.delta) - libm::log(n * (n * sigma + sigma + 1.0));
-    let mut opener = Opener::new(sample);
-    let mut safe = vec![Bag::new(sample, &sample.starts)];
+    let mut expander = Expander::new(sample);
+    let mut safe = vec![SuffixBag::new(sample, &sample.starts)];
 
     // With at most n states there are at most n |Σ| candidates, which bounds the rounds.
     while let Some(candidate) = graph.largest_candidate() {
-        let mut bag = Bag::new(sample, &candidate.suffixes);
+        let mut bag = SuffixBag::new(sample, &candidate.suffixes);
         let mut nearest = (f64::INFINITY, 0);
         for (state, other) in safe.iter_mut().enumerate() {
-            let gap = bag.gap(other, log_delta, sample, &mut opener);
+            let gap = bag.gap(other, log_delta, sample, &mut expander);
             nearest = if gap < nearest.0 { (gap, state) } else { nearest };
             if gap <= 1.0 {
                 break;
@@ -42,16 +47,16 @@ pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget
             nearest.1 = graph.add_state();
         }
         graph.connect(candidate, nearest.1);
-        budget.report(opener.work, None);
-        if let Some(stop) = graph.stop(budget, opener.work) {
+        budget.report(expander.work, None);
+        if let Some(stop) = graph.stop(budget, expander.work) {
             return stop;
         }
     }
     Stop::Finished
 }
 
-impl Bag {
-    fn new(sample: &Sample, suffixes: &[Suffix]) -> Self {
+impl SuffixBag {
+    fn new(sample: &FlatTraces, suffixes: &[Suffix]) -> Self {
         let prefixes: usize = suffixes.iter().map(|&suffix| sample.length(suffix)).sum();
         Self { tree: Tree::new(suffixes.to_vec()), prefixes: prefixes as f64 }
     }
@@ -63,8 +68,8 @@ impl Bag {
         &mut self,
         other: &mut Self,
         log_delta: f64,
-        sample: &Sample,
-        opener: &mut Opener,
+        sample: &FlatTraces,
+        expander: &mut Expander,
     ) -> f64 {
         let confidence = libm::log(8.0 * (self.prefixes + other.prefixes)) - log_delta;
         let (ours, theirs) = (&mut self.tree, &mut other.tree);
@@ -78,9 +83,9 @@ impl Bag {
             if share <= allowed.max(largest) {
                 continue;
             }
-            opener.open(ours, here);
-            opener.open(theirs, there);
-            opener.work += 20 * (ours.children(here).len() + theirs.children(there).len()) as u64;
+            expander.expand(ours, here);
+            expander.expand(theirs, there);
+            expander.work += 20 * (ours.children(here).len() + theirs.children(there).len()) as u64;
             for child in ours.children(here) {
                 let outcome = ours.node(child).outcome;
                 let twin = theirs.child(there, outcome);
@@ -100,7 +105,7 @@ impl Bag {
 
 /// Estimates probabilities as relative frequencies with a floor, and each rate as a count divided
 /// by the total time. The ground state, which comes last, loops on every symbol.
-pub(super) fn fit(sample: &Sample, graph: &Graph, options: &Options) -> Vec<FittedState> {
+pub(super) fn fit(sample: &FlatTraces, graph: &Graph, options: &Options) -> Vec<FittedState> {
     let outcomes = sample.totals.len() as f64;
     let length = sample.len() as f64 / sample.starts.len() as f64;
     let floor = (options.epsilon / (4.0 * (length - 1.0).max(1.0) * outcomes)).max(1e-300);

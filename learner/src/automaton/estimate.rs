@@ -4,13 +4,13 @@
 use libm::log;
 use spoor_model::Budget;
 
+use super::flat_traces::FlatTraces;
 use super::graph::{Edge, Graph};
-use super::sample::Sample;
 use super::waits::Waits;
 use super::write::{Estimate, FittedState};
 
 /// Estimates the safe states, and then the ground state.
-pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Vec<FittedState> {
+pub(super) fn fit(sample: &FlatTraces, graph: &Graph, budget: &Budget) -> Vec<FittedState> {
     let novelty = Novelty::fit(sample, graph);
     let waits = Waits::fit(sample, graph, budget);
     let fit_state = |state: usize| {
@@ -41,7 +41,7 @@ pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Vec<Fitted
 /// Estimates the ground state. It emits symbols by their overall frequency, and returns to a safe
 /// state on any symbol that mostly leads to that state. So one odd step does not spoil the score of
 /// the rest of the trace.
-fn ground(sample: &Sample, graph: &Graph, waits: &Waits) -> FittedState {
+fn ground(sample: &FlatTraces, graph: &Graph, waits: &Waits) -> FittedState {
     let targets = graph.usual_targets();
     let total = (sample.len() + sample.totals.len()) as f64;
     let mut fitted = blank_state(sample, waits, 1.0 / total);
@@ -55,7 +55,7 @@ fn ground(sample: &Sample, graph: &Graph, waits: &Waits) -> FittedState {
 }
 
 /// A state with no listed edges yet, which gives every outcome this probability.
-fn blank_state(sample: &Sample, waits: &Waits, probability: f64) -> FittedState {
+fn blank_state(sample: &FlatTraces, waits: &Waits, probability: f64) -> FittedState {
     let end = Estimate { probability, wait: waits.usual(sample.end()) };
     FittedState::new(Estimate { probability, wait: waits.overall() }, end)
 }
@@ -71,21 +71,24 @@ struct Novelty {
 impl Novelty {
     const NONE: Self = Self { weight: 0.0, discount: 0.0 };
 
-    fn fit(sample: &Sample, graph: &Graph) -> Self {
+    fn fit(sample: &FlatTraces, graph: &Graph) -> Self {
         let weights = (-3..=4).map(|power| libm::exp2(f64::from(power)));
         let grid = weights.flat_map(|weight| {
             (0..5).map(move |fifths| Self { weight, discount: f64::from(fifths) / 5.0 })
         });
         let open = |&state: &usize| graph.edges(state).len() < sample.totals.len();
         let score = |novelty: Self| -> f64 {
-            (0..graph.states.len()).filter(open).map(|state| novelty.left_out(graph, state)).sum()
+            (0..graph.states.len())
+                .filter(open)
+                .map(|state| novelty.leave_one_out(graph, state))
+                .sum()
         };
         let scored = grid.map(|novelty| (score(novelty), novelty));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Self::NONE, |(_, novelty)| novelty)
     }
 
     /// The leave-one-out log-probability of a state's steps, up to a constant.
-    fn left_out(self, graph: &Graph, state: usize) -> f64 {
+    fn leave_one_out(self, graph: &Graph, state: usize) -> f64 {
         let (visits, edges) = (graph.states[state].suffixes.len() as f64, graph.edges(state));
         let novel = log(self.weight + self.discount * (edges.len() - 1) as f64);
         let steps = edges.map(|edge| match f64::from(edge.tally.count) {

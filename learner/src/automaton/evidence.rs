@@ -10,9 +10,9 @@ use std::ops::Range;
 
 use libm::{lgamma, log};
 
-use super::sample::{Sample, Suffix};
-use super::suffixes::{Opener, Tree};
-use super::tally::Tally;
+use super::flat_traces::{FlatTraces, Suffix};
+use super::step_stats::StepStats;
+use super::suffixes::{Expander, Tree};
 
 /// The maximum number of a candidate's prefixes that are compared.
 const PREFIXES: usize = 32;
@@ -33,8 +33,8 @@ const DIFFERING: f64 = 0.5;
 const TREE_NODES: usize = 4_096;
 
 /// A candidate's suffixes, ready to be compared with those of each safe state.
-pub(super) struct Profile<'a> {
-    sample: &'a Sample,
+pub(super) struct CandidateProfile<'a> {
+    sample: &'a FlatTraces,
     tree: Tree,
     /// The prefixes to compare, most common first, so each comes after its parent.
     prefixes: Vec<Prefix>,
@@ -60,23 +60,23 @@ pub(super) struct Evidence {
     pub(super) everywhere: f64,
 }
 
-impl<'a> Profile<'a> {
+impl<'a> CandidateProfile<'a> {
     pub(super) fn new(
-        sample: &'a Sample,
+        sample: &'a FlatTraces,
         mut tree: Tree,
         least_concentration: f64,
-        opener: &mut Opener,
+        expander: &mut Expander,
     ) -> Self {
         let mut prefixes = Vec::new();
         let mut queue = BinaryHeap::from([(0, Reverse(Tree::ROOT), None)]);
         while let Some((_, Reverse(node), parent)) =
             queue.pop().filter(|_| prefixes.len() < PREFIXES)
         {
-            opener.open(&mut tree, node);
+            expander.expand(&mut tree, node);
             for child in tree.children(node).filter(|&it| tree.node(it).outcome != sample.end()) {
                 queue.push((tree.node(child).tally.count, Reverse(child), Some(prefixes.len())));
             }
-            opener.work += 100 * tree.children(node).len() as u64;
+            expander.work += 100 * tree.children(node).len() as u64;
             let concentration = least_concentration.max(tree.node(node).novelty.into());
             // The overall frequencies include these same steps, so a strong prior would overfit.
             let modest = (concentration.min(tree.count(node)) / 4.0).max(1.0);
@@ -88,7 +88,12 @@ impl<'a> Profile<'a> {
 
     /// Compares the candidate with a safe state's tree. Stops early once `anywhere` exceeds
     /// `enough`.
-    pub(super) fn weigh(&self, safe: &mut Tree, enough: f64, opener: &mut Opener) -> Evidence {
+    pub(super) fn compare(
+        &self,
+        safe: &mut Tree,
+        enough: f64,
+        expander: &mut Expander,
+    ) -> Evidence {
         let mut evidence = Evidence { anywhere: 0.0, everywhere: 0.0 };
         let mut twins: Vec<Option<usize>> = Vec::with_capacity(self.prefixes.len());
         for &Prefix { node, parent, concentration, alone } in &self.prefixes {
@@ -100,8 +105,8 @@ impl<'a> Profile<'a> {
             let twin = twin.filter(can_open);
             twins.push(twin);
             let Some(twin) = twin else { continue };
-            opener.open(safe, twin);
-            opener.work += 150 + 150 * self.tree.children(node).len() as u64;
+            expander.expand(safe, twin);
+            expander.work += 150 + 150 * self.tree.children(node).len() as u64;
 
             let theirs = |child| safe.child(twin, self.tree.node(child).outcome);
             let seen = |child| theirs(child).map_or(0.0, |it| safe.count(it));
@@ -114,9 +119,10 @@ impl<'a> Profile<'a> {
                 Some(wait_factors(&ours.tally, &theirs.tally, self.sample.tick))
             };
             let add = |sum: [f64; 2], term: [f64; 2]| [sum[0] + term[0], sum[1] + term[1]];
-            let [waits, wary] = self.tree.children(node).filter_map(factors).fold([0.0; 2], add);
+            let [waits, conservative] =
+                self.tree.children(node).filter_map(factors).fold([0.0; 2], add);
             evidence.everywhere += symbols + waits;
-            evidence.anywhere += doubted(symbols) + doubted(wary);
+            evidence.anywhere += allow_for_agreement(symbols) + allow_for_agreement(conservative);
             if evidence.anywhere > enough {
                 break;
             }
@@ -127,13 +133,13 @@ impl<'a> Profile<'a> {
 
 /// The minimum concentration of the prior on a next symbol: the geometric mean of the novelty after
 /// one-symbol prefixes. A rare prefix has too few suffixes to estimate its own.
-pub(super) fn least_concentration(sample: &Sample, opener: &mut Opener) -> f64 {
+pub(super) fn least_concentration(sample: &FlatTraces, expander: &mut Expander) -> f64 {
     let mut tree = Tree::thinned(sample.len(), |place| place as Suffix);
-    opener.open(&mut tree, Tree::ROOT);
+    expander.expand(&mut tree, Tree::ROOT);
     let mut sum = 0.0;
     for node in tree.children(Tree::ROOT) {
         if tree.node(node).outcome != sample.end() {
-            opener.open(&mut tree, node);
+            expander.expand(&mut tree, node);
             sum += tree.count(node) * log(f64::from(tree.node(node).novelty).max(1.0));
         }
     }
@@ -144,7 +150,7 @@ pub(super) fn least_concentration(sample: &Sample, opener: &mut Opener) -> f64 {
 /// frequencies. The prior is first updated with `total` observations, of which `seen(child)` have
 /// that child's symbol.
 fn predict(
-    sample: &Sample,
+    sample: &FlatTraces,
     tree: &Tree,
     node: usize,
     concentration: f64,
@@ -164,14 +170,14 @@ fn predict(
 /// Returns the log Bayes factor for two distributions of waits against one, and a conservative
 /// version that is safe to split a state on. Roughly exponential waits are compared by their means,
 /// and other waits by their ranks.
-fn wait_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
+fn wait_factors(ours: &StepStats, theirs: &StepStats, tick: f64) -> [f64; 2] {
     if ours.timed == 0 || theirs.timed == 0 {
         return [0.0; 2];
     }
     let both = ours.plus(theirs);
     let count = f64::from(both.timed);
     let information = f64::from(ours.timed) * f64::from(theirs.timed) / count;
-    let mean = |tally: &Tally| tally.waits.mean(tally.timed) + tick;
+    let mean = |tally: &StepStats| tally.waits.mean(tally.timed) + tick;
     let dispersion = both.waits.variance(both.timed) / (mean(&both) * mean(&both));
     if !EXPONENTIAL_DISPERSION.contains(&dispersion) {
         // Ranks are bounded, so no single wait dominates. Their variance is taken to be at least
@@ -183,17 +189,17 @@ fn wait_factors(ours: &Tally, theirs: &Tally, tick: f64) -> [f64; 2] {
     }
     // This is Laplace's approximation. Overdispersed waits each say less about the mean.
     let dispersion = dispersion.max(1.0);
-    let gain = |tally: &Tally| f64::from(tally.timed) * log(mean(&both) / mean(tally));
+    let gain = |tally: &StepStats| f64::from(tally.timed) * log(mean(&both) / mean(tally));
     // If a few long waits dominate the sum, a small sample that has none looks very fast by chance.
     // The Poisson deviance depends only on how the sum is divided, so it is robust to that.
-    let share = |tally: &Tally| -gain(tally) * mean(tally) / mean(&both);
+    let share = |tally: &StepStats| -gain(tally) * mean(tally) / mean(&both);
     let gains = gain(ours) + gain(theirs);
     let price = 0.5 * libm::log1p(LOG_MEAN_VARIANCE * information / dispersion);
     [gains, gains.min(share(ours) + share(theirs))].map(|gain| gain / dispersion - price)
 }
 
 /// Adjusts a log Bayes factor for the chance that different states agree after a given prefix.
-fn doubted(factor: f64) -> f64 {
+fn allow_for_agreement(factor: f64) -> f64 {
     if factor > 30.0 {
         factor + log(DIFFERING)
     } else {

@@ -9,8 +9,8 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 use spoor_model::{Budget, Stop, SymbolId};
 
-use super::sample::{Sample, Suffix};
-use super::tally::Tally;
+use super::flat_traces::{FlatTraces, Suffix};
+use super::step_stats::StepStats;
 
 /// The work units needed to estimate and write one edge, once the graph has stopped growing.
 const EDGE_WORK: u64 = 5000;
@@ -18,7 +18,7 @@ const EDGE_WORK: u64 = 5000;
 const FEW_EDGES: usize = 20_000;
 
 pub(super) struct Graph<'a> {
-    sample: &'a Sample,
+    sample: &'a FlatTraces,
     pub(super) states: Vec<State>,
     /// Whether edges should avoid the start state, so that its edges describe only first steps.
     pub(super) start_is_apart: bool,
@@ -42,14 +42,14 @@ pub(super) struct Edge {
     pub(super) outcome: SymbolId,
     /// The target state. It is `None` for the end of a trace, and while the edge is a candidate.
     pub(super) to: Option<usize>,
-    pub(super) tally: Tally,
+    pub(super) tally: StepStats,
     waiting: Vec<Suffix>,
     /// The length of `waiting` when the edge was last queued.
     queued: usize,
 }
 
 /// A missing edge, with what follows it in the traces.
-pub(super) struct Candidate {
+pub(super) struct CandidateState {
     edge: usize,
     pub(super) symbol: SymbolId,
     pub(super) suffixes: Vec<Suffix>,
@@ -57,7 +57,7 @@ pub(super) struct Candidate {
 
 impl<'a> Graph<'a> {
     /// Makes a graph with only the start state, and reads all traces into it.
-    pub(super) fn new(sample: &'a Sample) -> Self {
+    pub(super) fn new(sample: &'a FlatTraces) -> Self {
         let (states, edges, edge_ids, queue) = Default::default();
         let mut graph = Self { sample, states, start_is_apart: false, edges, edge_ids, queue };
         let start = graph.add_state();
@@ -70,19 +70,19 @@ impl<'a> Graph<'a> {
         self.states.len() - 1
     }
 
-    pub(super) fn largest_candidate(&mut self) -> Option<Candidate> {
+    pub(super) fn largest_candidate(&mut self) -> Option<CandidateState> {
         loop {
             let (size, Reverse(id)) = self.queue.pop()?;
             let edge = &mut self.edges[id];
             if edge.waiting.len() == size {
                 let suffixes = std::mem::take(&mut edge.waiting);
-                return Some(Candidate { edge: id, symbol: edge.outcome, suffixes });
+                return Some(CandidateState { edge: id, symbol: edge.outcome, suffixes });
             }
         }
     }
 
     /// Sets the target of a candidate's edge, and continues reading its traces from there.
-    pub(super) fn connect(&mut self, candidate: Candidate, to: usize) {
+    pub(super) fn connect(&mut self, candidate: CandidateState, to: usize) {
         self.edges[candidate.edge].to = Some(to);
         self.read(&candidate.suffixes, to);
     }

@@ -2,14 +2,19 @@
 
 use spoor_model::{Budget, Stop};
 
+use super::flat_traces::FlatTraces;
 use super::graph::Graph;
-use super::sample::Sample;
 use super::{MOST_STATES, Options};
 
 /// Grows one state per symbol. The rarest symbols share the first target if `max_states` leaves no
 /// room for them. This runs no tests and counts no work, so only a timeout or cancellation stops
 /// it.
-pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget: &Budget) -> Stop {
+pub(super) fn grow(
+    sample: &FlatTraces,
+    graph: &mut Graph,
+    options: &Options,
+    budget: &Budget,
+) -> Stop {
     let most = options.max_states.unwrap_or(MOST_STATES);
     let mut states = vec![None; sample.symbols.len()];
     while let Some(candidate) = graph.largest_candidate() {

@@ -20,11 +20,11 @@ mod auto;
 mod counts;
 mod estimate;
 mod evidence;
+mod flat_traces;
 mod graph;
 mod markov;
-mod sample;
+mod step_stats;
 mod suffixes;
-mod tally;
 mod waits;
 mod write;
 
@@ -32,8 +32,8 @@ use spoor_model::automaton::Automaton;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Stop, TraceSet, limits};
 
+use flat_traces::FlatTraces;
 use graph::Graph;
-use sample::Sample;
 
 /// How to learn. Every field has a default.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +129,7 @@ pub fn learn(traces: &TraceSet, options: &Options, budget: &Budget) -> Result<Le
 }
 
 fn learn_from_all(traces: &TraceSet, options: &Options, budget: &Budget) -> Learned {
-    let sample = Sample::new(traces);
+    let sample = FlatTraces::new(traces);
     let mut graph = Graph::new(&sample);
     graph.start_is_apart = options.method != Method::AsLearner && sample.has_untimed_start();
     let stop = match options.method {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use spoor_model::SymbolId;
 
-use super::sample::{Sample, Suffix};
-use super::tally::Tally;
+use super::flat_traces::{FlatTraces, Suffix};
+use super::step_stats::StepStats;
 
 /// The maximum number of a state's suffixes that the default method's test reads.
 const SUFFIXES: usize = 1 << 14;
@@ -23,7 +23,7 @@ pub(super) struct Tree {
 pub(super) struct Node {
     /// The last step of the prefix.
     pub(super) outcome: SymbolId,
-    pub(super) tally: Tally,
+    pub(super) tally: StepStats,
     /// The prior weight that the overall frequencies get beside this node's own counts, set when
     /// the node is expanded. It is large if new outcomes keep appearing, as on a site with
     /// thousands of pages.
@@ -34,8 +34,8 @@ pub(super) struct Node {
 }
 
 /// Expands tree nodes, and counts the work of the tests that use it.
-pub(super) struct Opener<'a> {
-    sample: &'a Sample,
+pub(super) struct Expander<'a> {
+    sample: &'a FlatTraces,
     /// Scratch space with one slot per outcome. All slots are 0 between calls.
     slots: Vec<u32>,
     scratch: Vec<(SymbolId, Suffix)>,
@@ -46,7 +46,7 @@ impl Tree {
     pub(super) const ROOT: usize = 0;
 
     pub(super) fn new(suffixes: Vec<Suffix>) -> Self {
-        let tally = Tally { count: suffixes.len() as u32, ..Tally::default() };
+        let tally = StepStats { count: suffixes.len() as u32, ..StepStats::default() };
         Self { suffixes, nodes: vec![Node::new(0, tally, 0)] }
     }
 
@@ -82,18 +82,18 @@ impl Tree {
 }
 
 impl Node {
-    fn new(outcome: SymbolId, tally: Tally, first: u32) -> Self {
+    fn new(outcome: SymbolId, tally: StepStats, first: u32) -> Self {
         Self { outcome, tally, novelty: 0.0, first, children: 0..0 }
     }
 }
 
-impl<'a> Opener<'a> {
-    pub(super) fn new(sample: &'a Sample) -> Self {
+impl<'a> Expander<'a> {
+    pub(super) fn new(sample: &'a FlatTraces) -> Self {
         Self { sample, slots: vec![0; sample.totals.len()], scratch: Vec::new(), work: 0 }
     }
 
     /// Makes a node's children, by a counting sort of its suffixes. The node must not be an end.
-    pub(super) fn open(&mut self, tree: &mut Tree, id: usize) {
+    pub(super) fn expand(&mut self, tree: &mut Tree, id: usize) {
         if !tree.children(id).is_empty() {
             return;
         }
@@ -107,7 +107,7 @@ impl<'a> Opener<'a> {
         for &(outcome, _) in &self.scratch {
             let count = &mut self.slots[outcome as usize];
             if *count == 0 {
-                tree.nodes.push(Node::new(outcome, Tally::default(), first));
+                tree.nodes.push(Node::new(outcome, StepStats::default(), first));
             }
             *count += 1;
         }

@@ -3,7 +3,7 @@
 use spoor_model::SymbolId;
 use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Family, GROUND};
 
-use super::sample::Sample;
+use super::flat_traces::FlatTraces;
 use super::{Method, Options};
 
 /// The weights of a mixture are rounded to multiples of one over this number.
@@ -35,7 +35,7 @@ impl FittedState {
 
     pub(super) fn set(
         &mut self,
-        sample: &Sample,
+        sample: &FlatTraces,
         outcome: SymbolId,
         to: Option<usize>,
         estimate: Estimate,
@@ -50,7 +50,11 @@ impl FittedState {
 
 /// Builds the automaton. `states` starts with the start state and ends with the ground state, which
 /// is left out if nothing leads there. A state's likeliest edge comes first.
-pub(super) fn automaton(sample: &Sample, states: &[FittedState], options: &Options) -> Automaton {
+pub(super) fn automaton(
+    sample: &FlatTraces,
+    states: &[FittedState],
+    options: &Options,
+) -> Automaton {
     let ground = states.len() - 1;
     let name = |state: usize| if state == ground { GROUND.into() } else { format!("q{state}") };
     let longest = options.min_rate.map_or(f64::INFINITY, f64::recip);

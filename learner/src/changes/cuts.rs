@@ -3,15 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use super::sample::{Sample, relative_change};
+use super::unit_values::{UnitValues, relative_change};
 
 /// The fixed cuts are placed so that these shares of all units exceed them, ignoring ties.
 const SHARES: [f64; 5] = [0.9, 0.75, 0.5, 0.25, 0.1];
 
 /// Returns the cuts in ascending order.
-pub(super) fn cuts(samples: &[Sample; 2]) -> Vec<f64> {
+pub(super) fn cuts(samples: &[UnitValues; 2]) -> Vec<f64> {
     let [before, now] = samples.each_ref().map(|sample| sample.size);
-    let mut pooled = samples.each_ref().map(Sample::sorted).concat();
+    let mut pooled = samples.each_ref().map(UnitValues::sorted).concat();
     pooled.sort_by(f64::total_cmp);
     let zeros = before + now - pooled.len();
     let fixed = SHARES.map(|share| (share * (before + now) as f64) as usize);

@@ -1,10 +1,10 @@
 //! Turns a significant split into statistics that describe it, unless the change is too small.
 
 use super::change::{Difference, Example, Figure};
-use super::family::{Family, Split, rises};
+use super::family::{Split, TestFamily, rises};
 use super::logs::Logs;
-use super::sample::{Sample, relative_change};
 use super::thinning;
+use super::unit_values::{UnitValues, relative_change};
 
 /// A change is reported only if one figure is at least this many times the other.
 const SMALLEST_RATIO: f64 = 1.2;
@@ -12,21 +12,25 @@ const SMALLEST_RATIO: f64 = 1.2;
 /// The two sides' samples of one subject, with their significant splits.
 pub(super) struct Comparison<'a> {
     logs: &'a Logs<'a>,
-    samples: &'a [Sample; 2],
+    samples: &'a [UnitValues; 2],
     splits: Vec<Split>,
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn new(logs: &'a Logs<'a>, samples: &'a [Sample; 2], family: &mut Family) -> Self {
+    pub(super) fn new(
+        logs: &'a Logs<'a>,
+        samples: &'a [UnitValues; 2],
+        family: &mut TestFamily,
+    ) -> Self {
         Self { logs, samples, splits: family.test(logs, samples, None) }
     }
 
     /// Compares samples of means or shares. A split must also hold in the `thinned` samples.
     pub(super) fn with_thinning(
         logs: &'a Logs<'a>,
-        samples: &'a [Sample; 2],
-        thinned: &dyn Fn() -> [Sample; 2],
-        family: &mut Family,
+        samples: &'a [UnitValues; 2],
+        thinned: &dyn Fn() -> [UnitValues; 2],
+        family: &mut TestFamily,
     ) -> Self {
         Self { logs, samples, splits: family.test(logs, samples, Some(thinned)) }
     }
@@ -38,10 +42,10 @@ impl<'a> Comparison<'a> {
             return self.of_step_shares([0, 1].map(|side| self.samples[side].sum() / steps(side)));
         }
         let (split, size) = self.shifted()?;
-        let means = self.samples.each_ref().map(Sample::mean);
+        let means = self.samples.each_ref().map(UnitValues::mean);
         Some(match split.cut {
             0.0 => self.describe(split, 1.0, Figure::Units, split.shares),
-            _ if bears_out(split, means) => self.describe(split, size, Figure::Mean, means),
+            _ if agrees_with_split(split, means) => self.describe(split, size, Figure::Mean, means),
             cut => self.describe(split, size, Figure::Over(cut), split.shares),
         })
     }
@@ -50,7 +54,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn of_shares(&self) -> Option<Difference> {
         let split = *self.splits.first()?;
         if self.samples.iter().flat_map(|it| &it.entries).any(|entry| entry.value != 1.0) {
-            return self.of_step_shares(self.samples.each_ref().map(Sample::mean));
+            return self.of_step_shares(self.samples.each_ref().map(UnitValues::mean));
         }
         is_large(share_change(split.shares))
             .then(|| self.describe(split, 1.0, Figure::Units, split.shares))
@@ -60,14 +64,14 @@ impl<'a> Comparison<'a> {
     /// the quantile level at which the sides differ.
     pub(super) fn of_numbers(
         logs: &'a Logs<'a>,
-        samples: &'a [Sample; 2],
+        samples: &'a [UnitValues; 2],
         values: &[Vec<(u32, f64)>; 2],
-        family: &mut Family,
+        family: &mut TestFamily,
     ) -> Option<(Difference, f64)> {
         let this = Self::with_thinning(logs, samples, &|| thinning::means(logs, values), family);
         let (split, size) = this.shifted()?;
         let medians = values.each_ref().map(|values| median(values));
-        let difference = match bears_out(split, medians) {
+        let difference = match agrees_with_split(split, medians) {
             true => this.describe(split, size, Figure::Median, medians),
             false => this.describe(split, size, Figure::Over(split.cut), split.shares),
         };
@@ -128,7 +132,7 @@ fn share_change(shares: [f64; 2]) -> f64 {
     relative_change(shares).max(relative_change(shares.map(|share| 1.0 - share)))
 }
 
-fn bears_out(split: Split, figures: [f64; 2]) -> bool {
+fn agrees_with_split(split: Split, figures: [f64; 2]) -> bool {
     rises(figures) == rises(split.shares) && is_large(relative_change(figures))
 }
 

@@ -4,24 +4,24 @@ use hashbrown::HashMap;
 
 use super::change::{Change, Difference, Figure, Subject};
 use super::difference::{Comparison, is_large};
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::{Event, Logs};
-use super::sample::{Sample, relative_change};
-use super::tally::Tally;
+use super::outcome_counts::OutcomeCounts;
 use super::totals;
+use super::unit_values::{UnitValues, relative_change};
 
 pub(super) struct Events {
-    candidates: Vec<Candidate>,
+    candidates: Vec<EventCandidate>,
     /// For each event, the number of its steps on each side.
     counts: Vec<[f64; 2]>,
     /// The events that are new, or have a burst in the newer set.
     unusual: Vec<Event>,
 }
 
-struct Candidate {
+struct EventCandidate {
     event: Event,
     difference: Difference,
-    samples: [Sample; 2],
+    samples: [UnitValues; 2],
 }
 
 pub(super) struct Selected {
@@ -32,9 +32,9 @@ pub(super) struct Selected {
     pub(super) rare: Vec<String>,
 }
 
-pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Events {
+pub(super) fn compare(logs: &Logs<'_>, family: &mut TestFamily) -> Events {
     let tallies = logs.each(|side| {
-        let mut tally = Tally::default();
+        let mut tally = OutcomeCounts::default();
         for (unit, steps) in (0..).zip(&side.units) {
             tally.open(unit);
             for step in steps.clone() {
@@ -45,20 +45,26 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Events {
     });
     let (mut candidates, mut counts) = (Vec::new(), vec![[0.0; 2]; logs.names.len()]);
     let (mut unusual, steps) = (Vec::new(), logs.sides.each_ref().map(|it| it.set.step_count()));
-    for (event, samples) in Tally::counts(tallies) {
-        counts[event] = samples.each_ref().map(Sample::sum);
+    for (event, samples) in OutcomeCounts::counts(tallies) {
+        counts[event] = samples.each_ref().map(UnitValues::sum);
         if counts[event][0] == 0.0 || totals::side_with_burst(logs, &samples) == Some(1) {
             unusual.push(event);
         }
         let in_units = Comparison::new(logs, &samples, family).of_counts();
-        let difference = totals::surer(in_units, totals::of_burst(logs, &samples, steps, family));
-        candidates.extend(difference.map(|difference| Candidate { event, difference, samples }));
+        let difference =
+            totals::more_significant(in_units, totals::of_burst(logs, &samples, steps, family));
+        candidates.extend(difference.map(|difference| EventCandidate {
+            event,
+            difference,
+            samples,
+        }));
     }
     Events { candidates, counts, unusual }
 }
 
 impl Events {
-    /// The changes with a p-value within `threshold`. Events that always come together are one change.
+    /// The changes with a p-value within `threshold`. Events that always come together are one
+    /// change.
     pub(super) fn select(mut self, logs: &Logs<'_>, threshold: f64) -> Selected {
         self.candidates.retain(|it| it.difference.p_value <= threshold);
         if logs.stretch.is_some() {
@@ -66,7 +72,7 @@ impl Events {
         }
         let mut has_changed = vec![false; logs.names.len()];
         let (mut found, mut listed) = (Vec::<Change>::new(), HashMap::new());
-        for Candidate { event, difference, samples } in self.candidates {
+        for EventCandidate { event, difference, samples } in self.candidates {
             has_changed[event] = true;
             let counted = |count: f64| (difference.figure != Figure::Units).then_some(count as u32);
             let units = samples.map(|sample| match logs.stretch {
@@ -95,7 +101,7 @@ impl Events {
             self.counts.iter().filter(is_common).map(|it| it[1] / it[0]).collect();
         ratios.sort_by(f64::total_cmp);
         let Some(&typical) = ratios.get(ratios.len().saturating_sub(1) / 2) else { return };
-        let stands_out = |it: &Candidate| {
+        let stands_out = |it: &EventCandidate| {
             let [before, now] = self.counts[it.event];
             is_large(relative_change([before * typical, now]))
         };

@@ -14,15 +14,15 @@ mod family;
 mod fisher;
 mod logs;
 mod order;
+mod outcome_counts;
 mod partners;
-mod sample;
-mod tally;
 mod thinning;
 mod totals;
+mod unit_values;
 mod waits;
 
 pub use change::{Change, Difference, Example, Figure, LeftOut, Scale, Subject};
-use family::{Family, LEVEL};
+use family::{LEVEL, TestFamily};
 use logs::{LONG_TRACE, Logs};
 use spoor_model::spelling::counted;
 use spoor_model::{Budget, TraceSet};
@@ -104,7 +104,7 @@ pub fn changes_with_unmatched(
         return Err(Error::EmptyAgainst);
     }
     let logs = Logs::new([against, now], budget);
-    let mut families: [Family; 4] = Default::default();
+    let mut families: [TestFamily; 4] = Default::default();
     let [of_events, of_order, of_waits, of_attributes] = &mut families;
     let ((events, order), (waits, attributes)) = rayon::join(
         || (events::compare(&logs, of_events), order::compare(&logs, of_order)),
@@ -115,7 +115,7 @@ pub fn changes_with_unmatched(
             )
         },
     );
-    let mut family: Family = families.into_iter().sum();
+    let mut family: TestFamily = families.into_iter().sum();
     let times = waits::compare_presence(&logs, &mut family);
     let unmatched = unmatched.and_then(|lines| totals::of_unmatched(&logs, lines, &mut family));
     let tests = family.tests();

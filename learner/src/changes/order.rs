@@ -3,21 +3,21 @@
 use hashbrown::HashSet;
 
 use super::change::{Change, Difference, Subject};
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::{Event, Logs};
-use super::tally::Tally;
+use super::outcome_counts::OutcomeCounts;
 
-pub(super) struct Order(Vec<Candidate>);
+pub(super) struct Order(Vec<OrderCandidate>);
 
-struct Candidate {
+struct OrderCandidate {
     from: Event,
     to: Event,
     difference: Difference,
 }
 
-pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Order {
+pub(super) fn compare(logs: &Logs<'_>, family: &mut TestFamily) -> Order {
     let [before, now] = logs.each(|side| {
-        let mut tallies = vec![Tally::default(); logs.names.len()];
+        let mut tallies = vec![OutcomeCounts::default(); logs.names.len()];
         for (_, steps) in side.traces() {
             for step in steps.clone() {
                 let next = if step + 1 < steps.end { side.paired(step + 1) } else { &[] };
@@ -31,8 +31,12 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Order {
     });
     let mut candidates = Vec::new();
     for (from, tallies) in before.into_iter().zip(now).enumerate() {
-        let differences = Tally::compare(tallies.into(), logs, family).into_iter();
-        candidates.extend(differences.map(|(to, difference)| Candidate { from, to, difference }));
+        let differences = OutcomeCounts::compare(tallies.into(), logs, family).into_iter();
+        candidates.extend(differences.map(|(to, difference)| OrderCandidate {
+            from,
+            to,
+            difference,
+        }));
     }
     Order(candidates)
 }
@@ -62,13 +66,13 @@ impl Order {
         let fallen: HashSet<_> =
             pairs.iter().filter(|it| !it.difference.is_rise()).map(|it| (it.from, it.to)).collect();
         let is_swap =
-            |it: &Candidate| it.difference.is_rise() && fallen.contains(&(it.to, it.from));
+            |it: &OrderCandidate| it.difference.is_rise() && fallen.contains(&(it.to, it.from));
         pairs.sort_by(|a, b| {
             is_swap(b).cmp(&is_swap(a)).then(b.difference.effect.total_cmp(&a.difference.effect))
         });
         let (mut found, mut listed_in) =
             (Vec::<Change>::new(), vec![None::<usize>; logs.names.len()]);
-        for Candidate { from, to, difference } in pairs {
+        for OrderCandidate { from, to, difference } in pairs {
             let subject = Subject::Order { from: logs.name(from), to: logs.name(to) };
             if let Some(index) = listed_in[from].or(listed_in[to]) {
                 found[index].also.push(subject);

@@ -19,7 +19,7 @@ const NEAR_BEST: f64 = 0.9;
 
 /// How one event followed the sampled occurrences of another.
 #[derive(Clone, Copy, Default)]
-struct Answers {
+struct Followers {
     count: usize,
     /// The sum of their distances in steps.
     distance: usize,
@@ -42,38 +42,38 @@ pub(super) fn partners(logs: &Logs<'_>) -> Vec<Vec<Event>> {
         events.for_each(|&event| sampled[event].push((side, step, end)));
     });
 
-    let mut scratch = vec![Answers::default(); counts.len()];
+    let mut scratch = vec![Followers::default(); counts.len()];
     let choose = |(from, occurrences): (Event, &Vec<_>)| {
-        let mut answers = answers(from, occurrences, &mut scratch);
+        let mut followers = followers(from, occurrences, &mut scratch);
         // A far more common event follows by chance.
-        let score = |&(to, it): &(Event, Answers)| {
+        let score = |&(to, it): &(Event, Followers)| {
             it.count as f64 / occurrences.len() as f64 * f64::min(counts[from] / counts[to], 1.0)
         };
-        let least = LEAST_SCORE.max(NEAR_BEST * answers.iter().map(score).fold(0.0, f64::max));
-        answers.retain(|it| score(it) >= least);
-        answers.sort_by(|(_, a), (_, b)| (a.distance * b.count).cmp(&(b.distance * a.count)));
-        answers.iter().take(PARTNERS).map(|it| it.0).collect()
+        let least = LEAST_SCORE.max(NEAR_BEST * followers.iter().map(score).fold(0.0, f64::max));
+        followers.retain(|it| score(it) >= least);
+        followers.sort_by(|(_, a), (_, b)| (a.distance * b.count).cmp(&(b.distance * a.count)));
+        followers.iter().take(PARTNERS).map(|it| it.0).collect()
     };
     sampled.iter().enumerate().map(choose).collect()
 }
 
 /// Counts the events that follow the `occurrences` of `from`. An occurrence has its side, its step
 /// and its trace's end. `scratch` must have a default entry for each event, and is left that way.
-fn answers(
+fn followers(
     from: Event,
     occurrences: &[(&Side<'_>, usize, usize)],
-    scratch: &mut [Answers],
-) -> Vec<(Event, Answers)> {
+    scratch: &mut [Followers],
+) -> Vec<(Event, Followers)> {
     let mut met = Vec::new();
     for (latest, &(side, start, end)) in (1..).zip(occurrences) {
         let ahead = (start + 1..end).take(limits::PARTNER_STEPS);
         for step in ahead.take_while(|&step| !side.paired(step).contains(&from)) {
             for &to in side.paired(step) {
-                let Answers { count, distance, latest: last } = scratch[to];
+                let Followers { count, distance, latest: last } = scratch[to];
                 met.extend((count == 0).then_some(to));
                 if last != latest {
                     scratch[to] =
-                        Answers { count: count + 1, distance: distance + step - start, latest };
+                        Followers { count: count + 1, distance: distance + step - start, latest };
                 }
             }
         }

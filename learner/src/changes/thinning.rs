@@ -7,7 +7,7 @@
 use spoor_model::rng::Rng;
 
 use super::logs::Logs;
-use super::sample::Sample;
+use super::unit_values::UnitValues;
 
 /// How many occurrences each unit keeps: no more than the unit of the same rank on the other side.
 pub(super) fn quotas(counts: [&[u32]; 2]) -> [Vec<u32>; 2] {
@@ -37,7 +37,7 @@ pub(super) fn kept(count: u32, mut quota: u32, rng: &mut Rng) -> impl Iterator<I
 }
 
 /// The units' means of the `values` that are kept.
-pub(super) fn means(logs: &Logs<'_>, values: &[Vec<(u32, f64)>; 2]) -> [Sample; 2] {
+pub(super) fn means(logs: &Logs<'_>, values: &[Vec<(u32, f64)>; 2]) -> [UnitValues; 2] {
     let counts = [0, 1].map(|side| {
         Vec::from_iter(logs.sides[side].by_unit(&values[side]).map(|it| it.len() as u32))
     });
@@ -48,6 +48,6 @@ pub(super) fn means(logs: &Logs<'_>, values: &[Vec<(u32, f64)>; 2]) -> [Sample; 
             are_kept.extend(kept(count, quota, &mut rng));
         }
         let values = values[side].iter().zip(are_kept).filter(|it| it.1).map(|it| *it.0);
-        Sample::of_means(&logs.sides[side], &Vec::from_iter(values))
+        UnitValues::of_means(&logs.sides[side], &Vec::from_iter(values))
     })
 }

@@ -2,9 +2,9 @@
 //! and lines that are in no trace. These tests are not exact, so they require a large change.
 
 use super::change::{Change, Difference, Example, Figure, Subject};
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::Logs;
-use super::sample::Sample;
+use super::unit_values::UnitValues;
 
 /// The odds of a total have to change by this factor.
 const CLEAR_RATIO: f64 = 2.0;
@@ -18,7 +18,7 @@ const BURST_CLUMP: f64 = 0.25;
 const LINE_CLUMP: f64 = 20.0;
 
 /// The side that has a burst, given the `counts` in each unit.
-pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[Sample; 2]) -> Option<usize> {
+pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[UnitValues; 2]) -> Option<usize> {
     logs.stretch?;
     let peaks = counts.each_ref().map(|sample| sample.quantile(1.0));
     (0..2).find(|&side| peaks[side] >= LEAST_BURST.max(BURST_RATIO * peaks[1 - side]))
@@ -27,9 +27,9 @@ pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[Sample; 2]) -> Option<u
 /// The change that a burst makes to the share of `counts` among all `occasions`.
 pub(super) fn of_burst(
     logs: &Logs<'_>,
-    counts: &[Sample; 2],
+    counts: &[UnitValues; 2],
     occasions: [usize; 2],
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let side = side_with_burst(logs, counts)?;
     let hits = counts.each_ref().map(|sample| sample.sum() as usize);
@@ -45,7 +45,7 @@ pub(super) fn of_burst(
 pub(super) fn of_unmatched(
     logs: &Logs<'_>,
     lines: [usize; 2],
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Change> {
     family.compared += 1;
     let all = [0, 1].map(|side| lines[side] + logs.sides[side].set.step_count());
@@ -59,7 +59,7 @@ fn compare(
     hits: [usize; 2],
     higher: usize,
     clump: f64,
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let shares = [0, 1].map(|side| hits[side] as f64 / sizes[side] as f64);
     let odds = shares.map(|share| share / (1.0 - share));
@@ -75,6 +75,9 @@ fn compare(
 }
 
 /// Of two descriptions of one change, returns the one with the lower p-value.
-pub(super) fn surer(first: Option<Difference>, second: Option<Difference>) -> Option<Difference> {
+pub(super) fn more_significant(
+    first: Option<Difference>,
+    second: Option<Difference>,
+) -> Option<Difference> {
     first.into_iter().chain(second).min_by(|a, b| a.p_value.total_cmp(&b.p_value))
 }

@@ -7,10 +7,10 @@ use spoor_model::spelling::SECOND;
 
 use super::change::{Change, Difference, Subject};
 use super::difference::Comparison;
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::{Event, Logs, Side};
 use super::partners::partners;
-use super::sample::{Entry, Sample};
+use super::unit_values::{UnitValue, UnitValues};
 
 /// Only this many of the largest changes are tried as causes of others, since each costs a pass
 /// over the logs.
@@ -21,11 +21,11 @@ type Spans = Vec<(u32, u32)>;
 
 #[derive(Default)]
 pub(super) struct Waits {
-    candidates: Vec<Candidate>,
-    clocks: [Clock; 2],
+    candidates: Vec<WaitCandidate>,
+    clocks: [StepTimes; 2],
 }
 
-struct Candidate {
+struct WaitCandidate {
     /// The two events of the wait, or `None` for a trace's duration or the gap between any steps.
     pair: Option<(Event, Event)>,
     is_adjacent: bool,
@@ -38,13 +38,13 @@ struct Candidate {
 
 /// For each step, the sum of the known gaps up to it.
 #[derive(Default)]
-struct Clock(Vec<Nanos>);
+struct StepTimes(Vec<Nanos>);
 
-pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
+pub(super) fn compare(logs: &Logs<'_>, family: &mut TestFamily) -> Waits {
     if !logs.sides.iter().all(|side| side.set.is_timed()) {
         return Waits::default();
     }
-    let (partners, clocks) = rayon::join(|| partners(logs), || logs.each(Clock::new));
+    let (partners, clocks) = rayon::join(|| partners(logs), || logs.each(StepTimes::new));
     let [before, mut now] = logs.each(|side| {
         let mut all = pair_spans(side, &partners);
         all.insert(None, whole_spans(side, logs.stretch.is_some()));
@@ -54,12 +54,19 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
     let mut shared: Vec<_> = shared.collect();
     shared.sort_unstable_by_key(|it| it.0);
     let test = |(pair, spans): (Option<(Event, Event)>, [Spans; 2])| {
-        let mut family = Family::default();
+        let mut family = TestFamily::default();
         let (values, samples) = measure(logs, &clocks, &spans);
         let found = Comparison::of_numbers(logs, &samples, &values, &mut family);
         let candidate = found.map(|(difference, level)| {
             let is_adjacent = pair.is_some_and(|(from, to)| !partners[from].contains(&to));
-            Candidate { pair, is_adjacent, spans, difference, level, shift: shift(&samples, level) }
+            WaitCandidate {
+                pair,
+                is_adjacent,
+                spans,
+                difference,
+                level,
+                shift: shift(&samples, level),
+            }
         });
         (family, candidate)
     };
@@ -70,7 +77,7 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Waits {
 
 /// Finds a change in the share of units that have times. Units of one step have no wait, and are
 /// left out.
-pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<Change> {
+pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut TestFamily) -> Option<Change> {
     let samples = logs.each(|side| {
         let mut is_timed = Vec::new();
         for (trace, _) in side.traces() {
@@ -79,9 +86,9 @@ pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<C
         let units = side.units.iter().filter(|steps| steps.len() > 1);
         let entries = (0..).zip(units.clone()).filter_map(|(place, steps)| {
             let step = steps.clone().skip(1).find(|&step| is_timed.get(step) == Some(&true))?;
-            Some(Entry { place, step: step as u32, value: 1.0 })
+            Some(UnitValue { place, step: step as u32, value: 1.0 })
         });
-        Sample::new(entries.collect(), units.count())
+        UnitValues::new(entries.collect(), units.count())
     });
     if samples.iter().all(|it| it.entries.len() == it.size)
         || samples.iter().all(|it| it.entries.is_empty())
@@ -91,7 +98,8 @@ pub(super) fn compare_presence(logs: &Logs<'_>, family: &mut Family) -> Option<C
     Some(Change::new(Subject::Times, Comparison::new(logs, &samples, family).of_shares()?))
 }
 
-/// The waits from each event to its next partners, and to any other event that is straight after it.
+/// The waits from each event to its next partners, and to any other event that is straight after
+/// it.
 fn pair_spans(side: &Side<'_>, partners: &[Vec<Event>]) -> HashMap<Option<(Event, Event)>, Spans> {
     let mut spans = HashMap::<_, Spans>::new();
     // For each partner, the (event, step) pairs that are waiting for it.
@@ -135,17 +143,17 @@ fn whole_spans(side: &Side<'_>, each_gap: bool) -> Spans {
 /// Returns each span's last step and length in seconds, and the mean length in each unit.
 fn measure(
     logs: &Logs<'_>,
-    clocks: &[Clock; 2],
+    clocks: &[StepTimes; 2],
     spans: &[Spans; 2],
-) -> ([Vec<(u32, f64)>; 2], [Sample; 2]) {
+) -> ([Vec<(u32, f64)>; 2], [UnitValues; 2]) {
     let values = [0, 1].map(|side| {
         spans[side].iter().map(|&span| (span.1, clocks[side].seconds(span))).collect::<Vec<_>>()
     });
-    let samples = [0, 1].map(|side| Sample::of_means(&logs.sides[side], &values[side]));
+    let samples = [0, 1].map(|side| UnitValues::of_means(&logs.sides[side], &values[side]));
     (values, samples)
 }
 
-fn shift(samples: &[Sample; 2], level: f64) -> f64 {
+fn shift(samples: &[UnitValues; 2], level: f64) -> f64 {
     samples[1].quantile(level) - samples[0].quantile(level)
 }
 
@@ -191,7 +199,7 @@ impl Waits {
     }
 }
 
-impl Candidate {
+impl WaitCandidate {
     fn subject(&self, logs: &Logs<'_>) -> Subject {
         match self.pair.map(|(from, to)| (logs.name(from), logs.name(to))) {
             Some((from, to)) => Subject::Wait { from, to, adjacent: self.is_adjacent },
@@ -201,7 +209,7 @@ impl Candidate {
     }
 }
 
-impl Clock {
+impl StepTimes {
     fn new(side: &Side<'_>) -> Self {
         let (mut times, mut now) = (Vec::with_capacity(side.set.step_count()), 0);
         for trace in side.set.iter() {

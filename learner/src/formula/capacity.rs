@@ -14,7 +14,8 @@ const COPY_WORK: u64 = 100;
 
 /// This many events are kept, however little room there is.
 const FEWEST_ATOMS: usize = 16;
-/// A smaller budget is planned for as if it were this large, so that small data is always used whole.
+/// A smaller budget is planned for as if it were this large, so that small data is always used
+/// whole.
 const LEAST_WORK: u64 = 200_000_000;
 /// The bytes that a literal takes, not counting its tables.
 const LITERAL_BYTES: usize = 500;

@@ -5,7 +5,7 @@ use spoor_model::reasoning::Reasoner;
 use spoor_model::{EvalError, Formula, TraceSet};
 
 use super::groups::equal_traces;
-use super::matcher::most_telling;
+use super::matcher::most_informative;
 use super::meter::Meter;
 use super::projection::Projection;
 use super::{Confusion, Error, atoms, attributes, capacity};
@@ -51,8 +51,8 @@ pub(super) struct Data {
     /// The attributes in `of_traces`, and those that nearly always occur only on a trace's first
     /// step.
     pub of_cases: Vec<String>,
-    /// Whether propositions or attributes were left out for lack of room. If so, traces that are equal
-    /// here may differ in the input.
+    /// Whether propositions or attributes were left out for lack of room. If so, traces that are
+    /// equal here may differ in the input.
     pub is_partial: bool,
     /// One trace from each group of equal traces, with the group's majority label. A formula makes
     /// the fewest possible errors if and only if it classifies all of these correctly.
@@ -80,7 +80,7 @@ impl Data {
         let most = capacity::propositions(memory, traces.step_count());
         if traces.propositions().len() > most {
             let all = propositions(&traces);
-            let kept = most_telling(&traces, &all).into_iter().take(most).map(|at| &all[at]);
+            let kept = most_informative(&traces, &all).into_iter().take(most).map(|at| &all[at]);
             let kept: HashSet<_> = kept.chain(formula).flat_map(Formula::propositions).collect();
             is_partial = all.iter().flat_map(Formula::propositions).any(|it| !kept.contains(it));
             traces = projection().with_propositions(kept).apply(classes);

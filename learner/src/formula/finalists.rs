@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use spoor_model::Formula;
 
 use super::data::Data;
-use super::hoist::{hoist, is_wrapped};
+use super::hoist::{has_nested_case_test, hoist};
 use super::meter::Meter;
 use super::score::FormulaCode;
 use super::tidy::arrange;
@@ -90,7 +90,7 @@ impl Finalists {
             let formula = hoisted.filter(|it| self.operators.allow(it)).unwrap_or(formula);
             if !self.must_fit
                 && !self.members.is_empty()
-                && is_wrapped(&formula, &self.data.of_cases)
+                && has_nested_case_test(&formula, &self.data.of_cases)
             {
                 continue;
             }

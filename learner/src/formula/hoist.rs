@@ -32,7 +32,7 @@ pub(super) fn hoist(formula: &Formula, of_traces: &[String]) -> Formula {
 /// Whether a test of one of these attributes is under an operator about order, such as `X` or `U`.
 /// If the attribute describes the whole case, such a formula is right only by accident, and is hard
 /// to read.
-pub(super) fn is_wrapped(formula: &Formula, of_cases: &[String]) -> bool {
+pub(super) fn has_nested_case_test(formula: &Formula, of_cases: &[String]) -> bool {
     let mut has_test: Vec<bool> = Vec::new();
     formula.nodes().iter().any(|node| {
         let below = node.operands().any(|id| has_test[id as usize]);

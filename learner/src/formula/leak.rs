@@ -17,7 +17,7 @@ const LOOKED_AT: usize = 20_000;
 const FEWEST: usize = 12;
 
 /// The formulae that say only that an event occurs, or that it does not, and give the label away.
-pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
+pub(super) fn leaking_events(data: &Data) -> Vec<Formula> {
     let [positives, negatives] =
         [true, false].map(|it| data.traces.labelled(it).proposition_counts());
     let all = data.counts();
@@ -42,9 +42,9 @@ pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
 
 /// The attributes whose first value in a trace predicts the trace's label, judging by the traces
 /// that share that value. This needs no formula, which would have to list the values.
-pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
+pub(super) fn leaking_attributes(data: &Data) -> Vec<String> {
     let (all, traces) = (data.counts(), &data.traces);
-    let is_telling = |name: &&String| {
+    let is_leak = |name: &&String| {
         let (mut by_value, column) = (HashMap::<_, Counts>::new(), traces.column(name));
         for trace in traces.iter().step_by(traces.len().div_ceil(LOOKED_AT)) {
             let value =
@@ -65,10 +65,10 @@ pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
                 &mut confusion.false_positives
             }) += counts.negatives;
         }
-        is_telling(confusion)
+        is_leak(confusion)
     };
     let names = data.reads.attributes.iter().filter(|_| all.positives.min(all.negatives) >= FEWEST);
-    names.filter(is_telling).cloned().collect()
+    names.filter(is_leak).cloned().collect()
 }
 
 /// Finds what gives the label away by itself: the `known` attributes, and any event or attribute
@@ -78,7 +78,7 @@ pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
         (Vec::new(), Vec::from_iter(known.iter().map(String::as_str)));
     for finalist in finalists.ranked() {
         let formula = &finalist.formula;
-        if !finalist.is_significant || !is_telling(finalist.confusion) || !only_looks_up(formula) {
+        if !finalist.is_significant || !is_leak(finalist.confusion) || !only_looks_up(formula) {
             continue;
         }
         let [mut named, mut read] =
@@ -106,7 +106,7 @@ pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
     })
 }
 
-fn is_telling(confusion: Confusion) -> bool {
+fn is_leak(confusion: Confusion) -> bool {
     let Confusion { true_negatives, false_positives, .. } = confusion;
     confusion.recall() >= Some(RIGHT)
         && true_negatives as f64 >= RIGHT * (true_negatives + false_positives) as f64

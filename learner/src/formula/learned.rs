@@ -34,7 +34,8 @@ pub struct Learned {
     pub suspects: Vec<Suspect>,
     /// How the best formula does on the traces that were held out.
     pub holdout: Option<Confusion>,
-    /// Why the learner ended. It is [`Stop::Finished`] only if no proposition or attribute was left out.
+    /// Why the learner ended. It is [`Stop::Finished`] only if no proposition or attribute was left
+    /// out.
     pub stop: Stop,
     /// With [`Method::Gnn`](super::Method::Gnn), the network that the formula was read from.
     pub network: Option<crate::gnn::Report>,

@@ -34,7 +34,7 @@ impl Matcher {
 
 /// The indices of the `events`, sorted by how much their use differs between the classes, most
 /// first.
-pub(super) fn most_telling(traces: &TraceSet, events: &[Formula]) -> Vec<usize> {
+pub(super) fn most_informative(traces: &TraceSet, events: &[Formula]) -> Vec<usize> {
     let (matcher, mut usage) = (Matcher::new(traces, events.iter()), Usage::new(events.len()));
     for trace in traces.iter() {
         matcher.run(trace, |event, step| usage.add(event, step));

@@ -13,7 +13,7 @@ use super::meter::{Deadline, Meter};
 use super::problem::Problem;
 use super::score::FormulaCode;
 use super::scout::{Proposal, Scout};
-use super::search::{Language, Verdict, search};
+use super::search::{Language, SearchResult, search};
 use super::{Error, Leak, Learned, Operators, Options, atoms, capacity, leak, tuning, vote};
 
 /// For each pass but the last, the share of the remaining budget that its search gets.
@@ -76,7 +76,7 @@ pub(super) fn by_search(
     let finalists = Finalists::new(data, options.noise, code, operators);
     let mut passes =
         Passes { options, events, proposed: Vec::new(), is_complete, finalists, meter };
-    let (verdict, leak) = passes.run(scout.as_ref())?;
+    let (result, leak) = passes.run(scout.as_ref())?;
 
     let finalists = passes.finalists;
     let (data, mut ranked) = (&finalists.data, finalists.final_ranking());
@@ -88,22 +88,22 @@ pub(super) fn by_search(
         let winner = vote::winner(&ranked, data);
         ranked[..=winner].rotate_right(1);
     }
-    let stop = stop_reason(verdict.stop, narrowed_by);
+    let stop = stop_reason(result.stop, narrowed_by);
     let mut learned = answer(&ranked, &finalists, options.top, stop, meter.budget);
     // The proof covers the formulae on the order of all the events.
     if fits && narrowed_by.is_none() && atoms::is_plain(&learned.best.formula) {
         let size = learned.best.formula.size();
-        learned.none_smaller_than = Some(verdict.smallest_fit.min(size));
-        learned.minimal = verdict.smallest_fit >= size;
+        learned.none_smaller_than = Some(result.smallest_fit.min(size));
+        learned.minimal = result.smallest_fit >= size;
     }
     Ok(Learned { leak, ..learned })
 }
 
 impl Passes<'_, '_> {
-    fn run(&mut self, scout: Option<&Scout>) -> Result<(Verdict, Option<Leak>), Error> {
+    fn run(&mut self, scout: Option<&Scout>) -> Result<(SearchResult, Option<Leak>), Error> {
         self.start(scout)?;
-        let telling = leak::telling_attributes(&self.finalists.data);
-        let find_leak = |it: &Self| leak::find(&it.finalists, &telling);
+        let leaking = leak::leaking_attributes(&self.finalists.data);
+        let find_leak = |it: &Self| leak::find(&it.finalists, &leaking);
         for (pass, share) in EARLY_SHARES.into_iter().enumerate() {
             let is_open =
                 |it: &Self| it.meter.stop().is_none() && !it.is_solved() && find_leak(it).is_none();
@@ -124,18 +124,18 @@ impl Passes<'_, '_> {
         }
         let is_tuned = scout.is_some() || !self.proposed.is_empty();
         let share = if is_tuned { 1.0 - TUNING } else { 1.0 };
-        let verdict = self.search(self.options.top, self.meter.part(end, share))?;
-        if is_tuned && verdict.stop != Stop::Cancelled {
+        let result = self.search(self.options.top, self.meter.part(end, share))?;
+        if is_tuned && result.stop != Stop::Cancelled {
             self.tune(end);
         }
-        Ok((verdict, leak))
+        Ok((result, leak))
     }
 
     /// Adds the first finalists.
     fn start(&mut self, scout: Option<&Scout>) -> Result<(), Error> {
         let from = self.options.from.as_ref().filter(|from| self.finalists.operators.allow(from));
         let first = from.cloned().into_iter().chain(self.events.first().cloned());
-        let first = first.chain(leak::telling_events(&self.finalists.data));
+        let first = first.chain(leak::leaking_events(&self.finalists.data));
         self.judge(first);
         if let Some(from) = from {
             atoms::add_others(from, &mut self.proposed);
@@ -215,7 +215,7 @@ impl Passes<'_, '_> {
         taken
     }
 
-    fn search(&mut self, top: usize, end: Deadline) -> Result<Verdict, Error> {
+    fn search(&mut self, top: usize, end: Deadline) -> Result<SearchResult, Error> {
         let (atoms, code) = (self.atoms(), self.finalists.code.clone());
         let language = Language::new(&atoms, self.finalists.operators.clone(), code);
         let options = Options { top, ..self.options.clone() };

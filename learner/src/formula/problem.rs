@@ -6,7 +6,7 @@ use spoor_model::{Formula, Stop, TraceSet};
 
 use super::capacity::{Capacity, attribute_values};
 use super::data::{Data, Reads};
-use super::matcher::most_telling;
+use super::matcher::most_informative;
 use super::meter::Meter;
 use super::scout::Scout;
 use super::{Error, Options, attributes};
@@ -41,7 +41,7 @@ impl Problem {
         let mut events = data.propositions();
         let (in_memory, in_budget) = (capacity.atoms_in_memory(), capacity.atoms_in_budget());
         if events.len() > in_memory.min(in_budget) {
-            let mut ranked = most_telling(&data.traces, &events);
+            let mut ranked = most_informative(&data.traces, &events);
             let given: HashSet<_> = options.from.iter().flat_map(Formula::nodes).collect();
             ranked.sort_by_key(|&at| !given.contains(&events[at][0]));
             ranked.truncate(in_memory.min(in_budget));

@@ -14,7 +14,8 @@ pub(super) struct Projection<'a> {
 }
 
 impl<'a> Projection<'a> {
-    /// Keeps every proposition, these `attributes`, the `times` if asked, and whatever `formula` reads.
+    /// Keeps every proposition, these `attributes`, the `times` if asked, and whatever `formula`
+    /// reads.
     pub(super) fn new(attributes: &'a [String], times: bool, formula: Option<&'a Formula>) -> Self {
         let nodes = formula.map_or(&[][..], Formula::nodes);
         Self {

@@ -3,7 +3,7 @@
 //!
 //! The two activations agree wherever those values are 0 or 1 and the weights encode a formula.
 
-use super::pass::flush;
+use super::numeric::flush;
 
 /// An activation function. `own` is the row's weight on its own `next` value. The number inside
 /// each implementation is its *leak*: the slope outside `[0, 1]`.

@@ -4,8 +4,8 @@ use multiversion::multiversion;
 use ndarray::Array2;
 
 use super::network::{Entry, Network};
+use super::numeric::{flat, flush};
 use super::options::{Recipe, Settings};
-use super::pass::{flat, flush};
 
 /// The decay rate of the gradient's running mean (Adam's β1).
 const MOMENTUM: f32 = 0.9;

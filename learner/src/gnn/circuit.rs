@@ -3,8 +3,8 @@
 
 use spoor_model::{Arena, Binary, Formula, Node, Unary};
 
-use super::sample::Sample;
-use super::score::Fit;
+use super::score::LabelFit;
+use super::training_set::TrainingSet;
 
 /// A term's index in its [`Circuit`]. Operands come before their users.
 pub(super) type Id = usize;
@@ -62,7 +62,7 @@ impl Term {
 }
 
 pub(super) struct Circuit<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a TrainingSet,
     terms: Vec<Term>,
     sizes: Vec<f64>,
     /// The terms' truth tables, concatenated. Any tables past the last term are stale.
@@ -72,7 +72,7 @@ pub(super) struct Circuit<'a> {
 }
 
 impl<'a> Circuit<'a> {
-    pub(super) fn new(sample: &'a Sample) -> Self {
+    pub(super) fn new(sample: &'a TrainingSet) -> Self {
         let mut circuit = Self { sample, terms: vec![], sizes: vec![], tables: vec![], work: 0 };
         circuit.push(Term::Constant(false));
         circuit.push(Term::Constant(true));
@@ -102,7 +102,7 @@ impl<'a> Circuit<'a> {
         &self.tables[id * words..][..words]
     }
 
-    pub(super) fn fit(&self, id: Id) -> Fit {
+    pub(super) fn fit(&self, id: Id) -> LabelFit {
         self.sample.fit(self.table(id))
     }
 

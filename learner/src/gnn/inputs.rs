@@ -12,7 +12,7 @@ pub(super) fn choose(
     from: Option<&Formula>,
     most: usize,
 ) -> Result<Vec<Formula>, String> {
-    let mut inputs = telling_propositions(traces, most);
+    let mut inputs = informative_propositions(traces, most);
     let mut leaves = from.map(compile::leaves).transpose()?.unwrap_or_default();
     leaves.retain(|leaf| !inputs.contains(leaf));
     inputs.extend(leaves.into_iter().chain([Formula::constant(true)]));
@@ -20,7 +20,7 @@ pub(super) fn choose(
 }
 
 /// The `most` propositions whose use differs most between the classes, in order of name.
-fn telling_propositions(traces: &TraceSet, most: usize) -> Vec<Formula> {
+fn informative_propositions(traces: &TraceSet, most: usize) -> Vec<Formula> {
     let mut usage = Usage::new(traces.propositions().len());
     for trace in traces.iter() {
         for (step, &symbol) in trace.symbols().iter().enumerate() {

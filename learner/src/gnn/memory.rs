@@ -1,8 +1,9 @@
-//! Keeps training within the memory cap, with a smaller sample, smaller batches and fewer restarts at a time.
+//! Keeps training within the memory cap, with a smaller sample, smaller batches and fewer restarts
+//! at a time.
 
 use super::lanes::{LANES, Lanes};
 use super::options::Settings;
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 
 /// Reading out one row adds at most about this many terms to a circuit, plus one per network row.
 const TERMS_IN_A_ROW: usize = 200;
@@ -22,7 +23,7 @@ fn circuit_tables(settings: &Settings, all_rows: usize) -> usize {
 
 /// The largest batch size, up to that in `settings`, with which one restart fits in `memory` bytes.
 /// A batch with fewer traces than lanes would save nothing.
-pub(super) fn batch(sample: &Sample, settings: &Settings, memory: usize) -> usize {
+pub(super) fn batch(sample: &TrainingSet, settings: &Settings, memory: usize) -> usize {
     let mut batch = settings.batch;
     while batch > LANES && restart_bytes(sample, settings, batch) > memory {
         batch = (batch / 2).max(LANES);
@@ -31,12 +32,12 @@ pub(super) fn batch(sample: &Sample, settings: &Settings, memory: usize) -> usiz
 }
 
 /// How many restarts fit in `memory` bytes at the same time. It is at least one.
-pub(super) fn parallel_restarts(sample: &Sample, settings: &Settings, memory: usize) -> usize {
+pub(super) fn parallel_restarts(sample: &TrainingSet, settings: &Settings, memory: usize) -> usize {
     (memory / restart_bytes(sample, settings, settings.batch)).max(1)
 }
 
 /// An estimate, on the high side, of the bytes that one restart holds.
-fn restart_bytes(sample: &Sample, settings: &Settings, batch: usize) -> usize {
+fn restart_bytes(sample: &TrainingSet, settings: &Settings, batch: usize) -> usize {
     let rows = sample.inputs.len() + settings.rows;
     let longest = (0..sample.len()).map(|trace| sample.length(trace) + 1).max().unwrap_or(1);
     let steps = longest * batch.min(settings.epoch_traces(sample.len())).div_ceil(LANES);

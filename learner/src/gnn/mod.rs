@@ -17,6 +17,7 @@ mod lanes;
 mod memory;
 mod nearest;
 mod network;
+mod numeric;
 mod options;
 mod pass;
 mod pool;
@@ -24,21 +25,21 @@ mod prune;
 mod report;
 mod restart;
 mod rounds;
-mod sample;
 mod score;
 mod start;
 #[cfg(test)]
 mod tests;
 mod threshold;
 mod train;
+mod training_set;
 
 use options::Settings;
 pub use options::{OPTIONS, Options};
 pub use report::{Report, Row};
-use rounds::Ended;
-use sample::Sample;
+use rounds::TrainingResult;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, Stop, TraceSet};
+use training_set::TrainingSet;
 
 /// What the network takes from the options that all methods share.
 pub(crate) struct Request<'a> {
@@ -68,12 +69,12 @@ pub(crate) fn propose(
     let settings = Settings { separating, ..options.settings()? };
     let mut rng = Rng::new(seed);
     let traces =
-        sample::draw(positives, negatives, memory::class_steps(&settings, memory), &mut rng);
+        training_set::draw(positives, negatives, memory::class_steps(&settings, memory), &mut rng);
     let inputs = inputs::choose(&traces, from, settings.propositions)?;
-    let sample = Sample::new(&traces, inputs).map_err(|error| error.to_string())?;
+    let sample = TrainingSet::new(&traces, inputs).map_err(|error| error.to_string())?;
     let settings = Settings { batch: memory::batch(&sample, &settings, memory), ..settings };
     let parallel = memory::parallel_restarts(&sample, &settings, memory);
-    let Ended { mut pool, restarts, stop } =
+    let TrainingResult { mut pool, restarts, stop } =
         rounds::run(&sample, &settings, from, parallel, rng, budget)?;
 
     // The networks may have seen only a part of the traces.

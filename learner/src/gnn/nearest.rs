@@ -11,15 +11,15 @@ use super::gate::Gate;
 use super::network::{Entry, Network};
 
 /// The best interpretations of every row.
-pub(super) struct Readings {
+pub(super) struct Interpretations {
     pub arena: Arena,
     /// For each row, its interpretations, most similar first. A row that resembles no gate has
     /// none.
-    pub rows: Vec<Vec<Reading>>,
+    pub rows: Vec<Vec<Interpretation>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct Interpretation {
     pub node: NodeId,
     /// The gate's similarity times the similarities of its operands' interpretations.
     pub similarity: f64,
@@ -27,28 +27,34 @@ pub(super) struct Reading {
     pub parts: Option<(Gate, [usize; 2])>,
 }
 
-impl Readings {
+impl Interpretations {
     /// For each row, the interpretation used by the last row's interpretation of this `rank`. An
     /// unused row gets its best.
-    pub(super) fn chosen(&self, rank: usize) -> Vec<Option<Reading>> {
+    pub(super) fn chosen(&self, rank: usize) -> Vec<Option<Interpretation>> {
         let mut ranks = vec![0; self.rows.len()];
         ranks[self.rows.len() - 1] = rank;
         for row in (0..self.rows.len()).rev() {
-            let parts = self.rows[row].get(ranks[row]).and_then(|reading| reading.parts);
+            let parts =
+                self.rows[row].get(ranks[row]).and_then(|interpretation| interpretation.parts);
             for (operand, pick) in
                 parts.into_iter().flat_map(|(gate, picks)| gate.node().operands().zip(picks))
             {
                 ranks[operand as usize] = ranks[operand as usize].max(pick);
             }
         }
-        self.rows.iter().zip(ranks).map(|(readings, rank)| readings.get(rank).copied()).collect()
+        self.rows
+            .iter()
+            .zip(ranks)
+            .map(|(interpretations, rank)| interpretations.get(rank).copied())
+            .collect()
     }
 }
 
 /// Interprets each row, keeping its `most` best interpretations.
-pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Readings {
+pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Interpretations {
     let mut arena = Arena::new();
-    let input = |input| vec![Reading { node: arena.import(input), similarity: 1.0, parts: None }];
+    let input =
+        |input| vec![Interpretation { node: arena.import(input), similarity: 1.0, parts: None }];
     let mut rows: Vec<_> = inputs.iter().map(input).collect();
     for row in network.free_rows() {
         let gates: Vec<_> = plausible_gates(network, row).collect();
@@ -73,7 +79,7 @@ pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Readin
                 .add(gate.node().map(|j| rows[j as usize][pick.next().unwrap_or_default()].node));
             if seen.insert(node) {
                 let similarity = f64::from_bits(total);
-                best.push(Reading { node, similarity, parts: Some((gate, picks)) });
+                best.push(Interpretation { node, similarity, parts: Some((gate, picks)) });
             }
             if right == 0 {
                 queue.extend(candidate(index, [left + 1, 0]));
@@ -84,7 +90,7 @@ pub(super) fn read(network: &Network, inputs: &[Formula], most: usize) -> Readin
         }
         rows.push(best);
     }
-    Readings { arena, rows }
+    Interpretations { arena, rows }
 }
 
 /// The gates whose weights in `C` and `A` have the same signs as the row's, with their

@@ -10,8 +10,9 @@ use spoor_model::rng::Rng;
 use super::activation::{Activation, Gated, Leaky};
 use super::lanes::{LANES, Lanes};
 use super::network::{Entry, Network};
+use super::numeric::{flat, flush};
 use super::options::{Recipe, Settings};
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 
 /// The number of random vectors that the jitter cycles through.
 const NOISE: usize = 509;
@@ -42,7 +43,7 @@ impl Tape {
     }
 
     /// Packs these training traces into the lanes.
-    pub(super) fn load(&mut self, sample: &Sample, traces: &[usize], rows: usize) {
+    pub(super) fn load(&mut self, sample: &TrainingSet, traces: &[usize], rows: usize) {
         let mut longest_first: Vec<_> = (0..traces.len()).collect();
         longest_first.sort_by_key(|&slot| std::cmp::Reverse(sample.length(traces[slot])));
         let mut filled = [0; LANES];
@@ -118,16 +119,6 @@ impl Tape {
             Recipe::Default => backward(self, network, Gated(settings.leak), gradient),
         }
     }
-}
-
-/// Makes a tiny value 0 before it decays into a subnormal float, which is very slow.
-#[inline(always)]
-pub(super) fn flush(value: f32) -> f32 {
-    if value.abs() > 1e-12 { value } else { 0.0 }
-}
-
-pub(super) fn flat<T>(array: &mut Array2<T>) -> &mut [T] {
-    array.as_slice_mut().expect("arrays are made in standard order")
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]

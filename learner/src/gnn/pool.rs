@@ -6,15 +6,15 @@ use spoor_model::{Formula, TraceSet};
 
 use super::network::Network;
 use super::options::{Recipe, Settings};
-use super::score::Fit;
+use super::score::LabelFit;
 
 /// The number of candidates to keep.
 const KEPT: usize = 20;
 
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(super) struct ExtractedFormula {
     pub formula: Formula,
-    pub fit: Fit,
+    pub fit: LabelFit,
     pub origin: Origin,
 }
 
@@ -22,14 +22,14 @@ pub(super) struct Candidate {
 #[derive(Clone)]
 pub(super) struct Origin {
     pub network: Arc<Network>,
-    pub reading: Reading,
+    pub read_out: ReadOut,
     /// The training loss. Of several networks that give the same formula, the one with the lowest
     /// loss is reported.
     pub loss: f32,
 }
 
 #[derive(Clone)]
-pub(super) enum Reading {
+pub(super) enum ReadOut {
     /// The paper's read-out, using the last row's interpretation of this rank.
     Nearest { rank: usize },
     /// The default read-out, using these thresholds for the free rows, and this row or its
@@ -37,24 +37,27 @@ pub(super) enum Reading {
     Threshold { levels: Vec<f32>, row: usize },
 }
 
-pub(super) struct Pool {
+pub(super) struct BestFormulae {
     recipe: Recipe,
     separating: bool,
     /// The candidates, best first. There is always at least one.
-    candidates: Vec<Candidate>,
+    candidates: Vec<ExtractedFormula>,
     /// Whether the only candidate is a placeholder, to be dropped as soon as there is another.
     is_stopgap: bool,
 }
 
-impl Pool {
+impl BestFormulae {
     /// Starts a pool with `first`. The paper's recipe always answers with a formula from the
     /// network, even if the constant `true` would do better, so there `true` is only a placeholder.
-    pub(super) fn new(&Settings { recipe, separating, .. }: &Settings, first: Candidate) -> Self {
+    pub(super) fn new(
+        &Settings { recipe, separating, .. }: &Settings,
+        first: ExtractedFormula,
+    ) -> Self {
         let is_stopgap = recipe == Recipe::Paper && first.formula == Formula::constant(true);
         Self { recipe, separating, candidates: vec![first], is_stopgap }
     }
 
-    pub(super) fn best(&self) -> &Candidate {
+    pub(super) fn best(&self) -> &ExtractedFormula {
         &self.candidates[0]
     }
 
@@ -66,7 +69,7 @@ impl Pool {
     }
 
     /// Adds candidates. Ties keep their order, which for the paper's read-out is by similarity.
-    pub(super) fn extend(&mut self, candidates: Vec<Candidate>) {
+    pub(super) fn extend(&mut self, candidates: Vec<ExtractedFormula>) {
         for candidate in candidates {
             if std::mem::take(&mut self.is_stopgap) {
                 self.candidates.clear();
@@ -83,7 +86,7 @@ impl Pool {
     /// Ranks the candidates again, on these positives and negatives.
     pub(super) fn refit(&mut self, classes: [&TraceSet; 2]) -> Result<(), String> {
         let formulae: Vec<_> = self.candidates.iter().map(|known| known.formula.clone()).collect();
-        for (known, fit) in self.candidates.iter_mut().zip(Fit::of_each(&formulae, classes)?) {
+        for (known, fit) in self.candidates.iter_mut().zip(LabelFit::of_each(&formulae, classes)?) {
             known.fit = fit;
         }
         self.rank();
@@ -91,10 +94,10 @@ impl Pool {
     }
 
     fn rank(&mut self) {
-        let key = |Candidate { formula, fit, .. }: &Candidate| match self.recipe {
+        let key = |ExtractedFormula { formula, fit, .. }: &ExtractedFormula| match self.recipe {
             Recipe::Paper => [-fit.accuracy, formula.size() as f64],
             Recipe::Default => {
-                [fit.fined_cost(formula.size() as f64, self.separating), -fit.accuracy]
+                [fit.penalised_cost(formula.size() as f64, self.separating), -fit.accuracy]
             }
         };
         self.candidates.sort_by(|a, b| {

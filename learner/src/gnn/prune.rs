@@ -19,7 +19,7 @@ pub(super) fn prune(
     let base = circuit.len();
     for share in PRICES {
         let cost = |circuit: &Circuit<'_>, id| {
-            circuit.fit(id).fined_cost(share * circuit.size(id), separating)
+            circuit.fit(id).penalised_cost(share * circuit.size(id), separating)
         };
         root = copy(circuit, root, base);
         let (mut parts, mut least) = (circuit.parts(root), cost(circuit, root));

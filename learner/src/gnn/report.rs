@@ -10,8 +10,8 @@ use super::lanes::LANES;
 use super::network::{Entry, Network};
 use super::options::Settings;
 use super::pass::Tape;
-use super::pool::{Candidate, Reading};
-use super::sample::Sample;
+use super::pool::{ExtractedFormula, ReadOut};
+use super::training_set::TrainingSet;
 use super::{nearest, threshold};
 
 /// The maximum number of characters in a row's formula.
@@ -61,14 +61,14 @@ pub struct Row {
 impl Report {
     /// For each of these traces, whether the network itself accepts it.
     pub fn verdicts(&self, traces: &TraceSet) -> Result<Vec<bool>, EvalError> {
-        let sample = Sample::new(traces, self.inputs.clone())?;
+        let sample = TrainingSet::new(traces, self.inputs.clone())?;
         let tables = row_tables(&self.network, &sample, &self.settings);
         Ok(sample.layout.verdicts(&tables[self.network.rows() - 1]).collect())
     }
 
     pub(super) fn new(
-        Candidate { formula, origin, .. }: &Candidate,
-        sample: &Sample,
+        ExtractedFormula { formula, origin, .. }: &ExtractedFormula,
+        sample: &TrainingSet,
         settings: &Settings,
         restarts: usize,
     ) -> Result<Self, EvalError> {
@@ -81,13 +81,13 @@ impl Report {
         let names: Vec<_> =
             sample.inputs.iter().cloned().chain(numbers.iter().copied().map(name)).collect();
 
-        let (readings, source, similarity) = match origin.reading {
-            Reading::Nearest { rank } => {
+        let (readings, source, similarity) = match origin.read_out {
+            ReadOut::Nearest { rank } => {
                 let readings = nearest_readings(network, sample, settings.readings, rank, &names);
                 let similarity = readings[last - network.inputs].1;
                 (readings, last, similarity)
             }
-            Reading::Threshold { ref levels, row } => {
+            ReadOut::Threshold { ref levels, row } => {
                 let [positives, negatives] =
                     sample.classes.each_ref().map(|class| class.verdicts(formula));
                 let both =
@@ -121,7 +121,7 @@ impl Report {
 /// similarity.
 fn nearest_readings(
     network: &Network,
-    sample: &Sample,
+    sample: &TrainingSet,
     most: usize,
     rank: usize,
     names: &[Formula],
@@ -133,7 +133,7 @@ fn nearest_readings(
         arena.extract(root)
     };
     let chosen = nearest::read(network, &sample.inputs, most).chosen(rank);
-    let describe = |reading: nearest::Reading| {
+    let describe = |reading: nearest::Interpretation| {
         (reading.parts.map(|(gate, _)| named(gate)), reading.similarity)
     };
     chosen[network.inputs..].iter().map(|reading| reading.map_or((None, 0.0), describe)).collect()
@@ -143,7 +143,7 @@ fn nearest_readings(
 /// that agrees with the row's `values`.
 fn threshold_readings(
     network: &Network,
-    sample: &Sample,
+    sample: &TrainingSet,
     levels: &[f32],
     values: &[Vec<u64>],
     names: &[Formula],
@@ -187,7 +187,11 @@ fn sum(network: &Network, row: usize, names: &[Formula]) -> String {
 }
 
 /// For each row, the truth table of the steps where its value is above one half.
-pub(super) fn row_tables(network: &Network, sample: &Sample, settings: &Settings) -> Vec<Vec<u64>> {
+pub(super) fn row_tables(
+    network: &Network,
+    sample: &TrainingSet,
+    settings: &Settings,
+) -> Vec<Vec<u64>> {
     let mut tables = sample.tables.clone();
     tables.resize(network.rows(), vec![0; sample.layout.words()]);
     let (mut tape, traces) = (Tape::default(), Vec::from_iter(0..sample.len()));

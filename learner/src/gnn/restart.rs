@@ -8,10 +8,10 @@ use spoor_model::{Budget, Formula};
 use super::circuit::Circuit;
 use super::network::Network;
 use super::options::{Recipe, Settings};
-use super::pool::{Candidate, Origin, Reading};
-use super::sample::Sample;
-use super::score::Fit;
+use super::pool::{ExtractedFormula, Origin, ReadOut};
+use super::score::LabelFit;
 use super::train::Trainer;
+use super::training_set::TrainingSet;
 use super::{nearest, prune, threshold};
 
 /// The default recipe speeds up the schedule of a run whose training would take more than this
@@ -25,7 +25,7 @@ const LEVEL_SPREAD: f32 = 0.2;
 const ROOTS: usize = 2;
 
 pub(super) struct Restart<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a TrainingSet,
     pub settings: &'a Settings,
     pub budget: &'a Budget,
     /// The work of earlier rounds.
@@ -35,13 +35,13 @@ pub(super) struct Restart<'a> {
     pub rng: Rng,
 }
 
-pub(super) struct Outcome {
-    pub candidates: Vec<Candidate>,
+pub(super) struct RestartResult {
+    pub candidates: Vec<ExtractedFormula>,
     pub work: u64,
 }
 
 impl Restart<'_> {
-    pub(super) fn run(mut self, start: Network) -> Result<Outcome, String> {
+    pub(super) fn run(mut self, start: Network) -> Result<RestartResult, String> {
         let trainer = Trainer::new(start, self.sample, self.settings, Rng::new(self.rng.bits()));
         match self.settings.recipe {
             Recipe::Paper => self.published(trainer),
@@ -56,7 +56,7 @@ impl Restart<'_> {
     }
 
     /// Trains to the end, then reads the last row.
-    fn published(self, mut trainer: Trainer<'_>) -> Result<Outcome, String> {
+    fn published(self, mut trainer: Trainer<'_>) -> Result<RestartResult, String> {
         while trainer.progress() < 1.0 && !self.is_stopped(trainer.work()) {
             trainer.step(1.0);
         }
@@ -68,20 +68,20 @@ impl Restart<'_> {
             // The last row resembles no gate.
             formulae.push(Formula::constant(true));
         }
-        let fits = Fit::of_each(&formulae, self.sample.classes.each_ref())?;
+        let fits = LabelFit::of_each(&formulae, self.sample.classes.each_ref())?;
         work += (readings.arena.nodes().len() * (500 + self.sample.layout.words())) as u64;
         let candidate = |(rank, (formula, fit))| {
             let origin =
-                Origin { network: Arc::clone(&network), reading: Reading::Nearest { rank }, loss };
-            Candidate { formula, fit, origin }
+                Origin { network: Arc::clone(&network), read_out: ReadOut::Nearest { rank }, loss };
+            ExtractedFormula { formula, fit, origin }
         };
         let candidates = formulae.into_iter().zip(fits).enumerate().map(candidate).collect();
-        Ok(Outcome { candidates, work })
+        Ok(RestartResult { candidates, work })
     }
 
     /// Trains with rising pressure towards few weights and values of 0 or 1, and reads formulae out
     /// at even intervals.
-    fn annealed(mut self, mut trainer: Trainer<'_>) -> Outcome {
+    fn annealed(mut self, mut trainer: Trainer<'_>) -> RestartResult {
         let (mut candidates, mut reading_work) = (Vec::new(), 0);
         let allowance = (self.budget.total() as f64 * BUDGET_SHARE).max(1.0);
         for reading in 1..=self.settings.readings {
@@ -89,7 +89,7 @@ impl Restart<'_> {
             loop {
                 let work = trainer.work() + reading_work;
                 if self.is_stopped(work) {
-                    return Outcome { candidates, work };
+                    return RestartResult { candidates, work };
                 }
                 let progress = trainer.progress().max(trainer.work() as f64 / allowance);
                 if progress >= due {
@@ -99,11 +99,16 @@ impl Restart<'_> {
             }
             reading_work += self.read(&trainer, trainer.work() + reading_work, &mut candidates);
         }
-        Outcome { candidates, work: trainer.work() + reading_work }
+        RestartResult { candidates, work: trainer.work() + reading_work }
     }
 
     /// Adds candidates from the rows that fit the labels best, and returns the work that this took.
-    fn read(&mut self, trainer: &Trainer<'_>, before: u64, candidates: &mut Vec<Candidate>) -> u64 {
+    fn read(
+        &mut self,
+        trainer: &Trainer<'_>,
+        before: u64,
+        candidates: &mut Vec<ExtractedFormula>,
+    ) -> u64 {
         let Trainer { network, loss, .. } = trainer;
         let mut circuit = Circuit::new(self.sample);
         let level = |_| 0.5 + LEVEL_SPREAD * (2.0 * self.rng.unit() as f32 - 1.0);
@@ -118,9 +123,9 @@ impl Restart<'_> {
         for (_, row, root) in roots.into_iter().take(ROOTS) {
             let stopped = |work| self.is_stopped(before + work);
             let root = prune::prune(&mut circuit, root, self.settings.separating, stopped);
-            let reading = Reading::Threshold { levels: levels.clone(), row };
-            let origin = Origin { network: Arc::clone(&network), reading, loss: *loss };
-            candidates.push(Candidate {
+            let read_out = ReadOut::Threshold { levels: levels.clone(), row };
+            let origin = Origin { network: Arc::clone(&network), read_out, loss: *loss };
+            candidates.push(ExtractedFormula {
                 formula: circuit.formula(root),
                 fit: circuit.fit(root),
                 origin,

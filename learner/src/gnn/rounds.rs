@@ -12,11 +12,11 @@ use spoor_model::{Budget, Formula, Stop};
 use super::compile::compile;
 use super::network::Network;
 use super::options::{Recipe, Settings};
-use super::pool::{Candidate, Origin, Pool, Reading};
-use super::restart::{Outcome, Restart};
-use super::sample::Sample;
-use super::score::Fit;
+use super::pool::{BestFormulae, ExtractedFormula, Origin, ReadOut};
+use super::restart::{Restart, RestartResult};
+use super::score::LabelFit;
 use super::start;
+use super::training_set::TrainingSet;
 
 /// The first round is small, as the cost of a restart is not known yet.
 const FIRST_ROUND: usize = 4;
@@ -29,22 +29,22 @@ const PATIENCE_WHEN_EXACT: usize = 8;
 /// share of the budget.
 const PATIENT_SHARE: f64 = 0.2;
 
-pub(super) struct Ended {
-    pub pool: Pool,
+pub(super) struct TrainingResult {
+    pub pool: BestFormulae,
     pub restarts: usize,
     pub stop: Stop,
 }
 
 /// Runs the restarts. At most `parallel` are in memory at once, which does not change the answer.
 pub(super) fn run(
-    sample: &Sample,
+    sample: &TrainingSet,
     settings: &Settings,
     from: Option<&Formula>,
     parallel: usize,
     mut rng: Rng,
     budget: &Budget,
-) -> Result<Ended, String> {
-    let mut pool = Pool::new(settings, untrained(sample, from)?);
+) -> Result<TrainingResult, String> {
+    let mut pool = BestFormulae::new(settings, untrained(sample, from)?);
     let (mut restarts, mut spent) = (0, 0);
     // The values of `restarts` and `spent` when the best formula last changed.
     let mut improved = (0, 0);
@@ -75,14 +75,14 @@ pub(super) fn run(
         let (spent_before, mut most) = (spent, 0);
         for seeds in seeds.chunks(parallel) {
             let outcomes: Vec<_> = seeds.par_iter().map(train).collect::<Result<_, _>>()?;
-            for Outcome { candidates, work } in outcomes {
+            for RestartResult { candidates, work } in outcomes {
                 pool.extend(candidates);
                 (spent, most) = (spent + work, most.max(work));
             }
         }
         let stop = budget.stop(spent_before + most * runs as u64);
 
-        let Candidate { formula, fit, .. } = pool.best();
+        let ExtractedFormula { formula, fit, .. } = pool.best();
         budget.report(spent, Some((formula.clone(), fit.accuracy)));
         restarts += runs;
         if formula != before {
@@ -92,18 +92,18 @@ pub(super) fn run(
             break stop;
         }
     };
-    Ok(Ended { pool, restarts, stop })
+    Ok(TrainingResult { pool, restarts, stop })
 }
 
 /// The fallback if training finds nothing: the starting formula, or else `true`, with its network.
-fn untrained(sample: &Sample, from: Option<&Formula>) -> Result<Candidate, String> {
+fn untrained(sample: &TrainingSet, from: Option<&Formula>) -> Result<ExtractedFormula, String> {
     let formula = from.cloned().unwrap_or_else(|| Formula::constant(true));
     let network = start::exact(&compile(&formula, &sample.inputs)?, sample.inputs.len());
     let levels = vec![0.5; network.free_rows().len()];
-    let reading = Reading::Threshold { levels, row: network.rows() - 1 };
-    let fit = Fit::of_each(std::slice::from_ref(&formula), sample.classes.each_ref())?[0];
-    let origin = Origin { network: Arc::new(network), reading, loss: f32::INFINITY };
-    Ok(Candidate { formula, fit, origin })
+    let read_out = ReadOut::Threshold { levels, row: network.rows() - 1 };
+    let fit = LabelFit::of_each(std::slice::from_ref(&formula), sample.classes.each_ref())?[0];
+    let origin = Origin { network: Arc::new(network), read_out, loss: f32::INFINITY };
+    Ok(ExtractedFormula { formula, fit, origin })
 }
 
 /// As many restarts as the budget is likely to let finish, up to a full round.
@@ -124,7 +124,7 @@ fn round_size(budget: &Budget, restarts: usize, spent: u64) -> usize {
 /// formula so far.
 fn first_weights(
     index: usize,
-    sample: &Sample,
+    sample: &TrainingSet,
     settings: &Settings,
     from: Option<&Formula>,
     best: &Formula,

@@ -10,10 +10,10 @@ const NODE_BITS: f64 = 3.5;
 /// as many bits as it costs.
 const AFFORDABLE_NODES: f64 = 40.0;
 /// The penalty for failing to separate the traces. It exceeds the cost of a thousand nodes.
-const FINE_BITS: f64 = 4000.0;
+const PENALTY_BITS: f64 = 4000.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fit {
+pub(super) struct LabelFit {
     pub accuracy: f64,
     /// The bits needed to encode the labels, given the formula's verdicts.
     pub bits: f64,
@@ -21,7 +21,7 @@ pub(super) struct Fit {
     unexplained: f64,
 }
 
-impl Fit {
+impl LabelFit {
     /// The fit of a formula that accepts `accepted` of `all` traces. Both are
     /// `[positives, negatives]`.
     pub(super) fn new(accepted: [usize; 2], all: [usize; 2]) -> Self {
@@ -50,8 +50,8 @@ impl Fit {
     }
 
     /// [`Self::cost`], plus a penalty for any error if the formula has to separate the traces.
-    pub(super) fn fined_cost(self, size: f64, separating: bool) -> f64 {
-        self.cost(size) + if separating && self.accuracy < 1.0 { FINE_BITS } else { 0.0 }
+    pub(super) fn penalised_cost(self, size: f64, separating: bool) -> f64 {
+        self.cost(size) + if separating && self.accuracy < 1.0 { PENALTY_BITS } else { 0.0 }
     }
 
     /// Whether a formula of this size saves more bits than it takes.

@@ -9,8 +9,8 @@ use super::circuit::Circuit;
 use super::network::{Entry, Network};
 use super::options::{Recipe, Settings};
 use super::pass::Tape;
-use super::sample::{self, Sample};
 use super::train::{Trainer, squared_error};
+use super::training_set::{self, TrainingSet};
 use super::{compile, inputs, nearest, prune, report, start, threshold};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
@@ -18,22 +18,22 @@ const RECIPES: [Recipe; 2] = [Recipe::Paper, Recipe::Default];
 
 fn labelled(rng: &mut Rng, lengths: &[usize]) -> TraceSet {
     let [positives, negatives] = [(); 2].map(|()| random_traces(rng, &NAMES, 12, lengths));
-    sample::draw(&positives, &negatives, usize::MAX, rng)
+    training_set::draw(&positives, &negatives, usize::MAX, rng)
 }
 
-fn sample_of(traces: &TraceSet, from: Option<&Formula>) -> Sample {
-    Sample::new(traces, inputs::choose(traces, from, NAMES.len()).unwrap()).unwrap()
+fn sample_of(traces: &TraceSet, from: Option<&Formula>) -> TrainingSet {
+    TrainingSet::new(traces, inputs::choose(traces, from, NAMES.len()).unwrap()).unwrap()
 }
 
-fn compiled(formula: &Formula, sample: &Sample) -> Network {
+fn compiled(formula: &Formula, sample: &TrainingSet) -> Network {
     start::exact(&compile::compile(formula, &sample.inputs).unwrap(), sample.inputs.len())
 }
 
-fn random_network(sample: &Sample, settings: &Settings, rng: &mut Rng) -> Network {
+fn random_network(sample: &TrainingSet, settings: &Settings, rng: &mut Rng) -> Network {
     start::random(sample.inputs.len(), &Settings { rows: 5, spread: 0.7, ..settings.clone() }, rng)
 }
 
-fn run(network: &Network, sample: &Sample, settings: &Settings) -> Tape {
+fn run(network: &Network, sample: &TrainingSet, settings: &Settings) -> Tape {
     let mut tape = Tape::default();
     tape.load(sample, &Vec::from_iter(0..sample.len()), network.rows());
     tape.forward(network, settings, 0.0);
@@ -147,7 +147,7 @@ fn training_lowers_the_loss_and_leaves_frozen_entries_alone() {
     let all = random_traces(rng, &NAMES, 200, &[2, 3, 6]);
     let verdicts = all.verdicts(&Formula::proposition("a").unary(Unary::Next)).unwrap();
     let class = |label| all.select((0..all.len()).filter(|&i| verdicts[i] == label));
-    let traces = sample::draw(&class(true), &class(false), usize::MAX, rng);
+    let traces = training_set::draw(&class(true), &class(false), usize::MAX, rng);
     let sample = sample_of(&traces, None);
     for recipe in RECIPES {
         let settings = Settings { rate: 0.01, sparsity: 1e-3, ..Settings::of(recipe) };
@@ -184,7 +184,7 @@ fn the_papers_example_is_read_as_in_the_paper() {
         weights.iter().for_each(|&(entry, weight)| network[(row, entry)] = weight);
     }
     let readings = nearest::read(&network, &["p1", "p2"].map(Formula::proposition), 2);
-    let show = |reading: &nearest::Reading| {
+    let show = |reading: &nearest::Interpretation| {
         format!("{} ({:.2})", readings.arena.extract(reading.node), reading.similarity)
     };
     let shown: Vec<Vec<_>> =

@@ -6,7 +6,7 @@ use super::adam::Adam;
 use super::network::Network;
 use super::options::{EPOCH_CLASS, Recipe, Settings};
 use super::pass::Tape;
-use super::sample::Sample;
+use super::training_set::TrainingSet;
 
 /// Units of work in one operation on all lanes.
 const LANES_WORK: u64 = 3;
@@ -15,7 +15,7 @@ pub(super) struct Trainer<'a> {
     pub network: Network,
     /// A running mean of the squared error over the latest few batches.
     pub loss: f32,
-    sample: &'a Sample,
+    sample: &'a TrainingSet,
     settings: &'a Settings,
     rng: Rng,
     tape: Tape,
@@ -30,7 +30,7 @@ pub(super) struct Trainer<'a> {
 impl<'a> Trainer<'a> {
     pub(super) fn new(
         network: Network,
-        sample: &'a Sample,
+        sample: &'a TrainingSet,
         settings: &'a Settings,
         mut rng: Rng,
     ) -> Self {

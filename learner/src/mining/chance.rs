@@ -5,7 +5,7 @@ use spoor_model::{EvalError, Node, Step, SymbolId, Trace, TraceInfo, TraceSet, T
 
 use super::clock::Clock;
 use super::count::count;
-use super::counts::{Counts, Instance};
+use super::counts::{Instance, RuleCounts};
 use super::space::Space;
 
 /// Shuffled traces are drawn until there are this many, or until they have too many steps in all.
@@ -21,7 +21,7 @@ const UNKNOWN_INTEREST: f64 = 1e-15;
 #[derive(Clone, Copy)]
 pub(super) struct Ranked {
     pub(super) instance: Instance,
-    pub(super) counts: Counts,
+    pub(super) counts: RuleCounts,
     /// The information, in nats, that the rule gives about the traces where it fires.
     pub(super) interest: f64,
     pub(super) is_chance: bool,
@@ -32,7 +32,7 @@ pub(super) struct Ranked {
 pub(super) fn rank(
     traces: &TraceSet,
     space: &Space<'_>,
-    found: &[(Instance, Counts)],
+    found: &[(Instance, RuleCounts)],
     clock: &Clock<'_>,
 ) -> Result<Vec<Ranked>, EvalError> {
     let mut ranked = Vec::with_capacity(found.len());
@@ -72,7 +72,7 @@ fn most_shuffled_steps(traces: &TraceSet) -> usize {
 
 /// Returns the information, in nats, that a rule's `counts` give beyond the counts by `chance` (a
 /// signed KL divergence per firing, times the firings), and whether chance explains the rule.
-pub(super) fn compare(counts: Counts, chance: Counts) -> (f64, bool) {
+pub(super) fn compare(counts: RuleCounts, chance: RuleCounts) -> (f64, bool) {
     let fired = f64::from(counts.fired());
     let broken = f64::from(counts.broken) / fired;
     let expected = (f64::from(chance.broken) + 0.5) / (f64::from(chance.fired()) + 1.0);

@@ -7,13 +7,13 @@ pub(super) type Instance = u32;
 
 /// Counts of traces, or of steps where that is stated. Those in neither count are vacuous.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
+pub(super) struct RuleCounts {
     /// How often the rule fires and holds.
     pub(super) held: u32,
     pub(super) broken: u32,
 }
 
-impl Counts {
+impl RuleCounts {
     /// Counts a rule with the evaluator. The rule must be one that cannot be broken unless it
     /// fires.
     pub(super) fn of(
@@ -43,7 +43,7 @@ impl Counts {
 }
 
 /// Whether an instance is still wanted, given its counts so far and the number of unread traces.
-pub(super) type Wanted<'a> = dyn Fn(Instance, Counts, usize) -> bool + Sync + 'a;
+pub(super) type Wanted<'a> = dyn Fn(Instance, RuleCounts, usize) -> bool + Sync + 'a;
 
 pub(super) fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64

@@ -14,10 +14,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::chance::Ranked;
 use super::clock::Clock;
+use super::diversity::Queue;
+use super::implication::{ImplicationChecker, ShapeId};
 use super::options::SHORT_LIST;
-use super::prover::{Prover, ShapeId};
 use super::space::{Event, Space};
-use super::variety::Queue;
 
 /// The rank of an instance that is not among the rules.
 const MISSING: u32 = u32::MAX;
@@ -32,7 +32,7 @@ struct Cover<'a> {
     /// For each template, whether its rules will get a deadline. Only other such rules can cover
     /// them.
     is_bounded: Vec<bool>,
-    prover: Prover<'a>,
+    checker: ImplicationChecker<'a>,
 }
 
 /// Returns at least `top` uncovered rules, if there are that many, ordered by the information that
@@ -78,10 +78,10 @@ impl<'a> Cover<'a> {
     fn new(space: &'a Space<'a>, ranked: &'a [Ranked], with_deadlines: bool) -> Self {
         let mut ranks = vec![MISSING; space.len()];
         (0..).zip(ranked).for_each(|(rank, rule)| ranks[rule.instance as usize] = rank);
-        let mut prover = Prover::new(space);
-        let weakness = (0..space.templates.len()).map(|index| prover.weakness(index)).collect();
+        let mut checker = ImplicationChecker::new(space);
+        let weakness = (0..space.templates.len()).map(|index| checker.weakness(index)).collect();
         let is_bounded = space.templates.iter().map(|it| with_deadlines && it.asks_for_response());
-        Self { space, ranked, ranks, weakness, is_bounded: is_bounded.collect(), prover }
+        Self { space, ranked, ranks, weakness, is_bounded: is_bounded.collect(), checker }
     }
 
     /// Whether more basic rules imply this rule, using its own events and at most one other event
@@ -136,12 +136,12 @@ impl<'a> Cover<'a> {
     ) -> bool {
         let (template, events) = self.space.decode(self.ranked[rank].instance);
         let places: Vec<usize> = (0..events.len()).collect();
-        let claim = self.prover.shape(template, &places, &events);
+        let claim = self.checker.shape(template, &places, &events);
         let thirds = thirds.filter(|third| !events.contains(third));
         [None].into_iter().chain(thirds.map(Some)).any(|third| {
             let scope: Vec<Event> = events.iter().copied().chain(third).collect();
             let premises = self.premises(&scope, self.is_bounded[template], &usable);
-            self.prover.implies(&premises, claim)
+            self.checker.implies(&premises, claim)
         })
     }
 
@@ -164,7 +164,7 @@ impl<'a> Cover<'a> {
                 let instance = self.space.encode(index, places.iter().map(|&place| scope[place]));
                 let rank = self.ranks[instance as usize];
                 if rank != MISSING && usable(rank as usize) {
-                    premises.push(self.prover.shape(index, &places, scope));
+                    premises.push(self.checker.shape(index, &places, scope));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use spoor_model::{Direction, TraceSet};
 
-use super::counts::{Counts, share};
+use super::counts::{RuleCounts, share};
 use super::options::Options;
 use super::response::Response;
 use super::rule::{Deadline, Rule};
@@ -24,8 +24,8 @@ pub(super) fn add(traces: &TraceSet, rule: &mut Rule, options: &Options) {
 }
 
 /// The counts that a rule would have with a time bound that only `met` traces meet.
-fn if_bounded(rule: &Rule, met: usize) -> Counts {
-    Counts { held: met as u32, broken: (rule.fired - met) as u32 }
+fn if_bounded(rule: &Rule, met: usize) -> RuleCounts {
+    RuleCounts { held: met as u32, broken: (rule.fired - met) as u32 }
 }
 
 /// Returns the deadline, and the number of traces that meet it.

@@ -26,28 +26,28 @@ mod count;
 mod counts;
 mod cover;
 mod deadline;
+mod diversity;
 mod error;
 mod ids;
+mod implication;
 mod options;
-mod prover;
 mod rates;
 mod response;
 mod rule;
-mod sample;
 mod space;
+mod subsample;
 mod suggest;
 mod template;
-mod variety;
 
 use rayon::prelude::*;
 use spoor_model::{Budget, Node, Stop, TraceSet, limits};
 
 use chance::Ranked;
 use clock::Clock;
-use counts::{Counts, share};
+use counts::{RuleCounts, share};
 pub use error::Error;
 pub use options::Options;
-use rule::Rated;
+use rule::ScoredRule;
 pub use rule::{Deadline, Kind, Rule};
 use space::Space;
 pub use template::Template;
@@ -91,11 +91,12 @@ pub fn mine(
         return Err(Error::NoTimes);
     }
     let space = Space::new(traces, templates, options.support)?;
-    // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for it.
+    // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for
+    // it.
     let steps = traces.step_count();
     let clock = Clock::new(budget, share(steps, steps + chance::shuffled_steps(traces)).max(0.5));
-    let can_pass = |_, counts: Counts, unread: usize| {
-        options.accepts(Counts { held: counts.held + unread as u32, ..counts }, traces.len())
+    let can_pass = |_, counts: RuleCounts, unread: usize| {
+        options.accepts(RuleCounts { held: counts.held + unread as u32, ..counts }, traces.len())
     };
     let instances = count::count(traces, &space, &can_pass, &clock)?;
     let mut listed = chance::rank(traces, &space, &instances, &clock.finishing())?;
@@ -122,19 +123,22 @@ pub fn mine(
     Ok(Mined { rules, found, stop: clock.stop() })
 }
 
-fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> Rated {
+fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> ScoredRule {
     let (template, events) = space.decode(ranked.instance);
     let arguments: Vec<String> = events.iter().map(|&event| space.name(event).into()).collect();
     let (formula, trigger) = space.templates[template].instantiate(&arguments);
     let rule = Rule::new(Kind::Template(template), arguments, formula, trigger);
-    Rated { rule: rule.counted(ranked.counts, traces.len()), worth: ranked.interest }
+    ScoredRule { rule: rule.counted(ranked.counts, traces.len()), score: ranked.interest }
 }
 
 /// Merges two lists by score, keeping the order within each list.
-fn merge(first: impl Iterator<Item = Rated>, second: Vec<Rated>) -> impl Iterator<Item = Rule> {
+fn merge(
+    first: impl Iterator<Item = ScoredRule>,
+    second: Vec<ScoredRule>,
+) -> impl Iterator<Item = Rule> {
     let (mut first, mut second) = (first.peekable(), second.into_iter().peekable());
     std::iter::from_fn(move || {
-        let better = second.next_if(|it| first.peek().is_none_or(|other| it.worth > other.worth));
+        let better = second.next_if(|it| first.peek().is_none_or(|other| it.score > other.score));
         Some(better.or_else(|| first.next())?.rule)
     })
 }

@@ -1,6 +1,6 @@
 //! Which rules to list.
 
-use super::counts::{Counts, share};
+use super::counts::{RuleCounts, share};
 
 /// The length of a list that can be read at a glance.
 pub(super) const SHORT_LIST: usize = 20;
@@ -43,7 +43,7 @@ impl Default for Options {
 
 impl Options {
     /// Whether a rule with these counts, among `total` traces, meets the thresholds.
-    pub(super) fn accepts(&self, counts: Counts, total: usize) -> bool {
+    pub(super) fn accepts(&self, counts: RuleCounts, total: usize) -> bool {
         let held = counts.held as usize;
         held > 0
             && share(held, total) >= self.support

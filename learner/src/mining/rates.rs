@@ -15,8 +15,8 @@ use spoor_model::rng::Rng;
 
 use super::clock::Clock;
 use super::options::Options;
-use super::rule::{Kind, Rated, Rule};
-use super::sample::{EVIDENCE, Occurrences, SHUFFLES, Sample};
+use super::rule::{Kind, Rule, ScoredRule};
+use super::subsample::{EVIDENCE, Occurrences, SHUFFLES, Subsample};
 use crate::quantities::{Link, Quantity, Side};
 use crate::tuner::nanos;
 
@@ -64,11 +64,11 @@ enum Shuffle {
 /// Suggests the best limit for each event that has one. The rest of the log may be busier than the
 /// sample, so a limit that is higher by one is offered too. The rules are not counted yet.
 pub(super) fn suggest(
-    sample: &Sample<'_>,
+    sample: &Subsample<'_>,
     links: &[Link],
     options: &Options,
     clock: &Clock<'_>,
-) -> Vec<Rated> {
+) -> Vec<ScoredRule> {
     let keys: Vec<_> = links.iter().filter(|it| it.here == it.there).map(|it| it.here).collect();
     let best = |event: usize| {
         let (in_all, traces) = (split(sample, event, None), sample.occurrences[event].len());
@@ -88,8 +88,8 @@ pub(super) fn suggest(
             let looser = Limit { most: limit.most + 1, ..limit };
             beyond_chance(sample, &split(sample, event, limit.key), &[looser])
         });
-        let rated = move |(limit, worth): (Limit, _)| {
-            Some(Rated { rule: limit.rule(sample, event)?, worth })
+        let rated = move |(limit, score): (Limit, _)| {
+            Some(ScoredRule { rule: limit.rule(sample, event)?, score })
         };
         best.into_iter().chain(looser.unwrap_or_default()).filter_map(rated)
     };
@@ -98,7 +98,7 @@ pub(super) fn suggest(
 
 /// Returns the `limits` that the real series exceed far less often than shuffled ones, each with
 /// its score.
-fn beyond_chance(sample: &Sample<'_>, series: &[Series], limits: &[Limit]) -> Vec<(Limit, f64)> {
+fn beyond_chance(sample: &Subsample<'_>, series: &[Series], limits: &[Limit]) -> Vec<(Limit, f64)> {
     let shuffled = |shuffle: Shuffle| {
         LazyCell::new(move || {
             let mut rng = Rng::new(0);
@@ -108,26 +108,26 @@ fn beyond_chance(sample: &Sample<'_>, series: &[Series], limits: &[Limit]) -> Ve
     };
     let [gaps, times, steps] = [Shuffle::Gaps, Shuffle::Times, Shuffle::Steps].map(shuffled);
     let rate = |&limit: &Limit| {
-        let seen = limit.times_passed(series.iter().map(|it| &it.times));
+        let seen = limit.times_exceeded(series.iter().map(|it| &it.times));
         let least = EVIDENCE.max(LEAD * seen);
         let at_most: usize =
             series.iter().map(|it| it.times.len().saturating_sub(limit.most)).sum();
         if (at_most as f64) < least {
             return None;
         }
-        let by_chance = |shuffled: &[Vec<i64>]| limit.times_passed(shuffled) / SHUFFLES as f64;
+        let by_chance = |shuffled: &[Vec<i64>]| limit.times_exceeded(shuffled) / SHUFFLES as f64;
         let at_random = Some(by_chance(&times)).filter(|&it| it >= least);
         let expected = by_chance(&gaps).max(at_random.map_or(0.0, |it| it.min(by_chance(&steps))));
         // The KL divergence between two Poisson distributions with these rates.
-        let worth =
+        let score =
             expected - seen + if seen > 0.0 { seen * libm::log(seen / expected) } else { 0.0 };
-        (expected >= least && worth >= EVIDENCE).then_some((limit, worth))
+        (expected >= least && score >= EVIDENCE).then_some((limit, score))
     };
     limits.iter().filter_map(rate).collect()
 }
 
 /// The series of an event that have more than one step, in the order of their traces.
-fn split(sample: &Sample<'_>, event: usize, key: Option<usize>) -> Vec<Series> {
+fn split(sample: &Subsample<'_>, event: usize, key: Option<usize>) -> Vec<Series> {
     let (columns, mut all) = (&sample.columns, Vec::new());
     for &Occurrences { trace, ref steps } in &sample.occurrences[event] {
         let mut by_key = BTreeMap::<u32, Vec<usize>>::new();
@@ -173,7 +173,7 @@ impl Series {
 
 impl Limit {
     /// How often these series exceed the limit. Overlapping windows count once.
-    fn times_passed<'a>(self, series: impl IntoIterator<Item = &'a Vec<i64>>) -> f64 {
+    fn times_exceeded<'a>(self, series: impl IntoIterator<Item = &'a Vec<i64>>) -> f64 {
         let (window, mut passed) = (nanos(self.window), 0);
         for times in series {
             let mut quiet_until = -1;
@@ -187,7 +187,7 @@ impl Limit {
         f64::from(passed)
     }
 
-    fn rule(self, sample: &Sample<'_>, event: usize) -> Option<Rule> {
+    fn rule(self, sample: &Subsample<'_>, event: usize) -> Option<Rule> {
         let Self { key, window, most } = self;
         let quantity = Quantity::Count { at: Some(event), key, window: Some(window) };
         let test = quantity.test(&sample.columns, Side::Below, [most as f64, most as f64 + 1.0])?;

@@ -2,7 +2,7 @@
 
 use spoor_model::{Direction, Formula, Nanos, TraceSet, Unary};
 
-use super::counts::{Counts, share};
+use super::counts::{RuleCounts, share};
 
 /// A formula about some events, and its counts of traces.
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ impl Rule {
         }
     }
 
-    pub(super) fn counted(self, counts: Counts, total: usize) -> Self {
+    pub(super) fn counted(self, counts: RuleCounts, total: usize) -> Self {
         Self {
             total,
             satisfied: total - counts.broken as usize,
@@ -118,7 +118,7 @@ impl Rule {
 }
 
 /// A rule with its score: the information, in nats, that it adds to the rules listed before it.
-pub(super) struct Rated {
+pub(super) struct ScoredRule {
     pub(super) rule: Rule,
-    pub(super) worth: f64,
+    pub(super) score: f64,
 }

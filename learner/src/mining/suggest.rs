@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use spoor_model::{EvalError, TraceSet};
 
 use super::clock::Clock;
-use super::counts::Counts;
+use super::counts::RuleCounts;
 use super::options::Options;
-use super::rule::{Kind, Rated};
-use super::sample::Sample;
+use super::rule::{Kind, ScoredRule};
 use super::space::Space;
+use super::subsample::Subsample;
 use super::{ids, rates};
 use crate::quantities::{Link, links};
 
@@ -25,38 +25,39 @@ pub(super) fn rules(
     options: &Options,
     is_timed: bool,
     clock: &Clock<'_>,
-) -> Result<Vec<Rated>, EvalError> {
+) -> Result<Vec<ScoredRule>, EvalError> {
     let has_rates = options.rate_limits && is_timed;
     if !has_rates && options.attributes.is_empty() || !clock.allows_more() {
         return Ok(Vec::new());
     }
     let events = space.events().map(|event| space.name(event)).collect();
-    let mut sample = Sample::new(traces, events, &options.attributes, has_rates);
+    let mut sample = Subsample::new(traces, events, &options.attributes, has_rates);
     let links = likely_links(&sample);
     let mut suggested = ids::suggest(&mut sample, &links, options, clock);
     if has_rates {
         suggested.extend(rates::suggest(&sample, &links, options, clock));
     }
-    vary(&mut suggested);
+    diversify(&mut suggested);
     suggested.truncate(COUNTED);
 
-    let count = |Rated { rule, worth }| {
-        let counts = Counts::of(traces, &rule.formula, rule.trigger.as_ref())?;
-        let rated = Rated { rule: rule.counted(counts, traces.len()), worth: worth * sample.scale };
+    let count = |ScoredRule { rule, score }| {
+        let counts = RuleCounts::of(traces, &rule.formula, rule.trigger.as_ref())?;
+        let rated =
+            ScoredRule { rule: rule.counted(counts, traces.len()), score: score * sample.scale };
         Ok(options.accepts(counts, traces.len()).then_some(rated))
     };
     let in_time = suggested.into_par_iter().filter(|_| clock.allows_more());
     let mut rules =
         in_time.filter_map(|it| count(it).transpose()).collect::<Result<Vec<_>, _>>()?;
     let mut limited = HashSet::new();
-    rules.retain(|Rated { rule, .. }| {
+    rules.retain(|ScoredRule { rule, .. }| {
         !matches!(rule.kind, Kind::RateLimit { .. }) || limited.insert(rule.arguments.clone())
     });
     Ok(rules)
 }
 
 /// Picks the links to try. Ids have many distinct values, so those attributes come first.
-fn likely_links(sample: &Sample<'_>) -> Vec<Link> {
+fn likely_links(sample: &Subsample<'_>) -> Vec<Link> {
     let values = |attribute: usize| sample.columns.attributes[attribute].distinct.len();
     let mut links = links(&sample.columns);
     links.sort_by_key(|link| {
@@ -70,15 +71,15 @@ fn likely_links(sample: &Sample<'_>) -> Vec<Link> {
 
 /// Sorts the rules, best first. The nth rule on an attribute keeps 1/n² of its score, so that an id
 /// that many events carry does not fill the list.
-fn vary(rules: &mut [Rated]) {
-    let best_first = |a: &Rated, b: &Rated| b.worth.total_cmp(&a.worth);
+fn diversify(rules: &mut [ScoredRule]) {
+    let best_first = |a: &ScoredRule, b: &ScoredRule| b.score.total_cmp(&a.score);
     rules.sort_by(best_first);
     let mut seen = HashMap::new();
-    for Rated { rule, worth } in rules.iter_mut() {
+    for ScoredRule { rule, score } in rules.iter_mut() {
         if let Some(attribute) = rule.attributes.first() {
             let nth: &mut f64 = seen.entry(attribute.clone()).or_default();
             *nth += 1.0;
-            *worth /= *nth * *nth;
+            *score /= *nth * *nth;
         }
     }
     rules.sort_by(best_first);

@@ -157,8 +157,8 @@ impl<'a> Codes<'a> {
     }
 }
 
-/// Whether an attribute never changes within a trace: only whole traces have it, or a table repeats it
-/// on each of their rows.
+/// Whether an attribute never changes within a trace: only whole traces have it, or a table repeats
+/// it on each of their rows.
 pub(crate) fn is_of_traces(traces: &TraceSet, column: Column<'_>) -> bool {
     let is_constant = |trace: Trace<'_>| {
         let first = column.at(trace, 0);

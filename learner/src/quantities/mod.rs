@@ -9,11 +9,11 @@ mod columns;
 mod links;
 mod measure;
 mod quantity;
-mod spell;
 #[cfg(test)]
 mod tests;
+mod to_formula;
 
 pub(crate) use columns::{Columns, Mark, is_of_traces};
 pub(crate) use links::{Link, links};
 pub(crate) use quantity::Quantity;
-pub(crate) use spell::Side;
+pub(crate) use to_formula::Side;

@@ -13,9 +13,9 @@ use spoor_model::automaton::{Distribution, Family};
 use super::families::exponential;
 use super::fit::Fit;
 use super::histogram::Histogram;
+use crate::automaton::flat_traces::FlatTraces;
 use crate::automaton::graph::{Edge, Graph};
-use crate::automaton::sample::Sample;
-use crate::automaton::tally::Tally;
+use crate::automaton::step_stats::StepStats;
 
 /// Mixtures are fitted only for this many of the busiest edges, and this many events.
 const MIXED: usize = 1_000;
@@ -58,7 +58,7 @@ struct Rival {
 }
 
 impl Choices {
-    pub(super) fn new(sample: &Sample, graph: &Graph, budget: &Budget) -> Self {
+    pub(super) fn new(sample: &FlatTraces, graph: &Graph, budget: &Budget) -> Self {
         let (edges, tick, waits) = (graph.all_edges(), sample.tick, graph.waits());
         let mut by_outcome = vec![Vec::new(); sample.totals.len()];
         edges.iter().for_each(|it| by_outcome[it.outcome as usize].extend(&waits[it.id]));
@@ -85,7 +85,7 @@ impl Choices {
 }
 
 impl Pooled {
-    fn new(tally: &Tally, waits: &[f64], tick: f64, may_mix: bool) -> Self {
+    fn new(tally: &StepStats, waits: &[f64], tick: f64, may_mix: bool) -> Self {
         let histogram = Histogram::new(waits, tick, &[]);
         let Fit { distribution, evidence } =
             plain(tally, &histogram, tick).or(Fit::own(&histogram, may_mix));
@@ -94,7 +94,13 @@ impl Pooled {
 }
 
 impl Rival {
-    fn new(tally: &Tally, waits: &[f64], event: &Distribution, tick: f64, may_mix: bool) -> Self {
+    fn new(
+        tally: &StepStats,
+        waits: &[f64],
+        event: &Distribution,
+        tick: f64,
+        may_mix: bool,
+    ) -> Self {
         let apart: Vec<f64> = event.parts().iter().filter_map(|(_, it)| it.fixed()).collect();
         let histogram = Histogram::new(waits, tick, &apart);
         let plain = plain(tally, &histogram, tick).evidence;
@@ -112,8 +118,8 @@ impl Rival {
 }
 
 /// The exponential with the waits' own mean.
-fn plain(tally: &Tally, waits: &Histogram, tick: f64) -> Fit {
-    Fit::priced(exponential(tally.mean().unwrap_or(0.0), tick), waits)
+fn plain(tally: &StepStats, waits: &Histogram, tick: f64) -> Fit {
+    Fit::penalised(exponential(tally.mean().unwrap_or(0.0), tick), waits)
 }
 
 /// The lead that a rival needs: the log odds that an edge of this log is exponential, or 0 if they

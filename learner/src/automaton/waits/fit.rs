@@ -27,19 +27,21 @@ pub(super) struct Fit {
 
 impl Fit {
     /// Penalises each parameter much as the Bayesian information criterion does.
-    pub(super) fn priced(distribution: Distribution, waits: &Histogram) -> Self {
+    pub(super) fn penalised(distribution: Distribution, waits: &Histogram) -> Self {
         let part = |&(_, family): &(f64, Family)| {
             let numbers = match family {
-                Family::Fixed(0.0) => return number_price(waits.count),
-                Family::Fixed(_) => return 2.0 * number_price(waits.count),
+                Family::Fixed(0.0) => return parameter_penalty(waits.count),
+                Family::Fixed(_) => return 2.0 * parameter_penalty(waits.count),
                 Family::Exponential { .. } => 2.0,
                 Family::Gamma { .. } | Family::LogNormal { .. } => 3.0,
             };
             // A narrower component needs a more precise location, which costs more.
-            numbers * number_price(waits.count) + log1p(2.0 / family.moments().log_variance.sqrt())
+            numbers * parameter_penalty(waits.count)
+                + log1p(2.0 / family.moments().log_variance.sqrt())
         };
         // Each component was charged for a weight, but the last weight follows from the others.
-        let price = distribution.parts().iter().map(part).sum::<f64>() - number_price(waits.count);
+        let price =
+            distribution.parts().iter().map(part).sum::<f64>() - parameter_penalty(waits.count);
         let evidence = waits.log_likelihood(&distribution) - price + LEAST_GAIN * waits.count;
         Self { evidence, distribution }
     }
@@ -52,23 +54,23 @@ impl Fit {
         let fixed =
             fixed.iter().filter_map(|it| Some((it.count / waits.count, Family::Fixed(it.fixed?))));
         let Some(smooth) = Bin::joined(&rest) else {
-            return Self::priced(Distribution::mixture(fixed.collect()), waits);
+            return Self::penalised(Distribution::mixture(fixed.collect()), waits);
         };
         let with_fixed = |part: &Distribution| {
             let parts =
                 part.parts().iter().map(|&(share, it)| (share * smooth.count / waits.count, it));
-            Self::priced(Distribution::mixture(fixed.clone().chain(parts).collect()), waits)
+            Self::penalised(Distribution::mixture(fixed.clone().chain(parts).collect()), waits)
         };
         let mut mixed = Distribution::from(likelier(smooth.moments, smooth.count));
         let mut best = with_fixed(&mixed);
         if let Some(all) = Bin::joined(&waits.bins).filter(|all| all.count > smooth.count) {
             best = best.or(with_fixed(&Distribution::exponential(smooth.moments.mean)));
             // On a coarse clock, the waits of 0 may be only the shortest of a smooth distribution.
-            best = best.or(Self::priced(likelier(all.moments, all.count).into(), waits));
+            best = best.or(Self::penalised(likelier(all.moments, all.count).into(), waits));
         }
         while may_mix
             && mixed.parts().len() < SMOOTH_PARTS
-            && let Some(grown) = mixture::grow(&mixed, &rest, number_price(waits.count))
+            && let Some(grown) = mixture::grow(&mixed, &rest, parameter_penalty(waits.count))
         {
             best = best.or(with_fixed(&grown));
             mixed = grown;
@@ -114,6 +116,6 @@ impl Fit {
     }
 }
 
-fn number_price(waits: f64) -> f64 {
+fn parameter_penalty(waits: f64) -> f64 {
     0.5 * log1p(waits) + LEAST_GAIN * waits
 }

@@ -6,9 +6,9 @@
 
 use spoor_model::SymbolId;
 
+use crate::automaton::flat_traces::FlatTraces;
 use crate::automaton::graph::Edge;
-use crate::automaton::sample::Sample;
-use crate::automaton::tally::{Sums, Tally};
+use crate::automaton::step_stats::{StepStats, Sums};
 
 /// A loss within this many standard errors may be chance. It is generous, as the tails are heavy.
 const STANDARD_ERRORS: f64 = 3.0;
@@ -25,18 +25,18 @@ pub(super) struct Means {
 }
 
 /// Some durations, and the prior mean that their mean is shrunk towards.
-struct Group<'a> {
-    tally: &'a Tally,
+struct Durations<'a> {
+    tally: &'a StepStats,
     prior: f64,
 }
 
 impl Means {
-    pub(super) fn fit<'a>(sample: &Sample, edges: impl Iterator<Item = &'a Edge>) -> Self {
+    pub(super) fn fit<'a>(sample: &FlatTraces, edges: impl Iterator<Item = &'a Edge>) -> Self {
         let overall = sample.mean();
-        let symbols = sample.totals.iter().map(|tally| Group::new(tally, overall));
+        let symbols = sample.totals.iter().map(|tally| Durations::new(tally, overall));
         let pull = choose_weight(&symbols.clone().flatten().collect::<Vec<_>>(), sample.tick);
         let usual: Vec<_> = symbols.map(|group| Some(group?.mean(pull))).collect();
-        let edges = edges.filter_map(|edge| Group::of(edge, &usual));
+        let edges = edges.filter_map(|edge| Durations::of(edge, &usual));
         let weight = choose_weight(&edges.collect::<Vec<_>>(), sample.tick);
         Self { usual, weight, tick: sample.tick }
     }
@@ -49,15 +49,15 @@ impl Means {
     /// steps and ends. The result stays within the error of the edge's own mean, so an edge that
     /// clearly differs keeps its mean.
     pub(super) fn mean(&self, edge: &Edge) -> Option<f64> {
-        let pulled = Group::of(edge, &self.usual)?.mean(self.weight);
+        let pulled = Durations::of(edge, &self.usual)?.mean(self.weight);
         let (own, count) = (edge.tally.mean()?, f64::from(edge.tally.timed));
         let error = libm::exp(1.0 / count.sqrt() + 2.0 / count);
         Some(pulled.clamp(own / error, own.max(self.tick / count) * error))
     }
 }
 
-impl<'a> Group<'a> {
-    fn new(tally: &'a Tally, prior: Option<f64>) -> Option<Self> {
+impl<'a> Durations<'a> {
+    fn new(tally: &'a StepStats, prior: Option<f64>) -> Option<Self> {
         prior.filter(|_| tally.timed > 0).map(|prior| Self { tally, prior })
     }
 
@@ -71,8 +71,8 @@ impl<'a> Group<'a> {
 
     /// Leave-one-out log-densities, each with the number of durations that it represents. The
     /// longest duration, which dominates the sum, is taken exactly, and the rest at their mean.
-    fn left_out(&self, weight: f64, tick: f64) -> [(f64, f64); 2] {
-        let Tally { timed, waits: Sums { sum, .. }, longest, .. } = *self.tally;
+    fn leave_one_out(&self, weight: f64, tick: f64) -> [(f64, f64); 2] {
+        let StepStats { timed, waits: Sums { sum, .. }, longest, .. } = *self.tally;
         let others = f64::from(timed - 1);
         let density = |seconds: f64| {
             let mean =
@@ -85,8 +85,8 @@ impl<'a> Group<'a> {
 
 /// Chooses the strongest shrinkage whose leave-one-out score is about as good as the best. A few
 /// long durations decide which is best, and too little shrinkage costs far more than too much.
-fn choose_weight(groups: &[Group], tick: f64) -> f64 {
-    let steps = |weight| groups.iter().flat_map(move |group| group.left_out(weight, tick));
+fn choose_weight(groups: &[Durations], tick: f64) -> f64 {
+    let steps = |weight| groups.iter().flat_map(move |group| group.leave_one_out(weight, tick));
     let weights = (-20..=4).map(|power| libm::exp2(f64::from(power)));
     let score = |weight| steps(weight).map(|(density, count)| density * count).sum::<f64>();
     let scored = weights.clone().map(|weight| (score(weight), weight));

@@ -18,9 +18,9 @@ use libm::{exp, log};
 use spoor_model::automaton::{Distribution, Family};
 use spoor_model::{Budget, SymbolId};
 
+use super::flat_traces::FlatTraces;
 use super::graph::{Edge, Graph};
-use super::sample::Sample;
-use super::tally::Tally;
+use super::step_stats::StepStats;
 use choices::{BUSY, Choices};
 use families::exponential;
 use means::Means;
@@ -37,7 +37,7 @@ pub(super) struct Waits {
 }
 
 impl Waits {
-    pub(super) fn fit(sample: &Sample, graph: &Graph, budget: &Budget) -> Self {
+    pub(super) fn fit(sample: &FlatTraces, graph: &Graph, budget: &Budget) -> Self {
         let (edges, tick) = (graph.all_edges(), sample.tick);
         let choices = Choices::new(sample, graph, budget);
         let chosen = |edge: &Edge| choices.edges[edge.id].as_ref();
@@ -46,9 +46,9 @@ impl Waits {
         let mixed = busy.clone().filter(|it| chosen(it).is_some_and(|it| it.only().is_none()));
         let is_messy = 4 * mixed.count() > busy.count();
 
-        let finish = |chosen: Option<&Distribution>, mean: Option<f64>, tally: &Tally| {
+        let finish = |chosen: Option<&Distribution>, mean: Option<f64>, tally: &StepStats| {
             let wait = chosen.cloned().or(mean.map(|mean| exponential(mean, tick)))?;
-            Some(with_room(wait, tally.timed, tick, is_messy))
+            Some(with_wide_component(wait, tally.timed, tick, is_messy))
         };
         let usual = (choices.outcomes.iter().zip(&sample.totals).zip(0..))
             .map(|((chosen, tally), outcome)| finish(chosen.as_ref(), means.usual(outcome), tally));
@@ -77,7 +77,12 @@ impl Waits {
 /// Adds a wide component with the weight of half an observation, so that a wait unlike the `count`
 /// observed waits still gets a fair score. A single continuous family is left as it is, unless the
 /// log `is_messy`.
-fn with_room(distribution: Distribution, count: u32, tick: f64, is_messy: bool) -> Distribution {
+fn with_wide_component(
+    distribution: Distribution,
+    count: u32,
+    tick: f64,
+    is_messy: bool,
+) -> Distribution {
     if distribution.only().is_some_and(|it| it.fixed().is_none()) && !is_messy {
         return distribution;
     }

@@ -74,7 +74,7 @@ pub(super) fn kind(name: &str, values: &[Values; 2], logs: &Logs<'_>) -> Result<
     }
     let is_category = is_named(CATEGORY_WORDS);
     match if is_category { None } else { scale(values)? } {
-        None if are_replaced(values, is_category) && !has_common_value(values, logs) => {
+        None if are_disjoint_names(values, is_category) && !has_common_value(values, logs) => {
             Err(LeftOut::Identifier)
         }
         None => Ok(Kind::Categories),
@@ -201,7 +201,7 @@ fn has_common_value(values: &[Values; 2], logs: &Logs<'_>) -> bool {
 /// Whether the sides have nearly disjoint values, which are many or contain digits, like
 /// `worker-7f3`. Digits are ignored if the attribute's name marks it as a category (`is_category`),
 /// since 200 and 204 can give way to 500 and 503.
-fn are_replaced(values: &[Values; 2], is_category: bool) -> bool {
+fn are_disjoint_names(values: &[Values; 2], is_category: bool) -> bool {
     let has_digit =
         |(_, value): (u32, Value<'_>)| value.text().contains(|c: char| c.is_ascii_digit());
     let are_names = |values: &Values| {

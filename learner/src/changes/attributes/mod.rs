@@ -1,26 +1,26 @@
 //! Changes in attributes: in their presence, their numbers, and the shares of their values.
 
+mod comparison;
 mod kind;
-mod one;
 
 use std::collections::BTreeMap;
 
+use comparison::AttributeChanges;
 use hashbrown::HashMap;
-use one::Attribute;
 use rayon::prelude::*;
 use spoor_model::number::is_missing;
 use spoor_model::{Value, Values, ValuesBuilder};
 
 use super::change::{Change, LeftOut};
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::{Logs, Side};
 
 pub(super) struct Attributes {
-    compared: Vec<Attribute>,
+    compared: Vec<AttributeChanges>,
     pub(super) left_out: Vec<(String, LeftOut)>,
 }
 
-pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Attributes {
+pub(super) fn compare(logs: &Logs<'_>, family: &mut TestFamily) -> Attributes {
     let mut columns = BTreeMap::<String, [Values; 2]>::new();
     for (side, all) in logs.each(gather).into_iter().enumerate() {
         for (name, values) in all {
@@ -28,9 +28,9 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Attributes {
         }
     }
     let test = |(name, values): (String, [Values; 2])| {
-        let mut family = Family::default();
+        let mut family = TestFamily::default();
         let outcome = match kind::kind(&name, &values, logs) {
-            Ok(kind) => Ok(Attribute::compare(&name, &values, &kind, logs, &mut family)),
+            Ok(kind) => Ok(AttributeChanges::compare(&name, &values, &kind, logs, &mut family)),
             Err(reason) => Err((name, reason)),
         };
         (family, outcome)
@@ -42,8 +42,8 @@ pub(super) fn compare(logs: &Logs<'_>, family: &mut Family) -> Attributes {
     Attributes { compared, left_out }
 }
 
-/// Each attribute's values by step. A trace's own value counts as that of its first step, so it does
-/// not matter whether a file has it on the trace or on every row.
+/// Each attribute's values by step. A trace's own value counts as that of its first step, so it
+/// does not matter whether a file has it on the trace or on every row.
 fn gather(side: &Side<'_>) -> Vec<(String, Values)> {
     if side.set.attribute_names().len() == 0 {
         return Vec::new();

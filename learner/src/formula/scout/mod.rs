@@ -20,7 +20,7 @@ use spoor_model::rng::Rng;
 use spoor_model::{Binary, Formula, Node, Relation, TraceSet, Unary};
 
 use super::data::Data;
-use super::matcher::most_telling;
+use super::matcher::most_informative;
 use super::meter::Meter;
 use super::score::FormulaCode;
 use super::{Options, capacity};
@@ -144,12 +144,12 @@ impl Scout {
 /// the classes. Both are needed, as a deadline between two events shows in neither event's use.
 fn events(traces: &TraceSet, most: usize) -> Vec<&str> {
     let (names, counts) = (Vec::from_iter(traces.propositions()), traces.proposition_counts());
-    let telling =
-        most_telling(traces, &Vec::from_iter(names.iter().map(|it| Formula::proposition(it))));
+    let informative =
+        most_informative(traces, &Vec::from_iter(names.iter().map(|it| Formula::proposition(it))));
     let mut common = Vec::from_iter(0..names.len());
     common.sort_by_key(|&id| std::cmp::Reverse(counts[id].1));
     let (both, mut seen) =
-        (common.into_iter().zip(telling).flat_map(<[usize; 2]>::from), HashSet::new());
+        (common.into_iter().zip(informative).flat_map(<[usize; 2]>::from), HashSet::new());
     let chosen = both.filter(|&id| counts[id].1 > 0 && seen.insert(id));
     chosen.take(most).map(|id| names[id]).collect()
 }

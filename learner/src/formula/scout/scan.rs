@@ -72,7 +72,7 @@ impl Scan<'_> {
     ) -> Vec<Proposal> {
         let (end, whole) = (meter.work + work, self.panel(self.traces.len(), meter));
         let mut families = catalogue.to_vec();
-        families.push(self.telling_values(&whole));
+        families.push(self.informative_values(&whole));
         // Work that a small family does not use goes to the larger families.
         families.retain(|family| !family.is_empty());
         families.sort_by_key(Vec::len);
@@ -197,7 +197,7 @@ impl Scan<'_> {
 
     /// Equality tests for the values whose presence in a trace is most informative. A value that
     /// only one trace has is a name, and says nothing about other traces.
-    fn telling_values(&self, panel: &Panel<'_>) -> Vec<Quantity> {
+    fn informative_values(&self, panel: &Panel<'_>) -> Vec<Quantity> {
         let mut rated = Vec::new();
         // For each code, the counts of the traces that have it, and the latest such trace.
         let mut holders = vec![(Counts::default(), usize::MAX); self.columns.code_count()];

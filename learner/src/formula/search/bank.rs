@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::context::{Fillers, Head};
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::tables::Tables;
 use super::term::{Language, Term, Token, commutes};
 use crate::formula::meter::{Deadline, Meter};
@@ -15,13 +15,13 @@ const LONG_TABLE: usize = 4 * size_of::<Head>() / size_of::<u64>();
 pub(super) struct Bank {
     pub tables: Tables,
     heads: Vec<Head>,
-    entries: Vec<Entry>,
+    entries: Vec<BankEntry>,
     /// For each size, the ids of the formulae. Size 0 is empty.
     levels: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct BankEntry {
     token: Token,
     operands: [u32; 2],
     /// The highest position, in the order that the literals were given, of any literal that it
@@ -34,7 +34,7 @@ impl Bank {
     /// Makes a bank of these literals. If it has to grow from fewer literals, it keeps the first
     /// ones.
     pub(super) fn new(
-        sample: &Sample,
+        sample: &PackedTraces,
         language: &Language,
         literals: impl Iterator<Item = u32>,
     ) -> Self {
@@ -48,7 +48,7 @@ impl Bank {
         for (rank, literal) in (0..).zip(literals) {
             let token = Token::Literal(literal);
             let bits = language.bits(&[token]) as f32;
-            bank.add(sample.literal(literal), Entry { token, operands: [0; 2], rank, bits });
+            bank.add(sample.literal(literal), BankEntry { token, operands: [0; 2], rank, bits });
         }
         bank
     }
@@ -71,7 +71,7 @@ impl Bank {
     pub(super) fn term(&self, id: u32) -> Term {
         let (mut term, mut pending) = (Vec::new(), vec![id]);
         while let Some(id) = pending.pop() {
-            let Entry { token, operands, .. } = self.entries[id as usize];
+            let BankEntry { token, operands, .. } = self.entries[id as usize];
             term.push(token);
             match token {
                 Token::Literal(_) => {}
@@ -96,12 +96,12 @@ impl Bank {
         counts[self.depth()] * language.operators.unary.len() + binary.sum::<usize>()
     }
 
-    pub(super) fn candidate_work(sample: &Sample) -> u64 {
+    pub(super) fn candidate_work(sample: &PackedTraces) -> u64 {
         50 + 4 * sample.operator_work()
     }
 
     /// The bytes that the bank and its sample would use with `more` formulae.
-    pub(super) fn bytes_with(&self, sample: &Sample, more: usize) -> usize {
+    pub(super) fn bytes_with(&self, sample: &PackedTraces, more: usize) -> usize {
         let head = if sample.words() >= LONG_TABLE { size_of::<Head>() } else { 0 };
         let own = (self.entries.len() + more).saturating_mul(sample.table_bytes() + head + 64);
         own.saturating_add(8 * sample.literals.len())
@@ -111,7 +111,7 @@ impl Bank {
     /// it finished.
     pub(super) fn grow(
         &mut self,
-        sample: &Sample,
+        sample: &PackedTraces,
         language: &Language,
         width: u32,
         meter: &mut Meter<'_>,
@@ -145,7 +145,7 @@ impl Bank {
                 let [a, b] = operands.map(|id| self.entries[id as usize]);
                 let bits =
                     own_bits + a.bits + if let Token::Binary(_) = token { b.bits } else { 0.0 };
-                self.add(&out, Entry { token, operands, rank: a.rank.max(b.rank), bits });
+                self.add(&out, BankEntry { token, operands, rank: a.rank.max(b.rank), bits });
                 meter.work += Self::candidate_work(sample);
                 if meter.work > checked + 500_000 {
                     checked = meter.work;
@@ -182,7 +182,7 @@ impl Bank {
     }
 
     #[inline]
-    fn add(&mut self, table: &[u64], entry: Entry) {
+    fn add(&mut self, table: &[u64], entry: BankEntry) {
         let ((id, is_new), depth) = (self.tables.insert(table), self.depth());
         if is_new {
             self.entries.push(entry);

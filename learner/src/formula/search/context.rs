@@ -9,7 +9,7 @@ use std::array::from_fn;
 use multiversion::multiversion;
 use spoor_model::{Block, BlockLogic, Logic};
 
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::term::Hole;
 use crate::labels::{Counts, LabelCode};
 
@@ -25,7 +25,7 @@ const PATIENCE: f64 = 2.5;
 
 /// One operator on the way from the root to the hole.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
+pub(super) struct PathStep<'a> {
     pub hole: Hole,
     /// The table of the other operand. A unary operator takes any table and ignores it.
     pub side: &'a [u64],
@@ -45,16 +45,16 @@ pub(super) struct Fillers<'a> {
 pub(super) type Head = [Block; 4];
 
 /// The points at which [`race`] looks at a candidate's score so far.
-pub(super) struct Course {
+pub(super) struct Checkpoints {
     pub code: LabelCode,
     /// For each checkpoint: the number of blocks up to it, the traces that start in those blocks,
     /// and the bits to encode their labels without a formula.
-    checkpoints: Vec<(usize, Counts, f64)>,
+    points: Vec<(usize, Counts, f64)>,
 }
 
-impl Course {
-    pub(super) fn new(sample: &Sample, code: LabelCode) -> Self {
-        let (blocks, mut checkpoints) = (sample.words() / BLOCK, Vec::new());
+impl Checkpoints {
+    pub(super) fn new(sample: &PackedTraces, code: LabelCode) -> Self {
+        let (blocks, mut points) = (sample.words() / BLOCK, Vec::new());
         let (mut done, mut seen) = (0, Counts::default());
         while done < blocks {
             let end = (done + 1 + done / 2).min(blocks);
@@ -68,10 +68,10 @@ impl Course {
                 positives: seen.positives + positives,
                 negatives: seen.negatives + negatives,
             };
-            checkpoints.push((end, seen, code.plain_bits(seen)));
+            points.push((end, seen, code.plain_bits(seen)));
             done = end;
         }
-        Self { code, checkpoints }
+        Self { code, points }
     }
 
     /// For each checkpoint, the bits above which a candidate is unlikely to finish within `limit`.
@@ -84,15 +84,15 @@ impl Course {
             let share = (so_far / plain).min(1.0);
             limit.min(share * limit + PATIENCE * (share * (1.0 - share) * variance).sqrt() + 1.0)
         };
-        self.checkpoints.iter().map(bits).collect()
+        self.points.iter().map(bits).collect()
     }
 }
 
 /// The fillers with which the context classifies every trace correctly.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-pub(super) fn sieve(
-    sample: &Sample,
-    steps: &[Step<'_>],
+pub(super) fn exact_fillers(
+    sample: &PackedTraces,
+    steps: &[PathStep<'_>],
     fillers: Fillers<'_>,
     work: &mut u64,
 ) -> Vec<u32> {
@@ -119,20 +119,20 @@ pub(super) fn sieve(
 /// that does very badly on the first traces may be missed.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 pub(super) fn race(
-    sample: &Sample,
-    course: &Course,
-    steps: &[Step<'_>],
+    sample: &PackedTraces,
+    checkpoints: &Checkpoints,
+    steps: &[PathStep<'_>],
     fillers: Fillers<'_>,
     limit: f64,
     work: &mut u64,
 ) -> Vec<(u32, f64)> {
-    let (mut path, pace) = (Path::new(sample, steps), course.pace(limit));
+    let (mut path, pace) = (Path::new(sample, steps), checkpoints.pace(limit));
     let (mut passed, mut blocks) = (Vec::new(), 0);
     'fillers: for &id in fillers.ids {
         let table = path.table(fillers, id);
         let head = fillers.heads.get(id as usize).map_or(table, Head::as_slice);
         let (mut at, mut accepted) = (0, Counts::default());
-        for (&(end, seen, _), &allowed) in course.checkpoints.iter().zip(&pace) {
+        for (&(end, seen, _), &allowed) in checkpoints.points.iter().zip(&pace) {
             blocks += end - at + 1;
             let mut sums = [0; BLOCK];
             while at < end {
@@ -143,11 +143,11 @@ pub(super) fn race(
             let sum: u64 = sums.iter().sum();
             accepted.positives += (sum >> 32) as usize;
             accepted.negatives += sum as u32 as usize;
-            if course.code.split_bits(accepted, seen) > allowed {
+            if checkpoints.code.split_bits(accepted, seen) > allowed {
                 continue 'fillers;
             }
         }
-        let bits = course.code.bits(accepted);
+        let bits = checkpoints.code.bits(accepted);
         if bits < limit {
             passed.push((id, bits));
         }
@@ -177,7 +177,7 @@ struct Path<'a> {
 
 impl<'a> Path<'a> {
     #[inline(always)]
-    fn new(sample: &'a Sample, steps: &[Step<'a>]) -> Self {
+    fn new(sample: &'a PackedTraces, steps: &[PathStep<'a>]) -> Self {
         let blocks = |table: &'a [u64]| &table.as_chunks().0[..sample.words() / BLOCK];
         Self {
             steps: steps.iter().rev().map(|step| (step.hole, blocks(step.side), false)).collect(),

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::context::Step;
+use super::context::PathStep;
+use super::packed_traces::PackedTraces;
 use super::pool::Scored;
-use super::sample::Sample;
 use super::site::Site;
 use super::tables::Tables;
 use super::term::{Hole, LARGEST, Term};
@@ -30,7 +30,7 @@ pub(super) struct Library {
 
 /// A place to insert a part, with the root's truth tables for when the part is false and when it is
 /// true.
-pub(super) struct Socket {
+pub(super) struct InsertionPoint {
     /// The operator that joins the part to the site's subformula, or `None` to replace the
     /// subformula.
     join: Option<Hole>,
@@ -38,7 +38,7 @@ pub(super) struct Socket {
 }
 
 impl Library {
-    pub(super) fn new(sample: &Sample, memory: usize) -> Self {
+    pub(super) fn new(sample: &PackedTraces, memory: usize) -> Self {
         let words = sample.verdict_words().1;
         let capacity = (memory / (8 * words + TERM_BYTES)).max(FEWEST_TERMS);
         Self { verdicts: Tables::new(words), terms: Vec::new(), capacity }
@@ -63,30 +63,35 @@ impl Library {
 }
 
 /// The places for a part at a site that has only Boolean operators above it.
-pub(super) fn sockets(site: &mut Site<'_>) -> Vec<Socket> {
-    let (parent, field) = (site.parent, site.field);
-    let joins = field.language.binary_holes().filter(|hole| hole.is_boolean()).map(Some);
-    let constants = [&vec![0; field.sample.words()], field.sample.layout.alive()];
-    let socket = |join: Option<Hole>| {
+pub(super) fn insertion_points(site: &mut Site<'_>) -> Vec<InsertionPoint> {
+    let (parent, scorer) = (site.parent, site.scorer);
+    let joins = scorer.language.binary_holes().filter(|hole| hole.is_boolean()).map(Some);
+    let constants = [&vec![0; scorer.sample.words()], scorer.sample.layout.alive()];
+    let point = |join: Option<Hole>| {
         let mut steps = parent.context(site.node);
-        steps.extend(join.map(|hole| Step { hole, side: parent.table(site.node) }));
-        Socket { join, outcomes: constants.map(|constant| site.through(&steps, constant)) }
+        steps.extend(join.map(|hole| PathStep { hole, side: parent.table(site.node) }));
+        InsertionPoint { join, outcomes: constants.map(|constant| site.through(&steps, constant)) }
     };
-    joins.chain([None]).map(socket).collect()
+    joins.chain([None]).map(point).collect()
 }
 
-/// Tries every part of the library in each of the site's sockets.
+/// Tries every part of the library in each of the site's insertion points.
 pub(super) fn cover(site: &mut Site<'_>, library: &Library) {
-    let (sample, here) = (&site.field.sample, site.parent.part(site.node));
-    for Socket { join, outcomes } in sockets(site) {
+    let (sample, here) = (&site.scorer.sample, site.parent.part(site.node));
+    for InsertionPoint { join, outcomes } in insertion_points(site) {
         let outcomes = outcomes.map(|table| sample.verdicts(&table));
         if outcomes[0] == outcomes[1] || site.is_out_of_time() {
             continue;
         }
         let added = join.map_or(0, |_| here.len() + 1);
         let limits: Vec<_> = (0..=LARGEST).map(|size| site.limit(size + added)).collect();
-        let mut passed =
-            scan(library, &outcomes, sample.verdict_words().0, &site.field.course.code, &limits);
+        let mut passed = scan(
+            library,
+            &outcomes,
+            sample.verdict_words().0,
+            &site.scorer.checkpoints.code,
+            &limits,
+        );
         site.work +=
             (library.len() * (14 + outcomes[0].len()) + 4 * sample.counts.sum() + 2000) as u64;
 

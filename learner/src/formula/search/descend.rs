@@ -10,9 +10,9 @@ use std::sync::Arc;
 use spoor_model::{Binary, Unary};
 
 use super::bank::Bank;
-use super::context::{Fillers, Step, sieve};
+use super::context::{Fillers, PathStep, exact_fillers};
+use super::packed_traces::PackedTraces;
 use super::reach;
-use super::sample::Sample;
 use super::tables::Tables;
 use super::term::{Hole, Language, Term};
 
@@ -36,7 +36,7 @@ pub(super) struct Task {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct TaskResult {
     /// A formula that separates the sample.
     pub found: Option<Term>,
     pub tasks: Vec<Task>,
@@ -45,8 +45,8 @@ pub(super) struct Outcome {
 
 /// The state of the top-down search. It assumes that no separating formula is smaller than the size
 /// being searched.
-pub(super) struct Descent {
-    pub sample: Sample,
+pub(super) struct TopDownSearch {
+    pub sample: PackedTraces,
     pub bank: Bank,
     /// The ideal table, then its negation.
     ideals: Vec<u64>,
@@ -62,8 +62,8 @@ impl Task {
     }
 }
 
-impl Descent {
-    pub(super) fn new(sample: Sample, language: &Language) -> Self {
+impl TopDownSearch {
+    pub(super) fn new(sample: PackedTraces, language: &Language) -> Self {
         let literals = 0..language.literals.len() as u32;
         let plain_first = literals.clone().step_by(2).chain(literals.skip(1).step_by(2));
         let ideals =
@@ -81,8 +81,8 @@ impl Descent {
         sides * (self.sample.table_bytes() + language.binary_holes().count() * TASK_BYTES)
     }
 
-    pub(super) fn run(&self, language: &Language, task: &Task) -> Outcome {
-        let mut outcome = Outcome { work: 200, ..Outcome::default() };
+    pub(super) fn run(&self, language: &Language, task: &Task) -> TaskResult {
+        let mut outcome = TaskResult { work: 200, ..TaskResult::default() };
         if task.size <= self.bank.depth() {
             self.finish(task, &mut outcome);
             return outcome;
@@ -102,11 +102,11 @@ impl Descent {
             if let Hole::Under(_) = hole {
                 let below = task.under(hole, 0, task.size - 1, None);
                 let steps = self.steps(&below);
-                let is_hopeful = ideal(&steps).is_none_or(|id| {
+                let is_viable = ideal(&steps).is_none_or(|id| {
                     let fillers = Fillers { tables: &self.ideals, heads: &[], ids: &[id] };
-                    !sieve(&self.sample, &steps, fillers, &mut outcome.work).is_empty()
+                    !exact_fillers(&self.sample, &steps, fillers, &mut outcome.work).is_empty()
                 });
-                outcome.tasks.extend(is_hopeful.then_some(below));
+                outcome.tasks.extend(is_viable.then_some(below));
             } else {
                 self.split(task, &steps, &reach, hole, &mut outcome);
             }
@@ -118,10 +118,10 @@ impl Descent {
     fn split(
         &self,
         task: &Task,
-        steps: &[Step<'_>],
+        steps: &[PathStep<'_>],
         reach: &[u64],
         hole: Hole,
-        outcome: &mut Outcome,
+        outcome: &mut TaskResult,
     ) {
         // Operands that agree at every step where they are read are interchangeable.
         let mut seen = Tables::new(self.sample.words());
@@ -138,17 +138,17 @@ impl Descent {
             if side_size == size && matches!(hole, Hole::Left(_)) {
                 continue;
             }
-            let mut sides = self.hopeful(steps, hole.opposite(), side_size, &mut outcome.work);
+            let mut sides = self.viable(steps, hole.opposite(), side_size, &mut outcome.work);
             outcome.work += sides.len() as u64 * 4 * self.sample.operator_work();
             sides.retain(|&side| {
                 let side = &self.bank.tables[side];
                 read.copy_from_slice(reach);
-                reach::span(&self.sample.layout, Step { hole, side }, &mut read);
+                reach::span(&self.sample.layout, PathStep { hole, side }, &mut read);
                 read.iter_mut().zip(side).for_each(|(read, side)| *read &= side);
                 seen.insert(&read).1
             });
             let among = (size <= self.bank.depth() && sides.len() > 1)
-                .then(|| Arc::<[u32]>::from(self.hopeful(steps, hole, size, &mut outcome.work)));
+                .then(|| Arc::<[u32]>::from(self.viable(steps, hole, size, &mut outcome.work)));
             let pairs = among.as_ref().map_or(usize::MAX, |among| among.len() * sides.len());
             for side in sides.into_iter().filter(|_| pairs > 0) {
                 let below = task.under(hole, side, size, among.clone());
@@ -162,23 +162,23 @@ impl Descent {
     }
 
     /// The formulae of this size that could work in `hole`, if the other operand were ideal.
-    fn hopeful(&self, steps: &[Step<'_>], hole: Hole, size: usize, work: &mut u64) -> Vec<u32> {
-        let with = |hole, side| [steps, &[Step { hole, side }]].concat();
+    fn viable(&self, steps: &[PathStep<'_>], hole: Hole, size: usize, work: &mut u64) -> Vec<u32> {
+        let with = |hole, side| [steps, &[PathStep { hole, side }]].concat();
         let level = self.bank.level(size);
         match ideal(&with(hole.opposite(), &[])) {
             Some(id) => {
                 let side = &self.ideals[id as usize * self.sample.words()..];
-                sieve(&self.sample, &with(hole, side), level, work)
+                exact_fillers(&self.sample, &with(hole, side), level, work)
             }
             None => level.ids.to_vec(),
         }
     }
 
     /// Fills the hole from the bank.
-    fn finish(&self, task: &Task, outcome: &mut Outcome) {
+    fn finish(&self, task: &Task, outcome: &mut TaskResult) {
         let level = self.bank.level(task.size);
         let fillers = Fillers { ids: task.among.as_deref().unwrap_or(level.ids), ..level };
-        let passed = sieve(&self.sample, &self.steps(task), fillers, &mut outcome.work);
+        let passed = exact_fillers(&self.sample, &self.steps(task), fillers, &mut outcome.work);
         outcome.found = passed.first().map(|&id| {
             let fill =
                 |term: Term, &(hole, side): &(Hole, u32)| hole.fill(&term, &self.bank.term(side));
@@ -186,13 +186,16 @@ impl Descent {
         });
     }
 
-    fn steps(&self, task: &Task) -> Vec<Step<'_>> {
-        task.path.iter().map(|&(hole, side)| Step { hole, side: &self.bank.tables[side] }).collect()
+    fn steps(&self, task: &Task) -> Vec<PathStep<'_>> {
+        task.path
+            .iter()
+            .map(|&(hole, side)| PathStep { hole, side: &self.bank.tables[side] })
+            .collect()
     }
 }
 
 /// Which of the two ideal tables is best for the hole, if the context is monotone.
-fn ideal(steps: &[Step<'_>]) -> Option<u32> {
+fn ideal(steps: &[PathStep<'_>]) -> Option<u32> {
     steps.iter().try_fold(0, |ideal, step| match step.hole {
         Hole::Under(Unary::Not) | Hole::Left(Binary::Implies) => Some(ideal ^ 1),
         Hole::Left(Binary::Iff) | Hole::Right(Binary::Iff) => None,

@@ -2,7 +2,7 @@
 
 use spoor_model::{Binary, Formula, TraceSet};
 
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::{Search, focus};
 use crate::formula::atoms;
 use crate::formula::capacity::FIRST_STEPS;
@@ -139,7 +139,7 @@ impl Search<'_, '_> {
         }
         let count =
             (traces.len() * FIRST_STEPS / traces.step_count().max(1)).max(2).min(traces.len());
-        let sample = Sample::of(&traces.select(0..count), &labels[..count], language);
+        let sample = PackedTraces::of(&traces.select(0..count), &labels[..count], language);
         let known = self.finalists.ranked().into_iter().take(FINDINGS);
         let seeds = known.filter_map(|finalist| language.term(&finalist.formula)).collect();
         let mut round = self.open_round(language, sample, seeds, end);

@@ -11,6 +11,7 @@ mod cover;
 mod descend;
 mod detours;
 mod focus;
+mod packed_traces;
 mod patterns;
 mod plan;
 mod pool;
@@ -19,16 +20,15 @@ mod reach;
 mod restate;
 mod rewrite;
 mod round;
-mod sample;
 mod site;
 mod tables;
 mod term;
 
-use context::Course;
+use context::Checkpoints;
+use packed_traces::PackedTraces;
 use prover::Prover;
 use round::Round;
-use sample::Sample;
-use site::Field;
+use site::Scorer;
 use spoor_model::rng::Rng;
 use spoor_model::{Binary, Stop};
 pub(super) use term::Language;
@@ -50,7 +50,7 @@ const PATIENCE: f64 = 0.1;
 const FITTING_WORK: u64 = 500_000_000;
 
 /// What is known when the search ends.
-pub(super) struct Verdict {
+pub(super) struct SearchResult {
     /// A proven lower bound on the size of a formula that makes only the unavoidable errors.
     pub smallest_fit: u64,
     pub stop: Stop,
@@ -84,7 +84,7 @@ pub(super) fn search(
     finalists: &mut Finalists,
     meter: &mut Meter<'_>,
     deadline: Deadline,
-) -> Result<Verdict, Error> {
+) -> Result<SearchResult, Error> {
     let data = &finalists.data.clone();
     // The language has only some of the possible non-plain atoms, so no proof could cover those.
     let events: Vec<_> = language.atoms().filter(|atom| atoms::is_plain(atom)).cloned().collect();
@@ -127,7 +127,7 @@ pub(super) fn search(
         None if is_exhausted => search.prover.stuck.unwrap_or(Stop::Finished),
         None => search.meter.limit(),
     };
-    Ok(Verdict { smallest_fit: search.prover.size as u64, stop })
+    Ok(SearchResult { smallest_fit: search.prover.size as u64, stop })
 }
 
 impl Search<'_, '_> {
@@ -170,7 +170,7 @@ impl Search<'_, '_> {
             self.prove_until(self.deadline);
         }
         if self.is_proven() && !self.meter.is_past(self.deadline) {
-            self.last_look();
+            self.final_round();
         }
         Ok(is_exhausted)
     }
@@ -189,7 +189,7 @@ impl Search<'_, '_> {
 
     /// Runs one more round after a proof, since a formula can still win by being more readable, or
     /// by being smaller with few errors.
-    fn last_look(&mut self) {
+    fn final_round(&mut self) {
         let is_settled = self.options.noise == Some(0.0) && self.options.top == 1;
         let work = match is_settled {
             true => 100_000 + self.prover_work / 10,
@@ -263,25 +263,25 @@ impl Search<'_, '_> {
     fn open_round<'l>(
         &mut self,
         language: &'l Language,
-        sample: Sample,
+        sample: PackedTraces,
         seeds: Vec<Term>,
         end: Deadline,
     ) -> Round<'l> {
         self.meter.work +=
             sample.packing_work() + 3 * language.literals.len() as u64 * sample.term_work(2);
         let code = self.finalists.labels.over(sample.counts).cached();
-        let field = Field { language, course: Course::new(&sample, code), sample };
+        let scorer = Scorer { language, checkpoints: Checkpoints::new(&sample, code), sample };
         let (memory, rng) = (self.options.memory / 2, Rng::new(self.rng.bits()));
-        let mut round = Round::new(field, self.finalists.must_fit, &seeds, memory, rng);
+        let mut round = Round::new(scorer, self.finalists.must_fit, &seeds, memory, rng);
         round.open(seeds, self.meter, end);
         round
     }
 
     /// Runs a round on the whole problem, alternating with the prover. Returns whether the round
     /// ran out of things to try.
-    fn round(&mut self, chosen: &[usize], end: Deadline, is_last_look: bool) -> bool {
+    fn round(&mut self, chosen: &[usize], end: Deadline, is_final_round: bool) -> bool {
         let (sample, seeds) =
-            (Sample::new(self.data, self.language, chosen), std::mem::take(&mut self.seeds));
+            (PackedTraces::new(self.data, self.language, chosen), std::mem::take(&mut self.seeds));
         let mut round = self.open_round(self.language, sample, seeds, end);
 
         // Scoring on all the data comes out of this round's budget, and must not dominate it.
@@ -289,7 +289,7 @@ impl Search<'_, '_> {
             .max(self.data.work(&self.finalists.best().formula));
         let leaders = (self.meter.left(end) / 20 / judging).clamp(4, 150) as usize;
         let (mut judged, mut judged_at, mut is_exhausted) = (Term::new(), 0, false);
-        while !self.meter.is_past(end) && (is_last_look || !self.is_proven()) && !is_exhausted {
+        while !self.meter.is_past(end) && (is_final_round || !self.is_proven()) && !is_exhausted {
             if let Some(best) = round.pool.best().filter(|best| best.term != judged)
                 && (judged.is_empty() || self.meter.work > judged_at + 20 * judging)
             {

@@ -10,7 +10,7 @@ use multiversion::multiversion;
 use spoor_model::{Binary, Unary};
 
 use super::reach::whole_traces;
-use super::site::Field;
+use super::site::Scorer;
 use super::tables::Tables;
 use super::term::{Hole, Term, Token};
 use crate::labels::Counts;
@@ -31,8 +31,8 @@ pub(super) const FAMILIES: [&[&[Unary]]; 3] =
     [&[NEXT], &[LATER], &[NEXT, LATER, SAME_OR_LATER, SAME]];
 
 /// One beam search.
-pub(super) struct Growth<'a> {
-    pub field: &'a Field<'a>,
+pub(super) struct BeamSearch<'a> {
+    pub scorer: &'a Scorer<'a>,
     /// The first steps of the traces that should have the pattern, and of those that should not.
     pub firsts: [&'a [u64]; 2],
     pub links: &'a [&'a [Unary]],
@@ -51,16 +51,16 @@ struct Extension {
     room: Option<f64>,
 }
 
-impl Growth<'_> {
+impl BeamSearch<'_> {
     /// The work of one step of growth, for each pattern in the beam.
     pub(super) fn step_work(&self) -> u64 {
         (self.links.len() * self.literals.len()) as u64
-            * (60 + 3 * self.field.sample.operator_work())
+            * (60 + 3 * self.scorer.sample.operator_work())
     }
 
     /// Runs the search, and returns every pattern that was in the beam, each under `F`.
     pub(super) fn run(&self, work: &mut u64, is_out_of_time: impl Fn(u64) -> bool) -> Vec<Term> {
-        let sample = &self.field.sample;
+        let sample = &self.scorer.sample;
         let steps = self.firsts.map(|firsts| whole_traces(&sample.layout, firsts));
         let masks = [self.firsts[0], self.firsts[1], &steps[0], &steps[1]];
         let totals = count_under(sample.layout.alive(), masks);
@@ -104,7 +104,7 @@ impl Growth<'_> {
         totals: [usize; 4],
         out: &mut Vec<Extension>,
     ) {
-        let sample = &self.field.sample;
+        let sample = &self.scorer.sample;
         let all = Counts { positives: totals[0], negatives: totals[1] };
         let (mut pattern, mut somewhere) = (table.to_vec(), table.to_vec());
         for &literal in self.literals {
@@ -112,7 +112,8 @@ impl Growth<'_> {
             sample.layout.unary(Unary::Eventually, &pattern, &mut somewhere);
             let [positives, negatives, wanted_room, other_room] = count_under(&somewhere, masks);
             if positives > all.positives / 20 {
-                let bits = self.field.course.code.split_bits(Counts { positives, negatives }, all);
+                let bits =
+                    self.scorer.checkpoints.code.split_bits(Counts { positives, negatives }, all);
                 let missed = 1.0 - positives as f64 / all.positives as f64;
                 let lead = wanted_room as f64 / totals[2] as f64
                     - other_room as f64 / totals[3].max(1) as f64;
@@ -133,7 +134,7 @@ impl Growth<'_> {
         rests: &[(Term, Vec<u64>)],
         seen: &mut Tables,
     ) -> Vec<(Term, Vec<u64>)> {
-        let (sample, mut beam) = (&self.field.sample, Vec::new());
+        let (sample, mut beam) = (&self.scorer.sample, Vec::new());
         let mut take = |extensions: &[Extension]| {
             let new = extensions.iter().filter_map(|extension| {
                 let ((rest, table), literal) =
@@ -165,7 +166,7 @@ impl Growth<'_> {
     fn link(&self, pattern: &(Term, Vec<u64>), link: &[Unary]) -> (Term, Vec<u64>) {
         link.iter().fold(pattern.clone(), |(term, table), &op| {
             let mut out = table.clone();
-            self.field.sample.layout.unary(op, &table, &mut out);
+            self.scorer.sample.layout.unary(op, &table, &mut out);
             (Hole::Under(op).fill(&term, &[]), out)
         })
     }

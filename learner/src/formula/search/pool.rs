@@ -2,7 +2,7 @@
 
 use spoor_model::rng::Rng;
 
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::tables::Tables;
 use super::term::{LARGEST, Term};
 
@@ -60,7 +60,7 @@ impl Member {
 impl Pool {
     /// Half of `memory` is for the verdict vectors seen. The other half is for the truth tables of
     /// the terms being evaluated, which limits their size.
-    pub(super) fn new(sample: &Sample, must_fit: bool, memory: usize) -> Self {
+    pub(super) fn new(sample: &PackedTraces, must_fit: bool, memory: usize) -> Self {
         let words = sample.verdict_words().1;
         let largest = (memory / 4 / sample.table_bytes().max(1)).clamp(ALWAYS_ALLOWED, LARGEST);
         let (seen, limits) = (Tables::new(words), vec![f64::INFINITY; largest + 1]);

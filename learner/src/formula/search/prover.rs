@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use spoor_model::{Formula, Stop};
 
 use super::bank::Bank;
-use super::descend::{Descent, Outcome, TASK_BYTES, Task};
-use super::sample::Sample;
+use super::descend::{TASK_BYTES, Task, TaskResult, TopDownSearch};
+use super::packed_traces::PackedTraces;
 use super::term::Language;
 use crate::formula::data::Data;
 use crate::formula::meter::{Deadline, Meter};
@@ -24,7 +24,7 @@ pub(super) struct Prover<'a> {
     language: &'a Language,
     memory: usize,
     chosen: Vec<usize>,
-    descent: Descent,
+    descent: TopDownSearch,
     /// The size being searched. No smaller formula fits.
     pub size: usize,
     tasks: Vec<Task>,
@@ -41,7 +41,7 @@ impl<'a> Prover<'a> {
             traces >= FIRST_TRACES && steps >= FIRST_STEPS || steps >= 4 * FIRST_STEPS
         });
         let chosen = if chosen.is_empty() { vec![0] } else { chosen };
-        let descent = Descent::new(Sample::new(data, language, &chosen), language);
+        let descent = TopDownSearch::new(PackedTraces::new(data, language, &chosen), language);
         Self {
             data,
             language,
@@ -66,7 +66,7 @@ impl<'a> Prover<'a> {
         }
         let batch = self.next_batch();
         let run = |task: &Task| match meter.is_past(deadline) {
-            true => Outcome { tasks: vec![task.clone()], ..Outcome::default() },
+            true => TaskResult { tasks: vec![task.clone()], ..TaskResult::default() },
             false => self.descent.run(self.language, task),
         };
         let outcomes: Vec<_> = match self.descent_work.0 {
@@ -114,7 +114,7 @@ impl<'a> Prover<'a> {
     /// Adds the next size to the bank if the top-down search needs it or would benefit. Returns
     /// whether it tried.
     fn deepen(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> bool {
-        let Descent { sample, bank, .. } = &mut self.descent;
+        let TopDownSearch { sample, bank, .. } = &mut self.descent;
         let candidates = bank.candidates(self.language, u32::MAX);
         let work = (candidates as u64).saturating_mul(Bank::candidate_work(sample));
         let is_needed = bank.depth() < (self.size - 1) / 2;
@@ -153,8 +153,10 @@ impl<'a> Prover<'a> {
             self.stuck = Some(Stop::Memory);
             return None;
         }
-        self.descent =
-            Descent::new(Sample::new(self.data, self.language, &self.chosen), self.language);
+        self.descent = TopDownSearch::new(
+            PackedTraces::new(self.data, self.language, &self.chosen),
+            self.language,
+        );
         meter.work += self.descent.sample.packing_work();
         self.tasks.clear();
         None

@@ -2,12 +2,12 @@
 
 use spoor_model::{Binary, Layout, Unary};
 
-use super::context::Step;
+use super::context::PathStep;
 use super::term::Hole;
 
 /// Changes `reach` from the steps at which the operator of `step` is read to those at which its
 /// hole matters.
-pub(super) fn narrow(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
+pub(super) fn narrow(layout: &Layout, step: PathStep<'_>, reach: &mut [u64]) {
     span(layout, step, reach);
     let decides = match step.hole {
         Hole::Left(Binary::And) | Hole::Right(Binary::And | Binary::Implies) => 0,
@@ -19,7 +19,7 @@ pub(super) fn narrow(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
 
 /// Changes `reach` from the steps at which the operator of `step` is read to those at which it
 /// reads either operand.
-pub(super) fn span(layout: &Layout, step: Step<'_>, reach: &mut [u64]) {
+pub(super) fn span(layout: &Layout, step: PathStep<'_>, reach: &mut [u64]) {
     match step.hole {
         Hole::Under(Unary::Next | Unary::WeakNext) => {
             let mut above = 0;

@@ -7,7 +7,7 @@ use spoor_model::rng::Rng;
 use spoor_model::{Arena, Formula, Node, NodeId, TraceSet, Unary};
 
 use super::bank::Bank;
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::term::Language;
 use crate::formula::atoms;
 use crate::formula::meter::{Deadline, Meter};
@@ -74,7 +74,7 @@ fn plainest(
             |step: usize| (0..).zip(&numbers).filter(move |(atom, _)| step >> atom & 1 == 1);
         (0..length).map(step).map(|step| names(step).map(|(_, name)| name)).collect::<Vec<_>>()
     }));
-    let sample = Sample::of(&trials, &[true; TRIALS], &numbered);
+    let sample = PackedTraces::of(&trials, &[true; TRIALS], &numbered);
     let term = own.term(part)?;
     let table = sample.evaluate(&term).split_off((term.len() - 1) * sample.words());
     let mut bank = Bank::new(&sample, &numbered, 0..numbered.literals.len() as u32);

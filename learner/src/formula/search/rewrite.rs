@@ -1,7 +1,7 @@
 //! Rewriting: replace, wrap or drop one subformula, and re-evaluate only the path to the root.
 
 use super::bank::Bank;
-use super::context::{Fillers, Step, race};
+use super::context::{Fillers, PathStep, race};
 use super::site::Site;
 use super::term::{Hole, Term, Token};
 
@@ -19,7 +19,7 @@ struct Layer<'a> {
 /// Tries the changes at `site` that use parts from the bank of up to `tier + 2` nodes, except those
 /// that lower tiers try.
 pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
-    let (parent, language) = (site.parent, site.field.language);
+    let (parent, language) = (site.parent, site.scorer.language);
     let context = parent.context(site.node);
     let here = (parent.part(site.node), parent.table(site.node));
     let unary = language.operators.unary.iter();
@@ -51,7 +51,7 @@ pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
     for layer in &unary {
         join(site, Some(*layer), here, tier);
         let term = layer.hole.fill(here.0, &[]);
-        let table = site.through(&[Step { hole: layer.hole, side: here.1 }], here.1);
+        let table = site.through(&[PathStep { hole: layer.hole, side: here.1 }], here.1);
         join(site, None, (&term, &table), tier);
         for &above in unary.iter().filter(|_| tier > 1) {
             join(site, Some(above), (&term, &table), tier - 1);
@@ -60,7 +60,7 @@ pub(super) fn rewrite(site: &mut Site<'_>, bank: &Bank, tier: usize) {
 }
 
 /// Tries the changes that use only the subformula's own parts.
-fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
+fn rearrange(site: &mut Site<'_>, context: &[PathStep<'_>], unary: &[Layer<'_>]) {
     let (parent, node) = (site.parent, site.node);
     let try_part = |site: &mut Site<'_>, layers: &[Layer<'_>], part: usize| {
         let fillers = Fillers { tables: &parent.tables, heads: &[], ids: &[part as u32] };
@@ -78,7 +78,7 @@ fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
         operands.iter().chain([&node]).for_each(|&part| try_part(site, &[layer], part));
     }
     if let [left, right] = operands[..] {
-        for hole in site.field.language.binary_holes() {
+        for hole in site.scorer.language.binary_holes() {
             try_part(
                 site,
                 &[Layer { hole, term: parent.part(left), table: parent.table(left) }],
@@ -92,7 +92,7 @@ fn rearrange(site: &mut Site<'_>, context: &[Step<'_>], unary: &[Layer<'_>]) {
 /// this `size`.
 fn try_fillers(
     site: &mut Site<'_>,
-    context: &[Step<'_>],
+    context: &[PathStep<'_>],
     layers: &[Layer<'_>],
     fillers: Fillers<'_>,
     size: usize,
@@ -102,9 +102,9 @@ fn try_fillers(
     if limit <= 0.0 {
         return;
     }
-    let added = layers.iter().map(|layer| Step { hole: layer.hole, side: layer.table });
+    let added = layers.iter().map(|layer| PathStep { hole: layer.hole, side: layer.table });
     let steps: Vec<_> = context.iter().copied().chain(added).collect();
-    let (sample, course) = (&site.field.sample, &site.field.course);
+    let (sample, checkpoints) = (&site.scorer.sample, &site.scorer.checkpoints);
     let mut passed = Vec::new();
     for ids in fillers.ids.chunks(1 + STRIDE / (sample.words() * (steps.len() + 1))) {
         if site.is_out_of_time() {
@@ -112,7 +112,7 @@ fn try_fillers(
         }
         passed.extend(race(
             sample,
-            course,
+            checkpoints,
             &steps,
             Fillers { ids, ..fillers },
             limit,

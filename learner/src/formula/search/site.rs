@@ -2,9 +2,9 @@
 
 use spoor_model::Unary;
 
-use super::context::{Course, Step};
+use super::context::{Checkpoints, PathStep};
+use super::packed_traces::PackedTraces;
 use super::pool::{Member, Pool, Scored};
-use super::sample::Sample;
 use super::term::{Hole, Language, Term, Token, starts};
 use crate::formula::meter::{Deadline, Meter};
 
@@ -14,15 +14,15 @@ const KEPT: usize = 3;
 const LOOKED_AT: usize = 8;
 
 /// Scores terms: it holds their language, the traces, and the code for the labels.
-pub(super) struct Field<'a> {
+pub(super) struct Scorer<'a> {
     pub language: &'a Language,
-    pub sample: Sample,
-    pub course: Course,
+    pub sample: PackedTraces,
+    pub checkpoints: Checkpoints,
 }
 
-impl Field<'_> {
+impl Scorer<'_> {
     pub(super) fn score(&self, term: Term, verdicts: Vec<u64>) -> Scored {
-        let (accepted, code) = (self.sample.accepted(&verdicts), &self.course.code);
+        let (accepted, code) = (self.sample.accepted(&verdicts), &self.checkpoints.code);
         let formula_bits = self.language.bits(&term);
         Scored {
             term,
@@ -48,7 +48,7 @@ pub(super) struct Parent {
 }
 
 impl Parent {
-    pub(super) fn new(member: Member, sample: &Sample) -> Self {
+    pub(super) fn new(member: Member, sample: &PackedTraces) -> Self {
         let Member { term, label_bits, .. } = member;
         Self { tables: sample.evaluate(&term), starts: starts(&term), term, label_bits }
     }
@@ -75,7 +75,7 @@ impl Parent {
     }
 
     /// The operators on the path from the root down to `node`.
-    pub(super) fn context(&self, node: usize) -> Vec<Step<'_>> {
+    pub(super) fn context(&self, node: usize) -> Vec<PathStep<'_>> {
         let (mut steps, mut at) = (Vec::new(), self.root());
         while at != node {
             let (hole, below, side) = match (self.term[at], &self.operands(at)[..]) {
@@ -86,7 +86,7 @@ impl Parent {
                 (Token::Unary(op), _) => (Hole::Under(op), at - 1, at),
                 _ => unreachable!("only operators are above a node"),
             };
-            steps.push(Step { hole, side: self.table(side) });
+            steps.push(PathStep { hole, side: self.table(side) });
             at = below;
         }
         steps
@@ -111,7 +111,7 @@ impl Parent {
 
 /// A job on one node of a parent formula. Jobs run in parallel, and only read the pool.
 pub(super) struct Site<'a> {
-    pub field: &'a Field<'a>,
+    pub scorer: &'a Scorer<'a>,
     pub pool: &'a Pool,
     pub parent: &'a Parent,
     pub node: usize,
@@ -145,15 +145,15 @@ impl Site<'_> {
         let (term, start) = (&self.parent.term, self.parent.starts[self.node]);
         let scored = passed.iter().take(LOOKED_AT).map(|&(id, _)| {
             let term = [&term[..start], &replacement(id), &term[self.node + 1..]].concat();
-            self.work += self.field.sample.term_work(term.len());
-            self.field.evaluate(term)
+            self.work += self.scorer.sample.term_work(term.len());
+            self.scorer.evaluate(term)
         });
         self.found.extend(scored.filter(|scored| self.pool.is_new(scored)).take(KEPT));
     }
 
     /// The root's truth table when `table` fills the hole of the context `steps`.
-    pub(super) fn through(&mut self, steps: &[Step<'_>], table: &[u64]) -> Vec<u64> {
-        let layout = &self.field.sample.layout;
+    pub(super) fn through(&mut self, steps: &[PathStep<'_>], table: &[u64]) -> Vec<u64> {
+        let layout = &self.scorer.sample.layout;
         let (mut table, mut out) = (table.to_vec(), vec![0; layout.words()]);
         for step in steps.iter().rev() {
             match step.hole {
@@ -163,7 +163,7 @@ impl Site<'_> {
             }
             std::mem::swap(&mut table, &mut out);
         }
-        self.work += (2 + steps.len() as u64) * self.field.sample.operator_work();
+        self.work += (2 + steps.len() as u64) * self.scorer.sample.operator_work();
         table
     }
 }

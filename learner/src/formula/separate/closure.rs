@@ -39,15 +39,16 @@ struct Lattice<'a, 'b> {
     deadline: Deadline,
 }
 
-/// The most bytes that [`tell_apart`] holds, on a pair with this many steps in all.
+/// The most bytes that [`distinguish`] holds, on a pair with this many steps in all.
 pub(super) fn bytes(steps: usize, from: usize, atoms: usize) -> usize {
     // Each place has two bounds and each atom two literals, and the operands are copies of those.
     let (places, table) = (steps.saturating_sub(2 * from), steps / 8 + 200);
     (6 * places + 7 * atoms) * table
 }
 
-/// Looks for a formula that holds at step `from` of the first trace of `pair` and not of the second.
-pub(super) fn tell_apart(
+/// Looks for a formula that holds at step `from` of the first trace of `pair` and not of the
+/// second.
+pub(super) fn distinguish(
     pair: &TraceSet,
     from: usize,
     atoms: &[Formula],

@@ -52,7 +52,7 @@ pub(super) fn separate(
         meter.work += 2000 + 40 * (positives.len() + negatives.len()) as u64;
         let test = match start.take() {
             Some(start) => Some((0, start.clone())),
-            None => tell_apart(data, positives[0], &negatives, &mut builder, meter, limits)?,
+            None => distinguish(data, positives[0], &negatives, &mut builder, meter, limits)?,
         };
         // A test at a later step takes a node for each step before it.
         let nodes = builder.arena.nodes().len() + splits.len();
@@ -87,7 +87,7 @@ pub(super) fn separate(
 }
 
 /// A step, and a formula that holds there on `positive` and not on one of the `negatives`.
-fn tell_apart(
+fn distinguish(
     data: &Data,
     positive: usize,
     negatives: &[usize],
@@ -134,7 +134,7 @@ fn tell_apart(
     if atoms.is_empty() {
         atoms.extend(data.propositions().into_iter().take(1));
     }
-    match closure::tell_apart(
+    match closure::distinguish(
         &data.traces.select([positive, negative]),
         from,
         &atoms,

@@ -1,7 +1,8 @@
 //! One automaton that decides many templates of two parameters at once.
 //!
-//! It reads a trace backwards. LTLf is deterministic in that direction: what holds at a step follows
-//! from the step's letter and from what held at the next, so that is all a state has to remember.
+//! It reads a trace backwards. LTLf is deterministic in that direction: what holds at a step
+//! follows from the step's letter and from what held at the next, so that is all a state has to
+//! remember.
 
 use hashbrown::HashMap;
 use spoor_model::{Arena, Direction, Logic, Node};
@@ -120,11 +121,11 @@ impl Automaton {
 fn step_back(nodes: &[Node], roots: &[usize], later: &[bool], letter: usize) -> Vec<bool> {
     let (mut truths, mut state) = (Vec::<bool>::new(), Vec::new());
     for (id, node) in nodes.iter().enumerate() {
-        let mut step = Step { received: later.get(id) == Some(&true), handed_on: false };
+        let mut step = StepLogic { received: later.get(id) == Some(&true), passed_on: false };
         let is_first = matches!(node, Node::Proposition(name) if **name == *PARAMETERS[0]);
         let is_in_letter = letter & if is_first { FIRST } else { SECOND } != 0;
         truths.push(node.apply(&mut step, |id| truths[id as usize]).unwrap_or(is_in_letter));
-        state.push(step.handed_on);
+        state.push(step.passed_on);
     }
     state.extend(roots.iter().map(|&root| truths[root]));
     state
@@ -132,12 +133,12 @@ fn step_back(nodes: &[Node], roots: &[usize], later: &[bool], letter: usize) -> 
 
 /// The logic of one operator at one step. It receives one bit from the next step, and passes one
 /// bit to the previous step.
-struct Step {
+struct StepLogic {
     received: bool,
-    handed_on: bool,
+    passed_on: bool,
 }
 
-impl Logic for Step {
+impl Logic for StepLogic {
     type Truth = bool;
 
     fn truth(&mut self) -> bool {
@@ -157,12 +158,12 @@ impl Logic for Step {
     }
 
     fn next(&mut self, _: Direction, a: bool) -> bool {
-        self.handed_on = a;
+        self.passed_on = a;
         self.received
     }
 
     fn until(&mut self, _: Direction, hold: bool, goal: bool) -> bool {
-        self.handed_on = goal || hold && self.received;
-        self.handed_on
+        self.passed_on = goal || hold && self.received;
+        self.passed_on
     }
 }

@@ -7,7 +7,7 @@ mod tables;
 use spoor_model::{EvalError, TraceSet};
 
 use super::clock::Clock;
-use super::counts::{Counts, Instance, Wanted};
+use super::counts::{Instance, RuleCounts, Wanted};
 use super::space::Space;
 use automaton::Automaton;
 
@@ -18,7 +18,7 @@ pub(super) fn count(
     space: &Space<'_>,
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
-) -> Result<Vec<(Instance, Counts)>, EvalError> {
+) -> Result<Vec<(Instance, RuleCounts)>, EvalError> {
     let (plain, mut others): (Vec<usize>, Vec<usize>) =
         (0..space.templates.len()).partition(|&index| automaton::fits(&space.templates[index]));
     let (mut automata, mut pending) = (Vec::new(), vec![&plain[..]]);

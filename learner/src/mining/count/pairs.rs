@@ -13,7 +13,7 @@ use spoor_model::{Trace, TraceSet};
 
 use super::automaton::{Automaton, FIRST, SECOND, START, State};
 use crate::mining::clock::Clock;
-use crate::mining::counts::{Counts, Instance, Wanted, share};
+use crate::mining::counts::{Instance, RuleCounts, Wanted, share};
 use crate::mining::space::{Event, Space};
 
 /// The number of steps between two checks of the clock.
@@ -26,7 +26,7 @@ pub(super) fn count(
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
     progress: &(dyn Fn(f64) + Sync),
-) -> Vec<(Instance, Counts)> {
+) -> Vec<(Instance, RuleCounts)> {
     // The instances with this first argument, each with its template's slot and its second
     // argument.
     let instances = |first: Event| {
@@ -36,7 +36,7 @@ pub(super) fn count(
             })
         })
     };
-    let can_be_wanted = |(_, _, instance)| wanted(instance, Counts::default(), traces.len());
+    let can_be_wanted = |(_, _, instance)| wanted(instance, RuleCounts::default(), traces.len());
     let firsts: Vec<Event> =
         space.events().filter(|&first| instances(first).any(can_be_wanted)).collect();
     if firsts.is_empty() || !clock.allows_work() {
@@ -44,8 +44,8 @@ pub(super) fn count(
     }
     let log = Log::new(traces, space);
     let everywhere: Vec<u32> = (0..traces.len() as u32).collect();
-    let pass = |first: Option<Event>, indices: &[u32], mut tally: Tally| {
-        let mut scan = Scan::new(automaton, log.traces_with.len());
+    let pass = |first: Option<Event>, indices: &[u32], mut tally: OutcomeSums| {
+        let mut scan = TraceRuns::new(automaton, log.traces_with.len());
         let mut unchecked = BATCH_STEPS;
         for trace in indices.iter().map(|&index| traces.trace(index as usize)) {
             if unchecked >= BATCH_STEPS {
@@ -58,7 +58,7 @@ pub(super) fn count(
         }
         Some(tally)
     };
-    let empty = Tally::new(space.events().len(), automaton.width());
+    let empty = OutcomeSums::new(space.events().len(), automaton.width());
     let Some(background) = pass(None, &everywhere, empty) else { return Vec::new() };
 
     let done = AtomicUsize::new(0);
@@ -125,7 +125,7 @@ struct Lane {
 }
 
 /// The runs on one trace.
-struct Scan<'a> {
+struct TraceRuns<'a> {
     automaton: &'a Automaton,
     /// Lane 0 is for any second argument that is absent. Each one that has been seen has its own
     /// lane.
@@ -134,7 +134,7 @@ struct Scan<'a> {
     lane_of: Vec<usize>,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> TraceRuns<'a> {
     fn new(automaton: &'a Automaton, events: usize) -> Self {
         Self { automaton, lanes: Vec::new(), lane_of: vec![0; events] }
     }
@@ -168,30 +168,30 @@ impl<'a> Scan<'a> {
 /// Sums of outcomes for one first argument. The differences use wrapping arithmetic, but the totals
 /// are exact.
 #[derive(Clone)]
-struct Tally {
+struct OutcomeSums {
     /// The sums as if the second argument were absent.
     base: Vec<u32>,
     /// For each second argument, the difference that its presence makes to the sums.
     changes: Vec<u32>,
 }
 
-impl Tally {
+impl OutcomeSums {
     fn new(events: usize, width: usize) -> Self {
         Self { base: vec![0; width], changes: vec![0; events * width] }
     }
 
-    fn counts(&self, second: Event, slot: usize) -> Counts {
+    fn counts(&self, second: Event, slot: usize) -> RuleCounts {
         let total = |flag: usize| {
             self.base[flag].wrapping_add(self.changes[second * self.base.len() + flag])
         };
-        Counts { held: total(2 * slot), broken: total(2 * slot + 1) }
+        RuleCounts { held: total(2 * slot), broken: total(2 * slot + 1) }
     }
 }
 
 /// Adds a trace's outcomes. With `replace`, also subtracts the outcomes that the trace had without
 /// the first argument.
 #[multiversion(targets("x86_64+avx2"))]
-fn add(tally: &mut Tally, scan: &Scan<'_>, replace: bool) {
+fn add(tally: &mut OutcomeSums, scan: &TraceRuns<'_>, replace: bool) {
     let (automaton, width) = (scan.automaton, tally.base.len());
     let outcomes = |lane: &Lane| {
         let old = if replace { lane.alone } else { Run { state: START, step: 0 } };

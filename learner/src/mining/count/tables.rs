@@ -10,12 +10,12 @@ use rayon::prelude::*;
 use spoor_model::{Arena, EvalError, Formula, Node, NodeId, Packed, PropositionId, TraceSet};
 
 use crate::mining::clock::Clock;
-use crate::mining::counts::{Counts, Instance, Wanted, share};
+use crate::mining::counts::{Instance, RuleCounts, Wanted, share};
 use crate::mining::space::{Event, Space};
 use crate::mining::template::{Outcomes, Template};
 
 /// The steps in a chunk: few enough that its tables stay in the processor's cache.
-const STRETCH_STEPS: usize = 1 << 14;
+const CHUNK_STEPS: usize = 1 << 14;
 /// Instances that one thread takes at a time.
 const BATCH: usize = 256;
 
@@ -28,23 +28,23 @@ pub(super) fn count(
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
     progress: &dyn Fn(f64),
-) -> Result<Vec<(Instance, Counts)>, EvalError> {
+) -> Result<Vec<(Instance, RuleCounts)>, EvalError> {
     if templates.is_empty() || !clock.allows_work() {
         return Ok(Vec::new());
     }
     let start = |&template: &usize| {
-        let live = space.instances(template).map(|instance| (instance, Counts::default()));
+        let live = space.instances(template).map(|instance| (instance, RuleCounts::default()));
         let live = live.filter(|&(instance, counts)| wanted(instance, counts, traces.len()));
         (template, Plan::new(&space.templates[template]), live.collect::<Vec<_>>())
     };
     let mut jobs: Vec<_> = templates.iter().map(start).collect();
     let propositions = space.propositions(traces);
-    for range in stretches(traces) {
-        let stretch = Stretch::new(traces, range.clone(), &propositions);
+    for range in chunks(traces) {
+        let chunk = Chunk::new(traces, range.clone(), &propositions);
         for (template, plan, live) in jobs.iter_mut().filter(|(.., live)| !live.is_empty()) {
-            let shared = plan.shared_tables(&stretch, clock)?;
+            let shared = plan.shared_tables(&chunk, clock)?;
             live.par_chunks_mut(BATCH).try_for_each(|batch| {
-                let mut scratch = Scratch::new(plan, &shared, &stretch);
+                let mut scratch = Scratch::new(plan, &shared, &chunk);
                 let mut events = vec![0; space.templates[*template].arity()];
                 for (instance, counts) in batch.iter_mut().filter(|_| clock.allows_work()) {
                     space.arguments(*template, *instance, &mut events);
@@ -62,26 +62,26 @@ pub(super) fn count(
     Ok(jobs.into_iter().flat_map(|(.., live)| live).collect())
 }
 
-fn stretches(traces: &TraceSet) -> impl Iterator<Item = Range<usize>> {
+fn chunks(traces: &TraceSet) -> impl Iterator<Item = Range<usize>> {
     let (mut start, mut steps) = (0, 0);
     traces.iter().filter_map(move |trace| {
         steps += trace.len().max(1);
         let end = trace.index() + 1;
-        (steps >= STRETCH_STEPS || end == traces.len()).then(|| {
+        (steps >= CHUNK_STEPS || end == traces.len()).then(|| {
             steps = 0;
             std::mem::replace(&mut start, end)..end
         })
     })
 }
 
-struct Stretch<'a> {
+struct Chunk<'a> {
     packed: Packed<'a>,
     /// For each event, its proposition id.
     propositions: &'a [Option<PropositionId>],
     first_steps: Table,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Chunk<'a> {
     fn new(set: &'a TraceSet, range: Range<usize>, ids: &'a [Option<PropositionId>]) -> Self {
         let packed = Packed::range(set, range.clone());
         let mut first_steps = vec![0; packed.layout().words()];
@@ -101,7 +101,7 @@ impl<'a> Stretch<'a> {
 
 /// The parameters that a subformula reads.
 #[derive(Clone, Copy, PartialEq)]
-enum Reads {
+enum ParameterUse {
     Nothing,
     One(usize),
     /// The subformula reads several parameters, or a template's only parameter, so its table is
@@ -109,7 +109,7 @@ enum Reads {
     Several(usize),
 }
 
-impl Reads {
+impl ParameterUse {
     fn join(self, other: Self) -> Self {
         match (self, other) {
             (Self::Nothing, reads) | (reads, Self::Nothing) => reads,
@@ -125,18 +125,19 @@ struct Plan {
     arena: Arena,
     outcomes: Outcomes,
     /// For each node, the parameters that it reads.
-    reads: Vec<Reads>,
+    reads: Vec<ParameterUse>,
 }
 
 impl Plan {
     fn new(template: &Template) -> Self {
         let mut arena = Arena::new();
         let outcomes = template.outcomes(&mut arena, &template.parameters);
-        let mut reads: Vec<Reads> = Vec::new();
+        let mut reads: Vec<ParameterUse> = Vec::new();
         for node in arena.nodes() {
-            let kind = if template.arity() == 1 { Reads::Several } else { Reads::One };
-            let own = template.parameter(node).map_or(Reads::Nothing, kind);
-            reads.push(node.operands().map(|id| reads[id as usize]).fold(own, Reads::join));
+            let kind =
+                if template.arity() == 1 { ParameterUse::Several } else { ParameterUse::One };
+            let own = template.parameter(node).map_or(ParameterUse::Nothing, kind);
+            reads.push(node.operands().map(|id| reads[id as usize]).fold(own, ParameterUse::join));
         }
         Self { arena, outcomes, reads }
     }
@@ -146,7 +147,7 @@ impl Plan {
     /// must not be read.
     fn shared_tables(
         &self,
-        stretch: &Stretch<'_>,
+        chunk: &Chunk<'_>,
         clock: &Clock<'_>,
     ) -> Result<Vec<Vec<Table>>, EvalError> {
         let mut shared: Vec<Vec<Table>> = Vec::new();
@@ -154,30 +155,30 @@ impl Plan {
             let reads = self.reads[id as usize];
             let table = |event: Event| match node {
                 _ if !clock.allows_work() => Ok(Table::new()),
-                Node::Proposition(_) if reads != Reads::Nothing => Ok(stretch.event(event)),
+                Node::Proposition(_) if reads != ParameterUse::Nothing => Ok(chunk.event(event)),
                 Node::Proposition(_) | Node::Comparison(_) => {
                     let leaf: Formula = self.arena.extract(id);
-                    stretch.packed.table(&leaf)
+                    chunk.packed.table(&leaf)
                 }
                 _ => {
                     let operand = |id: NodeId| {
                         let tables = &shared[id as usize];
                         &tables[event.min(tables.len() - 1)][..]
                     };
-                    let mut out = stretch.blank();
-                    stretch.packed.apply(node, operand, &mut out).map(|()| out)
+                    let mut out = chunk.blank();
+                    chunk.packed.apply(node, operand, &mut out).map(|()| out)
                 }
             };
             let tables = match reads {
-                Reads::Nothing => vec![table(0)?],
-                Reads::One(_) if node.bound().is_some() => {
-                    let events = (0..stretch.propositions.len()).into_par_iter();
+                ParameterUse::Nothing => vec![table(0)?],
+                ParameterUse::One(_) if node.bound().is_some() => {
+                    let events = (0..chunk.propositions.len()).into_par_iter();
                     events.map(table).collect::<Result<_, _>>()?
                 }
-                Reads::One(_) => {
-                    (0..stretch.propositions.len()).map(table).collect::<Result<_, _>>()?
+                ParameterUse::One(_) => {
+                    (0..chunk.propositions.len()).map(table).collect::<Result<_, _>>()?
                 }
-                Reads::Several(_) => Vec::new(),
+                ParameterUse::Several(_) => Vec::new(),
             };
             shared.push(tables);
         }
@@ -189,34 +190,34 @@ impl Plan {
 struct Scratch<'a> {
     plan: &'a Plan,
     shared: &'a [Vec<Table>],
-    stretch: &'a Stretch<'a>,
+    chunk: &'a Chunk<'a>,
     tables: Vec<Table>,
     /// The arguments that `tables` are for.
     events: Vec<Event>,
 }
 
 impl<'a> Scratch<'a> {
-    fn new(plan: &'a Plan, shared: &'a [Vec<Table>], stretch: &'a Stretch<'a>) -> Self {
-        Self { plan, shared, stretch, tables: vec![Vec::new(); shared.len()], events: Vec::new() }
+    fn new(plan: &'a Plan, shared: &'a [Vec<Table>], chunk: &'a Chunk<'a>) -> Self {
+        Self { plan, shared, chunk, tables: vec![Vec::new(); shared.len()], events: Vec::new() }
     }
 
-    fn add(&mut self, events: &[Event], counts: &mut Counts) -> Result<(), EvalError> {
+    fn add(&mut self, events: &[Event], counts: &mut RuleCounts) -> Result<(), EvalError> {
         let unchanged = self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
         events.clone_into(&mut self.events);
         for (id, node) in self.plan.arena.nodes().iter().enumerate() {
-            if !matches!(self.plan.reads[id], Reads::Several(last) if last >= unchanged) {
+            if !matches!(self.plan.reads[id], ParameterUse::Several(last) if last >= unchanged) {
                 continue;
             }
             if let Node::Proposition(_) = node {
-                self.tables[id] = self.stretch.event(events[0]);
+                self.tables[id] = self.chunk.event(events[0]);
             } else {
                 let mut out = std::mem::take(&mut self.tables[id]);
-                out.resize(self.stretch.first_steps.len(), 0);
-                self.stretch.packed.apply(node, |id| self.table(id), &mut out)?;
+                out.resize(self.chunk.first_steps.len(), 0);
+                self.chunk.packed.apply(node, |id| self.table(id), &mut out)?;
                 self.tables[id] = out;
             }
         }
-        let first_steps = &self.stretch.first_steps;
+        let first_steps = &self.chunk.first_steps;
         counts.held += count_both(self.table(self.plan.outcomes.held), first_steps);
         counts.broken += count_both(self.table(self.plan.outcomes.broken), first_steps);
         Ok(())
@@ -224,9 +225,9 @@ impl<'a> Scratch<'a> {
 
     fn table(&self, id: NodeId) -> &[u64] {
         match self.plan.reads[id as usize] {
-            Reads::Nothing => &self.shared[id as usize][0],
-            Reads::One(parameter) => &self.shared[id as usize][self.events[parameter]],
-            Reads::Several(_) => &self.tables[id as usize],
+            ParameterUse::Nothing => &self.shared[id as usize][0],
+            ParameterUse::One(parameter) => &self.shared[id as usize][self.events[parameter]],
+            ParameterUse::Several(_) => &self.tables[id as usize],
         }
     }
 }

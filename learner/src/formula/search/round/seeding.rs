@@ -6,9 +6,9 @@ use spoor_model::Unary;
 use super::{Round, SEEDING_WORK};
 use crate::formula::meter::{Deadline, Meter};
 use crate::formula::search::bank::Bank;
-use crate::formula::search::cover::sockets;
-use crate::formula::search::patterns::{FAMILIES, Growth};
-use crate::formula::search::site::{Field, Parent};
+use crate::formula::search::cover::insertion_points;
+use crate::formula::search::patterns::{BeamSearch, FAMILIES};
+use crate::formula::search::site::{Parent, Scorer};
 use crate::formula::search::term::{Hole, Term, Token};
 
 /// A narrowed bank has at least this many literals. Patterns use at most [`PATTERN_LITERALS`].
@@ -24,11 +24,11 @@ impl Round<'_> {
         let mut width = self.literals.len();
         loop {
             let (bank, sample, ids) =
-                (&self.bank, &self.field.sample, self.bank.level(self.bank.depth()).ids);
+                (&self.bank, &self.scorer.sample, self.bank.level(self.bank.depth()).ids);
             let each = sample.term_work(1);
             for ids in ids.chunks(1 + 20_000_000 / each as usize) {
                 let score =
-                    |&id: &u32| self.field.score(bank.term(id), sample.verdicts(&bank.tables[id]));
+                    |&id: &u32| self.scorer.score(bank.term(id), sample.verdicts(&bank.tables[id]));
                 for scored in ids.par_iter().with_min_len(256).map(score).collect::<Vec<_>>() {
                     self.library.add(&scored);
                     self.pool.offer(scored);
@@ -40,7 +40,7 @@ impl Round<'_> {
             }
             self.pool.prune();
             let fits = |width: usize| {
-                let candidates = bank.candidates(self.field.language, width as u32);
+                let candidates = bank.candidates(self.scorer.language, width as u32);
                 (candidates as u64).saturating_mul(each + Bank::candidate_work(sample))
                     <= meter.left(deadline)
                     && bank.bytes_with(sample, candidates) <= self.memory / 2
@@ -52,7 +52,7 @@ impl Round<'_> {
                 }
             }
             if bank.is_saturated()
-                || !self.bank.grow(sample, self.field.language, width as u32, meter, deadline)
+                || !self.bank.grow(sample, self.scorer.language, width as u32, meter, deadline)
             {
                 return;
             }
@@ -68,9 +68,9 @@ impl Round<'_> {
         deadline: Deadline,
     ) {
         let mut site = self.site(parent, node, 1, meter, deadline);
-        let open = sockets(&mut site).into_iter().map(|socket| {
-            let [without, with] = socket.outcomes;
-            self.field.sample.firsts.each_ref().map(|firsts| {
+        let open = insertion_points(&mut site).into_iter().map(|point| {
+            let [without, with] = point.outcomes;
+            self.scorer.sample.firsts.each_ref().map(|firsts| {
                 (0..firsts.len())
                     .map(|at| firsts[at] & (with[at] ^ without[at]))
                     .collect::<Vec<_>>()
@@ -97,7 +97,7 @@ impl Round<'_> {
         meter: &mut Meter<'_>,
         deadline: Deadline,
     ) {
-        let (field, language) = (&self.field, self.field.language);
+        let (scorer, language) = (&self.scorer, self.scorer.language);
         let literals = self
             .literals
             .iter()
@@ -111,20 +111,20 @@ impl Round<'_> {
             {
                 let firsts = firsts.map(Vec::as_slice);
                 jobs.extend(FAMILIES.map(|links| {
-                    (is_dual, Growth { field, firsts, links, literals: &literals, width: 0 })
+                    (is_dual, BeamSearch { scorer, firsts, links, literals: &literals, width: 0 })
                 }));
             }
         }
         let (count, memory) = (jobs.len() as u64, self.memory / 8);
-        let job = |(is_dual, mut growth): (bool, Growth<'_>)| {
-            let affordable = allowance / count / (12 * growth.step_work().max(1));
-            growth.width = (affordable as usize)
-                .min((memory / (count as usize * BEAM_TABLES * field.sample.table_bytes())).max(1))
+        let job = |(is_dual, mut beam_search): (bool, BeamSearch<'_>)| {
+            let affordable = allowance / count / (12 * beam_search.step_work().max(1));
+            beam_search.width = (affordable as usize)
+                .min((memory / (count as usize * BEAM_TABLES * scorer.sample.table_bytes())).max(1))
                 .min(512);
             let mut work = 0;
-            let patterns = match growth.width {
+            let patterns = match beam_search.width {
                 0 => Vec::new(),
-                _ => growth.run(&mut work, |work| {
+                _ => beam_search.run(&mut work, |work| {
                     work > 2 * allowance / count || meter.would_pass(deadline, work * count)
                 }),
             };
@@ -142,8 +142,8 @@ impl Round<'_> {
 
 /// Ranks the literals by how informative their atoms are alone, either bare or under `F` or `G`.
 /// Literals of the best seeds come first.
-pub(super) fn rank_literals(field: &Field<'_>, seeds: &[Term]) -> Vec<u32> {
-    let literals = field.language.literals.len() as u32;
+pub(super) fn rank_literals(scorer: &Scorer<'_>, seeds: &[Term]) -> Vec<u32> {
+    let literals = scorer.language.literals.len() as u32;
     let bits = |literal: u32| {
         let now = vec![Token::Literal(literal)];
         if seeds.iter().take(3).any(|seed| seed.contains(&now[0])) {
@@ -153,7 +153,7 @@ pub(super) fn rank_literals(field: &Field<'_>, seeds: &[Term]) -> Vec<u32> {
         terms
             .into_iter()
             .chain([now])
-            .map(|term| field.evaluate(term).label_bits)
+            .map(|term| scorer.evaluate(term).label_bits)
             .fold(f64::INFINITY, f64::min)
     };
     let bits: Vec<_> = (0..literals).map(bits).collect();

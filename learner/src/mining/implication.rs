@@ -34,7 +34,7 @@ struct Shape {
     holds: Vec<u64>,
 }
 
-pub(super) struct Prover<'a> {
+pub(super) struct ImplicationChecker<'a> {
     space: &'a Space<'a>,
     reasoner: Reasoner,
     probes: Vec<Probe>,
@@ -46,7 +46,7 @@ pub(super) struct Prover<'a> {
     answers: HashMap<(Vec<ShapeId>, ShapeId), bool>,
 }
 
-impl<'a> Prover<'a> {
+impl<'a> ImplicationChecker<'a> {
     pub(super) fn new(space: &'a Space<'a>) -> Self {
         let quick = Reasoner::quick();
         Self {

@@ -2,7 +2,7 @@
 
 /// How often something happened, and how long it took when that is known.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct StepStats {
     pub(super) count: u32,
     pub(super) timed: u32,
     pub(super) waits: Sums,
@@ -18,7 +18,7 @@ pub(super) struct Sums {
     squares: f64,
 }
 
-impl Tally {
+impl StepStats {
     /// Counts a step, with its wait in seconds and the wait's rank. A wait of NaN means unknown.
     pub(super) fn add(&mut self, wait: Option<(f64, f32)>) {
         self.count += 1;

@@ -4,7 +4,7 @@ use super::logs::Side;
 
 /// The value in one unit.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct UnitValue {
     /// The unit's index among those of the sample.
     pub(super) place: u32,
     /// A step that shows the value.
@@ -12,9 +12,10 @@ pub(super) struct Entry {
     pub(super) value: f64,
 }
 
-pub(super) struct Sample {
+/// The value of one subject in each unit of one side. Zeros may be left out.
+pub(super) struct UnitValues {
     /// The stored values, in the order of their units.
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<UnitValue>,
     /// The number of units. If it exceeds the number of entries, then the entries are all positive
     /// and the other units have the value 0.
     pub(super) size: usize,
@@ -22,8 +23,8 @@ pub(super) struct Sample {
     sorted: Vec<f64>,
 }
 
-impl Sample {
-    pub(super) fn new(entries: Vec<Entry>, size: usize) -> Self {
+impl UnitValues {
+    pub(super) fn new(entries: Vec<UnitValue>, size: usize) -> Self {
         let mut sorted: Vec<_> = entries.iter().map(|entry| entry.value).collect();
         sorted.sort_unstable_by(f64::total_cmp);
         Self { entries, size, sorted }
@@ -36,7 +37,7 @@ impl Sample {
             let greatest = values.iter().fold(values[0], |a, &b| if b.1 > a.1 { b } else { a });
             // Summing differences makes the mean of equal values exact, so ties stay ties.
             let below: f64 = values.iter().map(|it| greatest.1 - it.1).sum();
-            Entry { place, step: greatest.0, value: greatest.1 - below / values.len() as f64 }
+            UnitValue { place, step: greatest.0, value: greatest.1 - below / values.len() as f64 }
         };
         let entries: Vec<_> = (0..).zip(side.by_unit(values)).map(entry).collect();
         let size = entries.len();
@@ -46,14 +47,15 @@ impl Sample {
     /// A sample with 1 for each unit that has any of `steps`, which are in order, and 0 otherwise.
     pub(super) fn of_presence(side: &Side<'_>, steps: impl Iterator<Item = u32>) -> Self {
         let mut last = None;
-        let entries = steps.map(|step| Entry { place: side.unit(step as usize), step, value: 1.0 });
+        let entries =
+            steps.map(|step| UnitValue { place: side.unit(step as usize), step, value: 1.0 });
         let firsts = entries.filter(|it| last.replace(it.place) != Some(it.place));
         Self::new(firsts.collect(), side.units.len())
     }
 
     /// The same units with new values. Zeros are not stored.
-    pub(super) fn map(&self, mut value: impl FnMut(&Entry) -> f64) -> Self {
-        let entries = self.entries.iter().map(|entry| Entry { value: value(entry), ..*entry });
+    pub(super) fn map(&self, mut value: impl FnMut(&UnitValue) -> f64) -> Self {
+        let entries = self.entries.iter().map(|entry| UnitValue { value: value(entry), ..*entry });
         Self::new(entries.filter(|entry| entry.value > 0.0).collect(), self.size)
     }
 
@@ -86,7 +88,7 @@ impl Sample {
         if over == 0 || over == self.size {
             return 0.0;
         }
-        let is_run = |it: &&[Entry]| {
+        let is_run = |it: &&[UnitValue]| {
             it[0].place + 1 == it[1].place && it[0].value > cut && it[1].value > cut
         };
         let runs = self.entries.windows(2).filter(is_run).count();
@@ -115,8 +117,10 @@ mod tests {
         let mut rng = Rng::new(1);
         for _ in 0..500 {
             let mut plain: Vec<_> = (0..1 + rng.below(12)).map(|_| rng.below(4) as f64).collect();
-            let entries = (0..).zip(&plain).map(|(place, &value)| Entry { place, step: 0, value });
-            let sample = Sample::new(entries.filter(|it| it.value > 0.0).collect(), plain.len());
+            let entries =
+                (0..).zip(&plain).map(|(place, &value)| UnitValue { place, step: 0, value });
+            let sample =
+                UnitValues::new(entries.filter(|it| it.value > 0.0).collect(), plain.len());
             plain.sort_by(f64::total_cmp);
             assert_eq!(sample.quantile(0.5), plain[(plain.len() - 1) / 2]);
         }

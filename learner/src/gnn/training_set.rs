@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use spoor_model::rng::Rng;
 use spoor_model::{EvalError, Formula, Layout, Packed, TraceInfo, TraceSet, TraceSetBuilder};
 
-use super::score::Fit;
+use super::score::LabelFit;
 
 /// A larger class is randomly subsampled to this many traces, or to [`CLASS_STEPS`] steps.
 const CLASS_TRACES: usize = 2048;
@@ -43,7 +43,8 @@ pub(super) fn draw(
     drawn.build()
 }
 
-pub(super) struct Sample {
+/// The traces that a network is trained on, with the value of each input at each step.
+pub(super) struct TrainingSet {
     /// The formulae of the network's input rows.
     pub inputs: Vec<Formula>,
     /// The traces of each class. The positives are numbered first.
@@ -60,7 +61,7 @@ pub(super) struct Sample {
     holding: Vec<u16>,
 }
 
-impl Sample {
+impl TrainingSet {
     /// Evaluates `inputs` on `traces`. For training, the traces must be labelled, positives first.
     pub(super) fn new(traces: &TraceSet, inputs: Vec<Formula>) -> Result<Self, EvalError> {
         let packed = Packed::new(traces);
@@ -108,9 +109,9 @@ impl Sample {
         common(table, table) as f32 / (self.step_starts.len() - 1).max(1) as f32
     }
 
-    pub(super) fn fit(&self, table: &[u64]) -> Fit {
+    pub(super) fn fit(&self, table: &[u64]) -> LabelFit {
         let accepted = self.firsts.each_ref().map(|firsts| common(table, firsts));
-        Fit::new(accepted, self.classes.each_ref().map(TraceSet::len))
+        LabelFit::new(accepted, self.classes.each_ref().map(TraceSet::len))
     }
 }
 

@@ -15,7 +15,8 @@ pub(super) const SHUFFLES: usize = 4;
 /// The minimum information beyond chance, in nats. About one rule in 100,000 reaches it by luck.
 pub(super) const EVIDENCE: f64 = 12.0;
 
-pub(super) struct Sample<'a> {
+/// A random subset of a log's traces, indexed by event.
+pub(super) struct Subsample<'a> {
     /// The sampled traces, with one mark for each of the `events`.
     pub(super) columns: Columns,
     pub(super) events: Vec<&'a str>,
@@ -34,7 +35,7 @@ pub(super) struct Occurrences {
     pub(super) steps: Vec<usize>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> Subsample<'a> {
     /// Draws a sample of `traces`. The `events` that are kept stay in their order.
     pub(super) fn new(
         traces: &TraceSet,

@@ -6,12 +6,12 @@ use spoor_model::{Value, Values};
 use super::kind::{Kind, number};
 use crate::changes::change::{Change, Difference, Figure, Subject};
 use crate::changes::difference::Comparison;
-use crate::changes::family::Family;
+use crate::changes::family::TestFamily;
 use crate::changes::logs::{Event, Logs, Side};
-use crate::changes::sample::{Sample, relative_change};
-use crate::changes::tally::Tally;
+use crate::changes::outcome_counts::OutcomeCounts;
+use crate::changes::unit_values::{UnitValues, relative_change};
 
-pub(super) struct Attribute {
+pub(super) struct AttributeChanges {
     /// A change in how many units have the attribute.
     presence: Option<Change>,
     /// Changes in the attribute's values, each at one event or at all steps.
@@ -26,16 +26,16 @@ pub(super) struct Attribute {
 #[derive(Default)]
 struct Group {
     numbers: Vec<(u32, f64)>,
-    categories: Tally,
+    categories: OutcomeCounts,
 }
 
-impl Attribute {
+impl AttributeChanges {
     pub(super) fn compare(
         name: &str,
         values: &[Values; 2],
         kind: &Kind,
         logs: &Logs<'_>,
-        family: &mut Family,
+        family: &mut TestFamily,
     ) -> Self {
         let sides = || logs.sides.iter().zip(values);
         let mut events = HashSet::new();
@@ -85,14 +85,15 @@ impl Attribute {
         for (at, [before, now]) in groups {
             let event = || at.map(|event| logs.name(event));
             let numbers = [before.numbers, now.numbers];
-            let samples = [0, 1].map(|side| Sample::of_means(&logs.sides[side], &numbers[side]));
+            let samples =
+                [0, 1].map(|side| UnitValues::of_means(&logs.sides[side], &numbers[side]));
             let shift = Comparison::of_numbers(logs, &samples, &numbers, family);
             if let (Some((difference, _)), Some(scale)) = (shift, scale.cloned()) {
                 let subject = Subject::Number { attribute: name.into(), event: event(), scale };
                 candidates.push((at, Change::new(subject, difference)));
             }
             for (category, difference) in
-                Tally::compare([before.categories, now.categories], logs, family)
+                OutcomeCounts::compare([before.categories, now.categories], logs, family)
             {
                 let value = categories[category].text().into();
                 let subject = Subject::Value { attribute: name.into(), event: event(), value };
@@ -160,9 +161,9 @@ fn is_constant(side: &Side<'_>, values: &Values) -> bool {
 fn compare_presence(
     values: &[Values; 2],
     logs: &Logs<'_>,
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let samples = [0, 1]
-        .map(|side| Sample::of_presence(&logs.sides[side], values[side].iter().map(|it| it.0)));
+        .map(|side| UnitValues::of_presence(&logs.sides[side], values[side].iter().map(|it| it.0)));
     Comparison::new(logs, &samples, family).of_shares()
 }

@@ -29,7 +29,7 @@ impl Side {
     }
 }
 
-struct Speller<'a> {
+struct FormulaWriter<'a> {
     columns: &'a Columns,
     arena: Arena,
 }
@@ -50,12 +50,12 @@ impl Quantity {
     /// constant that fits in the gap. If the quantity [names its step](Self::names_its_step), the
     /// result must be passed through [`Self::at`].
     pub(crate) fn test(&self, columns: &Columns, side: Side, gap: [f64; 2]) -> Option<Formula> {
-        let mut speller = Speller { columns, arena: Arena::new() };
+        let mut writer = FormulaWriter { columns, arena: Arena::new() };
         let root = match self.scale(columns) {
-            Some(scale) => speller.threshold(self, scale, side, gap)?,
-            None => speller.truth(self, side),
+            Some(scale) => writer.threshold(self, scale, side, gap)?,
+            None => writer.truth(self, side),
         };
-        Some(speller.arena.extract(root))
+        Some(writer.arena.extract(root))
     }
 
     /// Builds `mark & test` or `mark -> test`, and names the step if `test` refers to it.
@@ -70,7 +70,7 @@ impl Quantity {
     }
 }
 
-impl Speller<'_> {
+impl FormulaWriter<'_> {
     fn threshold(
         &mut self,
         quantity: &Quantity,

@@ -5,15 +5,16 @@ use spoor_model::automaton::{Symbol, resolution};
 use spoor_model::spelling::SECOND;
 use spoor_model::{Nanos, SymbolId, TraceSet};
 
-use super::tally::Tally;
+use super::step_stats::StepStats;
 
 /// The maximum number of an outcome's waits that are kept as the reference for ranking.
 const SCALE: u32 = 256;
 
-/// A position in a [`Sample`]. It represents the rest of the trace from there.
+/// A position in a [`FlatTraces`]. It represents the rest of the trace from there.
 pub(super) type Suffix = u32;
 
-pub(super) struct Sample {
+/// The training traces, with the outcome and the wait at each position.
+pub(super) struct FlatTraces {
     /// The symbols of each trace, then [`Self::end`].
     outcomes: Vec<SymbolId>,
     /// The wait at each position, rounded to the clock, or NaN if unknown. Empty for untimed
@@ -26,13 +27,13 @@ pub(super) struct Sample {
     pub(super) symbols: Vec<Symbol>,
     /// A tally for each symbol, and a last one for the end of a trace. Their ranks are not filled
     /// in.
-    pub(super) totals: Vec<Tally>,
+    pub(super) totals: Vec<StepStats>,
     /// The clock's resolution in nanoseconds. `tick` is the same in seconds.
     pub(super) clock: Nanos,
     pub(super) tick: f64,
 }
 
-impl Sample {
+impl FlatTraces {
     pub(super) fn new(traces: &TraceSet) -> Self {
         let symbols = known_symbols(traces);
         let (end, places) = (symbols.len() as SymbolId, traces.step_count() + traces.len());
@@ -51,7 +52,7 @@ impl Sample {
                 seconds.extend(gaps.map(|gap| gap.map_or(f64::NAN, in_seconds)));
             }
         }
-        let mut totals = vec![Tally::default(); symbols.len() + 1];
+        let mut totals = vec![StepStats::default(); symbols.len() + 1];
         for (place, &outcome) in outcomes.iter().enumerate() {
             totals[outcome as usize].add(seconds.get(place).map(|&it| (it, 0.0)));
         }
@@ -87,7 +88,7 @@ impl Sample {
     }
 
     /// Adds the first step of a suffix to `tally`.
-    pub(super) fn count(&self, suffix: Suffix, tally: &mut Tally) {
+    pub(super) fn count(&self, suffix: Suffix, tally: &mut StepStats) {
         tally.add(self.seconds.get(suffix as usize).map(|&it| (it, self.ranks[suffix as usize])));
     }
 
@@ -108,13 +109,13 @@ impl Sample {
     }
 
     /// The tally of all steps and ends.
-    pub(super) fn total(&self) -> Tally {
-        self.totals.iter().fold(Tally::default(), |all, tally| all.plus(tally))
+    pub(super) fn total(&self) -> StepStats {
+        self.totals.iter().fold(StepStats::default(), |all, tally| all.plus(tally))
     }
 }
 
 /// Ranks each wait within an even subsample of its outcome's waits.
-fn ranks(outcomes: &[SymbolId], seconds: &[f64], totals: &[Tally]) -> Vec<f32> {
+fn ranks(outcomes: &[SymbolId], seconds: &[f64], totals: &[StepStats]) -> Vec<f32> {
     let mut scales = vec![(0, Vec::new()); totals.len()];
     for (&outcome, &wait) in outcomes.iter().zip(seconds).filter(|(_, wait)| !wait.is_nan()) {
         let (seen, scale) = &mut scales[outcome as usize];

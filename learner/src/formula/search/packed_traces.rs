@@ -8,7 +8,8 @@ use crate::formula::data::Data;
 use crate::formula::matcher::Matcher;
 use crate::labels::Counts;
 
-pub(super) struct Sample {
+/// Some labelled traces, with the truth table of each literal on them.
+pub(super) struct PackedTraces {
     pub layout: Layout,
     /// The truth tables of the language's literals, concatenated.
     pub literals: Vec<u64>,
@@ -21,7 +22,7 @@ pub(super) struct Sample {
     atom_work: u64,
 }
 
-impl Sample {
+impl PackedTraces {
     pub(super) fn new(data: &Data, language: &Language, chosen: &[usize]) -> Self {
         let labels: Vec<_> = chosen.iter().map(|&trace| data.is_positive(trace)).collect();
         Self::of(&data.traces.select(chosen.iter().copied()), &labels, language)
@@ -167,7 +168,7 @@ mod tests {
                 atoms.iter().filter(|it| !matches!(it[it.root()], Node::Proposition(_))).count();
             let language = Language::new(&atoms, Operators::unrestricted(), FormulaCode::new(1));
             let (sample, packed) =
-                (Sample::of(&traces, &[true; 20], &language), Packed::new(&traces));
+                (PackedTraces::of(&traces, &[true; 20], &language), Packed::new(&traces));
             for (id, literal) in (0..).zip(&language.literals) {
                 assert_eq!(
                     sample.literal(id),

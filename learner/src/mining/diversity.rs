@@ -25,7 +25,7 @@ pub(super) struct Queue<'a> {
     forbids_order: Vec<bool>,
     /// Scores only fall, so an entry is an upper bound, which is recomputed when it reaches the
     /// top.
-    waiting: BinaryHeap<(Worth, Reverse<usize>)>,
+    waiting: BinaryHeap<(ScoreBits, Reverse<usize>)>,
     /// For each event, the number of listed rules that mention it.
     mentions: Vec<u32>,
     /// The events of each listed rule, sorted.
@@ -33,11 +33,11 @@ pub(super) struct Queue<'a> {
 }
 
 /// A non-negative score as the bits of its `f64`, which sort in the same order.
-type Worth = u64;
+type ScoreBits = u64;
 
 impl<'a> Queue<'a> {
     pub(super) fn new(space: &'a Space<'a>, ranked: &'a [Ranked]) -> Self {
-        let entry = |(rank, rule): (usize, &Ranked)| (worth(rule.interest), Reverse(rank));
+        let entry = |(rank, rule): (usize, &Ranked)| (score_bits(rule.interest), Reverse(rank));
         Self {
             space,
             ranked,
@@ -52,7 +52,7 @@ impl<'a> Queue<'a> {
     pub(super) fn pop(&mut self) -> Option<(usize, f64)> {
         loop {
             let (was, Reverse(rank)) = self.waiting.pop()?;
-            let now = self.worth(rank);
+            let now = self.score(rank);
             if now == was {
                 return Some((rank, f64::from_bits(now)));
             }
@@ -67,7 +67,7 @@ impl<'a> Queue<'a> {
         self.subjects.insert(subject);
     }
 
-    fn worth(&self, rank: usize) -> Worth {
+    fn score(&self, rank: usize) -> ScoreBits {
         let (template, subject) = self.subject(rank);
         let mentions = subject.iter().map(|&event| self.mentions[event]).min().unwrap_or(0);
         let mut interest = self.ranked[rank].interest / f64::from(1 + mentions);
@@ -77,7 +77,7 @@ impl<'a> Queue<'a> {
         if self.subjects.contains(&subject) {
             interest *= REPEATING;
         }
-        worth(interest)
+        score_bits(interest)
     }
 
     fn subject(&self, rank: usize) -> (usize, Vec<Event>) {
@@ -87,6 +87,6 @@ impl<'a> Queue<'a> {
     }
 }
 
-fn worth(interest: f64) -> Worth {
+fn score_bits(interest: f64) -> ScoreBits {
     if interest > 0.0 { interest.to_bits() } else { 0 }
 }
