@@ -1,4 +1,4 @@
-//! Reads a log again and again, and parses only what has been added to it.
+//! Rereads a growing log, and parses only what has been appended since the last read.
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -13,25 +13,26 @@ use crate::open::{BlockHashes, Files, Stamp};
 use crate::options::Options;
 use crate::read::{Log, read_files};
 
-/// How far a log has been read. It takes about as much memory as the [`Log`], and none unless the
-/// log has been written to in the last minute.
+/// Remembers how far a log has been read. It takes about as much memory as the [`Log`], but none
+/// unless the log was written to in the last minute.
 #[derive(Default)]
-pub struct Bookmark(Option<Reading>);
+pub struct Bookmark(Option<ReadState>);
 
-struct Reading {
+/// What the last read saw of the files, and where the next read can resume.
+struct ReadState {
     files: Files,
-    /// By file, from before it was read.
+    /// The stamp of each file, taken before the file was read.
     stamps: Vec<Stamp>,
-    /// Of the last file, also from before it was read.
+    /// The hashes of the last file, also taken before it was read.
     hashes: BlockHashes,
-    /// Where the next pass for the steps starts, and the next for the deferred columns.
+    /// The checkpoints of the pass that reads the steps, and of the pass for deferred columns.
     of_steps: Option<Checkpoint>,
     of_columns: SharedCheckpoint,
 }
 
 impl Bookmark {
-    /// Gives what [`read`](crate::read()) gives. That is quick if the log has a record a line, and
-    /// only its last file has changed since the last call, by growing.
+    /// Returns the same as [`read`](crate::read()). It is fast if the log has one record per line,
+    /// and the only change since the last call is that its last file has grown.
     ///
     /// Each call must have the same `path` and `options`, apart from [`Options::decode_only`].
     ///
@@ -39,17 +40,18 @@ impl Bookmark {
     /// As for [`read`](crate::read()).
     pub fn read(&mut self, path: &Path, options: &Options, budget: &Budget) -> Result<Log, Error> {
         let files = Files::list(path)?;
-        // The pass reports whatever is wrong with a file.
-        self.0 = Reading::new(&files, self.0.take());
-        let Some(Reading { files, of_steps, of_columns, .. }) = &mut self.0 else {
+        // Errors are ignored here, because `read_files` reports whatever is wrong with a file.
+        self.0 = ReadState::new(&files, self.0.take());
+        let Some(ReadState { files, of_steps, of_columns, .. }) = &mut self.0 else {
             return read_files(files, options, budget, None);
         };
         read_files(files.clone(), options, budget, Some((of_steps, of_columns.clone())))
     }
 }
 
-impl Reading {
-    /// It goes on from the `earlier` one if it can. `None` if the files are unlikely to grow by lines.
+impl ReadState {
+    /// Continues from the `earlier` state if possible. Returns `None` if the files are unlikely to
+    /// have lines appended.
     fn new(files: &Files, earlier: Option<Self>) -> Option<Self> {
         let stamps: Vec<_> = files.paths().map(Stamp::of).collect();
         let (last, others) = stamps.split_last().filter(|_| files.are_regular())?;

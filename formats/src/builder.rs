@@ -1,4 +1,4 @@
-//! The log so far: its traces, its columns, the notes on it, and its size.
+//! The log under construction: its traces, columns, notes and size.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use spoor_model::{
     AttributeId, Budget, Source, SymbolId, TraceInfo, TraceSetBuilder, Values, limits,
 };
 
-use crate::decimal::Convention;
+use crate::decimal::NumberFormat;
 use crate::error::{ANY_LENGTH, Error, Result};
 use crate::notes::Notes;
 use crate::open::stem;
@@ -22,17 +22,17 @@ pub(crate) struct LogBuilder {
     pub(crate) budget: Budget,
     pub(crate) traces: TraceSetBuilder,
     pub(crate) notes: Notes,
-    /// The name of the format of the file that is being read. A reader may make it more exact.
+    /// The name of the current file's format. A reader may replace it with a more exact name.
     pub(crate) format: &'static str,
     pub(crate) operators: Option<Vec<String>>,
-    /// The attributes that come from tables. Those of samples are in `traces`.
+    /// The attributes that come from tables. The attributes of sample files are in `traces`.
     pub(crate) columns: HashMap<String, Column>,
-    pub(crate) convention: Convention,
-    /// Whether the file is one of several, where a file without cases is one trace.
+    pub(crate) convention: NumberFormat,
+    /// Whether the file is one of several. If so, a file without cases is one trace.
     pub(crate) in_collection: bool,
     /// The number of the file that is being read.
     pub(crate) source: u32,
-    /// Rows and traces, attribute values, and distinct symbols so far.
+    /// The counts so far: rows plus traces, attribute values, and distinct symbols.
     rows: usize,
     values: usize,
     symbols: u32,
@@ -62,7 +62,7 @@ impl LogBuilder {
             format: "",
             operators: None,
             columns: HashMap::new(),
-            convention: Convention::default(),
+            convention: NumberFormat::default(),
             in_collection: false,
             source: 0,
             rows: 0,
@@ -78,7 +78,7 @@ impl LogBuilder {
         self.notes.path = path.into();
     }
 
-    /// The column of this attribute, which is added if it is new.
+    /// Returns the column of this attribute, and adds it if it is new.
     pub(crate) fn column(&mut self, name: &str) -> Result<&mut Column> {
         if self.traces.attribute_key(name) as usize >= limits::COLUMNS {
             return Err(Error::too_many_columns());
@@ -86,7 +86,7 @@ impl LogBuilder {
         Ok(self.columns.entry_ref(name).or_default())
     }
 
-    /// Accounts for more rows or traces, with this many attribute values in all.
+    /// Counts more rows or traces, and their attribute values, towards the limits.
     #[inline]
     pub(crate) fn count(&mut self, rows: usize, values: usize) -> Result<()> {
         self.rows += rows;
@@ -99,7 +99,7 @@ impl LogBuilder {
         self.hold(96 + 2 * name.len())
     }
 
-    /// Accounts for about this many more bytes of memory.
+    /// Adds `bytes` to the estimate of the memory in use.
     #[inline]
     pub(crate) fn hold(&mut self, bytes: usize) -> Result<()> {
         self.bytes += bytes;
@@ -110,7 +110,7 @@ impl LogBuilder {
         if self.budget.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
-    /// Whether this many more logs of its size fit in memory. A failed allocation would abort.
+    /// Whether `logs` more logs of this size fit in memory. A failed allocation would abort.
     pub(crate) fn has_room_for(&self, logs: usize) -> bool {
         let bytes = self.bytes.saturating_mul(logs).saturating_add(4 * CHECKED_BYTES);
         std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
@@ -129,7 +129,7 @@ impl LogBuilder {
         } else if self.values > limits::ATTRIBUTE_VALUES {
             return refuse(format!("{} attribute values", limits::ATTRIBUTE_VALUES));
         } else if !self.has_room_for(1) {
-            // The columns could not double once more.
+            // There is not enough memory for the columns to double again.
             return refuse("the memory at hand".into());
         }
         self.next_check = self.bytes + CHECKED_BYTES;

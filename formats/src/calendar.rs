@@ -1,4 +1,4 @@
-//! Instants as nanoseconds since 1970, to and from the calendar.
+//! Converts between calendar dates and nanoseconds since 1970.
 
 use std::ops::Range;
 
@@ -21,26 +21,28 @@ pub(crate) fn midnight(year: i16, month: i8, day: i8) -> Option<Nanos> {
     Some(Date::new(year, month, day).ok()?.duration_since(EPOCH.date()).as_nanos())
 }
 
-/// What a clock in UTC shows at `time`.
+/// The date and time in UTC at `time`.
 pub(crate) fn civil(time: Nanos) -> Option<DateTime> {
     let whole = i64::try_from(time / SECOND).ok()?;
     EPOCH.checked_add(SignedDuration::new(whole, (time % SECOND) as i32)).ok()
 }
 
-/// An instant as RFC 3339 writes it. The last hours of 9999 in the west are past that year in UTC.
+/// Formats an instant as RFC 3339. The last hours of 9999 in western zones are past that year in
+/// UTC, so they are written with an offset.
 pub(crate) fn rfc3339(time: Nanos) -> Option<String> {
     let late = || Some(format!("{}-18:00", civil(time - 18 * HOUR)?));
     civil(time).map(|it| format!("{it}Z")).or_else(late).filter(|_| INSTANTS.contains(&time))
 }
 
-/// A length of time as a number of seconds, with all its digits.
+/// Formats a duration as a number of seconds, without rounding.
 pub(crate) fn seconds(length: Nanos) -> String {
     let (sign, size) = (if length < 0 { "-" } else { "" }, length.abs());
     let text = format!("{sign}{}.{:09}", size / SECOND, size % SECOND);
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
 
-/// When the clocks of `zone` first and last showed `local`. The two differ in an hour that repeats.
+/// The first and last instant at which the local time in `zone` is `local`. They differ in the hour
+/// that repeats when the clocks go back.
 pub(crate) fn in_zone(local: Nanos, zone: &TimeZone) -> Option<[Nanos; 2]> {
     let offsets = match zone.to_ambiguous_timestamp(civil(local)?).offset() {
         AmbiguousOffset::Unambiguous { offset } => [offset; 2],

@@ -13,7 +13,7 @@ pub(crate) struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    /// Adds the columns to `table`.
+    /// Adds a column to `table` for each named group.
     pub(crate) fn new(regex: &'a Regex, table: &mut Table) -> Result<Self> {
         let named =
             regex.capture_names().enumerate().filter_map(|(group, name)| Some((group, name?)));
@@ -29,7 +29,7 @@ impl<'a> Groups<'a> {
         self.columns.is_empty()
     }
 
-    /// Each column with its part of `text`, if the expression is found there.
+    /// If the expression matches `text`, returns each group's column and captured text.
     pub(crate) fn find<'t>(
         &mut self,
         text: &'t str,

@@ -1,10 +1,10 @@
-//! The text of a cell or a name, as people mean it.
+//! Normalises and interprets the text of cells and column names.
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// `text` without spaces at its ends, among them those that do not break or show.
+/// Trims whitespace from `text`, including non-breaking and invisible spaces.
 #[inline(always)]
 pub(crate) fn trimmed(text: &str) -> &str {
     #[inline(never)]
@@ -19,7 +19,7 @@ pub(crate) fn trimmed(text: &str) -> &str {
     }
 }
 
-/// `text` as a keyboard types it: with accents joined to their letters, and plain spaces.
+/// Normalises `text` to Unicode NFC, and replaces non-breaking spaces with plain spaces.
 #[inline]
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
@@ -28,7 +28,7 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     text.nfc().map(|c| if c == '\u{A0}' { ' ' } else { c }).collect::<String>().into()
 }
 
-/// A name in lower case and without marks, as columns are recognised.
+/// Lower-cases a name and drops its punctuation. Column names are compared in this form.
 pub(crate) fn plain(name: &str) -> String {
     composed(name).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -38,15 +38,15 @@ pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|other| other.eq_ignore_ascii_case(word))
 }
 
-/// The truth value that a cell spells out in a word.
+/// Parses a word such as `yes` or `off` as a Boolean.
 pub(crate) fn truth(cell: &str) -> Option<bool> {
     let is_any = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     let is_true = is_any(["true", "t", "yes", "y", "on"]);
     (is_true || is_any(["false", "f", "no", "n", "off"])).then_some(is_true)
 }
 
-/// Whether a spreadsheet would run this cell, even with apostrophes before it taken off.
-/// Such a cell is written with one more apostrophe, and read with one fewer.
+/// Whether a spreadsheet would run this cell as a formula, ignoring leading apostrophes. Such a
+/// cell is written with one more apostrophe, and read with one fewer.
 pub(crate) fn is_formula(cell: &str) -> bool {
     let cell = cell.trim_start_matches('\'');
     cell.starts_with(['=', '+', '-', '@', '\t', '\r'])

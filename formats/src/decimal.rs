@@ -1,4 +1,4 @@
-//! Numbers as people write them, `1.234,5` or `$1,234.50`, respelt as `1234.5` and `$1234.50`.
+//! Normalises localised numbers: `1.234,5` becomes `1234.5`, and `$1,234.50` becomes `$1234.50`.
 
 use std::cell::Cell;
 
@@ -12,35 +12,37 @@ use crate::notes::Notes;
 use crate::schema::Schema;
 use crate::table::Table;
 
-/// Values of each column that show how a file writes numbers.
+/// How many values of each column are sampled to detect the number format.
 const SAMPLE: usize = 1_000;
 
-/// A longer value is not looked at.
+/// A value longer than this is never treated as a number.
 const VALUE_BYTES: usize = 48;
 
-/// Marks that only ever group digits.
+/// Thousands separators that are never a decimal mark.
 const SPACERS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
 
-/// How a log writes its numbers, as far as its options and the first rows of its files say.
+/// A log's number format, as detected from the options and the first rows of its files.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Convention {
+pub(crate) struct NumberFormat {
     given: Option<char>,
     suggests_comma: bool,
-    /// Whether people wrote the bare numbers too. Elsewhere only those with a unit are respelt.
+    /// Whether numbers without a unit may be localised too. If not, only numbers with a unit are
+    /// normalised.
     is_all_text: bool,
     evidence: Evidence,
 }
 
-/// What the values that can be read in only one way have shown.
+/// The decimal marks that have been seen in unambiguous values.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     point: bool,
     comma: bool,
-    /// Digits and marks that are no number, such as the list `1,2,3` or the date `1.2.2024`.
+    /// Whether some digits and marks were no number, such as the list `1,2,3` or the date
+    /// `1.2.2024`.
     other: bool,
 }
 
-/// A value, cut around its digits.
+/// A value, split into its digits and the text before and after them.
 struct Parts<'a> {
     before: &'a str,
     digits: &'a str,
@@ -51,12 +53,12 @@ struct Parts<'a> {
 enum Spelling {
     Unchanged,
     Plain(String),
-    /// It could be two numbers.
+    /// The value could be read as two different numbers.
     Ambiguous,
 }
 
-impl Convention {
-    /// Takes in the first rows of a file.
+impl NumberFormat {
+    /// Gathers evidence from the first rows of a file.
     pub(crate) fn observe(&mut self, table: &Table, schema: &Schema, notes: &mut Notes) {
         self.given = schema.options.decimal;
         self.suggests_comma |= schema.shape.suggests_comma;
@@ -72,14 +74,14 @@ impl Convention {
         }
     }
 
-    /// Respells a column's numbers. A value that could be two numbers stays as it is, and the first
-    /// such is given as a question, with its row.
-    pub(crate) fn settle(self, values: Values) -> (Values, Option<(u32, Error)>) {
-        self.settle_more(values, &mut Evidence::default())
+    /// Normalises a column's numbers. Ambiguous values are left unchanged, and the first of them is
+    /// returned as a question, with its row.
+    pub(crate) fn normalise(self, values: Values) -> (Values, Option<(u32, Error)>) {
+        self.normalise_more(values, &mut Evidence::default())
     }
 
-    /// The same for the next values of a column. It adds to what the `earlier` ones have shown.
-    pub(crate) fn settle_more(
+    /// Like [`Self::normalise`], for a column's next values. It updates the `earlier` evidence.
+    pub(crate) fn normalise_more(
         self,
         values: Values,
         earlier: &mut Evidence,
@@ -178,8 +180,8 @@ impl Convention {
         }
     }
 
-    /// Whether the point is the decimal mark in `1.250` or `1,250`, when its column does not say.
-    /// Commas elsewhere in the log never settle that, as they may be lists such as `1,2`.
+    /// Whether the point is the decimal mark in `1.250` or `1,250`, when the column has no
+    /// evidence. Commas elsewhere in the log never decide this, as they may be lists such as `1,2`.
     fn implies_point(self, column: Evidence, digits: &str, amount: Option<Amount<'_>>) -> bool {
         // Money seldom has three decimals: `$1,250` is a thousand, and `1.250 €` may be.
         let money = amount.filter(|amount| amount.is_money());
@@ -199,14 +201,14 @@ impl Evidence {
     }
 }
 
-/// A number in the full-width digits of East Asian keyboards, in ASCII.
+/// Converts a number in the full-width digits of East Asian keyboards to ASCII.
 fn narrowed(text: &str) -> Option<String> {
     let is_full_width = !text.is_empty() && text.chars().all(|c| ('＋'..='９').contains(&c));
     let narrow = is_full_width.then(|| text.nfkc().collect::<String>());
     narrow.filter(|text| is_number(text, '.') || is_number(text, ','))
 }
 
-/// Whether the point in `number` could part its thousands, as in `1.250`.
+/// Whether the point in `number` could be a thousands separator, as in `1.250`.
 fn may_be_grouped(number: Fixed) -> bool {
     number.scale() == 3 && (1_000..1_000_000).contains(&number.digits().abs())
 }
@@ -244,7 +246,7 @@ fn respelt_digits(digits: &str, mark: char) -> String {
     digits.chars().filter_map(|c| respell(c, mark)).collect()
 }
 
-/// What becomes of a character of a number. Those that group digits are dropped.
+/// Normalises one character of a number. Thousands separators are dropped.
 fn respell(c: char, mark: char) -> Option<char> {
     match c {
         _ if c == mark => Some('.'),

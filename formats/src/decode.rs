@@ -1,5 +1,5 @@
-//! The third stage of reading: from some rows to a typed batch. It needs nothing but the schema, so
-//! batches are decoded on all cores.
+//! The third stage of reading: converts a table of rows to a typed batch. It needs only the schema,
+//! so batches are decoded in parallel.
 
 use hashbrown::{HashMap, HashSet};
 use spoor_model::spelling::attribute_in;
@@ -9,37 +9,38 @@ use crate::cells::{composed, truth};
 use crate::error::{Error, Warning, shown};
 use crate::schema::{Activity, Cases, Schema};
 use crate::table::{Coded, NONE, RowKind, Table};
-use crate::time::{Clock, Times, scaled};
+use crate::time::{TimeParser, Times, scaled};
 
-/// Parts the names of a step's propositions in [`Batch::activities`]. No cell starts with it.
+/// Separates the names of a step's propositions in [`Batch::activities`]. No cell starts with it.
 pub(crate) const AND: char = '\0';
 
 /// What to decode.
 #[derive(Clone, Default)]
 pub(crate) struct Selection {
-    /// The steps' attributes, in lower case. All of them, if there is no list.
+    /// The step attributes to decode, in lower case. `None` selects all of them.
     pub(crate) attributes: Option<HashSet<String>>,
-    /// Whether the steps themselves have been read before.
+    /// Whether to decode only attributes, because an earlier pass has read the steps.
     pub(crate) is_attributes_only: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// By row.
+    /// The line number of each row.
     pub(crate) lines: Vec<u32>,
-    /// A blank name stands for the file's own trace, and a marked trace is named by its number.
+    /// Each row's case. A blank name means the trace that is the whole file. A trace whose bounds
+    /// are marked in the file has its number as its name.
     pub(crate) cases: Coded,
-    /// A row without one is no step.
+    /// Each row's activity. A row without an activity is not a step.
     pub(crate) activities: Coded,
     pub(crate) times: Times,
-    /// By row, or empty. Of two steps at one time, the one with the lower rank comes first.
+    /// Each row's rank, or empty. Of two steps with equal times, the lower rank comes first.
     pub(crate) ranks: Vec<i64>,
     pub(crate) trace_names: CaseValues,
     pub(crate) labels: CaseValues,
     pub(crate) attributes: Vec<(String, Attribute)>,
-    /// Those of [`Schema::unseen`] that these rows have.
+    /// The keys in [`Schema::unseen`] that occur in these rows.
     pub(crate) seen: Vec<String>,
-    /// In order of line.
+    /// Sorted by line.
     pub(crate) bad_rows: Vec<Error>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) other_lines: usize,
@@ -47,12 +48,13 @@ pub(crate) struct Batch {
 
 pub(crate) enum Attribute {
     OfSteps(Values),
-    /// One of the steps that is not selected.
+    /// A step attribute that was not selected for decoding.
     Deferred,
     OfTraces(CaseValues),
 }
 
-/// A column that should have one value a case: the rows where a case's value is new or changes.
+/// A column that should have one value per case. It stores only the rows where a case's value first
+/// appears or changes.
 #[derive(Default)]
 pub(crate) struct CaseValues {
     texts: Names,
@@ -69,7 +71,7 @@ impl Selection {
         self.attributes.as_ref().is_none_or(|names| names.contains(&attribute.to_lowercase()))
     }
 
-    /// Whether a reader has to give the cells of this column.
+    /// Whether a reader must parse the cells of this column.
     pub(crate) fn needs(&self, column: &str, schema: &Schema) -> bool {
         let (name, is_of_traces) = attribute_in(column);
         let makes_steps = || is_of_traces || schema.reads(column);
@@ -98,7 +100,7 @@ impl CaseValues {
     }
 }
 
-/// `table` has been [reshaped](Schema::reshape).
+/// Decodes `table`, which must already have been [reshaped](Schema::reshape).
 pub(crate) fn decode(mut table: Table, schema: &Schema, selection: &Selection) -> Batch {
     let mut batch = Batch::default();
     if !selection.is_attributes_only {
@@ -149,7 +151,7 @@ fn steps(table: &mut Table, schema: &Schema) -> Batch {
             }
         });
     }
-    // What is no step need not have a time.
+    // An invalid time does not matter in a row that is not a step.
     faults.retain(|&(row, _)| {
         activities.codes[row as usize] != NONE && cases.codes[row as usize] != NONE
     });
@@ -192,7 +194,7 @@ fn times(table: &Table, schema: &Schema) -> (Times, Vec<(u32, Error)>) {
         return schema.clock.read(table, options);
     }
     let late = table.names().iter().find(|key| schema.is_late_time(key));
-    late.map(|key| Clock::new(vec![key.into()], table, options).read(table, options))
+    late.map(|key| TimeParser::new(vec![key.into()], table, options).read(table, options))
         .unwrap_or_default()
 }
 
@@ -211,14 +213,15 @@ fn cases(table: &Table, schema: &Schema) -> Coded {
     coded
 }
 
-/// For each row, the names of its true columns, each after an [`AND`].
+/// Returns the names of each row's true columns, each preceded by [`AND`].
 fn signals(
     table: &Table,
     numeric: &[String],
     schema: &Schema,
     faults: &mut Vec<(u32, Error)>,
 ) -> Coded {
-    // By row, its set of true columns so far. Each set but the empty one is an earlier set and one more column.
+    // `held` has each row's set of true columns so far, as an index into `sets`. Every set but the
+    // empty set is stored as an earlier set plus one column.
     let (mut held, mut sets) = (vec![0; table.len()], vec![(0, "")]);
     let is_signal = |name: &&str| !schema.uses(name) && !attribute_in(name).1;
     for name in table.names().iter().filter(is_signal) {

@@ -5,21 +5,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use spoor_model::{Budget, Deferred, Names, Values};
 
-use crate::decimal::Convention;
+use crate::decimal::NumberFormat;
 use crate::decode::Selection;
 use crate::error::{Error, Result};
 use crate::load::{Checkpoint, Loaded, Loader};
 use crate::open::Files;
 use crate::options::Options;
 
-/// Where the last pass for deferred columns had got to. All readings of a growing log share it.
+/// The checkpoint of the last pass for deferred columns. All reads of a growing log share it.
 pub(crate) type SharedCheckpoint = Arc<Mutex<Option<Checkpoint>>>;
 
 pub(crate) struct DeferredColumns {
     files: Files,
     checkpoint: Option<SharedCheckpoint>,
     options: Arc<Options>,
-    convention: Convention,
+    convention: NumberFormat,
     pub(crate) names: Names,
     columns: Vec<OnceLock<Decoded>>,
     /// Held while the files are read, so that two threads do not read them for the same column.
@@ -29,9 +29,9 @@ pub(crate) struct DeferredColumns {
 #[derive(Debug, Default)]
 pub(crate) struct Decoded {
     values: Values,
-    /// What its numbers leave open.
+    /// The question to ask if the column's numbers are ambiguous.
     pub(crate) question: Option<Error>,
-    /// Why it could not be read when it was used. It then has no values.
+    /// The error, if the column could not be read when it was used. The column is then empty.
     failure: Option<Error>,
 }
 
@@ -40,7 +40,7 @@ impl DeferredColumns {
         files: Files,
         checkpoint: Option<SharedCheckpoint>,
         options: Arc<Options>,
-        convention: Convention,
+        convention: NumberFormat,
         names: Names,
     ) -> Self {
         let columns = names.iter().map(|_| OnceLock::new()).collect();
@@ -51,7 +51,7 @@ impl DeferredColumns {
         self.columns[column].get()
     }
 
-    /// Decodes those of these columns that are not yet, in one pass.
+    /// Decodes, in one pass, all of these columns that are not decoded yet.
     pub(crate) fn decode(&self, columns: &[usize], budget: &Budget) -> Result<()> {
         let missing =
             || Vec::from_iter(columns.iter().copied().filter(|&it| self.get(it).is_none()));
@@ -66,11 +66,12 @@ impl DeferredColumns {
 
     fn read(&self, columns: &[usize], budget: &Budget) -> Result<()> {
         let mut names: Vec<_> = columns.iter().map(|&it| self.names.get(it as u32)).collect();
-        // One that a later reading of the log has left is of no use here, and stays as it is.
+        // A checkpoint left by a later read of the log is past our files' end, so it is not
+        // touched.
         let mut checkpoint = (self.checkpoint.as_ref())
             .map(|shared| shared.lock().unwrap_or_else(PoisonError::into_inner))
             .filter(|it| it.as_ref().is_none_or(|it| it.bytes_left(&self.files).is_some()));
-        // Columns that were used before will be again, so one checkpoint has them all.
+        // Columns that were used before will be used again, so the checkpoint covers them all.
         if let Some(checkpoint) = &mut checkpoint
             && let Some(earlier) = checkpoint.as_ref().map(Checkpoint::selection)
         {
@@ -87,7 +88,7 @@ impl DeferredColumns {
                 continue;
             }
             let (values, question) =
-                self.convention.settle(log.columns.remove(name).unwrap_or_default().of_steps);
+                self.convention.normalise(log.columns.remove(name).unwrap_or_default().of_steps);
             let question =
                 question.map(|(row, error)| error.at_place(log.traces.place_of_row(row)));
             self.columns[column].get_or_init(|| Decoded { values, question, failure: None });

@@ -1,4 +1,4 @@
-//! What went wrong, where, and what settles it.
+//! Errors, warnings and questions, each with a location and a hint.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -16,17 +16,16 @@ pub struct Error {
     /// Counted from 1.
     pub line: Option<u32>,
     pub message: String,
-    /// What to do about it. Names the option that settles it, if one does.
+    /// What to do about the error. It names the option that fixes it, if there is one.
     pub hint: Option<String>,
-    /// What the file holds, if it is raw text that the `events` option would read.
+    /// A summary of the file's lines, if it is raw text that needs the `events` option.
     pub survey: Option<Box<Survey>>,
 }
 
-/// Something the user should know about a file that was read or written all the same.
+/// Something the user should know about a file that was still read or written.
 pub type Warning = Error;
 
-/// Something that a file leaves open. It matters only to what needs its `topic`, which should then
-/// stop with the `error`.
+/// An ambiguity in a file. Only code that depends on its `topic` should fail with the `error`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Question {
@@ -36,10 +35,10 @@ pub struct Question {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Topic {
-    /// The lengths of time are not known, as when times are numbers of an unknown unit. They have
-    /// put the steps in order, and are not kept.
+    /// Durations are unknown, as when times are numbers of an unknown unit. The times were used to
+    /// order the steps, and then dropped.
     Times,
-    /// The dates are not known, as when they have no year. The traces have some stand-in.
+    /// The dates are unknown, as when they have no year. The traces have placeholder dates.
     Dates,
     /// This attribute has values such as `1,250`, which could be two numbers.
     Numbers(String),
@@ -61,7 +60,7 @@ impl Error {
         Self { hint: Some(spelling::visible(hint.as_ref())), ..self }
     }
 
-    /// Sets the line unless it is known already. 0 stands for none.
+    /// Sets the line unless it is known already. 0 means no line.
     pub(crate) fn at(self, line: u32) -> Self {
         Self { line: self.line.or((line > 0).then_some(line)), ..self }
     }
@@ -75,12 +74,12 @@ impl Error {
         if let Some(Source::File(path)) = source { self.at(line).in_file(path) } else { self }
     }
 
-    /// The same at the place of `other`.
+    /// Copies the file and the line from `other`.
     pub(crate) fn placed_as(self, other: &Self) -> Self {
         Self { path: other.path.clone(), line: other.line, ..self }
     }
 
-    /// The warning for a last record that has this fault because it is still being written.
+    /// Turns this error into a warning that the file's last record is still being written.
     pub(crate) fn into_unfinished(self) -> Warning {
         Self::new("the last record is unfinished, and is left out")
             .hint(format!("if the file is not being written, it is cut short: {}", self.message))
@@ -147,7 +146,7 @@ impl From<&io::Error> for Error {
     }
 }
 
-/// A user's text in a message: in quotes, and cut if it is long.
+/// Quotes a user's text for a message, and truncates it if it is long.
 pub(crate) fn shown(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((cut, _)) => spelling::quoted(&format!("{}…", &text[..cut])),
@@ -155,7 +154,7 @@ pub(crate) fn shown(text: &str) -> String {
     }
 }
 
-/// The first few of a user's names, for a message.
+/// Quotes the first few of a user's names for a message.
 pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let mut names = names.into_iter();
     let mut first: Vec<_> = names.by_ref().take(12).map(|name| shown(name.as_ref())).collect();

@@ -1,4 +1,4 @@
-//! The formats: a row for each, with its names, how it is recognised and how it is read.
+//! The table of formats: each format's names, detection function and reader.
 
 use std::fmt;
 use std::path::Path;
@@ -15,12 +15,12 @@ use crate::readers::samples::{abbadingo, scarlet, texada};
 use crate::readers::spans::{Spans, chrome, console, jaeger, otlp, zipkin};
 use crate::readers::{csv, json, logfmt, ocel, parquet, text, xes, xlsx};
 
-/// What a format's reader takes, and what it fills.
+/// A format's reader function. The variants differ in their input and output.
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
-    /// Rows that can be read again for one more column, without all the rest.
+    /// Reads rows, and can reread one more column later without decoding the others.
     Rows(fn(&mut Input<'_>, &mut Pipeline) -> Result<()>),
-    /// Rows that have to be parsed whole, so that all their columns are decoded at once.
+    /// Reads records that must be parsed whole, so all their columns are decoded at once.
     Records(fn(&mut Input<'_>, &mut Pipeline) -> Result<()>),
     File(Binary, fn(Box<dyn Seekable>, &mut Pipeline) -> Result<()>),
     Tracer(fn(&mut Input<'_>, &mut Spans, &mut LogBuilder) -> Result<()>),
@@ -29,7 +29,7 @@ pub(crate) enum Reader {
 
 struct Row {
     format: Format,
-    /// Its name, and then any other extensions that stand for it.
+    /// The format's name, followed by its other file extensions.
     names: &'static [&'static str],
     fit: fn(&Head<'_>) -> Fit,
     reader: Reader,
@@ -56,7 +56,7 @@ macro_rules! formats {
     };
 }
 
-// Of the formats that fit a file equally well, the first is taken.
+// If several formats fit a file equally well, the first wins.
 formats! {
     Parquet ["parquet"], never, File(Binary::Parquet, parquet::read);
     /// An Excel workbook.
@@ -99,7 +99,7 @@ formats! {
     Text ["text"], |_| Fit::Likely, Records(text::read);
 }
 
-/// For a format that only its name or its first bytes can tell.
+/// The `fit` function of a format that is detected only by file extension or magic bytes.
 fn never(_: &Head<'_>) -> Fit {
     Fit::No
 }
@@ -120,7 +120,7 @@ impl Format {
         found.or(is_it(&"spoor").then_some(Self::Spoor))
     }
 
-    /// The one of [`Self::WRITABLE`] that a path's extension stands for, looking past `.gz`.
+    /// The [writable](Self::WRITABLE) format that a path's extension names, ignoring `.gz`.
     pub fn for_writing(path: &Path) -> Option<Self> {
         let extension = extension(path)?;
         Self::WRITABLE.iter().copied().find(|format| format.name() == extension)
@@ -138,10 +138,10 @@ impl Format {
         row.expect("each has a row").format
     }
 
-    /// Tells a text's format from the options, its start and its name. `format: json` stands for
-    /// any format in JSON.
+    /// Detects a text file's format from the options, its first bytes and its name. `format: json`
+    /// allows any JSON-based format.
     pub(crate) fn of_text(input: &mut Input<'_>, path: &Path, options: &Options) -> Result<Self> {
-        // Exports pad text with NULs too, but not at their very start.
+        // Some exports pad text with NULs, but never in the first bytes.
         if input.rest().iter().take(4).any(|&byte| byte == 0) {
             return Err(Error::new(
                 "this file is not text, or it is UTF-16 without a byte-order mark",

@@ -1,7 +1,7 @@
 //! Read and write event logs and trace files.
 //!
-//! [`read()`] tells a file's format from its content and works out what it can. Where a file is
-//! ambiguous, the [`Error`] names the one of the [`OPTIONS`] that settles it.
+//! [`read()`] detects a file's format from its content and infers what it can. Where a file is
+//! ambiguous, the [`Error`] names the option in [`OPTIONS`] that resolves it.
 //!
 //! ```
 //! use spoor_formats::{Format, Options, read_from, write};

@@ -11,20 +11,21 @@ use crate::decode::Selection;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::open::{
-    BLOCK, Binary, Content, DataFile, Files, Meter, OpenFile, Opener, Source, partitions, stem,
+    BLOCK, Binary, Content, DataFile, Files, OpenFile, Opener, ProgressMeter, Source, partitions,
+    stem,
 };
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::readers::spans::Spans;
 use crate::schema::Shape;
 
-/// A pass that has at most this many bytes to read after its checkpoint cannot be cancelled. It is
-/// soon over, and to stop it would lose the checkpoint.
+/// A pass with at most this many bytes left after its checkpoint cannot be cancelled. It finishes
+/// quickly, and cancelling it would lose the checkpoint.
 const SHORT_PASS: u64 = 32 << 20;
 
-/// What the files that are joined have in common.
+/// A group of files that are joined, and so share their cases.
 #[derive(Clone, PartialEq)]
-enum Whole {
+enum FileGroup {
     Everything,
     Rotated(PathBuf),
     Dataset,
@@ -33,24 +34,24 @@ enum Whole {
 
 pub(crate) struct Loader {
     pipeline: Pipeline,
-    /// That of the first file.
+    /// The format of the first file.
     format: Option<Format>,
-    /// What the last file is a part of, and the spans of its parts so far.
-    whole: Option<Whole>,
+    /// The group that the previous file belongs to, and the spans read from that group so far.
+    group: Option<FileGroup>,
     spans: Option<Spans>,
     /// Whether a checkpoint is wanted in the file that is being read.
-    may_leave_copy: bool,
+    may_save_copy: bool,
 }
 
-/// A pass as it stood shortly before the end of the last file. When that file has grown, the next
-/// pass can go on from here.
+/// The state of a pass shortly before the end of the last file. When that file has grown, the next
+/// pass can resume from here.
 pub(crate) struct Checkpoint {
     pipeline: Box<Pipeline>,
     format: Option<Format>,
-    whole: Option<Whole>,
+    group: Option<FileGroup>,
 }
 
-/// What a pass gives.
+/// The result of a pass.
 pub(crate) struct Loaded {
     pub(crate) log: LogBuilder,
     pub(crate) format: Format,
@@ -61,7 +62,7 @@ impl Checkpoint {
         &self.pipeline.selection
     }
 
-    /// The bytes that `files` have after it. `None` if they end before it.
+    /// How many bytes `files` have after the checkpoint. `None` if they end before it.
     pub(crate) fn bytes_left(&self, files: &Files) -> Option<u64> {
         files.last_length().checked_sub(self.pipeline.resumes_at.as_ref().map_or(0, |it| it.offset))
     }
@@ -70,10 +71,11 @@ impl Checkpoint {
 impl Loader {
     pub(crate) fn new(options: Arc<Options>, selection: Selection, budget: &Budget) -> Self {
         let pipeline = Pipeline::new(LogBuilder::new(options, budget.clone()), selection);
-        Self { pipeline, format: None, whole: None, spans: None, may_leave_copy: false }
+        Self { pipeline, format: None, group: None, spans: None, may_save_copy: false }
     }
 
-    /// If it is given room for a `checkpoint`, it starts from the one there, and leaves a new one.
+    /// Reads all the files. If there is a `checkpoint` slot, the pass resumes from the checkpoint
+    /// in it, and stores a new checkpoint there.
     pub(crate) fn files(
         mut self,
         files: &Files,
@@ -82,7 +84,7 @@ impl Loader {
         let (Files { root, all }, log) = (files, &mut self.pipeline.log);
         let size =
             all.iter().filter_map(|file| file.path.metadata().ok()).map(|data| data.len()).sum();
-        let meter = Meter::new(&log.budget, size);
+        let meter = ProgressMeter::new(&log.budget, size);
         log.in_collection = all.len() > 1 || all[0].path != *root;
         if log.in_collection {
             log.notes.detail("files", all.len().to_string());
@@ -99,23 +101,24 @@ impl Loader {
             Some(checkpoint) => self.resume(checkpoint, files),
             None => all[..all.len() - 1].iter().try_for_each(|file| read(&mut self, file))?,
         }
-        let (format, whole) = (self.format, self.whole.clone());
-        // A file of one chunk is read whole each time, but those before it need not be.
+        let (format, group) = (self.format, self.group.clone());
+        // A last file of only one chunk is reread whole each time, but the files before it need not
+        // be.
         if all.len() > 1 && files.last_length() < BLOCK as u64 && self.spans.is_none() {
-            self.pipeline.leave_copy(None);
+            self.pipeline.save_copy(None);
         }
-        self.may_leave_copy = true;
+        self.may_save_copy = true;
         let outcome = read(&mut self, files.last());
         *checkpoint =
-            self.pipeline.copy.take().map(|pipeline| Checkpoint { pipeline, format, whole });
+            self.pipeline.copy.take().map(|pipeline| Checkpoint { pipeline, format, group });
         outcome.and_then(|()| self.finish())
     }
 
     fn resume(&mut self, checkpoint: Checkpoint, files: &Files) {
         let is_short = checkpoint.bytes_left(files).is_some_and(|bytes| bytes <= SHORT_PASS);
         let budget = if is_short { Budget::default() } else { self.pipeline.log.budget.clone() };
-        let Checkpoint { pipeline, format, whole } = checkpoint;
-        (self.pipeline, self.format, self.whole) = (*pipeline, format, whole);
+        let Checkpoint { pipeline, format, group } = checkpoint;
+        (self.pipeline, self.format, self.group) = (*pipeline, format, group);
         self.pipeline.log.budget = budget;
     }
 
@@ -124,7 +127,7 @@ impl Loader {
         self.finish()
     }
 
-    fn file(&mut self, file: &DataFile, meter: &Arc<Meter>) -> Result<()> {
+    fn file(&mut self, file: &DataFile, meter: &Arc<ProgressMeter>) -> Result<()> {
         let (handle, rotated) = (File::open(&file.path)?, file.rotated.as_deref());
         if !handle.metadata()?.is_file() {
             return self.open(Source::Stream(Box::new(handle)), &file.path, rotated);
@@ -132,7 +135,7 @@ impl Loader {
         let open = OpenFile::new(handle, file.extent.get().cloned(), Arc::clone(meter))?;
         file.extent.get_or_init(|| Arc::clone(&open.extent));
         let outcome = self.open(Source::File(&open), &file.path, rotated);
-        // Checked first, since a half-written row is not the fault to report.
+        // A change to the file is reported first, as it would explain a half-written row.
         open.check_unchanged().and(outcome)
     }
 
@@ -163,7 +166,7 @@ impl Loader {
             self.start_file(format, reader, path, rotated)?;
         }
         let pipeline = &mut self.pipeline;
-        pipeline.leaves_copy = self.may_leave_copy
+        pipeline.saves_copy = self.may_save_copy
             && matches!(format, Format::Csv | Format::Json | Format::Logfmt | Format::Text);
         match (reader, content) {
             (Reader::Tracer(read), Content::Text(mut input)) => {
@@ -191,7 +194,7 @@ impl Loader {
         Ok(())
     }
 
-    /// Ends the files before this one, unless it is joined to them.
+    /// Finishes the previous files, unless this file is joined to them.
     fn start_file(
         &mut self,
         format: Format,
@@ -199,34 +202,34 @@ impl Loader {
         path: &Path,
         rotated: Option<&Path>,
     ) -> Result<()> {
-        let whole = match (self.pipeline.log.options.joins_files, reader) {
+        let group = match (self.pipeline.log.options.joins_files, reader) {
             (Some(false), _) | (_, Reader::Sample(_)) => None,
-            (Some(true), _) => Some(Whole::Everything),
-            (None, Reader::File(Binary::Parquet, _)) => Some(Whole::Dataset),
-            // Chrome's spans have no trace id, and each file is a run of its own.
-            (None, Reader::Tracer(_)) if format != Format::Chrome => Some(Whole::Export),
-            (None, _) => rotated.map(|log| Whole::Rotated(log.into())),
+            (Some(true), _) => Some(FileGroup::Everything),
+            (None, Reader::File(Binary::Parquet, _)) => Some(FileGroup::Dataset),
+            // Chrome's spans have no trace id, and each file is a separate run.
+            (None, Reader::Tracer(_)) if format != Format::Chrome => Some(FileGroup::Export),
+            (None, _) => rotated.map(|log| FileGroup::Rotated(log.into())),
         };
         if !matches!(reader, Reader::Tracer(_)) {
             self.end_spans()?;
         }
-        if whole.is_none() || whole != self.whole {
-            self.end_whole()?;
+        if group.is_none() || group != self.group {
+            self.end_group()?;
             self.pipeline.name = stem(rotated.unwrap_or(path));
         }
-        // What cannot be read again a column at a time is decoded whole.
+        // A format that cannot be reread one column at a time is decoded whole.
         let is_deferrable = matches!(reader, Reader::Rows(_) | Reader::File(Binary::Parquet, _));
         if self.format.is_none() && !is_deferrable && !self.pipeline.selection.is_attributes_only {
             self.pipeline.selection = Arc::default();
         }
-        self.pipeline.joins_cases_only = whole == Some(Whole::Dataset);
-        (self.whole, self.pipeline.shape, self.pipeline.log.format) =
-            (whole, Shape::default(), format.name());
+        self.pipeline.joins_cases_only = group == Some(FileGroup::Dataset);
+        (self.group, self.pipeline.shape, self.pipeline.log.format) =
+            (group, Shape::default(), format.name());
         self.pipeline.log.start_file(path);
         Ok(())
     }
 
-    /// Makes rows of the spans so far, which now know their parents.
+    /// Converts the spans read so far to rows, now that their parents are known.
     fn end_spans(&mut self) -> Result<()> {
         let Some(spans) = self.spans.take() else { return Ok(()) };
         let pipeline = &mut self.pipeline;
@@ -239,13 +242,13 @@ impl Loader {
         Ok(())
     }
 
-    fn end_whole(&mut self) -> Result<()> {
+    fn end_group(&mut self) -> Result<()> {
         self.end_spans()?;
         self.pipeline.end_joined().map_err(|error| error.in_file(&self.pipeline.log.notes.path))
     }
 
     fn finish(mut self) -> Result<Loaded> {
-        self.end_whole()?;
+        self.end_group()?;
         let format = self.format.ok_or_else(|| Error::new("the files are empty"))?;
         let Pipeline { mut log, other_lines, .. } = self.pipeline;
         log.notes.other_lines = other_lines;

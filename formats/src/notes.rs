@@ -1,4 +1,4 @@
-//! What there is to say about a log: how it was read, and what was wrong or left open.
+//! Collects what to report about a log: how it was read, warnings, and open questions.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use spoor_model::spelling::{counted, visible};
 use crate::error::{Error, Question, Result, Topic, Warning};
 use crate::options::DateOrder;
 
-/// Warnings that are reported one by one. The rest are counted.
+/// How many warnings are reported individually. The rest are only counted.
 const REPORTED: usize = 40;
 
 #[derive(Clone, Default)]
@@ -17,12 +17,12 @@ pub(crate) struct Notes {
     pub(crate) details: Vec<(String, String)>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) questions: Vec<Question>,
-    /// The orders of day and month that the files' times have shown.
+    /// The date orders that were detected in the files.
     pub(crate) date_orders: Vec<DateOrder>,
-    /// The lines that no pattern of `events` matched.
+    /// The number of lines that no pattern of `events` matched.
     pub(crate) other_lines: usize,
     skips_bad_rows: bool,
-    /// For each cause, the first row that was skipped for it, and how many were.
+    /// For each cause, the error of the first skipped row and the number of skipped rows.
     skipped: Vec<(Error, usize)>,
     unreported: usize,
 }
@@ -32,7 +32,7 @@ impl Notes {
         Self { skips_bad_rows, ..Self::default() }
     }
 
-    /// Records how the file was read. Among several files, the first to say speaks for all.
+    /// Records a detail of how the file was read. With several files, the first value is kept.
     pub(crate) fn detail(&mut self, name: &str, value: impl AsRef<str>) {
         if !self.has_detail(name) {
             self.details.push((name.into(), visible(value.as_ref())));
@@ -43,7 +43,7 @@ impl Notes {
         self.details.iter().any(|(known, _)| known == name)
     }
 
-    /// Of the warnings in one file that say the same, the first is kept.
+    /// Adds a warning, unless the same file already has a warning with this message.
     pub(crate) fn warn(&mut self, warning: Warning) {
         let warning = warning.in_file(&self.path);
         if self
@@ -59,14 +59,14 @@ impl Notes {
         }
     }
 
-    /// Notes what the file leaves open. Among several files, the first to ask speaks for all.
+    /// Records an ambiguity in the file. Only the first question on each topic is kept.
     pub(crate) fn ask(&mut self, topic: Topic, error: Error) {
         if self.questions.iter().all(|asked| asked.topic != topic) {
             self.questions.push(Question { topic, error: error.in_file(&self.path) });
         }
     }
 
-    /// Asks about the dates, and about the lengths of time too if they depend on the answer.
+    /// Asks about the dates, and also about durations if they depend on the answer.
     pub(crate) fn ask_about_dates(&mut self, error: Error, changes_lengths: bool) {
         if changes_lengths {
             self.ask(Topic::Times, error.clone());
@@ -74,7 +74,7 @@ impl Notes {
         self.ask(Topic::Dates, error);
     }
 
-    /// Stops at a row that cannot be read, or skips it, as the options say.
+    /// Returns the error of an unreadable row, or skips the row if `bad_rows` says so.
     pub(crate) fn bad_row(&mut self, mut error: Error) -> Result<()> {
         if !self.skips_bad_rows {
             let skip = "set the `bad_rows` option to `skip` to leave such rows out";
@@ -88,7 +88,7 @@ impl Notes {
         Ok(())
     }
 
-    /// Adds the summaries.
+    /// Adds the summaries of skipped rows and unreported warnings.
     pub(crate) fn finish(&mut self) {
         let total: usize = self.skipped.iter().map(|(_, count)| count).sum();
         if total > 0 {
@@ -108,7 +108,7 @@ impl Notes {
     }
 }
 
-/// A message up to where it first quotes a value or gives a number.
+/// The start of a message, up to its first quoted value or number.
 fn cause(error: &Error) -> &str {
     error.message.split(|c: char| c == '"' || c.is_ascii_digit()).next().unwrap_or_default()
 }

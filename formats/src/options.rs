@@ -43,9 +43,9 @@ pub struct Options {
 /// The `events` option.
 #[derive(Clone, Debug)]
 pub(crate) struct LineKinds {
-    /// Each with its name.
+    /// The name and the pattern of each kind of line.
     pub(crate) patterns: Vec<(String, Regex)>,
-    /// The same together, to find the first that matches in one pass.
+    /// All the patterns in one set, to find the first match in one pass.
     pub(crate) set: RegexSet,
 }
 
@@ -70,7 +70,7 @@ pub(crate) enum SpanSteps {
     Start,
     End,
     Both,
-    /// Both, and the span's own events.
+    /// The start, the end and the span's own events.
     All,
 }
 
@@ -81,15 +81,15 @@ pub(crate) const SEPARATORS: [(&str, u8); 5] =
 impl DateOrder {
     pub(crate) const ALL: [Self; 3] = [Self::Day, Self::Month, Self::Year];
 
-    /// What comes first.
+    /// The name of the field that comes first.
     pub(crate) fn word(self) -> &'static str {
         ["day", "month", "year"][self as usize]
     }
 }
 
 impl Options {
-    /// Decodes only these attributes while a large table is read. Any other is decoded from the
-    /// file when it is first used; [`Log::decode`](crate::Log::decode) does that with a result.
+    /// Decodes only these attributes while a large table is read. Any other attribute is decoded
+    /// from the file on first use. Call [`Log::decode`](crate::Log::decode) first to get any error.
     pub fn decode_only(&mut self, attributes: impl IntoIterator<Item = String>) {
         self.needed = Some(attributes.into_iter().collect());
     }

@@ -1,11 +1,11 @@
-//! The libraries for binary formats assert what they should check, and so panic on a damaged file.
+//! Catches panics in the libraries for binary formats, which panic on some damaged files.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 thread_local!(static IS_CATCHING: Cell<bool> = const { Cell::new(false) });
 
-/// What `work` gives, or `None` if it panics.
+/// Runs `work`, and returns `None` if it panics.
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     let before = IS_CATCHING.replace(true);
     let outcome = catch_unwind(AssertUnwindSafe(work));

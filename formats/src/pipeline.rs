@@ -1,5 +1,5 @@
-//! Takes a file's rows through the stages: the first ones give the schema, the rest are decoded on
-//! all cores, and all are assembled in the file's order.
+//! Runs a file's rows through the stages of reading. The first rows determine the schema, the rest
+//! are decoded in parallel, and all are assembled in file order.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,43 +12,43 @@ use crate::assemble::{self, Assembler};
 use crate::builder::LogBuilder;
 use crate::decode::{Batch, Selection, decode};
 use crate::error::{Error, Result};
-use crate::open::{Chunk, Input, Place};
+use crate::open::{Chunk, Input, ResumePoint};
 use crate::schema::{Cases, Schema, Shape, not_found};
 use crate::table::Table;
 
-/// Rows without an event that may come before the schema has to be chosen.
+/// How many rows may be buffered in wait for a first event before the schema must be chosen.
 const WAITING_ROWS: usize = 5_000_000;
 
-/// Says whether a reader has to give the cells of a column.
+/// Says whether a reader must parse the cells of a column.
 pub(crate) type Needs<'a> = &'a dyn Fn(&str) -> bool;
 
 #[derive(Clone)]
 pub(crate) struct Pipeline {
     pub(crate) log: LogBuilder,
-    /// A reader sets this before it gives its first rows.
+    /// A reader sets this before it submits its first rows.
     pub(crate) shape: Shape,
     /// Columns that have one value throughout the file.
     pub(crate) partitions: Vec<(String, String)>,
-    /// The name for a trace that is all of the files being joined.
+    /// The name of the trace that the joined files form if they have no cases.
     pub(crate) name: String,
-    /// Whether a file without cases is a trace of its own, although it is joined to the one before.
+    /// Whether a file without cases is a separate trace, even if it is joined to the previous file.
     pub(crate) joins_cases_only: bool,
     pub(crate) selection: Arc<Selection>,
     pub(crate) other_lines: usize,
-    /// The lines of raw text so far that end a trace.
+    /// How many trace separator lines the raw text has had so far.
     pub(crate) separators: u32,
-    /// If its rows so far are from an earlier reading of the file, where that had got to.
-    pub(crate) resumes_at: Option<Place>,
-    /// Whether to set a copy of itself aside before the file's last chunk, and that copy.
-    pub(crate) leaves_copy: bool,
+    /// Where to resume in the file, if this pipeline is a checkpoint from an earlier read.
+    pub(crate) resumes_at: Option<ResumePoint>,
+    /// Whether to save a copy of the pipeline before the file's last chunk, and the saved copy.
+    pub(crate) saves_copy: bool,
     pub(crate) copy: Option<Box<Self>>,
     schema: Option<Arc<Schema>>,
-    /// Those of [`Schema::unseen`] that are still so, and the keys that there were at first.
+    /// The keys in [`Schema::unseen`] that are still unseen, and the keys of the first rows.
     unseen: (Vec<(&'static str, String)>, Names),
-    /// How many rows the schema was told from.
+    /// How many rows the schema was inferred from.
     first_rows: u32,
     assembler: Option<Assembler>,
-    /// The case ids of the files before those that are being joined.
+    /// The case ids of the files before the current group of joined files.
     ids: Names,
     workers: Workers,
 }
@@ -57,7 +57,7 @@ pub(crate) struct Pipeline {
 struct Workers {
     /// The batches that are being decoded, in order.
     pending: VecDeque<Receiver<Result<Batch>>>,
-    /// Of its own, since a column may be decoded for a thread of the global pool that waits for it.
+    /// A private pool, since a thread of the global pool may be waiting for a column to be decoded.
     pool: Option<ThreadPool>,
 }
 
@@ -80,7 +80,7 @@ impl Pipeline {
             other_lines: 0,
             separators: 0,
             resumes_at: None,
-            leaves_copy: false,
+            saves_copy: false,
             copy: None,
             schema: None,
             unseen: Default::default(),
@@ -91,7 +91,7 @@ impl Pipeline {
         }
     }
 
-    /// Takes the file's next rows, which `parse` gives on any thread.
+    /// Submits the file's next rows. `parse` produces them, and may run on any thread.
     pub(crate) fn submit(
         &mut self,
         parse: impl FnOnce(Needs<'_>) -> Result<Table> + Send + 'static,
@@ -105,14 +105,14 @@ impl Pipeline {
                 table.and_then(|table| Ok(decode(schema.reshape(table)?, &schema, &selection))),
             );
         });
-        // Enough to keep every thread busy, and few enough to take little memory.
+        // This is enough batches to keep every thread busy, and few enough to take little memory.
         let room = pool.current_num_threads() + 1;
         self.workers.pending.push_back(receiver);
         self.drain(room)
     }
 
-    /// Says that the file has about this many `times` the rows that it has given so far.
-    pub(crate) fn expect(&mut self, times: f64) {
+    /// Reserves memory for about `times` times as many rows as the file's first batch had.
+    pub(crate) fn reserve(&mut self, times: f64) {
         let rows = (f64::from(self.first_rows) * times).min(limits::STEPS as f64) as usize;
         self.assembler.iter_mut().for_each(|assembler| assembler.reserve(rows));
         let is_dense = |values: &&mut Values| 2 * values.filled() > self.first_rows as usize;
@@ -120,8 +120,8 @@ impl Pipeline {
         columns.filter(is_dense).for_each(|values| values.reserve(rows));
     }
 
-    /// Takes the rest of `input`, a chunk at a time. `last_end` finds where the last whole record in
-    /// some text ends, and `parse` gives the rows of a chunk on any thread.
+    /// Submits the rest of `input`, one chunk at a time. `last_end` finds the end of the last whole
+    /// record in some text. `parse` parses a chunk, and may run on any thread.
     pub(crate) fn submit_chunks(
         &mut self,
         input: &mut Input<'_>,
@@ -133,35 +133,36 @@ impl Pipeline {
             let (parse, is_first) = (Arc::clone(&parse), self.schema.is_none());
             self.submit(move |needs| parse(&chunk, needs))?;
             if let Some(blocks) = input.blocks().filter(|&blocks| is_first && blocks > 1.0) {
-                self.expect(1.25 * blocks);
+                self.reserve(1.25 * blocks);
             }
         }
         Ok(())
     }
 
-    /// [`Input::chunk`], for a reader that carries nothing over from one chunk to the next. So a
-    /// later reading of the file can start between any two.
+    /// Calls [`Input::chunk`], for a reader that keeps no state between chunks. A later read of the
+    /// file can therefore resume between any two chunks.
     pub(crate) fn next_chunk(
         &mut self,
         input: &mut Input<'_>,
         last_end: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<Option<Chunk>> {
-        self.resumes_at.take().map_or(Ok(()), |place| input.go_to(place))?;
-        let before = (self.leaves_copy && self.schema.is_some()).then(|| input.place()).flatten();
+        self.resumes_at.take().map_or(Ok(()), |point| input.resume_at(point))?;
+        let before =
+            (self.saves_copy && self.schema.is_some()).then(|| input.resume_point()).flatten();
         let chunk = input.chunk(last_end)?;
-        // The last chunk will be another when the file has grown, so the copy is made without it.
+        // The last chunk will change when the file grows, so the copy is made without it.
         if before.is_some() && input.is_finished() {
             self.drain(0)?;
-            self.leave_copy(before);
+            self.save_copy(before);
         }
         Ok(chunk)
     }
 
-    /// Sets a copy aside that `resumes_at` this place, if there is the memory for it.
-    pub(crate) fn leave_copy(&mut self, resumes_at: Option<Place>) {
+    /// Saves a copy of the pipeline that resumes at `resumes_at`, if there is enough memory.
+    pub(crate) fn save_copy(&mut self, resumes_at: Option<ResumePoint>) {
         self.copy = None;
         if self.log.has_room_for(2) {
-            // The columns that have room to grow are those that stay.
+            // The original is saved rather than the clone, since its columns have room to grow.
             let clone = self.clone();
             let original = std::mem::replace(self, clone);
             self.copy =
@@ -174,7 +175,7 @@ impl Pipeline {
         self.schema.as_ref().is_none_or(|schema| self.selection.needs(column, schema))
     }
 
-    /// For a reader that fills `table` row by row: takes the rows if there are enough of them.
+    /// Submits the rows of `table` if it is full. This is for readers that add one row at a time.
     pub(crate) fn take_if_full(&mut self, table: &mut Table) -> Result<()> {
         let has_sample = || table.last_is_event() || table.len() > WAITING_ROWS;
         if table.is_full() && (self.schema.is_some() || has_sample()) {
@@ -184,13 +185,13 @@ impl Pipeline {
         }
     }
 
-    /// Takes the rows of `table`, and leaves its columns.
+    /// Submits the rows of `table`, which keeps its columns.
     pub(crate) fn take(&mut self, table: &mut Table) -> Result<()> {
         let rows = table.take(self.shape.has_header);
         self.submit(|_| Ok(rows))
     }
 
-    /// Waits for the file's last batches. `outcome` is the reader's, which comes after theirs.
+    /// Waits for the file's last batches. Their errors are reported before the reader's `outcome`.
     pub(crate) fn end_file(&mut self, outcome: Result<()>) -> Result<()> {
         self.drain(0).and(outcome)?;
         if self.schema.is_none() {
@@ -205,7 +206,7 @@ impl Pipeline {
         }
     }
 
-    /// Makes traces of the files since this was last called.
+    /// Builds traces from the files that were read since the last call.
     pub(crate) fn end_joined(&mut self) -> Result<()> {
         let is_question = self.log.in_collection && self.log.options.joins_files.is_none();
         let ids = is_question.then_some(&mut self.ids);
@@ -271,7 +272,7 @@ impl Pipeline {
 
 impl Workers {
     fn pool(&mut self) -> Result<&ThreadPool> {
-        // The batch of a thread that panics never comes, which is reported.
+        // A thread that panics never sends its batch, and `drain` reports that.
         let builder =
             ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).panic_handler(drop);
         let pool = self.pool.take().map_or_else(|| builder.build(), Ok);

@@ -1,4 +1,4 @@
-//! From a path or a stream to a [`Log`].
+//! Reads a path or a stream into a [`Log`].
 
 use std::io::Read;
 use std::path::Path;
@@ -17,7 +17,7 @@ use crate::load::{Checkpoint, Loaded, Loader};
 use crate::open::Files;
 use crate::options::Options;
 
-/// Activities that are searched for two that look alike.
+/// How many activities are compared when looking for two that look alike.
 const COMPARED: usize = 10_000;
 
 /// Traces, and how they were read.
@@ -26,21 +26,22 @@ const COMPARED: usize = 10_000;
 pub struct Log {
     /// In the file's order, but with positive traces first and negative ones next.
     pub traces: TraceSet,
-    /// For a folder or glob, that of the first file.
+    /// For a folder or glob, the format of the first file.
     pub format: Format,
     /// What was chosen or worked out, as names and values to show: `("separator", "comma")`.
     pub details: Vec<(String, String)>,
     pub warnings: Vec<Warning>,
-    /// The operators that a `.trace` or `.words` file allows, in Spoor's spelling, if it lists some.
+    /// The operators that a `.trace` or `.words` file allows, in Spoor's spelling, if it lists any.
     pub operators: Option<Vec<String>>,
     /// The number of lines that no pattern matched, if it was read with the `events` option.
     pub other_lines: Option<usize>,
-    /// At most one for each topic.
+    /// At most one question for each topic.
     pub(crate) questions: Vec<Question>,
     pub(crate) deferred: Option<Arc<DeferredColumns>>,
 }
 
-/// Reads a file, a folder or a glob. `budget` can cancel and gets progress; its limit does not apply.
+/// Reads a file, a folder or a glob. `budget` receives progress and can cancel the read, but its
+/// limit does not apply.
 ///
 /// # Errors
 /// If a file cannot be opened, is malformed, ambiguous or past a limit, or changes while it is
@@ -49,7 +50,8 @@ pub fn read(path: &Path, options: &Options, budget: &Budget) -> Result<Log, Erro
     read_files(Files::list(path)?, options, budget, None)
 }
 
-/// `checkpoints` has those of the passes for the steps and for the deferred columns, if any are kept.
+/// `checkpoints` holds the checkpoints of the pass for the steps and of the pass for deferred
+/// columns, if the caller keeps them.
 pub(crate) fn read_files(
     files: Files,
     options: &Options,
@@ -63,7 +65,7 @@ pub(crate) fn read_files(
     Ok(Log::new(loaded.map_err(|error| error.in_file(&files.root))?, Some(files), of_columns))
 }
 
-/// Reads a stream, such as standard input. `name` stands for it in messages and sources.
+/// Reads a stream, such as standard input. `name` identifies it in messages and sources.
 ///
 /// # Errors
 /// As for [`read`].
@@ -83,11 +85,11 @@ impl Log {
         files: Option<Files>,
         checkpoint: Option<SharedCheckpoint>,
     ) -> Self {
-        let mut columns = settled_columns(&mut log);
+        let mut columns = normalised_columns(&mut log);
         let LogBuilder {
             options, mut traces, mut notes, operators, convention, in_collection, ..
         } = log;
-        // They are known even if no line is of their kind.
+        // The names in the `events` option are propositions even if no line matches them.
         let kinds = options.events.iter().flat_map(|kinds| &kinds.patterns);
         kinds.for_each(|(name, _)| _ = traces.proposition(name));
         let mut names = Names::default();
@@ -140,7 +142,7 @@ impl Log {
         Self { traces, format, details, warnings, operators, other_lines, questions, deferred }
     }
 
-    /// What the log leaves open, apart from the attributes that are not yet [decoded](Self::decode).
+    /// The log's open questions, except about attributes that are not yet [decoded](Self::decode).
     pub fn questions(&self) -> impl Iterator<Item = Question> {
         let late = self.deferred.iter().flat_map(|columns| {
             columns.names.iter().enumerate().filter_map(|(column, name)| {
@@ -151,12 +153,12 @@ impl Log {
         self.questions.iter().cloned().chain(late)
     }
 
-    /// Drops the questions whose topic is `settled` in some other way.
+    /// Drops the questions whose topic the caller has `settled` in some other way.
     pub fn dismiss(&mut self, settled: impl Fn(&Topic) -> bool) {
         self.questions.retain(|question| !settled(&question.topic));
     }
 
-    /// Whether [`Options::decode_only`] left this attribute in the file, and it is still there.
+    /// Whether [`Options::decode_only`] deferred this attribute, and it is not decoded yet.
     pub fn is_deferred(&self, attribute: &str) -> bool {
         let is_there = |it: &Arc<DeferredColumns>| {
             it.names.find(attribute).is_some_and(|at| it.get(at as usize).is_none())
@@ -164,7 +166,7 @@ impl Log {
         self.deferred.as_ref().is_some_and(is_there)
     }
 
-    /// Decodes those of these attributes that are still in the file, in one pass over it.
+    /// Decodes any of these attributes that are still deferred, in one pass over the file.
     ///
     /// # Errors
     /// If the file has changed in another way than by growing, or if `budget` is cancelled.
@@ -179,13 +181,13 @@ impl Log {
     }
 }
 
-/// Takes the tables' columns out of `log`, with their numbers respelt, and notes what they leave open.
-fn settled_columns(log: &mut LogBuilder) -> HashMap<String, Column> {
+/// Takes the table columns out of `log`, normalises their numbers and records any questions.
+fn normalised_columns(log: &mut LogBuilder) -> HashMap<String, Column> {
     let mut columns: Vec<_> = log.columns.drain().collect();
     columns.sort_by_cached_key(|(name, _)| log.traces.attribute_key(name));
-    let settle = |(name, column): (String, Column)| {
-        let (of_steps, on_step) = log.convention.settle(column.of_steps);
-        let (of_traces, on_trace) = log.convention.settle(column.of_traces);
+    let normalise = |(name, column): (String, Column)| {
+        let (of_steps, on_step) = log.convention.normalise(column.of_steps);
+        let (of_traces, on_trace) = log.convention.normalise(column.of_traces);
         let on_step = on_step.map(|(row, error)| error.at_place(log.traces.place_of_row(row)));
         let on_trace = on_trace.map(|(row, error)| error.at_place(log.traces.place_of_trace(row)));
         let question = on_step
@@ -194,10 +196,11 @@ fn settled_columns(log: &mut LogBuilder) -> HashMap<String, Column> {
         log.notes.questions.extend(question);
         (name, Column { of_steps, of_traces, ..column })
     };
-    columns.into_iter().map(settle).collect()
+    columns.into_iter().map(normalise).collect()
 }
 
-/// The values of one attribute in samples and in tables. Only a folder that has both has both.
+/// Merges an attribute's values from sample files and from tables. Both are present only in a
+/// folder with both kinds of file.
 fn merged(of_samples: Values, of_tables: Values) -> Values {
     match (of_samples.filled(), of_tables.filled()) {
         (0, _) => of_tables,
@@ -214,7 +217,7 @@ fn merged(of_samples: Values, of_tables: Values) -> Values {
     }
 }
 
-/// Warns of the first two activities that are likely to be one, typed in two ways.
+/// Warns about the first two activities that look like two spellings of one name.
 fn lookalikes<'a>(activities: impl Iterator<Item = &'a str>) -> Option<Warning> {
     let mut seen = HashMap::new();
     let mut pairs = activities.filter(|name| name.len() > 1).filter_map(|name| {

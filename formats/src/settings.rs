@@ -1,4 +1,4 @@
-//! The options of reading by name, as the language and the command line set them.
+//! Sets reading options by name, as the language and the command line do.
 
 use encoding_rs::Encoding;
 use regex::{Regex, RegexSet};
@@ -15,11 +15,11 @@ pub struct OptionInfo {
     pub name: &'static str,
     /// One line of documentation.
     pub doc: &'static str,
-    /// The words that it takes. Empty if it takes any text.
+    /// The values that the option takes. Empty if it takes any text.
     pub words: &'static [&'static str],
-    /// Whether it takes several values.
+    /// Whether the option takes several values.
     pub list: bool,
-    /// Whether each of those has a name, and is given as `name=value`.
+    /// Whether each value has a name, and is given as `name=value`.
     pub named: bool,
 }
 
@@ -246,7 +246,7 @@ fn separator(value: &str) -> Option<u8> {
 
 fn regex(name: &str, text: &str) -> Result<Regex> {
     Regex::new(text).map_err(|error| {
-        // The library draws the pattern over several lines and gives the reason on the last.
+        // The library's message has several lines, and the last line gives the reason.
         let drawn = error.to_string();
         let reason = drawn.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Error::new(format!("the `{name}` option is not a regular expression: {reason}"))

@@ -1,4 +1,4 @@
-//! What a raw log holds, for someone who has yet to name its events.
+//! A summary of a raw log's lines, for a user who has not named its events yet.
 
 use spoor_model::spelling::{counted, name};
 
@@ -6,13 +6,13 @@ use spoor_model::spelling::{counted, name};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Survey {
-    /// The lines that were looked at. They are the first of a long log.
+    /// How many lines were examined. In a long log, only the first lines are.
     pub lines: usize,
-    /// Whether they are all of the log.
+    /// Whether the whole log was examined.
     pub is_whole: bool,
     /// The first time that was found, as it is written, and how many lines have one.
     pub time: Option<(String, usize)>,
-    /// In the order in which they are to be tried.
+    /// The templates, in the order in which they must be tried.
     pub templates: Vec<LineTemplate>,
 }
 

@@ -16,7 +16,7 @@ struct Event {
     activity: usize,
     millisecond: i64,
     resource: usize,
-    /// One of a million values.
+    /// The amount has a million possible values.
     amount: f64,
 }
 
@@ -37,7 +37,7 @@ fn events(count: usize, open_cases: usize) -> impl Iterator<Item = Event> {
     })
 }
 
-/// The ending of `path` picks the format.
+/// The extension of `path` picks the format.
 pub(crate) fn write_events(path: &Path, count: usize, open_cases: usize) {
     let (file, events) = (File::create(path).unwrap(), events(count, open_cases));
     match path.extension().unwrap().to_str().unwrap() {

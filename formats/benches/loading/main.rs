@@ -1,8 +1,7 @@
-//! From a generated log to a verdict: in each format, with and without a column of a million
-//! distinct values, and with ten times the rows and the columns.
+//! Measures the time from a generated log to a verdict: in each format, with and without a column
+//! of a million distinct values, and with ten times the rows and the columns.
 //!
-//! Each round runs in a process of its own, so that it starts with fresh memory. The least of the
-//! rounds counts.
+//! Each round runs in its own process, so that it starts with fresh memory. The best round counts.
 
 mod logs;
 
@@ -14,7 +13,7 @@ use std::time::Instant;
 use spoor_formats::Options;
 use spoor_model::{Binary, Budget, Comparison, Formula, Literal, Relation, Unary};
 
-/// That of the `spoor` binary.
+/// The same allocator as the `spoor` binary.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -57,7 +56,7 @@ fn main() {
     );
 }
 
-/// The seconds and the peak bytes.
+/// The least seconds and the least peak bytes over all rounds.
 fn least(path: &Path, attributes: &str) -> (f64, f64) {
     let round = |_| {
         let mut command = Command::new(std::env::current_exe().unwrap());
@@ -89,7 +88,7 @@ fn measure(path: &Path, attributes: &str) {
     println!("{} {}", started.elapsed().as_secs_f64(), peak_bytes());
 }
 
-/// Not a number where the system does not tell.
+/// The peak resident memory, or NaN if the system does not report it.
 fn peak_bytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kibibytes = status

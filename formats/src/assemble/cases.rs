@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use spoor_model::{Names, Nanos, Steps, Time, TraceInfo, ValuesBuilder};
 
-use super::order::Extent;
+use super::order::CaseExtent;
 use crate::builder::LogBuilder;
 use crate::cells::composed;
 use crate::error::{Error, Result, shown};
@@ -11,18 +11,18 @@ use crate::table::NONE;
 
 #[derive(Clone, Default)]
 pub(super) struct CaseTable {
-    /// In order of first sight.
+    /// In order of first appearance.
     cases: Vec<Case>,
-    /// By case.
-    extents: Vec<Extent>,
+    /// The extent of each case.
+    extents: Vec<CaseExtent>,
     names: Names,
-    /// By name, the first case that has it.
+    /// For each name, the first case that has it.
     first_named: Vec<u32>,
-    /// The trace of the events that are in no case, and its name.
+    /// The trace for events that have no case, and its name.
     of_file: (Option<u32>, String),
-    /// The last marked trace: its number in the file, and its case.
+    /// The last trace whose bounds the file marked: its number in the file, and its case.
     marked: Option<(String, u32)>,
-    /// By attribute and then by case, the value's index in `texts`.
+    /// Maps an attribute and a case to the value's index in `texts`.
     attributes: HashMap<String, HashMap<u32, u32>>,
     texts: Names,
     source: u32,
@@ -52,8 +52,8 @@ impl CaseTable {
         self.names.reserve(cases);
     }
 
-    /// Prepares to find these names.
-    pub(super) fn expect(&self, names: &Names) {
+    /// Prefetches these names, so that looking them up is faster.
+    pub(super) fn prefetch(&self, names: &Names) {
         self.names.prefetch(names.iter());
     }
 
@@ -78,7 +78,8 @@ impl CaseTable {
         Ok(self.of_file.0.unwrap_or(NONE))
     }
 
-    /// The trace with this `number` in its file. It goes on one of its `name` in an earlier file.
+    /// Returns the case of the trace with this `number` in its file. If an earlier file has a case
+    /// with the same `name`, the trace continues that case.
     pub(super) fn marked(
         &mut self,
         number: &str,
@@ -103,7 +104,7 @@ impl CaseTable {
         Ok(case)
     }
 
-    /// Adds a case that is found by its name from now on.
+    /// Adds a case and indexes it by name.
     fn add(&mut self, name: u32, line: u32, log: &mut LogBuilder) -> Result<u32> {
         let case = self.push(name, line, log)?;
         self.first_named.resize(self.names.len(), NONE);
@@ -114,19 +115,19 @@ impl CaseTable {
     fn push(&mut self, name: u32, line: u32, log: &mut LogBuilder) -> Result<u32> {
         log.count_trace(self.names.get(name))?;
         self.cases.push(Case { name, source: self.source, line, label: None });
-        self.extents.push(Extent::default());
+        self.extents.push(CaseExtent::default());
         Ok(self.cases.len() as u32 - 1)
     }
 
-    /// Counts the rows that have a symbol, from the row `first` on.
+    /// Adds the rows that have a symbol to their cases' extents. Row numbers start at `first`.
     pub(super) fn count_steps(&mut self, first: u32, cases: &[u32], symbols: &[u32]) {
         for ((row, &case), _) in (first..).zip(cases).zip(symbols).filter(|it| *it.1 != NONE) {
             let extent = &mut self.extents[case as usize];
-            *extent = Extent { length: extent.length + 1, last_row: row };
+            *extent = CaseExtent { length: extent.length + 1, last_row: row };
         }
     }
 
-    pub(super) fn extents(&self) -> &[Extent] {
+    pub(super) fn extents(&self) -> &[CaseExtent] {
         &self.extents
     }
 
@@ -138,13 +139,14 @@ impl CaseTable {
             .hint("the `label` option must name a column with one value a case, or be `none`"))
     }
 
-    /// Gives a case an attribute. False if it has another value already.
+    /// Sets an attribute of a case. Returns false if it already has a different value.
     pub(super) fn describe(&mut self, case: u32, attribute: &str, value: &str) -> bool {
         let id = self.texts.intern(&composed(value));
         *self.attributes.entry_ref(attribute).or_default().entry(case).or_insert(id) == id
     }
 
-    /// Takes no more cases. Stops at an id that is among the `ids` of other files, and adds the rest.
+    /// Ends the adding of cases. Fails if a case id is among the `ids` of other files, and
+    /// otherwise adds the ids to them.
     pub(super) fn close(&mut self, ids: Option<&mut Names>, log: &LogBuilder) -> Result<()> {
         self.names.drop_index();
         let named = std::mem::take(&mut self.first_named).into_iter().zip(self.names.iter());
@@ -161,7 +163,8 @@ impl CaseTable {
         Ok(())
     }
 
-    /// `ends` has the time of each case's first and last step, and `now` is the log's latest.
+    /// Appends the cases to `log` as traces. `ends` has the times of each case's first and last
+    /// step, and `now` is the latest time in the log.
     pub(super) fn append(
         self,
         steps: Steps,

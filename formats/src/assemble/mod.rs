@@ -1,4 +1,4 @@
-//! The last stage of reading: batches, in the file's order, become traces.
+//! The last stage of reading: assembles batches into traces, in file order.
 
 pub(crate) mod cases;
 mod order;
@@ -18,15 +18,15 @@ use crate::time::{Times, Timing};
 
 /// Gathers the rows of one file, or of files that are joined. They share their cases and a clock.
 pub(crate) struct Assembler {
-    /// The log's number for the first of these rows.
+    /// The index in the whole log of this assembler's first row.
     first_row: u32,
     cases: CaseTable,
-    /// By row, or [`NONE`].
+    /// The case of each row, or [`NONE`].
     case_of: Vec<u32>,
     symbols: Vec<u32>,
     times: Times,
     ranks: Vec<i64>,
-    /// Whether a row without a time has that of the row before.
+    /// Whether a row without a time inherits the time of the previous row.
     inherits_times: bool,
 }
 
@@ -44,7 +44,7 @@ impl Clone for Assembler {
 }
 
 impl Assembler {
-    /// `name` is for the trace of the events that are in no case.
+    /// `name` names the trace for events that have no case.
     pub(crate) fn new(name: String, log: &LogBuilder) -> Self {
         Self {
             first_row: log.traces.row_count(),
@@ -66,7 +66,7 @@ impl Assembler {
         Ok(())
     }
 
-    /// Makes room for this many more rows, if there is any, so that the columns need not be moved.
+    /// Reserves room for this many more rows, if memory allows, to avoid reallocating the columns.
     pub(crate) fn reserve(&mut self, rows: usize) {
         self.cases.reserve(rows / 8);
         _ = self.case_of.try_reserve(rows);
@@ -116,7 +116,7 @@ impl Assembler {
 
     fn add_cases(&mut self, batch: &Batch, schema: &Schema, log: &mut LogBuilder) -> Result<()> {
         let mut known = vec![NONE; batch.cases.texts.len()];
-        self.cases.expect(&batch.cases.texts);
+        self.cases.prefetch(&batch.cases.texts);
         let mut names = vec![""; known.len()];
         let named = batch.trace_names.iter().collect::<Vec<_>>().into_iter().rev();
         named.for_each(|(row, name)| names[batch.cases.codes[row] as usize] = name);
@@ -153,10 +153,11 @@ impl Assembler {
         }));
     }
 
-    /// Adds the traces to `log`. `ids` has the case ids of other files, if a repeated one is a question.
+    /// Adds the traces to `log`. `ids` has the case ids of other files, if a repeated id is an
+    /// error.
     pub(crate) fn finish(mut self, ids: Option<&mut Names>, log: &mut LogBuilder) -> Result<()> {
         self.cases.close(ids, log)?;
-        let timing = self.times.settle(&self.case_of, &log.options, &mut log.notes)?;
+        let timing = self.times.resolve(&self.case_of, &log.options, &mut log.notes)?;
         let mut times = self.times.times;
         match times.iter().find(|&&time| time != Time::NONE).copied() {
             None => times = Vec::new(),
@@ -193,7 +194,7 @@ impl Assembler {
     }
 }
 
-/// Adds the rows' places and the steps' attributes.
+/// Adds the rows' line numbers and the step attributes to `log`.
 pub(crate) fn add_rows(batch: &Batch, log: &mut LogBuilder) -> Result<()> {
     let first = log.traces.row_count();
     log.count(batch.lines.len(), 0)?;

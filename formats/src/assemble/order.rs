@@ -1,5 +1,5 @@
-//! Groups rows by case, and puts each case in order of time. The columns are rearranged in their own
-//! memory, so that a log is never held twice.
+//! Groups rows by case, and sorts each case by time. The columns are rearranged in place, so that a
+//! log is never in memory twice.
 
 use std::collections::VecDeque;
 
@@ -8,48 +8,49 @@ use spoor_model::{Steps, Time};
 
 use crate::table::NONE;
 
-/// Rows that a thread takes at a time.
+/// How many rows a thread processes at a time.
 const SHARE: usize = 1 << 14;
 
-/// Steps that are gathered at a time.
+/// How many steps are gathered at a time.
 const BLOCK: usize = 8 * SHARE;
 
-/// A log's rows, in the file's order. One without a symbol is no step.
+/// A log's rows, in file order. A row without a symbol is not a step.
 pub(super) struct Rows {
     pub(super) case_of: Vec<u32>,
     pub(super) symbols: Vec<u32>,
-    /// Empty if there are none.
+    /// Empty if the log has no times.
     pub(super) times: Vec<Time>,
-    /// It may stop early.
+    /// May be shorter than the other columns. A missing rank is 0.
     pub(super) ranks: Vec<i64>,
 }
 
-/// A case's number of steps, and the row of its last one.
+/// A case's number of steps, and the row of its last step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
+pub(super) struct CaseExtent {
     pub(super) length: u32,
     pub(super) last_row: u32,
 }
 
 pub(super) struct Sorted {
     pub(super) steps: Steps,
-    /// By case, the time of its first and last step. Empty if times are not kept.
+    /// The times of each case's first and last step. Empty if times are not kept.
     pub(super) ends: Vec<[Time; 2]>,
     /// The number of cases whose rows were out of order.
     pub(super) reordered: usize,
     pub(super) is_newest_first: bool,
 }
 
-/// Some cases whose rows lie together, with no other case's among them. It is rearranged on its own,
-/// and often fits the processor's cache. If some case is always open, the whole log is one segment.
+/// A run of rows that holds all the rows of some cases, and no others. Each segment is rearranged
+/// separately, and often fits the CPU cache. If some case is always open, the whole log is one
+/// segment.
 struct Segment<'a> {
-    cases: &'a [Extent],
+    cases: &'a [CaseExtent],
     first_case: u32,
     first_row: u32,
     rows: usize,
 }
 
-pub(super) fn steps(rows: Rows, cases: &[Extent], keeps_times: bool) -> Sorted {
+pub(super) fn steps(rows: Rows, cases: &[CaseExtent], keeps_times: bool) -> Sorted {
     let Rows { case_of: mut order, mut symbols, mut times, ranks } = rows;
     let segments = segments(cases, order.len());
     let total = cases.iter().map(|case| case.length as usize).sum();
@@ -91,7 +92,7 @@ fn fitted<T>(mut column: Vec<T>, length: usize) -> Vec<T> {
     column
 }
 
-fn segments(cases: &[Extent], rows: usize) -> Vec<Segment<'_>> {
+fn segments(cases: &[CaseExtent], rows: usize) -> Vec<Segment<'_>> {
     let (mut segments, mut first_case, mut first_row, mut steps, mut reach) =
         (Vec::new(), 0, 0, 0, 0);
     for (end, case) in (1..).zip(cases) {
@@ -107,7 +108,7 @@ fn segments(cases: &[Extent], rows: usize) -> Vec<Segment<'_>> {
     segments
 }
 
-/// Each segment with its part of a column.
+/// Pairs each segment with its slice of `column`.
 fn parts<'c, 's, T: Send>(
     mut column: &'c mut [T],
     segments: &'s [Segment<'s>],
@@ -117,10 +118,10 @@ fn parts<'c, 's, T: Send>(
 }
 
 impl Segment<'_> {
-    /// Turns each row's case into the steps' rows, case by case and else as in the file: a counting sort.
+    /// A stable counting sort by case. It overwrites `case_of` with the row of each step.
     fn group(&self, case_of: &mut [u32], symbols: &[u32]) {
         let mut total = 0;
-        let start = |case: &Extent| {
+        let start = |case: &CaseExtent| {
             total += case.length;
             total - case.length
         };
@@ -134,7 +135,7 @@ impl Segment<'_> {
         }
     }
 
-    /// Turns a column by row into one by step.
+    /// Permutes a column from row order to step order.
     fn gather<T: Copy + Send + Sync>(&self, column: &mut [T], order: &[u32]) {
         let order = &order[self.first_row as usize..];
         if column.len() > BLOCK {
@@ -146,11 +147,11 @@ impl Segment<'_> {
         }
     }
 
-    /// A block of steps waits aside until no later step needs the rows that it replaces. So the
-    /// memory grows only with the cases that are open at once.
+    /// Like `gather`, but buffers each block of steps only until no later step needs the rows that
+    /// it overwrites. Memory thus grows only with the cases that are open at once.
     fn gather_by_block<T: Copy + Send + Sync>(&self, column: &mut [T], order: &[u32]) {
         let blocks = order[..column.len().min(order.len())].chunks(BLOCK);
-        // By block, the first row that a later block needs.
+        // For each block, find the first row that a later block needs.
         let least = |least: &mut u32, rows: &[u32]| {
             Some(std::mem::replace(least, rows.iter().fold(*least, |least, &row| least.min(row))))
         };
@@ -168,7 +169,7 @@ impl Segment<'_> {
         }
     }
 
-    /// Turns the steps' times into the time since the step before.
+    /// Replaces each step's time with the time since the previous step.
     fn make_gaps(&self, mut times: &mut [Time], ends: &mut [[Time; 2]]) {
         for (case, ends) in self.cases.iter().zip(ends) {
             let (times, mut before) =
@@ -182,7 +183,7 @@ impl Segment<'_> {
     }
 }
 
-/// Whether the times within cases go back from row to row, with hardly an exception.
+/// Whether times decrease from row to row within cases, with very few exceptions.
 fn runs_backwards(cases: &[&mut [u32]], times: &[Time]) -> bool {
     let steps = cases.par_iter().with_min_len(SHARE / 16).flat_map_iter(|rows| rows.windows(2));
     let votes = steps.map(|pair| match [pair[0], pair[1]].map(|row| times[row as usize]) {
@@ -192,12 +193,12 @@ fn runs_backwards(cases: &[&mut [u32]], times: &[Time]) -> bool {
     votes.sum::<i64>() > 0
 }
 
-/// Sorts one case's rows. False if they were in order.
+/// Sorts one case's rows. Returns false if they were already in order.
 fn sort(rows: &mut [u32], times: &[Time], ranks: &[i64], is_newest_first: bool) -> bool {
     if is_newest_first {
         rows.reverse();
     }
-    // An event without a time takes that of the one before it, and so stays behind it.
+    // An event without a time sorts with the previous event's time, and so stays after it.
     let keys = rows.iter().scan(Time::NONE, |last, &row| {
         *last =
             times.get(row as usize).copied().filter(|&time| time != Time::NONE).unwrap_or(*last);

@@ -23,27 +23,27 @@ fn pattern(source: &str) -> Regex {
 const WORD_RELATION: &str = r"\s+(?i:(is\s+not|is)\s|(not\s+in|in)\s*\()";
 static RELATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"^(?:{WORD_RELATION}|\s*(<=|>=|==|!=|<|>|=))")));
-/// A name may hold `-` or `/`, so before a number these need a space to be arithmetic.
+/// Matches arithmetic. A name may contain `-` or `/`, so before a number these need a space.
 const ARITHMETIC: &str = r"(?:\s[-/]|[+*])\s*-?\.?[0-9]|[-+*/]\s*(?:\(|[ABTabt]\.)";
 static OPERATOR: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^\s*(?:{ARITHMETIC})")));
 static NAME_END: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"{WORD_RELATION}|[<>=!()]|$")));
 static OPERAND_END: LazyLock<Regex> = LazyLock::new(|| pattern(ARITHMETIC));
-/// What ends a test, and so a value that is not in quotes.
+/// Matches the end of a comparison, which also ends an unquoted value.
 static TEST_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\)|\s(?i:and|or)[\s(]|$"));
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"));
 
-/// The event at whose step a condition is read.
+/// The event at whose step a condition is evaluated.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Activation,
-    /// With the activity of the activation, whose step is named [`ACTIVATION`].
+    /// The target. It holds the activity of the activation, whose step is named [`ACTIVATION`].
     Target(&'a str),
 }
 
 pub(super) struct Condition {
     pub(super) root: NodeId,
-    /// Whether it has only `same` and `different`, so that its two events can be swapped.
+    /// Whether the condition has only `same` and `different`, so that its events can be swapped.
     pub(super) is_symmetric: bool,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
                 return self.compare(target, relation, activation);
             }
         }
-        // A bracket opens either a sum or a condition.
+        // A bracket opens either an arithmetic expression or a condition.
         let (start, was_symmetric) = (self.rest.trim_start(), self.is_symmetric);
         self.test().or_else(|error| {
             (self.rest, self.is_symmetric) = (start.strip_prefix('(').ok_or(error)?, was_symmetric);
@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// One comparison.
+    /// Parses one comparison.
     fn test(&mut self) -> Parsed {
         let is_lower_case = self.rest.trim_start().starts_with(char::is_lowercase);
         let left = self.sum(Side::Left)?;
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
             .unwrap_or(if word.contains("not") { Relation::Unequal } else { Relation::Equal });
         let (is_list, is_sign) = (found.get(2).is_some(), found.get(3).is_some());
 
-        // `A.file = a.txt` compares with a text, and so does what is not arithmetic to its end.
+        // The right side is text in `A.file = a.txt`, and whenever it is not wholly arithmetic.
         let start = self.rest.trim_start();
         let may_be_text = relation.is_equality() && !is_lower_case;
         if is_sign && !(may_be_text && start.starts_with(char::is_lowercase)) {
@@ -152,7 +152,7 @@ impl<'a> Parser<'a> {
         Ok(tests.into_iter().reduce(|a, b| self.arena.binary(op, a, b)).expect("there is a value"))
     }
 
-    /// What `left` is compared with, where that is no arithmetic.
+    /// Parses the value that `left` is compared with, when that value is not arithmetic.
     fn value(&mut self, value: &str, relation: Relation, left: NodeId) -> Parsed {
         let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
         let literal = if let Some(text) = inside('"').or(inside('\'')) {
@@ -182,9 +182,9 @@ impl<'a> Parser<'a> {
         }
         let is_equal = match (self.text_of(left), self.text_of(right)) {
             (Some(a), Some(b)) => self.arena.add(if a == b { Node::True } else { Node::False }),
-            // A spec has a text only on the right side.
+            // A spec allows a text only on the right side.
             (Some(_), None) => return self.compare(right, relation, left),
-            // Spoor holds an event's activity as a proposition.
+            // Spoor represents an event's activity as a proposition.
             (None, Some(name)) if self.is_activity(left) => self.arena.proposition(&name),
             (None, _) => {
                 return Ok(self
@@ -230,7 +230,7 @@ impl<'a> Parser<'a> {
         if side == Side::Right {
             end = end.min(start_of(&TEST_END, self.rest));
         }
-        // Nothing before `is` or `in` is arithmetic.
+        // A name before `is` or `in` never contains arithmetic.
         if RELATION.captures(&self.rest[end..]).is_none_or(|found| found.get(3).is_some()) {
             end = end.min(start_of(&OPERAND_END, self.rest));
         }
@@ -270,7 +270,7 @@ impl<'a> Parser<'a> {
         self.arena.add(Node::Term(term))
     }
 
-    /// What is between a bracket that was just read and the one that closes it.
+    /// Parses `part` and the closing bracket, after an opening bracket.
     fn bracketed(&mut self, part: impl Fn(&mut Self) -> Parsed) -> Parsed {
         let inside = self.nested(part)?;
         if self.eat(")") { Ok(inside) } else { Err(self.unreadable()) }
@@ -286,7 +286,7 @@ impl<'a> Parser<'a> {
         inside
     }
 
-    /// Reads this many bytes, apart from the spaces that end them.
+    /// Consumes `length` bytes, except for trailing spaces.
     fn take(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(self.rest[..length].trim_end().len());
         self.rest = rest;

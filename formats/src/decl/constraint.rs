@@ -22,7 +22,7 @@ pub(super) struct Constraint<'a> {
 struct Pair {
     activation: NodeId,
     target: NodeId,
-    /// Where the target lies.
+    /// Whether the target comes after or before the activation.
     direction: Direction,
 }
 
@@ -38,7 +38,8 @@ impl<'a> Constraint<'a> {
         let events = split_events(arguments, template, activities)?;
 
         let mut conditions: Vec<&str> = fields.collect();
-        // A template of one activity has no target, though some files leave room for one.
+        // A template with one activity has no target condition, though some files have an empty
+        // field for it.
         if template.arity() == 1 && conditions.get(1).is_some_and(|time| !time.is_empty()) {
             conditions.insert(1, "");
         }
@@ -51,7 +52,7 @@ impl<'a> Constraint<'a> {
         Ok(Self { template, events, activation, target, time })
     }
 
-    /// The same as a formula of a spec.
+    /// Translates the constraint to the source of a Spoor formula.
     pub(super) fn source(&self) -> Result<String, Error> {
         let arena = &mut Arena::new();
         let window = (!self.time.is_empty()).then(|| window::parse(self.time)).transpose()?;
@@ -90,7 +91,7 @@ impl<'a> Constraint<'a> {
         Ok(arena.extract(root).to_string())
     }
 
-    /// The activation that looks this way for its target.
+    /// The activation and target when the target lies in `direction`.
     fn pair(&self, arena: &mut Arena, direction: Direction) -> Result<Pair, Error> {
         let own = usize::from(direction == Direction::Past);
         let (own, other) = (self.events[own], self.events[1 - own]);
@@ -99,7 +100,7 @@ impl<'a> Constraint<'a> {
         Ok(Pair { activation, target, direction })
     }
 
-    /// An activity with its condition.
+    /// Builds the formula for an activity and its condition.
     fn event(
         &self,
         arena: &mut Arena,
@@ -120,7 +121,7 @@ impl<'a> Constraint<'a> {
         Ok(arena.binary(Binary::And, activity, condition.root))
     }
 
-    /// What has to hold at an activation.
+    /// Builds the formula that must hold at an activation.
     fn owed(&self, arena: &mut Arena, pair: Pair, reach: Reach, window: Option<Bound>) -> NodeId {
         let Pair { activation, target, direction } = pair;
         let overlaps = self.events[0] == self.events[1];
@@ -131,7 +132,7 @@ impl<'a> Constraint<'a> {
         }
     }
 
-    /// For a template that has no target. Its window runs from the trace's first event.
+    /// Translates a template that has no target. Its time window starts at the trace's first event.
     fn without_target(&self, arena: &mut Arena, window: Option<Bound>) -> Result<String, Error> {
         if !self.target.is_empty() {
             return Err(self.unsupported("target", "it has no target"));
@@ -174,7 +175,8 @@ impl<'a> Constraint<'a> {
     }
 }
 
-/// Names may hold commas, so the declared activities decide where a list of two is cut.
+/// Splits the list of activities. Names may contain commas, so the declared activities decide where
+/// to split.
 fn split_events<'a>(
     text: &'a str,
     template: Template,
@@ -198,7 +200,7 @@ fn split_events<'a>(
     }
 }
 
-/// Commas in a first activity's name that are tried as the cut.
+/// How many commas are tried as the separator between two activities.
 const MOST_COMMAS: usize = 32;
 
 /// `Existence`, `Absence` or `Exactly` with any count.

@@ -22,8 +22,8 @@ use crate::error::Error;
 use constraint::Constraint;
 use templates::Template;
 
-/// The constraints as Spoor source: a formula for each, on the line that it has in `text`.
-/// A constraint that Spoor cannot express is an error.
+/// Translates the constraints to Spoor source. Each formula is on the same line as its constraint
+/// in `text`. A constraint that Spoor cannot express is an error.
 pub fn read(text: &str) -> Result<String, Error> {
     let text = text.trim_start_matches('\u{feff}');
     let lines = || text.lines().flat_map(|line| line.split('\r')).map(str::trim);
@@ -44,8 +44,8 @@ pub fn read(text: &str) -> Result<String, Error> {
     Ok(source)
 }
 
-/// A `.decl` file of rules, each given as a template's name in Spoor and its events.
-/// The format has no quotes, so a name that other tools would cut apart is an error.
+/// Writes a `.decl` file. Each rule is a template's name in Spoor and its events. The format has no
+/// quotes, so a name that other tools would split is an error.
 pub fn write(rules: &[(String, Vec<String>)]) -> Result<String, Error> {
     let (mut text, mut activities) = (String::new(), HashSet::new());
     for event in rules.iter().flat_map(|(_, events)| events) {
@@ -67,8 +67,8 @@ pub fn write(rules: &[(String, Vec<String>)]) -> Result<String, Error> {
     Ok(text)
 }
 
-/// Declare4Py cuts a constraint at every comma, bracket and bar, and takes an `activity` line with a
-/// colon for an attribute's values.
+/// Rejects names that Declare4Py would misread. It splits a constraint at every comma, bracket and
+/// bar, and reads an `activity` line with a colon as an attribute's values.
 fn check_name(name: &str) -> Result<(), Error> {
     let is_syntax = |c| ",[]|:".contains(c) || spelling::is_control(c);
     if name.is_empty() || name.trim() != name || name.contains(is_syntax) {
@@ -88,7 +88,7 @@ fn is_declaration(line: &str) -> bool {
         || is_range
 }
 
-/// What follows `word` at the start of a line.
+/// If `line` starts with `word`, returns the rest of the line.
 fn keyword<'a>(word: &str, line: &'a str) -> Option<&'a str> {
     let (first, rest) = line.split_once(char::is_whitespace)?;
     first.eq_ignore_ascii_case(word).then(|| rest.trim())

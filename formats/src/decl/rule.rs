@@ -1,4 +1,5 @@
-//! What a template asks at each activation, for conditions that no call of a template can take.
+//! Builds the formula that a template requires at each activation. It is used for conditions that
+//! cannot be written as a call of the template.
 
 use spoor_model::{
     Arena, Arithmetic, Binary, Bound, Decimal, Direction, Literal, Node, NodeId, Predicate,
@@ -7,18 +8,18 @@ use spoor_model::{
 
 use super::templates::Reach;
 
-/// Builds the formulae that are read at an activation.
+/// Builds the formulae that are evaluated at an activation.
 pub(super) struct Rule<'a> {
     pub(super) arena: &'a mut Arena,
     pub(super) activation: NodeId,
     pub(super) target: NodeId,
-    /// Whether they have one activity, so that a step can be both.
+    /// Whether activation and target have the same activity, so that one step can be both.
     pub(super) overlaps: bool,
     pub(super) window: Option<Bound>,
 }
 
 impl Rule<'_> {
-    /// Holds at an activation that has a target.
+    /// A formula that holds at an activation that has a target.
     pub(super) fn required(&mut self, reach: Reach, direction: Direction) -> NodeId {
         match reach {
             Reach::Trace => {
@@ -31,7 +32,8 @@ impl Rule<'_> {
         }
     }
 
-    /// Holds at an activation that has no target. Only in the whole trace can it be its own.
+    /// A formula that holds at an activation without a target. An activation counts as its own
+    /// target only with [`Reach::Trace`].
     pub(super) fn forbidden(&mut self, reach: Reach, direction: Direction) -> NodeId {
         let found = match (reach, self.window) {
             (Reach::Side, None) => {
@@ -61,7 +63,8 @@ impl Rule<'_> {
                 }
             };
         }
-        // The next step is the nearest target, so it is in the window if one is and none is early.
+        // The neighbouring step is the nearest target, so it is in the window if some target is and
+        // no target is too early.
         let some = self.some(direction);
         let found = self.and(next, some);
         if window.low == 0 {
@@ -75,10 +78,12 @@ impl Rule<'_> {
     fn alternate(&mut self, direction: Direction) -> NodeId {
         let (activation, is_past) = (self.activation, direction == Direction::Past);
         let other = self.not(activation);
-        // As in `alternate_precedence`, an activation can be its own target, but not a later one's.
+        // As in `alternate_precedence`, an activation can be its own target, but not the target of
+        // a later activation.
         let can_be_own = is_past && self.overlaps;
         let mut goal = if can_be_own { self.and(self.target, other) } else { self.target };
-        // The nearest target may be early, or be this step, so the window is measured from the goal.
+        // The nearest target may be too early, or be this step, so the window is measured from the
+        // goal.
         if let Some(window) = self.window.filter(|window| self.overlaps || window.low > 0) {
             let in_time = match direction {
                 Direction::Future => self.time_since(activation, window),
@@ -101,13 +106,13 @@ impl Rule<'_> {
         }
     }
 
-    /// A target other than this step is in a `window` that starts at this step.
+    /// Holds if a target other than this step is in `window`, which starts at this step.
     fn another(&mut self, direction: Direction, window: Bound) -> NodeId {
         let (target, close) = (self.target, self.time_since(self.target, window));
         if direction == Direction::Past {
             return close;
         }
-        // If this step is a target too, the next target measures the time since this one.
+        // If this step is a target too, check at the next target how much time has passed.
         let (other, goal) = (self.not(target), self.and(target, close));
         let path = self.arena.binary(Binary::Until, other, goal);
         let (next, some) = (self.next(direction, path), self.some(direction));
@@ -115,7 +120,7 @@ impl Rule<'_> {
         self.and(some, is_another)
     }
 
-    /// The latest earlier step where `at` holds is in the `window`.
+    /// Holds if the latest earlier step where `at` holds is in `window`.
     fn time_since(&mut self, at: NodeId, window: Bound) -> NodeId {
         let now = self.arena.add(Node::Term(Term::Elapsed));
         let then = self.arena.add(Node::Term(Term::Previous { value: now, at }));
@@ -123,7 +128,7 @@ impl Rule<'_> {
         within(self.arena, time, window)
     }
 
-    /// A target is in the window, which may hold this step.
+    /// Holds if a target is in the window, which may include this step.
     fn some(&mut self, direction: Direction) -> NodeId {
         let op = if direction == Direction::Past { Unary::Once } else { Unary::Eventually };
         self.arena.add(Node::unary(op, self.window, self.target))
@@ -149,7 +154,7 @@ impl Rule<'_> {
     }
 }
 
-/// The term `time`, in seconds, is in the `window`.
+/// A formula that holds if the term `time`, in seconds, is in `window`.
 pub(super) fn within(arena: &mut Arena, time: NodeId, window: Bound) -> NodeId {
     let mut compare = |relation, nanos: i64| {
         let seconds = Decimal::parse(&format!("{nanos}e-9")).expect("it is a number");

@@ -8,25 +8,25 @@ use crate::error::{Error, nearest, shown};
 
 #[derive(Clone, Copy)]
 pub(super) struct Template {
-    /// As files spell it, without its count.
+    /// The name as `.decl` files spell it, without the count.
     pub(super) title: &'static str,
     pub(super) activation: Activation,
-    /// For those that count occurrences, as `Existence2` does.
+    /// The count of a template that counts occurrences, such as `Existence2`.
     pub(super) count: Option<usize>,
 }
 
 /// What activates a template, and where it then looks for a target.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Activation {
-    /// There is one argument.
+    /// The template has one argument.
     Only,
-    /// Both, with no target.
+    /// Both arguments are activations, and there is no target.
     Both,
-    /// The first, whose target comes later unless it may be anywhere in the trace.
+    /// The first argument activates. Its target comes later, or anywhere with [`Reach::Trace`].
     First(Reach),
-    /// The second, whose target comes earlier.
+    /// The second argument activates, and its target comes earlier.
     Second(Reach),
-    /// Each is the other's target.
+    /// Each argument is the other's target.
     Mutual(Reach),
 }
 
@@ -34,7 +34,7 @@ pub(super) enum Activation {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
     Trace,
-    /// Anywhere on one side of it.
+    /// Anywhere on one side of the activation.
     Side,
     /// No further than the next activation.
     Alternate,
@@ -74,11 +74,11 @@ const OTHERS: [(&str, Activation); 23] = {
     ]
 };
 
-/// Each occurrence past these takes one more bracket.
+/// The largest count. Each occurrence adds a level of brackets to the formula.
 const MOST_OCCURRENCES: usize = limits::NESTING / 2;
 
 impl Template {
-    /// Those that a spec can call by name.
+    /// The templates that a spec can call by name.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let counting = COUNTING.into_iter().zip([3, 3, 2]).flat_map(|(title, most)| {
             (1..=most).map(move |n| Self { title, activation: Activation::Only, count: Some(n) })
@@ -116,18 +116,18 @@ impl Template {
         if self.activation == Activation::Only { 1 } else { 2 }
     }
 
-    /// Whether it forbids a target, where the others ask for one.
+    /// Whether the template forbids a target instead of requiring it.
     pub(super) fn is_negative(self) -> bool {
         self.title.starts_with("Not ")
     }
 
-    /// Its name in a spec.
+    /// The template's name in a spec.
     pub(super) fn name(self) -> String {
         self.to_string().replace([' ', '-'], "_").to_lowercase()
     }
 }
 
-/// As files spell it.
+/// The name as `.decl` files spell it.
 impl fmt::Display for Template {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.count {

@@ -1,4 +1,4 @@
-//! Each tool's words and signs.
+//! The tokens of each tool's syntax.
 
 use std::sync::LazyLock;
 
@@ -125,13 +125,14 @@ static WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^([XFG])\[ *([0-9]{1,9}) *((?::|\.\.) *(?:([0-9]{1,9})|\$)?)? *(!)? *\]")
 });
 
-/// Which of the tool's grammars `text` is in. LTLf2DFA has a second one, for the past alone.
+/// Detects which of the tool's grammars `text` uses. LTLf2DFA has a separate grammar for the past.
 pub(super) fn direction(dialect: Dialect, text: &str) -> Direction {
     let is_past = dialect == Dialect::Ltlf2dfa && PAST_OPERATOR.is_match(text);
     if is_past { Direction::Past } else { Direction::Future }
 }
 
-/// The token that `text` starts with, and its length. The longest wins, and a name loses a tie.
+/// Returns the first token of `text` and its length. The longest match wins, and a name loses a
+/// tie.
 pub(super) fn token(
     dialect: Dialect,
     direction: Direction,
@@ -174,7 +175,7 @@ fn constant(dialect: Dialect, direction: Direction, text: &str) -> Option<(Token
     Some((token, word.len()))
 }
 
-/// Adds a hint to an error in `text`, if that has what looks like a past operator and the tool has none.
+/// Adds a hint to `error` if `text` seems to use a past operator and the tool has none.
 pub(super) fn with_past_hint(error: Error, dialect: Dialect, text: &str) -> Error {
     match dialect != Dialect::Ltlf2dfa && PAST_OPERATOR.is_match(text) {
         true => error

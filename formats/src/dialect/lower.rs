@@ -6,9 +6,9 @@ use super::past::at_last_step;
 use super::tool::Dialect;
 use crate::error::Error;
 
-/// The formula, and which of the tool's grammars it is in.
+/// Returns the rewritten formula, and which of the tool's grammars it uses.
 pub(super) fn lower(dialect: Dialect, formula: &Formula) -> Result<(Formula, Direction), Error> {
-    // A comparison's terms come before it, and make a poor example.
+    // Terms are skipped. They precede their comparison, which is a better example for the error.
     for (id, node) in (0..).zip(formula.nodes()).filter(|it| !matches!(it.1, Node::Term(_))) {
         if let Some(feature) = missing_feature(dialect, node) {
             let part = formula.brief(id, 60);

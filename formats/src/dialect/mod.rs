@@ -22,8 +22,8 @@ use crate::error::Error;
 pub use tool::Dialect;
 
 impl Dialect {
-    /// Reads one formula, with the precedence and the meaning that the tool gives it.
-    /// LTLf2DFA reads one with past operators at the last step, so that becomes `F(last & …)`.
+    /// Parses one formula, with the tool's precedence and semantics. LTLf2DFA evaluates a formula
+    /// with past operators at the last step, so such a formula becomes `F(last & …)`.
     pub fn parse(self, text: &str) -> Result<Formula, Error> {
         parser::parse(self, text)
     }

@@ -1,4 +1,4 @@
-//! Operator precedence with an explicit stack, so that no input can overflow the real one.
+//! An operator-precedence parser. Its stack is explicit, so no input can overflow the call stack.
 
 use spoor_model::{Arena, Binary, Bound, Direction, Formula, Node, NodeId, Unary, limits};
 
@@ -7,13 +7,13 @@ use super::past::first_step;
 use super::tool::Dialect;
 use crate::error::Error;
 
-/// What waits for the operand that is being read.
+/// An operator or bracket that waits for the operand being parsed.
 #[derive(Clone, Copy)]
 enum Pending {
     Prefix(Prefix),
     Infix(Infix, NodeId),
     Bracket,
-    /// Scarlet's `U` before its bracket, `U(` and `U(p,`.
+    /// The three states of a Scarlet call: after `U`, after `U(` and after `U(p,`.
     Call(Infix),
     FirstArgument(Infix),
     SecondArgument(Infix, NodeId),
@@ -23,7 +23,7 @@ struct Parser {
     dialect: Dialect,
     arena: Arena,
     pending: Vec<Pending>,
-    /// The operand that was just read; `None` where one is due.
+    /// The operand that was just parsed, or `None` if an operand is expected next.
     operand: Option<NodeId>,
     depth: usize,
 }
@@ -50,7 +50,7 @@ pub(super) fn parse(dialect: Dialect, text: &str) -> Result<Formula, Error> {
     if !parser.pending.is_empty() {
         return Err(locate(Error::new("expected `)`"), ""));
     }
-    // LTLf2DFA reads a formula about the past at the last step.
+    // LTLf2DFA evaluates a formula about the past at the last step.
     if direction == Direction::Past {
         let last = parser.arena.add(Node::Last);
         let at_last = parser.arena.binary(Binary::And, last, root);
@@ -129,10 +129,11 @@ impl Parser {
         Ok(())
     }
 
-    /// Applies the waiting operators of at least this `level` to `operand`.
+    /// Applies the pending operators of precedence `level` or higher to `operand`.
     fn reduce(&mut self, mut operand: NodeId, level: u8) -> NodeId {
         const IFF: Infix = Infix::Plain(Binary::Iff);
-        // LTLf2DFA reads `a <-> b <-> c` as "all are equal", so each link needs the one after it.
+        // LTLf2DFA reads `a <-> b <-> c` as "all are equal", so each `<->` needs the next operand
+        // too.
         let mut later_link = None;
         while let Some(&waiting) = self.pending.last() {
             operand = match waiting {
@@ -170,7 +171,8 @@ impl Parser {
         if always != strong {
             return plain;
         }
-        // Spoor's `G` lets the trace end inside the window and its `F` does not; these do the reverse.
+        // The trace may end inside the window of Spoor's `G`, but not of its `F`. These two Spot
+        // operators are the other way round.
         let far = bound.high.unwrap_or(bound.low);
         let far = Bound { low: far, high: Some(far), ..bound };
         let (truth, within, op) = match always {

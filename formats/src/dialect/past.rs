@@ -1,4 +1,5 @@
-//! LTLf2DFA's grammar for the past, whose formulae are read at the last step and cannot look ahead.
+//! Translates to LTLf2DFA's past grammar, whose formulae are evaluated at the last step and cannot
+//! look ahead.
 
 use spoor_model::{Arena, Binary, Direction, Formula, Node, NodeId, Unary};
 
@@ -7,7 +8,8 @@ use crate::error::Error;
 /// A formula that only looks back, and holds at the last step if `formula` holds at the first.
 pub(super) fn at_last_step(formula: &Formula) -> Result<Formula, Error> {
     let mut arena = Arena::new();
-    // By node: a copy if it never looks ahead, and what says at the last step that it held at the first.
+    // For each node, `copies` has a copy if the node never looks ahead. `turned` has a formula that
+    // holds at the last step if the node holds at the first.
     let (mut copies, mut turned) = (Vec::new(), Vec::new());
     for node in formula.nodes() {
         let looks_ahead = *node == Node::Last || node.direction() == Some(Direction::Future);
@@ -41,14 +43,14 @@ pub(super) fn at_last_step(formula: &Formula) -> Result<Formula, Error> {
     })
 }
 
-/// `!Y true`
+/// Builds `!Y true`, which holds only at the first step.
 pub(super) fn first_step(arena: &mut Arena) -> NodeId {
     let any = arena.add(Node::True);
     let has_earlier = arena.unary(Unary::Yesterday, any);
     arena.unary(Unary::Not, has_earlier)
 }
 
-/// `node` on the entries of its operands in `ids`, if each has one.
+/// Adds `node` with each operand replaced by its entry in `ids`. `None` if an entry is missing.
 fn with_operands(arena: &mut Arena, node: &Node, ids: &[Option<NodeId>]) -> Option<NodeId> {
     let mut is_whole = true;
     let node = node.map(|operand| {
@@ -58,7 +60,7 @@ fn with_operands(arena: &mut Arena, node: &Node, ids: &[Option<NodeId>]) -> Opti
     is_whole.then(|| arena.add(node))
 }
 
-/// The copy of `a` for `last & a`, wherever `last` is in the chain.
+/// Given `last & a`, returns the copy of `a`. `last` may be anywhere in the conjunction.
 fn beside_last(
     arena: &mut Arena,
     formula: &Formula,

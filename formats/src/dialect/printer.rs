@@ -48,7 +48,7 @@ fn pieces(
     id: NodeId,
 ) -> Result<Vec<Piece<'_>>, Error> {
     let call = |operator: &str, a| vec![text(format!("{operator}(")), Piece::Operand(a), text(")")];
-    // Only a chain of `&` or of `|` means the same in every tool.
+    // Brackets are left out only in a chain of `&` or of `|`, which every tool reads alike.
     let side = |a: NodeId, chain: Option<Binary>| match formula[a] {
         Node::Binary(op, ..) if Some(op) != chain => call("", a),
         _ => vec![Piece::Operand(a)],
@@ -91,7 +91,7 @@ fn pieces(
     })
 }
 
-/// Whether the tool itself finds a keyword in a name that Spoor's reader of its syntax accepts.
+/// Whether the tool would find a keyword in `name`, although Spoor's lexer accepts it as a name.
 fn is_misread(dialect: Dialect, direction: Direction, name: &str) -> bool {
     match dialect {
         Dialect::Spot => name == "first_match",
@@ -102,7 +102,7 @@ fn is_misread(dialect: Dialect, direction: Direction, name: &str) -> bool {
     }
 }
 
-/// LTLf2DFA's keyword for the end of the trace that lies this way.
+/// LTLf2DFA's keyword for the end of the trace in `direction`.
 fn end_word(direction: Direction) -> &'static str {
     if direction == Direction::Past { "start" } else { "last" }
 }

@@ -8,9 +8,10 @@ use std::fmt;
 pub enum Dialect {
     /// `X` is weak and `X[!]` strong. Bolt and its benchmarks use it too.
     Spot,
-    /// `X` is strong and `WX` weak. A formula with past operators has no others, and is read at the last step.
+    /// `X` is strong and `WX` weak. A formula with past operators has no future operators, and is
+    /// evaluated at the last step.
     Ltlf2dfa,
-    /// `X` is strong, and binary operators come first: `U(p,q)`. Its infix output is read too.
+    /// `X` is strong, and binary operators are prefix: `U(p,q)`. Its infix output is read too.
     Scarlet,
 }
 

@@ -1,4 +1,4 @@
-//! JSON and JSON Lines as the readers take them: a value at a time, and a level at a time.
+//! Lazy parsing of JSON and JSON Lines: one value at a time, and one level of nesting at a time.
 
 mod object;
 mod stream;

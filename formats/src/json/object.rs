@@ -1,4 +1,4 @@
-//! A JSON object whose keys are known, as exporters write them.
+//! Access by key to the JSON objects that exporters write.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use spoor_model::limits;
 use super::value::{Kind, Members, Value};
 use crate::error::Result;
 
-/// Null stands for a missing member, and unknown members are ignored.
+/// A JSON object. A null member counts as missing, and unknown members are ignored.
 #[derive(Default)]
 pub(crate) struct Object<'v>(pub(crate) Members<'v>);
 
@@ -16,7 +16,7 @@ impl<'v> Object<'v> {
         value.members().map(Self)
     }
 
-    /// By its name in any letter case, with or without underscores: `traceId`, `trace_id`, `TraceID`.
+    /// Finds a member, ignoring letter case and underscores: `traceId`, `trace_id`, `TraceID`.
     pub(crate) fn get(&self, name: &str) -> Option<Value<'v>> {
         let is_named = |key: &str| {
             let letters =
@@ -33,12 +33,12 @@ impl<'v> Object<'v> {
         self.get(name).is_some_and(|value| value.kind() == kind)
     }
 
-    /// Empty if it is missing.
+    /// The member's text, or an empty text if the member is missing.
     pub(crate) fn text(&self, name: &str) -> Cow<'v, str> {
         self.get(name).map_or("".into(), Value::text)
     }
 
-    /// Empty if it is missing.
+    /// The member as an object, or an empty object if the member is missing.
     pub(crate) fn object(&self, name: &str) -> Result<Self> {
         self.get(name).map_or(Ok(Self::default()), Self::new)
     }
@@ -56,7 +56,7 @@ impl<'v> Object<'v> {
         })
     }
 
-    /// What `read` makes of each of them.
+    /// Maps every object in the list `name` with `read`.
     pub(crate) fn list<T>(
         &self,
         name: &str,
@@ -67,7 +67,7 @@ impl<'v> Object<'v> {
         Ok(all)
     }
 
-    /// The first object in the list `name`, or else an empty one.
+    /// The first object in the list `name`, or else an empty object.
     pub(crate) fn first_in(&self, name: &str) -> Self {
         self.get(name)
             .and_then(Value::first)
@@ -76,8 +76,8 @@ impl<'v> Object<'v> {
     }
 }
 
-/// Calls `each` with the name and the value of every cell that `members` make: `{"user": {"id": 7}}`
-/// makes `user.id`. An object that lies too deep is one cell.
+/// Flattens nested objects, and calls `each` with every name and value: `{"user": {"id": 7}}` gives
+/// `user.id`. An object that is nested too deeply stays one value.
 #[inline]
 pub(crate) fn flatten<'v>(
     prefix: &str,

@@ -1,4 +1,5 @@
-//! Finds the values of a JSON file. A list is read an element at a time, so it can be of any length.
+//! Finds the values of a JSON file. A list is read one element at a time, so it can be of any
+//! length.
 
 use std::io::BufRead;
 use std::ops::Range;
@@ -20,16 +21,16 @@ pub(crate) fn opens_json(text: &[u8]) -> bool {
     }
 }
 
-/// Fetches the first value that is no list, and says where it is in [`Input::rest`].
+/// Buffers the first value that is not a list, and returns its range in [`Input::rest`].
 pub(crate) fn first_value(input: &mut Input<'_>) -> Result<Option<Range<usize>>> {
     let is_before = |byte: &&u8| byte.is_ascii_whitespace() || matches!(byte, b'[' | 0x1E);
     let start = input.rest().iter().take_while(is_before).count();
     Ok(fetch_value(input, start)?.ok().map(|length| start..start + length))
 }
 
-/// Calls `each` with every value, or with the error of a line that is none. A list of objects or
-/// lists stands for its elements, and lacks its end only if it `may_stay_open`. The warning is about
-/// a last value that is still being written.
+/// Calls `each` with every value, or with the error of a malformed line. A list of objects or lists
+/// is replaced by its elements. Its `]` may be missing only if `may_stay_open` is set. Returns a
+/// warning if the last value is still being written.
 pub(crate) fn each_value(
     input: &mut Input<'_>,
     may_stay_open: bool,
@@ -58,7 +59,8 @@ pub(crate) fn each_value(
     Ok(None)
 }
 
-/// RFC 7464 puts a record separator before each value, and joined files have a byte-order mark each.
+/// Strips what may precede a value: RFC 7464's record separator, or the byte-order mark of a
+/// concatenated file.
 #[inline]
 pub(crate) fn without_mark(line: &str) -> &str {
     if line.starts_with('{') {
@@ -68,7 +70,7 @@ pub(crate) fn without_mark(line: &str) -> &str {
     }
 }
 
-/// Whether the second line starts a new value. Then one broken line spoils no other.
+/// Whether the second line starts a new value. If so, a broken line does not affect other lines.
 pub(crate) fn has_a_value_a_line(input: &Input<'_>) -> bool {
     let mut lines =
         input.rest().split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
@@ -80,10 +82,11 @@ pub(crate) fn has_a_value_a_line(input: &Input<'_>) -> bool {
     }
 }
 
-/// Fetches the value at `start` of [`Input::rest`], and gives its length or what is wrong with it.
+/// Buffers the value at offset `start` of [`Input::rest`], and returns its length or its error.
 fn fetch_value(input: &mut Input<'_>, start: usize) -> Result<Result<usize, serde_json::Error>> {
     loop {
-        // A number that is cut off would look malformed, or be another number.
+        // A number at the buffer's end may be truncated, and would be malformed or have another
+        // value.
         let rest = &input.rest()[start..];
         let is_number = |byte: &u8| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E');
         let cut = if input.is_finished() {
@@ -102,7 +105,7 @@ fn fetch_value(input: &mut Input<'_>, start: usize) -> Result<Result<usize, serd
     }
 }
 
-/// Values that span lines.
+/// Reads values that may span several lines.
 struct Stream<'i, 'a> {
     input: &'i mut Input<'a>,
     /// The bytes of the current line that have been consumed.
@@ -133,7 +136,7 @@ impl Stream<'_, '_> {
         Ok(None)
     }
 
-    /// Reads a list's elements. It gives an error of its own if the file ends within the list.
+    /// Reads a list's elements. Returns `Ok(Some(error))` if the file ends inside the list.
     fn list(&mut self, each: &mut dyn FnMut(Value<'_>) -> Result<()>) -> Result<Option<Error>> {
         let (mut before, mut line) = (b'[', self.input.line());
         self.advance(1);
@@ -169,7 +172,7 @@ impl Stream<'_, '_> {
         }
     }
 
-    /// Reads a value. It gives an error of its own if the file ends within the value.
+    /// Reads a value. Returns `Ok(Some(error))` if the file ends inside the value.
     fn value(&mut self, each: &mut dyn FnMut(Value<'_>) -> Result<()>) -> Result<Option<Error>> {
         let (fetched, line) = (fetch_value(self.input, 0)?, self.input.line());
         let length = match fetched {
@@ -190,7 +193,7 @@ impl Stream<'_, '_> {
         Ok(None)
     }
 
-    /// Passes any blank space, and gives the byte after it.
+    /// Skips whitespace, and returns the next byte without consuming it.
     fn peek(&mut self) -> Result<Option<u8>> {
         loop {
             self.advance(self.input.rest().len() - self.input.rest().trim_ascii_start().len());

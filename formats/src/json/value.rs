@@ -1,4 +1,4 @@
-//! JSON values that are parsed one level at a time. So numbers keep their digits, every value knows
+//! JSON values that are parsed one level at a time. Numbers keep their digits, every value knows
 //! its line, and no tree is built.
 
 use std::borrow::Cow;
@@ -17,7 +17,7 @@ pub(crate) type Members<'a> = Vec<(Cow<'a, str>, Value<'a>)>;
 
 pub(crate) struct Document<'a> {
     text: &'a str,
-    /// The last offset whose line was asked for, and that line.
+    /// A cache of the last offset whose line was looked up, and that line.
     place: Cell<(usize, u32)>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Document<'a> {
             .value(serde_json::from_str(self.text).map_err(|error| self.error(self.text, &error))?))
     }
 
-    /// The members of the object that `part`, a slice of the text, is. It need not be well-formed.
+    /// Parses `part`, a slice of the text, as an object into `members`. `part` may be malformed.
     #[inline]
     pub(crate) fn members(&'a self, part: &'a str, members: &mut Members<'a>) -> Result<()> {
         let mut parser = serde_json::Deserializer::from_str(part);
@@ -85,13 +85,13 @@ impl<'a> Document<'a> {
         line
     }
 
-    /// Words an error from parsing `part`.
+    /// Converts an error from parsing `part`.
     fn error(&self, part: &str, error: &serde_json::Error) -> Error {
         malformed(error, part, self.line(part), 0)
     }
 }
 
-/// Words an error from parsing `part`, which starts at `line`, after `column` bytes.
+/// Converts an error from parsing `part`, which starts `column` bytes into `line`.
 pub(super) fn malformed(error: &serde_json::Error, part: &str, line: u32, column: usize) -> Error {
     let text = error.to_string();
     let reason = text.rsplit_once(" at line ").map_or(text.as_str(), |(reason, _)| reason);
@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
         self.raw.get()
     }
 
-    /// The kind of its first element, if it is an array that has one.
+    /// The kind of the first element, if this is a non-empty array.
     pub(crate) fn first_kind(self) -> Option<Kind> {
         let inside = self.raw.get().strip_prefix('[')?.trim_ascii_start();
         (!inside.starts_with(']')).then(|| Kind::of(inside))
@@ -145,12 +145,13 @@ impl<'a> Value<'a> {
         self.document.line(self.raw.get())
     }
 
-    /// A string's content, nothing for null, and anything else as it is written, less its layout.
+    /// The value as text: a string's content, an empty text for null, or else the compact JSON.
     #[inline]
     pub(crate) fn text(self) -> Cow<'a, str> {
         let raw = self.raw.get();
         match self.kind() {
-            // Half a surrogate pair, which JavaScript can write, is no text, so its escape stays.
+            // JavaScript can write half a surrogate pair. That is not valid text, so the escape is
+            // kept.
             Kind::String if raw.contains('\\') => {
                 self.parse().map_or(raw[1..raw.len() - 1].into(), |Text(text)| text)
             }
@@ -187,12 +188,12 @@ impl<'a> Value<'a> {
         members.into_iter().try_for_each(|(key, value)| each(key, value))
     }
 
-    /// The error for a value that is not what its place calls for.
+    /// The error for a value of the wrong kind.
     pub(crate) fn unexpected(self, wanted: &str) -> Error {
         Error::new(format!("expected {wanted}, not {}", self.kind().name())).at(self.line())
     }
 
-    /// The first element, if it is an array that has one.
+    /// The first element, if this is a non-empty array.
     pub(crate) fn first(self) -> Option<Self> {
         let inside = self.raw.get().strip_prefix('[')?;
         let raw = serde_json::Deserializer::from_str(inside).into_iter().next()?.ok()?;
@@ -214,7 +215,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Well-formed JSON without the spaces between its tokens.
+/// Removes the whitespace between the tokens of well-formed JSON.
 fn compact(json: &str) -> String {
     let (mut in_string, mut is_escaped) = (false, false);
     let kept = json.chars().filter(|&c| {
@@ -225,7 +226,7 @@ fn compact(json: &str) -> String {
     kept.collect()
 }
 
-/// Fills the members, of which there may be this many.
+/// Collects an object's members, up to the number in the third field.
 struct MemberVisitor<'a, 'm>(&'a Document<'a>, &'m mut Members<'a>, usize);
 
 impl<'a> Visitor<'a> for MemberVisitor<'a, '_> {

@@ -1,4 +1,4 @@
-//! Notices a case id that is in two files, when no option says whether that is one case.
+//! Detects a case id that is in two files, when no option says whether that is one case.
 
 use hashbrown::HashMap;
 use spoor_model::limits;
@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::update::Rows;
 use crate::error::{Error, Result, shown};
 
-/// The stream of each recent id, by its hash. The older half is dropped when the newer one is full.
+/// Maps the hash of each recent case id to its stream. When `newer` is full, it replaces `older`.
 #[derive(Default)]
 pub(super) struct CaseIds {
     newer: HashMap<u64, u32>,
@@ -15,7 +15,7 @@ pub(super) struct CaseIds {
 }
 
 impl CaseIds {
-    /// `own_name` is that of the trace which is the whole file, and is no id.
+    /// `own_name` names the trace that is the whole file, and so is not a case id.
     pub(super) fn check(&mut self, rows: &Rows, own_name: &str) -> Result<()> {
         for (case, name) in (0..).zip(rows.case_names.iter()).filter(|it| it.1 != own_name) {
             let hash = xxh3_64(name.as_bytes());

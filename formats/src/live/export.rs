@@ -1,16 +1,16 @@
-//! Follows an export of spans: takes in its lines, and gives out each trace once it is whole.
+//! Follows an export of spans: buffers the spans, and emits each trace once it is complete.
 
 use std::time::{Duration, Instant};
 
 use spoor_model::{Nanos, limits};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::findings::Findings;
-use super::held::{Entry, Now, Trace, root_wait};
-use super::place::{Origin, Place};
+use super::context::Context;
+use super::line_map::{LineMap, Origin};
+use super::output::Lines;
 use super::position::{ExportState, Pending, SeriesState};
+use super::span_buffer::{BufferedItem, BufferedTrace, Watermark, root_wait};
 use super::span_rows::{is_same_key, rows_of};
-use super::step::Lines;
 use super::update::Rows;
 use crate::error::{Error, Result, shown};
 use crate::notes::Notes;
@@ -18,20 +18,20 @@ use crate::open::utf8;
 use crate::options::SpanSteps;
 use crate::readers::spans::{Item, RECORDS_LEFT_OUT, Tracer};
 
-/// How long a trace is held after its latest span has ended, unless another wait is set.
+/// The default time for which a trace is buffered after its latest span has ended.
 const WAIT: Duration = Duration::from_secs(10);
 
-/// Traces are given out together until they have this many bytes.
+/// Traces are emitted in batches of about this many bytes.
 const BATCH_BYTES: usize = 4 << 20;
 
-pub(super) struct Export {
+pub(super) struct SpanExport {
     pub(super) state: ExportState,
     pub(super) wait: Duration,
     /// When a span or a log record was last read.
     heard: Instant,
 }
 
-impl Export {
+impl SpanExport {
     pub(super) fn new(state: ExportState) -> Self {
         Self { state, wait: WAIT, heard: Instant::now() }
     }
@@ -40,105 +40,109 @@ impl Export {
         !self.state.held.is_empty()
     }
 
-    /// Holds what belongs to a trace. It gives the rows of the log records that belong to none.
-    pub(super) fn take_in(
+    /// Buffers the items that belong to a trace. Returns the rows of log records without a trace.
+    pub(super) fn buffer(
         &mut self,
         lines: Lines,
         series: &mut SeriesState,
-        findings: &mut Findings,
+        context: &mut Context,
     ) -> Result<Rows> {
         let Lines { tracer, bytes, path, first } = lines;
         let (mut loose, mut loose_bytes, mut latest) = (Vec::new(), 0, None);
         for (line, text) in (first..).zip(bytes.split(|&byte| byte == b'\n')) {
-            let place = Place::of_line(&path, line);
+            let place = LineMap::of_line(&path, line);
             let room =
                 limits::FOLLOWED_SPAN_BYTES.saturating_sub(self.state.held.bytes() + loose_bytes);
-            for item in items(tracer, text, place, room, findings)? {
+            for item in items(tracer, text, place, room, context)? {
                 (latest, self.heard) = (latest.max(item.end()), Instant::now());
                 if item.is_span() {
-                    self.note_span(place, findings)?;
+                    self.note_span(place, context)?;
                 }
-                if self.leaves_out(&item, findings) {
+                if self.leaves_out(&item, context) {
                     continue;
                 }
                 let end = item.end().or(latest).or(series.span_time);
-                let entry = Entry { item, origin: Origin::new(&path, line), stream: series.stream };
-                if entry.item.trace().is_empty() || !splits_by_trace(findings) {
+                let entry =
+                    BufferedItem { item, origin: Origin::new(&path, line), stream: series.stream };
+                if entry.item.trace().is_empty() || !splits_by_trace(context) {
                     loose_bytes += entry.item.bytes();
                     loose.push(entry);
                 } else {
-                    self.hold(entry, end, place, findings);
+                    self.hold(entry, end, place, context);
                 }
             }
         }
         series.span_time = latest.or(series.span_time);
         self.state.latest = self.state.latest.max(latest);
-        loose.retain(|entry| !self.leaves_out(&entry.item, findings));
+        loose.retain(|entry| !self.leaves_out(&entry.item, context));
         self.state.has_given_records |= !loose.is_empty();
-        rows_of(loose, series, findings)
+        rows_of(loose, series, context)
     }
 
-    /// Some traces that are whole, now that the files with more to read have `reached` this time.
+    /// Emits a batch of the traces that are complete, given that all files with unread data have
+    /// `reached` this time.
     pub(super) fn due_at(
         &mut self,
         reached: Option<Nanos>,
-        findings: &mut Findings,
+        context: &mut Context,
     ) -> Result<Option<Rows>> {
-        self.give_out(Now::At(reached, Duration::ZERO), findings)
+        self.emit(Watermark::At(reached, Duration::ZERO), context)
     }
 
-    /// The same, now that all there is has been read.
-    pub(super) fn due_in_silence(&mut self, findings: &mut Findings) -> Result<Option<Rows>> {
-        let rows = self.give_out(Now::At(self.state.latest, self.heard.elapsed()), findings)?;
-        // Once it has had its effect it is forgotten, so that one wrong time does no lasting harm.
+    /// Like [`Self::due_at`], for when all available data has been read.
+    pub(super) fn due_in_silence(&mut self, context: &mut Context) -> Result<Option<Rows>> {
+        let rows = self.emit(Watermark::At(self.state.latest, self.heard.elapsed()), context)?;
+        // `latest` is cleared once it releases no more traces, so one wrong time does no lasting
+        // harm.
         self.state.latest = self.state.latest.filter(|_| rows.is_some());
         Ok(rows)
     }
 
-    /// The same at the end of the log. When no traces are left, it ends their stream.
-    pub(super) fn due_at_end(&mut self, findings: &mut Findings) -> Result<Option<Rows>> {
-        let rows = self.give_out(Now::End, findings)?;
+    /// Like [`Self::due_at`], for the end of the log. When no traces are left, it ends their
+    /// stream.
+    pub(super) fn due_at_end(&mut self, context: &mut Context) -> Result<Option<Rows>> {
+        let rows = self.emit(Watermark::End, context)?;
         if let Some(series) = self.state.series.take_if(|_| rows.is_none()) {
-            findings.shared.pending.push_back(Pending::StreamEnded(series.stream));
+            context.shared.pending.push_back(Pending::StreamEnded(series.stream));
         }
         Ok(rows)
     }
 
-    fn note_span(&mut self, place: Place<'_>, findings: &mut Findings) -> Result<()> {
-        if !splits_by_trace(findings) {
+    fn note_span(&mut self, place: LineMap<'_>, context: &mut Context) -> Result<()> {
+        if !splits_by_trace(context) {
             let error = Error::new("spans can be followed only by their trace id, as a span is written after those within it")
                 .hint("leave out the `case` option, or check the file with `spoor run`");
             return Err(place.locate(error.at(1)));
         }
         let is_first = !std::mem::replace(&mut self.state.has_spans, true);
-        if is_first && self.state.has_given_records && findings.options.spans != SpanSteps::All {
+        if is_first && self.state.has_given_records && context.options.spans != SpanSteps::All {
             let warning =
                 Error::new("this log has spans too, so its log records are left out from here on")
                     .hint("set the `spans` option to `all` to keep them");
-            findings.warn(place.locate(warning.at(1)));
+            context.warn(place.locate(warning.at(1)));
         }
         Ok(())
     }
 
-    /// Beside spans, log records are read only if the options ask for them.
-    fn leaves_out(&self, item: &Item, findings: &mut Findings) -> bool {
+    /// Whether to drop `item`. A log with spans keeps its log records only if the options say so.
+    fn leaves_out(&self, item: &Item, context: &mut Context) -> bool {
         let is_left_out =
-            !item.is_span() && self.state.has_spans && findings.options.spans != SpanSteps::All;
+            !item.is_span() && self.state.has_spans && context.options.spans != SpanSteps::All;
         if is_left_out {
-            findings.notes.detail("log records", RECORDS_LEFT_OUT);
+            context.notes.detail("log records", RECORDS_LEFT_OUT);
         }
         is_left_out
     }
 
     fn hold(
         &mut self,
-        entry: Entry,
+        entry: BufferedItem,
         end: Option<Nanos>,
-        place: Place<'_>,
-        findings: &mut Findings,
+        place: LineMap<'_>,
+        context: &mut Context,
     ) {
         let trace = entry.item.trace();
-        let key = xxh3_64_with_seed(trace.as_bytes(), group(&entry, findings).into());
+        let key = xxh3_64_with_seed(trace.as_bytes(), group(&entry, context).into());
         if !self.state.held.was_taken(key) {
             return self.state.held.add(key, entry, end);
         }
@@ -148,21 +152,23 @@ impl Export {
             "the {what} {name} comes after its trace {trace} was checked, and is left out"
         ));
         let hint = "give a longer `--lateness`, so that a trace waits for all its spans";
-        findings.bad_line(place.locate(error.hint(hint).at(1)));
+        context.bad_line(place.locate(error.hint(hint).at(1)));
     }
 
-    fn give_out(&mut self, now: Now, findings: &mut Findings) -> Result<Option<Rows>> {
+    fn emit(&mut self, watermark: Watermark, context: &mut Context) -> Result<Option<Rows>> {
         let (mut entries, mut bytes) = (Vec::new(), 0);
         while bytes < BATCH_BYTES {
-            // Files that are apart may use one id for two traces.
-            let first = |entries: &[Entry]| entries.first().map(|entry| group(entry, findings));
-            let fits = |it: &Trace| entries.is_empty() || first(&entries) == first(&it.entries);
-            let Some(trace) = self.state.held.take_due(now, self.wait, fits) else { break };
+            // With `files: apart`, two files may use the same id for different traces.
+            let first =
+                |entries: &[BufferedItem]| entries.first().map(|entry| group(entry, context));
+            let fits =
+                |it: &BufferedTrace| entries.is_empty() || first(&entries) == first(&it.entries);
+            let Some(trace) = self.state.held.take_due(watermark, self.wait, fits) else { break };
             if !trace.has_root
-                && !matches!(now, Now::End)
+                && !matches!(watermark, Watermark::End)
                 && let Some(entry) = trace.entries.iter().find(|it| it.item.is_span())
             {
-                findings.warn(no_root(entry, self.wait));
+                context.warn(no_root(entry, self.wait));
             }
             bytes += trace.bytes;
             entries.extend(trace.entries);
@@ -170,26 +176,26 @@ impl Export {
         if entries.is_empty() {
             return Ok(None);
         }
-        entries.retain(|entry| !self.leaves_out(&entry.item, findings));
+        entries.retain(|entry| !self.leaves_out(&entry.item, context));
         self.state.has_given_records |= !self.state.has_spans;
-        // Siblings that start together are in the order of their files.
+        // Sibling spans that start at the same time keep the order of their files.
         entries.sort_by_key(|entry| entry.stream);
-        let new = || SeriesState { stream: findings.new_stream(), ..SeriesState::default() };
-        let rows = rows_of(entries, self.state.series.get_or_insert_with(new), findings)?;
+        let new = || SeriesState { stream: context.new_stream(), ..SeriesState::default() };
+        let rows = rows_of(entries, self.state.series.get_or_insert_with(new), context)?;
         Ok(Some(Rows { are_whole: true, has_one_clock: false, ..rows }))
     }
 }
 
-/// The sound items of the line at `place`. A broken line has none.
+/// Parses the valid items of the line at `place`. A malformed line has none.
 ///
 /// # Errors
-/// If they take more than `room` bytes.
+/// If the items take more than `room` bytes.
 fn items(
     tracer: Tracer,
     line: &[u8],
-    place: Place<'_>,
+    place: LineMap<'_>,
     room: usize,
-    findings: &mut Findings,
+    context: &mut Context,
 ) -> Result<Vec<Item>> {
     let (mut items, mut bytes, mut notes) = (Vec::new(), 0, Notes::default());
     if line.trim_ascii().is_empty() {
@@ -202,32 +208,32 @@ fn items(
             if bytes > room { Err(too_many_spans()) } else { Ok(()) }
         })
     });
-    notes.warnings.into_iter().for_each(|warning| findings.warn(place.locate(warning)));
+    notes.warnings.into_iter().for_each(|warning| context.warn(place.locate(warning)));
     match outcome.map_err(|error| place.locate(error.at(1))) {
         Err(error) if bytes > room => return Err(error),
         Err(error) => {
-            findings.bad_line(error);
+            context.bad_line(error);
             items.clear();
         }
         Ok(()) => {}
     }
     items.retain(|item| {
-        let checked = item.check(findings.options.spans);
-        checked.map_err(|error| findings.bad_line(place.locate(error.at(1)))).is_ok()
+        let checked = item.check(context.options.spans);
+        checked.map_err(|error| context.bad_line(place.locate(error.at(1)))).is_ok()
     });
     Ok(items)
 }
 
-fn splits_by_trace(findings: &Findings) -> bool {
-    findings.options.case.iter().all(|key| is_same_key(key, "traceId"))
+fn splits_by_trace(context: &Context) -> bool {
+    context.options.case.iter().all(|key| is_same_key(key, "traceId"))
 }
 
-/// Entries with one trace id are of one trace if they are in the same group.
-fn group(entry: &Entry, findings: &Findings) -> u32 {
-    if findings.options.joins_files == Some(false) { entry.stream } else { 0 }
+/// The scope of a trace id: entries belong to one trace if they have the same id and group.
+fn group(entry: &BufferedItem, context: &Context) -> u32 {
+    if context.options.joins_files == Some(false) { entry.stream } else { 0 }
 }
 
-fn no_root(entry: &Entry, wait: Duration) -> Error {
+fn no_root(entry: &BufferedItem, wait: Duration) -> Error {
     let warning = Error::new(format!(
         "a trace whose root span has not come within {} minutes is checked without it",
         root_wait(wait).as_secs() / 60

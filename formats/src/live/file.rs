@@ -1,18 +1,18 @@
-//! One file of a log, which is opened when it has something to give.
+//! One file of a followed log. The file is opened only when it has data to read.
 
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use super::beside::Entry;
-use super::findings::Findings;
+use super::context::Context;
 use super::fingerprint::{Fingerprint, START_BYTES};
+use super::output::{Lines, ReaderOutput};
 use super::parquet::RowGroups;
-use super::parser::Choice;
+use super::parser::ReadPlan;
 use super::position::{FileState, SeriesState, Status};
 use super::reader::Reader;
-use super::rows::Assembler;
-use super::source::{Flow, Handle};
-use super::step::{Lines, Step};
+use super::rotation::DiskFile;
+use super::rows::RowsBuilder;
+use super::source::{Handle, ReadStatus};
 use super::update::Rows;
 use crate::error::{Error, Result};
 use crate::open::is_parquet;
@@ -23,13 +23,14 @@ pub(super) const LINGER: Duration = Duration::from_secs(5);
 pub(super) struct File {
     pub(super) state: FileState,
     pub(super) open: Option<OpenFile>,
-    /// How it was read, kept while it is closed, as choosing again is slow.
-    choice: Option<Choice>,
-    /// Whether it may have something to give.
+    /// The detected format and schema. They are kept while the file is closed, as detection is
+    /// slow.
+    plan: Option<ReadPlan>,
+    /// Whether the file may have unread data.
     pub(super) is_ready: bool,
-    /// Whether it has been found not to hold what was read from it.
+    /// Whether the file no longer holds what was read from it.
     pub(super) is_truncated: bool,
-    /// When it will be taken as finished, if it has been rotated or deleted.
+    /// When the file will count as finished, if it has been rotated or deleted.
     pub(super) expires: Option<Instant>,
 }
 
@@ -38,7 +39,7 @@ pub(super) struct OpenFile {
     content: Content,
     pub(super) is_compressed: bool,
     pub(super) last_used: Instant,
-    /// Whether it may get on after a while, even if nothing is written.
+    /// Whether a timeout can let the reader make progress, even if nothing more is written.
     is_timed: bool,
 }
 
@@ -47,12 +48,12 @@ enum Content {
     Parquet(Box<RowGroups>),
 }
 
-/// What came of reading.
+/// The result of one read.
 pub(super) enum Outcome {
     Rows(Box<Rows>),
     Spans(Lines),
     Nothing,
-    /// The file is not where or what it was, so the files have to be listed again.
+    /// The file has been moved, replaced or truncated, so the files must be listed again.
     Changed,
 }
 
@@ -64,32 +65,33 @@ impl From<Rows> for Outcome {
 
 impl File {
     pub(super) fn new(state: FileState) -> Self {
-        Self { state, open: None, choice: None, is_ready: true, is_truncated: false, expires: None }
+        Self { state, open: None, plan: None, is_ready: true, is_truncated: false, expires: None }
     }
 
     pub(super) fn is_followed(&self) -> bool {
         self.state.status == Status::Followed
     }
 
-    /// Whether it is neither there nor still open.
+    /// Whether the file has disappeared and is no longer followed.
     pub(super) fn is_gone(&self) -> bool {
         self.state.identity.is_none() && !self.is_followed()
     }
 
-    /// Notes whether it has been written to, if it is open. A listing shows that of the others.
+    /// Marks an open file as ready if it has been written to. The listing does this for closed
+    /// files.
     pub(super) fn check_growth(&mut self) {
         if let Some(stamp) = self.open.as_ref().and_then(|open| open.handle.stamp().ok()) {
             self.is_ready |= std::mem::replace(&mut self.state.stamp, stamp) != stamp;
         }
     }
 
-    /// Notes whether the time that has passed can have changed anything.
+    /// Marks the file as ready if it has expired or its reader is waiting for a timeout.
     pub(super) fn check_waits(&mut self) {
         self.is_ready |= self.has_expired() || self.open.as_ref().is_some_and(|open| open.is_timed);
     }
 
-    /// Notes that the file, or a copy that is to be read in its place, is now `entry`.
-    pub(super) fn move_to(&mut self, entry: &Entry) {
+    /// Records that the file, or a copy to be read instead, is now at `entry`.
+    pub(super) fn move_to(&mut self, entry: &DiskFile) {
         if self.state.identity != Some(entry.identity) {
             (self.open, self.is_ready) = (None, true);
         }
@@ -106,7 +108,8 @@ impl File {
         }
     }
 
-    /// Takes in more of its start, if it has grown. If it cannot be read, reading it will say why.
+    /// Extends the fingerprint of the file's start, if the file has grown. Errors are ignored, as
+    /// the next read reports them.
     pub(super) fn note_start(&mut self) -> Option<()> {
         let FileState { path, identity, start, start_modified, .. } = &mut self.state;
         let handle = match &self.open {
@@ -125,34 +128,36 @@ impl File {
         &mut self,
         series: &mut SeriesState,
         most: usize,
-        findings: &mut Findings,
+        context: &mut Context,
     ) -> Result<Outcome> {
-        let is_final = findings.until_end || self.has_expired();
+        let is_final = context.until_end || self.has_expired();
         self.note_start();
-        let Some(open) = &mut self.open else { return self.open(series, findings) };
+        let Some(open) = &mut self.open else { return self.open(series, context) };
         open.last_used = Instant::now();
         let progress = &mut self.state.progress;
         let before = progress.next.bytes;
         let step = match &mut open.content {
-            Content::Text(reader) => reader.step(progress, most, is_final, findings)?,
-            Content::Parquet(groups) => groups.step(progress, most, findings)?,
+            Content::Text(reader) => reader.step(progress, most, is_final, context)?,
+            Content::Parquet(groups) => groups.step(progress, most, context)?,
         };
         let mut outcome = Outcome::Nothing;
         match step {
-            Step::Rows(parsed) => {
-                outcome = Assembler { series, progress, findings }.rows(*parsed)?.into();
+            ReaderOutput::Rows(parsed) => {
+                outcome = RowsBuilder { series, progress, context }.rows(*parsed)?.into();
             }
-            Step::Spans(lines) => outcome = Outcome::Spans(lines),
-            Step::Busy => {}
-            Step::Stopped(Flow::Truncated) => return Ok(self.truncated()),
-            Step::Stopped(_) if is_final || self.expires.is_some() => {
+            ReaderOutput::Spans(lines) => outcome = Outcome::Spans(lines),
+            ReaderOutput::Busy => {}
+            ReaderOutput::Stopped(ReadStatus::Truncated) => return Ok(self.truncated()),
+            ReaderOutput::Stopped(_) if is_final || self.expires.is_some() => {
                 (self.open, self.state.status) = (None, Status::Finished);
             }
-            Step::Waiting { is_timed } if !open.is_compressed => {
+            ReaderOutput::Waiting { is_timed } if !open.is_compressed => {
                 (open.is_timed, self.is_ready) = (is_timed, false);
             }
-            // A decompressor cannot go on once it has met the end.
-            Step::Waiting { .. } | Step::Stopped(_) => (self.open, self.is_ready) = (None, false),
+            // A decompressor cannot continue once it has reached the end, so the file is closed.
+            ReaderOutput::Waiting { .. } | ReaderOutput::Stopped(_) => {
+                (self.open, self.is_ready) = (None, false)
+            }
         }
         if self.state.progress.next.bytes > before && !is_final {
             self.expires = self.expires.map(|_| Instant::now() + LINGER);
@@ -160,10 +165,10 @@ impl File {
         Ok(outcome)
     }
 
-    /// Lets go of it until it has more.
+    /// Closes the file until it has more data.
     pub(super) fn close(&mut self) {
         if let Some(OpenFile { content: Content::Text(reader), .. }) = self.open.take() {
-            self.choice = reader.into_choice();
+            self.plan = reader.into_plan();
         }
     }
 
@@ -176,19 +181,20 @@ impl File {
         Outcome::Changed
     }
 
-    /// Opens it where its reading stopped.
-    fn open(&mut self, series: &SeriesState, findings: &mut Findings) -> Result<Outcome> {
+    /// Opens the file at the position where reading stopped.
+    fn open(&mut self, series: &SeriesState, context: &mut Context) -> Result<Outcome> {
         let FileState { path, identity, stamp, start, progress, .. } = &mut self.state;
         let handle = match Handle::open(path) {
             Ok(handle) if Some(handle.identity()?) == *identity => handle,
-            Err(error) if findings.until_end => return Err(error.into()),
+            Err(error) if context.until_end => return Err(error.into()),
             other => {
-                // With such a stamp it counts as changed, and is tried again, when it is next listed.
+                // This impossible length makes the next listing see a change, so the file is tried
+                // again.
                 (self.is_ready, stamp.length) = (false, u64::MAX);
                 let Some(error) = other.err().filter(|it| it.kind() != ErrorKind::NotFound) else {
                     return Ok(Outcome::Changed);
                 };
-                findings.warn(Error::from(error).in_file(path));
+                context.warn(Error::from(error).in_file(path));
                 return Ok(Outcome::Nothing);
             }
         };
@@ -198,12 +204,12 @@ impl File {
         } else if progress.head_bytes == 0 {
             progress.header.clone_from(&series.header);
         }
-        let (source, is_compressed) = handle.source(findings.until_end)?;
+        let (source, is_compressed) = handle.source(context.until_end)?;
         let content =
-            if bytes.is_some_and(|it| is_parquet(&it)) && findings.until_end && !is_compressed {
-                Content::Parquet(RowGroups::new(path, findings)?.into())
+            if bytes.is_some_and(|it| is_parquet(&it)) && context.until_end && !is_compressed {
+                Content::Parquet(RowGroups::new(path, context)?.into())
             } else if let Some(reader) =
-                Reader::new(source, path, progress, self.choice.take(), findings)?
+                Reader::new(source, path, progress, self.plan.take(), context)?
             {
                 Content::Text(reader.into())
             } else {

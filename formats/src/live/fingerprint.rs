@@ -1,4 +1,4 @@
-//! How a file is known again, under another name or after a restart.
+//! Recognises a file after it has been renamed, or after a restart.
 
 use std::fs::Metadata;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -6,26 +6,26 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The bytes at a file's start that it is known by. They have to reach past a wide header.
+/// How many bytes at a file's start identify it. They must reach past a wide header.
 pub(super) const START_BYTES: usize = 16 << 10;
 
-/// The bytes before a place in a file that show whether it has only been added to.
+/// How many bytes before the read position are compared to check that a file was only appended to.
 pub(super) const END_BYTES: usize = 1 << 10;
 
-/// Stands for some bytes.
+/// The length and hash of some bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
     pub(super) length: usize,
     hash: u64,
 }
 
-/// What a file keeps when it is renamed. A new file may get that of a deleted one.
+/// An id that a file keeps when it is renamed. A new file may reuse the id of a deleted file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Identity(u64, u64);
 
-/// What changes when a file is written.
+/// The metadata that changes when a file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub(super) struct FileStamp {
     pub(super) length: u64,
     /// In nanoseconds since 1970.
     pub(super) modified: u64,
@@ -36,7 +36,7 @@ impl Fingerprint {
         Self { length: bytes.len(), hash: xxh3_64(bytes) }
     }
 
-    /// Whether `bytes` start with those that it stands for.
+    /// Whether `bytes` start with the fingerprinted bytes.
     pub(super) fn starts(self, bytes: &[u8]) -> bool {
         self.length == 0 || bytes.get(..self.length).is_some_and(|start| Self::of(start) == self)
     }
@@ -55,7 +55,7 @@ impl Identity {
     }
 }
 
-impl Stamp {
+impl FileStamp {
     pub(super) fn of(metadata: &Metadata) -> Self {
         Self { length: metadata.len(), modified: metadata.modified().map_or(0, nanos) }
     }

@@ -1,8 +1,8 @@
 //! Read a log while it is being written.
 //!
-//! A [`Tail`] gives the rows of a file, a folder, a glob or a pipe as they come, through the same
+//! A [`Tail`] returns the rows of a file, a folder, a glob or a pipe as they arrive, using the same
 //! readers as [`read`](crate::read()). Its memory does not grow with the log. The spans of an
-//! export are held, and given out a whole trace at a time.
+//! export are buffered, and emitted one complete trace at a time.
 //!
 //! ```
 //! use std::time::Duration;
@@ -21,25 +21,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod beside;
 mod case_ids;
+mod context;
 mod export;
 mod file;
-mod findings;
 mod fingerprint;
-mod held;
+mod line_map;
 mod listing;
+mod output;
 mod parquet;
 mod parser;
 mod pipe;
-mod place;
 mod position;
 mod reader;
+mod rotation;
 mod rows;
 mod series;
 mod source;
+mod span_buffer;
 mod span_rows;
-mod step;
 mod tail;
 mod text;
 mod update;

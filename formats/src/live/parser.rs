@@ -1,11 +1,11 @@
-//! Chooses how to read a file, by the lines that it has so far.
+//! Detects a file's format and schema from the lines that it has so far.
 
 use std::path::Path;
 
 use serde::de::IgnoredAny;
 use spoor_model::{Budget, Names};
 
-use super::findings::Findings;
+use super::context::Context;
 use crate::error::{Error, Result};
 use crate::format::{Format, Reader};
 use crate::json::{opens_json, without_mark};
@@ -18,12 +18,12 @@ use crate::readers::{csv, json, logfmt, text};
 use crate::schema::{Schema, Shape, has_role};
 use crate::table::Table;
 
-/// The most lines that are taken out of a head because they keep it from being parsed.
+/// The most malformed lines that are removed from a file's first lines so that they can be parsed.
 const BROKEN_LINES: usize = 20;
 
 const FOLLOWED: &str = "check it with `spoor run`; CSV, JSON Lines, logfmt, raw text, and OTLP or Zipkin with a value a line can be followed";
 
-/// The reader of a format that has a record a line.
+/// The parser of a format that has one record per line.
 pub(super) enum Parser {
     Csv(Box<csv::Parser>),
     Json,
@@ -31,34 +31,34 @@ pub(super) enum Parser {
     Text(text::Parser),
 }
 
-/// How a file is read.
-pub(super) enum Choice {
+/// How a file is read, as detected from its first lines.
+pub(super) enum ReadPlan {
     Table(Box<Layout>),
     Spans(Tracer),
 }
 
-/// How to make rows of a file's records.
+/// The parser and schema that turn a file's records into rows.
 pub(super) struct Layout {
     pub(super) parser: Parser,
     pub(super) schema: Schema,
     /// A table's header, as it is written.
     pub(super) header: Option<String>,
-    /// The columns that it was chosen from.
+    /// The columns that the schema was inferred from.
     pub(super) columns: Names,
 }
 
-/// Why there is no [`Choice`].
-pub(super) struct Failure {
+/// Why no [`ReadPlan`] could be chosen.
+pub(super) struct DetectionError {
     pub(super) error: Error,
-    /// Whether more lines cannot help.
+    /// Whether the error is permanent, so that more lines cannot help.
     pub(super) is_final: bool,
 }
 
 /// The first whole lines of a file.
-pub(super) struct Head<'a> {
+pub(super) struct FirstLines<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) path: &'a Path,
-    /// The header of the part of the log before this one.
+    /// The header of the log's previous part.
     pub(super) header: Option<&'a str>,
 }
 
@@ -76,7 +76,7 @@ impl Parser {
         if let Self::Csv(parser) = self { parser.title_lines() } else { 0 }
     }
 
-    /// The rows of `chunk`, and the number of its lines that end a trace.
+    /// Parses `chunk`. Returns its rows and its number of trace separator lines.
     pub(super) fn table(&self, chunk: Chunk, needs: Needs<'_>) -> Result<(Table, u32)> {
         Ok(match self {
             Self::Csv(parser) => (parser.table(&chunk, needs)?, 0),
@@ -106,7 +106,7 @@ impl Parser {
         }
     }
 
-    /// The rows of a file's first lines, without those that are broken.
+    /// Parses a file's first lines, and leaves out the malformed lines.
     fn sample(&self, head: &str) -> Result<Table> {
         let mut lines: Vec<_> = head.split_inclusive('\n').collect();
         lines.iter_mut().take(self.title_lines()).for_each(|line| *line = "\n");
@@ -129,7 +129,7 @@ impl Parser {
     }
 }
 
-impl Choice {
+impl ReadPlan {
     pub(super) fn layout(&self) -> Option<&Layout> {
         if let Self::Table(layout) = self { Some(layout) } else { None }
     }
@@ -141,44 +141,45 @@ impl Choice {
 }
 
 impl Layout {
-    /// Whether `table` has a column that could have changed this choice.
+    /// Whether `table` has a new column that could have changed the schema.
     pub(super) fn has_missed(&self, table: &Table) -> bool {
         table.names().iter().any(|name| self.columns.find(name).is_none() && has_role(name))
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for DetectionError {
     fn from(error: Error) -> Self {
         Self { error, is_final: false }
     }
 }
 
-impl Head<'_> {
-    pub(super) fn choose(&self, findings: &mut Findings) -> Result<Choice, Failure> {
-        let (text, options) = (&*String::from_utf8_lossy(self.bytes), &findings.options.clone());
-        refuse_binary(self.bytes, options).map_err(|error| Failure { error, is_final: true })?;
+impl FirstLines<'_> {
+    pub(super) fn choose(&self, context: &mut Context) -> Result<ReadPlan, DetectionError> {
+        let (text, options) = (&*String::from_utf8_lossy(self.bytes), &context.options.clone());
+        refuse_binary(self.bytes, options)
+            .map_err(|error| DetectionError { error, is_final: true })?;
         if let Some((format, tracer)) = self.tracer(text, options) {
-            findings.note_choice(format, Notes::default(), self.path);
-            return Ok(Choice::Spans(tracer));
+            context.note_plan(format, Notes::default(), self.path);
+            return Ok(ReadPlan::Spans(tracer));
         }
         let mut notes = Notes::default();
         let earlier = self.header.and_then(|it| csv::Parser::new(it, options, &mut notes).ok());
         if let Some(parser) = earlier.and_then(|parser| parser.continued(text, options))
-            && let Ok(choice) = self.with(Parser::Csv(parser.into()), text, notes, findings)
+            && let Ok(plan) = self.with(Parser::Csv(parser.into()), text, notes, context)
         {
-            return Ok(choice);
+            return Ok(plan);
         }
         let mut notes = Notes::default();
-        let parser = self.parser(text, findings, &mut notes);
-        parser.and_then(|parser| self.with(parser, text, notes, findings)).or_else(|failure| {
-            match self.after_banner(text, findings).filter(|_| !failure.is_final) {
-                Some(parser) => self.with(parser, text, Notes::default(), findings),
+        let parser = self.parser(text, context, &mut notes);
+        parser.and_then(|parser| self.with(parser, text, notes, context)).or_else(|failure| {
+            match self.after_banner(text, context).filter(|_| !failure.is_final) {
+                Some(parser) => self.with(parser, text, Notes::default(), context),
                 None => Err(failure),
             }
         })
     }
 
-    /// The format of an export of spans that has a value a line. Broken lines may come first.
+    /// Detects an export of spans with one JSON value per line. Malformed lines may come first.
     fn tracer(&self, text: &str, options: &Options) -> Option<(Format, Tracer)> {
         let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
         let starts_broken =
@@ -199,10 +200,10 @@ impl Head<'_> {
     fn parser(
         &self,
         text: &str,
-        findings: &Findings,
+        context: &Context,
         notes: &mut Notes,
-    ) -> Result<Parser, Failure> {
-        let (options, mut input) = (&findings.options, input(text)?);
+    ) -> Result<Parser, DetectionError> {
+        let (options, mut input) = (&context.options, input(text)?);
         match Format::of_text(&mut input, self.path, options)? {
             Format::Csv => Ok(Parser::Csv(csv::Parser::new(text, options, notes)?.into())),
             Format::Json => check_json(text, options).map(|()| Parser::Json),
@@ -216,33 +217,33 @@ impl Head<'_> {
             }
             other if matches!(other.reader()?, Reader::Tracer(_)) => {
                 let message = format!("spans in the format `{other}` cannot be followed");
-                Err(Failure { error: Error::new(message).hint(FOLLOWED), is_final: true })
+                Err(DetectionError { error: Error::new(message).hint(FOLLOWED), is_final: true })
             }
-            // A few lines of anything can look like a sample.
-            other => Err(Failure {
+            // A few lines of any format can look like a sample file.
+            other => Err(DetectionError {
                 is_final: !matches!(other.reader()?, Reader::Sample(_)),
                 error: not_followed(&format!("the format `{other}`")),
             }),
         }
     }
 
-    /// The parser for a program's JSON or logfmt that comes after some lines of plain text.
-    fn after_banner(&self, text: &str, findings: &Findings) -> Option<Parser> {
+    /// Finds the parser for JSON or logfmt that follows a banner of plain text.
+    fn after_banner(&self, text: &str, context: &Context) -> Option<Parser> {
         let is_plain = |line: &&str| !line.starts_with('{') && !logfmt::is_pairs(line);
         let banner: usize = text.split_inclusive('\n').take_while(is_plain).map(str::len).sum();
-        let parser = self.parser(&text[banner..], findings, &mut Notes::default()).ok();
+        let parser = self.parser(&text[banner..], context, &mut Notes::default()).ok();
         parser.filter(|parser| matches!(parser, Parser::Json | Parser::Logfmt))
     }
 
-    /// Chooses the schema, and keeps the `notes` if that works.
+    /// Infers the schema for `parser`, and records the `notes` if that succeeds.
     fn with(
         &self,
         parser: Parser,
         text: &str,
         mut notes: Notes,
-        findings: &mut Findings,
-    ) -> Result<Choice, Failure> {
-        let (mut table, options) = (parser.sample(text)?, &findings.options);
+        context: &mut Context,
+    ) -> Result<ReadPlan, DetectionError> {
+        let (mut table, options) = (parser.sample(text)?, &context.options);
         let (shape, has_rows) = (parser.shape(options), table.len() > 0);
         if !has_rows && !shape.has_header {
             let first = table.bad_rows.drain(..).next();
@@ -252,16 +253,16 @@ impl Head<'_> {
         let (columns, is_final) =
             (table.names().clone(), has_rows && csv.is_some_and(|it| it.is_sure()));
         let (schema, table) =
-            Schema::choose(table, shape, options, findings.is_collection, &mut notes)
-                .map_err(|error| Failure { error, is_final })?;
-        findings.shared.convention.observe(&table, &schema, &mut notes);
+            Schema::choose(table, shape, options, context.is_collection, &mut notes)
+                .map_err(|error| DetectionError { error, is_final })?;
+        context.shared.convention.observe(&table, &schema, &mut notes);
         let line =
             csv.and_then(|it| text.split_inclusive('\n').nth(it.header_line()? as usize - 1));
         let header = line.filter(|_| csv.is_some_and(|it| it.is_sure())).map(String::from);
 
         notes.warnings.retain(|_| has_rows);
-        findings.note_choice(parser.format(), notes, self.path);
-        Ok(Choice::Table(Layout { parser, schema, header, columns }.into()))
+        context.note_plan(parser.format(), notes, self.path);
+        Ok(ReadPlan::Table(Layout { parser, schema, header, columns }.into()))
     }
 }
 
@@ -274,8 +275,8 @@ fn is_json(text: &str) -> bool {
 }
 
 /// Refuses JSON that does not have an event on each line.
-fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
-    let refuse = |what, is_final| Err(Failure { error: not_followed(what), is_final });
+fn check_json(text: &str, options: &Options) -> Result<(), DetectionError> {
+    let refuse = |what, is_final| Err(DetectionError { error: not_followed(what), is_final });
     if text.trim_start().starts_with('[') && opens_json(text.as_bytes()) {
         return refuse("a JSON list", true);
     }
@@ -288,7 +289,7 @@ fn check_json(text: &str, options: &Options) -> Result<(), Failure> {
     }
 }
 
-/// Stops at a file that starts as no text does.
+/// Returns an error if the file starts like a binary format.
 pub(super) fn refuse_binary(start: &[u8], options: &Options) -> Result<()> {
     if is_zip(start) {
         return Err(not_followed("a workbook or a zip archive"));

@@ -1,10 +1,10 @@
-//! The bytes of a pipe. Reading one blocks, so a thread does that.
+//! Reads a pipe on a background thread, since reading blocks.
 
 use std::io::{self, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::time::Duration;
 
-use super::source::{Flow, Source, unpacked};
+use super::source::{ReadStatus, Source, unpacked};
 use crate::error::Result;
 
 /// The most bytes that are read at a time, and how many such blocks are read ahead.
@@ -15,7 +15,7 @@ type Block = io::Result<Vec<u8>>;
 
 pub(super) struct Pipe {
     blocks: Receiver<Block>,
-    /// One that has been taken from there, and is still to be given.
+    /// A block that has been received but not yet returned.
     next: Option<Block>,
 }
 
@@ -35,21 +35,23 @@ impl Pipe {
 }
 
 impl Source for Pipe {
-    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<Flow> {
+    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<ReadStatus> {
         let before = bytes.len();
         while bytes.len() - before < most {
             match self.next.take().map_or_else(|| self.blocks.try_recv(), Ok) {
                 Ok(Ok(block)) => bytes.extend(block),
                 Ok(Err(error)) if bytes.len() == before => return Err(error.into()),
-                Err(TryRecvError::Empty) if bytes.len() == before => return Ok(Flow::Waiting),
-                Err(_) if bytes.len() == before => return Ok(Flow::Ended),
+                Err(TryRecvError::Empty) if bytes.len() == before => {
+                    return Ok(ReadStatus::Waiting);
+                }
+                Err(_) if bytes.len() == before => return Ok(ReadStatus::Ended),
                 other => {
                     self.next = other.ok();
                     break;
                 }
             }
         }
-        Ok(Flow::More)
+        Ok(ReadStatus::More)
     }
 
     fn wait(&mut self, longest: Duration) {

@@ -1,4 +1,4 @@
-//! How far a log has been read, and all that is needed to go on from there.
+//! The saved state of a followed log: how far it has been read, and all that is needed to resume.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;
@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use spoor_model::Nanos;
 
-use super::fingerprint::{Fingerprint, Identity, Stamp};
-use super::held::Held;
-use crate::decimal::{Convention, Evidence};
+use super::fingerprint::{FileStamp, Fingerprint, Identity};
+use super::span_buffer::SpanBuffer;
+use crate::decimal::{Evidence, NumberFormat};
 use crate::error::{Error, Topic};
 use crate::time::RunningTimes;
 
-/// A place in a log, from which a new [`Tail`](super::Tail) with the same path and options goes on.
+/// A position in a log, from which a new [`Tail`](super::Tail) with the same path and options
+/// resumes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Position {
     pub(super) series: Vec<(SeriesState, Vec<FileState>)>,
@@ -22,20 +23,20 @@ pub struct Position {
     pub(super) export: ExportState,
 }
 
-/// What an export of spans has shown so far.
+/// The saved state of an export of spans.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ExportState {
-    pub(super) held: Held,
-    /// For the stream of whole traces, once there has been one.
+    pub(super) held: SpanBuffer,
+    /// The state of the stream of complete traces, once a trace has been emitted.
     pub(super) series: Option<SeriesState>,
     /// The latest time that has been read since the log was last quiet.
     pub(super) latest: Option<Nanos>,
     pub(super) has_spans: bool,
-    /// Whether log records have been given out.
+    /// Whether log records have been emitted.
     pub(super) has_given_records: bool,
 }
 
-/// What holds for all the files of a log.
+/// The state that all the files of a log share.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Shared {
     /// How many streams there have been.
@@ -45,8 +46,8 @@ pub(super) struct Shared {
     /// Whether the files are the parts of a Parquet dataset.
     pub(super) is_dataset: bool,
     pub(super) other_lines: u64,
-    pub(super) convention: Convention,
-    /// What has been found and not yet returned.
+    pub(super) convention: NumberFormat,
+    /// The updates that are queued and not yet returned.
     pub(super) pending: VecDeque<Pending>,
 }
 
@@ -66,36 +67,36 @@ pub(super) struct Message {
     hint: Option<String>,
 }
 
-/// What passes from one part of a rotated log to the next.
+/// The state that carries over from one part of a rotated log to the next.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct SeriesState {
-    /// The name that the part being written has.
+    /// The path of the current part, which is being written.
     #[serde(with = "any_path")]
     pub(super) path: PathBuf,
     pub(super) stream: u32,
-    /// The name for the trace of the events that are in no case.
+    /// The name of the trace for events that have no case.
     pub(super) name: String,
     pub(super) has_ended: bool,
     pub(super) times: RunningTimes,
-    /// If it is an export of spans, the latest time in the lines that were read last.
+    /// For an export of spans, the latest time in the most recently read lines.
     pub(super) span_time: Option<Nanos>,
-    /// By attribute, how its numbers are written.
+    /// The evidence for each attribute's number format.
     pub(super) numbers: BTreeMap<String, Evidence>,
-    /// The last header, for a part that has none.
+    /// The last header, which is reused for a part that has no header.
     pub(super) header: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct FileState {
-    /// Where it was last seen.
+    /// Where the file was last seen.
     #[serde(with = "any_path")]
     pub(super) path: PathBuf,
-    /// None once it is gone.
+    /// `None` once the file is gone.
     pub(super) identity: Option<Identity>,
-    pub(super) stamp: Stamp,
-    /// Of its first bytes, after decompression.
+    pub(super) stamp: FileStamp,
+    /// The fingerprint of the file's first bytes, after decompression.
     pub(super) start: Fingerprint,
-    /// When it had last been written, at the time that its start was noted.
+    /// The file's modification time when `start` was taken.
     pub(super) start_modified: u64,
     pub(super) status: Status,
     pub(super) progress: Progress,
@@ -105,7 +106,7 @@ pub(super) struct FileState {
 pub(super) enum Status {
     Followed,
     Finished,
-    /// It holds what another file does, and is not read.
+    /// The file is a copy of another file, and is not read.
     Copy,
 }
 
@@ -113,21 +114,21 @@ pub(super) enum Status {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub(super) next: Offset,
-    /// Of the text just before that.
+    /// The fingerprint of the text just before `next`.
     pub(super) before: Fingerprint,
-    /// Where the text starts that the format and the schema are chosen by, and its length. That is 0
-    /// until they have been.
+    /// The start and length of the text from which the format and schema were detected. The length
+    /// is 0 until they have been detected.
     pub(super) head: Offset,
     pub(super) head_bytes: usize,
-    /// Its header, or until it has shown one, that of the part before.
+    /// The file's header, or the previous part's header until the file has shown its own.
     pub(super) header: Option<String>,
-    /// The number of the marked trace that the next line is in, if that has begun.
+    /// The number of the trace that the next line continues, if separators mark the traces.
     pub(super) trace: Option<u64>,
-    /// Whether the rest of a line that is too long is still to come.
+    /// Whether the reader is skipping the rest of a line that is too long.
     pub(super) is_skipping: bool,
 }
 
-/// An amount of text, in UTF-8.
+/// An offset into the text, after conversion to UTF-8.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Offset {
     pub(super) bytes: u64,
@@ -146,7 +147,7 @@ impl From<Message> for Error {
     }
 }
 
-/// Serde refuses a path that is not UTF-8, but takes the same as a string of the system's.
+/// Serialises a path as an `OsString`, because serde refuses a `Path` that is not UTF-8.
 mod any_path {
     use std::ffi::OsString;
     use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Makes [`Rows`] of a table: names its cases and its events, and settles its times and numbers.
+//! Converts a table to [`Rows`]: names its cases and events, and resolves its times and numbers.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -6,10 +6,10 @@ use std::path::Path;
 use spoor_model::spelling::{attribute_in, visible};
 use spoor_model::{Names, Time, Values};
 
-use super::findings::Findings;
-use super::place::Place;
+use super::context::Context;
+use super::line_map::LineMap;
+use super::output::Parsed;
 use super::position::{Progress, SeriesState};
-use super::step::Parsed;
 use super::update::{Column, Rows};
 use crate::assemble::cases::is_rounded;
 use crate::cells::composed;
@@ -18,49 +18,49 @@ use crate::error::{Error, Result, Topic, shown};
 use crate::schema::{Activity, Cases, Schema};
 use crate::table::{Coded, NONE};
 
-/// Takes in the rows of one chunk.
-pub(super) struct Assembler<'a> {
+/// Converts the rows of one chunk.
+pub(super) struct RowsBuilder<'a> {
     pub(super) series: &'a mut SeriesState,
     pub(super) progress: &'a mut Progress,
-    pub(super) findings: &'a mut Findings,
+    pub(super) context: &'a mut Context,
 }
 
-impl Assembler<'_> {
+impl RowsBuilder<'_> {
     pub(super) fn rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
         let table = parsed.schema.reshape(parsed.table)?;
         let (rows, ranks) = self.assemble(Parsed { table, ..parsed })?;
         if !ranks.is_empty() {
             let message =
                 "events at one time keep the file's order, whatever its sorting column says";
-            self.findings.warn(parsed.place.locate(Error::new(message)));
+            self.context.warn(parsed.place.locate(Error::new(message)));
         }
         Ok(rows)
     }
 
-    /// The rows of a table that has been reshaped, in order of time.
+    /// Converts a table that has been reshaped, and sorts its rows by time.
     pub(super) fn sorted_rows(&mut self, parsed: Parsed<'_>) -> Result<Rows> {
         let (mut rows, ranks) = self.assemble(parsed)?;
         rows.sort(&ranks);
         Ok(rows)
     }
 
-    /// The rows of a table that has been reshaped, and their [`Batch::ranks`].
+    /// Converts a table that has been reshaped. Returns its rows and their [`Batch::ranks`].
     fn assemble(&mut self, parsed: Parsed<'_>) -> Result<(Rows, Vec<i64>)> {
         let Parsed { table, schema, header, separators, place } = parsed;
         if header.is_some() && self.progress.header.as_deref() != header {
             self.progress.header = header.map(String::from);
             self.series.header.clone_from(&self.progress.header);
         }
-        let (path, selection) = (place.find(1).0, &self.findings.selection);
-        // A batch has these only where they change.
+        let (path, selection) = (place.find(1).0, &self.context.selection);
+        // A batch stores trace attributes only where they change, but here every row needs them.
         let of_traces = table.names().iter().filter(|it| attribute_in(it).1 && !schema.uses(it));
         let values = |it| selection.has(&composed(attribute_in(it).0)).then(|| table.values(it));
         let of_traces: Vec<_> = of_traces.map(values).collect();
         let mut batch = decode(table, schema, selection);
 
-        self.findings.shared.other_lines += batch.other_lines as u64;
-        self.findings.notes.path = path.into();
-        let asked = self.findings.notes.questions.len();
+        self.context.shared.other_lines += batch.other_lines as u64;
+        self.context.notes.path = path.into();
+        let asked = self.context.notes.questions.len();
         let times = self.times(&mut batch, schema).map_err(|error| place.locate(error))?;
         let columns = self.columns(&mut batch, of_traces);
         refuse_rounded_cases(&mut batch);
@@ -71,10 +71,11 @@ impl Assembler<'_> {
             (Activity::Columns(_), name) => vec![name.into_owned()],
             (Activity::Signals(_), names) => names.split(AND).skip(1).map(String::from).collect(),
         };
-        let has_many_traces = self.findings.shared.is_dataset && self.findings.is_collection;
+        let has_many_traces = self.context.shared.is_dataset && self.context.is_collection;
         let is_one_trace = matches!(schema.cases, Cases::File) && !has_many_traces;
         let paths = batch.lines.iter().map(|&line| place.find(line).0);
-        let has_others = matches!(place, Place::Scattered(_)) && paths.clone().any(|it| it != path);
+        let has_others =
+            matches!(place, LineMap::Scattered(_)) && paths.clone().any(|it| it != path);
         let shown_path = |path: &Path| visible(&path.to_string_lossy());
         let rows = Rows {
             stream: self.series.stream,
@@ -96,9 +97,9 @@ impl Assembler<'_> {
     }
 
     fn times(&mut self, batch: &mut Batch, schema: &Schema) -> Result<Vec<Time>> {
-        let (running, notes) = (&mut self.series.times, &mut self.findings.notes);
+        let (running, notes) = (&mut self.series.times, &mut self.context.notes);
         let before = running.last();
-        for (row, error) in running.settle(&mut batch.times, &schema.options, notes)? {
+        for (row, error) in running.resolve(&mut batch.times, &schema.options, notes)? {
             if std::mem::replace(&mut batch.activities.codes[row], NONE) != NONE {
                 batch.bad_rows.push(error.at(batch.lines[row]));
             }
@@ -138,21 +139,22 @@ impl Assembler<'_> {
     }
 
     fn respelt(&mut self, name: &str, values: Values, lines: &[u32]) -> Values {
-        /// Attributes whose way of writing numbers is remembered.
+        /// The most attributes whose number format is remembered.
         const REMEMBERED: usize = 1_000;
         let numbers = &mut self.series.numbers;
         let mut evidence = numbers.get(name).copied().unwrap_or_default();
-        let (values, question) = self.findings.shared.convention.settle_more(values, &mut evidence);
+        let (values, question) =
+            self.context.shared.convention.normalise_more(values, &mut evidence);
         if numbers.len() < REMEMBERED || numbers.contains_key(name) {
             numbers.insert(name.into(), evidence);
             if let Some((row, error)) = question {
-                self.findings.notes.ask(Topic::Numbers(name.into()), error.at(lines[row as usize]));
+                self.context.notes.ask(Topic::Numbers(name.into()), error.at(lines[row as usize]));
             }
         }
         values
     }
 
-    /// The same cases under the names that their traces have.
+    /// Replaces the case names in `cases` with the final names of their traces.
     fn cases(&mut self, mut cases: Coded, schema: &Schema, separators: u32) -> Coded {
         let is_marked = matches!(schema.cases, Cases::Marked(_));
         if !is_marked && cases.texts.iter().all(|name| !name.is_empty() && name.is_ascii()) {
@@ -165,9 +167,9 @@ impl Assembler<'_> {
             if known[*code as usize] == NONE {
                 let name = match cases.texts.get(*code) {
                     "" => Cow::Borrowed(&*self.series.name),
-                    // The text is the number of separators before it in the chunk.
+                    // A marked trace's text is the number of separators before it in the chunk.
                     place if is_marked => {
-                        let count = &mut self.findings.shared.marked_traces;
+                        let count = &mut self.context.shared.marked_traces;
                         let number = open.filter(|_| place == "0").unwrap_or(*count + 1);
                         *count = number.max(*count);
                         self.progress.trace = (place.parse() == Ok(separators)).then_some(number);
@@ -182,20 +184,21 @@ impl Assembler<'_> {
         Coded { texts: names, ..cases }
     }
 
-    /// Passes on what was wrong. The questions after the first `asked` are new.
-    fn report(&mut self, batch: &mut Batch, place: Place<'_>, asked: usize) {
-        let findings = &mut *self.findings;
+    /// Reports bad rows and warnings, and locates the new questions, which follow the first
+    /// `asked`.
+    fn report(&mut self, batch: &mut Batch, place: LineMap<'_>, asked: usize) {
+        let context = &mut *self.context;
         batch.bad_rows.sort_by_key(|error| error.line);
-        batch.bad_rows.drain(..).for_each(|error| findings.bad_line(place.locate(error)));
-        batch.warnings.append(&mut findings.notes.warnings);
-        batch.warnings.drain(..).for_each(|warning| findings.warn(place.locate(warning)));
-        for question in findings.notes.questions.iter_mut().skip(asked) {
+        batch.bad_rows.drain(..).for_each(|error| context.bad_line(place.locate(error)));
+        batch.warnings.append(&mut context.notes.warnings);
+        batch.warnings.drain(..).for_each(|warning| context.warn(place.locate(warning)));
+        for question in context.notes.questions.iter_mut().skip(asked) {
             question.error = place.locate(question.error.clone());
         }
     }
 }
 
-/// Makes bad rows of the steps whose case id may stand for several cases.
+/// Marks a step as a bad row if its case id was rounded, and so may be shared by several cases.
 fn refuse_rounded_cases(Batch { cases, activities, lines, bad_rows, .. }: &mut Batch) {
     if !cases.texts.iter().any(is_rounded) {
         return;

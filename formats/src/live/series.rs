@@ -1,4 +1,5 @@
-//! The parts of one log, which are read one after another. A file that is never rotated is one part.
+//! The parts of one log, which are read one after another. A file that is never rotated is a single
+//! part.
 
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
@@ -6,14 +7,14 @@ use std::time::{Duration, Instant};
 use hashbrown::HashMap;
 use spoor_model::Nanos;
 
-use super::beside::{Entry, Neighbours};
+use super::context::Context;
 use super::file::{File, LINGER, Outcome};
-use super::findings::Findings;
 use super::fingerprint::Identity;
 use super::position::{FileState, SeriesState, Status};
+use super::rotation::{DiskFile, Neighbours};
 use crate::error::Result;
 
-/// Parts that are remembered after they are gone, in case a copy of one shows up.
+/// How many deleted parts are remembered, in case a copy of such a part appears.
 const GONE_PARTS: usize = 16;
 
 pub(super) struct Series {
@@ -31,25 +32,25 @@ impl Series {
         self.followed().any(|file| file.is_ready)
     }
 
-    /// The time that it has been read up to.
+    /// The time that the series has been read up to.
     pub(super) fn reached(&self) -> Option<Nanos> {
         self.state.span_time.or(self.state.times.last())
     }
 
-    /// Reads about `most` bytes of the oldest part that has any.
-    pub(super) fn read(&mut self, most: usize, findings: &mut Findings) -> Result<Outcome> {
+    /// Reads about `most` bytes of the oldest part that has unread data.
+    pub(super) fn read(&mut self, most: usize, context: &mut Context) -> Result<Outcome> {
         let next = self.files.iter_mut().find(|file| file.is_followed() && file.is_ready);
         let Some(file) = next else { return Ok(Outcome::Nothing) };
-        file.read(&mut self.state, most, findings).map_err(|error| error.in_file(&file.state.path))
+        file.read(&mut self.state, most, context).map_err(|error| error.in_file(&file.state.path))
     }
 
-    /// Finds out where each part is now. It gives those that have been begun and rotated since the
-    /// last one was seen.
+    /// Finds where each part is now. Returns the parts that were created and rotated since the last
+    /// scan.
     pub(super) fn find_parts(
         &mut self,
-        listed: &HashMap<Identity, &Entry>,
-        findings: &mut Findings,
-    ) -> Vec<Entry> {
+        listed: &HashMap<Identity, &DiskFile>,
+        context: &mut Context,
+    ) -> Vec<DiskFile> {
         let (log, mut later, mut stand_ins) = (&self.state.path, Vec::new(), Vec::new());
         let places: Vec<_> = self.files.iter().map(|file| in_place(file, listed)).collect();
         let originals =
@@ -77,9 +78,9 @@ impl Series {
             if has_left {
                 let rotated = found.as_ref().or_else(|| neighbours.copy(&file.state, &taken));
                 later = neighbours.later(&file.state, rotated);
-                findings.notice(log, &what_happened(file, rotated));
+                context.notice(log, &what_happened(file, rotated));
             } else if found.is_none() && file.is_followed() && file.open.is_none() {
-                findings.notice(&file.state.path, &what_happened(file, None));
+                context.notice(&file.state.path, &what_happened(file, None));
             }
             file.is_truncated = false;
             match found {
@@ -101,8 +102,8 @@ impl Series {
         later
     }
 
-    /// Sets when the parts that are no longer being written will be let go, and forgets old ones.
-    /// At the start, that counts from when they were last written.
+    /// Sets an expiry time on the parts that are no longer being written, and forgets old deleted
+    /// parts. At startup, the wait counts from each part's last write.
     pub(super) fn retire_parts(&mut self, is_start: bool) {
         let mut has_later = false;
         for file in self.files.iter_mut().rev() {
@@ -122,39 +123,39 @@ impl Series {
     }
 }
 
-/// The file, if it is among those `listed` or is still where it was.
-fn in_place(file: &File, listed: &HashMap<Identity, &Entry>) -> Option<Entry> {
+/// Finds `file` among the `listed` files, or else at its last known path.
+fn in_place(file: &File, listed: &HashMap<Identity, &DiskFile>) -> Option<DiskFile> {
     let (state, identity) = (&file.state, file.state.identity.filter(|_| !file.is_truncated)?);
     let entry = match listed.get(&identity) {
         Some(&entry) => entry.clone(),
         None if file.is_followed() => {
-            Entry::at(state.path.clone()).filter(|it| it.identity == identity)?
+            DiskFile::at(state.path.clone()).filter(|it| it.identity == identity)?
         }
         None => return None,
     };
-    // Once a file is closed, another can get its identity.
+    // Once a file is closed, another file can reuse its identity.
     let is_unchanged = entry.path == state.path && entry.stamp == state.stamp;
     (file.open.is_some() || is_unchanged || entry.starts_as(state) != Some(false)).then_some(entry)
 }
 
-/// The file under another name, or unless it is still open, a copy of it.
-fn moved(file: &File, neighbours: &Neighbours, taken: &[Identity]) -> Option<Entry> {
+/// Finds `file` under another name. If it is not open any more, a copy of it will also do.
+fn moved(file: &File, neighbours: &Neighbours, taken: &[Identity]) -> Option<DiskFile> {
     let state = &file.state;
     let renamed = neighbours.renamed(state).filter(|_| !file.is_truncated).cloned();
-    // A disk can give its files other identities each time that it is mounted.
-    let is_it = |it: &Entry| {
+    // Some file systems give files new identities each time that they are mounted.
+    let is_it = |it: &DiskFile| {
         !taken.contains(&it.identity) && state.start.length > 0 && it.starts_as(state) == Some(true)
     };
     let copy = || {
         neighbours
             .copy(state, taken)
             .cloned()
-            .or_else(|| Entry::at(state.path.clone()).filter(is_it))
+            .or_else(|| DiskFile::at(state.path.clone()).filter(is_it))
     };
     renamed.or_else(|| file.open.is_none().then(copy).flatten())
 }
 
-fn what_happened(file: &File, found: Option<&Entry>) -> String {
+fn what_happened(file: &File, found: Option<&DiskFile>) -> String {
     match found.map(|entry| entry.path.display()) {
         Some(path) if file.is_truncated => format!("the file was copied to {path} and truncated"),
         Some(path) => format!("the file was rotated to {path}"),

@@ -9,16 +9,16 @@ use std::time::Duration;
 use flate2::read::MultiGzDecoder;
 use spoor_model::limits;
 
-use super::fingerprint::{END_BYTES, Identity, START_BYTES, Stamp};
+use super::fingerprint::{END_BYTES, FileStamp, Identity, START_BYTES};
 use crate::error::Result;
 use crate::open::Compression;
 
-/// What came of asking for more bytes.
+/// The result of asking a source for more bytes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flow {
-    /// Some came.
+pub(super) enum ReadStatus {
+    /// Some bytes were read.
     More,
-    /// There are none yet.
+    /// No bytes are available yet.
     Waiting,
     Ended,
     /// The file no longer holds what has been read from it.
@@ -26,25 +26,25 @@ pub(super) enum Flow {
 }
 
 pub(super) trait Source: Send {
-    /// Adds about `most` bytes to `bytes`, or fewer if that would take waiting.
-    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<Flow>;
+    /// Appends about `most` bytes to `bytes`, or fewer if more would mean waiting.
+    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<ReadStatus>;
 
-    /// Goes to `offset`, if it can without reading up to there.
+    /// Moves to `offset`. Returns false if the source cannot seek.
     fn seek(&mut self, _offset: u64) -> bool {
         false
     }
 
-    /// Waits this long, or until there is more if it can tell.
+    /// Waits for `longest`, or until more data arrives if the source can detect that.
     fn wait(&mut self, longest: Duration) {
         std::thread::sleep(longest);
     }
 }
 
-/// An open file, which stays the same one if it is renamed or deleted.
+/// An open file. The handle stays valid if the file is renamed or deleted.
 #[derive(Clone)]
 pub(super) struct Handle(Arc<File>);
 
-/// Has a position of its own, so several can read one file.
+/// A reader with its own offset, so that several readers can share one file.
 struct FileReader {
     file: Handle,
     offset: u64,
@@ -53,13 +53,14 @@ struct FileReader {
 struct Plain {
     file: Handle,
     offset: u64,
-    /// The bytes before that.
+    /// The bytes just before `offset`, which are compared to detect truncation.
     end: Vec<u8>,
 }
 
 struct Compressed {
     reader: Box<dyn Read + Send>,
-    /// Whether it is an error that it is cut short. Otherwise it may still be being written.
+    /// Whether the file should be complete. If not, an early end means that it is still being
+    /// written.
     is_complete: bool,
     is_cut_short: bool,
 }
@@ -73,11 +74,12 @@ impl Handle {
         Ok(Identity::of(&self.0.metadata()?))
     }
 
-    pub(super) fn stamp(&self) -> io::Result<Stamp> {
-        Ok(Stamp::of(&self.0.metadata()?))
+    pub(super) fn stamp(&self) -> io::Result<FileStamp> {
+        Ok(FileStamp::of(&self.0.metadata()?))
     }
 
-    /// Its first bytes. None if it is compressed, and too little of it is there to give them all.
+    /// Reads the file's first bytes. `None` if it is compressed and too little has been written
+    /// yet.
     pub(super) fn start(&self) -> io::Result<Option<Vec<u8>>> {
         let mut start = Vec::new();
         let read = |(reader, _): (Box<dyn Read + Send>, _)| {
@@ -89,7 +91,7 @@ impl Handle {
         }
     }
 
-    /// Its bytes from the start, and whether it is compressed.
+    /// Returns a source that reads from the file's start, and whether the file is compressed.
     pub(super) fn source(&self, is_complete: bool) -> io::Result<(Box<dyn Source>, bool)> {
         Ok(match self.unpacked()? {
             (reader, true) => {
@@ -117,22 +119,23 @@ impl Read for FileReader {
 }
 
 impl Source for Plain {
-    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<Flow> {
+    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<ReadStatus> {
         let (before, mut end) = (bytes.len(), Vec::with_capacity(self.end.len()));
         let mut file = &*self.file.0;
         file.seek(SeekFrom::Start(self.offset))?;
         let count = file.take(most as u64).read_to_end(bytes)?;
-        // Checked after reading, since the file can be emptied and written again at any moment.
+        // This is checked after reading, since the file can be truncated and rewritten at any
+        // moment.
         file.seek(SeekFrom::Start(self.offset - self.end.len() as u64))?;
         file.take(self.end.len() as u64).read_to_end(&mut end)?;
         if end != self.end {
             bytes.truncate(before);
-            return Ok(Flow::Truncated);
+            return Ok(ReadStatus::Truncated);
         }
         self.offset += count as u64;
         self.end.extend(&bytes[bytes.len() - count.min(END_BYTES)..]);
         self.end.drain(..self.end.len().saturating_sub(END_BYTES));
-        Ok(if count > 0 { Flow::More } else { Flow::Waiting })
+        Ok(if count > 0 { ReadStatus::More } else { ReadStatus::Waiting })
     }
 
     fn seek(&mut self, offset: u64) -> bool {
@@ -142,7 +145,7 @@ impl Source for Plain {
 }
 
 impl Source for Compressed {
-    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<Flow> {
+    fn read(&mut self, bytes: &mut Vec<u8>, most: usize) -> Result<ReadStatus> {
         let before = bytes.len();
         if !self.is_cut_short {
             match self.reader.by_ref().take(most as u64).read_to_end(bytes) {
@@ -153,15 +156,15 @@ impl Source for Compressed {
             }
         }
         Ok(match bytes.len() > before {
-            true => Flow::More,
-            false if self.is_cut_short => Flow::Waiting,
-            false => Flow::Ended,
+            true => ReadStatus::More,
+            false if self.is_cut_short => ReadStatus::Waiting,
+            false => ReadStatus::Ended,
         })
     }
 }
 
-/// What is inside any gzip or zstd, and whether there is some. It waits for no more bytes than it
-/// takes to tell.
+/// Removes any layers of gzip or zstd, and says whether there were any. It waits only for the bytes
+/// that it needs to detect the compression.
 pub(super) fn unpacked(
     mut reader: Box<dyn Read + Send>,
 ) -> io::Result<(Box<dyn Read + Send>, bool)> {

@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 use spoor_model::{Time, TraceSet, limits};
 
 use super::case_ids::CaseIds;
-use super::export::Export;
+use super::context::Context;
+use super::export::SpanExport;
 use super::file::{File, Outcome};
-use super::findings::Findings;
 use super::listing::Listing;
+use super::output::ReaderOutput;
 use super::pipe::Pipe;
 use super::position::{Message, Pending, Position, Progress, SeriesState};
 use super::reader::Reader;
-use super::rows::Assembler;
+use super::rows::RowsBuilder;
 use super::series::Series;
-use super::step::Step;
 use super::text::BLOCK;
 use super::update::{Rows, Update};
 use crate::error::{Error, Question};
@@ -24,17 +24,17 @@ use crate::format::Format;
 use crate::options::Options;
 use crate::read::Log;
 
-/// How long it sleeps between looks at files that are quiet.
+/// How long to sleep between polls of idle files.
 const PAUSE: Duration = Duration::from_millis(10);
 
-/// How long it goes on reading before it looks at the other files, or returns without rows.
+/// How long to keep reading before checking the other files, or returning without rows.
 const TURN: Duration = Duration::from_millis(50);
 
-/// A folder is listed again after 50 times as long as listing it took, but after no more than this.
-/// One that is very slow to list waits 10 times as long.
+/// The pause between scans of a folder is 50 times the duration of a scan, capped at this. For a
+/// very slow folder, the pause is still at least 10 times the duration.
 const LONG_REST: Duration = Duration::from_secs(1);
 
-/// Bytes that are read, in all, from the files of a stream that are read side by side.
+/// The total read size, shared among the files of a stream that are read side by side.
 const SIDE_BY_SIDE_BYTES: usize = 4 << 20;
 
 /// Reads a file, a folder, a glob or a pipe as it grows.
@@ -42,12 +42,12 @@ pub struct Tail {
     all: Vec<Series>,
     /// The reader of a log that is a pipe. Such a log has one series, without files.
     pipe: Option<(Reader, Progress)>,
-    findings: Findings,
+    context: Context,
     case_ids: CaseIds,
-    export: Export,
+    export: SpanExport,
     /// The series whose turn it is.
     turn: usize,
-    /// When the files were last looked at.
+    /// When the files were last polled.
     looked: Instant,
     next_listing: Instant,
     /// Whether [`Update::Quiet`] was the last thing returned.
@@ -55,7 +55,7 @@ pub struct Tail {
     has_ended: bool,
 }
 
-/// The series to read next, how much of it, and the [`Rows::horizon`] for that.
+/// The series to read next, how many bytes to read, and the [`Rows::horizon`] of those rows.
 struct Next {
     index: usize,
     bytes: usize,
@@ -63,8 +63,8 @@ struct Next {
 }
 
 impl Tail {
-    /// Follows `path`, or else standard input, from its start or from a `position`. With `until_end`
-    /// it reads what is there and waits for no more.
+    /// Follows `path`, or else standard input, from its start or from a `position`. With
+    /// `until_end` it reads what is there and does not wait for more.
     ///
     /// # Errors
     /// If the files cannot be listed or opened, or with `until_end`, if there are none.
@@ -80,13 +80,13 @@ impl Tail {
         let mut tail = Self::at(path, options, until_end, position.unwrap_or_default());
         tail.list(true)?;
         let has_file = path.is_file() || tail.all.iter().any(|it| it.followed().next().is_some());
-        if !has_file && !tail.findings.until_end {
-            tail.findings.notice(path, "there is no file yet; waiting for one");
+        if !has_file && !tail.context.until_end {
+            tail.context.notice(path, "there is no file yet; waiting for one");
         }
         Ok(tail)
     }
 
-    /// Follows a stream as it does standard input. `name` stands for it in messages.
+    /// Follows a stream in the same way as standard input. `name` identifies it in messages.
     ///
     /// # Errors
     /// If no thread can be started to read it.
@@ -100,22 +100,22 @@ impl Tail {
         tail.start_pipe(|| Ok(Box::new(reader))).map(|()| tail)
     }
 
-    /// Sets how long a trace of spans is held after the latest of them has ended, in case more come.
-    /// It is 10 seconds at first.
+    /// Sets how long a trace is buffered after its latest span has ended, in case more spans
+    /// arrive. The default is 10 seconds.
     pub fn set_wait(&mut self, wait: Duration) {
         self.export.wait = wait;
     }
 
-    /// Gives the next update as soon as there is one. If there is none, it says [`Update::Quiet`]:
-    /// at once the first time, and after `patience` from then on.
+    /// Returns the next update as soon as there is one. Otherwise it returns [`Update::Quiet`]: at
+    /// once the first time, and after waiting for `patience` on later calls.
     ///
     /// # Errors
-    /// If the log cannot be read at all. It is then of no use to ask again.
+    /// If the log cannot be read at all. Polling again will not help.
     pub fn poll(&mut self, patience: Duration) -> Result<Update, Error> {
         let (start, mut has_looked) = (Instant::now(), false);
         let was_quiet = std::mem::take(&mut self.is_quiet);
         loop {
-            if let Some(pending) = self.findings.shared.pending.pop_front() {
+            if let Some(pending) = self.context.shared.pending.pop_front() {
                 return Ok(match pending {
                     Pending::BadLine(message) => Update::BadLine(message.into()),
                     Pending::Notice(message) => Update::Notice(message.into()),
@@ -123,9 +123,9 @@ impl Tail {
                 });
             }
             let outcome = if self.has_ended {
-                match self.export.due_at_end(&mut self.findings)? {
+                match self.export.due_at_end(&mut self.context)? {
                     Some(rows) => Some(rows.into()),
-                    None if self.findings.shared.pending.is_empty() => return Ok(Update::Ended),
+                    None if self.context.shared.pending.is_empty() => return Ok(Update::Ended),
                     None => continue,
                 }
             } else {
@@ -137,7 +137,7 @@ impl Tail {
                 }
                 Some(_)
                     if start.elapsed() > patience.max(TURN)
-                        && self.findings.shared.pending.is_empty() =>
+                        && self.context.shared.pending.is_empty() =>
                 {
                     return Ok(Update::Rows(Rows::default()));
                 }
@@ -159,14 +159,14 @@ impl Tail {
         }
     }
 
-    /// It stands right after all that [`Self::poll`] has returned.
+    /// The position just after everything that [`Self::poll`] has returned.
     pub fn position(&self) -> Position {
         let series =
             |it: &Series| (it.state.clone(), it.files.iter().map(|it| it.state.clone()).collect());
         let question = |it: &Question| (it.topic.clone(), it.error.clone().into());
         Position {
             series: self.all.iter().map(series).collect(),
-            shared: self.findings.shared.clone(),
+            shared: self.context.shared.clone(),
             questions: self.questions().iter().map(question).collect(),
             export: self.export.state.clone(),
         }
@@ -176,14 +176,14 @@ impl Tail {
         self.pipe.is_some()
     }
 
-    /// What the rows so far leave open. Any [`Update::Rows`] can add to it.
+    /// The open questions about the rows so far. Any [`Update::Rows`] can add more.
     pub fn questions(&self) -> &[Question] {
-        &self.findings.notes.questions
+        &self.context.notes.questions
     }
 
-    /// A log of these traces, with what is known so far about how this one is read.
+    /// Wraps `traces` in a [`Log`], with what is known so far about how the followed log is read.
     pub fn describe(&self, traces: TraceSet) -> Log {
-        let Findings { options, notes, format, shared, .. } = &self.findings;
+        let Context { options, notes, format, shared, .. } = &self.context;
         let mut orders: Vec<_> =
             self.all.iter().filter_map(|it| it.state.times.proven_order()).collect();
         orders.dedup();
@@ -205,9 +205,9 @@ impl Tail {
     }
 
     fn at(root: &Path, options: &Options, until_end: bool, position: Position) -> Self {
-        let mut findings = Findings::new(root, options, until_end, position.shared);
+        let mut context = Context::new(root, options, until_end, position.shared);
         let question = |(topic, message): (_, Message)| Question { topic, error: message.into() };
-        findings.notes.questions = position.questions.into_iter().map(question).collect();
+        context.notes.questions = position.questions.into_iter().map(question).collect();
         let series = |(state, files): (_, Vec<_>)| Series {
             state,
             files: files.into_iter().map(File::new).collect(),
@@ -215,9 +215,9 @@ impl Tail {
         Self {
             all: position.series.into_iter().map(series).collect(),
             pipe: None,
-            findings,
+            context,
             case_ids: CaseIds::default(),
-            export: Export::new(position.export),
+            export: SpanExport::new(position.export),
             turn: 0,
             looked: Instant::now(),
             next_listing: Instant::now(),
@@ -230,9 +230,9 @@ impl Tail {
         &mut self,
         open: impl FnOnce() -> std::io::Result<Box<dyn Read + Send>> + Send + 'static,
     ) -> Result<(), Error> {
-        let name = &self.findings.root.clone();
+        let name = &self.context.root.clone();
         let mut state = self.all.drain(..).next().map(|series| series.state).unwrap_or_else(|| {
-            let stream = self.findings.new_stream();
+            let stream = self.context.new_stream();
             SeriesState {
                 path: name.into(),
                 stream,
@@ -240,87 +240,87 @@ impl Tail {
                 ..SeriesState::default()
             }
         });
-        (state.has_ended, self.findings.until_end) = (false, true);
+        (state.has_ended, self.context.until_end) = (false, true);
         let progress = Progress { header: state.header.clone(), ..Progress::default() };
         let reader =
-            Reader::new(Box::new(Pipe::new(open)?), name, &progress, None, &mut self.findings)?;
+            Reader::new(Box::new(Pipe::new(open)?), name, &progress, None, &mut self.context)?;
         (self.all, self.pipe) =
             (vec![Series { state, files: Vec::new() }], reader.zip(Some(progress)));
         Ok(())
     }
 
-    /// Gives out the traces of spans that are whole, or else reads on. None if there is nothing to
-    /// do. The log counts as silent only if it `has_looked` for more.
+    /// Emits the span traces that are complete, or else reads more. Returns `None` if there is
+    /// nothing to do. The log counts as silent only if the caller `has_looked` for more data.
     fn advance(&mut self, has_looked: bool) -> Result<Option<Outcome>, Error> {
         if self.export.holds_spans() {
             let unread = self.all.iter().filter(|series| series.is_ready() || self.pipe.is_some());
             let reached = unread.map(Series::reached).min().flatten();
-            if let Some(rows) = self.export.due_at(reached, &mut self.findings)? {
+            if let Some(rows) = self.export.due_at(reached, &mut self.context)? {
                 return Ok(Some(rows.into()));
             }
         }
         match if self.pipe.is_some() { self.read_pipe()? } else { self.read_files()? } {
             None if has_looked => {
-                Ok(self.export.due_in_silence(&mut self.findings)?.map(Into::into))
+                Ok(self.export.due_in_silence(&mut self.context)?.map(Into::into))
             }
             outcome => Ok(outcome),
         }
     }
 
-    /// None if there is nothing to do.
+    /// Reads from the pipe. Returns `None` if there is nothing to do.
     fn read_pipe(&mut self) -> Result<Option<Outcome>, Error> {
-        let (Some((reader, progress)), [Series { state: series, .. }], findings) =
-            (&mut self.pipe, &mut self.all[..], &mut self.findings)
+        let (Some((reader, progress)), [Series { state: series, .. }], context) =
+            (&mut self.pipe, &mut self.all[..], &mut self.context)
         else {
             return Ok(None);
         };
-        let step = reader.step(progress, BLOCK, false, findings);
+        let step = reader.step(progress, BLOCK, false, context);
         Ok(Some(match step.map_err(|error| error.in_file(&series.path))? {
-            Step::Rows(parsed) => Assembler { series, progress, findings }.rows(*parsed)?.into(),
-            Step::Spans(lines) => self.export.take_in(lines, series, findings)?.into(),
-            Step::Busy => Outcome::Nothing,
-            Step::Waiting { .. } => return Ok(None),
-            Step::Stopped(_) => {
-                findings.shared.pending.push_back(Pending::StreamEnded(series.stream));
+            ReaderOutput::Rows(parsed) => {
+                RowsBuilder { series, progress, context }.rows(*parsed)?.into()
+            }
+            ReaderOutput::Spans(lines) => self.export.buffer(lines, series, context)?.into(),
+            ReaderOutput::Busy => Outcome::Nothing,
+            ReaderOutput::Waiting { .. } => return Ok(None),
+            ReaderOutput::Stopped(_) => {
+                context.shared.pending.push_back(Pending::StreamEnded(series.stream));
                 self.has_ended = true;
                 Outcome::Nothing
             }
         }))
     }
 
-    /// None if no file is known to have more.
+    /// Reads from the next file. Returns `None` if no file is known to have more data.
     fn read_files(&mut self) -> Result<Option<Outcome>, Error> {
-        if self.looked.elapsed() > TURN && !self.findings.until_end {
+        if self.looked.elapsed() > TURN && !self.context.until_end {
             self.turn += 1;
             self.look()?;
         }
         // The spans of one trace may be in several files.
-        let is_side_by_side = self.findings.joins_files() || self.export.holds_spans();
+        let is_side_by_side = self.context.joins_files() || self.export.holds_spans();
         let next = if is_side_by_side { self.furthest_behind() } else { self.next_in_turn() };
         let Some(Next { index, bytes, horizon }) = next else {
             return Ok(self.end_streams().then_some(Outcome::Nothing));
         };
         self.make_room(index);
-        let (series, findings) = (&mut self.all[index], &mut self.findings);
-        let mut outcome = match series.read(bytes, findings)? {
-            Outcome::Spans(lines) => {
-                self.export.take_in(lines, &mut series.state, findings)?.into()
-            }
+        let (series, context) = (&mut self.all[index], &mut self.context);
+        let mut outcome = match series.read(bytes, context)? {
+            Outcome::Spans(lines) => self.export.buffer(lines, &mut series.state, context)?.into(),
             outcome => outcome,
         };
         match &mut outcome {
-            Outcome::Rows(rows) if findings.joins_files() => {
+            Outcome::Rows(rows) if context.joins_files() => {
                 rows.horizon = horizon.filter(|_| !rows.times.is_empty());
             }
             Outcome::Rows(rows)
-                if findings.is_collection && findings.options.joins_files.is_none() =>
+                if context.is_collection && context.options.joins_files.is_none() =>
             {
                 let checked = self.case_ids.check(rows, &series.state.name);
                 checked.map_err(|error| error.in_file(Path::new(&rows.file)))?;
             }
             Outcome::Changed => self.list(false)?,
-            Outcome::Nothing if !findings.joins_files() => {
-                end_stream(std::slice::from_mut(series), findings)
+            Outcome::Nothing if !context.joins_files() => {
+                end_stream(std::slice::from_mut(series), context)
             }
             _ => {}
         }
@@ -333,7 +333,7 @@ impl Tail {
         Some(Next { index: self.turn, bytes: BLOCK, horizon: None })
     }
 
-    /// Of the files that have more, the one with the earliest time.
+    /// Picks the series with the earliest time among those with unread data.
     fn furthest_behind(&mut self) -> Option<Next> {
         self.files().for_each(File::check_growth);
         let ready = self.all.iter().enumerate().filter(|(_, series)| series.is_ready());
@@ -348,14 +348,15 @@ impl Tail {
         self.all.iter_mut().flat_map(|series| &mut series.files)
     }
 
-    /// Closes the file that was used longest ago, if this series could open one too many.
+    /// Closes the least recently used file, if this series could exceed the limit on open files.
     fn make_room(&mut self, index: usize) {
         if self.all[index].followed().all(|file| file.open.is_some() || !file.is_ready) {
             return;
         }
         let open: Vec<_> = self.files().filter(|file| file.open.is_some()).collect();
         if open.len() >= limits::FOLLOWED_OPEN_FILES {
-            // One that is gone cannot be opened again, and a compressed one is read again from its start.
+            // A deleted file cannot be reopened, and a compressed file must be reread from its
+            // start.
             let may_close = open.into_iter().filter(|file| file.state.identity.is_some());
             let oldest = may_close
                 .min_by_key(|it| it.open.as_ref().map(|it| (it.is_compressed, it.last_used)));
@@ -363,27 +364,29 @@ impl Tail {
         }
     }
 
-    /// Ends the streams that have no more files, once no file has more. False if nothing ended.
+    /// Ends the streams that have no files left to follow. It is called when no file has unread
+    /// data. Returns false if nothing ended.
     fn end_streams(&mut self) -> bool {
-        let (is_joined, mut left) = (self.findings.joins_files(), self.all.len());
+        let (is_joined, mut left) = (self.context.joins_files(), self.all.len());
         for stream in self.all.chunks_mut(if is_joined { left.max(1) } else { 1 }) {
-            end_stream(stream, &mut self.findings);
+            end_stream(stream, &mut self.context);
         }
         self.all.retain(|series| {
-            // One is kept for the number and the name of the stream that joined files share.
+            // One joined series is always kept, as it holds the number and name of the shared
+            // stream.
             let is_over = if is_joined { left > 1 } else { series.state.has_ended };
             let is_dropped = is_over && series.files.iter().all(File::is_gone);
             left -= usize::from(is_dropped);
             !is_dropped
         });
-        self.has_ended = self.findings.until_end;
-        self.has_ended || !self.findings.shared.pending.is_empty()
+        self.has_ended = self.context.until_end;
+        self.has_ended || !self.context.shared.pending.is_empty()
     }
 
-    /// Finds out which files have something new.
+    /// Checks which files have new data.
     fn look(&mut self) -> Result<(), Error> {
         if self.pipe.is_none()
-            && (Instant::now() >= self.next_listing || self.findings.root.is_file())
+            && (Instant::now() >= self.next_listing || self.context.root.is_file())
         {
             self.list(false)?;
         }
@@ -396,11 +399,11 @@ impl Tail {
     }
 
     fn list(&mut self, is_first: bool) -> Result<(), Error> {
-        let (root, start) = (self.findings.root.clone(), Instant::now());
+        let (root, start) = (self.context.root.clone(), Instant::now());
         if root.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
             return self.start_pipe(|| Ok(Box::new(std::fs::File::open(root)?)));
         }
-        Listing::new(&mut self.all, &mut self.findings, is_first).update()?;
+        Listing::new(&mut self.all, &mut self.context, is_first).update()?;
         let took = start.elapsed();
         let rest = (50 * took).min(LONG_REST).max(10 * took);
         self.next_listing = if is_first { start } else { start + rest };
@@ -408,13 +411,13 @@ impl Tail {
     }
 }
 
-/// Ends the stream that these series make, if they have no more files.
-fn end_stream(stream: &mut [Series], findings: &mut Findings) {
-    // A file that is named outright is waited for, and joined files may go on in a new one.
-    let may_end = findings.until_end || findings.is_collection && !findings.joins_files();
+/// Ends the stream that these series form, if they have no files left to follow.
+fn end_stream(stream: &mut [Series], context: &mut Context) {
+    // A single named file may reappear, and joined files may continue in a new file.
+    let may_end = context.until_end || context.is_collection && !context.joins_files();
     let is_read = stream.iter().all(|series| series.followed().next().is_none());
     if may_end && is_read && stream.iter().any(|series| !series.state.has_ended) {
         stream.iter_mut().for_each(|series| series.state.has_ended = true);
-        findings.shared.pending.push_back(Pending::StreamEnded(stream[0].state.stream));
+        context.shared.pending.push_back(Pending::StreamEnded(stream[0].state.stream));
     }
 }

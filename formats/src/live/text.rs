@@ -1,10 +1,10 @@
-//! A window on the text of a source, in UTF-8.
+//! Buffers the text of a source, and converts it to UTF-8.
 
 use std::time::Duration;
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-use super::source::{Flow, Source};
+use super::source::{ReadStatus, Source};
 use crate::error::Result;
 
 /// The most bytes that are read or parsed at a time, unless one record is longer.
@@ -15,16 +15,16 @@ pub(super) struct Text {
     decoding: Decoding,
     buffer: Vec<u8>,
     consumed: usize,
-    /// That of the next byte, in all the text.
+    /// The offset of the next byte in the whole text.
     offset: u64,
     /// Whether a lone carriage return ends the first line, once that is known.
     returns_end_lines: Option<bool>,
 }
 
 enum Decoding {
-    /// The bytes so far may be half a byte-order mark, which overrules this encoding.
+    /// Undecided: the bytes so far may start a byte-order mark, which would override this encoding.
     Open(Option<&'static Encoding>, Vec<u8>),
-    /// With the length of its byte-order mark. Each line is checked when it is parsed.
+    /// UTF-8, with the length of the byte-order mark. Each line is validated when it is parsed.
     Utf8(u64),
     Other(Decoder),
 }
@@ -53,29 +53,31 @@ impl Text {
     }
 
     /// Adds about `most` bytes to [`Self::rest`], if they are there.
-    pub(super) fn fetch(&mut self, most: usize) -> Result<Flow> {
+    pub(super) fn fetch(&mut self, most: usize) -> Result<ReadStatus> {
         self.buffer.drain(..std::mem::take(&mut self.consumed));
         let before = self.buffer.len();
-        let flow = self.source.read(&mut self.buffer, most)?;
+        let status = self.source.read(&mut self.buffer, most)?;
         if !matches!(self.decoding, Decoding::Utf8(_)) {
             let bytes = self.buffer.split_off(before);
             self.decode(bytes);
         }
         self.mend_line_ends(before);
-        if flow != Flow::More {
-            // A quiet file holds little memory.
+        if status != ReadStatus::More {
+            // Shrink the buffer, so that an idle file takes little memory.
             self.buffer.shrink_to(2 * self.buffer.len() + (16 << 10));
         }
-        Ok(flow)
+        Ok(status)
     }
 
     /// Fetches until [`Self::rest`] has `count` bytes, or there are no more.
     pub(super) fn fetch_at_least(&mut self, count: usize) -> Result<()> {
-        while self.rest().len() < count && self.fetch(count - self.rest().len())? == Flow::More {}
+        while self.rest().len() < count
+            && self.fetch(count - self.rest().len())? == ReadStatus::More
+        {}
         Ok(())
     }
 
-    /// Goes on to `offset`, or to the end if the text is shorter.
+    /// Skips to `offset`, or to the end if the text is shorter.
     pub(super) fn skip_to(&mut self, offset: u64) -> Result<()> {
         loop {
             self.consume(offset.saturating_sub(self.offset).min(self.rest().len() as u64) as usize);
@@ -85,7 +87,7 @@ impl Text {
             {
                 self.offset = offset;
             }
-            if self.offset >= offset || self.fetch(BLOCK)? != Flow::More {
+            if self.offset >= offset || self.fetch(BLOCK)? != ReadStatus::More {
                 return Ok(());
             }
         }

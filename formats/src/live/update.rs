@@ -1,13 +1,13 @@
-//! What following a log gives.
+//! The updates that following a log produces.
 
 use spoor_model::{Names, Time, Values, ValuesBuilder};
 
 use crate::error::{Error, Warning};
 
-/// The next thing that there is to know about a log.
+/// The next piece of news about a followed log.
 #[derive(Debug)]
 pub enum Update {
-    /// There may be none, if all the time went on text that has no rows.
+    /// New rows. The batch may be empty if the time was spent on text without rows.
     Rows(Rows),
     /// A line that cannot be read. It comes after the rows around it.
     BadLine(Error),
@@ -15,43 +15,42 @@ pub enum Update {
     Notice(Warning),
     /// No more rows will come for this stream.
     StreamEnded(u32),
-    /// All that has been written so far has been returned, but for spans that wait for their trace.
+    /// Everything written so far has been returned, except spans whose trace is incomplete.
     Quiet,
     /// Nothing more will come. Every stream has ended before this.
     Ended,
 }
 
-/// Some rows of one file, in the file's order. Those of spans and of OTLP's log records are in order
-/// of time.
+/// A batch of rows from one file, in file order. Spans and OTLP log records are in time order.
 #[derive(Debug, Default)]
 pub struct Rows {
-    /// Files that are joined share a stream, and so their cases and a clock. It keeps its number
-    /// across restarts. Whole traces of spans have a stream of their own, whichever files they are from.
+    /// Joined files share a stream, and so share their cases and a clock. A stream keeps its number
+    /// across restarts. Complete span traces from all files have one separate stream.
     pub stream: u32,
-    /// As users should see it.
+    /// The file's path, for display.
     pub file: String,
-    /// By row, if some rows are from another file than that. See [`Self::file_of`].
+    /// Each row's file, if some rows are not from `file`. See [`Self::file_of`].
     pub files: Box<[String]>,
-    /// Whether these rows are all that their cases have. Then the cases have a clock each, and the
-    /// rows of each are in order of time.
+    /// Whether the cases are complete, with no more rows to come. Each case then has its own clock,
+    /// and its rows are in time order.
     pub are_whole: bool,
     /// Whether the times are dates, or the stream is a single trace.
     pub has_one_clock: bool,
-    /// The earliest time that the stream's other files with unread data have reached, if there are
-    /// any. It is [`Time::NONE`] while one of them has given no time yet.
+    /// The earliest time reached by the stream's other files that have unread data, if any do. It
+    /// is [`Time::NONE`] while one of those files has had no time yet.
     pub horizon: Option<Time>,
-    /// By row.
+    /// The line number of each row.
     pub lines: Vec<u64>,
-    /// By row, or empty if none of these rows has a time.
+    /// The time of each row, or empty if no row has a time.
     pub times: Vec<Time>,
-    /// By row, an index of `case_names`. A row that is no step may have `u32::MAX`.
+    /// Each row's index into `case_names`. A row that is not a step may have `u32::MAX`.
     pub cases: Vec<u32>,
     pub case_names: Names,
-    /// By row, an index of `symbol_names`, or `u32::MAX` for a row that is no step.
+    /// Each row's index into `symbol_names`, or `u32::MAX` for a row that is not a step.
     pub symbols: Vec<u32>,
     /// The propositions of each symbol, as they are written.
     pub symbol_names: Vec<Vec<String>>,
-    /// Whether propositions that differ only in letter case are one.
+    /// Whether propositions that differ only in letter case count as the same.
     pub ignores_case: bool,
     /// Every attribute that these rows have.
     pub columns: Vec<Column>,
@@ -62,7 +61,7 @@ pub struct Rows {
 pub struct Column {
     pub name: String,
     pub is_of_trace: bool,
-    /// By row, if it is among the attributes to decode.
+    /// The values by row, if the attribute was selected for decoding.
     pub values: Option<Values>,
 }
 
@@ -72,7 +71,7 @@ impl Rows {
         self.files.get(row).unwrap_or(&self.file)
     }
 
-    /// Puts the rows in order of time, and then of rank.
+    /// Sorts the rows by time, and then by rank.
     pub(super) fn sort(&mut self, ranks: &[i64]) {
         fn reordered<T: Clone>(column: &[T], order: &[usize]) -> Vec<T> {
             order.iter().filter_map(|&row| column.get(row).cloned()).collect()

@@ -1,4 +1,4 @@
-//! A file on disk, as long as it was when it was first opened. A writer may go on adding to it.
+//! Reads a file on disk up to the length that it had when first opened. A writer may still append.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,46 +11,50 @@ use spoor_model::Budget;
 
 use crate::error::{Error, Result};
 
-/// A file that was written this lately may be in the middle of a record.
+/// A file that was modified this recently may end in the middle of a record.
 const RECENT: Duration = Duration::from_secs(60);
 
-/// The bytes at a file's end that tell whether it has only been added to.
+/// How many bytes at a file's end are compared to check that it was only appended to.
 const TAIL: u64 = 1024;
 
-/// The part of a file that was read. With it, the file can be read again to the same rows.
+/// The part of a file that was read. Reading the same extent again gives the same rows.
 #[derive(Debug)]
 pub(crate) struct Extent {
     pub(crate) length: u64,
     modified: Option<SystemTime>,
     tail: Vec<u8>,
     pub(crate) is_recent: bool,
-    /// Whether the file had grown when the first reading came to its end.
+    /// Whether the file had grown when the first read reached its end.
     has_grown: OnceLock<bool>,
 }
 
 pub(crate) struct OpenFile {
     file: Arc<Mutex<File>>,
-    meter: Arc<Meter>,
+    meter: Arc<ProgressMeter>,
     pub(crate) extent: Arc<Extent>,
 }
 
 /// Reports the share of the files' bytes that has been read.
-pub(crate) struct Meter {
+pub(crate) struct ProgressMeter {
     budget: Budget,
     done: AtomicU64,
 }
 
-/// Has a position of its own, so several can read one file.
+/// A reader with its own position, so that several readers can share one file.
 pub(super) struct FileReader {
     file: Arc<Mutex<File>>,
-    meter: Arc<Meter>,
+    meter: Arc<ProgressMeter>,
     position: u64,
     length: u64,
 }
 
 impl OpenFile {
-    /// `extent` is that of an earlier reading.
-    pub(crate) fn new(file: File, extent: Option<Arc<Extent>>, meter: Arc<Meter>) -> Result<Self> {
+    /// `extent` comes from an earlier read, if there was one.
+    pub(crate) fn new(
+        file: File,
+        extent: Option<Arc<Extent>>,
+        meter: Arc<ProgressMeter>,
+    ) -> Result<Self> {
         let extent = extent.map_or_else(|| Extent::of(&file).map(Arc::new), Ok)?;
         Ok(Self { file: Arc::new(Mutex::new(file)), meter, extent })
     }
@@ -60,7 +64,7 @@ impl OpenFile {
         FileReader { file, meter, position: 0, length: self.extent.length }
     }
 
-    /// The length of its byte-order mark, unless that is one of UTF-16.
+    /// The length of the file's UTF-8 byte-order mark, or 0. `None` if it has a UTF-16 mark.
     pub(super) fn utf8_mark(&self) -> Option<u64> {
         let mut start = Vec::new();
         self.reader().take(3).read_to_end(&mut start).ok()?;
@@ -68,7 +72,7 @@ impl OpenFile {
         mark.map_or(Some(0), |(encoding, length)| (encoding == UTF_8).then_some(length as u64))
     }
 
-    /// Whether a writer has added to the file since it was opened. The first answer stands.
+    /// Whether a writer has appended to the file since it was opened. The first answer is cached.
     pub(super) fn has_grown(&self) -> bool {
         let length = || lock(&self.file).metadata().map_or(0, |data| data.len());
         *self.extent.has_grown.get_or_init(|| length() > self.extent.length)
@@ -82,7 +86,7 @@ impl OpenFile {
         self.extent.is_recent
     }
 
-    /// Stops if the file has changed in another way than by growing.
+    /// Returns an error if the file has changed in any way other than by growing.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
         let (file, before) = (lock(&self.file), &self.extent);
         let now = file.metadata()?;
@@ -113,7 +117,7 @@ impl Extent {
     }
 }
 
-/// The last bytes of the first `length` of `file`.
+/// Reads the bytes of `file` just before the offset `length`.
 pub(super) fn tail(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(length.saturating_sub(TAIL)))?;
@@ -124,7 +128,7 @@ fn lock(file: &Mutex<File>) -> std::sync::MutexGuard<'_, File> {
     file.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Meter {
+impl ProgressMeter {
     pub(crate) fn new(budget: &Budget, bytes: u64) -> Arc<Self> {
         Arc::new(Self { budget: budget.clone().with_work(bytes), done: AtomicU64::new(0) })
     }

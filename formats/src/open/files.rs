@@ -1,4 +1,4 @@
-//! The files that a path stands for.
+//! Expands a path, folder or glob to a list of files.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -37,7 +37,7 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     .map_err(|error| error.in_file(folder))
 }
 
-/// The files among the entries that are `wanted`, of which there may be `most`.
+/// Lists the files among the `wanted` entries. More than `most` entries is an error.
 fn walk(tree: WalkDir, most: usize, wanted: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     let entries = tree.sort_by_file_name().into_iter();
     let mut found = Vec::new();
@@ -49,7 +49,7 @@ fn walk(tree: WalkDir, most: usize, wanted: impl Fn(&DirEntry) -> bool) -> Resul
                 return Err(Error::new(message));
             }
             Ok(entry) => found.extend(Some(entry.into_path()).filter(|path| path.is_file())),
-            // A link that leads nowhere, or back to a folder above it.
+            // Skip a broken link, or a link that loops back to a parent folder.
             Err(error) if error.path().is_some_and(Path::is_symlink) && error.depth() > 0 => {}
             Err(error) => return Err(Error::new(error.to_string())),
         }
@@ -66,13 +66,14 @@ pub(super) fn is_hidden(name: &str) -> bool {
         || ["_metadata", "_common_metadata", "_temporary", "__MACOSX"].contains(&name)
 }
 
-/// The folder that exists, which is meant literally even if its name has brackets, and the rest.
+/// Splits `path` into its longest existing folder and the rest. The folder is meant literally, even
+/// if its name has brackets.
 fn split(path: &Path) -> (&Path, &Path) {
     let base = path.ancestors().find(|ancestor| ancestor.is_dir()).unwrap_or(Path::new(""));
     (base, path.strip_prefix(base).unwrap_or(path))
 }
 
-/// Walks by itself, as the glob library has no limit and follows links round and round.
+/// Expands a glob with our own walk, as the glob library has no limit and follows link cycles.
 fn matches(path: &Path) -> Result<Vec<PathBuf>> {
     let (base, rest) = split(path);
     let compile = |text: &OsStr| {

@@ -1,4 +1,4 @@
-//! Tells whether a file still starts with the bytes that it had before.
+//! Checks whether a file still starts with the bytes that it had before.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,33 +7,34 @@ use std::time::Instant;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Bytes that have one hash.
+/// The size of a hashed block.
 const BLOCK: u64 = 1 << 17;
 
 /// A file up to this long is compared in full every time.
 const ALWAYS_COMPARED: u64 = 64 << 20;
 
-/// After a longer one has been, only its ends are compared for this many times as long as that took.
+/// After a longer file is compared in full, only its ends are compared for this many times as long
+/// as the full comparison took.
 const REST_FACTOR: u32 = 20;
 
 pub(crate) struct BlockHashes {
     length: u64,
-    /// By block. The last may be short.
+    /// The hash of each block. The last block may be short.
     hashes: Vec<u64>,
     /// When the whole file is to be compared again.
     due: Instant,
 }
 
 impl BlockHashes {
-    /// Of the first `length` bytes of `file`.
+    /// Hashes the first `length` bytes of `file`.
     pub(crate) fn new(file: &File, length: u64) -> io::Result<Self> {
         let started = Instant::now();
         let hashes = hashes(file, 0..length)?;
         Ok(Self { length, hashes, due: next_due(started) })
     }
 
-    /// That of the first `length` bytes of `file`, if they start with those of this one.
-    /// `looks_appended` says that it is the same file and has grown.
+    /// Extends the hashes to the first `length` bytes of `file`. Returns `None` if the bytes hashed
+    /// before have changed. `looks_appended` says that it is the same file and has grown.
     pub(crate) fn extended(
         mut self,
         file: &File,
@@ -43,7 +44,8 @@ impl BlockHashes {
         if length < self.length {
             return Ok(None);
         }
-        // The new part goes first, so that no edit can fall between the two.
+        // The new part is hashed before the old part is checked, so that no edit in between is
+        // missed.
         let whole_blocks = self.length / BLOCK;
         let new = hashes(file, whole_blocks * BLOCK..length)?;
         let started = Instant::now();
@@ -69,7 +71,7 @@ fn next_due(started: Instant) -> Instant {
     Instant::now() + started.elapsed() * REST_FACTOR
 }
 
-/// `bytes` starts where a block does.
+/// Hashes each block in `bytes`, which must start at a block boundary.
 fn hashes(mut file: &File, bytes: Range<u64>) -> io::Result<Vec<u64>> {
     file.seek(SeekFrom::Start(bytes.start))?;
     let mut buffer = vec![0; BLOCK as usize];

@@ -1,4 +1,4 @@
-//! A window on a file's text: decoded, counted in lines and held to the limits.
+//! Buffers a file's text: decodes it, counts its lines and enforces the size limits.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
@@ -12,14 +12,14 @@ use spoor_model::{Budget, limits};
 use super::file::{OpenFile, changed};
 use crate::error::{Error, Result};
 
-/// Bytes read at a time. It is the same on every machine, so that results are.
+/// How many bytes are read at a time. It is fixed, so that results are the same on every machine.
 pub(crate) const BLOCK: usize = 1 << 19;
 
 pub(crate) struct Input<'a> {
     source: Box<dyn Read + 'a>,
-    /// Unless the text comes from a stream or out of a container.
+    /// The file, unless the text comes from a stream or a container.
     file: Option<&'a OpenFile>,
-    /// Where the text starts in that file, if it stands there byte for byte.
+    /// The offset where the text starts in the file, if the text is not transcoded.
     start: Option<u64>,
     budget: Budget,
     buffer: Vec<u8>,
@@ -38,20 +38,21 @@ pub(crate) struct Input<'a> {
 /// Whole records, which can be decoded apart from the rest of their file.
 #[derive(Default)]
 pub(crate) struct Chunk {
-    /// They end in a line break.
+    /// The text, which ends in a line break.
     pub(crate) bytes: Vec<u8>,
     /// The number of its first line.
     pub(crate) line: u32,
-    /// The number of its last line, if a writer may still be in the middle of that.
+    /// The number of the last line, if that line may still be being written.
     pub(crate) unfinished: Option<u32>,
 }
 
-/// An [`Input`] between two chunks. However its file grows, the chunks before it stay the same.
+/// The state of an [`Input`] between two chunks. The chunks before it stay the same as the file
+/// grows.
 #[derive(Clone)]
-pub(crate) struct Place {
+pub(crate) struct ResumePoint {
     /// How many of the file's bytes had been fetched.
     pub(crate) offset: u64,
-    /// Those of them that were in no chunk yet.
+    /// The fetched bytes that were not yet part of a chunk.
     rest: Vec<u8>,
     line: u32,
 }
@@ -93,7 +94,7 @@ impl<'a> Input<'a> {
         Ok(input)
     }
 
-    /// What has been fetched and not yet consumed. At first, formats and headers are told from it.
+    /// What has been fetched and not yet consumed. Formats and headers are detected from this.
     #[inline]
     pub(crate) fn rest(&self) -> &[u8] {
         &self.buffer[self.consumed..]
@@ -104,7 +105,7 @@ impl<'a> Input<'a> {
         self.is_finished
     }
 
-    /// Whether a record that is cut short at the end may be one that is still being written.
+    /// Whether a truncated last record may still be being written.
     pub(crate) fn may_be_growing(&self) -> bool {
         self.file.is_some_and(|file| file.is_recent() || file.has_grown())
     }
@@ -121,14 +122,14 @@ impl<'a> Input<'a> {
         self.line
     }
 
-    /// Readers call this after each record, so that one without an end is refused.
+    /// Readers call this after each record. It resets the count that limits a record's length.
     #[inline]
     pub(crate) fn end_record(&mut self) {
         self.record_bytes = 0;
     }
 
-    /// At least doubles [`Self::rest`], so that a long record is looked at only a few times.
-    /// False if there is no more.
+    /// At least doubles [`Self::rest`], so that a long record is scanned only a few times. Returns
+    /// false at the end of the input.
     pub(crate) fn grow(&mut self) -> Result<bool> {
         if self.budget.is_cancelled() {
             return Err(Error::cancelled());
@@ -156,7 +157,8 @@ impl<'a> Input<'a> {
         Ok(count > 0)
     }
 
-    /// The next block or so of records. `last_end` finds where the last whole one in some text ends.
+    /// Reads about one block of whole records. `last_end` finds the end of the last whole record in
+    /// some text.
     pub(crate) fn chunk(
         &mut self,
         last_end: impl Fn(&[u8]) -> Option<usize>,
@@ -173,7 +175,7 @@ impl<'a> Input<'a> {
         let rest = self.buffer.split_off(end.unwrap_or(0));
         let mut bytes = std::mem::replace(&mut self.buffer, rest);
         if self.is_finished && !self.buffer.is_empty() {
-            // What follows the last whole record of a growing file is half of the next one.
+            // In a growing file, the text after the last whole record is an unfinished record.
             if !self.file.is_some_and(OpenFile::has_grown) {
                 bytes.append(&mut self.buffer);
                 if bytes.last() != Some(&b'\n') {
@@ -190,14 +192,17 @@ impl<'a> Input<'a> {
         Ok((!bytes.is_empty()).then_some(Chunk { bytes, line, unfinished }))
     }
 
-    /// Where it is after a chunk, if it can go there again and has not met the file's end.
-    pub(crate) fn place(&self) -> Option<Place> {
+    /// The point after the last chunk. `None` if the input cannot seek or has reached its end.
+    pub(crate) fn resume_point(&self) -> Option<ResumePoint> {
         let offset = self.start.filter(|_| !self.is_finished)? + self.total_bytes;
-        Some(Place { offset, rest: self.buffer.clone(), line: self.line })
+        Some(ResumePoint { offset, rest: self.buffer.clone(), line: self.line })
     }
 
-    /// Goes on from a place in an earlier reading of the same file.
-    pub(crate) fn go_to(&mut self, Place { offset, rest, line }: Place) -> Result<()> {
+    /// Resumes from a point in an earlier read of the same file.
+    pub(crate) fn resume_at(
+        &mut self,
+        ResumePoint { offset, rest, line }: ResumePoint,
+    ) -> Result<()> {
         let (file, start) = self.file.zip(self.start).ok_or_else(changed)?;
         let mut source = file.reader();
         source.seek(SeekFrom::Start(offset))?;
@@ -237,7 +242,7 @@ impl<'a> Input<'a> {
 }
 
 impl Chunk {
-    /// Without a terminal's colour codes, as the logs of CI jobs have them.
+    /// Removes terminal colour codes, which the logs of CI jobs often have.
     pub(crate) fn uncoloured(self) -> Self {
         match uncoloured(&self.bytes) {
             Cow::Owned(bytes) => Self { bytes, ..self },
@@ -254,7 +259,7 @@ impl Chunk {
         Ok(self.lines_of(self.text()?))
     }
 
-    /// The same, given its [`Self::text`].
+    /// Like [`Self::lines`], for a caller that already has [`Self::text`].
     #[inline]
     pub(crate) fn lines_of<'t>(&self, text: &'t str) -> impl Iterator<Item = (u32, &'t str)> {
         let mut start = 0;
@@ -296,12 +301,12 @@ pub(crate) fn uncoloured(text: &[u8]) -> Cow<'_, [u8]> {
     CODE.replace_all(text, b"")
 }
 
-/// For [`Input::chunk`], where a record is a line.
+/// The `last_end` function of [`Input::chunk`] for formats with one record per line.
 pub(crate) fn last_line_end(text: &[u8]) -> Option<usize> {
     memchr::memrchr(b'\n', text).map(|last| last + 1)
 }
 
-/// `bytes`, which start at `line`, as text.
+/// Validates `bytes` as UTF-8. `line` is the number of their first line, for the error.
 pub(crate) fn utf8(bytes: &[u8], line: u32) -> Result<&str> {
     str::from_utf8(bytes).map_err(|error| {
         Error::not_utf8().at(line.saturating_add(breaks(&bytes[..error.valid_up_to()])))
@@ -313,7 +318,8 @@ pub(crate) fn breaks(text: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', text).count() as u32
 }
 
-/// The encoding that an XML declaration names. One that can be read as ASCII is not UTF-16.
+/// The encoding that an XML declaration names. UTF-16 is ignored, as the declaration was readable
+/// as ASCII.
 pub(super) fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     match quick_xml::Reader::from_reader(start).read_event() {
         Ok(quick_xml::events::Event::Decl(declaration)) => {

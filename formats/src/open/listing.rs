@@ -19,9 +19,9 @@ pub(crate) struct Files {
 #[derive(Clone, Debug)]
 pub(crate) struct DataFile {
     pub(crate) path: PathBuf,
-    /// The log that it is a rotated part of.
+    /// The log that this file is a rotated part of.
     pub(crate) rotated: Option<PathBuf>,
-    /// Set by the first pass, unless it is a pipe or a device. Clones share it.
+    /// Set by the first pass, unless the file is a pipe or a device. Clones share it.
     pub(crate) extent: Arc<OnceLock<Arc<Extent>>>,
 }
 
@@ -32,7 +32,7 @@ impl Files {
         Ok(Self { root: root.into(), all })
     }
 
-    /// Whether they can be read a second time.
+    /// Whether all are regular files, which can be read a second time.
     pub(crate) fn are_regular(&self) -> bool {
         self.paths().all(Path::is_file)
     }
@@ -41,13 +41,13 @@ impl Files {
         self.all.iter().map(|file| file.path.as_path())
     }
 
-    /// Settles how much of the last one, which is `file`, every pass reads.
+    /// Fixes how much of the last file every pass reads. `file` is that file, opened.
     pub(crate) fn measure_last(&self, file: &File) -> Result<&Extent> {
         let extent = Arc::new(Extent::of(file)?);
         Ok(self.last().extent.get_or_init(|| extent))
     }
 
-    /// These files, with the last as it is among the `newer` ones.
+    /// Replaces the last file with the last file of `newer`.
     pub(crate) fn with_last_of(mut self, newer: &Self) -> Self {
         self.all.pop();
         self.all.push(newer.last().clone());

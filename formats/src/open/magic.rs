@@ -1,4 +1,4 @@
-//! What the first bytes of a file say that it is.
+//! Detects a file's type from its magic bytes.
 
 pub(crate) enum Compression {
     Gzip,
@@ -19,7 +19,8 @@ pub(crate) fn is_zip(start: &[u8]) -> bool {
     matches!(start, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
 }
 
-/// A page's header, or the footer, tells the magic bytes from a column named `PAR1`.
+/// The byte after `PAR1` starts a page header or the footer. It rules out a text table whose first
+/// column is named `PAR1`.
 pub(crate) fn is_parquet(start: &[u8]) -> bool {
     matches!(start, [b'P', b'A', b'R', b'1', 0x15, ..])
 }

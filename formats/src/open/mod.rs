@@ -1,4 +1,5 @@
-//! The first stage of reading: from a path or a stream, through any container, to text.
+//! The first stage of reading: opens a path or a stream, unpacks any containers and decodes the
+//! text.
 
 mod file;
 mod files;
@@ -12,11 +13,11 @@ mod stamp;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-pub(crate) use file::{Meter, OpenFile};
+pub(crate) use file::{OpenFile, ProgressMeter};
 pub use files::files;
 use flate2::read::MultiGzDecoder;
 pub(crate) use hashes::BlockHashes;
-pub(crate) use input::{BLOCK, Chunk, Input, Place, breaks, last_line_end, uncoloured, utf8};
+pub(crate) use input::{BLOCK, Chunk, Input, ResumePoint, breaks, last_line_end, uncoloured, utf8};
 pub(crate) use listing::{DataFile, Files};
 pub(crate) use magic::{Compression, is_parquet, is_zip};
 pub(crate) use names::{extension, oldest_first, partitions, stem};
@@ -52,7 +53,7 @@ pub(crate) enum Source<'a> {
     Stream(Box<dyn Read + 'a>),
 }
 
-/// What is inside any containers.
+/// A file's content, after any containers are unpacked.
 pub(crate) enum Content<'a> {
     Text(Input<'a>),
     Binary(Binary, Box<dyn Seekable>),
@@ -67,7 +68,7 @@ pub(crate) enum Binary {
 pub(crate) struct Opener<'o> {
     pub(crate) options: &'o Options,
     pub(crate) budget: &'o Budget,
-    /// Gets each content with its path, and whether it is one of several in an archive.
+    /// Is called with each content, its path, and whether it is one of several files in an archive.
     pub(crate) visit: &'o mut dyn FnMut(Content<'_>, &Path, bool) -> Result<()>,
 }
 
@@ -114,7 +115,7 @@ impl Opener<'_> {
         self.unpack(Source::Stream(inner), path, is_part, depth + 1)
     }
 
-    /// A workbook, or else an archive, which is read as a folder is.
+    /// Opens a zip file as a workbook, or else as an archive, which is read like a folder.
     fn zip(
         &mut self,
         file: Box<dyn Seekable>,
@@ -160,7 +161,7 @@ impl Opener<'_> {
     }
 }
 
-/// For the formats whose index is at their end. A stream has to be held in memory.
+/// Gives random access, for formats whose index is at the end. A stream is read into memory.
 fn seekable(file: Option<&OpenFile>, stream: impl Read) -> Result<Box<dyn Seekable>> {
     if let Some(file) = file {
         return Ok(Box::new(file.reader()));

@@ -1,4 +1,4 @@
-//! What the name of a file says: its kind, its place in a rotated log, its partition.
+//! Interprets a file's path: its extension, its position in a rotated log, and its partition.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -8,13 +8,13 @@ use hashbrown::HashMap;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-/// What logrotate and its like add to a name: `.1`, `-20240502` or `.2024-05-02`.
+/// Matches the suffixes of logrotate and similar tools: `.1`, `-20240502` or `.2024-05-02`.
 static ROTATED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)(?:\.([0-9]{1,4})|[-._]([0-9]{4}-?[0-9]{2}-?[0-9]{2}[-_.T0-9]*))$")
         .expect("the expression is valid")
 });
 
-/// The file's name, without the ending of a compressor.
+/// The file's name, without a compression extension.
 fn unpacked_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match name.rsplit_once('.') {
@@ -23,25 +23,25 @@ fn unpacked_name(path: &Path) -> String {
     }
 }
 
-/// The name of a trace that is a whole file: the file's, without its extensions.
+/// The file's name without its extensions. It names a trace that is a whole file.
 pub(crate) fn stem(path: &Path) -> String {
     let name = unpacked_name(path);
     name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).into()
 }
 
-/// In lower case, looking past the ending of a compressor or of a rotation.
+/// The file's extension in lower case, ignoring compression and rotation suffixes.
 pub(crate) fn extension(path: &Path) -> Option<String> {
     let name = unpacked_name(path);
     let name = ROTATED.captures(&name).and_then(|it| it.get(1)).map_or(&*name, |it| it.as_str());
     Some(name.rsplit_once('.')?.1.to_ascii_lowercase())
 }
 
-/// The same files, each with the log that it is a rotated part of, if any. The parts of one log
-/// come together, from the oldest to the one that is being written.
+/// Pairs each file with the log that it is a rotated part of, if any. The parts of one log are
+/// grouped together, from the oldest to the current part.
 pub(crate) fn oldest_first(paths: Vec<PathBuf>) -> Vec<(PathBuf, Option<PathBuf>)> {
     let present: hashbrown::HashSet<_> = paths.iter().cloned().collect();
     let mut files = Vec::new();
-    // By log, the place of its first file and the number of its files.
+    // For each log, the index of its first file and its number of files.
     let mut logs: HashMap<PathBuf, (usize, usize)> = HashMap::new();
     for (index, path) in paths.into_iter().enumerate() {
         let name = unpacked_name(&path);
@@ -64,8 +64,8 @@ pub(crate) fn oldest_first(paths: Vec<PathBuf>) -> Vec<(PathBuf, Option<PathBuf>
     files.into_iter().map(|(_, path, log)| (path, (logs[&log].1 > 1).then_some(log))).collect()
 }
 
-/// The columns that Hive's folders, such as `region=eu`, stand for in `file`. The folders that
-/// `root` names in full are not counted.
+/// The columns that Hive partition folders, such as `region=eu`, give to `file`. Folders that
+/// `root` names literally are ignored.
 pub(crate) fn partitions(file: &Path, root: &Path) -> Vec<(String, String)> {
     let shared = file.iter().zip(root).take_while(|(ours, theirs)| ours == theirs).count();
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();

@@ -1,4 +1,4 @@
-//! Tells from what the file system says of a file whether it has changed.
+//! Detects from file system metadata whether a file has changed.
 
 use std::fs::{self, File, Metadata};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::file::tail;
 
-/// A file at one moment. Equal stamps mean equal content.
+/// A file's metadata at one moment. Equal stamps mean equal content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     path: PathBuf,
@@ -18,7 +18,7 @@ pub struct Stamp {
 struct State {
     length: u64,
     modified: Option<SystemTime>,
-    /// Another file can be moved or copied here with the same length and time of modification.
+    /// These detect another file with the same length and modification time, moved or copied here.
     identity: Identity,
     changed: (i64, i64),
 }
@@ -42,15 +42,15 @@ impl Stamp {
         self.state.map_or(0, |state| state.length)
     }
 
-    /// The bytes that the file has now where it ended then. They tell an addition from a longer file
-    /// written over it.
+    /// Reads the bytes that the file now has just before the stamped length. Comparing them
+    /// distinguishes an append from an overwrite with a longer file.
     pub fn ending(&self) -> Option<Vec<u8>> {
-        // To open a pipe could block.
+        // Opening a pipe could block.
         let file = self.path.is_file().then(|| File::open(&self.path).ok())??;
         tail(&file, self.length()).ok()
     }
 
-    /// Whether it is the same file as `earlier`, and longer. Its old part may still have changed.
+    /// Whether this is the same file as `earlier`, and longer. Its old part may still have changed.
     pub fn is_longer_than(&self, earlier: &Self) -> bool {
         let is_longer =
             |(now, then): (State, State)| now.identity == then.identity && now.length > then.length;

@@ -1,4 +1,4 @@
-//! Tables in text, with an event a row.
+//! Delimited text tables, with one event per row.
 
 use std::cmp::Reverse;
 use std::io::BufRead;
@@ -16,13 +16,13 @@ use crate::pipeline::{Needs, Pipeline};
 use crate::schema::Shape;
 use crate::table::Table;
 
-/// The message for a `#Fields:` directive that differs from the first.
+/// The message for a `#Fields:` directive that differs from the first such directive.
 pub(crate) const FIELDS_CHANGE: &str = "the log's fields change here";
 
 /// Where a file's table is, and how it is written.
 pub(super) struct Layout {
     separator: u8,
-    /// The header's line, and its cells. Without a header, those of the first row.
+    /// The header's line and cells, or those of the first row if there is no header.
     line: u32,
     pub(super) cells: Vec<String>,
     /// Whether the header is a `#Fields:` directive. Then `#` starts a comment, and `-` is a blank.
@@ -33,7 +33,7 @@ pub(super) struct Layout {
     first_rows: Vec<Vec<String>>,
 }
 
-/// Reads the rows of a file whose start it has seen.
+/// Parses the rows of a file whose layout has been detected.
 pub(crate) struct Parser {
     layout: Layout,
     header: Header,
@@ -42,10 +42,10 @@ pub(crate) struct Parser {
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
     let (options, layout) = (head.options, Layout::find(head.text, head.options));
-    let is_told = options.separator.is_some() || options.has_header.is_some();
+    let is_explicit = options.separator.is_some() || options.has_header.is_some();
     let has_time = || crate::time::TimeFinder::choose(head.lines().take(1)).is_some();
     Fit::likely_if(match options.events {
-        _ if is_told || layout.has_directives || layout.score >= 2 => true,
+        _ if is_explicit || layout.has_directives || layout.score >= 2 => true,
         Some(_) => layout.score == 1 && layout.is_even && layout.cells.len() > 1 && !has_time(),
         None => {
             !options.activity.is_empty()
@@ -58,7 +58,7 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
     read_with(input, pipeline, Parser::table)
 }
 
-/// `parse` gives the rows of a chunk, by way of [`Parser::table`].
+/// Reads a table with a custom `parse`, which calls [`Parser::table`] on each chunk.
 pub(super) fn read_with(
     input: &mut Input<'_>,
     pipeline: &mut Pipeline,
@@ -75,7 +75,7 @@ pub(super) fn read_with(
 }
 
 impl Parser {
-    /// For the file that starts with `head`.
+    /// Detects the layout of the file that starts with `head`.
     pub(crate) fn new(head: &str, options: &Options, notes: &mut Notes) -> Result<Self> {
         let layout = Layout::find(head, options);
         let (separator, has_header) = (layout.separator, options.has_header != Some(false));
@@ -95,7 +95,7 @@ impl Parser {
         Ok(Self { header: header.map_err(|it| it.at(layout.line))?, layout, has_header })
     }
 
-    /// The same for another file, if its `head` has rows of this table and no header of its own.
+    /// Reuses this parser for another file, if its `head` has rows of this table and no header.
     pub(crate) fn continued(mut self, head: &str, options: &Options) -> Option<Self> {
         let (ours, theirs) = (&self.layout, Layout::find(head, options));
         let mut has_row = false;
@@ -121,7 +121,7 @@ impl Parser {
         Some(self.layout.line).filter(|&line| line > 0 && self.has_header)
     }
 
-    /// Whether the header is surely one, and no title or line of a message.
+    /// Whether the header is certainly a header, and not a title or a line of a message.
     pub(crate) fn is_sure(&self) -> bool {
         self.layout.has_directives || self.layout.score > 0 && self.layout.cells.len() > 1
     }
@@ -191,7 +191,8 @@ impl Layout {
             .iter()
             .map(layout)
             .filter(|it| it.separator != b' ' || given.is_some() || it.has_directives);
-        // Below a clear header, whatever looks like another is in a cell. Of equals, the comma wins.
+        // Below a clear header, anything that looks like another header is a cell's text. The comma
+        // wins ties.
         let rank = |it: &Self| {
             let filled = it.cells.iter().filter(|cell| !cell.is_empty()).count();
             (it.has_directives, (it.score >= 2).then_some(Reverse(it.line)), it.score, filled)
@@ -202,7 +203,7 @@ impl Layout {
     fn with(text: &str, separator: u8, skips_first: bool, options: &Options) -> Self {
         let (mut lines, mut rows) = (Vec::new(), Vec::new());
         let text = text.split_once('\n').filter(|_| skips_first).map_or(text, |(_, rest)| rest);
-        // A fault is reported when the rows are read.
+        // An error is ignored here, and reported when the rows are read.
         _ = split(text, 1 + u32::from(skips_first), separator, |row| {
             lines.push(row.line);
             rows.push(cells(row));
@@ -234,7 +235,7 @@ fn cells(row: &super::splitter::Row<'_>) -> Vec<String> {
     (0..row.len()).map(|index| trimmed(row.cell(index)).into()).collect()
 }
 
-/// The names after `#Fields:` in a W3C log, or after `#fields` in one of Zeek's.
+/// The names after `#Fields:` in a W3C log, or after `#fields` in a Zeek log.
 fn fields(cells: &[String]) -> Option<Vec<String>> {
     let (first, rest) = cells.split_first()?;
     let inline =

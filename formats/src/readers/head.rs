@@ -1,20 +1,20 @@
-//! The start of a file, which its format is told from.
+//! The start of a file, from which its format is detected.
 
 use crate::json::Object;
 use crate::options::Options;
 
-/// Lines that are looked at.
+/// How many lines are examined.
 const LINES: usize = 50;
 
 pub(crate) struct Head<'a> {
-    /// Without any blank space before it.
+    /// The text, without leading whitespace.
     pub(crate) text: &'a str,
-    /// The first object, if the file is JSON. A list stands for its first element.
+    /// The first object, if the file is JSON. For a list, this is its first element.
     pub(crate) object: Object<'a>,
     pub(crate) options: &'a Options,
 }
 
-/// How well a file fits a format. Its extension counts for more than a likeness.
+/// How well a file fits a format. The file's extension outranks `Likely`, but not `Sure`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fit {
     No,
@@ -23,7 +23,7 @@ pub(crate) enum Fit {
 }
 
 impl<'a> Head<'a> {
-    /// The first few that are not blank.
+    /// The first few lines that are not blank.
     pub(crate) fn lines(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         self.text.lines().map(str::trim).filter(|line| !line.is_empty()).take(LINES)
     }

@@ -1,4 +1,4 @@
-//! What text tables and spreadsheets share: a header, perhaps under a title, and rows that fit it.
+//! Header detection and row checks that text tables and spreadsheets share.
 
 use std::sync::Arc;
 
@@ -16,11 +16,11 @@ use crate::table::Table;
 pub(super) const TITLE_ROWS: usize = 50;
 
 pub(super) struct Header {
-    /// One for each column.
+    /// A unique name for each column.
     pub(super) names: Arc<Names>,
-    /// As the file has them. Empty if it has no header.
+    /// The header's cells as written. Empty if the file has no header.
     cells: Vec<String>,
-    /// The columns up to the last that has a name.
+    /// The number of columns up to the last named column.
     named: usize,
 }
 
@@ -28,9 +28,9 @@ pub(super) struct Header {
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub(super) index: usize,
-    /// How many of the case, the activity and the time it names.
+    /// How many of the three roles (case, activity and time) the row names.
     pub(super) score: usize,
-    /// Its cells that are not blank.
+    /// The number of cells that are not blank.
     pub(super) filled: usize,
 }
 
@@ -44,7 +44,8 @@ pub(super) struct Rows<'a> {
 }
 
 impl Header {
-    /// A name that is blank or taken gets its number, but a data frame's index stays blank.
+    /// A blank or repeated name gets its column number, but a data frame's index column stays
+    /// blank.
     pub(super) fn new(cells: Vec<String>) -> Result<Self> {
         if cells.len() > limits::COLUMNS
             || cells.iter().any(|it| it.len() > limits::COLUMN_NAME_BYTES)
@@ -69,14 +70,14 @@ impl Header {
         Ok(Self { names: Arc::new(names), cells, named })
     }
 
-    /// For a table without a header, whose first `rows` these are.
+    /// Numbers the columns of a table without a header, given its first `rows`.
     pub(super) fn numbered(rows: &[Vec<String>]) -> Result<Self> {
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         let header = Self::new((1..=width).map(|number| format!("c{number}")).collect())?;
         Ok(Self { cells: Vec::new(), named: 0, ..header })
     }
 
-    /// Among a file's first `rows`, the one that is most like a header.
+    /// Picks the row that looks most like a header among a file's first `rows`.
     pub(super) fn find(rows: &[Vec<String>], options: &Options) -> Option<Candidate> {
         let candidate = |(index, row): (usize, &Vec<String>)| {
             let filled = row.iter().filter(|cell| !cell.is_empty()).count();
@@ -88,7 +89,7 @@ impl Header {
         };
         let all: Vec<_> =
             rows.iter().enumerate().map(candidate).filter(|it| it.filled > 0).collect();
-        // One name proves little, as an activity can be called "task".
+        // One matching name proves little, as an activity can be called "task".
         let named = all.iter().rev().max_by_key(|it| it.score).filter(|it| it.score >= 2);
         let mut widths: Vec<_> = all.iter().map(|it| it.filled).collect();
         widths.sort_unstable();
@@ -128,7 +129,7 @@ impl Rows<'_> {
         }
     }
 
-    /// Whether a row that is blank, too long, too short or like the header is one of the table's.
+    /// Decides whether to keep a row that is blank, too long, too short or a repeat of the header.
     #[cold]
     fn is_row(&mut self, line: u32, cells: Vec<&str>) -> bool {
         let (values, width) = (cells.iter().map(|cell| trimmed(cell)), self.header.names.len());

@@ -10,7 +10,7 @@ use crate::schema::Shape;
 use crate::table::Table;
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
-    // The `events` option would have no message to read.
+    // Without a message key, the `events` option is meant for the raw lines instead.
     let has_message = || {
         head.options.events.is_none()
             || !head.options.activity.is_empty()
@@ -51,10 +51,10 @@ pub(crate) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
     Ok(table)
 }
 
-/// A key, with its value unless it stands alone.
+/// A key and its value. A bare key has no value.
 type Pair<'a> = (&'a str, Option<Cow<'a, str>>);
 
-/// A line's pairs. The first must have a value.
+/// Parses a line's pairs. The first key must have a value.
 fn pairs(line: &str) -> Option<Vec<Pair<'_>>> {
     let (mut pairs, mut rest) = (Vec::new(), line.trim_ascii());
     while !rest.is_empty() {
@@ -78,7 +78,7 @@ fn pairs(line: &str) -> Option<Vec<Pair<'_>>> {
     Some(pairs)
 }
 
-/// The value in quotes that `text` starts with, and what follows it.
+/// Parses the quoted value at the start of `text`, and returns it with the rest of the text.
 fn quoted(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let mut is_escaped = false;
     let closes = |&byte: &u8| {

@@ -1,6 +1,6 @@
-//! A reader for each format. A reader of events only finds cells; what they mean is left to the
-//! [`Schema`](crate::schema::Schema). To add a format, write its file here and its row in
-//! [`format`](crate::format).
+//! A reader for each format. An event reader only finds cells, and the
+//! [`Schema`](crate::schema::Schema) decides what they mean. To add a format, add its file here and
+//! its row in [`format`](crate::format).
 
 pub(crate) mod csv;
 pub(crate) mod head;

@@ -21,7 +21,7 @@ use crate::schema::is_case;
 use crate::table::{Table, TextColumn};
 use crate::time::instant;
 
-/// What the name of a table's column of objects starts with.
+/// The prefixes of the names of a table's object columns.
 const PREFIXES: [&str; 2] = ["ocel:type:", "ot:"];
 
 const ACTIVITY: &str = "ocel:activity";
@@ -31,7 +31,7 @@ struct Event<'v> {
     line: u32,
     activity: Cow<'v, str>,
     time: Cow<'v, str>,
-    /// The ids of the objects that it refers to.
+    /// The ids of the objects that the event refers to.
     objects: Vec<Cow<'v, str>>,
     attributes: Object<'v>,
 }
@@ -39,7 +39,7 @@ struct Event<'v> {
 /// One of the log's objects.
 struct Entity<'v> {
     kind: Cow<'v, str>,
-    /// In order of name, and then of time.
+    /// Sorted by name, and then by time.
     attributes: Vec<Attribute<'v>>,
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
     let has_objects = || {
         let columns = Layout::find(head.text, options).cells;
         let types: Vec<_> = columns.iter().filter_map(|name| object_type(name)).collect();
-        // With another column as its case, it is a table like any other.
+        // If some other column is the case, the file is read as an ordinary table.
         let is_other = match &options.case[..] {
             [] => columns.iter().any(|name| is_case(name)),
             given => given.iter().any(|case| {
@@ -85,7 +85,7 @@ fn object_type(column: &str) -> Option<&str> {
     PREFIXES.iter().find_map(|prefix| column.strip_prefix(prefix))
 }
 
-/// The one of `types` that the `case` option names.
+/// The object type among `types` that the `case` option names.
 fn chosen_type<'t>(types: impl Iterator<Item = &'t str>, options: &Options) -> Result<&'t str> {
     let mut types: Vec<_> = types.collect();
     types.sort_unstable();
@@ -177,7 +177,7 @@ fn entities<'v>(log: &Object<'v>) -> Result<HashMap<Cow<'v, str>, Entity<'v>>> {
     Ok(entities)
 }
 
-/// Those of an event or an object in version 2.0.
+/// The attributes of an event or an object in version 2.0.
 fn attributes<'v>(owner: &Object<'v>) -> Result<Vec<Attribute<'v>>> {
     let listed = owner.list("attributes", |it, _| {
         let (name, since) = (it.text("name"), instant(&it.text("time")));
@@ -187,7 +187,8 @@ fn attributes<'v>(owner: &Object<'v>) -> Result<Vec<Attribute<'v>>> {
 }
 
 impl Entity<'_> {
-    /// An attribute's first value is its case's. One that it has changed to by `now` is the step's.
+    /// Adds the object's attributes to the last row. An attribute's first value goes to the case.
+    /// If it has changed by `now`, the current value goes to the step.
     fn describe(&self, now: Option<Nanos>, table: &mut Table) -> Result<()> {
         for values in self.attributes.chunk_by(|a, b| a.name == b.name) {
             let (first, later) = (&values[0], &values[1..]);

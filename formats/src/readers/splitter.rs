@@ -1,4 +1,5 @@
-//! Cuts CSV text into rows and cells. A quote opens a cell only at its start, after any spaces.
+//! Splits CSV text into rows and cells. A quote is special only at a cell's start, after any
+//! spaces.
 
 use spoor_model::limits;
 use wide::u8x16;
@@ -12,7 +13,7 @@ pub(super) struct Row<'a> {
     pub(super) line: u32,
     text: &'a str,
     cells: Vec<Cell>,
-    /// The cells that had quotes inside them, without those.
+    /// The text of the cells that needed unescaping.
     unescaped: String,
 }
 
@@ -20,15 +21,15 @@ pub(super) struct Row<'a> {
 struct Cell {
     start: u32,
     end: u32,
-    /// Whether it is in [`Row::unescaped`].
+    /// Whether the range refers to [`Row::unescaped`].
     is_escaped: bool,
 }
 
-/// Where the separators, line breaks and quotes are.
+/// Iterates over the positions of the marks: separators, line breaks and quotes.
 struct Marks<'a> {
     bytes: &'a [u8],
     separator: u8,
-    /// A bit for each that is left in the 64 bytes before `end`.
+    /// A bit for each mark not yet returned in the 64 bytes before `end`.
     found: u64,
     end: usize,
 }
@@ -43,11 +44,11 @@ impl Row<'_> {
         let Cell { start, end, is_escaped } = self.cells[index];
         let cell =
             &if is_escaped { &self.unescaped } else { self.text }[start as usize..end as usize];
-        // Such an apostrophe only keeps a spreadsheet from running the cell.
+        // Drop the apostrophe that only stops a spreadsheet from running the cell as a formula.
         if cell.as_bytes().first() == Some(&b'\'') && is_formula(cell) { &cell[1..] } else { cell }
     }
 
-    /// Takes the quotes off a cell that has more of them inside it, or text after them.
+    /// Unquotes a cell that has doubled quotes inside it, or text after its closing quote.
     #[inline(never)]
     fn unescape(&mut self, cell: Cell) -> Cell {
         let (start, mut rest) =
@@ -141,7 +142,8 @@ impl Marks<'_> {
         Some(at)
     }
 
-    /// The cell whose quote is at `open`, and where the mark after it is. Counts its line `breaks`.
+    /// Parses the quoted cell that starts at `open`. Returns it with the position of the next mark,
+    /// and adds its line breaks to `breaks`.
     #[inline]
     fn quoted(&mut self, open: usize, breaks: &mut u32) -> Option<(Cell, usize)> {
         let (bytes, before, mut is_escaped) = (self.bytes, *breaks, false);
@@ -154,7 +156,7 @@ impl Marks<'_> {
             }
         };
         let end = std::iter::from_fn(|| self.next()).find(|&at| bytes[at] != b'"')?;
-        // With text after it, a quote on a later line is that of another cell.
+        // A closing quote on a later line that has text after it really opens another cell.
         let has_more = !bytes[close + 1..end].trim_ascii().is_empty();
         let range = if is_escaped || has_more { open..end } else { open + 1..close };
         let cell = Cell {
@@ -166,7 +168,8 @@ impl Marks<'_> {
     }
 }
 
-/// A bit for each mark among the first 64 bytes. Cells are too short for a search to pay each.
+/// A bitmask of the marks in the first 64 bytes. Cells are too short for one search each to pay
+/// off.
 #[inline(always)]
 fn find_marks(bytes: &[u8], separator: u8) -> u64 {
     let find = |bytes: &[u8; 64]| {

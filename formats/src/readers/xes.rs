@@ -1,4 +1,5 @@
-//! XES, IEEE 1849, read as a stream. Entities other than XML's own five are refused, never expanded.
+//! Reads XES, IEEE 1849, as a stream. Entities other than XML's own five are refused, never
+//! expanded.
 
 use std::borrow::Cow;
 use std::io::BufRead;
@@ -15,7 +16,7 @@ use crate::open::{Input, breaks};
 use crate::pipeline::Pipeline;
 use crate::table::{RowKind, Table};
 
-/// The roots of other formats that hold logs, and what they are.
+/// The root elements of other XML formats that may be mistaken for XES, and what they are.
 const OTHER_ROOTS: [(&str, &str); 6] = [
     ("WorkflowLog", "an MXML log"),
     ("pnml", "a Petri net in PNML"),
@@ -27,27 +28,27 @@ const OTHER_ROOTS: [(&str, &str); 6] = [
 
 /// The element that the reader is in.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Element {
     Log,
     Trace,
     Event,
     /// Globals, statistics, and whatever is nested in an attribute.
     Other,
-    /// An event or trace that is out of place, and has been reported.
+    /// A misplaced event or trace, which has been reported.
     Skipped,
 }
 
 struct Parser<'p> {
     pipeline: &'p mut Pipeline,
     table: Table,
-    open: Vec<Place>,
+    open: Vec<Element>,
     has_log: bool,
-    /// Whether the log's events are in traces. Its first trace or event says.
+    /// Whether the log's events are in traces. The first trace or event decides this.
     has_traces: Option<bool>,
     /// The number and the line of the open trace, and whether the last row describes it.
     trace: (u32, u32),
     is_in_trace_row: bool,
-    /// The attributes of the open event or trace so far.
+    /// How many attributes the open event or trace has so far.
     attributes: usize,
 }
 
@@ -73,10 +74,10 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
     let mut reader = Reader::from_reader(input);
     reader.config_mut().trim_text_start = true;
     let mut buffer = Vec::new();
-    // After text, the library has looked ahead, and the input is not ours to take from.
+    // After text the library has read ahead, so the input may be read directly only after a tag.
     let mut is_after_tag = false;
     loop {
-        if is_after_tag && parser.open.last() == Some(&Place::Event) {
+        if is_after_tag && parser.open.last() == Some(&Element::Event) {
             let input = reader.get_mut();
             parser.plain_attributes(input).map_err(|error| error.at(input.line()))?;
         }
@@ -90,8 +91,10 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
             Ok(Event::Empty(tag)) => parser.start(&tag, input).and_then(|()| parser.end()),
             Ok(Event::End(_)) => parser.end(),
             Ok(Event::Text(text))
-                if matches!(parser.open.last(), Some(Place::Log | Place::Trace | Place::Event))
-                    && !trimmed(&text).is_empty() =>
+                if matches!(
+                    parser.open.last(),
+                    Some(Element::Log | Element::Trace | Element::Event)
+                ) && !trimmed(&text).is_empty() =>
             {
                 let message = format!("the text {} is in no tag", shown(trimmed(&text)));
                 let line = input.line().saturating_sub(breaks(text.as_bytes()));
@@ -121,56 +124,56 @@ impl Parser<'_> {
     fn start(&mut self, tag: &BytesStart<'_>, input: &mut Input<'_>) -> Result<()> {
         let name = tag.local_name().into_inner();
         let mut line = || input.line().saturating_sub(breaks(tag.as_bytes()));
-        let place = match (self.open.last(), name) {
+        let element = match (self.open.last(), name) {
             (None, "log") => {
                 self.has_log = true;
-                Place::Log
+                Element::Log
             }
             (None, _) => return Err(not_a_log(name)),
-            (Some(Place::Log), "trace") if *self.has_traces.get_or_insert(true) => {
+            (Some(Element::Log), "trace") if *self.has_traces.get_or_insert(true) => {
                 self.trace = (self.trace.0 + 1, line());
                 self.start_row(RowKind::Trace, self.trace.1);
-                Place::Trace
+                Element::Trace
             }
             // The standard lets a log be a flat list of events.
-            (Some(Place::Log), "event") if !*self.has_traces.get_or_insert(false) => {
+            (Some(Element::Log), "event") if !*self.has_traces.get_or_insert(false) => {
                 (self.pipeline.shape.is_nested, self.pipeline.shape.case) = (false, None);
                 self.start_row(RowKind::Event, line());
-                Place::Event
+                Element::Event
             }
-            (Some(Place::Log), "trace") => {
+            (Some(Element::Log), "trace") => {
                 return Err(Error::new("this trace comes after events that are in no trace"));
             }
-            (Some(Place::Trace), "event") => {
+            (Some(Element::Trace), "event") => {
                 self.start_row(RowKind::Event, line());
-                Place::Event
+                Element::Event
             }
-            (Some(Place::Log), "object-types" | "objects" | "events") => {
+            (Some(Element::Log), "object-types" | "objects" | "events") => {
                 return Err(Error::new("this is an OCEL log in XML, which Spoor does not read")
                     .hint("export it as JSON"));
             }
-            (Some(Place::Skipped), _) => Place::Skipped,
+            (Some(Element::Skipped), _) => Element::Skipped,
             (_, "event" | "trace") => {
                 let parent = if name == "event" { "trace" } else { "log" };
                 self.pipeline.log.notes.bad_row(
                     Error::new(format!("this {name} is not directly in a <{parent}>")).at(line()),
                 )?;
-                Place::Skipped
+                Element::Skipped
             }
-            (Some(Place::Log), "classifier") => {
+            (Some(Element::Log), "classifier") => {
                 if let [Some(name), Some(keys)] = attributes(tag, ["name", "keys"])? {
                     self.pipeline.shape.classifiers.push((name.into(), classifier_keys(&keys)));
                     self.pipeline.log.hold(tag.len() * 16)?;
                 }
-                Place::Other
+                Element::Other
             }
-            (Some(&place @ (Place::Event | Place::Trace)), _) => {
-                self.attribute(tag, place)?;
-                Place::Other
+            (Some(&element @ (Element::Event | Element::Trace)), _) => {
+                self.attribute(tag, element)?;
+                Element::Other
             }
-            _ => Place::Other,
+            _ => Element::Other,
         };
-        self.open.push(place);
+        self.open.push(element);
         if self.open.len() > limits::NESTING {
             return Err(Error::new(format!(
                 "elements are nested past the limit of {}",
@@ -180,10 +183,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The element's name, which gives its type, is not trusted. Lists and containers have no value.
-    fn attribute(&mut self, tag: &BytesStart<'_>, place: Place) -> Result<()> {
+    /// Adds an attribute. Its type, which the element's name gives, is not trusted and so is
+    /// ignored. Lists and containers have no value, and are skipped.
+    fn attribute(&mut self, tag: &BytesStart<'_>, element: Element) -> Result<()> {
         let [Some(key), Some(value)] = attributes(tag, ["key", "value"])? else { return Ok(()) };
-        if place == Place::Event {
+        if element == Element::Event {
             return self.set(&key, &value);
         } else if !self.is_in_trace_row {
             self.start_row(RowKind::Trace, self.trace.1);
@@ -208,8 +212,8 @@ impl Parser<'_> {
         self.table.set(key, value)
     }
 
-    /// Takes the event's attributes straight from the input for as long as they are spelt in the
-    /// usual way. They are most of a log, and the library reads whatever comes next.
+    /// A fast path that reads an event's attributes directly from the input while they have the
+    /// usual form. They make up most of a log. The XML library handles whatever comes next.
     fn plain_attributes(&mut self, input: &mut Input<'_>) -> Result<()> {
         while let Some((key, value, length)) = plain_attribute(input.fill_buf()?) {
             self.set(key, value)?;
@@ -220,7 +224,7 @@ impl Parser<'_> {
 
     fn end(&mut self) -> Result<()> {
         match self.open.pop() {
-            Some(Place::Event | Place::Trace) => self.pipeline.take_if_full(&mut self.table),
+            Some(Element::Event | Element::Trace) => self.pipeline.take_if_full(&mut self.table),
             _ => Ok(()),
         }
     }
@@ -258,7 +262,7 @@ fn attributes<'t>(tag: &'t BytesStart<'_>, names: [&str; 2]) -> Result<[Option<C
     Ok(values)
 }
 
-/// Keys are parted by spaces, and one that has spaces is in single quotes.
+/// Splits a classifier's keys at spaces. A key that contains spaces is in single quotes.
 fn classifier_keys(keys: &str) -> Vec<String> {
     let parts = keys.split('\'').enumerate();
     let keys =

@@ -17,7 +17,7 @@ use crate::schema::Shape;
 
 type Workbook = Xlsx<Box<dyn Seekable>>;
 
-/// Sheets that are searched for the log.
+/// The most sheets that are searched for the log.
 const SHEETS: usize = 100;
 
 pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
@@ -43,7 +43,7 @@ fn read_sheet(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
     let mut merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(refused)?;
     merged.retain(|range| range.start.0 >= header_line && range.end.0 > range.start.0);
     merged.sort_by_key(|range| std::cmp::Reverse(range.start));
-    // By column, the last row of a cell that is merged downwards, and its value.
+    // For each column with a vertically merged cell, the cell's last row and its value.
     let mut carried = BTreeMap::new();
     let mut rows = header.rows(&|_| true);
     each_row(&mut workbook, &sheet, |line, cells| {
@@ -65,7 +65,8 @@ fn read_sheet(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<()> {
     pipeline.take(&mut rows.table)
 }
 
-/// The one that the options name, or else the only one that has rows, or whose header names roles.
+/// Picks the sheet that the options name. Otherwise it picks the only sheet whose header names
+/// roles, or else the only sheet with rows.
 fn choose_sheet(workbook: &mut Workbook, options: &Options) -> Result<String> {
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -107,7 +108,7 @@ fn first_rows(workbook: &mut Workbook, sheet: &str) -> Result<(Vec<u32>, Vec<Vec
     Ok((lines, rows))
 }
 
-/// Calls `each` with the number and the cells of every row that has any, for as long as it gives true.
+/// Calls `each` with the number and the cells of every non-empty row, until it returns false.
 fn each_row(
     workbook: &mut Workbook,
     sheet: &str,
@@ -134,13 +135,13 @@ fn each_row(
     }
 }
 
-/// A cell's value, apart from how the sheet shows it. A length of time is in seconds.
+/// A cell's value, ignoring its display format. A duration is in seconds.
 fn text(value: &DataRef<'_>) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string(),
-        // Excel keeps 15 digits, and any more are the noise of its arithmetic.
+        // Excel keeps 15 digits, and any more are rounding noise.
         DataRef::Float(number) if number.fract() != 0.0 => {
             format!("{number:.14e}").parse().unwrap_or(*number).to_string()
         }

@@ -11,14 +11,14 @@ use crate::error::{Error, Result, listed, nearest, shown};
 use crate::options::Options;
 use crate::table::{Table, TextColumn};
 
-/// Values of a column that are looked at.
+/// How many values of a column are examined.
 const SAMPLE: usize = 1_000;
 
 pub(super) struct Columns<'a> {
     pub(super) shape: &'a Shape,
     pub(super) options: &'a Options,
     table: &'a Table,
-    /// By column, its name as it is recognised, and its cells.
+    /// Each column's normalised name, and its cells.
     plain: Vec<String>,
     cells: Vec<TextColumn>,
     unseen: RefCell<Vec<(&'static str, String)>>,
@@ -31,7 +31,7 @@ impl<'a> Columns<'a> {
         Self { shape, options, table, plain, cells, unseen: RefCell::default() }
     }
 
-    /// Where only events bring keys, a file without events has none to choose from.
+    /// Whether there are columns to choose from. Without a header, that takes at least one event.
     pub(super) fn are_known(&self) -> bool {
         self.shape.has_header || self.table.has_events()
     }
@@ -44,7 +44,7 @@ impl<'a> Columns<'a> {
         self.table.names().find(name).map(|column| self.table.names().get(column))
     }
 
-    /// The column with the earliest of the `known` names, among those that are not all blank if any is.
+    /// The column whose name comes first in `known`. Columns that have values are preferred.
     pub(super) fn best(&self, known: &str) -> Option<&'a str> {
         let mut found = known.split(' ').filter_map(|name| self.by_plain_name(name));
         found.clone().find(|name| self.values(name).next().is_some()).or_else(|| found.next())
@@ -57,7 +57,7 @@ impl<'a> Columns<'a> {
             .map(|it| it.0)
     }
 
-    /// A column's first values, without those that mark a missing one.
+    /// A column's first values, without markers for missing values.
     pub(super) fn values(&self, name: &str) -> impl Iterator<Item = &str> + Clone + use<'_> {
         let cells = self.table.names().find(name).map(|column| &self.cells[column as usize]);
         let texts = cells.into_iter().flat_map(TextColumn::iter).map(|(_, text)| text);
@@ -74,12 +74,12 @@ impl<'a> Columns<'a> {
         name.strip_prefix(TRACE_PREFIX).filter(|_| self.shape.is_nested).unwrap_or(name)
     }
 
-    /// Whether an option is `none`, and does not name a column that is called so.
+    /// Whether an option is `none`, and there is no column of that name.
     pub(super) fn is_none(&self, given: &[String]) -> bool {
         given == ["none"] && self.exact("none").is_none()
     }
 
-    /// The columns that an option names. Where events bring their keys, some may come later.
+    /// The columns that an option names. Without a header, some of them may appear only later.
     pub(super) fn find_all(&self, option: &'static str, given: &[String]) -> Result<Vec<String>> {
         let classifier = self.shape.classifiers.iter().find(|(name, _)| given == [name.as_str()]);
         let names = classifier.map_or(given.to_vec(), |(_, words)| self.classifier_keys(words));
@@ -104,7 +104,7 @@ impl<'a> Columns<'a> {
         names.into_iter().zip(found).map(column).collect()
     }
 
-    /// Some tools leave out the quotes around a key with spaces, so the longest known key counts.
+    /// Some tools leave out the quotes around a key with spaces, so the longest known key wins.
     fn classifier_keys(&self, mut words: &[String]) -> Vec<String> {
         let mut keys = Vec::new();
         while !words.is_empty() {
@@ -126,7 +126,7 @@ impl<'a> Columns<'a> {
         spellings.iter().find_map(|name| self.exact(name)).or_else(loosely)
     }
 
-    /// The error for a role that no column is known to have.
+    /// The error for a role for which no column was found.
     pub(super) fn missing(&self, option: &str, purpose: &str, more: &str) -> Error {
         let (noun, titles) = (self.shape.noun(), listed(self.all().map(|name| self.title(name))));
         let hint = match self.plain.len() {

@@ -1,5 +1,5 @@
-//! The second stage of reading: what each column is for. It is told from the first rows of a file,
-//! and does not change after that.
+//! The second stage of reading: the role of each column. It is inferred from the first rows of a
+//! file, and does not change after that.
 
 mod columns;
 mod names;
@@ -21,27 +21,27 @@ use crate::error::Result;
 use crate::notes::Notes;
 use crate::options::{Lifecycle, Options};
 use crate::table::Table;
-use crate::time::Clock;
+use crate::time::TimeParser;
 
 pub(crate) struct Schema {
     pub(crate) options: Arc<Options>,
     pub(crate) shape: Shape,
     pub(crate) cases: Cases,
     pub(crate) activity: Activity,
-    pub(crate) clock: Clock,
+    pub(crate) clock: TimeParser,
     pub(crate) label: Option<String>,
     /// The column that breaks ties in time.
     pub(crate) sorting: Option<String>,
-    /// The lifecycle's column, and the one transition to keep.
+    /// The lifecycle column, and the only transition to keep.
     pub(crate) only: Option<(String, &'static str)>,
-    /// The keys that an option names and the first rows lack, each with that option.
+    /// The keys that an option names but the first rows lack, each with the option's name.
     pub(crate) unseen: Vec<(&'static str, String)>,
     matcher: Option<Matcher>,
     edges: Option<Edges>,
 }
 
 impl Schema {
-    /// Chooses by the `first` rows, and gives those [reshaped](Self::reshape).
+    /// Infers the schema from the `first` rows, and returns it with them [reshaped](Self::reshape).
     pub(crate) fn choose(
         first: Table,
         shape: Shape,
@@ -103,7 +103,7 @@ impl Schema {
         if let Some(edges) = &edges {
             times = vec![edges.time().into()];
         }
-        let clock = Clock::new(times, &table, options);
+        let clock = TimeParser::new(times, &table, options);
         let options = Arc::clone(options);
         let schema = Self {
             options,
@@ -135,7 +135,7 @@ impl Schema {
         matched.chain(self.edges.iter().flat_map(Edges::columns)).any(|name| name == column)
     }
 
-    /// Whether a column is used up by its role, and so is no attribute.
+    /// Whether a column is consumed by a role, and so is not an attribute.
     pub(crate) fn uses(&self, column: &str) -> bool {
         let roles = [
             self.cases.columns(),

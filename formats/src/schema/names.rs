@@ -1,4 +1,4 @@
-//! The names that tools and people give to columns, best first, in lower case and without marks.
+//! The usual column names for each role, best first, in lower case and without punctuation.
 
 use crate::cells::{is_among, plain};
 use crate::options::Options;
@@ -7,17 +7,18 @@ pub(super) const CASE: &str = "caseconceptname caseid case casekey casename case
     caseidentifier traceid trace tracename sessionid session runid run processinstanceid \
     processinstance visitid";
 
-/// What names a trace whose events are nested in it, besides [`CASE`].
+/// The keys that name a trace with nested events, besides [`CASE`].
 pub(super) const TRACE_NAME: &str = "conceptname id name";
 
 pub(super) const ACTIVITY: &str = "conceptname ocelactivity activity activityname activityen \
     activitylabel symb etype event eventname eventtype action task taskname operation activityid \
     symbol type name step";
 
-/// A click stream's activity. Not in [`ACTIVITY`], as a JSON reply has a `page` and is no event.
+/// A click stream's activity. It is not in [`ACTIVITY`], as a JSON response has a `page` but is not
+/// an event.
 pub(super) const PAGE: &str = "page pagename pagepath screen screenname";
 
-/// A logger's text, and how grave it is.
+/// A logger's message, and its severity.
 pub(super) const MESSAGE: &str = "message msg";
 pub(super) const LEVEL: &str = "level levelname severity loglevel";
 
@@ -32,7 +33,7 @@ pub(super) const LIFECYCLE: &str = "lifecycletransition lifecycle";
 /// Celonis's column that breaks ties in time.
 pub(super) const SORTING: &str = "sorting";
 
-// The rest are words within a name.
+// The remaining lists match single words within a name.
 pub(super) const TIME_WORDS: &str = "at ts epoch unix hour hora heure tm";
 pub(super) const PLAINLY_TIME: &str = "timestamp datetime date epoch unix zeitstempel";
 pub(super) const LENGTH: &str = "duration elapsed wait waiting response dauer";
@@ -62,13 +63,13 @@ pub(crate) fn is_time(name: &str) -> bool {
     is_among(&plain(name), TIME)
 }
 
-/// Whether a column of this name could be given a role unasked.
+/// Whether a column with this name could get a role automatically.
 pub(crate) fn has_role(name: &str) -> bool {
     let roles = [CASE, ACTIVITY, MESSAGE, TIME, DATE, LIFECYCLE, SORTING, "events"];
     roles.iter().any(|known| is_among(&plain(name), known))
 }
 
-/// How many of the case, the activity and the time these cells name.
+/// How many of the three roles (case, activity and time) these cells name.
 pub(crate) fn header_score<'a>(cells: impl Iterator<Item = &'a str>, options: &Options) -> usize {
     let names: Vec<_> = cells.map(plain).collect();
     let case = if names.iter().any(|name| name == "symb") { "id" } else { CASE };

@@ -1,5 +1,5 @@
-//! Rows that are not yet steps: lines that the `events` option sorts into kinds, and activities
-//! that have both a start and an end.
+//! Reshapes rows into steps. It classifies lines with the `events` option, and splits activities
+//! that have both a start and an end time.
 
 use super::columns::Columns;
 use super::names;
@@ -13,11 +13,11 @@ use crate::table::{RowKind, Table, TextColumn};
 /// Applies the `events` option to these columns.
 pub(super) struct Matcher(Vec<String>);
 
-/// The columns of a start and of an end. Each makes a row of its own.
+/// The columns of the start time and the end time. Each time becomes a separate row.
 pub(super) struct Edges([String; 2]);
 
 impl Matcher {
-    /// The column that it adds, with each event's name.
+    /// The name of the added column, which holds each event's name.
     pub(super) const COLUMN: &str = "events";
 
     pub(super) fn choose(table: &Table, shape: &Shape, options: &Options) -> Result<Option<Self>> {
@@ -35,7 +35,8 @@ impl Matcher {
         &self.0
     }
 
-    /// Adds a column of events and one for each named group. A row that matches nothing is no event.
+    /// Adds the event column and a column for each named group. A row that matches no pattern is
+    /// not an event.
     pub(super) fn apply(
         matcher: Option<&Self>,
         mut table: Table,
@@ -74,7 +75,7 @@ impl Matcher {
             }
         }
         for name in found.names().iter() {
-            // A group overrules a column of its name, in the rows that have it.
+            // A group overrides a column of the same name, in the rows where the group matched.
             let [new, old] = [&found, &table].map(|table| table.texts(&[name], ""));
             let mut cells: Vec<_> = new.iter().chain(old.iter()).collect();
             cells.sort_by_key(|&(row, _)| row);
@@ -85,7 +86,7 @@ impl Matcher {
 }
 
 impl Edges {
-    /// The column that it adds.
+    /// The name of the added column, which holds `start` or `complete`.
     pub(super) const TRANSITION: &str = "lifecycle:transition";
 
     pub(super) fn new(columns: [String; 2]) -> Self {
@@ -101,7 +102,8 @@ impl Edges {
         &self.0[1]
     }
 
-    /// An activity that has not started, or not ended, makes one row. So does one with neither.
+    /// Splits each row into a start row and an end row. A row with only one time, or none, stays
+    /// one row.
     pub(super) fn apply(edges: Option<&Self>, table: Table) -> Result<Table> {
         let Some(edges) = edges else { return Ok(table) };
         let [starts, ends] = edges.0.each_ref().map(|name| table.texts(&[name], ""));

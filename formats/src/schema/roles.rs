@@ -7,20 +7,20 @@ use super::names;
 use crate::cells::{is_among, plain, truth};
 use crate::error::Result;
 
-/// The most columns that are joined unasked.
+/// The most columns that are joined automatically.
 const JOINED: usize = 16;
 
-/// What says which trace an event is in.
+/// How events are assigned to traces.
 pub(crate) enum Cases {
     Columns(Vec<String>),
-    /// The file marks its traces. These columns name them.
+    /// The file marks the bounds of its traces, and these columns name the traces.
     Marked(Vec<String>),
     File,
 }
 
 pub(crate) enum Activity {
     Columns(Vec<String>),
-    /// Every column that is true. Of those with numbers, only the ones listed count.
+    /// Every true column is an event. A numeric column counts only if it is listed here.
     Signals(Vec<String>),
 }
 
@@ -54,7 +54,7 @@ pub(super) fn activity(columns: &Columns<'_>) -> Result<Activity> {
     if !symbols.is_empty() && columns.shape.activity.is_none() {
         return Ok(Activity::Columns(symbols));
     }
-    // A logger's records have its name, their level and the message.
+    // In a logger's records, which have a level and a message, `name` is the logger's name.
     let is_logger = |name: &&str| {
         plain(name) == "name"
             && [names::LEVEL, names::MESSAGE].iter().all(|it| columns.best(it).is_some())
@@ -131,7 +131,7 @@ pub(super) fn label(columns: &Columns<'_>) -> Result<Option<String>> {
     })
 }
 
-/// FlexFringe heads a column `role` or `role:name`.
+/// FlexFringe names a column `role` or `role:name`.
 fn with_flexfringe_role(columns: &Columns<'_>, role: &str) -> Vec<String> {
     let found = columns.all().filter(|name| name.split(':').next() == Some(role));
     found.take(JOINED).map(String::from).collect()

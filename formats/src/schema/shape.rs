@@ -2,28 +2,29 @@
 
 use crate::options::Options;
 
-/// The column of a line of raw text.
+/// The name of the column that holds a line of raw text.
 pub(crate) const MESSAGE: &str = "message";
 
 #[derive(Clone, Default)]
 pub(crate) struct Shape {
-    /// Whether all columns are known from the start. Otherwise each event brings its keys.
+    /// Whether all columns are known from the start. Otherwise each event has its own keys.
     pub(crate) has_header: bool,
     /// Whether the rows are lines of text, whose columns are the groups of an expression.
     pub(crate) is_text: bool,
-    /// Whether they are whole lines in [`MESSAGE`]. One without a time has that of the one before.
+    /// Whether the rows are whole lines in [`MESSAGE`]. A line without a time inherits the previous
+    /// time.
     pub(crate) is_raw: bool,
     /// Whether the file marks its traces, so that it needs no case column.
     pub(crate) is_nested: bool,
     /// Whether a file without a case column is one trace.
     pub(crate) may_be_one_trace: bool,
-    /// Whether events without a case make a trace of their own, and are no bad rows.
+    /// Whether events without a case form a separate trace, instead of being bad rows.
     pub(crate) keeps_strays: bool,
-    /// Whether people wrote the numbers, who may group digits or use a decimal comma.
+    /// Whether numbers may be localised, with thousands separators or a decimal comma.
     pub(crate) is_written_by_people: bool,
-    /// Whether 1.234 may well be a thousand, as it is in files with semicolons.
+    /// Whether the point in 1.234 may well separate thousands, as it does in files with semicolons.
     pub(crate) suggests_comma: bool,
-    /// Whether an event's lifecycle transition is part of its name unless the options say otherwise.
+    /// Whether an event's lifecycle transition is part of its name by default.
     pub(crate) joins_lifecycle: bool,
     /// The columns that the format itself gives these roles.
     pub(crate) case: Option<&'static str>,
@@ -34,12 +35,12 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// That of a table in a spreadsheet or a text file.
+    /// The shape of a table in a spreadsheet or a text file.
     pub(crate) fn sheet() -> Self {
         Self { has_header: true, is_written_by_people: true, ..Self::default() }
     }
 
-    /// That of events that each bring their keys.
+    /// The shape of events that each have their own keys.
     pub(crate) fn keyed(options: &Options) -> Self {
         Self { keeps_strays: options.events.is_some(), ..Self::default() }
     }

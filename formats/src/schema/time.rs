@@ -9,14 +9,15 @@ use crate::error::{Error, Result, listed, shown};
 use crate::notes::Notes;
 use crate::time::{is_date, is_epoch, is_time_of_day};
 
-/// Which end of an activity a column's name speaks of.
+/// Which end of an activity a column's name refers to.
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
     Start,
     End,
 }
 
-/// The time's column, or a date's and a clock's. The `taken` columns have other roles.
+/// Picks the time column, or a date column and a time-of-day column. The `taken` columns have other
+/// roles.
 pub(super) fn choose(
     columns: &Columns<'_>,
     taken: &[String],
@@ -29,7 +30,7 @@ pub(super) fn choose(
         return columns.find_all("time", given);
     }
     let free = free(columns, taken);
-    // The standard's name counts even for a blank column, as `convert` writes it for untimed traces.
+    // The XES name wins even if the column is blank, as `convert` writes it for untimed traces.
     let named = columns
         .exact("time:timestamp")
         .or(columns.best(names::TIME))
@@ -51,7 +52,7 @@ pub(super) fn choose(
     Ok(chosen.into_iter().map(String::from).collect())
 }
 
-/// The columns of an activity's start and of its end, of which `chosen` is one.
+/// Finds the start and end time columns of an activity, given the `chosen` time column.
 pub(super) fn start_and_end(
     columns: &Columns<'_>,
     taken: &[String],
@@ -82,7 +83,7 @@ fn free<'a>(columns: &Columns<'a>, taken: &[String]) -> Vec<&'a str> {
     columns.all().filter(is_free).collect()
 }
 
-/// The column with the whole time or else its date. `named` has the best of the usual names.
+/// Picks the column with the timestamp or the date. `named` is the best match by name.
 fn date<'a>(
     columns: &Columns<'a>,
     free: &[&'a str],
@@ -124,7 +125,7 @@ fn date<'a>(
     }
 }
 
-/// The column with the time of day, if `date` has only days.
+/// Picks the time-of-day column, if the `date` column has no times of day.
 fn clock<'a>(columns: &Columns<'a>, free: &[&'a str], date: &'a str) -> Result<Option<&'a str>> {
     let is_day = |text: &str| {
         let text = text.trim_end_matches('Z').trim_end_matches(".000");
@@ -161,7 +162,7 @@ fn clock<'a>(columns: &Columns<'a>, free: &[&'a str], date: &'a str) -> Result<O
     })
 }
 
-/// The most digits in a column, if its values could all be clocks such as `90500` or `0905`.
+/// The length of a column's longest value, if all could be times of day such as `90500` or `0905`.
 fn clock_digits(columns: &Columns<'_>, name: &str) -> Option<usize> {
     let longest = columns.values(name).map(str::len).max().filter(|&longest| longest <= 6)?;
     let is_clock = |text: &str| {
@@ -192,7 +193,7 @@ fn side(name: &str) -> Option<Side> {
         .map(|it| it.1)
 }
 
-/// The only one of `names` on this side.
+/// The name among `names` that refers to the `wanted` end, if there is exactly one.
 fn on_side<'a>(names: &[&'a str], wanted: Side) -> Option<&'a str> {
     let mut found = names.iter().copied().filter(|name| side(name) == Some(wanted));
     found.next().filter(|_| found.next().is_none())

@@ -1,4 +1,4 @@
-//! Typed columns, as Arrow holds them. The usual types are decoded without text in between.
+//! Typed columns in Arrow arrays. The common types are decoded without conversion to text.
 
 use std::fmt::Write;
 
@@ -31,12 +31,12 @@ pub(crate) struct Instants {
 pub(crate) enum Meaning {
     /// Since 1970, in UTC.
     Utc,
-    /// Since 1970, on the clocks of some zone.
+    /// Since 1970, in the local time of some zone.
     Local,
     Date,
     TimeOfDay,
     Length,
-    /// Plain integers, whose unit the type does not say. They are given as they are.
+    /// Plain integers, whose unit the type does not give. They are passed on unscaled.
     Count,
 }
 
@@ -85,7 +85,7 @@ impl Instants {
         Some(Self { counts, unit, meaning })
     }
 
-    /// Calls `each` with every row that has a value, and with that in nanoseconds.
+    /// Calls `each` with every non-null row and its value in nanoseconds.
     #[inline]
     pub(crate) fn each(&self, mut each: impl FnMut(u32, Nanos)) {
         // An i64 keeps the product to one multiplication.
@@ -106,7 +106,7 @@ impl Instants {
     }
 }
 
-/// Calls `each` with every row that has a value, and with that as text.
+/// Calls `each` with every row that has a value, and with the value as text.
 pub(super) fn each_text(array: &ArrayRef, each: &mut dyn FnMut(u32, &str)) {
     let mut each = |row: u32, text: &str| match trimmed(text) {
         "" => {}
@@ -160,7 +160,7 @@ pub(super) fn each_text(array: &ArrayRef, each: &mut dyn FnMut(u32, &str)) {
     )
 }
 
-/// By row, the `code` of its text or else `blank`, if the array is a dictionary of texts.
+/// If the array is a dictionary of strings, returns each row's `code`, or `blank` for a blank row.
 pub(super) fn codes(
     array: &ArrayRef,
     mut code: impl FnMut(&str) -> u32,
@@ -177,7 +177,7 @@ pub(super) fn codes(
     })
 }
 
-/// Fills `values`, unless the array is of a type that goes through text.
+/// Fills `values` directly. Returns false if the array's type must be converted through text.
 pub(super) fn values(array: &ArrayRef, values: &mut ValuesBuilder) -> bool {
     if let Some((entries, keys)) = dictionary(array) {
         let texts: Vec<_> =

@@ -1,4 +1,4 @@
-//! Some rows of a log, column by column. Every reader of events gives these.
+//! A batch of a log's rows, stored by column. Every event reader produces these tables.
 
 mod arrays;
 
@@ -11,25 +11,25 @@ use spoor_model::{Names, Value, Values, ValuesBuilder, limits};
 use crate::cells::{composed, trimmed};
 use crate::error::{Error, Result, Warning};
 
-/// Stands where a row has no case, activity or other code.
+/// The code of a row that has no case, activity or other coded value.
 pub(crate) const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(crate) struct Table {
     names: Arc<Names>,
     columns: Vec<Column>,
-    /// By row.
+    /// The line number of each row.
     pub(crate) lines: Vec<u32>,
-    /// It stops after the last row that is no event.
+    /// The kind of each row. Rows past the end of this list are events.
     kinds: Vec<RowKind>,
-    /// By row, if the file marks its traces: the trace's number in the file.
+    /// The number of each row's trace in the file, if the file marks its traces.
     pub(crate) traces: Vec<u32>,
-    /// For the records that could not be made rows.
+    /// The errors of the records that could not be parsed into rows.
     pub(crate) bad_rows: Vec<Error>,
     pub(crate) warnings: Vec<Warning>,
-    /// The lines of raw text that are no events.
+    /// The number of lines of raw text that are not events.
     pub(crate) other_lines: usize,
-    /// The line that a writer may still be in the middle of.
+    /// The line that may still be being written.
     pub(crate) unfinished: Option<u32>,
     bytes: usize,
 }
@@ -37,9 +37,9 @@ pub(crate) struct Table {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum RowKind {
     Event,
-    /// It describes a trace, in columns whose names start with `case:`.
+    /// The row describes a trace, in columns whose names start with `case:`.
     Trace,
-    /// It is no event, but its time moves the log's clock on.
+    /// The row is not an event, but its time advances the log's clock.
     Clock,
 }
 
@@ -48,7 +48,7 @@ enum Column {
     Typed(ArrayRef),
 }
 
-/// The cells that are not blank, end to end.
+/// A sparse column of text. The cells that are not blank are concatenated in one string.
 #[derive(Default)]
 pub(crate) struct TextColumn {
     text: String,
@@ -56,7 +56,7 @@ pub(crate) struct TextColumn {
     cells: Vec<(u32, u32)>,
 }
 
-/// A column as its distinct texts, and each row's index among them or [`NONE`].
+/// A dictionary-encoded column: its distinct texts, and each row's index or [`NONE`].
 #[derive(Default)]
 pub(crate) struct Coded {
     pub(crate) texts: Names,
@@ -64,7 +64,7 @@ pub(crate) struct Coded {
 }
 
 impl TextColumn {
-    /// Rows come in order. Of two texts for one row, the first that is not blank counts.
+    /// Rows must be pushed in order. Of two texts for one row, the first that is not blank wins.
     #[inline(always)]
     pub(crate) fn push(&mut self, row: u32, text: &str) {
         let text = trimmed(text);
@@ -82,7 +82,7 @@ impl TextColumn {
         })
     }
 
-    /// Empty for a blank.
+    /// The text of a row, which is empty for a blank cell.
     pub(crate) fn get(&self, row: u32) -> &str {
         let Ok(index) = self.cells.binary_search_by_key(&row, |cell| cell.0) else { return "" };
         let start = index.checked_sub(1).map_or(0, |before| self.cells[before].1);
@@ -91,7 +91,7 @@ impl TextColumn {
 }
 
 impl Table {
-    /// For the rows of a chunk whose last line may be `unfinished`.
+    /// An empty table for a chunk whose last line may be `unfinished`.
     pub(crate) fn new(unfinished: Option<u32>) -> Self {
         Self { unfinished, ..Self::default() }
     }
@@ -105,7 +105,7 @@ impl Table {
         self.lines.len()
     }
 
-    /// Whether a reader that fills it row by row should hand it on.
+    /// Whether the table is large enough that a row-by-row reader should submit it.
     pub(crate) fn is_full(&self) -> bool {
         self.bytes + 8 * self.len() + 256 * self.bad_rows.len() >= 1 << 20
     }
@@ -127,7 +127,7 @@ impl Table {
         self.len() > self.kinds.len()
     }
 
-    /// Takes all rows away. What is left has the same columns, if it `keeps_columns`.
+    /// Moves all rows into a new table. This table keeps its columns if `keeps_columns` is set.
     pub(crate) fn take(&mut self, keeps_columns: bool) -> Self {
         let names = if keeps_columns { Arc::clone(&self.names) } else { Arc::default() };
         std::mem::replace(self, Self::with_columns(names))
@@ -146,7 +146,7 @@ impl Table {
         self.names.find(name).map_or_else(|| self.add_column(name), Ok)
     }
 
-    /// Like [`Self::column`], if the schema `needs` its cells. `known` has its answers so far.
+    /// Like [`Self::column`], but `None` unless the schema `needs` the column. `known` caches that.
     #[inline]
     pub(crate) fn needed_column(
         &mut self,
@@ -191,7 +191,8 @@ impl Table {
         }
     }
 
-    /// The same, by the column's name. It refuses a row that has no end.
+    /// Like [`Self::push`], by column name. It returns an error if the row grows past the size
+    /// limit.
     #[inline]
     pub(crate) fn set(&mut self, name: &str, text: &str) -> Result<()> {
         let column = self.column(name)?;
@@ -203,7 +204,7 @@ impl Table {
         Ok(())
     }
 
-    /// Sets a whole column, in place of any of that name.
+    /// Sets a whole column, replacing any column of that name.
     pub(crate) fn set_texts(&mut self, name: &str, texts: TextColumn) -> Result<()> {
         let column = self.column(name)?;
         self.columns[column as usize] = Column::Text(texts);
@@ -217,7 +218,7 @@ impl Table {
         Ok(())
     }
 
-    /// A table of these rows, which are in order and may come several times.
+    /// Builds a table from `rows`, which must be sorted and may have repeats.
     pub(crate) fn repeat_rows(mut self, rows: &[u32]) -> Self {
         let pick =
             |all: &[u32]| rows.iter().filter_map(|&row| all.get(row as usize).copied()).collect();
@@ -235,8 +236,8 @@ impl Table {
         Self { lines: pick(&self.lines), traces: pick(&self.traces), ..self }
     }
 
-    /// Calls `each` with every row that has a value in these columns, and with that as text.
-    /// The values of several columns have `joint` between them.
+    /// Calls `each` with every row that has a value in these columns, and with the value as text.
+    /// The values of several columns are joined with `joint`.
     #[inline]
     pub(crate) fn each_text(
         &self,
@@ -257,7 +258,7 @@ impl Table {
         column.iter().for_each(|(row, text)| each(row, text));
     }
 
-    /// What [`Self::each_text`] gives, as a column.
+    /// Collects the output of [`Self::each_text`] into a column.
     pub(crate) fn texts(&self, names: &[impl AsRef<str>], joint: &str) -> TextColumn {
         let mut column = TextColumn::default();
         self.each_text(names, joint, |row, text| column.push(row, text));
@@ -278,7 +279,7 @@ impl Table {
         column
     }
 
-    /// The values of these columns, joined with `+`.
+    /// Dictionary-encodes the values of these columns, joined with `+`.
     pub(crate) fn coded(&self, names: &[impl AsRef<str>]) -> Coded {
         let mut texts = Names::default();
         if let Some(Column::Typed(array)) = self.only(names)
@@ -291,7 +292,7 @@ impl Table {
         Coded { texts, codes }
     }
 
-    /// A column's values, as an attribute has them.
+    /// Decodes a column into attribute values.
     pub(crate) fn values(&self, name: &str) -> Values {
         let count = match self.only(&[name]) {
             Some(Column::Text(column)) => column.cells.len(),
@@ -308,7 +309,7 @@ impl Table {
         values.build()
     }
 
-    /// The one column among `names`, if its type is a time or a 64-bit integer.
+    /// The column's times, if `names` is a single column of a time type or of 64-bit integers.
     pub(crate) fn instants(&self, names: &[impl AsRef<str>]) -> Option<Instants> {
         if let Column::Typed(array) = self.only(names)? { Instants::of(array) } else { None }
     }

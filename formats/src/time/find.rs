@@ -9,10 +9,10 @@ use regex::Regex;
 use super::number::is_epoch;
 use super::{written, zones};
 
-/// Lines that are looked at to choose a layout.
+/// How many lines are examined to choose a layout.
 const SAMPLE: usize = 500;
 
-/// How logs write times. `C` is a clock, `Z` a zone, `M` a month's name and `W` a weekday's.
+/// How logs write times. `C` is a time of day, `Z` a zone, `M` a month's name and `W` a weekday.
 const LAYOUTS: [(&str, Style); 11] = [
     (r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:T|[ ,_-]+)<C><Z>?", Style::Written),
     (r"\d{8}[-T _](?:<C>|\d{6}(?:[.,]\d+)?)<Z>?", Style::Written),
@@ -64,7 +64,8 @@ pub(crate) struct TimeFinder {
 }
 
 impl TimeFinder {
-    /// Among the layouts that about the most `lines` have, the one that comes first in them.
+    /// Picks the layout that matches earliest in the line, among those that match nearly the most
+    /// `lines`.
     pub(crate) fn choose<'a>(lines: impl Iterator<Item = &'a str>) -> Option<&'static Self> {
         let lines: Vec<_> = lines.take(SAMPLE).collect();
         let survey = |finder: &'static Self| {
@@ -74,14 +75,14 @@ impl TimeFinder {
         };
         let found: Vec<_> = COMPILED.iter().filter_map(survey).collect();
         let most = found.iter().map(|it| it.1).max()?;
-        // A time that few lines have, and never at their start, is part of a message.
+        // A time that is in few lines, and not at their start, is part of a message.
         let usual = found.into_iter().filter(|(_, count, place)| {
             4 * count >= 3 * most && (2 * count > lines.len() || place.start <= 1)
         });
         usual.min_by_key(|(_, _, place)| (place.start, std::cmp::Reverse(place.end))).map(|it| it.0)
     }
 
-    /// The name for a column of these times, which gives their unit if they have to have one.
+    /// The name for the column of these times. For uptimes, the name gives the unit.
     pub(crate) fn column(&self) -> &'static str {
         if self.style == Style::Uptime { "time_s" } else { "time" }
     }
@@ -104,7 +105,7 @@ impl TimeFinder {
         self.regex.find_iter(line).map(|found| found.range()).filter(stands_alone).find(is_time)
     }
 
-    /// The time in `line`, in a spelling that a [`Clock`](super::Clock) reads.
+    /// Extracts the time in `line`, in a form that a [`TimeParser`](super::TimeParser) reads.
     pub(crate) fn time<'a>(&self, line: &'a str) -> Option<Cow<'a, str>> {
         const MONTHS: &str = "JanFebMarAprMayJunJulAugSepOctNovDec";
         let text = &line[self.find(line)?];

@@ -14,13 +14,13 @@ const EXCEL_DAYS: Range<Nanos> = 25_569..73_051;
 /// The years 1980 to 2099. A number that falls there in some unit is taken as a time since 1970.
 pub(super) const EPOCH_TIMES: Range<Nanos> = 315_532_800 * SECOND..4_102_444_800 * SECOND;
 
-/// March 1973. An earlier time in such a column is in another unit, or a stand-in such as 0.
+/// March 1973. An earlier time in such a column is in another unit, or is a placeholder such as 0.
 const EARLIEST_EPOCH: Nanos = 100_000_000 * SECOND;
 
-/// The counts of 100 ns that .NET and Windows keep, each with the instant that it starts from.
+/// The 100 ns ticks of .NET and Windows, each with its epoch.
 const TICKS: [(&str, Nanos); 2] = [("ticks", -719_162 * DAY), ("filetime", -134_774 * DAY)];
 
-/// Endings of a column's name that give its unit.
+/// Suffixes of a column's name that give its unit.
 const SUFFIXES: [(&str, Nanos); 4] = [
     ("_ns nano nanos nanoseconds (ns) [ns]", 1),
     ("_us micros microseconds (us) [us]", 1_000),
@@ -30,25 +30,26 @@ const SUFFIXES: [(&str, Nanos); 4] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scale {
-    /// By an option or the column's name.
+    /// The unit is given by an option or by the column's name.
     Named(Nanos),
-    /// By the first value, which lies in [`EPOCH_TIMES`] in just one unit.
+    /// The unit is inferred from the first value, which lies in [`EPOCH_TIMES`] in just one unit.
     Epoch(Nanos),
-    /// With its name and its start.
+    /// Ticks of 100 ns, with their name and their epoch.
     Ticks(&'static str, Nanos),
     Excel,
-    /// Nothing says, so the values only give an order. It has the likeliest `time_format`s.
+    /// The unit is unknown, so the values only give an order. The text suggests a `time_format`.
     Unknown(&'static str),
 }
 
 impl Scale {
-    /// By the `time_format` option.
+    /// The scale that the `time_format` option names.
     pub(super) fn given(format: &str) -> Option<Self> {
         let ticks = || TICKS.iter().find(|it| it.0 == format).map(|it| Self::Ticks(it.0, it.1));
         (format == "excel").then_some(Self::Excel).or_else(ticks).or(unit(format).map(Self::Named))
     }
 
-    /// By a column's name, or else by its `first` value, if that is a number.
+    /// Infers the scale from a column's name, or else from its `first` value. `None` if that value
+    /// is not a number.
     pub(super) fn of(column: &str, first: &str) -> Option<Self> {
         let (whole, column) = (scaled(first, 1)?, column.replace("Ms", "_ms").to_lowercase());
         let ends = |suffixes: &str| suffixes.split(' ').any(|suffix| column.ends_with(suffix));
@@ -73,7 +74,7 @@ impl Scale {
         })
     }
 
-    /// The instant that `number` stands for. `number` gives itself times a unit.
+    /// Converts a number to an instant. `number(unit)` must return the number multiplied by `unit`.
     #[inline]
     pub(super) fn read(self, number: impl Fn(Nanos) -> Option<Nanos>) -> Option<Nanos> {
         match self {
@@ -81,7 +82,8 @@ impl Scale {
             Self::Epoch(unit) => number(unit).filter(|&time| time >= EARLIEST_EPOCH),
             Self::Ticks(_, start) => number(100)?.checked_add(start),
             Self::Excel => from_excel(number(SECOND)?),
-            // Small numbers keep nine decimals, and larger ones follow on from them with none.
+            // Small numbers keep nine decimals. Larger numbers keep none, and are shifted to stay
+            // in order.
             Self::Unknown(_) => match i64::try_from(number(1)?).ok().map(Nanos::from)? {
                 whole if whole.abs() < 1 << 32 => number(SECOND),
                 whole => Some(whole + whole.signum() * (SECOND << 32)),
@@ -101,11 +103,12 @@ impl Scale {
     }
 }
 
-/// From billionths of a day. Excel prints as few as five decimals, so this rounds to the second.
+/// Converts billionths of a day. Excel prints as few as five decimals, so such a value is rounded
+/// to the second, and a more exact value to the millisecond.
 fn from_excel(days: Nanos) -> Option<Nanos> {
     let nanos = days.checked_sub(EXCEL_DAYS.start * SECOND)?.checked_mul(DAY / SECOND)?;
     let rounded = |unit: Nanos| nanos.checked_add(unit / 2)?.div_euclid(unit).checked_mul(unit);
-    // The place of the last digit says how exact the value is.
+    // The number of decimals shows how exact the value is.
     let has_many_digits = days % 100 != 0;
     rounded(if has_many_digits { 1_000_000 } else { SECOND })
 }

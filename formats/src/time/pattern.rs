@@ -46,7 +46,7 @@ pub(super) fn read(pattern: &str, text: &str) -> Result<Written<'static>> {
         _ => return Err(refuse()),
     };
     let mut time = time.duration_since(Time::midnight()).as_nanos();
-    // People write `%H` for `%I`, and the half of the day must still count.
+    // People write `%H` when they mean `%I`, so AM or PM is applied in either case.
     if let Some(half) = parts.meridiem().filter(|_| parts.iana_time_zone().is_none()) {
         time = time % (12 * HOUR) + if half == Meridiem::PM { 12 * HOUR } else { 0 };
     }

@@ -1,47 +1,51 @@
-//! Settles times as they come, by what the rows so far show. They are taken to be oldest first.
+//! Resolves times incrementally, from the rows seen so far. The rows are assumed to be oldest
+//! first.
 
 use serde::{Deserialize, Serialize};
 use spoor_model::{Nanos, Time};
 
-use super::laps::{is_second_pass, turns};
 use super::number::EPOCH_TIMES;
-use super::settle::{first_pass_warning, has_seasons, is_same_order, no_such_day, readings};
-use super::times::{Kind, Open, Times};
+use super::resolve::{
+    first_pass_warning, has_offset_changes, is_same_order, no_such_day, readings,
+};
+use super::rollover::{is_second_pass, rollovers_in};
+use super::times::{Kind, Times, Unresolved};
 use super::written::{Day, SOME_YEAR};
 use crate::calendar::{DAY, HOUR, in_zone, midnight};
 use crate::error::{Error, Result};
 use crate::notes::Notes;
 use crate::options::{DateOrder, Options};
 
-/// Days that are remembered while the order of day and month is open.
+/// The most days that are remembered while the order of day and month is undecided.
 const UNDECIDED_DAYS: usize = 1_000;
 
-/// The most times in a row that are refused for their form, before it is taken to have changed.
+/// The most consecutive times that are rejected for their form, before the new form is accepted.
 const LEAD: usize = 100;
 
-/// What the times of one log have shown so far.
+/// The state that resolves the times of one followed log.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RunningTimes {
-    /// That of most times, and by how many they lead. One of another form is a fault.
+    /// The form of most times, and the size of its majority. A time of another form is an error.
     form: (Form, usize),
     /// The order that dates are read in, as an index of [`DateOrder::ALL`].
     order: Option<u8>,
-    /// The days so far, unless they prove that order.
+    /// The days seen so far. This is emptied once they prove the order.
     undecided: Vec<Day>,
     /// The last time within its day or year, and how many midnights or New Years came before it.
     lap: Option<(Nanos, i32)>,
-    /// The first date without a year, and the latest, each as its lap, month and day.
+    /// The first and the latest date without a year, each as its rollover count, month and day.
     yearless: Option<[(i32, i8, i8); 2]>,
     has_leap_day: bool,
-    /// The time of the last row that had one.
+    /// The time of the last row that had a time.
     last: Option<Nanos>,
-    /// The later reading of a time in a repeated hour, and whether a row has shown its second pass.
+    /// The later instant of a time in a repeated hour, and whether a row has shown the hour's
+    /// second pass.
     repeated: Option<(Nanos, bool)>,
     has_offsets: bool,
     has_no_lengths: bool,
 }
 
-/// The fullest first.
+/// How complete a time is, from the most complete to the least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 enum Form {
     #[default]
@@ -51,8 +55,8 @@ enum Form {
 }
 
 impl RunningTimes {
-    /// Makes every time in `column` an instant. It gives the rows whose time cannot be one.
-    pub(crate) fn settle(
+    /// Resolves every time in `column` to an instant. Returns the rows for which that fails.
+    pub(crate) fn resolve(
         &mut self,
         column: &mut Times,
         options: &Options,
@@ -62,14 +66,14 @@ impl RunningTimes {
         let Some(first) = column.times.iter().find_map(|time| time.get()) else {
             return Ok(faults);
         };
-        if column.open.is_empty() && self.form.0 == Form::Whole {
+        if column.unresolved.is_empty() && self.form.0 == Form::Whole {
             self.form.1 = LEAD.min(self.form.1 + column.times.len());
             self.last = column.times.iter().rev().find_map(|time| time.get());
         } else {
             self.date_order(column, options, notes)?;
             for row in 0..column.times.len() {
                 let Some(time) = column.times[row].get() else { continue };
-                match self.instant(time, column.open.get(row).copied().flatten(), options) {
+                match self.instant(time, column.unresolved.get(row).copied().flatten(), options) {
                     Ok(time) => (column.times[row], self.last) = (Time::new(time), Some(time)),
                     Err(error) => faults.push((row, error)),
                 }
@@ -81,7 +85,7 @@ impl RunningTimes {
         if let Some((late, false)) = self.repeated.take_if(has_passed) {
             notes.warn(first_pass_warning(late));
         }
-        let is_written = column.marks.has(Kind::Dated) || column.marks.has(Kind::Yearless);
+        let is_written = column.examples.has(Kind::Dated) || column.examples.has(Kind::Yearless);
         self.has_offsets = match is_written {
             true => self.last.is_some_and(|last| (0..EPOCH_TIMES.start).contains(&last)),
             false => self.has_offsets || first < EPOCH_TIMES.start,
@@ -95,7 +99,7 @@ impl RunningTimes {
         self.last.is_some() && !self.has_offsets && !self.has_no_lengths
     }
 
-    /// The time of the last row that had one.
+    /// The time of the last row that had a time.
     pub(crate) fn last(&self) -> Option<Nanos> {
         self.last
     }
@@ -114,7 +118,8 @@ impl RunningTimes {
             return Ok(());
         }
         let (before, earlier) = (self.order(), self.undecided.len());
-        let mut days: Vec<_> = column.open.iter().flatten().map(|open| open.day).collect();
+        let mut days: Vec<_> =
+            column.unresolved.iter().flatten().map(|unresolved| unresolved.day).collect();
         days.retain(|day| day.needs_order());
         let is_all = days.len() == column.times.iter().filter(|&&it| it != Time::NONE).count();
         days.dedup();
@@ -122,7 +127,7 @@ impl RunningTimes {
         for day in days {
             let fits = |order: &DateOrder| day.in_order(*order).is_some();
             let has_room = self.undecided.len() < UNDECIDED_DAYS || !orders.iter().all(fits);
-            // A date that fits no order that is left is a fault of its row.
+            // A date that fits none of the remaining orders is reported later, as a bad row.
             if orders.iter().any(fits) && has_room && !self.undecided.contains(&day) {
                 orders.retain(fits);
                 self.undecided.push(day);
@@ -152,7 +157,7 @@ impl RunningTimes {
                 return Err(question);
             }
             notes.detail("dates", "in an unknown order of day, month and year");
-            self.ask(question, days.len() > 1 || has_seasons(options), notes);
+            self.ask(question, days.len() > 1 || has_offset_changes(options), notes);
         }
         if others.is_empty() {
             (self.undecided, self.has_no_lengths) = (Vec::new(), false);
@@ -162,9 +167,14 @@ impl RunningTimes {
         Ok(())
     }
 
-    /// `time` counts from the start of its day, if that is still `open`.
-    fn instant(&mut self, time: Nanos, open: Option<Open>, options: &Options) -> Result<Nanos> {
-        let Some(Open { mut day, is_local }) = open else {
+    /// Resolves one time. If it is `unresolved`, `time` counts from the start of its day.
+    fn instant(
+        &mut self,
+        time: Nanos,
+        unresolved: Option<Unresolved>,
+        options: &Options,
+    ) -> Result<Nanos> {
+        let Some(Unresolved { mut day, is_local }) = unresolved else {
             return self.check_form(Form::Whole).map(|()| time);
         };
         if let Some(order) = self.order() {
@@ -180,11 +190,11 @@ impl RunningTimes {
         let local = match day {
             Day::Absent => {
                 self.check_form(Form::Dateless)?;
-                return Ok(time + Nanos::from(self.count_laps(time, DAY)) * DAY);
+                return Ok(time + Nanos::from(self.count_rollovers(time, DAY)) * DAY);
             }
             Day::Yearless { month, day: of_month } => {
                 self.check_form(Form::Yearless)?;
-                let date = (self.count_laps(time, 366 * DAY), month, of_month);
+                let date = (self.count_rollovers(time, 366 * DAY), month, of_month);
                 time - day.start().unwrap_or(0) + self.start_of(date, options)?
             }
             _ => self.check_form(Form::Whole).map(|()| time)?,
@@ -201,7 +211,7 @@ impl RunningTimes {
 
     fn check_form(&mut self, form: Form) -> Result<()> {
         let (usual, lead) = self.form;
-        // One odd time at the start, as in a banner, must not spoil those after it.
+        // One odd time at the start, as in a banner, must not cause later times to be rejected.
         if form == usual || lead == 0 || lead == 1 && form < usual {
             self.lap = self.lap.filter(|_| form == usual);
             self.form = (form, LEAD.min(lead + 1));
@@ -217,13 +227,14 @@ impl RunningTimes {
         Err(Error::new(format!("this time {difference}")).hint("write all times one way"))
     }
 
-    /// How often a clock of this `period` has come round when it shows `time`.
-    fn count_laps(&mut self, time: Nanos, period: Nanos) -> i32 {
-        let next = |(before, lap): (Nanos, i32)| lap.saturating_add(turns(time - before, period));
+    /// Advances a clock with this `period` to `time`, and returns how often it has rolled over.
+    fn count_rollovers(&mut self, time: Nanos, period: Nanos) -> i32 {
+        let next =
+            |(before, lap): (Nanos, i32)| lap.saturating_add(rollovers_in(time - before, period));
         self.lap.insert((time, self.lap.map_or(0, next))).1
     }
 
-    /// The start of a day that is given by its lap, its month and its day.
+    /// The start of a day that is given by its count of year rollovers, its month and its day.
     fn start_of(&mut self, date: (i32, i8, i8), options: &Options) -> Result<Nanos> {
         let (lap, month, day) = date;
         let year = options.year.unwrap_or(SOME_YEAR).saturating_add(lap.clamp(-1, 9_999) as i16);
@@ -242,7 +253,7 @@ impl RunningTimes {
         if let Some(question) = column.year_question(may_miss_leap_day)
             && options.year.is_none()
         {
-            self.ask(question, may_miss_leap_day || has_seasons(options), notes);
+            self.ask(question, may_miss_leap_day || has_offset_changes(options), notes);
         }
     }
 

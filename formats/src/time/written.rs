@@ -1,4 +1,4 @@
-//! The spellings of a date and a time of day.
+//! Parses the many ways of writing a date and a time of day.
 
 use serde::{Deserialize, Serialize};
 use spoor_model::spelling::MONTHS;
@@ -9,7 +9,7 @@ use crate::options::DateOrder;
 
 const SECOND: i64 = 1_000_000_000;
 
-/// Stands in for a missing year. It has a 29 February.
+/// The placeholder for a missing year. It is a leap year, so 29 February is valid.
 pub(super) const SOME_YEAR: i16 = 2000;
 
 /// A time as it is written. Its date may not exist.
@@ -44,7 +44,8 @@ pub(super) enum Day {
         first: i8,
         second: i8,
     },
-    /// Three numbers of two digits, so the year could be first. With slashes or dots it seldom is.
+    /// Three numbers of two digits, so the year could be first. With slashes or dots it is usually
+    /// last.
     Short {
         numbers: [i8; 3],
         is_year_usually_last: bool,
@@ -61,7 +62,7 @@ impl Day {
         matches!(self, Self::Either { .. } | Self::Short { .. })
     }
 
-    /// What it is if read in `order`, unless there is no such day.
+    /// Reads the day in `order`. Returns `None` if there is no such day.
     pub(super) fn in_order(self, order: DateOrder) -> Option<Self> {
         let (year, month, day) = match (self, order) {
             (Self::Either { year, first, second }, DateOrder::Day) => (year, second, first),
@@ -77,7 +78,7 @@ impl Day {
         Some(year.map_or(Self::Yearless { month, day }, |year| Self::Known { year, month, day }))
     }
 
-    /// Its start, taking a missing year as [`SOME_YEAR`] and a missing day as the first of 1970.
+    /// The start of the day. A missing year is [`SOME_YEAR`], and a missing date is 1970-01-01.
     pub(super) fn start(self) -> Option<spoor_model::Nanos> {
         match self {
             Self::Known { year, month, day } => midnight(year, month, day),
@@ -88,7 +89,7 @@ impl Day {
     }
 }
 
-/// As POSIX reads two digits.
+/// Expands a two-digit year as POSIX does.
 fn short_year(digits: i16) -> i16 {
     digits + if digits < 69 { 2000 } else { 1900 }
 }
@@ -98,12 +99,12 @@ const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const FILLERS: [&str; 8] = ["t", "at", "of", "st", "nd", "rd", "th", "uhr"];
 
-/// What parts the fields in Chinese, Japanese and Korean dates, and spaces that do not break.
+/// The field separators of Chinese, Japanese and Korean dates, and special spaces.
 const MARKS: [char; 10] =
     ['年', '月', '日', '년', '월', '일', '\u{A0}', '\u{202F}', '\u{2009}', '\u{200E}'];
 
-/// Reads just `2024-03-01T09:00:00`, with any fraction and offset. Large logs are written so, and
-/// its fixed places make it several times as fast as [`any`].
+/// Parses only the form `2024-03-01T09:00:00`, with any fraction and offset. Large logs use this
+/// form, and its fixed positions make it several times as fast as [`any`].
 #[inline(always)]
 pub(super) fn iso(text: &[u8]) -> Option<Written<'static>> {
     let &[c1 @ b'0'..=b'9', c2 @ b'0'..=b'9', ref rest @ ..] = text else { return None };
@@ -124,12 +125,12 @@ pub(super) fn iso(text: &[u8]) -> Option<Written<'static>> {
     Some(Written { day, time, zone })
 }
 
-/// The three numbers of `12:34:56`, with `mark` for the colons. All eight bytes are worked at once.
+/// Parses the three numbers of `12:34:56`, with `mark` for the colons, on all eight bytes at once.
 #[inline(always)]
 fn pairs(text: &[u8; 8], mark: u8) -> Option<[u8; 3]> {
     let zeros = [b'0', b'0', mark, b'0', b'0', mark, b'0', b'0'];
     let digits = u64::from_le_bytes(*text) ^ u64::from_le_bytes(zeros);
-    // A digit past 9, or anything but the mark, reaches the high half of its byte.
+    // A byte that is not a digit, or not the mark, gets a bit in its high nibble.
     let raised = digits.wrapping_add(u64::from_le_bytes([6, 6, 15, 6, 6, 15, 6, 6]));
     ((digits | raised) & 0xF0F0_F0F0_F0F0_F0F0 == 0).then(|| {
         let numbers = (digits * 10 + (digits >> 8)).to_le_bytes();
@@ -174,7 +175,7 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    /// Whether a sign starts an offset here, and does not part the fields of a date that comes last.
+    /// Whether a sign starts an offset here, instead of separating the fields of a trailing date.
     fn takes_offset(&self, rest: &str) -> bool {
         let is_in_date = matches!(self.count, 1 | 2) && (self.month.is_none() || rest.len() < 5);
         self.time.is_some() && (!is_in_date || rest.starts_with('+'))
@@ -184,7 +185,7 @@ impl<'a> Parts<'a> {
         let length = cursor.digits();
         let has_date = self.count + usize::from(self.month.is_some()) == 3;
         let is_before_clock = matches!(cursor.0.get(length), Some(b' ' | b'T' | b'-' | b'_'));
-        // A date that is exported with a midnight can be followed by its real clock.
+        // A date that was exported with a time of midnight can be followed by its real time of day.
         let takes_clock = matches!(self.time, None | Some(0));
         if takes_clock && (has_date || length <= 2 && cursor.0.get(length) == Some(&b':')) {
             self.time = Some(cursor.time()?);
@@ -192,7 +193,8 @@ impl<'a> Parts<'a> {
             self.numbers = [(cursor.number(4)?, 4), (cursor.number(2)?, 2), (cursor.number(2)?, 2)];
             self.count = 3;
             let [(year, _), (month, _), (day, _)] = self.numbers;
-            // Other years would take too many plain numbers for dates. 9999 marks what has no end.
+            // Allowing other years would mistake too many plain numbers for dates. 9999 means "no
+            // end".
             (matches!(year, 1900..2200 | 9999)
                 && (1..=12).contains(&month)
                 && (1..=31).contains(&day))
@@ -209,7 +211,7 @@ impl<'a> Parts<'a> {
         Some(())
     }
 
-    /// Takes in the word that `text` starts with, and gives its length.
+    /// Consumes the word that `text` starts with, and returns its length.
     fn word(&mut self, text: &'a str) -> Option<usize> {
         let is_dotted = text.get(1..4).is_some_and(|rest| rest.eq_ignore_ascii_case(".m."));
         let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
@@ -264,7 +266,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// The text that is left.
+/// A cursor over the remaining text.
 struct Cursor<'a>(&'a [u8]);
 
 impl Cursor<'_> {
@@ -280,7 +282,7 @@ impl Cursor<'_> {
         digits.iter().try_fold(0, |value, &byte| Some(value * 10 + char::from(byte).to_digit(10)?))
     }
 
-    /// Passes one of `marks` if a digit follows it.
+    /// Skips one of `marks` if a digit follows it.
     #[inline]
     fn mark(&mut self, marks: &[u8]) -> bool {
         match self.0 {
@@ -290,7 +292,7 @@ impl Cursor<'_> {
         true
     }
 
-    /// `9:00`, `09.00.00`, `090000`, `090000250`, with any fraction of a second.
+    /// Parses `9:00`, `09.00.00`, `090000` or `090000250`, with any fraction of a second.
     fn time(&mut self) -> Option<i64> {
         let is_compact = matches!(self.digits(), 4 | 6 | 9);
         let mut fields = [0; 3];
@@ -312,7 +314,8 @@ impl Cursor<'_> {
         Some(time_of_day(fields[0], fields[1], fields[2])? + fraction)
     }
 
-    /// Up to three digits after a colon are a count of milliseconds: `:85` is `.085`.
+    /// Parses a fraction of a second. Up to three digits after a colon are milliseconds: `:85` is
+    /// `.085`.
     #[inline(always)]
     fn fraction(&mut self) -> i64 {
         let is_after_colon = self.0.first() == Some(&b':');
@@ -323,7 +326,7 @@ impl Cursor<'_> {
         }
         let mut nanos = 0;
         let mut place = SECOND;
-        // Nearly all fractions come in threes.
+        // Nearly all fractions have a multiple of three digits.
         while let [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] = self.0
             && place >= 1_000
         {
@@ -340,7 +343,7 @@ impl Cursor<'_> {
         nanos
     }
 
-    /// `+01:00`, `-0700`, `+1`.
+    /// Parses `+01:00`, `-0700` or `+1`.
     #[inline]
     fn offset(&mut self) -> Option<i32> {
         let sign = if self.0.first() == Some(&b'-') { -1 } else { 1 };
@@ -352,7 +355,7 @@ impl Cursor<'_> {
     }
 }
 
-/// A leap second, and 24:00 for the end of a day, run over into what follows.
+/// Nanoseconds since midnight. A leap second, and 24:00, overflow into the next minute or day.
 #[inline]
 fn time_of_day(hour: u32, minute: u32, second: u32) -> Option<i64> {
     let seconds = hour * 3_600 + minute * 60 + second;

@@ -42,7 +42,7 @@ const ZONES: [(&str, i32); 31] = [
     ("AKDT", -480),
 ];
 
-/// Each of these names zones on several continents.
+/// Abbreviations that name different zones on several continents.
 const AMBIGUOUS: [&str; 3] = ["CST", "CDT", "IST"];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
@@ -59,7 +59,7 @@ pub(super) fn is_ambiguous(name: &str) -> bool {
     AMBIGUOUS.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// The offset that `name` stands for at about the `local` time, given the user's `zone`.
+/// The offset of the abbreviation `name` at about the `local` time, given the user's `zone`.
 pub(super) fn offset(name: &str, local: Nanos, zone: Option<&TimeZone>) -> Option<Nanos> {
     let Some(zone) = zone else { return usual_offset(name) };
     let is_called_so = |time: &Nanos| {

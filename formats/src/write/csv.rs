@@ -26,7 +26,7 @@ pub(super) fn write<'a>(
         trace.is_empty()
     });
     let undated = is_undated(traces);
-    // Even if it is blank, the column keeps a reader from taking an attribute for the time.
+    // Even a blank time column stops a reader from mistaking an attribute for the time.
     let is_timed = traces.attribute_names().len() > 0
         || traces.iter().any(|trace| {
             with_instants(trace, undated).next().is_some_and(|(_, time)| time.is_some())

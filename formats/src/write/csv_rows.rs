@@ -1,4 +1,4 @@
-//! Rows of CSV, in which text stays text when a spreadsheet opens them.
+//! Writes CSV rows, and escapes cells that a spreadsheet would run as a formula.
 
 use std::io::{self, Write};
 
@@ -7,7 +7,7 @@ use crate::cells::is_formula;
 
 pub(super) struct CsvRows<W: Write> {
     writer: csv::Writer<W>,
-    /// The cells that got an apostrophe.
+    /// The number of cells that were escaped with an apostrophe.
     guarded: usize,
 }
 

@@ -5,7 +5,7 @@ use spoor_model::{Nanos, Step, Trace, TraceSet, spelling};
 use crate::calendar::{INSTANTS, rfc3339};
 use crate::cells::{plain, trimmed};
 
-/// By symbol, the name of its activity.
+/// The activity name of each symbol.
 pub(super) fn activities(traces: &TraceSet) -> Vec<String> {
     let name = |symbol| match traces.symbol(symbol) {
         [] => "{}".into(),
@@ -17,7 +17,7 @@ pub(super) fn activities(traces: &TraceSet) -> Vec<String> {
     (0..traces.symbol_count() as u32).map(name).collect()
 }
 
-/// Whether `traces` have gaps but no dates, as sampled ones do.
+/// Whether `traces` have gaps but no dates, as sampled traces do.
 pub(super) fn is_undated(traces: &TraceSet) -> bool {
     traces.is_timed() && traces.iter().all(|trace| trace.origin().is_none())
 }
@@ -53,7 +53,7 @@ pub(super) fn label(trace: Trace<'_>) -> Option<&'static str> {
     trace.label().map(|is_positive| if is_positive { "positive" } else { "negative" })
 }
 
-/// An attribute's name, moved aside if the format uses it for something else.
+/// An attribute's name, with an `attribute:` prefix if the format reserves the name.
 pub(super) fn free_name(name: &str, taken: &[&str]) -> String {
     if taken.iter().any(|taken| plain(taken) == plain(name)) {
         format!("attribute:{name}")

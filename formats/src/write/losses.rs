@@ -1,4 +1,4 @@
-//! What a format cannot hold, as warnings.
+//! Collects warnings about what a format cannot hold.
 
 use spoor_model::spelling::counted;
 use spoor_model::{Trace, TraceSet};
@@ -10,7 +10,7 @@ use crate::error::{Error, Warning};
 pub(super) struct Losses(pub(super) Vec<Warning>);
 
 impl Losses {
-    /// Reports what befalls the traces that pass `test`, if any does.
+    /// Adds the warning `what` with the number of traces that pass `test`, if any do.
     pub(super) fn note(&mut self, traces: &TraceSet, what: &str, test: impl Fn(Trace<'_>) -> bool) {
         self.note_count(traces.iter().filter(|&trace| test(trace)).count(), "trace", what);
     }
@@ -21,7 +21,7 @@ impl Losses {
         }
     }
 
-    /// What CSV and XES share: one name and one instant an event.
+    /// Notes the losses that CSV and XES share, as both have one name and one instant per event.
     pub(super) fn note_events(&mut self, traces: &TraceSet) {
         self.note(traces, "a step has one activity, so several propositions are joined with + and none is written {}", |trace| {
             trace.steps().any(|step| step.propositions().len() != 1)

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// Rows under named columns, each of one type.
+/// A table of results, with named and typed columns.
 ///
 /// A column is a function from the index of a row to its cell, so a sheet holds no cells itself.
 /// `None` is an empty cell. A column with the name of an earlier one gets a `_` after it.

@@ -14,7 +14,7 @@ use parquet::file::properties::WriterProperties;
 
 use super::sheet::{Column, Sheet};
 
-/// The rows whose cells are held at once.
+/// How many rows are in memory at once.
 const BATCH: usize = 8192;
 
 pub(super) fn write(sheet: &Sheet<'_>, mut out: impl Write) -> io::Result<()> {
@@ -22,7 +22,7 @@ pub(super) fn write(sheet: &Sheet<'_>, mut out: impl Write) -> io::Result<()> {
     // Without Arrow's metadata, a column of text reads back as ordinary strings.
     let options =
         ArrowWriterOptions::new().with_properties(properties).with_skip_arrow_metadata(true);
-    // The writer takes only an output that can go to another thread, so it fills a buffer.
+    // The writer needs an output that is `Send`, so it writes to a buffer.
     let mut writer =
         ArrowWriter::try_new_with_options(Vec::new(), batch(sheet, 0..0)?.schema(), options)?;
     for start in (0..sheet.rows).step_by(BATCH) {

@@ -7,7 +7,7 @@ use spoor_model::TraceSet;
 
 use super::losses::Losses;
 
-/// Scarlet takes a proposition with one of these names for the operator or the constant.
+/// Scarlet would read a proposition with one of these names as an operator or a constant.
 const OPERATORS: [&str; 11] = ["true", "false", "L", "F", "G", "X", "U", "!", "&", "|", "->"];
 
 pub(super) fn write(traces: &TraceSet, mut out: impl Write, losses: &mut Losses) -> io::Result<()> {
@@ -53,13 +53,13 @@ pub(super) fn write(traces: &TraceSet, mut out: impl Write, losses: &mut Losses)
     writeln!(out, "All Operators\n---\n{}", names.join(","))
 }
 
-/// At least one name, each distinct and without a comma or a line break.
+/// The proposition names to write: at least one, all distinct, and without commas or line breaks.
 fn names(traces: &TraceSet) -> Vec<String> {
     let is_alone = traces.propositions().len() == 1;
     let mut taken: HashSet<_> = traces.propositions().map(str::to_owned).collect();
     let names = traces.propositions().map(|old| {
         let mut name = old.trim().replace(|c: char| c == ',' || c.is_control(), "_");
-        // A line that is just a number or dashes means something else.
+        // A line of only a number or dashes would be read as a depth bound or a section break.
         let is_syntax = is_alone && (name.parse::<usize>().is_ok() || name.starts_with("---"));
         if name.is_empty() || is_syntax || OPERATORS.contains(&name.as_str()) {
             name.insert(0, '_');

@@ -1,5 +1,5 @@
-//! However a log is cut into writes, and wherever following it stops and goes on, its rows are the
-//! steps that reading it whole gives.
+//! Following a log gives the same steps as reading it whole, however the log is split into writes
+//! and wherever following is stopped and resumed.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,7 +14,7 @@ use super::{Follower, Seen, Step, gzip, piped};
 
 const EVENTS: &str = r"events=opens=open by (?<case>\S+)&pays=pay by (?<case>\S+) of (?<sum>\S+)";
 
-/// A way to write a log: its name, its options, its first lines, and a record with blanks to fill.
+/// A log layout: its file name, its options, its first lines, and a record with placeholders.
 type Layout = (&'static str, &'static [&'static str], &'static str, &'static str);
 
 const LAYOUTS: [Layout; 16] = [
@@ -106,7 +106,7 @@ fn generate((_, _, head, record): Layout, records: usize, rng: &mut Rng) -> Stri
     text
 }
 
-/// The same text as some program would save it.
+/// Encodes `text` with random line endings and a random encoding, as various programs would.
 fn saved(text: &str, rng: &mut Rng) -> Vec<u8> {
     let text = text.replace('\n', rng.pick(&["\n", "\n", "\r\n", "\r"]));
     let marked = || format!("\u{FEFF}{text}");
@@ -118,7 +118,7 @@ fn saved(text: &str, rng: &mut Rng) -> Vec<u8> {
     }
 }
 
-/// In the order of their lines.
+/// The steps that `read` gives, sorted by line.
 fn read_whole(follower: &Follower) -> Vec<Step> {
     let mut steps = read_traces(follower);
     steps.sort_by_key(|step| step.line);

@@ -1,4 +1,4 @@
-//! Rotation, truncation, several files, and restarts across all those.
+//! Rotation, truncation and several files, each with restarts.
 
 use spoor_model::rng::Rng;
 use spoor_model::{Time, limits};
@@ -43,7 +43,7 @@ fn a_truncated_file_is_read_again_even_if_it_has_grown() {
     follower.expect("a b c d e f");
 }
 
-/// Logs are rotated in each way that logrotate has, at any moment, while they are followed or not.
+/// Rotates logs in each of logrotate's ways, at random moments, with the follower running or not.
 #[test]
 fn no_row_is_lost_or_repeated_in_any_rotation() {
     let rounds = std::env::var("SPOOR_LIVE_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
@@ -191,7 +191,7 @@ fn joined_files_are_read_side_by_side() {
     let seen = follower.finish().unwrap();
     assert_eq!(seen.steps.len(), 12_000);
     assert_eq!((seen.horizons[0], seen.horizons[11_999]), (Some(Time::NONE), None));
-    // No row is earlier than what was safe to pass on before it.
+    // No row is earlier than a time that an earlier horizon declared safe to pass.
     let mut safe = Time::NONE;
     for (step, horizon) in seen.steps.iter().zip(seen.horizons) {
         let time = Time::from(step.time);

@@ -26,7 +26,7 @@ struct Step {
     attributes: BTreeMap<String, String>,
 }
 
-/// Follows a path in a folder of its own, and keeps all that it is told.
+/// Follows a path in a temporary folder, and records every update.
 struct Follower {
     folder: tempfile::TempDir,
     name: String,
@@ -40,21 +40,21 @@ struct Follower {
 #[derive(Default)]
 struct Seen {
     steps: Vec<Step>,
-    /// By step.
+    /// The stream of each step.
     streams: Vec<u32>,
     horizons: Vec<Option<Time>>,
     bad_lines: Vec<Error>,
     notices: Vec<String>,
     ended: Vec<u32>,
     has_one_clock: bool,
-    /// By step, the name of its file.
+    /// The file name of each step.
     files: Vec<String>,
-    /// The cases that were given as whole.
+    /// The cases that were reported as complete.
     whole: Vec<String>,
 }
 
 impl Seen {
-    /// False if there is no more for now.
+    /// Records an update. Returns false if there is nothing more for now.
     fn take(&mut self, update: Update) -> bool {
         match update {
             Update::Rows(rows) => self.add(&rows),
@@ -120,7 +120,7 @@ impl Seen {
 }
 
 impl Follower {
-    /// It starts when it is first polled.
+    /// The follower starts when it is first polled.
     fn new(name: &str, settings: &[&str]) -> Self {
         let (folder, options) = (tempfile::tempdir().unwrap(), options(settings));
         Self {
@@ -148,13 +148,13 @@ impl Follower {
         std::fs::rename(self.at(from), self.at(to)).unwrap();
     }
 
-    /// As gzip does it.
+    /// Replaces a file with its `.gz`, as gzip does.
     fn compress(&self, name: &str) {
         self.append(&format!("{name}.gz"), gzip(&std::fs::read(self.at(name)).unwrap()));
         std::fs::remove_file(self.at(name)).unwrap();
     }
 
-    /// Takes one update. False if there is none.
+    /// Records one update. Returns false if there is none.
     fn poll(&mut self) -> Result<bool, Error> {
         if self.tail.is_none() {
             let path = self.at(&self.name);
@@ -170,14 +170,14 @@ impl Follower {
         Ok(())
     }
 
-    /// Appends to the file that is followed, and takes all updates.
+    /// Appends to the followed file, and records all updates.
     fn write(&mut self, bytes: impl AsRef<[u8]>) -> &Seen {
         self.append(&self.name, bytes);
         self.try_catch_up().unwrap();
         &self.seen
     }
 
-    /// For what takes a new listing, or some time.
+    /// Polls until `is_done`, for effects that need a new listing or a timeout.
     #[track_caller]
     fn wait_for(&mut self, is_done: impl Fn(&Seen) -> bool) {
         let start = Instant::now();
@@ -198,7 +198,7 @@ impl Follower {
         assert_eq!(self.seen.events(), events, "{:?}", self.seen.notices);
     }
 
-    /// Keeps only the position, as it is stored.
+    /// Drops the tail, and keeps only its position after a round trip through JSON.
     fn stop(&mut self) {
         if let Some(tail) = self.tail.take() {
             let stored = serde_json::to_vec(&tail.position()).unwrap();
@@ -206,7 +206,7 @@ impl Follower {
         }
     }
 
-    /// All that there is from the position on, without waiting.
+    /// Reads everything from the position to the end, without waiting.
     fn finish(&mut self) -> Result<Seen, Error> {
         self.stop();
         let path = self.at(&self.name);
@@ -216,7 +216,7 @@ impl Follower {
     }
 }
 
-/// From settings such as `time=Date&Hour`.
+/// Builds options from settings such as `time=Date&Hour`.
 fn options(settings: &[&str]) -> Options {
     let mut options = Options::default();
     for (name, values) in settings.iter().map(|setting| setting.split_once('=').unwrap()) {
@@ -225,7 +225,7 @@ fn options(settings: &[&str]) -> Options {
     options
 }
 
-/// All that a pipe with these bytes gives.
+/// Follows a pipe with these bytes to its end.
 fn piped(bytes: impl Into<Vec<u8>>, settings: &[&str]) -> Result<Seen, Error> {
     let bytes = std::io::Cursor::new(bytes.into());
     Seen::all_of(Tail::from_reader(bytes, Path::new("stdin"), &options(settings), None)?)

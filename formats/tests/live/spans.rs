@@ -1,4 +1,5 @@
-//! Exports of spans are given out a whole trace at a time, with the steps that reading them gives.
+//! Following an export of spans emits one complete trace at a time, with the same steps as reading
+//! it.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use spoor_model::rng::Rng;
 use super::agreement::read_traces;
 use super::{Follower, Seen, Step, piped};
 
-/// Tests count their times in hours from here, so that no real silence is as long as their wait.
+/// Tests count time in hours from here, so that no real pause is as long as their wait.
 const START: u64 = 1_700_000_000;
 const HOUR: u64 = 3_600;
 const WAIT: u64 = 10;
@@ -18,7 +19,7 @@ const WAIT: u64 = 10;
 struct Span {
     trace: usize,
     id: usize,
-    /// 0 for none.
+    /// The parent's id, or 0 for a root.
     parent: usize,
     name: &'static str,
     start: u64,
@@ -57,7 +58,7 @@ fn otlp(spans: &[Span]) -> String {
     format!("{export}\n")
 }
 
-/// What stands for a log record is an addition to the span that it is in.
+/// Writes a Zipkin line. A log record is written as an addition to the span that contains it.
 fn zipkin(spans: &[Span]) -> String {
     let item = |it: &Span| match it.is_record {
         true => json!({"traceId": id(it.trace), "id": id(it.parent), "tags": {"note": it.name},
@@ -69,7 +70,7 @@ fn zipkin(spans: &[Span]) -> String {
     format!("{}\n", spans.iter().map(item).collect::<Value>())
 }
 
-/// Traces that overlap, in an order in which they may be written: each span within the wait.
+/// Generates overlapping traces in a realistic write order: each span within `WAIT` of its end.
 fn generate(traces: usize, rng: &mut Rng) -> Vec<Span> {
     let (mut all, mut hour) = (Vec::new(), 0);
     let mut below = |bound: u64| rng.below(bound as usize) as u64;

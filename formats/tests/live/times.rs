@@ -1,10 +1,10 @@
-//! Times that only their neighbours settle.
+//! Times that can be resolved only from the neighbouring rows.
 
 use spoor_formats::Topic;
 
 use super::{Follower, Seen};
 
-/// Writes each time on its own, with a restart after each.
+/// Writes the times one by one, with a restart before each.
 fn follow(times: &[&str], settings: &[&str]) -> Follower {
     let mut follower = Follower::new("a.csv", settings);
     follower.write("case,activity,time\n");

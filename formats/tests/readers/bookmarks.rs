@@ -1,4 +1,4 @@
-//! A log that is read again as it grows is the log that a fresh read gives.
+//! Rereading a growing log with a bookmark gives the same log as a fresh read.
 
 use std::fmt::Write as _;
 use std::fs::{self, File};
@@ -14,7 +14,7 @@ use spoor_model::rng::Rng;
 use crate::containers::gzip;
 use crate::{describe, options};
 
-/// The bytes of a chunk. Only a longer file is read in part.
+/// The size of a chunk. Only a file longer than this is reread incrementally.
 const CHUNK: usize = 1 << 19;
 
 const ACTIVITIES: [&str; 5] = ["open", "pay", "ship", "close", "réclamé"];
@@ -25,9 +25,9 @@ struct Event {
     activity: &'static str,
     time: String,
     amount: String,
-    /// One of more and more keys.
+    /// The number of an extra key. Later events draw from more keys.
     key: usize,
-    /// Makes its line long, so that a file of several chunks is quick to read.
+    /// Padding that makes the line long, so that a file of several chunks is quick to read.
     note: String,
 }
 
@@ -90,7 +90,8 @@ const SEPARATED: Kind = Kind {
 };
 
 impl Kind {
-    /// Some times are out of order, and only late ones may show that the day comes first.
+    /// Generates a log. Some times are out of order, and only late rows may show that the day is
+    /// first.
     fn text(&self, bytes: usize, rng: &mut Rng) -> Vec<u8> {
         let (mut text, is_iso) = (self.header.to_owned(), rng.chance(0.5));
         for row in 0.. {
@@ -119,7 +120,7 @@ impl Kind {
     }
 }
 
-/// A log, and a reader who comes back to it.
+/// A log file, and a bookmark that rereads it.
 struct Reader {
     folder: tempfile::TempDir,
     path: PathBuf,
@@ -138,7 +139,8 @@ impl Reader {
         self.folder.path().join(name)
     }
 
-    /// Reads on, compares that with a fresh read, and says whether it left out most of the bytes.
+    /// Rereads the log and compares it with a fresh read. Returns whether the reread took fewer
+    /// bytes.
     #[track_caller]
     fn check(&mut self) -> bool {
         let ((budget, reports), (fresh_budget, fresh_reports)) = (counting(), counting());
@@ -151,7 +153,7 @@ impl Reader {
     }
 }
 
-/// Progress is reported each time that some more bytes have been read.
+/// A budget that counts progress reports, as a measure of the bytes read.
 fn counting() -> (Budget, Arc<AtomicUsize>) {
     let count = Arc::new(AtomicUsize::new(0));
     let shared = Arc::clone(&count);
@@ -276,7 +278,7 @@ fn a_column_that_is_decoded_late_is_read_on_too() {
     assert!(!is_whole_pass(2, "amount"));
     assert!(is_whole_pass(2, "note"));
     assert!(!is_whole_pass(3, "amount") && !is_whole_pass(3, "note"));
-    // The first log ends before the place that the others have reached.
+    // The first log ends before the checkpoint that the later logs share.
     for (log, fresh) in logs {
         assert!(describe(&Ok(log)) == describe(&fresh));
     }

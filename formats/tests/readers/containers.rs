@@ -27,7 +27,7 @@ pub(crate) fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// From each sheet's name and XML. The cell style 1 is a date.
+/// Builds a workbook from each sheet's name and XML. Cell style 1 is a date.
 pub(crate) fn workbook(sheets: &[(&str, &[u8])]) -> Vec<u8> {
     const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: &str, kind: &str, target: &str| {

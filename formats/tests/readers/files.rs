@@ -1,4 +1,4 @@
-//! Folders, globs, limits, and reading that is disturbed.
+//! Folders, globs, limits, and interrupted reading.
 
 use std::fs;
 use std::io::{self, Read};

@@ -1,7 +1,7 @@
 //! Feeds each reader damaged copies of a good file.
 //!
-//! A seeded thousand by default. `SPOOR_FUZZ_SECONDS=600 cargo test fuzz -- --nocapture` goes on
-//! for that long with each reader.
+//! By default each reader gets a thousand seeded inputs. With `SPOOR_FUZZ_SECONDS=600 cargo test
+//! fuzz -- --nocapture`, each runs for that many seconds.
 
 use std::time::{Duration, Instant};
 
@@ -37,7 +37,8 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let longest = rng.pick(&[1, 4, 16, 200]);
     let end = (at + 1 + rng.below(longest)).min(bytes.len());
     match rng.below(8) {
-        // Long enough to outlast the rows that wait for the roles, and often the first block.
+        // Repeat a piece until it outlasts the rows sampled for the schema, and often the first
+        // block.
         _ if rng.chance(0.003) && bytes.len() < 10_000 => {
             let start = bytes[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
             let line = bytes[start..].split_inclusive(|&byte| byte == b'\n').next();
@@ -51,7 +52,7 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
             let (piece, to) = (bytes[at..end].to_vec(), rng.below(bytes.len() + 1));
             bytes.splice(to..to, piece);
         }
-        // A whole word or number, which leaves the syntax around it sound.
+        // Replace a whole word or number, which keeps the syntax around it valid.
         4 | 5 => {
             let start = bytes[..at]
                 .iter()
@@ -67,7 +68,8 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
     }
 }
 
-/// Whatever is said is safe to print, and whatever is read can be written and read again.
+/// Checks that all messages are safe to print, and that a log that is read can be written and read
+/// again. Returns whether the input was read.
 fn check(name: &str, bytes: &[u8], options: &Options, rng: &mut Rng) -> bool {
     let outcome = read_from(bytes, name, options, &Budget::default());
     assert!(!describe(&outcome).contains(|c| c != '\n' && spelling::is_control(c)));
@@ -85,7 +87,7 @@ fn check(name: &str, bytes: &[u8], options: &Options, rng: &mut Rng) -> bool {
     true
 }
 
-/// `pack` makes a file of what has been damaged, where a checksum would else catch it all.
+/// `pack` wraps the bytes in a container after the damage, which a checksum would otherwise catch.
 fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str], pack: fn(&[u8]) -> Vec<u8>) {
     let seconds = std::env::var("SPOOR_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
     let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
@@ -111,7 +113,7 @@ fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, settings: &[&str], pack: fn(&[u8]) -
         });
         slowest = slowest.max(started.elapsed());
         tried += 1;
-        // Damage builds up in the files that are still read.
+        // Files that are still readable return to the pool, so that damage accumulates.
         accepted += usize::from(is_accepted);
         if is_accepted && bytes.len() < 4_000 {
             pool.push(bytes);
@@ -175,7 +177,7 @@ fn templates() {
     });
     let mut tried = 0;
     for (survey, bytes) in surveys.filter(|(survey, _)| !survey.templates.is_empty()) {
-        // What is suggested is safe to paste, and reads the lines that it says.
+        // The suggested option is safe to paste, and matches as many lines as the survey says.
         assert!(!survey.events_option().contains(|c| c != '\n' && spelling::is_control(c)));
         let events = survey.templates.iter().map(|it| format!("{}={}", it.name, it.pattern));
         let mut options = options(&["format=text", "time=none"]);

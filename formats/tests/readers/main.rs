@@ -24,7 +24,7 @@ const LOG_LINE: &str =
 const LOGINS: &str =
     r"events=refused=refused (?<who>\w+) from (?<case>\S+)&admitted=admitted \w+ from (?<case>\S+)";
 
-/// A file in `data/` of each format in text, with the options that it needs.
+/// A file in `data/` for each text format, with the options that it needs.
 const SAMPLES: [(&str, &[&str]); 27] = [
     ("orders.csv", &[]),
     ("orders.xes", &[]),
@@ -60,7 +60,7 @@ fn sample(name: &str) -> Vec<u8> {
         .unwrap()
 }
 
-/// From settings such as `time=Date&Hour`.
+/// Builds options from settings such as `time=Date&Hour`.
 fn options(settings: &[&str]) -> Options {
     let mut options = Options::default();
     for (name, values) in settings.iter().map(|setting| setting.split_once('=').unwrap()) {
@@ -78,7 +78,7 @@ fn lines(log: &Log) -> Vec<String> {
     log.traces.iter().map(|trace| trace.to_line()).collect()
 }
 
-/// All that a user is told.
+/// Everything that a user is told about the outcome, as text.
 fn describe(outcome: &Result<Log, Error>) -> String {
     let say = |kind: &str, error: &Error| {
         let hint = error.hint.as_ref().map(|hint| format!("  hint: {hint}\n"));

@@ -33,7 +33,8 @@ fn every_tracer_gives_the_same_steps() {
 fn depth_and_self_time_are_as_defined() {
     let mut rng = Rng::new(7);
     for _ in 0..50 {
-        // Each has its parent, its start and its end in seconds. Children may outlast their parents.
+        // Each span is its parent, its start and its end in seconds. Children may outlast their
+        // parents.
         let mut spans: Vec<(Option<usize>, usize, usize)> = Vec::new();
         for index in 0..12 {
             let start = rng.below(10);

@@ -50,7 +50,7 @@ fn read_only(path: &Path, attributes: &[&str]) -> Log {
 #[test]
 fn the_result_is_the_same_on_any_number_of_threads() {
     for (name, text) in long_logs() {
-        // Bad rows in several chunks, of which the first has to be the one that is reported.
+        // Several chunks have bad rows, and the first bad row must be the one that is reported.
         let damaged = text.replace("09:59:59", "soon").replace("09:00:00", "late");
         for (text, settings) in [(&damaged, &["bad_rows=skip"][..]), (&damaged, &[])] {
             let [one, many] = [1, 5].map(|threads| {
@@ -133,7 +133,7 @@ fn a_file_that_grows_is_read_up_to_its_last_whole_record() {
     }
 }
 
-/// Lines are read by the layout of an earlier one where they have it, and by the library otherwise.
+/// A line is read by the fast path if it has an earlier line's layout, and else by the library.
 #[test]
 fn a_json_line_reads_the_same_after_any_other() {
     #[rustfmt::skip]

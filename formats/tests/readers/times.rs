@@ -61,7 +61,7 @@ fn each_spelling_gives_its_instant() {
         ("2024-07-01 12:00", &["zone=CET-1CEST,M3.5.0,M10.5.0/3"], "2024-07-01T10:00:00Z"),
     ];
     for (text, settings, expected) in cases {
-        // Rows after the first can take a quicker way.
+        // Each time is read twice, as rows after the first can take a fast path.
         assert_eq!(instants(&[text; 2], settings), [expected.parse().unwrap(); 2], "{text}");
     }
 }
@@ -86,7 +86,8 @@ fn columns_printed_by_jiff_read_back() {
     ];
     let mut rng = Rng::new(1);
     for pattern in patterns {
-        // Early in a month, so that the order of day and month stays open for some rows.
+        // The first date is early in a month, so the order of day and month is undecided for some
+        // rows.
         let first = Timestamp::from_second(1_709_280_000).unwrap();
         let random = (0..200).map(|_| {
             Timestamp::from_second(400_000_000 + rng.below(3_000_000_000) as i64).unwrap()

@@ -1,11 +1,11 @@
-//! The lines of a log mostly have the same keys in the same order. Once the library has parsed one
-//! line, others are read by comparing the text between their values with that line's.
+//! A fast path for JSON Lines. Most lines of a log have the same keys in the same order. Once the
+//! library has parsed one line, other lines are read by matching the text between their values.
 
 use serde_json::value::RawValue;
 use spoor_model::bytes::are_equal;
 use wide::u8x16;
 
-/// What stands between the values of a line.
+/// The fixed text between the values of a line.
 pub(super) struct Layout<'a> {
     /// The text before each value, and the value's column if it is needed.
     fields: Vec<(&'a [u8], Option<u32>)>,
@@ -13,7 +13,7 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// From a well-formed `line` and its `values`, which are slices of it, in order.
+    /// Builds the layout of a well-formed `line`. `values` are slices of the line, in order.
     pub(super) fn of(line: &'a str, values: &[(&'a str, Option<u32>)]) -> Self {
         let mut end = 0;
         let field = |&(value, column): &(&str, Option<u32>)| {
@@ -23,8 +23,8 @@ impl<'a> Layout<'a> {
         Self { fields: values.iter().map(field).collect(), end: &line.as_bytes()[end..] }
     }
 
-    /// Fills `cells` with the needed values of `line`, if it is well-formed and has this layout. It
-    /// may be refused for an escape in a needed string, which is left to the library.
+    /// Fills `cells` with the needed values of `line`, if it is well-formed and has this layout. A
+    /// line with an escape in a needed string is refused, and left to the library.
     #[inline]
     pub(super) fn read<'l>(&self, line: &'l str, cells: &mut Vec<(u32, &'l str)>) -> Option<()> {
         let (bytes, mut at) = (line.as_bytes(), 0);

@@ -7,13 +7,13 @@ use crate::open::Chunk;
 use crate::pipeline::Needs;
 use crate::table::Table;
 
-/// The layouts that a line is tried with.
+/// How many recent layouts are tried on each line.
 const LAYOUTS: usize = 8;
 
 struct Events<'n> {
     table: Table,
     needs: Needs<'n>,
-    /// By column.
+    /// Whether each column is needed.
     is_needed: Vec<bool>,
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
             cells.iter().for_each(|&(column, text)| events.table.push(column, text));
         } else if document.members(without_mark(text), &mut members).is_ok() {
             let layout = Layout::of(text, &events.add(line, &members)?);
-            // A line that its own layout cannot read would only push out those that are of use.
+            // A layout that cannot read its own line would only evict useful layouts.
             if layout.read(text, &mut cells).is_some() {
                 layouts.truncate(LAYOUTS - 1);
                 layouts.insert(0, layout);
@@ -51,7 +51,7 @@ pub(crate) fn table(chunk: &Chunk, needs: Needs<'_>) -> Result<Table> {
 }
 
 impl Events<'_> {
-    /// Gives each value as it is written, with its column if that is needed.
+    /// Adds a row. Returns the source text of each value, with its column if the column is needed.
     fn add<'v>(&mut self, line: u32, members: &Members<'v>) -> Result<Vec<(&'v str, Option<u32>)>> {
         let mut values = Vec::with_capacity(members.len());
         self.table.start_row(line);

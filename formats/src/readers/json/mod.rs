@@ -1,4 +1,4 @@
-//! Event logs in JSON: an event a value, or a trace a value with its events nested in it.
+//! Event logs in JSON. Each value is an event, or a trace with its events nested in it.
 
 mod layout;
 pub(crate) mod lines;
@@ -21,11 +21,11 @@ use crate::table::{RowKind, Table};
 const EVENTS: [&str; 6] = ["events", "steps", "trace", "activities", "actions", "sequence"];
 const TRACES: [&str; 4] = ["traces", "cases", "sessions", "runs"];
 
-/// Reads values one after another, for a file that is not just an event a line.
+/// Reads values one after another, for a file that does not simply have one event per line.
 struct Reader<'p> {
     pipeline: &'p mut Pipeline,
     table: Table,
-    /// Set by the first value.
+    /// Whether events are nested in traces. The first value decides this.
     is_nested: Option<bool>,
     traces: u32,
 }
@@ -48,7 +48,7 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
     reader.pipeline.take(&mut reader.table)
 }
 
-/// Whether the first value is one event, and no list or trace.
+/// Whether the first value is a single event, and not a list or a trace.
 pub(crate) fn starts_with_event(input: &mut Input<'_>, options: &Options) -> Result<bool> {
     let Some(range) = first_value(input)?.filter(|it| !input.rest()[..it.start].contains(&b'['))
     else {
@@ -60,7 +60,7 @@ pub(crate) fn starts_with_event(input: &mut Input<'_>, options: &Options) -> Res
 }
 
 impl Reader<'_> {
-    /// An event, a trace, or if `may_wrap`, an object around a list of traces.
+    /// Reads an event, a trace, or (if `may_wrap` is set) an object around a list of traces.
     fn item(&mut self, value: Value<'_>, may_wrap: bool) -> Result<()> {
         let mut members = match value.kind() {
             Kind::Object => value.members()?,
@@ -121,7 +121,8 @@ fn is_one_of(key: &str, known: &[&str]) -> bool {
     known.iter().any(|known| known.eq_ignore_ascii_case(key))
 }
 
-/// The member that lists events or traces. An event can have lists too, but it has an activity.
+/// Finds the member that lists events or traces. An event can have lists too, but it is recognised
+/// by its activity.
 fn list_in(members: &Members<'_>, options: &Options) -> Option<usize> {
     let named = |known: &[&str]| {
         members.iter().position(|(key, value)| value.kind() == Kind::Array && is_one_of(key, known))
@@ -141,7 +142,7 @@ fn list_in(members: &Members<'_>, options: &Options) -> Option<usize> {
     })
 }
 
-/// Whether the object is a table by columns, as data frames write it.
+/// Whether the object is a column-oriented table, as data frames write it.
 fn lists_activities(members: &Members<'_>, options: &Options) -> bool {
     let mut named = members.iter().filter(|(key, _)| is_activity(key, options)).peekable();
     named.peek().is_some() && named.all(|(_, value)| value.kind() == Kind::Array)

@@ -1,5 +1,5 @@
-//! The library trusts the sizes in a file, and asks for any amount of memory. These guards turn a
-//! damaged file into an error first.
+//! The Parquet library trusts the sizes in a file, and allocates any amount of memory. These guards
+//! check the sizes first, so that a damaged file gives an error.
 
 use std::io::{self, BufReader, Read, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,10 +13,10 @@ use spoor_model::limits;
 
 use crate::open::Seekable;
 
-/// Bytes in one page, unpacked.
+/// The largest uncompressed size of a page.
 const PAGE_BYTES: u64 = 2 * limits::RECORD_BYTES as u64;
 
-/// A file that several threads read, whose pages announce a size within the limit.
+/// A file that several threads can read. It checks each page's declared size against the limit.
 #[derive(Clone)]
 pub(super) struct CheckedFile {
     file: Arc<Mutex<Box<dyn Seekable>>>,
@@ -52,7 +52,8 @@ impl Length for CheckedFile {
 impl ChunkReader for CheckedFile {
     type T = BufReader<Self>;
 
-    /// Each page's header is read through this. It starts with the page's type and size.
+    /// The library reads each page header through this. A header starts with the page's type and
+    /// size.
     fn get_read(&self, start: u64) -> Result<Self::T> {
         let mut reader = BufReader::with_capacity(256, self.at(start));
         if let [0x15, _, 0x15, rest @ ..] = io::BufRead::fill_buf(&mut reader)?
@@ -73,7 +74,7 @@ impl ChunkReader for CheckedFile {
     }
 }
 
-/// Pages that announce no more values than they can hold.
+/// A page reader that rejects pages which declare more values than they can hold.
 pub(super) struct CheckedPages {
     pub(super) pages: Box<dyn PageReader>,
     /// Whether the column is optional, so that a page starts with definition levels.
@@ -132,7 +133,7 @@ fn too_large() -> ParquetError {
     ParquetError::General("a page announces more than it can hold".into())
 }
 
-/// The bytes that are left.
+/// A cursor over the remaining bytes.
 struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
@@ -146,7 +147,7 @@ impl<'a> Reader<'a> {
         Some(bytes.iter().rev().fold(0, |value, &byte| value << 7 | u64::from(byte & 0x7F)))
     }
 
-    /// Passes a list in the encoding DELTA_BINARY_PACKED, if it has at most `most` values.
+    /// Skips a DELTA_BINARY_PACKED list. Returns `None` if it has more than `most` values.
     fn pass_lengths(&mut self, most: u64) -> Option<()> {
         let (block, parts, count) = (self.varint()?, self.varint()?, self.varint()?);
         let per_part = block.checked_div(parts).filter(|&values| values > 0 && count <= most)?;

@@ -1,5 +1,5 @@
-//! Parquet tables with an event a row. The Arrow reader decodes each row group, or part of a large
-//! one, on its own.
+//! Parquet tables with one event per row. Each row group, or part of a large row group, is decoded
+//! separately with the Arrow reader.
 
 mod guards;
 mod types;
@@ -26,21 +26,21 @@ use crate::panics::catch_panic;
 use crate::pipeline::{Needs, Pipeline};
 use crate::table::Table;
 
-/// The rows that the schema is told from.
+/// How many rows the schema is inferred from.
 pub(crate) const FIRST_ROWS: usize = 1 << 10;
 
 /// Limits on the rows and the cells that are decoded at a time.
 const ROWS: usize = 1 << 17;
 const CELLS: usize = 1 << 22;
 
-/// Room is made in advance for no more rows than this, whatever a file announces.
+/// Memory is reserved for at most this many rows per byte of the file, whatever it declares.
 const MOST_ROWS_A_BYTE: f64 = 4.0;
 
 pub(crate) struct File {
     bytes: CheckedFile,
     metadata: ParquetMetaData,
     types: Types,
-    /// The numbers of the columns that are no lists, and their names.
+    /// The indices of the columns that are not lists, and their names.
     leaves: Vec<usize>,
     header: Header,
     partitions: Vec<(String, String)>,
@@ -73,7 +73,7 @@ pub(crate) fn read(file: Box<dyn Seekable>, pipeline: &mut Pipeline) -> Result<(
             pipeline.submit(move |needs| guarded(|| file.table(index, rows, first_line, needs)))?;
             if first_line == 1 {
                 let all = file_rows.min(MOST_ROWS_A_BYTE * bytes as f64);
-                pipeline.expect(all / f64::from(next_line - 1));
+                pipeline.reserve(all / f64::from(next_line - 1));
             }
             first_line = next_line;
         }
@@ -94,7 +94,8 @@ impl File {
         guarded(|| Self::parse(file, partitions.to_vec(), notes))
     }
 
-    /// At `most` this many rows from the row `first` on, with lines from 1. It has none only at the end.
+    /// Reads up to `most` rows from row `first`, and numbers their lines from 1. The table is empty
+    /// only at the end of the file.
     pub(crate) fn rows_from(&self, mut first: u64, most: usize, needs: Needs<'_>) -> Result<Table> {
         for (index, group) in self.metadata.row_groups().iter().enumerate() {
             let count = row_count(group)? as u64;
@@ -144,7 +145,7 @@ impl File {
             self.leaves.iter().copied().zip(self.header.names.iter()).collect();
         let first = columns[0];
         columns.retain(|(_, name)| needs(name));
-        // Only its pages can prove that a group has the rows that it announces.
+        // At least one column is read, to verify that the group has the rows that it declares.
         if columns.is_empty() {
             columns.push(first);
         }

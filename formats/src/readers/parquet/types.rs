@@ -19,7 +19,7 @@ pub(super) struct Types {
     pub(super) fields: Fields,
 }
 
-/// By a column's path, how it is stored and whether it has a dictionary.
+/// Maps a column's path to its physical type and whether it has a dictionary.
 type Storage = HashMap<String, (Physical, bool)>;
 
 impl Types {
@@ -27,7 +27,7 @@ impl Types {
         let file = metadata.file_metadata();
         let schema =
             SchemaDescriptor::new(with_raw_intervals(&file.schema_descr().root_schema_ptr())?);
-        // The writer's own schema tells a length of time from an integer, if it can be read.
+        // The writer's Arrow schema, if it is readable, distinguishes durations from integers.
         let written = parquet_to_arrow_schema(&schema, file.key_value_metadata())
             .or_else(|_| parquet_to_arrow_schema(&schema, None))?;
         let chunks = metadata.row_groups().iter().take(1).flat_map(|group| group.columns());
@@ -50,7 +50,7 @@ fn wanted(fields: &Fields, prefix: &str, storage: &Storage) -> Fields {
             (DataType::Struct(fields), _) => {
                 DataType::Struct(wanted(fields, &format!("{path}."), storage))
             }
-            // Nanoseconds would wrap round after 2262.
+            // Nanoseconds would overflow after 2262.
             (_, Some((Physical::INT96, _))) => {
                 DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))
             }
@@ -68,7 +68,7 @@ fn wanted(fields: &Fields, prefix: &str, storage: &Storage) -> Fields {
     fields.iter().map(field).collect()
 }
 
-/// The library drops an interval's months, so it is given as plain bytes.
+/// Retypes intervals as plain bytes, because the library would drop their months.
 fn with_raw_intervals(node: &TypePtr) -> Result<TypePtr> {
     Ok(Arc::new(match &**node {
         Type::GroupType { basic_info, fields } => {
@@ -86,7 +86,7 @@ fn with_raw_intervals(node: &TypePtr) -> Result<TypePtr> {
     }))
 }
 
-/// The arrays of the columns, with each struct taken apart.
+/// The columns' arrays, with each struct flattened into its fields.
 pub(super) fn leaves(arrays: &[ArrayRef]) -> Vec<ArrayRef> {
     let parts = |array: &ArrayRef| match array.as_struct_opt() {
         Some(fields) => leaves(&fields.flatten().1),
@@ -95,7 +95,7 @@ pub(super) fn leaves(arrays: &[ArrayRef]) -> Vec<ArrayRef> {
     arrays.iter().flat_map(parts).collect()
 }
 
-/// Spells out the UUIDs and intervals, which Arrow gives as bytes.
+/// Converts UUIDs and intervals, which Arrow returns as bytes, to text.
 pub(super) fn spelt(array: ArrayRef, column: &ColumnDescriptor) -> ArrayRef {
     let spell = match (column.logical_type_ref(), column.converted_type()) {
         (Some(LogicalType::Uuid), _) => uuid,
@@ -111,7 +111,7 @@ fn uuid(bytes: &[u8]) -> Option<String> {
     Some([0..8, 8..12, 12..16, 16..20, 20..32].map(|range| &digits[range]).join("-"))
 }
 
-/// In seconds. Months have no length, so an interval with some is no number.
+/// Formats an interval in seconds. Months have no fixed length, so an interval with months is text.
 fn interval(bytes: &[u8]) -> Option<String> {
     let fields: [[u8; 4]; 3] = bytes.as_chunks().0.try_into().ok()?;
     let [months, days, millis] = fields.map(|field| i128::from(u32::from_le_bytes(field)));

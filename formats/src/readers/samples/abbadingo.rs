@@ -11,7 +11,7 @@ use crate::open::Input;
 use crate::readers::head::{Fit, Head};
 use crate::time;
 
-/// An attribute of one of these names is the time since the step before.
+/// An attribute with one of these names is the time since the previous step.
 const DELAYS: [&str; 4] = ["delay", "time", "duration", "dt"];
 
 pub(crate) fn fit(head: &Head<'_>) -> Fit {
@@ -33,12 +33,13 @@ pub(crate) fn read(input: &mut Input<'_>, log: &mut LogBuilder) -> Result<()> {
     let mut has_labels = log.options.format.map(|format| format != "pautomac");
     let has_data =
         log.options.format.map_or_else(|| has_data(input.rest()), |it| it == "flexfringe");
-    let mut sample = None;
-    // Lines such as `1 0` can be read with or without a label. They wait for one that cannot.
+    let mut parser = None;
+    // A line such as `1 0` can be read with or without a label, so it waits for an unambiguous
+    // line.
     let mut waiting = Vec::new();
     input.each_line(|line, text| {
-        let Some(sample) = &mut sample else {
-            sample = Some(Sample::new(line, text, has_data, log)?);
+        let Some(parser) = &mut parser else {
+            parser = Some(Parser::new(line, text, has_data, log)?);
             return Ok(());
         };
         if has_labels.is_none() {
@@ -55,8 +56,8 @@ pub(crate) fn read(input: &mut Input<'_>, log: &mut LogBuilder) -> Result<()> {
             }
         }
         let has_label = has_labels == Some(true);
-        waiting.drain(..).try_for_each(|(line, text)| sample.trace(line, &text, has_label, log).map_err(|error| error.at(line)))?;
-        sample.trace(line, text, has_label, log)
+        waiting.drain(..).try_for_each(|(line, text)| parser.trace(line, &text, has_label, log).map_err(|error| error.at(line)))?;
+        parser.trace(line, text, has_label, log)
     })?;
     if let Some((line, _)) = waiting.first() {
         return Err(Error::new(
@@ -65,24 +66,24 @@ pub(crate) fn read(input: &mut Input<'_>, log: &mut LogBuilder) -> Result<()> {
         .hint("set the `format` option to `abbadingo` for a label, or to `pautomac`")
         .at(*line));
     }
-    let sample = sample.ok_or_else(|| Error::new("the file is empty"))?;
-    if sample.announced != sample.traces {
+    let parser = parser.ok_or_else(|| Error::new("the file is empty"))?;
+    if parser.announced != parser.traces {
         let message = format!(
             "the header announces {}, but the file has {}",
-            counted(sample.announced, "trace"),
-            sample.traces
+            counted(parser.announced, "trace"),
+            parser.traces
         );
-        log.notes.warn(Error::new(message).at(sample.header_line));
+        log.notes.warn(Error::new(message).at(parser.header_line));
     }
     log.format = match has_labels {
-        _ if sample.has_attributes => "flexfringe",
+        _ if parser.has_attributes => "flexfringe",
         Some(false) => "pautomac",
         _ => "abbadingo",
     };
     Ok(())
 }
 
-/// Whether every symbol is written `symbol/data`, as FlexFringe lets them be.
+/// Whether every symbol is written `symbol/data`, as FlexFringe allows.
 fn has_data(head: &[u8]) -> bool {
     let head = String::from_utf8_lossy(head);
     let lines = head.trim_start().lines().skip(1).take(1_000);
@@ -94,19 +95,19 @@ fn has_data(head: &[u8]) -> bool {
     symbols.peek().is_some() && symbols.all(has_data)
 }
 
-struct Sample {
+struct Parser {
     header_line: u32,
     announced: usize,
     traces: usize,
     has_attributes: bool,
     trace_keys: Vec<String>,
     step_keys: Vec<String>,
-    /// Which of a step's attributes is its gap, and in what unit.
+    /// The index of the step attribute that holds the gap, and its unit.
     delay: Option<(usize, Nanos)>,
     values: Vec<AttributeId>,
 }
 
-impl Sample {
+impl Parser {
     fn new(line: u32, header: &str, has_data: bool, log: &mut LogBuilder) -> Result<Self> {
         let mut fields = header.split_ascii_whitespace();
         let (Some(traces), Some(symbols), true) = (fields.next(), fields.next(), is_header(header))
@@ -175,7 +176,7 @@ impl Sample {
         }
         self.field(length, false, log)?;
         let label = match class {
-            // Abbadingo's test sets mark a label that is withheld so.
+            // In Abbadingo's test sets, these mark a withheld label.
             None | Some("-1" | "?") => None,
             Some(class) => log.options.is_positive(class).ok().or_else(|| {
                 self.values.push(log.traces.attribute("class", class));
@@ -187,7 +188,8 @@ impl Sample {
         log.count_trace("")
     }
 
-    /// Takes `name:1.5,2.0/data` apart, and leaves the attributes in `values`.
+    /// Parses `name:1.5,2.0/data`. Returns the name and the gap, and puts the attributes in
+    /// `values`.
     #[inline]
     fn field<'t>(
         &mut self,
@@ -229,7 +231,7 @@ impl Sample {
     }
 }
 
-/// From `2:f/delay,d/port`, or from the older `2:2`, which only counts them.
+/// Parses the attribute names in `2:f/delay,d/port`. The older form `2:2` only gives their number.
 fn attribute_names(field: &str, stem: &str) -> Result<Vec<String>> {
     let Some((_, declared)) = field.split_once(':') else { return Ok(Vec::new()) };
     let number = declared.parse::<usize>().ok();

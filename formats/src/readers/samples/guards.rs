@@ -1,4 +1,4 @@
-//! What no sample may hold: a trace that loops for ever, or too many propositions.
+//! Checks that all sample formats share: for infinite traces, and for too many propositions.
 
 use spoor_model::limits;
 

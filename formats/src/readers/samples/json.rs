@@ -1,4 +1,4 @@
-//! The JSON samples of GLTLf, Bolt and flie. The keys that give the answer away are never read.
+//! The JSON samples of GLTLf, Bolt and flie. The keys that hold the expected answer are never read.
 
 use spoor_model::spelling::counted;
 use spoor_model::{PropositionId, limits};
@@ -11,7 +11,7 @@ use crate::readers::head::{Fit, Head};
 
 /// One tool's way to write a sample.
 pub(crate) struct Dialect {
-    /// Of the names of the propositions, of the positive traces and of the negative ones.
+    /// The keys for the proposition names, the positive traces and the negative traces.
     keys: [&'static str; 3],
     steps: fn(Value<'_>, &mut LogBuilder) -> Result<()>,
 }
@@ -89,7 +89,7 @@ fn proposition(name: &str, log: &mut LogBuilder) -> Result<PropositionId> {
     Ok(id)
 }
 
-/// `[["a"], [], ["a", "b"]]`.
+/// Reads a trace such as `[["a"], [], ["a", "b"]]`.
 fn by_rows(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     let mut held = Vec::new();
     trace.each_element(|step| {
@@ -103,7 +103,7 @@ fn by_rows(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     })
 }
 
-/// `{"a": [1, 0], "b": [0, 1]}`.
+/// Reads a trace such as `{"a": [1, 0], "b": [0, 1]}`.
 fn by_columns(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     let line = trace.line();
     let mut columns: Vec<(PropositionId, Vec<u8>)> = Vec::new();
@@ -131,7 +131,7 @@ fn by_columns(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     Ok(())
 }
 
-/// Bits in the other ways that Python writes them.
+/// Parses bits that may also be written as floats or Booleans, as Python does.
 fn bits(values: Value<'_>) -> Result<Vec<u8>> {
     let mut bits = Vec::new();
     values.each_element(|value| {
@@ -150,7 +150,7 @@ fn bits(values: Value<'_>) -> Result<Vec<u8>> {
     Ok(bits)
 }
 
-/// `"a;a,b|null"`, where `|` starts the loop.
+/// Reads a trace such as `"a;a,b|null"`, where `|` starts the loop.
 fn by_text(trace: Value<'_>, log: &mut LogBuilder) -> Result<()> {
     let (line, Text(text)) = (trace.line(), trace.parse()?);
     if text.contains('|') {

@@ -1,4 +1,4 @@
-//! Readers of the samples that other learners take. They list whole traces, in order.
+//! Readers of the sample files that other learners use. A sample lists whole traces, in order.
 
 pub(crate) mod abbadingo;
 mod guards;

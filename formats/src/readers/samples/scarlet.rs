@@ -1,6 +1,6 @@
 //! The `.trace` samples of Scarlet and flie, and Scarlet's `.words`.
 //!
-//! Both have sections parted by `---`: positive traces, negative ones, operators, and names.
+//! Both have sections separated by `---`: positive traces, negative traces, operators, and names.
 
 use spoor_model::spelling::counted;
 use spoor_model::{Names, limits};
@@ -16,7 +16,7 @@ const OPERATORS: [&str; 12] = ["!", "X", "N", "F", "G", "U", "R", "W", "&", "|",
 /// The sections after the traces.
 #[derive(Default)]
 struct Trailer {
-    /// With their line.
+    /// The proposition names, and the line that they are on.
     names: Option<(u32, Vec<String>)>,
     /// Whether the fourth section is flie's bound on depth.
     has_depth: bool,
@@ -120,7 +120,7 @@ fn check_step(step: &str, width: &mut Option<usize>) -> Result<()> {
     }
 }
 
-/// Scarlet's as far as the alphabet goes, or else flie's.
+/// Scarlet's default names, `p` to `z`, if there are enough of them. Otherwise flie's: `x0`, `x1`…
 fn default_names(width: usize, is_flie: bool) -> Vec<String> {
     if is_flie || width > ('p'..='z').count() {
         (0..width).map(|index| format!("x{index}")).collect()

@@ -15,7 +15,7 @@ pub(crate) fn read(input: &mut Input<'_>, log: &mut LogBuilder) -> Result<()> {
     // In the mode with several events a step, `..` ends a step.
     let has_sets = options.step_separator.is_some()
         || input.rest().split(|&byte| byte == b'\n').any(|line| line.trim_ascii() == b"..");
-    let mut trace = Open::default();
+    let mut trace = OpenTrace::default();
     let mut has_separator = false;
     input.each_line(|line, text| {
         let event = text.trim();
@@ -48,15 +48,15 @@ pub(crate) fn read(input: &mut Input<'_>, log: &mut LogBuilder) -> Result<()> {
     }
 }
 
-/// The trace and the step that have begun.
+/// The trace and the step that are being read.
 #[derive(Default)]
-struct Open {
+struct OpenTrace {
     line: Option<u32>,
     step_line: Option<u32>,
     events: Vec<String>,
 }
 
-impl Open {
+impl OpenTrace {
     fn end_step(&mut self, log: &mut LogBuilder) -> Result<()> {
         let Some(line) = self.step_line.take() else { return Ok(()) };
         let symbol = log.symbol(self.events.drain(..));

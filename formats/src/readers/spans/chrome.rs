@@ -1,12 +1,12 @@
 //! Chrome's trace events, which many profilers write too. Times are in microseconds. A file is one
-//! trace, and a span's parent is the one that surrounds it on its thread.
+//! trace, and a span's parent is the span that encloses it on its thread.
 
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 
 use super::gather::Spans;
-use super::span::{Attributes, Span, counted};
+use super::span::{Attributes, Span, time_in};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};
@@ -15,9 +15,9 @@ use crate::readers::head::{Fit, Head};
 
 #[derive(Default)]
 struct Events {
-    /// Each with its track: its thread, or the id of its asynchronous operation.
+    /// Each span with its track: its thread, or the id of its asynchronous operation.
     spans: Vec<(String, Span<'static>)>,
-    /// By track, the spans that have begun and not ended.
+    /// For each track, the spans that have begun and not ended.
     open: HashMap<String, Vec<usize>>,
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn fit(head: &Head<'_>) -> Fit {
 
 pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<()> {
     let mut events = Events::default();
-    // The format lets a list lack its end, so that a program can stop at any time.
+    // The format allows the list's `]` to be missing, so that a program can stop at any time.
     Spans::each_object(input, log, true, |object, line, log| match object.get("traceEvents") {
         Some(_) => object.each("traceEvents", |event, line| events.add(&event, line, log)),
         None => events.add(&object, line, log),
@@ -41,9 +41,9 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
 }
 
 impl Events {
-    /// Metadata, counters, flows and samples are no steps.
+    /// Adds an event. Metadata, counters, flows and samples are not steps, and are ignored.
     fn add(&mut self, event: &Object<'_>, line: u32, log: &mut LogBuilder) -> Result<()> {
-        let (phase, time) = (event.text("ph"), counted(event, "ts", 1_000));
+        let (phase, time) = (event.text("ph"), time_in(event, "ts", 1_000));
         let track = match &*phase {
             "b" | "e" | "n" | "S" | "F" => {
                 ["cat", "id", "id2"].map(|name| event.text(name)).join(" ")
@@ -55,7 +55,7 @@ impl Events {
             attributes.extend(&event.object("args")?)?;
         }
         let end = match &*phase {
-            "X" => time.zip(counted(event, "dur", 1_000)).map(|(start, length)| start + length),
+            "X" => time.zip(time_in(event, "dur", 1_000)).map(|(start, length)| start + length),
             "i" | "I" | "n" | "R" => time,
             "B" | "b" | "S" => {
                 self.open.entry_ref(&track).or_default().push(self.spans.len());

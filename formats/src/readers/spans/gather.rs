@@ -1,4 +1,4 @@
-//! Gathers the spans of some files, and makes rows of them once all their parents are known.
+//! Collects the spans of some files, and converts them to rows once all their parents are known.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +25,8 @@ const RANK: &str = "_sorting";
 
 pub(crate) const RECORDS_LEFT_OUT: &str = "left out; set the `spans` option to `all` for them";
 
-/// The columns that the model fills. A span's own attribute of such a name is moved aside.
+/// The columns that Spoor fills itself. A span attribute with such a name gets an `attributes.`
+/// prefix.
 const TAKEN: [&str; 13] = [
     TRACE,
     NAME,
@@ -42,16 +43,16 @@ const TAKEN: [&str; 13] = [
     "self_time",
 ];
 
-/// A table, and the step that each of its rows stands for.
+/// A table, and the step for each of its rows.
 type Rows = (Table, Vec<Step>);
 
 #[derive(Default)]
 pub(crate) struct Spans {
     files: Vec<(PathBuf, Vec<Rows>)>,
     nodes: Vec<Node>,
-    /// By node.
+    /// The link of each node.
     links: Vec<Link>,
-    /// The names of spans, and ids together with their trace's.
+    /// Interned span names, and span ids combined with their trace ids.
     texts: Names,
     by_id: HashMap<u32, usize>,
     has_records: bool,
@@ -73,14 +74,14 @@ struct Link {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Span,
-    /// With its own id, whose other half is its parent if the files have that.
+    /// The server half of a shared span, with its id. Its parent is the client half, if present.
     Shared(u32),
     Event,
     Record,
 }
 
 impl Spans {
-    /// For a few spans, whose rows are wanted together.
+    /// A collector that puts all rows in one table, for a small number of spans.
     pub(super) fn in_one_table() -> Self {
         let mut spans = Self { is_one_table: true, ..Self::default() };
         spans.start_file(PathBuf::new());
@@ -109,7 +110,7 @@ impl Spans {
         Ok(())
     }
 
-    /// Adds a span of a tracer that gives every span a trace.
+    /// Adds a span in a format that requires a trace id.
     pub(super) fn add(&mut self, span: Span<'_>, log: &mut LogBuilder) -> Result<()> {
         match span.check_trace() {
             Ok(()) => self.add_in_any_trace(span, log),
@@ -176,7 +177,7 @@ impl Spans {
         self.moment(&span, Role::Record, &[], log).map(drop)
     }
 
-    /// Adds what has a time but no length, and gives its node.
+    /// Adds a span event or a log record, which has a time but no duration. Returns its node.
     fn moment(
         &mut self,
         span: &Span<'_>,
@@ -251,7 +252,7 @@ impl Spans {
         }
     }
 
-    /// Each file with its rows.
+    /// Links the spans, and returns each file with its rows.
     pub(crate) fn finish(mut self, log: &mut LogBuilder) -> Result<Vec<(PathBuf, Vec<Table>)>> {
         self.link();
         let has_spans = self.links.iter().any(|link| link.role != Role::Record);
@@ -289,7 +290,7 @@ impl Spans {
         Ok(finished)
     }
 
-    /// Finds each node's parent. The children of a shared span are those of its server's half.
+    /// Finds each node's parent. The children of a shared span belong to its server half.
     fn link(&mut self) {
         let shared = self.links.iter().enumerate().filter_map(|(node, link)| match link.role {
             Role::Shared(id) => Some((id, node)),

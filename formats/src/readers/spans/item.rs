@@ -1,4 +1,5 @@
-//! The spans and log records of an export that has a value a line, kept so that they can be gathered later.
+//! Owned spans and log records, parsed one line at a time, which can be buffered and made into rows
+//! later.
 
 use std::borrow::Cow;
 
@@ -48,7 +49,7 @@ impl Tracer {
         };
         let document = Document::new(without_mark(text), 1);
         match document.whole()? {
-            // Zipkin's query interface gives a list for each trace.
+            // Zipkin's query API returns a list for each trace.
             list if list.kind() == Kind::Array => list.each_element(|value| match value.kind() {
                 Kind::Array => value.each_element(&mut read),
                 _ => read(value),
@@ -59,7 +60,7 @@ impl Tracer {
 }
 
 impl Item {
-    /// Empty if it has none.
+    /// The trace id, or an empty text if there is none.
     pub(crate) fn trace(&self) -> Cow<'_, str> {
         normal_id(&self.span.trace)
     }
@@ -76,7 +77,7 @@ impl Item {
         self.is_span() && !self.is_addition() && normal_id(&self.span.parent).is_empty()
     }
 
-    /// When it was over.
+    /// The end time, or the start time if there is no end.
     pub(crate) fn end(&self) -> Option<Nanos> {
         self.span.end.max(self.span.start)
     }
@@ -86,7 +87,7 @@ impl Item {
         self.span.bytes()
     }
 
-    /// Refuses one that can make no step.
+    /// Returns an error if the item cannot become a step.
     pub(crate) fn check(&self, wanted: SpanSteps) -> Result<()> {
         let all = std::iter::once(&self.span).chain(&self.span.events);
         let mut names = all.flat_map(|span| &span.attributes.0).map(|(name, _)| name);
@@ -100,13 +101,13 @@ impl Item {
         }
     }
 
-    /// Whether it only adds to a span that is written elsewhere.
+    /// Whether the item only adds data to a span that is written elsewhere.
     fn is_addition(&self) -> bool {
         self.tracer == Tracer::Zipkin && self.span.start.is_none()
     }
 }
 
-/// The rows of `items`. In place of a line, each has the number of its item, counted from 1.
+/// Converts `items` to rows. Each row's line is the number of its item, counted from 1.
 pub(crate) fn table_of(items: Vec<Item>, log: &mut LogBuilder) -> Result<Table> {
     let (mut spans, mut of_zipkin) = (Spans::in_one_table(), Vec::new());
     for (number, Item { tracer, signal, mut span }) in (1..).zip(items) {

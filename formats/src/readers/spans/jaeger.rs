@@ -1,10 +1,9 @@
-//! Jaeger's traces, as its query service gives them and its page downloads them. Times are in
-//! microseconds.
+//! Jaeger's traces, from its query service or downloaded from its UI. Times are in microseconds.
 
 use hashbrown::HashMap;
 
 use super::gather::Spans;
-use super::span::{Attributes, STATUSES, Span, counted, keyed, kind, word};
+use super::span::{Attributes, STATUSES, Span, keyed, kind, time_in, word};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};
@@ -47,9 +46,9 @@ fn trace(trace: &Object<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<
         let events = span.list("logs", |event, line| {
             let fields = tags(&event, "fields")?;
             let name = fields.get("event").or(fields.get("message")).unwrap_or("log").to_owned();
-            Ok(Span::event(line, name.into(), counted(&event, "timestamp", 1_000), fields))
+            Ok(Span::event(line, name.into(), time_in(&event, "timestamp", 1_000), fields))
         })?;
-        let start = counted(&span, "startTime", 1_000);
+        let start = time_in(&span, "startTime", 1_000);
         let span = Span {
             line,
             trace: span.get("traceID").map_or_else(|| trace.text("traceID"), |id| id.text()),
@@ -57,7 +56,7 @@ fn trace(trace: &Object<'_>, spans: &mut Spans, log: &mut LogBuilder) -> Result<
             parent,
             name: span.text("operationName"),
             start,
-            end: start.zip(counted(&span, "duration", 1_000)).map(|(start, length)| start + length),
+            end: start.zip(time_in(&span, "duration", 1_000)).map(|(start, length)| start + length),
             kind: kind(span_kind.into()),
             status: status.unwrap_or_default().into(),
             attributes,

@@ -1,4 +1,5 @@
-//! Spans, from any tracer. Each reader gives them to one [`Spans`], which knows their parents.
+//! Spans from any tracer. Every reader adds them to one [`Spans`], which links them to their
+//! parents.
 
 pub(crate) mod chrome;
 pub(crate) mod console;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::gather::Spans;
-use super::span::{Attributes, STATUSES, Signal, Span, counted, kind, word};
+use super::span::{Attributes, STATUSES, Signal, Span, kind, time_in, word};
 use crate::builder::LogBuilder;
 use crate::error::{Error, Result};
 use crate::json::{Kind, Object, Value};
@@ -11,8 +11,7 @@ use crate::notes::Notes;
 use crate::open::Input;
 use crate::readers::head::{Fit, Head};
 
-/// The lists that an export has, each with the lists of its scopes and of their items. Tempo writes
-/// `batches`.
+/// The keys of an export's lists of resources, scopes and items. Tempo writes `batches`.
 const SIGNALS: [(&str, [&str; 2], &str); 3] = [
     ("resourceSpans", ["scopeSpans", "instrumentationLibrarySpans"], "spans"),
     ("batches", ["scopeSpans", "instrumentationLibrarySpans"], "spans"),
@@ -41,7 +40,7 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
     })
 }
 
-/// The export that `outer` is or holds. If there is none, it warns.
+/// Returns the export that `outer` is or wraps, and warns if there is none.
 pub(super) fn unwrapped<'v>(outer: Object<'v>, line: u32, notes: &mut Notes) -> Object<'v> {
     let export = wrapped(&outer).unwrap_or(outer);
     if !is_export(&export) && !export.0.is_empty() {
@@ -73,7 +72,7 @@ fn is_export(object: &Object<'_>) -> bool {
     SIGNALS.iter().any(|(name, ..)| object.has(name, Kind::Array))
 }
 
-/// The query interfaces of Jaeger and Tempo put the export under a key.
+/// The query APIs of Jaeger and Tempo wrap the export in an object.
 fn wrapped<'v>(outer: &Object<'v>) -> Option<Object<'v>> {
     ["result", "trace"].iter().find_map(|name| outer.object(name).ok().filter(is_export))
 }
@@ -123,10 +122,10 @@ fn record<'v>(record: &Object<'v>, line: u32, shared: &Attributes) -> Result<Spa
 
 /// Protobuf writes 0 for a time that is not set.
 fn time(object: &Object<'_>, name: &str) -> Option<spoor_model::Nanos> {
-    counted(object, name, 1).filter(|&time| time > 0)
+    time_in(object, name, 1).filter(|&time| time > 0)
 }
 
-/// The attributes of `owner`, and then the `shared` ones.
+/// The attributes of `owner`, followed by the `shared` attributes.
 fn attributes(owner: &Object<'_>, shared: &Attributes) -> Result<Attributes> {
     let mut all = Attributes::default();
     pairs(owner, "attributes", "", &mut all)?;
@@ -134,7 +133,8 @@ fn attributes(owner: &Object<'_>, shared: &Attributes) -> Result<Attributes> {
     Ok(all)
 }
 
-/// Adds the pairs in the list `field`. A nested list's keys are joined to its own with a dot.
+/// Adds the key-value pairs in the list `field`. Nested keys are joined to their parent's with a
+/// dot.
 fn pairs(owner: &Object<'_>, field: &str, prefix: &str, all: &mut Attributes) -> Result<()> {
     owner.each(field, |pair, _| {
         let (name, any) = (format!("{prefix}{}", pair.text("key")), pair.object("value")?);

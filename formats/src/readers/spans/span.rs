@@ -1,4 +1,4 @@
-//! A span, as each tracer's reader gives it.
+//! The span type that every tracer's reader produces.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::json::{Object, flatten};
 use crate::options::SpanSteps;
 
-/// A span, or one of its events, or a log record. What it lacks is blank.
+/// A span, a span event or a log record. Missing fields are blank.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Span<'a> {
     pub(super) line: u32,
@@ -23,11 +23,11 @@ pub(super) struct Span<'a> {
     pub(super) status: Cow<'a, str>,
     pub(super) attributes: Attributes,
     pub(super) events: Vec<Span<'a>>,
-    /// Whether it is the server's half of the span with its id, as Zipkin has it.
+    /// Whether this is the server half of a Zipkin span that shares its id with the client half.
     pub(super) is_shared: bool,
 }
 
-/// What a [`Span`] stands for, unless it is within another.
+/// Whether a top-level [`Span`] is a span or a log record.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Signal {
     Span,
@@ -67,9 +67,9 @@ impl<'a> Span<'a> {
         }
     }
 
-    /// About how much memory it takes, if it owns its texts.
+    /// About how much memory the span takes, if it owns its strings.
     pub(super) fn bytes(&self) -> usize {
-        /// What a text takes besides its characters.
+        /// The overhead of a string, besides its characters.
         const TEXT: usize = 40;
         let own = [&self.trace, &self.id, &self.parent, &self.name, &self.kind, &self.status];
         let pairs = self.attributes.0.iter().flat_map(|(name, value)| [name.len(), value.len()]);
@@ -77,7 +77,7 @@ impl<'a> Span<'a> {
         size_of::<Self>() + texts.chain(self.events.iter().map(Self::bytes)).sum::<usize>()
     }
 
-    /// The ends of it that make steps, each with its time.
+    /// The start, the end or both, whichever become steps, each with its time.
     pub(super) fn edges(
         &self,
         wanted: SpanSteps,
@@ -130,7 +130,7 @@ impl Attributes {
     }
 }
 
-/// The objects in the list `name`, each with a `key` and with a value that `value` finds in it.
+/// Reads attributes from the list `name`. Each element has a `key`, and `value` extracts its value.
 pub(super) fn keyed<'v>(
     owner: &Object<'v>,
     name: &str,
@@ -139,12 +139,12 @@ pub(super) fn keyed<'v>(
     owner.list(name, |pair, _| Ok((pair.text("key").into(), value(&pair)?.into()))).map(Attributes)
 }
 
-/// The time in the member `name`, which counts this `unit`.
-pub(super) fn counted(object: &Object<'_>, name: &str, unit: Nanos) -> Option<Nanos> {
+/// Parses the member `name` as a time in this `unit`.
+pub(super) fn time_in(object: &Object<'_>, name: &str, unit: Nanos) -> Option<Nanos> {
     crate::time::scaled(&object.text(name), unit).filter(|&time| i64::try_from(time).is_ok())
 }
 
-/// An enum's value, given as its number or as a name such as `SPAN_KIND_SERVER`.
+/// Parses an enum that is written as its number or as a name such as `SPAN_KIND_SERVER`.
 pub(super) fn word(text: &str, words: &[&'static str]) -> Option<&'static str> {
     match text.parse::<usize>() {
         _ if text.is_empty() => words.first().copied(),
@@ -155,15 +155,15 @@ pub(super) fn word(text: &str, words: &[&'static str]) -> Option<&'static str> {
 
 pub(super) const STATUSES: [&str; 3] = ["unset", "ok", "error"];
 
-/// A span's kind. One that a later version adds is kept as it is written.
+/// Normalises a span's kind. An unknown kind is kept as it is written.
 pub(super) fn kind(text: Cow<'_, str>) -> Cow<'_, str> {
     const KINDS: [&str; 6] =
         ["unspecified", "internal", "server", "client", "producer", "consumer"];
     word(&text, &KINDS).map_or(text, Cow::Borrowed)
 }
 
-/// Hexadecimal comes in either case and with or without `0x`, and zeros are no id. In base64, which
-/// generic encoders write, case counts.
+/// Normalises an id. Hexadecimal is lower-cased and loses any `0x`, and all zeros mean no id.
+/// Base64, which generic encoders write, is case-sensitive and is left unchanged.
 pub(super) fn normal_id(id: &str) -> Cow<'_, str> {
     match id.strip_prefix("0x").unwrap_or(id) {
         digits if digits.bytes().all(|byte| byte == b'0') => "".into(),

@@ -1,13 +1,14 @@
-//! The trees that spans make, and what they say of each span.
+//! Computes each span's depth, order and self time in the tree of spans.
 
 use std::cmp::Reverse;
 
 use spoor_model::Nanos;
 
-/// A span or an event within one.
+/// A span or a span event.
 pub(super) struct Node {
     pub(super) parent: Option<usize>,
-    /// Whether it names no parent. One whose parent the files lack is no root.
+    /// Whether the span names no parent. A span whose parent is missing from the files is not a
+    /// root.
     pub(super) is_root: bool,
     pub(super) start: Nanos,
     pub(super) end: Option<Nanos>,
@@ -16,19 +17,19 @@ pub(super) struct Node {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Position {
     pub(super) depth: u32,
-    /// When a walk through the trees enters and leaves it. That orders the steps of one instant: a
-    /// parent surrounds its children, and children that start together keep their order.
+    /// When a depth-first walk enters and leaves the span. This orders steps with equal times: a
+    /// parent encloses its children, and children that start together keep their order.
     pub(super) ranks: [i64; 2],
-    /// Its length, less the time in which some child of it runs.
+    /// The span's duration, minus the time in which any of its children runs.
     pub(super) self_time: Option<Nanos>,
 }
 
-/// By node. Nodes that are their own ancestors are cut apart at the first of them.
+/// Computes the position of each node. A cycle of parents is broken at its first node.
 pub(super) fn positions(nodes: &[Node]) -> Vec<Position> {
     let mut by_parent: Vec<_> = (0..nodes.len()).collect();
     by_parent.sort_by_key(|&index| {
         let Node { parent, is_root, start, end } = nodes[index];
-        // Of roots that start together, the longer one may well surround the other.
+        // Of roots that start together the longer goes first, as it may enclose the others.
         (parent, start, Reverse(end.filter(|_| is_root)))
     });
     let children = |parent| {
@@ -36,7 +37,7 @@ pub(super) fn positions(nodes: &[Node]) -> Vec<Position> {
         &by_parent[before(parent)..before(parent + 1)]
     };
     let (mut positions, mut rank) = (vec![Position::default(); nodes.len()], 0);
-    // Each with its depth, or with none if it is to be left.
+    // An entry with a depth enters a node, and an entry with `None` leaves it.
     let mut stack: Vec<_> = by_parent.iter().rev().map(|&root| (root, Some(0))).collect();
     while let Some((index, depth)) = stack.pop() {
         let position = &mut positions[index];
@@ -56,7 +57,7 @@ pub(super) fn positions(nodes: &[Node]) -> Vec<Position> {
     positions
 }
 
-/// The `children` are in order of start.
+/// The `children` must be sorted by start time.
 fn self_time<'a>(node: &Node, children: impl Iterator<Item = &'a Node>) -> Option<Nanos> {
     let (end, mut reached, mut own) = (node.end?, node.start, 0);
     for child in children {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 
 use super::gather::Spans;
-use super::span::{Attributes, Span, counted, kind};
+use super::span::{Attributes, Span, kind, time_in};
 use crate::builder::LogBuilder;
 use crate::error::Result;
 use crate::json::{Kind, Object};
@@ -29,7 +29,7 @@ pub(crate) fn read(input: &mut Input<'_>, spans: &mut Spans, log: &mut LogBuilde
     add_all(all, spans, log)
 }
 
-/// A span without a timestamp is a late addition to the one with its id and service.
+/// Adds the spans. A span without a timestamp is merged into the span with the same id and service.
 pub(super) fn add_all(
     all: Vec<Span<'static>>,
     spans: &mut Spans,
@@ -60,10 +60,10 @@ pub(super) fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
     attributes.push(SERVICE, &span.object("localEndpoint")?.text("serviceName"));
     attributes.push("peer.service", &span.object("remoteEndpoint")?.text("serviceName"));
     let events = span.list("annotations", |note, line| {
-        let time = counted(&note, "timestamp", 1_000);
+        let time = time_in(&note, "timestamp", 1_000);
         Ok(Span::event(line, text(&note, "value"), time, Attributes::default()))
     })?;
-    let start = counted(span, "timestamp", 1_000);
+    let start = time_in(span, "timestamp", 1_000);
     Ok(Span {
         line,
         trace: text(span, "traceId"),
@@ -71,7 +71,7 @@ pub(super) fn span(span: &Object<'_>, line: u32) -> Result<Span<'static>> {
         parent: text(span, "parentId"),
         name: text(span, "name"),
         start,
-        end: start.zip(counted(span, "duration", 1_000)).map(|(start, length)| start + length),
+        end: start.zip(time_in(span, "duration", 1_000)).map(|(start, length)| start + length),
         kind: kind(text(span, "kind")),
         status: if tags.get("error").is_some() { "error" } else { "unset" }.into(),
         attributes,

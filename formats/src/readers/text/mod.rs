@@ -1,4 +1,4 @@
-//! Lines of text. The named groups of `pattern` are their columns; without it, `events` reads whole
+//! Raw text. The named groups of `pattern` are the columns. Without it, `events` matches whole
 //! lines.
 
 mod templates;
@@ -14,7 +14,7 @@ use crate::schema::{MESSAGE, Shape, is_time};
 use crate::table::{RowKind, Table};
 use crate::time::TimeFinder;
 
-/// Reads the lines of a file whose start it has seen.
+/// Parses the lines of a file whose time format has been detected.
 #[derive(Clone)]
 pub(crate) struct Parser {
     finder: Option<&'static TimeFinder>,
@@ -37,7 +37,7 @@ pub(crate) fn read(input: &mut Input<'_>, pipeline: &mut Pipeline) -> Result<()>
 }
 
 impl Parser {
-    /// It consumes `input` only to say what a log holds whose events have no names.
+    /// Consumes `input` only if no events are named, in order to survey the log for the error.
     pub(crate) fn new(input: &mut Input<'_>, options: &Arc<Options>) -> Result<Self> {
         let start = String::from_utf8_lossy(&uncoloured(input.rest())).into_owned();
         let finder = TimeFinder::choose(start.lines().filter(|line| !line.trim().is_empty()));
@@ -70,18 +70,19 @@ impl Parser {
         }
     }
 
-    /// `chunk` as the other methods take it.
+    /// Prepares `chunk` for the other methods. It removes colour codes unless `pattern` is set.
     pub(crate) fn cleaned(&self, chunk: Chunk) -> Chunk {
         if self.options.pattern.is_empty() { chunk.uncoloured() } else { chunk }
     }
 
-    /// The number of lines that end a trace.
+    /// Counts the trace separator lines.
     pub(crate) fn separators(&self, chunk: &Chunk) -> Result<u32> {
         let Some(separator) = &self.options.trace_separator else { return Ok(0) };
         Ok(chunk.lines()?.filter(|(_, text)| separator.is_match(text)).count() as u32)
     }
 
-    /// `trace` is the number of separators before `chunk`. Nothing between two of them is no trace.
+    /// `trace` is the number of separators before `chunk`. Two separators in a row make no empty
+    /// trace.
     pub(crate) fn table(&self, chunk: &Chunk, mut trace: u32) -> Result<Table> {
         let Self { finder, options } = self;
         let mut table = Table::new(chunk.unfinished);

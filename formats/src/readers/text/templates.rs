@@ -14,13 +14,13 @@ use crate::schema::has_role;
 use crate::survey::{LineTemplate, Survey};
 use crate::time::TimeFinder;
 
-/// Limits on the lines and bytes that are looked at, the words of one line, and the templates given.
+/// Limits on the lines and bytes examined, the words per line, and the templates returned.
 const LINES: usize = 200_000;
 const BYTES: usize = 64 << 20;
 const WORDS: usize = 24;
 const TEMPLATES: usize = 200;
 
-/// Templates that one line is compared with.
+/// The most templates that one line is compared with.
 const SIBLINGS: usize = 100;
 
 /// A leading word that has this many values, among lines that are otherwise alike, is a variable.
@@ -33,7 +33,7 @@ const LEVELS: &str =
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Word<'a> {
     Fixed(&'a str),
-    /// With the `key=` or `key:` that it starts with, if any.
+    /// A variable word, with the `key=` or `key:` that it starts with, if any.
     Variable(&'a str),
 }
 
@@ -60,7 +60,7 @@ pub(super) fn survey(input: &mut Input<'_>, finder: Option<&TimeFinder>) -> Resu
         .filter_map(|(line, time)| Some(line.split_at(time.clone()?.end).1));
     let first_time =
         lines.iter().zip(&times).find_map(|(line, time)| Some(line[time.clone()?].to_owned()));
-    // In a log with times, a line without one goes on the line before, as a stack trace does.
+    // In a log with times, a line without a time continues the previous line, as in a stack trace.
     let messages: Vec<&str> = match first_time {
         Some(_) => timed.by_ref().collect(),
         None => lines.iter().map(String::as_str).collect(),
@@ -71,7 +71,7 @@ pub(super) fn survey(input: &mut Input<'_>, finder: Option<&TimeFinder>) -> Resu
     clusters.truncate(TEMPLATES);
     let names = names(&clusters);
     let mut named: Vec<_> = clusters.iter().zip(names).collect();
-    // The first expression that is found reads a line, so the more particular ones go first.
+    // The first matching pattern wins, so the more specific patterns go first.
     named.sort_by_key(|(cluster, _)| Reverse((cluster.fixed().count(), cluster.words.len())));
     let template = |(cluster, name): (&Cluster<'_>, String)| LineTemplate {
         name,
@@ -87,7 +87,7 @@ pub(super) fn survey(input: &mut Input<'_>, finder: Option<&TimeFinder>) -> Resu
     })
 }
 
-/// Counts the lines that each template really reads, and drops those that read none.
+/// Counts the lines that each template really matches first, and drops the unused templates.
 fn counted(mut templates: Vec<LineTemplate>, lines: &[String]) -> Vec<LineTemplate> {
     let set = loop {
         match RegexSet::new(templates.iter().map(|template| &template.pattern)) {
@@ -137,7 +137,7 @@ fn cluster<'a>(messages: &[&'a str]) -> Vec<Cluster<'a>> {
     clusters
 }
 
-/// Merges the clusters that differ only in one of their first words, if that has many values.
+/// Merges clusters that differ only in one of their first two words, if that word has many values.
 fn merge_varied(mut clusters: Vec<Cluster<'_>>) -> Vec<Cluster<'_>> {
     for place in 0..2 {
         let mut alike = HashMap::<_, Vec<usize>>::new();
@@ -157,7 +157,7 @@ fn merge_varied(mut clusters: Vec<Cluster<'_>>) -> Vec<Cluster<'_>> {
     clusters
 }
 
-/// A message's first words. Some logs part their fields with bars.
+/// Splits off a message's first words. Some logs separate their fields with bars.
 fn tokens(message: &str) -> Vec<&str> {
     let message = message
         .strip_prefix('|')
@@ -176,7 +176,7 @@ fn source_end(tokens: &[&str]) -> Option<usize> {
     heading.iter().enumerate().position(ends).map(|last| last + 1)
 }
 
-/// For each cluster, its first few fixed words, or as many as tell it from those before it.
+/// Names each cluster after its first few fixed words, with more words if the name is taken.
 fn names(clusters: &[Cluster<'_>]) -> Vec<String> {
     let mut taken = HashSet::new();
     let name = |cluster: &Cluster<'_>| {
@@ -214,7 +214,7 @@ impl<'a> Word<'a> {
         }
     }
 
-    /// Its fixed part.
+    /// The fixed part of the word.
     fn text(self) -> &'a str {
         let (Self::Fixed(text) | Self::Variable(text)) = self;
         text
@@ -244,7 +244,8 @@ impl<'a> Cluster<'a> {
         self.lines += lines;
     }
 
-    /// A variable is a group if the word before it gives it a name.
+    /// Builds the regular expression. A variable becomes a named group if its key or the word
+    /// before it supplies a name.
     fn pattern(&self) -> String {
         let (mut parts, mut taken, mut before) = (Vec::new(), HashSet::new(), "");
         for &word in &self.words {
@@ -272,7 +273,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// `text` in a regular expression that can stand between apostrophes and be printed.
+/// Escapes `text` for a regular expression that is printable and can be put in single quotes.
 fn escaped(text: &str) -> String {
     let spell = |c: char| match c {
         _ if c == '\'' || spelling::is_control(c) => format!(r"\x{{{:X}}}", u32::from(c)),

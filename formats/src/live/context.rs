@@ -1,4 +1,4 @@
-//! What there is to say about a log that is followed.
+//! The state that all files of a followed log share: options, notes and queued messages.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,27 +12,27 @@ use crate::format::Format;
 use crate::notes::Notes;
 use crate::options::Options;
 
-/// Kinds of warning that are told.
+/// The most kinds of warning that are reported.
 const WARNINGS: usize = 100;
 
-/// The options, and what all the files have shown.
-pub(super) struct Findings {
+/// The options, and what has been learned from all the files.
+pub(super) struct Context {
     pub(super) options: Arc<Options>,
     /// The file, folder or glob.
     pub(super) root: PathBuf,
     pub(super) selection: Selection,
-    /// Whether the log ends where its text does, as a pipe does too.
+    /// Whether to stop at the end of the data instead of waiting for more. This is set for a pipe.
     pub(super) until_end: bool,
     /// Whether the path is a folder or a glob.
     pub(super) is_collection: bool,
     pub(super) format: Option<Format>,
     pub(super) notes: Notes,
     pub(super) shared: Shared,
-    /// The warnings that have been told, without their numbers.
-    told: HashSet<String>,
+    /// The messages of the warnings reported so far, without their digits.
+    reported: HashSet<String>,
 }
 
-impl Findings {
+impl Context {
     pub(super) fn new(root: &Path, options: &Options, until_end: bool, shared: Shared) -> Self {
         Self {
             selection: options.needed.as_deref().map_or_else(Selection::default, Selection::of),
@@ -43,7 +43,7 @@ impl Findings {
             format: None,
             notes: Notes::default(),
             shared,
-            told: HashSet::new(),
+            reported: HashSet::new(),
         }
     }
 
@@ -52,8 +52,8 @@ impl Findings {
         self.options.joins_files.unwrap_or(self.shared.is_dataset)
     }
 
-    /// Keeps what was noted while the way to read the file at `path` was chosen.
-    pub(super) fn note_choice(&mut self, format: Format, notes: Notes, path: &Path) {
+    /// Records the notes from detecting the format and schema of the file at `path`.
+    pub(super) fn note_plan(&mut self, format: Format, notes: Notes, path: &Path) {
         if self.format.replace(format) != Some(format) {
             self.notes.details.clear();
         }
@@ -63,13 +63,13 @@ impl Findings {
         }
     }
 
-    /// Puts these details first, in place of any with their names.
+    /// Puts these details first, and removes older details with the same names.
     pub(super) fn note_details(&mut self, details: Vec<(String, String)>) {
         self.notes.details.retain(|old| details.iter().all(|new| new.0 != old.0));
         self.notes.details.splice(..0, details);
     }
 
-    /// The number for a new stream.
+    /// Allocates the number of a new stream.
     pub(super) fn new_stream(&mut self) -> u32 {
         self.shared.streams = self.shared.streams.wrapping_add(1);
         self.shared.streams.wrapping_sub(1)
@@ -79,15 +79,15 @@ impl Findings {
         self.shared.pending.push_back(Pending::BadLine(error.into()));
     }
 
-    /// Tells of something that has happened to a file.
+    /// Queues a notice about something that has happened to a file.
     pub(super) fn notice(&mut self, path: &Path, message: &str) {
         self.shared.pending.push_back(Pending::Notice(Error::new(message).in_file(path).into()));
     }
 
-    /// Tells of it unless one like it has been told of.
+    /// Queues a warning, unless a similar warning has been reported.
     pub(super) fn warn(&mut self, warning: Warning) {
         let kind = warning.message.replace(|c: char| c.is_ascii_digit(), "");
-        if self.told.len() < WARNINGS && self.told.insert(kind) {
+        if self.reported.len() < WARNINGS && self.reported.insert(kind) {
             self.shared.pending.push_back(Pending::Notice(warning.into()));
         }
     }

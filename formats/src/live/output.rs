@@ -1,33 +1,33 @@
-//! What the reader of a file gives each time that it is asked.
+//! What a file's reader returns from each call.
 
 use std::path::PathBuf;
 
-use super::place::Place;
-use super::source::Flow;
+use super::line_map::LineMap;
+use super::source::ReadStatus;
 use crate::readers::spans::Tracer;
 use crate::schema::Schema;
 use crate::table::Table;
 
-pub(super) enum Step<'a> {
+pub(super) enum ReaderOutput<'a> {
     Rows(Box<Parsed<'a>>),
     Spans(Lines),
-    /// It got on, but without rows.
+    /// The reader made progress, but produced no rows.
     Busy,
-    /// It needs more text. It may get on without if it is asked again later, as `is_timed` says.
+    /// The reader needs more text. If `is_timed` is set, it may also continue after a timeout.
     Waiting {
         is_timed: bool,
     },
-    /// It has given all that it has, and the file has ended or been truncated.
-    Stopped(Flow),
+    /// The reader has returned everything, and the file has ended or been truncated.
+    Stopped(ReadStatus),
 }
 
 pub(super) struct Parsed<'a> {
     pub(super) table: Table,
     pub(super) schema: &'a Schema,
     pub(super) header: Option<&'a str>,
-    /// The lines that end a trace.
+    /// The number of trace separator lines.
     pub(super) separators: u32,
-    pub(super) place: Place<'a>,
+    pub(super) place: LineMap<'a>,
 }
 
 /// Whole lines of an export of spans.
@@ -35,6 +35,6 @@ pub(super) struct Lines {
     pub(super) tracer: Tracer,
     pub(super) bytes: Vec<u8>,
     pub(super) path: PathBuf,
-    /// The number of the first.
+    /// The number of the first line.
     pub(super) first: u64,
 }

@@ -1,15 +1,15 @@
-//! Settles what single times leave open, by what their whole column shows. Where it shows nothing,
-//! the user is asked.
+//! Resolves ambiguous times from the evidence of their whole column. If that is not enough, the
+//! user is asked.
 
 use hashbrown::HashMap;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use spoor_model::{Nanos, Time};
 
-use super::clock::against_order;
-use super::laps::{Row, laps, unfold};
 use super::number::{EPOCH_TIMES, Scale};
-use super::times::{Kind, Open, Times};
+use super::parser::against_order;
+use super::rollover::{Row, rollovers, unfold};
+use super::times::{Kind, Times, Unresolved};
 use super::written::{Day, SOME_YEAR};
 use crate::calendar::{DAY, civil, in_zone, midnight};
 use crate::error::{Error, Result, Topic, shown};
@@ -18,21 +18,21 @@ use crate::options::{DateOrder, Options};
 
 const YEAR_HINT: &str = "give the year of the earliest line with the `year` option";
 
-/// An order of day, month and year, and the start of each of some days in that order.
+/// A date order, and the start of each of some days when read in that order.
 pub(super) type DateReading = (DateOrder, Vec<Nanos>);
 
-/// What a column of times says.
+/// What kind of times a column holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Timing {
-    /// Instants, so all cases share a clock. It has the latest of them.
+    /// Instants, so all cases share a clock. The value is the latest instant.
     Dates(Nanos),
     /// Times of day, or times since a start, which may be each case's own.
     Offsets,
-    /// The lengths of time are not known.
+    /// The times only give an order, and durations are unknown.
     OrderOnly,
 }
 
-struct Settler<'a> {
+struct Resolver<'a> {
     column: &'a mut Times,
     case_of: &'a [u32],
     options: &'a Options,
@@ -41,8 +41,9 @@ struct Settler<'a> {
 }
 
 impl Times {
-    /// Makes every time an instant, and says how they were read. `case_of` has each row's case.
-    pub(crate) fn settle(
+    /// Resolves every time to an instant, and notes how that was done. `case_of` has each row's
+    /// case.
+    pub(crate) fn resolve(
         &mut self,
         case_of: &[u32],
         options: &Options,
@@ -51,16 +52,16 @@ impl Times {
         if !self.times.is_empty() {
             self.times.resize(case_of.len(), Time::NONE);
         }
-        let mut settler = Settler { column: self, case_of, options, notes, has_lengths: true };
-        settler.refuse_mixtures()?;
-        settler.date_order()?;
-        settler.days();
-        settler.years()?;
-        settler.instants();
-        settler.zones();
-        settler.numbers();
-        let has_lengths = settler.has_lengths;
-        self.open = Vec::new();
+        let mut resolver = Resolver { column: self, case_of, options, notes, has_lengths: true };
+        resolver.refuse_mixtures()?;
+        resolver.date_order()?;
+        resolver.days();
+        resolver.years()?;
+        resolver.instants();
+        resolver.zones();
+        resolver.numbers();
+        let has_lengths = resolver.has_lengths;
+        self.unresolved = Vec::new();
         let known = self.times.iter().filter(|&&time| time != Time::NONE);
         let latest = self
             .times
@@ -68,30 +69,32 @@ impl Times {
             .filter_map(|it| it.iter().copied().max())
             .max()
             .and_then(Time::get);
-        // Times without dates start in 1970, and so do those that Spoor itself has converted.
-        let is_dated =
-            |&latest: &Nanos| match self.marks.has(Kind::Dated) || self.marks.has(Kind::Yearless) {
-                true => !(0..EPOCH_TIMES.start).contains(&latest),
-                false => known.min() >= Some(&Time::new(EPOCH_TIMES.start)),
-            };
+        // Times without dates start in 1970, also after Spoor has written them out as dates.
+        let is_dated = |&latest: &Nanos| match self.examples.has(Kind::Dated)
+            || self.examples.has(Kind::Yearless)
+        {
+            true => !(0..EPOCH_TIMES.start).contains(&latest),
+            false => known.min() >= Some(&Time::new(EPOCH_TIMES.start)),
+        };
         Ok(match has_lengths {
             true => latest.filter(is_dated).map_or(Timing::Offsets, Timing::Dates),
             false => Timing::OrderOnly,
         })
     }
 
-    /// Says how zones and numbers were read, and asks what they leave open. False if that is the
-    /// lengths of time.
+    /// Notes how zones and numbers were read, and records any questions about them. Returns false
+    /// if durations are unknown.
     pub(super) fn note_zones_and_units(&mut self, options: &Options, notes: &mut Notes) -> bool {
-        let mut settler = Settler { column: self, case_of: &[], options, notes, has_lengths: true };
-        settler.zones();
-        settler.numbers();
-        settler.has_lengths
+        let mut resolver =
+            Resolver { column: self, case_of: &[], options, notes, has_lengths: true };
+        resolver.zones();
+        resolver.numbers();
+        resolver.has_lengths
     }
 
     /// An error about the first value of a kind, if there is one.
     fn about(&self, kind: Kind, message: impl Fn(&str) -> String, hint: &str) -> Option<Error> {
-        let (text, place) = self.marks.first(kind)?;
+        let (text, place) = self.examples.first(kind)?;
         Some(Error::new(message(&shown(text))).hint(hint).placed_as(place))
     }
 
@@ -113,7 +116,7 @@ impl Times {
     }
 }
 
-impl Settler<'_> {
+impl Resolver<'_> {
     fn ask(&mut self, error: Option<Error>, changes_lengths: bool) {
         let Some(error) = error else { return };
         self.has_lengths &= !changes_lengths;
@@ -121,7 +124,7 @@ impl Settler<'_> {
     }
 
     fn refuse_mixtures(&self) -> Result<()> {
-        let has = |kind| self.column.marks.has(kind);
+        let has = |kind| self.column.examples.has(kind);
         let (kind, lacks) = match () {
             _ if has(Kind::Dateless) && (has(Kind::Dated) || has(Kind::Yearless)) => {
                 (Kind::Dateless, "has no date, but other times have one")
@@ -144,22 +147,28 @@ impl Settler<'_> {
         self.column.about(Kind::AmbiguousZone, message, hint)
     }
 
-    fn open(&self) -> impl Iterator<Item = (usize, Open)> + Clone {
-        self.column.open.iter().enumerate().filter_map(|(row, open)| Some((row, (*open)?)))
+    fn unresolved(&self) -> impl Iterator<Item = (usize, Unresolved)> + Clone {
+        self.column
+            .unresolved
+            .iter()
+            .enumerate()
+            .filter_map(|(row, unresolved)| Some((row, (*unresolved)?)))
     }
 
     fn date_order(&mut self) -> Result<()> {
-        if let Some(order) = self.options.date_order.filter(|_| self.column.marks.scale.is_none()) {
+        if let Some(order) =
+            self.options.date_order.filter(|_| self.column.examples.scale.is_none())
+        {
             self.notes.detail("dates", format!("{} first", order.word()));
         }
         let mut days: Vec<_> =
-            self.open().map(|it| it.1.day).filter(|day| day.needs_order()).collect();
+            self.unresolved().map(|it| it.1.day).filter(|day| day.needs_order()).collect();
         let is_all = days.len() == self.column.times.iter().filter(|&&it| it != Time::NONE).count();
         days.dedup();
         if days.is_empty() {
             return Ok(());
         }
-        let against = &self.column.marks.against_order;
+        let against = &self.column.examples.against_order;
         let readings = readings(&days);
         let Some(((order, first), others)) = readings.split_first() else {
             let refuted = DateOrder::ALL
@@ -182,42 +191,54 @@ impl Settler<'_> {
             if !is_all || !others.iter().all(|(_, other)| is_same_order(first, other)) {
                 return question.map_or(Ok(()), Err);
             }
-            // A zone's offset, and so the lengths, can change within one day too.
-            self.ask(question, days.iter().any(|&day| day != days[0]) || has_seasons(self.options));
+            // Even with a single day, durations depend on the date if the zone's offset can change.
+            self.ask(
+                question,
+                days.iter().any(|&day| day != days[0]) || has_offset_changes(self.options),
+            );
             self.notes.detail("dates", "in an unknown order of day, month and year");
         }
-        for open in self.column.open.iter_mut().flatten() {
-            open.day = open.day.in_order(*order).unwrap_or(open.day);
+        for unresolved in self.column.unresolved.iter_mut().flatten() {
+            unresolved.day = unresolved.day.in_order(*order).unwrap_or(unresolved.day);
         }
         Ok(())
     }
 
-    /// The rows whose day is of some kind, and each one's case and time within its day or year.
+    /// Selects the rows whose day passes `is_of_kind`. Returns their indices, and each row's case
+    /// and time within its day or year.
     fn rows(&self, is_of_kind: impl Fn(Day) -> bool) -> (Vec<usize>, Vec<Row>) {
-        let row = |(row, open): (usize, Open)| {
-            Some((row, (self.case_of[row], open.day.start()? + self.column.times[row].get()?)))
+        let row = |(row, unresolved): (usize, Unresolved)| {
+            Some((
+                row,
+                (self.case_of[row], unresolved.day.start()? + self.column.times[row].get()?),
+            ))
         };
-        self.open().filter(|(_, open)| is_of_kind(open.day)).filter_map(row).unzip()
+        self.unresolved()
+            .filter(|(_, unresolved)| is_of_kind(unresolved.day))
+            .filter_map(row)
+            .unzip()
     }
 
-    /// Counts the midnights between times of day.
+    /// Assigns days to times without a date, by counting the midnights between rows.
     fn days(&mut self) {
         let (indices, rows) = self.rows(|day| day == Day::Absent);
-        for ((&index, (_, time)), lap) in indices.iter().zip(&rows).zip(laps(&rows, DAY)) {
+        for ((&index, (_, time)), lap) in indices.iter().zip(&rows).zip(rollovers(&rows, DAY)) {
             self.column.times[index] = Time::new(time + Nanos::from(lap) * DAY);
-            self.column.open[index] = None;
+            self.column.unresolved[index] = None;
         }
         if !rows.is_empty() {
             self.notes.detail("dates", "none, so days are counted by the order of the rows");
         }
     }
 
-    /// Counts the New Years between dates without a year.
+    /// Assigns years to dates without a year, by counting the New Years between rows.
     fn years(&mut self) -> Result<()> {
         let (indices, rows) = self.rows(|day| matches!(day, Day::Yearless { .. }));
         let mut dates = Vec::new();
-        for (&index, lap) in indices.iter().zip(laps(&rows, 366 * DAY)) {
-            if let Some(Open { day: Day::Yearless { month, day }, .. }) = self.column.open[index] {
+        for (&index, lap) in indices.iter().zip(rollovers(&rows, 366 * DAY)) {
+            if let Some(Unresolved { day: Day::Yearless { month, day }, .. }) =
+                self.column.unresolved[index]
+            {
                 dates.push((lap.min(9_999) as i16, month, day));
             }
         }
@@ -231,7 +252,7 @@ impl Settler<'_> {
             if midnight(year, month, day).is_none() {
                 return Err(no_such_day(year, month, day));
             }
-            self.column.open[index]
+            self.column.unresolved[index]
                 .iter_mut()
                 .for_each(|it| it.day = Day::Known { year, month, day });
         }
@@ -239,19 +260,19 @@ impl Settler<'_> {
             let passes_february = |lap| first < (lap, 2, 29) && last > (lap, 2, 29);
             let may_miss_leap_day = leap.is_none() && (0..=last.0).any(passes_february);
             let question = self.column.year_question(may_miss_leap_day);
-            self.ask(question, may_miss_leap_day || has_seasons(self.options));
+            self.ask(question, may_miss_leap_day || has_offset_changes(self.options));
         }
         let year = self.options.year.map_or("not known".into(), |year| format!("from {year}"));
         self.notes.detail("year", year);
         Ok(())
     }
 
-    /// Puts each day and time together, in the zone.
+    /// Combines each day and time of day into an instant, in the log's zone.
     fn instants(&mut self) {
-        let Times { times, open, .. } = &mut *self.column;
+        let Times { times, unresolved, .. } = &mut *self.column;
         let mut later = HashMap::new();
-        for (row, (time, open)) in times.iter_mut().zip(open).enumerate() {
-            let Some(Open { day, is_local }) = *open else { continue };
+        for (row, (time, unresolved)) in times.iter_mut().zip(unresolved).enumerate() {
+            let Some(Unresolved { day, is_local }) = *unresolved else { continue };
             let Some(local) = day.start().zip(time.get()).map(|it| it.0 + it.1) else { continue };
             let zone = self.options.zone.as_ref().filter(|_| is_local);
             let [early, late] = zone.and_then(|zone| in_zone(local, zone)).unwrap_or([local; 2]);
@@ -268,7 +289,7 @@ impl Settler<'_> {
             return self.notes.detail("repeated hour", "told apart by the order of the rows");
         }
         let mut warning = first_pass_warning(example);
-        if let Some((_, place)) = self.column.marks.first(Kind::Repeated) {
+        if let Some((_, place)) = self.column.examples.first(Kind::Repeated) {
             warning = warning.placed_as(place);
         }
         self.notes.warn(warning);
@@ -276,11 +297,11 @@ impl Settler<'_> {
 
     fn zones(&mut self) {
         self.ask(self.ambiguous_zone(), false);
-        if !self.column.marks.has(Kind::Local) {
+        if !self.column.examples.has(Kind::Local) {
             return;
         }
         self.notes.detail("zone", self.options.zone.as_ref().map_or("UTC".into(), zone_name));
-        if self.column.marks.has(Kind::Absolute) && self.options.zone.is_none() {
+        if self.column.examples.has(Kind::Absolute) && self.options.zone.is_none() {
             let message = |_: &str| {
                 "some times have an offset and some, which are read as UTC, have none".into()
             };
@@ -291,7 +312,7 @@ impl Settler<'_> {
     }
 
     fn numbers(&mut self) {
-        let Some(scale) = self.column.marks.scale else { return };
+        let Some(scale) = self.column.examples.scale else { return };
         self.notes.detail("time format", scale.name());
         if let Scale::Unknown(examples) = scale {
             let message = |_: &str| {
@@ -305,7 +326,7 @@ impl Settler<'_> {
     }
 }
 
-/// The ways in which all these `days` can be read.
+/// Every order in which all these `days` can be read.
 pub(super) fn readings(days: &[Day]) -> Vec<DateReading> {
     let read = |order: DateOrder| {
         let starts = days.iter().map(|day| day.in_order(order)?.start());
@@ -327,7 +348,7 @@ pub(super) fn no_such_day(year: i16, month: i8, day: i8) -> Error {
     Error::new(format!("the log has the date {date}, but there is no such day")).hint(YEAR_HINT)
 }
 
-/// For a repeated hour, with this `time` in it, whose two passes the rows do not tell apart.
+/// The warning for a repeated hour whose two passes the rows do not distinguish. `time` is in it.
 pub(super) fn first_pass_warning(time: Nanos) -> Error {
     let date = civil(time).map_or(String::new(), |time| time.date().to_string());
     let message = format!(
@@ -336,7 +357,7 @@ pub(super) fn first_pass_warning(time: Nanos) -> Error {
     Error::new(message).hint("write the times with their offset")
 }
 
-/// Whether one reading of some dates has them closer together than the other, and no less in order.
+/// Whether the dates are closer together in reading `one` than in `other`, and no less in order.
 fn is_likelier(one: &[Nanos], other: &[Nanos]) -> bool {
     let span = |days: &[Nanos]| days.iter().max().zip(days.iter().min()).map(|it| it.0 - it.1);
     let is_in_order = |days: &[Nanos]| days.is_sorted() || days.iter().rev().is_sorted();
@@ -351,7 +372,7 @@ pub(super) fn is_same_order(one: &[Nanos], other: &[Nanos]) -> bool {
 }
 
 /// Whether the `zone` option names a zone whose offset changes.
-pub(super) fn has_seasons(options: &Options) -> bool {
+pub(super) fn has_offset_changes(options: &Options) -> bool {
     let changes = |zone: &TimeZone| {
         let since = jiff::Timestamp::constant(946_684_800, 0);
         zone.following(since).next().is_some()

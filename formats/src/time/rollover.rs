@@ -1,16 +1,16 @@
-//! What the order of rows says about times that come round again: each day, each year, or once when
-//! the clocks go back.
+//! Infers from the order of rows when times roll over: at midnight, at New Year, or when the clocks
+//! go back.
 
 use hashbrown::HashMap;
 use spoor_model::Nanos;
 
-/// How far a row can be out of order without showing that the clocks went back.
+/// How far a row can be out of order without implying that the clocks went back.
 const JITTER: Nanos = 60_000_000_000;
 
 /// A row's case and its time.
 pub(super) type Row = (u32, Nanos);
 
-/// How the rows of a file follow each other in time.
+/// How the rows of a file are ordered in time.
 #[derive(Clone, Copy)]
 struct Trend {
     /// 1 for oldest first, and -1 for newest first.
@@ -19,46 +19,48 @@ struct Trend {
     is_by_case: bool,
 }
 
-/// For each row, how often a clock of this `period` has come round since the earliest row. It is 0
-/// throughout if the rows are in no order.
-pub(super) fn laps(rows: &[Row], period: Nanos) -> Vec<i32> {
+/// For each row, how many times a clock with this `period` has rolled over since the earliest row.
+/// All counts are 0 if the rows are unordered.
+pub(super) fn rollovers(rows: &[Row], period: Nanos) -> Vec<i32> {
     let (jitter, forgiven) = slack(period);
     let likeliest = |step: Nanos| match step {
         _ if step < -period / 2 => step + period,
         _ if step > period - jitter => step - period,
         _ => step,
     };
-    let mut laps = vec![0; rows.len()];
+    let mut rollovers = vec![0; rows.len()];
     let Some(trend) = trend(rows, forgiven, |from, to| likeliest(rows[to].1 - rows[from].1)) else {
-        return laps;
+        return rollovers;
     };
     for (from, to) in steps(rows, trend.is_by_case) {
         let step = trend.direction * (rows[to].1 - rows[from].1);
-        laps[to] = laps[from] + trend.direction as i32 * turns(step, period);
+        rollovers[to] = rollovers[from] + trend.direction as i32 * rollovers_in(step, period);
     }
-    let first = laps.iter().copied().min().unwrap_or(0);
-    laps.iter().map(|lap| lap - first).collect()
+    let first = rollovers.iter().copied().min().unwrap_or(0);
+    rollovers.iter().map(|lap| lap - first).collect()
 }
 
-/// How often a clock comes round in a `step` from one row to the next. It is -1 for a late row.
-pub(super) fn turns(step: Nanos, period: Nanos) -> i32 {
+/// How many times a clock rolls over in a `step` from one row to the next. It is -1 for a late row
+/// from before the last rollover.
+pub(super) fn rollovers_in(step: Nanos, period: Nanos) -> i32 {
     let (jitter, forgiven) = slack(period);
     i32::from(step < -forgiven) - i32::from(step > period - jitter)
 }
 
-/// Lines of several threads are a little out of order. This gives how far they can be so across the
-/// turn of a clock, and how far elsewhere.
+/// Lines from several threads are slightly out of order. This returns the tolerance for that across
+/// a rollover, and the tolerance elsewhere.
 fn slack(period: Nanos) -> (Nanos, Nanos) {
     (period / 1_440, period / 12)
 }
 
-/// Whether only the later reading of a time in a repeated hour can follow the time `before`.
+/// Whether a time in a repeated hour must be its `late` instant in order to follow `before`.
 pub(super) fn is_second_pass(before: Nanos, [early, late]: [Nanos; 2]) -> bool {
     early < before - JITTER && late >= before - JITTER
 }
 
-/// Moves the rows that come after the clocks went back. Each row has its earlier reading, and
-/// `later` gives any other. False if the order of the rows shows no such moment.
+/// Moves the rows after the clocks went back to their later instant. Each row starts with its
+/// earlier instant, and `later` has the alternatives. Returns false if the row order shows no such
+/// moment.
 pub(super) fn unfold(rows: &mut [Row], later: &HashMap<usize, Nanos>) -> bool {
     let outside =
         |from: usize, to: usize| match later.contains_key(&from) && later.contains_key(&to) {
@@ -81,7 +83,8 @@ pub(super) fn unfold(rows: &mut [Row], later: &HashMap<usize, Nanos>) -> bool {
     is_shown
 }
 
-/// `step` gives the time from one row to another. One against the trend is `forgiven` if it is short.
+/// Detects the order of the rows. `step` gives the time between two rows. A step against the trend
+/// is tolerated up to a length of `forgiven`.
 fn trend(rows: &[Row], forgiven: Nanos, step: impl Fn(usize, usize) -> Nanos) -> Option<Trend> {
     [false, true].into_iter().find_map(|is_by_case| {
         let all = || steps(rows, is_by_case).map(|(from, to)| step(from, to));
@@ -92,7 +95,7 @@ fn trend(rows: &[Row], forgiven: Nanos, step: impl Fn(usize, usize) -> Nanos) ->
     })
 }
 
-/// Each row after the first, with the one before it in the file or in its case.
+/// Pairs the index of each row's predecessor, in the file or in its case, with the row's own.
 fn steps(rows: &[Row], is_by_case: bool) -> impl Iterator<Item = (usize, usize)> {
     let mut last = HashMap::new();
     rows.iter().enumerate().filter_map(move |(index, &(case, _))| {

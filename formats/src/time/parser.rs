@@ -1,4 +1,4 @@
-//! Reads the times in some rows, each value on its own.
+//! Parses the times in a table, each value independently of the others.
 
 use jiff::tz::TimeZone;
 use spoor_model::number::is_missing;
@@ -6,7 +6,7 @@ use spoor_model::spelling::{self, SECOND};
 use spoor_model::{Calendar, Nanos, Time};
 
 use super::number::{Scale, scaled};
-use super::times::{Kind, Mark, Open, Times};
+use super::times::{Example, Kind, Times, Unresolved};
 use super::written::{self, Day, Written, Zone};
 use super::{pattern, zones};
 use crate::calendar::{DAY, INSTANTS, civil, in_zone, seconds};
@@ -16,27 +16,27 @@ use crate::table::{Instants, Meaning, Table};
 
 /// Which columns hold the times, and how they are written.
 #[derive(Clone)]
-pub(crate) struct Clock {
+pub(crate) struct TimeParser {
     pub(crate) columns: Vec<String>,
-    /// If they are numbers.
+    /// The unit of the times, if they are numbers.
     scale: Option<Scale>,
-    /// How many digits a clock such as `90500` has with the zeros that a spreadsheet drops.
+    /// How many digits a time of day such as `90500` has, with the zeros that a spreadsheet drops.
     clock_digits: usize,
-    /// Whether the first rows had no time to tell all that from.
+    /// Whether the first rows had no times, so that the format must be detected later.
     is_open: bool,
 }
 
 struct Reader<'a> {
-    clock: &'a Clock,
+    clock: &'a TimeParser,
     options: &'a Options,
     pattern: Option<&'a str>,
     lines: &'a [u32],
     times: Times,
-    /// The last day that was met, and its start.
+    /// A cache of the last day that was parsed, and its start.
     last_day: (Day, Option<Nanos>),
 }
 
-impl Clock {
+impl TimeParser {
     pub(crate) fn new(columns: Vec<String>, sample: &Table, options: &Options) -> Self {
         let format = options.time_format.as_deref();
         let texts = sample.texts(&columns, " ");
@@ -63,7 +63,7 @@ impl Clock {
         Self { columns, scale, clock_digits, is_open }
     }
 
-    /// The time of each row, and the rows whose time cannot be read.
+    /// Returns the time of each row, and the errors of the rows whose time cannot be read.
     pub(crate) fn read(&self, table: &Table, options: &Options) -> (Times, Vec<(u32, Error)>) {
         let late = self.is_open.then(|| Self::new(self.columns.clone(), table, options));
         let mut reader = Reader {
@@ -101,7 +101,7 @@ impl Reader<'_> {
         };
         let is_local = matches!(instants.meaning, Meaning::Local | Meaning::Date);
         let zone = self.options.zone.as_ref().filter(|_| is_local || scale == Some(Scale::Excel));
-        // Nearly every typed column is of this kind, and its loop is short.
+        // This is the fast path, which nearly every typed column takes.
         if scale.is_none() && zone.is_none() {
             let times = &mut self.times.times;
             instants.each(|row, time| match INSTANTS.contains(&time) {
@@ -117,7 +117,7 @@ impl Reader<'_> {
             });
         }
         if let Some(row) = self.times.times.iter().position(|&time| time != Time::NONE) {
-            self.times.marks.scale = scale;
+            self.times.examples.scale = scale;
             kinds.iter().for_each(|&kind| self.mark(kind, row as u32, ""));
         }
     }
@@ -138,7 +138,7 @@ impl Reader<'_> {
         if let Some(scale) = self.clock.scale
             && let Some(time) = scale.read(|unit| scaled(text, unit))
         {
-            self.times.marks.scale = Some(scale);
+            self.times.examples.scale = Some(scale);
             self.mark(Kind::Number, row, text);
             let zone = self.options.zone.as_ref().filter(|_| scale == Scale::Excel);
             return self.set(row, time, zone, text).ok_or_else(|| out_of_range(text));
@@ -175,7 +175,7 @@ impl Reader<'_> {
         };
         self.mark(kind, row, text);
         let (time, is_local) = self.without_offset(row, text, &written);
-        self.leave_open(row, time, Open { day: written.day, is_local });
+        self.leave_unresolved(row, time, Unresolved { day: written.day, is_local });
         Ok(())
     }
 
@@ -191,7 +191,7 @@ impl Reader<'_> {
         self.set(row, start + time, self.options.zone.as_ref().filter(|_| is_local), text)
     }
 
-    /// The time since the start of its day, in UTC if it has an offset, and whether it has none.
+    /// Returns the time since midnight, and whether it is local. A time with an offset becomes UTC.
     #[inline(always)]
     fn without_offset(&mut self, row: u32, text: &str, written: &Written<'_>) -> (Nanos, bool) {
         let Zone::Offset(seconds) = written.zone else {
@@ -202,7 +202,7 @@ impl Reader<'_> {
         ((written.time - i64::from(seconds) * 1_000_000_000).into(), false)
     }
 
-    /// Sets a row's time, which is a local one if there is a `zone`.
+    /// Sets a row's time. If there is a `zone`, `time` is a local time in that zone.
     #[inline(always)]
     fn set(&mut self, row: u32, time: Nanos, zone: Option<&TimeZone>, text: &str) -> Option<()> {
         if let Some(zone) = zone {
@@ -225,14 +225,14 @@ impl Reader<'_> {
         let date = civil(local)?;
         let day = Day::Known { year: date.year(), month: date.month(), day: date.day() };
         self.mark(Kind::Repeated, row, text);
-        self.leave_open(row, local.rem_euclid(DAY), Open { day, is_local: true });
+        self.leave_unresolved(row, local.rem_euclid(DAY), Unresolved { day, is_local: true });
         Some(())
     }
 
-    fn leave_open(&mut self, row: u32, time: Nanos, open: Open) {
+    fn leave_unresolved(&mut self, row: u32, time: Nanos, unresolved: Unresolved) {
         self.times.times[row as usize] = Time::new(time);
-        self.times.open.resize(row as usize, None);
-        self.times.open.push(Some(open));
+        self.times.unresolved.resize(row as usize, None);
+        self.times.unresolved.push(Some(unresolved));
     }
 
     /// Applies the `date_order` option, or else notes which orders the date allows.
@@ -249,14 +249,14 @@ impl Reader<'_> {
             self.mark(Kind::Undecided, row, text);
         }
         for (mark, _) in
-            self.times.marks.against_order.iter_mut().zip(readings).filter(|it| it.1.is_none())
+            self.times.examples.against_order.iter_mut().zip(readings).filter(|it| it.1.is_none())
         {
-            set_mark(mark, self.lines, row, text);
+            set_example(mark, self.lines, row, text);
         }
         Ok(day)
     }
 
-    /// The offset that a zone's abbreviation stands for.
+    /// Resolves a zone's abbreviation to an offset.
     fn offset(
         &mut self,
         row: u32,
@@ -268,7 +268,7 @@ impl Reader<'_> {
         if zone.is_none() && zones::is_ambiguous(name) {
             self.mark(Kind::AmbiguousZone, row, text);
         }
-        // Without a whole date, the zone is asked about a day in winter and one in summer.
+        // Without a full date, the abbreviation is looked up on a winter day and on a summer day.
         let start = written.day.start().filter(|_| matches!(written.day, Day::Known { .. }));
         let days = start.map_or([19_737 * DAY, 19_919 * DAY], |start| [start; 2]);
         let found =
@@ -281,14 +281,14 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn mark(&mut self, kind: Kind, row: u32, text: &str) {
-        set_mark(&mut self.times.marks.by_kind[kind as usize], self.lines, row, text);
+        set_example(&mut self.times.examples.by_kind[kind as usize], self.lines, row, text);
     }
 }
 
 #[inline(always)]
-fn set_mark(mark: &mut Mark, lines: &[u32], row: u32, text: &str) {
+fn set_example(mark: &mut Example, lines: &[u32], row: u32, text: &str) {
     #[cold]
-    fn new(text: &str, line: u32) -> Mark {
+    fn new(text: &str, line: u32) -> Example {
         Some(Box::new((text.into(), Error::new("").at(line))))
     }
     if mark.is_none() {
@@ -296,7 +296,7 @@ fn set_mark(mark: &mut Mark, lines: &[u32], row: u32, text: &str) {
     }
 }
 
-/// Splits a date from the clock after it, if that is only digits.
+/// Splits `text` into a date and a time of day, if the time of day is only digits.
 fn digit_clock(text: &str) -> Option<(&str, &str)> {
     let (date, clock) = text.rsplit_once(' ')?;
     (clock.bytes().all(|byte| byte.is_ascii_digit()) && is_date(date) && !date.contains(':'))
@@ -316,14 +316,15 @@ pub(crate) fn is_time_of_day(text: &str) -> bool {
     written::any(text).is_some_and(|written| written.day == Day::Absent)
 }
 
-/// The instant that `text` gives with a whole date. Without an offset it is in UTC.
+/// Parses `text` as an instant, if it has a full date. Without an offset it is in UTC.
 pub(crate) fn instant(text: &str) -> Option<Nanos> {
     let written = written::any(text).filter(|it| matches!(it.day, Day::Known { .. }))?;
     let offset = if let Zone::Offset(seconds) = written.zone { seconds } else { 0 };
     Some(written.day.start()? + Nanos::from(written.time) - Nanos::from(offset) * SECOND)
 }
 
-/// How a log's attributes are read as dates: as its times are, which have `shown` these orders.
+/// The calendar that reads a log's attributes as dates, in the same way as the log's times. `shown`
+/// lists the date orders that were detected in those times.
 pub(crate) fn calendar(options: &Options, shown: &[DateOrder]) -> Calendar {
     let zone = options.zone.clone().unwrap_or(TimeZone::UTC);
     let order = options.date_order.or(if let &[order] = shown { Some(order) } else { None });

@@ -1,4 +1,4 @@
-//! Where in a log's files the rows of a table are.
+//! Maps the line numbers of a table to files and lines in the log.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -7,29 +7,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
-/// What the line numbers of a table stand for.
+/// How a table's line numbers map to the log's files.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
-    /// Lines of one file, once `shift` is added to them.
+pub(super) enum LineMap<'a> {
+    /// All lines are in one file, at their number plus `shift`.
     Chunk { path: &'a Path, shift: u64 },
-    /// These, counted from 1.
+    /// Line `n` of the table comes from entry `n - 1`.
     Scattered(&'a [Origin]),
 }
 
-/// A line of some file.
+/// A file and a line in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Origin {
     path: OsString,
     line: u64,
 }
 
-impl<'a> Place<'a> {
-    /// That of a table whose line 1 is this `line`.
+impl<'a> LineMap<'a> {
+    /// The map for a table whose line 1 is `line` of the file.
     pub(super) fn of_line(path: &'a Path, line: u64) -> Self {
         Self::Chunk { path, shift: line.saturating_sub(1) }
     }
 
-    /// The file and the line that a table's `line` stands for.
+    /// The file and the line that the table's `line` comes from.
     pub(super) fn find(self, line: u32) -> (&'a Path, u64) {
         match self {
             Self::Chunk { path, shift } => (path, shift + u64::from(line)),
@@ -40,7 +40,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// `error`, whose line is one of the table's, at its place in the files.
+    /// Replaces the table's line in `error` with the real file and line.
     pub(super) fn locate(self, error: Error) -> Error {
         let (path, line) = self.find(error.line.unwrap_or(1));
         let error = Error { path: Some(path.into()), ..error };
@@ -58,7 +58,7 @@ impl Origin {
         Self { path: path.into(), line }
     }
 
-    pub(super) fn place(&self) -> Place<'_> {
-        Place::Scattered(std::slice::from_ref(self))
+    pub(super) fn place(&self) -> LineMap<'_> {
+        LineMap::Scattered(std::slice::from_ref(self))
     }
 }
