@@ -1,4 +1,4 @@
-//! Flags that several commands share, and those that come from the language's options.
+//! Flags that several commands share, and flags that are generated from the language's options.
 
 use std::marker::PhantomData;
 
@@ -37,29 +37,32 @@ pub(crate) fn dialect() -> impl clap::builder::TypedValueParser<Value = Dialect>
         .try_map(|name| Dialect::from_name(&name).ok_or("no such dialect"))
 }
 
-/// Names a built-in whose options become flags.
-pub(crate) trait Table {
+/// Names a built-in function whose options become flags.
+pub(crate) trait FlagGroup {
     const FUNCTION: Function;
     const HEADING: &str;
 }
 
-/// The flags of a [`Table`] that were given.
-pub(crate) struct Given<T>(pub(crate) Options, PhantomData<T>);
+/// The values given on the command line for the flags of a [`FlagGroup`].
+pub(crate) struct Flags<T>(pub(crate) Options, PhantomData<T>);
 
-pub(crate) struct Reading;
+/// The options of `load`, which say how traces are read.
+pub(crate) struct ReadingOptions;
 
-impl Table for Reading {
+impl FlagGroup for ReadingOptions {
     const FUNCTION: Function = Function::Load;
     const HEADING: &str = "Reading traces";
 }
 
-/// `date_order` is `--date-order`. `--format` is the output's, so a file's is `--input-format`.
+/// The flag for an option: `date_order` is `--date-order`. `format` is `--input-format`, because
+/// `--format` is for the output.
 pub(crate) fn flag_name(option: &str) -> String {
     if option == "format" { "input-format".into() } else { option.replace('_', "-") }
 }
 
-/// The options that take a value of the language are each command's own.
-fn written_options<T: Table>() -> impl Iterator<Item = &'static Parameter> {
+/// The options that become flags. Each command defines its own flags for the options that take a
+/// value of the language.
+fn written_options<T: FlagGroup>() -> impl Iterator<Item = &'static Parameter> {
     builtins()
         .get(T::FUNCTION)
         .options
@@ -96,7 +99,7 @@ fn flag(option: &Parameter) -> Arg {
     }
 }
 
-impl<T: Table> Args for Given<T> {
+impl<T: FlagGroup> Args for Flags<T> {
     fn augment_args(command: clap::Command) -> clap::Command {
         let is_network = |name| {
             spoor_learner::gnn::OPTIONS.iter().any(|&(other, _)| other == name)
@@ -114,7 +117,7 @@ impl<T: Table> Args for Given<T> {
     }
 }
 
-impl<T: Table> FromArgMatches for Given<T> {
+impl<T: FlagGroup> FromArgMatches for Flags<T> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Self(Options::default(), PhantomData);
         given.update_from_arg_matches(matches).map(|()| given)

@@ -1,17 +1,17 @@
 //! Keeps a name in the data from acting as a command in a CI log.
 //!
 //! GitHub Actions reads both output streams. It obeys `##[command]` anywhere in a line, and
-//! `::command::` at the start of one. Azure's `##vso[` and TeamCity's `##teamcity[` work likewise.
+//! `::command::` at the start of a line. Azure's `##vso[` and TeamCity's `##teamcity[` are similar.
 
 use unicode_width::UnicodeWidthChar;
 
-/// Text for people, JSON or a spec, with the mark of each command escaped: `##\u005berror]`.
-/// A string in JSON or in a spec reads back the same.
+/// Escapes CI commands in plain text, JSON or a spec, as in `##\u005berror]`. A string in JSON or
+/// in a spec keeps its value.
 pub(crate) fn escape(text: &str) -> String {
     escape_with(text, |mark| format!("\\u{mark:04x}"))
 }
 
-/// The same for XML and HTML: `##&#91;error]`.
+/// Escapes CI commands in XML and HTML, as in `##&#91;error]`.
 pub(crate) fn escape_markup(text: &str) -> String {
     escape_with(text, |mark| format!("&#{mark};"))
 }
@@ -20,7 +20,8 @@ fn escape_with(text: &str, escaped: fn(u32) -> String) -> String {
     let mut out = String::with_capacity(text.len());
     let (mut state, mut is_in_style) = (State::LineStart, false);
     for c in text.chars() {
-        // Styles can be stripped later, and a search can skip characters that have no width.
+        // Styles and zero-width characters are looked through, as a CI system may strip or ignore
+        // them.
         if is_in_style || c == '\x1b' {
             is_in_style = !c.is_ascii_alphabetic();
         } else if c.width() != Some(0) {
@@ -36,13 +37,13 @@ fn escape_with(text: &str, escaped: fn(u32) -> String) -> String {
     out
 }
 
-/// How much of a command has been seen.
+/// How much of a command's prefix has been seen.
 #[derive(Clone, Copy)]
 enum State {
     LineStart,
     LeadingColon,
     Hash,
-    /// Two or more, and any letters after them.
+    /// Two or more `#`, and any letters after them.
     Hashes,
     Other,
 }

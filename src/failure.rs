@@ -1,4 +1,4 @@
-//! How a command ends.
+//! Exit statuses, and the error type of commands.
 
 use std::io;
 
@@ -6,7 +6,7 @@ use spoor_engine::{Fault, describe};
 
 use crate::{signals, terminal};
 
-/// The exit status. Of several, the greatest counts.
+/// The exit status. When there are several, the greatest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
 pub(crate) enum Status {
@@ -18,7 +18,7 @@ pub(crate) enum Status {
 
 pub(crate) enum Failure {
     Fault(Fault),
-    /// Its diagnostics have been printed.
+    /// The failure's diagnostics have already been printed.
     Reported,
 }
 
@@ -31,7 +31,8 @@ impl Status {
 }
 
 impl Failure {
-    /// Prints `fault` now. Unlike one spec's own fault, this ends a command that has more specs.
+    /// Prints `fault` now. Unlike a fault in one spec, the result ends the whole command, even if
+    /// it has more specs.
     pub(crate) fn stop(fault: &Fault) -> Self {
         terminal::error(fault);
         Self::Reported

@@ -24,7 +24,8 @@ pub(crate) const MODEL_HELP: &str = "A spec with one automaton (`file.spoor:name
 pub(crate) const KNOWN_HELP: &str = "A name or value that is meant as written, \
     whatever the traces have; give the flag again for more";
 
-/// Traces that a command was given, with what their spec says of them, if they are from one.
+/// The traces that a command was given. If they come from a spec, this also has the spec's `known`
+/// names and any doubt about the traces.
 pub(crate) struct Input {
     pub(crate) traces: Traces,
     pub(crate) known: Vec<String>,
@@ -33,8 +34,8 @@ pub(crate) struct Input {
 
 impl Input {
     /// Adds the `names` of the `--known` flags.
-    pub(crate) fn knowing(mut self, names: &[String]) -> Self {
-        // A name may have a comma in it, so the whole counts as well as its parts.
+    pub(crate) fn with_known(mut self, names: &[String]) -> Self {
+        // A name may contain a comma, so the whole argument is added as well as its parts.
         let parts = names.iter().flat_map(|names| names.split(',').map(str::trim));
         self.known.extend(parts.map(String::from).chain(names.iter().cloned()));
         self
@@ -98,8 +99,8 @@ pub(crate) fn spec_and_name(argument: &Path) -> Option<(PathBuf, Option<&str>)> 
     (is_spec(path.as_ref()) && !argument.exists()).then(|| (path.into(), Some(name)))
 }
 
-/// Runs the declaration of this name, or else the spec's only one of the `wanted` types, which
-/// `noun` describes.
+/// Runs the declaration called `name`, or else the spec's only declaration of a `wanted` type.
+/// `noun` describes those types in messages.
 pub(crate) fn declared(
     path: &Path,
     name: Option<&str>,
@@ -142,27 +143,27 @@ pub(crate) fn declared(
 
 /// Runs part of a spec, and prints its diagnostics.
 pub(crate) fn evaluate(program: Arc<spoor_dsl::Program>, only: Vec<StatementId>) -> Result<Run> {
-    sound(Engine::default().run_part(
+    without_errors(Engine::default().run_part(
         program,
         &Part { only: Some(only), ..Part::default() },
         &mut Foreground,
     ))
 }
 
-fn sound(run: Run) -> Result<Run> {
+fn without_errors(run: Run) -> Result<Run> {
     terminal::diagnostics(&run.program, &run.diagnostics);
     if run.has_errors() { Err(Failure::Reported) } else { Ok(run) }
 }
 
-/// Formulae that a command was given, a line each, in Spoor's own spelling.
+/// The formulae that a command was given, one per line, in Spoor's syntax.
 pub(crate) struct Formulae<'a> {
-    /// Names the text.
+    /// The name of the text in messages.
     origin: &'a Path,
     text: String,
 }
 
 impl<'a> Formulae<'a> {
-    /// From a formula a line, or from a `.decl` file's constraints.
+    /// Reads one formula per line, or the constraints of a `.decl` file.
     pub(crate) fn new(origin: &'a Path, text: &str, dialect: Option<Dialect>) -> Result<Self> {
         let text = match (is_decl(origin), dialect) {
             (true, _) => decl::read(text).map_err(|error| placed(origin, error.line, error))?,
@@ -176,13 +177,13 @@ impl<'a> Formulae<'a> {
         compared_in(&self.text)
     }
 
-    /// Each comes with the doubt that the `subject` raises about it.
+    /// The rules, each with any doubt that `subject` raises about it.
     pub(crate) fn rules(&self, mut subject: Subject) -> Result<Vec<(Rule, Option<Doubt>)>> {
         // A Declare model was made from data, so its names are not misspelt.
         subject.known.take_if(|_| is_decl(self.origin));
         let run = run_formulae(self.origin, &self.text, Some(subject));
         guard::check_spec(&run.program)?;
-        let run = sound(run)?;
+        let run = without_errors(run)?;
         let rules: Vec<_> =
             run.formulae().map(|(id, rule)| (rule, run.doubt(id).cloned())).collect();
         if rules.is_empty() {
@@ -209,7 +210,7 @@ fn placed(origin: &Path, line: Option<u32>, error: spoor_formats::Error) -> Faul
     Fault { place: Some((origin.into(), line)), ..error.into() }
 }
 
-/// `formula` as `dialect` spells it, or as Spoor does.
+/// Prints `formula` in `dialect`, or else in Spoor's syntax.
 pub(crate) fn spell(formula: &spoor_model::Formula, dialect: Option<Dialect>) -> Result<String> {
     let spelled = dialect.map_or_else(|| Ok(formula.to_string()), |dialect| dialect.print(formula));
     Ok(spelled.map_err(|error| Fault { place: None, ..error.into() })?)

@@ -1,4 +1,4 @@
-//! The `spoor` command: arguments and terminal output. All computing is the engine's.
+//! The `spoor` command: arguments and terminal output. The engine does all the computing.
 
 mod arguments;
 mod ci_log;
@@ -19,8 +19,8 @@ use clap::Parser;
 use commands::Arguments;
 use failure::{Failure, Status};
 
-/// It asks for huge pages. With the system's allocator, a third of the time to read a large Parquet
-/// file goes on page faults.
+/// mimalloc uses huge pages. With the system allocator, page faults take a third of the time to
+/// read a large Parquet file.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

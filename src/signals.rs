@@ -1,4 +1,5 @@
-//! What a signal does. Ctrl-C stops a learner or `follow`, and no signal that ends the process leaves a draft.
+//! Signal handling. Ctrl-C stops a learner or `follow`, and any signal that ends the process first
+//! removes the temporary output file.
 
 use std::fs::File;
 use std::io;
@@ -12,12 +13,12 @@ use tempfile::TempPath;
 /// The exit status after Ctrl-C.
 pub(crate) const INTERRUPTED_STATUS: u8 = 130;
 
-/// The work that Ctrl-C cancels. With none, or a second time, it ends the process.
+/// The budget that Ctrl-C cancels. If there is none, or on a second Ctrl-C, the process exits.
 static RUNNING: Mutex<Option<Budget>> = Mutex::new(None);
-/// The command that Ctrl-C or a request to terminate asks to finish, as its usual way to end.
+/// The budget of a command that normally runs until Ctrl-C or SIGTERM asks it to finish.
 static ENDLESS: Mutex<Option<Budget>> = Mutex::new(None);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// The draft that is being written. Dropping it removes the file.
+/// The temporary file that is being written. Dropping the path removes the file.
 static DRAFT: Mutex<Option<TempPath>> = Mutex::new(None);
 
 pub(crate) fn was_interrupted() -> bool {
@@ -34,13 +35,13 @@ pub(crate) fn interruptible<T>(work: impl FnOnce(Budget) -> T) -> T {
     result
 }
 
-/// A budget that is cancelled by the first Ctrl-C or request to terminate. A second ends the process.
+/// Returns a budget that the first Ctrl-C or SIGTERM cancels. A second signal ends the process.
 pub(crate) fn stop_request() -> Budget {
     install_handlers();
     lock(&ENDLESS).insert(Budget::default()).clone()
 }
 
-/// Says whether there was a command to ask.
+/// Asks the endless command to finish. Returns false if there is no such command.
 fn ask_to_stop() -> bool {
     lock(&ENDLESS).take().inspect(Budget::cancel).is_some()
 }
@@ -53,7 +54,7 @@ impl Draft {
     pub(crate) fn create(folder: &Path) -> io::Result<(File, Self)> {
         install_handlers();
         let mut draft = lock(&DRAFT);
-        // Unlike the library's own files, this one gets the permissions of any new file.
+        // Unlike tempfile's own files, a file created this way gets the default permissions.
         let created = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         let (file, path) = created.into_parts();
         *draft = Some(path);
@@ -72,14 +73,14 @@ impl Drop for Draft {
     }
 }
 
-/// Removes the draft, and holds its lock while `end` ends the process, so that no other is started.
+/// Removes the draft, and holds its lock while `end` ends the process, so no new draft is created.
 fn end_without_draft(end: impl FnOnce()) {
     let mut draft = lock(&DRAFT);
     *draft = None;
     end();
 }
 
-/// If a handler cannot be installed, its signal still ends the process, so that is no error.
+/// A failure to install a handler is ignored, as the signal then still ends the process.
 fn install_handlers() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
@@ -113,7 +114,8 @@ fn handle_termination() {
     });
 }
 
-/// Whether the process was started with this signal ignored, as `nohup` does. Only Linux says so.
+/// Whether the process was started with this signal ignored, as by `nohup`. This can be detected
+/// only on Linux.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

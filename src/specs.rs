@@ -19,7 +19,7 @@ pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// The files among `paths`, and the specs under the folders among them, in order.
+/// Replaces each folder in `paths` with the specs under it, and keeps the files and the order.
 pub(crate) fn find(paths: &[PathBuf]) -> std::result::Result<Vec<PathBuf>, Fault> {
     let mut found = Vec::new();
     for path in paths {
@@ -47,8 +47,8 @@ pub(crate) fn read(path: &Path) -> Result<Arc<str>> {
     Ok(read_text(open(path)?).map_err(|cause| at(path, cause))?)
 }
 
-/// Reads and checks a spec. A command that writes a file stops here if it would write over a file
-/// that the spec names, or if a log takes the place of the spec or of an import.
+/// Reads and checks a spec. A command that writes a file stops here if it would overwrite a file
+/// that the spec names, or if the spec or one of its imports is really a log.
 pub(crate) fn checked(path: &Path) -> Result<Arc<Program>> {
     let text = read_spec(path, open(path)?).map_err(|cause| match guard::output() {
         _ if cause != NOT_A_SPEC => at(path, cause).into(),
@@ -58,7 +58,7 @@ pub(crate) fn checked(path: &Path) -> Result<Arc<Program>> {
     checked_text(path, text)
 }
 
-/// The same for a spec's text, which `path` names in messages.
+/// Like [`checked`], for a spec's text. `path` names it in messages.
 pub(crate) fn checked_text(path: &Path, text: Arc<str>) -> Result<Arc<Program>> {
     let program = check(path, parse(text), &Disk, builtins());
     guard::check_spec(&program)?;

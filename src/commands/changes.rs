@@ -6,7 +6,7 @@ use clap::Args;
 use spoor_engine::{Fault, Needed, changes};
 use spoor_model::Budget;
 
-use crate::arguments::{Given, Reading};
+use crate::arguments::{Flags, ReadingOptions};
 use crate::failure::{Result, Status};
 use crate::machine::{self, json, sheets};
 use crate::output::{ResultFlags, ResultFormat, Stdout};
@@ -23,7 +23,7 @@ pub(crate) struct Changes {
     #[command(flatten)]
     output: ResultFlags,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 impl Changes {
@@ -35,7 +35,8 @@ impl Changes {
         let read = |path: &Path| input::read(path, &self.reading.0, Needed::All);
         let (now, against) = (read(&self.traces)?, read(&self.against)?);
         let changes = changes(&now.traces, &against.traces, Budget::default())?;
-        // As with a rule, finding nothing in traces that a doubtful formula picked is no pass.
+        // As with a rule, finding no changes is not a pass if a doubtful formula selected the
+        // traces.
         let doubt = now.doubt.or(against.doubt).filter(|_| changes.found.is_empty());
         let summary = match &doubt {
             Some(doubt) => terminal::marked(&doubt.summary()),

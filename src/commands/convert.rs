@@ -9,7 +9,7 @@ use spoor_engine::{Fault, Needed, Traces, Value};
 use spoor_formats::{Format, SheetFormat, Topic, write};
 use spoor_model::spelling::visible;
 
-use crate::arguments::{Given, Reading};
+use crate::arguments::{Flags, ReadingOptions};
 use crate::failure::{Failure, Result, Status};
 use crate::machine::sheets;
 use crate::output::{OutputFile, Stdout, write_data, write_sheet, write_text};
@@ -29,12 +29,12 @@ pub(crate) struct Convert {
     #[arg(long, value_name = "FORMAT", value_parser = target())]
     to: Option<Target>,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
-    /// A table can be CSV too.
+    /// A format for traces. CSV is also used for a list or a table.
     Traces(Format),
     Parquet,
     Svg,
@@ -116,7 +116,7 @@ fn write_traces(
     file: Option<&OutputFile>,
     out: &mut Stdout,
 ) -> Result {
-    // The new file would state as a fact what the old one left open.
+    // The new file would state as a fact what was ambiguous in the old file.
     traces.require_answers(|topic| match format {
         Format::Trace => false,
         Format::Spoor => *topic != Topic::Dates,
@@ -126,7 +126,7 @@ fn write_traces(
     Ok(Status::Fine)
 }
 
-/// Those that `--to` takes. Parquet is not text, so only a file's ending asks for it.
+/// The targets that `--to` accepts. Parquet is binary, so only a file extension can select it.
 fn named_targets() -> impl Iterator<Item = (&'static str, Target)> {
     let traces = Format::WRITABLE.iter().map(|&format| (format.name(), Target::Traces(format)));
     traces.chain([("svg", Target::Svg)])

@@ -8,7 +8,7 @@ use spoor_engine::wording::{one_line, rule_details};
 use spoor_engine::{Doubt, Engine, Fault, Needed, Reasons, RuleCheck, Subject, Verdict, is_decl};
 use spoor_formats::dialect::Dialect;
 
-use crate::arguments::{self, Given, Reading};
+use crate::arguments::{self, Flags, ReadingOptions};
 use crate::failure::{Result, Status};
 use crate::input::{Formulae, Input};
 use crate::machine::json;
@@ -39,7 +39,7 @@ pub(crate) struct Eval {
     #[command(flatten)]
     output: ResultFlags,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 impl Eval {
@@ -52,8 +52,8 @@ impl Eval {
         let formulae = written.chain(listed).collect::<Result<Vec<_>>>()?;
         let needed = Needed::of(formulae.iter().flat_map(Formulae::attributes));
         let Input { traces, known, doubt: inherited } =
-            input::read(&self.traces, &self.reading.0, needed)?.knowing(&self.known);
-        // JSON has promised the positive traces first.
+            input::read(&self.traces, &self.reading.0, needed)?.with_known(&self.known);
+        // The JSON output is documented to list the positive traces first.
         let mut traces =
             if output.is_sheet() { traces.in_file_order() } else { traces.positives_first() };
         traces.ongoing |= self.allow_pending;

@@ -19,12 +19,12 @@ use crate::terminal::follow::StatusLine;
 use crate::terminal::{self, Foreground};
 use crate::{machine, signals, specs};
 
-/// The longest wait for a line, after which timers and signals are seen to.
-const PATIENCE: Duration = Duration::from_millis(20);
-/// The time between two looks at the memory in use, and between two saves of the state.
+/// The longest wait for a line before timers and signals are checked.
+const POLL_TIMEOUT: Duration = Duration::from_millis(20);
+/// The intervals between checks of the memory in use, and between saves of the state.
 const MEMORY_EVERY: Duration = Duration::from_millis(50);
 const SAVE_EVERY: Duration = Duration::from_secs(1);
-/// A save waits this many times as long as the last one took.
+/// The pause after a save is at least this many times as long as the save took.
 const SAVE_PAUSE: u32 = 10;
 
 #[derive(Args)]
@@ -58,14 +58,14 @@ pub(crate) struct FollowSpec {
     memory: usize,
 }
 
-/// Saves the state now and then.
+/// Saves the state periodically.
 struct Saver {
     file: OutputFile,
-    /// When it was last saved, and how long that took.
+    /// When the state was last saved, and how long that took.
     saved: Instant,
     took: Duration,
     has_changed: bool,
-    /// Whether a violation has been told since, which a restart would tell again.
+    /// Whether a violation has been printed since the last save. A restart would print it again.
     is_urgent: bool,
 }
 
@@ -83,7 +83,7 @@ impl FollowSpec {
         let follow =
             Follow::new(Arc::clone(&program), self.settings(), saved.as_deref(), &mut Foreground);
         let (mut follow, status) = (follow.map_err(halted)?, StatusLine::new());
-        self.tell(&mut follow, &program, &status, out)?;
+        self.print_messages(&mut follow, &program, &status, out)?;
         if !follow.has_assertions() {
             let fault = specs::at(&self.path, "this spec has nothing to follow".into());
             return Err(fault.hint("`follow` checks assertions like `assert t satisfies …`, where `t` comes from `load`").into());
@@ -94,14 +94,14 @@ impl FollowSpec {
         let (stop, base, mut measured) = (signals::stop_request(), memory_in_use(), Instant::now());
         let mut is_open = true;
         while is_open && !stop.is_cancelled() {
-            let polled = follow.poll(PATIENCE, &stop);
-            let has_told = self.tell(&mut follow, &program, &status, out)?;
+            let polled = follow.poll(POLL_TIMEOUT, &stop);
+            let has_printed = self.print_messages(&mut follow, &program, &status, out)?;
             is_open = polled.inspect_err(|_| status.clear()).map_err(halted)?;
             if out.is_closed() {
-                // Nobody got the last violations, so the state must stay from before them.
+                // Nobody received the last violations, so the saved state must not move past them.
                 return Ok(Status::holds(follow.totals().violations == 0));
             }
-            saver.iter_mut().try_for_each(|saver| saver.keep_up(&follow, has_told))?;
+            saver.iter_mut().try_for_each(|saver| saver.save_if_due(&follow, has_printed))?;
             status.update(&follow);
             if measured.elapsed() >= MEMORY_EVERY {
                 measured = Instant::now();
@@ -110,7 +110,7 @@ impl FollowSpec {
         }
         status.clear();
         follow.finish().map_err(halted)?;
-        self.tell(&mut follow, &program, &status, out)?;
+        self.print_messages(&mut follow, &program, &status, out)?;
         saver.iter_mut().try_for_each(|saver| saver.save(&follow))?;
         match self.format {
             TextOrJson::Text => terminal::note(&terminal::follow::summary(&follow, &program)),
@@ -129,8 +129,8 @@ impl FollowSpec {
         FollowSettings { until_end, idle, lateness, wall_clock, allow_pending, is_saved }
     }
 
-    /// Prints the new messages, and says whether one was a violation.
-    fn tell(
+    /// Prints the new messages, and returns whether any was a violation.
+    fn print_messages(
         &self,
         follow: &mut Follow,
         program: &Program,
@@ -156,7 +156,8 @@ impl FollowSpec {
         Ok(messages.iter().any(|it| matches!(it, Message::Violation(_))))
     }
 
-    /// `base` is what the program and the finished logs took at the start.
+    /// Enforces `--memory`. `base` is the memory that the program and the finished logs took at the
+    /// start.
     fn check_memory(&self, follow: &Follow, program: &Program, base: usize) -> Result<()> {
         if memory_in_use().saturating_sub(base) <= self.memory.saturating_mul(1_000_000) {
             return Ok(());
@@ -187,7 +188,8 @@ impl FollowSpec {
 }
 
 impl Saver {
-    /// Saves once. A file that `is_new` is removed again if the spec would take it for a log.
+    /// If the file `is_new`, saves the state at once, and removes the file again if the spec would
+    /// read it as a log.
     fn new(file: OutputFile, follow: &Follow, program: &Program, is_new: bool) -> Result<Self> {
         let mut saver = Self {
             file,
@@ -204,10 +206,10 @@ impl Saver {
         Ok(saver)
     }
 
-    /// Saves if that is due. It is due sooner if a violation `has_been_told`.
-    fn keep_up(&mut self, follow: &Follow, has_been_told: bool) -> Result<()> {
-        self.has_changed |= has_been_told || !follow.is_quiet();
-        self.is_urgent |= has_been_told;
+    /// Saves the state if a save is due. It is due sooner if a violation was printed.
+    fn save_if_due(&mut self, follow: &Follow, has_printed: bool) -> Result<()> {
+        self.has_changed |= has_printed || !follow.is_quiet();
+        self.is_urgent |= has_printed;
         let least = if self.is_urgent { Duration::ZERO } else { SAVE_EVERY };
         let is_due = self.has_changed && self.saved.elapsed() >= least.max(SAVE_PAUSE * self.took);
         if is_due { self.save(follow) } else { Ok(()) }

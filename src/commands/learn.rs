@@ -11,7 +11,7 @@ use spoor_engine::{Fault, Needed, Sample, Subject, Value, learn_automaton, learn
 use spoor_formats::dialect::Dialect;
 use spoor_model::{Budget, Formula};
 
-use crate::arguments::{self, Given, Reading, Table, TextOrJson};
+use crate::arguments::{self, FlagGroup, Flags, ReadingOptions, TextOrJson};
 use crate::failure::{Result, Status};
 use crate::machine::json;
 use crate::output::{Endings, OutputFile, Stdout};
@@ -42,9 +42,9 @@ pub(crate) struct LearnFormula {
     #[arg(long, default_value = "text")]
     format: TextOrJson,
     #[command(flatten)]
-    learning: Given<Self>,
+    learning: Flags<Self>,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 #[derive(Args)]
@@ -57,9 +57,9 @@ pub(crate) struct LearnAutomaton {
     #[arg(long, default_value = "text")]
     format: AutomatonFormat,
     #[command(flatten)]
-    learning: Given<Self>,
+    learning: Flags<Self>,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,12 +77,12 @@ const MODEL_ENDINGS: &Endings<AutomatonFormat> = &[
     ("json", AutomatonFormat::Json),
 ];
 
-impl Table for LearnFormula {
+impl FlagGroup for LearnFormula {
     const FUNCTION: Function = Function::LearnFormula;
     const HEADING: &str = "Learning";
 }
 
-impl Table for LearnAutomaton {
+impl FlagGroup for LearnAutomaton {
     const FUNCTION: Function = Function::LearnAutomaton;
     const HEADING: &str = "Learning";
 }
@@ -105,7 +105,7 @@ impl LearnFormula {
             .map(|text| Formulae::new("--from".as_ref(), text, self.dialect))
             .transpose()?;
         let mut options = self.learning.0.clone();
-        // Other tools' syntaxes have no words for times and values.
+        // Other tools' syntaxes cannot express times and values.
         for name in ["attributes", "timing"].into_iter().filter(|_| self.dialect.is_some()) {
             options
                 .set(name, options.list(name).map_or_else(|| vec!["none".into()], <[_]>::to_vec));
@@ -176,7 +176,7 @@ impl LearnAutomaton {
     }
 }
 
-/// Runs a learner behind a progress bar. Ctrl-C has it answer with its best so far.
+/// Runs a learner with a progress bar. On Ctrl-C the learner returns its best result so far.
 pub(super) fn in_foreground<T>(
     title: &str,
     learn: impl FnOnce(Budget) -> std::result::Result<T, Fault>,

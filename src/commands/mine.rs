@@ -17,7 +17,7 @@ use spoor_model::Stop;
 use spoor_model::spelling::quoted;
 
 use super::learn::in_foreground;
-use crate::arguments::{self, Given, Reading, Table};
+use crate::arguments::{self, FlagGroup, Flags, ReadingOptions};
 use crate::failure::{Result, Status};
 use crate::machine::json;
 use crate::machine::sheets::{self, RuleVerdicts};
@@ -41,9 +41,9 @@ pub(crate) struct Mine {
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
-    mining: Given<Self>,
+    mining: Flags<Self>,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -55,10 +55,10 @@ enum Format {
     Decl,
     /// A row for each trace and rule
     Csv,
-    /// The same rows. Only a file's ending asks for it.
+    /// The same rows as Parquet. Only a file extension selects this.
     #[value(skip)]
     Parquet,
-    /// A formula a line. `--dialect` or the file's ending asks for it.
+    /// One formula per line. `--dialect` or the file extension selects this.
     #[value(skip)]
     Formulae,
 }
@@ -73,7 +73,7 @@ const ENDINGS: &Endings<Format> = &[
     ("ltl", Format::Formulae),
 ];
 
-impl Table for Mine {
+impl FlagGroup for Mine {
     const FUNCTION: Function = Function::Mine;
     const HEADING: &str = "Mining";
 }
@@ -194,7 +194,7 @@ impl Mine {
         Ok(text)
     }
 
-    /// `path` in quotes, as seen from the folder that the spec goes to.
+    /// Quotes `path`, relative to the folder that the spec is written to.
     fn as_written(&self, path: &Path) -> String {
         let from_output = |output: &PathBuf| {
             pathdiff::diff_paths(
@@ -229,7 +229,7 @@ fn write_table(
     Ok(())
 }
 
-/// `own` are the names that the user declared, which may hide Declare's and mean something else.
+/// `own` has the names that the user declared, which may shadow Declare's templates.
 fn as_decl(rules: &Rules, own: &[String]) -> Result<String> {
     let mut constraints = Vec::new();
     for Finding { template, mined, .. } in rules.rules.iter().flat_map(|it| it.finding.as_deref()) {

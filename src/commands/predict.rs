@@ -7,7 +7,7 @@ use spoor_engine::wording::Detail;
 use spoor_engine::{Doubt, Engine, Needed, Predictions, Simulation, Subject};
 use spoor_model::Formula;
 
-use crate::arguments::{Given, Reading};
+use crate::arguments::{Flags, ReadingOptions};
 use crate::failure::{Result, Status};
 use crate::input::{Formulae, Input};
 use crate::machine::{self, json, sheets};
@@ -35,7 +35,7 @@ pub(crate) struct Predict {
     #[command(flatten)]
     output: ResultFlags,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 impl Predict {
@@ -46,7 +46,7 @@ impl Predict {
         let written = written.transpose()?;
         let needed = Needed::of(written.iter().flat_map(Formulae::attributes));
         let Input { traces, known, doubt } =
-            input::read(&self.traces, &self.reading.0, needed)?.knowing(&self.known);
+            input::read(&self.traces, &self.reading.0, needed)?.with_known(&self.known);
         let subject = Subject {
             traces: vec![traces.clone()],
             models: vec![model.clone()],

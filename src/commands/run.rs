@@ -92,7 +92,7 @@ impl RunSpecs {
             let is_current = |seen: &Option<_>| {
                 *seen == Some(texts()) && !specs.iter().filter_map(Spec::run).any(is_stale)
             };
-            // A busy log has always changed, and would have the spec run without a pause.
+            // A busy log changes constantly, so without this pause the spec would run non-stop.
             std::thread::sleep(POLL.saturating_sub(started.elapsed()));
             while is_current(&seen) || specs::find(&self.paths).is_err() {
                 std::thread::sleep(POLL);
@@ -101,7 +101,7 @@ impl RunSpecs {
                 out.write_all(b"\x1b[2J\x1b[H")?;
             }
             (seen, started) = (Some(texts()), Instant::now());
-            // The last results live until these are there, which keeps their data cached.
+            // The old results are dropped only after the new run, which keeps their data cached.
             specs = Self::once(&specs::find(&self.paths)?, &engine, format, file, out)?;
         }
         Ok(status(&specs))
@@ -169,7 +169,8 @@ impl CheckSpecs {
     }
 }
 
-/// Checks every spec before any runs, so that an output that would harm an input is refused first.
+/// Checks every spec before any runs, so that an output that would overwrite an input is refused
+/// first.
 fn check_all(paths: &[PathBuf]) -> Result<Vec<Spec>> {
     let check = |path: &PathBuf| match specs::checked(path) {
         Ok(program) => Ok(Spec::Checked(program)),
@@ -217,7 +218,7 @@ pub(super) fn status(specs: &[Spec]) -> Status {
     }
 }
 
-/// `✗ 3 assertions passed · 1 failed · 2 warnings`
+/// The line of totals, such as `✗ 3 assertions passed · 1 failed · 2 warnings`.
 pub(super) fn totals(specs: &[Spec]) -> String {
     let Score { passed, failed, unchecked } = score(specs);
     let (errors, warnings) = (count(specs, Severity::Error), count(specs, Severity::Warning));

@@ -9,13 +9,13 @@ use spoor_model::automaton::{Impossible, Symbol};
 use spoor_model::spelling::counted;
 use spoor_model::{Trace, TraceSet};
 
-use crate::arguments::{Given, Reading};
+use crate::arguments::{Flags, ReadingOptions};
 use crate::failure::{Result, Status};
 use crate::machine::{json, sheets};
 use crate::output::{ResultFlags, ResultFormat, Stdout};
 use crate::{input, terminal};
 
-/// The most impossible traces, and unseen events, that the text spells out.
+/// The most impossible traces, and the most unseen events, that the text output lists.
 const EXPLAINED: usize = 10;
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub(crate) struct Score {
     #[command(flatten)]
     output: ResultFlags,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 /// A trace set with each trace's log-likelihood.

@@ -8,14 +8,14 @@ use spoor_engine::{Fault, Needed, Spread, Statistics, Traces};
 use spoor_formats::{LineTemplate, Survey, Topic};
 use spoor_model::spelling::{self, counted, rough_duration};
 
-use crate::arguments::{Given, Reading, TextOrJson};
+use crate::arguments::{Flags, ReadingOptions, TextOrJson};
 use crate::failure::{Failure, Result, Status};
 use crate::input;
 use crate::machine::json;
 use crate::output::Stdout;
 use crate::terminal::{self, DIM};
 
-/// Propositions and attributes that the text lists.
+/// The most propositions and attributes that the text output lists.
 const LISTED: usize = 40;
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub(crate) struct Stats {
     #[arg(long, default_value = "text")]
     format: TextOrJson,
     #[command(flatten)]
-    reading: Given<Reading>,
+    reading: Flags<ReadingOptions>,
 }
 
 impl Stats {
@@ -38,7 +38,7 @@ impl Stats {
             }
             outcome => outcome?,
         };
-        // Times of an unknown unit just have no durations, but dates that are unclear need an answer.
+        // Times of an unknown unit only lack durations, but ambiguous dates are an error.
         if traces.require_answers(|topic| *topic == Topic::Times).is_err() {
             traces.require_answers(|topic| *topic == Topic::Dates)?;
         }
@@ -50,7 +50,7 @@ impl Stats {
         Ok(Status::Fine)
     }
 
-    /// Describes a raw log, and gives the `load` that reads it.
+    /// Describes a raw log, and prints the `load` call that reads it.
     fn suggest(&self, survey: &Survey, out: &mut Stdout) -> Result {
         let (path, events) =
             (spelling::quoted(&self.traces.to_string_lossy()), survey.events_option());
@@ -160,7 +160,7 @@ fn listed(facts: &[(String, String)]) -> String {
     facts.iter().map(|(name, value)| format!("{DIM}{name:width$}{DIM:#}  {value}\n")).collect()
 }
 
-/// The attributes that cases have, or else those that steps have.
+/// The attributes of cases if `of_cases` is set, or else the attributes of steps.
 fn attributes(statistics: &Statistics, of_cases: bool) -> impl Iterator<Item = &str> {
     let all = statistics.attributes.iter();
     all.filter(move |it| if of_cases { it.is_on_cases } else { it.is_on_steps }).map(|it| &*it.name)

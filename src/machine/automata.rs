@@ -8,7 +8,7 @@ use super::parts::{merge, symbol};
 
 pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json {
     let (declaration, states) = (automaton.declaration(), automaton.states());
-    // One `on _` can stand for thousands of transitions, so they name their wait by its index.
+    // One `on _` can expand to thousands of transitions, so they refer to their wait by index.
     let mut waits: Vec<Json> = Vec::new();
     let figures = |edge: &Edge| {
         let wait = edge.wait.as_ref()?;
@@ -38,7 +38,7 @@ pub(crate) fn automaton(Model { automaton, stop, holdout, .. }: &Model) -> Json 
         "holdout": holdout,
         "counts": counts.collect::<Json>(),
     });
-    // The macro would copy these.
+    // These are set outside `json!`, which would copy them.
     body["transitions"] = automaton.transitions().map(transition).collect();
     body["waits"] = Json::Array(waits);
     body

@@ -44,7 +44,7 @@ fn change(changes: &Changes, change: &Change, program: Option<&Program>) -> Json
     merge(merge(head, subject(&change.subject)), figures)
 }
 
-/// Its name, and the cut of a share of those above it.
+/// The figure's name, and its threshold if it is the share of values above a threshold.
 pub(super) fn figure(figure: Figure) -> (&'static str, Option<f64>) {
     match figure {
         Figure::Units => ("share", None),

@@ -29,13 +29,13 @@ pub(super) fn figures(list: &List) -> Json {
     merge(json!({ "count": list.len(), "unanswered": list.unanswered() }), figures.collect())
 }
 
-/// Each row has its `key`, and the keys of its `value`.
+/// Each row is an object with its `key` and with the members that `value` returns.
 pub(super) fn table<T>(table: &Table<T>, value: impl Fn(&T) -> Json) -> Json {
     let rows = table.rows.iter().map(|(it, row)| merge(json!({ "key": key(it) }), value(row)));
     json!({ "by": *table.by, "rows": rows.collect::<Json>() })
 }
 
-/// A text, or `null` for no value. With several keys, a list of those.
+/// A text, or `null` for no value. A key with several parts is a list of these.
 pub(super) fn key(key: &RowKey) -> Json {
     match &key[..] {
         [only] => json!(only.text()),
@@ -43,7 +43,7 @@ pub(super) fn key(key: &RowKey) -> Json {
     }
 }
 
-/// For tables, `left` and `right` are those of the worst row.
+/// For tables, `left` and `right` come from the worst row.
 pub(super) fn comparison(comparison: &Comparison) -> Json {
     let worst = comparison.worst(1).pop().map(|(_, row)| row);
     let head = json!({

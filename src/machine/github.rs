@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use spoor_dsl::Severity;
 
-use super::{Placed, Spec};
+use super::{LocatedDiagnostic, Spec};
 use crate::{ci_log, specs};
 
 pub(crate) fn annotations(specs: &[Spec]) -> String {
     let failures = |spec: &Spec| {
-        spec.run().map(|run| Placed::all(&run.program, &run.failures())).unwrap_or_default()
+        spec.run()
+            .map(|run| LocatedDiagnostic::all(&run.program, &run.failures()))
+            .unwrap_or_default()
     };
     specs
         .iter()
@@ -18,14 +20,14 @@ pub(crate) fn annotations(specs: &[Spec]) -> String {
         .collect()
 }
 
-fn annotation(placed: &Placed) -> String {
+fn annotation(placed: &LocatedDiagnostic) -> String {
     let (command, title) = match placed.diagnostic.severity {
         Severity::Error => ("error", "Spoor error"),
         Severity::Failure => ("error", "Spoor assertion failed"),
         Severity::Warning => ("warning", "Spoor warning"),
     };
-    let Placed { start: (line, column), end: (end_line, end_column), .. } = placed;
-    // GitHub takes columns only within one line.
+    let LocatedDiagnostic { start: (line, column), end: (end_line, end_column), .. } = placed;
+    // GitHub accepts columns only if the range is within one line.
     let columns = if line == end_line {
         format!(",col={column},endColumn={end_column}")
     } else {
@@ -38,8 +40,8 @@ fn annotation(placed: &Placed) -> String {
     )
 }
 
-/// GitHub looks for the file from the top of the checkout, whatever folder the step runs in.
-/// A file outside it gets its absolute path, which cannot be taken for a file inside.
+/// Makes a path relative to the top of the checkout, where GitHub looks for it whatever folder the
+/// step runs in. A file outside the checkout gets its absolute path, to avoid any confusion.
 fn in_workspace(path: &str) -> String {
     let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|folder| !folder.is_empty());
     let Some(workspace) = workspace.filter(|_| !specs::is_stdin(path.as_ref())) else {

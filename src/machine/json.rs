@@ -14,13 +14,13 @@ pub(crate) use super::automata::automaton;
 pub(crate) use super::learning::learning;
 use super::parts::trace_note;
 pub(crate) use super::parts::{merge, name};
-use super::{Placed, Spec, changes, figures, predictions};
+use super::{LocatedDiagnostic, Spec, changes, figures, predictions};
 
-/// Traces that are named as evidence against a claim about a number.
+/// The most traces that are listed as evidence against a claim about a number.
 const WITNESSES: usize = 10;
 
 pub(crate) fn diagnostics(specs: &[Spec]) -> Json {
-    let one = |Placed { path, start, end, diagnostic }| {
+    let one = |LocatedDiagnostic { path, start, end, diagnostic }| {
         json!({
             "severity": if diagnostic.severity == Severity::Warning { "warning" } else { "error" },
             "file": path,
@@ -34,7 +34,8 @@ pub(crate) fn diagnostics(specs: &[Spec]) -> Json {
     json!({ "diagnostics": specs.iter().flat_map(Spec::diagnostics).map(one).collect::<Json>() })
 }
 
-/// One object. Each result becomes text at once, which is many times smaller than its tree.
+/// All results as one JSON object. Each result is serialised at once, as its text is many times
+/// smaller than its tree.
 pub(crate) fn results(specs: &[Spec]) -> String {
     let runs = specs.iter().filter_map(Spec::run);
     let results: Vec<_> =
@@ -43,7 +44,7 @@ pub(crate) fn results(specs: &[Spec]) -> String {
     format!(r#"{{"results":[{}],"diagnostics":{diagnostics}}}"#, results.join(","))
 }
 
-/// The key of a check that was not made. A check that was has none.
+/// An object with the `unchecked` key if there is a doubt, and otherwise null.
 pub(crate) fn unchecked(doubt: Option<&Doubt>) -> Json {
     doubt.map_or(Json::Null, |doubt| json!({ "unchecked": doubt.cause() }))
 }

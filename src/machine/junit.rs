@@ -8,7 +8,7 @@ use spoor_dsl::{Keyword, Severity};
 use spoor_engine::Run;
 use spoor_model::spelling::visible;
 
-use super::{Placed, Spec};
+use super::{LocatedDiagnostic, Spec};
 use crate::{ci_log, terminal};
 
 struct Suite {
@@ -76,7 +76,7 @@ fn assertions(run: &Run) -> impl Iterator<Item = Test> {
     })
 }
 
-fn error(placed: &Placed) -> Test {
+fn error(placed: &LocatedDiagnostic) -> Test {
     let message = placed.diagnostic.message.clone();
     Test {
         name: format!("{}:{}:{}", placed.path, placed.start.0, placed.start.1),

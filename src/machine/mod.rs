@@ -1,4 +1,4 @@
-//! Output for programs. Its keys are promised to later releases.
+//! Machine-readable output. Its keys must stay the same in later releases.
 
 mod automata;
 pub(crate) mod changes;
@@ -17,15 +17,15 @@ use std::sync::Arc;
 use spoor_dsl::{Diagnostic, Program};
 use spoor_engine::{Fault, Run};
 
-/// What came of one spec.
+/// The outcome of one spec.
 pub(crate) enum Spec {
     Unreadable(Fault),
     Checked(Arc<Program>),
     Ran(Box<Run>),
 }
 
-/// A diagnostic with its place spelled out. Lines and columns count from 1, and columns count characters.
-pub(crate) struct Placed {
+/// A diagnostic with its path and position. Lines and columns count from 1, in characters.
+pub(crate) struct LocatedDiagnostic {
     pub(crate) path: String,
     pub(crate) start: (usize, usize),
     pub(crate) end: (usize, usize),
@@ -37,10 +37,10 @@ impl Spec {
         if let Self::Ran(run) = self { Some(run) } else { None }
     }
 
-    /// Its errors and warnings.
-    pub(crate) fn diagnostics(&self) -> Vec<Placed> {
+    /// The spec's errors and warnings.
+    pub(crate) fn diagnostics(&self) -> Vec<LocatedDiagnostic> {
         match self {
-            Self::Unreadable(Fault { message, hint, place, .. }) => vec![Placed {
+            Self::Unreadable(Fault { message, hint, place, .. }) => vec![LocatedDiagnostic {
                 path: place
                     .as_ref()
                     .map(|(path, _)| path.to_string_lossy().into())
@@ -49,13 +49,13 @@ impl Spec {
                 end: (1, 1),
                 diagnostic: Diagnostic::error(Default::default(), message).maybe_hint(hint.clone()),
             }],
-            Self::Checked(program) => Placed::all(program, &program.diagnostics),
-            Self::Ran(run) => Placed::all(&run.program, &run.diagnostics),
+            Self::Checked(program) => LocatedDiagnostic::all(program, &program.diagnostics),
+            Self::Ran(run) => LocatedDiagnostic::all(&run.program, &run.diagnostics),
         }
     }
 }
 
-impl Placed {
+impl LocatedDiagnostic {
     pub(crate) fn all(program: &Program, diagnostics: &[Diagnostic]) -> Vec<Self> {
         let place = |diagnostic: &Diagnostic| {
             let (module, span) = (program.module(diagnostic.file), diagnostic.span);

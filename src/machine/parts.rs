@@ -6,7 +6,7 @@ use spoor_engine::wording::TraceNote;
 use spoor_model::Trace;
 use spoor_model::automaton::Symbol;
 
-/// The keys of two objects together.
+/// Merges the members of two objects.
 pub(crate) fn merge(mut first: Json, second: Json) -> Json {
     if let (Json::Object(first), Json::Object(second)) = (&mut first, second) {
         first.extend(second);
@@ -14,7 +14,7 @@ pub(crate) fn merge(mut first: Json, second: Json) -> Json {
     first
 }
 
-/// A trace, a step in it, and where that is written.
+/// A trace, a step in it, and the file and line of that step.
 pub(super) fn trace_note(note: &TraceNote, program: Option<&Program>) -> Json {
     let (file, line) = match (note.location(program), program) {
         (Some(Location::Data(path, line)), _) => (Some(path), line.map(|line| line as usize)),

@@ -1,4 +1,4 @@
-//! Predictions as JSON. They are written as text, which is many times smaller than a tree of them.
+//! Predictions as JSON. They are written directly as text, which is many times smaller than a tree.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -28,7 +28,7 @@ pub(crate) fn added_to(head: Json, predictions: &Predictions) -> String {
     text + "]}"
 }
 
-/// The text of an object, ready for more keys.
+/// Serialises an object without its closing brace, so that more members can be appended.
 fn opened(object: &Json) -> String {
     let mut text = object.to_string();
     text.pop();

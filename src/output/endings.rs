@@ -1,13 +1,13 @@
-//! The format that the ending of an output's name asks for.
+//! Chooses an output's format from its file extension.
 
 use std::path::Path;
 
 use spoor_engine::Fault;
 
-/// The formats that a command writes, each under the endings that name it.
+/// The formats that a command writes, each listed under its file extensions.
 pub(crate) type Endings<F> = [(&'static str, F)];
 
-/// Endings that promise a format. Any other, such as `.out` or `.v2`, can hold anything.
+/// Extensions that imply a format. A file with any other, such as `.out`, can hold anything.
 const KNOWN: &str = "\
     spoor decl ltl ltlf trace words \
     csv tsv json jsonl ndjson xml yaml yml toml ini parquet arrow feather avro orc pb db sqlite sql \
@@ -18,15 +18,15 @@ const KNOWN: &str = "\
     junit sarif tap trx ipynb py pkl pickle npy npz h5 onnx mat rds \
     gz zip tar tgz bz2 xz zst lz4 br 7z rar";
 
-/// Plain text, which every format is.
+/// The extension for plain text, which is allowed for every format.
 const PLAIN: &str = "txt";
 
 pub(super) fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"))
 }
 
-/// The format that the name asks for, or else the one that was `chosen` with a flag.
-/// It is an error if the command cannot write that format, or if the two disagree.
+/// The format that the extension implies, or else the format `chosen` with a flag. It is an error
+/// if the command cannot write that format, or if the two disagree.
 pub(super) fn format<F: Copy + PartialEq>(
     path: &Path,
     endings: &Endings<F>,

@@ -1,4 +1,4 @@
-//! A file that a command writes, whole or not at all.
+//! An output file, which is written atomically.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -21,8 +21,8 @@ pub(crate) struct OutputFile {
 }
 
 impl OutputFile {
-    /// The file and the format for a command's output argument. There is no file for standard
-    /// output (`-`), and no format unless the name's ending gives one or a flag has `chosen` one.
+    /// Resolves a command's output argument to a file and a format. There is no file for standard
+    /// output (`-`), and no format unless the extension implies one or a flag has `chosen` one.
     ///
     /// Call this before reading anything: from then on, reading this file stops the command.
     pub(crate) fn prepare<F: Copy + PartialEq>(
@@ -37,7 +37,7 @@ impl OutputFile {
         Ok((Some(Self { is_gzip: endings::is_gzip(path), ..Self::guarded(path)? }), format))
     }
 
-    /// The same for a file whose name says nothing of its format.
+    /// Like [`Self::prepare`], for a file whose extension does not choose its format.
     pub(crate) fn guarded(path: &Path) -> Result<Self, Fault> {
         let file = Self::unguarded(path);
         file.check_writable()?;
@@ -56,7 +56,8 @@ impl OutputFile {
         })
     }
 
-    /// Has `fill` write a draft beside the file, and then moves the draft into its place.
+    /// Lets `fill` write to a temporary file in the same folder, and then renames that over the
+    /// file.
     pub(crate) fn write<T>(
         &self,
         fill: impl FnOnce(&mut dyn Write) -> Result<T, Fault>,
@@ -94,7 +95,8 @@ impl OutputFile {
         Ok(value)
     }
 
-    /// Moving a draft into place would ignore the old file's permissions, so they are checked here.
+    /// Renaming a draft over the file would bypass the file's permissions, so they are checked
+    /// here.
     fn check_writable(&self) -> Result<(), Fault> {
         let failed = |error| self.io_fault(error);
         match fs::metadata(&self.path) {

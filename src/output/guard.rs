@@ -1,7 +1,7 @@
-//! Keeps a command from writing over a file that it reads.
+//! Keeps a command from overwriting a file that it reads.
 //!
-//! A command names its output before it reads anything. The modules that read, `specs` and `input`,
-//! then have each input checked here, so no command has to list its own inputs.
+//! A command registers its output before it reads anything. The modules that read, `specs` and
+//! `input`, then check each input here, so no command has to list its own inputs.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -13,7 +13,7 @@ use spoor_model::spelling::visible;
 
 use crate::failure::{Failure, Result};
 
-/// The file that the command will write. The first read settles that there is none.
+/// The file that the command will write. If it is unset at the first read, it is fixed as `None`.
 static OUTPUT: OnceLock<Option<PathBuf>> = OnceLock::new();
 
 pub(super) fn set_output(path: &Path) {

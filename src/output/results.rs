@@ -28,7 +28,7 @@ pub(crate) enum ResultFormat {
     Text,
     Json,
     Csv,
-    /// Only a file's ending asks for it.
+    /// Only a file extension selects this.
     #[value(skip)]
     Parquet,
 }
@@ -73,7 +73,7 @@ impl ResultOutput {
         Ok(self.file.iter().try_for_each(|file| file.save(terminal::unstyled(text)))?)
     }
 
-    /// `value` displays as JSON.
+    /// Writes `value`, whose `Display` output must be JSON.
     pub(crate) fn json(&self, value: &impl Display, out: &mut Stdout) -> Result<()> {
         write_text(&ci_log::escape(&format!("{value}\n")), self.file.as_ref(), out)
     }

@@ -6,7 +6,7 @@ use anstream::AutoStream;
 
 use crate::ci_log;
 
-/// Standard output. Once its reader has gone it drops what it gets, so the exit status stays true.
+/// Standard output. After a broken pipe it discards output, so the exit status is still correct.
 ///
 /// [`Write`] passes data on byte for byte. Text for people goes through [`Self::styled`].
 pub(crate) struct Stdout {
@@ -23,8 +23,7 @@ impl Stdout {
         self.is_closed
     }
 
-    /// Prints text with styles in it, and drops those unless they are wanted.
-    /// Nothing in it can act as a command in a CI log.
+    /// Prints styled text, and strips the styles if colour is off. CI commands in it are escaped.
     pub(crate) fn styled(&mut self, text: &str) -> io::Result<()> {
         self.flush()?;
         let result = AutoStream::auto(io::stdout()).write_all(ci_log::escape(text).as_bytes());

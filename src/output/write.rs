@@ -26,7 +26,7 @@ pub(crate) fn write_sheet(
     write_data(file, out, |to| spoor_formats::write_sheet(sheet, format, to))
 }
 
-/// Has `fill` write, and prints the warnings that it gives of what it changed or left out.
+/// Lets `fill` write the data, and prints its warnings about what it changed or left out.
 pub(crate) fn write_data(
     file: Option<&OutputFile>,
     out: &mut Stdout,

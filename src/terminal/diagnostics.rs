@@ -39,7 +39,7 @@ pub(super) fn unquoted(style: Style, kind: &str, message: &str, hint: Option<Str
     note(&format!("{style}{kind}:{style:#} {}{hint}", visible(message)));
 }
 
-/// The libraries name options as a spec does. Here they are flags.
+/// Rewrites option names in a library's message as flags.
 fn as_flags(text: &str) -> String {
     let options = builtins().iter().flat_map(|builtin| &builtin.options);
     options.fold(text.into(), |text, option| {
@@ -108,7 +108,7 @@ fn quotable(file: &File, span: Span) -> Option<Range<usize>> {
     (1..=LINE_BYTES).contains(&(end - start)).then(|| span.start..span.end.min(end))
 }
 
-/// `text` with what could act on a terminal masked, byte for byte, so that spans still fit.
+/// Masks control characters with as many bytes as they had, so that spans stay valid.
 fn harmless(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     for c in text.chars() {

@@ -14,11 +14,12 @@ use super::diagnostics::unquoted;
 use super::results::marked;
 use super::{BOLD, DIM, WARNING};
 
-/// The least time between two updates of the status line, and how many times as long as the last took.
+/// The least time between updates of the status line. The pause is also at least `UPDATE_PAUSE`
+/// times as long as the last update took.
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
 const UPDATE_PAUSE: u32 = 50;
 
-/// The counts so far, at the foot of a terminal. Elsewhere it is not shown.
+/// The running counts at the bottom of a terminal. It is hidden if there is no terminal.
 pub(crate) struct StatusLine {
     bar: ProgressBar,
     due: Cell<Instant>,
@@ -38,7 +39,7 @@ impl StatusLine {
         }
     }
 
-    /// Takes the line away while `print` writes.
+    /// Hides the status line while `print` writes.
     pub(crate) fn above<T>(&self, print: impl FnOnce() -> T) -> T {
         self.bar.suspend(print)
     }
@@ -54,7 +55,7 @@ impl Drop for StatusLine {
     }
 }
 
-/// One line, so that other tools can take it.
+/// Formats a violation on one line, so that other tools can process it.
 pub(crate) fn violation(violation: &Violation, program: &Program) -> String {
     let Violation { assertion, rule, trace, file, line, reason, .. } = violation;
     let (cross, place) = (marked(mark(false)), place(*assertion, program));
@@ -102,7 +103,8 @@ pub(crate) fn summary(follow: &Follow, program: &Program) -> String {
     lines.join("\n")
 }
 
-/// `12 events · 2 open cases · 1 owed · 0 violations`. Only a line that `is_live` has the load when there is none.
+/// The counts, such as `12 events · 2 open cases · 1 owed · 0 violations`. With no open cases, the
+/// two middle counts are shown only if `is_live` is set.
 fn counts(follow: &Follow, is_live: bool) -> String {
     let (Totals { events, violations, bad_lines, late }, (load, _)) =
         (follow.totals(), follow.load());

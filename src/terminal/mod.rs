@@ -1,4 +1,4 @@
-//! What people see in a terminal. Text is built with styles, which the streams drop when they are not wanted.
+//! Terminal output. Text is built with styles, which the streams strip when colour is off.
 
 mod diagnostics;
 pub(crate) mod follow;
@@ -18,7 +18,7 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const CODE: Style = AnsiColor::Cyan.on_default();
 
-/// Text for people as it goes into a file: without styles, and safe in a CI log.
+/// Prepares styled text for a file: strips the styles and escapes CI commands.
 pub(crate) fn unstyled(text: &str) -> String {
     crate::ci_log::escape(&anstream::adapter::strip_str(text).to_string())
 }

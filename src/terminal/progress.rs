@@ -1,4 +1,4 @@
-//! Long work in the foreground, behind a progress bar.
+//! Runs long work in the foreground, with a progress bar.
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
@@ -10,10 +10,10 @@ use spoor_model::{Budget, Progress};
 
 use crate::signals::{interruptible, was_interrupted};
 
-/// Work that is over sooner shows no bar.
-const PATIENCE: Duration = Duration::from_millis(400);
+/// The progress bar appears only after this long.
+const BAR_DELAY: Duration = Duration::from_millis(400);
 
-/// Runs each job at once. Ctrl-C has the learners answer with their best so far.
+/// Runs each job at once. On Ctrl-C the learners return their best result so far.
 pub(crate) struct Foreground;
 
 impl Scheduler for Foreground {
@@ -38,7 +38,7 @@ pub(crate) fn with_progress<T>(title: &str, budget: Budget, work: impl FnOnce(Bu
     let bar = ProgressBar::new(1000).with_style(style).with_prefix(title.to_owned());
     let (started, shown) = (Instant::now(), bar.clone());
     let result = work(budget.with_observer(move |progress: &Progress| {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > BAR_DELAY {
             if let Some((formula, accuracy)) = &progress.best {
                 shown.set_message(format!(
                     "{} {}",

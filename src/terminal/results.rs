@@ -57,7 +57,7 @@ pub(crate) fn marked(summary: &str) -> String {
     summary.replace('✓', &format!("{GOOD}✓{GOOD:#}")).replace('✗', &format!("{BAD}✗{BAD:#}"))
 }
 
-/// With a `run`, traces that are typed into its specs get their places too.
+/// Formats details. With a `run`, traces that are typed into its specs also get their locations.
 pub(crate) fn details(details: &[Detail], run: Option<&Run>, indent: usize) -> String {
     let mut lines = Vec::new();
     for detail in details {
@@ -87,7 +87,7 @@ fn trace_lines(note: &TraceNote, run: Option<&Run>) -> Vec<String> {
         .map(|(path, line)| format!(" {DIM}({}:{line}){DIM:#}", visible(&path.to_string_lossy())))
         .unwrap_or_default();
     let Excerpt { before, marked, after } = Excerpt::new(note.trace(), note.step, EXCERPT_WIDTH);
-    // GitHub Actions takes a line that starts with `::` for a command.
+    // GitHub Actions reads a line that starts with `::` as a command.
     let title = if note.title().trim_start().starts_with("::") {
         format!("\"{}\"", note.title())
     } else {

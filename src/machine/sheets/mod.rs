@@ -14,13 +14,13 @@ pub(crate) use values::{of_changes, of_value};
 
 use super::json;
 
-/// A rule as the table names it, and its verdict on each trace.
+/// A rule's title in the table, and its verdict on each trace.
 pub(crate) struct RuleVerdicts {
     pub(crate) title: String,
     pub(crate) verdicts: Vec<Verdict>,
 }
 
-/// The rows of a table that has all the rules for one trace, and then all those for the next.
+/// Maps a table's rows to pairs of a trace and a rule, ordered by trace and then by rule.
 #[derive(Clone, Copy)]
 struct Pairs<'a> {
     set: &'a TraceSet,
@@ -46,7 +46,7 @@ pub(crate) fn checked<'a>(
     sheet.truth("pending", move |row| Some(pairs.verdict(row) == Verdict::Pending))
 }
 
-/// The table of `mine`. `rules` has an entry for each that was `found`.
+/// The table of `mine`. `rules` has an entry for each rule in `found`.
 pub(crate) fn mined<'a>(
     set: &'a TraceSet,
     rules: &'a [RuleVerdicts],

@@ -1,4 +1,5 @@
-//! A spec's numbers, lists and tables as sheets. Lengths of time are in seconds, and shares run from 0 to 1.
+//! A spec's numbers, lists and tables as sheets. Durations are in seconds, and shares run from 0 to
+//! 1.
 
 use std::rc::Rc;
 
@@ -10,10 +11,10 @@ use super::predictions::predicted;
 use crate::machine::changes::figure;
 use crate::machine::json;
 
-/// A float has too few digits for a number of this size.
+/// A float is not exact enough for numbers of this size, so they are written as text.
 const LONG: f64 = 1e15;
 
-/// Any other value has no rows.
+/// The sheet for a value. A value that is not tabular gives an empty sheet.
 pub(crate) fn of_value(value: &Value) -> Sheet<'_> {
     match value {
         Value::Number(number) => Sheet::new(1).number("value", |_| Some(number.value)),
@@ -54,14 +55,14 @@ pub(crate) fn of_changes(changes: &Changes) -> Sheet<'_> {
         .number("p_value", move |row| Some(difference(row).p_value))
 }
 
-/// A row for each of the table's, with a column for each key.
+/// A sheet with the table's rows, and a column for each part of their key.
 fn keys<T>(table: &Table<T>) -> Sheet<'_> {
     table.by.iter().enumerate().fold(Sheet::new(table.rows.len()), |sheet, (index, heading)| {
         sheet.text(heading, move |row| table.rows[row].0[index].text())
     })
 }
 
-/// A row for each, in the order of the traces and their steps.
+/// A sheet with a row for each measurement, ordered by trace and step.
 fn measurements(list: &List) -> Sheet<'_> {
     let mut in_order: Vec<&Measurement> = list.iter().collect();
     in_order.sort_unstable_by_key(|it| (it.trace(), it.step()));
