@@ -14,18 +14,20 @@ const SPLITS: u64 = 500;
 const PLANTINGS: u64 = 50;
 const NEW: &str = "planted";
 
-/// A change to the steps with the target: the event that most traces have after their first step.
+/// A change to plant at the target, which is the event that most traces have after their first
+/// step.
 #[derive(Clone, Copy, Debug)]
 enum Plant {
-    /// A new event comes after it, in this share of the traces.
+    /// A new event follows the target, in this share of the traces.
     New(f64),
-    /// It comes twice, in this share of the traces.
+    /// The target occurs twice, in this share of the traces.
     Repeat(f64),
-    /// It changes places with the step before, in this share of the traces.
+    /// The target swaps with the previous step, in this share of the traces.
     Swap(f64),
-    /// The gap before it is this many times as long.
+    /// The gap before the target is this many times as long.
     Slow(f64),
-    /// Each trace gets an attribute, with a rare value in 5% of them, and in this share if planted.
+    /// Every trace has an attribute whose rare value is normally in 5% of them, and here in this
+    /// share.
     Value(f64),
 }
 

@@ -1,6 +1,8 @@
-//! `spoor follow` alone: the delay from a line to its violation, and a billion events from a pipe.
+//! Measures `spoor follow`: the delay from a line to its violation, and a billion events from a
+//! pipe.
 //!
-//! Run it with `cargo bench --bench follow`, or with `EVENTS=10000000` for fewer. It needs GNU `time`.
+//! Run it with `cargo bench --bench follow`, or with `EVENTS=10000000` for fewer. It needs GNU
+//! `time`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Write};
@@ -37,7 +39,8 @@ fn date(second: u64) -> String {
     jiff::Timestamp::from_second(1_710_000_000 + second as i64).expect("it is in range").to_string()
 }
 
-/// Appends the line that passes a deadline, after a pause of any length, and waits for the violation.
+/// Measures the latency: after a random pause, appends the line that passes a deadline, and waits
+/// for the violation.
 fn delay(folder: &Path) {
     write_spec(folder, "log.csv");
     let mut log = File::create(folder.join("log.csv")).expect("the folder takes a file");
@@ -64,7 +67,7 @@ fn delay(folder: &Path) {
     );
 }
 
-/// Interleaved cases that make requests, of which about one in 100,000 gets no reply.
+/// Measures CPU time and memory on interleaved cases. About one request in 100,000 gets no reply.
 fn endurance(folder: &Path, events: u64) {
     write_spec(folder, "-");
     let mut follow = Command::new("time");

@@ -1,8 +1,8 @@
-//! Rules about values and the past, from a CSV file to a verdict: `run` and `follow` beside MonPoly on a
-//! million events, and `run` alone on ten million.
+//! Times rules about values and the past, from a CSV file to a verdict. It compares `run` and
+//! `follow` with MonPoly on a million events, and times `run` alone on ten million.
 //!
 //! Run it with `MONPOLY=path/to/monpoly cargo bench --bench monitors`. It needs GNU `time`. The
-//! programs take turns, and the least CPU time of the rounds counts.
+//! programs take turns, and the round with the least CPU time counts.
 
 mod common;
 
@@ -50,7 +50,7 @@ const RULES: [Rule; 4] = [
     },
 ];
 
-/// On one trace, with an id for every ten steps.
+/// Rules for one long trace, which has an id for every ten steps.
 const LONG_RULES: [&str; 9] = [
     "G(open -> F close)",
     "G(open as o -> F(close & f == o.f))",
@@ -113,7 +113,8 @@ fn compare(folder: &Path, monpoly: &str) {
             serde_json::from_str(&whole.output).expect("Spoor prints JSON");
         let count = |key: &str| json["results"][1][key].as_u64().expect("an assertion has counts");
         let failing = (count("total") - count("passing")) as usize;
-        // MonPoly prints a violation like `@71 (time point 3): ("c3","r18")`, and Spoor like `✗ c3 …`.
+        // MonPoly prints a violation like `@71 (time point 3): ("c3","r18")`, and Spoor like
+        // `✗ c3 …`.
         let cases = |run: &Run, separator| {
             let case = |line: &str| {
                 line.split(separator).nth(1).filter(|_| count("total") > 1).map(String::from)

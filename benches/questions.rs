@@ -1,7 +1,8 @@
-//! Questions about a log, from a CSV file to the answer, beside checking one rule on the same file.
+//! Times questions about a log, from a CSV file to the answer, and compares each with checking one
+//! rule on the same file.
 //!
 //! Run it with `cargo bench --bench questions`. It needs GNU `time`. The statements take turns, and
-//! the least CPU time of the rounds counts.
+//! the round with the least CPU time counts.
 
 mod common;
 
@@ -10,7 +11,7 @@ use common::runs::{Run, spoor, write};
 
 const ROUNDS: usize = 3;
 
-/// The first statement of each is the rule.
+/// The first statement in each list is the rule that the others are compared with.
 const ON_CASES: &[&str] = &[
     "assert t satisfies G(A -> F[..1h] B)",
     "show delays(t, from: A, to: B)",

@@ -7,7 +7,7 @@ use spoor_model::rng::Rng;
 /// 2024-03-09, in seconds since 1970.
 const START: usize = 1_710_000_000;
 
-/// The same events for each program.
+/// The same events in the input formats of Spoor and of MonPoly.
 #[derive(Default)]
 pub(crate) struct Log {
     pub(crate) csv: String,
@@ -42,8 +42,8 @@ pub(crate) fn cases(events: usize) -> Log {
     log
 }
 
-/// One trace in which files are opened, read and closed. A tenth as many as there are steps get a
-/// name, and up to 10,000 are open at once. The last step closes one that was never opened.
+/// One trace in which files are opened, read and closed. There is a file name for every ten steps,
+/// and up to 10,000 files are open at once. The last step closes a file that was never opened.
 pub(crate) fn files(events: usize) -> Log {
     let (mut rng, mut log, mut open) = (Rng::new(2), Log::default(), Vec::new());
     log.signature = "open(string)\nread(string)\nclose(string)\n".into();
@@ -67,7 +67,8 @@ pub(crate) fn files(events: usize) -> Log {
     log
 }
 
-/// One trace with a step a second. Each `p` is answered by an `s` after 3 to 10 seconds, but for the last.
+/// One trace with one step per second. Each `p` but the last is answered by `s` after 3 to 10
+/// seconds.
 pub(crate) fn signals(events: usize) -> Log {
     let (mut rng, mut log, mut due) = (Rng::new(3), Log::default(), None);
     (log.signature, log.options) = ("p()\ns()\n".into(), ", activity: none");

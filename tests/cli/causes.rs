@@ -1,4 +1,4 @@
-//! Learning causes that lie in times and values, on the runs of a simulated shop.
+//! Learning causes that depend on times and values, from the runs of a simulated shop.
 
 use std::fmt::Write;
 
@@ -44,7 +44,7 @@ fn shop(runs: usize, seed: u64) -> String {
     log
 }
 
-/// What `learn` answers for the runs that `rule` parts, and its accuracy on fresh runs.
+/// Learns from runs that `rule` labels. Returns the result and its accuracy on fresh runs.
 fn learn(rule: &str, options: &str) -> (Value, f64) {
     let spec = format!(
         "traces runs = load(\"runs.csv\")\ntraces fresh = load(\"fresh.csv\")\nformula rule = {rule}\n\
@@ -121,7 +121,7 @@ fn the_constants_of_a_formula_to_start_from_are_tuned() {
     );
 }
 
-/// Runs that fail if `retry` is late, and say so in a last step and in a column.
+/// Runs that fail if `retry` is late, and that leak the verdict in a last step and in a column.
 fn runs_with_verdicts() -> Sandbox {
     let (mut rng, mut log) = (Rng::new(1), "case,activity,time,status,day,case:label\n".to_owned());
     for run in 0..120 {

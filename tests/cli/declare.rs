@@ -1,4 +1,4 @@
-//! The conditions in `.decl` files, beside their plain definition.
+//! The conditions in `.decl` files, compared with a direct implementation of their definition.
 
 use std::fmt::Write;
 
@@ -72,7 +72,8 @@ impl Constraint<'_> {
         self.minutes.is_none_or(|(low, high)| (low..=high).contains(&a.minute.abs_diff(b.minute)))
     }
 
-    /// Whether each activation is fulfilled. A template without a target has one, the trace.
+    /// Whether each activation is fulfilled. Without a target, the whole trace is the only
+    /// activation.
     fn outcomes(&self, trace: &[Event]) -> Vec<bool> {
         let (template, [a, b]) = (self.template, self.activities);
         let count = |activity| {

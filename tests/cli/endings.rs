@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use spoor_model::rng::Rng;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 fn many_traces() -> Sandbox {
     let rows: String = (0..50_000).map(|case| format!("c{case},a\nc{case},b\n")).collect();
     Sandbox::with(&[("log.csv", &format!("case,activity\n{rows}"))])
 }
 
-fn interrupt(sandbox: &Sandbox, child: Child) -> Ran {
+fn interrupt(sandbox: &Sandbox, child: Child) -> CommandOutput {
     sandbox.run(&format!("kill -INT {}", child.id())).ends_with(0);
     child.wait_with_output().unwrap().into()
 }
@@ -47,7 +47,7 @@ fn a_failed_write_keeps_the_old_file_and_leaves_no_draft() {
     assert_eq!(sandbox.files(), ["log.csv", "out.xes"]);
 }
 
-/// Sends `signal` to a conversion in mid-write. `launcher` is the command that starts it.
+/// Sends `signal` to a conversion while it writes. `launcher` is the command that starts it.
 fn signal_while_writing(sandbox: &Sandbox, launcher: &str, signal: &str) -> ExitStatus {
     let is_writing = || {
         let mut entries = std::fs::read_dir(sandbox.path("")).unwrap().flatten();
@@ -56,7 +56,7 @@ fn signal_while_writing(sandbox: &Sandbox, launcher: &str, signal: &str) -> Exit
                 && entry.metadata().is_ok_and(|draft| draft.len() > 0)
         })
     };
-    // On a busy machine the write can be over before it is seen. Then there is another try.
+    // On a busy machine the write can finish before it is noticed, so the test tries again.
     for _ in 0..20 {
         sandbox.write("out.xes", "old");
         let line = format!("exec {launcher} spoor convert log.csv out.xes");
@@ -108,7 +108,7 @@ fn ctrl_c_gives_the_best_formula_so_far() {
     let sandbox = Sandbox::with(&[("t.spoor", &format!("traces t {{\n{traces}}}"))]);
     let line = "exec spoor learn formula t.spoor --minimal --timeout 1h --format json";
     let child = sandbox.command(line).spawn().unwrap();
-    // Reading takes milliseconds of processor time, so after half a second it is learning.
+    // Reading takes milliseconds of CPU time, so after half a second the command is learning.
     let ticks = || {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
         stat.split(' ').nth(13).unwrap().parse::<u64>().unwrap()

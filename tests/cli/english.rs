@@ -41,7 +41,7 @@ Age > 70 & F(CRP > 200) | F(count(Leucocytes) >= 4)
 F has(reason)
 "#;
 
-/// The opposites of such rules.
+/// The negations of such rules.
 const DENIED: &str = r#"
 !G(request -> F[..20s] reply)
 !G(retry -> since(error) >= 13s)
@@ -67,7 +67,7 @@ G !(x > 1 & y > 2 | a)
 G(count(retry) > 3 -> F alarm)
 "#;
 
-/// Operators that are nested in their like.
+/// Operators that are nested in similar operators.
 const NESTED: &str = r#"
 X X a
 X N X a

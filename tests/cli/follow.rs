@@ -1,4 +1,4 @@
-//! `spoor follow`: what it tells of a log, and that this agrees with `run`.
+//! What `spoor follow` reports about a log, and that it agrees with `run`.
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
@@ -159,7 +159,7 @@ assert t satisfies G !timeuot
 assert t satisfies G(checkout -> F reply)
 assert t satisfies G !panic
 ";
-    // The near name comes long after the rows that are all kept.
+    // The similar name appears long after the first rows, which are all kept in the sample.
     let filler = Vec::from_iter((0..3_000).map(|case| format!("c{case} reply {case}"))).join(";");
     let sandbox = with_log(spec, &(filler + "; a timeout 3000"));
     insta::assert_snapshot!(sandbox.transcript(&[

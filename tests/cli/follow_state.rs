@@ -13,7 +13,7 @@ fn after_a_kill_no_violation_is_lost_and_after_a_stop_none_is_repeated() {
     assert!(Watch::new(&sandbox, "--state state").up_to_mark().is_empty());
     append(&sandbox, &rows("b reply 3 1; c request 8 1; d work 12; mark mark 12"));
     let watch = Watch::new(&sandbox, "--state state");
-    // The first mark comes again if the kill was before the save.
+    // The first mark is reported again if the kill came before the state was saved.
     let told =
         Some(watch.up_to_mark()).filter(|it| !it.is_empty()).unwrap_or_else(|| watch.up_to_mark());
     assert_eq!(told, ["a"]);

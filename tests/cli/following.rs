@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
-/// Only a test that fails waits this long.
+/// The timeout for a line of output, which only a failing test reaches.
 const GIVE_UP: Duration = Duration::from_secs(60);
 
 pub(crate) const HEADER: &str = "case,activity,time,id\n";
@@ -51,13 +51,14 @@ impl Watch {
         }
     }
 
-    /// The traces of the violations before the next one of the trace `mark`.
+    /// The traces of the violations that are reported before the next violation by the trace
+    /// `mark`.
     pub(crate) fn up_to_mark(&self) -> Vec<String> {
         let trace = || self.next("violation")["trace"].as_str().unwrap().to_owned();
         std::iter::repeat_with(trace).take_while(|trace| trace != "mark").collect()
     }
 
-    /// Sends a signal, and gives the exit status and the summary.
+    /// Sends a signal, and returns the exit status and the summary.
     pub(crate) fn stop(mut self, sandbox: &Sandbox, signal: &str) -> (Option<i32>, Json) {
         sandbox.run(&format!("kill -{signal} {}", self.process.id())).ends_with(0);
         (self.process.wait().unwrap().code(), self.next("summary"))
@@ -71,7 +72,7 @@ impl Drop for Watch {
     }
 }
 
-/// Rows that are written as `case activity seconds id`, with `;` between them.
+/// Expands rows written as `case activity seconds id`, with `;` between them, to CSV.
 pub(crate) fn rows(text: &str) -> String {
     let row = |row: &str| {
         let cells: Vec<_> = row.split_whitespace().collect();
@@ -90,7 +91,7 @@ pub(crate) fn with_log(spec: &str, log: &str) -> Sandbox {
     Sandbox::with(&[("spec.spoor", spec), ("log.csv", &(HEADER.to_owned() + &rows(log)))])
 }
 
-pub(crate) fn lines(ran: &Ran, kind: &str) -> Vec<Json> {
+pub(crate) fn lines(ran: &CommandOutput, kind: &str) -> Vec<Json> {
     let all = ran.stdout.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
     all.filter(|line| line["kind"] == kind).collect()
 }

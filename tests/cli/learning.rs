@@ -1,4 +1,4 @@
-//! What is said of a learned formula.
+//! How a learned formula is reported.
 
 use insta::assert_snapshot;
 use serde_json::json;
@@ -6,7 +6,8 @@ use spoor_model::rng::Rng;
 
 use crate::sandbox::Sandbox;
 
-/// `runs.spoor`, with so many positive and negative traces that have `alarm`, and so many that lack it.
+/// Writes `runs.spoor`. `with` and `without` count the positive and the negative traces with and
+/// without `alarm`.
 fn alarms(with: [usize; 2], without: [usize; 2]) -> Sandbox {
     let lines = |steps, [positives, negatives]: [usize; 2]| {
         format!("  + {steps}\n").repeat(positives) + &format!("  - {steps}\n").repeat(negatives)
@@ -51,7 +52,7 @@ fn json_has_the_rates_and_the_counts() {
 #[test]
 fn labels_are_doubted_only_if_the_errors_are_few() {
     alarms([99, 1], [1, 99]).run(LEARN).says("2 cases (1%) may have the wrong label");
-    // These are few of all the traces, but half of the positive ones.
+    // The errors are a small share of all traces, but half of the positive traces.
     alarms([15, 0], [15, 970]).run(LEARN).says("15 cases (1.5%) are not explained by this rule");
 }
 

@@ -1,13 +1,13 @@
-//! Past a limit the refusal is clear, and below it large input works, all in 2 GB.
+//! Input past a limit gets a clear error, and large input below it works, all within 2 GB.
 #![cfg(target_os = "linux")]
 
 use spoor_model::limits;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 const CAPPED: &str = "ulimit -v 2000000; spoor run spec.spoor";
 
-fn run(spec: &str) -> Ran {
+fn run(spec: &str) -> CommandOutput {
     Sandbox::with(&[("spec.spoor", spec)]).run(CAPPED)
 }
 
@@ -82,7 +82,7 @@ fn a_statement_past_the_limit_is_not_parsed() {
     ran.ends_with(2).says(&limits::STATEMENT_TOKENS.to_string());
 }
 
-/// Each of these would take gigabytes if its memory grew with the square of its length.
+/// Each of these specs would take gigabytes if memory grew with the square of its length.
 #[test]
 fn long_specs_fit_in_little_memory() {
     let lines = |count, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();

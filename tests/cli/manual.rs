@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use crate::sandbox::{PROJECT, Ran, Sandbox, files_under};
+use crate::sandbox::{CommandOutput, PROJECT, Sandbox, files_under};
 
 fn pages() -> Vec<PathBuf> {
     let mut pages = files_under(&Path::new(PROJECT).join("docs"));
@@ -35,7 +35,7 @@ fn blocks(page: &str) -> Vec<(String, String)> {
     blocks
 }
 
-fn is_excerpt(excerpt: &str, ran: &Ran) -> bool {
+fn is_excerpt(excerpt: &str, ran: &CommandOutput) -> bool {
     let printed = format!("{}{}", ran.stdout, ran.stderr);
     let mut rest = printed.as_str();
     excerpt
@@ -44,7 +44,7 @@ fn is_excerpt(excerpt: &str, ran: &Ran) -> bool {
         .all(|piece| rest.find(piece).map(|start| rest = &rest[start + piece.len()..]).is_some())
 }
 
-/// Runs a page's snippets, and gives how many there were and what went wrong.
+/// Runs a page's snippets, and returns how many there were and what went wrong.
 fn run_page(page: &Path) -> (usize, Vec<String>) {
     let (sandbox, mut ran, mut faults) = (Sandbox::with_examples(), Vec::new(), Vec::new());
     for (info, text) in blocks(&fs::read_to_string(page).unwrap()) {

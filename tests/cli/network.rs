@@ -44,7 +44,7 @@ fn every_option_reaches_the_network() {
     ];
     assert!(OPTIONS.iter().map(|option| option.0).eq(changes.map(|change| change.0)));
     for change in changes {
-        // The default recipe has no use for `confinement`.
+        // The default recipe does not use `confinement`.
         let usual = if change.0 == "confinement" { &paper[..] } else { &default };
         let others = usual.iter().copied().filter(|(name, _)| *name != change.0);
         assert_ne!(

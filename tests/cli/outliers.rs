@@ -14,7 +14,7 @@ const SOURCE: &str = "automaton source {
 }
 ";
 
-/// What the last statement of `spec` gives.
+/// The JSON result of the last statement of `spec`.
 fn result(sandbox: &Sandbox, spec: &str) -> Json {
     sandbox.write("spec.spoor", spec);
     let run = sandbox.run("spoor run spec.spoor --format json").ends_with(0).json();
@@ -29,7 +29,7 @@ fn log(words: impl IntoIterator<Item = String>) -> String {
     "case,activity\n".to_owned() + &words.into_iter().enumerate().map(rows).collect::<String>()
 }
 
-/// Words with as many `a` as `b`, in an order that no few states can follow.
+/// Words with as many `a` as `b`, in an order that a small automaton cannot track.
 fn balanced(count: usize) -> impl Iterator<Item = String> {
     let mut rng = spoor_model::rng::Rng::new(1);
     (0..count).map(move |_| {

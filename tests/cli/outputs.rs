@@ -1,18 +1,18 @@
-//! No output harms an input, a file holds what its name says, and names in the data stay text.
+//! No output overwrites an input, a file's format fits its name, and names in the data stay text.
 #![cfg(unix)]
 
 use std::fs;
 
 use quick_xml::events::Event;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 const LOG: &str = "case,activity\n1,a\n1,b\n2,a\n2,b\n";
 const READS_IT: &str = "this command reads the file";
 
 /// Runs a command that has to give exactly one error and change no file.
 #[track_caller]
-fn refused(sandbox: &Sandbox, line: &str) -> Ran {
+fn refused(sandbox: &Sandbox, line: &str) -> CommandOutput {
     let contents = || {
         let read = |name: String| (fs::read(sandbox.path(&name)).unwrap(), name);
         sandbox.files().into_iter().map(read).collect::<Vec<_>>()
@@ -105,7 +105,7 @@ fn an_input_is_safe_even_if_its_statement_does_not_run() {
         sandbox.write("spec.spoor", spec);
         refused(&sandbox, "spoor report spec.spoor --output logs/a").says(READS_IT);
     }
-    // These strings are no paths, so the page of a broken spec can still replace the old one.
+    // These strings are not paths, so the report of a broken spec can still replace the old report.
     sandbox.write("spec.spoor", "formula f = G(\".\" -> \"*\") &");
     sandbox.write("spec.html", "old");
     sandbox.run("spoor report spec.spoor").ends_with(2).says("wrote spec.html");

@@ -99,7 +99,7 @@ fn json_and_tables_have_the_same_predictions_in_the_order_of_the_file() {
         (&next, &json!(1.0), &json!(0.0))
     );
     assert!((all[1]["probability"].as_f64().unwrap() - 0.75).abs() < 1e-12);
-    // What is owed takes an exponential time with a mean of four days.
+    // From the state `owed`, the remaining time is exponential with a mean of four days.
     let median = all[0]["remaining"]["median"].as_f64().unwrap();
     assert!((median / (4.0 * 86_400.0 * 2f64.ln()) - 1.0).abs() < 0.06, "{median}");
 
@@ -154,7 +154,7 @@ fn letter_case_and_dates_come_from_the_log() {
         let shouted = formula.replace("approve", "APPROVE");
         assert_eq!(chances("loud.csv --ignore-case", &shouted), chances("open.csv", formula));
     }
-    // The case `late` was approved on 2 January, so for it these are one deadline.
+    // The case `late` was approved on 2 January, so for it both formulae set the same deadline.
     let by_date = chances("open.csv", "F(pay & time() <= date(\"2024-01-09\"))");
     assert_eq!((by_date[0], by_date[1]), (chances("open.csv", PROMPT)[0], 0.0));
 }

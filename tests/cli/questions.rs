@@ -5,7 +5,7 @@ use std::fmt::Write;
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 const LOG: &str = "case,activity,time,case:team,case:age,who,amount,took,note
 c1,ask,2024-03-01T10:00:00,red,30,ann,0.1,250ms,
@@ -25,7 +25,7 @@ fn sandbox(statements: &str) -> Sandbox {
     Sandbox::with(&[("log.csv", LOG), ("spec.spoor", &format!("{HEAD}\n{statements}\n"))])
 }
 
-fn run(statements: &str) -> Ran {
+fn run(statements: &str) -> CommandOutput {
     sandbox(statements).run("spoor run spec.spoor")
 }
 
@@ -113,7 +113,7 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert count(t, by: team) > 9 -> share(t, F idle, by: team) > 0%",
         "assert min(values(t, amount, by: team)) > 50 -> count(t, by: team) > 1 | count(t) > 0",
         "assert !(count(t, by: team) > 1 & count(t, by: team) > 2)",
-        // The names or the values are not what the claim takes them for.
+        // The names or the values are not what the claim assumes.
         "assert min(delays(t, from: ask, to: reply)) > 1s",
         "assert count(delays(t, from: anwser, to: ask)) == 0",
         "assert count(values(t, amuont)) == 0",
@@ -132,7 +132,7 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert t satisfies F[..waits] ask",
         "assert percentile(waits, 99) > 1s",
         "assert 2 * max(waits) > 1s",
-        // It does not type.
+        // Type errors.
         "assert waits < 1s",
         "assert count(t, by: team)",
         "assert median(amount) < 5",

@@ -1,4 +1,4 @@
-//! From a file as people have it to a verdict.
+//! Reading files as users have them, all the way to a verdict.
 
 use insta::assert_snapshot;
 

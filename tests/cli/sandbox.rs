@@ -10,7 +10,7 @@ pub(crate) const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
 pub(crate) struct Sandbox(tempfile::TempDir);
 
-pub(crate) struct Ran {
+pub(crate) struct CommandOutput {
     pub(crate) status: i32,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
@@ -53,7 +53,7 @@ impl Sandbox {
         files_under(self.0.path()).iter().map(name).collect()
     }
 
-    /// A shell that runs `line`, and finds the `spoor` under test.
+    /// A shell that runs `line`, with the `spoor` under test on its path.
     pub(crate) fn command(&self, line: &str) -> Command {
         let binaries = Path::new(env!("CARGO_BIN_EXE_spoor")).parent().unwrap();
         let mut shell = Command::new("bash");
@@ -70,11 +70,11 @@ impl Sandbox {
         shell
     }
 
-    pub(crate) fn run(&self, line: &str) -> Ran {
+    pub(crate) fn run(&self, line: &str) -> CommandOutput {
         self.feed(line, "")
     }
 
-    pub(crate) fn feed(&self, line: &str, input: &str) -> Ran {
+    pub(crate) fn feed(&self, line: &str, input: &str) -> CommandOutput {
         let mut child = self.command(line).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         child.wait_with_output().unwrap().into()
@@ -86,7 +86,7 @@ impl Sandbox {
     }
 }
 
-impl Ran {
+impl CommandOutput {
     #[track_caller]
     pub(crate) fn ends_with(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{self}");
@@ -105,7 +105,7 @@ impl Ran {
     }
 }
 
-impl From<Output> for Ran {
+impl From<Output> for CommandOutput {
     fn from(output: Output) -> Self {
         Self {
             status: output.status.code().unwrap_or(-1),
@@ -115,7 +115,7 @@ impl From<Output> for Ran {
     }
 }
 
-impl fmt::Display for Ran {
+impl fmt::Display for CommandOutput {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.stdout)?;
         if !self.stderr.is_empty() {

@@ -7,7 +7,7 @@ use spoor_model::rng::Rng;
 use spoor_model::testing::{random_rule, random_valued_traces, verdicts_by_definition};
 use spoor_model::{Formula, Unary};
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 const LOG: &str = "case,activity,time,who,fd,amount,due,address,message,level
 r1,open,2024-03-01T10:00:00,ann,41,,,,opened file,10
@@ -27,7 +27,7 @@ r3,reply,2024-04-01T10:00:39,,,,,,,
 const CLOSED: &str = "formula closed(n, limit) = F[..limit](close & fd == n)";
 
 /// Runs `statements` on a log that is loaded as `t` with these `options`.
-fn run(log: &str, options: &str, statements: &str) -> Ran {
+fn run(log: &str, options: &str, statements: &str) -> CommandOutput {
     let spec = format!("traces t = load(\"log.csv\"{options})\n{statements}\n");
     Sandbox::with(&[("log.csv", log), ("spec.spoor", &spec)]).run("spoor run spec.spoor")
 }
@@ -166,7 +166,7 @@ fn a_probable_mistake_is_no_pass() {
 fn printed_rules_read_back_and_match_the_definition() {
     let mut rng = Rng::new(1);
     let traces = random_valued_traces(&mut rng, 25, &[1, 2, 5, 9]);
-    // Events that are called like the words that are not reserved.
+    // Some events are named like the keywords that are not reserved.
     let renamed = |rule: Formula, names: [&str; 3]| {
         let mut arena = spoor_model::Arena::new();
         let events = names.map(|name| arena.proposition(name));

@@ -28,7 +28,7 @@ fn sandbox() -> Sandbox {
     ])
 }
 
-/// For the last statement of each spec, why it was not checked. The others must not fail.
+/// Why the last statement of each spec was not checked, if so. The other statements must not fail.
 fn causes(specs: &[&str]) -> Vec<Option<String>> {
     let sandbox = sandbox();
     let cause = |spec: &&str| {

@@ -1,9 +1,9 @@
 //! Numbers, units, attributes' names and times mean what the file says.
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::{CommandOutput, Sandbox};
 
 /// Runs `statements` on a log that is loaded as `t` with these `options`.
-fn run(log: &str, options: &str, statements: &str) -> Ran {
+fn run(log: &str, options: &str, statements: &str) -> CommandOutput {
     let spec = format!("traces t = load(\"log\"{options})\n{statements}\n");
     Sandbox::with(&[("log", log), ("spec.spoor", &spec)]).run("spoor run spec.spoor")
 }
@@ -90,7 +90,7 @@ fn an_attribute_is_found_by_its_column_and_in_any_case() {
     let claim =
         "amount == 20 & \"CASE:Channel\" == \"Web\" & !(\"case:channel\" == \"Phone\") & ID == 2";
     run(log, "", &format!("known Phone\nassert t satisfies {claim}")).ends_with(0);
-    // Only `case:` in lower case makes a column a trace's.
+    // Only a lower-case `case:` prefix makes a column a trace attribute.
     let steps = "case,activity,Case:Stage\n1,a,new\n1,b,old\n";
     run(steps, "", "assert t satisfies X(\"Case:Stage\" == \"old\")").ends_with(0);
     run(log, "", "assert t satisfies AMOUNT > 50").ends_with(1).says("AMOUNT is 20");
@@ -133,7 +133,7 @@ fn the_logs_clock_passes_deadlines() {
             .says("lost (log:2): req at step 1 is not followed by resp within 2s: it has not come after 9h");
     }
     run(log, "", "assert ongoing(t) satisfies G(req -> F resp)").ends_with(0);
-    // Steps that were dropped have taken time all the same.
+    // Time still passes during the steps that were dropped.
     let typed = format!(
         "traces u {{ req; tick after 1h }}\nassert ongoing(u without tick) satisfies {rule}"
     );
