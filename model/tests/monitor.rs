@@ -19,7 +19,8 @@ use spoor_model::{
 
 const SHARED: Clock = Clock::Shared { horizon: None };
 
-/// The same traces, named `t0`, `t1` and so on, each cut to at most `length` steps. Empty ones are left out.
+/// The same traces, named `t0`, `t1` and so on, each cut to at most `length` steps. Empty ones are
+/// left out.
 fn named(traces: &TraceSet, length: usize) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     for trace in traces.iter().filter(|trace| !trace.is_empty()) {
@@ -84,7 +85,7 @@ fn failing(traces: &TraceSet, formula: &Formula, wanted: bool) -> BTreeSet<Strin
     traces.iter().filter(|it| verdicts[it.index()] != wanted).map(Trace::title).collect()
 }
 
-fn told(violations: &[Violation]) -> BTreeSet<String> {
+fn reported(violations: &[Violation]) -> BTreeSet<String> {
     violations.iter().map(|it| it.trace.clone()).collect()
 }
 
@@ -123,7 +124,7 @@ fn the_failing_traces_are_those_of_the_evaluator_on_every_prefix() {
             let prefixes = named(&traces, length);
             let clock = rng.pick(&[SHARED, Clock::OfEachCase]);
             let events = events(&mut monitor, &prefixes, clock);
-            let found = told(&follow(&mut monitor, &events, clock));
+            let found = reported(&follow(&mut monitor, &events, clock));
             assert_eq!(
                 found,
                 failing(&prefixes, &formula, wanted),
@@ -242,7 +243,7 @@ fn selections_give_the_traces_that_they_give_on_a_finished_log() {
         let plain = |names: BTreeSet<String>| {
             BTreeSet::from_iter(names.iter().map(|it| it.replace(".0", "")))
         };
-        let found = plain(told(&follow(&mut monitor, &events, SHARED)));
+        let found = plain(reported(&follow(&mut monitor, &events, SHARED)));
         let expected = plain(failing(&selected, &formula, wanted));
         assert_eq!(
             found,
@@ -289,7 +290,7 @@ fn events_that_come_within_the_lateness_are_put_in_order() {
         let delays = Vec::from_iter((0..100).map(|_| rng.below(5) as Nanos * SECOND));
         events.sort_by_key(|event| event.time + delays[(event.time / SECOND) as usize]);
         assert_eq!(
-            told(&follow(&mut monitor, &events, SHARED)),
+            reported(&follow(&mut monitor, &events, SHARED)),
             failing(&traces, &formula, true),
             "{formula}"
         );

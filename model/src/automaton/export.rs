@@ -64,7 +64,8 @@ impl Automaton {
     }
 }
 
-/// Writes an empty line and then `lines`, if there are any. Each has a part before and after `prob`.
+/// Writes an empty line and then `lines`, if there are any. Each has a part before and after
+/// `prob`.
 fn paragraph(out: &mut String, lines: Vec<(String, String)>) {
     let widths = lines.iter().map(|(head, _)| head.chars().count());
     let width = widths.filter(|&width| width <= COLUMN).max().unwrap_or(0);

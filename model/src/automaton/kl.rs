@@ -11,7 +11,8 @@ use crate::{limits, spelling};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// The part due to the symbols. If there is an `unmatched` step, one part is infinite and the other 0.
+    /// The part due to the symbols. If there is an `unmatched` step, one part is infinite and the
+    /// other 0.
     pub structure: f64,
     /// The part due to the durations, where both automata have one.
     pub timing: f64,
@@ -119,7 +120,7 @@ struct Product<'a> {
     in_second: Vec<Option<usize>>,
     in_first: Vec<Option<usize>>,
     /// The first automaton's symbols, starting with those that the second does not know.
-    strangers_first: Vec<usize>,
+    unknown_first: Vec<usize>,
 }
 
 impl<'a> Product<'a> {
@@ -128,9 +129,9 @@ impl<'a> Product<'a> {
             from.symbols().iter().map(|symbol| to.0.symbol_ids.get(symbol).copied()).collect()
         };
         let (in_second, in_first) = (translate(first, second), translate(second, first));
-        let mut strangers_first: Vec<usize> = (0..in_second.len()).collect();
-        strangers_first.sort_by_key(|&symbol| in_second[symbol].is_some());
-        Self { first, second, in_second, in_first, strangers_first }
+        let mut unknown_first: Vec<usize> = (0..in_second.len()).collect();
+        unknown_first.sort_by_key(|&symbol| in_second[symbol].is_some());
+        Self { first, second, in_second, in_first, unknown_first }
     }
 
     /// The first automaton's transitions, each with the number of symbols that it represents. The
@@ -145,7 +146,7 @@ impl<'a> Product<'a> {
             let only_theirs = theirs.listed.iter().filter_map(|&(id, _)| self.in_first[id]);
             steps.extend(only_theirs.filter(we_omit).map(|symbol| (Some(symbol), 1)));
             let count = self.first.symbols().len() - steps.len();
-            let unlisted = self.strangers_first.iter().copied().filter(we_omit).find(they_omit);
+            let unlisted = self.unknown_first.iter().copied().filter(we_omit).find(they_omit);
             steps.extend(unlisted.map(|symbol| (Some(symbol), count)));
         }
         steps.push((None, 1));

@@ -2,7 +2,7 @@
 
 use super::error::EvalError;
 use super::program::Program;
-use super::scalar::{Reading, Scalar};
+use super::scalar::{Coercion, Scalar};
 use super::sweep::Terms;
 use crate::formula::{Arena, Formula};
 use crate::traces::{Shard, Trace, TraceSet};
@@ -19,7 +19,7 @@ impl TraceSet {
     pub(crate) fn read_terms(
         &self,
         terms: &[Formula],
-        reading: Reading,
+        coercion: Coercion,
         mut visit: impl FnMut(&mut Cursor<'_>) -> Result<(), EvalError>,
     ) -> Result<(), EvalError> {
         let mut arena = Arena::new();
@@ -27,7 +27,7 @@ impl TraceSet {
         let program = Program::new(self, arena.nodes(), self.step_count(), None)?;
         self.shards().iter().try_for_each(|shard| {
             let tables = program.run(shard, |_, _| {})?;
-            let terms = program.compiler(&tables).terms(&roots, reading)?;
+            let terms = program.compiler(&tables).terms(&roots, coercion)?;
             visit(&mut Cursor { shard, traces: Box::new(shard.traces(self)), terms })
         })
     }

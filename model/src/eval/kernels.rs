@@ -1,4 +1,5 @@
-//! The primitives of the logic as a few word operations on tables, compiled for several vector widths.
+//! The primitives of the logic as a few word operations on tables, compiled for several vector
+//! widths.
 
 use std::array::from_fn;
 

@@ -23,7 +23,7 @@ pub use kernels::{Block, BlockLogic};
 pub use packed::Packed;
 pub use pattern::check_pattern;
 pub(crate) use pattern::regex;
-pub(crate) use scalar::{Compared, Profile, Reading, Scalar};
+pub(crate) use scalar::{Coercion, Compared, Profile, Scalar};
 pub(crate) use total::Total;
 pub use units::Unit;
 pub use verdicts::Prepared;

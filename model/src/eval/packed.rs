@@ -2,7 +2,7 @@
 
 use super::error::EvalError;
 use super::program::{self, Program};
-use super::scalar::Reading;
+use super::scalar::Coercion;
 use super::sweep::Meter;
 use super::units::Unit;
 use crate::formula::{Formula, NamedStep, Node, NodeId};
@@ -21,7 +21,7 @@ pub struct Packed<'a> {
     /// Steps of the first trace that formulae can refer to by name.
     named: Vec<NamedStep>,
     /// Whether evaluation gives up on a formula that takes much more than linear time.
-    is_frugal: bool,
+    is_work_limited: bool,
 }
 
 impl<'a> Packed<'a> {
@@ -32,7 +32,7 @@ impl<'a> Packed<'a> {
     /// Packs only this trace, as trace 0 of the layout, with some of its steps `named`.
     pub(crate) fn one(trace: Trace<'a>, named: Vec<NamedStep>) -> Self {
         let packed = Self::range(trace.set(), trace.index()..trace.index() + 1);
-        Self { is_frugal: !named.is_empty(), named, ..packed }
+        Self { is_work_limited: !named.is_empty(), named, ..packed }
     }
 
     /// The verdicts of `formula`, or `None` if they would take much more than linear time.
@@ -40,7 +40,7 @@ impl<'a> Packed<'a> {
         set: &'a TraceSet,
         formula: &Formula,
     ) -> Result<Option<Vec<bool>>, EvalError> {
-        let packed = Self { is_frugal: true, ..Self::new(set) };
+        let packed = Self { is_work_limited: true, ..Self::new(set) };
         match packed.table(formula) {
             Err(EvalError::Cancelled) => Ok(None),
             table => Ok(Some(packed.layout().verdicts(&table?).collect())),
@@ -49,7 +49,7 @@ impl<'a> Packed<'a> {
 
     /// These traces, numbered from 0 in the layout.
     pub fn range(set: &'a TraceSet, traces: std::ops::Range<usize>) -> Self {
-        Self { set, shard: Shard::new(set, traces), named: Vec::new(), is_frugal: false }
+        Self { set, shard: Shard::new(set, traces), named: Vec::new(), is_work_limited: false }
     }
 
     /// Writes the table of an operator, given the `table` of each of its operands.
@@ -110,7 +110,7 @@ impl<'a> Packed<'a> {
     ) -> Result<Vec<Option<Observed>>, EvalError> {
         let program = self.program(term)?;
         let tables = program.run(&self.shard, |_, _| {})?;
-        let mut terms = program.compiler(&tables).terms(&[term.root()], Reading::Verbatim)?;
+        let mut terms = program.compiler(&tables).terms(&[term.root()], Coercion::Verbatim)?;
         if let Some((slot, trace)) = self.shard.traces(self.set).next() {
             terms.enter(trace, self.layout().bit(slot, 0))?;
         }
@@ -126,7 +126,7 @@ impl<'a> Packed<'a> {
         let given = self.shard.traces(self.set).next().map(|it| (it.1, &self.named[..]));
         let steps = 64 * self.layout().words();
         let mut program = Program::new(self.set, formula.nodes(), steps, given)?;
-        program.meter = self.is_frugal.then(|| Meter::frugal(steps));
+        program.meter = self.is_work_limited.then(|| Meter::work_limited(steps));
         Ok(program)
     }
 }

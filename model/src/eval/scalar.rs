@@ -21,12 +21,13 @@ pub(crate) enum Scalar<'a> {
     Text(Cow<'a, str>),
 }
 
-/// Which text values are converted to numbers. This depends on where a term is used.
+/// Which text values are coerced to numbers. This depends on where a term is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Reading {
+pub(crate) enum Coercion {
     /// Plain decimals only, so `007` is not `7`. For values that are tested for equality.
     Verbatim,
-    /// Also `007`, `1e3`, and `12 kg` in a column of kilograms. For a comparison with a bare number.
+    /// Also `007`, `1e3`, and `12 kg` in a column of kilograms. For a comparison with a bare
+    /// number.
     AsWritten,
     /// Also `250ms` in seconds, `85%` as a share, and a date in seconds since 1970.
     Measured,
@@ -34,9 +35,9 @@ pub(crate) enum Reading {
 
 /// How two terms are compared.
 pub(crate) enum Compared<'a> {
-    /// One side is a text or Boolean literal. The other is read [verbatim](Reading::Verbatim).
+    /// One side is a text or Boolean literal. The other is read [verbatim](Coercion::Verbatim).
     With(NodeId, Relation, &'a Literal),
-    Terms(Reading),
+    Terms(Coercion),
 }
 
 /// Facts about all of an attribute's values that affect how each value is read.
@@ -53,16 +54,16 @@ pub(crate) struct Profile {
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     column: Option<Column<'a>>,
-    reading: Reading,
+    coercion: Coercion,
     profile: Profile,
 }
 
 impl Profile {
-    /// Computes only the facts that `reading` needs.
-    pub(crate) fn of(column: Option<Column<'_>>, reading: Reading) -> Self {
+    /// Computes only the facts that `coercion` needs.
+    pub(crate) fn of(column: Option<Column<'_>>, coercion: Coercion) -> Self {
         column.map_or_else(Self::default, |column| Self {
             is_measured: column.has_numbers() || Unit::of_column(column) == Unit::Instant,
-            has_one_unit: reading != Reading::Verbatim && column.has_one_unit(),
+            has_one_unit: coercion != Coercion::Verbatim && column.has_one_unit(),
         })
     }
 
@@ -70,25 +71,25 @@ impl Profile {
     pub(crate) fn read<'a>(
         self,
         value: Value<'a>,
-        reading: Reading,
+        coercion: Coercion,
         calendar: &Calendar,
     ) -> Option<Scalar<'a>> {
         match value {
             Value::Number(number) => Some(Scalar::Number(number.into())),
             // Most texts are plain names and ids, which need no parsing.
-            Value::Text(text) if reading == Reading::Verbatim && !self.is_measured => {
+            Value::Text(text) if coercion == Coercion::Verbatim && !self.is_measured => {
                 Some(Scalar::Text(text.into()))
             }
             Value::Text(text) if self.is_measured && is_missing(text) => None,
             Value::Text(text) => {
-                Some(Scalar::read(text.into(), reading, self.has_one_unit, calendar))
+                Some(Scalar::read(text.into(), coercion, self.has_one_unit, calendar))
             }
         }
     }
 }
 
-impl Reading {
-    /// The conversion to use for the operands of arithmetic and of folds.
+impl Coercion {
+    /// The coercion to use for the operands of arithmetic and of folds.
     pub(crate) fn numeric(self) -> Self {
         if self == Self::Verbatim { Self::Measured } else { self }
     }
@@ -110,27 +111,27 @@ impl<'a> Compared<'a> {
             }
         }
         Self::Terms(match sides.map(|id| units[id as usize]) {
-            [Unit::Data, Unit::Data] if relation.is_equality() => Reading::Verbatim,
-            _ if Unit::are_ignored(nodes, units, sides) => Reading::AsWritten,
-            _ => Reading::Measured,
+            [Unit::Data, Unit::Data] if relation.is_equality() => Coercion::Verbatim,
+            _ if Unit::are_ignored(nodes, units, sides) => Coercion::AsWritten,
+            _ => Coercion::Measured,
         })
     }
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(column: Option<Column<'a>>, reading: Reading) -> Self {
-        Self { column, reading, profile: Profile::of(column, reading) }
+    pub(super) fn new(column: Option<Column<'a>>, coercion: Coercion) -> Self {
+        Self { column, coercion, profile: Profile::of(column, coercion) }
     }
 
     pub(super) fn is_same(self, other: Self) -> bool {
-        let key = |it: Self| (it.column.map(|it| (it.name(), it.reads_steps())), it.reading);
+        let key = |it: Self| (it.column.map(|it| (it.name(), it.reads_steps())), it.coercion);
         key(self) == key(other)
     }
 
     #[inline]
     pub(super) fn at(self, trace: Trace<'_>, step: usize) -> Option<Scalar<'a>> {
         let column = self.column?;
-        self.profile.read(column.at(trace, step)?, self.reading, column.set().calendar())
+        self.profile.read(column.at(trace, step)?, self.coercion, column.set().calendar())
     }
 }
 
@@ -138,7 +139,7 @@ impl Column<'_> {
     /// `value` as the number that a term would compute with. Durations and dates are in seconds.
     pub fn measured(self, value: Value<'_>) -> Option<f64> {
         let (text, calendar) = (value.text(), self.set().calendar());
-        let read = Scalar::read(text, Reading::Measured, self.has_one_unit(), calendar);
+        let read = Scalar::read(text, Coercion::Measured, self.has_one_unit(), calendar);
         Some(read.number()?.to_decimal().to_f64())
     }
 }
@@ -147,17 +148,17 @@ impl<'a> Scalar<'a> {
     /// Parses `text`. A unit is ignored only if the text's attribute `has_one_unit`.
     pub(crate) fn read(
         text: Cow<'a, str>,
-        reading: Reading,
+        coercion: Coercion,
         has_one_unit: bool,
         calendar: &Calendar,
     ) -> Self {
         let trimmed = text.trim();
         let as_written =
             || Exact::parse(&Amount::split(trimmed).filter(|_| has_one_unit)?.number());
-        let number = match reading {
-            Reading::Verbatim => is_plain_decimal(&text).then(|| Exact::parse(&text)).flatten(),
-            Reading::AsWritten => Exact::parse(trimmed).or_else(as_written),
-            Reading::Measured => (Exact::parse(trimmed).or_else(|| in_base_unit(trimmed)))
+        let number = match coercion {
+            Coercion::Verbatim => is_plain_decimal(&text).then(|| Exact::parse(&text)).flatten(),
+            Coercion::AsWritten => Exact::parse(trimmed).or_else(as_written),
+            Coercion::Measured => (Exact::parse(trimmed).or_else(|| in_base_unit(trimmed)))
                 .or_else(as_written)
                 .or_else(|| calendar.instant(trimmed).map(Exact::seconds)),
         };
@@ -183,11 +184,11 @@ impl<'a> Scalar<'a> {
     pub(crate) fn date_part(
         self,
         part: DatePart,
-        reading: Reading,
+        coercion: Coercion,
         calendar: &Calendar,
     ) -> Option<Self> {
         let civil = calendar.civil(self.number()?.nanos()?)?;
-        let text = |text: String| Self::read(text.into(), reading, false, calendar);
+        let text = |text: String| Self::read(text.into(), coercion, false, calendar);
         let whole = |number: i8| Self::Number(Exact::new(number.into(), 0));
         Some(match part {
             DatePart::Month => text(format!("{:04}-{:02}", civil.year(), civil.month())),
@@ -197,10 +198,10 @@ impl<'a> Scalar<'a> {
         })
     }
 
-    /// Whether `self relation other` holds. Both values were read with `reading`.
+    /// Whether `self relation other` holds. Both values were read with `coercion`.
     #[inline]
-    pub(crate) fn compares(&self, relation: Relation, other: &Self, reading: Reading) -> bool {
-        let are_unlike = (relation, reading) == (Relation::Unequal, Reading::Verbatim);
+    pub(crate) fn compares(&self, relation: Relation, other: &Self, coercion: Coercion) -> bool {
+        let are_unlike = (relation, coercion) == (Relation::Unequal, Coercion::Verbatim);
         self.order(other).map_or(are_unlike, |order| relation.accepts(order))
     }
 

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::error::EvalError;
-use super::scalar::{Reading, Scalar};
+use super::scalar::{Coercion, Scalar};
 use crate::formula::Formula;
 use crate::traces::{Regrouping, TraceSet};
 
@@ -43,7 +43,7 @@ impl TraceSet {
     pub fn split_by(&self, keys: &[Formula]) -> Result<Self, EvalError> {
         let labels: Vec<_> = keys.iter().map(Formula::label).collect();
         let (mut parts, mut name) = (Regrouping::default(), String::new());
-        self.read_terms(keys, Reading::Verbatim, |cursor| {
+        self.read_terms(keys, Coercion::Verbatim, |cursor| {
             let mut groups = Groups::default();
             while let Some(trace) = cursor.next_trace()? {
                 groups.clear();

@@ -42,9 +42,9 @@ impl<'a> Logic for Windowed<'a> {
 
     fn until(&mut self, direction: Direction, hold: Table<'a>, goal: Table<'a>) -> Table<'a> {
         let table = match (self.bound.contains(0), direction) {
-            (true, _) => self.opening_at_once(direction, &hold?, &goal?),
-            (false, Direction::Future) => self.opening_later::<false>(&hold?, &goal?),
-            (false, Direction::Past) => self.opening_later::<true>(&hold?, &goal?),
+            (true, _) => self.until_from_now(direction, &hold?, &goal?),
+            (false, Direction::Future) => self.until_after_delay::<false>(&hold?, &goal?),
+            (false, Direction::Past) => self.until_after_delay::<true>(&hold?, &goal?),
         };
         table.map(Cow::Owned)
     }
@@ -64,7 +64,7 @@ impl Windowed<'_> {
     }
 
     /// Handles a window that starts at the current step, where only the nearest goal matters.
-    fn opening_at_once(
+    fn until_from_now(
         &self,
         direction: Direction,
         hold: &[u64],
@@ -97,7 +97,7 @@ impl Windowed<'_> {
 
     /// Handles a window with a positive lower bound. The window's start moves back with the current
     /// step. For the `PAST`, each trace is read in reverse.
-    fn opening_later<const PAST: bool>(
+    fn until_after_delay<const PAST: bool>(
         &self,
         hold: &[u64],
         goal: &[u64],
@@ -108,7 +108,8 @@ impl Windowed<'_> {
             read_clock(trace, bound.measure, &mut clock)?;
             let step = |index: usize| if PAST { clock.len() - 1 - index } else { index };
             let time = |index: usize| if PAST { -clock[step(index)] } else { clock[index] };
-            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before the window.
+            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before
+            // the window.
             let (mut opens, mut reach, mut first_goal) = (clock.len(), clock.len(), None);
             for now in (0..clock.len()).rev() {
                 if !layout.get(hold, slot, step(now)) {

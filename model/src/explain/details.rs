@@ -11,7 +11,7 @@ use crate::{Measure, Nanos, Node, NodeId, Term};
 impl Evidence<'_> {
     /// The end of a sentence that says why the cause's step matters to its temporal operator, such
     /// as `, before any grant`.
-    pub(super) fn demand(&self, cause: Cause) -> String {
+    pub(super) fn context_clause(&self, cause: Cause) -> String {
         let Some(watcher) = cause.watcher else { return String::new() };
         let parts = &self.parts;
         let node = &parts.formula[watcher.node];

@@ -54,7 +54,7 @@ pub fn explain_at(
     start: usize,
 ) -> Result<Explanation, EvalError> {
     let evidence = cause::Evidence::new(formula, trace, Vec::new())?;
-    let (step, text) = wording::tell(&evidence, start);
+    let (step, text) = wording::explain(&evidence, start);
     Ok(Explanation {
         holds: evidence.holds(formula.root(), start),
         step: step.filter(|_| !trace.is_empty()),

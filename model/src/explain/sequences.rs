@@ -1,4 +1,5 @@
-//! Sentences about events that follow one another: "pay occurs, and later pack and ship in that order".
+//! Sentences about events that follow one another: "pay occurs, and later pack and ship in that
+//! order".
 
 use super::phrases::{Parts, listed, times};
 use crate::NodeId;

@@ -9,21 +9,22 @@ use crate::Unary::{Always, Eventually, Next, WeakNext};
 const FORKS: usize = 2;
 
 /// The step that causes the verdict, and the explanation.
-type Told = (Option<usize>, String);
+type StepAndText = (Option<usize>, String);
 
-pub(super) fn tell(evidence: &Evidence<'_>, step: usize) -> Told {
-    evidence.tell(Cause::new(evidence.parts.formula.root(), step), FORKS)
+pub(super) fn explain(evidence: &Evidence<'_>, step: usize) -> StepAndText {
+    evidence.explain_cause(Cause::new(evidence.parts.formula.root(), step), FORKS)
 }
 
 impl Evidence<'_> {
-    fn tell(&self, cause: Cause, forks: usize) -> Told {
+    fn explain_cause(&self, cause: Cause, forks: usize) -> StepAndText {
         let cause = self.follow(cause);
         if let Some(named) = self.naming(cause.fact) {
-            return named.tell(cause, forks);
+            return named.explain_cause(cause, forks);
         }
         let Some(trigger) = cause.trigger else { return self.state(cause, forks) };
-        self.debt(trigger, cause).unwrap_or_else(|| {
-            let (reason_step, reason) = self.tell(Cause::new(trigger.node, trigger.step), 0);
+        self.describe_response(trigger, cause).unwrap_or_else(|| {
+            let (reason_step, reason) =
+                self.explain_cause(Cause::new(trigger.node, trigger.step), 0);
             let (step, text) = self.state(cause, forks);
             match self.parts.is_local(trigger.node) {
                 true => {
@@ -37,7 +38,7 @@ impl Evidence<'_> {
 
     /// Explains what had to follow or precede `trigger`, for the patterns that have a sentence of
     /// their own.
-    fn debt(&self, trigger: Fact, cause: Cause) -> Option<Told> {
+    fn describe_response(&self, trigger: Fact, cause: Cause) -> Option<StepAndText> {
         let Cause { fact, watcher, .. } = cause;
         let (parts, holds) = (&self.parts, self.holds(fact.node, fact.step));
         if let Some(late) = parts.event_under(&[Next], trigger.node)
@@ -105,7 +106,7 @@ impl Evidence<'_> {
                     true => format!("another {}", self.at(fact.node, fact.step)),
                     false => self.at(fact.node, fact.step),
                 };
-                (fact.step, format!("is {followed} by {event}{}", self.demand(cause)))
+                (fact.step, format!("is {followed} by {event}{}", self.context_clause(cause)))
             }
             _ if watcher.is_some_and(|it| is_next(it) && it.step == trigger.step) => {
                 let content = self.content(fact.step);
@@ -118,10 +119,10 @@ impl Evidence<'_> {
     }
 
     /// Describes the fact of a cause as a sentence.
-    fn state(&self, cause: Cause, forks: usize) -> Told {
+    fn state(&self, cause: Cause, forks: usize) -> StepAndText {
         let Fact { node, step } = cause.fact;
         let (parts, holds) = (&self.parts, self.holds(node, step));
-        let (number, demand) = (step + 1, self.demand(cause));
+        let (number, context_clause) = (step + 1, self.context_clause(cause));
         let (onward, since) = match (parts.looks_back(node), step) {
             (true, _) => (format!(" up to step {number}"), format!(", counted from step {number}")),
             (false, 0) => Default::default(),
@@ -151,7 +152,9 @@ impl Evidence<'_> {
             Node::Last | Node::Unary(Next | WeakNext, _) if self.trace.is_empty() => {
                 "the trace is empty".into()
             }
-            Node::Last if !holds => format!("the trace goes on after step {number}{demand}"),
+            Node::Last if !holds => {
+                format!("the trace goes on after step {number}{context_clause}")
+            }
             Node::Unary(Next, a) if parts.looks_back(node) => {
                 format!("the trace starts at step 1, with no step before it for {}", parts.noun(a))
             }
@@ -159,16 +162,20 @@ impl Evidence<'_> {
                 format!("the trace ends at step {number}, with no next step for {}", parts.noun(a))
             }
             Node::Last | Node::Unary(WeakNext, _) => format!("the trace ends at step {number}"),
-            Node::Proposition(_) if holds => format!("{}{demand}", self.event(cause.fact)),
+            Node::Proposition(_) if holds => format!("{}{context_clause}", self.event(cause.fact)),
             _ if parts.is_event(node) => {
                 format!(
-                    "step {number} has {}, not {}{demand}",
+                    "step {number} has {}, not {}{context_clause}",
                     self.content(step),
                     parts.noun(node)
                 )
             }
             Node::Comparison(_) | Node::Predicate(_) => {
-                format!("{} ({}){demand}", self.verdict(cause.fact), self.values(cause.fact))
+                format!(
+                    "{} ({}){context_clause}",
+                    self.verdict(cause.fact),
+                    self.values(cause.fact)
+                )
             }
             Node::Unary(Eventually, a) | Node::Binary(Until, _, a) if is_bounded => {
                 let (noun, verb, window) = (parts.noun(a), parts.verb(a), parts.window(node));
@@ -196,7 +203,7 @@ impl Evidence<'_> {
                 return stretch(format!("{}{onward}", self.constancy(cause.fact, a)));
             }
             Node::Binary(op @ (And | Or | Iff), a, b) if forks > 0 && !parts.is_local(node) => {
-                let side = |node| self.tell(Cause::new(node, step), forks - 1);
+                let side = |node| self.explain_cause(Cause::new(node, step), forks - 1);
                 let ((left_step, left), (right_step, right)) = (side(a), side(b));
                 let link = if op == Iff && !holds { "but" } else { "and" };
                 let event = format!("{} {}s at step", parts.noun(a), parts.verb(a));
@@ -207,8 +214,10 @@ impl Evidence<'_> {
                 };
                 return (left_step.max(right_step), text);
             }
-            _ if holds && parts.is_local(node) => format!("{}{demand}", self.event(cause.fact)),
-            _ => format!("{}{demand}", self.verdict(cause.fact)),
+            _ if holds && parts.is_local(node) => {
+                format!("{}{context_clause}", self.event(cause.fact))
+            }
+            _ => format!("{}{context_clause}", self.verdict(cause.fact)),
         };
         (Some(step), text)
     }

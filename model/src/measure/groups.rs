@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::list::{Datum, Measurement};
-use crate::eval::{Cursor, EvalError, Reading, Scalar};
+use crate::eval::{Coercion, Cursor, EvalError, Scalar};
 use crate::formula::{Arena, Bound, Formula, Measure, Node, Term};
 use crate::limits;
 use crate::number::Exact;
@@ -44,7 +44,7 @@ pub(super) fn assign(
     let (mut rows, mut rest) = (Rows::default(), &mut *all);
     let is_of_steps = rest.first().is_none_or(|it| it.step().is_some());
     let mut keeps_empty_rows = is_of_steps;
-    set.read_terms(&Vec::from_iter(keys.iter().map(as_term)), Reading::Verbatim, |cursor| {
+    set.read_terms(&Vec::from_iter(keys.iter().map(as_term)), Coercion::Verbatim, |cursor| {
         let (mut first, mut own) = (vec![None; keys.len()], Vec::new());
         while let Some(trace) = cursor.next_trace()? {
             keeps_empty_rows &= read_first(cursor, trace, keeps_empty_rows, &mut first);

@@ -7,7 +7,7 @@ mod list;
 pub use groups::RowKey;
 pub use list::{Datum, List, Measurement, Statistic};
 
-use crate::eval::{EvalError, Reading, read_clock};
+use crate::eval::{Coercion, EvalError, read_clock};
 use crate::formula::{Formula, Measure};
 use crate::number::Exact;
 use crate::traces::TraceSet;
@@ -82,7 +82,7 @@ impl TraceSet {
     fn values(&self, term: &Formula, at: &Formula) -> Result<Vec<Measurement>, EvalError> {
         let mut all = self.steps_where(at)?;
         let mut rest = all.as_mut_slice();
-        self.read_terms(std::slice::from_ref(term), Reading::Measured, |cursor| {
+        self.read_terms(std::slice::from_ref(term), Coercion::Measured, |cursor| {
             while let Some(trace) = cursor.next_trace()? {
                 for (step, it) in Measurement::take_steps(&mut rest, trace) {
                     it.value = cursor.at(step).next().flatten().into();

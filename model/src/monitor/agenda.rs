@@ -47,15 +47,15 @@ struct Obligation {
 #[derive(Debug, Default)]
 struct Index {
     /// Each wake-up condition, with its obligation's key in the slab.
-    waiting: BTreeSet<(Cue, usize)>,
+    waiting: BTreeSet<(Wakeup, usize)>,
     /// The wake-up conditions of each obligation, indexed by its key.
-    cues: Vec<Vec<Cue>>,
+    wakeups: Vec<Vec<Wakeup>>,
     hasher: DefaultHashBuilder,
 }
 
 /// A condition under which an obligation can change, and so has to be progressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Cue {
+enum Wakeup {
     /// The clock reaches this time.
     Time(Nanos),
     /// The step with this index, or a later step, arrives.
@@ -78,7 +78,7 @@ impl Agenda {
     #[inline]
     pub(super) fn deadline(&self, plan: &Plan) -> Nanos {
         match self.index.as_ref().map(|index| index.waiting.first()) {
-            Some(Some(&(Cue::Time(time), _))) => time,
+            Some(Some(&(Wakeup::Time(time), _))) => time,
             Some(_) => NEVER,
             None => {
                 let residuals = self.obligations.iter().filter_map(|it| it.1.residual.as_ref());
@@ -95,11 +95,11 @@ impl Agenda {
         part: usize,
         step: &Step,
         residual: Residual,
-        are_one: bool,
+        fails_once: bool,
     ) {
         let key = self.obligations.vacant_key();
         if let Some(index) = &mut self.index {
-            index.set(key, index.cues(evaluator, step, &residual));
+            index.set(key, index.wakeups(evaluator, step, &residual));
         } else if self.obligations.capacity() == 0 {
             self.obligations.reserve_exact(1);
         }
@@ -110,7 +110,7 @@ impl Agenda {
             others: Vec::new(),
             residual: Some(residual),
         });
-        self.merge(evaluator.plan, key, are_one);
+        self.merge(evaluator.plan, key, fails_once);
     }
 
     /// Progresses the obligations, oldest first, by the step or the time that has just passed.
@@ -120,7 +120,7 @@ impl Agenda {
     pub(super) fn progress(
         &mut self,
         evaluator: &mut Evaluator<'_>,
-        are_one: bool,
+        fails_once: bool,
         mut settle: impl FnMut(&mut Evaluator<'_>, usize, &Step, bool),
     ) -> bool {
         if self.is_empty() {
@@ -136,7 +136,7 @@ impl Agenda {
                 Outcome::Known(holds) => holds,
                 Outcome::Open(residual) => {
                     if let Some(index) = &mut self.index {
-                        index.set(key, index.cues(evaluator, &obligation.step, &residual));
+                        index.set(key, index.wakeups(evaluator, &obligation.step, &residual));
                     }
                     obligation.residual = Some(residual);
                     continue;
@@ -152,14 +152,14 @@ impl Agenda {
                     .for_each(|it| it.start = step.position.index);
                 settle(evaluator, part, step, holds);
             }
-            if are_one && !holds {
+            if fails_once && !holds {
                 return true;
             }
         }
         if self.is_empty() {
             *self = Self::default();
         }
-        woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key, are_one));
+        woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key, fails_once));
         false
     }
 
@@ -170,7 +170,7 @@ impl Agenda {
 
     /// Merges the obligation at `key` with an equivalent obligation, if there is one.
     #[inline]
-    fn merge(&mut self, plan: &Plan, key: usize, are_one: bool) {
+    fn merge(&mut self, plan: &Plan, key: usize, fails_once: bool) {
         // If violations are reported separately, only untils that are still waiting are merged,
         // because the reason found for the later step also explains each earlier step.
         let residual = |key| {
@@ -178,20 +178,20 @@ impl Agenda {
             let starts_there = |it: &Chain| {
                 it.start.index == step.position.index && matches!(it.tail, Tail::Waiting { .. })
             };
-            residual.as_ref().filter(|it| are_one || it.chain().is_some_and(starts_there))
+            residual.as_ref().filter(|it| fails_once || it.chain().is_some_and(starts_there))
         };
         let Some(own) = residual(key).filter(|_| self.obligations.len() > 1) else { return };
         let is_same = |&other: &usize| {
             other != key && residual(other).is_some_and(|it| it.is_same(own, plan))
         };
-        let same = match self.index.as_ref().and_then(|it| Some((it, *it.cues[key].iter().min()?)))
-        {
-            Some((index, cue)) => index.between(cue, cue).take(COMPARED).find(is_same),
-            None => self.obligations.iter().map(|it| it.0).take(COMPARED).find(is_same),
-        };
+        let same =
+            match self.index.as_ref().and_then(|it| Some((it, *it.wakeups[key].iter().min()?))) {
+                Some((index, wakeup)) => index.between(wakeup, wakeup).take(COMPARED).find(is_same),
+                None => self.obligations.iter().map(|it| it.0).take(COMPARED).find(is_same),
+            };
         let Some(mut keys) = same.map(|other| [key, other]) else { return };
         keys.sort_unstable_by_key(|&key| self.obligations[key].step.position.index);
-        if are_one {
+        if fails_once {
             return drop(self.remove(keys[1]));
         }
         let Obligation { step, mut others, .. } = self.remove(keys[0]);
@@ -208,18 +208,18 @@ impl Agenda {
         if self.index.is_none() && self.obligations.len() > FEW {
             let index = self.index.insert(Box::default());
             for (key, Obligation { step, residual, .. }) in &self.obligations {
-                residual.iter().for_each(|it| index.set(key, index.cues(evaluator, step, it)));
+                residual.iter().for_each(|it| index.set(key, index.wakeups(evaluator, step, it)));
             }
         }
         let mut keys = SmallVec::new();
         match (&self.index, evaluator.next) {
             (Some(index), Some(next)) => {
-                keys.extend(index.between(Cue::Time(Nanos::MIN), Cue::Time(next.time)));
+                keys.extend(index.between(Wakeup::Time(Nanos::MIN), Wakeup::Time(next.time)));
                 if let Some(now) = evaluator.now {
-                    keys.extend(index.between(Cue::Step(0), Cue::Step(now.position.index)));
+                    keys.extend(index.between(Wakeup::Step(0), Wakeup::Step(now.position.index)));
                     index.offers(evaluator, now, |hash, rank| {
                         keys.extend(
-                            index.between(Cue::Match(hash, i64::MIN), Cue::Match(hash, rank)),
+                            index.between(Wakeup::Match(hash, i64::MIN), Wakeup::Match(hash, rank)),
                         )
                     });
                 }
@@ -235,27 +235,33 @@ impl Agenda {
 }
 
 impl Index {
-    fn set(&mut self, key: usize, cues: Vec<Cue>) {
-        self.cues.resize_with(self.cues.len().max(key + 1), Vec::new);
-        if self.cues[key] != cues {
-            self.cues[key].iter().for_each(|&cue| _ = self.waiting.remove(&(cue, key)));
-            self.waiting.extend(cues.iter().map(|&cue| (cue, key)));
-            self.cues[key] = cues;
+    fn set(&mut self, key: usize, wakeups: Vec<Wakeup>) {
+        self.wakeups.resize_with(self.wakeups.len().max(key + 1), Vec::new);
+        if self.wakeups[key] != wakeups {
+            self.wakeups[key].iter().for_each(|&wakeup| _ = self.waiting.remove(&(wakeup, key)));
+            self.waiting.extend(wakeups.iter().map(|&wakeup| (wakeup, key)));
+            self.wakeups[key] = wakeups;
         }
     }
 
-    fn between(&self, first: Cue, last: Cue) -> impl Iterator<Item = usize> {
+    fn between(&self, first: Wakeup, last: Wakeup) -> impl Iterator<Item = usize> {
         self.waiting.range((first, 0)..=(last, usize::MAX)).map(|it| it.1)
     }
 
     /// The wake-up conditions of `residual`.
-    fn cues(&self, evaluator: &mut Evaluator<'_>, step: &Step, residual: &Residual) -> Vec<Cue> {
-        let (plan, mut cues) = (evaluator.plan, Vec::new());
-        cues.extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Cue::Time));
+    fn wakeups(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        step: &Step,
+        residual: &Residual,
+    ) -> Vec<Wakeup> {
+        let (plan, mut wakeups) = (evaluator.plan, Vec::new());
+        wakeups
+            .extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Wakeup::Time));
         residual.walk(&mut |shape| match shape {
             Shape::Chain(chain @ Chain { tail: Tail::Waiting { named, .. }, .. }) => {
                 if let Some((Measure::Steps, end)) = chain.end(plan) {
-                    cues.push(Cue::Step(end as u64));
+                    wakeups.push(Wakeup::Step(end as u64));
                 }
                 for (side, search) in plan.until(chain.test).searches().enumerate() {
                     let Some(key) = evaluator.key(&search.named_keys, step, named) else {
@@ -264,16 +270,16 @@ impl Index {
                     let least = search
                         .order
                         .and_then(|it| rank(evaluator, it.named, it.is_reversed, step, named));
-                    cues.push(Cue::Match(
+                    wakeups.push(Wakeup::Match(
                         self.hasher.hash_one((chain.test, side, key)),
                         least.unwrap_or(i64::MIN),
                     ));
                 }
             }
-            Shape::Retry { .. } => cues.push(Cue::Step(0)),
+            Shape::Retry { .. } => wakeups.push(Wakeup::Step(0)),
             Shape::Chain(_) | Shape::Iff(_) => {}
         });
-        cues
+        wakeups
     }
 
     /// Calls `wake` with the hash and the rank of each search that `step` may match.

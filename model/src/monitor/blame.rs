@@ -30,7 +30,7 @@ pub(super) struct Cause {
     pub(super) watcher: Option<Fact>,
 }
 
-pub(super) struct Inquiry<'a, 'e> {
+pub(super) struct CauseFinder<'a, 'e> {
     pub(super) evaluator: &'a mut Evaluator<'e>,
     pub(super) parts: Parts<'a>,
 }
@@ -48,7 +48,7 @@ impl Fact {
     }
 }
 
-impl Inquiry<'_, '_> {
+impl CauseFinder<'_, '_> {
     /// Descends into the formula while a single operand at a single step explains its operator's
     /// truth value.
     pub(super) fn follow(&mut self, mut cause: Cause) -> Cause {

@@ -10,7 +10,7 @@ use super::plan::{
     Until, Value, ValueId,
 };
 use super::retention;
-use crate::eval::{Compared, EvalError, Reading, Scalar, Unit, regex};
+use crate::eval::{Coercion, Compared, EvalError, Scalar, Unit, regex};
 use crate::formula::{
     Binary, Bound, Direction, Formula, Logic, Node, NodeId, Predicate, Relation, Term,
 };
@@ -25,7 +25,7 @@ pub(super) struct Compiler<'a> {
     signature: &'a mut Signature,
     nodes: &'a [Node],
     units: Vec<Unit>,
-    values: HashMap<(NodeId, Reading), ValueId>,
+    values: HashMap<(NodeId, Coercion), ValueId>,
     /// The operator that is being compiled.
     node: NodeId,
 }
@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
         if let Some(&name) = traits.find_map(|it| it.free.first()) {
             return Err(EvalError::Unnamed(plan.names[name as usize].to_string()));
         }
-        retention::work_out(&mut self.plan, tests, values);
+        retention::analyse(&mut self.plan, tests, values);
         Ok(self.plan)
     }
 
@@ -116,24 +116,24 @@ impl<'a> Compiler<'a> {
             Predicate::Compare(relation, a, b) => {
                 match Compared::of(self.nodes, &self.units, relation, [a, b]) {
                     Compared::With(term, relation, literal) => {
-                        Test::Is(self.value(term, Reading::Verbatim)?, relation, literal.clone())
+                        Test::Is(self.value(term, Coercion::Verbatim)?, relation, literal.clone())
                     }
-                    Compared::Terms(reading) => Test::Compare(
+                    Compared::Terms(coercion) => Test::Compare(
                         relation,
-                        reading,
-                        [self.value(a, reading)?, self.value(b, reading)?],
+                        coercion,
+                        [self.value(a, coercion)?, self.value(b, coercion)?],
                     ),
                 }
             }
-            Predicate::Has(a) => Test::Has(self.value(a, Reading::Verbatim)?),
+            Predicate::Has(a) => Test::Has(self.value(a, Coercion::Verbatim)?),
             Predicate::Matches(a, pattern) => {
-                Test::Matches(self.value(a, Reading::Verbatim)?, regex(self.text(pattern)?)?)
+                Test::Matches(self.value(a, Coercion::Verbatim)?, regex(self.text(pattern)?)?)
             }
         })
     }
 
-    pub(super) fn value(&mut self, id: NodeId, reading: Reading) -> Compiled<ValueId> {
-        if let Some(&known) = self.values.get(&(id, reading)) {
+    pub(super) fn value(&mut self, id: NodeId, coercion: Coercion) -> Compiled<ValueId> {
+        if let Some(&known) = self.values.get(&(id, coercion)) {
             return Ok(known);
         }
         let Node::Term(term) = &self.nodes[id as usize] else { return Err(EvalError::Misplaced) };
@@ -141,14 +141,14 @@ impl<'a> Compiler<'a> {
             Term::Literal(ref literal) => Value::Constant(Scalar::of_literal(literal).into_owned()),
             Term::Attribute { ref step, ref name } => {
                 let slot = self.signature.attributes.intern(name) as usize;
-                Value::Attribute(step.as_ref().map(|step| self.name(step)), slot, reading)
+                Value::Attribute(step.as_ref().map(|step| self.name(step)), slot, coercion)
             }
             Term::Arithmetic(op, a, b) => Value::Arithmetic(
                 op,
-                [self.value(a, reading.numeric())?, self.value(b, reading.numeric())?],
+                [self.value(a, coercion.numeric())?, self.value(b, coercion.numeric())?],
             ),
             Term::Previous { value, at } => {
-                let (at, value) = (self.test(at, true)?, Some(self.value(value, reading)?));
+                let (at, value) = (self.test(at, true)?, Some(self.value(value, coercion)?));
                 self.term(Lookback {
                     value,
                     is_strict: true,
@@ -160,7 +160,7 @@ impl<'a> Compiler<'a> {
             }
             Term::Fold { fold, value, at, .. } => {
                 let (at, value) =
-                    (self.test(at, true)?, Some(self.value(value, reading.numeric())?));
+                    (self.test(at, true)?, Some(self.value(value, coercion.numeric())?));
                 self.term(Lookback { value, ..self.lookback(id, Kind::Total(Some(fold)), at) })
             }
             Term::Since(at) => self.term(self.lookback(id, Kind::Since, self.test(at, true)?)),
@@ -171,10 +171,10 @@ impl<'a> Compiler<'a> {
                 self.signature.sample.calendar(),
             )?),
             Term::Calendar(part, a) => {
-                Value::Calendar(part, reading, self.value(a, Reading::Measured)?)
+                Value::Calendar(part, coercion, self.value(a, Coercion::Measured)?)
             }
-            Term::Activity => Value::Activity(reading),
-            Term::Case => Value::Case(reading),
+            Term::Activity => Value::Activity(coercion),
+            Term::Case => Value::Case(coercion),
         };
         let mut traits = self.traits(self.plan.parts_of_value(&value));
         if let Value::Attribute(Some(name), ..) = value {
@@ -183,7 +183,7 @@ impl<'a> Compiler<'a> {
         let new = self.plan.values.len();
         self.plan.values.push((value, traits));
         self.plan.value_of.insert(id, new);
-        self.values.insert((id, reading), new);
+        self.values.insert((id, coercion), new);
         Ok(new)
     }
 

@@ -99,9 +99,9 @@ impl<'a> Evaluator<'a> {
                 };
                 test.accepts(value) && !hides_unit()
             }),
-            Test::Compare(relation, reading, [a, b]) => {
+            Test::Compare(relation, coercion, [a, b]) => {
                 let Some(a) = self.value(a, step, named)? else { return Ok(false) };
-                self.value(b, step, named)?.is_some_and(|b| a.compares(relation, &b, reading))
+                self.value(b, step, named)?.is_some_and(|b| a.compares(relation, &b, coercion))
             }
             Test::Is(value, relation, ref literal) => self
                 .value(value, step, named)?
@@ -124,14 +124,14 @@ impl<'a> Evaluator<'a> {
         'a: 's,
     {
         let (plan, calendar) = (self.plan, self.signature.sample.calendar());
-        let text = |text: &'s str, reading| Scalar::read(text.into(), reading, false, calendar);
+        let text = |text: &'s str, coercion| Scalar::read(text.into(), coercion, false, calendar);
         Ok(match plan.values[id].0 {
             Value::Constant(Scalar::Text(ref text)) => Some(Scalar::Text(Cow::Borrowed(text))),
             Value::Constant(ref number) => Some(number.clone()),
-            Value::Attribute(name, slot, reading) => {
+            Value::Attribute(name, slot, coercion) => {
                 let event = name.map_or(Some(&step.event), |name| named.get(name));
                 let value = event.and_then(|event| event.value(slot));
-                value.and_then(|value| self.signature.profile(slot).read(value, reading, calendar))
+                value.and_then(|value| self.signature.profile(slot).read(value, coercion, calendar))
             }
             Value::Arithmetic(op, [a, b]) => {
                 let (a, b) = (self.value(a, step, named)?, self.value(b, step, named)?);
@@ -144,14 +144,14 @@ impl<'a> Evaluator<'a> {
             Value::Time => {
                 (!step.event.is_blank()).then(|| Scalar::Number(Exact::seconds(step.position.time)))
             }
-            Value::Calendar(part, reading, value) => {
-                self.value(value, step, named)?.and_then(|it| it.date_part(part, reading, calendar))
-            }
-            Value::Activity(reading) => match step.event.symbol.as_ref().map(|it| &it.names[..]) {
-                Some([event]) => Some(text(event, reading)),
+            Value::Calendar(part, coercion, value) => self
+                .value(value, step, named)?
+                .and_then(|it| it.date_part(part, coercion, calendar)),
+            Value::Activity(coercion) => match step.event.symbol.as_ref().map(|it| &it.names[..]) {
+                Some([event]) => Some(text(event, coercion)),
                 _ => None,
             },
-            Value::Case(reading) => Some(text(&step.event.case, reading)),
+            Value::Case(coercion) => Some(text(&step.event.case, coercion)),
         })
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use crate::eval::{Profile, Reading};
+use crate::eval::{Coercion, Profile};
 use crate::number::Fixed;
 use crate::time::Nanos;
 use crate::traces::{Names, TraceSet};
@@ -134,7 +134,7 @@ impl Signature {
 
     /// From now on, parses values with the time zone and the units of `sample`.
     pub fn set_sample(&mut self, sample: TraceSet) {
-        let profile = |name| Profile::of(sample.column(name), Reading::Measured);
+        let profile = |name| Profile::of(sample.column(name), Coercion::Measured);
         self.profiles = self.attributes.iter().map(profile).collect();
         self.sample = sample;
     }

@@ -27,7 +27,7 @@ pub(super) struct Memory {
 }
 
 /// What evaluation needs besides a trace's memory.
-pub(super) struct Tools<'a> {
+pub(super) struct EvalContext<'a> {
     pub(super) signature: &'a Signature,
     pub(super) decided: &'a mut Vec<Decision>,
 }
@@ -38,7 +38,7 @@ impl Memory {
     pub(super) fn step<T>(
         &mut self,
         plan: &Plan,
-        tools: &mut Tools<'_>,
+        eval_context: &mut EvalContext<'_>,
         event: &Rc<Event>,
         visit: impl FnOnce(&mut Evaluator<'_>, &Step) -> T,
     ) -> T {
@@ -50,7 +50,7 @@ impl Memory {
             answers: Box::default(),
         };
         let (next, retention) = (Position { index: self.next.index + 1, time }, &plan.retention);
-        let mut evaluator = self.evaluator(plan, tools, Some(&step), Some(next));
+        let mut evaluator = self.evaluator(plan, eval_context, Some(&step), Some(next));
         let lookbacks = || retention.summaries.iter().map(|&id| &plan.lookbacks[id]).enumerate();
         for (index, lookback) in lookbacks().filter(|it| !it.1.is_strict) {
             evaluator.summarise(index, lookback, &step);
@@ -75,12 +75,12 @@ impl Memory {
     pub(super) fn pause<T>(
         &mut self,
         plan: &Plan,
-        tools: &mut Tools<'_>,
+        eval_context: &mut EvalContext<'_>,
         clock: Option<Nanos>,
         visit: impl FnOnce(&mut Evaluator<'_>) -> T,
     ) -> T {
         let next = clock.map(|clock| Position { time: clock.max(self.next.time), ..self.next });
-        let result = visit(&mut self.evaluator(plan, tools, None, next));
+        let result = visit(&mut self.evaluator(plan, eval_context, None, next));
         if let Some(next) = next.filter(|it| it.time >= self.expiry(plan)) {
             self.expire(plan, next, true);
             self.has_expired = true;
@@ -108,11 +108,12 @@ impl Memory {
     fn evaluator<'a>(
         &'a mut self,
         plan: &'a Plan,
-        tools: &'a mut Tools<'_>,
+        eval_context: &'a mut EvalContext<'_>,
         now: Option<&'a Step>,
         next: Option<Position>,
     ) -> Evaluator<'a> {
-        let (Self { summaries, history, .. }, Tools { signature, decided }) = (self, tools);
+        let (Self { summaries, history, .. }, EvalContext { signature, decided }) =
+            (self, eval_context);
         decided.clear();
         Evaluator { plan, signature, summaries, history, now, next, decided, retried: None }
     }

@@ -30,9 +30,9 @@ mod step;
 mod stream;
 mod summary;
 mod table;
-mod teller;
 mod track;
 mod violation;
+mod wording;
 
 pub use event::{Datum, Event, Place, Signature, Symbol};
 pub use plan::Growth;

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use regex::Regex;
 
 use super::event::Slot;
-use crate::eval::{Reading, Scalar};
+use crate::eval::{Coercion, Scalar};
 use crate::formula::{
     Arithmetic, Bound, Comparison, DatePart, Fold, Literal, Measure, NodeId, Relation,
 };
@@ -44,7 +44,7 @@ pub(super) enum Test {
     Iff([Signed; 2]),
     Proposition(Slot),
     Comparison(Slot, Arc<Comparison>),
-    Compare(Relation, Reading, [ValueId; 2]),
+    Compare(Relation, Coercion, [ValueId; 2]),
     /// Compares a term with a text or Boolean literal.
     Is(ValueId, Relation, Literal),
     Has(ValueId),
@@ -58,13 +58,13 @@ pub(super) enum Test {
 pub(super) enum Value {
     Constant(Scalar<'static>),
     /// An attribute of the named step, or of the current step if there is no name.
-    Attribute(Option<NameId>, Slot, Reading),
+    Attribute(Option<NameId>, Slot, Coercion),
     Arithmetic(Arithmetic, [ValueId; 2]),
     Lookback(LookbackId),
     Time,
-    Calendar(DatePart, Reading, ValueId),
-    Activity(Reading),
-    Case(Reading),
+    Calendar(DatePart, Coercion, ValueId),
+    Activity(Coercion),
+    Case(Coercion),
 }
 
 #[derive(Clone, Default)]

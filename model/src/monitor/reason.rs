@@ -1,12 +1,12 @@
 //! Puts the cause of a violation into a sentence.
 
-use super::blame::{Cause, Fact, Inquiry};
+use super::blame::{Cause, CauseFinder, Fact};
 use super::evaluator::Evaluator;
 use super::plan::Test;
 use super::rule::Part;
 use super::step::{Bindings, Mark, Step};
-use super::teller::Teller;
 use super::violation::{TimeSpeller, Violation};
+use super::wording::ReasonWriter;
 use crate::explain::phrases::{LINE, Parts, QUOTED, clip, elapsed};
 use crate::formula::Binary::{And, Iff, Or, Release, Until, WeakUntil};
 use crate::formula::Unary::{Always, Eventually, Next, Not, WeakNext};
@@ -44,17 +44,17 @@ pub(super) fn explain(
     spell_time: &TimeSpeller,
 ) -> Violation {
     let is_at_end = evaluator.next.is_none();
-    let inquiry = Inquiry { evaluator, parts: Parts::new(formula) };
-    let mut teller = Teller::new(inquiry, spell_time, step);
+    let finder = CauseFinder { evaluator, parts: Parts::new(formula) };
+    let mut writer = ReasonWriter::new(finder, spell_time, step);
     let fact =
         Fact { node: part.node, holds: !part.truth, step: step.clone(), named: Bindings::NONE };
-    let mut reason = teller.tell(Cause::of(fact), FORKS);
+    let mut reason = writer.explain_cause(Cause::of(fact), FORKS);
     if step.event.is_blank() {
         reason = format!("the selection leaves it no steps, and {reason}");
-    } else if part.is_repeated && !teller.has_named_first.get() {
-        reason = format!("read from {}: {reason}", teller.place(&step.mark(), &[]));
+    } else if part.is_repeated && !writer.has_named_first.get() {
+        reason = format!("read from {}: {reason}", writer.place(&step.mark(), &[]));
     }
-    let Mark { position, place } = teller.latest;
+    let Mark { position, place } = writer.latest;
     Violation {
         rule: 0,
         trace: String::new(),
@@ -65,9 +65,9 @@ pub(super) fn explain(
     }
 }
 
-impl Teller<'_, '_> {
-    fn tell(&mut self, cause: Cause, forks: usize) -> String {
-        let cause = self.inquiry.follow(cause);
+impl ReasonWriter<'_, '_> {
+    fn explain_cause(&mut self, cause: Cause, forks: usize) -> String {
+        let cause = self.finder.follow(cause);
         let statement = self.state(&cause, forks);
         self.complete(cause.trigger, statement)
     }
@@ -80,7 +80,7 @@ impl Teller<'_, '_> {
     ) -> String {
         let Some(trigger) = trigger else { return sentence };
         if !self.parts().is_local(trigger.node) {
-            return format!("{}, but {sentence}", self.tell(Cause::of(trigger), 0));
+            return format!("{}, but {sentence}", self.explain_cause(Cause::of(trigger), 0));
         }
         let subject = self.subject(&trigger);
         match predicate {
@@ -96,7 +96,8 @@ impl Teller<'_, '_> {
             Node::Comparison(_) | Node::Predicate(_) => {
                 let (noun, values) = (parts.noun(fact.node), self.values(fact));
                 let verb = if fact.holds { "has" } else { "does not have" };
-                let sentence = format!("{}{values}{}", self.verdict(fact), self.demand(cause));
+                let sentence =
+                    format!("{}{values}{}", self.verdict(fact), self.context_clause(cause));
                 Statement::new(format!("{verb} {noun}{values}"), sentence)
             }
             _ if parts.is_event(fact.node) || parts.is_qualified_event(fact.node) => {
@@ -121,9 +122,10 @@ impl Teller<'_, '_> {
         let is_about_trigger = cause.watcher.is_none() || cause.is_prompt(self.parts());
         match statement {
             Some(it) => Statement { predicate: it.predicate.filter(|_| is_about_trigger), ..it },
-            None => {
-                Statement { predicate: None, sentence: self.verdict(fact) + &self.demand(cause) }
-            }
+            None => Statement {
+                predicate: None,
+                sentence: self.verdict(fact) + &self.context_clause(cause),
+            },
         }
     }
 
@@ -131,18 +133,19 @@ impl Teller<'_, '_> {
     fn event(&mut self, cause: &Cause) -> Statement {
         let Cause { fact, trigger, watcher } = cause;
         let (noun, mark) = (self.parts().noun(fact.node), fact.step.mark());
-        let (at, demand) = (self.at(&mark), self.demand(cause));
+        let (at, context_clause) = (self.at(&mark), self.context_clause(cause));
         let content =
             fact.step.event.symbol.as_ref().map(|it| clip(spelling::step(&it.names), QUOTED));
         let start = trigger.as_ref().map_or(0, |it| it.step.position.index);
         let predicate = match (watcher, fact.holds) {
-            (_, holds) if mark.position.index == start => {
-                Some(format!("comes {} {noun}{demand}", if holds { "with" } else { "without" }))
-            }
+            (_, holds) if mark.position.index == start => Some(format!(
+                "comes {} {noun}{context_clause}",
+                if holds { "with" } else { "without" }
+            )),
             (Some(watcher), true) if watcher.step.position.index <= start + 1 => {
                 let is_again = trigger.as_ref().is_some_and(|it| it.node == fact.node);
                 let another = if is_again { "another " } else { "" };
-                Some(format!("is followed by {another}{noun}{at}{demand}"))
+                Some(format!("is followed by {another}{noun}{at}{context_clause}"))
             }
             (_, false) if cause.is_next_to_trigger(self.parts()) => {
                 content.as_ref().map(|it| format!("is followed by {it}{at}, not by {noun}"))
@@ -150,9 +153,9 @@ impl Teller<'_, '_> {
             _ => None,
         };
         let sentence = match content {
-            _ if fact.holds => format!("{noun} occurs{at}{}{demand}", self.condition(fact)),
+            _ if fact.holds => format!("{noun} occurs{at}{}{context_clause}", self.condition(fact)),
             Some(content) => {
-                format!("{} has {content}, not {noun}{demand}", self.place(&mark, &[]))
+                format!("{} has {content}, not {noun}{context_clause}", self.place(&mark, &[]))
             }
             None => format!("so no {noun}"),
         };
@@ -163,7 +166,7 @@ impl Teller<'_, '_> {
     fn future(&mut self, fact: &Fact) -> Option<Statement> {
         let (parts, from) = (self.parts(), self.place(&fact.step.mark(), &[]));
         let node = &parts.formula[fact.node];
-        let has_run_out = self.inquiry.decision(fact).is_some();
+        let has_run_out = self.finder.decision(fact).is_some();
         let goal = match (node.in_ltl(), fact.holds) {
             (Node::Unary(Next, a), false) if has_run_out => {
                 let owed = parts.noun(parts.under(&[Eventually], a).unwrap_or(a));
@@ -192,7 +195,7 @@ impl Teller<'_, '_> {
                 format!("{noun} never {verb}s{onward}"),
             );
         };
-        let next = self.inquiry.evaluator.next.filter(|_| has_run_out);
+        let next = self.finder.evaluator.next.filter(|_| has_run_out);
         let miss = match next {
             Some(next) if bound.measure == Measure::Time => {
                 format!(": {} has passed", elapsed(bound, next.distance(fact.step.position, bound)))
@@ -209,7 +212,7 @@ impl Teller<'_, '_> {
     /// Describes a past operator.
     fn past(&mut self, fact: &Fact) -> Option<Statement> {
         let (found, from) = (self.found(fact), self.place(&fact.step.mark(), &[]));
-        let parts = &self.inquiry.parts;
+        let parts = &self.finder.parts;
         let mut id = fact.node;
         // `Y O a` is described in the same way as `O a`.
         let is_directly = match parts.formula[id].in_ltl() {
@@ -283,11 +286,11 @@ impl Teller<'_, '_> {
 
     /// The step that a past operator matched, if that is still known.
     fn found(&mut self, fact: &Fact) -> Option<Mark> {
-        let plan = self.inquiry.evaluator.plan;
+        let plan = self.finder.evaluator.plan;
         let test = plan.test_of[&fact.node];
         let &Test::Since(lookback) = plan.test(test.id) else { return None };
-        self.inquiry.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
-        self.inquiry
+        self.finder.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
+        self.finder
             .evaluator
             .look_back(&plan.lookbacks[lookback], &fact.step, &fact.named)
             .ok()?
@@ -303,7 +306,7 @@ impl Teller<'_, '_> {
         forks: usize,
     ) -> Option<Statement> {
         let fact = &cause.fact;
-        let truths = match operands.map(|it| self.inquiry.truth(&fact.with(it, true))) {
+        let truths = match operands.map(|it| self.finder.truth(&fact.with(it, true))) {
             _ if !is_iff => [fact.holds; 2],
             [Some(left), _] => [left, left == fact.holds],
             [_, Some(right)] => [right == fact.holds, right],
@@ -311,7 +314,7 @@ impl Teller<'_, '_> {
         };
         let [left, right] = [0, 1].map(|side| {
             let part = self
-                .inquiry
+                .finder
                 .follow(Cause { fact: fact.with(operands[side], truths[side]), ..cause.clone() });
             let statement = self.state(&part, forks - 1);
             let [outer, inner] = [cause, &part]
@@ -334,7 +337,7 @@ impl Teller<'_, '_> {
 
     /// The end of a sentence that says why the cause's step matters to its temporal operator, such
     /// as `, before any grant`.
-    fn demand(&self, Cause { fact, watcher, .. }: &Cause) -> String {
+    fn context_clause(&self, Cause { fact, watcher, .. }: &Cause) -> String {
         let (Some(watcher), parts) = (watcher, self.parts()) else { return String::new() };
         let node = &parts.formula[watcher.node];
         match (node.in_ltl(), node.bound()) {

@@ -22,7 +22,7 @@ struct Walk<'a> {
 
 /// Fills in `plan.retention`, given that `tests` and `values` are evaluated at each step as it
 /// arrives.
-pub(super) fn work_out(plan: &mut Plan, tests: &[Signed], values: &[ValueId]) {
+pub(super) fn analyse(plan: &mut Plan, tests: &[Signed], values: &[ValueId]) {
     let (retention, reach, summarised) = Default::default();
     let mut walk = Walk { plan, retention, reach, is_earlier: false, summarised };
     walk.parts((tests.into(), values.into()));

@@ -8,7 +8,7 @@ use super::agenda::Agenda;
 use super::compile::{Compiler, check_size};
 use super::evaluator::Evaluator;
 use super::event::{Event, Signature};
-use super::memory::{Memory, Tools};
+use super::memory::{EvalContext, Memory};
 use super::plan::{Growth, Plan, Signed};
 use super::residual::Outcome;
 use super::step::{Bindings, Step};
@@ -23,7 +23,7 @@ pub(super) struct Rule {
     pub(super) plan: Plan,
     pub(super) parts: Vec<Part>,
     /// Whether each step at which the rule fails is reported as a separate violation.
-    tells_each: bool,
+    reports_each: bool,
 }
 
 pub(super) struct Part {
@@ -44,9 +44,9 @@ pub(super) struct Check {
 }
 
 /// A callback for a part that has failed, with the step at which the part was evaluated.
-pub(super) trait Failures: FnMut(&mut Evaluator<'_>, &Part, &Step) {}
+pub(super) trait OnFailure: FnMut(&mut Evaluator<'_>, &Part, &Step) {}
 
-impl<F: FnMut(&mut Evaluator<'_>, &Part, &Step)> Failures for F {}
+impl<F: FnMut(&mut Evaluator<'_>, &Part, &Step)> OnFailure for F {}
 
 impl Rule {
     /// If `may_repeat` is set, a rule of the form `G(a -> …)` reports a violation for each failing
@@ -78,9 +78,9 @@ impl Rule {
             parts.push(Part { node, truth, is_repeated, test: compiler.test(node, truth)? });
         }
         let plan = compiler.finish(&Vec::from_iter(parts.iter().map(|it| it.test)), &[])?;
-        let tells_each =
+        let reports_each =
             may_repeat && wanted && trigger_in(formula.nodes(), formula.root()).is_some();
-        Ok(Self { formula: formula.clone(), plan, parts, tells_each })
+        Ok(Self { formula: formula.clone(), plan, parts, reports_each })
     }
 
     /// What the rule's memory grows with, apart from obligations that get decided, and the
@@ -90,7 +90,7 @@ impl Rule {
             self.parts.iter().find(|it| !it.is_repeated).map(|it| (Growth::Cases, it.node));
         let bodies = self.parts.iter().filter(|it| it.is_repeated);
         let endless = bodies.filter_map(|it| self.never_met(it.node, it.truth));
-        let growth = if self.tells_each { Growth::Firings } else { Growth::Cases };
+        let growth = if self.reports_each { Growth::Firings } else { Growth::Cases };
         let all =
             endless.map(|node| (growth, node)).chain(of_start).chain(self.plan.retention.growth);
         all.max_by_key(|it| it.0)
@@ -121,15 +121,15 @@ impl Check {
     pub(super) fn step(
         &mut self,
         rule: &Rule,
-        tools: &mut Tools<'_>,
+        eval_context: &mut EvalContext<'_>,
         event: &Rc<Event>,
-        mut fail: impl Failures,
+        mut fail: impl OnFailure,
     ) {
         if self.verdict.is_some() {
             return;
         }
         let (agenda, is_first) = (&mut self.agenda, !self.memory.has_steps());
-        let is_broken = self.memory.step(&rule.plan, tools, event, |evaluator, step| {
+        let is_broken = self.memory.step(&rule.plan, eval_context, event, |evaluator, step| {
             if progress(agenda, rule, evaluator, &mut fail) {
                 return true;
             }
@@ -141,10 +141,10 @@ impl Check {
                     Outcome::Known(true) => {}
                     Outcome::Known(false) => {
                         fail(evaluator, part, step);
-                        return !rule.tells_each;
+                        return !rule.reports_each;
                     }
                     Outcome::Open(residual) => {
-                        agenda.add(evaluator, index, step, residual, !rule.tells_each)
+                        agenda.add(evaluator, index, step, residual, !rule.reports_each)
                     }
                 }
             }
@@ -157,15 +157,15 @@ impl Check {
     pub(super) fn pause(
         &mut self,
         rule: &Rule,
-        tools: &mut Tools<'_>,
+        eval_context: &mut EvalContext<'_>,
         clock: Option<Nanos>,
-        mut fail: impl Failures,
+        mut fail: impl OnFailure,
     ) {
         if self.verdict.is_none() && self.memory.has_steps() {
             let agenda = &mut self.agenda;
             let is_broken = self
                 .memory
-                .pause(&rule.plan, tools, clock, |it| progress(agenda, rule, it, &mut fail));
+                .pause(&rule.plan, eval_context, clock, |it| progress(agenda, rule, it, &mut fail));
             self.conclude(rule, is_broken, clock.is_none());
         }
     }
@@ -205,9 +205,9 @@ fn progress(
     agenda: &mut Agenda,
     rule: &Rule,
     evaluator: &mut Evaluator<'_>,
-    fail: &mut impl Failures,
+    fail: &mut impl OnFailure,
 ) -> bool {
-    agenda.progress(evaluator, !rule.tells_each, |evaluator, part, step, holds| {
+    agenda.progress(evaluator, !rule.reports_each, |evaluator, part, step, holds| {
         if !holds {
             fail(evaluator, &rule.parts[part], step);
         }

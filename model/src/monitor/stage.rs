@@ -5,8 +5,8 @@ use super::compile::{Compiler, check_size};
 use super::event::Signature;
 use super::plan::{Growth, Plan, Signed, ValueId};
 use super::rule::Rule;
-use super::table::Layout;
-use crate::eval::{EvalError, Reading};
+use super::table::TableSpec;
+use crate::eval::{Coercion, EvalError};
 use crate::formula::{Arena, Formula};
 
 /// Bytes of a subformula that a notice quotes.
@@ -41,7 +41,7 @@ pub(super) struct Filter {
 pub(super) struct Split {
     pub(super) plan: Plan,
     pub(super) keys: Vec<ValueId>,
-    pub(super) parts: Box<Layout<Stage>>,
+    pub(super) parts: Box<TableSpec<Stage>>,
 }
 
 /// A reason why memory grows even when no obligations are pending.
@@ -111,14 +111,14 @@ impl Split {
         let mut arena = Arena::new();
         let roots: Vec<_> = terms.iter().map(|term| arena.import(term)).collect();
         let mut compiler = Compiler::new(arena.nodes(), signature)?;
-        let keys = roots.into_iter().map(|root| compiler.value(root, Reading::Verbatim));
+        let keys = roots.into_iter().map(|root| compiler.value(root, Coercion::Verbatim));
         let keys = keys.collect::<Result<Vec<_>, _>>()?;
         let plan = compiler.finish(&[], &keys)?;
         if keys.iter().any(|&key| plan.values[key].1.looks_ahead) {
             return Err(EvalError::KeyLooksAhead);
         }
         let labels = terms.iter().map(|term| format!("/{}=", term.label())).collect();
-        let parts = Layout { plan: inner, labels, attributes: Vec::new() }.into();
+        let parts = TableSpec { plan: inner, labels, attributes: Vec::new() }.into();
         Ok((Self { plan, keys, parts }, arena))
     }
 }

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::evaluator::Decision;
 use super::event::{Event, Signature, Symbol};
-use super::memory::Tools;
+use super::memory::EvalContext;
 use super::stage::{Remembering, Selection, Stage};
 use super::step::{Key, KeyPart};
-use super::table::{Layout, Table};
+use super::table::{Table, TableSpec};
 use super::track::Track;
 use super::violation::{Context, Load, TimeSpeller, Violation};
 use crate::eval::EvalError;
@@ -29,7 +29,7 @@ pub struct Monitor {
     pub violations: Vec<Violation>,
     /// The remembered attributes that some case first gave after its first row.
     pub late_attributes: BTreeSet<usize>,
-    rules: Vec<Layout<Stage>>,
+    rules: Vec<TableSpec<Stage>>,
     decided: Vec<Decision>,
 }
 
@@ -89,7 +89,7 @@ impl Monitor {
             .flat_map(Formula::attributes)
             .filter_map(|it| self.signature.attributes.find(it));
         let attributes = slots.map(|slot| slot as usize).collect();
-        self.rules.push(Layout { plan, labels: Vec::new(), attributes });
+        self.rules.push(TableSpec { plan, labels: Vec::new(), attributes });
         Ok(remembering)
     }
 
@@ -185,14 +185,15 @@ impl Monitor {
 
     fn pause(&mut self, stream: &mut Stream, clock: Option<Nanos>) {
         let all = 0..self.rules.len();
-        self.each_rule(stream, all, |table, layout, context| table.pause(layout, context, clock));
+        self.each_rule(stream, all, |table, spec, context| table.pause(spec, context, clock));
     }
 
     #[inline]
     fn deliver(&mut self, stream: &mut Stream, event: &Rc<Event>) -> Option<Nanos> {
-        let step = |table: &mut Table<Track>, layout: &Layout<Stage>, context: &mut Context<'_>| {
-            table.step(layout, context, Key([KeyPart::Text(event.case.clone())].into()), event)
-        };
+        let step =
+            |table: &mut Table<Track>, spec: &TableSpec<Stage>, context: &mut Context<'_>| {
+                table.step(spec, context, Key([KeyPart::Text(event.case.clone())].into()), event)
+            };
         match event.symbol.as_ref().and_then(|it| it.rules.as_deref()) {
             Some([]) => None,
             Some(rules) => self.each_rule(stream, rules.iter().copied(), step),
@@ -206,13 +207,13 @@ impl Monitor {
         &mut self,
         stream: &mut Stream,
         rules: impl Iterator<Item = usize>,
-        mut visit: impl FnMut(&mut Table<Track>, &Layout<Stage>, &mut Context<'_>),
+        mut visit: impl FnMut(&mut Table<Track>, &TableSpec<Stage>, &mut Context<'_>),
     ) -> Option<Nanos> {
         if stream.tables.len() < self.rules.len() {
             stream.tables.resize_with(self.rules.len(), Table::default);
         }
         let mut context = Context {
-            tools: Tools { signature: &self.signature, decided: &mut self.decided },
+            eval_context: EvalContext { signature: &self.signature, decided: &mut self.decided },
             idle: self.idle,
             spell_time: &*self.spell_time,
             violations: &mut self.violations,
@@ -220,9 +221,9 @@ impl Monitor {
             setback: None,
         };
         for rule in rules {
-            let told = context.violations.len();
+            let first_new = context.violations.len();
             visit(&mut stream.tables[rule], &self.rules[rule], &mut context);
-            context.violations[told..].iter_mut().for_each(|violation| violation.rule = rule);
+            context.violations[first_new..].iter_mut().for_each(|violation| violation.rule = rule);
         }
         context.setback
     }

@@ -44,7 +44,7 @@ pub(super) trait Follower {
 }
 
 /// The plan that a table's cases run, and how those cases are named.
-pub(super) struct Layout<Plan> {
+pub(super) struct TableSpec<Plan> {
     pub(super) plan: Plan,
     /// The prefix of each key value in a name: `/fd=`. The table of a log's cases has none.
     pub(super) labels: Vec<String>,
@@ -90,14 +90,14 @@ impl<F: Follower> Table<F> {
     #[inline]
     pub(super) fn step(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &mut Context<'_>,
         key: Key,
         event: &Rc<Event>,
     ) {
-        let (told, number) = (context.violations.len(), self.opened);
+        let (first_new, number) = (context.violations.len(), self.opened);
         let new = || Case {
-            follower: F::new(&layout.plan),
+            follower: F::new(&spec.plan),
             number,
             latest: event.time,
             alarm: NEVER,
@@ -107,28 +107,28 @@ impl<F: Follower> Table<F> {
             Entry::Occupied(mut entry) => {
                 let case = entry.get_mut();
                 // If each trace has its own clock, its timers fire only when its own events arrive.
-                if case.alarm <= event.time && case.wake(layout, context, event.time) {
+                if case.alarm <= event.time && case.wake(spec, context, event.time) {
                     **case = Case { number: case.number, ..new() };
                 }
-                case.step(layout, context, event);
-                layout.name(entry.key(), context, told);
-                if entry.get().is_new(layout) {
+                case.step(spec, context, event);
+                spec.name(entry.key(), context, first_new);
+                if entry.get().is_new(spec) {
                     return drop(entry.remove());
                 }
                 entry
             }
             Entry::Vacant(entry) => {
                 let mut case = new();
-                case.step(layout, context, event);
-                layout.name(entry.key(), context, told);
-                if case.is_new(layout) {
+                case.step(spec, context, event);
+                spec.name(entry.key(), context, first_new);
+                if case.is_new(spec) {
                     return;
                 }
                 self.opened += 1;
                 entry.insert_entry(case.into())
             }
         };
-        if let Some((time, number)) = entry.get_mut().set_alarm(layout, context) {
+        if let Some((time, number)) = entry.get_mut().set_alarm(spec, context) {
             self.timers.push(Timer { time, number, key: entry.key().clone() });
             self.drop_old_timers();
         }
@@ -138,13 +138,13 @@ impl<F: Follower> Table<F> {
     #[inline]
     pub(super) fn pause(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &mut Context<'_>,
         clock: Option<Nanos>,
     ) {
-        let Some(clock) = clock else { return self.end(layout, context) };
+        let Some(clock) = clock else { return self.end(spec, context) };
         while self.alarm() <= clock {
-            self.ring(layout, context, clock);
+            self.fire_timer(spec, context, clock);
         }
     }
 
@@ -172,28 +172,28 @@ impl<F: Follower> Table<F> {
     }
 
     /// Wakes the case of the earliest timer.
-    fn ring(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) {
+    fn fire_timer(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, clock: Nanos) {
         let Some(timer) = self.timers.pop() else { return };
         let is_current =
             |case: &&mut Box<Case<F>>| (case.alarm, case.number) == (timer.time, timer.number);
         let Some(case) = self.cases.get_mut(&timer.key).filter(is_current) else { return };
-        let told = context.violations.len();
-        let has_ended = case.wake(layout, context, clock);
-        layout.name(&timer.key, context, told);
-        if has_ended || case.is_new(layout) {
+        let first_new = context.violations.len();
+        let has_ended = case.wake(spec, context, clock);
+        spec.name(&timer.key, context, first_new);
+        if has_ended || case.is_new(spec) {
             self.cases.remove(&timer.key);
-        } else if let Some((time, _)) = case.set_alarm(layout, context) {
+        } else if let Some((time, _)) = case.set_alarm(spec, context) {
             self.timers.push(Timer { time, ..timer });
         }
     }
 
-    fn end(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>) {
+    fn end(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>) {
         let mut cases = Vec::from_iter(std::mem::take(self).cases);
         cases.sort_unstable_by_key(|(_, case)| case.number);
         for (key, mut case) in cases {
-            let told = context.violations.len();
-            case.follower.pause(&layout.plan, context, None);
-            layout.name(&key, context, told);
+            let first_new = context.violations.len();
+            case.follower.pause(&spec.plan, context, None);
+            spec.name(&key, context, first_new);
         }
     }
 
@@ -216,14 +216,18 @@ impl<F: Follower> Table<F> {
 
 impl<F: Follower> Case<F> {
     #[inline]
-    fn step(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, event: &Rc<Event>) {
+    fn step(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, event: &Rc<Event>) {
         if event.time < self.latest {
             context.setback = Some(self.latest - event.time);
         }
         self.latest = self.latest.max(event.time);
         let mut event = Cow::Borrowed(event);
-        for &slot in
-            context.tools.signature.remembered.iter().filter(|it| layout.attributes.contains(it))
+        for &slot in context
+            .eval_context
+            .signature
+            .remembered
+            .iter()
+            .filter(|it| spec.attributes.contains(it))
         {
             let given = event.trace_values.get(slot).and_then(Option::as_ref);
             match (self.values.iter().find(|it| it.0 == slot), given) {
@@ -237,17 +241,17 @@ impl<F: Follower> Case<F> {
                 }
             }
         }
-        self.follower.step(&layout.plan, context, &event);
+        self.follower.step(&spec.plan, context, &event);
     }
 
     /// Advances the case to `clock`, and returns whether the idle timeout has ended it.
-    fn wake(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
+    fn wake(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
         let end = self.idle_end(context);
-        self.follower.pause(&layout.plan, context, Some(clock.min(end)));
+        self.follower.pause(&spec.plan, context, Some(clock.min(end)));
         if clock >= end {
-            let told = context.violations.len();
-            self.follower.pause(&layout.plan, context, None);
-            for violation in context.violations[told..].iter_mut().filter(|it| it.is_at_end) {
+            let first_new = context.violations.len();
+            self.follower.pause(&spec.plan, context, None);
+            for violation in context.violations[first_new..].iter_mut().filter(|it| it.is_at_end) {
                 let idle = exact_spoken_duration(context.idle.unwrap_or(0));
                 violation.reason += &format!(" (the case ended after {idle} without an event)");
                 violation.is_at_end = false;
@@ -261,10 +265,10 @@ impl<F: Follower> Case<F> {
     #[inline]
     fn set_alarm(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &Context<'_>,
     ) -> Option<(Nanos, u64)> {
-        let alarm = self.follower.alarm(&layout.plan).min(self.idle_end(context));
+        let alarm = self.follower.alarm(&spec.plan).min(self.idle_end(context));
         (alarm < self.alarm).then(|| {
             self.alarm = alarm;
             (alarm, self.number)
@@ -277,12 +281,12 @@ impl<F: Follower> Case<F> {
     }
 
     #[inline]
-    fn is_new(&self, layout: &Layout<F::Plan>) -> bool {
-        self.values.is_empty() && self.follower.is_new(&layout.plan)
+    fn is_new(&self, spec: &TableSpec<F::Plan>) -> bool {
+        self.values.is_empty() && self.follower.is_new(&spec.plan)
     }
 }
 
-impl<Plan> Layout<Plan> {
+impl<Plan> TableSpec<Plan> {
     /// Prefixes the trace name of each violation from `first` on with the name of the case that has
     /// this key.
     #[inline]

@@ -11,7 +11,7 @@ use super::event::Event;
 use super::memory::Memory;
 use super::reason::explain;
 use super::residual::{NEVER, Outcome};
-use super::rule::{Check, Failures, Part, Rule};
+use super::rule::{Check, OnFailure, Part, Rule};
 use super::stage::{Filter, Stage};
 use super::step::{Bindings, Step};
 use super::table::{Follower, Table};
@@ -86,10 +86,10 @@ impl Follower for Track {
         let is_over = match (&mut *self, stage) {
             (Self::Check(check), Stage::Check(rule)) => {
                 let report = reporter(rule, context.spell_time, context.violations);
-                return check.step(rule, &mut context.tools, event, report);
+                return check.step(rule, &mut context.eval_context, event, report);
             }
             (Self::Where(selected), Stage::Where(condition, inner)) => {
-                selected.condition.step(condition, &mut context.tools, event, ignore);
+                selected.condition.step(condition, &mut context.eval_context, event, ignore);
                 selected.forward(context, |track, context| track.step(inner, context, event))
             }
             (Self::Filter(filtered), Stage::Filter(filter)) => {
@@ -97,9 +97,12 @@ impl Follower for Track {
             }
             (Self::Split(state), Stage::Split(split)) if !event.is_blank() => {
                 let (memory, parts) = &mut **state;
-                let key = memory.step(&split.plan, &mut context.tools, event, |evaluator, step| {
-                    evaluator.key(&split.keys, step, &Bindings::NONE)
-                });
+                let key = memory.step(
+                    &split.plan,
+                    &mut context.eval_context,
+                    event,
+                    |evaluator, step| evaluator.key(&split.keys, step, &Bindings::NONE),
+                );
                 return key
                     .into_iter()
                     .for_each(|key| parts.step(&split.parts, context, key, event));
@@ -115,17 +118,17 @@ impl Follower for Track {
         let is_over = match (&mut *self, stage) {
             (Self::Check(check), Stage::Check(rule)) => {
                 let report = reporter(rule, context.spell_time, context.violations);
-                return check.pause(rule, &mut context.tools, clock, report);
+                return check.pause(rule, &mut context.eval_context, clock, report);
             }
             (Self::Where(selected), Stage::Where(condition, inner)) => {
-                selected.condition.pause(condition, &mut context.tools, clock, ignore);
+                selected.condition.pause(condition, &mut context.eval_context, clock, ignore);
                 selected.forward(context, |track, context| track.pause(inner, context, clock))
             }
             (Self::Filter(filtered), Stage::Filter(filter)) => {
                 filtered.pause(filter, context, clock)
             }
             (Self::Split(state), Stage::Split(split)) => {
-                state.0.pause(&split.plan, &mut context.tools, clock, |_| ());
+                state.0.pause(&split.plan, &mut context.eval_context, clock, |_| ());
                 return state.1.pause(&split.parts, context, clock);
             }
             _ => false,
@@ -201,7 +204,7 @@ impl Selected {
         context: &mut Context<'_>,
         act: impl FnOnce(&mut Track, &mut Context<'_>),
     ) -> bool {
-        let told = context.violations.len();
+        let first_new = context.violations.len();
         match self.condition.verdict {
             Some(false) => return true,
             Some(true) => {
@@ -210,7 +213,7 @@ impl Selected {
             }
             None => {
                 act(&mut self.inner, context);
-                self.held.extend(context.violations.drain(told..));
+                self.held.extend(context.violations.drain(first_new..));
             }
         }
         false
@@ -225,13 +228,13 @@ impl Filtered {
             self.inner.step(&filter.inner, context, event);
             return false;
         } else if !self.memory.has_steps() {
-            let (mut empty, told) = (Track::new(&filter.inner), context.violations.len());
+            let (mut empty, first_new) = (Track::new(&filter.inner), context.violations.len());
             empty.step(&filter.inner, context, &event.blank().into());
             empty.pause(&filter.inner, context, None);
-            self.if_empty = context.violations.split_off(told);
+            self.if_empty = context.violations.split_off(first_new);
         }
         let Self { memory, waiting, undecided, .. } = self;
-        memory.step(&filter.plan, &mut context.tools, event, |evaluator, step| {
+        memory.step(&filter.plan, &mut context.eval_context, event, |evaluator, step| {
             progress(undecided, waiting, evaluator);
             let outcome = evaluator.test(filter.test, step, &Bindings::NONE);
             waiting.push_back((step.position.index, Rc::clone(event), outcome.known()));
@@ -244,8 +247,9 @@ impl Filtered {
 
     fn pause(&mut self, filter: &Filter, context: &mut Context<'_>, clock: Option<Nanos>) -> bool {
         let Self { memory, waiting, undecided, .. } = self;
-        memory
-            .pause(&filter.plan, &mut context.tools, clock, |it| progress(undecided, waiting, it));
+        memory.pause(&filter.plan, &mut context.eval_context, clock, |it| {
+            progress(undecided, waiting, it)
+        });
         let is_cut = self.release(filter, context);
         match clock {
             _ if is_cut || !self.waiting.is_empty() => {}
@@ -303,7 +307,7 @@ fn reporter<'a>(
     rule: &'a Rule,
     spell_time: &'a TimeSpeller,
     violations: &'a mut Vec<Violation>,
-) -> impl Failures + 'a {
+) -> impl OnFailure + 'a {
     move |evaluator: &mut Evaluator<'_>, part: &Part, step: &Step| {
         violations.push(explain(evaluator, &rule.formula, part, step, spell_time))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::event::Place;
-use super::memory::Tools;
+use super::memory::EvalContext;
 use crate::time::Nanos;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Load {
 }
 
 pub(super) struct Context<'a> {
-    pub(super) tools: Tools<'a>,
+    pub(super) eval_context: EvalContext<'a>,
     /// The time without an event after which a case ends.
     pub(super) idle: Option<Nanos>,
     pub(super) spell_time: &'a TimeSpeller,

@@ -85,7 +85,8 @@ fn remaining(
         progress.add(batch.iter().map(Future::len).sum::<usize>() as f64)
     })?;
     durations.sort_unstable();
-    // Each percentile is a duration that some run had, so a fixed wait or none at all comes out exactly.
+    // Each percentile is a duration that some run had, so a fixed wait or none at all comes out
+    // exactly.
     let [p10, median, p90] =
         [10, 50, 90].map(|rank| durations[(runs * rank).div_ceil(100) - 1] as f64 / SECOND as f64);
     Ok(Remaining { p10, median, p90 })

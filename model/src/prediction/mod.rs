@@ -52,7 +52,8 @@ use crate::{Budget, Formula, Node, Term, TraceSet};
 const PROBABILITY_RUNS: usize = 100_000;
 const CASE_RUNS: usize = 1_000;
 
-/// Answers questions about an automaton's runs. The same seed gives the same answers on every machine.
+/// Answers questions about an automaton's runs. The same seed gives the same answers on every
+/// machine.
 #[derive(Clone)]
 pub struct Predictor {
     automaton: Automaton,

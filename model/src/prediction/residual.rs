@@ -78,7 +78,7 @@ struct Progression<'a> {
 }
 
 /// The operands of an until or a since, with the steps ordered in the operator's direction.
-struct Way {
+struct Operands {
     hold: Vec<NodeId>,
     goal: Vec<NodeId>,
     /// Each step's distance from the first.
@@ -126,21 +126,21 @@ impl Logic for Progression<'_> {
     }
 
     fn until(&mut self, direction: Direction, hold: Column, goal: Column) -> Column {
-        let way = self.way(direction, hold.steps, goal.steps);
+        let operands = self.operands(direction, hold.steps, goal.steps);
         let goal_to_come = self.after_anchor(goal.later);
         if direction == Direction::Future {
             let hold_to_come = self.either(self.anchor, hold.later);
-            let steps = self.along(&way, |this, waited| {
+            let steps = self.along(&operands, |this, waited| {
                 this.reach(direction, waited, hold_to_come, goal_to_come)
             });
             return Column { steps, later: self.reach(direction, 0, hold.later, goal.later) };
         }
-        let mut steps = self.along(&way, |_, _| FALSE);
+        let mut steps = self.along(&operands, |_, _| FALSE);
         steps.reverse();
         // A future step can also look back past the anchor. The goal's age then counts against the
         // bound.
         let mut later = self.reach(direction, 0, hold.later, goal_to_come);
-        self.scan(&way, 0, |this, age, met| {
+        self.scan(&operands, 0, |this, age, met| {
             let goal = this.both(this.anchor, met);
             let found = this.reach(direction, age, hold.later, goal);
             later = this.either(found, later);
@@ -238,7 +238,12 @@ impl<'a> Progression<'a> {
         Some(Column { steps, later })
     }
 
-    fn way(&mut self, direction: Direction, mut hold: Vec<NodeId>, mut goal: Vec<NodeId>) -> Way {
+    fn operands(
+        &mut self,
+        direction: Direction,
+        mut hold: Vec<NodeId>,
+        mut goal: Vec<NodeId>,
+    ) -> Operands {
         let mut clock = Vec::new();
         read_clock(self.case, self.bound.measure, &mut clock).expect("the case has its times");
         if direction == Direction::Past {
@@ -249,31 +254,35 @@ impl<'a> Progression<'a> {
         }
         let notable =
             (0..clock.len()).filter(|&it| hold[it] != TRUE || goal[it] != FALSE).collect();
-        Way { hold, goal, clock, notable }
+        Operands { hold, goal, clock, notable }
     }
 
     /// The operator's truth value at each step of `operands`. `beyond` gives the condition for
     /// reaching the goal after the last step, given the distance already covered.
-    fn along(&mut self, way: &Way, beyond: impl Fn(&mut Self, Nanos) -> NodeId) -> Vec<NodeId> {
-        let (count, mut truths) = (way.clock.len(), way.goal.clone());
+    fn along(
+        &mut self,
+        operands: &Operands,
+        beyond: impl Fn(&mut Self, Nanos) -> NodeId,
+    ) -> Vec<NodeId> {
+        let (count, mut truths) = (operands.clock.len(), operands.goal.clone());
         if self.bound.low <= 0 && self.bound.high.is_none() {
             let mut onward = beyond(self, 0);
             for step in (0..count).rev() {
-                let waits = self.both(way.hold[step], onward);
-                onward = self.either(way.goal[step], waits);
+                let waits = self.both(operands.hold[step], onward);
+                onward = self.either(operands.goal[step], waits);
                 truths[step] = onward;
             }
             return truths;
         }
         for (step, truth) in truths.iter_mut().enumerate() {
             *truth = FALSE;
-            let held = self.scan(way, step, |this, distance, met| {
+            let held = self.scan(operands, step, |this, distance, met| {
                 if distance >= this.bound.low.into() {
                     *truth = this.either(*truth, met);
                 }
             });
             if held != FALSE {
-                let onward = beyond(self, way.clock[count - 1] - way.clock[step]);
+                let onward = beyond(self, operands.clock[count - 1] - operands.clock[step]);
                 let waits = self.both(held, onward);
                 *truth = self.either(*truth, waits);
             }
@@ -286,20 +295,20 @@ impl<'a> Progression<'a> {
     /// goal after the last step still matters.
     fn scan(
         &mut self,
-        way: &Way,
+        operands: &Operands,
         start: usize,
         mut visit: impl FnMut(&mut Self, Nanos, NodeId),
     ) -> NodeId {
         let mut held = TRUE;
-        for &step in &way.notable[way.notable.partition_point(|&it| it < start)..] {
-            let distance = way.clock[step] - way.clock[start];
+        for &step in &operands.notable[operands.notable.partition_point(|&it| it < start)..] {
+            let distance = operands.clock[step] - operands.clock[start];
             self.pairs_left = self.pairs_left.saturating_sub(1);
             if self.pairs_left == 0 || self.bound.high.is_some_and(|high| distance > high.into()) {
                 return FALSE;
             }
-            let met = self.both(held, way.goal[step]);
+            let met = self.both(held, operands.goal[step]);
             visit(self, distance, met);
-            held = self.both(held, way.hold[step]);
+            held = self.both(held, operands.hold[step]);
             if held == FALSE || met == TRUE && distance >= self.bound.low.into() {
                 return FALSE;
             }

@@ -175,7 +175,8 @@ fn add_successes(
 ) -> Result<(), Error> {
     let mut arena = Arena::new();
     let roots: Vec<_> = formulae.iter().map(|formula| arena.import(formula)).collect();
-    // Terms and named steps can take long, and only `prepare` can be cancelled in the middle of them.
+    // Terms and named steps can take long, and only `prepare` can be cancelled in the middle of
+    // them.
     let prepared =
         traces.with_prepared(&traces.prepare(arena.nodes(), &futures.budget.unobserved())?);
     for (count, verdicts) in counts.iter_mut().zip(prepared.verdicts_at(arena.nodes(), &roots)?) {

@@ -90,7 +90,7 @@ impl Machine {
                 let fits = |value: &String| {
                     tests.iter().all(|(atom, test)| test.accepts(value) == is_true(atom))
                 };
-                Some((name.clone(), telling_values(tests).into_iter().find(fits)?))
+                Some((name.clone(), representative_values(tests).into_iter().find(fits)?))
             };
             let present =
                 attributes.iter().filter(|(_, tests)| tests.iter().any(|(atom, _)| is_true(atom)));
@@ -151,7 +151,7 @@ impl Machine {
     /// value.
     fn one_value(&mut self, tests: &Tests) -> Decided<Bdd> {
         let mut ways = self.diagrams.cube(tests.iter().map(|&(atom, _)| (atom, false)))?;
-        for value in telling_values(tests) {
+        for value in representative_values(tests) {
             self.diagrams.spend(tests.len())?;
             let passes = tests.iter().map(|(atom, test)| (*atom, test.accepts(&value)));
             ways = self.diagrams.cube(passes).and_then(|it| self.diagrams.or(ways, it))?;
@@ -172,11 +172,11 @@ impl Machine {
 
 /// A value that passes `test`.
 pub(super) fn passing_value(test: &Comparison) -> Option<String> {
-    telling_values(&vec![(0, test.clone())]).into_iter().find(|value| test.accepts(value))
+    representative_values(&vec![(0, test.clone())]).into_iter().find(|value| test.accepts(value))
 }
 
 /// A value at each literal and in each gap between literals, with the most readable values first.
-fn telling_values(tests: &Tests) -> Vec<String> {
+fn representative_values(tests: &Tests) -> Vec<String> {
     let (mut plain, mut extreme, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
     for (_, test) in tests {
         match &test.literal {

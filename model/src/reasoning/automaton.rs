@@ -93,7 +93,8 @@ impl Machine {
         Ok(rows)
     }
 
-    /// Moore's refinement: states stay in one class while the same letters lead to the same classes.
+    /// Moore's refinement: states stay in one class while the same letters lead to the same
+    /// classes.
     fn minimise(&mut self, rows: &[Row]) -> Decided<Vec<Row>> {
         let mut classes = vec![0; rows.len()];
         loop {

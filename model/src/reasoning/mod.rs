@@ -21,12 +21,12 @@
 mod alphabet;
 mod automaton;
 mod diagrams;
+mod finality;
 mod machine;
-mod monitor;
 mod outlook;
 mod probability;
 mod progression;
-mod repayment;
+mod responses;
 mod search;
 mod settling;
 mod simplify;
@@ -58,7 +58,8 @@ pub enum Outlook {
     Unknown,
 }
 
-/// Answers questions about formulae. Its limits count work, so its answers are the same on any machine.
+/// Answers questions about formulae. Its limits count work, so its answers are the same on any
+/// machine.
 #[derive(Clone)]
 pub struct Reasoner {
     /// Operations on decision diagrams that one question may take.

@@ -1,6 +1,6 @@
 //! Whether a longer trace could still change a verdict, and if not, from which step it is final.
 
-use super::monitor::{Finding, Monitor};
+use super::finality::{FinalityChecker, Finding};
 use super::settling::{OPEN, Settling};
 use super::{Outlook, Reasoner, trial};
 use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
@@ -27,7 +27,7 @@ impl Reasoner {
     ) -> Result<Vec<Outlook>, EvalError> {
         let steps: u64 = indices.iter().map(|&index| traces.trace(index).len() as u64).sum();
         let work = (self.work + WORK_PER_STEP * steps).min(limits::REASONING_WORK);
-        let mut monitor = Monitor::new(&Self { work, ..self.clone() }, f).ok();
+        let mut checker = FinalityChecker::new(&Self { work, ..self.clone() }, f).ok();
         let is_quick = self.work < limits::REASONING_WORK;
         let mut outlooks = Vec::with_capacity(indices.len());
         while outlooks.len() < indices.len() && self.budget.stop(0).is_none() {
@@ -40,7 +40,7 @@ impl Reasoner {
             outlooks.extend(judge(
                 f,
                 &traces.select(rest[..count].iter().copied()),
-                monitor.as_mut(),
+                checker.as_mut(),
                 if is_quick && f.has_terms() { QUICK_TRIAL_STEPS } else { usize::MAX },
             )?);
         }
@@ -52,10 +52,10 @@ impl Reasoner {
 fn judge(
     f: &Formula,
     traces: &TraceSet,
-    mut monitor: Option<&mut Monitor>,
+    mut checker: Option<&mut FinalityChecker>,
     longest_trial: usize,
 ) -> Result<Vec<Outlook>, EvalError> {
-    let needs_settling = monitor.as_ref().is_some_and(|monitor| monitor.needs_settling);
+    let needs_settling = checker.as_ref().is_some_and(|checker| checker.needs_settling);
     let is_small =
         f.nodes().len() <= SETTLED_NODES && f.nodes().len() * traces.step_count() <= SETTLED_CELLS;
     let packed = Packed::new(traces);
@@ -74,9 +74,9 @@ fn judge(
             Ok(Some(settling.at(f.root(), 0)).filter(|&step| step != OPEN))
         };
         let settled = if needs_settling { by_operands(&mut settling)? } else { None };
-        let followed = match monitor.as_deref_mut() {
-            Some(monitor) if settled.is_none() && (is_small || !needs_settling) => {
-                monitor.follow(f, trace, &holds, &settling).ok()
+        let followed = match checker.as_deref_mut() {
+            Some(checker) if settled.is_none() && (is_small || !needs_settling) => {
+                checker.follow(f, trace, &holds, &settling).ok()
             }
             _ => None,
         };

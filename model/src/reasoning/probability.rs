@@ -18,7 +18,7 @@ struct Product<'a> {
     automaton: &'a Automaton,
     progression: Progression,
     /// The valuation id of each symbol of the automaton.
-    readings: Vec<usize>,
+    valuations: Vec<usize>,
     /// The first pair is special: it is the start, before any step has been read.
     pairs: Vec<(usize, Bdd)>,
     ids: HashMap<(usize, Bdd), usize>,
@@ -54,17 +54,18 @@ impl Reasoner {
         traces: impl Iterator<Item = (Trace<'t>, usize)>,
     ) -> Decided<Vec<f64>> {
         let mut product = Product::new(self, automaton, f)?;
-        // The pairs that runs reach are numbered first, so their order does not depend on the traces.
+        // The pairs that runs reach are numbered first, so their order does not depend on the
+        // traces.
         let mut explored = product.explore()?;
-        let (mut readings, mut ends) = (HashMap::new(), Vec::new());
+        let (mut valuations, mut ends) = (HashMap::new(), Vec::new());
         for (trace, here) in traces {
             let (progression, mut state) = (&mut product.progression, product.pairs[0].1);
             for (step, symbol) in trace.symbols().iter().enumerate() {
-                if !readings.contains_key(symbol) {
-                    let reading = progression.read(trace.held_at(step, f).into_iter());
-                    readings.insert(symbol, progression.number(reading)?);
+                if !valuations.contains_key(symbol) {
+                    let valuation = progression.read(trace.held_at(step, f).into_iter());
+                    valuations.insert(symbol, progression.number(valuation)?);
                 }
-                state = progression.advance(state, readings[symbol])?;
+                state = progression.advance(state, valuations[symbol])?;
             }
             ends.push(match state {
                 _ if trace.is_empty() => Ok(0),
@@ -100,13 +101,13 @@ impl<'a> Product<'a> {
         // With every atom and every bit false, this is the verdict of the empty trace.
         let accepts_empty = machine.accepts(holds);
         let mut progression = Progression::new(machine);
-        let mut readings = Vec::new();
+        let mut valuations = Vec::new();
         for symbol in automaton.symbols() {
-            let reading = progression.read(symbol.propositions().iter().map(String::as_str));
-            readings.push(progression.number(reading)?);
+            let valuation = progression.read(symbol.propositions().iter().map(String::as_str));
+            valuations.push(progression.number(valuation)?);
         }
         let pairs = vec![(automaton.start(), start)];
-        Ok(Self { automaton, progression, readings, pairs, ids: HashMap::new(), accepts_empty })
+        Ok(Self { automaton, progression, valuations, pairs, ids: HashMap::new(), accepts_empty })
     }
 
     /// The id of a pair that is reached after at least one step.
@@ -124,7 +125,7 @@ impl<'a> Product<'a> {
         while let Some(&(here, state)) = self.pairs.get(all_exits.len()) {
             let (steps, end) = grouped
                 .entry(here)
-                .or_insert_with(|| ways_out(self.automaton, here, &self.readings));
+                .or_insert_with(|| ways_out(self.automaton, here, &self.valuations));
             let machine = &mut self.progression.machine;
             machine.diagrams.spend(1 + steps.len() / 2)?;
             let (mut exits, mut moves) = (Exits::default(), Vec::new());
@@ -132,8 +133,8 @@ impl<'a> Product<'a> {
                 if all_exits.is_empty() { self.accepts_empty } else { machine.accepts(state) },
                 *end,
             );
-            for (&(reading, to), &chance) in steps.iter() {
-                match self.progression.advance(state, reading)? {
+            for (&(valuation, to), &chance) in steps.iter() {
+                match self.progression.advance(state, valuation)? {
                     settled @ (FALSE | TRUE) => exits.add(settled == TRUE, chance),
                     next => moves.push((self.id(to, next), chance)),
                 }
@@ -169,13 +170,13 @@ fn unsolved(error: Error) -> Undecided {
 fn ways_out(
     automaton: &Automaton,
     state: usize,
-    readings: &[usize],
+    valuations: &[usize],
 ) -> (BTreeMap<(usize, usize), f64>, f64) {
     let (mut steps, mut end) = (BTreeMap::new(), 0.0);
     for transition in automaton.transitions_from(state) {
         match transition.symbol.zip(transition.to) {
             Some((symbol, to)) => {
-                *steps.entry((readings[symbol], to)).or_default() += transition.probability
+                *steps.entry((valuations[symbol], to)).or_default() += transition.probability
             }
             None => end = transition.probability,
         }

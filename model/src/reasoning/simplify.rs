@@ -51,10 +51,10 @@ impl Machine {
         for target in (0..=f.root()).rev() {
             let mut arena = Arena::new();
             arena.import(f);
-            for stand_in in stand_ins(&mut arena, target) {
+            for replacement in replacements(&mut arena, target) {
                 self.diagrams.spend(cost)?;
                 let candidate =
-                    arena.substitute(f, |node| (*node == f[target]).then_some(stand_in));
+                    arena.substitute(f, |node| (*node == f[target]).then_some(replacement));
                 let candidate = arena.extract(candidate);
                 if candidate.size() < size && samples.verdicts(&candidate) == verdicts {
                     let (old, new) = (self.conjuncts(f)?, self.conjuncts(&candidate)?);
@@ -71,7 +71,7 @@ impl Machine {
 }
 
 /// Candidate replacements for `target`, roughly smallest first.
-fn stand_ins(arena: &mut Arena, target: NodeId) -> Vec<NodeId> {
+fn replacements(arena: &mut Arena, target: NodeId) -> Vec<NodeId> {
     let operands: Vec<NodeId> = arena[target].operands().collect();
     if operands.is_empty() {
         return Vec::new();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::attributes::{Attribute, Attributes, StepValues};
 use super::names::Names;
-use super::places::Source;
+use super::source_map::Source;
 use super::values::{Cell, Values, ValuesBuilder};
 use super::{Head, Heads, PropositionId, Steps, SymbolId, TraceSet, Vocabulary};
 use crate::time::{Nanos, Time};
@@ -55,7 +55,7 @@ impl TraceSetBuilder {
 
     /// Sets the source of the steps and traces that follow. Returns the source's number.
     pub fn source(&mut self, source: Source) -> u32 {
-        *self.source.insert(self.vocabulary.places.start(source))
+        *self.source.insert(self.vocabulary.source_map.start(source))
     }
 
     /// Merges names that differ only in letter case into one proposition, which keeps its first
@@ -120,7 +120,7 @@ impl TraceSetBuilder {
         attributes: &[AttributeId],
     ) {
         let row = self.row_count();
-        self.vocabulary.places.push(place);
+        self.vocabulary.source_map.push(place);
         self.steps.push(symbol, gap, row);
         self.set_values(0, row, attributes);
     }
@@ -170,7 +170,7 @@ impl TraceSetBuilder {
 impl TraceSetBuilder {
     /// The number of rows so far. Each pushed step adds one row.
     pub fn row_count(&self) -> u32 {
-        self.vocabulary.places.rows()
+        self.vocabulary.source_map.rows()
     }
 
     pub fn trace_count(&self) -> u32 {
@@ -178,11 +178,11 @@ impl TraceSetBuilder {
     }
 
     pub fn source_numbered(&self, number: u32) -> Option<&Source> {
-        self.vocabulary.places.source(number)
+        self.vocabulary.source_map.source(number)
     }
 
     pub fn place_of_row(&self, row: u32) -> (Option<&Source>, u32) {
-        (self.vocabulary.places.source_of(row), self.vocabulary.places.place(row))
+        (self.vocabulary.source_map.source_of(row), self.vocabulary.source_map.place(row))
     }
 
     pub fn place_of_trace(&self, index: u32) -> (Option<&Source>, u32) {
@@ -192,7 +192,7 @@ impl TraceSetBuilder {
 
     /// Adds a row at each of these places in the current source.
     pub fn add_rows(&mut self, places: impl Iterator<Item = u32>) {
-        places.for_each(|place| self.vocabulary.places.push(place));
+        places.for_each(|place| self.vocabulary.source_map.push(place));
     }
 
     /// Registers an attribute and returns its number.

@@ -46,7 +46,8 @@ impl Names {
         self.texts.iter()
     }
 
-    /// Brings the slots of these names into the processor's cache. Fetching many together is several
+    /// Brings the slots of these names into the processor's cache. Fetching many together is
+    /// several
     /// times as fast as fetching each when it is needed.
     pub fn prefetch<'a>(&self, names: impl Iterator<Item = &'a str>) {
         let mask = self.slots.len().wrapping_sub(1);

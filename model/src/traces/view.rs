@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::attributes::Level;
-use super::places::Source;
+use super::source_map::Source;
 use super::{Head, SymbolId, TraceSet};
 use crate::time::{Nanos, Time};
 use crate::value::Value;
@@ -70,7 +70,7 @@ impl<'a> Trace<'a> {
     }
 
     pub fn source(self) -> Option<&'a Source> {
-        self.set.vocabulary.places.source(self.head.source)
+        self.set.vocabulary.source_map.source(self.head.source)
     }
 
     /// Where the trace starts in its [`Source`].
@@ -194,12 +194,12 @@ impl<'a> Step<'a> {
 
     /// Where the step came from. A trace's steps can be in several files.
     pub fn source(self) -> Option<&'a Source> {
-        self.set.vocabulary.places.source_of(self.row())
+        self.set.vocabulary.source_map.source_of(self.row())
     }
 
     /// Where the step is in its [`Source`].
     pub fn place(self) -> u32 {
-        self.set.vocabulary.places.place(self.row())
+        self.set.vocabulary.source_map.place(self.row())
     }
 
     /// The names and values of the step's own attributes. This decodes every column of a log. To

@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::names::Names;
-use super::places::Places;
 use super::rows::{Rows, Texts};
+use super::source_map::SourceMap;
 use super::{PropositionId, SymbolId};
 
 /// Shared by a trace set and every set that is selected from it.
@@ -17,7 +17,7 @@ pub(crate) struct Vocabulary {
     pub(crate) any_case: Option<HashMap<String, PropositionId>>,
     pub(crate) symbols: Symbols,
     pub(crate) trace_names: Texts,
-    pub(super) places: Places,
+    pub(super) source_map: SourceMap,
 }
 
 impl Vocabulary {

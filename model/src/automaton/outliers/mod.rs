@@ -10,10 +10,10 @@
 
 mod alarms;
 mod busy;
-mod gauge;
 mod miscounts;
 mod outlier;
 mod rhythm;
+mod scorer;
 mod symbols;
 mod waits;
 
@@ -25,8 +25,8 @@ use rayon::prelude::*;
 
 use super::Automaton;
 use crate::TraceSet;
-use gauge::Gauge;
-use waits::Timekeeping;
+use scorer::TraceScorer;
+use waits::LogTiming;
 
 impl Automaton {
     /// The `count` traces that fit worst, the worst first. Ties keep their order.
@@ -38,7 +38,7 @@ impl Automaton {
 /// A trace set to be ranked, with the timing patterns of its log.
 pub struct Ranker<'a> {
     traces: &'a TraceSet,
-    timekeeping: Timekeeping<'a>,
+    timing: LogTiming<'a>,
     is_ongoing: bool,
 }
 
@@ -46,10 +46,11 @@ impl<'a> Ranker<'a> {
     /// `normal` traces of the same process supply its quiet hours and its tied timestamps, in case
     /// `traces` are too few to show them.
     pub fn new(traces: &'a TraceSet, normal: Option<&'a TraceSet>) -> Self {
-        Self { traces, timekeeping: Timekeeping::new(traces, normal), is_ongoing: false }
+        Self { traces, timing: LogTiming::new(traces, normal), is_ongoing: false }
     }
 
-    /// Ongoing traces may be cut off in mid-run, so neither an end nor a missing event is a surprise.
+    /// Ongoing traces may be cut off in mid-run, so neither an end nor a missing event is a
+    /// surprise.
     #[must_use]
     pub fn ongoing(self, is_ongoing: bool) -> Self {
         Self { is_ongoing, ..self }
@@ -58,7 +59,7 @@ impl<'a> Ranker<'a> {
     /// The number of quiet hours in a week, during which waiting is discounted. It is 0 if the log
     /// has no weekly rhythm.
     pub fn quiet_hours(&self) -> usize {
-        self.timekeeping.quiet_hours()
+        self.timing.quiet_hours()
     }
 
     /// At most `count` traces, the worst first, and only those that are `above` a threshold.
@@ -68,21 +69,21 @@ impl<'a> Ranker<'a> {
         count: usize,
         above: Option<Surprise>,
     ) -> Vec<Outlier> {
-        let gauge = Gauge::new(automaton, self.traces, &self.timekeeping, self.is_ongoing);
-        let mut ranked: Vec<_> = measure(&gauge, self.traces).into_iter().enumerate().collect();
+        let scorer = TraceScorer::new(automaton, self.traces, &self.timing, self.is_ongoing);
+        let mut ranked: Vec<_> = measure(&scorer, self.traces).into_iter().enumerate().collect();
         ranked.retain(|(_, surprise)| above.is_none_or(|it| surprise.exceeds(it)));
         ranked.sort_by(|a, b| b.1.order(&a.1));
         ranked.truncate(count);
-        ranked.par_iter().map(|&(index, _)| gauge.describe(self.traces.trace(index))).collect()
+        ranked.par_iter().map(|&(index, _)| scorer.describe(self.traces.trace(index))).collect()
     }
 
     /// The surprises of `others`, measured in the same way as for the ranked traces. The surprises
     /// of normal traces give a [threshold](Surprise::threshold).
     pub fn surprises(&self, automaton: &Automaton, others: &TraceSet) -> Vec<Surprise> {
-        measure(&Gauge::new(automaton, others, &self.timekeeping, self.is_ongoing), others)
+        measure(&TraceScorer::new(automaton, others, &self.timing, self.is_ongoing), others)
     }
 }
 
-fn measure(gauge: &Gauge<'_>, traces: &TraceSet) -> Vec<Surprise> {
-    (0..traces.len()).into_par_iter().map(|index| gauge.surprise(traces.trace(index))).collect()
+fn measure(scorer: &TraceScorer<'_>, traces: &TraceSet) -> Vec<Surprise> {
+    (0..traces.len()).into_par_iter().map(|index| scorer.surprise(traces.trace(index))).collect()
 }

@@ -9,7 +9,7 @@ use crate::spelling::SECOND;
 use crate::{Nanos, TraceSet};
 
 /// The timing patterns of a log, which do not depend on the automaton.
-pub(super) struct Timekeeping<'a> {
+pub(super) struct LogTiming<'a> {
     /// The ranked traces, and the normal traces if there are any.
     sets: Vec<&'a TraceSet>,
     rhythm: Option<Rhythm>,
@@ -18,7 +18,7 @@ pub(super) struct Timekeeping<'a> {
     pub(super) has_waits: [bool; 3],
 }
 
-impl<'a> Timekeeping<'a> {
+impl<'a> LogTiming<'a> {
     pub(super) fn new(traces: &'a TraceSet, normal: Option<&'a TraceSet>) -> Self {
         let sets: Vec<_> = [traces].into_iter().chain(normal).collect();
         let has_waits = [
@@ -50,7 +50,7 @@ impl<'a> WaitSurprises<'a> {
     pub(super) fn new(
         automaton: &'a Automaton,
         traces: &TraceSet,
-        timekeeping: &'a Timekeeping<'_>,
+        timing: &'a LogTiming<'_>,
     ) -> Self {
         let tick = resolution(traces) as f64 / SECOND as f64;
         let slack = match automaton.clock() {
@@ -60,7 +60,7 @@ impl<'a> WaitSurprises<'a> {
             _ => (tick / 2.0, tick),
         };
         let mut all_ties = vec![0.0; automaton.symbols().len() + 1];
-        for set in timekeeping.sets.iter().filter(|set| automaton.is_timed() && set.is_timed()) {
+        for set in timing.sets.iter().filter(|set| automaton.is_timed() && set.is_timed()) {
             all_ties.iter_mut().zip(ties(automaton, set)).for_each(|(all, it)| *all = it.max(*all));
         }
         let usual = automaton.declaration().edges.iter().map(|edge| {
@@ -74,9 +74,8 @@ impl<'a> WaitSurprises<'a> {
             edge.wait.as_ref().map_or(0.0, |wait| mean_surprise(wait, slack.1, tied))
         });
         let usual = usual.collect();
-        let normal = timekeeping.sets[timekeeping.sets.len() - 1];
-        let rhythm =
-            timekeeping.rhythm.as_ref().map(|it| (it, BusyWaits::new(automaton, normal, it)));
+        let normal = timing.sets[timing.sets.len() - 1];
+        let rhythm = timing.rhythm.as_ref().map(|it| (it, BusyWaits::new(automaton, normal, it)));
         Self { automaton, rhythm, slack, ties: all_ties, usual }
     }
 

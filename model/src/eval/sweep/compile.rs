@@ -4,7 +4,7 @@ use super::frame::{Meter, Register};
 use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
 use crate::eval::error::EvalError;
 use crate::eval::pattern::regex;
-use crate::eval::scalar::{Compared, Reader, Reading, Scalar};
+use crate::eval::scalar::{Coercion, Compared, Reader, Scalar};
 use crate::eval::units::Unit;
 use crate::formula::{
     Binary, Bound, Direction, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes, Term,
@@ -62,9 +62,9 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    pub(in crate::eval) fn terms(self, ids: &[NodeId], reading: Reading) -> Compiled<Terms<'a>> {
+    pub(in crate::eval) fn terms(self, ids: &[NodeId], coercion: Coercion) -> Compiled<Terms<'a>> {
         let mut builder = self.builder();
-        let values = ids.iter().map(|&id| builder.value(id, reading));
+        let values = ids.iter().map(|&id| builder.value(id, coercion));
         Ok(Terms { values: values.collect::<Compiled<_>>()?, needs: builder.needs, frame: None })
     }
 
@@ -116,9 +116,9 @@ impl<'a> Builder<'a> {
     fn predicate(&mut self, predicate: Predicate) -> Compiled<Test<'a>> {
         Ok(match predicate {
             Predicate::Compare(relation, a, b) => self.comparison(relation, a, b)?,
-            Predicate::Has(a) => Test::Has(self.value(a, Reading::Verbatim)?),
+            Predicate::Has(a) => Test::Has(self.value(a, Coercion::Verbatim)?),
             Predicate::Matches(a, pattern) => {
-                Test::Matches(self.value(a, Reading::Verbatim)?, regex(self.text(pattern)?)?)
+                Test::Matches(self.value(a, Coercion::Verbatim)?, regex(self.text(pattern)?)?)
             }
         })
     }
@@ -126,16 +126,16 @@ impl<'a> Builder<'a> {
     fn comparison(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Compiled<Test<'a>> {
         Ok(match Compared::of(self.source.nodes, self.source.units, relation, [a, b]) {
             Compared::With(term, relation, literal) => {
-                Test::Is(self.value(term, Reading::Verbatim)?, relation, literal)
+                Test::Is(self.value(term, Coercion::Verbatim)?, relation, literal)
             }
-            Compared::Terms(reading) => {
-                let sides = [self.value(a, reading)?, self.value(b, reading)?];
-                Test::Compare(relation, reading, sides.into())
+            Compared::Terms(coercion) => {
+                let sides = [self.value(a, coercion)?, self.value(b, coercion)?];
+                Test::Compare(relation, coercion, sides.into())
             }
         })
     }
 
-    fn value(&mut self, id: NodeId, reading: Reading) -> Compiled<Value<'a>> {
+    fn value(&mut self, id: NodeId, coercion: Coercion) -> Compiled<Value<'a>> {
         let Node::Term(term) = &self.source.nodes[id as usize] else {
             return Err(EvalError::Misplaced);
         };
@@ -147,22 +147,22 @@ impl<'a> Builder<'a> {
             && !self.is_open(id)
         {
             let steps = std::mem::take(&mut self.steps);
-            let value = self.value(id, reading);
+            let value = self.value(id, coercion);
             self.steps = steps;
             return Ok(Value::Stored(value?.into(), Vec::new(), 0));
         }
         self.count(id)?;
-        let numeric = reading.numeric();
+        let numeric = coercion.numeric();
         Ok(match *term {
             Term::Literal(ref literal) => Value::Constant(Some(Scalar::of_literal(literal))),
             Term::Attribute { ref step, ref name } => {
-                self.attribute(step.as_deref(), name, reading)?
+                self.attribute(step.as_deref(), name, coercion)?
             }
             Term::Arithmetic(op, a, b) => {
                 Value::Arithmetic(op, [self.value(a, numeric)?, self.value(b, numeric)?].into())
             }
             Term::Previous { value, at } => {
-                Value::Latest(Latest::new(self.at(at)?, Some(self.value(value, reading)?)).into())
+                Value::Latest(Latest::new(self.at(at)?, Some(self.value(value, coercion)?)).into())
             }
             Term::Since(at) => Value::Latest(Latest::new(self.at(at)?, None).into()),
             Term::Count { at, within } => {
@@ -179,10 +179,10 @@ impl<'a> Builder<'a> {
                 self.source.set.calendar(),
             )?)),
             Term::Calendar(part, a) => {
-                Value::Calendar(part, reading, self.value(a, Reading::Measured)?.into())
+                Value::Calendar(part, coercion, self.value(a, Coercion::Measured)?.into())
             }
-            Term::Activity => Value::Activity(reading),
-            Term::Case => Value::Case(reading),
+            Term::Activity => Value::Activity(coercion),
+            Term::Case => Value::Case(coercion),
         })
     }
 
@@ -190,9 +190,9 @@ impl<'a> Builder<'a> {
         &mut self,
         step: Option<&str>,
         name: &'a str,
-        reading: Reading,
+        coercion: Coercion,
     ) -> Compiled<Value<'a>> {
-        let reader = Reader::new(self.source.set.column(name), reading);
+        let reader = Reader::new(self.source.set.column(name), coercion);
         let Some(step) = step else { return Ok(Value::Attribute(reader)) };
         let Some((_, reads)) = self.steps.iter_mut().rfind(|it| it.0 == step) else {
             let given = self.source.given.and_then(|(trace, steps)| {

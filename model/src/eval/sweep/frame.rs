@@ -11,7 +11,7 @@ use crate::traces::Trace;
 
 /// The units of work between two checks of the budget.
 const LOOK_EVERY: u64 = 1 << 16;
-/// The work that a [`Meter::frugal`] allows.
+/// The work that a [`Meter::work_limited`] allows.
 const SPARE_WORK: u64 = 1 << 22;
 const WORK_PER_STEP: u64 = 32;
 
@@ -43,7 +43,7 @@ impl Meter {
 
     /// A meter for an optional query on this many `steps`. The query is cancelled if it takes much
     /// more than linear time.
-    pub(crate) fn frugal(steps: usize) -> Self {
+    pub(crate) fn work_limited(steps: usize) -> Self {
         let most_work = SPARE_WORK + WORK_PER_STEP * steps as u64;
         Self { most_work, ..Self::new(&Budget::default(), steps) }
     }

@@ -22,7 +22,7 @@ use regex::Regex;
 
 use super::clock::read_clock;
 use super::error::EvalError;
-use super::scalar::{Reader, Reading, Scalar};
+use super::scalar::{Coercion, Reader, Scalar};
 use super::total::Total;
 use crate::formula::{Arithmetic, Bound, DatePart, Direction, Fold, Literal, Measure, Relation};
 use crate::traces::{Shard, Trace, TraceSet};
@@ -45,7 +45,7 @@ enum Test<'a> {
     Any(Vec<Self>),
     Not(Box<Self>),
     Iff(Box<[Self; 2]>),
-    Compare(Relation, Reading, Box<[Value<'a>; 2]>),
+    Compare(Relation, Coercion, Box<[Value<'a>; 2]>),
     /// Compares a term with a text or Boolean literal.
     Is(Value<'a>, Relation, &'a Literal),
     Has(Value<'a>),
@@ -70,9 +70,9 @@ enum Value<'a> {
     Stored(Box<Self>, Vec<Option<Scalar<'a>>>, Version),
     Elapsed,
     Time,
-    Calendar(DatePart, Reading, Box<Self>),
-    Activity(Reading),
-    Case(Reading),
+    Calendar(DatePart, Coercion, Box<Self>),
+    Activity(Coercion),
+    Case(Coercion),
 }
 
 #[derive(Clone)]

@@ -21,17 +21,17 @@ pub(super) struct Peaks<'a> {
     sign: f64,
     /// Whether the search is for steps where the comparison fails. That includes steps where a side
     /// is not a number.
-    is_denied: bool,
+    is_negated: bool,
     /// The root is at 1, and the leaves are the second half.
     tree: Vec<f64>,
 }
 
 impl<'a> Peaks<'a> {
-    /// A tree for finding the steps where `sides` satisfy `relation`, or do not if `is_denied`.
-    pub(super) fn new(sides: [Value<'a>; 2], relation: Relation, is_denied: bool) -> Self {
-        let wants_large = matches!(relation, Relation::Greater | Relation::AtLeast) != is_denied;
+    /// A tree for finding the steps where `sides` satisfy `relation`, or do not if `is_negated`.
+    pub(super) fn new(sides: [Value<'a>; 2], relation: Relation, is_negated: bool) -> Self {
+        let wants_large = matches!(relation, Relation::Greater | Relation::AtLeast) != is_negated;
         let sign = if wants_large { 1.0 } else { -1.0 };
-        Self { sides, sign, is_denied, tree: Vec::new() }
+        Self { sides, sign, is_negated, tree: Vec::new() }
     }
 
     /// The nearest subrange of `entries` that may contain a matching step.
@@ -46,7 +46,7 @@ impl<'a> Peaks<'a> {
         }
         let number = match self.sides[1].at(frame, 0) {
             Some(Scalar::Number(number)) => number,
-            other => return (self.is_denied || other.is_some()).then_some(entries),
+            other => return (self.is_negated || other.is_some()).then_some(entries),
         };
         let wanted = self.sign * number.to_f64();
         let wanted = wanted.min(f64::MAX) - wanted.abs().clamp(f64::MIN_POSITIVE, f64::MAX) * SLACK;
@@ -84,7 +84,7 @@ impl<'a> Peaks<'a> {
         for (entry, step) in steps.enumerate() {
             let height = match self.sides[0].at(frame, step) {
                 Some(Scalar::Number(number)) => self.sign * number.to_f64(),
-                _ if self.is_denied => f64::INFINITY,
+                _ if self.is_negated => f64::INFINITY,
                 _ => continue,
             };
             let leaf = &mut self.tree[leaves + entry / LEAF];

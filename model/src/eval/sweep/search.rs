@@ -9,7 +9,7 @@ use hashbrown::DefaultHashBuilder;
 use super::frame::{Frame, Register, Version};
 use super::peaks::Peaks;
 use super::{FEW_STEPS, Mask, Search, Test, Value};
-use crate::eval::scalar::{Reading, Scalar};
+use crate::eval::scalar::{Coercion, Scalar};
 use crate::formula::{Direction, Relation};
 
 /// All keys share one hasher, so steps that are sorted by key visit an index in its own order.
@@ -47,18 +47,18 @@ pub(super) struct Index<'a> {
 struct Oriented<'a> {
     sides: [Value<'a>; 2],
     relation: Relation,
-    reading: Reading,
-    is_denied: bool,
+    coercion: Coercion,
+    is_negated: bool,
 }
 
 impl<'a> Oriented<'a> {
-    fn new(test: &Test<'a>, is_denied: bool, fixed: &[Register]) -> Option<Self> {
-        let &Test::Compare(relation, reading, ref sides) = test else { return None };
+    fn new(test: &Test<'a>, is_negated: bool, fixed: &[Register]) -> Option<Self> {
+        let &Test::Compare(relation, coercion, ref sides) = test else { return None };
         let [a, b] = &**sides;
         let mut ways = [(a, relation, b), (b, relation.flipped(), a)].into_iter();
         let (a, relation, b) =
             ways.find(|it| it.0.registers().is_empty() && it.2.is_fixed_by(fixed))?;
-        Some(Self { sides: [a.clone(), b.clone()], relation, reading, is_denied })
+        Some(Self { sides: [a.clone(), b.clone()], relation, coercion, is_negated })
     }
 }
 
@@ -149,14 +149,15 @@ impl<'a> Finder<'a> {
         }
         let order = comparisons.iter().find(|it| !it.relation.is_equality());
         let index = |masks, keys, is_lenient| {
-            let peaks = order.map(|it| Peaks::new(it.sides.clone(), it.relation, it.is_denied));
+            let peaks = order.map(|it| Peaks::new(it.sides.clone(), it.relation, it.is_negated));
             let (entries, version) = Default::default();
             Self::Index(Index { masks, keys, is_lenient, entries, peaks, version }.into())
         };
-        let is_equal = |it: &&Oriented<'_>| it.relation == Relation::Equal && !it.is_denied;
+        let is_equal = |it: &&Oriented<'_>| it.relation == Relation::Equal && !it.is_negated;
         let keys: Vec<_> = comparisons.iter().filter(is_equal).map(|it| it.sides.clone()).collect();
         let is_not_unequal = |it: &&Oriented<'_>| {
-            (it.relation, it.is_denied, it.reading) == (Relation::Unequal, true, Reading::Verbatim)
+            (it.relation, it.is_negated, it.coercion)
+                == (Relation::Unequal, true, Coercion::Verbatim)
         };
         let inner = |part: &Test<'a>| match part {
             Test::Any(parts) => Some(Self::Any(

@@ -16,12 +16,12 @@ impl<'a> Test<'a> {
             Self::Any(parts) => parts.iter_mut().any(|part| part.holds_inline(frame, step)),
             Self::Not(test) => !test.holds(frame, step),
             Self::Iff(sides) => sides[0].holds(frame, step) == sides[1].holds(frame, step),
-            Self::Compare(relation, reading, sides) => {
+            Self::Compare(relation, coercion, sides) => {
                 let (Some(a), Some(b)) = (sides[0].at(frame, step), sides[1].at(frame, step))
                 else {
                     return false;
                 };
-                a.compares(*relation, &b, *reading)
+                a.compares(*relation, &b, *coercion)
             }
             Self::Is(value, relation, literal) => {
                 value.at(frame, step).is_some_and(|value| value.compares_with(*relation, literal))
@@ -120,7 +120,8 @@ impl<'a> Value<'a> {
 
     fn computed_at(&mut self, frame: &mut Frame<'a>, step: usize) -> Option<Scalar<'a>> {
         let (trace, calendar) = (frame.trace, frame.trace.set().calendar());
-        let text = |text: Cow<'a, str>, reading| Some(Scalar::read(text, reading, false, calendar));
+        let text =
+            |text: Cow<'a, str>, coercion| Some(Scalar::read(text, coercion, false, calendar));
         let number = match self {
             Self::Attribute(_) | Self::Register(_) => unreachable!("`at` reads these"),
             Self::Constant(value) => return value.clone(),
@@ -142,17 +143,17 @@ impl<'a> Value<'a> {
             Self::Time => {
                 Exact::seconds(trace.origin().filter(|_| !trace.is_empty())? + frame.clock[step])
             }
-            Self::Calendar(part, reading, value) => {
-                return value.at(frame, step)?.date_part(*part, *reading, calendar);
+            Self::Calendar(part, coercion, value) => {
+                return value.at(frame, step)?.date_part(*part, *coercion, calendar);
             }
-            Self::Activity(reading) => {
+            Self::Activity(coercion) => {
                 let &[event] = trace.set().symbol(*trace.symbols().get(step)?) else { return None };
-                return text(trace.set().proposition(event).into(), *reading);
+                return text(trace.set().proposition(event).into(), *coercion);
             }
-            Self::Case(reading) => {
+            Self::Case(coercion) => {
                 return text(
                     trace.name().map_or_else(|| trace.title().into(), Cow::from),
-                    *reading,
+                    *coercion,
                 );
             }
         };

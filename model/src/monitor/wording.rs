@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::blame::{Fact, Inquiry};
+use super::blame::{CauseFinder, Fact};
 use super::event::Place;
 use super::plan::Value;
 use super::step::{Mark, Step};
@@ -14,8 +14,8 @@ use crate::formula::Binary::And;
 use crate::formula::{Node, NodeId, Term};
 use crate::time::Nanos;
 
-pub(super) struct Teller<'a, 'e> {
-    pub(super) inquiry: Inquiry<'a, 'e>,
+pub(super) struct ReasonWriter<'a, 'e> {
+    pub(super) finder: CauseFinder<'a, 'e>,
     spell_time: &'a TimeSpeller,
     /// The step at which the rule was evaluated. `has_named_first` says whether the text mentions
     /// it yet.
@@ -25,10 +25,14 @@ pub(super) struct Teller<'a, 'e> {
     pub(super) latest: Mark,
 }
 
-impl<'a, 'e> Teller<'a, 'e> {
-    pub(super) fn new(inquiry: Inquiry<'a, 'e>, spell_time: &'a TimeSpeller, first: &Step) -> Self {
+impl<'a, 'e> ReasonWriter<'a, 'e> {
+    pub(super) fn new(
+        finder: CauseFinder<'a, 'e>,
+        spell_time: &'a TimeSpeller,
+        first: &Step,
+    ) -> Self {
         Self {
-            inquiry,
+            finder,
             spell_time,
             first: first.mark(),
             has_named_first: false.into(),
@@ -37,13 +41,13 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     pub(super) fn parts(&self) -> &Parts<'a> {
-        &self.inquiry.parts
+        &self.finder.parts
     }
 
     /// Describes the step that triggered a rule, with the values responsible and the values that
     /// are read through its name.
     pub(super) fn subject(&mut self, trigger: &Fact) -> String {
-        let (plan, step) = (self.inquiry.evaluator.plan, &trigger.step);
+        let (plan, step) = (self.finder.evaluator.plan, &trigger.step);
         let is_called = |name: &Arc<str>| {
             let named = plan.name(name).and_then(|it| trigger.named.get(it));
             named.is_some_and(|event| event.place == step.event.place)
@@ -85,8 +89,8 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn read(&mut self, fact: &Fact) -> Option<String> {
-        let test = self.inquiry.evaluator.plan.test_of[&fact.node];
-        self.inquiry.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
+        let test = self.finder.evaluator.plan.test_of[&fact.node];
+        self.finder.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
         let parts = Parts::new(self.parts().formula);
         let own =
             parts.formula[fact.node].attribute().and_then(|name| self.attribute(name, &fact.step));
@@ -94,7 +98,7 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn term(&mut self, fact: &Fact, term: NodeId, limit: Option<Nanos>) -> Option<String> {
-        let (evaluator, formula) = (&mut *self.inquiry.evaluator, self.inquiry.parts.formula);
+        let (evaluator, formula) = (&mut *self.finder.evaluator, self.finder.parts.formula);
         let (plan, sample, id) =
             (evaluator.plan, &evaluator.signature.sample, evaluator.plan.value_of[&term]);
         let value = evaluator.value(id, &fact.step, &fact.named).ok()??;
@@ -122,7 +126,7 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn attribute(&self, name: &str, step: &Step) -> Option<String> {
-        let slot = self.inquiry.evaluator.signature.attributes.find(name)?;
+        let slot = self.finder.evaluator.signature.attributes.find(name)?;
         Some(quote(&step.event.value(slot as usize)?.text()))
     }
 

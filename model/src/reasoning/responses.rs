@@ -7,7 +7,7 @@ use crate::{
 
 /// For each step at which an `as` in `f` fails, returns one new step for each of its goals. `holds`
 /// gives the truth of a node that reads no named step.
-pub(super) fn repayment(
+pub(super) fn missing_responses(
     f: &Formula,
     trace: Trace<'_>,
     holds: &impl Fn(NodeId, usize) -> bool,

@@ -9,7 +9,7 @@ use super::miscounts::{Broken, CountSurprises};
 use super::outlier::{Cause, Outlier};
 use super::rhythm::instants;
 use super::symbols::SymbolSurprises;
-use super::waits::{Timekeeping, WaitSurprises};
+use super::waits::{LogTiming, WaitSurprises};
 use crate::automaton::{Automaton, Distribution, Reader, Symbol, Transition};
 use crate::spelling::SECOND;
 use crate::{SymbolId, Trace, TraceSet};
@@ -22,7 +22,7 @@ const ALLOWANCE: f64 = 2.0;
 /// trace in 50.
 const NOTABLE: f64 = 4.0;
 
-pub(super) struct Gauge<'a> {
+pub(super) struct TraceScorer<'a> {
     automaton: &'a Automaton,
     /// For each symbol of the trace set, the automaton's symbol, or `None` if the automaton never
     /// saw it.
@@ -61,11 +61,11 @@ struct Fit {
     impossible: Vec<Option<SymbolId>>,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> TraceScorer<'a> {
     pub(super) fn new(
         automaton: &'a Automaton,
         traces: &TraceSet,
-        timekeeping: &'a Timekeeping<'_>,
+        timing: &'a LogTiming<'_>,
         is_ongoing: bool,
     ) -> Self {
         let (reader, symbols) = (Reader::new(automaton, traces), SymbolSurprises::new(automaton));
@@ -78,9 +78,9 @@ impl<'a> Gauge<'a> {
             automaton,
             seen: seen.collect(),
             symbols,
-            waits: WaitSurprises::new(automaton, traces, timekeeping),
+            waits: WaitSurprises::new(automaton, traces, timing),
             counts: CountSurprises::new(automaton, is_ongoing),
-            has_waits: timekeeping.has_waits,
+            has_waits: timing.has_waits,
             is_ongoing,
         }
     }

@@ -19,7 +19,7 @@ pub enum Source {
 /// The source and place of each row, run-length encoded. Most files have one row on each line, and
 /// so need only one run.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Places {
+pub(super) struct SourceMap {
     /// Each source, with its first row.
     sources: Vec<(u32, Source)>,
     /// The first row of each run, and its place. Later rows count up from that place, unless it is
@@ -28,7 +28,7 @@ pub(super) struct Places {
     rows: u32,
 }
 
-impl Places {
+impl SourceMap {
     pub(super) fn rows(&self) -> u32 {
         self.rows
     }

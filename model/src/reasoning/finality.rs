@@ -9,7 +9,7 @@ use super::alphabet::Content;
 use super::diagrams::{Bdd, FALSE, Variable};
 use super::machine::{Machine, Meaning};
 use super::progression::Progression;
-use super::repayment::repayment;
+use super::responses::missing_responses;
 use super::settling::{OPEN, Settling};
 use super::trial::Trial;
 use super::undecided::Decided;
@@ -20,7 +20,7 @@ use crate::{Bound, Direction, Formula, Nanos, Node, NodeId, Trace, Unary};
 const REPEATS: i64 = 32;
 
 /// Checks the traces of one formula. Results about states are cached for later traces.
-pub(super) struct Monitor {
+pub(super) struct FinalityChecker {
     /// Whether later steps can change a condition's truth value.
     pub(super) needs_settling: bool,
     progression: Progression,
@@ -31,8 +31,8 @@ pub(super) struct Monitor {
     /// The nodes with a time bound, each with the state in which its goal comes next.
     deadlines: Vec<(NodeId, Bound, Bdd)>,
     /// Maps a symbol and the values of the conditions to the id of their valuation.
-    readings: HashMap<Vec<u32>, usize>,
-    escapes: HashMap<Bdd, Escape>,
+    valuations: HashMap<Vec<u32>, usize>,
+    continuations: HashMap<Bdd, Continuation>,
     /// For the current trace: the state after each step, and the step by which the inputs that led
     /// there are settled.
     path: Vec<(Bdd, u32)>,
@@ -47,13 +47,13 @@ pub(super) enum Finding {
 
 /// Whether more steps can satisfy a state.
 #[derive(Clone)]
-enum Escape {
+enum Continuation {
     None,
     /// These steps satisfy the state. `None` if no concrete steps were found.
     By(Option<Rc<[Content]>>),
 }
 
-impl Monitor {
+impl FinalityChecker {
     pub(super) fn new(reasoner: &Reasoner, f: &Formula) -> Decided<Self> {
         let mut machine = Machine::new(reasoner);
         let translation = machine.translate(f)?;
@@ -75,8 +75,8 @@ impl Monitor {
             deadlines,
             progression: Progression::new(machine),
             conditions,
-            readings: HashMap::new(),
-            escapes: HashMap::new(),
+            valuations: HashMap::new(),
+            continuations: HashMap::new(),
             path: Vec::new(),
             key: Vec::new(),
         })
@@ -93,15 +93,15 @@ impl Monitor {
     ) -> Decided<Finding> {
         let verdict = holds(f.root(), 0);
         let state = self.run(f, trace, self.starts[usize::from(verdict)], holds, settling)?;
-        Ok(Finding::Sure(match self.escape(state)? {
-            Escape::None => {
+        Ok(Finding::Sure(match self.continuation(state)? {
+            Continuation::None => {
                 Outlook::Final { step: self.first_final()?.min(trace.len().max(1) - 1) }
             }
-            Escape::By(_) if self.conditions.is_empty() => Outlook::Pending,
-            Escape::By(None) => Outlook::Unknown,
-            Escape::By(Some(steps)) => {
+            Continuation::By(_) if self.conditions.is_empty() => Outlook::Pending,
+            Continuation::By(None) => Outlook::Unknown,
+            Continuation::By(Some(steps)) => {
                 let mut attempts = self.attempts(&steps, trace, settling)?;
-                let owed = repayment(f, trace, holds);
+                let owed = missing_responses(f, trace, holds);
                 if !owed.is_empty() {
                     let both = owed.iter().chain(&*steps).cloned().collect();
                     attempts.splice(..0, [(owed.into(), 0), (both, 0)]);
@@ -135,17 +135,17 @@ impl Monitor {
                 self.key.push(if settled == OPEN { EITHER } else { u32::from(truth) });
                 known_at = known_at.max(if settled == OPEN { 0 } else { settled });
             }
-            let number = match self.readings.get(&self.key) {
+            let number = match self.valuations.get(&self.key) {
                 Some(&number) => number,
                 None => {
-                    let mut reading = self.progression.read(trace.held_at(index, f).into_iter());
+                    let mut valuation = self.progression.read(trace.held_at(index, f).into_iter());
                     let values = self.conditions.iter().zip(&self.key[1..]).filter(|it| *it.1 != 0);
-                    reading.extend(
+                    valuation.extend(
                         values
                             .map(|(&(_, atom), &value)| (atom, (value != EITHER).then_some(true))),
                     );
-                    let number = self.progression.number(reading)?;
-                    *self.readings.entry(self.key.clone()).or_insert(number)
+                    let number = self.progression.number(valuation)?;
+                    *self.valuations.entry(self.key.clone()).or_insert(number)
                 }
             };
             state = self.progression.advance(state, number)?;
@@ -165,7 +165,7 @@ impl Monitor {
             let middle = (low + high) / 2;
             let state = self.path[middle].0;
             if self.progression.machine.accepts(state)
-                || matches!(self.escape(state)?, Escape::By(_))
+                || matches!(self.continuation(state)?, Continuation::By(_))
             {
                 low = middle + 1;
             } else {
@@ -175,14 +175,14 @@ impl Monitor {
         Ok(self.path.get(low).map_or(usize::MAX, |&(_, known_at)| known_at as usize))
     }
 
-    fn escape(&mut self, state: Bdd) -> Decided<Escape> {
-        if !self.escapes.contains_key(&state) {
+    fn continuation(&mut self, state: Bdd) -> Decided<Continuation> {
+        if !self.continuations.contains_key(&state) {
             let machine = &mut self.progression.machine;
             let run = machine.unfold(state).and_then(|step| machine.shortest(step))?;
             let steps = run.map(|run| machine.contents(&run.letters).map(Rc::from));
-            self.escapes.insert(state, steps.map_or(Escape::None, Escape::By));
+            self.continuations.insert(state, steps.map_or(Continuation::None, Continuation::By));
         }
-        Ok(self.escapes[&state].clone())
+        Ok(self.continuations[&state].clone())
     }
 
     /// The extensions to try, each with its gap. The first is `steps` with no delay. Then, for each
@@ -200,7 +200,7 @@ impl Monitor {
         for (node, bound, goal) in self.deadlines.clone() {
             let open = (0..trace.len()).find(|&step| settling.at(node, step) == OPEN);
             let wait = (bound.low - open.map_or(0, |step| settling.time_since(step))).max(0);
-            if let Escape::By(Some(goal)) = self.escape(goal)? {
+            if let Continuation::By(Some(goal)) = self.continuation(goal)? {
                 attempts.push((goal.clone(), wait.into()));
                 let width = bound.high.map_or(bound.low, |high| high - bound.low).min(bound.low);
                 if width > 0 {
