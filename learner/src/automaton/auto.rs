@@ -1,30 +1,35 @@
-//! The default method's choice for each candidate: the safe state that predicts it best, or a new
-//! one if the evidence sets it apart from all of them.
+//! The default method. It merges each candidate into the safe state that predicts it best, or makes
+//! a new state if the evidence shows that it differs from all of them.
 
 use spoor_model::{Budget, Stop, SymbolId};
 
-use super::evidence::{Profile, least_concentration};
-use super::graph::{Candidate, Graph};
-use super::sample::Sample;
-use super::suffixes::{Opener, Tree};
+use super::evidence::{CandidateProfile, least_concentration};
+use super::flat_traces::FlatTraces;
+use super::graph::{CandidateState, Graph};
+use super::suffixes::{Expander, Tree};
 use super::{MOST_STATES, Options};
 
-pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget: &Budget) -> Stop {
-    let mut opener = Opener::new(sample);
+pub(super) fn grow(
+    sample: &FlatTraces,
+    graph: &mut Graph,
+    options: &Options,
+    budget: &Budget,
+) -> Stop {
+    let mut expander = Expander::new(sample);
     let mut chooser = Chooser {
         sample,
         options,
-        concentration: least_concentration(sample, &mut opener),
-        opener,
+        concentration: least_concentration(sample, &mut expander),
+        expander,
         trees: Vec::new(),
-        habits: Habits::new(sample),
+        prior: TargetPrior::new(sample),
     };
     while let Some(candidate) = graph.largest_candidate() {
         let to = chooser.choose(graph, &candidate).unwrap_or_else(|| graph.add_state());
-        chooser.habits.record(candidate.symbol, to);
+        chooser.prior.record(candidate.symbol, to);
         graph.connect(candidate, to);
-        budget.report(chooser.opener.work, None);
-        if let Some(stop) = graph.stop(budget, chooser.opener.work) {
+        budget.report(chooser.expander.work, None);
+        if let Some(stop) = graph.stop(budget, chooser.expander.work) {
             return stop;
         }
     }
@@ -32,33 +37,34 @@ pub(super) fn grow(sample: &Sample, graph: &mut Graph, options: &Options, budget
 }
 
 struct Chooser<'a> {
-    sample: &'a Sample,
+    sample: &'a FlatTraces,
     options: &'a Options,
     concentration: f64,
-    opener: Opener<'a>,
-    /// By safe state, with the number of its suffixes when the tree was made.
+    expander: Expander<'a>,
+    /// For each safe state, its prefix tree and how many suffixes it had when the tree was built.
     trees: Vec<(Tree, usize)>,
-    habits: Habits,
+    prior: TargetPrior,
 }
 
 impl Chooser<'_> {
-    /// The safe state for a candidate, or `None` for a new one.
-    fn choose(&mut self, graph: &Graph, candidate: &Candidate) -> Option<usize> {
+    /// Returns the safe state to merge a candidate into, or `None` if it needs a new state.
+    fn choose(&mut self, graph: &Graph, candidate: &CandidateState) -> Option<usize> {
         self.refresh_trees(graph);
         let tree = Tree::thinned(candidate.suffixes.len(), |index| candidate.suffixes[index]);
-        let profile = Profile::new(self.sample, tree, self.concentration, &mut self.opener);
+        let profile =
+            CandidateProfile::new(self.sample, tree, self.concentration, &mut self.expander);
         let has_room = self.trees.len() < self.options.max_states.unwrap_or(MOST_STATES);
-        // The k-th test may err with a chance of delta / k.
+        // The k-th test is allowed an error probability of delta / k.
         let enough = match has_room {
-            true => libm::log(self.habits.choices + 1.0) - libm::log(self.options.delta),
+            true => libm::log(self.prior.choices + 1.0) - libm::log(self.options.delta),
             false => f64::INFINITY,
         };
         let mut best = (f64::INFINITY, None);
         let first = if has_room { usize::from(graph.start_is_apart) } else { graph.first_target() };
         for (state, (tree, _)) in self.trees.iter_mut().enumerate().skip(first) {
-            let evidence = profile.weigh(tree, enough, &mut self.opener);
+            let evidence = profile.compare(tree, enough, &mut self.expander);
             if evidence.anywhere <= enough {
-                let chance = self.habits.chance(candidate.symbol, state, graph.states.len());
+                let chance = self.prior.chance(candidate.symbol, state, graph.states.len());
                 let cost = evidence.everywhere - libm::log(chance);
                 best = if cost < best.0 { (cost, Some(state)) } else { best };
             }
@@ -66,7 +72,7 @@ impl Chooser<'_> {
         best.1
     }
 
-    /// A tree is made again when its state has doubled, so all of them cost linear time.
+    /// Rebuilds a state's tree whenever its suffixes have doubled, so the total cost is linear.
     fn refresh_trees(&mut self, graph: &Graph) {
         self.trees.resize_with(graph.states.len(), || (Tree::new(Vec::new()), 0));
         for ((tree, size), state) in self.trees.iter_mut().zip(&graph.states) {
@@ -78,18 +84,19 @@ impl Chooser<'_> {
     }
 }
 
-/// Where the edges on each symbol have led so far. In most logs the last event nearly tells the
-/// state, which is the best guide for a candidate with few suffixes.
-struct Habits {
-    /// By symbol, the number of edges and each target's part of them.
+/// A prior on the target of an edge, from where earlier edges with the same symbol led. In most
+/// logs the last event nearly determines the state, so this is the best guide for a candidate with
+/// few suffixes.
+struct TargetPrior {
+    /// For each symbol, its number of edges and how many of them lead to each target.
     targets: Vec<(f64, Vec<(usize, f64)>)>,
     choices: f64,
-    /// The choices of a state that the same symbol led to before.
+    /// How many choices picked a state that the same symbol had led to before.
     repeats: f64,
 }
 
-impl Habits {
-    fn new(sample: &Sample) -> Self {
+impl TargetPrior {
+    fn new(sample: &FlatTraces) -> Self {
         Self { targets: vec![(0.0, Vec::new()); sample.symbols.len()], choices: 0.0, repeats: 0.0 }
     }
 
@@ -105,11 +112,11 @@ impl Habits {
         }
     }
 
-    /// The chance, before looking at its suffixes, that an edge on `symbol` leads to `state`.
+    /// The prior probability that an edge on `symbol` leads to `state`.
     fn chance(&self, symbol: SymbolId, state: usize, states: usize) -> f64 {
         let (total, targets) = &self.targets[symbol as usize];
         let share = targets.iter().find(|it| it.0 == state).map_or(0.0, |it| it.1 / total);
-        let habit = (self.repeats + 1.0) / (self.choices + 2.0);
-        habit * share + (1.0 - habit) / states as f64
+        let repeat_chance = (self.repeats + 1.0) / (self.choices + 2.0);
+        repeat_chance * share + (1.0 - repeat_chance) / states as f64
     }
 }

@@ -1,8 +1,9 @@
-//! What differs between two trace sets beyond chance.
+//! Finds the statistically significant differences between two trace sets.
 //!
 //! Each thing that is compared, such as an event or a wait, has one value in each *unit*: a trace,
-//! or a stretch of a long one. Only units are taken to be independent. The one test is Fisher's
-//! exact test, of how many units on each side are over a cut. Pairs are ordered `[before, now]`.
+//! or a *stretch* (segment) of a long trace. Only units are assumed to be independent. Every test
+//! is Fisher's exact test on how many units of each side exceed a threshold, called a *cut*. Arrays
+//! of two are ordered `[before, now]`.
 
 mod attributes;
 mod change;
@@ -13,24 +14,24 @@ mod family;
 mod fisher;
 mod logs;
 mod order;
+mod outcome_counts;
 mod partners;
-mod sample;
-mod tally;
 mod thinning;
 mod totals;
+mod unit_values;
 mod waits;
 
 pub use change::{Change, Difference, Example, Figure, LeftOut, Scale, Subject};
-use family::{Family, LEVEL};
+use family::{LEVEL, TestFamily};
 use logs::{LONG_TRACE, Logs};
 use spoor_model::spelling::counted;
 use spoor_model::{Budget, TraceSet};
 
-/// What came of comparing two sets.
+/// The result of comparing two sets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Changes {
-    /// The largest effect first.
+    /// The changes, largest effect first.
     pub found: Vec<Change>,
     /// The number of events, pairs, waits, attributes and values that were compared.
     pub compared: usize,
@@ -76,17 +77,18 @@ impl Error {
     }
 }
 
-/// What is different in `now`. Events and attributes are matched by name. If both sets are drawn at
-/// random from the same traces, the chance of any finding is at most 1%.
+/// Finds how `now` differs from `against`. Events and attributes are matched by name. If both sets
+/// are drawn at random from the same traces, the chance of any finding is at most 1%.
 ///
 /// # Errors
-/// If a set has no steps, or if `budget` is cancelled. Finding nothing is an error too, if the sets
-/// are too small to show a change or only one has times.
+/// Fails if a set has no steps, or if `budget` is cancelled. Finding nothing is also an error if
+/// the sets are too small to show a change, or if only one has times.
 pub fn changes(now: &TraceSet, against: &TraceSet, budget: &Budget) -> Result<Changes, Error> {
     changes_with_unmatched(now, against, None, budget)
 }
 
-/// As [`changes`], for whole logs with so many `unmatched` lines: those of `against`, then of `now`.
+/// Like [`changes`], but also compares how many lines of each log matched no pattern. `unmatched`
+/// has the count for `against`, then for `now`.
 ///
 /// # Errors
 /// As for [`changes`].
@@ -102,7 +104,7 @@ pub fn changes_with_unmatched(
         return Err(Error::EmptyAgainst);
     }
     let logs = Logs::new([against, now], budget);
-    let mut families: [Family; 4] = Default::default();
+    let mut families: [TestFamily; 4] = Default::default();
     let [of_events, of_order, of_waits, of_attributes] = &mut families;
     let ((events, order), (waits, attributes)) = rayon::join(
         || (events::compare(&logs, of_events), order::compare(&logs, of_order)),
@@ -113,7 +115,7 @@ pub fn changes_with_unmatched(
             )
         },
     );
-    let mut family: Family = families.into_iter().sum();
+    let mut family: TestFamily = families.into_iter().sum();
     let times = waits::compare_presence(&logs, &mut family);
     let unmatched = unmatched.and_then(|lines| totals::of_unmatched(&logs, lines, &mut family));
     let tests = family.tests();

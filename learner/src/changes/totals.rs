@@ -1,10 +1,10 @@
-//! What the units cannot show, and so is judged by its total: a burst within a few stretches, and
-//! the lines that are in no trace. These tests are not exact, so they ask for a clear change.
+//! Tests on totals, for changes that per-unit tests cannot show: a burst within a few stretches,
+//! and lines that are in no trace. These tests are not exact, so they require a large change.
 
 use super::change::{Change, Difference, Example, Figure, Subject};
-use super::family::Family;
+use super::family::TestFamily;
 use super::logs::Logs;
-use super::sample::Sample;
+use super::unit_values::UnitValues;
 
 /// The odds of a total have to change by this factor.
 const CLEAR_RATIO: f64 = 2.0;
@@ -12,13 +12,13 @@ const CLEAR_RATIO: f64 = 2.0;
 /// stretch of the other log.
 const LEAST_BURST: f64 = 10.0;
 const BURST_RATIO: f64 = 4.0;
-/// A burst counts once for each such share of a stretch that it would fill.
+/// Each run of a burst's occurrences that would fill this share of a stretch is one observation.
 const BURST_CLUMP: f64 = 0.25;
-/// So many unmatched lines count as one, as a stack trace has many.
+/// This many unmatched lines count as one observation, since a stack trace has many lines.
 const LINE_CLUMP: f64 = 20.0;
 
 /// The side that has a burst, given the `counts` in each unit.
-pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[Sample; 2]) -> Option<usize> {
+pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[UnitValues; 2]) -> Option<usize> {
     logs.stretch?;
     let peaks = counts.each_ref().map(|sample| sample.quantile(1.0));
     (0..2).find(|&side| peaks[side] >= LEAST_BURST.max(BURST_RATIO * peaks[1 - side]))
@@ -27,9 +27,9 @@ pub(super) fn side_with_burst(logs: &Logs<'_>, counts: &[Sample; 2]) -> Option<u
 /// The change that a burst makes to the share of `counts` among all `occasions`.
 pub(super) fn of_burst(
     logs: &Logs<'_>,
-    counts: &[Sample; 2],
+    counts: &[UnitValues; 2],
     occasions: [usize; 2],
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let side = side_with_burst(logs, counts)?;
     let hits = counts.each_ref().map(|sample| sample.sum() as usize);
@@ -45,7 +45,7 @@ pub(super) fn of_burst(
 pub(super) fn of_unmatched(
     logs: &Logs<'_>,
     lines: [usize; 2],
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Change> {
     family.compared += 1;
     let all = [0, 1].map(|side| lines[side] + logs.sides[side].set.step_count());
@@ -53,13 +53,13 @@ pub(super) fn of_unmatched(
     Some(Change::new(Subject::Unmatched, difference))
 }
 
-/// The difference, if the side that should be `higher` clearly is.
+/// Returns the difference, if the side numbered `higher` has clearly higher odds.
 fn compare(
     sizes: [usize; 2],
     hits: [usize; 2],
     higher: usize,
     clump: f64,
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let shares = [0, 1].map(|side| hits[side] as f64 / sizes[side] as f64);
     let odds = shares.map(|share| share / (1.0 - share));
@@ -74,7 +74,10 @@ fn compare(
     })
 }
 
-/// The more certain of two ways to see one change.
-pub(super) fn surer(first: Option<Difference>, second: Option<Difference>) -> Option<Difference> {
+/// Of two descriptions of one change, returns the one with the lower p-value.
+pub(super) fn more_significant(
+    first: Option<Difference>,
+    second: Option<Difference>,
+) -> Option<Difference> {
     first.into_iter().chain(second).min_by(|a, b| a.p_value.total_cmp(&b.p_value))
 }

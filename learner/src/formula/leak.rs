@@ -1,4 +1,5 @@
-//! Events and attributes that give the label away, as a step `failed` or a column `status` does.
+//! Detects label leakage: events and attributes that give the label away, such as a step `failed`
+//! or a column `status`.
 
 use hashbrown::HashMap;
 use spoor_model::{Binary, Formula, Node, Predicate, TraceSet, Unary};
@@ -10,12 +11,13 @@ use crate::labels::Counts;
 
 /// A formula gives the label away if it is right about this share of each class.
 const RIGHT: f64 = 0.98;
-/// The most traces whose values are looked up, and the fewest of each class that show anything.
+/// The maximum number of traces whose values are inspected. An attribute counts as a leak only if
+/// each class has at least [`FEWEST`] traces.
 const LOOKED_AT: usize = 20_000;
 const FEWEST: usize = 12;
 
 /// The formulae that say only that an event occurs, or that it does not, and give the label away.
-pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
+pub(super) fn leaking_events(data: &Data) -> Vec<Formula> {
     let [positives, negatives] =
         [true, false].map(|it| data.traces.labelled(it).proposition_counts());
     let all = data.counts();
@@ -38,11 +40,11 @@ pub(super) fn telling_events(data: &Data) -> Vec<Formula> {
     data.traces.propositions().enumerate().filter_map(test).collect()
 }
 
-/// The attributes whose first value in a trace tells its label, going by the other traces with that
-/// value. That takes no formula, which would have to list the values.
-pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
+/// The attributes whose first value in a trace predicts the trace's label, judging by the traces
+/// that share that value. This needs no formula, which would have to list the values.
+pub(super) fn leaking_attributes(data: &Data) -> Vec<String> {
     let (all, traces) = (data.counts(), &data.traces);
-    let is_telling = |name: &&String| {
+    let is_leak = |name: &&String| {
         let (mut by_value, column) = (HashMap::<_, Counts>::new(), traces.column(name));
         for trace in traces.iter().step_by(traces.len().div_ceil(LOOKED_AT)) {
             let value =
@@ -63,19 +65,20 @@ pub(super) fn telling_attributes(data: &Data) -> Vec<String> {
                 &mut confusion.false_positives
             }) += counts.negatives;
         }
-        is_telling(confusion)
+        is_leak(confusion)
     };
     let names = data.reads.attributes.iter().filter(|_| all.positives.min(all.negatives) >= FEWEST);
-    names.filter(is_telling).cloned().collect()
+    names.filter(is_leak).cloned().collect()
 }
 
-/// What gives the label away by itself: the `known` attributes, and what the finalists so far show.
+/// Finds what gives the label away by itself: the `known` attributes, and any event or attribute
+/// that the finalists so far reveal.
 pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
     let (mut events, mut attributes) =
         (Vec::new(), Vec::from_iter(known.iter().map(String::as_str)));
     for finalist in finalists.ranked() {
         let formula = &finalist.formula;
-        if !finalist.is_significant || !is_telling(finalist.confusion) || !only_looks_up(formula) {
+        if !finalist.is_significant || !is_leak(finalist.confusion) || !only_looks_up(formula) {
             continue;
         }
         let [mut named, mut read] =
@@ -103,13 +106,13 @@ pub(super) fn find(finalists: &Finalists, known: &[String]) -> Option<Leak> {
     })
 }
 
-fn is_telling(confusion: Confusion) -> bool {
+fn is_leak(confusion: Confusion) -> bool {
     let Confusion { true_negatives, false_positives, .. } = confusion;
     confusion.recall() >= Some(RIGHT)
         && true_negatives as f64 >= RIGHT * (true_negatives + false_positives) as f64
 }
 
-/// Whether it only asks what occurs somewhere, and not when or in what order.
+/// Whether the formula only asks what occurs somewhere, and not when or in what order.
 fn only_looks_up(formula: &Formula) -> bool {
     formula.nodes().iter().all(|node| match node {
         Node::Unary(Unary::Not | Unary::Eventually | Unary::Always, _) => true,
@@ -121,7 +124,7 @@ fn only_looks_up(formula: &Formula) -> bool {
 }
 
 impl Leak {
-    /// The traces without its attributes, and without the steps of its events.
+    /// The traces without the leaking attributes, and without the steps of the leaking events.
     pub(super) fn remove_from(&self, traces: &TraceSet) -> TraceSet {
         let traces = traces.with_attributes(|name| self.attributes.iter().all(|it| it != name));
         let events = self.events.iter().map(|name| Formula::proposition(name));

@@ -1,12 +1,12 @@
-//! The data and the events that a search works on. Where there is no room for all the events or
-//! attributes, it gets those that say most about the labels.
+//! The data and the events that a search works on. If not all the events or attributes fit, the
+//! search gets those that are most informative about the labels.
 
 use hashbrown::HashSet;
 use spoor_model::{Formula, Stop, TraceSet};
 
 use super::capacity::{Capacity, attribute_values};
 use super::data::{Data, Reads};
-use super::matcher::most_telling;
+use super::matcher::most_informative;
 use super::meter::Meter;
 use super::scout::Scout;
 use super::{Error, Options, attributes};
@@ -41,7 +41,7 @@ impl Problem {
         let mut events = data.propositions();
         let (in_memory, in_budget) = (capacity.atoms_in_memory(), capacity.atoms_in_budget());
         if events.len() > in_memory.min(in_budget) {
-            let mut ranked = most_telling(&data.traces, &events);
+            let mut ranked = most_informative(&data.traces, &events);
             let given: HashSet<_> = options.from.iter().flat_map(Formula::nodes).collect();
             ranked.sort_by_key(|&at| !given.contains(&events[at][0]));
             ranked.truncate(in_memory.min(in_budget));
@@ -65,7 +65,8 @@ fn reads(classes: [&TraceSet; 2], options: &Options) -> Result<Reads, Error> {
     })
 }
 
-/// If there is no time to copy all the attributes, keeps those that say most on some of the traces.
+/// If there is no time to copy all the attributes, keeps those that are most informative on a
+/// subsample of the traces.
 fn narrow(
     classes: [&TraceSet; 2],
     reads: &mut Reads,

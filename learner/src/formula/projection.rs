@@ -5,16 +5,17 @@ use spoor_model::{Formula, Node, TraceInfo, TraceSet, TraceSetBuilder};
 
 /// What the copy keeps.
 pub(super) struct Projection<'a> {
-    /// `None` keeps them all.
+    /// The propositions to keep, or `None` for all.
     propositions: Option<HashSet<&'a str>>,
     attributes: HashSet<&'a str>,
-    /// The attributes that it compares are kept too.
+    /// A formula whose attributes are kept too.
     formula: Option<&'a Formula>,
     has_times: bool,
 }
 
 impl<'a> Projection<'a> {
-    /// Keeps every proposition, these `attributes`, the `times` if asked, and whatever `formula` reads.
+    /// Keeps every proposition, these `attributes`, the `times` if asked, and whatever `formula`
+    /// reads.
     pub(super) fn new(attributes: &'a [String], times: bool, formula: Option<&'a Formula>) -> Self {
         let nodes = formula.map_or(&[][..], Formula::nodes);
         Self {

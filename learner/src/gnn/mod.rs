@@ -1,11 +1,11 @@
-//! GLTLf: train a graph neural network on the traces, and read a formula out of its weights.
+//! GLTLf: trains a graph neural network on the traces, and extracts a formula from its weights.
 //!
-//! Luo, Liang, Du, Wan, Peng and Zhang, "Bridging LTLf Inference to GNN Inference for Learning
-//! LTLf Formulae", AAAI 2022.
+//! Luo, Liang, Du, Wan, Peng and Zhang, "Bridging LTLf Inference to GNN Inference for Learning LTLf
+//! Formulae", AAAI 2022.
 //!
-//! The work goes in `rounds`. A `sample` and a `start` go into each `restart`, which `train`s the
-//! `network` and reads it: as published by `nearest`, or else by `threshold` and `prune`. The `pool`
-//! keeps the best formulae.
+//! `rounds` runs several training runs (`restart`) at a time. Each run takes the training set and
+//! initial weights from `start`, trains the `network` (`train`), and reads formulae out of it: with
+//! `nearest` as in the paper, or else with `threshold` and `prune`. `pool` keeps the best formulae.
 
 mod activation;
 mod adam;
@@ -17,6 +17,7 @@ mod lanes;
 mod memory;
 mod nearest;
 mod network;
+mod numeric;
 mod options;
 mod pass;
 mod pool;
@@ -24,40 +25,40 @@ mod prune;
 mod report;
 mod restart;
 mod rounds;
-mod sample;
 mod score;
 mod start;
 #[cfg(test)]
 mod tests;
 mod threshold;
 mod train;
+mod training_set;
 
 use options::Settings;
 pub use options::{OPTIONS, Options};
 pub use report::{Report, Row};
-use rounds::Ended;
-use sample::Sample;
+use rounds::TrainingResult;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, Stop, TraceSet};
+use training_set::TrainingSet;
 
 /// What the network takes from the options that all methods share.
 pub(crate) struct Request<'a> {
     pub from: Option<&'a Formula>,
-    /// Whether a formula that misjudges no trace comes before any other.
+    /// Whether a formula that misclassifies no trace ranks above every other.
     pub separating: bool,
     pub seed: u64,
-    /// The bytes that training may hold.
+    /// The memory that training may use, in bytes.
     pub memory: usize,
 }
 
 pub(crate) struct Proposal {
-    /// Best first, and never empty.
+    /// The formulae, best first. There is always at least one.
     pub formulae: Vec<Formula>,
     pub report: Report,
     pub stop: Stop,
 }
 
-/// Trains networks to tell `positives` from `negatives`, and reads formulae out of them.
+/// Trains networks to separate `positives` from `negatives`, and reads formulae out of them.
 pub(crate) fn propose(
     positives: &TraceSet,
     negatives: &TraceSet,
@@ -68,12 +69,12 @@ pub(crate) fn propose(
     let settings = Settings { separating, ..options.settings()? };
     let mut rng = Rng::new(seed);
     let traces =
-        sample::draw(positives, negatives, memory::class_steps(&settings, memory), &mut rng);
+        training_set::draw(positives, negatives, memory::class_steps(&settings, memory), &mut rng);
     let inputs = inputs::choose(&traces, from, settings.propositions)?;
-    let sample = Sample::new(&traces, inputs).map_err(|error| error.to_string())?;
+    let sample = TrainingSet::new(&traces, inputs).map_err(|error| error.to_string())?;
     let settings = Settings { batch: memory::batch(&sample, &settings, memory), ..settings };
     let parallel = memory::parallel_restarts(&sample, &settings, memory);
-    let Ended { mut pool, restarts, stop } =
+    let TrainingResult { mut pool, restarts, stop } =
         rounds::run(&sample, &settings, from, parallel, rng, budget)?;
 
     // The networks may have seen only a part of the traces.

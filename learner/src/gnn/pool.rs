@@ -6,52 +6,58 @@ use spoor_model::{Formula, TraceSet};
 
 use super::network::Network;
 use super::options::{Recipe, Settings};
-use super::score::Fit;
+use super::score::LabelFit;
 
-/// Candidates that are kept.
+/// The number of candidates to keep.
 const KEPT: usize = 20;
 
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(super) struct ExtractedFormula {
     pub formula: Formula,
-    pub fit: Fit,
+    pub fit: LabelFit,
     pub origin: Origin,
 }
 
-/// What it takes to read a candidate again, for the report.
+/// The data needed to repeat a candidate's read-out, for the report.
 #[derive(Clone)]
 pub(super) struct Origin {
     pub network: Arc<Network>,
-    pub reading: Reading,
-    /// Of the networks that give one formula, that with the least loss is reported.
+    pub read_out: ReadOut,
+    /// The training loss. Of several networks that give the same formula, the one with the lowest
+    /// loss is reported.
     pub loss: f32,
 }
 
 #[derive(Clone)]
-pub(super) enum Reading {
-    /// By the paper's read-out, as this reading of the last row.
+pub(super) enum ReadOut {
+    /// The paper's read-out, using the last row's interpretation of this rank.
     Nearest { rank: usize },
-    /// By the default read-out, with these levels for the free rows, as this row or its negation.
+    /// The default read-out, using these thresholds for the free rows, and this row or its
+    /// negation.
     Threshold { levels: Vec<f32>, row: usize },
 }
 
-pub(super) struct Pool {
+pub(super) struct BestFormulae {
     recipe: Recipe,
     separating: bool,
-    /// Best first, and never empty.
-    candidates: Vec<Candidate>,
-    /// Whether the only candidate is to go as soon as there is another.
+    /// The candidates, best first. There is always at least one.
+    candidates: Vec<ExtractedFormula>,
+    /// Whether the only candidate is a placeholder, to be dropped as soon as there is another.
     is_stopgap: bool,
 }
 
-impl Pool {
-    /// The paper answers with a reading, even where the constant `true` would do better.
-    pub(super) fn new(&Settings { recipe, separating, .. }: &Settings, first: Candidate) -> Self {
+impl BestFormulae {
+    /// Starts a pool with `first`. The paper's recipe always answers with a formula from the
+    /// network, even if the constant `true` would do better, so there `true` is only a placeholder.
+    pub(super) fn new(
+        &Settings { recipe, separating, .. }: &Settings,
+        first: ExtractedFormula,
+    ) -> Self {
         let is_stopgap = recipe == Recipe::Paper && first.formula == Formula::constant(true);
         Self { recipe, separating, candidates: vec![first], is_stopgap }
     }
 
-    pub(super) fn best(&self) -> &Candidate {
+    pub(super) fn best(&self) -> &ExtractedFormula {
         &self.candidates[0]
     }
 
@@ -62,8 +68,8 @@ impl Pool {
         kept.map(|(_, candidate)| candidate.formula).collect()
     }
 
-    /// Among equals the earlier stays ahead, and the paper's readings come by similarity.
-    pub(super) fn extend(&mut self, candidates: Vec<Candidate>) {
+    /// Adds candidates. Ties keep their order, which for the paper's read-out is by similarity.
+    pub(super) fn extend(&mut self, candidates: Vec<ExtractedFormula>) {
         for candidate in candidates {
             if std::mem::take(&mut self.is_stopgap) {
                 self.candidates.clear();
@@ -80,7 +86,7 @@ impl Pool {
     /// Ranks the candidates again, on these positives and negatives.
     pub(super) fn refit(&mut self, classes: [&TraceSet; 2]) -> Result<(), String> {
         let formulae: Vec<_> = self.candidates.iter().map(|known| known.formula.clone()).collect();
-        for (known, fit) in self.candidates.iter_mut().zip(Fit::of_each(&formulae, classes)?) {
+        for (known, fit) in self.candidates.iter_mut().zip(LabelFit::of_each(&formulae, classes)?) {
             known.fit = fit;
         }
         self.rank();
@@ -88,10 +94,10 @@ impl Pool {
     }
 
     fn rank(&mut self) {
-        let key = |Candidate { formula, fit, .. }: &Candidate| match self.recipe {
+        let key = |ExtractedFormula { formula, fit, .. }: &ExtractedFormula| match self.recipe {
             Recipe::Paper => [-fit.accuracy, formula.size() as f64],
             Recipe::Default => {
-                [fit.fined_cost(formula.size() as f64, self.separating), -fit.accuracy]
+                [fit.penalised_cost(formula.size() as f64, self.separating), -fit.accuracy]
             }
         };
         self.candidates.sort_by(|a, b| {

@@ -1,4 +1,4 @@
-//! What is shown of the network that the best formula was read from.
+//! A description, for users, of the network that the best formula was read from.
 
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use super::lanes::LANES;
 use super::network::{Entry, Network};
 use super::options::Settings;
 use super::pass::Tape;
-use super::pool::{Candidate, Reading};
-use super::sample::Sample;
+use super::pool::{ExtractedFormula, ReadOut};
+use super::training_set::TrainingSet;
 use super::{nearest, threshold};
 
-/// Characters of a row's reading.
+/// The maximum number of characters in a row's formula.
 const READING_WIDTH: usize = 100;
-/// The most terms of a row's sum that are shown, and the least weight.
+/// The maximum number of a row's terms that are shown. Weights below [`SHOWN_WEIGHT`] are hidden.
 const SHOWN_TERMS: usize = 4;
 const SHOWN_WEIGHT: f32 = 0.05;
 
@@ -26,15 +26,16 @@ const SHOWN_WEIGHT: f32 = 0.05;
 pub struct Report {
     /// The network's own accuracy on the traces that it was trained on, from 0 to 1.
     pub accuracy: f64,
-    /// How near the formula is to the network, from 0 to 1. The paper's recipe compares the weights
-    /// with the formula's. The default gives the share of the traces on which the two agree.
+    /// How close the formula is to the network, from 0 to 1. The paper's recipe compares the
+    /// weights with the formula's exact weights. The default recipe gives the share of traces on
+    /// which the two agree.
     pub similarity: f64,
     /// The trained rows. The last gives the network's verdict.
     pub rows: Vec<Row>,
     /// The number of the row that the formula was read from. The default recipe may have negated
     /// that row, and has pruned it.
     pub source: usize,
-    /// The networks that were trained, this one included.
+    /// The number of networks that were trained, including this one.
     pub restarts: usize,
     network: Arc<Network>,
     inputs: Vec<Formula>,
@@ -45,29 +46,29 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Row {
-    /// Other rows call this one `r` and its number. Numbers rise from 1, and skip any that would
-    /// make the name of a proposition.
+    /// The row's number, by which other rows refer to it, as in `r4`. Numbers rise from 1, and skip
+    /// any whose name would clash with a proposition.
     pub number: usize,
-    /// The largest terms of its sum, such as `0.98 req + 1.93 r4 + 1.00 X r5 - 1.02`.
+    /// The largest terms of the row's sum, such as `0.98 req + 1.93 r4 + 1.00 X r5 - 1.02`.
     pub weights: String,
-    /// What it does with propositions and other rows, such as `req U r4`, or `unread` if it is like
-    /// no operator.
+    /// The row as a formula over propositions and other rows, such as `req U r4`, or `unread` if it
+    /// resembles no operator.
     pub reading: String,
-    /// As for the whole network, but the default recipe counts steps in place of traces.
+    /// Like [`Report::similarity`], but the default recipe counts steps instead of traces.
     pub similarity: f64,
 }
 
 impl Report {
     /// For each of these traces, whether the network itself accepts it.
     pub fn verdicts(&self, traces: &TraceSet) -> Result<Vec<bool>, EvalError> {
-        let sample = Sample::new(traces, self.inputs.clone())?;
+        let sample = TrainingSet::new(traces, self.inputs.clone())?;
         let tables = row_tables(&self.network, &sample, &self.settings);
         Ok(sample.layout.verdicts(&tables[self.network.rows() - 1]).collect())
     }
 
     pub(super) fn new(
-        Candidate { formula, origin, .. }: &Candidate,
-        sample: &Sample,
+        ExtractedFormula { formula, origin, .. }: &ExtractedFormula,
+        sample: &TrainingSet,
         settings: &Settings,
         restarts: usize,
     ) -> Result<Self, EvalError> {
@@ -80,13 +81,13 @@ impl Report {
         let names: Vec<_> =
             sample.inputs.iter().cloned().chain(numbers.iter().copied().map(name)).collect();
 
-        let (readings, source, similarity) = match origin.reading {
-            Reading::Nearest { rank } => {
+        let (readings, source, similarity) = match origin.read_out {
+            ReadOut::Nearest { rank } => {
                 let readings = nearest_readings(network, sample, settings.readings, rank, &names);
                 let similarity = readings[last - network.inputs].1;
                 (readings, last, similarity)
             }
-            Reading::Threshold { ref levels, row } => {
+            ReadOut::Threshold { ref levels, row } => {
                 let [positives, negatives] =
                     sample.classes.each_ref().map(|class| class.verdicts(formula));
                 let both =
@@ -116,10 +117,11 @@ impl Report {
     }
 }
 
-/// For each free row, its gate on the `names` of other rows, and the similarity of its reading.
+/// For each free row, its gate over the `names` of other rows, and that interpretation's
+/// similarity.
 fn nearest_readings(
     network: &Network,
-    sample: &Sample,
+    sample: &TrainingSet,
     most: usize,
     rank: usize,
     names: &[Formula],
@@ -131,7 +133,7 @@ fn nearest_readings(
         arena.extract(root)
     };
     let chosen = nearest::read(network, &sample.inputs, most).chosen(rank);
-    let describe = |reading: nearest::Reading| {
+    let describe = |reading: nearest::Interpretation| {
         (reading.parts.map(|(gate, _)| named(gate)), reading.similarity)
     };
     chosen[network.inputs..].iter().map(|reading| reading.map_or((None, 0.0), describe)).collect()
@@ -141,7 +143,7 @@ fn nearest_readings(
 /// that agrees with the row's `values`.
 fn threshold_readings(
     network: &Network,
-    sample: &Sample,
+    sample: &TrainingSet,
     levels: &[f32],
     values: &[Vec<u64>],
     names: &[Formula],
@@ -161,7 +163,7 @@ fn threshold_readings(
     network.free_rows().map(describe).collect()
 }
 
-/// A row's heaviest terms and its bias.
+/// Formats a row's largest terms and its bias.
 fn sum(network: &Network, row: usize, names: &[Formula]) -> String {
     let term = |entry| match entry {
         Entry::Now(j) => Some((network[(row, entry)], names[j].clone())),
@@ -184,8 +186,12 @@ fn sum(network: &Network, row: usize, names: &[Formula]) -> String {
     all.strip_prefix(" + ").map_or_else(|| all.replacen(" - ", "-", 1), Into::into)
 }
 
-/// By row, the table of the steps where its value is above one half.
-pub(super) fn row_tables(network: &Network, sample: &Sample, settings: &Settings) -> Vec<Vec<u64>> {
+/// For each row, the truth table of the steps where its value is above one half.
+pub(super) fn row_tables(
+    network: &Network,
+    sample: &TrainingSet,
+    settings: &Settings,
+) -> Vec<Vec<u64>> {
     let mut tables = sample.tables.clone();
     tables.resize(network.rows(), vec![0; sample.layout.words()]);
     let (mut tape, traces) = (Tape::default(), Vec::from_iter(0..sample.len()));

@@ -1,8 +1,9 @@
-//! Find the rules that traces follow, among the instances of some templates.
+//! Finds the rules that traces follow, among the instances of some templates.
 //!
-//! The miner counts every instance, ranks those that pass the thresholds by how far they beat
-//! shuffled traces, and drops those that others cover. Rules on ids and rate limits are too many to
-//! count, so a sample suggests a few. The two lists are merged, and then get their deadlines.
+//! The miner counts every instance, ranks those that pass the thresholds by how much better they
+//! hold than on shuffled traces, and drops those that others imply. Rules on ids and rate limits
+//! are too many to count, so a sample suggests a few. The two lists are merged, and then deadlines
+//! are added.
 //!
 //! ```
 //! use spoor_learner::mining::{Options, Template, mine};
@@ -25,28 +26,28 @@ mod count;
 mod counts;
 mod cover;
 mod deadline;
+mod diversity;
 mod error;
 mod ids;
+mod implication;
 mod options;
-mod prover;
 mod rates;
 mod response;
 mod rule;
-mod sample;
 mod space;
+mod subsample;
 mod suggest;
 mod template;
-mod variety;
 
 use rayon::prelude::*;
 use spoor_model::{Budget, Node, Stop, TraceSet, limits};
 
 use chance::Ranked;
 use clock::Clock;
-use counts::{Counts, share};
+use counts::{RuleCounts, share};
 pub use error::Error;
 pub use options::Options;
-use rule::Rated;
+use rule::ScoredRule;
 pub use rule::{Deadline, Kind, Rule};
 use space::Space;
 pub use template::Template;
@@ -55,19 +56,19 @@ pub use template::Template;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mined {
-    /// Those that add most to the ones before them come first.
+    /// The rules, ordered so that each adds the most information to those before it.
     pub rules: Vec<Rule>,
-    /// The rules that pass the thresholds, before pruning and [`Options::top`].
+    /// How many rules pass the thresholds, before pruning and [`Options::top`].
     pub found: usize,
-    /// If it is not [`Stop::Finished`], rules may be missing, and pruning may be incomplete. The
-    /// counts of the listed rules are exact.
+    /// Why mining stopped. Unless this is [`Stop::Finished`], rules may be missing and pruning may
+    /// be incomplete. The counts of the listed rules are always exact.
     pub stop: Stop,
 }
 
-/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow, and
-/// the rules on ids and the rate limits that the `options` ask for.
+/// Lists the instances of `templates`, with distinct events as arguments, that `traces` follow.
+/// Also lists the rules on ids and the rate limits that `options` asks for.
 ///
-/// It runs to the end whatever the budget of work, but honours a timeout and cancellation.
+/// Mining ignores the budget's limit on work, but honours a timeout and cancellation.
 pub fn mine(
     traces: &TraceSet,
     templates: &[Template],
@@ -90,11 +91,12 @@ pub fn mine(
         return Err(Error::NoTimes);
     }
     let space = Space::new(traces, templates, options.support)?;
-    // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for it.
+    // Ranking counts the same rules again on shuffled traces, so a timeout has to leave time for
+    // it.
     let steps = traces.step_count();
     let clock = Clock::new(budget, share(steps, steps + chance::shuffled_steps(traces)).max(0.5));
-    let can_pass = |_, counts: Counts, unread: usize| {
-        options.accepts(Counts { held: counts.held + unread as u32, ..counts }, traces.len())
+    let can_pass = |_, counts: RuleCounts, unread: usize| {
+        options.accepts(RuleCounts { held: counts.held + unread as u32, ..counts }, traces.len())
     };
     let instances = count::count(traces, &space, &can_pass, &clock)?;
     let mut listed = chance::rank(traces, &space, &instances, &clock.finishing())?;
@@ -121,19 +123,22 @@ pub fn mine(
     Ok(Mined { rules, found, stop: clock.stop() })
 }
 
-fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> Rated {
+fn describe(traces: &TraceSet, space: &Space<'_>, ranked: &Ranked) -> ScoredRule {
     let (template, events) = space.decode(ranked.instance);
     let arguments: Vec<String> = events.iter().map(|&event| space.name(event).into()).collect();
     let (formula, trigger) = space.templates[template].instantiate(&arguments);
     let rule = Rule::new(Kind::Template(template), arguments, formula, trigger);
-    Rated { rule: rule.counted(ranked.counts, traces.len()), worth: ranked.interest }
+    ScoredRule { rule: rule.counted(ranked.counts, traces.len()), score: ranked.interest }
 }
 
-/// Two lists as one, each in its own order. The rule that is worth more goes first.
-fn merge(first: impl Iterator<Item = Rated>, second: Vec<Rated>) -> impl Iterator<Item = Rule> {
+/// Merges two lists by score, keeping the order within each list.
+fn merge(
+    first: impl Iterator<Item = ScoredRule>,
+    second: Vec<ScoredRule>,
+) -> impl Iterator<Item = Rule> {
     let (mut first, mut second) = (first.peekable(), second.into_iter().peekable());
     std::iter::from_fn(move || {
-        let better = second.next_if(|it| first.peek().is_none_or(|other| it.worth > other.worth));
+        let better = second.next_if(|it| first.peek().is_none_or(|other| it.score > other.score));
         Some(better.or_else(|| first.next())?.rule)
     })
 }

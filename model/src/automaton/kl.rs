@@ -7,15 +7,17 @@ use hashbrown::HashMap;
 use super::{Automaton, Chain, Error, Symbol, Transition};
 use crate::{limits, spelling};
 
-/// KL(A‖B) in nats a trace: what is lost by describing A's traces with B.
+/// KL(A‖B) in nats per trace: the information lost by describing A's traces with B.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Divergence {
-    /// The part due to the symbols. If there is an `unmatched` step, one part is infinite and the other 0.
+    /// The part due to the symbols. If there is an `unmatched` step, one part is infinite and the
+    /// other 0.
     pub structure: f64,
     /// The part due to the durations, where both automata have one.
     pub timing: f64,
-    /// How far off `timing` may be. It is 0 unless some waits had to be compared numerically.
+    /// An estimate of the error in `timing`. It is 0 unless some waits had to be compared
+    /// numerically.
     pub error: f64,
     /// The nearest step to the start that A can take and B cannot.
     pub unmatched: Option<Unmatched>,
@@ -27,11 +29,11 @@ pub struct Divergence {
 pub struct Unmatched {
     /// The state of A that takes the step.
     pub state: String,
-    /// The state that B is in by then.
+    /// The state that B is in at that point.
     pub other_state: String,
     /// `None` for the end.
     pub symbol: Option<Symbol>,
-    /// Whether B has the edge, and lacks only some of the waits that A has on it.
+    /// Whether B has the edge, but cannot produce some of the waits that A has on it.
     pub is_wait: bool,
 }
 
@@ -54,7 +56,7 @@ impl fmt::Display for Unmatched {
 
 impl Automaton {
     /// KL(self‖other), summed over the pairs of states that the same symbols lead to. Waits are
-    /// compared as the coarser of the two clocks shows them.
+    /// compared after rounding to the coarser of the two clocks.
     pub fn kl(&self, other: &Self) -> Result<Divergence, Error> {
         let product = Product::new(self, other);
         let mut pairs = vec![(self.start(), other.start())];
@@ -96,7 +98,7 @@ impl Automaton {
                 return Err(Error::TooManyPairs);
             }
             chain.push(moves.drain(..), exit);
-            // Only rounding can take it below 0.
+            // Only rounding can make the divergence negative.
             costs.push((structure.max(0.0), timing, error));
         }
 
@@ -114,11 +116,11 @@ impl Automaton {
 struct Product<'a> {
     first: &'a Automaton,
     second: &'a Automaton,
-    /// Each one's symbols as the other numbers them.
+    /// Maps the first automaton's symbol ids to the second's. `in_first` is the reverse.
     in_second: Vec<Option<usize>>,
     in_first: Vec<Option<usize>>,
-    /// The first's symbols, led by those that the second does not know.
-    strangers_first: Vec<usize>,
+    /// The first automaton's symbols, starting with those that the second does not know.
+    unknown_first: Vec<usize>,
 }
 
 impl<'a> Product<'a> {
@@ -127,13 +129,13 @@ impl<'a> Product<'a> {
             from.symbols().iter().map(|symbol| to.0.symbol_ids.get(symbol).copied()).collect()
         };
         let (in_second, in_first) = (translate(first, second), translate(second, first));
-        let mut strangers_first: Vec<usize> = (0..in_second.len()).collect();
-        strangers_first.sort_by_key(|&symbol| in_second[symbol].is_some());
-        Self { first, second, in_second, in_first, strangers_first }
+        let mut unknown_first: Vec<usize> = (0..in_second.len()).collect();
+        unknown_first.sort_by_key(|&symbol| in_second[symbol].is_some());
+        Self { first, second, in_second, in_first, unknown_first }
     }
 
-    /// The first's steps, each with the number of symbols that it stands for. The symbols that
-    /// neither state lists all fare alike, so one step stands for them.
+    /// The first automaton's transitions, each with the number of symbols that it represents. The
+    /// symbols that neither state lists all behave the same, so one transition represents them all.
     fn steps(&self, here: usize, there: usize) -> impl Iterator<Item = (Transition<'a>, usize)> {
         let (ours, theirs) = (&self.first.0.states[here], &self.second.0.states[there]);
         let mut steps: Vec<_> = ours.listed.iter().map(|&(symbol, _)| (Some(symbol), 1)).collect();
@@ -144,7 +146,7 @@ impl<'a> Product<'a> {
             let only_theirs = theirs.listed.iter().filter_map(|&(id, _)| self.in_first[id]);
             steps.extend(only_theirs.filter(we_omit).map(|symbol| (Some(symbol), 1)));
             let count = self.first.symbols().len() - steps.len();
-            let unlisted = self.strangers_first.iter().copied().filter(we_omit).find(they_omit);
+            let unlisted = self.unknown_first.iter().copied().filter(we_omit).find(they_omit);
             steps.extend(unlisted.map(|symbol| (Some(symbol), count)));
         }
         steps.push((None, 1));
@@ -152,7 +154,7 @@ impl<'a> Product<'a> {
         steps.into_iter().filter_map(take)
     }
 
-    /// What the second does on one of the first's symbols.
+    /// The second automaton's transition on a symbol of the first.
     fn answer(&self, there: usize, symbol: Option<usize>) -> Option<Transition<'a>> {
         match symbol {
             Some(symbol) => self.second.transition(there, Some(self.in_second[symbol]?)),

@@ -1,13 +1,13 @@
-//! Reads terms at any step of each trace of a set.
+//! Evaluates terms at any step of each trace of a set.
 
 use super::error::EvalError;
 use super::program::Program;
-use super::scalar::{Reading, Scalar};
+use super::scalar::{Coercion, Scalar};
 use super::sweep::Terms;
 use crate::formula::{Arena, Formula};
 use crate::traces::{Shard, Trace, TraceSet};
 
-/// Goes through some traces of a set, in order.
+/// Iterates over the traces of one shard, in order.
 pub(crate) struct Cursor<'a> {
     shard: &'a Shard,
     traces: Box<dyn Iterator<Item = (usize, Trace<'a>)> + 'a>,
@@ -15,11 +15,11 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl TraceSet {
-    /// Gives `visit` cursors that go through all traces in order, and read the values of `terms`.
+    /// Calls `visit` with a cursor for each shard, in order. The cursors evaluate `terms`.
     pub(crate) fn read_terms(
         &self,
         terms: &[Formula],
-        reading: Reading,
+        coercion: Coercion,
         mut visit: impl FnMut(&mut Cursor<'_>) -> Result<(), EvalError>,
     ) -> Result<(), EvalError> {
         let mut arena = Arena::new();
@@ -27,7 +27,7 @@ impl TraceSet {
         let program = Program::new(self, arena.nodes(), self.step_count(), None)?;
         self.shards().iter().try_for_each(|shard| {
             let tables = program.run(shard, |_, _| {})?;
-            let terms = program.compiler(&tables).terms(&roots, reading)?;
+            let terms = program.compiler(&tables).terms(&roots, coercion)?;
             visit(&mut Cursor { shard, traces: Box::new(shard.traces(self)), terms })
         })
     }
@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
         Ok(Some(trace))
     }
 
-    /// The value of each term at a step of the current trace. Rising steps are quickest.
+    /// The value of each term at a step of the current trace. Ascending steps are fastest.
     pub(crate) fn at(&mut self, step: usize) -> impl Iterator<Item = Option<Scalar<'a>>> {
         self.terms.at(step)
     }

@@ -1,5 +1,5 @@
-//! The evaluator. Every operator is word arithmetic on packed tables, and a [`sweep`] makes the
-//! table of a predicate or a named step.
+//! The evaluator. Every operator is word arithmetic on packed tables. The table of a predicate or a
+//! named step is computed by a [`sweep`] over the steps.
 
 mod clock;
 mod cursor;
@@ -23,7 +23,7 @@ pub use kernels::{Block, BlockLogic};
 pub use packed::Packed;
 pub use pattern::check_pattern;
 pub(crate) use pattern::regex;
-pub(crate) use scalar::{Compared, Profile, Reading, Scalar};
+pub(crate) use scalar::{Coercion, Compared, Profile, Scalar};
 pub(crate) use total::Total;
 pub use units::Unit;
 pub use verdicts::Prepared;

@@ -7,7 +7,7 @@ use super::error::EvalError;
 use crate::formula::{Binary, Bound, Direction, Logic, Measure, Unary};
 use crate::traces::{Shard, TraceSet};
 
-/// The logic on whole tables, for an operator with a bound.
+/// The [`Logic`] on whole tables, for an operator with a bound.
 pub(super) struct Windowed<'a> {
     pub(super) set: &'a TraceSet,
     pub(super) shard: &'a Shard,
@@ -42,9 +42,9 @@ impl<'a> Logic for Windowed<'a> {
 
     fn until(&mut self, direction: Direction, hold: Table<'a>, goal: Table<'a>) -> Table<'a> {
         let table = match (self.bound.contains(0), direction) {
-            (true, _) => self.opening_at_once(direction, &hold?, &goal?),
-            (false, Direction::Future) => self.opening_later::<false>(&hold?, &goal?),
-            (false, Direction::Past) => self.opening_later::<true>(&hold?, &goal?),
+            (true, _) => self.until_from_now(direction, &hold?, &goal?),
+            (false, Direction::Future) => self.until_after_delay::<false>(&hold?, &goal?),
+            (false, Direction::Past) => self.until_after_delay::<true>(&hold?, &goal?),
         };
         table.map(Cow::Owned)
     }
@@ -63,8 +63,8 @@ impl Windowed<'_> {
         out
     }
 
-    /// For a window that starts at this step, only the nearest goal matters.
-    fn opening_at_once(
+    /// Handles a window that starts at the current step, where only the nearest goal matters.
+    fn until_from_now(
         &self,
         direction: Direction,
         hold: &[u64],
@@ -95,9 +95,9 @@ impl Windowed<'_> {
         Ok(table)
     }
 
-    /// For a window that opens after a while: its start moves back along with the step. To look at
-    /// the `PAST`, each trace is read in a mirror.
-    fn opening_later<const PAST: bool>(
+    /// Handles a window with a positive lower bound. The window's start moves back with the current
+    /// step. For the `PAST`, each trace is read in reverse.
+    fn until_after_delay<const PAST: bool>(
         &self,
         hold: &[u64],
         goal: &[u64],
@@ -108,7 +108,8 @@ impl Windowed<'_> {
             read_clock(trace, bound.measure, &mut clock)?;
             let step = |index: usize| if PAST { clock.len() - 1 - index } else { index };
             let time = |index: usize| if PAST { -clock[step(index)] } else { clock[index] };
-            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before the window.
+            // The window opens at `opens`; `hold` lasts up to `reach`; `first_goal` is not before
+            // the window.
             let (mut opens, mut reach, mut first_goal) = (clock.len(), clock.len(), None);
             for now in (0..clock.len()).rev() {
                 if !layout.get(hold, slot, step(now)) {
@@ -131,8 +132,9 @@ impl Windowed<'_> {
     }
 }
 
-/// Clears the steps whose nearest goal is past the deadline. They come from the far end, each as its
-/// bit and the distance to the step that came before. The loop has no branch that depends on the data.
+/// Clears the steps whose nearest goal is beyond the deadline. `steps` runs against the operator's
+/// direction, and gives each step's bit and its distance from the previous item. The loop has no
+/// branch that depends on the data.
 fn clear_late(
     steps: impl Iterator<Item = (usize, i64)>,
     deadline: u64,

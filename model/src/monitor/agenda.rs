@@ -1,7 +1,7 @@
-//! What one trace still owes to one rule.
+//! The pending obligations of one rule on one trace.
 //!
-//! A few obligations are all taken through each step. Many get an index by what each waits for, so
-//! that a step costs only those that it can change.
+//! While there are few obligations, each step progresses all of them. When there are many, they are
+//! indexed by what they wait for, so that a step visits only the obligations that it can change.
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -20,9 +20,10 @@ use crate::time::Nanos;
 
 /// Up to this many obligations need no index.
 const FEW: usize = 8;
-/// An obligation is compared with this many that wait for the same thing.
+/// To find a duplicate, an obligation is compared with at most this many others that wait for the
+/// same thing.
 const COMPARED: usize = 32;
-/// The ranks of two equal numbers can be this far apart.
+/// Rounding can make the ranks of two equal numbers differ by this much.
 const ROUNDING: i64 = 16;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,34 +33,35 @@ pub(super) struct Agenda {
     index: Option<Box<Index>>,
 }
 
-/// A part of a rule, read at one step and not yet decided.
+/// A part of a rule that was evaluated at one step and is not decided yet.
 #[derive(Debug, Serialize, Deserialize)]
 struct Obligation {
     part: usize,
     step: Step,
-    /// The earlier steps at which the same is owed.
+    /// The earlier steps whose identical obligations were merged into this obligation.
     others: Vec<Step>,
-    /// Only absent while it is being worked on.
+    /// `None` only while the obligation is being progressed.
     residual: Option<Residual>,
 }
 
 #[derive(Debug, Default)]
 struct Index {
-    /// With the obligation's key in the slab.
-    waiting: BTreeSet<(Cue, usize)>,
-    /// The same by key.
-    cues: Vec<Vec<Cue>>,
+    /// Each wake-up condition, with its obligation's key in the slab.
+    waiting: BTreeSet<(Wakeup, usize)>,
+    /// The wake-up conditions of each obligation, indexed by its key.
+    wakeups: Vec<Vec<Wakeup>>,
     hasher: DefaultHashBuilder,
 }
 
-/// What can change an obligation.
+/// A condition under which an obligation can change, and so has to be progressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Cue {
+enum Wakeup {
     /// The clock reaches this time.
     Time(Nanos),
-    /// The step with this index comes, or any after it.
+    /// The step with this index, or a later step, arrives.
     Step(u64),
-    /// A step comes that offers a search a key, with this hash of the two, and at least this [`rank`].
+    /// A step arrives that may match a search. The fields are the hash of the search and its key,
+    /// and the least [`rank`] that the step needs.
     Match(u64, i64),
 }
 
@@ -76,7 +78,7 @@ impl Agenda {
     #[inline]
     pub(super) fn deadline(&self, plan: &Plan) -> Nanos {
         match self.index.as_ref().map(|index| index.waiting.first()) {
-            Some(Some(&(Cue::Time(time), _))) => time,
+            Some(Some(&(Wakeup::Time(time), _))) => time,
             Some(_) => NEVER,
             None => {
                 let residuals = self.obligations.iter().filter_map(|it| it.1.residual.as_ref());
@@ -85,18 +87,19 @@ impl Agenda {
         }
     }
 
-    /// Adds an obligation. If all `are_one` debt, it does not matter at which steps they are read.
+    /// Adds an obligation. With `fails_once`, the rule has at most one violation, so obligations
+    /// can be merged whatever their steps.
     pub(super) fn add(
         &mut self,
         evaluator: &mut Evaluator<'_>,
         part: usize,
         step: &Step,
         residual: Residual,
-        are_one: bool,
+        fails_once: bool,
     ) {
         let key = self.obligations.vacant_key();
         if let Some(index) = &mut self.index {
-            index.set(key, index.cues(evaluator, step, &residual));
+            index.set(key, index.wakeups(evaluator, step, &residual));
         } else if self.obligations.capacity() == 0 {
             self.obligations.reserve_exact(1);
         }
@@ -107,17 +110,17 @@ impl Agenda {
             others: Vec::new(),
             residual: Some(residual),
         });
-        self.merge(evaluator.plan, key, are_one);
+        self.merge(evaluator.plan, key, fails_once);
     }
 
-    /// Takes the obligations through the step or the time that has just passed, oldest first.
-    /// `settle` gets the part, the step and the truth of each that is decided. If they `are_one`
-    /// debt, the first failure ends them all, which the answer then says.
+    /// Progresses the obligations, oldest first, by the step or the time that has just passed.
+    /// Calls `settle` with the part, the step and the truth value of each obligation that is
+    /// decided. With `fails_once`, stops at the first failure and returns true.
     #[inline]
     pub(super) fn progress(
         &mut self,
         evaluator: &mut Evaluator<'_>,
-        are_one: bool,
+        fails_once: bool,
         mut settle: impl FnMut(&mut Evaluator<'_>, usize, &Step, bool),
     ) -> bool {
         if self.is_empty() {
@@ -133,7 +136,7 @@ impl Agenda {
                 Outcome::Known(holds) => holds,
                 Outcome::Open(residual) => {
                     if let Some(index) = &mut self.index {
-                        index.set(key, index.cues(evaluator, &obligation.step, &residual));
+                        index.set(key, index.wakeups(evaluator, &obligation.step, &residual));
                     }
                     obligation.residual = Some(residual);
                     continue;
@@ -149,14 +152,14 @@ impl Agenda {
                     .for_each(|it| it.start = step.position.index);
                 settle(evaluator, part, step, holds);
             }
-            if are_one && !holds {
+            if fails_once && !holds {
                 return true;
             }
         }
         if self.is_empty() {
             *self = Self::default();
         }
-        woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key, are_one));
+        woken.into_iter().rev().for_each(|key| self.merge(evaluator.plan, key, fails_once));
         false
     }
 
@@ -165,29 +168,30 @@ impl Agenda {
         self.obligations.remove(key)
     }
 
-    /// Makes one of an obligation and another that says the same.
+    /// Merges the obligation at `key` with an equivalent obligation, if there is one.
     #[inline]
-    fn merge(&mut self, plan: &Plan, key: usize, are_one: bool) {
-        // What is found out about such an until at a later step is also a reason for each earlier one.
+    fn merge(&mut self, plan: &Plan, key: usize, fails_once: bool) {
+        // If violations are reported separately, only untils that are still waiting are merged,
+        // because the reason found for the later step also explains each earlier step.
         let residual = |key| {
             let Obligation { step, residual, .. } = self.obligations.get(key)?;
             let starts_there = |it: &Chain| {
                 it.start.index == step.position.index && matches!(it.tail, Tail::Waiting { .. })
             };
-            residual.as_ref().filter(|it| are_one || it.chain().is_some_and(starts_there))
+            residual.as_ref().filter(|it| fails_once || it.chain().is_some_and(starts_there))
         };
         let Some(own) = residual(key).filter(|_| self.obligations.len() > 1) else { return };
         let is_same = |&other: &usize| {
             other != key && residual(other).is_some_and(|it| it.is_same(own, plan))
         };
-        let same = match self.index.as_ref().and_then(|it| Some((it, *it.cues[key].iter().min()?)))
-        {
-            Some((index, cue)) => index.between(cue, cue).take(COMPARED).find(is_same),
-            None => self.obligations.iter().map(|it| it.0).take(COMPARED).find(is_same),
-        };
+        let same =
+            match self.index.as_ref().and_then(|it| Some((it, *it.wakeups[key].iter().min()?))) {
+                Some((index, wakeup)) => index.between(wakeup, wakeup).take(COMPARED).find(is_same),
+                None => self.obligations.iter().map(|it| it.0).take(COMPARED).find(is_same),
+            };
         let Some(mut keys) = same.map(|other| [key, other]) else { return };
         keys.sort_unstable_by_key(|&key| self.obligations[key].step.position.index);
-        if are_one {
+        if fails_once {
             return drop(self.remove(keys[1]));
         }
         let Obligation { step, mut others, .. } = self.remove(keys[0]);
@@ -204,18 +208,18 @@ impl Agenda {
         if self.index.is_none() && self.obligations.len() > FEW {
             let index = self.index.insert(Box::default());
             for (key, Obligation { step, residual, .. }) in &self.obligations {
-                residual.iter().for_each(|it| index.set(key, index.cues(evaluator, step, it)));
+                residual.iter().for_each(|it| index.set(key, index.wakeups(evaluator, step, it)));
             }
         }
         let mut keys = SmallVec::new();
         match (&self.index, evaluator.next) {
             (Some(index), Some(next)) => {
-                keys.extend(index.between(Cue::Time(Nanos::MIN), Cue::Time(next.time)));
+                keys.extend(index.between(Wakeup::Time(Nanos::MIN), Wakeup::Time(next.time)));
                 if let Some(now) = evaluator.now {
-                    keys.extend(index.between(Cue::Step(0), Cue::Step(now.position.index)));
+                    keys.extend(index.between(Wakeup::Step(0), Wakeup::Step(now.position.index)));
                     index.offers(evaluator, now, |hash, rank| {
                         keys.extend(
-                            index.between(Cue::Match(hash, i64::MIN), Cue::Match(hash, rank)),
+                            index.between(Wakeup::Match(hash, i64::MIN), Wakeup::Match(hash, rank)),
                         )
                     });
                 }
@@ -231,27 +235,33 @@ impl Agenda {
 }
 
 impl Index {
-    fn set(&mut self, key: usize, cues: Vec<Cue>) {
-        self.cues.resize_with(self.cues.len().max(key + 1), Vec::new);
-        if self.cues[key] != cues {
-            self.cues[key].iter().for_each(|&cue| _ = self.waiting.remove(&(cue, key)));
-            self.waiting.extend(cues.iter().map(|&cue| (cue, key)));
-            self.cues[key] = cues;
+    fn set(&mut self, key: usize, wakeups: Vec<Wakeup>) {
+        self.wakeups.resize_with(self.wakeups.len().max(key + 1), Vec::new);
+        if self.wakeups[key] != wakeups {
+            self.wakeups[key].iter().for_each(|&wakeup| _ = self.waiting.remove(&(wakeup, key)));
+            self.waiting.extend(wakeups.iter().map(|&wakeup| (wakeup, key)));
+            self.wakeups[key] = wakeups;
         }
     }
 
-    fn between(&self, first: Cue, last: Cue) -> impl Iterator<Item = usize> {
+    fn between(&self, first: Wakeup, last: Wakeup) -> impl Iterator<Item = usize> {
         self.waiting.range((first, 0)..=(last, usize::MAX)).map(|it| it.1)
     }
 
-    /// What `residual` waits for.
-    fn cues(&self, evaluator: &mut Evaluator<'_>, step: &Step, residual: &Residual) -> Vec<Cue> {
-        let (plan, mut cues) = (evaluator.plan, Vec::new());
-        cues.extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Cue::Time));
+    /// The wake-up conditions of `residual`.
+    fn wakeups(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        step: &Step,
+        residual: &Residual,
+    ) -> Vec<Wakeup> {
+        let (plan, mut wakeups) = (evaluator.plan, Vec::new());
+        wakeups
+            .extend(Some(residual.deadline(plan)).filter(|&time| time < NEVER).map(Wakeup::Time));
         residual.walk(&mut |shape| match shape {
             Shape::Chain(chain @ Chain { tail: Tail::Waiting { named, .. }, .. }) => {
                 if let Some((Measure::Steps, end)) = chain.end(plan) {
-                    cues.push(Cue::Step(end as u64));
+                    wakeups.push(Wakeup::Step(end as u64));
                 }
                 for (side, search) in plan.until(chain.test).searches().enumerate() {
                     let Some(key) = evaluator.key(&search.named_keys, step, named) else {
@@ -260,19 +270,19 @@ impl Index {
                     let least = search
                         .order
                         .and_then(|it| rank(evaluator, it.named, it.is_reversed, step, named));
-                    cues.push(Cue::Match(
+                    wakeups.push(Wakeup::Match(
                         self.hasher.hash_one((chain.test, side, key)),
                         least.unwrap_or(i64::MIN),
                     ));
                 }
             }
-            Shape::Retry { .. } => cues.push(Cue::Step(0)),
+            Shape::Retry { .. } => wakeups.push(Wakeup::Step(0)),
             Shape::Chain(_) | Shape::Iff(_) => {}
         });
-        cues
+        wakeups
     }
 
-    /// Gives `wake` the hash and the rank of each match that `step` offers.
+    /// Calls `wake` with the hash and the rank of each search that `step` may match.
     fn offers(&self, evaluator: &mut Evaluator<'_>, step: &Step, mut wake: impl FnMut(u64, i64)) {
         let plan = evaluator.plan;
         for &test in &plan.retention.awaited {
@@ -290,7 +300,8 @@ impl Index {
     }
 }
 
-/// If a term is a number, an integer that sorts as it does, or in reverse, but for some [`ROUNDING`].
+/// Maps a term's number to an integer that sorts the same way, or in reverse, up to [`ROUNDING`].
+/// Returns `None` if the term is not a number.
 fn rank(
     evaluator: &mut Evaluator<'_>,
     term: ValueId,

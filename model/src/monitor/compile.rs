@@ -1,4 +1,4 @@
-//! From the nodes of formulae to a [`Plan`].
+//! Compiles the nodes of formulae into a [`Plan`].
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::plan::{
     Until, Value, ValueId,
 };
 use super::retention;
-use crate::eval::{Compared, EvalError, Reading, Scalar, Unit, regex};
+use crate::eval::{Coercion, Compared, EvalError, Scalar, Unit, regex};
 use crate::formula::{
     Binary, Bound, Direction, Formula, Logic, Node, NodeId, Predicate, Relation, Term,
 };
@@ -25,12 +25,12 @@ pub(super) struct Compiler<'a> {
     signature: &'a mut Signature,
     nodes: &'a [Node],
     units: Vec<Unit>,
-    values: HashMap<(NodeId, Reading), ValueId>,
+    values: HashMap<(NodeId, Coercion), ValueId>,
     /// The operator that is being compiled.
     node: NodeId,
 }
 
-/// Stops if a formula is too large to be taken apart by recursion.
+/// Returns an error if a formula is too large to be processed recursively.
 pub(super) fn check_size(formula: &Formula) -> Compiled<()> {
     (formula.size() <= limits::FOLLOWED_NODES as u64)
         .then_some(())
@@ -46,7 +46,8 @@ impl<'a> Compiler<'a> {
         compiler.add(Test::All(Vec::new()));
         for (id, node) in (0..).zip(nodes).filter(|it| !matches!(it.1, Node::Term(_))) {
             let test = compiler.formula(id, node)?;
-            // `W` has its right side twice, so a plan can be larger than its formula.
+            // The definition of `W` uses its right side twice, so a plan can be larger than its
+            // formula.
             if compiler.plan.traits(test.id).size > 4 * limits::FOLLOWED_NODES {
                 return Err(EvalError::TooLargeToFollow);
             }
@@ -55,13 +56,13 @@ impl<'a> Compiler<'a> {
         Ok(compiler)
     }
 
-    /// The test for a formula having this truth.
+    /// The test that passes where the formula `id` has this truth value.
     pub(super) fn test(&self, id: NodeId, truth: bool) -> Compiled<Signed> {
         let test = *self.plan.test_of.get(&id).ok_or(EvalError::Misplaced)?;
         Ok(if truth { test } else { !test })
     }
 
-    /// The plan for evaluating these tests and terms at each step as it comes.
+    /// Builds the plan for evaluating these tests and terms at each step as it arrives.
     pub(super) fn finish(mut self, tests: &[Signed], values: &[ValueId]) -> Compiled<Plan> {
         let plan = &self.plan;
         let of_tests = tests.iter().map(|it| plan.traits(it.id));
@@ -69,7 +70,7 @@ impl<'a> Compiler<'a> {
         if let Some(&name) = traits.find_map(|it| it.free.first()) {
             return Err(EvalError::Unnamed(plan.names[name as usize].to_string()));
         }
-        retention::work_out(&mut self.plan, tests, values);
+        retention::analyse(&mut self.plan, tests, values);
         Ok(self.plan)
     }
 
@@ -99,8 +100,8 @@ impl<'a> Compiler<'a> {
         Ok(self.add(test))
     }
 
-    /// If `is_conjunct`, the parts of `body` that do not read the name stay outside it, where a
-    /// search can see them.
+    /// Binds `name` in `body`. If `is_conjunct`, the conjuncts that do not use the name stay
+    /// outside the binding, where a search can use them.
     fn named(&mut self, name: NameId, body: Signed, is_conjunct: bool) -> Signed {
         let stays_out = |it: &Signed| is_conjunct && !self.plan.traits(it.id).free.contains(&name);
         let (mut outside, inside): (Vec<_>, Vec<_>) =
@@ -115,24 +116,24 @@ impl<'a> Compiler<'a> {
             Predicate::Compare(relation, a, b) => {
                 match Compared::of(self.nodes, &self.units, relation, [a, b]) {
                     Compared::With(term, relation, literal) => {
-                        Test::Is(self.value(term, Reading::Verbatim)?, relation, literal.clone())
+                        Test::Is(self.value(term, Coercion::Verbatim)?, relation, literal.clone())
                     }
-                    Compared::Terms(reading) => Test::Compare(
+                    Compared::Terms(coercion) => Test::Compare(
                         relation,
-                        reading,
-                        [self.value(a, reading)?, self.value(b, reading)?],
+                        coercion,
+                        [self.value(a, coercion)?, self.value(b, coercion)?],
                     ),
                 }
             }
-            Predicate::Has(a) => Test::Has(self.value(a, Reading::Verbatim)?),
+            Predicate::Has(a) => Test::Has(self.value(a, Coercion::Verbatim)?),
             Predicate::Matches(a, pattern) => {
-                Test::Matches(self.value(a, Reading::Verbatim)?, regex(self.text(pattern)?)?)
+                Test::Matches(self.value(a, Coercion::Verbatim)?, regex(self.text(pattern)?)?)
             }
         })
     }
 
-    pub(super) fn value(&mut self, id: NodeId, reading: Reading) -> Compiled<ValueId> {
-        if let Some(&known) = self.values.get(&(id, reading)) {
+    pub(super) fn value(&mut self, id: NodeId, coercion: Coercion) -> Compiled<ValueId> {
+        if let Some(&known) = self.values.get(&(id, coercion)) {
             return Ok(known);
         }
         let Node::Term(term) = &self.nodes[id as usize] else { return Err(EvalError::Misplaced) };
@@ -140,14 +141,14 @@ impl<'a> Compiler<'a> {
             Term::Literal(ref literal) => Value::Constant(Scalar::of_literal(literal).into_owned()),
             Term::Attribute { ref step, ref name } => {
                 let slot = self.signature.attributes.intern(name) as usize;
-                Value::Attribute(step.as_ref().map(|step| self.name(step)), slot, reading)
+                Value::Attribute(step.as_ref().map(|step| self.name(step)), slot, coercion)
             }
             Term::Arithmetic(op, a, b) => Value::Arithmetic(
                 op,
-                [self.value(a, reading.numeric())?, self.value(b, reading.numeric())?],
+                [self.value(a, coercion.numeric())?, self.value(b, coercion.numeric())?],
             ),
             Term::Previous { value, at } => {
-                let (at, value) = (self.test(at, true)?, Some(self.value(value, reading)?));
+                let (at, value) = (self.test(at, true)?, Some(self.value(value, coercion)?));
                 self.term(Lookback {
                     value,
                     is_strict: true,
@@ -159,7 +160,7 @@ impl<'a> Compiler<'a> {
             }
             Term::Fold { fold, value, at, .. } => {
                 let (at, value) =
-                    (self.test(at, true)?, Some(self.value(value, reading.numeric())?));
+                    (self.test(at, true)?, Some(self.value(value, coercion.numeric())?));
                 self.term(Lookback { value, ..self.lookback(id, Kind::Total(Some(fold)), at) })
             }
             Term::Since(at) => self.term(self.lookback(id, Kind::Since, self.test(at, true)?)),
@@ -170,10 +171,10 @@ impl<'a> Compiler<'a> {
                 self.signature.sample.calendar(),
             )?),
             Term::Calendar(part, a) => {
-                Value::Calendar(part, reading, self.value(a, Reading::Measured)?)
+                Value::Calendar(part, coercion, self.value(a, Coercion::Measured)?)
             }
-            Term::Activity => Value::Activity(reading),
-            Term::Case => Value::Case(reading),
+            Term::Activity => Value::Activity(coercion),
+            Term::Case => Value::Case(coercion),
         };
         let mut traits = self.traits(self.plan.parts_of_value(&value));
         if let Value::Attribute(Some(name), ..) = value {
@@ -182,7 +183,7 @@ impl<'a> Compiler<'a> {
         let new = self.plan.values.len();
         self.plan.values.push((value, traits));
         self.plan.value_of.insert(id, new);
-        self.values.insert((id, reading), new);
+        self.values.insert((id, coercion), new);
         Ok(new)
     }
 
@@ -211,7 +212,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn all(&mut self, mut parts: Vec<Signed>) -> Signed {
-        // What is decided at once goes first, as it can make the rest needless.
+        // Parts that are decided immediately go first, as they can short-circuit the rest.
         parts.sort_by_key(|it| self.plan.traits(it.id).looks_ahead);
         match parts[..] {
             [] => TRUE,
@@ -249,7 +250,8 @@ impl<'a> Compiler<'a> {
         search
     }
 
-    /// If `test` is like `fd == o.fd`: the side that reads the step, the relation, and the other side.
+    /// If `test` is like `fd == o.fd`, returns the side that reads the current step, the relation,
+    /// and the side that reads named steps.
     fn relation(&self, test: Signed) -> Option<(ValueId, Relation, ValueId)> {
         let &Test::Compare(relation, _, [a, b]) = self.plan.test(test.id) else { return None };
         let fits = |&(of_step, _, named): &(ValueId, Relation, ValueId)| {
@@ -258,7 +260,7 @@ impl<'a> Compiler<'a> {
         [(a, relation, b), (b, relation.flipped(), a)].into_iter().find(fits)
     }
 
-    /// Whether a term reads only named steps.
+    /// Whether a term reads only constants and named steps.
     fn is_fixed(&self, id: ValueId) -> bool {
         match self.plan.values[id].0 {
             Value::Constant(_) | Value::Attribute(Some(_), ..) => true,
@@ -339,7 +341,7 @@ impl Logic for Compiler<'_> {
             Test::Since(inner) if !a.is_negated => Some(&self.plan.lookbacks[inner]),
             _ => None,
         };
-        // `Y(a S b)` is that `S` started a step earlier, which one summary can answer.
+        // `Y(a S b)` is the same `S` starting one step earlier, so a single summary can answer it.
         let lookback = match inner.filter(|it| it.bound.is_none() && !it.is_strict) {
             Some(inner) => inner.clone(),
             None => Lookback {

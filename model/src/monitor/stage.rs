@@ -1,17 +1,18 @@
-//! The way from a log's case to a rule: through each `where`, `without`, `before` and `by` in turn.
+//! The stages that a case passes through before it reaches a rule: each `where`, `without`,
+//! `before` and `by` in turn.
 
 use super::compile::{Compiler, check_size};
 use super::event::Signature;
 use super::plan::{Growth, Plan, Signed, ValueId};
 use super::rule::Rule;
-use super::table::Layout;
-use crate::eval::{EvalError, Reading};
+use super::table::TableSpec;
+use crate::eval::{Coercion, EvalError};
 use crate::formula::{Arena, Formula};
 
 /// Bytes of a subformula that a notice quotes.
 const QUOTED: usize = 60;
 
-/// One way to make traces from others.
+/// An operation that derives traces from other traces.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
     Where(Formula),
@@ -31,7 +32,8 @@ pub(super) enum Stage {
 pub(super) struct Filter {
     pub(super) plan: Plan,
     pub(super) test: Signed,
-    /// Whether the first step that passes the test ends the trace, or is just left out.
+    /// True for `before`, where the first matching step ends the trace. False for `without`, where
+    /// matching steps are dropped.
     pub(super) cuts: bool,
     pub(super) inner: Box<Stage>,
 }
@@ -39,19 +41,20 @@ pub(super) struct Filter {
 pub(super) struct Split {
     pub(super) plan: Plan,
     pub(super) keys: Vec<ValueId>,
-    pub(super) parts: Box<Layout<Stage>>,
+    pub(super) parts: Box<TableSpec<Stage>>,
 }
 
-/// What makes memory grow although nothing is owed.
+/// A reason why memory grows even when no obligations are pending.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remembering {
     pub growth: Growth,
-    /// The subformula or the selection that does so.
+    /// The subformula or the selection that causes the growth.
     pub cause: String,
 }
 
 impl Stage {
-    /// The stages that check that `formula` gets the `wanted` verdict after these selections.
+    /// Builds the stages that apply `selections` and then check that `formula` gets the `wanted`
+    /// verdict.
     pub(super) fn new(
         selections: &[Selection],
         formula: &Formula,
@@ -108,14 +111,14 @@ impl Split {
         let mut arena = Arena::new();
         let roots: Vec<_> = terms.iter().map(|term| arena.import(term)).collect();
         let mut compiler = Compiler::new(arena.nodes(), signature)?;
-        let keys = roots.into_iter().map(|root| compiler.value(root, Reading::Verbatim));
+        let keys = roots.into_iter().map(|root| compiler.value(root, Coercion::Verbatim));
         let keys = keys.collect::<Result<Vec<_>, _>>()?;
         let plan = compiler.finish(&[], &keys)?;
         if keys.iter().any(|&key| plan.values[key].1.looks_ahead) {
             return Err(EvalError::KeyLooksAhead);
         }
         let labels = terms.iter().map(|term| format!("/{}=", term.label())).collect();
-        let parts = Layout { plan: inner, labels, attributes: Vec::new() }.into();
+        let parts = TableSpec { plan: inner, labels, attributes: Vec::new() }.into();
         Ok((Self { plan, keys, parts }, arena))
     }
 }

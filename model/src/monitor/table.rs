@@ -1,4 +1,5 @@
-//! The open cases of a log, or the open parts of a trace. One that is as good as new is not kept.
+//! The open cases of a log, or the open parts of a trace. A case that is back in its initial state
+//! is dropped.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -16,10 +17,10 @@ use super::violation::{Context, Load};
 use crate::spelling::exact_spoken_duration;
 use crate::time::Nanos;
 
-/// Timers that may be out of date, beyond one for each case.
+/// Stale timers that are tolerated, in addition to one for each case.
 const SPARE_TIMERS: usize = 256;
 
-/// What a table keeps for each case.
+/// The state that a table keeps for each case.
 pub(super) trait Follower {
     type Plan;
 
@@ -27,25 +28,25 @@ pub(super) trait Follower {
 
     fn step(&mut self, plan: &Self::Plan, context: &mut Context<'_>, event: &Rc<Event>);
 
-    /// Moves the `clock` on, or with none, ends the trace.
+    /// Advances time to `clock`, or ends the trace if `clock` is `None`.
     fn pause(&mut self, plan: &Self::Plan, context: &mut Context<'_>, clock: Option<Nanos>);
 
-    /// The earliest time at which the clock alone changes it.
+    /// The earliest time at which the clock alone changes this state.
     fn alarm(&self, plan: &Self::Plan) -> Nanos;
 
-    /// Whether it is as it was before its first step, and so can be forgotten.
+    /// Whether this state is equivalent to the state before the first step, and so can be dropped.
     fn is_new(&self, plan: &Self::Plan) -> bool;
 
     fn load(&self) -> Load;
 
-    /// Has each case within it woken when the clock next moves.
+    /// Makes every nested case wake up when the clock next advances.
     fn reset_alarms(&mut self);
 }
 
-/// A plan, and how the cases that follow it are named.
-pub(super) struct Layout<Plan> {
+/// The plan that a table's cases run, and how those cases are named.
+pub(super) struct TableSpec<Plan> {
     pub(super) plan: Plan,
-    /// What stands before each value of the key: `/fd=`. The table of a log's cases has none.
+    /// The prefix of each key value in a name: `/fd=`. The table of a log's cases has none.
     pub(super) labels: Vec<String>,
     /// The attributes that the plan reads, if this is the table of a log's cases.
     pub(super) attributes: Vec<usize>,
@@ -61,17 +62,17 @@ pub(super) struct Table<F> {
 #[derive(Debug, Serialize, Deserialize)]
 struct Case<F> {
     follower: F,
-    /// How many cases were opened before it.
+    /// The number of cases that were opened before this case.
     number: u64,
-    /// The time of its latest event.
+    /// The time of the case's latest event.
     latest: Nanos,
-    /// The time of its timer. It may be too early, but never too late.
+    /// The time of the case's timer. The timer may be too early, but never too late.
     alarm: Nanos,
-    /// The attributes of the case as a whole, where its later rows may leave them out.
+    /// The case's trace attributes, remembered because its later rows may omit them.
     values: Vec<(usize, Option<Datum>)>,
 }
 
-/// The earliest is the greatest.
+/// Timers are ordered in reverse, so that a max-heap yields the earliest first.
 #[derive(Debug, Serialize, Deserialize)]
 struct Timer {
     time: Nanos,
@@ -89,14 +90,14 @@ impl<F: Follower> Table<F> {
     #[inline]
     pub(super) fn step(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &mut Context<'_>,
         key: Key,
         event: &Rc<Event>,
     ) {
-        let (told, number) = (context.violations.len(), self.opened);
+        let (first_new, number) = (context.violations.len(), self.opened);
         let new = || Case {
-            follower: F::new(&layout.plan),
+            follower: F::new(&spec.plan),
             number,
             latest: event.time,
             alarm: NEVER,
@@ -105,45 +106,45 @@ impl<F: Follower> Table<F> {
         let mut entry = match self.cases.entry(key) {
             Entry::Occupied(mut entry) => {
                 let case = entry.get_mut();
-                // Where traces have clocks of their own, only their own events pass time.
-                if case.alarm <= event.time && case.wake(layout, context, event.time) {
+                // If each trace has its own clock, its timers fire only when its own events arrive.
+                if case.alarm <= event.time && case.wake(spec, context, event.time) {
                     **case = Case { number: case.number, ..new() };
                 }
-                case.step(layout, context, event);
-                layout.name(entry.key(), context, told);
-                if entry.get().is_new(layout) {
+                case.step(spec, context, event);
+                spec.name(entry.key(), context, first_new);
+                if entry.get().is_new(spec) {
                     return drop(entry.remove());
                 }
                 entry
             }
             Entry::Vacant(entry) => {
                 let mut case = new();
-                case.step(layout, context, event);
-                layout.name(entry.key(), context, told);
-                if case.is_new(layout) {
+                case.step(spec, context, event);
+                spec.name(entry.key(), context, first_new);
+                if case.is_new(spec) {
                     return;
                 }
                 self.opened += 1;
                 entry.insert_entry(case.into())
             }
         };
-        if let Some((time, number)) = entry.get_mut().set_alarm(layout, context) {
+        if let Some((time, number)) = entry.get_mut().set_alarm(spec, context) {
             self.timers.push(Timer { time, number, key: entry.key().clone() });
             self.drop_old_timers();
         }
     }
 
-    /// Moves the `clock` on, or with none, ends every case.
+    /// Advances time to `clock`, or ends every case if `clock` is `None`.
     #[inline]
     pub(super) fn pause(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &mut Context<'_>,
         clock: Option<Nanos>,
     ) {
-        let Some(clock) = clock else { return self.end(layout, context) };
+        let Some(clock) = clock else { return self.end(spec, context) };
         while self.alarm() <= clock {
-            self.ring(layout, context, clock);
+            self.fire_timer(spec, context, clock);
         }
     }
 
@@ -160,7 +161,8 @@ impl<F: Follower> Table<F> {
         self.cases.values().map(|case| case.follower.load()).sum()
     }
 
-    /// Has each case woken when the clock next moves, as the time that it may be idle can have changed.
+    /// Makes every case wake up when the clock next advances, because the idle timeout may have
+    /// changed.
     pub(super) fn reset_alarms(&mut self) {
         for case in self.cases.values_mut() {
             case.alarm = Nanos::MIN;
@@ -170,32 +172,32 @@ impl<F: Follower> Table<F> {
     }
 
     /// Wakes the case of the earliest timer.
-    fn ring(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) {
+    fn fire_timer(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, clock: Nanos) {
         let Some(timer) = self.timers.pop() else { return };
         let is_current =
             |case: &&mut Box<Case<F>>| (case.alarm, case.number) == (timer.time, timer.number);
         let Some(case) = self.cases.get_mut(&timer.key).filter(is_current) else { return };
-        let told = context.violations.len();
-        let has_ended = case.wake(layout, context, clock);
-        layout.name(&timer.key, context, told);
-        if has_ended || case.is_new(layout) {
+        let first_new = context.violations.len();
+        let has_ended = case.wake(spec, context, clock);
+        spec.name(&timer.key, context, first_new);
+        if has_ended || case.is_new(spec) {
             self.cases.remove(&timer.key);
-        } else if let Some((time, _)) = case.set_alarm(layout, context) {
+        } else if let Some((time, _)) = case.set_alarm(spec, context) {
             self.timers.push(Timer { time, ..timer });
         }
     }
 
-    fn end(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>) {
+    fn end(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>) {
         let mut cases = Vec::from_iter(std::mem::take(self).cases);
         cases.sort_unstable_by_key(|(_, case)| case.number);
         for (key, mut case) in cases {
-            let told = context.violations.len();
-            case.follower.pause(&layout.plan, context, None);
-            layout.name(&key, context, told);
+            let first_new = context.violations.len();
+            case.follower.pause(&spec.plan, context, None);
+            spec.name(&key, context, first_new);
         }
     }
 
-    /// A case that is forgotten leaves its timer behind.
+    /// Removes stale timers once there are too many. A dropped case leaves its timer in the heap.
     #[inline]
     fn drop_old_timers(&mut self) {
         if self.timers.len() > 2 * self.cases.len() + SPARE_TIMERS {
@@ -214,14 +216,18 @@ impl<F: Follower> Table<F> {
 
 impl<F: Follower> Case<F> {
     #[inline]
-    fn step(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, event: &Rc<Event>) {
+    fn step(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, event: &Rc<Event>) {
         if event.time < self.latest {
             context.setback = Some(self.latest - event.time);
         }
         self.latest = self.latest.max(event.time);
         let mut event = Cow::Borrowed(event);
-        for &slot in
-            context.tools.signature.remembered.iter().filter(|it| layout.attributes.contains(it))
+        for &slot in context
+            .eval_context
+            .signature
+            .remembered
+            .iter()
+            .filter(|it| spec.attributes.contains(it))
         {
             let given = event.trace_values.get(slot).and_then(Option::as_ref);
             match (self.values.iter().find(|it| it.0 == slot), given) {
@@ -235,17 +241,17 @@ impl<F: Follower> Case<F> {
                 }
             }
         }
-        self.follower.step(&layout.plan, context, &event);
+        self.follower.step(&spec.plan, context, &event);
     }
 
-    /// Moves its `clock` on, and says whether it has been idle for so long that it has ended.
-    fn wake(&mut self, layout: &Layout<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
+    /// Advances the case to `clock`, and returns whether the idle timeout has ended it.
+    fn wake(&mut self, spec: &TableSpec<F::Plan>, context: &mut Context<'_>, clock: Nanos) -> bool {
         let end = self.idle_end(context);
-        self.follower.pause(&layout.plan, context, Some(clock.min(end)));
+        self.follower.pause(&spec.plan, context, Some(clock.min(end)));
         if clock >= end {
-            let told = context.violations.len();
-            self.follower.pause(&layout.plan, context, None);
-            for violation in context.violations[told..].iter_mut().filter(|it| it.is_at_end) {
+            let first_new = context.violations.len();
+            self.follower.pause(&spec.plan, context, None);
+            for violation in context.violations[first_new..].iter_mut().filter(|it| it.is_at_end) {
                 let idle = exact_spoken_duration(context.idle.unwrap_or(0));
                 violation.reason += &format!(" (the case ended after {idle} without an event)");
                 violation.is_at_end = false;
@@ -255,14 +261,14 @@ impl<F: Follower> Case<F> {
         clock >= end
     }
 
-    /// If it needs an earlier timer than it has, the time of that, and its own number.
+    /// If the case needs an earlier timer than it has, returns the new time and the case's number.
     #[inline]
     fn set_alarm(
         &mut self,
-        layout: &Layout<F::Plan>,
+        spec: &TableSpec<F::Plan>,
         context: &Context<'_>,
     ) -> Option<(Nanos, u64)> {
-        let alarm = self.follower.alarm(&layout.plan).min(self.idle_end(context));
+        let alarm = self.follower.alarm(&spec.plan).min(self.idle_end(context));
         (alarm < self.alarm).then(|| {
             self.alarm = alarm;
             (alarm, self.number)
@@ -275,13 +281,14 @@ impl<F: Follower> Case<F> {
     }
 
     #[inline]
-    fn is_new(&self, layout: &Layout<F::Plan>) -> bool {
-        self.values.is_empty() && self.follower.is_new(&layout.plan)
+    fn is_new(&self, spec: &TableSpec<F::Plan>) -> bool {
+        self.values.is_empty() && self.follower.is_new(&spec.plan)
     }
 }
 
-impl<Plan> Layout<Plan> {
-    /// Puts the name of the case with this key before that of each violation from `first` on.
+impl<Plan> TableSpec<Plan> {
+    /// Prefixes the trace name of each violation from `first` on with the name of the case that has
+    /// this key.
     #[inline]
     fn name(&self, key: &Key, context: &mut Context<'_>, first: usize) {
         for violation in &mut context.violations[first..] {

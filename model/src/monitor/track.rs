@@ -1,4 +1,4 @@
-//! One trace on its way through the [stages](Stage) of a rule.
+//! The state of one trace in each of the [stages](Stage) of a rule.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -11,21 +11,21 @@ use super::event::Event;
 use super::memory::Memory;
 use super::reason::explain;
 use super::residual::{NEVER, Outcome};
-use super::rule::{Check, Failures, Part, Rule};
+use super::rule::{Check, OnFailure, Part, Rule};
 use super::stage::{Filter, Stage};
 use super::step::{Bindings, Step};
 use super::table::{Follower, Table};
 use super::violation::{Context, Load, TimeSpeller, Violation};
 use crate::time::Nanos;
 
-/// It has the shape of its [`Stage`].
+/// The variants mirror those of [`Stage`].
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Track {
     Check(Check),
     Where(Box<Selected>),
     Filter(Box<Filtered>),
     Split(Box<(Memory, Table<Track>)>),
-    /// A selection has left the trace out, or has cut it short.
+    /// A selection has excluded the trace, or has cut it short.
     Over,
 }
 
@@ -42,7 +42,8 @@ pub(super) struct Selected {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Filtered {
     memory: Memory,
-    /// The steps from the first undecided one on, each with its index and whether it passes the test.
+    /// The steps from the first undecided step on, each with its index and whether it passes the
+    /// test.
     waiting: VecDeque<(u64, Rc<Event>, Option<bool>)>,
     undecided: Agenda,
     /// The violations that the trace has if it is left with no steps.
@@ -85,10 +86,10 @@ impl Follower for Track {
         let is_over = match (&mut *self, stage) {
             (Self::Check(check), Stage::Check(rule)) => {
                 let report = reporter(rule, context.spell_time, context.violations);
-                return check.step(rule, &mut context.tools, event, report);
+                return check.step(rule, &mut context.eval_context, event, report);
             }
             (Self::Where(selected), Stage::Where(condition, inner)) => {
-                selected.condition.step(condition, &mut context.tools, event, ignore);
+                selected.condition.step(condition, &mut context.eval_context, event, ignore);
                 selected.forward(context, |track, context| track.step(inner, context, event))
             }
             (Self::Filter(filtered), Stage::Filter(filter)) => {
@@ -96,9 +97,12 @@ impl Follower for Track {
             }
             (Self::Split(state), Stage::Split(split)) if !event.is_blank() => {
                 let (memory, parts) = &mut **state;
-                let key = memory.step(&split.plan, &mut context.tools, event, |evaluator, step| {
-                    evaluator.key(&split.keys, step, &Bindings::NONE)
-                });
+                let key = memory.step(
+                    &split.plan,
+                    &mut context.eval_context,
+                    event,
+                    |evaluator, step| evaluator.key(&split.keys, step, &Bindings::NONE),
+                );
                 return key
                     .into_iter()
                     .for_each(|key| parts.step(&split.parts, context, key, event));
@@ -114,17 +118,17 @@ impl Follower for Track {
         let is_over = match (&mut *self, stage) {
             (Self::Check(check), Stage::Check(rule)) => {
                 let report = reporter(rule, context.spell_time, context.violations);
-                return check.pause(rule, &mut context.tools, clock, report);
+                return check.pause(rule, &mut context.eval_context, clock, report);
             }
             (Self::Where(selected), Stage::Where(condition, inner)) => {
-                selected.condition.pause(condition, &mut context.tools, clock, ignore);
+                selected.condition.pause(condition, &mut context.eval_context, clock, ignore);
                 selected.forward(context, |track, context| track.pause(inner, context, clock))
             }
             (Self::Filter(filtered), Stage::Filter(filter)) => {
                 filtered.pause(filter, context, clock)
             }
             (Self::Split(state), Stage::Split(split)) => {
-                state.0.pause(&split.plan, &mut context.tools, clock, |_| ());
+                state.0.pause(&split.plan, &mut context.eval_context, clock, |_| ());
                 return state.1.pause(&split.parts, context, clock);
             }
             _ => false,
@@ -142,7 +146,7 @@ impl Follower for Track {
                 it.condition.alarm(condition).min(it.inner.alarm(inner))
             }
             (Self::Filter(it), Stage::Filter(Filter { plan, inner, .. })) => {
-                // While a step waits, the clock behind it stands still.
+                // While a step is waiting, the clock of the inner stage does not advance.
                 let behind = if it.waiting.is_empty() { it.inner.alarm(inner) } else { NEVER };
                 it.memory.expiry(plan).min(it.undecided.deadline(plan)).min(behind)
             }
@@ -193,14 +197,14 @@ impl Follower for Track {
 }
 
 impl Selected {
-    /// Lets `act` on the trace, and holds its violations back until it is known to be selected.
-    /// Says whether it is left out.
+    /// Runs `act` on the inner stage, and holds back its violations until the trace is known to be
+    /// selected. Returns whether the trace is excluded.
     fn forward(
         &mut self,
         context: &mut Context<'_>,
         act: impl FnOnce(&mut Track, &mut Context<'_>),
     ) -> bool {
-        let told = context.violations.len();
+        let first_new = context.violations.len();
         match self.condition.verdict {
             Some(false) => return true,
             Some(true) => {
@@ -209,7 +213,7 @@ impl Selected {
             }
             None => {
                 act(&mut self.inner, context);
-                self.held.extend(context.violations.drain(told..));
+                self.held.extend(context.violations.drain(first_new..));
             }
         }
         false
@@ -217,20 +221,20 @@ impl Selected {
 }
 
 impl Filtered {
-    /// Says whether the trace has been cut short.
+    /// Processes a step, and returns whether the trace has been cut short.
     fn step(&mut self, filter: &Filter, context: &mut Context<'_>, event: &Rc<Event>) -> bool {
         if event.is_blank() {
             self.has_steps = true;
             self.inner.step(&filter.inner, context, event);
             return false;
         } else if !self.memory.has_steps() {
-            let (mut empty, told) = (Track::new(&filter.inner), context.violations.len());
+            let (mut empty, first_new) = (Track::new(&filter.inner), context.violations.len());
             empty.step(&filter.inner, context, &event.blank().into());
             empty.pause(&filter.inner, context, None);
-            self.if_empty = context.violations.split_off(told);
+            self.if_empty = context.violations.split_off(first_new);
         }
         let Self { memory, waiting, undecided, .. } = self;
-        memory.step(&filter.plan, &mut context.tools, event, |evaluator, step| {
+        memory.step(&filter.plan, &mut context.eval_context, event, |evaluator, step| {
             progress(undecided, waiting, evaluator);
             let outcome = evaluator.test(filter.test, step, &Bindings::NONE);
             waiting.push_back((step.position.index, Rc::clone(event), outcome.known()));
@@ -243,8 +247,9 @@ impl Filtered {
 
     fn pause(&mut self, filter: &Filter, context: &mut Context<'_>, clock: Option<Nanos>) -> bool {
         let Self { memory, waiting, undecided, .. } = self;
-        memory
-            .pause(&filter.plan, &mut context.tools, clock, |it| progress(undecided, waiting, it));
+        memory.pause(&filter.plan, &mut context.eval_context, clock, |it| {
+            progress(undecided, waiting, it)
+        });
         let is_cut = self.release(filter, context);
         match clock {
             _ if is_cut || !self.waiting.is_empty() => {}
@@ -254,7 +259,8 @@ impl Filtered {
         is_cut
     }
 
-    /// Passes on the steps that are known to stay, and says whether the trace has been cut short.
+    /// Forwards the steps that are known to be kept, and returns whether the trace has been cut
+    /// short.
     fn release(&mut self, filter: &Filter, context: &mut Context<'_>) -> bool {
         while let Some((_, event, passes)) = self.waiting.front() {
             if self.inner.alarm(&filter.inner) <= event.time {
@@ -301,7 +307,7 @@ fn reporter<'a>(
     rule: &'a Rule,
     spell_time: &'a TimeSpeller,
     violations: &'a mut Vec<Violation>,
-) -> impl Failures + 'a {
+) -> impl OnFailure + 'a {
     move |evaluator: &mut Evaluator<'_>, part: &Part, step: &Step| {
         violations.push(explain(evaluator, &rule.formula, part, step, spell_time))
     }

@@ -1,8 +1,10 @@
-//! What is left of a rule after a case's steps: formula progression, for the past and for bounds too.
+//! The residual of a rule after a case's steps: formula progression, extended to past operators and
+//! bounds.
 //!
-//! A residual is read on a trace whose first step, the *anchor*, stands for the case's last step and
-//! holds no proposition, and whose other steps are the future. `F[..3d] pay`, owed for two days,
-//! leaves `F[..1d] pay` after the anchor. So cases with different pasts can share their futures.
+//! A residual is evaluated on a trace whose first step, the *anchor*, represents the case's last
+//! step and holds no proposition. The other steps are the future. If `F[..3d] pay` has been pending
+//! for two days, the residual is `F[..1d] pay` after the anchor. Cases with different pasts can
+//! therefore share their futures.
 
 use std::cmp::Ordering;
 
@@ -18,15 +20,15 @@ const TRUE: NodeId = 1;
 
 const UNBOUNDED: Bound = Bound { measure: Measure::Steps, low: 0, high: None };
 
-/// The pairs of steps that may be looked at for one case, besides [`PAIRS_PER_STEP`] for each step.
+/// The pairs of steps that may be examined for one case, plus [`PAIRS_PER_STEP`] for each step.
 const PAIRS: usize = 100_000;
 const PAIRS_PER_STEP: usize = 64;
 
-/// A formula that a future satisfies just if `case`, followed by that future, satisfies `rule`.
+/// A formula that a future satisfies exactly if `case`, followed by that future, satisfies `rule`.
 ///
-/// `case` has the times that `rule` needs. There is no residual if the case has no steps, if it would
-/// be too costly, or if `rule` has named steps or other terms than `elapsed()`, `since` and a `count`
-/// without a window, each compared with a number.
+/// `case` must have the times that `rule` needs. Returns `None` if the case has no steps, if the
+/// work would be too costly, or if `rule` has named steps or unsupported terms. The supported terms
+/// are `elapsed()`, `since` and a `count` without a window, each compared with a number.
 pub(super) fn after(rule: &Formula, case: Trace<'_>) -> Option<Formula> {
     if case.is_empty() {
         return None;
@@ -58,29 +60,30 @@ pub(super) fn after(rule: &Formula, case: Trace<'_>) -> Option<Formula> {
 /// The truth of a subformula throughout a finished case.
 #[derive(Clone, Default)]
 struct Column {
-    /// For each step so far, a formula that gives the truth there when it is read at the anchor.
+    /// For each step so far, a formula that gives the truth value there when evaluated at the
+    /// anchor.
     steps: Vec<NodeId>,
-    /// A formula that gives the truth at any step to come when it is read at that step.
+    /// A formula that gives the truth value at any future step when evaluated at that step.
     later: NodeId,
 }
 
 struct Progression<'a> {
     case: Trace<'a>,
     arena: Arena,
-    /// Holds at the anchor alone.
+    /// A formula that holds only at the anchor.
     anchor: NodeId,
-    /// That of the operator that is being read.
+    /// The bound of the operator that is being processed.
     bound: Bound,
     pairs_left: usize,
 }
 
-/// The operands of an until or a since, with the steps in the order in which it looks at them.
-struct Way {
+/// The operands of an until or a since, with the steps ordered in the operator's direction.
+struct Operands {
     hold: Vec<NodeId>,
     goal: Vec<NodeId>,
     /// Each step's distance from the first.
     clock: Vec<Nanos>,
-    /// The steps at which the goal may hold, or the hold may fail.
+    /// The steps at which `goal` may hold, or `hold` may fail.
     notable: Vec<usize>,
 }
 
@@ -123,20 +126,21 @@ impl Logic for Progression<'_> {
     }
 
     fn until(&mut self, direction: Direction, hold: Column, goal: Column) -> Column {
-        let way = self.way(direction, hold.steps, goal.steps);
+        let operands = self.operands(direction, hold.steps, goal.steps);
         let goal_to_come = self.after_anchor(goal.later);
         if direction == Direction::Future {
             let hold_to_come = self.either(self.anchor, hold.later);
-            let steps = self.along(&way, |this, waited| {
+            let steps = self.along(&operands, |this, waited| {
                 this.reach(direction, waited, hold_to_come, goal_to_come)
             });
             return Column { steps, later: self.reach(direction, 0, hold.later, goal.later) };
         }
-        let mut steps = self.along(&way, |_, _| FALSE);
+        let mut steps = self.along(&operands, |_, _| FALSE);
         steps.reverse();
-        // A step to come can also look back past the anchor, to a goal that is so much older.
+        // A future step can also look back past the anchor. The goal's age then counts against the
+        // bound.
         let mut later = self.reach(direction, 0, hold.later, goal_to_come);
-        self.scan(&way, 0, |this, age, met| {
+        self.scan(&operands, 0, |this, age, met| {
             let goal = this.both(this.anchor, met);
             let found = this.reach(direction, age, hold.later, goal);
             later = this.either(found, later);
@@ -187,7 +191,8 @@ impl<'a> Progression<'a> {
             }
             _ => return None,
         };
-        // The time since the latest `start` is under the limit, at it or past it, as these windows say.
+        // These three windows decide whether the time since the latest `start` is under, at or over
+        // the limit.
         let limit: i64 = limit.scaled(1_000_000_000, 0).to_string().parse().ok()?;
         let windows = [Some(limit.checked_sub(1)?), Some(limit), None];
         let truth = self.truth();
@@ -198,7 +203,7 @@ impl<'a> Progression<'a> {
         {
             self.bound = high.map_or(UNBOUNDED, |_| Bound { measure: Measure::Time, low: 0, high });
             let within = Unary::Once.apply(self, start.clone());
-            // Neighbouring windows that are both accepted make one.
+            // Adjacent windows that are both accepted are merged.
             let ends_here = match order {
                 Ordering::Less => !relation.accepts(Ordering::Equal),
                 Ordering::Equal => !relation.accepts(Ordering::Greater),
@@ -215,7 +220,7 @@ impl<'a> Progression<'a> {
         Some(holds)
     }
 
-    /// `count(at) relation limit`, if the steps so far settle how many of them count.
+    /// `count(at) relation limit`, or `None` if `at` is still undecided at some step so far.
     fn count(&mut self, at: &Column, relation: Relation, limit: &Decimal) -> Option<Column> {
         let (mut left, zero, mut steps) = (limit.clone(), Decimal::parse("0")?, Vec::new());
         for &counts in &at.steps {
@@ -233,7 +238,12 @@ impl<'a> Progression<'a> {
         Some(Column { steps, later })
     }
 
-    fn way(&mut self, direction: Direction, mut hold: Vec<NodeId>, mut goal: Vec<NodeId>) -> Way {
+    fn operands(
+        &mut self,
+        direction: Direction,
+        mut hold: Vec<NodeId>,
+        mut goal: Vec<NodeId>,
+    ) -> Operands {
         let mut clock = Vec::new();
         read_clock(self.case, self.bound.measure, &mut clock).expect("the case has its times");
         if direction == Direction::Past {
@@ -244,31 +254,35 @@ impl<'a> Progression<'a> {
         }
         let notable =
             (0..clock.len()).filter(|&it| hold[it] != TRUE || goal[it] != FALSE).collect();
-        Way { hold, goal, clock, notable }
+        Operands { hold, goal, clock, notable }
     }
 
-    /// The operator's truth at each step of `way`. `beyond` gives that of reaching the goal past the
-    /// last step, after a distance has been covered.
-    fn along(&mut self, way: &Way, beyond: impl Fn(&mut Self, Nanos) -> NodeId) -> Vec<NodeId> {
-        let (count, mut truths) = (way.clock.len(), way.goal.clone());
+    /// The operator's truth value at each step of `operands`. `beyond` gives the condition for
+    /// reaching the goal after the last step, given the distance already covered.
+    fn along(
+        &mut self,
+        operands: &Operands,
+        beyond: impl Fn(&mut Self, Nanos) -> NodeId,
+    ) -> Vec<NodeId> {
+        let (count, mut truths) = (operands.clock.len(), operands.goal.clone());
         if self.bound.low <= 0 && self.bound.high.is_none() {
             let mut onward = beyond(self, 0);
             for step in (0..count).rev() {
-                let waits = self.both(way.hold[step], onward);
-                onward = self.either(way.goal[step], waits);
+                let waits = self.both(operands.hold[step], onward);
+                onward = self.either(operands.goal[step], waits);
                 truths[step] = onward;
             }
             return truths;
         }
         for (step, truth) in truths.iter_mut().enumerate() {
             *truth = FALSE;
-            let held = self.scan(way, step, |this, distance, met| {
+            let held = self.scan(operands, step, |this, distance, met| {
                 if distance >= this.bound.low.into() {
                     *truth = this.either(*truth, met);
                 }
             });
             if held != FALSE {
-                let onward = beyond(self, way.clock[count - 1] - way.clock[step]);
+                let onward = beyond(self, operands.clock[count - 1] - operands.clock[step]);
                 let waits = self.both(held, onward);
                 *truth = self.either(*truth, waits);
             }
@@ -276,24 +290,25 @@ impl<'a> Progression<'a> {
         truths
     }
 
-    /// Shows `visit` the distance of each step from `start` on at which the goal may be met, and what
-    /// it takes to meet it there. Gives what it takes for a goal past the last step to matter.
+    /// Calls `visit` for each step from `start` on at which the goal may be met, with the step's
+    /// distance and the condition for meeting the goal there. Returns the condition under which a
+    /// goal after the last step still matters.
     fn scan(
         &mut self,
-        way: &Way,
+        operands: &Operands,
         start: usize,
         mut visit: impl FnMut(&mut Self, Nanos, NodeId),
     ) -> NodeId {
         let mut held = TRUE;
-        for &step in &way.notable[way.notable.partition_point(|&it| it < start)..] {
-            let distance = way.clock[step] - way.clock[start];
+        for &step in &operands.notable[operands.notable.partition_point(|&it| it < start)..] {
+            let distance = operands.clock[step] - operands.clock[start];
             self.pairs_left = self.pairs_left.saturating_sub(1);
             if self.pairs_left == 0 || self.bound.high.is_some_and(|high| distance > high.into()) {
                 return FALSE;
             }
-            let met = self.both(held, way.goal[step]);
+            let met = self.both(held, operands.goal[step]);
             visit(self, distance, met);
-            held = self.both(held, way.hold[step]);
+            held = self.both(held, operands.hold[step]);
             if held == FALSE || met == TRUE && distance >= self.bound.low.into() {
                 return FALSE;
             }
@@ -354,7 +369,8 @@ impl<'a> Progression<'a> {
         self.negation(neither)
     }
 
-    /// A conjunction. Of a run of deadlines for one goal, it keeps only the earliest.
+    /// A conjunction. If consecutive conjuncts are deadlines for the same goal, only the earliest
+    /// is kept.
     fn both(&mut self, a: NodeId, b: NodeId) -> NodeId {
         match self.arena[b] {
             _ if self.implies(a, b) => a,
@@ -367,7 +383,7 @@ impl<'a> Progression<'a> {
         }
     }
 
-    /// Whether a glance shows that `b` holds wherever `a` does.
+    /// Whether a cheap syntactic check shows that `a` implies `b`.
     fn implies(&self, a: NodeId, b: NodeId) -> bool {
         match (&self.arena[a], &self.arena[b]) {
             _ if a == b || a == FALSE || b == TRUE => true,

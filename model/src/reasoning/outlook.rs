@@ -1,24 +1,24 @@
-//! Whether a longer trace could still change a verdict, and if not, since when.
+//! Whether a longer trace could still change a verdict, and if not, from which step it is final.
 
-use super::monitor::{Finding, Monitor};
+use super::finality::{FinalityChecker, Finding};
 use super::settling::{OPEN, Settling};
 use super::{Outlook, Reasoner, trial};
 use crate::{EvalError, Formula, Node, NodeId, Packed, TraceSet, limits};
 
 /// Steps that are packed at a time.
 const BATCH_STEPS: usize = 1 << 16;
-/// Work that each step adds to the limit: more traces lead to more states.
+/// Extra work that is allowed for each step, because more traces lead to more states.
 const WORK_PER_STEP: u64 = 200;
-/// The longest trace that a quick look copies with its values, to try more steps on it.
+/// The longest trace that a quick reasoner copies with its values in order to try extensions.
 const QUICK_TRIAL_STEPS: usize = 1 << 18;
 /// The most nodes, and nodes times steps, that [`Settling`] is run on.
 const SETTLED_NODES: usize = 1_000;
 const SETTLED_CELLS: usize = 1 << 26;
 
 impl Reasoner {
-    /// The outlook of each of the traces at `indices`, whether it satisfies `f` or not. No further
-    /// step can come during a trace's [`silence`](crate::Trace::silence). More steps to read raise
-    /// the limit on work, up to the default.
+    /// The outlook of each of the traces at `indices`, whether or not it satisfies `f`. No further
+    /// step can come during a trace's [`silence`](crate::Trace::silence). The work limit grows with
+    /// the number of steps, up to the default limit.
     pub fn outlooks(
         &self,
         f: &Formula,
@@ -27,7 +27,7 @@ impl Reasoner {
     ) -> Result<Vec<Outlook>, EvalError> {
         let steps: u64 = indices.iter().map(|&index| traces.trace(index).len() as u64).sum();
         let work = (self.work + WORK_PER_STEP * steps).min(limits::REASONING_WORK);
-        let mut monitor = Monitor::new(&Self { work, ..self.clone() }, f).ok();
+        let mut checker = FinalityChecker::new(&Self { work, ..self.clone() }, f).ok();
         let is_quick = self.work < limits::REASONING_WORK;
         let mut outlooks = Vec::with_capacity(indices.len());
         while outlooks.len() < indices.len() && self.budget.stop(0).is_none() {
@@ -40,7 +40,7 @@ impl Reasoner {
             outlooks.extend(judge(
                 f,
                 &traces.select(rest[..count].iter().copied()),
-                monitor.as_mut(),
+                checker.as_mut(),
                 if is_quick && f.has_terms() { QUICK_TRIAL_STEPS } else { usize::MAX },
             )?);
         }
@@ -52,10 +52,10 @@ impl Reasoner {
 fn judge(
     f: &Formula,
     traces: &TraceSet,
-    mut monitor: Option<&mut Monitor>,
+    mut checker: Option<&mut FinalityChecker>,
     longest_trial: usize,
 ) -> Result<Vec<Outlook>, EvalError> {
-    let needs_settling = monitor.as_ref().is_some_and(|monitor| monitor.needs_settling);
+    let needs_settling = checker.as_ref().is_some_and(|checker| checker.needs_settling);
     let is_small =
         f.nodes().len() <= SETTLED_NODES && f.nodes().len() * traces.step_count() <= SETTLED_CELLS;
     let packed = Packed::new(traces);
@@ -74,9 +74,9 @@ fn judge(
             Ok(Some(settling.at(f.root(), 0)).filter(|&step| step != OPEN))
         };
         let settled = if needs_settling { by_operands(&mut settling)? } else { None };
-        let followed = match monitor.as_deref_mut() {
-            Some(monitor) if settled.is_none() && (is_small || !needs_settling) => {
-                monitor.follow(f, trace, &holds, &settling).ok()
+        let followed = match checker.as_deref_mut() {
+            Some(checker) if settled.is_none() && (is_small || !needs_settling) => {
+                checker.follow(f, trace, &holds, &settling).ok()
             }
             _ => None,
         };

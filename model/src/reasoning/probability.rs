@@ -1,4 +1,5 @@
-//! The chance that a run of a timed automaton satisfies a formula, from its start or after some steps.
+//! The probability that a run of a timed automaton satisfies a formula, from its start or after
+//! some steps.
 
 use std::collections::BTreeMap;
 
@@ -12,19 +13,19 @@ use super::undecided::{Cause, Decided, Undecided};
 use crate::automaton::{Automaton, Chain, Error};
 use crate::{Formula, Trace, limits};
 
-/// The pairs of an automaton's state and a formula's state, which are a Markov chain.
+/// The product of an automaton and a formula's automaton, which is a Markov chain.
 struct Product<'a> {
     automaton: &'a Automaton,
     progression: Progression,
-    /// By symbol of the automaton.
-    readings: Vec<usize>,
-    /// The first is apart: no step has been read there.
+    /// The valuation id of each symbol of the automaton.
+    valuations: Vec<usize>,
+    /// The first pair is special: it is the start, before any step has been read.
     pairs: Vec<(usize, Bdd)>,
     ids: HashMap<(usize, Bdd), usize>,
     accepts_empty: bool,
 }
 
-/// The chance that a run leaves the chain from one pair, with each verdict.
+/// The probability that a run leaves the chain from one pair, with each verdict.
 #[derive(Clone, Copy, Default)]
 struct Exits {
     satisfied: f64,
@@ -32,8 +33,8 @@ struct Exits {
 }
 
 impl Reasoner {
-    /// The exact probability that a run of `automaton` satisfies `f`, which has no time bounds,
-    /// comparisons or terms.
+    /// The exact probability that a run of `automaton` satisfies `f`, which must have no time
+    /// bounds, comparisons or terms.
     pub fn probability(&self, automaton: &Automaton, f: &Formula) -> Result<f64, Undecided> {
         let (chain, exits) = Product::new(self, automaton, f)?.explore()?;
         let mut total = Exits::default();
@@ -44,8 +45,8 @@ impl Reasoner {
         Ok(total.share())
     }
 
-    /// For each trace, with the state of `automaton` that it goes on from, the exact probability that
-    /// it satisfies `f` in the end. The traces are of one set.
+    /// For each trace, the exact probability that it satisfies `f` once finished, if it continues
+    /// from the given state of `automaton`. The traces must belong to one set.
     pub(crate) fn probabilities_after<'t>(
         &self,
         automaton: &Automaton,
@@ -53,17 +54,18 @@ impl Reasoner {
         traces: impl Iterator<Item = (Trace<'t>, usize)>,
     ) -> Decided<Vec<f64>> {
         let mut product = Product::new(self, automaton, f)?;
-        // The pairs that runs reach are numbered first, so their order does not depend on the traces.
+        // The pairs that runs reach are numbered first, so their order does not depend on the
+        // traces.
         let mut explored = product.explore()?;
-        let (mut readings, mut ends) = (HashMap::new(), Vec::new());
+        let (mut valuations, mut ends) = (HashMap::new(), Vec::new());
         for (trace, here) in traces {
             let (progression, mut state) = (&mut product.progression, product.pairs[0].1);
             for (step, symbol) in trace.symbols().iter().enumerate() {
-                if !readings.contains_key(symbol) {
-                    let reading = progression.read(trace.held_at(step, f).into_iter());
-                    readings.insert(symbol, progression.number(reading)?);
+                if !valuations.contains_key(symbol) {
+                    let valuation = progression.read(trace.held_at(step, f).into_iter());
+                    valuations.insert(symbol, progression.number(valuation)?);
                 }
-                state = progression.advance(state, readings[symbol])?;
+                state = progression.advance(state, valuations[symbol])?;
             }
             ends.push(match state {
                 _ if trace.is_empty() => Ok(0),
@@ -99,16 +101,16 @@ impl<'a> Product<'a> {
         // With every atom and every bit false, this is the verdict of the empty trace.
         let accepts_empty = machine.accepts(holds);
         let mut progression = Progression::new(machine);
-        let mut readings = Vec::new();
+        let mut valuations = Vec::new();
         for symbol in automaton.symbols() {
-            let reading = progression.read(symbol.propositions().iter().map(String::as_str));
-            readings.push(progression.number(reading)?);
+            let valuation = progression.read(symbol.propositions().iter().map(String::as_str));
+            valuations.push(progression.number(valuation)?);
         }
         let pairs = vec![(automaton.start(), start)];
-        Ok(Self { automaton, progression, readings, pairs, ids: HashMap::new(), accepts_empty })
+        Ok(Self { automaton, progression, valuations, pairs, ids: HashMap::new(), accepts_empty })
     }
 
-    /// The number of a pair after at least one step.
+    /// The id of a pair that is reached after at least one step.
     fn id(&mut self, here: usize, state: Bdd) -> usize {
         *self.ids.entry((here, state)).or_insert_with(|| {
             self.pairs.push((here, state));
@@ -116,14 +118,14 @@ impl<'a> Product<'a> {
         })
     }
 
-    /// The chain over the pairs so far and all that they lead to, with the exits of each.
+    /// The chain over the pairs so far and all pairs reachable from them, with the exits of each.
     fn explore(&mut self) -> Decided<(Chain, Vec<Exits>)> {
         let (mut chain, mut all_exits, mut grouped) =
             (Chain::default(), Vec::new(), HashMap::new());
         while let Some(&(here, state)) = self.pairs.get(all_exits.len()) {
             let (steps, end) = grouped
                 .entry(here)
-                .or_insert_with(|| ways_out(self.automaton, here, &self.readings));
+                .or_insert_with(|| ways_out(self.automaton, here, &self.valuations));
             let machine = &mut self.progression.machine;
             machine.diagrams.spend(1 + steps.len() / 2)?;
             let (mut exits, mut moves) = (Exits::default(), Vec::new());
@@ -131,8 +133,8 @@ impl<'a> Product<'a> {
                 if all_exits.is_empty() { self.accepts_empty } else { machine.accepts(state) },
                 *end,
             );
-            for (&(reading, to), &chance) in steps.iter() {
-                match self.progression.advance(state, reading)? {
+            for (&(valuation, to), &chance) in steps.iter() {
+                match self.progression.advance(state, valuation)? {
                     settled @ (FALSE | TRUE) => exits.add(settled == TRUE, chance),
                     next => moves.push((self.id(to, next), chance)),
                 }
@@ -152,7 +154,8 @@ impl Exits {
         *(if is_satisfied { &mut self.satisfied } else { &mut self.violated }) += chance;
     }
 
-    /// Over whole runs the two sum to 1 but for rounding. Dividing by the sum makes a sure thing exactly 1.
+    /// The probability of satisfaction. Over whole runs the two fields sum to 1, up to rounding.
+    /// Dividing by the sum makes a certain outcome exactly 1.
     fn share(self) -> f64 {
         self.satisfied / (self.satisfied + self.violated)
     }
@@ -162,17 +165,18 @@ fn unsolved(error: Error) -> Undecided {
     Cause::Chain(error.into()).into()
 }
 
-/// The chance of each pair of a reading and a target out of `state`, and the chance of ending there.
+/// The probability of each pair of a valuation and a target out of `state`, and the probability of
+/// ending there.
 fn ways_out(
     automaton: &Automaton,
     state: usize,
-    readings: &[usize],
+    valuations: &[usize],
 ) -> (BTreeMap<(usize, usize), f64>, f64) {
     let (mut steps, mut end) = (BTreeMap::new(), 0.0);
     for transition in automaton.transitions_from(state) {
         match transition.symbol.zip(transition.to) {
             Some((symbol, to)) => {
-                *steps.entry((readings[symbol], to)).or_default() += transition.probability
+                *steps.entry((valuations[symbol], to)).or_default() += transition.probability
             }
             None => end = transition.probability,
         }

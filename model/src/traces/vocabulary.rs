@@ -1,23 +1,23 @@
-//! What the ids in a trace set's columns stand for.
+//! The names and sets that the ids in a trace set's columns refer to.
 
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::names::Names;
-use super::places::Places;
 use super::rows::{Rows, Texts};
+use super::source_map::SourceMap;
 use super::{PropositionId, SymbolId};
 
-/// Shared by a trace set and all that are selected from it.
+/// Shared by a trace set and every set that is selected from it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vocabulary {
     pub(crate) propositions: Names,
-    /// Where letter case is ignored, the propositions by their names in lower case.
+    /// If letter case is ignored, maps each lower-case name to its proposition.
     pub(crate) any_case: Option<HashMap<String, PropositionId>>,
     pub(crate) symbols: Symbols,
     pub(crate) trace_names: Texts,
-    pub(super) places: Places,
+    pub(super) source_map: SourceMap,
 }
 
 impl Vocabulary {

@@ -1,14 +1,15 @@
-//! A formula with a hole, tried on many tables at once. This is where the time goes.
+//! Evaluates a *context* (a formula with a hole) on many truth tables. Most search time is spent
+//! here.
 //!
-//! Each table is carried from the hole to the root one block at a time, in registers, so that a
-//! poor candidate costs only the few traces that it takes to expose it.
+//! Each table is propagated from the hole to the root one block at a time, in registers, so a poor
+//! candidate is rejected after only a few traces.
 
 use std::array::from_fn;
 
 use multiversion::multiversion;
 use spoor_model::{Block, BlockLogic, Logic};
 
-use super::sample::Sample;
+use super::packed_traces::PackedTraces;
 use super::term::Hole;
 use crate::labels::{Counts, LabelCode};
 
@@ -18,40 +19,42 @@ const BLOCK: usize = size_of::<Block>() / size_of::<u64>();
 const STEP_WORK: u64 = 4;
 const READ_WORK: u64 = 8;
 
-/// How many standard deviations behind the pace a candidate may fall.
+/// How many standard deviations worse than its pro-rata limit a candidate may be before it is
+/// dropped.
 const PATIENCE: f64 = 2.5;
 
 /// One operator on the way from the root to the hole.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
+pub(super) struct PathStep<'a> {
     pub hole: Hole,
     /// The table of the other operand. A unary operator takes any table and ignores it.
     pub side: &'a [u64],
 }
 
-/// Tables to put in the hole: those with these ids, among tables stored end to end.
+/// The tables to try in the hole: those with these ids, among the concatenated `tables`.
 #[derive(Clone, Copy)]
 pub(super) struct Fillers<'a> {
     pub tables: &'a [u64],
-    /// A copy of each table's [`Head`], or none at all.
+    /// A copy of each table's [`Head`]. It may be empty.
     pub heads: &'a [Head],
     pub ids: &'a [u32],
 }
 
-/// The first blocks of a table. Most candidates lose the race within these, and reading them side
-/// by side misses the cache far less than going from one long table to the next.
+/// The first blocks of a table. Most candidates are rejected within these, and storing them
+/// contiguously causes far fewer cache misses than jumping between long tables.
 pub(super) type Head = [Block; 4];
 
 /// The points at which [`race`] looks at a candidate's score so far.
-pub(super) struct Course {
+pub(super) struct Checkpoints {
     pub code: LabelCode,
-    /// The blocks up to each point, the traces that start in them, and the bits for their labels.
-    checkpoints: Vec<(usize, Counts, f64)>,
+    /// For each checkpoint: the number of blocks up to it, the traces that start in those blocks,
+    /// and the bits to encode their labels without a formula.
+    points: Vec<(usize, Counts, f64)>,
 }
 
-impl Course {
-    pub(super) fn new(sample: &Sample, code: LabelCode) -> Self {
-        let (blocks, mut checkpoints) = (sample.words() / BLOCK, Vec::new());
+impl Checkpoints {
+    pub(super) fn new(sample: &PackedTraces, code: LabelCode) -> Self {
+        let (blocks, mut points) = (sample.words() / BLOCK, Vec::new());
         let (mut done, mut seen) = (0, Counts::default());
         while done < blocks {
             let end = (done + 1 + done / 2).min(blocks);
@@ -65,30 +68,31 @@ impl Course {
                 positives: seen.positives + positives,
                 negatives: seen.negatives + negatives,
             };
-            checkpoints.push((end, seen, code.plain_bits(seen)));
+            points.push((end, seen, code.plain_bits(seen)));
             done = end;
         }
-        Self { code, checkpoints }
+        Self { code, points }
     }
 
-    /// By checkpoint, the bits past which a candidate is unlikely to finish within `limit`.
+    /// For each checkpoint, the bits above which a candidate is unlikely to finish within `limit`.
     fn pace(&self, limit: f64) -> Vec<f64> {
         let plain = self.code.plain_bits(self.code.all).max(1.0);
-        // Close to the variance of the code's length, from nearly clean labels to nearly random ones.
+        // Approximates the variance of the code length, for labels from nearly clean to nearly
+        // random.
         let variance = 2.0 * limit.max(1.0) * libm::log2(plain / limit.max(1.0)).max(0.0);
         let bits = |&(_, _, so_far): &(usize, Counts, f64)| {
             let share = (so_far / plain).min(1.0);
             limit.min(share * limit + PATIENCE * (share * (1.0 - share) * variance).sqrt() + 1.0)
         };
-        self.checkpoints.iter().map(bits).collect()
+        self.points.iter().map(bits).collect()
     }
 }
 
 /// The fillers with which the context classifies every trace correctly.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-pub(super) fn sieve(
-    sample: &Sample,
-    steps: &[Step<'_>],
+pub(super) fn exact_fillers(
+    sample: &PackedTraces,
+    steps: &[PathStep<'_>],
     fillers: Fillers<'_>,
     work: &mut u64,
 ) -> Vec<u32> {
@@ -111,24 +115,24 @@ pub(super) fn sieve(
     passed
 }
 
-/// The fillers with which the labels take fewer than `limit` bits, each with those bits. It may
-/// miss one that starts very badly.
+/// The fillers with which the labels take fewer than `limit` bits, each with its bits. A filler
+/// that does very badly on the first traces may be missed.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 pub(super) fn race(
-    sample: &Sample,
-    course: &Course,
-    steps: &[Step<'_>],
+    sample: &PackedTraces,
+    checkpoints: &Checkpoints,
+    steps: &[PathStep<'_>],
     fillers: Fillers<'_>,
     limit: f64,
     work: &mut u64,
 ) -> Vec<(u32, f64)> {
-    let (mut path, pace) = (Path::new(sample, steps), course.pace(limit));
+    let (mut path, pace) = (Path::new(sample, steps), checkpoints.pace(limit));
     let (mut passed, mut blocks) = (Vec::new(), 0);
     'fillers: for &id in fillers.ids {
         let table = path.table(fillers, id);
         let head = fillers.heads.get(id as usize).map_or(table, Head::as_slice);
         let (mut at, mut accepted) = (0, Counts::default());
-        for (&(end, seen, _), &allowed) in course.checkpoints.iter().zip(&pace) {
+        for (&(end, seen, _), &allowed) in checkpoints.points.iter().zip(&pace) {
             blocks += end - at + 1;
             let mut sums = [0; BLOCK];
             while at < end {
@@ -139,11 +143,11 @@ pub(super) fn race(
             let sum: u64 = sums.iter().sum();
             accepted.positives += (sum >> 32) as usize;
             accepted.negatives += sum as u32 as usize;
-            if course.code.split_bits(accepted, seen) > allowed {
+            if checkpoints.code.split_bits(accepted, seen) > allowed {
                 continue 'fillers;
             }
         }
-        let bits = course.code.bits(accepted);
+        let bits = checkpoints.code.bits(accepted);
         if bits < limit {
             passed.push((id, bits));
         }
@@ -152,7 +156,8 @@ pub(super) fn race(
     passed
 }
 
-/// Counts the bits under one mask in the upper half of each sum, and under the other in the lower.
+/// Adds the number of set bits under `upper` to the high half of each sum, and under `lower` to the
+/// low half.
 #[inline(always)]
 fn add_counts(sums: Block, words: Block, upper: &Block, lower: &Block) -> Block {
     let count = |word: u64| u64::from(word.count_ones());
@@ -161,7 +166,7 @@ fn add_counts(sums: Block, words: Block, upper: &Block, lower: &Block) -> Block 
 
 /// A context and its sample, cut into blocks.
 struct Path<'a> {
-    /// From the hole up: the operator, the other operand, and what the last block carried over.
+    /// From the hole up: each operator, its other operand, and the carry from the previous block.
     steps: Vec<(Hole, &'a [Block], bool)>,
     short_blocks: usize,
     alive: &'a [Block],
@@ -172,7 +177,7 @@ struct Path<'a> {
 
 impl<'a> Path<'a> {
     #[inline(always)]
-    fn new(sample: &'a Sample, steps: &[Step<'a>]) -> Self {
+    fn new(sample: &'a PackedTraces, steps: &[PathStep<'a>]) -> Self {
         let blocks = |table: &'a [u64]| &table.as_chunks().0[..sample.words() / BLOCK];
         Self {
             steps: steps.iter().rev().map(|step| (step.hole, blocks(step.side), false)).collect(),
@@ -189,8 +194,8 @@ impl<'a> Path<'a> {
         &fillers.tables.as_chunks().0[id as usize * self.alive.len()..][..self.alive.len()]
     }
 
-    /// The root's block `at`, given the hole's. Blocks must come in order. Bits that are no step
-    /// of any trace are arbitrary.
+    /// Computes the root's block `at` from the hole's. Blocks must come in order. Bits that belong
+    /// to no step are arbitrary.
     #[inline(always)]
     fn root(&mut self, at: usize, mut block: Block) -> Block {
         let (alive, inner) = (&self.alive[at], &self.inner[at]);
@@ -217,8 +222,8 @@ impl<'a> Path<'a> {
     }
 }
 
-/// The block of an operator with `a` in its hole. The search has no past operators, whose blocks
-/// would have to come from the last.
+/// Applies an operator to one block, with `a` in its hole. The search has no past operators, which
+/// would need the blocks in reverse order.
 #[inline(always)]
 fn fill(mut logic: impl Logic<Truth = Block>, hole: Hole, a: Block, side: Block) -> Block {
     match hole {

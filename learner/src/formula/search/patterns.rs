@@ -1,20 +1,23 @@
-//! Pattern growing: `F(a & X(b & ...))` and `F(a & X F(b & ...))`, one literal at a time.
+//! Grows patterns such as `F(a & X(b & ...))` and `F(a & X F(b & ...))` by beam search, one literal
+//! at a time.
 //!
-//! A pattern grows at its front, so each step is one operation on the table of the rest. Until it
-//! is nearly whole, a true pattern holds on both classes. What gives it away is that it leaves more
-//! room before it in the traces that have the whole, so half of the beam is chosen by that.
+//! A pattern grows at its front, so each step is one operation on the truth table of the rest. A
+//! suffix of the true pattern holds on both classes until it is nearly complete. But it leaves more
+//! steps (*room*) before it in the traces that contain the whole pattern, so half of the beam is
+//! chosen by that measure.
 
 use multiversion::multiversion;
 use spoor_model::{Binary, Unary};
 
 use super::reach::whole_traces;
-use super::site::Field;
+use super::site::Scorer;
 use super::tables::Tables;
 use super::term::{Hole, Term, Token};
 use crate::labels::Counts;
 
 const LONGEST: usize = 24;
-/// Growth ends after this many steps that gain nothing and lose a part of the wanted traces.
+/// Growth ends after more than this many steps in a row that save no bits and lose some of the
+/// wanted traces.
 const PATIENCE: usize = 2;
 
 /// The ways to put one literal before the rest: the operators in between, innermost first.
@@ -23,13 +26,13 @@ const LATER: &[Unary] = &[Unary::Eventually, Unary::Next];
 const SAME_OR_LATER: &[Unary] = &[Unary::Eventually];
 const SAME: &[Unary] = &[];
 
-/// Each family has a beam of its own, or the loosest would crowd out the others.
+/// Each family of links has its own beam, or the most permissive would crowd out the others.
 pub(super) const FAMILIES: [&[&[Unary]]; 3] =
     [&[NEXT], &[LATER], &[NEXT, LATER, SAME_OR_LATER, SAME]];
 
 /// One beam search.
-pub(super) struct Growth<'a> {
-    pub field: &'a Field<'a>,
+pub(super) struct BeamSearch<'a> {
+    pub scorer: &'a Scorer<'a>,
     /// The first steps of the traces that should have the pattern, and of those that should not.
     pub firsts: [&'a [u64]; 2],
     pub links: &'a [&'a [Unary]],
@@ -43,20 +46,21 @@ struct Extension {
     rest: usize,
     literal: u32,
     bits: f64,
-    /// How much more room it leaves in the wanted traces, if it holds on nearly all of them.
+    /// How much more room the pattern leaves in the wanted traces than in the others, if it holds
+    /// on nearly all wanted traces.
     room: Option<f64>,
 }
 
-impl Growth<'_> {
+impl BeamSearch<'_> {
     /// The work of one step of growth, for each pattern in the beam.
     pub(super) fn step_work(&self) -> u64 {
         (self.links.len() * self.literals.len()) as u64
-            * (60 + 3 * self.field.sample.operator_work())
+            * (60 + 3 * self.scorer.sample.operator_work())
     }
 
-    /// The patterns that were in the beam, each under `F`.
+    /// Runs the search, and returns every pattern that was in the beam, each under `F`.
     pub(super) fn run(&self, work: &mut u64, is_out_of_time: impl Fn(u64) -> bool) -> Vec<Term> {
-        let sample = &self.field.sample;
+        let sample = &self.scorer.sample;
         let steps = self.firsts.map(|firsts| whole_traces(&sample.layout, firsts));
         let masks = [self.firsts[0], self.firsts[1], &steps[0], &steps[1]];
         let totals = count_under(sample.layout.alive(), masks);
@@ -100,7 +104,7 @@ impl Growth<'_> {
         totals: [usize; 4],
         out: &mut Vec<Extension>,
     ) {
-        let sample = &self.field.sample;
+        let sample = &self.scorer.sample;
         let all = Counts { positives: totals[0], negatives: totals[1] };
         let (mut pattern, mut somewhere) = (table.to_vec(), table.to_vec());
         for &literal in self.literals {
@@ -108,7 +112,8 @@ impl Growth<'_> {
             sample.layout.unary(Unary::Eventually, &pattern, &mut somewhere);
             let [positives, negatives, wanted_room, other_room] = count_under(&somewhere, masks);
             if positives > all.positives / 20 {
-                let bits = self.field.course.code.split_bits(Counts { positives, negatives }, all);
+                let bits =
+                    self.scorer.checkpoints.code.split_bits(Counts { positives, negatives }, all);
                 let missed = 1.0 - positives as f64 / all.positives as f64;
                 let lead = wanted_room as f64 / totals[2] as f64
                     - other_room as f64 / totals[3].max(1) as f64;
@@ -129,7 +134,7 @@ impl Growth<'_> {
         rests: &[(Term, Vec<u64>)],
         seen: &mut Tables,
     ) -> Vec<(Term, Vec<u64>)> {
-        let (sample, mut beam) = (&self.field.sample, Vec::new());
+        let (sample, mut beam) = (&self.scorer.sample, Vec::new());
         let mut take = |extensions: &[Extension]| {
             let new = extensions.iter().filter_map(|extension| {
                 let ((rest, table), literal) =
@@ -161,13 +166,13 @@ impl Growth<'_> {
     fn link(&self, pattern: &(Term, Vec<u64>), link: &[Unary]) -> (Term, Vec<u64>) {
         link.iter().fold(pattern.clone(), |(term, table), &op| {
             let mut out = table.clone();
-            self.field.sample.layout.unary(op, &table, &mut out);
+            self.scorer.sample.layout.unary(op, &table, &mut out);
             (Hole::Under(op).fill(&term, &[]), out)
         })
     }
 }
 
-/// The bits that `table` shares with each mask.
+/// Counts the set bits that `table` shares with each mask.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 fn count_under(table: &[u64], masks: [&[u64]; 4]) -> [usize; 4] {
     let mut counts = [0; 4];

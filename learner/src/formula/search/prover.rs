@@ -1,14 +1,15 @@
-//! The exhaustive search for a smallest formula that is right about every decisive trace.
+//! The exhaustive search for a smallest formula that classifies every decisive trace correctly.
 //!
-//! It works on a few traces. What is too small for those is too small for all; when a formula fits
-//! them but not the rest, some of its mistakes join them and that size starts again.
+//! It is guided by counterexamples, and works on a few traces. A size that is too small for those
+//! is too small for all. When a formula fits them but not the rest, some misclassified traces are
+//! added and that size starts again.
 
 use rayon::prelude::*;
 use spoor_model::{Formula, Stop};
 
 use super::bank::Bank;
-use super::descend::{Descent, Outcome, TASK_BYTES, Task};
-use super::sample::Sample;
+use super::descend::{TASK_BYTES, Task, TaskResult, TopDownSearch};
+use super::packed_traces::PackedTraces;
 use super::term::Language;
 use crate::formula::data::Data;
 use crate::formula::meter::{Deadline, Meter};
@@ -23,24 +24,24 @@ pub(super) struct Prover<'a> {
     language: &'a Language,
     memory: usize,
     chosen: Vec<usize>,
-    descent: Descent,
-    /// No smaller formula fits.
+    descent: TopDownSearch,
+    /// The size being searched. No smaller formula fits.
     pub size: usize,
     tasks: Vec<Task>,
-    /// The work on the last size that was ruled out, and on this one.
+    /// The work spent on the last size that was ruled out, and on the current size.
     descent_work: (u64, u64),
-    /// Why it cannot go on. [`Stop::Finished`] says that no formula of any size fits.
+    /// Why the prover cannot continue. [`Stop::Finished`] means that no formula of any size fits.
     pub stuck: Option<Stop>,
 }
 
 impl<'a> Prover<'a> {
     pub(super) fn new(data: &'a Data, language: &'a Language, memory: usize) -> Self {
-        // Long traces make large tables, and few of them say as much.
+        // Long traces make large tables, and fewer of them give the same information.
         let chosen = data.balanced(data.decisive.iter().copied(), |traces, steps| {
             traces >= FIRST_TRACES && steps >= FIRST_STEPS || steps >= 4 * FIRST_STEPS
         });
         let chosen = if chosen.is_empty() { vec![0] } else { chosen };
-        let descent = Descent::new(Sample::new(data, language, &chosen), language);
+        let descent = TopDownSearch::new(PackedTraces::new(data, language, &chosen), language);
         Self {
             data,
             language,
@@ -54,7 +55,7 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Does a little more work, and gives a smallest formula if that finds one.
+    /// Does a little more work, and returns a smallest fitting formula if it finds one.
     pub(super) fn step(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> Option<Formula> {
         if self.tasks.is_empty() {
             if self.deepen(meter, deadline) {
@@ -65,7 +66,7 @@ impl<'a> Prover<'a> {
         }
         let batch = self.next_batch();
         let run = |task: &Task| match meter.is_past(deadline) {
-            true => Outcome { tasks: vec![task.clone()], ..Outcome::default() },
+            true => TaskResult { tasks: vec![task.clone()], ..TaskResult::default() },
             false => self.descent.run(self.language, task),
         };
         let outcomes: Vec<_> = match self.descent_work.0 {
@@ -99,7 +100,8 @@ impl<'a> Prover<'a> {
         self.memory.saturating_sub(self.descent.bank.bytes_with(&self.descent.sample, 0))
     }
 
-    /// The latest tasks: at least one, and no more than can run side by side in the spare memory.
+    /// Takes the newest tasks: at least one, and no more than can run in parallel in the spare
+    /// memory.
     fn next_batch(&mut self) -> Vec<Task> {
         let (room, mut bytes) = (self.spare_memory() / 2, 0);
         let fitting = self.tasks.iter().rev().take(TASKS_IN_A_BATCH).take_while(|task| {
@@ -109,9 +111,10 @@ impl<'a> Prover<'a> {
         self.tasks.split_off(self.tasks.len() - fitting.count().max(1))
     }
 
-    /// Adds a size to the bank if the descent needs it or would gain by it. Says whether it tried.
+    /// Adds the next size to the bank if the top-down search needs it or would benefit. Returns
+    /// whether it tried.
     fn deepen(&mut self, meter: &mut Meter<'_>, deadline: Deadline) -> bool {
-        let Descent { sample, bank, .. } = &mut self.descent;
+        let TopDownSearch { sample, bank, .. } = &mut self.descent;
         let candidates = bank.candidates(self.language, u32::MAX);
         let work = (candidates as u64).saturating_mul(Bank::candidate_work(sample));
         let is_needed = bank.depth() < (self.size - 1) / 2;
@@ -138,19 +141,22 @@ impl<'a> Prover<'a> {
         if mistakes.is_empty() {
             return Some(formula);
         }
-        // The hardest traces come first, where they stop the most candidates.
+        // The hardest traces come first, where they reject the most candidates early.
         let added = self.data.balanced(mistakes.into_iter(), |traces, steps| {
             traces >= MISTAKES_ADDED || steps >= FIRST_STEPS
         });
         self.chosen.splice(..0, added);
-        // The sample and the bank each hold a table for every literal, and so do those they replace.
+        // The old and the new sample and bank each hold a table for every literal, which makes
+        // four.
         let steps: usize = self.chosen.iter().map(|&at| self.data.traces.trace(at).len()).sum();
         if 4 * self.language.literals.len() * steps.div_ceil(8) > self.memory {
             self.stuck = Some(Stop::Memory);
             return None;
         }
-        self.descent =
-            Descent::new(Sample::new(self.data, self.language, &self.chosen), self.language);
+        self.descent = TopDownSearch::new(
+            PackedTraces::new(self.data, self.language, &self.chosen),
+            self.language,
+        );
         meter.work += self.descent.sample.packing_work();
         self.tasks.clear();
         None

@@ -2,26 +2,27 @@
 
 use spoor_model::Unary;
 
-use super::context::{Course, Step};
+use super::context::{Checkpoints, PathStep};
+use super::packed_traces::PackedTraces;
 use super::pool::{Member, Pool, Scored};
-use super::sample::Sample;
 use super::term::{Hole, Language, Term, Token, starts};
 use crate::formula::meter::{Deadline, Meter};
 
-/// Of the changes of one shape at one site, how many are kept, and looked at to find new ones.
+/// Of the changes of one shape at one site, up to this many new ones are kept, from the best
+/// [`LOOKED_AT`].
 const KEPT: usize = 3;
 const LOOKED_AT: usize = 8;
 
-/// What terms are scored on.
-pub(super) struct Field<'a> {
+/// Scores terms: it holds their language, the traces, and the code for the labels.
+pub(super) struct Scorer<'a> {
     pub language: &'a Language,
-    pub sample: Sample,
-    pub course: Course,
+    pub sample: PackedTraces,
+    pub checkpoints: Checkpoints,
 }
 
-impl Field<'_> {
+impl Scorer<'_> {
     pub(super) fn score(&self, term: Term, verdicts: Vec<u64>) -> Scored {
-        let (accepted, code) = (self.sample.accepted(&verdicts), &self.course.code);
+        let (accepted, code) = (self.sample.accepted(&verdicts), &self.checkpoints.code);
         let formula_bits = self.language.bits(&term);
         Scored {
             term,
@@ -47,7 +48,7 @@ pub(super) struct Parent {
 }
 
 impl Parent {
-    pub(super) fn new(member: Member, sample: &Sample) -> Self {
+    pub(super) fn new(member: Member, sample: &PackedTraces) -> Self {
         let Member { term, label_bits, .. } = member;
         Self { tables: sample.evaluate(&term), starts: starts(&term), term, label_bits }
     }
@@ -73,8 +74,8 @@ impl Parent {
         }
     }
 
-    /// The steps from the root down to `node`.
-    pub(super) fn context(&self, node: usize) -> Vec<Step<'_>> {
+    /// The operators on the path from the root down to `node`.
+    pub(super) fn context(&self, node: usize) -> Vec<PathStep<'_>> {
         let (mut steps, mut at) = (Vec::new(), self.root());
         while at != node {
             let (hole, below, side) = match (self.term[at], &self.operands(at)[..]) {
@@ -85,7 +86,7 @@ impl Parent {
                 (Token::Unary(op), _) => (Hole::Under(op), at - 1, at),
                 _ => unreachable!("only operators are above a node"),
             };
-            steps.push(Step { hole, side: self.table(side) });
+            steps.push(PathStep { hole, side: self.table(side) });
             at = below;
         }
         steps
@@ -108,9 +109,9 @@ impl Parent {
     }
 }
 
-/// A job on one node of a parent. Jobs run side by side, and only read the pool.
+/// A job on one node of a parent formula. Jobs run in parallel, and only read the pool.
 pub(super) struct Site<'a> {
-    pub field: &'a Field<'a>,
+    pub scorer: &'a Scorer<'a>,
     pub pool: &'a Pool,
     pub parent: &'a Parent,
     pub node: usize,
@@ -127,14 +128,15 @@ impl Site<'_> {
         self.meter.would_pass(self.deadline, self.work * self.jobs)
     }
 
-    /// The bits for the labels to stay under, for a replacement of this size. Growth has to gain.
+    /// The label bits that a replacement of this size must stay under. A larger formula must also
+    /// beat its parent.
     pub(super) fn limit(&self, size: usize) -> f64 {
         let old = self.parent.part(self.node).len();
         let limit = self.pool.limit(self.parent.term.len() - old + size);
         if size > old { limit.min(self.parent.label_bits - 1e-6) } else { limit }
     }
 
-    /// Keeps the best few new formulae among `passed`, where `replacement` makes a term of an id.
+    /// Keeps the best few new formulae among `passed`. `replacement` turns an id into its term.
     pub(super) fn keep(&mut self, mut passed: Vec<(u32, f64)>, replacement: impl Fn(u32) -> Term) {
         self.work += 30 * passed.len() as u64;
         passed.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -143,15 +145,15 @@ impl Site<'_> {
         let (term, start) = (&self.parent.term, self.parent.starts[self.node]);
         let scored = passed.iter().take(LOOKED_AT).map(|&(id, _)| {
             let term = [&term[..start], &replacement(id), &term[self.node + 1..]].concat();
-            self.work += self.field.sample.term_work(term.len());
-            self.field.evaluate(term)
+            self.work += self.scorer.sample.term_work(term.len());
+            self.scorer.evaluate(term)
         });
         self.found.extend(scored.filter(|scored| self.pool.is_new(scored)).take(KEPT));
     }
 
-    /// The root's table when `table` stands under these steps.
-    pub(super) fn through(&mut self, steps: &[Step<'_>], table: &[u64]) -> Vec<u64> {
-        let layout = &self.field.sample.layout;
+    /// The root's truth table when `table` fills the hole of the context `steps`.
+    pub(super) fn through(&mut self, steps: &[PathStep<'_>], table: &[u64]) -> Vec<u64> {
+        let layout = &self.scorer.sample.layout;
         let (mut table, mut out) = (table.to_vec(), vec![0; layout.words()]);
         for step in steps.iter().rev() {
             match step.hole {
@@ -161,7 +163,7 @@ impl Site<'_> {
             }
             std::mem::swap(&mut table, &mut out);
         }
-        self.work += (2 + steps.len() as u64) * self.field.sample.operator_work();
+        self.work += (2 + steps.len() as u64) * self.scorer.sample.operator_work();
         table
     }
 }

@@ -1,7 +1,8 @@
-//! A formula that fits every label, however large it has to be.
+//! Constructs a formula that fits every label, however large it has to be.
 //!
-//! It splits the sample. A test that accepts one positive trace and rejects one negative trace
-//! leaves two smaller samples: the traces that it accepts, and the other positives.
+//! It splits the sample as a decision tree does. A test that accepts one positive trace and rejects
+//! one negative trace leaves two smaller problems: the traces that it accepts, and the remaining
+//! positives against all the negatives.
 
 mod builder;
 mod closure;
@@ -23,9 +24,9 @@ struct Split {
     rest: Option<usize>,
 }
 
-/// A formula that is right about all decisive traces, with `start` as its first test. It gives none
-/// if the operators cannot say both "and" and "or", if one pair takes too long, or if the formula
-/// cannot be built and then evaluated within the `limits`.
+/// Builds a formula that classifies all decisive traces correctly, with `start` as its first test.
+/// Returns `None` if the operators cannot express both "and" and "or", if one pair of traces takes
+/// too long, or if the formula cannot be built and evaluated within the `limits`.
 pub(super) fn separate(
     data: &Data,
     operators: &Operators,
@@ -51,7 +52,7 @@ pub(super) fn separate(
         meter.work += 2000 + 40 * (positives.len() + negatives.len()) as u64;
         let test = match start.take() {
             Some(start) => Some((0, start.clone())),
-            None => tell_apart(data, positives[0], &negatives, &mut builder, meter, limits)?,
+            None => distinguish(data, positives[0], &negatives, &mut builder, meter, limits)?,
         };
         // A test at a later step takes a node for each step before it.
         let nodes = builder.arena.nodes().len() + splits.len();
@@ -86,7 +87,7 @@ pub(super) fn separate(
 }
 
 /// A step, and a formula that holds there on `positive` and not on one of the `negatives`.
-fn tell_apart(
+fn distinguish(
     data: &Data,
     positive: usize,
     negatives: &[usize],
@@ -133,7 +134,7 @@ fn tell_apart(
     if atoms.is_empty() {
         atoms.extend(data.propositions().into_iter().take(1));
     }
-    match closure::tell_apart(
+    match closure::distinguish(
         &data.traces.select([positive, negative]),
         from,
         &atoms,
@@ -180,7 +181,7 @@ fn partition(
     traces.iter().partition(|_| verdicts.next() == Some(true))
 }
 
-/// Atoms that hold at this step, enough to tell it from any step that differs.
+/// Atoms that hold at this step, enough to distinguish it from any step that differs.
 fn atoms_at(data: &Data, trace: Trace<'_>, step: usize) -> Vec<Formula> {
     let (index, step) = (step, (step < trace.len()).then(|| trace.step(step)));
     let mut atoms: Vec<_> =

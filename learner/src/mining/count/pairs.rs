@@ -1,9 +1,9 @@
-//! Counts templates of two parameters in time that grows with the events that share a trace, and
-//! not with the square of all events.
+//! Counts templates of two parameters. The time grows with the pairs of events that share a trace,
+//! and not with the square of all events.
 //!
-//! One pass takes a first argument and runs the automaton for all second arguments side by side.
-//! It reads only the traces with that first argument, and corrects the counts of a pass that
-//! took the first argument as absent everywhere.
+//! Each pass fixes a first argument and runs the automaton for all second arguments at once. It
+//! reads only the traces that contain the first argument, and corrects the counts of a background
+//! pass that treated the first argument as absent everywhere.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,10 +13,10 @@ use spoor_model::{Trace, TraceSet};
 
 use super::automaton::{Automaton, FIRST, SECOND, START, State};
 use crate::mining::clock::Clock;
-use crate::mining::counts::{Counts, Instance, Wanted, share};
+use crate::mining::counts::{Instance, RuleCounts, Wanted, share};
 use crate::mining::space::{Event, Space};
 
-/// Steps between two looks at the clock.
+/// The number of steps between two checks of the clock.
 const BATCH_STEPS: usize = 1 << 14;
 
 pub(super) fn count(
@@ -26,8 +26,9 @@ pub(super) fn count(
     wanted: &Wanted<'_>,
     clock: &Clock<'_>,
     progress: &(dyn Fn(f64) + Sync),
-) -> Vec<(Instance, Counts)> {
-    // Each slot of the automaton with a second argument, and the instance that they make with `first`.
+) -> Vec<(Instance, RuleCounts)> {
+    // The instances with this first argument, each with its template's slot and its second
+    // argument.
     let instances = |first: Event| {
         space.events().filter(move |&second| second != first).flat_map(move |second| {
             automaton.templates.iter().enumerate().map(move |(slot, &template)| {
@@ -35,7 +36,7 @@ pub(super) fn count(
             })
         })
     };
-    let can_be_wanted = |(_, _, instance)| wanted(instance, Counts::default(), traces.len());
+    let can_be_wanted = |(_, _, instance)| wanted(instance, RuleCounts::default(), traces.len());
     let firsts: Vec<Event> =
         space.events().filter(|&first| instances(first).any(can_be_wanted)).collect();
     if firsts.is_empty() || !clock.allows_work() {
@@ -43,8 +44,8 @@ pub(super) fn count(
     }
     let log = Log::new(traces, space);
     let everywhere: Vec<u32> = (0..traces.len() as u32).collect();
-    let pass = |first: Option<Event>, indices: &[u32], mut tally: Tally| {
-        let mut scan = Scan::new(automaton, log.traces_with.len());
+    let pass = |first: Option<Event>, indices: &[u32], mut tally: OutcomeSums| {
+        let mut scan = TraceRuns::new(automaton, log.traces_with.len());
         let mut unchecked = BATCH_STEPS;
         for trace in indices.iter().map(|&index| traces.trace(index as usize)) {
             if unchecked >= BATCH_STEPS {
@@ -57,7 +58,7 @@ pub(super) fn count(
         }
         Some(tally)
     };
-    let empty = Tally::new(space.events().len(), automaton.width());
+    let empty = OutcomeSums::new(space.events().len(), automaton.width());
     let Some(background) = pass(None, &everywhere, empty) else { return Vec::new() };
 
     let done = AtomicUsize::new(0);
@@ -73,9 +74,9 @@ pub(super) fn count(
 
 /// The traces, indexed by the events that can be arguments.
 struct Log {
-    /// By symbol.
+    /// For each symbol, its events.
     events: Vec<Vec<Event>>,
-    /// By event.
+    /// For each event, the traces that contain it.
     traces_with: Vec<Vec<u32>>,
 }
 
@@ -119,20 +120,21 @@ impl Run {
 struct Lane {
     second: Event,
     run: Run,
-    /// As if the first argument were absent.
+    /// The run as if the first argument were absent.
     alone: Run,
 }
 
 /// The runs on one trace.
-struct Scan<'a> {
+struct TraceRuns<'a> {
     automaton: &'a Automaton,
-    /// First a lane for any second argument that is absent, then one for each that was met.
+    /// Lane 0 is for any second argument that is absent. Each one that has been seen has its own
+    /// lane.
     lanes: Vec<Lane>,
-    /// By event; 0 until it is met.
+    /// For each event, its lane, or 0 until the event is seen.
     lane_of: Vec<usize>,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> TraceRuns<'a> {
     fn new(automaton: &'a Automaton, events: usize) -> Self {
         Self { automaton, lanes: Vec::new(), lane_of: vec![0; events] }
     }
@@ -163,31 +165,33 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Sums of outcomes for one first argument. The differences among them wrap; their totals do not.
+/// Sums of outcomes for one first argument. The differences use wrapping arithmetic, but the totals
+/// are exact.
 #[derive(Clone)]
-struct Tally {
-    /// As if the second argument were absent.
+struct OutcomeSums {
+    /// The sums as if the second argument were absent.
     base: Vec<u32>,
-    /// By second argument, what its presence changes.
+    /// For each second argument, the difference that its presence makes to the sums.
     changes: Vec<u32>,
 }
 
-impl Tally {
+impl OutcomeSums {
     fn new(events: usize, width: usize) -> Self {
         Self { base: vec![0; width], changes: vec![0; events * width] }
     }
 
-    fn counts(&self, second: Event, slot: usize) -> Counts {
+    fn counts(&self, second: Event, slot: usize) -> RuleCounts {
         let total = |flag: usize| {
             self.base[flag].wrapping_add(self.changes[second * self.base.len() + flag])
         };
-        Counts { held: total(2 * slot), broken: total(2 * slot + 1) }
+        RuleCounts { held: total(2 * slot), broken: total(2 * slot + 1) }
     }
 }
 
-/// Adds a trace's outcomes. With `replace`, takes out those that it had without the first argument.
+/// Adds a trace's outcomes. With `replace`, also subtracts the outcomes that the trace had without
+/// the first argument.
 #[multiversion(targets("x86_64+avx2"))]
-fn add(tally: &mut Tally, scan: &Scan<'_>, replace: bool) {
+fn add(tally: &mut OutcomeSums, scan: &TraceRuns<'_>, replace: bool) {
     let (automaton, width) = (scan.automaton, tally.base.len());
     let outcomes = |lane: &Lane| {
         let old = if replace { lane.alone } else { Run { state: START, step: 0 } };

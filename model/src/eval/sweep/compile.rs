@@ -1,10 +1,10 @@
-//! From a formula's nodes to the tree that a sweep runs.
+//! Compiles a formula's nodes into the tree that a sweep runs.
 
 use super::frame::{Meter, Register};
 use super::{Latest, Needs, Reads, Running, Search, Sweep, Terms, Test, Until, Value};
 use crate::eval::error::EvalError;
 use crate::eval::pattern::regex;
-use crate::eval::scalar::{Compared, Reader, Reading, Scalar};
+use crate::eval::scalar::{Coercion, Compared, Reader, Scalar};
 use crate::eval::units::Unit;
 use crate::formula::{
     Binary, Bound, Direction, Logic, NamedStep, Node, NodeId, Predicate, Relation, Scopes, Term,
@@ -14,16 +14,16 @@ use crate::traces::{Trace, TraceSet};
 
 type Compiled<T> = Result<T, EvalError>;
 
-/// What a tree is compiled against.
+/// The inputs for compiling a tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Compiler<'a> {
     pub(crate) set: &'a TraceSet,
     pub(crate) nodes: &'a [Node],
     pub(crate) scopes: &'a Scopes,
     pub(crate) units: &'a [Unit],
-    /// By node, the table of a formula that reads no named step but those that are `given`.
+    /// For each node, its table, if it is a formula whose free step names are all `given`.
     pub(crate) tables: &'a [std::borrow::Cow<'a, [u64]>],
-    /// Steps that are named from outside, innermost last, and their trace.
+    /// Step names that the caller has bound, innermost last, and the trace that those steps are in.
     pub(crate) given: Option<(Trace<'a>, &'a [NamedStep])>,
     pub(crate) meter: Option<&'a Meter>,
 }
@@ -32,11 +32,11 @@ struct Builder<'a> {
     source: Compiler<'a>,
     /// The steps that the tree names, innermost last, each with the attributes that are read there.
     steps: Vec<(&'a str, Reads<'a>)>,
-    /// That of the operator which is being compiled.
+    /// The bound of the operator that is being compiled.
     bound: Option<Bound>,
     size: usize,
     needs: Needs<'a>,
-    /// The registers that searches depend on, and those among them that an index is asked for.
+    /// The registers that searches depend on. `keys` lists those that are used for index lookups.
     searched: Vec<Register>,
     keys: Vec<Register>,
 }
@@ -62,9 +62,9 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    pub(in crate::eval) fn terms(self, ids: &[NodeId], reading: Reading) -> Compiled<Terms<'a>> {
+    pub(in crate::eval) fn terms(self, ids: &[NodeId], coercion: Coercion) -> Compiled<Terms<'a>> {
         let mut builder = self.builder();
-        let values = ids.iter().map(|&id| builder.value(id, reading));
+        let values = ids.iter().map(|&id| builder.value(id, coercion));
         Ok(Terms { values: values.collect::<Compiled<_>>()?, needs: builder.needs, frame: None })
     }
 
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         let (before, mut operands) = (self.size, Vec::new());
         for operand in node.operands().rev() {
             operands.push(self.test(operand)?);
-            // `W` has its right side twice.
+            // The definition of `W` uses its right side twice, so that side counts double.
             if operands.len() == 1 && matches!(node, Node::Binary(Binary::WeakUntil, ..)) {
                 self.size += self.size - before;
             }
@@ -116,9 +116,9 @@ impl<'a> Builder<'a> {
     fn predicate(&mut self, predicate: Predicate) -> Compiled<Test<'a>> {
         Ok(match predicate {
             Predicate::Compare(relation, a, b) => self.comparison(relation, a, b)?,
-            Predicate::Has(a) => Test::Has(self.value(a, Reading::Verbatim)?),
+            Predicate::Has(a) => Test::Has(self.value(a, Coercion::Verbatim)?),
             Predicate::Matches(a, pattern) => {
-                Test::Matches(self.value(a, Reading::Verbatim)?, regex(self.text(pattern)?)?)
+                Test::Matches(self.value(a, Coercion::Verbatim)?, regex(self.text(pattern)?)?)
             }
         })
     }
@@ -126,42 +126,43 @@ impl<'a> Builder<'a> {
     fn comparison(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Compiled<Test<'a>> {
         Ok(match Compared::of(self.source.nodes, self.source.units, relation, [a, b]) {
             Compared::With(term, relation, literal) => {
-                Test::Is(self.value(term, Reading::Verbatim)?, relation, literal)
+                Test::Is(self.value(term, Coercion::Verbatim)?, relation, literal)
             }
-            Compared::Terms(reading) => {
-                let sides = [self.value(a, reading)?, self.value(b, reading)?];
-                Test::Compare(relation, reading, sides.into())
+            Compared::Terms(coercion) => {
+                let sides = [self.value(a, coercion)?, self.value(b, coercion)?];
+                Test::Compare(relation, coercion, sides.into())
             }
         })
     }
 
-    fn value(&mut self, id: NodeId, reading: Reading) -> Compiled<Value<'a>> {
+    fn value(&mut self, id: NodeId, coercion: Coercion) -> Compiled<Value<'a>> {
         let Node::Term(term) = &self.source.nodes[id as usize] else {
             return Err(EvalError::Misplaced);
         };
-        // Under a name it is asked for in any order of steps, though it does not depend on that name.
+        // Inside an `as`, steps are visited in any order. A past term that does not depend on the
+        // named step is therefore cached.
         if term.looks_back()
             && *term != Term::Elapsed
             && !self.steps.is_empty()
             && !self.is_open(id)
         {
             let steps = std::mem::take(&mut self.steps);
-            let value = self.value(id, reading);
+            let value = self.value(id, coercion);
             self.steps = steps;
             return Ok(Value::Stored(value?.into(), Vec::new(), 0));
         }
         self.count(id)?;
-        let numeric = reading.numeric();
+        let numeric = coercion.numeric();
         Ok(match *term {
             Term::Literal(ref literal) => Value::Constant(Some(Scalar::of_literal(literal))),
             Term::Attribute { ref step, ref name } => {
-                self.attribute(step.as_deref(), name, reading)?
+                self.attribute(step.as_deref(), name, coercion)?
             }
             Term::Arithmetic(op, a, b) => {
                 Value::Arithmetic(op, [self.value(a, numeric)?, self.value(b, numeric)?].into())
             }
             Term::Previous { value, at } => {
-                Value::Latest(Latest::new(self.at(at)?, Some(self.value(value, reading)?)).into())
+                Value::Latest(Latest::new(self.at(at)?, Some(self.value(value, coercion)?)).into())
             }
             Term::Since(at) => Value::Latest(Latest::new(self.at(at)?, None).into()),
             Term::Count { at, within } => {
@@ -178,10 +179,10 @@ impl<'a> Builder<'a> {
                 self.source.set.calendar(),
             )?)),
             Term::Calendar(part, a) => {
-                Value::Calendar(part, reading, self.value(a, Reading::Measured)?.into())
+                Value::Calendar(part, coercion, self.value(a, Coercion::Measured)?.into())
             }
-            Term::Activity => Value::Activity(reading),
-            Term::Case => Value::Case(reading),
+            Term::Activity => Value::Activity(coercion),
+            Term::Case => Value::Case(coercion),
         })
     }
 
@@ -189,9 +190,9 @@ impl<'a> Builder<'a> {
         &mut self,
         step: Option<&str>,
         name: &'a str,
-        reading: Reading,
+        coercion: Coercion,
     ) -> Compiled<Value<'a>> {
-        let reader = Reader::new(self.source.set.column(name), reading);
+        let reader = Reader::new(self.source.set.column(name), coercion);
         let Some(step) = step else { return Ok(Value::Attribute(reader)) };
         let Some((_, reads)) = self.steps.iter_mut().rfind(|it| it.0 == step) else {
             let given = self.source.given.and_then(|(trace, steps)| {
@@ -218,7 +219,8 @@ impl<'a> Builder<'a> {
         search
     }
 
-    /// Adds a node to the tree's size, which also limits its depth, and to what it needs.
+    /// Counts a node towards the size limit, which also limits the tree's depth, and records
+    /// whether the node needs times or dates.
     fn count(&mut self, id: NodeId) -> Compiled<&'a Node> {
         let node = &self.source.nodes[id as usize];
         self.needs.times |= node.needs_times();

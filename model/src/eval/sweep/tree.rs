@@ -1,4 +1,4 @@
-//! What tests and terms come to at one step.
+//! Evaluates the tests and terms of a tree at one step.
 
 use std::borrow::Cow;
 
@@ -16,12 +16,12 @@ impl<'a> Test<'a> {
             Self::Any(parts) => parts.iter_mut().any(|part| part.holds_inline(frame, step)),
             Self::Not(test) => !test.holds(frame, step),
             Self::Iff(sides) => sides[0].holds(frame, step) == sides[1].holds(frame, step),
-            Self::Compare(relation, reading, sides) => {
+            Self::Compare(relation, coercion, sides) => {
                 let (Some(a), Some(b)) = (sides[0].at(frame, step), sides[1].at(frame, step))
                 else {
                     return false;
                 };
-                a.compares(*relation, &b, *reading)
+                a.compares(*relation, &b, *coercion)
             }
             Self::Is(value, relation, literal) => {
                 value.at(frame, step).is_some_and(|value| value.compares_with(*relation, literal))
@@ -42,7 +42,7 @@ impl<'a> Test<'a> {
         }
     }
 
-    /// Most steps are ruled out by a table, which then takes no call.
+    /// Like [`Self::holds`], but checks a table inline, because a table rules out most steps.
     #[inline(always)]
     pub(super) fn holds_inline(&mut self, frame: &mut Frame<'a>, step: usize) -> bool {
         match self {
@@ -63,7 +63,7 @@ impl<'a> Test<'a> {
         }
     }
 
-    /// The registers that it reads and does not fill itself.
+    /// The registers that the test reads and does not fill itself.
     pub(super) fn registers(&self) -> Vec<Register> {
         match self {
             Self::Table(..) => Vec::new(),
@@ -91,7 +91,7 @@ impl<'a> Until<'a> {
         let Some(lapse) = &mut self.lapse else {
             return self.goal.nearest(frame, direction, window).is_some();
         };
-        // The search that can skip steps goes first, and limits the other.
+        // The search that can skip steps runs first, and narrows the range of the other search.
         if lapse.can_skip() {
             let way = if is_past { window.start..step + 1 } else { step..window.end };
             match lapse.nearest(frame, direction, way) {
@@ -120,12 +120,13 @@ impl<'a> Value<'a> {
 
     fn computed_at(&mut self, frame: &mut Frame<'a>, step: usize) -> Option<Scalar<'a>> {
         let (trace, calendar) = (frame.trace, frame.trace.set().calendar());
-        let text = |text: Cow<'a, str>, reading| Some(Scalar::read(text, reading, false, calendar));
+        let text =
+            |text: Cow<'a, str>, coercion| Some(Scalar::read(text, coercion, false, calendar));
         let number = match self {
             Self::Attribute(_) | Self::Register(_) => unreachable!("`at` reads these"),
             Self::Constant(value) => return value.clone(),
             Self::Arithmetic(op, sides) => {
-                // Both are asked at every step, so that neither has to catch up later.
+                // Both sides are evaluated at every step, so that neither has to catch up later.
                 let (a, b) = (sides[0].at(frame, step), sides[1].at(frame, step));
                 op.apply(&a?.number()?, &b?.number()?)?
             }
@@ -142,17 +143,17 @@ impl<'a> Value<'a> {
             Self::Time => {
                 Exact::seconds(trace.origin().filter(|_| !trace.is_empty())? + frame.clock[step])
             }
-            Self::Calendar(part, reading, value) => {
-                return value.at(frame, step)?.date_part(*part, *reading, calendar);
+            Self::Calendar(part, coercion, value) => {
+                return value.at(frame, step)?.date_part(*part, *coercion, calendar);
             }
-            Self::Activity(reading) => {
+            Self::Activity(coercion) => {
                 let &[event] = trace.set().symbol(*trace.symbols().get(step)?) else { return None };
-                return text(trace.set().proposition(event).into(), *reading);
+                return text(trace.set().proposition(event).into(), *coercion);
             }
-            Self::Case(reading) => {
+            Self::Case(coercion) => {
                 return text(
                     trace.name().map_or_else(|| trace.title().into(), Cow::from),
-                    *reading,
+                    *coercion,
                 );
             }
         };
@@ -176,7 +177,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Whether it is the same at every step while these `registers` are.
+    /// Whether the term has the same value at every step, as long as these `registers` do not
+    /// change.
     pub(super) fn is_fixed_by(&self, registers: &[Register]) -> bool {
         match self {
             Self::Constant(_) => true,

@@ -1,9 +1,9 @@
-//! How a reason names a step, by its line and its time, and the values that are read there.
+//! The phrases of a violation's reason: a step's line and time, and the values that are read there.
 
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::blame::{Fact, Inquiry};
+use super::blame::{CauseFinder, Fact};
 use super::event::Place;
 use super::plan::Value;
 use super::step::{Mark, Step};
@@ -14,20 +14,25 @@ use crate::formula::Binary::And;
 use crate::formula::{Node, NodeId, Term};
 use crate::time::Nanos;
 
-pub(super) struct Teller<'a, 'e> {
-    pub(super) inquiry: Inquiry<'a, 'e>,
+pub(super) struct ReasonWriter<'a, 'e> {
+    pub(super) finder: CauseFinder<'a, 'e>,
     spell_time: &'a TimeSpeller,
-    /// The step at which the rule was read, and whether that has been named.
+    /// The step at which the rule was evaluated. `has_named_first` says whether the text mentions
+    /// it yet.
     first: Mark,
     pub(super) has_named_first: Cell<bool>,
-    /// The latest step that the violation comes down to.
+    /// The latest step that is involved in the violation.
     pub(super) latest: Mark,
 }
 
-impl<'a, 'e> Teller<'a, 'e> {
-    pub(super) fn new(inquiry: Inquiry<'a, 'e>, spell_time: &'a TimeSpeller, first: &Step) -> Self {
+impl<'a, 'e> ReasonWriter<'a, 'e> {
+    pub(super) fn new(
+        finder: CauseFinder<'a, 'e>,
+        spell_time: &'a TimeSpeller,
+        first: &Step,
+    ) -> Self {
         Self {
-            inquiry,
+            finder,
             spell_time,
             first: first.mark(),
             has_named_first: false.into(),
@@ -36,12 +41,13 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     pub(super) fn parts(&self) -> &Parts<'a> {
-        &self.inquiry.parts
+        &self.finder.parts
     }
 
-    /// A step that set a rule off, with the values that did so and those that are read there by name.
+    /// Describes the step that triggered a rule, with the values responsible and the values that
+    /// are read through its name.
     pub(super) fn subject(&mut self, trigger: &Fact) -> String {
-        let (plan, step) = (self.inquiry.evaluator.plan, &trigger.step);
+        let (plan, step) = (self.finder.evaluator.plan, &trigger.step);
         let is_called = |name: &Arc<str>| {
             let named = plan.name(name).and_then(|it| trigger.named.get(it));
             named.is_some_and(|event| event.place == step.event.place)
@@ -83,8 +89,8 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn read(&mut self, fact: &Fact) -> Option<String> {
-        let test = self.inquiry.evaluator.plan.test_of[&fact.node];
-        self.inquiry.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
+        let test = self.finder.evaluator.plan.test_of[&fact.node];
+        self.finder.can_evaluate(&fact.step, (vec![test], Vec::new())).then_some(())?;
         let parts = Parts::new(self.parts().formula);
         let own =
             parts.formula[fact.node].attribute().and_then(|name| self.attribute(name, &fact.step));
@@ -92,7 +98,7 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn term(&mut self, fact: &Fact, term: NodeId, limit: Option<Nanos>) -> Option<String> {
-        let (evaluator, formula) = (&mut *self.inquiry.evaluator, self.inquiry.parts.formula);
+        let (evaluator, formula) = (&mut *self.finder.evaluator, self.finder.parts.formula);
         let (plan, sample, id) =
             (evaluator.plan, &evaluator.signature.sample, evaluator.plan.value_of[&term]);
         let value = evaluator.value(id, &fact.step, &fact.named).ok()??;
@@ -120,7 +126,7 @@ impl<'a, 'e> Teller<'a, 'e> {
     }
 
     fn attribute(&self, name: &str, step: &Step) -> Option<String> {
-        let slot = self.inquiry.evaluator.signature.attributes.find(name)?;
+        let slot = self.finder.evaluator.signature.attributes.find(name)?;
         Some(quote(&step.event.value(slot as usize)?.text()))
     }
 
@@ -131,7 +137,7 @@ impl<'a, 'e> Teller<'a, 'e> {
         format!("{} {verb}{at}", self.parts().noun(fact.node))
     }
 
-    /// ` at line 7 (…)`, for a step that the violation may come down to.
+    /// Returns ` at line 7 (…)`, and records that the step is involved in the violation.
     pub(super) fn at(&mut self, mark: &Mark) -> String {
         if mark.position.index > self.latest.position.index {
             self.latest = mark.clone();
@@ -147,7 +153,7 @@ impl<'a, 'e> Teller<'a, 'e> {
         } else if let Some((time, first)) =
             time.as_mut().zip((self.spell_time)(self.first.position.time))
         {
-            // Another step on the day of the first needs no date.
+            // A step on the same day as the first step needs no date.
             let date = &first[..first.find(' ').map_or(0, |space| space + 1)];
             *time = time.strip_prefix(date).unwrap_or(time).into();
         }

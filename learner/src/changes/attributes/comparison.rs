@@ -6,19 +6,19 @@ use spoor_model::{Value, Values};
 use super::kind::{Kind, number};
 use crate::changes::change::{Change, Difference, Figure, Subject};
 use crate::changes::difference::Comparison;
-use crate::changes::family::Family;
+use crate::changes::family::TestFamily;
 use crate::changes::logs::{Event, Logs, Side};
-use crate::changes::sample::{Sample, relative_change};
-use crate::changes::tally::Tally;
+use crate::changes::outcome_counts::OutcomeCounts;
+use crate::changes::unit_values::{UnitValues, relative_change};
 
-pub(super) struct Attribute {
-    /// A change in how many units have it.
+pub(super) struct AttributeChanges {
+    /// A change in how many units have the attribute.
     presence: Option<Change>,
-    /// Changes in its values, each at one event or at all steps.
+    /// Changes in the attribute's values, each at one event or at all steps.
     candidates: Vec<(Option<Event>, Change)>,
-    /// The events whose steps have it.
+    /// The events whose steps have the attribute.
     events: Vec<Event>,
-    /// Whether it was compared at each of them too.
+    /// Whether the attribute was also compared at each of those events separately.
     is_by_event: bool,
 }
 
@@ -26,16 +26,16 @@ pub(super) struct Attribute {
 #[derive(Default)]
 struct Group {
     numbers: Vec<(u32, f64)>,
-    categories: Tally,
+    categories: OutcomeCounts,
 }
 
-impl Attribute {
+impl AttributeChanges {
     pub(super) fn compare(
         name: &str,
         values: &[Values; 2],
         kind: &Kind,
         logs: &Logs<'_>,
-        family: &mut Family,
+        family: &mut TestFamily,
     ) -> Self {
         let sides = || logs.sides.iter().zip(values);
         let mut events = HashSet::new();
@@ -46,7 +46,8 @@ impl Attribute {
         }
         let mut events = Vec::from_iter(events);
         events.sort_unstable();
-        // One that never varies in a trace describes the trace, and counts once in each.
+        // An attribute that never varies within a trace describes the trace, and counts once per
+        // trace.
         let is_of_traces =
             logs.stretch.is_none() && sides().all(|(side, values)| is_constant(side, values));
         let is_by_event = !is_of_traces && events.len() > 1;
@@ -84,14 +85,15 @@ impl Attribute {
         for (at, [before, now]) in groups {
             let event = || at.map(|event| logs.name(event));
             let numbers = [before.numbers, now.numbers];
-            let samples = [0, 1].map(|side| Sample::of_means(&logs.sides[side], &numbers[side]));
+            let samples =
+                [0, 1].map(|side| UnitValues::of_means(&logs.sides[side], &numbers[side]));
             let shift = Comparison::of_numbers(logs, &samples, &numbers, family);
             if let (Some((difference, _)), Some(scale)) = (shift, scale.cloned()) {
                 let subject = Subject::Number { attribute: name.into(), event: event(), scale };
                 candidates.push((at, Change::new(subject, difference)));
             }
             for (category, difference) in
-                Tally::compare([before.categories, now.categories], logs, family)
+                OutcomeCounts::compare([before.categories, now.categories], logs, family)
             {
                 let value = categories[category].text().into();
                 let subject = Subject::Value { attribute: name.into(), event: event(), value };
@@ -103,10 +105,11 @@ impl Attribute {
         Self { presence, candidates, events, is_by_event }
     }
 
-    /// At most one change in its being there, and one in its values.
+    /// Returns at most one change in the attribute's presence, and one in its values.
     pub(super) fn select(&self, threshold: f64, has_changed: &[bool]) -> Vec<Change> {
         let passes = |change: &Change| change.difference.p_value <= threshold;
-        // More or fewer steps of one event change the mix of values, but not those at any event.
+        // A change in one event's frequency changes the overall mix of values, but not the mix at
+        // any single event.
         let is_mix_changed = self.events.iter().any(|&event| has_changed[event]);
         let (overall, by_event): (Vec<_>, Vec<_>) =
             self.candidates.iter().filter(|it| passes(&it.1)).partition(|it| it.0.is_none());
@@ -121,7 +124,8 @@ impl Attribute {
             Subject::Value { .. } => change.difference.now - change.difference.before,
             _ => 0.0,
         };
-        // A value that gave way to others comes after them, if they took at least half of its loss.
+        // A value whose share fell is ranked after the values that rose, if they gained at least
+        // half of its loss.
         let gains: f64 = changes.iter().map(|it| gain(&it.1).max(0.0)).sum();
         let rank = |change: &Change| match (-2.0 * gains..0.0).contains(&gain(change)) {
             true => interest(&change.difference) - 1.0,
@@ -137,7 +141,8 @@ impl Attribute {
     }
 }
 
-/// Errors that go from 1% to 10% say more than the successes that they displace.
+/// Ranks a change for listing. Errors that rise from 1% to 10% are more interesting than the
+/// successes that they displace.
 fn interest(difference: &Difference) -> f64 {
     match difference.figure {
         Figure::Median => difference.effect,
@@ -156,9 +161,9 @@ fn is_constant(side: &Side<'_>, values: &Values) -> bool {
 fn compare_presence(
     values: &[Values; 2],
     logs: &Logs<'_>,
-    family: &mut Family,
+    family: &mut TestFamily,
 ) -> Option<Difference> {
     let samples = [0, 1]
-        .map(|side| Sample::of_presence(&logs.sides[side], values[side].iter().map(|it| it.0)));
+        .map(|side| UnitValues::of_presence(&logs.sides[side], values[side].iter().map(|it| it.0)));
     Comparison::new(logs, &samples, family).of_shares()
 }

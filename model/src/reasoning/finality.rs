@@ -1,4 +1,5 @@
-//! Runs a trace through the automaton of the verdict that it does not have.
+//! Decides whether a verdict is final, by running the trace through the automaton of the opposite
+//! verdict.
 
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use super::alphabet::Content;
 use super::diagrams::{Bdd, FALSE, Variable};
 use super::machine::{Machine, Meaning};
 use super::progression::Progression;
-use super::repayment::repayment;
+use super::responses::missing_responses;
 use super::settling::{OPEN, Settling};
 use super::trial::Trial;
 use super::undecided::Decided;
@@ -18,21 +19,22 @@ use crate::{Bound, Direction, Formula, Nanos, Node, NodeId, Trace, Unary};
 /// The most times that one attempt repeats a goal.
 const REPEATS: i64 = 32;
 
-/// What it learns of states serves all later traces.
-pub(super) struct Monitor {
-    /// Whether later steps can change a condition's truth.
+/// Checks the traces of one formula. Results about states are cached for later traces.
+pub(super) struct FinalityChecker {
+    /// Whether later steps can change a condition's truth value.
     pub(super) needs_settling: bool,
     progression: Progression,
-    /// By a trace's verdict, the state that asks for the other one.
+    /// Indexed by a trace's verdict, the start state that requires the opposite verdict.
     starts: [Bdd; 2],
     /// The atoms that are not propositions.
     conditions: Vec<(NodeId, Variable)>,
     /// The nodes with a time bound, each with the state in which its goal comes next.
     deadlines: Vec<(NodeId, Bound, Bdd)>,
-    /// By a symbol and the values of the conditions, the number of the reading.
-    readings: HashMap<Vec<u32>, usize>,
-    escapes: HashMap<Bdd, Escape>,
-    /// For the current trace: the state after each step, and the step that settles what led there.
+    /// Maps a symbol and the values of the conditions to the id of their valuation.
+    valuations: HashMap<Vec<u32>, usize>,
+    continuations: HashMap<Bdd, Continuation>,
+    /// For the current trace: the state after each step, and the step by which the inputs that led
+    /// there are settled.
     path: Vec<(Bdd, u32)>,
     key: Vec<u32>,
 }
@@ -45,13 +47,13 @@ pub(super) enum Finding {
 
 /// Whether more steps can satisfy a state.
 #[derive(Clone)]
-enum Escape {
+enum Continuation {
     None,
-    /// By these steps, if real ones were found.
+    /// These steps satisfy the state. `None` if no concrete steps were found.
     By(Option<Rc<[Content]>>),
 }
 
-impl Monitor {
+impl FinalityChecker {
     pub(super) fn new(reasoner: &Reasoner, f: &Formula) -> Decided<Self> {
         let mut machine = Machine::new(reasoner);
         let translation = machine.translate(f)?;
@@ -73,15 +75,15 @@ impl Monitor {
             deadlines,
             progression: Progression::new(machine),
             conditions,
-            readings: HashMap::new(),
-            escapes: HashMap::new(),
+            valuations: HashMap::new(),
+            continuations: HashMap::new(),
             path: Vec::new(),
             key: Vec::new(),
         })
     }
 
-    /// `holds` gives the truth of the root and of the conditions. If it needs that, `settling`
-    /// has read the trace.
+    /// Finds the outlook of one trace. `holds` gives the truth of the root and of the conditions.
+    /// If `needs_settling` is set, `settling` must have read the trace.
     pub(super) fn follow(
         &mut self,
         f: &Formula,
@@ -91,15 +93,15 @@ impl Monitor {
     ) -> Decided<Finding> {
         let verdict = holds(f.root(), 0);
         let state = self.run(f, trace, self.starts[usize::from(verdict)], holds, settling)?;
-        Ok(Finding::Sure(match self.escape(state)? {
-            Escape::None => {
+        Ok(Finding::Sure(match self.continuation(state)? {
+            Continuation::None => {
                 Outlook::Final { step: self.first_final()?.min(trace.len().max(1) - 1) }
             }
-            Escape::By(_) if self.conditions.is_empty() => Outlook::Pending,
-            Escape::By(None) => Outlook::Unknown,
-            Escape::By(Some(steps)) => {
+            Continuation::By(_) if self.conditions.is_empty() => Outlook::Pending,
+            Continuation::By(None) => Outlook::Unknown,
+            Continuation::By(Some(steps)) => {
                 let mut attempts = self.attempts(&steps, trace, settling)?;
-                let owed = repayment(f, trace, holds);
+                let owed = missing_responses(f, trace, holds);
                 if !owed.is_empty() {
                     let both = owed.iter().chain(&*steps).cloned().collect();
                     attempts.splice(..0, [(owed.into(), 0), (both, 0)]);
@@ -109,7 +111,7 @@ impl Monitor {
         }))
     }
 
-    /// Fills the path, and gives its last state.
+    /// Fills `path`, and returns its last state.
     fn run(
         &mut self,
         f: &Formula,
@@ -133,17 +135,17 @@ impl Monitor {
                 self.key.push(if settled == OPEN { EITHER } else { u32::from(truth) });
                 known_at = known_at.max(if settled == OPEN { 0 } else { settled });
             }
-            let number = match self.readings.get(&self.key) {
+            let number = match self.valuations.get(&self.key) {
                 Some(&number) => number,
                 None => {
-                    let mut reading = self.progression.read(trace.held_at(index, f).into_iter());
+                    let mut valuation = self.progression.read(trace.held_at(index, f).into_iter());
                     let values = self.conditions.iter().zip(&self.key[1..]).filter(|it| *it.1 != 0);
-                    reading.extend(
+                    valuation.extend(
                         values
                             .map(|(&(_, atom), &value)| (atom, (value != EITHER).then_some(true))),
                     );
-                    let number = self.progression.number(reading)?;
-                    *self.readings.entry(self.key.clone()).or_insert(number)
+                    let number = self.progression.number(valuation)?;
+                    *self.valuations.entry(self.key.clone()).or_insert(number)
                 }
             };
             state = self.progression.advance(state, number)?;
@@ -155,14 +157,15 @@ impl Monitor {
         Ok(state)
     }
 
-    /// The step that settles the first state of the path which no trace satisfies. Bisects the path.
+    /// Finds the first unsatisfiable state of the path by bisection, and returns the step that
+    /// settles it.
     fn first_final(&mut self) -> Decided<usize> {
         let (mut low, mut high) = (0, self.path.len());
         while low < high {
             let middle = (low + high) / 2;
             let state = self.path[middle].0;
             if self.progression.machine.accepts(state)
-                || matches!(self.escape(state)?, Escape::By(_))
+                || matches!(self.continuation(state)?, Continuation::By(_))
             {
                 low = middle + 1;
             } else {
@@ -172,19 +175,21 @@ impl Monitor {
         Ok(self.path.get(low).map_or(usize::MAX, |&(_, known_at)| known_at as usize))
     }
 
-    fn escape(&mut self, state: Bdd) -> Decided<Escape> {
-        if !self.escapes.contains_key(&state) {
+    fn continuation(&mut self, state: Bdd) -> Decided<Continuation> {
+        if !self.continuations.contains_key(&state) {
             let machine = &mut self.progression.machine;
             let run = machine.unfold(state).and_then(|step| machine.shortest(step))?;
             let steps = run.map(|run| machine.contents(&run.letters).map(Rc::from));
-            self.escapes.insert(state, steps.map_or(Escape::None, Escape::By));
+            self.continuations.insert(state, steps.map_or(Continuation::None, Continuation::By));
         }
-        Ok(self.escapes[&state].clone())
+        Ok(self.continuations[&state].clone())
     }
 
-    /// `steps` at once. Then for each time bound: they or its goal when its earliest open window
-    /// starts, its goal often enough to meet every window, they when the latest starts, and they
-    /// after all windows.
+    /// The extensions to try, each with its gap. The first is `steps` with no delay. Then, for each
+    /// time bound:
+    /// - its goal, or `steps`, when the earliest open window starts;
+    /// - its goal, repeated often enough to meet every window;
+    /// - `steps` when the latest window starts, and `steps` after all windows have closed.
     fn attempts(
         &mut self,
         steps: &Rc<[Content]>,
@@ -195,7 +200,7 @@ impl Monitor {
         for (node, bound, goal) in self.deadlines.clone() {
             let open = (0..trace.len()).find(|&step| settling.at(node, step) == OPEN);
             let wait = (bound.low - open.map_or(0, |step| settling.time_since(step))).max(0);
-            if let Escape::By(Some(goal)) = self.escape(goal)? {
+            if let Continuation::By(Some(goal)) = self.continuation(goal)? {
                 attempts.push((goal.clone(), wait.into()));
                 let width = bound.high.map_or(bound.low, |high| high - bound.low).min(bound.low);
                 if width > 0 {

@@ -1,8 +1,8 @@
-//! The order in which rules are offered to a short list, so that it tells of the whole log.
+//! Orders rules for diversity, so that a short list describes the whole log.
 //!
-//! By interest alone, the commonest few events fill the list, and each strict order brings a crowd
-//! of rules on what never follows what. So a rule counts for less the more the list already says
-//! of its events, and for less if it only forbids an order.
+//! Ranked by interest alone, the few most common events would fill the list, and each strict order
+//! would add many rules about what never follows what. So a rule's score falls the more the list
+//! already mentions its events, and falls if it only forbids an order.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,30 +13,31 @@ use super::chance::Ranked;
 use super::space::{Event, Space};
 use super::template::Template;
 
-/// What is left of the interest of a rule that only forbids an order.
+/// The factor on the interest of a rule that only forbids an order.
 const FORBIDDING: f64 = 0.125;
-/// What is left of the interest of a rule on the same events as a listed one.
+/// The factor on the interest of a rule on the same events as a listed rule.
 pub(super) const REPEATING: f64 = 0.25;
 
 pub(super) struct Queue<'a> {
     space: &'a Space<'a>,
     ranked: &'a [Ranked],
-    /// By template.
+    /// For each template, whether it only forbids an order.
     forbids_order: Vec<bool>,
-    /// Worth only falls, so an entry is an upper bound that is renewed when it reaches the top.
-    waiting: BinaryHeap<(Worth, Reverse<usize>)>,
-    /// By event, the listed rules that name it.
+    /// Scores only fall, so an entry is an upper bound, which is recomputed when it reaches the
+    /// top.
+    waiting: BinaryHeap<(ScoreBits, Reverse<usize>)>,
+    /// For each event, the number of listed rules that mention it.
     mentions: Vec<u32>,
     /// The events of each listed rule, sorted.
     subjects: HashSet<Vec<Event>>,
 }
 
-/// The bits of a float that is not negative, which order as it does.
-type Worth = u64;
+/// A non-negative score as the bits of its `f64`, which sort in the same order.
+type ScoreBits = u64;
 
 impl<'a> Queue<'a> {
     pub(super) fn new(space: &'a Space<'a>, ranked: &'a [Ranked]) -> Self {
-        let entry = |(rank, rule): (usize, &Ranked)| (worth(rule.interest), Reverse(rank));
+        let entry = |(rank, rule): (usize, &Ranked)| (score_bits(rule.interest), Reverse(rank));
         Self {
             space,
             ranked,
@@ -47,11 +48,11 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// The rank of the rule that would add most, and what is left of its interest.
+    /// Pops the rule that would add the most, and returns its rank and its discounted interest.
     pub(super) fn pop(&mut self) -> Option<(usize, f64)> {
         loop {
             let (was, Reverse(rank)) = self.waiting.pop()?;
-            let now = self.worth(rank);
+            let now = self.score(rank);
             if now == was {
                 return Some((rank, f64::from_bits(now)));
             }
@@ -66,7 +67,7 @@ impl<'a> Queue<'a> {
         self.subjects.insert(subject);
     }
 
-    fn worth(&self, rank: usize) -> Worth {
+    fn score(&self, rank: usize) -> ScoreBits {
         let (template, subject) = self.subject(rank);
         let mentions = subject.iter().map(|&event| self.mentions[event]).min().unwrap_or(0);
         let mut interest = self.ranked[rank].interest / f64::from(1 + mentions);
@@ -76,7 +77,7 @@ impl<'a> Queue<'a> {
         if self.subjects.contains(&subject) {
             interest *= REPEATING;
         }
-        worth(interest)
+        score_bits(interest)
     }
 
     fn subject(&self, rank: usize) -> (usize, Vec<Event>) {
@@ -86,6 +87,6 @@ impl<'a> Queue<'a> {
     }
 }
 
-fn worth(interest: f64) -> Worth {
+fn score_bits(interest: f64) -> ScoreBits {
     if interest > 0.0 { interest.to_bits() } else { 0 }
 }
