@@ -70,7 +70,7 @@ pub mod number;
 pub mod rng;
 #[doc(hidden)]
 pub mod spelling;
-#[doc(hidden)]
+#[cfg(feature = "testing")]
 pub mod testing;
 #[doc(hidden)]
 pub mod usage;
