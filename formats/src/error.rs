@@ -20,6 +20,15 @@ pub struct Error {
     pub hint: Option<String>,
     /// A summary of the file's lines, if it is raw text that needs the `events` option.
     pub survey: Option<Box<Survey>>,
+    pub(crate) kind: ErrorKind,
+}
+
+/// Marks the errors that a followed log recovers from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ErrorKind {
+    NoFiles,
+    NotUtf8,
+    Other,
 }
 
 /// Something the user should know about a file that was still read or written.
@@ -53,7 +62,12 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     pub(crate) fn new(message: impl AsRef<str>) -> Self {
         let message = spelling::visible(message.as_ref());
-        Self { path: None, line: None, message, hint: None, survey: None }
+        Self { path: None, line: None, message, hint: None, survey: None, kind: ErrorKind::Other }
+    }
+
+    /// The path names no file, or is an empty folder or a glob with no match.
+    pub(crate) fn no_files(message: &str) -> Self {
+        Self { kind: ErrorKind::NoFiles, ..Self::new(message) }
     }
 
     pub(crate) fn hint(self, hint: impl AsRef<str>) -> Self {
@@ -104,7 +118,7 @@ impl Error {
     }
 
     pub(crate) fn not_utf8() -> Self {
-        Self::new("this text is not UTF-8").hint(
+        Self { kind: ErrorKind::NotUtf8, ..Self::new("this text is not UTF-8") }.hint(
             "name its encoding with the `encoding` option; Excel in Western Europe and the \
              Americas saves windows-1252",
         )
@@ -137,7 +151,7 @@ impl From<&io::Error> for Error {
     fn from(error: &io::Error) -> Self {
         match (error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()), error.kind()) {
             (Some(ours), _) => ours.clone(),
-            (_, io::ErrorKind::NotFound) => Self::new("there is no such file"),
+            (_, io::ErrorKind::NotFound) => Self::no_files("there is no such file"),
             (_, io::ErrorKind::UnexpectedEof) => {
                 Self::new("the file is cut short").hint("copy or download it again")
             }

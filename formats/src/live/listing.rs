@@ -1,6 +1,6 @@
 //! Lists the files of a log, and works out which are new, renamed, copied or gone.
 
-use std::io::ErrorKind;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
@@ -12,12 +12,8 @@ use super::position::{FileState, Progress, SeriesState, Status};
 use super::rotation::{DiskFile, is_packed, is_part_of};
 use super::series::Series;
 use super::source::Handle;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::open::{files, is_parquet, oldest_first, stem};
-
-/// The error messages of [`files`] that mean that there is no file yet.
-const NO_FILES: [&str; 3] =
-    ["there is no such file", "this folder holds no files", "no file matches"];
 
 /// One scan of the log's files.
 pub(super) struct Listing<'a> {
@@ -42,9 +38,7 @@ impl<'a> Listing<'a> {
     pub(super) fn update(&mut self) -> Result<()> {
         let paths = match files(&self.context.root) {
             Ok(paths) => paths,
-            Err(error) if NO_FILES.contains(&&*error.message) && !self.context.until_end => {
-                Vec::new()
-            }
+            Err(error) if error.kind == ErrorKind::NoFiles && !self.context.until_end => Vec::new(),
             Err(error) if self.is_first => return Err(error),
             // A folder can vanish while it is walked.
             Err(error) => {
@@ -156,7 +150,7 @@ impl<'a> Listing<'a> {
             Ok(start) => {
                 Ok(start.filter(|it| !it.is_empty() || entry.path == log && !is_packed(log)))
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) if self.is_first => Err(Error::from(error).in_file(&entry.path)),
             Err(error) => {
                 self.context.warn(Error::from(error).in_file(&entry.path));

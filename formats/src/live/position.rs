@@ -143,7 +143,7 @@ impl From<Error> for Message {
 
 impl From<Message> for Error {
     fn from(Message { path, line, text, hint }: Message) -> Self {
-        Self { path: path.map(Into::into), line, message: text, hint, survey: None }
+        Self { path: path.map(Into::into), line, message: text, hint, ..Self::new("") }
     }
 }
 

@@ -13,7 +13,7 @@ use super::parser::{DetectionError, FirstLines, Layout, Parser, ReadPlan, refuse
 use super::position::{Offset, Progress};
 use super::source::{ReadStatus, Source};
 use super::text::{BLOCK, Text};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::open::{Chunk, breaks, last_line_end, utf8};
 use crate::readers::csv::{FIELDS_CHANGE, unclosed_quote};
 use crate::schema::not_found;
@@ -408,7 +408,7 @@ impl Reader {
             }
             let mut end = start + lines.next().unwrap_or(0);
             // Invalid UTF-8 drops all the lines of its record. A bad quote drops only its own line.
-            while error.message == Error::not_utf8().message
+            while error.kind == ErrorKind::NotUtf8
                 && layout.parser.last_end(&bytes[..end]).is_none()
                 && end < length
             {

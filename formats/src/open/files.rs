@@ -25,7 +25,7 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
     };
     if found.is_empty() {
         let message = if path.is_dir() { "this folder holds no files" } else { "no file matches" };
-        return Err(Error::new(message).in_file(path));
+        return Err(Error::no_files(message).in_file(path));
     }
     Ok(found)
 }
