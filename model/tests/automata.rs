@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use spoor_model::TraceSet;
-use spoor_model::automaton::{Automaton, Declaration, Distribution, Edge, Error, Place, Symbol};
+use spoor_model::automaton::{
+    Automaton, Declaration, Distribution, Edge, Error, FaultLine, Symbol,
+};
 use spoor_model::rng::Rng;
 use spoor_model::testing::{declaration, random_timed_automaton, timed_automaton, timed_traces};
 
@@ -176,7 +178,7 @@ fn faults_have_a_place() {
     let check = |lines: &[&str], edge, message: &str| {
         let faults = Automaton::new(declaration(lines)).unwrap_err();
         let found: Vec<_> = faults.iter().map(|fault| (fault.place, &*fault.message)).collect();
-        assert_eq!(found, [(Place::Edge(edge), message)]);
+        assert_eq!(found, [(FaultLine::Edge(edge), message)]);
     };
     check(&["s s a 0.7", "s . . 0.2"], 0, "the probabilities of state `s` sum to 0.9, not 1");
     check(&["s s a 0.4", "s s a 0.4", "s . . 0.2"], 1, "state `s` has two edges on `a`");

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use spoor_model::monitor::{
-    Clock, Event, Growth, Load, Monitor, Place, Selection, Stream, Violation,
+    Clock, Event, Growth, Load, Location, Monitor, Selection, Stream, Violation,
 };
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;
@@ -52,7 +52,7 @@ fn events(monitor: &mut Monitor, traces: &TraceSet, clock: Clock) -> Vec<Rc<Even
                     monitor.symbol(&Vec::from_iter(step.propositions().map(String::from)), clock),
                 ),
                 time,
-                place: Place { line, ..Place::default() },
+                place: Location { line, ..Location::default() },
                 values: columns.iter().map(|it| Some((*it)?.of_step(step)?.into())).collect(),
                 trace_values: columns
                     .iter()

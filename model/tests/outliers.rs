@@ -1,5 +1,6 @@
 use spoor_model::automaton::{
-    Automaton, Cause, CountRule, CountTerm, Distribution, Family, Place, Ranker, Surprise, Symbol,
+    Automaton, Cause, CountRule, CountTerm, Distribution, Family, FaultLine, Ranker, Surprise,
+    Symbol,
 };
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;
@@ -278,10 +279,10 @@ fn a_count_line_is_checked() {
     ];
     let faults = Automaton::new(declaration).unwrap_err();
     let found: Vec<_> = faults.iter().map(|fault| (fault.place, &*fault.message)).collect();
-    assert_eq!(found[0], (Place::Count(0), "the automaton has no symbol `b`"));
+    assert_eq!(found[0], (FaultLine::Count(0), "the automaton has no symbol `b`"));
     assert_eq!(
         found[1],
-        (Place::Count(1), "the probability of a count must be above 0 and below 1")
+        (FaultLine::Count(1), "the probability of a count must be above 0 and below 1")
     );
 }
 

@@ -39,7 +39,7 @@ impl Report {
             return Ok(Status::Interrupted);
         }
         let page = ci_log::escape_markup(&spoor_render::report(&run));
-        let specs = [Spec::Ran(run.into())];
+        let specs = [Spec::Evaluated(run.into())];
         print_diagnostics(&specs[0]);
         match file {
             Some(file) => {

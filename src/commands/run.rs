@@ -118,7 +118,9 @@ impl RunSpecs {
         let (mut specs, mut text) = (Vec::new(), String::new());
         for spec in check_all(paths)? {
             let spec = match spec {
-                Spec::Checked(program) => Spec::Ran(engine.run(program, &mut Foreground).into()),
+                Spec::Checked(program) => {
+                    Spec::Evaluated(engine.run(program, &mut Foreground).into())
+                }
                 unreadable => unreadable,
             };
             if shows_text {
@@ -190,7 +192,7 @@ pub(super) fn print_diagnostics(spec: &Spec) {
     match spec {
         Spec::Unreadable(fault) => terminal::error(fault),
         Spec::Checked(program) => terminal::diagnostics(program, &program.diagnostics),
-        Spec::Ran(run) => terminal::diagnostics(&run.program, &run.diagnostics),
+        Spec::Evaluated(run) => terminal::diagnostics(&run.program, &run.diagnostics),
     }
 }
 

@@ -21,7 +21,7 @@ use spoor_engine::{Fault, Run};
 pub(crate) enum Spec {
     Unreadable(Fault),
     Checked(Arc<Program>),
-    Ran(Box<Run>),
+    Evaluated(Box<Run>),
 }
 
 /// A diagnostic with its path and position. Lines and columns count from 1, in characters.
@@ -34,7 +34,7 @@ pub(crate) struct LocatedDiagnostic {
 
 impl Spec {
     pub(crate) fn run(&self) -> Option<&Run> {
-        if let Self::Ran(run) = self { Some(run) } else { None }
+        if let Self::Evaluated(run) = self { Some(run) } else { None }
     }
 
     /// The spec's errors and warnings.
@@ -50,7 +50,7 @@ impl Spec {
                 diagnostic: Diagnostic::error(Default::default(), message).maybe_hint(hint.clone()),
             }],
             Self::Checked(program) => LocatedDiagnostic::all(program, &program.diagnostics),
-            Self::Ran(run) => LocatedDiagnostic::all(&run.program, &run.diagnostics),
+            Self::Evaluated(run) => LocatedDiagnostic::all(&run.program, &run.diagnostics),
         }
     }
 }

@@ -5,7 +5,7 @@ use spoor_dsl::syntax::{
 };
 use spoor_dsl::{Diagnostic, Severity, Span};
 use spoor_model::automaton::{
-    self, Automaton, CountRule, CountTerm, Declaration, Edge, Place, Symbol,
+    self, Automaton, CountRule, CountTerm, Declaration, Edge, FaultLine, Symbol,
 };
 use spoor_model::{AttributeId, Source, TraceInfo, TraceSet, TraceSetBuilder};
 
@@ -104,12 +104,12 @@ pub(super) fn automaton(
     }
     let report = |severity, fault: &automaton::Fault| {
         let span = match fault.place {
-            Place::Start => {
+            FaultLine::Start => {
                 start.or(statement.name.as_ref().map(|name| name.span)).unwrap_or(statement.span)
             }
-            Place::Clock => clock.unwrap_or(statement.span),
-            Place::Edge(index) => edges[index],
-            Place::Count(index) => counts[index],
+            FaultLine::Clock => clock.unwrap_or(statement.span),
+            FaultLine::Edge(index) => edges[index],
+            FaultLine::Count(index) => counts[index],
         };
         Diagnostic::new(severity, span, &fault.message).hint(&fault.hint)
     };

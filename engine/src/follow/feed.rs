@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use spoor_formats::live::Rows;
-use spoor_model::monitor::{Clock, Datum};
+use spoor_model::monitor::{Clock, OwnedValue};
 use spoor_model::spelling::{SECOND, duration, name, spoken_duration};
 use spoor_model::{Nanos, Values};
 
@@ -64,7 +64,7 @@ impl LiveLog {
                 {
                     values.clear();
                     values.extend(
-                        columns.iter().map(|it| Some(Datum::from((*it)?.get(row as u32)?))),
+                        columns.iter().map(|it| Some(OwnedValue::from((*it)?.get(row as u32)?))),
                     );
                 }
             }
@@ -76,7 +76,7 @@ impl LiveLog {
                 });
             }
         }
-        if rows.are_whole {
+        if rows.are_complete {
             self.monitor.end(&mut stream.cases);
         }
         self.is_unaudited |= !self.monitor.late_attributes.is_subset(&self.progress.came_late);
@@ -104,7 +104,7 @@ impl LiveLog {
         let is_needed =
             self.monitor.idle.is_some() || self.monitor.lateness > 0 || self.needs_times;
         if is_needed
-            && !(rows.has_one_clock || rows.are_whole)
+            && !(rows.has_one_clock || rows.are_complete)
             && self.times.has_times()
             && !std::mem::replace(&mut self.lacks_clock, true)
         {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use hashbrown::HashSet;
 use spoor_dsl::{Program, StatementId};
 use spoor_model::explain::trigger;
-use spoor_model::monitor::{Growth, Load, Remembering};
+use spoor_model::monitor::{Growth, GrowthWarning, Load};
 use spoor_model::{Budget, Formula, Nanos, Node, Unary};
 
 use super::audit::Auditor;
@@ -280,7 +280,7 @@ fn told_once(Task { formula, wanted, .. }: &Task) -> Option<Fault> {
     })
 }
 
-fn growth(Remembering { growth, cause }: &Remembering) -> Fault {
+fn growth(GrowthWarning { growth, cause }: &GrowthWarning) -> Fault {
     let what = match growth {
         Growth::Cases => "cases",
         Growth::Values => "cases, and each value that it compares,",

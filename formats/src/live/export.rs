@@ -182,7 +182,7 @@ impl SpanExport {
         entries.sort_by_key(|entry| entry.stream);
         let new = || SeriesState { stream: context.new_stream(), ..SeriesState::default() };
         let rows = rows_of(entries, self.state.series.get_or_insert_with(new), context)?;
-        Ok(Some(Rows { are_whole: true, has_one_clock: false, ..rows }))
+        Ok(Some(Rows { are_complete: true, has_one_clock: false, ..rows }))
     }
 }
 

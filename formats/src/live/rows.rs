@@ -81,7 +81,7 @@ impl RowsBuilder<'_> {
             stream: self.series.stream,
             file: shown_path(path),
             files: if has_others { paths.map(shown_path).collect() } else { Box::default() },
-            are_whole: false,
+            are_complete: false,
             has_one_clock: self.series.times.are_dates() || is_one_trace,
             horizon: None,
             lines: batch.lines.iter().map(|&line| place.find(line).1).collect(),

@@ -33,7 +33,7 @@ pub struct Rows {
     pub files: Box<[String]>,
     /// Whether the cases are complete, with no more rows to come. Each case then has its own clock,
     /// and its rows are in time order.
-    pub are_whole: bool,
+    pub are_complete: bool,
     /// Whether the times are dates, or the stream is a single trace.
     pub has_one_clock: bool,
     /// The earliest time reached by the stream's other files that have unread data, if any do. It

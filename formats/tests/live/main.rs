@@ -68,7 +68,7 @@ impl Seen {
 
     fn add(&mut self, rows: &Rows) {
         self.has_one_clock = rows.has_one_clock;
-        if rows.are_whole {
+        if rows.are_complete {
             assert!(!rows.has_one_clock);
             let cases: BTreeSet<_> = rows.cases.iter().filter(|&&it| it != u32::MAX).collect();
             self.whole.extend(cases.into_iter().map(|&case| rows.case_names.get(case).into()));

@@ -13,14 +13,14 @@ const TOLERANCE: f64 = 1e-5;
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Fault {
-    pub place: Place,
+    pub place: FaultLine,
     pub message: String,
     pub hint: String,
 }
 
 /// The line that a [`Fault`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
+pub enum FaultLine {
     /// The `start` line, or the whole declaration if it has none.
     Start,
     Clock,
@@ -64,7 +64,7 @@ struct Builder<'a> {
 struct Mention<'a> {
     name: &'a str,
     /// The state's first edge, or else where the state is first named.
-    place: Place,
+    place: FaultLine,
     has_edges: bool,
     total: f64,
     /// Whether the state already has a fault. Further faults would only be consequences of it.
@@ -74,15 +74,15 @@ struct Mention<'a> {
 impl<'a> Builder<'a> {
     fn read(&mut self, declaration: &'a Declaration) {
         if let Some(start) = &declaration.start {
-            self.state(start, Place::Start);
+            self.state(start, FaultLine::Start);
         } else {
             let first = declaration.edges.first().map_or("s", |edge| &edge.from);
             let hint = format!("add a line such as `start {}`", spelling::name(first));
-            self.fault(Place::Start, "the automaton has no start state", hint);
+            self.fault(FaultLine::Start, "the automaton has no start state", hint);
         }
         if declaration.clock.is_some_and(|tick| tick <= 0) {
             let hint = "give the step in which the log's times count, such as `clock 1s`";
-            self.fault(Place::Clock, "a clock's tick must be positive", hint);
+            self.fault(FaultLine::Clock, "a clock's tick must be positive", hint);
         }
         for symbol in &declaration.symbols {
             self.symbol(symbol);
@@ -91,11 +91,11 @@ impl<'a> Builder<'a> {
             self.read_edge(index, edge);
         }
         for (index, rule) in declaration.counts.iter().enumerate() {
-            self.check_count(Place::Count(index), rule);
+            self.check_count(FaultLine::Count(index), rule);
         }
     }
 
-    fn check_count(&mut self, place: Place, rule: &CountRule) {
+    fn check_count(&mut self, place: FaultLine, rule: &CountRule) {
         if let Some(symbol) = rule.symbols().find(|it| !self.symbol_ids.contains_key(*it)) {
             let hint = "check the spelling, or name it on an edge or in a `symbols` line";
             self.fault(place, format!("the automaton has no symbol `{symbol}`"), hint);
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
     }
 
     fn read_edge(&mut self, index: usize, edge: &'a Edge) {
-        let (place, probability) = (Place::Edge(index), edge.probability);
+        let (place, probability) = (FaultLine::Edge(index), edge.probability);
         let from = self.state(&edge.from, place);
         let to = edge.to().map(|to| self.state(to, place));
         let branch = Branch { to, probability, edge: index };
@@ -150,7 +150,7 @@ impl<'a> Builder<'a> {
         if self.states.len() > limits::AUTOMATON_STATES {
             let (count, limit) = (self.states.len(), limits::AUTOMATON_STATES);
             let message = format!("the automaton has {count} states, past the limit of {limit}");
-            self.fault(Place::Start, message, "merge states that behave alike");
+            self.fault(FaultLine::Start, message, "merge states that behave alike");
         }
     }
 
@@ -182,7 +182,7 @@ impl<'a> Builder<'a> {
         if let Some(other) = state.other.filter(|_| state.listed.len() == self.symbols.len()) {
             let message = format!("`on _` stands for no symbol: state `{name}` lists them all");
             let hint = "name the other symbols in a `symbols` line, or drop this edge";
-            self.fault(Place::Edge(other.edge), message, hint);
+            self.fault(FaultLine::Edge(other.edge), message, hint);
         }
     }
 
@@ -210,7 +210,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn state(&mut self, name: &'a str, place: Place) -> usize {
+    fn state(&mut self, name: &'a str, place: FaultLine) -> usize {
         *self.state_ids.entry(name).or_insert_with(|| {
             self.mentions.push(Mention {
                 name,
@@ -232,7 +232,7 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn fault(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+    fn fault(&mut self, place: FaultLine, message: impl Into<String>, hint: impl Into<String>) {
         self.faults.push(Fault { place, message: message.into(), hint: hint.into() });
     }
 }

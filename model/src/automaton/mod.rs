@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-pub use build::{Fault, Place};
+pub use build::{Fault, FaultLine};
 #[doc(hidden)]
 pub use chain::Chain;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use crate::Binary::{And, Implies};
 use crate::Unary::{Always, Eventually, Historically, Next, Not, Once, WeakNext};
-use crate::{Arena, Formula, Literal, Node, NodeId, Predicate, Relation, Term, Unary};
+use crate::{Arena, Formula, Literal, Node, NodeId, Predicate, Term, Unary};
 
 /// The most nodes in a formula that is rewritten. Only a small part of a larger formula is
 /// described anyway.
@@ -32,14 +32,14 @@ fn apply(arena: &mut Arena, op: Unary, id: NodeId) -> NodeId {
         (Not, Node::Predicate(Predicate::Compare(relation, a, b)))
             if is_always_number(arena, a) && is_always_number(arena, b) =>
         {
-            arena.add(Node::Predicate(Predicate::Compare(opposite(relation), a, b)))
+            arena.add(Node::Predicate(Predicate::Compare(relation.opposite(), a, b)))
         }
         (Not, Node::Unary(Always, a)) => nested(arena, Eventually, Not, a),
         (Not, Node::Unary(Next, a)) => nested(arena, WeakNext, Not, a),
         (Not, Node::Unary(WeakNext, a)) => nested(arena, Next, Not, a),
         (Not, Node::UnaryWithin(inner, bound, a)) => {
-            let a = apply(arena, Not, a);
-            arena.add(Node::UnaryWithin(dual(inner), bound, a))
+            let (dual, a) = (inner.dual().expect("F, G, O and H have duals"), apply(arena, Not, a));
+            arena.add(Node::UnaryWithin(dual, bound, a))
         }
         (Not, Node::Binary(Implies, a, b)) => {
             let b = apply(arena, Not, b);
@@ -67,27 +67,6 @@ fn is_always_number(arena: &Arena, id: NodeId) -> bool {
     match &arena.nodes()[id as usize] {
         Node::Term(Term::Literal(literal)) => matches!(**literal, Literal::Number(_)),
         node => matches!(node, Node::Term(Term::Count { .. })),
-    }
-}
-
-fn opposite(relation: Relation) -> Relation {
-    match relation {
-        Relation::Less => Relation::AtLeast,
-        Relation::AtMost => Relation::Greater,
-        Relation::Equal => Relation::Unequal,
-        Relation::Unequal => Relation::Equal,
-        Relation::AtLeast => Relation::Less,
-        Relation::Greater => Relation::AtMost,
-    }
-}
-
-/// Swaps `F` with `G`, and `O` with `H`.
-fn dual(op: Unary) -> Unary {
-    match op {
-        Eventually => Always,
-        Always => Eventually,
-        Once => Historically,
-        _ => Once,
     }
 }
 

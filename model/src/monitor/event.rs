@@ -21,15 +21,15 @@ pub struct Event {
     /// `None` for the blank step that represents an empty trace.
     pub symbol: Option<Rc<Symbol>>,
     pub time: Nanos,
-    pub place: Place,
+    pub place: Location,
     /// The step's own value for each attribute of the [`Signature`]. `trace_values` has its trace's
     /// values. Either list may omit missing values at its end.
-    pub values: Vec<Option<Datum>>,
-    pub trace_values: Vec<Option<Datum>>,
+    pub values: Vec<Option<OwnedValue>>,
+    pub trace_values: Vec<Option<OwnedValue>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct Location {
     pub file: Rc<String>,
     pub line: u64,
 }
@@ -47,7 +47,7 @@ pub struct Symbol {
 
 /// A [`Value`] that owns its text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Datum {
+pub enum OwnedValue {
     Number(Fixed),
     Text(CompactString),
 }
@@ -76,7 +76,7 @@ impl Event {
     #[inline]
     pub(super) fn value(&self, attribute: Slot) -> Option<Value<'_>> {
         let [own, of_trace] = [&self.values, &self.trace_values].map(|it| it.get(attribute));
-        own.and_then(Option::as_ref).or(of_trace.and_then(Option::as_ref)).map(Datum::value)
+        own.and_then(Option::as_ref).or(of_trace.and_then(Option::as_ref)).map(OwnedValue::value)
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -102,7 +102,7 @@ impl Symbol {
     }
 }
 
-impl Datum {
+impl OwnedValue {
     #[inline]
     fn value(&self) -> Value<'_> {
         match self {
@@ -112,7 +112,7 @@ impl Datum {
     }
 }
 
-impl From<Value<'_>> for Datum {
+impl From<Value<'_>> for OwnedValue {
     #[inline]
     fn from(value: Value<'_>) -> Self {
         match value {

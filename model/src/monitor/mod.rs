@@ -34,8 +34,8 @@ mod track;
 mod violation;
 mod wording;
 
-pub use event::{Datum, Event, Place, Signature, Symbol};
+pub use event::{Event, Location, OwnedValue, Signature, Symbol};
 pub use plan::Growth;
-pub use stage::{Remembering, Selection};
+pub use stage::{GrowthWarning, Selection};
 pub use stream::{Clock, Monitor, Stream};
 pub use violation::{Load, TimeSpeller, Violation};

@@ -46,7 +46,7 @@ pub(super) struct Split {
 
 /// A reason why memory grows even when no obligations are pending.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Remembering {
+pub struct GrowthWarning {
     pub growth: Growth,
     /// The subformula or the selection that causes the growth.
     pub cause: String,
@@ -60,9 +60,9 @@ impl Stage {
         formula: &Formula,
         wanted: bool,
         signature: &mut Signature,
-    ) -> Result<(Self, Option<Remembering>), EvalError> {
+    ) -> Result<(Self, Option<GrowthWarning>), EvalError> {
         let rule = Rule::new(formula, wanted, true, signature)?;
-        let quote = |formula: &Formula, (growth, node)| Remembering {
+        let quote = |formula: &Formula, (growth, node)| GrowthWarning {
             growth,
             cause: formula.brief(node, QUOTED),
         };
@@ -83,7 +83,10 @@ impl Stage {
                         (compiler.finish(&[test], &[])?, matches!(selection, Selection::Before(_)));
                     causes.extend(plan.retention.growth.map(|it| quote(formula, it)));
                     causes.extend(
-                        cuts.then(|| Remembering { growth: Growth::Cases, cause: "before".into() }),
+                        cuts.then(|| GrowthWarning {
+                            growth: Growth::Cases,
+                            cause: "before".into(),
+                        }),
                     );
                     Self::Filter(Filter { plan, test, cuts, inner: stage.into() })
                 }

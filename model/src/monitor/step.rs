@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::event::{Event, Place};
+use super::event::{Event, Location};
 use super::plan::NameId;
 use crate::eval::Scalar;
 use crate::formula::{Bound, Measure};
@@ -33,7 +33,7 @@ pub(super) struct Step {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Mark {
     pub(super) position: Position,
-    pub(super) place: Place,
+    pub(super) place: Location,
 }
 
 /// The result of a lookback: the step that it found, and its value. Either may be absent.

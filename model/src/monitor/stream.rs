@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::evaluator::Decision;
 use super::event::{Event, Signature, Symbol};
 use super::memory::EvalContext;
-use super::stage::{Remembering, Selection, Stage};
+use super::stage::{GrowthWarning, Selection, Stage};
 use super::step::{Key, KeyPart};
 use super::table::{Table, TableSpec};
 use super::track::Track;
@@ -82,7 +82,7 @@ impl Monitor {
         selections: &[Selection],
         formula: &Formula,
         wanted: bool,
-    ) -> Result<Option<Remembering>, EvalError> {
+    ) -> Result<Option<GrowthWarning>, EvalError> {
         let (plan, remembering) = Stage::new(selections, formula, wanted, &mut self.signature)?;
         let formulae = selections.iter().flat_map(Selection::formulae).chain([formula]);
         let slots = formulae

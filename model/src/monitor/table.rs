@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Datum, Event};
+use super::event::{Event, OwnedValue};
 use super::residual::NEVER;
 use super::step::Key;
 use super::violation::{Context, Load};
@@ -69,7 +69,7 @@ struct Case<F> {
     /// The time of the case's timer. The timer may be too early, but never too late.
     alarm: Nanos,
     /// The case's trace attributes, remembered because its later rows may omit them.
-    values: Vec<(usize, Option<Datum>)>,
+    values: Vec<(usize, Option<OwnedValue>)>,
 }
 
 /// Timers are ordered in reverse, so that a max-heap yields the earliest first.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::Place;
+use super::event::Location;
 use super::memory::EvalContext;
 use crate::time::Nanos;
 
@@ -14,7 +14,7 @@ pub struct Violation {
     pub rule: usize,
     pub trace: String,
     /// The place of the step that causes the violation. `time` is that step's time.
-    pub place: Place,
+    pub place: Location,
     pub time: Nanos,
     /// One line, which is safe to print.
     pub reason: String,

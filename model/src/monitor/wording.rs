@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::blame::{CauseFinder, Fact};
-use super::event::Place;
+use super::event::Location;
 use super::plan::Value;
 use super::step::{Mark, Step};
 use super::violation::TimeSpeller;
@@ -162,7 +162,7 @@ impl<'a, 'e> ReasonWriter<'a, 'e> {
         if notes.is_empty() { line } else { format!("{line} ({})", notes.join(", ")) }
     }
 
-    fn line(&self, place: &Place) -> String {
+    fn line(&self, place: &Location) -> String {
         match place.file == self.first.place.file {
             true => format!("line {}", place.line),
             false => format!("line {} of {}", place.line, quote(&place.file)),
