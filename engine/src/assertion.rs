@@ -8,7 +8,7 @@ use crate::{Check, Evidence, Reasoned, Truth};
 pub enum Assertion {
     Traces(Arc<Check>),
     Reasoned(Reasoned),
-    /// If it does not hold, with what speaks against it.
+    /// A claim about numbers, and the evidence against it if it is false.
     Truth(Truth, Vec<Evidence>),
 }
 

@@ -1,4 +1,4 @@
-//! Results, kept under a hash of their meaning and their inputs.
+//! Caches each result under a hash of its expression and its inputs.
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// Costly results that outlive the runs that used them, so that a slip in typing does not lose them.
+/// How many costly results stay cached after their runs are dropped, so that a typo in the spec
+/// does not evict them.
 const RECENT: usize = 16;
 
-/// Stands for a value: equal keys mean equal content.
+/// A hash that identifies a value: equal keys mean equal content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(pub(crate) u128);
 
@@ -25,14 +26,15 @@ impl Key {
 
 pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
-/// An entry lives as long as some [`crate::Run`] holds it, so memory follows the open specs.
+/// An entry stays cached while some [`crate::Run`] holds it, so memory use depends on the specs
+/// that are open. The last few costly results are kept longer.
 #[derive(Default)]
 pub(crate) struct Cache(Mutex<Entries>);
 
 #[derive(Default)]
 struct Entries {
     live: HashMap<(Key, TypeId), Weak<dyn Any + Send + Sync>>,
-    /// Each with its slot, and whether it is a log.
+    /// The latest costly results, newest first. Each has its slot and whether it is a log.
     recent: VecDeque<(Key, bool, Shared)>,
 }
 
@@ -45,9 +47,11 @@ impl Cache {
         self.entries().live.insert((key, TypeId::of::<T>()), Arc::downgrade(value) as _);
     }
 
-    /// Holds on to `value` for a while, in place of what had the same `slot`. What was learned from a log
-    /// holds its traces, so when a log is replaced, only logs stay. Or one that grows would be kept
-    /// in every version.
+    /// Keeps `value` among the recent results, replacing the result that had the same `slot`.
+    ///
+    /// A learned result holds the traces that it came from. So replacing a log also evicts every
+    /// recent result that is not a log. Otherwise every version of a growing log would stay in
+    /// memory.
     pub(crate) fn keep(&self, slot: Key, is_log: bool, value: Shared) {
         let recent = &mut self.entries().recent;
         let replaces_log = is_log

@@ -1,4 +1,4 @@
-//! What differs between two trace sets beyond chance.
+//! Finds the statistically significant differences between two trace sets.
 
 use std::sync::Arc;
 
@@ -9,7 +9,8 @@ use spoor_model::{Budget, TraceSet};
 use crate::fault::Fault;
 use crate::traces::Traces;
 
-/// It is cheap to clone, and derefs to the learner's result.
+/// The learner's result and the two sets that it compared. It is cheap to clone, and derefs to the
+/// result.
 #[derive(Clone, Debug)]
 pub struct Changes {
     result: Arc<changes::Changes>,
@@ -17,12 +18,12 @@ pub struct Changes {
     against: TraceSet,
 }
 
-/// What is different in `now`. Of `budget`, only its cancellation counts.
+/// Finds how `now` differs from `against`. The `budget` is used only for cancellation.
 pub fn changes(now: &Traces, against: &Traces, budget: Budget) -> Result<Changes, Fault> {
     for traces in [now, against] {
         traces.require_answers(|topic| *topic == Topic::Times)?;
         let names: Vec<_> = traces.set.attribute_names().collect();
-        // `require_values` would decode them too, but could not be cancelled.
+        // Decode the columns here, because the decoding in `require_values` cannot be cancelled.
         if let Some(log) = &traces.origin.log {
             log.decode(names.iter().copied(), &budget)?;
         }
@@ -34,14 +35,15 @@ pub fn changes(now: &Traces, against: &Traces, budget: Budget) -> Result<Changes
     Ok(Changes { result, now: now.set.clone(), against: against.set.clone() })
 }
 
-/// The lines of its log that match no pattern. They are in no trace, so a part of a log has no count.
+/// The number of lines in the set's log that match no pattern. Such lines belong to no trace, so
+/// this is `None` if the set is only a part of the log.
 fn unmatched(traces: &Traces) -> Option<usize> {
     let log = traces.origin.log.as_ref()?;
     log.other_lines.filter(|_| traces.set.step_count() == log.traces.step_count())
 }
 
 impl Changes {
-    /// The set that has `example`.
+    /// The set that `example` comes from.
     pub(crate) fn set_of(&self, example: Example) -> &TraceSet {
         if example.is_now { &self.now } else { &self.against }
     }

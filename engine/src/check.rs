@@ -1,4 +1,4 @@
-//! Rules checked on traces, and the traces that break them.
+//! Checks rules on traces, and finds the traces that break them.
 
 use std::sync::OnceLock;
 
@@ -8,15 +8,15 @@ use spoor_model::reasoning::{Outlook, Reasoner};
 
 use crate::{Counts, Fault, Rule, Traces};
 
-/// The counterexamples that are worked out for a rule, unless more are asked for.
+/// How many counterexamples are computed for a rule by default.
 pub(crate) const EXAMPLES: usize = 3;
 const FEW: usize = 64;
 
-/// `satisfies` or `violates`.
+/// The result of a `satisfies` or `violates` assertion.
 #[derive(Debug)]
 pub struct Check {
     pub traces: Traces,
-    /// The traces that break none of the rules.
+    /// The number of traces that break none of the rules.
     pub passing: usize,
     pub rules: Vec<RuleCheck>,
 }
@@ -28,14 +28,15 @@ pub struct RuleCheck {
     /// The verdict that every trace should get.
     pub wanted: bool,
     pub counts: Counts,
-    /// How many traces break it. Pending traces of an ongoing set do not.
+    /// The number of traces that break the rule, not counting pending traces in an ongoing set.
     pub failing: usize,
-    /// The pending traces that were let pass, in order.
+    /// The sorted indices of the traces that pass only because they are pending.
     pub(crate) excused: Vec<usize>,
-    /// The traces that break it, if they are few. A long list of rules could not keep more.
+    /// The indices of the failing traces, if there are few. Storing them all would take too much
+    /// memory for a long list of rules.
     few_failing: Option<Vec<usize>>,
     examples: OnceLock<Vec<Counterexample>>,
-    /// How many traces with the wrong verdict are pending, and whether all were decided.
+    /// How many traces with the wrong verdict are pending, and whether that count is exact.
     pending: OnceLock<(usize, bool)>,
 }
 
@@ -123,7 +124,7 @@ impl RuleCheck {
         (0..verdicts.len()).filter(breaks).collect()
     }
 
-    /// How many of the traces with the wrong verdict a longer run could still put right.
+    /// How many traces with the wrong verdict could still get the right verdict from later steps.
     pub fn pending(&self) -> usize {
         self.count_pending().0
     }
@@ -135,7 +136,8 @@ impl RuleCheck {
 
     fn count_pending(&self) -> (usize, bool) {
         *self.pending.get_or_init(|| {
-            // One long trace should not be gone through twice.
+            // Reuse the examples if they cover every failure, so that a long trace is not analysed
+            // twice.
             let outlooks = match self.failing {
                 ..=EXAMPLES => self.examples().iter().map(|it| it.outlook).collect(),
                 _ => self.outlooks(&self.failing_traces()),
@@ -154,7 +156,7 @@ impl RuleCheck {
         self.examples.get_or_init(|| self.shortest(EXAMPLES))
     }
 
-    /// The `count` shortest traces that break the rule, explained.
+    /// The `count` shortest traces that break the rule, with explanations.
     pub fn shortest(&self, count: usize) -> Vec<Counterexample> {
         let mut failing = self.failing_traces();
         let rank = |&index: &usize| (self.set.trace(index).len(), index);
@@ -166,7 +168,7 @@ impl RuleCheck {
         self.explained(failing)
     }
 
-    /// Why each of the traces at the indices in `failing` breaks the rule.
+    /// Explains why the trace at each index in `failing` breaks the rule.
     pub fn explained(&self, failing: Vec<usize>) -> Vec<Counterexample> {
         let outlooks = self.outlooks(&failing);
         let explained = |(index, outlook)| {

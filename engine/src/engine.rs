@@ -1,11 +1,11 @@
-//! What outlasts one run.
+//! The engine's settings, and the state that it keeps between runs.
 
 use std::sync::Arc;
 
 use crate::cache::Cache;
 use crate::stdin::Stdin;
 
-/// Runs specs, and keeps what one run computed for the next.
+/// Runs specs, and caches the results of each run for the next run.
 #[derive(Default)]
 pub struct Engine {
     pub(crate) settings: Settings,
@@ -15,17 +15,17 @@ pub struct Engine {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    /// Takes every trace set as `ongoing`.
+    /// Treats every trace set as `ongoing`.
     pub allow_pending: bool,
     /// Refuses to `load` devices and pipes, which could block or never end.
     pub regular_files_only: bool,
-    /// The caller keeps asking [`Run::is_stale`]. A folder or glob, which can be vast, is then
-    /// listed once, as a job, and later runs go by what that question last found.
+    /// Whether the caller polls [`crate::Run::is_stale`]. If so, a folder or glob, which can be
+    /// huge, is listed only once, as a job. Later runs use the listing from the latest poll.
     pub is_polled: bool,
-    /// Specs are run again when their logs change. How far each log was read is then kept, so that
-    /// only its new lines are parsed.
+    /// Whether specs are run again when their logs change. If so, the engine remembers how far it
+    /// has read each log, and parses only the new lines.
     pub is_watching: bool,
-    /// Several specs are run, and each may load standard input.
+    /// Whether several specs are run, each of which may load standard input.
     pub shares_stdin: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The traces and steps that make a number too high or too low.
+//! Finds the traces and steps that make a number too high or too low.
 
 use std::sync::Arc;
 
@@ -8,36 +8,36 @@ use crate::figures::{Basis, Effect};
 use crate::session::Session;
 use crate::{Changes, Key, List, Quantity, RuleCheck, Traces, Truth};
 
-/// The rows of one comparison whose evidence is named.
+/// The maximum number of rows of one comparison for which evidence is given.
 const ROWS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
-    /// The row of a table that it is about: its key, and that in words.
+    /// The key and the title of the table row that the evidence is about.
     pub row: Option<(RowKey, String)>,
     pub witnesses: Witnesses,
 }
 
 #[derive(Clone, Debug)]
 pub enum Witnesses {
-    /// The traces on the wrong side of a share.
+    /// The traces whose verdicts make a share too high or too low.
     Verdicts(Arc<RuleCheck>),
-    /// Traces of which there are too many.
+    /// The traces that make a count too high.
     Traces(Arc<Traces>),
-    /// Changes of which there are too many.
+    /// The changes that make a count too high.
     Changes(Arc<Changes>),
     /// The greatest or the least values of a list.
     Extremes { list: List, are_greatest: bool, limit: Option<Arc<Quantity>> },
 }
 
-/// What speaks against a claim, if it does not hold.
+/// Collects the evidence against a false claim. A true claim has no evidence.
 pub(crate) fn against(session: &mut Session<'_>, truth: &Truth) -> Vec<Evidence> {
     let mut found = Vec::new();
     for comparison in truth.comparisons.iter().filter(|it| it.decides && !truth.holds) {
         for (key, row) in comparison.worst(ROWS) {
             let is_left_high = comparison.is_left_high(row);
             let title = (!key.is_empty()).then(|| (key.clone(), comparison.table.title(key)));
-            // Where both sides are measured, the left is taken to be what the claim is about.
+            // If both sides are measured, assume that the claim is about the left side.
             let (number, other, is_high) = match row.left.is_constant() {
                 false => (&row.left, &row.right, is_left_high),
                 true => (&row.right, &row.left, !is_left_high),
@@ -54,7 +54,7 @@ pub(crate) fn against(session: &mut Session<'_>, truth: &Truth) -> Vec<Evidence>
 }
 
 impl Witnesses {
-    /// Those that make a `basis` too high, or else too low.
+    /// Finds the witnesses that make `basis` too high if `is_high`, and too low otherwise.
     fn of(
         session: &mut Session<'_>,
         basis: &Basis,
@@ -91,10 +91,11 @@ impl Witnesses {
         }
     }
 
-    /// Those of a list that are on the wrong side of its limit, or else all, from the least.
+    /// For `Extremes`, the list's values on the wrong side of the limit, in ascending order.
+    /// Without a limit, this is the whole list.
     pub(crate) fn measurements(&self) -> &[Measurement] {
         let Self::Extremes { list, are_greatest, limit } = self else { return &[] };
-        // A share of steps is of ones and zeros.
+        // The list behind a share of steps has only ones and zeros, so 0.5 separates them.
         let limit = limit.as_ref().map(|it| it.value).or(list.is_of_truths().then_some(0.5));
         let side = |limit: f64, takes_equal: bool| {
             let is_before = |it: &Measurement| match it.value.to_f64() {
@@ -104,7 +105,7 @@ impl Witnesses {
             let (before, after) = list.split_at(list.partition_point(is_before));
             if *are_greatest { after } else { before }
         };
-        // Values that equal the limit are to blame only if none is past it.
+        // Values that equal the limit count as evidence only if no value is past the limit.
         let past = limit.map(|limit| {
             Some(side(limit, false))
                 .filter(|it| !it.is_empty())

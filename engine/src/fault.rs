@@ -1,4 +1,4 @@
-//! Why a value could not be had.
+//! The error type for values that cannot be computed.
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +9,15 @@ use spoor_model::reasoning::Undecided;
 use spoor_model::spelling::visible;
 use spoor_model::{EvalError, automaton, prediction};
 
-/// An error with no place in a spec, so that it can be cached, or come from the command line.
+/// An error without a position in a spec. It can therefore be cached, or come from a command that
+/// has no spec.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub message: String,
     pub hint: Option<String>,
-    /// The data file that is at fault, and the line if it is known.
+    /// The data file that caused the error, and the line if it is known.
     pub place: Option<(PathBuf, Option<u32>)>,
-    /// What that file holds, if it is raw text whose events have to be named.
+    /// A survey of that file's lines, if the file is raw text whose events the user has to name.
     pub survey: Option<Box<Survey>>,
 }
 
@@ -25,7 +26,7 @@ impl Fault {
         Self { message: message.to_string(), hint: None, place: None, survey: None }
     }
 
-    /// Stands in for the result of work that panicked.
+    /// The error that replaces the result of work that panicked.
     pub fn bug() -> Self {
         Self::new("Spoor failed on this").hint("that is a bug in Spoor; please report it")
     }
@@ -45,7 +46,7 @@ impl Fault {
         Self { hint: hint.map(Into::into), ..self }
     }
 
-    /// The message after its place: `log.csv:7: …`.
+    /// The message, prefixed with its file and line: `log.csv:7: …`.
     pub fn located(&self) -> String {
         match &self.place {
             Some((path, Some(line))) => {

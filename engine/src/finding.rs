@@ -1,4 +1,4 @@
-//! What is kept of a mined rule.
+//! A mined rule, with the details that are shown to users.
 
 use spoor_learner::mining::{self, Kind};
 use spoor_model::spelling;
@@ -6,15 +6,16 @@ use spoor_model::spelling;
 /// A mined rule.
 #[derive(Debug)]
 pub struct Finding {
-    /// The name of its template, or of its kind if it has none.
+    /// The name of the rule's template, or of the rule's kind if it has no template.
     pub template: String,
     pub mined: mining::Rule,
     pub english: String,
 }
 
 impl Finding {
-    /// How a spec writes it, with quotes around the names that are taken: as a template's call, with its
-    /// deadline if that is a part of it, or else as a formula.
+    /// The rule as spec source, with quotes around each name that `is_taken`. A rule from a
+    /// template is written as a call, followed by its deadline if the formula includes that. Any
+    /// other rule is written as a formula.
     pub fn source(&self, is_taken: impl Fn(&str) -> bool) -> String {
         let mined = &self.mined;
         let clause = mined.deadline.as_ref().filter(|_| mined.is_bounded()).map(|it| &it.clause);

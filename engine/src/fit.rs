@@ -4,18 +4,18 @@ use spoor_learner::formula::{Confusion, Suspect};
 
 use crate::{Learning, Rule};
 
-/// Errors are few up to this share of the traces, and of the rarer class.
+/// A rule has few errors if they are at most these shares of all traces and of the rarer class.
 const FEW_OF_ALL: f64 = 0.05;
 const FEW_OF_RARER: f64 = 0.25;
 
-/// Some traces, and how many of them are positive.
+/// The size of a group of traces, and how many of them are positive.
 #[derive(Clone, Copy)]
 pub struct Group {
     pub positives: usize,
     pub total: usize,
 }
 
-/// The traces, parted by whether they match a formula.
+/// The traces, grouped by whether they match a formula.
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub matching: Group,
@@ -28,7 +28,7 @@ impl Group {
         Self { positives, total: positives + negatives }
     }
 
-    /// The share that is positive, if it has any traces.
+    /// The share of positive traces, or `None` if the group is empty.
     pub fn rate(self) -> Option<f64> {
         (self.total > 0).then(|| self.positives as f64 / self.total as f64)
     }
@@ -49,7 +49,7 @@ impl Fit {
         Self { matching, rest, all }
     }
 
-    /// The mean of the accuracies on the two classes, if there are traces of both.
+    /// The mean of the accuracies on the two classes, or `None` if a class is empty.
     pub fn balanced_accuracy(self) -> Option<f64> {
         let share = |right: usize, class: usize| (class > 0).then(|| right as f64 / class as f64);
         let of_positives = share(self.matching.positives, self.all.positives)?;
@@ -58,22 +58,24 @@ impl Fit {
 }
 
 impl Rule {
-    /// Whether it stands for the answer of a learner that [found no rule](Learning::found_rule).
+    /// Whether this is the result of a learner that [found no rule](Learning::found_rule).
     pub fn is_missing(&self) -> bool {
         self.learning.as_ref().is_some_and(|learning| !learning.found_rule())
     }
 }
 
 impl Learning {
-    /// Whether there is a formula to show. One that chance explains is none, unless the traces are too
-    /// few to tell, or the options asked for one that fits whatever chance says.
+    /// Whether the learned formula should be shown. A formula that is not statistically significant
+    /// is shown only if there are too few traces to test it, or if the options ask for an exact
+    /// fit.
     pub fn found_rule(&self) -> bool {
         let must_fit =
             self.options.number("noise") == Some(0.0) || self.options.flag("minimal") == Some(true);
         self.learned.significant || self.learned.weak || must_fit
     }
 
-    /// The traces whose label differs from the rule's verdict, held out or not, positives first.
+    /// The traces whose label differs from the rule's verdict, including held-out traces. The
+    /// positive traces come first.
     pub fn unexplained(&self) -> Vec<Suspect> {
         if !self.found_rule() || self.errors() == 0 {
             return Vec::new();
@@ -88,7 +90,7 @@ impl Learning {
         [true, false].into_iter().flat_map(of_class).collect()
     }
 
-    /// Whether the rule is so seldom wrong that its errors are likelier to be wrong labels.
+    /// Whether the rule is wrong so rarely that its errors are more likely to be wrong labels.
     pub(crate) fn doubts_labels(&self) -> bool {
         let (positives, negatives) = (self.sample.positives.len(), self.sample.negatives.len());
         let is_under = |share: f64, of: usize| self.errors() as f64 <= share * of as f64;

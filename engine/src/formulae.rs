@@ -1,4 +1,4 @@
-//! Formulae that come from outside a spec: the command line, a list in a file, or a `.decl` file.
+//! Evaluates formulae from outside a spec: from the command line, or from a list in a file.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::{
     Disk, Engine, Fault, Inline, Part, Rule, Rules, Run, Subject, Value, builtins, wording,
 };
 
-/// Evaluates `text`, a formula a line, and compares its names with the `subject`.
+/// Evaluates `text`, which has one formula per line, and audits its names against the `subject`.
 pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
     let program = check(path, parse_formulae(text), &Disk, builtins());
     Engine::default().run_part(
@@ -19,12 +19,12 @@ pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
     )
 }
 
-/// The attributes that `text`, a formula a line, compares.
+/// The attributes that are read by `text`, which has one formula per line.
 pub fn compared_in(text: &str) -> Vec<String> {
     crate::named::named_attributes(&check(Path::new(""), parse_formulae(text), &Disk, builtins()))
 }
 
-/// Whether a file's name says that it holds a Declare model.
+/// Whether the path has the extension of a Declare model, `.decl`.
 pub fn is_decl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("decl"))
 }
@@ -45,7 +45,7 @@ pub(crate) fn read_decl(path: &Path, text: &str) -> Result<Rules, Fault> {
 }
 
 impl Run {
-    /// The root file's formulae, each labelled as it was written.
+    /// The root file's formulae, each labelled with its source text.
     pub fn formulae(&self) -> impl Iterator<Item = (StatementId, Rule)> {
         self.results().filter_map(|(id, _)| {
             let Value::Formula(rule) = self.value(id)? else { return None };

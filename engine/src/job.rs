@@ -1,4 +1,5 @@
-//! Work that may be slow. The engine hands it to its caller, who runs it now or in the background.
+//! Jobs are work that may be slow. The engine hands each job to its caller, which runs it at once
+//! or in the background.
 
 use spoor_dsl::StatementId;
 use spoor_model::Budget;
@@ -9,11 +10,12 @@ use crate::watched::Watched;
 
 /// Decides when slow work runs.
 pub trait Scheduler {
-    /// The job's result, or `None` if it is not there yet. What needs it then waits for a later run.
+    /// Returns the job's result, or `None` if it is not ready. The statements that need the result
+    /// then wait for a later run.
     fn schedule(&mut self, job: Job) -> Option<Finished>;
 
-    /// Logs as an earlier run saw them. If one has only grown since, this run does not notice, and
-    /// so asks for the same jobs.
+    /// Logs as an earlier run saw them. If such a log has only grown since then, this run ignores
+    /// the change, and so asks for the same jobs.
     fn pinned(&self) -> &[Watched] {
         &[]
     }
@@ -30,25 +32,26 @@ impl Scheduler for Inline {
 }
 
 pub struct Job {
-    /// The same in every run that needs the same result.
+    /// Identifies the result. Every run that needs the same result uses the same key.
     pub key: Key,
     pub kind: JobKind,
-    /// `reading log.csv`, `learning why`
+    /// A title for progress reports, such as `reading log.csv` or `learning why`.
     pub title: String,
-    /// The statement that asked for it.
+    /// The statement that needs the job.
     pub statement: StatementId,
-    /// How many jobs of its kind that statement needed before it, be they cached or not.
+    /// How many jobs of the same kind the statement needed before this job, including cached jobs.
     pub number: usize,
     pub(crate) work: Box<dyn FnOnce(Budget) -> Shared + Send>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum JobKind {
-    /// Reads data. When cancelled, its result is an error.
+    /// Reads data. If the job is cancelled, its result is an error.
     Read,
-    /// A learner or the miner, on threads of its own. When cancelled, its result is the best so far.
+    /// Runs a learner or the miner, on its own threads. If the job is cancelled, it returns the
+    /// best result so far.
     Learn,
-    /// Usually instant, and bounded by the limits.
+    /// Any other computation. It is usually instant, and Spoor's limits bound its cost.
     Compute,
 }
 
@@ -56,12 +59,13 @@ pub enum JobKind {
 #[derive(Clone)]
 pub struct Finished {
     pub(crate) value: Shared,
-    /// A cancelled job's result is used, but never cached.
+    /// False if the job was cancelled. Its result is then used, but never cached.
     pub complete: bool,
 }
 
 impl Job {
-    /// `budget` carries cancellation and progress; the job's own options set its limit.
+    /// Runs the job. The `budget` provides cancellation and progress reports; the limit on the work
+    /// comes from the job's own options.
     pub fn run(self, budget: Budget) -> Finished {
         let value = (self.work)(budget.clone());
         Finished { value, complete: !budget.is_cancelled() }

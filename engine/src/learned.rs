@@ -1,4 +1,4 @@
-//! What the learners take, and what is kept of their answers.
+//! The input and the result of the formula learner.
 
 use spoor_formats::Topic;
 use spoor_learner::formula::{self, Learned, Method};
@@ -12,11 +12,11 @@ use crate::{Fault, Options, Traces};
 pub struct Sample {
     pub positives: TraceSet,
     pub negatives: TraceSet,
-    /// The sets that they are from.
+    /// The trace sets that the positives and negatives come from.
     pub(crate) sources: Vec<Traces>,
 }
 
-/// A learner's answer, with what it learned from.
+/// The formula learner's result, with the traces and options that produced it.
 #[derive(Debug)]
 pub struct Learning {
     pub learned: Learned,
@@ -25,7 +25,8 @@ pub struct Learning {
 }
 
 impl Sample {
-    /// Without a set `against` them, the labels of `traces` part it.
+    /// Takes `traces` as positive and `against` as negative. Without `against`, it splits `traces`
+    /// by their labels.
     pub fn new(traces: &Traces, against: Option<&Traces>) -> Result<Self, Fault> {
         let (positives, negatives) = match against {
             Some(against) => (traces.set.clone(), against.set.clone()),
@@ -49,14 +50,16 @@ impl Sample {
         })
     }
 
-    /// The positive traces, or the negative ones.
+    /// The positive traces if `positive`, and otherwise the negative traces.
     pub fn class(&self, positive: bool) -> &TraceSet {
         if positive { &self.positives } else { &self.negatives }
     }
 
-    /// The two classes for a learner with these `options`, which starts `from` this formula. It stops
-    /// if what they name depends on a question that a log left open. An attribute that only the default
-    /// would read is left out instead.
+    /// The positive and negative traces for a learner that has these `options` and starts `from`
+    /// this formula.
+    ///
+    /// Fails if the options or the formula name something that the log leaves ambiguous. An
+    /// ambiguous attribute that the learner would read only by default is dropped instead.
     pub(crate) fn readable(
         &self,
         options: &formula::Options,

@@ -1,4 +1,4 @@
-//! Calls the learners with options as users write them.
+//! Converts the user's options, and calls the learners.
 
 use std::sync::Arc;
 
@@ -10,7 +10,8 @@ use spoor_model::{Budget, Formula};
 use crate::{Fault, Learning, Model, Options, Rule, Sample, Traces};
 
 impl Learning {
-    /// Other good formulae than the best. If none were asked for, it learns again for `count` of them.
+    /// The runners-up to the best formula. If the first run did not produce any, this runs the
+    /// learner again to find `count` of them.
     pub fn alternatives(&self, count: usize, budget: Budget) -> Result<Vec<Candidate>, Fault> {
         if !self.learned.alternatives.is_empty() {
             return Ok(self.learned.alternatives.clone());

@@ -15,12 +15,12 @@ use crate::options::Options;
 use crate::session::{Halt, Session, Task};
 use crate::traces::Traces;
 
-/// A log to read.
+/// A request to read a log.
 pub(crate) struct Request {
     pub(crate) source: Source,
     /// The path as the user wrote it.
     pub(crate) title: String,
-    /// Stands for the content of its files.
+    /// A hash that changes when the log's files change.
     pub(crate) stamp: Key,
     pub(crate) options: Options,
     pub(crate) needed: Needed,
@@ -28,7 +28,7 @@ pub(crate) struct Request {
 
 pub(crate) enum Source {
     Path(PathBuf),
-    /// It is shared if another `load` may read it too.
+    /// `is_shared` is true if another `load` may also read standard input.
     Stdin {
         is_shared: bool,
     },
@@ -38,7 +38,7 @@ impl Session<'_> {
     pub(crate) fn load(&mut self, request: Request) -> Result<Traces, Halt> {
         let Request { source, title, stamp, options, needed } = request;
         let path = if let Source::Path(path) = &source { Some(path) } else { None };
-        // What is needed is no part of the key, so that naming an attribute does not read the log anew.
+        // The key leaves out `needed`, so that naming another attribute does not reload the log.
         let slot = Key::of(("load", path, &options));
         let (key, title) = (Key::of((slot, stamp)), visible(&title));
         let (settings, stdin) = (self.engine.settings, Arc::clone(&self.engine.stdin));

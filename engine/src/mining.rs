@@ -1,4 +1,4 @@
-//! Calls the miner with options as users write them.
+//! Converts the user's options, and calls the miner.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::{Fault, Finding, Options, Rule, Rules, Template, Traces};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Search {
     Templates,
-    /// Rules on ids and rate limits too.
+    /// Templates, rules about ids, and rate limits.
     AllKinds,
 }
 
@@ -70,7 +70,7 @@ pub fn mine(
     })
 }
 
-/// The attributes whose values can be read, and in only one way.
+/// The attributes whose values can be decoded and are not ambiguous.
 fn settled_attributes(traces: &Traces) -> Vec<String> {
     let Ok(unclear) = traces.unclear_attributes() else { return Vec::new() };
     traces.set.attribute_names().filter(|name| !unclear.contains(name)).map(Into::into).collect()

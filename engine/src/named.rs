@@ -1,11 +1,11 @@
-//! The paths and the attributes that a spec names, found without running it.
+//! Finds the paths and attributes that a spec names, without running it.
 
 use std::path::PathBuf;
 
 use spoor_dsl::syntax::ExprKind;
 use spoor_dsl::{FileId, Kind, Meaning, Module, Program};
 
-/// The path that stands for standard input.
+/// The path that means standard input.
 pub(crate) const STDIN: &str = "-";
 
 /// The files, folders and globs that a spec and its imports name in `import` and `load`, whether
@@ -31,7 +31,7 @@ pub(crate) fn loads_of_stdin(program: &Program) -> usize {
     modules.flat_map(loaded).filter(|written| written == STDIN).count()
 }
 
-/// The attributes that a spec and its imports may read, or let a learner compare.
+/// The attributes that a spec and its imports may read, or may let a learner compare.
 pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
     let mut names = Vec::new();
     for &id in program.order.iter().filter(|id| id.file != FileId::PRELUDE) {
@@ -42,7 +42,7 @@ pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
                     names.push(name.clone())
                 }
                 (ExprKind::Field(_, attribute), _) => names.push(attribute.text.clone()),
-                // The arguments of the spec's own formulae may be read as attributes.
+                // A template that the spec declares may read its arguments as attributes.
                 (ExprKind::Call(_, arguments), Meaning::Declaration(it))
                     if it.file != FileId::PRELUDE =>
                 {
@@ -69,7 +69,7 @@ pub(crate) fn named_attributes(program: &Program) -> Vec<String> {
     names
 }
 
-/// The paths as they are written.
+/// The path of each `load` in `module`, as it is written.
 fn loaded(module: &Module) -> Vec<String> {
     let mut paths = Vec::new();
     for statement in &module.file.statements {
@@ -86,8 +86,9 @@ fn loaded(module: &Module) -> Vec<String> {
     paths
 }
 
-/// A mistake can hide a `load` from the parser. So in a spec with errors, a string counts if it
-/// follows the word `load` or is the name of a file, even if its quotes are not closed.
+/// Guesses the paths that a spec with errors loads, because a syntax error can hide a `load` from
+/// the parser. A string counts if it follows the word `load` or names a file, even if it has no
+/// closing quote.
 fn perhaps_loaded(module: &Module) -> Vec<PathBuf> {
     let (mut paths, mut follows_load) = (Vec::new(), false);
     for &(kind, span) in module.file.tokens() {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-/// The attributes that will be read, as formulae name them. Any other stays in its file until it is
-/// used, which then takes one more pass.
+/// The attributes to decode while a log is read, by the names that formulae use. Any other
+/// attribute is decoded on first use, which takes another pass over the file.
 #[derive(Clone, Debug)]
 pub enum Needed {
     All,
@@ -15,7 +15,7 @@ impl Needed {
         Self::Only(Arc::default())
     }
 
-    /// `all` stands for every attribute, as it does in the `attributes` option of `learn`.
+    /// The name `all` selects every attribute, as it does in the `attributes` option of `learn`.
     pub fn of<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Self {
         let names: Arc<[String]> = names.into_iter().map(Into::into).collect();
         if names.iter().any(|name| name == "all") { Self::All } else { Self::Only(names) }

@@ -1,4 +1,5 @@
-//! The options of `load`, `learn` and `mine`. The checker, completion and the command line read these rows.
+//! The tables of options for `load`, `learn` and `mine`. The checker, completion and the command
+//! line all read these tables.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -140,7 +141,7 @@ pub fn builtins() -> &'static Builtins {
     &BUILTINS
 }
 
-/// Options as they were written, each checked with [`Takes::check`].
+/// Option values as the user wrote them, each validated with [`Takes::check`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options(BTreeMap<&'static str, Vec<String>>);
 
@@ -153,7 +154,7 @@ impl Options {
         self.0.iter().map(|(&name, values)| (name, values.as_slice()))
     }
 
-    /// The options as a call in a spec has them, each after a comma.
+    /// Writes the options as the arguments of a call in a spec, each preceded by a comma.
     pub fn as_arguments(&self) -> String {
         let argument = |(option, values): (&str, &[String])| {
             let is_named =
@@ -198,7 +199,7 @@ impl Options {
     }
 
     pub(crate) fn count(&self, name: &str) -> Option<usize> {
-        // Read as an integer first, as a large seed does not survive a float.
+        // Try an integer first, because a large seed would lose precision as a float.
         self.text(name)?.parse().ok().or_else(|| self.number(name).map(|value| value as usize))
     }
 
@@ -209,7 +210,7 @@ impl Options {
             .map(|nanos| Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX)))
     }
 
-    /// Does `work` under the `timeout` and `threads` options.
+    /// Runs `work` with the `timeout` and `threads` options applied.
     pub(crate) fn within<T: Send>(
         &self,
         mut budget: Budget,

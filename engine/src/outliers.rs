@@ -1,4 +1,5 @@
-//! Ranks traces against an automaton, and finds the normal traces that set a rate of false alarms.
+//! Ranks traces against an automaton, and chooses the normal traces on which a false alarm rate is
+//! calibrated.
 
 use std::sync::Arc;
 
@@ -9,14 +10,14 @@ use spoor_model::{Budget, TraceSet, limits};
 
 use crate::{Fault, Key, Model, Options, Traces};
 
-/// Training traces are held out in this many parts.
+/// The number of folds for cross-validation on the training traces.
 const FOLDS: usize = 5;
-/// Normal traces are enough once this many of them lie above the threshold.
+/// Calibration has enough normal traces once this many are expected to exceed the threshold.
 const EXCEEDING: f64 = 200.0;
-/// The most runs of a declared automaton that are drawn.
+/// The maximum number of runs that are sampled from a declared automaton.
 const RUNS: usize = 1_000_000;
 
-/// Sets of normal traces, each with an automaton that was not learned from it.
+/// Sets of normal traces, each paired with an automaton that was not learned from that set.
 pub(crate) type Calibration = Arc<[(Automaton, TraceSet)]>;
 
 /// A call of `outliers`.
@@ -35,14 +36,16 @@ impl Request {
         Key::of(("outliers", traces.key, traces.ongoing, count, self.calibration_key()))
     }
 
-    /// It leaves out the ranked traces, so a log that grows is not calibrated again.
+    /// This key leaves out the ranked traces, so that a growing log does not repeat the
+    /// calibration.
     pub(crate) fn calibration_key(&self) -> Key {
         let Self { model, against, false_alarms, .. } = self;
         let normal = [against, &model.training].map(|it| it.as_ref().map(|it| it.key));
         Key::of(("calibration", model.key, &model.options, normal, false_alarms.map(f64::to_bits)))
     }
 
-    /// Stops if the traces' times cannot be read, or cannot be compared with those of the normal ones.
+    /// Fails if the traces' times are ambiguous, or cannot be compared with the normal traces'
+    /// times.
     pub(crate) fn require_times(&self) -> Result<(), Fault> {
         let Self { traces, model, against, .. } = self;
         against.iter().chain([traces]).try_for_each(|traces| model.require_times(traces))?;
@@ -72,7 +75,8 @@ impl Request {
         Traces { outliers, outliers_of, ..traces.derive(self.key(), set) }
     }
 
-    /// Finds enough normal traces for this `rate` that are new to the automaton that measures them.
+    /// Finds enough normal traces to calibrate this false alarm `rate`. Each trace is paired with
+    /// an automaton that was not learned from it.
     pub(crate) fn calibrate(&self, rate: f64, budget: &Budget) -> Result<Calibration, Fault> {
         let Model { automaton, training, options, .. } = &self.model;
         if rate <= 0.0 || rate >= 1.0 {
@@ -114,7 +118,8 @@ impl Request {
     }
 }
 
-/// An automaton's runs do not keep to its `count` lines, so those must not count against them.
+/// Removes the automaton's `count` lines. Sampled runs do not obey those lines, and must not be
+/// penalised for that.
 fn without_counts(automaton: &Automaton) -> Automaton {
     let mut declaration = automaton.declaration().clone();
     declaration.counts.clear();
@@ -131,7 +136,8 @@ fn require(traces: usize, rate: f64, hint: &str) -> Result<(), Fault> {
         .hint(format!("raise `false_alarms`, or {hint}")))
 }
 
-/// Learns again without each part of the `training` traces in turn, until `wanted` are held out.
+/// Cross-validates: learns an automaton without each fold of `training` in turn, until `wanted`
+/// traces have been held out.
 fn held_out(
     training: &Traces,
     options: &Options,

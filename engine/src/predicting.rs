@@ -1,4 +1,5 @@
-//! Asks an automaton about its runs, for `probability`, for `predict` and for the command of that name.
+//! Computes an automaton's predictions, for the built-ins `probability` and `predict` and for the
+//! `predict` command.
 
 use std::sync::Arc;
 
@@ -46,7 +47,7 @@ impl Engine {
 }
 
 impl Session<'_> {
-    /// The predictions, with a key that stands for them.
+    /// Returns the predictions and their cache key.
     pub(crate) fn predict(
         &mut self,
         traces: Traces,

@@ -1,4 +1,4 @@
-//! Predictions for open cases, with what they were made from.
+//! Predictions for open cases, with the inputs that produced them.
 
 use spoor_model::automaton::Automaton;
 use spoor_model::prediction::{Mismatch, Prediction, Remaining};
@@ -6,15 +6,15 @@ use spoor_model::{Formula, Trace, TraceSet};
 
 #[derive(Debug)]
 pub struct Predictions {
-    /// In the file's order.
+    /// The cases, in the order of their file.
     pub cases: TraceSet,
     pub automaton: Automaton,
     pub rule: Option<Formula>,
-    /// By case.
+    /// One prediction per case.
     pub each: Vec<Prediction>,
 }
 
-/// One number of a prediction.
+/// Selects one of the numbers in a prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
     P10,
@@ -24,7 +24,7 @@ pub enum Measure {
 }
 
 impl Predictions {
-    /// The cases that have a step which the automaton cannot take, each with the first such step.
+    /// The cases with a step that the automaton cannot take, each with its first such step.
     pub fn mismatches(&self) -> impl Iterator<Item = (Trace<'_>, &Mismatch)> + Clone {
         self.cases
             .iter()
@@ -32,7 +32,7 @@ impl Predictions {
             .filter_map(|(case, it)| Some((case, it.mismatch.as_ref()?)))
     }
 
-    /// The events that the rule names and the automaton lacks. No case is expected to get them.
+    /// The events that the rule names but the automaton lacks. These are never predicted to occur.
     pub fn unknown_events(&self) -> Vec<&str> {
         let known = || self.automaton.symbols().iter().flat_map(|symbol| symbol.propositions());
         let are_same = |a: &str, b: &str| {
@@ -51,7 +51,7 @@ impl Measure {
         self.as_series()[0]
     }
 
-    /// Its name, as the one series of a chart.
+    /// The measure's name, as the list of series for a chart that has only this series.
     pub fn as_series(self) -> &'static [&'static str] {
         match self {
             Self::P10 => &["p10"],
@@ -61,7 +61,7 @@ impl Measure {
         }
     }
 
-    /// In seconds, or as a share of 1.
+    /// This measure of `prediction`: a time in seconds, or a probability from 0 to 1.
     pub fn of(self, prediction: &Prediction) -> Option<f64> {
         let remaining =
             |percentile: fn(Remaining) -> f64| prediction.forecast.remaining.map(percentile);

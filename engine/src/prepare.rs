@@ -1,7 +1,8 @@
-//! Evaluates the terms and named steps of a formula ahead of everything that needs its verdicts.
+//! Evaluates a formula's terms and named steps before anything needs its verdicts.
 //!
-//! They are all of a formula that can take long, so this is a job: it shows progress, can be
-//! cancelled, and is done once for the counts, the counterexamples and their explanations.
+//! These are the only parts of a formula that can be slow, so they are evaluated in a job. The job
+//! shows progress and can be cancelled. The counts, counterexamples and explanations all share its
+//! result.
 
 use spoor_model::Formula;
 use spoor_model::spelling::visible;
@@ -9,12 +10,12 @@ use spoor_model::spelling::visible;
 use crate::session::{Halt, Session, Task};
 use crate::{JobKind, Key, Rule, Traces};
 
-/// Bytes of a formula in the title of its job.
+/// The maximum number of bytes of a formula in its job's title.
 const TITLE: usize = 40;
 
 impl Session<'_> {
-    /// The same traces, on which `formula` is then quick to check. Stops if its verdicts depend on
-    /// a question that the log left open.
+    /// Returns the same traces with the terms of `formula` precomputed, so that checking it is
+    /// fast. Fails if its verdicts depend on something that the log leaves ambiguous.
     pub(crate) fn prepare(&mut self, traces: Traces, formula: &Formula) -> Result<Traces, Halt> {
         traces.require(formula)?;
         if !formula.has_terms() {

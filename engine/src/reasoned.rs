@@ -1,26 +1,26 @@
-//! Claims about formulae that hold on every trace there could be.
+//! Decides claims about formulae over all possible traces, without any data.
 
 use spoor_dsl::Verb;
 use spoor_model::reasoning::{Reasoner, Undecided, Witness};
 use spoor_model::{Budget, Formula};
 
-/// `implies` or `equivalent`.
+/// The result of an `implies` or `equivalent` assertion.
 #[derive(Clone, Debug)]
 pub struct Reasoned {
     pub verb: Verb,
     pub left: Formula,
     pub right: Formula,
-    /// A shortest trace that refutes it.
+    /// A shortest trace that refutes the claim, or `None` if the claim holds.
     pub witness: Option<Witness>,
     pub(crate) caveat: Option<Caveat>,
 }
 
-/// What the answer to `implies` or `equivalent` rests on, where that may surprise.
+/// A reason for the result of `implies` or `equivalent` that may surprise the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Caveat {
-    /// It holds because no trace satisfies the first formula.
+    /// The claim holds only because no trace satisfies the first formula.
     Unsatisfiable,
-    /// It fails only on traces with several propositions at one step.
+    /// The claim fails only on traces with several propositions at one step.
     SharedSteps,
 }
 
@@ -47,7 +47,7 @@ impl Reasoned {
         Ok(Self { verb, left, right, witness, caveat })
     }
 
-    /// Whether the witness satisfies the first formula, and so not the second.
+    /// Whether the witness satisfies the first formula, and therefore not the second.
     pub(crate) fn witness_satisfies_left(&self) -> bool {
         let verdicts = self.witness.as_ref().map(|it| it.trace().set().verdicts(&self.left));
         verdicts == Some(Ok(vec![true]))

@@ -1,4 +1,4 @@
-//! Formulae as values: alone, in a list, or with parameters.
+//! Formulae as values: single rules, lists of rules, and templates.
 
 use std::sync::Arc;
 
@@ -6,16 +6,17 @@ use spoor_model::{Formula, Stop, explain};
 
 use crate::{Finding, Key, Learning};
 
-/// A formula, with where it fires and where it came from.
+/// A formula with its trigger, which holds at the steps where the rule fires, and its origin.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub formula: Formula,
     pub trigger: Option<Formula>,
-    /// The `when` formulae of the rules that it joins with `&` or denies.
+    /// The `when` formulae of the rules that this rule combines with `&` or negates.
     pub(crate) inner_triggers: Vec<Formula>,
-    /// How it was written in a list: a name or a template's call.
+    /// How the rule was written in a list: as a name, or as a call of a template.
     pub label: Option<String>,
-    /// For a template's call on events, what its documentation says of them.
+    /// If the rule calls a template on events, the template's documentation with those events
+    /// filled in.
     pub(crate) reading: Option<Arc<str>>,
     pub learning: Option<Arc<Learning>>,
     pub finding: Option<Arc<Finding>>,
@@ -33,16 +34,16 @@ pub struct Rules {
 pub struct Template {
     pub name: String,
     pub parameters: Vec<String>,
-    /// The comment above it, which names parameters in backticks.
+    /// The comment above the declaration. It names the parameters in backticks.
     pub documentation: Option<String>,
-    /// Its formula as it is written.
+    /// The source text of the template's formula.
     pub(crate) source: String,
-    /// With a [`Self::placeholder`] for each parameter.
+    /// The template's body, with a [`Self::placeholder`] for each parameter.
     pub(crate) rule: Rule,
 }
 
 impl Rule {
-    /// Without a `trigger`, the formula's own shape gives one.
+    /// If no `trigger` is given, the trigger is inferred from the formula's structure.
     pub fn new(formula: Formula, trigger: Option<Formula>) -> Self {
         let trigger = trigger.or_else(|| explain::trigger(&formula));
         Self {
@@ -56,24 +57,25 @@ impl Rule {
         }
     }
 
-    /// Stands for its meaning.
+    /// A hash of the rule's meaning: its formula and its trigger.
     pub(crate) fn key(&self) -> Key {
         Key::of((&self.formula, &self.trigger))
     }
 
-    /// Stands for all of it, in the key of a result that holds it. That keeps the addresses taken.
+    /// A hash of every field, for the cache key of a result that holds this rule. It hashes two
+    /// fields by address, which is safe because that result keeps them allocated.
     pub(crate) fn identity(&self) -> Key {
         let Self { formula, trigger, inner_triggers, label, reading, learning, finding } = self;
         let origin = (learning.as_ref().map(Arc::as_ptr), finding.as_ref().map(Arc::as_ptr));
         Key::of((formula, trigger, inner_triggers, label, reading, origin))
     }
 
-    /// What it says, in plain English that is safe to print.
+    /// The rule in plain English, safe to print.
     pub fn english(&self) -> String {
         self.reading.as_deref().map_or_else(|| explain::english(&self.formula), Into::into)
     }
 
-    /// Its label, or else its formula, cut to about `width` characters.
+    /// The rule's label, or else its formula cut to about `width` characters.
     pub fn title(&self, width: usize) -> String {
         self.label.clone().unwrap_or_else(|| self.formula.brief(self.formula.root(), width))
     }

@@ -21,18 +21,20 @@ use crate::{
     Value, Watched, lints,
 };
 
-/// The results of a spec. Keep it until the next run has finished: it keeps its values cached.
+/// The results of a spec. Keep it until the next run has finished, because dropping it evicts its
+/// values from the cache.
 pub struct Run {
     pub program: Arc<Program>,
-    /// By statement of the root file.
+    /// One outcome per statement of the root file.
     pub outcomes: Vec<Outcome>,
-    /// The checker's, the run's errors and the warnings, in order. See also [`Self::failures`].
+    /// The errors and warnings from checking and running the spec, in source order. See also
+    /// [`Self::failures`].
     pub diagnostics: Vec<Diagnostic>,
-    /// The trace sets that the root file can name and that are ready.
+    /// The evaluated trace sets that are visible in the root file, with their names.
     pub sets: Vec<(String, Traces)>,
     pub(crate) store: Store,
     groups: Arc<Groups>,
-    /// By a hash of their key and of a rule, traces on which that rule is quick to check.
+    /// Traces with a rule's terms precomputed, keyed by a hash of the traces and the rule.
     prepared: HashMap<Key, Traces>,
     first_tallies: HashMap<StatementId, Vec<Tally>>,
     doubts: HashMap<StatementId, Arc<Doubt>>,
@@ -42,26 +44,27 @@ pub struct Run {
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
-    /// It has an error, or depends on a statement with one.
+    /// The statement has an error, or depends on a statement that has an error.
     Broken,
-    /// It needs a job that has not finished: its `own`, or that of a statement that it names.
+    /// The statement waits for an unfinished job. The job is its `own`, or belongs to a statement
+    /// that it depends on.
     Waiting {
         job: Key,
         own: bool,
     },
-    /// A declaration or a `show`.
+    /// The value of a declaration or a `show`.
     Value(Value),
-    /// The same for a formula that is written out, which [`Run::value`] gives. It may name many
-    /// others, so it is put together only on demand.
+    /// Like `Value`, for a formula that is written in the spec. Such a formula may refer to many
+    /// others, so it is only built on demand, by [`Run::value`].
     Written,
     Assertion(Assertion),
-    /// An assertion that would pass, but that rests on something that is probably a mistake.
+    /// An assertion that would pass, but that depends on a probable mistake.
     Unchecked(Assertion, Arc<Doubt>),
     /// An `import` or a `known`.
     Nothing,
 }
 
-/// How a spec's assertions fared.
+/// How many of a spec's assertions passed, failed or were not checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     pub passed: usize,
@@ -69,13 +72,13 @@ pub struct Score {
     pub unchecked: usize,
 }
 
-/// Narrows a run, for commands that take part of a spec.
+/// Options for commands that run only part of a spec, or that supply its data.
 #[derive(Default)]
 pub struct Part {
-    /// Evaluates just these statements and what they need.
+    /// If set, only these statements and their dependencies are evaluated.
     pub only: Option<Vec<StatementId>>,
     pub subject: Option<Subject>,
-    /// Traces to take in place of some `load`s, by their statement and expression.
+    /// Traces that replace the results of some `load` calls, keyed by statement and expression.
     pub given: HashMap<(StatementId, ExprId), Traces>,
 }
 
@@ -100,7 +103,8 @@ impl Engine {
         Session::new(self, scheduler).load(request).map_err(Halt::into_fault)
     }
 
-    /// The same traces, on which `rule` is then quick to check. The `scheduler` must finish each job at once.
+    /// Returns the same traces with the terms of `rule` precomputed, so that checking it is fast.
+    /// The `scheduler` must finish each job at once.
     pub fn prepare(
         &self,
         traces: Traces,
@@ -119,7 +123,8 @@ impl Engine {
         self.cache.sweep();
         let mut session = Session::new(self, scheduler);
         session.given = part.given.clone();
-        // Before the slow work, so that an edit made during it is noticed.
+        // Record the imports' state before the slow work, so that an edit during that work is
+        // noticed.
         let imports = program.imports().iter().map(|module| &module.path);
         session.watched.extend(imports.chain(&program.missing).map(|path| Watched::file(path)));
         let mut run = Run {
@@ -155,12 +160,13 @@ impl Run {
         self.store.value(self.store.results.get(&id)?)
     }
 
-    /// The value of an expression, if its statement got that far.
+    /// The value of an expression, or `None` if evaluation stopped before reaching it.
     pub fn expression(&self, statement: StatementId, expr: ExprId) -> Option<Value> {
         self.store.value(self.store.slot(statement, expr)?)
     }
 
-    /// The attributes that the spec's formulae read, be they written, learned or loaded. Some may come twice.
+    /// The attributes that the spec's written, learned and loaded formulae read. A name may occur
+    /// more than once.
     pub fn attributes(&self) -> impl Iterator<Item = &str> {
         let held = self.store.expressions.values().flatten().filter_map(Slot::held);
         let rules = held.flat_map(Value::rules);
@@ -168,18 +174,19 @@ impl Run {
         nodes.filter_map(Node::attribute)
     }
 
-    /// The probable mistake that a statement's value rests on.
+    /// The probable mistake that a statement's value depends on, if any.
     pub fn doubt(&self, id: StatementId) -> Option<&Doubt> {
         self.doubts.get(&id).map(Arc::as_ref)
     }
 
-    /// Declare's templates.
+    /// The built-in Declare templates.
     pub fn prelude(&self) -> Vec<Arc<Template>> {
         let prelude = self.program.statements(FileId::PRELUDE);
         prelude.filter_map(|(id, _)| self.value(id)?.template()).collect()
     }
 
-    /// Counts any formula on all the trace sets that it is about, but for those that lack what it needs.
+    /// Counts a formula's verdicts on each trace set that it is about. A set on which the formula
+    /// cannot be evaluated is skipped.
     pub fn tallies(&self, rule: &Rule) -> Vec<Tally> {
         let tally = |(name, traces): &(String, Traces)| {
             let traces = self.prepared(rule, traces);
@@ -189,7 +196,7 @@ impl Run {
         self.sets_about(rule).filter_map(tally).collect()
     }
 
-    /// `traces` as this run prepared them for `rule`, or else as they are.
+    /// The version of `traces` that this run prepared for `rule`, or else `traces` unchanged.
     pub fn prepared<'a>(&'a self, rule: &Rule, traces: &'a Traces) -> &'a Traces {
         self.prepared.get(&Key::of((traces.key, rule.key()))).unwrap_or(traces)
     }
@@ -204,7 +211,8 @@ impl Run {
         self.groups.relevant(&rule.formula, &self.sets).iter().any(|&it| self.sets[it].0 == set)
     }
 
-    /// The first few [`Self::tallies`] of a formula of the root file, which are ready.
+    /// The first few [`Self::tallies`] of a formula in the root file. The run has already computed
+    /// them.
     pub fn first_tallies(&self, id: StatementId) -> &[Tally] {
         self.first_tallies.get(&id).map_or(&[], Vec::as_slice)
     }
@@ -301,7 +309,8 @@ impl Run {
         outcome
     }
 
-    /// Counts each formula on the trace sets. This comes last, as a set may be defined by a formula.
+    /// Counts each formula's verdicts on the trace sets. This happens after all statements are
+    /// evaluated, because a set's definition may use a formula.
     fn count(&mut self, session: &mut Session<'_>) {
         let Self { program, store, sets, .. } = self;
         for id in program.visible(FileId::ROOT) {
@@ -329,7 +338,8 @@ impl Run {
         }
     }
 
-    /// Takes back each pass that the audit has a doubt about.
+    /// Records the audit's results, and marks each passing assertion that has a doubt as not
+    /// checked.
     fn apply(&mut self, Audit { doubts, warnings, .. }: Audit) {
         for (id, doubt) in doubts.iter().filter(|(id, _)| id.file == FileId::ROOT) {
             let outcome = &mut self.outcomes[id.index];
@@ -345,7 +355,8 @@ impl Run {
 }
 
 impl Outcome {
-    /// For an assertion that was decided, whether it passed. One that was not checked did not.
+    /// Whether the assertion passed, or `None` if this is not an evaluated assertion. An assertion
+    /// that was not checked counts as not passed.
     pub fn passed(&self) -> Option<bool> {
         match self {
             Self::Assertion(assertion) => Some(assertion.passed()),
@@ -362,7 +373,8 @@ impl Score {
     }
 }
 
-/// The statements to evaluate, in order. Of an import, only trace sets and what is named are needed.
+/// The statements to evaluate, in dependency order. From an imported file, only the trace sets and
+/// the declarations that are used are needed.
 fn needed(program: &Program, part: &Part) -> Vec<StatementId> {
     let mut wanted: HashSet<StatementId> = match &part.only {
         Some(only) => only.iter().copied().collect(),

@@ -18,14 +18,14 @@ pub(crate) struct Session<'a> {
     pub(crate) scheduler: &'a mut dyn Scheduler,
     /// The statement that is being evaluated.
     pub(crate) statement: StatementId,
-    /// Keeps what this run used in the cache.
+    /// The results that this run has used. Holding them keeps them in the cache.
     pub(crate) held: Vec<Shared>,
     pub(crate) watched: Vec<Watched>,
-    /// By a hash of their key and of a rule, traces that were prepared for that rule.
+    /// Traces with a rule's terms precomputed, keyed by a hash of the traces and the rule.
     pub(crate) prepared: HashMap<Key, Traces>,
-    /// The attributes that the spec names. The first `load` finds them.
+    /// The attributes that the spec names. The first `load` computes this.
     pub(crate) needed: Option<Needed>,
-    /// Traces to take in place of some `load`s.
+    /// Traces that replace the results of some `load` calls.
     pub(crate) given: HashMap<(StatementId, ExprId), Traces>,
     /// How many jobs of each kind each statement has needed.
     job_counts: HashMap<(StatementId, JobKind), usize>,
@@ -34,9 +34,9 @@ pub(crate) struct Session<'a> {
 /// Why an evaluation gave no value.
 #[derive(Clone)]
 pub(crate) enum Halt {
-    /// For the caller to give a place.
+    /// An error that still needs a source position, which the caller adds.
     Fault(Fault),
-    /// With their own places.
+    /// Errors that already have source positions.
     Errors(Vec<Diagnostic>),
     Waiting(Key),
 }
@@ -59,7 +59,8 @@ pub(crate) struct Task {
     pub(crate) kind: JobKind,
     pub(crate) title: String,
     pub(crate) key: Key,
-    /// Shared by results of which only the newest is worth keeping, such as the versions of a file.
+    /// Results with the same slot replace each other among the cache's recent results. For example,
+    /// all versions of a file share a slot.
     pub(crate) slot: Key,
 }
 
@@ -85,7 +86,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Quick work: done now, unless it is cached.
+    /// Returns the cached value for `key`, or else computes it now. Use this for quick work.
     pub(crate) fn memo<T: Any + Send + Sync>(
         &mut self,
         key: Key,
@@ -100,14 +101,15 @@ impl<'a> Session<'a> {
         value
     }
 
-    /// What [`Self::memo`] has under `key`, if anything.
+    /// The value that [`Self::memo`] has cached under `key`, if any.
     pub(crate) fn cached<T: Any + Send + Sync>(&mut self, key: Key) -> Option<Arc<T>> {
         let value = self.engine.cache.get::<T>(key)?;
         self.held.push(value.clone());
         Some(value)
     }
 
-    /// Slow work: handed to the scheduler, unless it is cached.
+    /// Returns the cached result of the task, or else hands `work` to the scheduler. Use this for
+    /// slow work.
     pub(crate) fn job<T: Any + Clone + Send + Sync>(
         &mut self,
         Task { kind, title, key, slot }: Task,
@@ -146,7 +148,7 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Has a panic in `work` cost its statement and no more.
+/// Catches a panic in `work`, so that only this statement fails.
 fn contained<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Fault::bug()))
 }

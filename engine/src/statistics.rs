@@ -1,4 +1,4 @@
-//! What is in a trace set, in figures.
+//! Summary statistics of a trace set.
 
 use std::cmp::Reverse;
 
@@ -9,14 +9,14 @@ use spoor_model::{Trace, TraceSet};
 pub struct Statistics {
     pub positive: usize,
     pub negative: usize,
-    /// The distinct sequences of steps.
+    /// The number of distinct sequences of steps.
     pub variants: usize,
     pub length: Option<Spread>,
     /// How long the traces last, if they have times.
     pub seconds: Option<Spread>,
-    /// Those that occur, each with its steps and its traces, the commonest first.
+    /// The propositions that occur, most frequent first, each with its numbers of steps and traces.
     pub propositions: Vec<(String, usize, usize)>,
-    /// Those that have a value.
+    /// The attributes that have at least one value.
     pub attributes: Vec<AttributeUse>,
 }
 

@@ -1,4 +1,4 @@
-//! Standard input as a log. It can be read only once.
+//! Reads a log from standard input, which can be read only once.
 
 use std::io::{self, Read};
 use std::sync::{Mutex, PoisonError};
@@ -9,7 +9,7 @@ use spoor_model::{Budget, limits};
 use crate::fault::Fault;
 use crate::files::describe;
 
-/// What stands for it in messages.
+/// The name of standard input in messages.
 const NAME: &str = "stdin";
 
 #[derive(Default)]
@@ -24,7 +24,8 @@ enum State {
 }
 
 impl Stdin {
-    /// If it `is_shared`, its bytes are kept, so that it can be loaded with other options too.
+    /// Reads the log. If the input `is_shared`, its bytes are kept, so that it can be loaded again
+    /// with other options.
     pub(crate) fn load(
         &self,
         is_shared: bool,

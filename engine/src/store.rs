@@ -1,7 +1,7 @@
-//! The values of a run's statements and expressions.
+//! Stores the values of a run's statements and expressions.
 //!
-//! Written formulae all lie in one arena, so a formula that names another does not copy it. A
-//! [`Formula`] of its own is extracted only where one is needed.
+//! All written formulae share one arena, so a formula that refers to another does not copy it. A
+//! standalone [`Formula`] is extracted only where it is needed.
 
 use std::sync::Arc;
 
@@ -17,23 +17,23 @@ use crate::value::Value;
 pub(crate) struct Store {
     pub(crate) program: Arc<Program>,
     pub(crate) arena: Arena,
-    /// The formulae that were given a `when`, each with that.
+    /// Maps each formula that has a `when` clause to that clause.
     pub(crate) whens: HashMap<NodeId, NodeId>,
-    /// By statement, the values of its expressions, as far as it got.
+    /// For each statement, the values of the expressions that were evaluated.
     pub(crate) expressions: HashMap<StatementId, Vec<Slot>>,
-    /// The terms after each `by`, by the expression that lists them.
+    /// The terms after each `by`, keyed by the expression that lists them.
     pub(crate) keys: HashMap<(StatementId, ExprId), Vec<Formula>>,
-    /// The value of each declaration and `show` that has one.
+    /// The value of each declaration and `show` that was evaluated successfully.
     pub(crate) results: HashMap<StatementId, Slot>,
 }
 
 #[derive(Clone)]
 pub(crate) enum Slot {
-    /// A literal or an attribute's name, which its parent reads from the syntax.
+    /// A literal or an attribute's name. The parent expression reads it from the syntax tree.
     Empty,
     Formula(StoredRule),
     Term(NodeId),
-    /// The formula with parameters that this statement declares.
+    /// A template, with the statement that declares it.
     Template(StatementId, StoredRule),
     Value(Box<Value>),
 }
@@ -59,7 +59,7 @@ impl From<NodeId> for StoredRule {
 }
 
 impl Slot {
-    /// Its value, unless that lies in the arena.
+    /// The value in this slot, or `None` if the slot is empty or refers to the arena.
     pub(crate) fn held(&self) -> Option<&Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
@@ -81,7 +81,8 @@ impl Store {
         self.expressions.get(&statement)?.get(expr)
     }
 
-    /// For a written formula, this takes time in proportion to its size.
+    /// The value in `slot`. A written formula is copied out of the arena, in time proportional to
+    /// its size.
     pub(crate) fn value(&self, slot: &Slot) -> Option<Value> {
         match slot {
             Slot::Empty | Slot::Term(_) => None,

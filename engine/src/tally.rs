@@ -1,4 +1,4 @@
-//! How many traces of each set satisfy a formula.
+//! Counts how many traces of each set satisfy a formula.
 
 use std::cell::LazyCell;
 
@@ -13,11 +13,11 @@ use crate::session::{Halt, Session};
 use crate::store::{Store, StoredRule};
 use crate::traces::Traces;
 
-/// The sets on which each declared formula is counted in advance: those that its summary names,
-/// and one more to show that there are more.
+/// On how many sets each declared formula is counted in advance. This is one more than a summary
+/// lists, so that the summary can show that there are more.
 pub(crate) const FIRST_SETS: usize = 7;
 
-/// Verdicts that are held at once, when many formulae are counted together.
+/// Limits how many verdicts are in memory at once when many formulae are counted together.
 const BATCH_VERDICTS: usize = 1 << 24;
 
 /// A formula's counts on one trace set.
@@ -25,13 +25,13 @@ const BATCH_VERDICTS: usize = 1 << 24;
 pub struct Counts {
     pub total: usize,
     pub satisfied: usize,
-    /// Those of the satisfied in which the rule never fired.
+    /// How many of the satisfying traces never fire the rule.
     pub vacuous: usize,
-    /// The index of the shortest trace that does not satisfy it.
+    /// The index of the shortest trace that does not satisfy the formula.
     pub shortest_failing: Option<usize>,
 }
 
-/// [`Counts`] with the trace set that they are of.
+/// [`Counts`] with the trace set that was counted.
 #[derive(Clone, Debug)]
 pub struct Tally {
     pub name: String,
@@ -62,7 +62,8 @@ impl Counts {
     }
 }
 
-/// By trace, whether it satisfies `rule`, and then, if the rule has a trigger, whether that fires.
+/// Returns a list of each trace's verdict on `rule`. If the rule has a trigger, a second list says
+/// whether the rule fires in each trace.
 pub(crate) fn verdicts_and_firing(rule: &Rule, traces: &Traces) -> Result<Vec<Vec<bool>>, Fault> {
     let fires = rule.trigger.as_ref().map(|trigger| trigger.unary(Unary::Eventually));
     let formulae: Vec<_> = [rule.formula.clone()].into_iter().chain(fires).collect();
@@ -70,15 +71,16 @@ pub(crate) fn verdicts_and_firing(rule: &Rule, traces: &Traces) -> Result<Vec<Ve
     Ok(traces.set.verdicts_of_each(&formulae)?)
 }
 
-/// The trace sets of a spec, grouped so that those that share a proposition, directly or through
-/// others, are together. A formula is about the groups that know one of its names, or else about all.
+/// Groups a spec's trace sets: sets that share a proposition, directly or through other sets, are
+/// in one group. A formula is about the groups that have one of its names. If no group has any, the
+/// formula is about all sets.
 #[derive(Default)]
 pub(crate) struct Groups {
-    /// By set, the first set of its group.
+    /// For each set, the index of the first set in its group. That index identifies the group.
     group_of: Vec<usize>,
-    /// By the first set of a group, all its sets in order.
+    /// For each group, the indices of its sets, in order.
     members: Vec<Vec<usize>>,
-    /// By proposition, the first set that has it.
+    /// For each proposition, the index of the first set that has it.
     first_with: HashMap<String, usize>,
 }
 
@@ -114,7 +116,7 @@ impl Groups {
         }
     }
 
-    /// The groups that know the name in `node`.
+    /// The groups that have the proposition or attribute that `node` names.
     fn knowing(&self, node: &Node, sets: &[(String, Traces)]) -> Vec<usize> {
         let those = |knows: &dyn Fn(&TraceSet) -> bool| {
             let all = sets.iter().zip(&self.group_of);
@@ -123,7 +125,7 @@ impl Groups {
         match node {
             Node::Proposition(name) => match self.first_with.get(&**name) {
                 Some(&set) => vec![self.group_of[set]],
-                // A set that ignores letter case may spell it otherwise.
+                // A set that ignores letter case may have the name in another spelling.
                 None => those(&|set| set.find_proposition(name).is_some()),
             },
             _ => node
@@ -140,8 +142,9 @@ fn sorted(indices: impl IntoIterator<Item = usize>) -> Vec<usize> {
     indices
 }
 
-/// Counts each of `rules`, which the statements `ids` declare, on the first sets that it is about.
-/// What they share is evaluated once. For a rule that waits for a job, it gives that.
+/// Counts each of `rules` on the first few sets that it is about. The statements `ids` declare the
+/// rules. Shared subformulae are evaluated once. For a rule that waits for a job, the result is
+/// `Err` with that job's key.
 pub(crate) fn count_first(
     session: &mut Session<'_>,
     store: &mut Store,
@@ -151,7 +154,7 @@ pub(crate) fn count_first(
     groups: &Groups,
 ) -> Vec<Result<Vec<Tally>, Key>> {
     let arena = &mut store.arena;
-    // By rule, its formula, and a formula that holds where the rule ever fires.
+    // Each rule has two roots: its formula, and a formula that holds if the rule ever fires.
     let roots_of = |rule: &StoredRule| {
         let trigger = rule.trigger.or(explain::trigger_in(arena.nodes(), rule.root));
         let trigger = trigger.unwrap_or_else(|| arena.add(Node::True));
@@ -159,7 +162,8 @@ pub(crate) fn count_first(
     };
     let roots: Vec<_> = rules.iter().map(roots_of).collect();
 
-    // By node, a hash of its meaning, the first sets that it is about, and whether it has terms.
+    // For each node, compute a structural hash, the first sets that the node is about, and whether
+    // it contains terms.
     let (mut keys, mut about): (Vec<Key>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
     let mut has_terms: Vec<bool> = Vec::new();
     for node in arena.nodes() {
@@ -218,7 +222,8 @@ pub(crate) fn count_first(
     tallies
 }
 
-/// `roots` come in pairs, as in [`count_first`]. A pair that needs what `traces` lack has no counts.
+/// Counts several rules in one pass. The `roots` come in pairs, as in [`count_first`]. A pair gets
+/// `None` if it needs data that is missing or ambiguous in `traces`.
 fn count_together(arena: &Arena, roots: &[NodeId], traces: &Traces) -> Vec<Option<Counts>> {
     let (mut nodes, roots) = arena.extract_all(roots);
     let has_times = LazyCell::new(|| traces.set.has_all_times());

@@ -1,8 +1,8 @@
-//! Formulae with parameters, and how their arguments are put in.
+//! Templates are formulae with parameters. This module substitutes their arguments.
 //!
-//! In a template's formula a parameter is a placeholder: a proposition with a name that no data has,
-//! or a negative end of a bound. An argument is read where its parameter stands, so `fd` can become
-//! an event in one place and an attribute in another.
+//! In a template's formula, each parameter is a placeholder: a proposition with a name that no data
+//! has, or a negative end of a bound. An argument is interpreted separately at each use of its
+//! parameter, so `fd` can become an event in one place and an attribute in another.
 
 use std::sync::Arc;
 
@@ -16,13 +16,14 @@ use spoor_model::{
 use crate::fault::Fault;
 use crate::rule::Template;
 
-/// Starts a placeholder's name. It is a noncharacter, which no real name has.
+/// The first character of a placeholder's name. It is a Unicode noncharacter, which no real name
+/// contains.
 const MARK: char = '\u{FFFF}';
 
-/// What a call gives for a parameter.
+/// An argument in a call of a template.
 #[derive(Clone, Copy)]
 pub(crate) struct Argument {
-    /// For a word or a string, the proposition of that name.
+    /// The argument's node. For a word or a string, this is the proposition with that name.
     pub(crate) node: NodeId,
     pub(crate) written: Written,
 }
@@ -35,14 +36,14 @@ pub(crate) enum Written {
     Other,
 }
 
-/// Why the argument at this index does not fit.
+/// The index of an argument that does not suit its parameter, and the error.
 pub(crate) type Misfit = (usize, Fault);
 
-/// A template with its arguments put in.
+/// A template with its arguments substituted.
 pub(crate) struct Instance {
     pub(crate) root: NodeId,
     pub(crate) trigger: Option<NodeId>,
-    /// By argument, whether it was read as a formula anywhere, or not read at all.
+    /// For each argument, true if it was used as a formula somewhere, or was not used at all.
     pub(crate) are_formulae: Vec<bool>,
 }
 
@@ -50,19 +51,20 @@ struct Filler<'a> {
     template: &'a Template,
     arena: &'a mut Arena,
     arguments: &'a [Argument],
-    /// The template's own names of steps that an argument has too, each with a new one.
+    /// Fresh names for the template's named steps whose names also occur in an argument.
     renamed: HashMap<Arc<str>, Arc<str>>,
-    /// By argument, whether it was read as a formula, and whether as anything else.
+    /// For each argument, whether it was used as a formula, and whether it was used as anything
+    /// else.
     uses: Vec<[bool; 2]>,
 }
 
 impl Template {
-    /// The proposition that stands for a parameter.
+    /// The name of the placeholder proposition for the parameter at `index`.
     pub(crate) fn placeholder(index: usize) -> String {
         format!("{MARK}{index}")
     }
 
-    /// The end of a bound that stands for a parameter.
+    /// The placeholder for the parameter at `index`, where it is an end of a bound.
     pub(crate) fn open_end(index: usize) -> Distance {
         (Measure::Steps, -1 - index as i64)
     }
@@ -79,8 +81,8 @@ impl Template {
         Ok(Instance { root, trigger, are_formulae })
     }
 
-    /// `formula`, a part of this template, with the parameters under their own names. There is none
-    /// if one is a bound, a pattern or a date.
+    /// Replaces the placeholders in `formula`, which is part of this template, with the parameters'
+    /// names. Returns `None` if a parameter is used as a bound, a pattern or a date.
     pub fn with_names(&self, formula: &Formula) -> Option<Formula> {
         let mut arena = Arena::new();
         let word =
@@ -90,23 +92,24 @@ impl Template {
         Some(arena.extract(root))
     }
 
-    /// Its formula [`Self::with_names`].
+    /// The template's whole formula, after [`Self::with_names`].
     pub fn formula(&self) -> Option<Formula> {
         self.with_names(&self.rule.formula)
     }
 
-    /// Its formula as Spoor prints it, or else as it is written.
+    /// The template's formula as Spoor prints it, or else its source text.
     pub fn text(&self) -> String {
         self.formula().map_or_else(|| self.source.clone(), |formula| formula.to_string())
     }
 
-    /// Its [`Self::reading`] for these events, safe to print.
+    /// The template's [`Self::reading`] for these events, safe to print.
     pub(crate) fn reading_of(&self, events: &[impl AsRef<str>]) -> Option<String> {
         let names: Vec<_> = events.iter().map(|it| spelling::name(it.as_ref()).into()).collect();
         self.reading(&names).map(|text| spelling::visible(&text))
     }
 
-    /// Its documentation with `arguments` in place of the parameters, if it names them all.
+    /// The template's documentation with `arguments` in place of the parameters. Returns `None`
+    /// unless the documentation names every parameter.
     pub fn reading(&self, arguments: &[String]) -> Option<String> {
         let text = self.documentation.as_ref()?;
         let argument =
@@ -122,7 +125,7 @@ impl Template {
     }
 }
 
-/// The bound with these ends, of which some may stand for parameters.
+/// Builds a bound from its ends, either of which may be a parameter's placeholder.
 pub(crate) fn bound(low: Option<Distance>, high: Option<Distance>) -> Result<Bound, &'static str> {
     let (open, given): (Vec<_>, Vec<_>) = low.into_iter().chain(high).partition(|end| end.1 < 0);
     if open.is_empty() {
@@ -132,12 +135,12 @@ pub(crate) fn bound(low: Option<Distance>, high: Option<Distance>) -> Result<Bou
     Ok(Bound { measure, low: low.map_or(0, |end| end.1), high: high.map(|end| end.1) })
 }
 
-/// Whether a parameter stands for an end of its bound, so that it has no meaning yet.
+/// Whether an end of the node's bound is still a placeholder, so that the node cannot be evaluated.
 pub(crate) fn has_open_bound(node: &Node) -> bool {
     node.bound().is_some_and(|bound| bound.low < 0 || bound.high.is_some_and(|high| high < 0))
 }
 
-/// The node for a string that stands in a place with this role, where it is a text.
+/// Builds the text literal for a string in this `role`. Fails if a pattern or a date is invalid.
 pub(crate) fn text(text: &str, role: Role) -> Result<Node, Fault> {
     match role {
         Role::Pattern => check_pattern(text)?,
@@ -149,7 +152,7 @@ pub(crate) fn text(text: &str, role: Role) -> Result<Node, Fault> {
     Ok(Node::Term(Term::Literal(Literal::Text(text.into()).into())))
 }
 
-/// The index of the parameter that `node` stands for.
+/// If `node` is a placeholder, the index of its parameter.
 fn parameter(node: &Node) -> Option<usize> {
     let Node::Proposition(name) = node else { return None };
     name.strip_prefix(MARK)?.parse().ok()
@@ -209,7 +212,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// An argument, where its parameter has this role.
+    /// Converts the argument at `index` to the node that a parameter in this `role` needs.
     fn read(&mut self, index: usize, role: Role) -> Result<NodeId, Fault> {
         let Argument { node: id, written } = self.arguments[index];
         let node = &self.arena[id];

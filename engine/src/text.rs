@@ -1,4 +1,4 @@
-//! Users' text, made fit for a message.
+//! Makes users' text fit to quote in a message.
 
 use spoor_model::spelling;
 

@@ -1,4 +1,7 @@
-//! A trace set as a value: where it came from, and what its log left open.
+//! A trace set as a value, with its origin and its log's open questions.
+//!
+//! An open question is something that the log leaves ambiguous, such as the unit of its times. It
+//! becomes an error only when a result depends on the answer.
 
 use std::sync::Arc;
 
@@ -10,25 +13,26 @@ use spoor_model::{Budget, DatePart, Formula, Nanos, Node, Predicate, Term, Trace
 
 use crate::{Fault, Key};
 
-/// Times without dates are kept as instants of the 1970s.
+/// Times without dates are stored as instants in the 1970s.
 pub(crate) const UNDATED: std::ops::Range<Nanos> = 0..315_532_800 * SECOND;
 
 #[derive(Clone, Debug)]
 pub struct Traces {
     pub set: TraceSet,
     pub key: Key,
-    /// How it was read, if it comes straight from a file.
+    /// The log that was read, if the set comes directly from a file.
     pub log: Option<Arc<Log>>,
     pub(crate) origin: Arc<Origin>,
-    /// The operators that its file allows a learner, as the `operators` option lists them.
+    /// The operators that the set's file allows a learner to use, in the format of the `operators`
+    /// option.
     pub operators: Option<Arc<str>>,
-    /// Whether its traces may be cut off in mid-run.
+    /// Whether the traces may be unfinished.
     pub ongoing: bool,
-    /// The attributes that `by` has split it by. Steps without them were left out.
+    /// The attributes that `by` has split the set by. Steps without these attributes were dropped.
     pub(crate) keys: Arc<[String]>,
-    /// By trace, why `outliers` picked it.
+    /// For each trace, why `outliers` picked it.
     pub outliers: Option<Arc<[Outlier]>>,
-    /// The automaton that they are outliers of.
+    /// The automaton against which the outliers were ranked.
     pub outliers_of: Option<Automaton>,
 }
 
@@ -51,7 +55,7 @@ impl Traces {
         Self::whole(Origin { set, key, log: None })
     }
 
-    /// The traces of `log`, under a key that stands for its content.
+    /// The traces of `log`. The `key` must identify the log's content.
     pub(crate) fn read(key: Key, log: Log) -> Self {
         Self::whole(Origin { set: log.traces.clone(), key, log: Some(Arc::new(log)) })
     }
@@ -71,14 +75,15 @@ impl Traces {
         }
     }
 
-    /// Stops with the question that its log left open, if one has a topic that `matters`.
+    /// Fails with the log's first open question whose topic `matters`, if there is such a question.
     pub fn require_answers(&self, matters: impl Fn(&Topic) -> bool) -> Result<(), Fault> {
         let mut questions = self.origin.log.iter().flat_map(|log| log.questions());
         let open = questions.find(|question| matters(&question.topic));
         open.map_or(Ok(()), |question| Err(question.error.into()))
     }
 
-    /// Stops if the verdicts of `formula` depend on a question that the log left open.
+    /// Fails if the verdicts of `formula` depend on an open question, or on dates that the log
+    /// lacks.
     pub(crate) fn require(&self, formula: &Formula) -> Result<(), Fault> {
         formula.nodes().iter().find_map(|node| self.question(node)).map_or(Ok(()), Err)?;
         if !needs_dates(formula) {
@@ -93,7 +98,7 @@ impl Traces {
         Ok(())
     }
 
-    /// The open question that one operator or comparison depends on.
+    /// The error for an open question that this one node depends on, if any.
     pub(crate) fn question(&self, node: &Node) -> Option<Fault> {
         match node {
             Node::Comparison(test) => {
@@ -108,7 +113,8 @@ impl Traces {
         }
     }
 
-    /// Stops if these attributes cannot be read from their file, or not `as_numbers`.
+    /// Decodes these attributes. Fails if that is not possible, or if they are needed `as_numbers`
+    /// and their numbers are ambiguous.
     pub(crate) fn require_values(&self, names: &[&str], as_numbers: bool) -> Result<(), Fault> {
         let Some(log) = &self.origin.log else { return Ok(()) };
         log.decode(names.iter().copied(), &Budget::default())?;
@@ -117,7 +123,8 @@ impl Traces {
         })
     }
 
-    /// The attributes whose numbers can be read in two ways. It reads them all from their file, in one pass.
+    /// The attributes whose numbers are ambiguous. This decodes every attribute, in one pass over
+    /// the file.
     pub(crate) fn unclear_attributes(&self) -> Result<Vec<&str>, Fault> {
         let mut names: Vec<_> = self.set.attribute_names().collect();
         self.require_values(&names, false)?;
@@ -125,7 +132,7 @@ impl Traces {
         Ok(names)
     }
 
-    /// The same traces: the positive ones, the negative ones, and then those without a label.
+    /// The same traces, reordered: positive, then negative, then unlabelled.
     #[must_use]
     pub fn positives_first(self) -> Self {
         let set = self.set.positives_first();
@@ -146,13 +153,13 @@ impl Traces {
         self.derive(Key::of((order, self.key)), set)
     }
 
-    /// A set that was made from this one.
+    /// Wraps `set`, which was computed from these traces, so that it keeps their origin.
     pub(crate) fn derive(&self, key: Key, set: TraceSet) -> Self {
         Self { set, key, log: None, outliers: None, outliers_of: None, ..self.clone() }
     }
 }
 
-/// Whether it asks more of `time()` than the hour and the time between two steps.
+/// Whether `formula` uses `time()` for more than the hour of the day or the time between two steps.
 fn needs_dates(formula: &Formula) -> bool {
     let (nodes, units) = (formula.nodes(), Unit::of_each(formula.nodes()));
     let meets_date = |node: &Node| match *node {
@@ -167,7 +174,7 @@ fn needs_dates(formula: &Formula) -> bool {
     nodes.contains(&Node::Term(Term::Time)) && nodes.iter().any(meets_date)
 }
 
-/// A hash of what the lines say, and not of where they stand.
+/// A hash of the text of the block's lines. It does not depend on their position in the file.
 pub(crate) fn digest(block: &TraceBlock) -> u128 {
     Key::of(block.texts().collect::<Vec<_>>()).0
 }

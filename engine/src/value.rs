@@ -1,4 +1,4 @@
-//! What expressions evaluate to. Values hold no spans, and are cheap to clone.
+//! The values of expressions. Values contain no source positions, and are cheap to clone.
 
 use std::sync::Arc;
 
@@ -33,14 +33,14 @@ pub struct Model {
     pub stop: Option<Stop>,
     /// The mean log-likelihood of the traces that the learner held out.
     pub holdout: Option<f64>,
-    /// The traces that it was learned from, with any that were held out.
+    /// The traces that the automaton was learned from, including any that were held out.
     pub training: Option<Traces>,
-    /// The options that it was learned with.
+    /// The options that the automaton was learned with.
     pub(crate) options: Options,
 }
 
 impl Value {
-    /// The rules of a list, or a lone formula. Other values have none.
+    /// The rules in a list, or the single rule of a formula. Other values have no rules.
     pub(crate) fn rules(&self) -> &[Rule] {
         match self {
             Self::Formula(rule) => std::slice::from_ref(rule),
@@ -73,7 +73,7 @@ impl Model {
         Self { key, automaton, stop, holdout: None, training: None, options: Options::default() }
     }
 
-    /// Stops if it has durations, and the times of `traces` have an unknown unit.
+    /// Fails if the automaton is timed and the times in `traces` have an unknown unit.
     pub fn require_times(&self, traces: &Traces) -> Result<(), Fault> {
         traces.require_answers(|topic| *topic == Topic::Times && self.automaton.is_timed())
     }

@@ -1,4 +1,4 @@
-//! A rule's verdict on each trace, and the reason for each that does not satisfy it.
+//! A rule's verdict on each trace, and the reason for each failure.
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use crate::rule::Rule;
 use crate::tally::verdicts_and_firing;
 use crate::traces::Traces;
 
-/// The traces whose explanations are held at once, before equal ones are merged.
+/// How many traces are explained in one batch, before equal explanations are merged.
 const BATCH: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,27 +18,29 @@ pub enum Verdict {
     Satisfied,
     /// Satisfied, and the rule never fired.
     Vacuous,
-    /// Not satisfied, but let pass, because the set is ongoing and a longer run could put it right.
+    /// Not satisfied, but not a failure: the set is ongoing, and later steps could satisfy the
+    /// rule.
     Pending,
     Broken,
 }
 
-/// By trace, why it does not satisfy a rule. Most reasons recur, so each is kept once.
+/// Why each trace does not satisfy a rule. Most reasons recur, so each distinct reason is stored
+/// once.
 pub struct Reasons {
-    /// By trace, an index into `distinct`.
+    /// For each trace, an index into `distinct`.
     of_trace: Vec<u32>,
     distinct: Vec<Option<Reason>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Reason {
-    /// The index, from 0, of the step that matters, if one does.
+    /// The zero-based index of the step that the reason is about, if any.
     pub step: Option<usize>,
     pub text: String,
 }
 
 impl Verdict {
-    /// By trace, the verdict of `rule`. None is pending: see [`Self::of_check`].
+    /// The verdict of `rule` on each trace. This never gives `Pending`; [`Self::of_check`] does.
     pub fn of_each(rule: &Rule, traces: &Traces) -> Result<Vec<Self>, Fault> {
         let all = verdicts_and_firing(rule, traces)?;
         let (holds, fired) = (&all[0], all.get(1));
@@ -50,7 +52,7 @@ impl Verdict {
         Ok((0..holds.len()).map(verdict).collect())
     }
 
-    /// By trace, the verdict in a `check` that these traces satisfy a rule.
+    /// The verdict on each trace, for a `check` that these traces satisfy a rule.
     pub fn of_check(check: &RuleCheck, traces: &Traces) -> Result<Vec<Self>, Fault> {
         let mut verdicts = Self::of_each(&check.rule, traces)?;
         check.excused.iter().for_each(|&index| verdicts[index] = Self::Pending);
@@ -63,7 +65,7 @@ impl Verdict {
 }
 
 impl Reasons {
-    /// Explains, on all cores, each of `traces` whose verdict is not satisfied.
+    /// Explains, in parallel, each trace that does not satisfy the rule.
     pub fn new(rule: &Rule, traces: &Traces, verdicts: &[Verdict]) -> Self {
         let reason = |index: usize| {
             if verdicts[index].is_satisfied() {
@@ -85,7 +87,7 @@ impl Reasons {
         Self { of_trace, distinct }
     }
 
-    /// The reason for the trace at `index`. One that satisfies the rule has none.
+    /// The reason for the trace at `index`, or `None` if that trace satisfies the rule.
     pub fn get(&self, index: usize) -> Option<&Reason> {
         self.distinct[self.of_trace[index] as usize].as_ref()
     }

@@ -1,4 +1,4 @@
-//! Tells when files have changed, and whether they have only grown.
+//! Detects whether files have changed, and whether they have only grown.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,23 +8,23 @@ use spoor_formats::Stamp;
 
 use crate::Key;
 
-/// A file, folder or glob that a run read or missed, as it was then.
+/// A file, folder or glob that a run read or failed to find, with its state at that time.
 #[derive(Clone, Debug)]
 pub struct Watched {
     path: PathBuf,
-    /// Whether it stands for all the files that `load` would read.
+    /// Whether the path covers all the files that `load` would read from it, and not just one file.
     is_data: bool,
     seen: Arc<Look>,
-    /// What the last look at the disk found. Clones share it.
+    /// The snapshot from the latest check of the disk. Clones share it.
     latest: Arc<Mutex<Arc<Look>>>,
 }
 
-/// What has become of some files, from least to most.
+/// How some files have changed. The variants are ordered from the least change to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
     None,
-    /// A log seems to have more lines or more files, and to have lost nothing. That is good for
-    /// choosing when to read it. The reader decides for itself what it can skip.
+    /// A log seems to have gained lines or files, and to have lost nothing. This guess is only used
+    /// to choose when to read the log. The reader makes its own check of what it can skip.
     Grown,
     Other,
 }
@@ -38,7 +38,7 @@ struct Look {
 }
 
 impl Watched {
-    /// Watches the one file of this name.
+    /// Watches the single file at `path`.
     pub fn file(path: &Path) -> Self {
         Self::new(path, false)
     }
@@ -53,7 +53,7 @@ impl Watched {
         Self { path: path.into(), is_data, latest: Arc::new(Mutex::new(Arc::clone(&seen))), seen }
     }
 
-    /// Stands for the content of its files.
+    /// A hash that identifies the version of the files that the run saw.
     pub(crate) fn stamp(&self) -> Key {
         self.seen.key
     }
@@ -62,18 +62,18 @@ impl Watched {
         self.change() != Change::None
     }
 
-    /// Looks at the disk.
+    /// Checks the disk for changes since the run saw the files.
     pub fn change(&self) -> Change {
         *self.latest() = Arc::new(Look::at(&self.path, self.is_data));
         self.change_to(&self.as_last_seen())
     }
 
-    /// `None` unless `later` watches the same path.
+    /// The change from `self` to `later`, or `None` if they watch different paths.
     pub fn compare(&self, later: &Self) -> Option<Change> {
         ((&self.path, self.is_data) == (&later.path, later.is_data)).then(|| self.change_to(later))
     }
 
-    /// The same files, as they were when last looked at.
+    /// The same files, in their state at the latest check of the disk.
     pub(crate) fn as_last_seen(&self) -> Self {
         Self { seen: Arc::clone(&self.latest()), ..self.clone() }
     }

@@ -1,4 +1,4 @@
-//! Formulae that are counted together get the counts that each would get alone.
+//! Counting formulae together gives the same counts as counting each formula alone.
 
 use std::sync::Arc;
 
