@@ -1,4 +1,5 @@
-//! Compares the events and attributes that a formula spells out with the data, and words each probable mistake.
+//! Compares the events and attributes that a formula names with the data, and writes a warning for
+//! each probable mistake.
 
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::{Diagnostic, Fix, Program, StatementId, nearest};
@@ -13,23 +14,25 @@ use super::shapes;
 use crate::rule::Rule;
 use crate::session::Session;
 
-/// The doubts about one formula that are worded. The search for a near name is slow on large data.
+/// The maximum number of doubts of each kind about one formula. The search for a similar name is
+/// slow on large data.
 const MOST: usize = 20;
 
-/// Characters of a value that are quoted.
+/// The maximum number of characters of a value that a message quotes.
 const QUOTED: usize = 40;
 
-/// Something that is probably a mistake, and that would let an assertion pass without checking much.
+/// A probable mistake that could let an assertion pass without checking much.
 #[derive(Clone, Debug)]
 pub struct Doubt {
-    /// At the mistake. Its message is the cause.
+    /// The warning at the position of the mistake. Its message states the cause.
     pub warning: Diagnostic,
-    /// The name or value that a `known` statement could vouch for.
+    /// The name or value that a `known` statement could list to dismiss the doubt.
     pub name: Option<String>,
     pub(crate) statement: StatementId,
-    /// Whether the `ignore_case` option of `load` would settle it.
+    /// Whether the `ignore_case` option of `load` would resolve the doubt.
     pub(super) is_letter_case: bool,
-    /// Whether it only says that the data lacks something, which more of a log could bring.
+    /// Whether the doubt is only that the data lacks something, which later lines of a log could
+    /// supply.
     pub(crate) rests_on_absence: bool,
 }
 
@@ -42,7 +45,7 @@ pub(super) struct Inspector<'a, 's> {
 }
 
 impl Inspector<'_, '_> {
-    /// The doubts about each name and value taken alone.
+    /// Checks each name and value on its own.
     pub(super) fn names(&mut self) -> Vec<Doubt> {
         let mentions = self.mentions;
         let named: HashSet<&str> = mentions.iter().flat_map(Mention::names).collect();
@@ -68,8 +71,8 @@ impl Inspector<'_, '_> {
         doubts.take(MOST).collect()
     }
 
-    /// The doubts about how `rules` combine their names. A claim starts at a trace's first step,
-    /// and the trigger of a question picks the steps to measure.
+    /// Checks how `rules` combine their names. If `is_claim`, the rules are evaluated at a trace's
+    /// first step. If `is_question`, their trigger selects the steps to measure.
     pub(super) fn shapes(
         &mut self,
         rules: &[Rule],
@@ -108,7 +111,8 @@ impl Inspector<'_, '_> {
         doubts
     }
 
-    /// The doubt about an event whose steps all lack one of the `keys` that the traces were split by.
+    /// Finds an event that `by` drops entirely, because none of its steps has one of the `keys`
+    /// that the traces were split by.
     pub(super) fn left_out<'k>(
         &mut self,
         mut keys: impl Iterator<Item = &'k String>,
@@ -133,7 +137,7 @@ impl Inspector<'_, '_> {
         })
     }
 
-    /// Whether the data lacks `attribute`, and has a near one.
+    /// Whether the data lacks `attribute`, but has an attribute with a similar name.
     fn is_misspelt(&self, attribute: &str) -> bool {
         !self.data.has_attribute(attribute)
             && find_near(attribute, self.data.attributes()).is_some()
@@ -160,7 +164,7 @@ impl Inspector<'_, '_> {
                 warning.suggest(Some(self.program.spell(&near))),
             ));
         }
-        // A formula that names every spelling has thought of them all.
+        // If the formula names every spelling, its author knows about them all.
         let other = self.data.other_spellings(name).find(|other| !named.contains(other))?;
         let cause = format!("the data spells `{}` also as `{}`", spelt(name), spelt(other));
         let both = format!("({} | {})", self.program.spell(name), self.program.spell(other));
@@ -174,7 +178,8 @@ impl Inspector<'_, '_> {
         Some(Doubt { is_letter_case, ..Doubt::new(mention, name, warning) })
     }
 
-    /// The doubt about an attribute that is read. It `needs_value` if a mark for a missing one will not do.
+    /// Checks an attribute that a formula reads. If it `needs_value`, markers for missing values,
+    /// such as `NA`, do not count as values.
     fn attribute(
         &mut self,
         mention: &Mention,
@@ -189,7 +194,7 @@ impl Inspector<'_, '_> {
         let warning = |cause: String| Diagnostic::warning(mention.span, cause);
         let kinds = self.data.kinds(self.session, attribute);
         let warning = if !kinds.has_any {
-            // A text without its quotes looks like an attribute.
+            // The name may be a text value whose quotes were forgotten.
             let mut others = self.mentions.iter().filter(|it| it.statement == mention.statement);
             let is_value = matches!(mention.atom, Atom::Value(..))
                 && others.any(|it| {
@@ -216,7 +221,8 @@ impl Inspector<'_, '_> {
         Some(Doubt { rests_on_absence, ..Doubt::new(mention, attribute, warning) })
     }
 
-    /// The doubt about a comparison that reads only first steps, if none has its attribute.
+    /// Checks a comparison that reads only first steps. It gets a doubt if no first step has its
+    /// attribute.
     fn too_early(&mut self, mention: &Mention) -> Option<Doubt> {
         let node = mention.node();
         let attribute = node.attribute()?;
@@ -233,7 +239,7 @@ impl Inspector<'_, '_> {
         Some(Doubt::new(mention, attribute, Diagnostic::warning(mention.span, cause).hint(hint)))
     }
 
-    /// Comparisons that are read only at events whose steps never have the attribute.
+    /// Finds comparisons that apply only to events whose steps never have the compared attribute.
     fn misplaced_attributes(
         &mut self,
         formula: &Formula,
@@ -267,7 +273,8 @@ impl Inspector<'_, '_> {
         shapes::comparisons_at_events(formula).into_iter().filter_map(doubt).take(MOST).collect()
     }
 
-    /// Whether it is an event, or a test for a text, that the data lacks and that is not `known`.
+    /// Whether `node` names an event, an attribute or a text value that the data lacks and that is
+    /// not declared `known`.
     fn is_absent(&mut self, node: &Node) -> bool {
         match node {
             Node::Proposition(name) => !self.known.contains(&**name) && !self.data.has_event(name),
@@ -288,7 +295,7 @@ impl Inspector<'_, '_> {
         }
     }
 
-    /// The doubt about what is absent, and so has this `effect`.
+    /// The doubt about a name or value that the data lacks. The `effect` starts the message.
     fn never(&self, effect: &str, mention: &Mention) -> Doubt {
         let warning = |span, why| Diagnostic::warning(span, format!("{effect}, as {why}"));
         match &mention.atom {

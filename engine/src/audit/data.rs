@@ -1,4 +1,4 @@
-//! What the data has: the facts that an audit compares a rule's names with.
+//! The facts about the data that the audit compares a rule's names with.
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -14,13 +14,14 @@ use crate::cache::Key;
 use crate::session::Session;
 use crate::traces::Origin;
 
-/// The values of an attribute that are kept as examples of what cannot be compared.
+/// The maximum number of an attribute's values that are kept as examples of unusable values.
 const ODD_VALUES: usize = 100;
 
-/// The numbers that can be an instant: the seconds since 1970 of the years 1980 to 2099.
+/// The numbers that are accepted as instants: Unix times, in seconds, from 1980 to 2099.
 const RECENT_SECONDS: std::ops::Range<f64> = 315_532_800.0..4_102_444_800.0;
 
-/// One or more trace sets as they were before any selection. What takes a pass over them is cached.
+/// One or more trace sets as they were before any selection. Facts that take a pass over the sets
+/// are cached.
 pub(crate) struct Data {
     key: Key,
     sets: Vec<TraceSet>,
@@ -28,9 +29,9 @@ pub(crate) struct Data {
 }
 
 struct Events {
-    /// In order of first sight.
+    /// The event names, in order of first occurrence.
     names: Vec<String>,
-    /// By folded name, the indices of its spellings.
+    /// Maps each folded name to the indices of its spellings in `names`.
     spellings: HashMap<String, Vec<usize>>,
 }
 
@@ -39,27 +40,28 @@ struct Events {
 pub(super) struct Carriers {
     pub(super) has_trace: bool,
     pub(super) has_first_step: bool,
-    /// The events of the steps that have it, in order of first sight.
+    /// The events of the steps that have the attribute, in order of first occurrence.
     pub(super) events: Vec<String>,
 }
 
-/// The kinds of value that an attribute has.
+/// Whether an attribute has values.
 pub(super) struct Kinds {
     pub(super) has_any: bool,
-    /// One that is no mark for a missing value.
+    /// Whether some value is not a marker for a missing value, such as `NA`.
     pub(super) has_present: bool,
 }
 
-/// How a text stands to an attribute's values.
+/// The result of looking for a text among an attribute's values.
 pub(super) enum Match {
-    /// With the values that differ from it only in letter case.
+    /// The text is a value. The list has the other values that differ from it only in letter case.
     Exact(Vec<String>),
     Near(String),
     Nothing,
 }
 
 impl Data {
-    /// The events of `automata` count as well, each given with a key for its content.
+    /// The events of `automata` also count as events of the data. Each automaton comes with its
+    /// cache key.
     pub(crate) fn new(
         session: &mut Session<'_>,
         origins: &[&Origin],
@@ -179,7 +181,8 @@ impl Data {
         })
     }
 
-    /// A value that `test` puts on one side of its text, and that is on the other as a number.
+    /// Finds a value for which `test`, which compares texts, would give another result if it
+    /// compared with `number`.
     pub(super) fn misordered(
         &self,
         session: &mut Session<'_>,
@@ -197,8 +200,8 @@ impl Data {
         })
     }
 
-    /// An attribute whose name differs from this one's only in letter case, and that no step has
-    /// beside it. The two are then likely one.
+    /// Finds another attribute whose name differs from `attribute` only in letter case, and that
+    /// never occurs at the same step. The two are then probably the same attribute.
     pub(super) fn twin(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Option<String>> {
         session.memo(Key::of(("twin", self.key, attribute)), || {
             self.columns(attribute).find_map(|(set, ours)| {
@@ -214,8 +217,8 @@ impl Data {
         })
     }
 
-    /// The first few values that `test` can never accept, as they are of another kind than its
-    /// literal, and that do not just mark a missing value.
+    /// The first few values that `test` can never accept, because their type differs from its
+    /// literal's type. Markers for missing values are skipped.
     pub(super) fn odd_values(
         &self,
         session: &mut Session<'_>,
@@ -224,7 +227,7 @@ impl Data {
         let Comparison { attribute, literal, .. } = test;
         session.memo(Key::of((self.key, attribute, discriminant(literal))), || {
             let odd = self.columns(attribute).flat_map(|(_, column)| {
-                // Only a truth value cannot be compared with a number.
+                // Numeric values need checking only if the literal is `true` or `false`.
                 let is_truth = matches!(literal, Literal::Truth(_));
                 let numbers =
                     is_truth.then(|| column.values().filter(|it| matches!(it, Value::Number(_))));
@@ -237,8 +240,8 @@ impl Data {
         })
     }
 
-    /// The first few values of an attribute that do not meet the `demand` of a term, and that do not
-    /// just mark a missing value.
+    /// The first few values of an attribute that do not meet a term's `requirement`. Markers for
+    /// missing values are skipped.
     pub(super) fn unfit_values(
         &self,
         session: &mut Session<'_>,

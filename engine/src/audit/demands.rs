@@ -1,29 +1,30 @@
-//! What the terms of a formula need of the attributes that they read.
+//! Infers what a formula's terms require of the attributes that they read.
 
 use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Relation, Term, Unit};
 
-/// From the least to the most.
+/// What a term requires of an attribute, ordered from the weakest requirement to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Demand {
-    /// That of `has(x)`, which is also a way to say that no step has a value.
+    /// The name must not be a misspelling. `has(x)` requires no more, because a rule may use it to
+    /// say that no step has a value.
     Spelling,
     /// Some step has a value.
     Presence,
     /// The values are all numbers, or all texts.
     Order,
-    /// Numbers, lengths of time, percentages or dates.
+    /// The values are numbers, durations, percentages or dates.
     Numbers,
-    /// Numbers that are all in one unit, or in none.
+    /// The values are numbers that all have the same unit, or all have no unit.
     OneUnit,
     Dates,
 }
 
-/// Each term that is an attribute, with what is needed of it.
+/// Each attribute term in `formula`, with what the formula requires of it.
 pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
     let units = Unit::of_each(formula.nodes());
     let mut demands: Vec<Option<Demand>> = vec![None; formula.nodes().len()];
     for (id, node) in formula.nodes().iter().enumerate().rev() {
-        // A key, or what a list is made of, is a term on its own.
+        // The root is a term if the formula is a `by` key or gives the values of a list.
         let is_alone = id == formula.root() as usize && matches!(node, Node::Term(_));
         demands[id] = demands[id].or(is_alone.then_some(Demand::Presence));
         let (own, unit) = (demands[id], |id: NodeId| units[id as usize]);
@@ -33,7 +34,8 @@ pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
             Unit::Number | Unit::Seconds | Unit::Percentage => Demand::Numbers,
             Unit::Instant => Demand::Dates,
         };
-        // What gives an instant when a length of time is added is one itself.
+        // If the result must be a date and the other operand is a duration, this operand must be a
+        // date too.
         let with = |other| match own {
             Some(Demand::Dates) if unit(other) == Unit::Seconds => own,
             Some(Demand::OneUnit | Demand::Spelling) => own,
@@ -67,8 +69,8 @@ pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
         .collect()
 }
 
-/// If `node` compares an attribute with a text, at whichever step, the same comparison at this step.
-/// For `activity()` the attribute's name is empty.
+/// If `node` compares an attribute at any step with a text, returns the same comparison at the
+/// current step. For `activity()`, the attribute's name is empty.
 pub(super) fn text_comparison(formula: &Formula, node: &Node) -> Option<Comparison> {
     let &Node::Predicate(Predicate::Compare(relation, mut a, b)) = node else { return None };
     let Node::Term(Term::Literal(literal)) = &formula[b] else { return None };

@@ -1,4 +1,4 @@
-//! The edits that settle a doubt away from the name that it is about.
+//! Quick fixes that resolve a doubt by editing another part of the spec than the doubtful name.
 
 use spoor_dsl::{FileId, Fix, Function, Meaning, Program, Span, StatementId};
 use spoor_model::spelling;
@@ -7,14 +7,15 @@ use crate::cache::Key;
 use crate::store::Store;
 use crate::value::Value;
 
-/// Adds `name` to the root file's last `known` statement, or to a new one above `statement`.
+/// Adds `name` to the root file's last `known` statement, or to a new `known` statement above
+/// `statement`.
 pub(crate) fn make_known(program: &Program, statement: StatementId, name: &str) -> Fix {
     let (file, name) = (&program.root().file, spelling::name(name));
     let listed = file.statements.iter().rev().find_map(|it| it.known().last());
     let (offset, replacement) = match listed {
         Some(last) => (last.span.end, format!(", {name}")),
         None => {
-            // The comment above a statement stays with it.
+            // Insert above the statement's comment, so that the comment stays with its statement.
             let mut line = program.line(statement);
             let starts = |line| file.line_start(line);
             while line > 1

@@ -1,7 +1,9 @@
-//! The events, attributes and comparisons that a formula spells out, and where.
+//! Finds the events, attributes and comparisons that the user wrote in a formula, and their
+//! positions.
 //!
-//! What a learner, the miner or a `.decl` file supplies is not spelled out, so it cannot be misspelt.
-//! A `.decl` file's thresholds can still meet values that are no numbers.
+//! Names from a learner, the miner or a `.decl` file are left out, because the user cannot have
+//! misspelt them. A `.decl` file's thresholds are included, because the data may have values that
+//! are not numbers.
 
 use std::sync::Arc;
 
@@ -16,23 +18,23 @@ use crate::value::Value;
 
 pub(super) struct Mention {
     pub(super) statement: StatementId,
-    /// That of the event's or the attribute's name.
+    /// The span of the event's or the attribute's name.
     pub(super) span: Span,
     pub(super) atom: Atom,
 }
 
 pub(super) enum Atom {
     Event(Arc<str>),
-    /// With the span of its right side.
+    /// A comparison, with the span of its right side.
     Comparison(Arc<Comparison>, Span),
-    /// A comparison with a number, in the rules that a `load` reads.
+    /// A comparison with a number, in rules that `load` read from a file.
     Threshold(Arc<Comparison>),
     /// An attribute in a term.
     Value(Node, Demand),
 }
 
 impl Mention {
-    /// The event, or the attribute and the text that it is compared with.
+    /// The event's name, or else the attribute's name and any text that it is compared with.
     pub(super) fn names(&self) -> Vec<&str> {
         match &self.atom {
             Atom::Event(name) => vec![name],
@@ -50,8 +52,8 @@ impl Mention {
     }
 }
 
-/// Those in the expressions `roots` and in the declarations that they name, from the left.
-/// `formulae` are what they come to.
+/// The mentions in the expressions `roots` and in the declarations that they refer to, from left to
+/// right. `formulae` are the values of those expressions.
 pub(super) fn mentions(
     store: &Store,
     statement: StatementId,
@@ -122,11 +124,11 @@ pub(super) fn mentions(
     found
 }
 
-/// By name or text, where it is first spelled out.
+/// Maps each name or text to the position where it is first written.
 type Places<'a> = HashMap<&'a str, (StatementId, Span)>;
 
-/// Those that show only once the arguments are put in and the terms are put together, but for the
-/// nodes that are `written` already.
+/// The mentions that appear only after template arguments are substituted and terms are built.
+/// Comparisons that are already in `written` are skipped.
 fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>) -> Vec<Mention> {
     let at = |name: &str, atom| {
         places.get(name).map(|&(statement, span)| Mention { statement, span, atom })
@@ -148,7 +150,7 @@ fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>)
                     return at(text, Atom::Event(text.into()))
                         .filter(|_| test.relation.is_equality());
                 }
-                // Both sides of a comparison are taken to be in one statement.
+                // Assume that both sides of a comparison are in the same statement.
                 let left =
                     places.get(&*test.attribute).filter(|it| it.0 == statement && it.1 <= right);
                 let span = left.map_or(right, |it| it.1);

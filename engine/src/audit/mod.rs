@@ -1,8 +1,8 @@
-//! Finds the passes that mean nothing, as they rest on something that is probably a mistake.
+//! Finds assertions whose pass would be meaningless, because they depend on a probable mistake.
 //!
 //! Wherever a statement applies a formula to traces, the formula's names are compared with the
-//! data. A statement also takes on the doubts of the declarations that it names, so an assertion on
-//! `t where Sumbit` is no safer than one that names `Sumbit` itself.
+//! data. A statement also inherits the doubts of the declarations that it refers to. So an
+//! assertion on `t where Sumbit` gets the same doubt as an assertion that names `Sumbit` itself.
 
 mod causes;
 mod data;
@@ -33,20 +33,21 @@ use crate::store::{Slot, Store};
 use crate::traces::{Origin, Traces};
 use crate::value::{Model, Value};
 
-/// Past this many, more warnings help nobody.
+/// The maximum number of warnings from one audit. More would not help the user.
 const WARNINGS: usize = 100;
 
 /// Traces from outside a spec, on which each of its formulae will be checked.
 pub struct Subject {
     pub traces: Vec<Traces>,
-    /// Automata that carry those traces on, and whose events count as the data's.
+    /// Automata that predict how those traces continue. Their events count as events of the data.
     pub models: Vec<Model>,
-    /// The names that are meant as written, besides those that the spec lists. `None` if all are.
+    /// The names that are meant as written, in addition to those that the spec lists. `None` means
+    /// that all names are.
     pub known: Option<Vec<String>>,
 }
 
 pub(crate) struct Audit {
-    /// By statement, the first doubt that its value rests on.
+    /// For each statement, the first doubt that its value depends on.
     pub(crate) doubts: HashMap<StatementId, Arc<Doubt>>,
     pub(crate) warnings: Vec<Diagnostic>,
     /// Every trace set and automaton that the spec has.
@@ -58,7 +59,7 @@ pub(crate) struct Audit {
 /// A formula that a statement applies to some traces, or to an automaton's runs.
 struct Use<'a> {
     formula: ExprId,
-    /// What picks the steps that a question looks at.
+    /// The formula that selects the steps for a measurement, such as the `at:` of `share`.
     trigger: Option<ExprId>,
     traces: Vec<&'a Traces>,
     models: Vec<&'a Model>,
@@ -67,16 +68,16 @@ struct Use<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
-    /// It says something of whole traces.
+    /// The formula makes a claim about whole traces.
     Claim,
-    /// It picks whole traces.
+    /// The formula selects whole traces.
     Selection,
-    /// It is read at every step.
+    /// The formula is evaluated at every step.
     Steps,
 }
 
 impl Audit {
-    /// `order` has the statements that were evaluated, each after those that it names.
+    /// `order` lists the statements that were evaluated, each after its dependencies.
     pub(crate) fn new(
         session: &mut Session<'_>,
         store: &Store,
@@ -118,11 +119,12 @@ impl Audit {
     ) -> Vec<Doubt> {
         let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
         let value = used.value(store, id);
-        // An empty log lacks every name, and has a doubt of its own.
+        // Skip an empty log: it lacks every name, and already has its own doubt.
         let Some(value) = value.filter(|_| !origins.iter().any(|it| it.is_empty_log())) else {
             return Vec::new();
         };
-        // A few typed-in traces are examples, and need not show every name.
+        // Typed-in traces are only examples and may lack some names, so their formulae are compared
+        // with all of the spec's data.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
         let automata = Vec::from_iter(used.models.iter().map(|it| (it.key, &it.automaton)));
         let logs = is_loaded.then(|| Data::new(session, &origins, &automata));
@@ -131,7 +133,7 @@ impl Audit {
             Vec::from_iter(rules.iter().flat_map(|it| it.trigger.iter().chain([&it.formula])));
         let roots = [used.formula].into_iter().chain(used.trigger.filter(|&it| it != used.formula));
         let mut mentions = mentions::mentions(store, id, roots, &formulae);
-        // An open question about a column is an error of its own.
+        // Skip a column that has an open question, because that is reported as a separate error.
         mentions.retain(|it| used.traces.iter().all(|set| set.question(&it.node()).is_none()));
         let mut inspector = Inspector {
             session,
@@ -160,7 +162,8 @@ impl Audit {
 }
 
 impl Use<'_> {
-    /// Its formula, term or rules. With a trigger, it is what that implies.
+    /// The formula, term or rules that are applied. If there is a trigger, the result is
+    /// `trigger -> formula`.
     fn value(&self, store: &Store, id: StatementId) -> Option<Value> {
         let value = |expr| match *store.slot(id, expr)? {
             Slot::Term(term) => Some(Value::Formula(Rule::new(store.arena.extract(term), None))),
@@ -173,7 +176,8 @@ impl Use<'_> {
     }
 }
 
-/// The doubt about a formula that looks back from where only the first step can be seen.
+/// The doubt about a formula that looks into the past from a trace's first step, where there is no
+/// past.
 fn looking_back(store: &Store, id: StatementId, used: &Use<'_>, rules: &[Rule]) -> Option<Doubt> {
     let mut formulae =
         rules.iter().map(|rule| &rule.formula).filter(|_| used.purpose != Purpose::Steps);
@@ -191,7 +195,7 @@ fn looking_back(store: &Store, id: StatementId, used: &Use<'_>, rules: &[Rule]) 
     Some(Doubt::about(id, warning))
 }
 
-/// The diagnostic of the assertion `id` of the root file, which was not checked because of `doubt`.
+/// The diagnostic for the root file's assertion `id`, which was not checked because of `doubt`.
 pub(crate) fn unchecked(store: &Store, id: StatementId, doubt: &Doubt) -> Diagnostic {
     let (span, warning) = (store.program.statement(id).span, &doubt.warning);
     let mut failure =
@@ -208,7 +212,7 @@ pub(crate) fn unchecked(store: &Store, id: StatementId, doubt: &Doubt) -> Diagno
     failure.maybe_hint(warning.hint.clone())
 }
 
-/// Says in the doubt's hint and fixes how to vouch for its name.
+/// Adds a hint and a fix that show how to declare the doubt's name as known.
 fn with_known(store: &Store, mut doubt: Doubt, subject: Option<&Subject>) -> Doubt {
     let Some(name) = &doubt.name else { return doubt };
     let how = match subject {
@@ -254,7 +258,7 @@ fn traces_at(store: &Store, id: StatementId, expr: ExprId) -> Option<&Traces> {
     if let Value::Traces(traces) = store.slot(id, expr)?.held()? { Some(traces) } else { None }
 }
 
-/// The formula of a statement, if it will be checked on the subject.
+/// The statement's formula and the subject, if the formula will be checked on that subject.
 fn on_subject<'a>(
     store: &Store,
     id: StatementId,
@@ -290,7 +294,7 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
                 .items(keys)
                 .into_iter()
                 .for_each(|it| add(it, None, &[set], Purpose::Steps)),
-            // What a learner starts from is not a claim.
+            // These calls make no claim about the data. A learner's starting formula is an example.
             (
                 _,
                 Meaning::Builtin(Function::LearnFormula | Function::Size | Function::OfStep(_)),
@@ -337,7 +341,7 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
     uses
 }
 
-/// A doubt for each log without events that the statement loads, or will be checked on.
+/// A doubt for each log without events that the statement loads or will be checked on.
 fn empty_logs(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<Doubt> {
     let logs = calls(store, id, Function::Load)
         .filter_map(|expr| Some((expr, traces_at(store, id, expr)?)));
@@ -375,7 +379,8 @@ fn empty_models(store: &Store, id: StatementId) -> impl Iterator<Item = Doubt> {
     })
 }
 
-/// A doubt for each use of a learned formula that is no rule. To name or show one is not to use it.
+/// A doubt for each use of a learned formula for which the learner found no rule. Declaring or
+/// showing such a formula does not count as a use.
 fn missing_rules(store: &Store, id: StatementId, subject: Option<&Subject>) -> Vec<Doubt> {
     let statement = store.program.statement(id);
     let named = match statement.body {

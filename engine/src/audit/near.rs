@@ -1,15 +1,17 @@
-//! When one name is probably a misspelling of another.
+//! Decides whether one name is probably a misspelling of another.
 
 use unicode_normalization::UnicodeNormalization;
 
-/// A name shorter than this is too easily one edit from another word.
+/// The minimum number of letters for typo detection. A shorter name is too often one edit from an
+/// unrelated word.
 const LETTERS: usize = 4;
 
 /// A name without its letter case, accents and punctuation.
 pub(super) struct Folded {
     /// Each letter and digit, and whether it starts a word.
     chars: Vec<(char, bool)>,
-    /// Its runs of digits, which tell `v1.10` from `v11.0`. Commas may just group them: `1,250`.
+    /// The name's runs of digits, which distinguish `v1.10` from `v11.0`. This is `None` if the
+    /// name has a comma, because a comma may only group digits, as in `1,250`.
     numbers: Option<String>,
 }
 
@@ -19,13 +21,13 @@ impl Folded {
         let (mut chars, mut numbers, mut before) = (Vec::new(), String::new(), ' ');
         let mut rest = name.nfkd().filter(|c| !is_accent(c)).peekable();
         while let Some(c) = rest.next() {
-            // A sign is no punctuation: `A+`, `A-` and `-5`.
+            // A sign is part of the name, and not punctuation: `A+`, `A-` and `-5`.
             let is_sign = matches!(c, '+' | '-')
                 && match rest.peek() {
                     Some(next) => before == ' ' && next.is_numeric(),
                     None => before.is_alphanumeric() || before == c,
                 };
-            // From here on come the scripts in which a character is a word or a syllable.
+            // The scripts from U+2E80 on use one character for a whole word or syllable.
             let starts_word = c >= '\u{2E80}'
                 || !before.is_alphabetic()
                 || before.is_lowercase() && c.is_uppercase();
@@ -40,12 +42,12 @@ impl Folded {
         Self { chars, numbers: (!name.contains(',')).then_some(numbers) }
     }
 
-    /// Equal for all names that are [the same](Self::is_same).
+    /// The folded text, which is equal for all names that are [the same](Self::is_same).
     pub(super) fn text(&self) -> String {
         self.chars.iter().map(|&(c, _)| c).collect()
     }
 
-    /// Whether the two differ only in letter case, accents and punctuation.
+    /// Whether the two names differ only in letter case, accents and punctuation.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         let numbers = self.numbers.as_ref().zip(other.numbers.as_ref());
         !self.chars.is_empty()
@@ -53,8 +55,9 @@ impl Folded {
             && numbers.is_none_or(|(ours, theirs)| ours == theirs)
     }
 
-    /// Whether one letter inside a word was added, dropped or changed, or two were swapped. A change
-    /// to a digit or to a word's first letter makes another name: `http_500`, `block`, `"Release E"`.
+    /// Whether one letter inside a word was added, dropped or changed, or two letters were swapped.
+    /// Changing a digit or a word's first letter gives a different name, and is not a typo:
+    /// `http_500`, `block`, `"Release E"`.
     pub(super) fn is_one_slip_from(&self, other: &Self) -> bool {
         let letters = |name: &Self| name.chars.iter().filter(|it| it.0.is_alphabetic()).count();
         let (mut ours, mut theirs) = (&self.chars[..], &other.chars[..]);
@@ -79,7 +82,8 @@ impl Folded {
     }
 }
 
-/// The first of `candidates` that is near `name`. One that is the same name comes before a slip.
+/// The first of `candidates` that is near `name`. A candidate that differs only in letter case,
+/// accents or punctuation is preferred to a typo.
 pub(super) fn find_near<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,

@@ -1,17 +1,19 @@
-//! What a formula's shape says about the names in it: which set a rule off, and which share a step.
+//! Analyses a formula's structure to find which names trigger a rule, and which names are read at
+//! the same step.
 
 use hashbrown::HashMap;
 use spoor_model::{Binary, Direction, Formula, Node, NodeId, Predicate, Term, Unary};
 
-/// Events or comparisons that are kept for one step. More are not looked at.
+/// The maximum number of events or comparisons that are tracked for one step. The rest are ignored.
 const PER_STEP: usize = 32;
 
-/// For a trigger that can hold nowhere, a leaf of it that `is_absent` from the data.
+/// If `trigger` can never hold because one of its leaves `is_absent` from the data, returns that
+/// leaf.
 pub(super) fn absent_in(trigger: &Formula, is_absent: impl FnMut(&Node) -> bool) -> Option<&Node> {
     never_holding(trigger, is_absent)[trigger.root() as usize].map(|leaf| &trigger[leaf])
 }
 
-/// The same for each condition in the formula: the `a` of `a -> b`, or of `!a | b`.
+/// Like [`absent_in`], for each condition in the formula: the `a` of `a -> b` or of `!a | b`.
 pub(super) fn absent_in_conditions(
     formula: &Formula,
     is_absent: impl FnMut(&Node) -> bool,
@@ -20,14 +22,15 @@ pub(super) fn absent_in_conditions(
     let denied = |id| if let Node::Unary(Unary::Not, a) = formula[id] { Some(a) } else { None };
     let conditions = formula.nodes().iter().filter_map(|node| match node.in_ltl() {
         Node::Binary(Binary::Implies, condition, _) => Some(condition),
-        // `!a | !b` forbids two things together, and so is fine without them.
+        // `!a | !b` has no condition: it forbids a combination, so the data may well lack either
+        // event.
         Node::Binary(Binary::Or, a, b) => denied(a).xor(denied(b)),
         _ => None,
     });
     conditions.filter_map(|id| never[id as usize]).map(|leaf| &formula[leaf]).collect()
 }
 
-/// By node, an absent leaf that makes it false at every step.
+/// For each node, an absent leaf that makes the node false at every step, if there is such a leaf.
 fn never_holding(
     formula: &Formula,
     mut is_absent: impl FnMut(&Node) -> bool,
@@ -40,7 +43,7 @@ fn never_holding(
             Node::Predicate(Predicate::Has(a)) => is_absent(&formula[a]).then_some(a),
             Node::Binary(Binary::And, a, b) => of(a).or(of(b)),
             Node::Binary(Binary::Or | Binary::WeakUntil, a, b) => of(b).and(of(a)),
-            // A window may be past the end.
+            // A bounded `G` holds vacuously if its window lies past the end of the trace.
             Node::Unary(Unary::Always, _) if node.bound().is_some() => None,
             Node::Unary(Unary::Next | Unary::Eventually | Unary::Always, goal)
             | Node::Binary(Binary::Until | Binary::Release, _, goal) => of(goal),
@@ -50,7 +53,8 @@ fn never_holding(
     never
 }
 
-/// The attributes and comparisons that are under no temporal operator, and so read only a trace's first step.
+/// The attributes and comparisons that are outside every temporal operator, and so read only a
+/// trace's first step.
 pub(super) fn comparisons_at_start(formula: &Formula) -> impl Iterator<Item = &Node> {
     let mut is_later = vec![false; formula.nodes().len()];
     for (id, node) in formula.nodes().iter().enumerate().rev() {
@@ -62,7 +66,8 @@ pub(super) fn comparisons_at_start(formula: &Formula) -> impl Iterator<Item = &N
     at_start.map(|(node, _)| node).filter(|node| node.attribute().is_some())
 }
 
-/// A part that looks back from a trace's first step, and so sees no other.
+/// Finds a subformula that looks into the past from a trace's first step, and so sees no other
+/// step.
 pub(super) fn looking_back_at_start(formula: &Formula) -> Option<NodeId> {
     let mut is_at_start = vec![false; formula.nodes().len()];
     is_at_start[formula.root() as usize] = true;
@@ -75,12 +80,13 @@ pub(super) fn looking_back_at_start(formula: &Formula) -> Option<NodeId> {
     })
 }
 
-/// What a formula without temporal operators says of one step.
+/// What a formula without temporal operators implies about a single step.
 #[derive(Clone, Default)]
 struct Step {
-    /// It holds only where one of these events does. Empty if no such events are known.
+    /// The formula can be true only at a step with one of these events. Empty if no such events are
+    /// known.
     if_true: Vec<NodeId>,
-    /// It fails only where one of these holds.
+    /// The formula can be false only at a step with one of these events.
     if_false: Vec<NodeId>,
     comparisons: Vec<NodeId>,
 }
@@ -91,7 +97,8 @@ impl Step {
         Self { if_true: if_false, if_false: if_true, comparisons }
     }
 
-    /// Adds to `found` each side's comparisons, with the events that the other side asks for.
+    /// The facts about a conjunction. Also adds each side's comparisons to `found`, with the events
+    /// that the other side requires.
     fn and(&self, other: &Self, found: &mut Vec<(NodeId, Vec<NodeId>)>) -> Self {
         for (guard, guarded) in [(self, other), (other, self)] {
             let comparisons = guarded.comparisons.iter().filter(|_| !guard.if_true.is_empty());
@@ -108,11 +115,12 @@ impl Step {
     }
 }
 
-/// Each comparison that matters only at steps with one of some events, as in `triage & urgent == true`
-/// or `urgent == true -> !triage`, with those events.
+/// Finds each comparison that matters only at steps with certain events, and returns it with those
+/// events. Examples are `triage & urgent == true` and `urgent == true -> !triage`.
 pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeId>)> {
     let (mut steps, mut found): (Vec<Step>, _) = (Vec::new(), Vec::new());
-    // By a step's name, the attributes that are read there, and the events of each step that gets it.
+    // For each step name: the attributes that are read through it, and the events of each `as` that
+    // binds it.
     let mut named: HashMap<&str, (Vec<NodeId>, Vec<Vec<NodeId>>)> = HashMap::new();
     for (id, node) in (0..).zip(formula.nodes()) {
         let of = |operand: NodeId| &steps[operand as usize];

@@ -1,13 +1,14 @@
-//! Finds the attributes that a formula orders, adds or subtracts, though their values do not go together.
+//! Finds attributes that a formula orders, adds or subtracts although their values are
+//! incompatible.
 
 use spoor_model::number::Amount;
 use spoor_model::{Arithmetic, Column, Formula, Node, NodeId, Predicate, Term, Unit, Value};
 
-/// An attribute, and the kind of value that it gives to a term.
+/// An attribute that a term reads, and the type of its values.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub(super) node: NodeId,
-    /// `None` if all its values are bare numbers.
+    /// An example value, or `None` if all the values are bare numbers.
     pub(super) sample: Option<&'a str>,
     kind: Kind<'a>,
 }
@@ -15,7 +16,7 @@ pub(super) struct Source<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Kind<'a> {
     Bare,
-    /// With its currency or unit.
+    /// A number with this currency or unit.
     Amount(&'a str),
     Duration,
     Percentage,
@@ -24,13 +25,14 @@ enum Kind<'a> {
 }
 
 pub(super) enum Clash<'a> {
-    /// They are of different kinds, or in different units.
+    /// The two attributes have different types or different units.
     Unlike(Source<'a>, Source<'a>),
-    /// It is ordered as text, but looks like a date, a time or a version.
+    /// The attribute is ordered as text, but looks like a date, a time or a version.
     Unread(Source<'a>),
 }
 
-/// `column` finds an attribute, unless it is to be left alone.
+/// Finds the first conflict in `formula`. `column` looks up an attribute, and returns `None` for an
+/// attribute that should not be checked.
 pub(super) fn first_clash<'a>(
     formula: &Formula,
     column: impl Fn(&str) -> Option<Column<'a>>,
@@ -43,7 +45,8 @@ pub(super) fn first_clash<'a>(
                 column(name).map(|it| Source::new(id, it))
             }
             Node::Term(Term::Previous { value, .. } | Term::Fold { value, .. }) => of(value),
-            // A product or a quotient may be there to convert a unit, so it has no source.
+            // Only sums and differences are checked, because a product or a quotient may be a unit
+            // conversion.
             Node::Term(Term::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b)) => {
                 match (of(a), of(b)) {
                     (Some(a), Some(b)) => match (a.kind, b.kind) {
@@ -92,8 +95,9 @@ impl<'a> Source<'a> {
         Self { node, sample, kind }
     }
 
-    /// A bare number is taken to be in the other's currency or unit. Beside a time or a percentage it
-    /// would be read as seconds or as a share of 1, which may not be what it is.
+    /// Whether the two can be added or compared. A bare number is assumed to have the other side's
+    /// currency or unit. It is not compatible with a duration or a percentage, because reading it
+    /// as seconds or as a fraction of 1 may be wrong.
     fn goes_with(self, other: Self) -> bool {
         self.kind == other.kind
             || matches!(
@@ -102,7 +106,8 @@ impl<'a> Source<'a> {
             )
     }
 
-    /// `09:30` and `2024-03` have the right order as texts, but `9:30` and `15/03/2024` do not.
+    /// Whether the values look like dates, times or versions that sort wrongly as text. `09:30` and
+    /// `2024-03` sort correctly, but `9:30` and `15/03/2024` do not.
     fn is_unread(&self) -> bool {
         let Some(text) = self.sample.filter(|_| self.kind == Kind::Text) else { return false };
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -1,4 +1,4 @@
-//! The doubts about an attribute's values: those that a comparison or a term cannot read, or would misread.
+//! Finds attribute values that a comparison or a term cannot read, or would misread.
 
 use hashbrown::HashSet;
 use spoor_dsl::{Diagnostic, Span};
@@ -15,7 +15,8 @@ use super::units::{self, Clash, Source};
 const DATE_ORDER: &str = "if the day or the month comes first, give `load` the option `date_order`";
 
 impl Inspector<'_, '_> {
-    /// The doubt about a comparison with something that is not a text, which ends at `right`.
+    /// The doubt about values that cannot be compared with a literal that is not a text. The
+    /// comparison's span ends at `right`.
     pub(super) fn odd_values(
         &mut self,
         mention: &Mention,
@@ -33,7 +34,7 @@ impl Inspector<'_, '_> {
         Some(Doubt::new(mention, attribute, warning.hint("the comparison is false at their steps")))
     }
 
-    /// The doubt about an attribute in a term, if some of its values do not meet the `demand`.
+    /// The doubt about an attribute in a term, if some of its values do not meet the `requirement`.
     pub(super) fn unfit_values(
         &mut self,
         mention: &Mention,
@@ -103,7 +104,8 @@ impl Inspector<'_, '_> {
         Some(Doubt::new(mention, text, warning))
     }
 
-    /// The doubt about attributes that `formula` brings together, though their values do not fit.
+    /// The doubt about attributes that `formula` compares or combines although their values are
+    /// incompatible.
     pub(super) fn unlike_values(&self, formula: &Formula) -> Option<Doubt> {
         let column = |name: &str| {
             self.data.columns(name).map(|it| it.1).next().filter(|_| !self.known.contains(name))
@@ -128,7 +130,7 @@ impl Inspector<'_, '_> {
     }
 }
 
-/// How the `odd` values differ from `literal`, with an example or two.
+/// Describes how the `odd` values differ from `literal`, with one or two examples.
 fn unlike(literal: &Literal, odd: &[&String]) -> Option<String> {
     let unit = |value: &&&String| Amount::split(value).map(|amount| amount.unit.to_owned());
     let example = brief(odd.iter().find(|value| unit(value).is_none()).or(odd.first())?);
