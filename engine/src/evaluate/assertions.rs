@@ -1,4 +1,4 @@
-//! Decides assertions.
+//! Evaluates assertions.
 
 use std::sync::Arc;
 
@@ -35,7 +35,8 @@ pub(super) fn decide(
                 if wanted { evaluator.rules(right).rules } else { [evaluator.rule(right)].into() };
             let mut traces = evaluator.traces(left);
             traces.ongoing |= evaluator.session.engine.settings.allow_pending;
-            // An assertion on a log without events does not pass, and the audit says why.
+            // Do not warn about a log without events: the assertion does not pass, and the audit
+            // gives the reason.
             let lacks_traces = traces.set.is_empty() && !traces.origin.is_empty_log();
             for (is_empty, side, what) in
                 [(lacks_traces, left, "traces"), (rules.is_empty(), right, "rules")]

@@ -1,4 +1,4 @@
-//! Trace sets and automata that are written out in braces.
+//! Builds the trace sets and automata that are written in braces in a spec.
 
 use spoor_dsl::syntax::{
     Attribute, AutomatonLine, AutomatonLineKind, Name, Statement, Target, TraceBlock,

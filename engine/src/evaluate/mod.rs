@@ -22,7 +22,7 @@ use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
 use crate::{Comparison, Fault, Quantity, Rule, Rules, Template, Truth, Value};
 
-/// What a statement evaluates to.
+/// The result of evaluating a statement.
 pub(crate) enum Product {
     Value(Slot),
     Assertion(Assertion),
@@ -33,7 +33,7 @@ pub(crate) struct Evaluator<'a, 's> {
     pub(crate) session: &'a mut Session<'s>,
     pub(crate) program: &'a Program,
     pub(crate) id: StatementId,
-    /// It has the result of every declaration that the statement names.
+    /// The store already has the result of every declaration that the statement refers to.
     pub(crate) store: &'a mut Store,
     /// The values of the statement's expressions so far.
     pub(crate) slots: Vec<Slot>,
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a, '_> {
 
     fn declare_formula(&mut self, body: ExprId, when: Option<ExprId>) -> Slot {
         let is_template = !self.statement().parameters().is_empty();
-        // A learned formula keeps what the learner said of it.
+        // A learned formula keeps the learner's result attached.
         if let Some(Value::Formula(rule)) = self.slots[body].held().filter(|_| !is_template) {
             let trigger = when.map(|when| self.formula(when)).or_else(|| rule.trigger.clone());
             return Value::Formula(Rule { trigger, ..rule.clone() }).into();
@@ -221,7 +221,7 @@ impl<'a> Evaluator<'a, '_> {
         self.program.checked(self.id).meanings[id]
     }
 
-    /// Places a fault at an expression.
+    /// Turns a fault into an error at the expression `id`.
     fn at(&self, id: ExprId, fault: &Fault) -> Halt {
         Halt::Errors(vec![fault.at(self.statement().exprs[id].span)])
     }

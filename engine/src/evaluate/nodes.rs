@@ -1,4 +1,4 @@
-//! The nodes of the formulae and terms that a statement spells out.
+//! Builds the arena nodes for the formulae and terms that are written in a statement.
 
 use spoor_dsl::syntax::{self, End, ExprId, ExprKind, Window};
 use spoor_dsl::{Distance, Function, Meaning, Number, StatementId, StepFunction};
@@ -15,7 +15,7 @@ use crate::template::{self, Argument, Written};
 use crate::value::Value;
 
 impl Evaluator<'_, '_> {
-    /// An operand that stands where a term does.
+    /// Converts an operand to a term for use in this `role`.
     pub(super) fn term(&mut self, id: ExprId, role: Role) -> Result<NodeId, Halt> {
         let node = match &self.slots[id] {
             Slot::Term(node) | Slot::Formula(StoredRule { root: node, .. }) => return Ok(*node),
@@ -98,7 +98,8 @@ impl Evaluator<'_, '_> {
         }))
     }
 
-    /// A chain of `&` with an `as` in it, or that and what it implies.
+    /// Builds a chain of `&` that contains an `as`, or an implication whose left side is such a
+    /// chain.
     pub(super) fn naming(&mut self, id: ExprId) -> NodeId {
         let statement = self.statement();
         let (op, parts, owed) = match statement.exprs[id].kind {
@@ -111,8 +112,9 @@ impl Evaluator<'_, '_> {
         let (copy, copied) = self.store.arena.extract_all(&nodes);
         let scopes = Scopes::of(&copy);
 
-        // Runs of conjuncts, each with the name that is given after it. A conjunct that does not use
-        // a name joins the run before it, so that it is part of the rule's trigger.
+        // Group the conjuncts into runs, each with the step name that it binds. A conjunct that
+        // does not use that name joins the run before it, so that it becomes part of the rule's
+        // trigger.
         let mut runs: Vec<(NodeId, Option<&str>)> = Vec::new();
         for ((&part, node), copied) in parts.iter().zip(nodes).zip(copied) {
             let name = match &statement.exprs[part].kind {
@@ -181,7 +183,8 @@ impl Evaluator<'_, '_> {
         Ok(Argument { node, written })
     }
 
-    /// The operand as a literal, if it is a number, or a text or truth value that is written out.
+    /// The operand as a literal, if it is a number, or a text or truth value that is written
+    /// directly.
     fn constant(&self, id: ExprId) -> Result<Option<Literal>, Halt> {
         Ok(Some(match (&self.statement().exprs[id].kind, self.slots[id].held()) {
             (_, Some(Value::Number(number))) => number.literal().ok_or_else(|| {
@@ -193,7 +196,7 @@ impl Evaluator<'_, '_> {
         }))
     }
 
-    /// A number, a `let` or a parameter that is an end of a bound.
+    /// Evaluates one end of a bound, which is a number, a `let` or a parameter.
     fn distance(&self, id: ExprId) -> Result<Distance, Fault> {
         let number = match (&self.statement().exprs[id].kind, self.meaning(id)) {
             (_, Meaning::Parameter(index)) => return Ok(Template::open_end(index)),

@@ -1,4 +1,4 @@
-//! Operands that have been evaluated, each as the type that the checker found it to have.
+//! Typed access to evaluated operands. The checker has already verified each operand's type.
 
 use spoor_dsl::syntax::{ExprId, ExprKind};
 use spoor_dsl::{Diagnostic, Type};
@@ -18,7 +18,7 @@ impl Evaluator<'_, '_> {
         self.stored(id).root
     }
 
-    /// A formula in the arena. A list of rules stands for their conjunction.
+    /// The operand as a formula in the arena. A list of rules becomes their conjunction.
     pub(super) fn stored(&mut self, id: ExprId) -> StoredRule {
         if let Slot::Formula(stored) = &self.slots[id] {
             return stored.clone();
@@ -34,7 +34,7 @@ impl Evaluator<'_, '_> {
         self.rule(id).formula
     }
 
-    /// A term that is read on its own, and not as a part of a formula.
+    /// The operand as a standalone term, which is not part of any formula.
     pub(super) fn lone_term(&mut self, id: ExprId) -> Result<Formula, Halt> {
         let term = self.term(id, Role::Term)?;
         self.slots[id] = Slot::Term(term);
@@ -61,7 +61,8 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// A lone formula is a list of one, which is labelled as it was written.
+    /// The operand as a list of rules. A single formula becomes a list of one rule, which is
+    /// labelled with its source text if it is a name or a call.
     pub(crate) fn rules(&self, id: ExprId) -> Rules {
         let expr = &self.statement().exprs[id];
         match (self.value(id), &expr.kind) {
@@ -92,7 +93,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// A number is a table without keys.
+    /// The operand as a table. A number becomes a table without keys.
     pub(super) fn table(&self, id: ExprId) -> Table<Quantity> {
         if let Value::Table(table) = self.value(id) {
             table

@@ -11,7 +11,7 @@ use crate::session::Halt;
 use crate::{Key, Measure, Options, Simulation, Table, Value};
 
 impl Evaluator<'_, '_> {
-    /// The `arguments` are the traces and the automaton.
+    /// Evaluates `predict`. The `arguments` are the traces and the automaton.
     pub(super) fn predict(
         &mut self,
         id: ExprId,

@@ -1,4 +1,4 @@
-//! The built-ins that measure a log, and the statistics of what they give.
+//! The built-ins that measure a log, and the statistics of their results.
 
 use spoor_dsl::syntax::{Argument, ExprId};
 use spoor_dsl::{Diagnostic, Fix, Function, Span};
@@ -11,11 +11,12 @@ use crate::figures::{Basis, Effect};
 use crate::session::Halt;
 use crate::{Counts, Fault, Key, List, Quantity, Rule, Style, Table, Traces, Value, Verdict};
 
-/// The traces in which a step's attribute must never change, for that to be more than chance.
+/// A step attribute must be constant within at least this many traces before that is taken to be
+/// more than chance.
 const REPEATING: usize = 10;
 
 impl Evaluator<'_, '_> {
-    /// `count` of traces, `share`, `values`, `delays` and `durations`.
+    /// Evaluates `count` of traces, `share`, `values`, `delays` and `durations`.
     pub(super) fn ask(
         &mut self,
         id: ExprId,
@@ -42,7 +43,8 @@ impl Evaluator<'_, '_> {
             }
             (Function::Values, at) => {
                 let term = self.lone_term(required("value"))?;
-                // The warning reads the column, which has to be readable first.
+                // The check for repeated values reads the column, so the column must be decoded
+                // first.
                 traces.require(&term)?;
                 let repeats = at.is_none().then(|| self.repeats(id, &traces, &term));
                 self.warnings.extend(repeats.flatten());
@@ -59,7 +61,7 @@ impl Evaluator<'_, '_> {
         Ok(self.measure(traces, question, keys)?.into())
     }
 
-    /// The `arguments` are what it is taken of, and for a percentile, the rank.
+    /// Evaluates a statistic. The `arguments` are its input and, for a percentile, the rank.
     pub(super) fn statistic(
         &mut self,
         statistic: Statistic,
@@ -147,7 +149,7 @@ impl Evaluator<'_, '_> {
         self.compute("measuring", key, move |_| Table::measure(key, traces, question, &keys))
     }
 
-    /// Warns of a list that has a trace's value once for each of its steps.
+    /// Warns if a value is constant within each trace, so that the list repeats it for every step.
     fn repeats(&mut self, call: ExprId, traces: &Traces, term: &Formula) -> Option<Diagnostic> {
         let column = traces.set.column(term[term.root()].attribute()?)?;
         let is_repeated = *self.session.memo(Key::of(("repeats", traces.key, term)), || {

@@ -1,4 +1,4 @@
-//! The trace sets that formulae and terms make from another.
+//! Derives a trace set from another with `where`, `without`, `before` or `by`.
 
 use spoor_dsl::syntax::ExprId;
 
