@@ -1,4 +1,4 @@
-//! What a number was taken from, so that a claim about it can name its evidence.
+//! Records what a number was computed from, so that a failed claim about it can give evidence.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use crate::{Changes, Key, Rule, Traces};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Basis {
-    /// The number counts traces, or those of them that satisfy a rule.
+    /// The number counts these traces, or only the traces that satisfy the rule.
     Traces(Members, Option<Arc<Rule>>),
     List(List),
     Changes(Arc<Changes>),
@@ -18,14 +18,14 @@ pub(crate) enum Basis {
 #[derive(Clone, Debug)]
 pub(crate) enum Members {
     All(Arc<Traces>),
-    /// Those that a row of a table measures.
+    /// The traces that one row of a table measures.
     Row(List),
 }
 
-/// What a larger basis does to the number.
+/// How the number changes when its basis increases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Effect {
-    /// It raises it, and the number is on the scale of the list's values, as a median is.
+    /// The number rises, and is on the same scale as the list's values, as a median is.
     Places,
     Raises,
     Lowers,
@@ -61,7 +61,8 @@ impl Members {
 }
 
 impl Effect {
-    /// Its effect on the result of arithmetic, which `rises` with the number or falls.
+    /// The basis's effect on the result of arithmetic on the number. If `rises`, that result rises
+    /// with the number, and otherwise it falls.
     pub(super) fn through(self, rises: bool) -> Self {
         if (self != Self::Lowers) == rises { Self::Raises } else { Self::Lowers }
     }

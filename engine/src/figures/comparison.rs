@@ -17,7 +17,7 @@ pub struct Comparison {
     pub table: Table<Sides>,
     /// Whether no row fails.
     pub holds: bool,
-    /// Whether it is a reason for the truth that it is a part of.
+    /// Whether this comparison is a reason for the verdict of the claim that contains it.
     pub decides: bool,
 }
 
@@ -28,7 +28,7 @@ pub struct Sides {
     pub right: Quantity,
     /// `None` if a side has no value, or if a simulation's error allows both verdicts.
     pub holds: Option<bool>,
-    /// Whether it holds only because of what stands before a `|` or a `->`.
+    /// Whether the row holds only because of the left operand of a `|` or a `->`.
     pub is_exempt: bool,
 }
 
@@ -41,7 +41,8 @@ impl Comparison {
         left.require_numbers().and(right.require_numbers())?;
         let side = |number: Option<&Quantity>| number.cloned().unwrap_or_else(Quantity::none);
         let table = left.join(right, |a, b| Sides::new(side(a), relation, side(b)))?;
-        // A table's other rows may still decide, so an open row is an error only if none fails.
+        // Only a comparison of two numbers reports an undecided row here. In a table, another row
+        // may still fail, so an undecided row is an error only if no row fails.
         let open = table.only().and_then(|row| row.undecided(relation, None));
         open.map_or(Ok(Self::of_rows(relation, table)), Err)
     }
@@ -51,12 +52,13 @@ impl Comparison {
         Self { relation, table, holds, decides: true }
     }
 
-    /// The rows in which it does not hold, in order.
+    /// The rows in which the comparison is false, in order.
     pub fn failing(&self) -> impl Iterator<Item = &(RowKey, Sides)> + Clone {
         self.table.rows.iter().filter(|(_, row)| row.holds == Some(false))
     }
 
-    /// A few of the rows that have its verdict of themselves: those that miss by most, or hold by least.
+    /// Up to `count` rows that have the comparison's verdict and are not exempt. These are the rows
+    /// that fail by the widest margin, or that hold by the narrowest.
     pub fn worst(&self, count: usize) -> Vec<&(RowKey, Sides)> {
         let rank = |(_, row): &(RowKey, Sides)| {
             let gap = (row.left.value - row.right.value).abs();
@@ -73,7 +75,7 @@ impl Comparison {
         rows
     }
 
-    /// Whether the verdict of `row` would turn if its left side were lower.
+    /// Whether the verdict of `row` would change if its left side were lower.
     pub(crate) fn is_left_high(&self, row: &Sides) -> bool {
         match row.left.order(&row.right) {
             Some(Ordering::Equal) | None => {
@@ -100,7 +102,7 @@ impl Comparison {
         }
     }
 
-    /// The opposite in each row.
+    /// The comparison with the opposite relation, and so the opposite verdict in each row.
     pub(super) fn negated(&self) -> Self {
         let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
         let is_opposite = |other: &Relation| {
@@ -113,7 +115,8 @@ impl Comparison {
         )
     }
 
-    /// The same, but that it also holds in the rows whose verdict is `exempting`.
+    /// The same comparison, except that it also holds in each row whose entry in `verdicts` equals
+    /// `exempting`.
     pub(super) fn unless(
         &self,
         verdicts: &Table<Option<bool>>,
@@ -143,7 +146,8 @@ impl Sides {
         Ok(Self { left, right, holds, is_exempt: false })
     }
 
-    /// The error for a row whose verdict a simulation leaves open. In a table, it has a `title`.
+    /// The error for a row whose verdict is within a simulation's margin of error. The `title`
+    /// names the row, if it is in a table.
     fn undecided(&self, relation: Relation, title: Option<String>) -> Option<Fault> {
         self.left.leaves_open(relation, &self.right).then(|| {
             let (left, right, op) = (self.left.figure(), self.right.figure(), relation.symbol());
@@ -155,14 +159,15 @@ impl Sides {
         })
     }
 
-    /// If one side lies among the values of a list, that list and the other side.
+    /// If one side is on the scale of a list's values, as a median is, returns that list and the
+    /// other side.
     pub fn list_and_limit(&self) -> Option<(&List, &Quantity)> {
         let on_left = self.left.list().map(|list| (list, &self.right));
         on_left.or_else(|| Some((self.right.list()?, &self.left)))
     }
 }
 
-/// Stops if comparing what was `measured` with `limit` cannot be what was meant.
+/// Fails if comparing `measured` with `limit` is probably a mistake, such as a missing unit.
 fn check_units(measured: &Quantity, limit: &Quantity) -> Result<(), Fault> {
     let is_bare = limit.is_constant() && limit.style == Style::Plain;
     let needs =
@@ -176,7 +181,7 @@ fn check_units(measured: &Quantity, limit: &Quantity) -> Result<(), Fault> {
             "this compares a length of time with a percentage",
         )
         .hint("for the share of steps that are in time, write `share(…, F[..1h] …, at: …)`")),
-        // `< 300` beside values such as `250ms` is hardly meant as 300 seconds.
+        // For values such as `250ms`, `< 300` is unlikely to mean 300 seconds.
         (style, Some(list)) if list.source.is_converted && is_bare && limit.value != 0.0 => needs(
             "the values have a unit, and the limit has none",
             if style == Style::Percent { "%" } else { "ms" },

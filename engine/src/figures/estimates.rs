@@ -1,4 +1,4 @@
-//! Numbers that come from a simulation, and what their errors leave open.
+//! Numbers that are estimated by simulation, and their margins of error.
 
 use std::cmp::Ordering;
 
@@ -20,7 +20,8 @@ impl Quantity {
         }
     }
 
-    /// One number of a prediction. It has no value if the prediction lacks that number.
+    /// The given `measure` of a prediction. The result has no value if the prediction lacks that
+    /// measure.
     pub(crate) fn predicted(prediction: &Prediction, measure: Measure) -> Self {
         let number = Self::plain(measure.of(prediction).unwrap_or(f64::NAN));
         match prediction.chance.filter(|_| measure == Measure::Probability) {
@@ -29,12 +30,13 @@ impl Quantity {
         }
     }
 
-    /// If it comes from a simulation, how far the true value may be from it.
+    /// The margin of error, if the number comes from a simulation.
     pub fn error(&self) -> Option<f64> {
         self.interval.map(|(low, high)| (self.value - low).max(high - self.value))
     }
 
-    /// Whether the errors of the two numbers allow both verdicts on `self relation other`.
+    /// Whether the two numbers' margins of error allow `self relation other` to be either true or
+    /// false.
     pub(super) fn leaves_open(&self, relation: Relation, other: &Self) -> bool {
         let ([low, high], [other_low, other_high]) = (self.ends(), other.ends());
         let orders = [

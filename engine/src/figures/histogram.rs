@@ -1,17 +1,19 @@
-//! How the values of a list are spread, in bins with round edges.
+//! Builds a histogram of a list's values, with round numbers as bin edges.
 
 use super::list::{List, Style};
 use super::quantity::Quantity;
 
-/// The most bins that there are.
+/// The maximum number of bins.
 const BINS: usize = 16;
 
-/// The round lengths of time from 10 seconds to a day. Others are 1, 2 or 5 times a power of ten.
+/// The round durations from 10 seconds to a day. Outside that range, a round duration is 1, 2 or 5
+/// times a power of ten, in seconds or in days.
 const ROUND_SECONDS: [u32; 11] = [10, 20, 60, 120, 300, 600, 1_200, 3_600, 7_200, 14_400, 43_200];
 
 #[derive(Clone, Debug)]
 pub struct Histogram {
-    /// One more than there are bins. A bin has the values from its edge up to, and without, the next.
+    /// There is one more edge than there are bins. A bin includes its lower edge and excludes its
+    /// upper edge.
     pub edges: Vec<f64>,
     pub counts: Vec<usize>,
     /// Whether the edges grow by about a fixed factor, and not by a fixed step.
@@ -19,21 +21,21 @@ pub struct Histogram {
     /// Whether the values are all whole numbers without a unit.
     pub is_whole: bool,
     pub style: Style,
-    /// The delays that never end, which are in no bin.
+    /// The number of delays that never end. They are not in any bin.
     pub unanswered: usize,
-    /// What an assertion compares a statistic of the list with.
+    /// The limit that an assertion compares a statistic of the list with.
     pub limit: Option<f64>,
 }
 
 impl List {
-    /// A list with texts, or without a finite number, has none.
+    /// The list's histogram, or `None` if the list contains text or has no finite number.
     pub fn histogram(&self, limit: Option<&Quantity>) -> Option<Histogram> {
         let numbers = Some(self.numbers()).filter(|_| self.text().is_none())?;
         let (min, max) = (numbers.first()?.value.to_f64(), numbers.last()?.value.to_f64());
         let below = |edge: f64| numbers.partition_point(|it| it.value.to_f64() < edge);
         let (style, limit) =
             (self.source.style, limit.map(|it| it.value).filter(|it| it.is_finite()));
-        // On a linear scale, most values would share the first bin.
+        // The list is skewed if most values would fall in the first bin of a linear scale.
         let is_skewed = 2 * below(min + (max - min) / BINS as f64) > numbers.len();
         let least_positive =
             numbers.get(below(f64::MIN_POSITIVE)).map_or(max, |it| it.value.to_f64());
@@ -42,11 +44,12 @@ impl List {
             style == Style::Plain && numbers.iter().all(|it| it.value.to_f64().fract() == 0.0);
         let edges = if is_logarithmic {
             let marked = limit.filter(|&it| it > 0.0).unwrap_or(max);
-            // A few values that are next to nothing should not take most of the bins.
+            // Start at the first percentile, so that a few tiny values do not take up most of the
+            // bins.
             let low = least_positive.max(numbers[numbers.len() / 100].value.to_f64());
             logarithmic(min, low.min(marked), max.max(marked), style)
         } else {
-            // A limit that is far away would squeeze the values together.
+            // Leave out a distant limit, because it would squeeze the values into a few bins.
             let reach = 2.0 * (max - min).max(max.abs() / 2.0);
             let marked = limit.filter(|it| (min - reach..=max + reach).contains(it)).unwrap_or(max);
             linear(min.min(marked), max.max(marked), is_whole, style)
@@ -65,7 +68,8 @@ impl List {
 }
 
 impl Histogram {
-    /// Where `value` lies, in bins from the first edge. Outside the bins, that is their nearer end.
+    /// The position of `value`, measured in bins from the first edge. A value outside the bins is
+    /// clamped to the nearer end.
     pub fn position(&self, value: f64) -> f64 {
         let bin = self.edges[1..self.counts.len()].partition_point(|&edge| edge <= value);
         let (low, high) = (self.edges[bin], self.edges[bin + 1]);
@@ -78,13 +82,13 @@ impl Histogram {
 }
 
 impl Style {
-    /// The smallest round number that is at least `least`, to space bins or the ticks of an axis.
+    /// The smallest round number that is at least `least`. It is used to space bins and axis ticks.
     pub fn round_step(self, least: f64) -> Option<f64> {
         round_numbers(self).find(|&step| step >= least)
     }
 }
 
-/// Bins of one round width. There are none for numbers that a float cannot tell apart.
+/// The edges of bins with one round width, or `None` if floats are too coarse to separate them.
 fn linear(min: f64, max: f64, is_whole: bool, style: Style) -> Option<Vec<f64>> {
     let range = if min < max { max - min } else { max.abs().max(1.0) / 100.0 };
     let least =
@@ -95,7 +99,7 @@ fn linear(min: f64, max: f64, is_whole: bool, style: Style) -> Option<Vec<f64>> 
     Some(around(&edges, min, max)?.to_vec())
 }
 
-/// Bins from `low` to `high` with round edges, and before them one from 0 if `min` is less.
+/// Round edges from `low` to `high`. If `min` is below the first edge, a bin from 0 is added.
 fn logarithmic(min: f64, low: f64, high: f64, style: Style) -> Option<Vec<f64>> {
     let round: Vec<_> = round_numbers(style).collect();
     let stride = (around(&round, low, high)?.len() - 1).div_ceil(BINS - 2);
@@ -107,13 +111,13 @@ fn logarithmic(min: f64, low: f64, high: f64, style: Style) -> Option<Vec<f64>> 
     Some((min < edges[0]).then_some(0.0).into_iter().chain(edges.iter().copied()).collect())
 }
 
-/// The fewest of the rising `edges` whose bins hold `min` and `max`.
+/// The shortest slice of the ascending `edges` whose bins contain `min` and `max`.
 fn around(edges: &[f64], min: f64, max: f64) -> Option<&[f64]> {
     let after = |value: f64| edges.partition_point(|&edge| edge <= value);
     edges.get(after(min).checked_sub(1)?..=after(max))
 }
 
-/// From the least. Each is 2 to 3 times the one before.
+/// The round numbers in ascending order. Each is 2 to 3 times the previous number.
 fn round_numbers(style: Style) -> impl Iterator<Item = f64> {
     let decades = |powers: std::ops::Range<i32>, unit: f64| {
         powers.flat_map(move |power| [1.0, 2.0, 5.0].map(|it| tidy(it * 10f64.powi(power) * unit)))
@@ -124,7 +128,7 @@ fn round_numbers(style: Style) -> impl Iterator<Item = f64> {
     decades(first, 1.0).chain(within_a_day).chain(decades(days, 86_400.0))
 }
 
-/// Takes away what multiplying floats has added: 0.3, and not 0.30000000000000004.
+/// Removes floating-point rounding error, so that 0.30000000000000004 becomes 0.3.
 fn tidy(value: f64) -> f64 {
     format!("{value:.13e}").parse::<f64>().unwrap_or(value) + 0.0
 }

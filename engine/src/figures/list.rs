@@ -16,12 +16,12 @@ pub enum Style {
     Seconds,
 }
 
-/// It derefs to its measurements, from the least to the greatest.
+/// A list that derefs to its measurements, which are in ascending order.
 #[derive(Clone, Debug)]
 pub struct List {
     pub(super) measurements: measure::List,
     pub source: Arc<Source>,
-    /// Its index among the rows of its table.
+    /// The list's index among the rows of its table.
     pub(super) row: usize,
 }
 
@@ -31,28 +31,28 @@ pub struct Source {
     pub traces: Traces,
     pub question: Question,
     pub style: Style,
-    /// Whether the data writes the values with a unit, which they were converted from.
+    /// Whether the values were converted from a unit that is written in the data.
     pub(super) is_converted: bool,
     key: Key,
 }
 
 impl List {
-    /// Stands for its content.
+    /// A hash that identifies the list's content.
     pub(crate) fn key(&self) -> Key {
         Key::of((self.source.key, self.row))
     }
 
-    /// Whether it has a one or a zero for each step, to take a share of.
+    /// Whether the list has a one or a zero for each step, from which a share is computed.
     pub(crate) fn is_of_truths(&self) -> bool {
         matches!(self.source.question, Question::Truths { .. })
     }
 
-    /// The delays that never end.
+    /// The number of delays that never end.
     pub fn unanswered(&self) -> usize {
         self.partition_point(|it| it.value <= Datum::Infinite) - self.numbers().len()
     }
 
-    /// One of its values that is no number.
+    /// An example of a value that is not a number, if the list has any.
     pub fn text(&self) -> Option<&str> {
         if let Datum::Text(text) = &self.last()?.value { Some(text) } else { None }
     }
@@ -87,7 +87,7 @@ impl Source {
         Self { traces, question, style, is_converted: is_converted && style != Style::Plain, key }
     }
 
-    /// What one measurement is called.
+    /// The word for one measurement in messages.
     pub fn noun(&self) -> &'static str {
         match self.question {
             Question::Traces => "trace",
@@ -114,7 +114,8 @@ impl Source {
     }
 }
 
-/// Whether `term` is one of the attributes in which every span has a number of seconds.
+/// Whether `term` is `duration` or `self_time` in a log of tracing spans. Those attributes are in
+/// seconds.
 fn is_length_of_span(term: &Formula, set: &TraceSet) -> bool {
     matches!(term[term.root()].attribute(), Some("duration" | "self_time"))
         && ["span_id", "self_time", "depth"].iter().all(|name| set.column(name).is_some())

@@ -1,4 +1,4 @@
-//! Numbers, the lists and tables that they are taken from, and comparisons of them.
+//! Numbers, the lists and tables that they are computed from, and comparisons between them.
 
 mod basis;
 mod comparison;

@@ -1,4 +1,4 @@
-//! A number, with its unit and what it is made of.
+//! A number, with its unit and the data that it was computed from.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -12,23 +12,23 @@ use super::basis::{Basis, Effect};
 use super::list::{List, Style};
 use crate::Fault;
 
-/// The sources that one number keeps track of.
+/// The maximum number of bases that one number records.
 const BASES: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Quantity {
-    /// NaN in a row of a table that has no value.
+    /// NaN if the number belongs to a table row that has no value.
     pub value: f64,
     pub style: Style,
-    /// What it is made of: `3 of 4 traces`.
+    /// How the number was computed, in words: `3 of 4 traces`.
     pub note: Option<String>,
-    /// The same by name, for programs.
+    /// The numbers behind this number, by name, for machine-readable output.
     pub parts: Vec<(&'static str, f64)>,
-    /// For a statistic of a list, which it is: `median`, `p90`.
+    /// If the number is a statistic of a list, the statistic's name: `median`, `p90`.
     pub name: Option<Arc<str>>,
-    /// All its digits, if they are known.
+    /// The exact decimal value, if it is known.
     pub(crate) exact: Option<Literal>,
-    /// If it comes from a simulation, the ends between which the true value lies with 99% confidence.
+    /// The 99% confidence interval, if the number comes from a simulation.
     pub(crate) interval: Option<(f64, f64)>,
     pub(crate) basis: Vec<(Basis, Effect)>,
 }
@@ -39,7 +39,7 @@ impl Quantity {
         Self { value, style: Style::Plain, note: None, parts, name: None, exact, interval, basis }
     }
 
-    /// The number of a row that has none.
+    /// The placeholder for a row that has no value.
     pub(super) fn none() -> Self {
         Self::plain(f64::NAN)
     }
@@ -60,7 +60,7 @@ impl Quantity {
         }
     }
 
-    /// `noun` is what is counted.
+    /// The share `part / total`. The `noun` names what is counted.
     pub(crate) fn share(part: usize, total: usize, noun: &str) -> Self {
         Self {
             style: Style::Percent,
@@ -79,7 +79,7 @@ impl Quantity {
         share
     }
 
-    /// Stops if this is a share of no `things`.
+    /// Fails if this share has no value, because there were no `things` to count.
     pub(crate) fn or_no_share(self, things: &str) -> Result<Self, Fault> {
         if self.has_value() {
             return Ok(self);
@@ -96,12 +96,13 @@ impl Quantity {
         !self.value.is_nan()
     }
 
-    /// Whether it was written down or calculated from such numbers, and not measured.
+    /// Whether the number is a literal or is calculated from literals, and so is not measured.
     pub(crate) fn is_constant(&self) -> bool {
         self.basis.is_empty() && self.exact.is_some() && self.interval.is_none()
     }
 
-    /// The names of the parts that `numbers` have. One without a value may have none.
+    /// The names of the parts of `numbers`. They come from the first number that has parts, because
+    /// a number without a value may have no parts.
     pub(crate) fn part_names<'a>(
         numbers: impl Iterator<Item = &'a Self>,
     ) -> impl Iterator<Item = &'static str> {
@@ -113,12 +114,14 @@ impl Quantity {
         self.parts.iter().find(|part| part.0 == name).map(|part| part.1)
     }
 
-    /// The list among whose values it lies, as a percentile does.
+    /// The list that the number comes from, if the number is on the scale of its values, as a
+    /// percentile is.
     pub fn list(&self) -> Option<&List> {
         if let [(Basis::List(list), Effect::Places)] = &self.basis[..] { Some(list) } else { None }
     }
 
-    /// If it was predicted for a case, and not calculated further, the index of that case.
+    /// If the number is a prediction for a case, with no arithmetic applied, the index of that
+    /// case.
     pub(crate) fn case(&self) -> Option<usize> {
         if let [(Basis::Prediction(case), Effect::Places)] = self.basis[..] {
             Some(case)
@@ -127,7 +130,8 @@ impl Quantity {
         }
     }
 
-    /// What an attribute is compared with, unless the number is infinite.
+    /// The number as a literal that an attribute can be compared with, or `None` if it is not
+    /// finite.
     pub(crate) fn literal(&self) -> Option<Literal> {
         self.exact
             .clone()
@@ -141,7 +145,8 @@ impl Quantity {
         }
     }
 
-    /// The result has no value if an operand has none, or if it divides by zero.
+    /// Computes `self op other`. The result has no value if an operand has no value, or on division
+    /// by zero.
     pub(super) fn combined(&self, op: Arithmetic, other: &Self) -> Result<Self, Fault> {
         if self.value.is_infinite() || other.value.is_infinite() {
             let is_of_list = self.list().or(other.list()).is_some();
@@ -165,7 +170,7 @@ impl Quantity {
             Arithmetic::Multiply => [theirs, ours],
             Arithmetic::Divide => [theirs, !ours],
         };
-        // A rate is too high or too low for what is counted, and not for what it is counted among.
+        // The evidence for a rate comes from its numerator, and not from its denominator.
         let count = if op == Arithmetic::Divide && !self.is_constant() { 1 } else { 2 };
         let basis =
             [self, other].into_iter().zip(rises).take(count).flat_map(|(operand, rises)| {
@@ -178,12 +183,12 @@ impl Quantity {
         Ok(Self { basis: basis.take(BASES).collect(), interval, ..result.into() })
     }
 
-    /// The least and the greatest that the true value may be.
+    /// The lower and upper bounds of the true value.
     pub(super) fn ends(&self) -> [f64; 2] {
         self.interval.map_or([self.value; 2], Into::into)
     }
 
-    /// Where the true value of `self op other` lies, if either has an error.
+    /// The confidence interval of `self op other`, if either operand has an interval.
     fn combined_interval(&self, op: Arithmetic, other: &Self) -> Option<(f64, f64)> {
         self.interval.or(other.interval)?;
         let [low, high] = other.ends();

@@ -1,4 +1,4 @@
-//! The numbers that are taken of a list, a table or some changes.
+//! Statistics of a list, a table or a set of changes.
 
 use spoor_model::Decimal;
 use spoor_model::measure::{self, Datum, Statistic};
@@ -21,7 +21,8 @@ impl List {
         ("max", Statistic::Max),
     ];
 
-    /// Only the count of an empty list has a value. `rank` is that of a percentile.
+    /// Computes a statistic. For an empty list, only the count has a value. The `rank` is used for
+    /// a percentile.
     pub(crate) fn statistic(
         &self,
         statistic: Statistic,
@@ -50,24 +51,25 @@ impl List {
         Ok(number.resting_on(Basis::List(self.clone()), effect))
     }
 
-    /// The figures that describe it, each with its name. A list with texts has no value for them.
+    /// The list's summary statistics, each with its name. They have no value if the list contains
+    /// text.
     pub fn figures(&self) -> [(&'static str, Quantity); 5] {
         Self::FIGURES.map(|(name, statistic)| (name, self.figure(statistic)))
     }
 
-    /// One of its [`Self::figures`].
+    /// One of the list's [`Self::figures`].
     pub(crate) fn figure(&self, statistic: Statistic) -> Quantity {
         self.statistic(statistic, Decimal::parse("0.9").as_ref())
             .unwrap_or_else(|_| Quantity::none())
     }
 
-    /// One of its values.
+    /// Converts one of the list's values to a number.
     pub(crate) fn number(&self, value: &Datum) -> Quantity {
         Quantity::measured(value, self.source.style)
             .resting_on(Basis::List(self.clone()), Effect::Places)
     }
 
-    /// Of a list of ones and zeros, the share of ones.
+    /// The share of ones in a list of ones and zeros.
     pub(crate) fn share(&self) -> Quantity {
         let ones = self.len() - self.partition_point(|it| it.value.to_f64() == 0.0);
         Quantity::share(ones, self.len(), self.source.noun())
@@ -76,7 +78,7 @@ impl List {
 }
 
 impl Table<Quantity> {
-    /// Of all its numbers together.
+    /// Computes a statistic over the numbers in all rows.
     pub(crate) fn statistic(
         &self,
         statistic: Statistic,
@@ -107,7 +109,8 @@ impl Table<Quantity> {
         if self.rows.iter().all(|(_, number)| number.interval.is_none()) {
             return Ok(number);
         }
-        // Each statistic rises with each number, so the ends of their errors give those of its own.
+        // Every statistic is monotonic in each number, so applying it to the numbers' lower and
+        // upper bounds gives its own bounds.
         let [low, high] = [0, 1].map(|end| {
             let ends = self.map(|number| Quantity::plain(number.ends()[end]));
             let is_finite = ends.rows.iter().all(|(_, end)| end.value.is_finite());

@@ -12,21 +12,24 @@ use super::quantity::Quantity;
 use crate::text::one_line;
 use crate::{Fault, Key, Measure, Predictions, Traces};
 
-/// Characters of a key's heading, or of a text, that are shown. Keys such as URLs get twice that.
+/// The maximum number of characters shown of a key's heading or of a text. A key's value gets twice
+/// as many, because it may be a URL.
 pub(crate) const KEY_WIDTH: usize = 48;
 
-/// Without keys it has one row, so one piece of code serves a question with and without `by:`.
+/// A table without keys has exactly one row, so the same code handles measurements with and without
+/// `by:`.
 #[derive(Clone, Debug)]
 pub struct Table<T> {
-    /// The headings of its keys.
+    /// The headings of the key columns.
     pub by: Arc<[String]>,
-    /// If its one key is a part of a date, that part.
+    /// If the only key is a part of a date, such as the month, that part.
     pub period: Option<DatePart>,
-    /// In order of key.
+    /// The rows, sorted by key.
     pub rows: Arc<[(RowKey, T)]>,
-    /// What a row that it lacks would have. That is 0 for a count.
+    /// The default value for a key that has no row. For a count, this is 0.
     absent: Option<Arc<T>>,
-    /// If it comes straight from `predict`, the whole predictions, and which of their numbers it has.
+    /// If the table comes directly from `predict`, the full predictions and the measure that the
+    /// table shows.
     pub predictions: Option<(Arc<Predictions>, Measure)>,
 }
 
@@ -36,12 +39,12 @@ impl<T> Table<T> {
         Self { by: Arc::default(), period: None, rows, absent: None, predictions: None }
     }
 
-    /// Its value, if it has no keys.
+    /// The single value of a table without keys.
     pub fn only(&self) -> Option<&T> {
         self.by.is_empty().then(|| &self.rows[0].1)
     }
 
-    /// A row for a message, safe to print: `team = A`.
+    /// Names a row in a message, such as `team = A`. The result is safe to print.
     pub fn title(&self, key: &RowKey) -> String {
         let part = |(heading, value): (&String, &Datum)| {
             format!("{} = {}", one_line(heading, KEY_WIDTH), key_text(value))
@@ -70,7 +73,7 @@ impl<T> Table<T> {
         Ok(self.with_rows(rows.collect::<Result<_, Fault>>()?, None))
     }
 
-    /// Pairs the values of two tables by key. There is a row for each key that either has.
+    /// Joins two tables by key. The result has a row for each key that is in either table.
     pub(super) fn join<O, U>(
         &self,
         other: &Table<O>,
@@ -121,14 +124,15 @@ impl<T> Table<T> {
         self.row(key).or_else(|| self.elsewhere())
     }
 
-    /// Its value for a key that it has no row for.
+    /// The value for a key that has no row.
     fn elsewhere(&self) -> Option<&T> {
         self.only().or(self.absent.as_deref())
     }
 }
 
 impl Table<List> {
-    /// `key` stands for the result.
+    /// Measures `traces`, with one row for each value of `keys`. The `key` is the result's cache
+    /// key.
     pub(crate) fn measure(
         key: Key,
         traces: Traces,
@@ -155,8 +159,8 @@ impl Table<List> {
 }
 
 impl Table<Quantity> {
-    /// A row for each case, under the key that `by: case()` gives it. A name that an earlier case has
-    /// gets the case's number after it.
+    /// A table with one row per case, under the same key as `by: case()` gives. If an earlier case
+    /// has the same name, the case's number is appended.
     pub(crate) fn of_predictions(predictions: Arc<Predictions>, measure: Measure) -> Self {
         let (mut rows, mut names) = (Vec::new(), HashSet::new());
         for (case, prediction) in predictions.cases.iter().zip(&predictions.each) {
@@ -173,17 +177,17 @@ impl Table<Quantity> {
         Self { by, period: None, rows: rows.into(), absent: None, predictions }
     }
 
-    /// The same table, in which a row that is absent counts as 0.
+    /// The same table, with 0 as the value of each missing row.
     pub(crate) fn of_counts(self) -> Self {
         Self { absent: Some(Quantity::plain(0.0).into()), ..self }
     }
 
-    /// The names of what its numbers are made of.
+    /// The names of the [parts](Quantity::parts) of the table's numbers.
     pub fn part_names(&self) -> impl Iterator<Item = &'static str> {
         Quantity::part_names(self.rows.iter().map(|(_, number)| number))
     }
 
-    /// Stops if its numbers are remaining times, and the automaton has none to give.
+    /// Fails if the numbers are predictions of remaining time from an automaton that is not timed.
     pub(crate) fn require_numbers(&self) -> Result<(), Fault> {
         match &self.predictions {
             Some((all, measure))

@@ -1,4 +1,4 @@
-//! What comparisons come to together. On tables, `!`, `|` and `->` go row by row.
+//! Combines comparisons with Boolean operators. On tables, `!`, `|` and `->` apply row by row.
 
 use spoor_model::Binary;
 
@@ -6,13 +6,14 @@ use super::comparison::Comparison;
 use super::table::Table;
 use crate::Fault;
 
-/// The comparisons of plain numbers that a truth keeps.
+/// The maximum number of comparisons of plain numbers that a [`Truth`] keeps.
 const KEPT: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Truth {
     pub holds: bool,
-    /// What it rests on, with those that decide it first. It needs each that is of tables to hold.
+    /// The comparisons that the verdict depends on, with the deciding comparisons first. The claim
+    /// holds only if every comparison of tables in this list holds.
     pub comparisons: Vec<Comparison>,
 }
 
@@ -40,7 +41,7 @@ impl Truth {
         }
     }
 
-    /// Stops if it holds only for lack of rows, or of values in them.
+    /// Fails if the claim holds only because a table has no rows, or a row has no value.
     pub(crate) fn require_values(&self) -> Result<(), Fault> {
         self.comparisons.iter().filter(|_| self.holds).try_for_each(Comparison::require_values)
     }
@@ -57,7 +58,8 @@ impl Truth {
             _ => a == b,
         };
         let holds = apply(a.holds, b.holds);
-        // A side that gives the result whatever the other is, is the reason. Otherwise both are.
+        // A side is the reason for the result if it determines the result alone. If neither side
+        // does, both are reasons.
         let suffice = [apply(a.holds, !b.holds) == holds, apply(!a.holds, b.holds) == holds];
         let mut comparisons = Vec::new();
         for (side, suffices) in [a, b].into_iter().zip(suffice) {
@@ -71,7 +73,7 @@ impl Truth {
         Self { holds, comparisons }
     }
 
-    /// The same claim, but for the rows in which `other` has the verdict `exempting`.
+    /// The same claim, with an exemption for each row in which `other` has the verdict `exempting`.
     fn unless(self, other: &Self, exempting: bool) -> Result<Self, Fault> {
         if !self.comparisons.iter().chain(&other.comparisons).all(Comparison::is_of_tables) {
             return Err(unjoinable());
