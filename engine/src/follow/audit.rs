@@ -1,4 +1,5 @@
-//! Finds the followed assertions whose pass would mean nothing, by running the spec on the samples.
+//! Finds the followed assertions whose pass would be meaningless, by running the spec on each log's
+//! sample.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,18 +23,18 @@ use crate::run::{Part, Run};
 use crate::traces::Traces;
 use crate::value::Value;
 
-/// An audit waits this many times as long as the last one took.
+/// The pause after an audit, as a multiple of the time that the audit took.
 const PAUSE: u32 = 20;
 
 pub(super) struct Auditor {
     engine: Engine,
-    /// The followed assertions, and traces in place of each of their `load`s.
+    /// The followed assertions, and the traces that replace each of their `load` calls.
     part: Part,
-    /// The latest, which keeps the learned rules cached.
+    /// The latest run. Holding it keeps the learned rules cached.
     pub(super) run: Run,
-    /// By assertion, why it is not checked.
+    /// Why each unchecked assertion is not checked.
     doubts: BTreeMap<StatementId, Doubt>,
-    /// The number of audits so far, and when the next may start.
+    /// The number of audits so far, and the earliest time for the next audit.
     count: u64,
     next: Instant,
 }
@@ -41,12 +42,12 @@ pub(super) struct Auditor {
 struct Doubt {
     cause: Fault,
     is_told: bool,
-    /// Whether no later line can take it away.
+    /// Whether the cause is permanent, so that no later line of the log can remove it.
     is_final: bool,
 }
 
 impl Auditor {
-    /// Runs the assertions of the `routes` with their logs empty, which gives their formulae.
+    /// Runs the assertions of the `routes` on empty logs, in order to build their formulae.
     pub(super) fn new(
         program: Arc<Program>,
         routes: &[Route],
@@ -61,7 +62,7 @@ impl Auditor {
         };
         let run = engine.run_part(program, &part, scheduler);
         Halt::on_errors(&run.diagnostics)?;
-        // A finished log is read once, whatever happens to its files later.
+        // Read a log that rules are learned from only once, even if its files change later.
         for site in loads_under(&run.program, routes.iter().flat_map(Route::formulae).collect()) {
             if let Some(Value::Traces(traces)) = run.expression(site.0, site.1) {
                 part.given.insert(site, traces);
@@ -78,15 +79,15 @@ impl Auditor {
         self.doubts.get(&id).map(|doubt| &doubt.cause)
     }
 
-    /// Says that an assertion cannot be checked at all.
+    /// Records and reports that an assertion cannot be checked at all.
     pub(super) fn give_up(&mut self, id: StatementId, cause: Fault, outbox: &mut Outbox) {
         let mut doubt = Doubt { cause, is_told: false, is_final: true };
         doubt.tell(id, outbox);
         self.doubts.insert(id, doubt);
     }
 
-    /// Runs the spec on the samples, if one has changed. A doubt is told at once, unless it only says
-    /// that something has not come yet.
+    /// Runs the spec on the samples, if any sample has changed. A doubt is reported at once, unless
+    /// it is only about something that has not yet appeared in the log.
     pub(super) fn audit(
         &mut self,
         logs: &mut [(Subject, LiveLog)],
@@ -106,7 +107,8 @@ impl Auditor {
                     .iter()
                     .filter_map(|it| Some((it.assertion, late_attribute(it, log)?))),
             );
-            // Once events have been checked, one number that can be read in two ways does not stop the watch.
+            // Once events have been checked, an ambiguous number does not stop following. It only
+            // marks the assertions that read it as not checked.
             if outbox.totals.events > 0 {
                 let traces = Traces::read(key, sample.clone());
                 let question = |task: &Task| {
@@ -154,7 +156,7 @@ impl Doubt {
     }
 }
 
-/// If a rule reads an attribute of whole cases that has come too late for their first steps, that doubt.
+/// The error for a rule that reads a case attribute which some case gave only after its first row.
 fn late_attribute(task: &Task, log: &LiveLog) -> Option<Fault> {
     let attributes = log.monitor.signature.attributes().enumerate();
     let mut late = attributes.filter(|it| log.progress.came_late.contains(&it.0)).map(|it| it.1);

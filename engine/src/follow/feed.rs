@@ -1,4 +1,4 @@
-//! Gives the rows of a log to its monitor, as events.
+//! Converts a log's rows to events, and feeds them to its monitor.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use super::log::LiveLog;
 use super::message::{IDLE_HINT, Outbox, Topic};
 use crate::fault::Fault;
 
-/// An event that is later than this was hardly just delayed.
+/// An event that is later than this probably has a wrong time, and was not just delayed.
 const LIKELY_DELAY: Nanos = 3_600 * SECOND;
 
 impl LiveLog {
@@ -21,7 +21,7 @@ impl LiveLog {
         let [own, of_traces] = [false, true].map(|is_of_trace| self.columns(rows, is_of_trace));
         self.note_clock(rows, outbox);
         self.note_blanks(rows, &of_traces, outbox);
-        // A file that has given no time yet holds all others back.
+        // A file that has not given a time yet holds back the events of all other files.
         let horizon = rows.horizon.map(|time| time.get().unwrap_or(Nanos::MIN / 2));
         let clock = if rows.has_one_clock { Clock::Shared { horizon } } else { Clock::OfEachCase };
         let symbols =
@@ -83,7 +83,8 @@ impl LiveLog {
         self.progress.came_late.append(&mut self.monitor.late_attributes);
     }
 
-    /// By attribute of the monitor, its values in `rows`. Empty if there are none.
+    /// For each of the monitor's attributes, its values in `rows`. The list is empty if no
+    /// attribute has values.
     fn columns<'r>(&self, rows: &'r Rows, is_of_trace: bool) -> Vec<Option<&'r Values>> {
         let signature = &self.monitor.signature;
         let values = |name| {
@@ -99,7 +100,8 @@ impl LiveLog {
         if columns.iter().any(Option::is_some) { columns } else { Vec::new() }
     }
 
-    /// Says so, once, if settings need one clock for all cases, and each case has its own.
+    /// Warns once if the settings or rules need a clock that all cases share, but each case has its
+    /// own clock.
     fn note_clock(&mut self, rows: &Rows, outbox: &mut Outbox) {
         let is_needed =
             self.monitor.idle.is_some() || self.monitor.lateness > 0 || self.needs_times;
@@ -118,8 +120,9 @@ impl LiveLog {
         }
     }
 
-    /// Has cases remember each of their attributes that a row has left out. Over the first rows, when
-    /// that is not known yet, they remember all.
+    /// Makes the monitor remember each case attribute that some row has omitted. During the log's
+    /// first rows it remembers all case attributes, because it is too early to know which are
+    /// omitted.
     fn note_blanks(&mut self, rows: &Rows, of_traces: &[Option<&Values>], outbox: &mut Outbox) {
         let (signature, progress) = (&self.monitor.signature, &mut self.progress);
         let mut remembered = Vec::new();
@@ -147,7 +150,7 @@ impl LiveLog {
     }
 }
 
-/// What is said of an event that comes this `late`, beyond the `allowed` time.
+/// The notice for an event that exceeds the `allowed` lateness by `late`.
 fn lateness(late: Nanos, allowed: Nanos, has_one_clock: bool) -> Fault {
     let far = spoken_duration(late + allowed);
     let message =

@@ -1,4 +1,4 @@
-//! One log that is followed, with its monitor and its sample.
+//! The state of one followed log, including its monitor and its sample.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -21,31 +21,33 @@ pub(super) struct LiveLog {
     pub(super) tail: Tail,
     pub(super) monitor: Monitor,
     pub(super) progress: Progress,
-    /// The sample, as the audit takes it, and how its times are written.
+    /// The sample as a `Log`, for the audit. `times` is the format of its times.
     pub(super) described: Log,
     pub(super) times: TimeStyle,
-    /// The events and the texts that its rules name.
+    /// The events and text values that the log's rules name.
     pub(super) named: HashSet<String>,
     pub(super) needs_times: bool,
     /// Whether the sample has changed since it was last audited.
     pub(super) is_unaudited: bool,
-    /// Whether it must be audited before any more rows are checked, as it is new or has raised a question.
+    /// Whether the log must be audited before more rows are checked, because it is new or its
+    /// number of open questions has changed.
     pub(super) has_news: bool,
     pub(super) has_ended: bool,
-    /// Whether it has been said that its cases share no clock.
+    /// Whether the user has been warned that the log's cases share no clock.
     pub(super) lacks_clock: bool,
-    /// The latest, whose room is used again unless a rule has kept it.
+    /// The latest event. Its allocation is reused, unless a rule still holds the event.
     pub(super) event: Rc<Event>,
-    /// The number of its open questions.
+    /// The number of the log's open questions.
     questions: usize,
 }
 
-/// What has been made of a log so far.
+/// The results of reading a log so far. This is part of the saved state.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub(super) streams: BTreeMap<u32, OpenStream>,
     pub(super) sample: Sample,
-    /// The attributes of whole cases that some row has left out, and those that came after a case's first row.
+    /// The indices of the case attributes that some row has omitted. `came_late` has the case
+    /// attributes that first appeared after a case's first row.
     pub(super) left_out: BTreeSet<usize>,
     pub(super) came_late: BTreeSet<usize>,
 }
@@ -53,25 +55,25 @@ pub(super) struct Progress {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct OpenStream {
     pub(super) cases: Stream,
-    /// That of its last row that had one.
+    /// The time of the stream's latest row that had a time.
     pub(super) time: Option<Nanos>,
-    /// When its last rows came.
+    /// When the stream's latest rows arrived.
     #[serde(skip)]
     pub(super) heard: Option<Instant>,
 }
 
-/// Where a log is, and how it is read.
+/// A log's path and its options for reading.
 pub(super) struct Source {
     /// `None` for standard input.
     pub(super) path: Option<PathBuf>,
     pub(super) options: spoor_formats::Options,
 }
 
-/// What a log has given when it was asked.
+/// The result of polling a log.
 pub(super) enum Polled {
-    /// The sample has seen them, but not yet the monitor.
+    /// New rows. The sample has seen them, but the monitor has not.
     Rows(Box<Rows>),
-    /// The stream with this number has ended, or else the whole log.
+    /// The stream with this number has ended. `None` means that the whole log has ended.
     End(Option<u32>),
     Quiet,
     Other,
@@ -88,7 +90,7 @@ impl LiveLog {
         let mut progress: Progress = progress.unwrap_or_default();
         progress.streams.values_mut().for_each(|stream| stream.cases.reset_alarms());
         let described = tail.describe(progress.sample.traces());
-        // The dates in rules are read in the log's zone.
+        // Give the monitor the sample now, because dates in rules are read in the log's time zone.
         let mut monitor = Monitor::default();
         monitor.signature.set_sample(described.traces.clone());
         Ok(Self {
@@ -108,7 +110,7 @@ impl LiveLog {
         })
     }
 
-    /// Has the monitor and the audit go by the sample as it is now.
+    /// Passes the current sample to the monitor, and marks the log for another audit.
     pub(super) fn describe(&mut self) {
         self.described = self.tail.describe(self.progress.sample.traces());
         self.times = TimeStyle::of(&self.described);
@@ -142,7 +144,7 @@ impl LiveLog {
         Ok(Polled::Other)
     }
 
-    /// Stops if a setting needs lengths of time that the log does not give.
+    /// Fails if `--idle` or `--lateness` is set, but the log has no usable times.
     pub(super) fn require_times(&self) -> Result<(), Fault> {
         let flag = match (self.monitor.idle, self.monitor.lateness) {
             (Some(_), _) => "--idle",
@@ -159,7 +161,8 @@ impl LiveLog {
         }
     }
 
-    /// Says that all that is written has been read. With `wall_clock`, the silence since then counts.
+    /// Notifies the monitor that all available lines have been read. With `wall_clock`, the real
+    /// time since the last rows also counts towards deadlines.
     pub(super) fn wait(&mut self, wall_clock: bool) {
         for stream in self.progress.streams.values_mut() {
             let silence = stream.heard.get_or_insert_with(Instant::now).elapsed();
@@ -167,14 +170,14 @@ impl LiveLog {
         }
     }
 
-    /// Checks the events that still wait for earlier ones.
+    /// Checks the events that are still buffered in case earlier events arrive.
     pub(super) fn flush(&mut self) {
         for stream in self.progress.streams.values_mut() {
             self.monitor.wait(&mut stream.cases, self.monitor.lateness, false);
         }
     }
 
-    /// Ends the cases of one stream, or of all.
+    /// Ends the cases of the stream `only`, or of all streams if that is `None`.
     pub(super) fn end(&mut self, only: Option<u32>) {
         self.progress.streams.retain(|&number, stream| {
             let ends = only.is_none_or(|only| only == number);
@@ -185,7 +188,7 @@ impl LiveLog {
         });
     }
 
-    /// By rule, how much it holds.
+    /// For each rule, how many cases and pending obligations the monitor holds.
     pub(super) fn loads(&self) -> Vec<Load> {
         let mut loads = Vec::new();
         for stream in self.progress.streams.values() {

@@ -1,4 +1,4 @@
-//! What following a spec has to tell.
+//! The messages that following a spec produces.
 
 use spoor_dsl::{Diagnostic, Severity, StatementId};
 
@@ -7,7 +7,7 @@ use crate::fault::Fault;
 pub(super) const IDLE_HINT: &str =
     "end a case after a quiet spell with `--idle`, such as `--idle 1h`";
 
-/// Of bad lines and of late events, this many are told one by one.
+/// How many bad lines, and how many late events, are reported individually.
 const TOLD: u64 = 100;
 
 pub enum Message {
@@ -20,7 +20,8 @@ pub struct Violation {
     /// The rule that is broken, as the spec writes it.
     pub rule: String,
     pub trace: String,
-    /// The place and the time of the step that matters. A date is in RFC 3339.
+    /// The file, line and time of the step that the violation is about. A time with a date is in
+    /// RFC 3339 format.
     pub file: String,
     pub line: u64,
     pub time: Option<String>,
@@ -29,25 +30,25 @@ pub struct Violation {
 
 pub struct Notice {
     pub topic: Topic,
-    /// The statement that it is about, if it is not about a log.
+    /// The statement that the notice is about, or `None` if it is about a log.
     pub statement: Option<StatementId>,
     pub text: Fault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
-    /// A statement is left to `spoor run`.
+    /// A statement cannot be followed, and needs `spoor run`.
     NotFollowed,
-    /// An assertion rests on something that is probably a mistake.
+    /// An assertion depends on a probable mistake.
     NotChecked,
-    /// A rule's memory grows although nothing is owed.
+    /// A rule's memory use grows even when no obligation is pending.
     Memory,
-    /// A rule will not tell of a trace again.
+    /// A rule reports only the first violation in each trace.
     ToldOnce,
     BadLine,
-    /// An event came after a later one had been checked.
+    /// An event arrived after a later event had been checked.
     Late,
-    /// Something has happened to a file, or is odd in it.
+    /// A log file has changed, or has something unusual in it.
     Log,
 }
 
@@ -60,10 +61,10 @@ pub struct Totals {
     pub late: u64,
 }
 
-/// Why following cannot start or go on.
+/// Why following cannot start or continue.
 pub enum Halt {
     Fault(Fault),
-    /// The saved state is at fault.
+    /// The saved state cannot be used.
     State(Fault),
     Errors(Vec<Diagnostic>),
 }
@@ -96,7 +97,7 @@ impl Topic {
     }
 }
 
-/// The messages that have not been taken yet, and the counts of all.
+/// The messages that the caller has not yet taken, and the running totals.
 #[derive(Default)]
 pub(super) struct Outbox {
     pub(super) messages: Vec<Message>,
@@ -118,7 +119,8 @@ impl Outbox {
         self.counted(Topic::Late, self.totals.late, "late events", text);
     }
 
-    /// Tells of the first few, and then of one each time that their `count` has doubled.
+    /// Reports each of the first few occurrences, and after that only one each time `count`
+    /// doubles.
     fn counted(&mut self, topic: Topic, count: u64, what: &str, text: impl FnOnce() -> Fault) {
         if count < TOLD {
             self.notice(topic, None, text());

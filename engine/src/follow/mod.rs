@@ -1,7 +1,8 @@
-//! Follows the logs of a spec, and checks its assertions on them as lines come.
+//! Follows the logs of a spec, and checks its assertions on them as lines arrive.
 //!
-//! The spec is first run with those logs empty, which gives its formulae and learns its rules. Later
-//! it is run on a [sample](sample) of each log, which finds the passes that mean nothing.
+//! The spec is first run with those logs empty, which builds its formulae and learns its rules.
+//! Later it is run on a [sample](sample) of each log, to find assertions whose pass would be
+//! meaningless.
 
 mod audit;
 mod feed;

@@ -1,4 +1,5 @@
-//! Finds the assertions that can be followed, and the way from a log to each. It reads no data.
+//! Finds the assertions that can be followed, and the selections between each assertion and its
+//! log. This reads no data.
 
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
@@ -7,11 +8,11 @@ use spoor_dsl::{FileId, Function, Keyword, Meaning, Program, StatementId, Verb};
 /// An expression in a statement.
 pub(super) type Site = (StatementId, ExprId);
 
-/// An assertion about traces that come from a log by selections alone.
+/// An assertion whose traces are derived from a log by selections alone.
 pub(super) struct Route {
     pub(super) assertion: StatementId,
     pub(super) load: Site,
-    /// From the log on, each with its formula or its keys.
+    /// The selections in the order in which they apply, each with its formula or its keys.
     pub(super) selections: Vec<(Selecting, Site)>,
     pub(super) is_ongoing: bool,
     pub(super) rules: ExprId,
@@ -26,7 +27,8 @@ pub(super) enum Selecting {
     By,
 }
 
-/// The routes of the root file, and its other assertions and `show`s, each with why it has none.
+/// The routes of the root file. Also returns each of its other assertions and `show` statements,
+/// with the reason why it cannot be followed.
 pub(super) fn routes(program: &Program) -> (Vec<Route>, Vec<(StatementId, String)>) {
     let (mut routes, mut others) = (Vec::new(), Vec::new());
     for (id, statement) in program.statements(FileId::ROOT) {

@@ -1,6 +1,8 @@
-//! A few rows that stand for a log of any length: its first ones, and each that shows something new.
+//! A small sample that represents a log of any length: its first rows, and each later row that has
+//! something new.
 //!
-//! The audit runs on them as it would on the whole log, and they say how attributes are read.
+//! The audit runs on the sample in place of the whole log. The sample also determines how
+//! attributes are read.
 
 use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -9,11 +11,12 @@ use spoor_model::number::{Amount, is_missing};
 use spoor_model::{Nanos, TraceInfo, TraceSet, TraceSetBuilder, Value, Values, limits};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The rows at the start of a log that are all kept, with their cases.
+/// How many rows at the start of a log are all kept, with their cases.
 const FIRST_ROWS: usize = 1_000;
-/// The kinds of text, such as units, that are told apart once an attribute has too many texts.
+/// How many kinds of text, such as units, are distinguished once an attribute has too many distinct
+/// texts.
 const KINDS: usize = 100;
-/// Characters of a value that are kept.
+/// The maximum number of characters that are kept of a value.
 const TEXT_CHARACTERS: usize = 1_000;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,9 +24,9 @@ pub(super) struct Sample {
     rows: Vec<Row>,
     /// Every attribute that the log has had, whether or not a rule reads it.
     attributes: Vec<String>,
-    /// A hash of each thing that the rows show.
+    /// A hash of each attribute, event, text and kind of value that the sample has seen.
     shown: HashSet<u64>,
-    /// The number of events, and by attribute that of texts, that rows were kept for.
+    /// How many distinct events the sample has. `texts` counts each attribute's distinct texts.
     events: usize,
     texts: HashMap<String, usize>,
     ignores_case: bool,
@@ -34,13 +37,13 @@ struct Row {
     case: String,
     propositions: Vec<String>,
     time: Option<Nanos>,
-    /// With whether it is of the trace.
+    /// Each attribute's name, whether it belongs to the whole trace, and its value.
     values: Vec<(String, bool, String)>,
 }
 
 impl Sample {
-    /// Keeps what is new in `rows`, and says whether anything is. Events and texts that are `named`
-    /// in the spec are kept past any limit.
+    /// Adds the `rows` that have something new, and returns whether the sample changed. Events and
+    /// texts that are `named` in the spec are kept regardless of the limits.
     pub(super) fn observe(&mut self, rows: &Rows, named: &HashSet<String>) -> bool {
         let before = (self.rows.len(), self.attributes.len());
         self.ignores_case = rows.ignores_case;
@@ -51,7 +54,7 @@ impl Sample {
         }
         let steps = || (0..rows.lines.len()).filter(|&row| rows.symbols[row] != u32::MAX);
         let mut kept = Vec::from_iter(steps().take(FIRST_ROWS.saturating_sub(self.rows.len())));
-        // By symbol, a hash of each of its propositions that the sample has room for.
+        // For each symbol, the hashes of its propositions that the sample has room for.
         let mut events = vec![None; rows.symbol_names.len()];
         for row in steps() {
             let symbol = rows.symbols[row] as usize;
@@ -124,7 +127,8 @@ impl Sample {
         }
     }
 
-    /// The first rows in their cases, and then each other row as the second step of a trace of its own.
+    /// The sample as traces. The first rows are grouped by case. Each later row becomes the second
+    /// step of a separate trace.
     pub(super) fn traces(&self) -> TraceSet {
         let (first, others) = self.rows.split_at(self.rows.len().min(FIRST_ROWS));
         let mut builder = TraceSetBuilder::new();
@@ -158,7 +162,7 @@ impl Sample {
         builder.build()
     }
 
-    /// Whether it still has every row.
+    /// Whether the sample still has every row of the log.
     pub(super) fn is_whole(&self) -> bool {
         self.rows.len() < FIRST_ROWS
     }
@@ -183,7 +187,7 @@ impl Row {
     }
 }
 
-/// `rows` by their case, in order of first sight.
+/// Groups `rows` by case, in order of first occurrence.
 fn cases(rows: &[Row]) -> Vec<Vec<&Row>> {
     let (mut cases, mut indices) = (Vec::new(), HashMap::new());
     for row in rows {
@@ -194,7 +198,7 @@ fn cases(rows: &[Row]) -> Vec<Vec<&Row>> {
     cases
 }
 
-/// What a text has in common with those that are read alike.
+/// Classifies a text, so that texts that are parsed the same way have the same kind.
 fn kind_of(text: &str) -> &str {
     match Amount::split(text.trim()) {
         Some(amount) => amount.unit,
@@ -204,7 +208,7 @@ fn kind_of(text: &str) -> &str {
     }
 }
 
-/// It is the same in every release, as hashes are saved.
+/// This hash must not change between releases, because saved states contain hashes.
 fn hash(seed: u64, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), seed)
 }

@@ -1,8 +1,8 @@
-//! The file in which following saves its place and what is owed.
+//! The state file, in which `follow` saves its position in each log and its pending obligations.
 //!
-//! After a line that gives the version, it has a checksum of the rest, a hash of the rules and the
-//! logs, and then each log's part in postcard's encoding. That encoding names no fields, so any
-//! change to a saved type needs a new version, and code that reads the old one.
+//! The file has a line with the version, a checksum of the rest, a hash of the rules and the logs,
+//! and then each log's state in postcard's encoding. That encoding has no field names, so any
+//! change to a saved type needs a new version, and code that reads the old version.
 
 use spoor_formats::live::Position;
 use xxhash_rust::xxh3::xxh3_128;
@@ -14,7 +14,7 @@ const HEADING: &str = "spoor follow state, version ";
 const VERSION: &str = "1";
 const START_AGAIN: &str = "name another file, or delete this one to read the logs from their start";
 
-/// `spec` describes what is followed.
+/// Encodes the state. `spec` describes the logs and rules that are followed.
 pub(super) fn encode(spec: &str, logs: &[(Position, &Progress)]) -> Result<Vec<u8>, Fault> {
     let body = postcard::to_stdvec(&(xxh3_128(spec.as_bytes()), logs)).map_err(|_| Fault::bug())?;
     Ok([format!("{HEADING}{VERSION}\n").as_bytes(), &xxh3_128(&body).to_le_bytes(), &body].concat())

@@ -1,4 +1,4 @@
-//! What there is to follow, from the values of a spec's statements: its logs, and the rules on each.
+//! Works out from an evaluated spec which logs to follow, and which rules to check on each log.
 
 use std::fmt::Write;
 
@@ -18,7 +18,7 @@ use crate::run::Run;
 use crate::text::one_line;
 use crate::value::Value;
 
-/// Characters of a rule that name it.
+/// The maximum number of characters in a rule's title.
 const TITLE: usize = 200;
 
 /// One rule of one assertion.
@@ -31,17 +31,17 @@ pub(super) struct Task {
     pub(super) is_ongoing: bool,
 }
 
-/// A log, with all that is checked on it.
+/// A log to follow, with all the rules to check on it.
 pub(super) struct Subject {
     /// The path as it is written, and the options.
     written: (String, Options),
-    /// The `load`s that name it.
+    /// The `load` calls that read this log.
     pub(super) sites: Vec<Site>,
     pub(super) source: Source,
     pub(super) tasks: Vec<Task>,
 }
 
-/// `run` has evaluated the assertions of the `routes`.
+/// Groups the rules of the `routes` by log. The `run` must have evaluated their assertions.
 pub(super) fn subjects(run: &Run, routes: &[Route]) -> Result<Vec<Subject>, Fault> {
     let mut subjects: Vec<Subject> = Vec::new();
     for route in routes {
@@ -71,7 +71,7 @@ pub(super) fn subjects(run: &Run, routes: &[Route]) -> Result<Vec<Subject>, Faul
     Ok(subjects)
 }
 
-/// All that a saved state depends on, as text.
+/// Describes, as text, everything that a saved state depends on.
 pub(super) fn description(subjects: &[Subject]) -> String {
     let mut text = String::new();
     for Subject { written: (path, options), tasks, .. } in subjects {
@@ -115,7 +115,7 @@ impl Subject {
         Ok(Self { written: (path, options), sites: Vec::new(), source, tasks: Vec::new() })
     }
 
-    /// Places a fault of the log at its `load`.
+    /// Turns a fault in the log into an error at the log's first `load`.
     pub(super) fn error(&self, program: &Program, fault: &Fault) -> Halt {
         let (id, expr) = self.sites[0];
         Halt::Errors(vec![fault.at(program.statement(id).exprs[expr].span).in_file(id.file)])
@@ -125,7 +125,7 @@ impl Subject {
         self.tasks.iter().flat_map(Task::formulae)
     }
 
-    /// The events and the texts that its rules name.
+    /// The events and text values that the log's rules name.
     pub(super) fn names(&self) -> HashSet<String> {
         let names = self.formulae().flat_map(Formula::nodes).filter_map(|node| match node {
             Node::Proposition(name) => Some(&**name),

@@ -1,4 +1,5 @@
-//! Writes the times of a followed log, with no more than the log says.
+//! Formats the times of a followed log, without showing a date or a time that the log does not
+//! give.
 
 use spoor_formats::{Log, Topic};
 use spoor_model::{Calendar, Nanos};
@@ -14,7 +15,7 @@ pub(super) struct TimeStyle {
 #[derive(Clone, Copy, PartialEq)]
 enum Known {
     Nothing,
-    /// The lengths of time, but not the dates.
+    /// The log gives times of day and durations, but no dates.
     TimeOfDay,
     Dates,
 }
@@ -35,7 +36,7 @@ impl TimeStyle {
         self.known != Known::Nothing
     }
 
-    /// `2024-03-09 16:00:02`, in the log's zone.
+    /// Formats a time as `2024-03-09 16:00:02`, in the log's time zone.
     pub(super) fn for_people(&self, time: Nanos) -> Option<String> {
         match self.known {
             Known::Nothing => None,

@@ -1,4 +1,5 @@
-//! Takes each log's rows to its monitor, and what the monitors and the audit find to the caller.
+//! The main loop of following. It feeds each log's rows to its monitor, and passes the findings of
+//! the monitors and the audit to the caller.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,22 +20,24 @@ use super::tasks::{Subject, Task, description, subjects};
 use crate::fault::Fault;
 use crate::job::Scheduler;
 
-/// Ctrl-C also ends the program that writes to a pipe. The signal has this long to show that it did.
+/// How long to wait for Ctrl-C after a pipe closes. Ctrl-C also ends the program that writes to the
+/// pipe, so the pipe may close just before the signal arrives.
 const SIGNAL_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FollowSettings {
-    /// Whether a log ends where its files do now.
+    /// Whether to stop at the current end of the log's files.
     pub until_end: bool,
     /// The time without an event after which a case ends.
     pub idle: Option<Nanos>,
-    /// How long an event waits for earlier ones.
+    /// How long an event is buffered in case earlier events arrive.
     pub lateness: Nanos,
-    /// Whether real time passes deadlines while a log is silent.
+    /// Whether deadlines can expire in real time while a log is silent.
     pub wall_clock: bool,
-    /// Whether what is still owed at the end of a log is no violation.
+    /// Whether an obligation that is still pending at the end of a log is allowed, and so is not a
+    /// violation.
     pub allow_pending: bool,
-    /// Whether a state is saved, so that what is pending at the end can be taken up again.
+    /// Whether the state is saved, so that a later run can resume the pending obligations.
     pub is_saved: bool,
 }
 
@@ -48,19 +51,19 @@ impl FollowSettings {
 pub struct Follow {
     settings: FollowSettings,
     logs: Vec<(Subject, LiveLog)>,
-    /// All that a saved state depends on.
+    /// A description of everything that a saved state depends on.
     description: String,
     auditor: Auditor,
     outbox: Outbox,
-    /// By followed assertion.
+    /// The number of violations of each followed assertion.
     violations: BTreeMap<StatementId, u64>,
     not_followed: usize,
     is_quiet: bool,
 }
 
 impl Follow {
-    /// Gets ready to follow `program`, from a `saved` state if there is one. The `scheduler` reads
-    /// the finished logs and learns the rules, and must finish each job at once.
+    /// Prepares to follow `program`, resuming from the `saved` state if that is given. The
+    /// `scheduler` reads the finished logs and learns the rules, and must finish each job at once.
     pub fn new(
         program: Arc<Program>,
         settings: FollowSettings,
@@ -99,7 +102,7 @@ impl Follow {
         Ok(follow)
     }
 
-    /// Gives a log's monitor its rules.
+    /// Adds a log, and registers its rules with its monitor.
     fn add(&mut self, mut subject: Subject, mut log: LiveLog) {
         (log.monitor.idle, log.monitor.lateness) = (self.settings.idle, self.settings.lateness);
         if let Ok(nanos @ 1..) = self.settings.lateness.try_into() {
@@ -132,8 +135,9 @@ impl Follow {
         !self.violations.is_empty()
     }
 
-    /// Checks some more of each log, and waits up to `patience` if none has more. Says whether any
-    /// log is still open. Once `stop` is cancelled, the end of a pipe is not that of its log.
+    /// Checks the next rows of each log, and waits up to `timeout` if no log has any. Returns
+    /// whether any log is still open. Once `stop` is cancelled, a closed pipe does not count as the
+    /// end of its log.
     pub fn poll(&mut self, patience: Duration, stop: &Budget) -> Result<bool, Halt> {
         let open = self.logs.iter().filter(|(_, log)| !log.has_ended).count() as u32;
         let patience = if self.is_quiet { patience / open.max(1) } else { Duration::ZERO };
@@ -159,7 +163,8 @@ impl Follow {
                 self.auditor.audit(&mut self.logs, &mut self.outbox)?;
             }
             let (log, settings) = (&mut self.logs[index].1, self.settings);
-            // A log that is left open may have half a line at its end, which has to wait for the next run.
+            // A log that is left open may end in a partial line, which has to wait for the next
+            // run.
             let is_caught_up = matches!(polled, Polled::Quiet) && !is_pipe;
             log.has_ended = matches!(polled, Polled::End(None))
                 || is_caught_up && settings.until_end && settings.leaves_open();
@@ -187,7 +192,7 @@ impl Follow {
         self.auditor.audit(&mut self.logs, &mut self.outbox)
     }
 
-    /// The messages since this was last called.
+    /// Takes the messages that have arrived since the last call.
     pub fn messages(&mut self) -> impl Iterator<Item = Message> {
         self.outbox.messages.drain(..)
     }
@@ -201,7 +206,8 @@ impl Follow {
         self.outbox.totals
     }
 
-    /// Each followed assertion, with its violations, and why it is not checked if it has none.
+    /// Each followed assertion with its number of violations. An assertion without violations also
+    /// has the reason why it is not checked, if there is such a reason.
     pub fn assertions(&self) -> impl Iterator<Item = (StatementId, u64, Option<&Fault>)> {
         self.violations
             .iter()
@@ -217,8 +223,9 @@ impl Follow {
         self.not_followed
     }
 
-    /// What is held: all that is owed, and in each log the cases of the rule that has the most. With
-    /// it comes the assertion that holds the most. This goes through every open case.
+    /// How much the monitors hold, and which assertion holds the most. The total has all pending
+    /// obligations and buffered events, and for each log the cases of the rule that has the most
+    /// cases. This visits every open case.
     pub fn load(&self) -> (Load, Option<StatementId>) {
         let (mut all, mut heaviest) = (Load::default(), None);
         for (subject, log) in &self.logs {
@@ -235,13 +242,13 @@ impl Follow {
         (all, heaviest.map(|it| it.1))
     }
 
-    /// The state to go on from. Save it only after all messages have been told.
+    /// The state to resume from. Save it only after all messages have been delivered.
     pub fn state(&self) -> Result<Vec<u8>, Fault> {
         let logs = self.logs.iter().map(|(_, log)| (log.tail.position(), &log.progress));
         state::encode(&self.description, &logs.collect::<Vec<_>>())
     }
 
-    /// Takes the violations that the monitors have found.
+    /// Moves the violations that the monitors have found to the outbox.
     fn collect(&mut self) {
         for (subject, log) in &mut self.logs {
             for found in log.monitor.violations.drain(..) {
@@ -271,7 +278,8 @@ impl Follow {
     }
 }
 
-/// For a rule like `G !panic`, which could be taken to tell of each step.
+/// The notice for a rule like `G !panic`. Users may expect it to report every step, but it reports
+/// each trace only once.
 fn told_once(Task { formula, wanted, .. }: &Task) -> Option<Fault> {
     let is_always = matches!(formula[formula.root()], Node::Unary(Unary::Always, _));
     (*wanted && is_always && trigger(formula).is_none()).then(|| {
