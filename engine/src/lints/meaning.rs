@@ -1,4 +1,4 @@
-//! Warnings of formulae that say nothing, say something twice, or say other than they seem to.
+//! Warns about formulae that are always true or always false, or that have redundant conjuncts.
 
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Meaning, StatementId, Verb};
@@ -10,18 +10,18 @@ use crate::session::Session;
 use crate::store::{Slot, Store};
 use crate::template::has_open_bound;
 
-/// The size of the largest formula that gets a look.
+/// The size of the largest formula that is checked.
 const SIZE: u32 = 500;
 
-/// What a quick look at a formula's meaning finds wrong with it.
+/// A problem that a quick analysis finds in a formula.
 enum Flaw {
-    /// It has this verdict on every trace.
+    /// The formula has this verdict on every trace.
     Constant(bool),
-    /// These of its conjuncts, by index, follow from the others.
+    /// The conjuncts at these indices follow from the other conjuncts.
     Redundant(Vec<usize>),
 }
 
-/// By node of the arena, the size of its syntax tree.
+/// For each node in the arena, the size of its syntax tree.
 pub(super) fn sizes(arena: &Arena) -> Vec<u32> {
     let mut sizes: Vec<u32> = Vec::with_capacity(arena.nodes().len());
     for node in arena.nodes() {
@@ -30,7 +30,8 @@ pub(super) fn sizes(arena: &Arena) -> Vec<u32> {
     sizes
 }
 
-/// Warns of a written formula that no trace or every trace satisfies, or that has a needless conjunct.
+/// Warns about a written formula that no trace or every trace satisfies, or that has a redundant
+/// conjunct.
 pub(super) fn idle_formula(
     session: &mut Session<'_>,
     store: &Store,
@@ -104,7 +105,7 @@ fn flaw(formula: &Formula, conjuncts: &[Formula]) -> Flaw {
     }
 }
 
-/// A chain with an `as` in it counts as one.
+/// The conjuncts of `root`. A chain of `&` that contains an `as` counts as one conjunct.
 fn conjuncts(statement: &Statement, meanings: &[Meaning], root: ExprId) -> Vec<ExprId> {
     let (mut parts, mut pending) = (Vec::new(), vec![root]);
     while let Some(expr) = pending.pop() {

@@ -1,4 +1,4 @@
-//! Warnings that need values.
+//! Warnings that need evaluated values, and so cannot come from the checker.
 
 mod meaning;
 mod names;
@@ -10,7 +10,7 @@ use crate::audit::Audit;
 use crate::session::Session;
 use crate::store::Store;
 
-/// Those that the `audit` has not given already.
+/// The lint warnings, without the warnings that the `audit` has already given.
 pub(crate) fn warnings(session: &mut Session<'_>, store: &Store, audit: &Audit) -> Vec<Diagnostic> {
     let mut warnings = names::warnings(store, audit);
     let sizes = meaning::sizes(&store.arena);

@@ -1,4 +1,4 @@
-//! Warnings of names that no data has, or that a declaration hides.
+//! Warns about names that the data lacks, and about events that a declaration shadows.
 
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprKind, Statement};
@@ -12,7 +12,7 @@ use crate::audit::{Audit, Data};
 use crate::store::{Slot, Store};
 use crate::value::Value;
 
-/// Past this many, more warnings about names help nobody.
+/// The maximum number of warnings about unknown names. More would not help the user.
 const UNKNOWN_NAMES: usize = 100;
 
 pub(super) fn warnings(store: &Store, audit: &Audit) -> Vec<Diagnostic> {
@@ -39,7 +39,7 @@ fn is_pure_reasoning(statement: &Statement) -> bool {
     )
 }
 
-/// Whether some data is missing, which could have any name in it.
+/// Whether some data is not loaded. That data could contain any name.
 fn lacks_data(store: &Store) -> bool {
     let program = &store.program;
     let own = program.statements(FileId::ROOT).map(|(id, _)| id);
@@ -78,7 +78,7 @@ struct Names<'a> {
     store: &'a Store,
     data: &'a Data,
     known: &'a HashSet<String>,
-    /// The places that have a warning already.
+    /// The positions that already have a warning from the audit.
     audited: HashSet<(FileId, Span)>,
 }
 
@@ -90,14 +90,15 @@ impl Names<'_> {
             |it: &(_, &Meaning)| *it.1 == Meaning::Builtin(Function::OfStep(StepFunction::Has));
         let calls =
             program.statement(id).exprs.iter().zip(&program.checked(id).meanings).filter(is_has);
-        // `has(x)` needs no such attribute.
+        // `has(x)` is valid even if the data has no attribute `x`.
         let tested: HashSet<_> = calls.flat_map(|(call, _)| call.kind.operands()).collect();
         let open =
             exprs.filter(move |(_, it)| is_sound && !self.audited.contains(&(id.file, it.span)));
         open.filter_map(move |(index, expr)| {
             match (&expr.kind, program.checked(id).meanings[index]) {
                 (ExprKind::Name(name) | ExprKind::String(name), Meaning::Proposition) => {
-                    // An argument that was read as an attribute or a text is left without a value.
+                    // A template argument that was used as an attribute or a text has an empty
+                    // slot.
                     let is_event = !matches!(self.store.slot(id, index), Some(Slot::Empty));
                     (is_event && self.lacks_event(name))
                         .then(|| self.unknown_proposition(id, name, expr.span))
@@ -156,7 +157,7 @@ impl Names<'_> {
         })
     }
 
-    /// The first unknown proposition in formulae that another file spells out.
+    /// Warns about the first unknown proposition in formulae that come from another file.
     fn foreign_name(&self, value: &Value, span: Span) -> Option<Diagnostic> {
         let mut names = value.rules().iter().flat_map(|rule| rule.formula.propositions());
         let name = names.find(|name| self.lacks_event(name))?;

@@ -1,4 +1,4 @@
-//! Warnings of a `where` or `without` that selects other than it seems to.
+//! Warns about a `where` or `without` that probably does not select what the user meant.
 
 use spoor_dsl::syntax::{ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Fix, StatementId};
@@ -10,10 +10,11 @@ use crate::session::Session;
 use crate::store::Store;
 use crate::value::Value;
 
-/// The parts of one `where` that are looked at.
+/// The maximum number of subformulae of one `where` that are checked.
 const PARTS: usize = 64;
 
-/// Warns of `without [a, b]`: a list holds where all its items do, which is rarely what was meant.
+/// Warns about `without [a, b]`. A list holds only where all its items hold, which is rarely what
+/// the user meant.
 pub(super) fn lists_to_drop(statement: &Statement) -> impl Iterator<Item = Diagnostic> {
     statement.exprs.iter().filter_map(|expr| {
         let ExprKind::Without(_, dropped) = expr.kind else { return None };
@@ -25,7 +26,8 @@ pub(super) fn lists_to_drop(statement: &Statement) -> impl Iterator<Item = Diagn
     })
 }
 
-/// Warns of `t where crp > 200`, which reads each trace's first step, if a later step would match.
+/// Warns about `t where crp > 200`, which reads only each trace's first step, if a later step would
+/// match.
 pub(super) fn first_steps_only(
     session: &mut Session<'_>,
     store: &Store,
@@ -68,7 +70,8 @@ pub(super) fn first_steps_only(
     warnings
 }
 
-/// The traces in which `condition` holds only after the first step, if it compares a step's attribute.
+/// Counts the traces in which `condition` holds only after the first step. The count is 0 unless
+/// `condition` reads a step attribute.
 fn matched_later(set: &TraceSet, condition: &Formula) -> usize {
     if !condition.attributes().any(|name| set.column(name).is_some_and(Column::is_on_steps)) {
         return 0;
