@@ -43,7 +43,7 @@ pub(crate) fn against(session: &mut Session<'_>, truth: &Truth) -> Vec<Evidence>
                 true => (&row.right, &row.left, !is_left_high),
             };
             for (basis, effect) in &number.basis {
-                let limit = (*effect == Effect::Places).then(|| other.clone().into());
+                let limit = (*effect == Effect::SameScale).then(|| other.clone().into());
                 let is_high = is_high != (*effect == Effect::Lowers);
                 let witnesses = Witnesses::of(session, basis, is_high, limit);
                 found.extend(witnesses.map(|witnesses| Evidence { row: title.clone(), witnesses }));

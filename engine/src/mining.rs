@@ -36,7 +36,7 @@ pub fn mine(
     options.deadlines = given.flag("deadlines").unwrap_or(options.deadlines);
     let times = traces.require_answers(|topic| *topic == Topic::Times);
     if search == Search::AllKinds {
-        (options.attributes, options.rate_limits) = (settled_attributes(traces), times.is_ok());
+        (options.attributes, options.rate_limits) = (unambiguous_attributes(traces), times.is_ok());
     }
     if options.deadlines {
         times?;
@@ -71,7 +71,7 @@ pub fn mine(
 }
 
 /// The attributes whose values can be decoded and are not ambiguous.
-fn settled_attributes(traces: &Traces) -> Vec<String> {
+fn unambiguous_attributes(traces: &Traces) -> Vec<String> {
     let Ok(unclear) = traces.unclear_attributes() else { return Vec::new() };
     traces.set.attribute_names().filter(|name| !unclear.contains(name)).map(Into::into).collect()
 }

@@ -11,11 +11,11 @@ use spoor_model::Node;
 use crate::audit::{Audit, Doubt, Subject};
 use crate::cache::Shared;
 use crate::engine::Engine;
-use crate::evaluate::{Evaluator, Product};
+use crate::evaluate::{Evaluator, StatementResult};
 use crate::loader::{Request, Source};
 use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
-use crate::tally::{self, Groups};
+use crate::tally::{self, SetGroups};
 use crate::{
     Assertion, Counts, Fault, Key, Needed, Options, Rule, Scheduler, Tally, Template, Traces,
     Value, Watched, lints,
@@ -33,7 +33,7 @@ pub struct Run {
     /// The evaluated trace sets that are visible in the root file, with their names.
     pub sets: Vec<(String, Traces)>,
     pub(crate) store: Store,
-    groups: Arc<Groups>,
+    groups: Arc<SetGroups>,
     /// Traces with a rule's terms precomputed, keyed by a hash of the traces and the rule.
     prepared: HashMap<Key, Traces>,
     first_tallies: HashMap<StatementId, Vec<Tally>>,
@@ -283,16 +283,16 @@ impl Run {
         let store = &mut self.store;
         let mut evaluator =
             Evaluator { session, program, id, store, slots: Vec::new(), warnings: Vec::new() };
-        let product = evaluator.run();
+        let result = evaluator.run();
         let Evaluator { slots, warnings: mut diagnostics, .. } = evaluator;
-        let outcome = match product {
-            Ok(Product::Value(slot)) => {
+        let outcome = match result {
+            Ok(StatementResult::Value(slot)) => {
                 let outcome = slot.held().cloned().map_or(Outcome::Written, Outcome::Value);
                 self.store.results.insert(id, slot);
                 outcome
             }
-            Ok(Product::Assertion(assertion)) => Outcome::Assertion(assertion),
-            Ok(Product::Nothing) => Outcome::Nothing,
+            Ok(StatementResult::Assertion(assertion)) => Outcome::Assertion(assertion),
+            Ok(StatementResult::Nothing) => Outcome::Nothing,
             Err(Halt::Waiting(job)) => Outcome::Waiting { job, own: true },
             Err(Halt::Fault(fault)) => {
                 diagnostics.push(fault.at(program.statement(id).span));
@@ -319,7 +319,7 @@ impl Run {
             }
         }
         let keys: Vec<_> = sets.iter().map(|(_, traces)| traces.key).collect();
-        self.groups = session.memo(Key::of(keys), || Groups::new(sets));
+        self.groups = session.memo(Key::of(keys), || SetGroups::new(sets));
         let stored = |(id, _)| match store.results.get(&id)?.clone() {
             Slot::Formula(stored) => Some((id, stored)),
             slot => match slot.held()? {

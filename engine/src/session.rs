@@ -127,7 +127,7 @@ impl<'a> Session<'a> {
                     title,
                     statement: self.statement,
                     number,
-                    work: Box::new(|budget| Arc::new(contained(|| work(budget)))),
+                    work: Box::new(|budget| Arc::new(catch_panic(|| work(budget)))),
                 };
                 let finished = self.scheduler.schedule(job).ok_or(Halt::Waiting(key))?;
                 let result = finished
@@ -149,6 +149,6 @@ impl<'a> Session<'a> {
 }
 
 /// Catches a panic in `work`, so that only this statement fails.
-fn contained<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+fn catch_panic<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Fault::bug()))
 }

@@ -75,7 +75,7 @@ pub(crate) fn verdicts_and_firing(rule: &Rule, traces: &Traces) -> Result<Vec<Ve
 /// in one group. A formula is about the groups that have one of its names. If no group has any, the
 /// formula is about all sets.
 #[derive(Default)]
-pub(crate) struct Groups {
+pub(crate) struct SetGroups {
     /// For each set, the index of the first set in its group. That index identifies the group.
     group_of: Vec<usize>,
     /// For each group, the indices of its sets, in order.
@@ -84,7 +84,7 @@ pub(crate) struct Groups {
     first_with: HashMap<String, usize>,
 }
 
-impl Groups {
+impl SetGroups {
     pub(crate) fn new(sets: &[(String, Traces)]) -> Self {
         fn find(parents: &mut [usize], mut set: usize) -> usize {
             while parents[set] != set {
@@ -109,7 +109,8 @@ impl Groups {
 
     /// The indices of the sets that `formula` is about.
     pub(crate) fn relevant(&self, formula: &Formula, sets: &[(String, Traces)]) -> Vec<usize> {
-        let groups = sorted(formula.nodes().iter().flat_map(|node| self.knowing(node, sets)));
+        let groups =
+            sorted(formula.nodes().iter().flat_map(|node| self.groups_with_name(node, sets)));
         match sorted(groups.into_iter().flat_map(|group| &self.members[group]).copied()) {
             found if found.is_empty() => (0..sets.len()).collect(),
             found => found,
@@ -117,7 +118,7 @@ impl Groups {
     }
 
     /// The groups that have the proposition or attribute that `node` names.
-    fn knowing(&self, node: &Node, sets: &[(String, Traces)]) -> Vec<usize> {
+    fn groups_with_name(&self, node: &Node, sets: &[(String, Traces)]) -> Vec<usize> {
         let those = |knows: &dyn Fn(&TraceSet) -> bool| {
             let all = sets.iter().zip(&self.group_of);
             sorted(all.filter(|((_, traces), _)| knows(&traces.set)).map(|(_, &group)| group))
@@ -151,7 +152,7 @@ pub(crate) fn count_first(
     ids: &[StatementId],
     rules: &[StoredRule],
     sets: &[(String, Traces)],
-    groups: &Groups,
+    groups: &SetGroups,
 ) -> Vec<Result<Vec<Tally>, Key>> {
     let arena = &mut store.arena;
     // Each rule has two roots: its formula, and a formula that holds if the rule ever fires.
@@ -170,7 +171,7 @@ pub(crate) fn count_first(
         let operands = || node.operands().map(|id| id as usize);
         has_terms.push(node.is_about_terms() || operands().any(|id| has_terms[id]));
         keys.push(Key::of((node.map(|_| 0), operands().map(|id| keys[id]).collect::<Vec<_>>())));
-        let own = groups.knowing(node, sets).into_iter().take(FIRST_SETS);
+        let own = groups.groups_with_name(node, sets).into_iter().take(FIRST_SETS);
         let own = own.flat_map(|group| groups.members[group].iter().take(FIRST_SETS));
         let mut first = sorted(own.chain(operands().flat_map(|id| &about[id])).copied());
         first.truncate(FIRST_SETS);

@@ -18,7 +18,7 @@ use crate::rule::Template;
 
 /// The first character of a placeholder's name. It is a Unicode noncharacter, which no real name
 /// contains.
-const MARK: char = '\u{FFFF}';
+const PLACEHOLDER_MARK: char = '\u{FFFF}';
 
 /// An argument in a call of a template.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub(crate) enum Written {
 }
 
 /// The index of an argument that does not suit its parameter, and the error.
-pub(crate) type Misfit = (usize, Fault);
+pub(crate) type ArgumentError = (usize, Fault);
 
 /// A template with its arguments substituted.
 pub(crate) struct Instance {
@@ -47,7 +47,7 @@ pub(crate) struct Instance {
     pub(crate) are_formulae: Vec<bool>,
 }
 
-struct Filler<'a> {
+struct Substitution<'a> {
     template: &'a Template,
     arena: &'a mut Arena,
     arguments: &'a [Argument],
@@ -61,7 +61,7 @@ struct Filler<'a> {
 impl Template {
     /// The name of the placeholder proposition for the parameter at `index`.
     pub(crate) fn placeholder(index: usize) -> String {
-        format!("{MARK}{index}")
+        format!("{PLACEHOLDER_MARK}{index}")
     }
 
     /// The placeholder for the parameter at `index`, where it is an end of a bound.
@@ -73,11 +73,12 @@ impl Template {
         &self,
         arena: &mut Arena,
         arguments: &[Argument],
-    ) -> Result<Instance, Misfit> {
-        let mut filler = Filler::new(self, arena, arguments);
-        let root = filler.fill(&self.rule.formula)?;
-        let trigger = self.rule.trigger.as_ref().map(|it| filler.fill(it)).transpose()?;
-        let are_formulae = filler.uses.iter().map(|&[formula, other]| formula || !other).collect();
+    ) -> Result<Instance, ArgumentError> {
+        let mut substitution = Substitution::new(self, arena, arguments);
+        let root = substitution.apply(&self.rule.formula)?;
+        let trigger = self.rule.trigger.as_ref().map(|it| substitution.apply(it)).transpose()?;
+        let are_formulae =
+            substitution.uses.iter().map(|&[formula, other]| formula || !other).collect();
         Ok(Instance { root, trigger, are_formulae })
     }
 
@@ -88,7 +89,7 @@ impl Template {
         let word =
             |name: &String| Argument { node: arena.proposition(name), written: Written::Word };
         let words: Vec<_> = self.parameters.iter().map(word).collect();
-        let root = Filler::new(self, &mut arena, &words).fill(formula).ok()?;
+        let root = Substitution::new(self, &mut arena, &words).apply(formula).ok()?;
         Some(arena.extract(root))
     }
 
@@ -155,7 +156,7 @@ pub(crate) fn text(text: &str, role: Role) -> Result<Node, Fault> {
 /// If `node` is a placeholder, the index of its parameter.
 fn parameter(node: &Node) -> Option<usize> {
     let Node::Proposition(name) = node else { return None };
-    name.strip_prefix(MARK)?.parse().ok()
+    name.strip_prefix(PLACEHOLDER_MARK)?.parse().ok()
 }
 
 fn step_name(node: &Node) -> Option<&Arc<str>> {
@@ -165,7 +166,7 @@ fn step_name(node: &Node) -> Option<&Arc<str>> {
     }
 }
 
-impl<'a> Filler<'a> {
+impl<'a> Substitution<'a> {
     fn new(template: &'a Template, arena: &'a mut Arena, arguments: &'a [Argument]) -> Self {
         let formulae = [&template.rule.formula].into_iter().chain(&template.rule.trigger);
         let own: Vec<_> = formulae.flat_map(Formula::nodes).filter_map(step_name).collect();
@@ -184,18 +185,18 @@ impl<'a> Filler<'a> {
         Self { template, arena, arguments, renamed, uses: vec![[false; 2]; arguments.len()] }
     }
 
-    fn fill(&mut self, formula: &Formula) -> Result<NodeId, Misfit> {
+    fn apply(&mut self, formula: &Formula) -> Result<NodeId, ArgumentError> {
         let mut ids: Vec<NodeId> = Vec::with_capacity(formula.nodes().len());
         for node in formula.nodes() {
-            let mut misfit = None;
+            let mut mismatch = None;
             let mut filled = node.map_by_role(|operand, role| match parameter(&formula[operand]) {
                 Some(index) => self.read(index, role).unwrap_or_else(|fault| {
-                    misfit.get_or_insert((index, fault));
+                    mismatch.get_or_insert((index, fault));
                     0
                 }),
                 None => ids[operand as usize],
             });
-            misfit.map_or(Ok(()), Err)?;
+            mismatch.map_or(Ok(()), Err)?;
             if let Some(bound) = node.bound().filter(|_| has_open_bound(node)) {
                 filled = filled.with_bound(self.bound(bound)?);
             }
@@ -221,26 +222,26 @@ impl<'a> Filler<'a> {
         let read = match (role, node, written) {
             _ if parameter(node).is_some() => return Ok(id),
             (Role::Term | Role::Compared, Node::Term(_), _) => return Ok(id),
-            (Role::Formula, Node::Term(_), _) => return Err(self.misfit(index, "a formula")),
+            (Role::Formula, Node::Term(_), _) => return Err(self.mismatch(index, "a formula")),
             (Role::Formula, ..) => return Ok(id),
             (
                 Role::Compared | Role::Pattern | Role::Date,
                 Node::Proposition(name),
                 Written::String,
             ) => text(name, role)?,
-            (Role::Pattern | Role::Date, ..) => return Err(self.misfit(index, "a string")),
+            (Role::Pattern | Role::Date, ..) => return Err(self.mismatch(index, "a string")),
             (_, Node::Proposition(name), Written::Word | Written::String) => {
                 Node::Term(Term::Attribute { step: None, name: name.clone() })
             }
             (Role::Compared, Node::True | Node::False, _) => {
                 literal(Literal::Truth(*node == Node::True))
             }
-            _ => return Err(self.misfit(index, "a value")),
+            _ => return Err(self.mismatch(index, "a value")),
         };
         Ok(self.arena.add(read))
     }
 
-    fn bound(&mut self, open: Bound) -> Result<Bound, Misfit> {
+    fn bound(&mut self, open: Bound) -> Result<Bound, ArgumentError> {
         let mut last = 0;
         let mut end = |end: i64| {
             let Ok(index) = usize::try_from(-1 - end) else { return Ok((open.measure, end)) };
@@ -252,7 +253,7 @@ impl<'a> Filler<'a> {
             };
             let distance = number.map(|number| number.distance().map_err(Fault::new));
             (parameter(node).map(|outer| Ok(Template::open_end(outer))).or(distance))
-                .unwrap_or_else(|| Err(self.misfit(index, "a bound such as 5 or 1.5h")))
+                .unwrap_or_else(|| Err(self.mismatch(index, "a bound such as 5 or 1.5h")))
                 .map_err(|fault| (index, fault))
         };
         let low = Some(open.low).filter(|&low| low != 0).map(&mut end).transpose()?;
@@ -260,7 +261,7 @@ impl<'a> Filler<'a> {
         bound(low, high).map_err(|cause| (last, Fault::new(cause)))
     }
 
-    fn misfit(&self, index: usize, wanted: &str) -> Fault {
+    fn mismatch(&self, index: usize, wanted: &str) -> Fault {
         let Template { name, parameters, .. } = self.template;
         Fault::new(format!("expected {wanted}"))
             .hint(format!("that is how `{name}` uses its parameter `{}`", parameters[index]))

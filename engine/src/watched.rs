@@ -14,9 +14,9 @@ pub struct Watched {
     path: PathBuf,
     /// Whether the path covers all the files that `load` would read from it, and not just one file.
     is_data: bool,
-    seen: Arc<Look>,
+    seen: Arc<Snapshot>,
     /// The snapshot from the latest check of the disk. Clones share it.
-    latest: Arc<Mutex<Arc<Look>>>,
+    latest: Arc<Mutex<Arc<Snapshot>>>,
 }
 
 /// How some files have changed. The variants are ordered from the least change to the most.
@@ -30,7 +30,7 @@ pub enum Change {
 }
 
 #[derive(Debug)]
-struct Look {
+struct Snapshot {
     files: Vec<Stamp>,
     key: Key,
     /// The last bytes of a log's last file.
@@ -49,7 +49,7 @@ impl Watched {
     }
 
     fn new(path: &Path, is_data: bool) -> Self {
-        let seen = Arc::new(Look::at(path, is_data));
+        let seen = Arc::new(Snapshot::at(path, is_data));
         Self { path: path.into(), is_data, latest: Arc::new(Mutex::new(Arc::clone(&seen))), seen }
     }
 
@@ -64,7 +64,7 @@ impl Watched {
 
     /// Checks the disk for changes since the run saw the files.
     pub fn change(&self) -> Change {
-        *self.latest() = Arc::new(Look::at(&self.path, self.is_data));
+        *self.latest() = Arc::new(Snapshot::at(&self.path, self.is_data));
         self.change_to(&self.as_last_seen())
     }
 
@@ -81,17 +81,17 @@ impl Watched {
     fn change_to(&self, later: &Self) -> Change {
         match () {
             _ if self.seen.key == later.seen.key => Change::None,
-            _ if later.seen.adds_to(&self.seen) => Change::Grown,
+            _ if later.seen.extends(&self.seen) => Change::Grown,
             _ => Change::Other,
         }
     }
 
-    fn latest(&self) -> MutexGuard<'_, Arc<Look>> {
+    fn latest(&self) -> MutexGuard<'_, Arc<Snapshot>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Look {
+impl Snapshot {
     fn at(path: &Path, is_data: bool) -> Self {
         let paths = if is_data { spoor_formats::files(path).ok() } else { Some(vec![path.into()]) };
         let files: Vec<_> = paths.iter().flatten().map(|file| Stamp::of(file)).collect();
@@ -102,7 +102,7 @@ impl Look {
         }
     }
 
-    fn adds_to(&self, earlier: &Self) -> bool {
+    fn extends(&self, earlier: &Self) -> bool {
         let by_path: HashMap<_, _> = self.files.iter().map(|file| (file.path(), file)).collect();
         let is_kept = |then: &Stamp| {
             by_path.get(then.path()).is_some_and(|&now| now == then || now.is_longer_than(then))

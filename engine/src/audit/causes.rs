@@ -6,20 +6,20 @@ use spoor_dsl::{Diagnostic, Fix, Program, StatementId, nearest};
 use spoor_model::spelling::{name as spelt, quoted};
 use spoor_model::{Formula, Literal, Node, Relation};
 
-use super::data::{Data, Match};
-use super::demands::Demand;
+use super::data::{Data, ValueMatch};
 use super::mentions::{Atom, Mention};
 use super::near::find_near;
+use super::requirements::Requirement;
 use super::shapes;
 use crate::rule::Rule;
 use crate::session::Session;
 
 /// The maximum number of doubts of each kind about one formula. The search for a similar name is
 /// slow on large data.
-const MOST: usize = 20;
+const MAX_DOUBTS: usize = 20;
 
 /// The maximum number of characters of a value that a message quotes.
-const QUOTED: usize = 40;
+const QUOTED_CHARACTERS: usize = 40;
 
 /// A probable mistake that could let an assertion pass without checking much.
 #[derive(Clone, Debug)]
@@ -52,11 +52,13 @@ impl Inspector<'_, '_> {
         let doubts = mentions.iter().filter_map(|mention| match &mention.atom {
             Atom::Event(name) => self.event(mention, name, &named),
             Atom::Threshold(test) => self.odd_values(mention, test, mention.span),
-            Atom::Value(node, Demand::Spelling) if !self.is_misspelt(node.attribute()?) => None,
-            Atom::Value(node, demand) => {
-                let (name, needs_value) = (node.attribute()?, *demand >= Demand::Numbers);
+            Atom::Value(node, Requirement::Spelling) if !self.is_misspelt(node.attribute()?) => {
+                None
+            }
+            Atom::Value(node, requirement) => {
+                let (name, needs_value) = (node.attribute()?, *requirement >= Requirement::Numbers);
                 let doubt = self.attribute(mention, name, needs_value, &named);
-                doubt.or_else(|| self.unfit_values(mention, name, *demand))
+                doubt.or_else(|| self.unfit_values(mention, name, *requirement))
             }
             Atom::Comparison(test, right) => {
                 let needs_value = !matches!(test.literal, Literal::Text(_));
@@ -68,7 +70,7 @@ impl Inspector<'_, '_> {
                 )
             }
         });
-        doubts.take(MOST).collect()
+        doubts.take(MAX_DOUBTS).collect()
     }
 
     /// Checks how `rules` combine their names. If `is_claim`, the rules are evaluated at a trace's
@@ -92,7 +94,7 @@ impl Inspector<'_, '_> {
                 let at_start = shapes::comparisons_at_start(&rule.formula);
                 doubts.extend(
                     at_start
-                        .filter_map(|node| self.too_early(written.get(node)?))
+                        .filter_map(|node| self.missing_at_first_step(written.get(node)?))
                         .map(Doubt::of_absence),
                 );
             }
@@ -102,9 +104,12 @@ impl Inspector<'_, '_> {
             absent.extend(triggers.filter_map(|it| shapes::absent_in(it, &mut is_absent)));
             let never = if is_question { "this holds at no step" } else { "the rule never fires" };
             doubts.extend(
-                absent.into_iter().take(MOST).map(|it| self.never(never, written[it]).of_absence()),
+                absent
+                    .into_iter()
+                    .take(MAX_DOUBTS)
+                    .map(|it| self.absence_doubt(never, written[it]).of_absence()),
             );
-            if doubts.len() >= MOST {
+            if doubts.len() >= MAX_DOUBTS {
                 break;
             }
         }
@@ -113,16 +118,16 @@ impl Inspector<'_, '_> {
 
     /// Finds an event that `by` drops entirely, because none of its steps has one of the `keys`
     /// that the traces were split by.
-    pub(super) fn left_out<'k>(
+    pub(super) fn dropped_by_split<'k>(
         &mut self,
         mut keys: impl Iterator<Item = &'k String>,
     ) -> Option<Doubt> {
         keys.find_map(|key| {
-            let carriers = self.data.carriers(self.session, key);
-            let is_on_steps = !carriers.has_trace && !carriers.events.is_empty();
+            let coverage = self.data.coverage(self.session, key);
+            let is_on_steps = !coverage.has_trace && !coverage.events.is_empty();
             self.mentions.iter().filter(|_| is_on_steps).find_map(|mention| {
                 let Atom::Event(name) = &mention.atom else { return None };
-                let is_kept = carriers.events.iter().any(|it| self.data.are_one_event(name, it));
+                let is_kept = coverage.events.iter().any(|it| self.data.are_one_event(name, it));
                 if is_kept || !self.data.has_event(name) || self.known.contains(&**name) {
                     return None;
                 }
@@ -192,8 +197,8 @@ impl Inspector<'_, '_> {
             return None;
         }
         let warning = |cause: String| Diagnostic::warning(mention.span, cause);
-        let kinds = self.data.kinds(self.session, attribute);
-        let warning = if !kinds.has_any {
+        let presence = self.data.presence(self.session, attribute);
+        let warning = if !presence.has_any {
             // The name may be a text value whose quotes were forgotten.
             let mut others = self.mentions.iter().filter(|it| it.statement == mention.statement);
             let is_value = matches!(mention.atom, Atom::Value(..))
@@ -202,38 +207,42 @@ impl Inspector<'_, '_> {
                         .node()
                         .attribute()
                         .map(|it| self.data.find_value(self.session, it, attribute));
-                    matches!(of.as_deref(), Some(Match::Exact(_)))
+                    matches!(of.as_deref(), Some(ValueMatch::Exact(_)))
                 });
             let near = nearest(attribute, self.data.attributes()).map(|it| self.program.spell(it));
             let term =
                 ["time", "activity", "case"].contains(&attribute).then(|| format!("{attribute}()"));
             warning(format!("no trace has the attribute `{shown}`"))
                 .suggest(is_value.then(|| quoted(attribute)).or(term).or(near))
-        } else if needs_value && !kinds.has_present {
+        } else if needs_value && !presence.has_present {
             warning(format!("every value of `{shown}` is marked as missing"))
         } else {
-            let twin = Option::clone(&self.data.twin(self.session, attribute));
-            let twin = twin.filter(|twin| !named.contains(twin.as_str()))?;
-            warning(format!("the data spells the attribute `{shown}` also as `{}`", spelt(&twin)))
-                .hint("if they are one attribute, compare both, joined with `|`")
+            let case_variant = Option::clone(&self.data.case_variant(self.session, attribute));
+            let case_variant =
+                case_variant.filter(|case_variant| !named.contains(case_variant.as_str()))?;
+            warning(format!(
+                "the data spells the attribute `{shown}` also as `{}`",
+                spelt(&case_variant)
+            ))
+            .hint("if they are one attribute, compare both, joined with `|`")
         };
-        let rests_on_absence = !kinds.has_present && !self.is_misspelt(attribute);
+        let rests_on_absence = !presence.has_present && !self.is_misspelt(attribute);
         Some(Doubt { rests_on_absence, ..Doubt::new(mention, attribute, warning) })
     }
 
     /// Checks a comparison that reads only first steps. It gets a doubt if no first step has its
     /// attribute.
-    fn too_early(&mut self, mention: &Mention) -> Option<Doubt> {
+    fn missing_at_first_step(&mut self, mention: &Mention) -> Option<Doubt> {
         let node = mention.node();
         let attribute = node.attribute()?;
-        let carriers = self.data.carriers(self.session, attribute);
-        if carriers.has_trace || carriers.has_first_step || self.known.contains(attribute) {
+        let coverage = self.data.coverage(self.session, attribute);
+        if coverage.has_trace || coverage.has_first_step || self.known.contains(attribute) {
             return None;
         }
         let cause = format!(
             "this reads only first steps, and none has the attribute `{}`, which is on `{}`",
             spelt(attribute),
-            spelt(carriers.events.first()?)
+            spelt(coverage.events.first()?)
         );
         let hint = "to look at every step, put the condition inside `G(…)` or `F(…)`";
         Some(Doubt::new(mention, attribute, Diagnostic::warning(mention.span, cause).hint(hint)))
@@ -247,18 +256,18 @@ impl Inspector<'_, '_> {
     ) -> Vec<Doubt> {
         let doubt = |(test, events): (u32, Vec<u32>)| {
             let (attribute, mention) = (formula[test].attribute()?, written.get(&formula[test])?);
-            let carriers = self.data.carriers(self.session, attribute);
+            let coverage = self.data.coverage(self.session, attribute);
             let names = events.iter().filter_map(|&id| match &formula[id] {
                 Node::Proposition(name) if self.data.has_event(name) => Some(&**name),
                 _ => None,
             });
             let names: Vec<_> = names.collect();
             let carries =
-                |name: &&str| carriers.events.iter().any(|it| self.data.are_one_event(name, it));
-            if carriers.has_trace || self.known.contains(attribute) || names.iter().any(carries) {
+                |name: &&str| coverage.events.iter().any(|it| self.data.are_one_event(name, it));
+            if coverage.has_trace || self.known.contains(attribute) || names.iter().any(carries) {
                 return None;
             }
-            let (event, carrier) = (spelt(names.first()?), spelt(carriers.events.first()?));
+            let (event, carrier) = (spelt(names.first()?), spelt(coverage.events.first()?));
             let cause = format!(
                 "no `{event}` step has the attribute `{}`, which is on `{carrier}`",
                 spelt(attribute)
@@ -270,7 +279,11 @@ impl Inspector<'_, '_> {
                 Diagnostic::warning(mention.span, cause).hint(hint),
             ))
         };
-        shapes::comparisons_at_events(formula).into_iter().filter_map(doubt).take(MOST).collect()
+        shapes::comparisons_at_events(formula)
+            .into_iter()
+            .filter_map(doubt)
+            .take(MAX_DOUBTS)
+            .collect()
     }
 
     /// Whether `node` names an event, an attribute or a text value that the data lacks and that is
@@ -284,7 +297,7 @@ impl Inspector<'_, '_> {
                         && self.data.has_attribute(&test.attribute)
                         && !matches!(
                             *self.data.find_value(self.session, &test.attribute, text),
-                            Match::Exact(_)
+                            ValueMatch::Exact(_)
                         )
                 }
                 _ => false,
@@ -296,7 +309,7 @@ impl Inspector<'_, '_> {
     }
 
     /// The doubt about a name or value that the data lacks. The `effect` starts the message.
-    fn never(&self, effect: &str, mention: &Mention) -> Doubt {
+    fn absence_doubt(&self, effect: &str, mention: &Mention) -> Doubt {
         let warning = |span, why| Diagnostic::warning(span, format!("{effect}, as {why}"));
         match &mention.atom {
             Atom::Event(name) => {
@@ -346,7 +359,7 @@ impl Doubt {
 }
 
 pub(super) fn brief(text: &str) -> String {
-    match text.char_indices().nth(QUOTED) {
+    match text.char_indices().nth(QUOTED_CHARACTERS) {
         Some((cut, _)) => quoted(&format!("{}…", &text[..cut])),
         None => quoted(text),
     }

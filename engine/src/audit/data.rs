@@ -8,8 +8,8 @@ use spoor_model::automaton::Automaton;
 use spoor_model::number::{Amount, is_missing};
 use spoor_model::{Column, Comparison, Decimal, Literal, Trace, TraceSet, Value};
 
-use super::demands::Demand;
 use super::near::{Folded, find_near};
+use super::requirements::Requirement;
 use crate::cache::Key;
 use crate::session::Session;
 use crate::traces::Origin;
@@ -37,7 +37,7 @@ struct Events {
 
 /// Where an attribute has values.
 #[derive(Default)]
-pub(super) struct Carriers {
+pub(super) struct Coverage {
     pub(super) has_trace: bool,
     pub(super) has_first_step: bool,
     /// The events of the steps that have the attribute, in order of first occurrence.
@@ -45,14 +45,14 @@ pub(super) struct Carriers {
 }
 
 /// Whether an attribute has values.
-pub(super) struct Kinds {
+pub(super) struct ValuePresence {
     pub(super) has_any: bool,
     /// Whether some value is not a marker for a missing value, such as `NA`.
     pub(super) has_present: bool,
 }
 
 /// The result of looking for a text among an attribute's values.
-pub(super) enum Match {
+pub(super) enum ValueMatch {
     /// The text is a value. The list has the other values that differ from it only in letter case.
     Exact(Vec<String>),
     Near(String),
@@ -114,20 +114,20 @@ impl Data {
         self.columns(name).next().is_some()
     }
 
-    pub(super) fn carriers(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Carriers> {
+    pub(super) fn coverage(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Coverage> {
         session.memo(Key::of((self.key, attribute)), || {
-            let (mut carriers, mut seen) = (Carriers::default(), HashSet::new());
+            let (mut coverage, mut seen) = (Coverage::default(), HashSet::new());
             for (set, column) in self.columns(attribute) {
-                carriers.has_trace |= column.is_on_traces();
+                coverage.has_trace |= column.is_on_traces();
                 let mut first_steps = set.iter().filter_map(|trace| trace.steps().next());
-                carriers.has_first_step |= first_steps.any(|step| column.of_step(step).is_some());
+                coverage.has_first_step |= first_steps.any(|step| column.of_step(step).is_some());
                 let (mut is_carrier, mut left) =
                     (vec![false; set.symbol_count()], set.symbol_count());
                 for step in set.iter().flat_map(|it| it.steps()) {
                     if !is_carrier[step.symbol() as usize] && column.of_step(step).is_some() {
                         is_carrier[step.symbol() as usize] = true;
                         let new = step.propositions().filter(|&name| seen.insert(name));
-                        carriers.events.extend(new.map(String::from));
+                        coverage.events.extend(new.map(String::from));
                         left -= 1;
                         if left == 0 {
                             break;
@@ -135,7 +135,7 @@ impl Data {
                     }
                 }
             }
-            carriers
+            coverage
         })
     }
 
@@ -144,29 +144,33 @@ impl Data {
         session: &mut Session<'_>,
         attribute: &str,
         text: &str,
-    ) -> Arc<Match> {
+    ) -> Arc<ValueMatch> {
         session.memo(Key::of((self.key, attribute, text)), || {
             let all: Vec<_> = self.values(attribute).map(Value::text).collect();
             let values = || all.iter().map(AsRef::as_ref);
             if values().any(|value| value == text) {
                 let lower = text.to_lowercase();
                 let others = values().filter(|&it| it != text && it.to_lowercase() == lower);
-                return Match::Exact(others.map(String::from).collect());
+                return ValueMatch::Exact(others.map(String::from).collect());
             }
             let number = Decimal::parse(&text.replace([' ', ','], ""));
             let equal = number.and_then(|number| {
                 values().find(|value| Decimal::parse(value).as_ref() == Some(&number))
             });
             let near = equal.or_else(|| find_near(text, values()));
-            near.map_or(Match::Nothing, |near| Match::Near(near.into()))
+            near.map_or(ValueMatch::Nothing, |near| ValueMatch::Near(near.into()))
         })
     }
 
-    pub(super) fn kinds(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Kinds> {
+    pub(super) fn presence(
+        &self,
+        session: &mut Session<'_>,
+        attribute: &str,
+    ) -> Arc<ValuePresence> {
         session.memo(Key::of((self.key, attribute)), || {
             let values = || self.columns(attribute).flat_map(|(_, column)| column.occurrences());
             let has_present = values().any(|value| !is_missing(&value.text()));
-            Kinds { has_any: has_present || values().next().is_some(), has_present }
+            ValuePresence { has_any: has_present || values().next().is_some(), has_present }
         })
     }
 
@@ -202,12 +206,17 @@ impl Data {
 
     /// Finds another attribute whose name differs from `attribute` only in letter case, and that
     /// never occurs at the same step. The two are then probably the same attribute.
-    pub(super) fn twin(&self, session: &mut Session<'_>, attribute: &str) -> Arc<Option<String>> {
+    pub(super) fn case_variant(
+        &self,
+        session: &mut Session<'_>,
+        attribute: &str,
+    ) -> Arc<Option<String>> {
         session.memo(Key::of(("twin", self.key, attribute)), || {
             self.columns(attribute).find_map(|(set, ours)| {
                 let lower = ours.name().to_lowercase();
-                let is_twin = |name: &&str| *name != ours.name() && name.to_lowercase() == lower;
-                let theirs = set.column(set.attribute_names().find(is_twin)?)?;
+                let is_case_variant =
+                    |name: &&str| *name != ours.name() && name.to_lowercase() == lower;
+                let theirs = set.column(set.attribute_names().find(is_case_variant)?)?;
                 let has_both = |trace: Trace<'_>| {
                     let has = |it: Column<'_>, step| it.at(trace, step).is_some();
                     (0..trace.len()).any(|step| has(ours, step) && has(theirs, step))
@@ -246,19 +255,25 @@ impl Data {
         &self,
         session: &mut Session<'_>,
         attribute: &str,
-        demand: Demand,
+        requirement: Requirement,
     ) -> Arc<Vec<String>> {
-        session.memo(Key::of((self.key, attribute, demand)), || {
+        session.memo(Key::of((self.key, attribute, requirement)), || {
             let unfit = self.columns(attribute).flat_map(|(set, column)| {
-                let is_asked =
-                    demand >= Demand::Numbers || demand == Demand::Order && column.has_numbers();
+                let is_asked = requirement >= Requirement::Numbers
+                    || requirement == Requirement::Order && column.has_numbers();
                 let texts = is_asked.then(|| column.texts().map(Value::Text)).into_iter().flatten();
-                let numbers =
-                    (demand == Demand::Dates).then(|| column.occurrences()).into_iter().flatten();
-                let fits = move |value: Value<'_>| match (demand, value) {
-                    (Demand::Dates, Value::Number(it)) => RECENT_SECONDS.contains(&it.to_f64()),
-                    (Demand::Dates, Value::Text(it)) => set.calendar().instant(it.trim()).is_some(),
-                    (Demand::OneUnit, _) => column.number(value).is_some(),
+                let numbers = (requirement == Requirement::Dates)
+                    .then(|| column.occurrences())
+                    .into_iter()
+                    .flatten();
+                let fits = move |value: Value<'_>| match (requirement, value) {
+                    (Requirement::Dates, Value::Number(it)) => {
+                        RECENT_SECONDS.contains(&it.to_f64())
+                    }
+                    (Requirement::Dates, Value::Text(it)) => {
+                        set.calendar().instant(it.trim()).is_some()
+                    }
+                    (Requirement::OneUnit, _) => column.number(value).is_some(),
                     _ => column.measured(value).is_some(),
                 };
                 let numbers = numbers.filter(|it| matches!(it, Value::Number(_)));

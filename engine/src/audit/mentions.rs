@@ -12,7 +12,7 @@ use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{Function, Meaning, Span, StatementId};
 use spoor_model::{Comparison, Formula, Literal, Node};
 
-use super::demands::{Demand, demands, text_comparison};
+use super::requirements::{Requirement, requirements, text_comparison};
 use crate::store::{Slot, Store};
 use crate::value::Value;
 
@@ -30,7 +30,7 @@ pub(super) enum Atom {
     /// A comparison with a number, in rules that `load` read from a file.
     Threshold(Arc<Comparison>),
     /// An attribute in a term.
-    Value(Node, Demand),
+    Value(Node, Requirement),
 }
 
 impl Mention {
@@ -60,7 +60,7 @@ pub(super) fn mentions(
     roots: impl Iterator<Item = ExprId>,
     formulae: &[&Formula],
 ) -> Vec<Mention> {
-    let mut places = Places::new();
+    let mut first_spans = FirstSpans::new();
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let mut pending: Vec<_> = roots.map(|root| (statement, root)).collect();
     while let Some((statement, id)) = pending.pop() {
@@ -71,10 +71,10 @@ pub(super) fn mentions(
         };
         match &exprs[id].kind {
             ExprKind::Name(name) | ExprKind::String(name) if node.is_none() => {
-                places.entry(&**name).or_insert((statement, exprs[id].span));
+                first_spans.entry(&**name).or_insert((statement, exprs[id].span));
             }
             ExprKind::Field(_, name) => {
-                _ = places.entry(&*name.text).or_insert((statement, name.span))
+                _ = first_spans.entry(&*name.text).or_insert((statement, name.span))
             }
             _ => {}
         }
@@ -98,7 +98,7 @@ pub(super) fn mentions(
             (_, Meaning::Proposition, Some(Node::Proposition(name))) => {
                 add(exprs[id].span, Atom::Event(name.clone()));
                 // An argument can be an event in one place and an attribute in another.
-                places.entry(&**name).or_insert((statement, exprs[id].span));
+                first_spans.entry(&**name).or_insert((statement, exprs[id].span));
             }
             (&ExprKind::Compare(_, left, right), _, Some(Node::Comparison(test)))
                 if store.program.checked(statement).meanings[left] == Meaning::Attribute =>
@@ -118,20 +118,24 @@ pub(super) fn mentions(
         pending.extend(exprs[id].kind.operands().into_iter().rev().map(|id| (statement, id)));
     }
     let mut written: HashSet<_> = found.iter().map(Mention::node).collect();
-    for formula in formulae.iter().filter(|_| !places.is_empty()) {
-        found.extend(in_terms(formula, &places, &mut written));
+    for formula in formulae.iter().filter(|_| !first_spans.is_empty()) {
+        found.extend(in_terms(formula, &first_spans, &mut written));
     }
     found
 }
 
 /// Maps each name or text to the position where it is first written.
-type Places<'a> = HashMap<&'a str, (StatementId, Span)>;
+type FirstSpans<'a> = HashMap<&'a str, (StatementId, Span)>;
 
 /// The mentions that appear only after template arguments are substituted and terms are built.
 /// Comparisons that are already in `written` are skipped.
-fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>) -> Vec<Mention> {
+fn in_terms(
+    formula: &Formula,
+    first_spans: &FirstSpans<'_>,
+    written: &mut HashSet<Node>,
+) -> Vec<Mention> {
     let at = |name: &str, atom| {
-        places.get(name).map(|&(statement, span)| Mention { statement, span, atom })
+        first_spans.get(name).map(|&(statement, span)| Mention { statement, span, atom })
     };
     let mut found = Vec::new();
     for node in formula.nodes() {
@@ -143,7 +147,7 @@ fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>)
             },
         };
         let text = if let Literal::Text(text) = &test.literal { &**text } else { &test.attribute };
-        let right = places.get(text).or(places.get(&*test.attribute)).copied();
+        let right = first_spans.get(text).or(first_spans.get(&*test.attribute)).copied();
         found.extend(right.filter(|_| written.insert(node.clone())).and_then(
             |(statement, right)| {
                 if test.attribute.is_empty() {
@@ -151,16 +155,19 @@ fn in_terms(formula: &Formula, places: &Places<'_>, written: &mut HashSet<Node>)
                         .filter(|_| test.relation.is_equality());
                 }
                 // Assume that both sides of a comparison are in the same statement.
-                let left =
-                    places.get(&*test.attribute).filter(|it| it.0 == statement && it.1 <= right);
+                let left = first_spans
+                    .get(&*test.attribute)
+                    .filter(|it| it.0 == statement && it.1 <= right);
                 let span = left.map_or(right, |it| it.1);
                 Some(Mention { statement, span, atom: Atom::Comparison(test.clone(), right) })
             },
         ));
     }
-    for (id, demand) in demands(formula) {
+    for (id, requirement) in requirements(formula) {
         let node = &formula[id];
-        found.extend(node.attribute().and_then(|name| at(name, Atom::Value(node.clone(), demand))));
+        found.extend(
+            node.attribute().and_then(|name| at(name, Atom::Value(node.clone(), requirement))),
+        );
     }
     found
 }

@@ -6,10 +6,10 @@
 
 mod causes;
 mod data;
-mod demands;
 mod fixes;
 mod mentions;
 mod near;
+mod requirements;
 mod shapes;
 mod units;
 mod values;
@@ -57,7 +57,7 @@ pub(crate) struct Audit {
 }
 
 /// A formula that a statement applies to some traces, or to an automaton's runs.
-struct Use<'a> {
+struct Application<'a> {
     formula: ExprId,
     /// The formula that selects the steps for a measurement, such as the `at:` of `share`.
     trigger: Option<ExprId>,
@@ -94,8 +94,8 @@ impl Audit {
             let mut doubts = empty_logs(store, id, subject);
             doubts.extend(empty_models(store, id));
             doubts.extend(missing_rules(store, id, subject));
-            for used in uses(store, id, subject) {
-                doubts.extend(audit.inspect(session, store, id, &used));
+            for applied in applications(store, id, subject) {
+                doubts.extend(audit.inspect(session, store, id, &applied));
             }
             let own: Vec<_> = doubts.into_iter().map(|it| with_known(store, it, subject)).collect();
             let new =
@@ -115,10 +115,10 @@ impl Audit {
         session: &mut Session<'_>,
         store: &Store,
         id: StatementId,
-        used: &Use<'_>,
+        applied: &Application<'_>,
     ) -> Vec<Doubt> {
-        let origins: Vec<_> = used.traces.iter().map(|traces| &*traces.origin).collect();
-        let value = used.value(store, id);
+        let origins: Vec<_> = applied.traces.iter().map(|traces| &*traces.origin).collect();
+        let value = applied.value(store, id);
         // Skip an empty log: it lacks every name, and already has its own doubt.
         let Some(value) = value.filter(|_| !origins.iter().any(|it| it.is_empty_log())) else {
             return Vec::new();
@@ -126,15 +126,17 @@ impl Audit {
         // Typed-in traces are only examples and may lack some names, so their formulae are compared
         // with all of the spec's data.
         let is_loaded = !origins.is_empty() && origins.iter().all(|origin| origin.log.is_some());
-        let automata = Vec::from_iter(used.models.iter().map(|it| (it.key, &it.automaton)));
+        let automata = Vec::from_iter(applied.models.iter().map(|it| (it.key, &it.automaton)));
         let logs = is_loaded.then(|| Data::new(session, &origins, &automata));
         let rules = value.rules();
         let formulae =
             Vec::from_iter(rules.iter().flat_map(|it| it.trigger.iter().chain([&it.formula])));
-        let roots = [used.formula].into_iter().chain(used.trigger.filter(|&it| it != used.formula));
+        let roots = [applied.formula]
+            .into_iter()
+            .chain(applied.trigger.filter(|&it| it != applied.formula));
         let mut mentions = mentions::mentions(store, id, roots, &formulae);
         // Skip a column that has an open question, because that is reported as a separate error.
-        mentions.retain(|it| used.traces.iter().all(|set| set.question(&it.node()).is_none()));
+        mentions.retain(|it| applied.traces.iter().all(|set| set.question(&it.node()).is_none()));
         let mut inspector = Inspector {
             session,
             program: &store.program,
@@ -145,12 +147,14 @@ impl Audit {
         let mut doubts = inspector.names();
         doubts.extend(inspector.shapes(
             rules,
-            used.purpose == Purpose::Claim,
-            used.trigger.is_some(),
+            applied.purpose == Purpose::Claim,
+            applied.trigger.is_some(),
         ));
-        doubts.extend(rules.iter().find_map(|rule| inspector.unlike_values(&rule.formula)));
-        doubts.extend(inspector.left_out(used.traces.iter().flat_map(|it| it.keys.iter())));
-        doubts.extend(looking_back(store, id, used, rules));
+        doubts.extend(rules.iter().find_map(|rule| inspector.incompatible_values(&rule.formula)));
+        doubts.extend(
+            inspector.dropped_by_split(applied.traces.iter().flat_map(|it| it.keys.iter())),
+        );
+        doubts.extend(looking_back(store, id, applied, rules));
         for doubt in
             doubts.iter_mut().filter(|it| it.is_letter_case && it.warning.file == FileId::ROOT)
         {
@@ -161,7 +165,7 @@ impl Audit {
     }
 }
 
-impl Use<'_> {
+impl Application<'_> {
     /// The formula, term or rules that are applied. If there is a trigger, the result is
     /// `trigger -> formula`.
     fn value(&self, store: &Store, id: StatementId) -> Option<Value> {
@@ -178,15 +182,20 @@ impl Use<'_> {
 
 /// The doubt about a formula that looks into the past from a trace's first step, where there is no
 /// past.
-fn looking_back(store: &Store, id: StatementId, used: &Use<'_>, rules: &[Rule]) -> Option<Doubt> {
+fn looking_back(
+    store: &Store,
+    id: StatementId,
+    applied: &Application<'_>,
+    rules: &[Rule],
+) -> Option<Doubt> {
     let mut formulae =
-        rules.iter().map(|rule| &rule.formula).filter(|_| used.purpose != Purpose::Steps);
+        rules.iter().map(|rule| &rule.formula).filter(|_| applied.purpose != Purpose::Steps);
     let part = formulae.find_map(|it| Some(it.brief(shapes::looking_back_at_start(it)?, 60)))?;
-    let span = store.program.statement(id).exprs[used.formula].span;
+    let span = store.program.statement(id).exprs[applied.formula].span;
     let cause = format!("`{part}` looks back from the first step, and so sees no other");
     let mut warning = Diagnostic::warning(span, cause)
         .hint("put the formula inside `G(…)` for every step, or `F(…)` for some step");
-    let operators = if used.purpose == Purpose::Claim { ["G", "F"] } else { ["F", "G"] };
+    let operators = if applied.purpose == Purpose::Claim { ["G", "F"] } else { ["F", "G"] };
     let written = store.program.module(id.file).file.slice(span);
     for op in operators.into_iter().filter(|_| rules.len() == 1) {
         let (title, replacement) = (format!("Put it inside {op}(…)"), format!("{op}({written})"));
@@ -273,8 +282,12 @@ fn on_subject<'a>(
     }
 }
 
-fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> Vec<Use<'a>> {
-    let (statement, mut uses) = (store.program.statement(id), Vec::new());
+fn applications<'a>(
+    store: &'a Store,
+    id: StatementId,
+    subject: Option<&'a Subject>,
+) -> Vec<Application<'a>> {
+    let (statement, mut applications) = (store.program.statement(id), Vec::new());
     let mut add = |formula, trigger, sets: &[ExprId], purpose| {
         let (mut traces, mut models) = (Vec::new(), Vec::new());
         for &set in sets {
@@ -284,7 +297,7 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
                 _ => return,
             }
         }
-        uses.push(Use { formula, trigger, traces, models, purpose });
+        applications.push(Application { formula, trigger, traces, models, purpose });
     };
     for (expr, meaning) in statement.exprs.iter().zip(&store.program.checked(id).meanings) {
         match (&expr.kind, *meaning) {
@@ -331,14 +344,14 @@ fn uses<'a>(store: &'a Store, id: StatementId, subject: Option<&'a Subject>) -> 
         add(right, None, &[left], Purpose::Claim);
     }
     let checked = on_subject(store, id, subject).filter(|(_, subject)| subject.known.is_some());
-    uses.extend(checked.map(|(formula, it)| Use {
+    applications.extend(checked.map(|(formula, it)| Application {
         formula,
         trigger: None,
         traces: it.traces.iter().collect(),
         models: it.models.iter().collect(),
         purpose: Purpose::Claim,
     }));
-    uses
+    applications
 }
 
 /// A doubt for each log without events that the statement loads or will be checked on.

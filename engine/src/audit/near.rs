@@ -58,7 +58,7 @@ impl Folded {
     /// Whether one letter inside a word was added, dropped or changed, or two letters were swapped.
     /// Changing a digit or a word's first letter gives a different name, and is not a typo:
     /// `http_500`, `block`, `"Release E"`.
-    pub(super) fn is_one_slip_from(&self, other: &Self) -> bool {
+    pub(super) fn is_one_typo_from(&self, other: &Self) -> bool {
         let letters = |name: &Self| name.chars.iter().filter(|it| it.0.is_alphabetic()).count();
         let (mut ours, mut theirs) = (&self.chars[..], &other.chars[..]);
         while let ([a, our_rest @ ..], [b, their_rest @ ..]) = (ours, theirs)
@@ -72,13 +72,13 @@ impl Folded {
             (ours, theirs) = (our_rest, their_rest);
         }
         let is_inside = |&(c, starts_word): &(char, bool)| c.is_alphabetic() && !starts_word;
-        let is_slip = match (ours, theirs) {
+        let is_typo = match (ours, theirs) {
             ([one], []) | ([], [one]) => is_inside(one),
             ([one], [other]) => is_inside(one) && is_inside(other),
             ([a, b], [c, d]) => (a.0, b.0) == (d.0, c.0) && is_inside(b) && a.0.is_alphabetic(),
             _ => false,
         };
-        is_slip && letters(self).min(letters(other)) >= LETTERS
+        is_typo && letters(self).min(letters(other)) >= LETTERS
     }
 }
 
@@ -88,15 +88,15 @@ pub(super) fn find_near<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let (folded, mut slip) = (Folded::new(name), None);
+    let (folded, mut typo) = (Folded::new(name), None);
     for candidate in candidates {
         let other = Folded::new(candidate);
         if folded.is_same(&other) {
             return Some(candidate);
         }
-        slip = slip.or_else(|| folded.is_one_slip_from(&other).then_some(candidate));
+        typo = typo.or_else(|| folded.is_one_typo_from(&other).then_some(candidate));
     }
-    slip
+    typo
 }
 
 #[cfg(test)]
@@ -111,7 +111,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_and_other_spellings_are_near() {
+    fn typos_and_other_spellings_are_near() {
         for (one, other) in [
             ("Submit", "SUBMIT"),
             ("Submit", "Sumbit"),

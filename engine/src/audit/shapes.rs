@@ -82,7 +82,7 @@ pub(super) fn looking_back_at_start(formula: &Formula) -> Option<NodeId> {
 
 /// What a formula without temporal operators implies about a single step.
 #[derive(Clone, Default)]
-struct Step {
+struct StepFacts {
     /// The formula can be true only at a step with one of these events. Empty if no such events are
     /// known.
     if_true: Vec<NodeId>,
@@ -91,7 +91,7 @@ struct Step {
     comparisons: Vec<NodeId>,
 }
 
-impl Step {
+impl StepFacts {
     fn not(&self) -> Self {
         let Self { if_true, if_false, comparisons } = self.clone();
         Self { if_true: if_false, if_false: if_true, comparisons }
@@ -118,7 +118,7 @@ impl Step {
 /// Finds each comparison that matters only at steps with certain events, and returns it with those
 /// events. Examples are `triage & urgent == true` and `urgent == true -> !triage`.
 pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeId>)> {
-    let (mut steps, mut found): (Vec<Step>, _) = (Vec::new(), Vec::new());
+    let (mut steps, mut found): (Vec<StepFacts>, _) = (Vec::new(), Vec::new());
     // For each step name: the attributes that are read through it, and the events of each `as` that
     // binds it.
     let mut named: HashMap<&str, (Vec<NodeId>, Vec<Vec<NodeId>>)> = HashMap::new();
@@ -137,9 +137,9 @@ pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeI
             _ => {}
         }
         steps.push(match if node.is_temporal() { Node::True } else { node.in_ltl() } {
-            Node::Proposition(_) => Step { if_true: vec![id], ..Step::default() },
+            Node::Proposition(_) => StepFacts { if_true: vec![id], ..StepFacts::default() },
             Node::Comparison(_) | Node::Term(Term::Attribute { step: None, .. }) => {
-                Step { comparisons: vec![id], ..Step::default() }
+                StepFacts { comparisons: vec![id], ..StepFacts::default() }
             }
             Node::Predicate(Predicate::Compare(_, a, b) | Predicate::Matches(a, b))
             | Node::Term(Term::Arithmetic(_, a, b)) => of(a).and(of(b), &mut found),
@@ -148,7 +148,7 @@ pub(super) fn comparisons_at_events(formula: &Formula) -> Vec<(NodeId, Vec<NodeI
             Node::Binary(Binary::And, a, b) => of(a).and(of(b), &mut found),
             Node::Binary(Binary::Or, a, b) => of(a).not().and(&of(b).not(), &mut found).not(),
             Node::Binary(Binary::Implies, a, b) => of(a).and(&of(b).not(), &mut found).not(),
-            _ => Step::default(),
+            _ => StepFacts::default(),
         });
     }
     for (attributes, steps) in named.into_values().filter(|it| it.1.iter().all(|it| !it.is_empty()))

@@ -6,7 +6,7 @@ use spoor_model::{Arithmetic, Column, Formula, Node, NodeId, Predicate, Term, Un
 
 /// An attribute that a term reads, and the type of its values.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct Operand<'a> {
     pub(super) node: NodeId,
     /// An example value, or `None` if all the values are bare numbers.
     pub(super) sample: Option<&'a str>,
@@ -24,25 +24,25 @@ enum Kind<'a> {
     Text,
 }
 
-pub(super) enum Clash<'a> {
+pub(super) enum Conflict<'a> {
     /// The two attributes have different types or different units.
-    Unlike(Source<'a>, Source<'a>),
+    Incompatible(Operand<'a>, Operand<'a>),
     /// The attribute is ordered as text, but looks like a date, a time or a version.
-    Unread(Source<'a>),
+    OrderedAsText(Operand<'a>),
 }
 
 /// Finds the first conflict in `formula`. `column` looks up an attribute, and returns `None` for an
 /// attribute that should not be checked.
-pub(super) fn first_clash<'a>(
+pub(super) fn first_conflict<'a>(
     formula: &Formula,
     column: impl Fn(&str) -> Option<Column<'a>>,
-) -> Option<Clash<'a>> {
-    let (units, mut sources) = (Unit::of_each(formula.nodes()), Vec::<Option<Source<'a>>>::new());
+) -> Option<Conflict<'a>> {
+    let (units, mut operands) = (Unit::of_each(formula.nodes()), Vec::<Option<Operand<'a>>>::new());
     for (id, node) in (0..).zip(formula.nodes()) {
-        let of = |id: NodeId| sources[id as usize];
-        let source = match *node {
+        let of = |id: NodeId| operands[id as usize];
+        let operand = match *node {
             Node::Term(Term::Attribute { ref name, .. }) => {
-                column(name).map(|it| Source::new(id, it))
+                column(name).map(|it| Operand::new(id, it))
             }
             Node::Term(Term::Previous { value, .. } | Term::Fold { value, .. }) => of(value),
             // Only sums and differences are checked, because a product or a quotient may be a unit
@@ -50,11 +50,13 @@ pub(super) fn first_clash<'a>(
             Node::Term(Term::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, a, b)) => {
                 match (of(a), of(b)) {
                     (Some(a), Some(b)) => match (a.kind, b.kind) {
-                        (Kind::Date, Kind::Date) => Some(Source { kind: Kind::Duration, ..a }),
+                        (Kind::Date, Kind::Date) => Some(Operand { kind: Kind::Duration, ..a }),
                         (Kind::Date, Kind::Duration) => Some(a),
                         (Kind::Duration, Kind::Date) => Some(b),
-                        _ if a.goes_with(b) => Some(if a.kind == Kind::Bare { b } else { a }),
-                        _ => return Some(Clash::Unlike(a, b)),
+                        _ if a.is_compatible_with(b) => {
+                            Some(if a.kind == Kind::Bare { b } else { a })
+                        }
+                        _ => return Some(Conflict::Incompatible(a, b)),
                     },
                     _ if [a, b].iter().any(|&id| units[id as usize] == Unit::Instant) => None,
                     (a, b) => a.or(b),
@@ -64,22 +66,26 @@ pub(super) fn first_clash<'a>(
                 let is_verbatim = relation.is_equality()
                     && [a, b].iter().all(|&id| units[id as usize] == Unit::Data);
                 if let Some((a, b)) = of(a).zip(of(b)).filter(|_| !is_verbatim) {
-                    let unread = [a, b].into_iter().find(Source::is_unread).map(Clash::Unread);
-                    if let Some(clash) = unread.or((!a.goes_with(b)).then_some(Clash::Unlike(a, b)))
+                    let unread = [a, b]
+                        .into_iter()
+                        .find(Operand::sorts_wrongly_as_text)
+                        .map(Conflict::OrderedAsText);
+                    if let Some(conflict) = unread
+                        .or((!a.is_compatible_with(b)).then_some(Conflict::Incompatible(a, b)))
                     {
-                        return Some(clash);
+                        return Some(conflict);
                     }
                 }
                 None
             }
             _ => None,
         };
-        sources.push(source);
+        operands.push(operand);
     }
     None
 }
 
-impl<'a> Source<'a> {
+impl<'a> Operand<'a> {
     fn new(node: NodeId, column: Column<'a>) -> Self {
         let sample = column.sample();
         let kind = match (Unit::of_column(column), sample) {
@@ -98,7 +104,7 @@ impl<'a> Source<'a> {
     /// Whether the two can be added or compared. A bare number is assumed to have the other side's
     /// currency or unit. It is not compatible with a duration or a percentage, because reading it
     /// as seconds or as a fraction of 1 may be wrong.
-    fn goes_with(self, other: Self) -> bool {
+    fn is_compatible_with(self, other: Self) -> bool {
         self.kind == other.kind
             || matches!(
                 (self.kind, other.kind),
@@ -108,7 +114,7 @@ impl<'a> Source<'a> {
 
     /// Whether the values look like dates, times or versions that sort wrongly as text. `09:30` and
     /// `2024-03` sort correctly, but `9:30` and `15/03/2024` do not.
-    fn is_unread(&self) -> bool {
+    fn sorts_wrongly_as_text(&self) -> bool {
         let Some(text) = self.sample.filter(|_| self.kind == Kind::Text) else { return false };
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
         match (text.len() - rest.len(), rest.chars().next()) {

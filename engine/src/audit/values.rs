@@ -7,10 +7,10 @@ use spoor_model::spelling::{name as spelt, quoted};
 use spoor_model::{Comparison, Decimal, Formula, Literal};
 
 use super::causes::{Doubt, Inspector, brief};
-use super::data::Match;
-use super::demands::Demand;
+use super::data::ValueMatch;
 use super::mentions::Mention;
-use super::units::{self, Clash, Source};
+use super::requirements::Requirement;
+use super::units::{self, Conflict, Operand};
 
 const DATE_ORDER: &str = "if the day or the month comes first, give `load` the option `date_order`";
 
@@ -39,18 +39,18 @@ impl Inspector<'_, '_> {
         &mut self,
         mention: &Mention,
         attribute: &str,
-        demand: Demand,
+        requirement: Requirement,
     ) -> Option<Doubt> {
         if self.known.contains(attribute) {
             return None;
         }
-        let unfit = self.data.unfit_values(self.session, attribute, demand);
+        let unfit = self.data.unfit_values(self.session, attribute, requirement);
         let unfit: Vec<_> = unfit.iter().filter(|it| !self.known.contains(it.as_str())).collect();
-        let (how, hint) = match demand {
-            Demand::Dates => {
+        let (how, hint) = match requirement {
+            Requirement::Dates => {
                 (format!("that are not dates, such as {}", brief(unfit.first()?)), DATE_ORDER)
             }
-            Demand::OneUnit if unfit.first()?.starts_with(|c: char| c.is_ascii_digit()) => (
+            Requirement::OneUnit if unfit.first()?.starts_with(|c: char| c.is_ascii_digit()) => (
                 unlike(&Literal::from_f64(0.0), &unfit)?,
                 "if they are times, give the number a unit, as in `> 2s`",
             ),
@@ -84,12 +84,12 @@ impl Inspector<'_, '_> {
         }
         let never = |but: String| warning(format!("`{shown}` is never {}, but {but}", brief(text)));
         let warning = match &*self.data.find_value(self.session, attribute, text) {
-            Match::Exact(others) => {
+            ValueMatch::Exact(others) => {
                 let other = others.iter().find(|it| is_equality && !named.contains(it.as_str()))?;
                 warning(format!("the data spells {} also as {}", brief(text), brief(other)))
                     .hint("if they are one value, compare with both")
             }
-            Match::Near(near) if is_equality => {
+            ValueMatch::Near(near) if is_equality => {
                 never(format!("it can be {}", brief(near))).suggest(Some(quoted(near)))
             }
             _ if self.data.has_attribute(text) => {
@@ -106,27 +106,31 @@ impl Inspector<'_, '_> {
 
     /// The doubt about attributes that `formula` compares or combines although their values are
     /// incompatible.
-    pub(super) fn unlike_values(&self, formula: &Formula) -> Option<Doubt> {
+    pub(super) fn incompatible_values(&self, formula: &Formula) -> Option<Doubt> {
         let column = |name: &str| {
             self.data.columns(name).map(|it| it.1).next().filter(|_| !self.known.contains(name))
         };
-        let name = |source: Source<'_>| formula[source.node].attribute().unwrap_or_default();
-        let has = |source: Source<'_>| {
-            let values = source.sample.map(|it| format!("values such as {}", brief(it)));
-            format!("`{}` has {}", spelt(name(source)), values.unwrap_or("bare numbers".into()))
+        let name = |operand: Operand<'_>| formula[operand.node].attribute().unwrap_or_default();
+        let has = |operand: Operand<'_>| {
+            let values = operand.sample.map(|it| format!("values such as {}", brief(it)));
+            format!("`{}` has {}", spelt(name(operand)), values.unwrap_or("bare numbers".into()))
         };
-        let (source, cause, hint) = match units::first_clash(formula, column)? {
-            Clash::Unlike(a, b) => (
+        let (operand, cause, hint) = match units::first_conflict(formula, column)? {
+            Conflict::Incompatible(a, b) => (
                 b,
                 format!("{}, but {}", has(a), has(b)),
                 "to bring them to one unit, multiply one, as in `* 1ms` or `* 1000`",
             ),
-            Clash::Unread(it) => {
+            Conflict::OrderedAsText(it) => {
                 (it, format!("{}, which are ordered as text", has(it)), DATE_ORDER)
             }
         };
-        let mention = self.mentions.iter().find(|it| it.node() == formula[source.node])?;
-        Some(Doubt::new(mention, name(source), Diagnostic::warning(mention.span, cause).hint(hint)))
+        let mention = self.mentions.iter().find(|it| it.node() == formula[operand.node])?;
+        Some(Doubt::new(
+            mention,
+            name(operand),
+            Diagnostic::warning(mention.span, cause).hint(hint),
+        ))
     }
 }
 

@@ -23,7 +23,7 @@ use crate::store::{Slot, Store};
 use crate::{Comparison, Fault, Quantity, Rule, Rules, Template, Truth, Value};
 
 /// The result of evaluating a statement.
-pub(crate) enum Product {
+pub(crate) enum StatementResult {
     Value(Slot),
     Assertion(Assertion),
     Nothing,
@@ -41,7 +41,7 @@ pub(crate) struct Evaluator<'a, 's> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    pub(crate) fn run(&mut self) -> Result<Product, Halt> {
+    pub(crate) fn run(&mut self) -> Result<StatementResult, Halt> {
         let (statement, earlier_nodes) = (self.statement(), self.store.arena.nodes().len());
         for (id, expr) in statement.exprs.iter().enumerate() {
             let slot = self.slot(id).map_err(|halt| match halt {
@@ -54,10 +54,10 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(Value::Truth(truth)) = self.slots.last().and_then(Slot::held) {
             truth.require_values()?;
         }
-        Ok(Product::Value(match &statement.body {
-            Body::Broken | Body::Import(_) | Body::Known(_) => return Ok(Product::Nothing),
+        Ok(StatementResult::Value(match &statement.body {
+            Body::Broken | Body::Import(_) | Body::Known(_) => return Ok(StatementResult::Nothing),
             &Body::Assert { left, right } => {
-                return assertions::decide(self, left, right).map(Product::Assertion);
+                return assertions::decide(self, left, right).map(StatementResult::Assertion);
             }
             Body::Traces(block) => {
                 Value::Traces(blocks::traces(self.session, self.program.name(self.id), block))

@@ -102,7 +102,7 @@ impl Evaluator<'_, '_> {
     /// chain.
     pub(super) fn naming(&mut self, id: ExprId) -> NodeId {
         let statement = self.statement();
-        let (op, parts, owed) = match statement.exprs[id].kind {
+        let (op, parts, consequent) = match statement.exprs[id].kind {
             ExprKind::Binary(Binary::Implies, _, left, right) => {
                 (Binary::Implies, statement.conjuncts(left), Some(self.node(right)))
             }
@@ -133,7 +133,7 @@ impl Evaluator<'_, '_> {
             }
         }
         let arena = &mut self.store.arena;
-        let inside = runs.into_iter().rfold(owed, |rest, (run, name)| {
+        let inside = runs.into_iter().rfold(consequent, |rest, (run, name)| {
             Some(rest.map_or(run, |rest| match name {
                 Some(name) => arena.add(Node::Named(name.into(), op, run, rest)),
                 None => arena.binary(op, run, rest),

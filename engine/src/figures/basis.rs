@@ -26,7 +26,7 @@ pub(crate) enum Members {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Effect {
     /// The number rises, and is on the same scale as the list's values, as a median is.
-    Places,
+    SameScale,
     Raises,
     Lowers,
 }

@@ -95,7 +95,7 @@ fn linear(min: f64, max: f64, is_whole: bool, style: Style) -> Option<Vec<f64>> 
         (range / (BINS - 1) as f64).max(max.abs() * 1e-12).max(if is_whole { 1.0 } else { 0.0 });
     let width = style.round_step(least)?;
     let first = (min / width).floor() - 1.0;
-    let edges: Vec<_> = (0..BINS + 4).map(|bin| tidy((first + bin as f64) * width)).collect();
+    let edges: Vec<_> = (0..BINS + 4).map(|bin| round_off((first + bin as f64) * width)).collect();
     Some(around(&edges, min, max)?.to_vec())
 }
 
@@ -120,7 +120,9 @@ fn around(edges: &[f64], min: f64, max: f64) -> Option<&[f64]> {
 /// The round numbers in ascending order. Each is 2 to 3 times the previous number.
 fn round_numbers(style: Style) -> impl Iterator<Item = f64> {
     let decades = |powers: std::ops::Range<i32>, unit: f64| {
-        powers.flat_map(move |power| [1.0, 2.0, 5.0].map(|it| tidy(it * 10f64.powi(power) * unit)))
+        powers.flat_map(move |power| {
+            [1.0, 2.0, 5.0].map(|it| round_off(it * 10f64.powi(power) * unit))
+        })
     };
     let is_time = style == Style::Seconds;
     let within_a_day = ROUND_SECONDS.into_iter().map(f64::from).filter(move |_| is_time);
@@ -129,6 +131,6 @@ fn round_numbers(style: Style) -> impl Iterator<Item = f64> {
 }
 
 /// Removes floating-point rounding error, so that 0.30000000000000004 becomes 0.3.
-fn tidy(value: f64) -> f64 {
+fn round_off(value: f64) -> f64 {
     format!("{value:.13e}").parse::<f64>().unwrap_or(value) + 0.0
 }

@@ -117,13 +117,17 @@ impl Quantity {
     /// The list that the number comes from, if the number is on the scale of its values, as a
     /// percentile is.
     pub fn list(&self) -> Option<&List> {
-        if let [(Basis::List(list), Effect::Places)] = &self.basis[..] { Some(list) } else { None }
+        if let [(Basis::List(list), Effect::SameScale)] = &self.basis[..] {
+            Some(list)
+        } else {
+            None
+        }
     }
 
     /// If the number is a prediction for a case, with no arithmetic applied, the index of that
     /// case.
     pub(crate) fn case(&self) -> Option<usize> {
-        if let [(Basis::Prediction(case), Effect::Places)] = self.basis[..] {
+        if let [(Basis::Prediction(case), Effect::SameScale)] = self.basis[..] {
             Some(case)
         } else {
             None

@@ -38,7 +38,7 @@ impl List {
         let (style, effect) = match statistic {
             Statistic::Count => (Style::Plain, Effect::Raises),
             Statistic::Sum => (self.source.style, Effect::Raises),
-            _ => (self.source.style, Effect::Places),
+            _ => (self.source.style, Effect::SameScale),
         };
         let mut number = Quantity::measured(&self.measurements.statistic(statistic, rank), style);
         number.name = Some(match rank.filter(|_| statistic == Statistic::Percentile) {
@@ -66,7 +66,7 @@ impl List {
     /// Converts one of the list's values to a number.
     pub(crate) fn number(&self, value: &Datum) -> Quantity {
         Quantity::measured(value, self.source.style)
-            .resting_on(Basis::List(self.clone()), Effect::Places)
+            .resting_on(Basis::List(self.clone()), Effect::SameScale)
     }
 
     /// The share of ones in a list of ones and zeros.

@@ -94,15 +94,15 @@ impl<T> Table<T> {
                 Fault::new("these tables have different keys").hint("give both the same `by:`")
             );
         }
-        let elsewhere = pair(self.elsewhere(), other.elsewhere());
+        let default_value = pair(self.default_value(), other.default_value());
         if self.only().is_some() && other.only().is_some() {
-            return elsewhere.map(Table::of_one);
+            return default_value.map(Table::of_one);
         }
         let row = |key: &RowKey| Ok((key.clone(), pair(self.get(key), other.get(key))?));
         let rows = keys.into_iter().map(row).collect::<Result<_, Fault>>()?;
         Ok(match self.only() {
-            Some(_) => other.with_rows(rows, elsewhere.ok()),
-            None => self.with_rows(rows, elsewhere.ok()),
+            Some(_) => other.with_rows(rows, default_value.ok()),
+            None => self.with_rows(rows, default_value.ok()),
         })
     }
 
@@ -121,11 +121,11 @@ impl<T> Table<T> {
     }
 
     fn get(&self, key: &RowKey) -> Option<&T> {
-        self.row(key).or_else(|| self.elsewhere())
+        self.row(key).or_else(|| self.default_value())
     }
 
     /// The value for a key that has no row.
-    fn elsewhere(&self) -> Option<&T> {
+    fn default_value(&self) -> Option<&T> {
         self.only().or(self.absent.as_deref())
     }
 }
@@ -169,7 +169,7 @@ impl Table<Quantity> {
                 name += &format!(" #{}", case.index() + 1);
             }
             let number = Quantity::predicted(prediction, measure)
-                .resting_on(Basis::Prediction(case.index()), Effect::Places);
+                .resting_on(Basis::Prediction(case.index()), Effect::SameScale);
             rows.push((RowKey::from([Datum::Text(name.into())]), number));
         }
         rows.sort_by(|a, b| a.0.cmp(&b.0));

@@ -13,8 +13,8 @@ use spoor_model::{Formula, TraceSet};
 
 use super::log::LiveLog;
 use super::message::{Halt, Outbox, Topic};
+use super::plan::{FollowedRule, LogPlan};
 use super::routes::{Route, loads_under};
-use super::tasks::{Subject, Task};
 use crate::cache::Key;
 use crate::engine::Engine;
 use crate::fault::Fault;
@@ -33,15 +33,15 @@ pub(super) struct Auditor {
     /// The latest run. Holding it keeps the learned rules cached.
     pub(super) run: Run,
     /// Why each unchecked assertion is not checked.
-    doubts: BTreeMap<StatementId, Doubt>,
+    doubts: BTreeMap<StatementId, UncheckedCause>,
     /// The number of audits so far, and the earliest time for the next audit.
     count: u64,
     next: Instant,
 }
 
-struct Doubt {
+struct UncheckedCause {
     cause: Fault,
-    is_told: bool,
+    is_reported: bool,
     /// Whether the cause is permanent, so that no later line of the log can remove it.
     is_final: bool,
 }
@@ -80,9 +80,9 @@ impl Auditor {
     }
 
     /// Records and reports that an assertion cannot be checked at all.
-    pub(super) fn give_up(&mut self, id: StatementId, cause: Fault, outbox: &mut Outbox) {
-        let mut doubt = Doubt { cause, is_told: false, is_final: true };
-        doubt.tell(id, outbox);
+    pub(super) fn mark_uncheckable(&mut self, id: StatementId, cause: Fault, outbox: &mut Outbox) {
+        let mut doubt = UncheckedCause { cause, is_reported: false, is_final: true };
+        doubt.report(id, outbox);
         self.doubts.insert(id, doubt);
     }
 
@@ -90,7 +90,7 @@ impl Auditor {
     /// it is only about something that has not yet appeared in the log.
     pub(super) fn audit(
         &mut self,
-        logs: &mut [(Subject, LiveLog)],
+        logs: &mut [(LogPlan, LiveLog)],
         outbox: &mut Outbox,
     ) -> Result<(), Halt> {
         if !logs.iter().any(|(_, log)| log.is_unaudited) {
@@ -98,27 +98,25 @@ impl Auditor {
         }
         let (started, mut evident) = (Instant::now(), HashMap::new());
         self.count += 1;
-        for (index, (subject, log)) in logs.iter_mut().enumerate() {
-            log.require_times().map_err(|fault| subject.error(&self.run.program, &fault))?;
-            let (key, mut sample) = (Key::of(("sample", index, self.count)), log.described.clone());
+        for (index, (plan, log)) in logs.iter_mut().enumerate() {
+            log.require_times().map_err(|fault| plan.error(&self.run.program, &fault))?;
+            let (key, mut sample) =
+                (Key::of(("sample", index, self.count)), log.sample_log.clone());
             evident.extend(
-                subject
-                    .tasks
-                    .iter()
-                    .filter_map(|it| Some((it.assertion, late_attribute(it, log)?))),
+                plan.rules.iter().filter_map(|it| Some((it.assertion, late_attribute(it, log)?))),
             );
             // Once events have been checked, an ambiguous number does not stop following. It only
             // marks the assertions that read it as not checked.
             if outbox.totals.events > 0 {
                 let traces = Traces::read(key, sample.clone());
-                let question = |task: &Task| {
-                    Some((task.assertion, task.formulae().find_map(|it| traces.require(it).err())?))
+                let question = |rule: &FollowedRule| {
+                    Some((rule.assertion, rule.formulae().find_map(|it| traces.require(it).err())?))
                 };
-                evident.extend(subject.tasks.iter().filter_map(question));
+                evident.extend(plan.rules.iter().filter_map(question));
                 sample.dismiss(|topic| matches!(topic, Question::Numbers(_)));
             }
             let traces = Traces::read(key, sample);
-            self.part.given.extend(subject.sites.iter().map(|&site| (site, traces.clone())));
+            self.part.given.extend(plan.sites.iter().map(|&site| (site, traces.clone())));
             log.is_unaudited = false;
         }
         self.run =
@@ -131,12 +129,15 @@ impl Auditor {
             match (self.doubts.remove(&id), evident.remove(&id).zip(Some(true)).or(of_run)) {
                 (Some(old), _) if old.is_final => _ = self.doubts.insert(id, old),
                 (old, Some((cause, is_evident))) => {
-                    let is_told =
-                        old.is_some_and(|it| it.is_told && it.cause.message == cause.message);
-                    let doubt =
-                        self.doubts.entry(id).or_insert(Doubt { cause, is_told, is_final: false });
+                    let is_reported =
+                        old.is_some_and(|it| it.is_reported && it.cause.message == cause.message);
+                    let doubt = self.doubts.entry(id).or_insert(UncheckedCause {
+                        cause,
+                        is_reported,
+                        is_final: false,
+                    });
                     if is_evident {
-                        doubt.tell(id, outbox);
+                        doubt.report(id, outbox);
                     }
                 }
                 (_, None) => {}
@@ -147,9 +148,9 @@ impl Auditor {
     }
 }
 
-impl Doubt {
-    fn tell(&mut self, id: StatementId, outbox: &mut Outbox) {
-        if !std::mem::replace(&mut self.is_told, true) {
+impl UncheckedCause {
+    fn report(&mut self, id: StatementId, outbox: &mut Outbox) {
+        if !std::mem::replace(&mut self.is_reported, true) {
             let message = format!("not checked: {}", self.cause.message);
             outbox.notice(Topic::NotChecked, Some(id), Fault { message, ..self.cause.clone() });
         }
@@ -157,11 +158,11 @@ impl Doubt {
 }
 
 /// The error for a rule that reads a case attribute which some case gave only after its first row.
-fn late_attribute(task: &Task, log: &LiveLog) -> Option<Fault> {
+fn late_attribute(rule: &FollowedRule, log: &LiveLog) -> Option<Fault> {
     let attributes = log.monitor.signature.attributes().enumerate();
     let mut late = attributes.filter(|it| log.progress.came_late.contains(&it.0)).map(|it| it.1);
     let attribute = name(
-        late.find(|&it| task.formulae().flat_map(Formula::attributes).any(|read| read == it))?,
+        late.find(|&it| rule.formulae().flat_map(Formula::attributes).any(|read| read == it))?,
     );
     let text = format!(
         "a case gives its `{attribute}` only after its first row, so earlier steps were checked without it"

@@ -19,15 +19,15 @@ const LIKELY_DELAY: Nanos = 3_600 * SECOND;
 impl LiveLog {
     pub(super) fn check(&mut self, rows: &Rows, outbox: &mut Outbox) {
         let [own, of_traces] = [false, true].map(|is_of_trace| self.columns(rows, is_of_trace));
-        self.note_clock(rows, outbox);
-        self.note_blanks(rows, &of_traces, outbox);
+        self.warn_of_separate_clocks(rows, outbox);
+        self.track_omitted_attributes(rows, &of_traces, outbox);
         // A file that has not given a time yet holds back the events of all other files.
         let horizon = rows.horizon.map(|time| time.get().unwrap_or(Nanos::MIN / 2));
         let clock = if rows.has_one_clock { Clock::Shared { horizon } } else { Clock::OfEachCase };
         let symbols =
             Vec::from_iter(rows.symbol_names.iter().map(|it| self.monitor.symbol(it, clock)));
         let stream = self.progress.streams.entry(rows.stream).or_default();
-        stream.heard = Some(Instant::now());
+        stream.last_received = Some(Instant::now());
         for (row, &line) in rows.lines.iter().enumerate() {
             let place = || Some((PathBuf::from(rows.file_of(row)), line.try_into().ok()));
             let time = rows.times.get(row).and_then(|time| time.get());
@@ -102,7 +102,7 @@ impl LiveLog {
 
     /// Warns once if the settings or rules need a clock that all cases share, but each case has its
     /// own clock.
-    fn note_clock(&mut self, rows: &Rows, outbox: &mut Outbox) {
+    fn warn_of_separate_clocks(&mut self, rows: &Rows, outbox: &mut Outbox) {
         let is_needed =
             self.monitor.idle.is_some() || self.monitor.lateness > 0 || self.needs_times;
         if is_needed
@@ -123,7 +123,12 @@ impl LiveLog {
     /// Makes the monitor remember each case attribute that some row has omitted. During the log's
     /// first rows it remembers all case attributes, because it is too early to know which are
     /// omitted.
-    fn note_blanks(&mut self, rows: &Rows, of_traces: &[Option<&Values>], outbox: &mut Outbox) {
+    fn track_omitted_attributes(
+        &mut self,
+        rows: &Rows,
+        of_traces: &[Option<&Values>],
+        outbox: &mut Outbox,
+    ) {
         let (signature, progress) = (&self.monitor.signature, &mut self.progress);
         let mut remembered = Vec::new();
         for (slot, attribute) in signature.attributes().enumerate() {
@@ -143,7 +148,8 @@ impl LiveLog {
                 outbox.notice(Topic::Memory, None, Fault::new(text).hint(IDLE_HINT));
             }
             remembered.extend(
-                (progress.left_out.contains(&slot) || progress.sample.is_whole()).then_some(slot),
+                (progress.left_out.contains(&slot) || progress.sample.has_every_row())
+                    .then_some(slot),
             );
         }
         self.monitor.signature.remembered = remembered;

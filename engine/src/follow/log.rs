@@ -13,7 +13,7 @@ use spoor_model::Nanos;
 use spoor_model::monitor::{Event, Load, Monitor, Stream};
 
 use super::message::{Outbox, Topic};
-use super::sample::Sample;
+use super::sample::RowSample;
 use super::times::TimeStyle;
 use crate::fault::Fault;
 
@@ -22,7 +22,7 @@ pub(super) struct LiveLog {
     pub(super) monitor: Monitor,
     pub(super) progress: Progress,
     /// The sample as a `Log`, for the audit. `times` is the format of its times.
-    pub(super) described: Log,
+    pub(super) sample_log: Log,
     pub(super) times: TimeStyle,
     /// The events and text values that the log's rules name.
     pub(super) named: HashSet<String>,
@@ -31,7 +31,7 @@ pub(super) struct LiveLog {
     pub(super) is_unaudited: bool,
     /// Whether the log must be audited before more rows are checked, because it is new or its
     /// number of open questions has changed.
-    pub(super) has_news: bool,
+    pub(super) needs_audit_now: bool,
     pub(super) has_ended: bool,
     /// Whether the user has been warned that the log's cases share no clock.
     pub(super) lacks_clock: bool,
@@ -45,7 +45,7 @@ pub(super) struct LiveLog {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub(super) streams: BTreeMap<u32, OpenStream>,
-    pub(super) sample: Sample,
+    pub(super) sample: RowSample,
     /// The indices of the case attributes that some row has omitted. `came_late` has the case
     /// attributes that first appeared after a case's first row.
     pub(super) left_out: BTreeSet<usize>,
@@ -59,11 +59,11 @@ pub(super) struct OpenStream {
     pub(super) time: Option<Nanos>,
     /// When the stream's latest rows arrived.
     #[serde(skip)]
-    pub(super) heard: Option<Instant>,
+    pub(super) last_received: Option<Instant>,
 }
 
 /// A log's path and its options for reading.
-pub(super) struct Source {
+pub(super) struct LogSource {
     /// `None` for standard input.
     pub(super) path: Option<PathBuf>,
     pub(super) options: spoor_formats::Options,
@@ -81,7 +81,7 @@ pub(super) enum Polled {
 
 impl LiveLog {
     pub(super) fn open(
-        source: &Source,
+        source: &LogSource,
         until_end: bool,
         saved: Option<(Position, Progress)>,
     ) -> Result<Self, Fault> {
@@ -89,20 +89,20 @@ impl LiveLog {
         let tail = Tail::new(source.path.as_deref(), &source.options, until_end, position)?;
         let mut progress: Progress = progress.unwrap_or_default();
         progress.streams.values_mut().for_each(|stream| stream.cases.reset_alarms());
-        let described = tail.describe(progress.sample.traces());
+        let sample_log = tail.describe(progress.sample.traces());
         // Give the monitor the sample now, because dates in rules are read in the log's time zone.
         let mut monitor = Monitor::default();
-        monitor.signature.set_sample(described.traces.clone());
+        monitor.signature.set_sample(sample_log.traces.clone());
         Ok(Self {
-            times: TimeStyle::of(&described),
+            times: TimeStyle::of(&sample_log),
             tail,
             monitor,
             progress,
-            described,
+            sample_log,
             named: HashSet::new(),
             needs_times: false,
             is_unaudited: false,
-            has_news: true,
+            needs_audit_now: true,
             has_ended: false,
             questions: 0,
             lacks_clock: false,
@@ -111,27 +111,24 @@ impl LiveLog {
     }
 
     /// Passes the current sample to the monitor, and marks the log for another audit.
-    pub(super) fn describe(&mut self) {
-        self.described = self.tail.describe(self.progress.sample.traces());
-        self.times = TimeStyle::of(&self.described);
+    pub(super) fn refresh_sample(&mut self) {
+        self.sample_log = self.tail.describe(self.progress.sample.traces());
+        self.times = TimeStyle::of(&self.sample_log);
         let (signature, times) = (&mut self.monitor.signature, self.times.clone());
-        signature.set_sample(self.described.traces.clone());
+        signature.set_sample(self.sample_log.traces.clone());
         self.monitor.spell_time = Box::new(move |time| times.for_people(time));
         self.is_unaudited = true;
     }
 
-    pub(super) fn poll(
-        &mut self,
-        patience: Duration,
-        outbox: &mut Outbox,
-    ) -> Result<Polled, Fault> {
-        match self.tail.poll(patience)? {
+    pub(super) fn poll(&mut self, timeout: Duration, outbox: &mut Outbox) -> Result<Polled, Fault> {
+        match self.tail.poll(timeout)? {
             Update::Rows(rows) if rows.lines.is_empty() => {}
             Update::Rows(rows) => {
                 let questions = self.tail.questions().len();
-                self.has_news |= std::mem::replace(&mut self.questions, questions) != questions;
-                if self.progress.sample.observe(&rows, &self.named) || self.has_news {
-                    self.describe();
+                self.needs_audit_now |=
+                    std::mem::replace(&mut self.questions, questions) != questions;
+                if self.progress.sample.observe(&rows, &self.named) || self.needs_audit_now {
+                    self.refresh_sample();
                 }
                 return Ok(Polled::Rows(rows.into()));
             }
@@ -151,9 +148,9 @@ impl LiveLog {
             (None, 1..) => "--lateness",
             (None, _) => return Ok(()),
         };
-        match self.described.questions().find(|it| it.topic == Question::Times) {
+        match self.sample_log.questions().find(|it| it.topic == Question::Times) {
             Some(question) => Err(question.error.into()),
-            None if self.times.has_times() || self.described.traces.is_empty() => Ok(()),
+            None if self.times.has_times() || self.sample_log.traces.is_empty() => Ok(()),
             None => Err(Fault::new(format!(
                 "`{flag}` is a length of time in the log, but its events have no times"
             ))
@@ -165,7 +162,7 @@ impl LiveLog {
     /// time since the last rows also counts towards deadlines.
     pub(super) fn wait(&mut self, wall_clock: bool) {
         for stream in self.progress.streams.values_mut() {
-            let silence = stream.heard.get_or_insert_with(Instant::now).elapsed();
+            let silence = stream.last_received.get_or_insert_with(Instant::now).elapsed();
             self.monitor.wait(&mut stream.cases, silence.as_nanos() as Nanos, wall_clock);
         }
     }

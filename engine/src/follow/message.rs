@@ -8,7 +8,7 @@ pub(super) const IDLE_HINT: &str =
     "end a case after a quiet spell with `--idle`, such as `--idle 1h`";
 
 /// How many bad lines, and how many late events, are reported individually.
-const TOLD: u64 = 100;
+const REPORTED_INDIVIDUALLY: u64 = 100;
 
 pub enum Message {
     Violation(Violation),
@@ -122,9 +122,11 @@ impl Outbox {
     /// Reports each of the first few occurrences, and after that only one each time `count`
     /// doubles.
     fn counted(&mut self, topic: Topic, count: u64, what: &str, text: impl FnOnce() -> Fault) {
-        if count < TOLD {
+        if count < REPORTED_INDIVIDUALLY {
             self.notice(topic, None, text());
-        } else if count.is_multiple_of(TOLD) && (count / TOLD).is_power_of_two() {
+        } else if count.is_multiple_of(REPORTED_INDIVIDUALLY)
+            && (count / REPORTED_INDIVIDUALLY).is_power_of_two()
+        {
             let text = text();
             let message = format!(
                 "{} ({count} {what} so far; the next {} are only counted)",

@@ -5,15 +5,15 @@
 //! meaningless.
 
 mod audit;
+mod driver;
 mod feed;
 mod log;
 mod message;
+mod plan;
 mod routes;
 mod sample;
 mod state;
-mod tasks;
 mod times;
-mod watch;
 
+pub use driver::{Follow, FollowSettings};
 pub use message::{Halt, Message, Notice, Topic, Totals, Violation};
-pub use watch::{Follow, FollowSettings};

@@ -13,14 +13,14 @@ pub(super) struct Route {
     pub(super) assertion: StatementId,
     pub(super) load: Site,
     /// The selections in the order in which they apply, each with its formula or its keys.
-    pub(super) selections: Vec<(Selecting, Site)>,
+    pub(super) selections: Vec<(SelectionKind, Site)>,
     pub(super) is_ongoing: bool,
     pub(super) rules: ExprId,
     pub(super) wanted: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Selecting {
+pub(super) enum SelectionKind {
     Where,
     Without,
     Before,
@@ -86,20 +86,22 @@ fn route(
     let (mut site, mut selections, mut is_ongoing) = ((assertion, traces), Vec::new(), false);
     loop {
         let (id, expr) = site;
-        let mut select = |selecting, traces, by| {
-            selections.insert(0, (selecting, (id, by)));
+        let mut select = |kind, traces, by| {
+            selections.insert(0, (kind, (id, by)));
             (id, traces)
         };
         site = match (&program.statement(id).exprs[expr].kind, program.checked(id).meanings[expr]) {
-            (&ExprKind::Where(traces, formula), _) => select(Selecting::Where, traces, formula),
-            (&ExprKind::Without(traces, formula), _) => select(Selecting::Without, traces, formula),
-            (&ExprKind::By(traces, keys), _) => select(Selecting::By, traces, keys),
+            (&ExprKind::Where(traces, formula), _) => select(SelectionKind::Where, traces, formula),
+            (&ExprKind::Without(traces, formula), _) => {
+                select(SelectionKind::Without, traces, formula)
+            }
+            (&ExprKind::By(traces, keys), _) => select(SelectionKind::By, traces, keys),
             (_, Meaning::Declaration(declaration)) => match program.statement(declaration).body {
                 Body::Value(value) => (declaration, value),
                 _ => return Err("its traces are typed in, and come from no log".into()),
             },
             (ExprKind::Call(_, arguments), Meaning::Builtin(Function::Before)) => {
-                select(Selecting::Before, arguments[0].value, arguments[1].value)
+                select(SelectionKind::Before, arguments[0].value, arguments[1].value)
             }
             (ExprKind::Call(_, arguments), Meaning::Builtin(Function::Ongoing)) => {
                 is_ongoing = true;

@@ -20,7 +20,7 @@ const KINDS: usize = 100;
 const TEXT_CHARACTERS: usize = 1_000;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Sample {
+pub(super) struct RowSample {
     rows: Vec<Row>,
     /// Every attribute that the log has had, whether or not a rule reads it.
     attributes: Vec<String>,
@@ -41,7 +41,7 @@ struct Row {
     values: Vec<(String, bool, String)>,
 }
 
-impl Sample {
+impl RowSample {
     /// Adds the `rows` that have something new, and returns whether the sample changed. Events and
     /// texts that are `named` in the spec are kept regardless of the limits.
     pub(super) fn observe(&mut self, rows: &Rows, named: &HashSet<String>) -> bool {
@@ -163,7 +163,7 @@ impl Sample {
     }
 
     /// Whether the sample still has every row of the log.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(super) fn has_every_row(&self) -> bool {
         self.rows.len() < FIRST_ROWS
     }
 }

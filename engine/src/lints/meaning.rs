@@ -32,7 +32,7 @@ pub(super) fn sizes(arena: &Arena) -> Vec<u32> {
 
 /// Warns about a written formula that no trace or every trace satisfies, or that has a redundant
 /// conjunct.
-pub(super) fn idle_formula(
+pub(super) fn trivial_or_redundant(
     session: &mut Session<'_>,
     store: &Store,
     sizes: &[u32],

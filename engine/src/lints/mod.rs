@@ -15,8 +15,10 @@ pub(crate) fn warnings(session: &mut Session<'_>, store: &Store, audit: &Audit) 
     let mut warnings = names::warnings(store, audit);
     let sizes = meaning::sizes(&store.arena);
     for (id, statement) in store.program.statements(FileId::ROOT) {
-        warnings.extend(meaning::idle_formula(session, store, &sizes, id).into_iter().flatten());
-        warnings.extend(selections::lists_to_drop(statement));
+        warnings.extend(
+            meaning::trivial_or_redundant(session, store, &sizes, id).into_iter().flatten(),
+        );
+        warnings.extend(selections::list_after_without(statement));
         warnings.extend(selections::first_steps_only(session, store, id));
     }
     warnings

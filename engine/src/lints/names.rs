@@ -29,7 +29,7 @@ pub(super) fn warnings(store: &Store, audit: &Audit) -> Vec<Diagnostic> {
     let statements = program.statements(FileId::ROOT);
     let about_data = statements.filter(|(_, statement)| !is_pure_reasoning(statement));
     let unknown = about_data.flat_map(|(id, _)| names.unknown(id));
-    hidden_propositions(program, data).chain(unknown.take(UNKNOWN_NAMES)).collect()
+    shadowed_propositions(program, data).chain(unknown.take(UNKNOWN_NAMES)).collect()
 }
 
 fn is_pure_reasoning(statement: &Statement) -> bool {
@@ -56,7 +56,7 @@ fn lacks_data(store: &Store) -> bool {
     })
 }
 
-fn hidden_propositions(program: &Program, data: &Data) -> impl Iterator<Item = Diagnostic> {
+fn shadowed_propositions(program: &Program, data: &Data) -> impl Iterator<Item = Diagnostic> {
     let hiding =
         program.visible(FileId::ROOT).into_iter().filter(|&id| data.has_event(program.name(id)));
     hiding.filter_map(|id| {

@@ -15,7 +15,7 @@ const PARTS: usize = 64;
 
 /// Warns about `without [a, b]`. A list holds only where all its items hold, which is rarely what
 /// the user meant.
-pub(super) fn lists_to_drop(statement: &Statement) -> impl Iterator<Item = Diagnostic> {
+pub(super) fn list_after_without(statement: &Statement) -> impl Iterator<Item = Diagnostic> {
     statement.exprs.iter().filter_map(|expr| {
         let ExprKind::Without(_, dropped) = expr.kind else { return None };
         let dropped = &statement.exprs[dropped];

@@ -8,9 +8,9 @@ use spoor_dsl::{Function, Program, StatementId};
 use spoor_model::monitor::Selection;
 use spoor_model::{Formula, Node};
 
-use super::log::Source;
+use super::log::LogSource;
 use super::message::Halt;
-use super::routes::{Route, Selecting, Site};
+use super::routes::{Route, SelectionKind, Site};
 use crate::fault::Fault;
 use crate::named::STDIN;
 use crate::options::Options;
@@ -22,7 +22,7 @@ use crate::value::Value;
 const TITLE: usize = 200;
 
 /// One rule of one assertion.
-pub(super) struct Task {
+pub(super) struct FollowedRule {
     pub(super) assertion: StatementId,
     pub(super) title: String,
     pub(super) selections: Vec<Selection>,
@@ -32,52 +32,52 @@ pub(super) struct Task {
 }
 
 /// A log to follow, with all the rules to check on it.
-pub(super) struct Subject {
+pub(super) struct LogPlan {
     /// The path as it is written, and the options.
     written: (String, Options),
     /// The `load` calls that read this log.
     pub(super) sites: Vec<Site>,
-    pub(super) source: Source,
-    pub(super) tasks: Vec<Task>,
+    pub(super) source: LogSource,
+    pub(super) rules: Vec<FollowedRule>,
 }
 
 /// Groups the rules of the `routes` by log. The `run` must have evaluated their assertions.
-pub(super) fn subjects(run: &Run, routes: &[Route]) -> Result<Vec<Subject>, Fault> {
-    let mut subjects: Vec<Subject> = Vec::new();
+pub(super) fn plans(run: &Run, routes: &[Route]) -> Result<Vec<LogPlan>, Fault> {
+    let mut plans: Vec<LogPlan> = Vec::new();
     for route in routes {
-        let new = Subject::new(&run.program, route.load)?;
-        let index = subjects
+        let new = LogPlan::new(&run.program, route.load)?;
+        let index = plans
             .iter()
             .position(|it| it.source.path == new.source.path && it.written.1 == new.written.1);
         if index.is_none()
             && new.source.path.is_none()
-            && subjects.iter().any(|it| it.source.path.is_none())
+            && plans.iter().any(|it| it.source.path.is_none())
         {
             return Err(Fault::new("standard input is loaded twice, with different options")
                 .hint("load it once, and make the other sets from that one"));
         }
         let index = index.unwrap_or_else(|| {
-            subjects.push(new);
-            subjects.len() - 1
+            plans.push(new);
+            plans.len() - 1
         });
-        subjects[index].sites.push(route.load);
-        subjects[index].tasks.extend(tasks(run, route).ok_or_else(Fault::bug)?);
+        plans[index].sites.push(route.load);
+        plans[index].rules.extend(rules(run, route).ok_or_else(Fault::bug)?);
     }
-    for subject in &mut subjects {
+    for plan in &mut plans {
         let attributes =
-            Vec::from_iter(subject.formulae().flat_map(Formula::attributes).map(String::from));
-        subject.source.options.decode_only(attributes);
+            Vec::from_iter(plan.formulae().flat_map(Formula::attributes).map(String::from));
+        plan.source.options.decode_only(attributes);
     }
-    Ok(subjects)
+    Ok(plans)
 }
 
 /// Describes, as text, everything that a saved state depends on.
-pub(super) fn description(subjects: &[Subject]) -> String {
+pub(super) fn description(plans: &[LogPlan]) -> String {
     let mut text = String::new();
-    for Subject { written: (path, options), tasks, .. } in subjects {
+    for LogPlan { written: (path, options), rules, .. } in plans {
         _ = writeln!(text, "load {path}{}", options.as_arguments());
-        for task in tasks {
-            for selection in &task.selections {
+        for rule in rules {
+            for selection in &rule.selections {
                 let word = match selection {
                     Selection::Where(_) => "where",
                     Selection::Without(_) => "without",
@@ -87,13 +87,13 @@ pub(super) fn description(subjects: &[Subject]) -> String {
                 let formulae = Vec::from_iter(selection.formulae().iter().map(Formula::to_string));
                 _ = writeln!(text, "{word} {}", formulae.join(", "));
             }
-            _ = writeln!(text, "{} {}", task.wanted, task.formula);
+            _ = writeln!(text, "{} {}", rule.wanted, rule.formula);
         }
     }
     text
 }
 
-impl Subject {
+impl LogPlan {
     fn new(program: &Program, (id, expr): Site) -> Result<Self, Fault> {
         let (module, statement) = (program.module(id.file), program.statement(id));
         let ExprKind::Call(_, arguments) = &statement.exprs[expr].kind else {
@@ -108,11 +108,11 @@ impl Subject {
                 None => path = values.concat(),
             }
         }
-        let source = Source {
+        let source = LogSource {
             path: (path != STDIN).then(|| module.resolve(&path)),
             options: options.for_reading()?,
         };
-        Ok(Self { written: (path, options), sites: Vec::new(), source, tasks: Vec::new() })
+        Ok(Self { written: (path, options), sites: Vec::new(), source, rules: Vec::new() })
     }
 
     /// Turns a fault in the log into an error at the log's first `load`.
@@ -122,7 +122,7 @@ impl Subject {
     }
 
     pub(super) fn formulae(&self) -> impl Iterator<Item = &Formula> {
-        self.tasks.iter().flat_map(Task::formulae)
+        self.rules.iter().flat_map(FollowedRule::formulae)
     }
 
     /// The events and text values that the log's rules name.
@@ -136,28 +136,28 @@ impl Subject {
     }
 }
 
-impl Task {
+impl FollowedRule {
     pub(super) fn formulae(&self) -> impl Iterator<Item = &Formula> {
         self.selections.iter().flat_map(Selection::formulae).chain([&self.formula])
     }
 }
 
-fn tasks(run: &Run, route: &Route) -> Option<Vec<Task>> {
+fn rules(run: &Run, route: &Route) -> Option<Vec<FollowedRule>> {
     let &Route { assertion, wanted, is_ongoing, .. } = route;
-    let selection = |&(selecting, (id, expr)): &(Selecting, Site)| {
+    let selection = |&(kind, (id, expr)): &(SelectionKind, Site)| {
         let formula = || Some(run.expression(id, expr)?.rules().first()?.formula.clone());
-        Some(match selecting {
-            Selecting::Where => Selection::Where(formula()?),
-            Selecting::Without => Selection::Without(formula()?),
-            Selecting::Before => Selection::Before(formula()?),
-            Selecting::By => Selection::By(run.store.keys.get(&(id, expr))?.clone()),
+        Some(match kind {
+            SelectionKind::Where => Selection::Where(formula()?),
+            SelectionKind::Without => Selection::Without(formula()?),
+            SelectionKind::Before => Selection::Before(formula()?),
+            SelectionKind::By => Selection::By(run.store.keys.get(&(id, expr))?.clone()),
         })
     };
     let selections = route.selections.iter().map(selection).collect::<Option<Vec<_>>>()?;
     let value = run.expression(assertion, route.rules)?;
     let written =
         run.program.root().file.slice(run.program.statement(assertion).exprs[route.rules].span);
-    let task = |title, formula| Task {
+    let rule = |title, formula| FollowedRule {
         assertion,
         title,
         selections: selections.clone(),
@@ -167,10 +167,10 @@ fn tasks(run: &Run, route: &Route) -> Option<Vec<Task>> {
     };
     Some(match &value {
         Value::Rules(list) if wanted => {
-            list.rules.iter().map(|it| task(it.title(TITLE), it.formula.clone())).collect()
+            list.rules.iter().map(|it| rule(it.title(TITLE), it.formula.clone())).collect()
         }
         // A trace violates a list if it breaks any of its rules.
-        _ => vec![task(
+        _ => vec![rule(
             one_line(written, TITLE),
             Formula::all(value.rules().iter().map(|it| &it.formula)),
         )],

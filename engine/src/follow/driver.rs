@@ -14,9 +14,9 @@ use spoor_model::{Budget, Formula, Nanos, Node, Unary};
 use super::audit::Auditor;
 use super::log::{LiveLog, Polled};
 use super::message::{Halt, IDLE_HINT, Message, Outbox, Topic, Totals, Violation};
+use super::plan::{FollowedRule, LogPlan, description, plans};
 use super::routes::routes;
 use super::state;
-use super::tasks::{Subject, Task, description, subjects};
 use crate::fault::Fault;
 use crate::job::Scheduler;
 
@@ -50,7 +50,7 @@ impl FollowSettings {
 
 pub struct Follow {
     settings: FollowSettings,
-    logs: Vec<(Subject, LiveLog)>,
+    logs: Vec<(LogPlan, LiveLog)>,
     /// A description of everything that a saved state depends on.
     description: String,
     auditor: Auditor,
@@ -73,11 +73,11 @@ impl Follow {
         Halt::on_errors(&program.diagnostics)?;
         let (routes, others) = routes(&program);
         let auditor = Auditor::new(Arc::clone(&program), &routes, scheduler)?;
-        let subjects = subjects(&auditor.run, &routes)?;
+        let plans = plans(&auditor.run, &routes)?;
         let mut follow = Self {
             settings,
             logs: Vec::new(),
-            description: description(&subjects),
+            description: description(&plans),
             auditor,
             outbox: Outbox::default(),
             violations: routes.iter().map(|it| (it.assertion, 0)).collect(),
@@ -90,26 +90,26 @@ impl Follow {
         }
         let saved = saved.map(|bytes| state::decode(&follow.description, bytes));
         let mut saved = saved.transpose().map_err(Halt::State)?.into_iter().flatten();
-        for subject in subjects {
+        for plan in plans {
             let log = LiveLog::open(
-                &subject.source,
+                &plan.source,
                 settings.until_end && !settings.leaves_open(),
                 saved.next(),
             );
-            let log = log.map_err(|fault| subject.error(&program, &fault))?;
-            follow.add(subject, log);
+            let log = log.map_err(|fault| plan.error(&program, &fault))?;
+            follow.add(plan, log);
         }
         Ok(follow)
     }
 
     /// Adds a log, and registers its rules with its monitor.
-    fn add(&mut self, mut subject: Subject, mut log: LiveLog) {
+    fn add(&mut self, mut plan: LogPlan, mut log: LiveLog) {
         (log.monitor.idle, log.monitor.lateness) = (self.settings.idle, self.settings.lateness);
         if let Ok(nanos @ 1..) = self.settings.lateness.try_into() {
             log.tail.set_wait(Duration::from_nanos(nanos));
         }
         let mut warned = HashSet::new();
-        subject.tasks.retain(|Task { assertion, selections, formula, wanted, .. }| {
+        plan.rules.retain(|FollowedRule { assertion, selections, formula, wanted, .. }| {
             let added = log.monitor.add(selections, formula, *wanted);
             match &added {
                 Ok(Some(remembering))
@@ -118,16 +118,18 @@ impl Follow {
                     self.outbox.notice(Topic::Memory, Some(*assertion), growth(remembering));
                 }
                 Ok(_) => {}
-                Err(error) => {
-                    self.auditor.give_up(*assertion, error.clone().into(), &mut self.outbox)
-                }
+                Err(error) => self.auditor.mark_uncheckable(
+                    *assertion,
+                    error.clone().into(),
+                    &mut self.outbox,
+                ),
             }
             added.is_ok()
         });
-        log.named = subject.names();
-        log.needs_times = subject.formulae().flat_map(Formula::nodes).any(Node::needs_times);
-        log.describe();
-        self.logs.push((subject, log));
+        log.named = plan.names();
+        log.needs_times = plan.formulae().flat_map(Formula::nodes).any(Node::needs_times);
+        log.refresh_sample();
+        self.logs.push((plan, log));
     }
 
     /// Whether the spec has an assertion to follow.
@@ -138,18 +140,17 @@ impl Follow {
     /// Checks the next rows of each log, and waits up to `timeout` if no log has any. Returns
     /// whether any log is still open. Once `stop` is cancelled, a closed pipe does not count as the
     /// end of its log.
-    pub fn poll(&mut self, patience: Duration, stop: &Budget) -> Result<bool, Halt> {
+    pub fn poll(&mut self, timeout: Duration, stop: &Budget) -> Result<bool, Halt> {
         let open = self.logs.iter().filter(|(_, log)| !log.has_ended).count() as u32;
-        let patience = if self.is_quiet { patience / open.max(1) } else { Duration::ZERO };
+        let timeout = if self.is_quiet { timeout / open.max(1) } else { Duration::ZERO };
         self.is_quiet = true;
         for index in 0..self.logs.len() {
-            let (subject, log) = &mut self.logs[index];
+            let (plan, log) = &mut self.logs[index];
             if log.has_ended {
                 continue;
             }
-            let polled = log.poll(patience, &mut self.outbox);
-            let polled =
-                polled.map_err(|fault| subject.error(&self.auditor.run.program, &fault))?;
+            let polled = log.poll(timeout, &mut self.outbox);
+            let polled = polled.map_err(|fault| plan.error(&self.auditor.run.program, &fault))?;
             self.is_quiet &= matches!(polled, Polled::Quiet);
             let is_pipe = log.tail.is_pipe();
             if matches!(polled, Polled::End(Some(_))) && is_pipe {
@@ -158,7 +159,8 @@ impl Follow {
                     continue;
                 }
             }
-            let is_urgent = matches!(polled, Polled::Rows(_)) && std::mem::take(&mut log.has_news);
+            let is_urgent =
+                matches!(polled, Polled::Rows(_)) && std::mem::take(&mut log.needs_audit_now);
             if is_urgent || self.auditor.is_due() {
                 self.auditor.audit(&mut self.logs, &mut self.outbox)?;
             }
@@ -186,7 +188,7 @@ impl Follow {
             if !self.settings.is_saved {
                 log.flush();
             }
-            log.describe();
+            log.refresh_sample();
         }
         self.collect();
         self.auditor.audit(&mut self.logs, &mut self.outbox)
@@ -228,15 +230,15 @@ impl Follow {
     /// cases. This visits every open case.
     pub fn load(&self) -> (Load, Option<StatementId>) {
         let (mut all, mut heaviest) = (Load::default(), None);
-        for (subject, log) in &self.logs {
+        for (plan, log) in &self.logs {
             let loads = log.loads();
             all.cases += loads.iter().map(|it| it.cases).max().unwrap_or(0);
             all.owed += loads.iter().map(|it| it.owed).sum::<usize>();
             all.owed += log.progress.streams.values().map(|it| it.cases.held()).sum::<usize>();
             let weights = loads
                 .iter()
-                .zip(&subject.tasks)
-                .map(|(it, task)| (it.cases + it.owed, task.assertion));
+                .zip(&plan.rules)
+                .map(|(it, rule)| (it.cases + it.owed, rule.assertion));
             heaviest = heaviest.max(weights.max());
         }
         (all, heaviest.map(|it| it.1))
@@ -250,18 +252,18 @@ impl Follow {
 
     /// Moves the violations that the monitors have found to the outbox.
     fn collect(&mut self) {
-        for (subject, log) in &mut self.logs {
+        for (plan, log) in &mut self.logs {
             for found in log.monitor.violations.drain(..) {
-                let task = &subject.tasks[found.rule];
-                if found.is_at_end && (task.is_ongoing || self.settings.allow_pending) {
+                let rule = &plan.rules[found.rule];
+                if found.is_at_end && (rule.is_ongoing || self.settings.allow_pending) {
                     continue;
                 }
-                let count = self.violations.entry(task.assertion).or_default();
+                let count = self.violations.entry(rule.assertion).or_default();
                 (*count, self.outbox.totals.violations) =
                     (*count + 1, self.outbox.totals.violations + 1);
                 self.outbox.messages.push(Message::Violation(Violation {
-                    assertion: task.assertion,
-                    rule: task.title.clone(),
+                    assertion: rule.assertion,
+                    rule: rule.title.clone(),
                     trace: found.trace,
                     file: found.place.file.to_string(),
                     line: found.place.line,
@@ -269,8 +271,8 @@ impl Follow {
                     reason: found.reason,
                 }));
                 if *count == 1 && !found.is_at_end && !self.settings.until_end {
-                    told_once(task).into_iter().for_each(|it| {
-                        self.outbox.notice(Topic::ToldOnce, Some(task.assertion), it)
+                    reported_once_notice(rule).into_iter().for_each(|it| {
+                        self.outbox.notice(Topic::ToldOnce, Some(rule.assertion), it)
                     });
                 }
             }
@@ -280,7 +282,7 @@ impl Follow {
 
 /// The notice for a rule like `G !panic`. Users may expect it to report every step, but it reports
 /// each trace only once.
-fn told_once(Task { formula, wanted, .. }: &Task) -> Option<Fault> {
+fn reported_once_notice(FollowedRule { formula, wanted, .. }: &FollowedRule) -> Option<Fault> {
     let is_always = matches!(formula[formula.root()], Node::Unary(Unary::Always, _));
     (*wanted && is_always && trigger(formula).is_none()).then(|| {
         Fault::new("this rule tells of each trace once, and then only remembers that it has")

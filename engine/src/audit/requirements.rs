@@ -4,7 +4,7 @@ use spoor_model::{Comparison, Formula, Node, NodeId, Predicate, Relation, Term, 
 
 /// What a term requires of an attribute, ordered from the weakest requirement to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Demand {
+pub(super) enum Requirement {
     /// The name must not be a misspelling. `has(x)` requires no more, because a rule may use it to
     /// say that no step has a value.
     Spelling,
@@ -20,52 +20,56 @@ pub(super) enum Demand {
 }
 
 /// Each attribute term in `formula`, with what the formula requires of it.
-pub(super) fn demands(formula: &Formula) -> Vec<(NodeId, Demand)> {
+pub(super) fn requirements(formula: &Formula) -> Vec<(NodeId, Requirement)> {
     let units = Unit::of_each(formula.nodes());
-    let mut demands: Vec<Option<Demand>> = vec![None; formula.nodes().len()];
+    let mut requirements: Vec<Option<Requirement>> = vec![None; formula.nodes().len()];
     for (id, node) in formula.nodes().iter().enumerate().rev() {
         // The root is a term if the formula is a `by` key or gives the values of a list.
         let is_alone = id == formula.root() as usize && matches!(node, Node::Term(_));
-        demands[id] = demands[id].or(is_alone.then_some(Demand::Presence));
-        let (own, unit) = (demands[id], |id: NodeId| units[id as usize]);
+        requirements[id] = requirements[id].or(is_alone.then_some(Requirement::Presence));
+        let (own, unit) = (requirements[id], |id: NodeId| units[id as usize]);
         let beside = |relation: Relation, other| match unit(other) {
-            Unit::Data if relation.is_equality() || is_literal(&formula[other]) => Demand::Presence,
-            Unit::Data => Demand::Order,
-            Unit::Number | Unit::Seconds | Unit::Percentage => Demand::Numbers,
-            Unit::Instant => Demand::Dates,
+            Unit::Data if relation.is_equality() || is_literal(&formula[other]) => {
+                Requirement::Presence
+            }
+            Unit::Data => Requirement::Order,
+            Unit::Number | Unit::Seconds | Unit::Percentage => Requirement::Numbers,
+            Unit::Instant => Requirement::Dates,
         };
         // If the result must be a date and the other operand is a duration, this operand must be a
         // date too.
         let with = |other| match own {
-            Some(Demand::Dates) if unit(other) == Unit::Seconds => own,
-            Some(Demand::OneUnit | Demand::Spelling) => own,
-            _ => own.map(|_| Demand::Numbers),
+            Some(Requirement::Dates) if unit(other) == Unit::Seconds => own,
+            Some(Requirement::OneUnit | Requirement::Spelling) => own,
+            _ => own.map(|_| Requirement::Numbers),
         };
         let passed = match *node {
             Node::Predicate(Predicate::Compare(_, a, b))
                 if Unit::are_ignored(formula.nodes(), &units, [a, b]) =>
             {
-                vec![(a, Some(Demand::OneUnit)), (b, Some(Demand::OneUnit))]
+                vec![(a, Some(Requirement::OneUnit)), (b, Some(Requirement::OneUnit))]
             }
-            Node::Predicate(Predicate::Has(a)) => vec![(a, Some(Demand::Spelling))],
+            Node::Predicate(Predicate::Has(a)) => vec![(a, Some(Requirement::Spelling))],
             Node::Predicate(Predicate::Compare(relation, a, b)) => {
                 vec![(a, Some(beside(relation, b))), (b, Some(beside(relation, a)))]
             }
-            Node::Predicate(Predicate::Matches(a, _)) => vec![(a, Some(Demand::Presence))],
+            Node::Predicate(Predicate::Matches(a, _)) => vec![(a, Some(Requirement::Presence))],
             Node::Term(Term::Arithmetic(_, a, b)) => vec![(a, with(b)), (b, with(a))],
             Node::Term(Term::Previous { value, .. }) => vec![(value, own)],
-            Node::Term(Term::Fold { value, .. }) => vec![(value, own.max(Some(Demand::Numbers)))],
-            Node::Term(Term::Calendar(_, a)) => vec![(a, Some(Demand::Dates))],
+            Node::Term(Term::Fold { value, .. }) => {
+                vec![(value, own.max(Some(Requirement::Numbers)))]
+            }
+            Node::Term(Term::Calendar(_, a)) => vec![(a, Some(Requirement::Dates))],
             _ => Vec::new(),
         };
-        for (operand, demand) in passed {
-            demands[operand as usize] = demands[operand as usize].max(demand);
+        for (operand, requirement) in passed {
+            requirements[operand as usize] = requirements[operand as usize].max(requirement);
         }
     }
     let is_attribute = |&id: &NodeId| matches!(formula[id], Node::Term(Term::Attribute { .. }));
     (0..=formula.root())
         .filter(is_attribute)
-        .filter_map(|id| Some((id, demands[id as usize]?)))
+        .filter_map(|id| Some((id, requirements[id as usize]?)))
         .collect()
 }
 
