@@ -1,24 +1,25 @@
-//! Runs a checked spec, statement by statement.
+//! Runs a checked spec: evaluates and audits its statements, and holds the results.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use spoor_dsl::syntax::ExprId;
-use spoor_dsl::{Diagnostic, FileId, Keyword, Program, Severity, StatementId};
+use spoor_dsl::{Diagnostic, FileId, Program, Severity, StatementId};
 use spoor_model::Node;
 
 use crate::audit::{Audit, Doubt, Subject};
 use crate::cache::Shared;
 use crate::engine::Engine;
-use crate::evaluate::{Evaluator, StatementResult};
+pub use crate::evaluate::Outcome;
+use crate::evaluate::{Evaluation, evaluation_order};
 use crate::loader::{Request, Source};
 use crate::session::{Halt, Session};
 use crate::store::{Slot, Store};
 use crate::tally::{self, SetGroups};
 use crate::{
-    Assertion, Counts, Fault, Key, Needed, Options, Rule, Scheduler, Tally, Template, Traces,
-    Value, Watched, lints,
+    Counts, Fault, Key, Needed, Options, Rule, Scheduler, Tally, Template, Traces, Value, Watched,
+    lints,
 };
 
 /// The results of a spec. Keep it until the next run has finished, because dropping it evicts its
@@ -40,28 +41,6 @@ pub struct Run {
     doubts: HashMap<StatementId, Arc<Doubt>>,
     watched: Vec<Watched>,
     _held: Vec<Shared>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Outcome {
-    /// The statement has an error, or depends on a statement that has an error.
-    Broken,
-    /// The statement waits for an unfinished job. The job is its `own`, or belongs to a statement
-    /// that it depends on.
-    Waiting {
-        job: Key,
-        own: bool,
-    },
-    /// The value of a declaration or a `show`.
-    Value(Value),
-    /// Like `Value`, for a formula that is written in the spec. Such a formula may refer to many
-    /// others, so it is only built on demand, by [`Run::value`].
-    Written,
-    Assertion(Assertion),
-    /// An assertion that would pass, but that depends on a probable mistake.
-    Unchecked(Assertion, Arc<Doubt>),
-    /// An `import` or a `known`.
-    Nothing,
 }
 
 /// How many of a spec's assertions passed, failed or were not checked.
@@ -127,10 +106,13 @@ impl Engine {
         // noticed.
         let imports = program.imports().iter().map(|module| &module.path);
         session.watched.extend(imports.chain(&program.missing).map(|path| Watched::file(path)));
+        let order = evaluation_order(&program, part.only.as_deref());
+        let Evaluation { store, outcomes, diagnostics } =
+            Evaluation::of(&mut session, &program, &order);
         let mut run = Run {
-            outcomes: vec![Outcome::Broken; program.root().file.statements.len()],
-            diagnostics: program.diagnostics.clone(),
-            store: Store::new(Arc::clone(&program)),
+            outcomes,
+            diagnostics,
+            store,
             program,
             sets: Vec::new(),
             groups: Arc::default(),
@@ -140,9 +122,7 @@ impl Engine {
             watched: Vec::new(),
             _held: Vec::new(),
         };
-        let (order, subject) = (needed(&run.program, part), part.subject.as_ref());
-        run.evaluate(&mut session, &order);
-        let audit = Audit::new(&mut session, &run.store, &order, subject);
+        let audit = Audit::new(&mut session, &run.store, &order, part.subject.as_ref());
         if part.only.is_none() {
             run.count(&mut session);
             run.diagnostics.extend(lints::warnings(&mut session, &run.store, &audit));
@@ -249,66 +229,6 @@ impl Run {
         score
     }
 
-    fn evaluate(&mut self, session: &mut Session<'_>, order: &[StatementId]) {
-        let program = Arc::clone(&self.program);
-        let mut waiting: HashMap<StatementId, Key> = HashMap::new();
-        for &id in order {
-            let outcome = match program
-                .checked(id)
-                .dependencies
-                .iter()
-                .find(|&needed| !self.store.results.contains_key(needed))
-            {
-                Some(missing) => waiting
-                    .get(missing)
-                    .map_or(Outcome::Broken, |&job| Outcome::Waiting { job, own: false }),
-                None => self.statement(session, &program, id),
-            };
-            if let Outcome::Waiting { job, .. } = outcome {
-                waiting.insert(id, job);
-            }
-            if id.file == FileId::ROOT {
-                self.outcomes[id.index] = outcome;
-            }
-        }
-    }
-
-    fn statement(
-        &mut self,
-        session: &mut Session<'_>,
-        program: &Program,
-        id: StatementId,
-    ) -> Outcome {
-        session.statement = id;
-        let store = &mut self.store;
-        let mut evaluator =
-            Evaluator { session, program, id, store, slots: Vec::new(), warnings: Vec::new() };
-        let result = evaluator.run();
-        let Evaluator { slots, warnings: mut diagnostics, .. } = evaluator;
-        let outcome = match result {
-            Ok(StatementResult::Value(slot)) => {
-                let outcome = slot.held().cloned().map_or(Outcome::Written, Outcome::Value);
-                self.store.results.insert(id, slot);
-                outcome
-            }
-            Ok(StatementResult::Assertion(assertion)) => Outcome::Assertion(assertion),
-            Ok(StatementResult::Nothing) => Outcome::Nothing,
-            Err(Halt::Waiting(job)) => Outcome::Waiting { job, own: true },
-            Err(Halt::Fault(fault)) => {
-                diagnostics.push(fault.at(program.statement(id).span));
-                Outcome::Broken
-            }
-            Err(Halt::Errors(errors)) => {
-                diagnostics.extend(errors);
-                Outcome::Broken
-            }
-        };
-        self.diagnostics
-            .extend(diagnostics.into_iter().map(|diagnostic| diagnostic.in_file(id.file)));
-        self.store.expressions.insert(id, slots);
-        outcome
-    }
-
     /// Counts each formula's verdicts on the trace sets. This happens after all statements are
     /// evaluated, because a set's definition may use a formula.
     fn count(&mut self, session: &mut Session<'_>) {
@@ -354,47 +274,9 @@ impl Run {
     }
 }
 
-impl Outcome {
-    /// Whether the assertion passed, or `None` if this is not an evaluated assertion. An assertion
-    /// that was not checked counts as not passed.
-    pub fn passed(&self) -> Option<bool> {
-        match self {
-            Self::Assertion(assertion) => Some(assertion.passed()),
-            Self::Unchecked(..) => Some(false),
-            _ => None,
-        }
-    }
-}
-
 impl Score {
     /// Whether every assertion that ran was checked and holds.
     pub fn is_clean(self) -> bool {
         self.failed + self.unchecked == 0
     }
-}
-
-/// The statements to evaluate, in dependency order. From an imported file, only the trace sets and
-/// the declarations that are used are needed.
-fn needed(program: &Program, part: &Part) -> Vec<StatementId> {
-    let mut wanted: HashSet<StatementId> = match &part.only {
-        Some(only) => only.iter().copied().collect(),
-        None => {
-            let sets = program
-                .visible(FileId::ROOT)
-                .into_iter()
-                .filter(|&id| program.statement(id).keyword == Keyword::Traces);
-            program.statements(FileId::ROOT).map(|(id, _)| id).chain(sets).collect()
-        }
-    };
-    for id in program.order.iter().rev() {
-        if wanted.contains(id) {
-            wanted.extend(&program.checked(*id).dependencies);
-        }
-    }
-    // The prelude goes first, because `mine` uses it without naming it.
-    let prelude = program.order.iter().filter(|id| id.file == FileId::PRELUDE);
-    prelude
-        .chain(program.order.iter().filter(|id| id.file != FileId::PRELUDE && wanted.contains(*id)))
-        .copied()
-        .collect()
 }

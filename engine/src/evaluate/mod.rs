@@ -9,6 +9,7 @@ mod operands;
 mod predictions;
 mod questions;
 mod selections;
+mod statements;
 
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use selections::Selection;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind, Statement};
 use spoor_dsl::{Diagnostic, Function, Meaning, Number, Program, StatementId, Type};
 use spoor_model::{Node, Role, Term, limits};
+pub use statements::Outcome;
+pub(crate) use statements::{Evaluation, evaluation_order};
 
 use crate::assertion::Assertion;
 use crate::session::{Halt, Session};
