@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use spoor_dsl::{Severity, StatementId, check, parse_formulae};
+use spoor_dsl::{StatementId, check, parse_formulae};
 
-use crate::{
-    Disk, Engine, Fault, Inline, Part, Rule, Rules, Run, Subject, Value, builtins, wording,
-};
+use crate::{Disk, Engine, Inline, Part, Rule, Run, Subject, builtins};
 
 /// Evaluates `text`, which has one formula per line, and audits its names against the `subject`.
 pub fn run_formulae(path: &Path, text: &str, subject: Option<Subject>) -> Run {
@@ -29,28 +27,9 @@ pub fn is_decl(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("decl"))
 }
 
-/// The constraints in the text of a `.decl` file.
-pub(crate) fn read_decl(path: &Path, text: &str) -> Result<Rules, Fault> {
-    let at = |line| Some((path.to_owned(), line));
-    let source = spoor_formats::decl::read(text)
-        .map_err(|error| Fault { place: at(error.line), ..error.into() })?;
-    let run = run_formulae(path, &source, None);
-    match run.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
-        Some(error) => Err(Fault {
-            place: at(u32::try_from(run.program.root().file.line(error.span.start)).ok()),
-            ..Fault::new(&error.message)
-        }),
-        None => Ok(Rules { rules: run.formulae().map(|(_, rule)| rule).collect(), mined: None }),
-    }
-}
-
 impl Run {
     /// The root file's formulae, each labelled with its source text.
     pub fn formulae(&self) -> impl Iterator<Item = (StatementId, Rule)> {
-        self.results().filter_map(|(id, _)| {
-            let Value::Formula(rule) = self.value(id)? else { return None };
-            let written = self.program.root().file.slice(self.program.statement(id).span);
-            Some((id, Rule { label: Some(wording::one_line(written, 200)), ..rule }))
-        })
+        self.store.root_formulae()
     }
 }

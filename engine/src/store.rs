@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use spoor_dsl::syntax::{Body, ExprId};
-use spoor_dsl::{Program, StatementId};
+use spoor_dsl::{FileId, Program, StatementId};
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Unary, limits};
 
 use crate::rule::{Rule, Template};
@@ -90,6 +90,15 @@ impl Store {
             Slot::Template(id, stored) => Some(Value::Template(self.template(*id, stored).into())),
             Slot::Value(value) => Some(Value::clone(value)),
         }
+    }
+
+    /// The root file's formulae, each labelled with its source text.
+    pub(crate) fn root_formulae(&self) -> impl Iterator<Item = (StatementId, Rule)> {
+        self.program.statements(FileId::ROOT).filter_map(|(id, statement)| {
+            let Value::Formula(rule) = self.value(self.results.get(&id)?)? else { return None };
+            let written = self.program.root().file.slice(statement.span);
+            Some((id, Rule { label: Some(one_line(written, 200)), ..rule }))
+        })
     }
 
     pub(crate) fn import(&mut self, rule: &Rule) -> StoredRule {

@@ -12,7 +12,7 @@ use crate::loader::{Request, Source};
 use crate::named::{STDIN, loads_of_stdin, named_attributes};
 use crate::needed::Needed;
 use crate::session::Halt;
-use crate::{Change, Fault, Key, Options, Rules, Traces, Watched, formulae};
+use crate::{Change, Fault, Key, Options, Rules, Traces, Watched};
 
 impl Evaluator<'_, '_> {
     /// The path that an argument names, which the run then watches.
@@ -112,7 +112,7 @@ impl Evaluator<'_, '_> {
         let read = || {
             let text = open_regular(&path).and_then(read_text);
             let text = text.map_err(|cause| Fault::new(cause).in_file(&path))?;
-            formulae::read_decl(&path, &text)
+            super::decl::read(&path, &text)
         };
         Ok(Result::clone(&self.session.memo(Key::of((&path, stamp)), read))?)
     }

@@ -3,6 +3,7 @@
 mod assertions;
 mod blocks;
 mod calls;
+mod decl;
 mod loads;
 mod nodes;
 mod operands;
