@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use spoor_formats::Topic;
 use spoor_learner::mining::{self, Kind};
-use spoor_model::{Budget, Direction, limits};
+use spoor_model::spelling::{self, counted};
+use spoor_model::{Budget, Direction, explain, limits};
 
 use crate::template::has_open_bound;
-use crate::wording::mined_reading;
 use crate::{Fault, Finding, Options, Rule, Rules, Template, Traces};
 
 /// What the miner looks for.
@@ -91,4 +91,23 @@ fn rule(mined: mining::Rule, templates: &[Arc<Template>]) -> Rule {
     };
     let finding = Finding { template: template.into(), mined, english: rule.english() };
     Rule { label: Some(finding.source(|_| false)), finding: Some(Arc::new(finding)), ..rule }
+}
+
+/// A mined rule in English, or `None` if the usual reading of its formula is just as clear.
+/// `documented` is its template's documentation, with the arguments filled in.
+fn mined_reading(mined: &mining::Rule, documented: Option<String>) -> Option<String> {
+    if let Kind::RateLimit { most, within } = mined.kind {
+        let times = if most == 1 { "once".into() } else { counted(most, "time") };
+        let (event, within) =
+            (spelling::name(&mined.arguments[0]), spelling::spoken_duration(within));
+        let key = mined.attributes.first().map(|it| format!(" for each {}", spelling::name(it)));
+        let text =
+            format!("{event} occurs at most {times} within {within}{}", key.unwrap_or_default());
+        return Some(spelling::visible(&text));
+    }
+    match mined.deadline.as_ref().filter(|_| mined.is_bounded()) {
+        Some(deadline) if deadline.clause == mined.formula => None,
+        Some(deadline) => Some(format!("{}; {}", documented?, explain::english(&deadline.clause))),
+        None => documented,
+    }
 }

@@ -24,7 +24,6 @@ pub use excerpt::Excerpt;
 pub use grid::Grid;
 pub use learning::learning_details;
 pub use rates::brief_fit;
-pub(crate) use rules::mined_reading;
 pub use rules::{known_source, rules_source};
 pub use summary::{UNCHECKED, mark, passes_or_failures, tallies};
 pub use trace_note::TraceNote;

@@ -1,9 +1,8 @@
 //! Lists of rules, in words and as source.
 
 use hashbrown::HashSet;
-use spoor_learner::mining::{self, Kind};
 use spoor_model::spelling::{self, counted, percent};
-use spoor_model::{Formula, Node, explain};
+use spoor_model::{Formula, Node};
 
 use super::detail::Detail;
 use crate::finding::Finding;
@@ -14,25 +13,6 @@ pub(super) const TITLE_WIDTH: usize = 200;
 
 /// Bytes after which a list of names goes on in a new line.
 const SOURCE_WIDTH: usize = 96;
-
-/// What a mined rule says, where that is plainer than its formula read aloud. `documented` is what the
-/// comment on its template says.
-pub(crate) fn mined_reading(mined: &mining::Rule, documented: Option<String>) -> Option<String> {
-    if let Kind::RateLimit { most, within } = mined.kind {
-        let times = if most == 1 { "once".into() } else { counted(most, "time") };
-        let (event, within) =
-            (spelling::name(&mined.arguments[0]), spelling::spoken_duration(within));
-        let key = mined.attributes.first().map(|it| format!(" for each {}", spelling::name(it)));
-        let text =
-            format!("{event} occurs at most {times} within {within}{}", key.unwrap_or_default());
-        return Some(spelling::visible(&text));
-    }
-    match mined.deadline.as_ref().filter(|_| mined.is_bounded()) {
-        Some(deadline) if deadline.clause == mined.formula => None,
-        Some(deadline) => Some(format!("{}; {}", documented?, explain::english(&deadline.clause))),
-        None => documented,
-    }
-}
 
 pub(super) fn rules_details(rules: &Rules) -> Vec<Detail> {
     let detail = |rule: &Rule| {
