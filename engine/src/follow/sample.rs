@@ -87,7 +87,8 @@ impl RowSample {
         self.shown.contains(&hash).then_some(hash)
     }
 
-    /// Adds to `kept` the rows at which an attribute has a new text, or a new kind of value for their event.
+    /// Adds to `kept` each row in which the attribute has a new text, or a kind of value that is
+    /// new for the row's event.
     fn new_values(
         &mut self,
         attribute: &str,
