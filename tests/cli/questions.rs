@@ -125,6 +125,7 @@ fn nothing_passes_for_lack_of_data_or_by_a_slip() {
         "assert max(values(t, took)) < 300",
         "assert mean(values(t, age)) < 99",
         "assert share(t, F idle) < 20",
+        "assert share(t, F idle) < 1d",
         "assert min(waits) > 30%",
         "assert count(t, by: team) >= 0 * count(t, by: who)",
         "assert count(t, by: hour(time())) >= 0 * count(t, by: weekday(time()))",

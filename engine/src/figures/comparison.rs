@@ -181,6 +181,10 @@ fn check_units(measured: &Quantity, limit: &Quantity) -> Result<(), Fault> {
             "this compares a length of time with a percentage",
         )
         .hint("for the share of steps that are in time, write `share(…, F[..1h] …, at: …)`")),
+        (Style::Percent, _) if limit.style == Style::Seconds && !measured.is_constant() => {
+            Err(Fault::new("this compares a percentage with a length of time")
+                .hint("put the deadline in the formula, as in `F[..1h] …`, and compare with `90%`"))
+        }
         // For values such as `250ms`, `< 300` is unlikely to mean 300 seconds.
         (style, Some(list)) if list.source.is_converted && is_bare && limit.value != 0.0 => needs(
             "the values have a unit, and the limit has none",
