@@ -144,8 +144,8 @@ fn another_file_of_the_same_size_and_age_is_read() {
 
 #[test]
 fn an_import_that_changes_during_a_run_makes_it_stale() {
-    struct Meddler(PathBuf);
-    impl Scheduler for Meddler {
+    struct ImportEditor(PathBuf);
+    impl Scheduler for ImportEditor {
         fn schedule(&mut self, job: Job) -> Option<Finished> {
             fs::write(&self.0, "formula rule = F changed").unwrap();
             Some(job.run(Budget::default()))
@@ -155,7 +155,7 @@ fn an_import_that_changes_during_a_run_makes_it_stale() {
     let import = project.folder.path().join("lib.spoor");
     fs::write(&import, "formula rule = F a").unwrap();
     let spec = format!("import \"lib.spoor\"\n{SPEC}");
-    assert!(project.run_on(&project.engine, &spec, &mut Meddler(import)).is_stale());
+    assert!(project.run_on(&project.engine, &spec, &mut ImportEditor(import)).is_stale());
 }
 
 #[test]

@@ -285,8 +285,8 @@ impl Follow {
 fn reported_once_notice(FollowedRule { formula, wanted, .. }: &FollowedRule) -> Option<Fault> {
     let is_always = matches!(formula[formula.root()], Node::Unary(Unary::Always, _));
     (*wanted && is_always && trigger(formula).is_none()).then(|| {
-        Fault::new("this rule tells of each trace once, and then only remembers that it has")
-            .hint("to hear of each step, give it a trigger, as in `G(panic -> false)` or `G(error -> count(error) < 5)`")
+        Fault::new("this rule reports only the first violation in each trace")
+            .hint("to report each step, give it a trigger, as in `G(panic -> false)` or `G(error -> count(error) < 5)`")
     })
 }
 
