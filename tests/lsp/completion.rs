@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::editor::Editor;
+use crate::editor::{Editor, SPEC};
 use crate::text::{self, list, string};
 use crate::{LOG, SETS};
 
@@ -148,18 +148,71 @@ fn a_lone_set_suggests_its_habits() {
 }
 
 #[test]
-fn a_space_opens_the_list_only_after_a_formula_s_equals_sign() {
+fn a_space_opens_the_list_only_in_a_name_or_after_a_formula_s_equals_sign() {
     let mut editor = Editor::with(SETS);
     for (line, opens) in [
         ("formula f = ‸", true),
         ("formula f = req & ‸", false),
         ("assert ‸", false),
-        ("show \"a ‸", false),
+        ("show F \"ER ‸", true),
+        ("show F \"ER ‸\"", true),
+        ("show F \"ER\" ‸", false),
+        ("# a \"comment ‸", false),
     ] {
         let mut params = type_in(&mut editor, SETS, line);
         params["context"] = json!({ "triggerKind": 2, "triggerCharacter": " " });
         assert_eq!(!items(&mut editor, params).is_empty(), opens, "{line}");
     }
+}
+
+fn snippets(editor: &mut Editor, line: &str) -> Vec<Value> {
+    let params = type_in(editor, SETS, line);
+    items(editor, params).into_iter().filter(|item| item["kind"] == 15).collect()
+}
+
+#[test]
+fn snippets_are_offered_only_where_a_new_statement_starts() {
+    let mut editor = Editor::with(SETS);
+    for (line, is_offered) in [
+        ("‸", true),
+        ("form‸ # why", true),
+        ("ass‸ert good satisfies F req", false),
+        ("formula f = G(a‸", false),
+        ("formula f = req &\n  a‸", false),
+        ("traces t {\n  a‸\n}", false),
+        ("automaton m {\n  a‸\n}", false),
+    ] {
+        assert_eq!(!snippets(&mut editor, line).is_empty(), is_offered, "{line}");
+    }
+    let mut plain = Editor::capable_of(json!({}));
+    plain.open(SPEC, SETS);
+    assert_eq!(snippets(&mut plain, "‸"), [] as [Value; 0]);
+}
+
+#[test]
+fn each_snippet_is_a_well_formed_statement() {
+    let found = snippets(&mut Editor::with(SETS), "‸");
+    assert!(found.len() > 20);
+    for snippet in found {
+        // Fills each field with its default text, or with the first of its choices.
+        let mut parts = string(&snippet["textEdit"]["newText"]).split('$');
+        let mut text = parts.next().unwrap().to_owned();
+        for part in parts {
+            text += &match part.strip_prefix('{').and_then(|field| field[2..].split_once('}')) {
+                Some((default, rest)) => format!("{}{rest}", default.split(',').next().unwrap()),
+                None => format!("{}{}", if part.starts_with('0') { "" } else { "x" }, &part[1..]),
+            };
+        }
+        assert!(spoor_dsl::format(&spoor_dsl::parse(text.as_str())).is_some(), "{text}");
+    }
+}
+
+#[test]
+fn a_step_that_is_typed_in_full_is_offered_if_its_block_has_it() {
+    let mut editor = Editor::with("");
+    let lines = ["traces t {\n  end\n  end‸\n}", "traces t {\n  end‸\n}"];
+    let shown = offered(&mut editor, "", &lines);
+    assert_eq!(shown, format!("{}\n    ⇒ end ends\n{}\n    ⇒ ends\n", lines[0], lines[1]));
 }
 
 #[test]

@@ -102,6 +102,7 @@ pub(super) fn completion(
 ) -> CompletionItem {
     let newer = preferences.newer_completion_kinds;
     let kind = match entry.class {
+        _ if entry.snippet.is_some() => CompletionItemKind::SNIPPET,
         None if newer && entry.text.ends_with('/') => CompletionItemKind::FOLDER,
         None => CompletionItemKind::FILE,
         Some(Class::Data) if newer => CompletionItemKind::STRUCT,
@@ -115,8 +116,11 @@ pub(super) fn completion(
         Some(Class::Attribute) => CompletionItemKind::PROPERTY,
         Some(_) => CompletionItemKind::KEYWORD,
     };
-    let is_snippet = preferences.snippets && kind == CompletionItemKind::FUNCTION;
-    let new_text = if is_snippet { format!("{}($0)", entry.text) } else { entry.text.clone() };
+    let is_call = preferences.snippets && kind == CompletionItemKind::FUNCTION;
+    let call = || is_call.then(|| format!("{}($0)", entry.text));
+    let snippet = entry.snippet.map(String::from).or_else(call);
+    let insert_text_format = snippet.is_some().then_some(InsertTextFormat::SNIPPET);
+    let new_text = snippet.unwrap_or_else(|| entry.text.clone());
     CompletionItem {
         label: entry.text.trim_end().into(),
         label_details: preferences.label_details.then(|| CompletionItemLabelDetails {
@@ -129,7 +133,7 @@ pub(super) fn completion(
         sort_text: Some(format!("{rank:04}")),
         filter_text: Some(entry.key),
         text_edit: Some(TextEdit { range, new_text }.into()),
-        insert_text_format: is_snippet.then_some(InsertTextFormat::SNIPPET),
+        insert_text_format,
         ..CompletionItem::default()
     }
 }

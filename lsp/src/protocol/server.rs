@@ -147,9 +147,10 @@ impl LanguageServer for Server {
         self.answer_at(params.text_document_position, AT_ONCE, move |question, offset| {
             let Question { session, view, places, budget } = question;
             let found = answers::complete(view, offset, unprompted, &session.suggestions, budget)?;
-            let (range, entries) =
-                (places.lines().range(found.span), found.entries.into_iter().enumerate());
-            let items = entries
+            let range = places.lines().range(found.span);
+            let items = (found.entries.into_iter())
+                .filter(|entry| entry.snippet.is_none() || session.preferences.snippets)
+                .enumerate()
                 .map(|(rank, entry)| convert::completion(rank, entry, range, &session.preferences));
             Some(CompletionList { is_incomplete: found.is_partial, items: items.collect() }.into())
         })

@@ -35,9 +35,11 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     }
 }
 
-/// The data's propositions, and those of the `lines` above, which give no data while one is unfinished.
+/// The data's propositions, and those in the block's `lines`, which give no data while one is unfinished.
 fn steps(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion> {
     let mut names = data::propositions(view);
+    // The word that is being typed parses as a step too. It stays only if an earlier step has it.
+    names.remove(cursor.file.slice(cursor.word));
     for line in lines {
         let is_step = |&index: &usize| {
             let before = line[..index].last().map(|&(kind, span)| (kind, cursor.file.slice(span)));
@@ -57,8 +59,6 @@ fn steps(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion
         };
         names.extend((0..line.len()).filter(is_step).map(|index| cursor.file.slice(line[index].1)));
     }
-    // A half-typed word parses as a step too.
-    names.remove(cursor.file.slice(cursor.word));
     let entry =
         |name| Completion::datum(cursor, name, spelling::name(name).into(), Class::Proposition);
     names.into_iter().map(entry).collect()

@@ -4,6 +4,7 @@ mod blocks;
 mod data;
 mod expressions;
 mod operands;
+mod snippets;
 mod suggestions;
 
 use std::collections::BTreeSet;
@@ -38,7 +39,9 @@ pub(crate) struct Completion {
     pub(crate) class: Option<Class>,
     pub(crate) detail: Option<String>,
     pub(crate) documentation: Page,
-    /// It is seldom wanted here, so it is offered only once a word has been begun.
+    /// A statement with fields to fill in, which is inserted in place of `text`.
+    pub(crate) snippet: Option<&'static str>,
+    /// It is seldom wanted here, so it is offered only after the first letter of a word.
     needs_letter: bool,
 }
 
@@ -51,6 +54,7 @@ impl Completion {
             class: Some(class),
             detail: None,
             documentation: Page::default(),
+            snippet: None,
             needs_letter: false,
         }
     }
@@ -77,7 +81,8 @@ impl Completion {
     }
 }
 
-/// If the editor asks `unprompted`, after a space, a slash or a dot, there is an answer only where one is surely wanted.
+/// The editor asks `unprompted` after a trigger character, such as a space. It then gets an answer only
+/// in a word or a string, after a dot, or after the `=` of a formula.
 pub(crate) fn complete(
     view: &View,
     offset: usize,
@@ -93,13 +98,11 @@ pub(crate) fn complete(
     let kinds: Vec<_> = cursor.before.iter().take(4).map(|&(kind, _)| kind).collect();
     let starts_formula = kinds == [Kind::Keyword(Keyword::Formula), Kind::Name, Kind::Equals];
     let follows_dot = cursor.previous() == Some(Kind::Dot);
-    if unprompted && !starts_formula && !follows_dot && typed != "\"" {
+    if unprompted && typed.is_empty() && !starts_formula && !follows_dot {
         return None;
     }
     let mut entries = match (cursor.keyword(), starts_formula) {
-        (None, _) if kinds.is_empty() => {
-            Keyword::ALL.map(|it| Completion::word(Kind::Keyword(it))).into()
-        }
+        (None, _) if kinds.is_empty() => statement_starts(&cursor),
         (None | Some(Keyword::Import), _) => return None,
         (Some(Keyword::Known), _) => data::named(view, &cursor),
         _ if cursor.in_block() => blocks::complete(view, &cursor),
@@ -125,6 +128,14 @@ impl Completions {
         entries.truncate(MOST);
         Self { span, entries, is_partial }
     }
+}
+
+/// The keywords, and on a line with no other code the snippets too.
+fn statement_starts(cursor: &Cursor<'_>) -> Vec<Completion> {
+    let rest = cursor.file.text[cursor.word.end..].trim_start_matches([' ', '\t']);
+    let is_alone = rest.is_empty() || rest.starts_with(['\n', '\r', '#']);
+    let keywords = Keyword::ALL.into_iter().map(|it| Completion::word(Kind::Keyword(it)));
+    keywords.chain(snippets::statements().filter(|_| is_alone)).collect()
 }
 
 fn is_path(view: &View, cursor: &Cursor<'_>) -> bool {
