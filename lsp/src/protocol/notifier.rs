@@ -88,7 +88,7 @@ async fn publish(session: &Arc<Session>, uri: Url) {
     let (shared, version) = (Arc::clone(session), view.snapshot.buffer.version);
     let report = tokio::task::spawn_blocking(move || -> Option<(Vec<Diagnostic>, Status)> {
         let preferences = &shared.preferences;
-        let (run, places) = (view.run.as_ref()?, Places::new(&view, preferences.encoding));
+        let (run, places) = (view.run.as_ref()?, Places::new(&view, preferences));
         let found = answers::diagnostics(run);
         let diagnostics =
             found.iter().map(|it| convert::diagnostic(it, &places, preferences)).collect();

@@ -8,6 +8,7 @@ use spoor_engine::Disk;
 use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
 use super::positions::{Encoding, Lines};
+use super::preferences::Preferences;
 use crate::workspace::View;
 
 pub(super) struct Places<'a> {
@@ -18,7 +19,8 @@ pub(super) struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    pub(super) fn new(view: &'a View, encoding: Encoding) -> Self {
+    pub(super) fn new(view: &'a View, preferences: &Preferences) -> Self {
+        let encoding = preferences.encoding;
         let lines = view.program().modules.iter().map(|_| OnceCell::new()).collect();
         Self { view, encoding, lines }
     }

@@ -77,7 +77,7 @@ impl Session {
                     .results(&view.snapshot.buffer, patience)
                     .ok_or_else(Error::content_modified)?,
             };
-            let places = Places::new(&view, session.preferences.encoding);
+            let places = Places::new(&view, &session.preferences);
             Ok(answer(&Question { session: &session, view: &view, places, budget }))
         });
         work.await.unwrap_or_else(|_| Err(bug()))
