@@ -56,7 +56,7 @@ pub mod live;
 pub use bookmark::Bookmark;
 pub use error::{Error, Question, Topic, Warning};
 pub use format::Format;
-pub use open::{Stamp, files};
+pub use open::{Excerpt, Stamp, excerpt, files, is_binary};
 pub use options::Options;
 pub use panics::is_catching_panics;
 pub use read::{Log, read, read_from};

@@ -10,6 +10,7 @@ mod growing;
 mod hover;
 mod layout;
 mod live;
+mod log_views;
 mod messages;
 mod names;
 mod predictions;

@@ -80,6 +80,15 @@ fn a_document_that_is_not_a_file_reads_from_the_project_s_folder() {
 }
 
 #[test]
+fn an_untitled_document_with_a_path_reads_from_that_folder() {
+    let mut editor = Editor::new(&[("logs/log.csv", crate::LOG)]);
+    let uri = editor.uri("logs/new.spoor").replace("file://", "untitled:");
+    editor.open(&uri, "show count(load(\"log.csv\"))");
+    editor.settle();
+    assert_eq!(editor.hint("show"), "2");
+}
+
+#[test]
 fn closing_clears_the_problems() {
     let mut editor = Editor::with("show (");
     assert_eq!(list(&editor.buffer().diagnostics).len(), 1);

@@ -1,5 +1,6 @@
 //! The first stage of reading: from a path or a stream, through any container, to text.
 
+mod excerpt;
 mod file;
 mod files;
 mod hashes;
@@ -12,6 +13,7 @@ mod stamp;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
+pub use excerpt::{Excerpt, excerpt, is_binary};
 pub(crate) use file::{Meter, OpenFile};
 pub use files::files;
 use flate2::read::MultiGzDecoder;

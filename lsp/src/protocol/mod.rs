@@ -31,6 +31,7 @@ pub fn serve() -> io::Result<bool> {
     let (service, socket) = LspService::build(Server::new)
         .custom_method("spoor/picture", Server::picture)
         .custom_method("spoor/timeline", Server::timeline)
+        .custom_method("spoor/logView", Server::log_view)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .finish();
     transport::run(service, socket)

@@ -1,28 +1,36 @@
 //! Places in a spec and in the files that it names, as the editor knows them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use spoor_dsl::{FileId, Loader, Location};
 use spoor_engine::Disk;
+use spoor_formats::is_binary;
 use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
 use super::positions::{Encoding, Lines};
 use super::preferences::Preferences;
 use crate::workspace::View;
 
+/// The scheme of the read-only view of a log that is compressed, or is not text.
+const LOG_VIEW: &str = "spoor-log";
+
 pub(super) struct Places<'a> {
     view: &'a View,
     pub(super) encoding: Encoding,
     /// By file of the program.
     lines: Vec<OnceCell<Lines>>,
+    log_views: bool,
+    /// Whether each log is binary. It is kept because a picture links to one log many times.
+    binary_logs: RefCell<HashMap<PathBuf, bool>>,
 }
 
 impl<'a> Places<'a> {
     pub(super) fn new(view: &'a View, preferences: &Preferences) -> Self {
-        let encoding = preferences.encoding;
+        let Preferences { encoding, log_views, .. } = *preferences;
         let lines = view.program().modules.iter().map(|_| OnceCell::new()).collect();
-        Self { view, encoding, lines }
+        Self { view, encoding, lines, log_views, binary_logs: RefCell::default() }
     }
 
     /// Those of the spec itself.
@@ -42,8 +50,9 @@ impl<'a> Places<'a> {
                 (self.uri(path)?, self.lines_of(file).range(span))
             }
             Location::Data(ref path, line) => {
-                let start = Position::new(line.unwrap_or(1).saturating_sub(1), 0);
-                (self.uri(path)?, Range::new(start, start))
+                let line = line.unwrap_or(1);
+                let start = Position::new(line.saturating_sub(1), 0);
+                (self.data_uri(path, line)?, Range::new(start, start))
             }
         };
         Some(lsp::Location { uri, range })
@@ -57,6 +66,14 @@ impl<'a> Places<'a> {
         }
     }
 
+    /// Where the editor can show `line` of a log: in the file itself, or else in a view of it.
+    pub(super) fn data_uri(&self, path: &Path, line: u32) -> Option<Url> {
+        let (file, mut known) = (self.uri(path)?, self.binary_logs.borrow_mut());
+        let needs_view =
+            self.log_views && *known.entry(path.into()).or_insert_with(|| is_binary(path));
+        if needs_view { log_view(&file, line) } else { Some(file) }
+    }
+
     /// The version of the file at `path`, if it is open.
     pub(super) fn version(&self, path: &Path) -> Option<i32> {
         Some(self.view.buffers.at(path)?.version)
@@ -68,10 +85,29 @@ impl<'a> Places<'a> {
     }
 }
 
-/// A document that is not a file counts as one in the project's first folder.
+/// The path that a document's relative paths start from. A document that is not a file counts as one
+/// in the project's first folder. An untitled one that already has a path counts as one in that folder.
 pub(super) fn path(uri: &Url, folders: &[PathBuf]) -> PathBuf {
-    let file = (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten();
-    file.unwrap_or_else(|| {
-        folders.first().cloned().unwrap_or_default().join(uri.as_str().replace(['/', '\\'], "_"))
-    })
+    let folder = match (uri.scheme(), uri.to_file_path()) {
+        ("file", Ok(path)) => return path,
+        ("untitled", Ok(path)) => path.parent().map(Into::into),
+        _ => folders.first().cloned(),
+    };
+    let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    folder.join(uri.as_str().replace(['/', '\\', ':'], "_"))
+}
+
+/// The URI of the view of `line` in the log at the URI `file`: `spoor-log://line-7/logs/may.csv.gz`.
+/// The host of a Windows share follows the line, after a dot.
+fn log_view(file: &Url, line: u32) -> Option<Url> {
+    let host = file.host_str().map(|host| format!(".{host}")).unwrap_or_default();
+    format!("{LOG_VIEW}://line-{line}{host}{}", file.path()).parse().ok()
+}
+
+/// The log and the line that the URI of a [`log_view`] names.
+pub(super) fn viewed_line(uri: &Url) -> Option<(PathBuf, u32)> {
+    let place = uri.host_str().filter(|_| uri.scheme() == LOG_VIEW)?.strip_prefix("line-")?;
+    let (line, host) = place.split_once('.').unwrap_or((place, ""));
+    let file: Url = format!("file://{host}{}", uri.path()).parse().ok()?;
+    Some((file.to_file_path().ok()?, line.parse().ok()?))
 }

@@ -11,7 +11,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::positions::{self, Lines};
 use super::preferences::Preferences;
-use super::session::{Needs, Question, Session, refusal};
+use super::session::{Needs, Question, Session, in_thread, refusal};
 use super::{capabilities, commands, convert, edits, notifier, offers, places, progress};
 use crate::answers;
 use crate::workspace::Patience;
@@ -68,6 +68,14 @@ impl Server {
             Some(json!({ "lines": answers::timeline(question.view.run.as_ref()?, offset)? }))
         })
         .await
+    }
+
+    /// `spoor/logView`
+    pub(super) async fn log_view(&self, view: TextDocumentIdentifier) -> Result<Value> {
+        let (path, line) = places::viewed_line(&view.uri)
+            .ok_or_else(|| Error::invalid_params("expected the `uri` of a log view"))?;
+        let text = in_thread(move |budget| Ok(answers::log_view(&path, line, &budget))).await?;
+        Ok(json!({ "text": text }))
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
@@ -272,7 +280,7 @@ impl LanguageServer for Server {
             let links =
                 answers::links(view.program()).into_iter().map(|(span, path)| DocumentLink {
                     range: places.lines().range(span),
-                    target: places.uri(&path),
+                    target: places.data_uri(&path, 1),
                     tooltip: None,
                     data: None,
                 });

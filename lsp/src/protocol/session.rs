@@ -60,7 +60,7 @@ impl Session {
         Ok((session, events))
     }
 
-    /// Answers from the text as it is when the request is first polled. A panic costs only this request.
+    /// Answers from the text as it is when the request is first polled.
     pub(super) async fn answer<T: Send + 'static>(
         self: &Arc<Self>,
         uri: &Url,
@@ -68,9 +68,8 @@ impl Session {
         answer: impl FnOnce(&Question<'_>) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(view) = self.workspace.view(uri.as_str()) else { return Ok(None) };
-        let (session, budget) = (Arc::clone(self), Budget::default());
-        let _guard = CancelOnDrop(budget.clone());
-        let work = tokio::task::spawn_blocking(move || {
+        let session = Arc::clone(self);
+        in_thread(move |budget| {
             let view = match needs {
                 Needs::Text => view,
                 Needs::Results(patience) => (session.workspace)
@@ -79,9 +78,19 @@ impl Session {
             };
             let places = Places::new(&view, &session.preferences);
             Ok(answer(&Question { session: &session, view: &view, places, budget }))
-        });
-        work.await.unwrap_or_else(|_| Err(bug()))
+        })
+        .await
     }
+}
+
+/// Runs a request's `work` on a thread of its own, with a budget that is cancelled when the request
+/// is. A panic fails only this request.
+pub(super) async fn in_thread<T: Send + 'static>(
+    work: impl FnOnce(Budget) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let budget = Budget::default();
+    let _guard = CancelOnDrop(budget.clone());
+    tokio::task::spawn_blocking(move || work(budget)).await.unwrap_or_else(|_| Err(bug()))
 }
 
 /// The error for a request that ended in a panic.
