@@ -2,7 +2,9 @@ vim.bo.commentstring = '# %s'
 vim.bo.comments = ':#'
 vim.bo.expandtab = true
 vim.bo.shiftwidth = 2
-vim.b.undo_ftplugin = 'setlocal commentstring< comments< expandtab< shiftwidth<'
+-- No completion is selected until the user picks one, so Enter keeps the word as it was typed.
+vim.bo.completeopt = 'menuone,noselect,' .. vim.go.completeopt
+vim.b.undo_ftplugin = 'setlocal commentstring< comments< expandtab< shiftwidth< completeopt<'
 
 -- Without the parser, syntax/spoor.vim does the highlighting.
 if vim.treesitter.language.add('spoor') then

@@ -3,6 +3,7 @@ return {
   cmd = { 'spoor', 'lsp' },
   filetypes = { 'spoor' },
   root_markers = { '.git' },
+  init_options = { logViews = true },
   handlers = {
     ['spoor/status'] = function(_, status)
       require('spoor.server').on_status(status)

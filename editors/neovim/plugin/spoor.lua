@@ -29,7 +29,16 @@ vim.api.nvim_create_autocmd('LspAttach', {
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == 'spoor' then
       require('spoor.results').enable(event.buf)
+      require('spoor.completion').enable(client, event.buf)
     end
+  end,
+})
+
+vim.api.nvim_create_autocmd('BufReadCmd', {
+  group = group,
+  pattern = 'spoor-log://*',
+  callback = function()
+    require('spoor.log_view').read()
   end,
 })
 

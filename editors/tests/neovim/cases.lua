@@ -112,6 +112,34 @@ cases['the list of failures leads to the step in the log'] = function(editor)
   editor:reaches('vim.fn.getline(".")', 'third,busy')
 end
 
+cases['the list of failures leads to the step in a compressed log'] = function(editor)
+  local gzip = vim.system({ 'gzip', 'log.csv' }, { cwd = editor.folder }):wait()
+  assert(gzip.code == 0, gzip.stderr)
+  local spec = 'assert load("log.csv.gz") satisfies G(req -> X grant)'
+  vim.fn.writefile({ spec }, editor.folder .. '/packed.spoor')
+  editor:open('packed.spoor')
+  editor:reaches(STATUS, '1 failed')
+  editor:type(':SpoorFailures<CR>')
+  editor:sees('log.csv.gz|9', 'third: req at step 1 is followed by busy')
+  editor:type('<CR>')
+  editor:reaches('{ vim.fn.line("."), vim.fn.getline("."), vim.bo.ma }', { 9, 'third,busy', false })
+  editor:type(':cnext<CR>')
+  editor:reaches('vim.fn.getline(".")', 'second,busy')
+  editor:type(':cprevious<CR>')
+  editor:reaches('vim.fn.getline(".")', 'third,busy')
+end
+
+cases['a buffer without a name has results and a report'] = function(editor)
+  editor:open('log.csv', 'vim.ui.open = function(path) vim.g.opened = path end')
+  editor:type(':enew | set filetype=spoor<CR>')
+  editor:type('iassert load("log.csv") satisfies G(req -> X grant)<Esc>')
+  editor:sees('assert load', '✗')
+  editor:type(':SpoorReport<CR>')
+  editor:reaches('vim.fs.basename(vim.g.opened)', 'untitled.html')
+  local page = vim.fn.readblob(editor:eval('vim.g.opened'))
+  assert(page:find('is followed by busy', 1, true), 'the report lacks the failure')
+end
+
 cases['the report is written and opened'] = function(editor)
   open_orders(editor, 'vim.ui.open = function(path) vim.g.opened = path end')
   editor:type(':SpoorReport my report.html<CR>')

@@ -38,7 +38,10 @@ function Editor:open(file, config)
   local screen = 'vim.cmd("set columns=160 lines=60 cmdheight=8 nomore noswapfile")'
   -- A menu would block the editor, so it waits in a variable for `choose`.
   local menus = 'vim.ui.select = function(...) _G.menu = { ... } end'
-  vim.fn.writefile({ screen, menus, config or '' }, self.home .. '/nvim/init.lua')
+  vim.fn.writefile(
+    { screen, menus, unpack(vim.split(config or '', '\n')) },
+    self.home .. '/nvim/init.lua'
+  )
   local env = {}
   for _, kind in ipairs({ 'CONFIG', 'DATA', 'STATE', 'CACHE' }) do
     env[('XDG_%s_HOME'):format(kind)] = self.home

@@ -9,7 +9,7 @@ local plugin, wanted = assert(arg[1], "name the plugin's folder"), arg[2] or ''
 local passed, failed = 0, 0
 
 io.write(('Neovim %s\n'):format(tostring(vim.version())))
-for name, test in vim.spairs(require('cases')) do
+for name, test in vim.spairs(vim.tbl_extend('error', require('cases'), require('typing'))) do
   if name:find(wanted, 1, true) then
     local editor = Editor.new(plugin, here .. '/../workspace')
     local ok, problem = pcall(test, editor)

@@ -4,6 +4,18 @@ local server = require('spoor.server')
 
 local M = {}
 
+---@param location lsp.Location
+---@param client vim.lsp.Client
+---@return vim.quickfix.entry
+local function entry(location, client)
+  if not vim.startswith(location.uri, 'spoor-log:') then
+    return vim.lsp.util.locations_to_items({ location }, client.offset_encoding)[1]
+  end
+  -- The function above would read every view at once, and so decompress the log each time.
+  local name = vim.uri_decode(vim.fs.basename(location.uri))
+  return { filename = location.uri, module = name, lnum = location.range.start.line + 1 }
+end
+
 ---@param client vim.lsp.Client
 ---@return vim.quickfix.entry[]
 local function failing_steps(client)
@@ -15,7 +27,7 @@ local function failing_steps(client)
   for _, diagnostic in ipairs(diagnostics) do
     local links = vim.tbl_get(diagnostic, 'user_data', 'lsp', 'relatedInformation') or {}
     for _, link in ipairs(links) do
-      local item = vim.lsp.util.locations_to_items({ link.location }, client.offset_encoding)[1]
+      local item = entry(link.location, client)
       table.insert(items, vim.tbl_extend('force', item, { text = link.message }))
     end
   end
