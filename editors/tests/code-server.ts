@@ -23,36 +23,38 @@ const QUIET = {
   "workbench.startupEditor": "none",
 };
 
+/** The pause after each key, which is long enough for the list of suggestions to open. */
+const KEY_DELAY_MS = 100;
+
 interface Options {
   trusted?: boolean;
-  /** The setting `spoor.path`. */
-  program?: string;
+  /** The setting `spoor.path`. With null it is not set. */
+  program?: string | null;
+  /** Runs before VS Code starts, with the folder of the installed extension. */
+  prepare?: (extension: string) => void;
 }
 
 export class Code {
   /** Holds the workspace and all of VS Code's state. */
   readonly home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "spoor-code-")));
   readonly folder = path.join(this.home, "specs");
+  /** The first folder on VS Code's PATH. */
+  readonly bin = path.join(this.home, "bin");
   private group: ReturnType<typeof spawn> | undefined;
 
   constructor(readonly page: Page) {}
 
-  async open(file: string, { trusted = true, program = spoor }: Options = {}) {
+  async open(file: string, { trusted = true, program = spoor, prepare }: Options = {}) {
     fs.cpSync(workspace, this.folder, { recursive: true });
-    const user = path.join(this.home, "user");
-    const configure = (scope: string, settings: object) => {
-      fs.mkdirSync(path.join(user, scope), { recursive: true });
-      fs.writeFileSync(path.join(user, scope, "settings.json"), JSON.stringify(settings));
-    };
-    configure("User", QUIET);
-    configure("Machine", { "spoor.path": program });
+    this.configure("User", QUIET);
+    this.configure("Machine", program === null ? {} : { "spoor.path": program });
 
     // conda-forge's wrapper script splits arguments at spaces, so we call what it wraps.
     const wrapper = execFileSync("which", ["code-server"], { encoding: "utf8" }).trim();
     const entry = path.resolve(wrapper, "../../share/code-server/out/node/entry.js");
     const common = [
       entry,
-      `--user-data-dir=${user}`,
+      `--user-data-dir=${this.home}/user`,
       `--extensions-dir=${this.home}/extensions`,
       `--config=${this.home}/config.yaml`,
       "--disable-telemetry",
@@ -61,9 +63,18 @@ export class Code {
     const folders = ["CONFIG", "DATA", "STATE", "CACHE"].map(
       (kind) => [`XDG_${kind}_HOME`, this.home] as const,
     );
-    const env = { ...process.env, ...Object.fromEntries(folders), EXTENSIONS_GALLERY: "{}" };
+    const env = {
+      ...process.env,
+      ...Object.fromEntries(folders),
+      EXTENSIONS_GALLERY: "{}",
+      // Without this, VS Code takes its PATH from a login shell.
+      VSCODE_CLI: "1",
+      PATH: `${this.bin}:${process.env.PATH ?? ""}`,
+    };
     const vsix = path.join(root, "editors/vscode/spoor.vsix");
     execFileSync(process.execPath, [...common, `--install-extension=${vsix}`], { env });
+    const [extension = ""] = fs.globSync(`${this.home}/extensions/spoor.spoor-*`);
+    prepare?.(extension);
 
     // It asks for no password, so it must not outlive the test even if we are killed.
     const serve = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-proxy"];
@@ -83,6 +94,21 @@ export class Code {
     const payload = JSON.stringify([["openFile", `vscode-remote://${host}${this.folder}/${file}`]]);
     const query = new URLSearchParams({ folder: this.folder, payload });
     await this.page.goto(`http://${host}/?${query.toString()}`);
+  }
+
+  async reload() {
+    // VS Code does not restore its editors if the address names a file to open.
+    await this.page.evaluate((folder) => {
+      history.replaceState(null, "", `?folder=${encodeURIComponent(folder)}`);
+    }, this.folder);
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
+  /** Replaces all the settings of a scope. */
+  configure(scope: "User" | "Machine", settings: object) {
+    const folder = path.join(this.home, "user", scope);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, "settings.json"), JSON.stringify(settings));
   }
 
   /** Closing the page would leave the extension host and its server running. */
@@ -112,9 +138,29 @@ export class Code {
     return this.page.frameLocator("iframe.webview").frameLocator("#active-frame").locator("body");
   }
 
-  /** Runs a command from the palette. */
-  async command(title: string) {
-    await this.pick(`>${title}`, title);
+  /** The terminal's text. */
+  get terminal(): Locator {
+    return this.page.locator(".terminal-wrapper.active .xterm-rows");
+  }
+
+  /** The first row with this text in the open list of suggestions. */
+  suggestion(text: string): Locator {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: text }).first();
+  }
+
+  /** The saved text of a file in the workspace. */
+  read(file: string): string {
+    return fs.readFileSync(path.join(this.folder, file), "utf8");
+  }
+
+  /** Presses a key for each character, as a person does. A line break is Enter. */
+  async type(text: string) {
+    await this.page.keyboard.type(text, { delay: KEY_DELAY_MS });
+  }
+
+  /** Runs a command from the palette. That `staysOpen` if the command asks a question in it. */
+  async command(title: string, { staysOpen = false } = {}) {
+    await this.pick(`>${title}`, title, { staysOpen });
   }
 
   async switchTo(file: string) {
@@ -126,7 +172,7 @@ export class Code {
 
   /** Puts the cursor at the first place with this text in the saved `file`, which is being edited. */
   async go(file: string, text: string) {
-    const lines = fs.readFileSync(path.join(this.folder, file), "utf8").split("\n");
+    const lines = this.read(file).split("\n");
     const index = lines.findIndex((line) => line.includes(text));
     expect(index, `${file} has ${text}`).not.toBe(-1);
     await this.pick(`:${index + 1}:${(lines[index] ?? "").indexOf(text) + 1}`, `line ${index + 1}`);
@@ -145,7 +191,8 @@ export class Code {
     return hover;
   }
 
-  private async pick(query: string, item: string) {
+  /** Types `query` into the palette, and takes the first item once it has this text. */
+  async pick(query: string, item: string, { staysOpen = false } = {}) {
     const input = this.page.locator(".quick-input-box input");
     const chosen = this.page.locator(".quick-input-list .monaco-list-row.focused");
     await insist(async (soon) => {
@@ -154,7 +201,7 @@ export class Code {
       await expect(chosen).toContainText(item, soon);
       await input.press("Enter", soon);
     });
-    await expect(input).toBeHidden();
+    await (staysOpen ? expect(input).not.toHaveValue(query) : expect(input).toBeHidden());
   }
 }
 

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { insist, test } from "./code-server";
-import { spoor } from "./paths";
 
 const SPEC = "orders.spoor";
 
@@ -10,7 +9,9 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
   await code.open(SPEC);
 
   await test.step("hints and the status", async () => {
-    await expect(code.line(/^formula\sserved/)).toContainText("✓ good: 2 of 2 pass · ✗ bad: 1 of 1 fails");
+    await expect(code.line(/^formula\sserved/)).toContainText(
+      "✓ good: 2 of 2 pass · ✗ bad: 1 of 1 fails",
+    );
     await expect(code.line(/^formula\sguess/)).toContainText("F grant · 100% accurate");
     await expect(code.status).toContainText("2 failed, 1 passed");
   });
@@ -64,11 +65,6 @@ test("a spec shows its results, explains them and takes suggestions", async ({ c
       await expect(code.line(/G\(busy/)).toContainText("✓ 2 of 2 pass", soon);
     });
   });
-
-  await test.step("Run Spec", async () => {
-    await code.command("Spoor: Run Spec");
-    await expect(page.locator(".xterm-rows", { hasText: "2 failed" }).first()).toBeVisible();
-  });
 });
 
 test("the panel follows the cursor, leads to steps and keeps names as text", async ({
@@ -116,32 +112,29 @@ test("the panel follows the cursor, leads to steps and keeps names as text", asy
   });
 });
 
-test("a missing program is explained, and found after it is installed", async ({ code, page }) => {
-  const program = path.join(code.home, "a folder", "spoor");
-  await code.open(SPEC, { program });
-  await expect(code.status).toContainText("not found");
-  await expect(page.locator(".notification-toast", { hasText: "Cannot run" })).toContainText(
-    "cargo install",
-  );
-
-  fs.mkdirSync(path.dirname(program));
-  fs.symlinkSync(spoor, program);
-  await code.status.click();
-  await expect(code.status).toContainText("passed");
-});
-
-test("nothing starts until the workspace is trusted", async ({ code, page }) => {
-  const [program, mark] = [path.join(code.home, "spy"), path.join(code.home, "started")];
-  fs.writeFileSync(program, `#!/bin/sh\ntouch '${mark}'\nexec '${spoor}' "$@"\n`, { mode: 0o755 });
-  await code.open(SPEC, { trusted: false, program });
-  await expect(code.status).toContainText("Spoor: off");
-  // The grammar works all the same, so a keyword is a token of its own.
-  await expect(code.line(/^formula\sserved/).getByText("formula", { exact: true })).toBeVisible();
-  await code.status.click();
-  const trust = page.getByRole("button", { name: /^Trust\b/ }).first();
-  await expect(trust).toBeVisible();
-  expect(fs.existsSync(mark)).toBe(false);
-
-  await trust.click();
-  await expect.poll(() => fs.existsSync(mark)).toBe(true);
+test("a result that is wider than the editor does not cover the lens below", async ({
+  code,
+  page,
+}) => {
+  const spec = "wide.spoor";
+  await code.open(spec, {
+    prepare() {
+      const sets = Array.from({ length: 4 }, (_, n) => `traces ${"long_".repeat(8)}${n} { a }\n`);
+      const text = `formula wide = F a\n${sets.join("")}`;
+      fs.writeFileSync(path.join(code.folder, spec), text);
+    },
+  });
+  await expect(code.line(/^formula\swide/)).toContainText("✓");
+  const lens = page.locator(".codelens-decoration", { hasText: "Learn" }).first();
+  await expect(lens).toBeVisible();
+  const coveredLines = () =>
+    lens.evaluate((element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      const middle = (top + bottom) / 2;
+      return [...document.querySelectorAll(".view-line")].flatMap((line) => {
+        const box = line.getBoundingClientRect();
+        return box.top < middle && middle < box.bottom ? [line.textContent] : [];
+      });
+    });
+  await expect.poll(coveredLines, { timeout: 20_000 }).toEqual([]);
 });

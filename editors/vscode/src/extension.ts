@@ -1,28 +1,44 @@
 import * as vscode from "vscode";
-import { Panel } from "./panel";
-import { cancelCommand } from "./protocol";
+import { runSpec, saveReport } from "./commands";
+import { PANEL_TYPE, Panel } from "./panel";
+import { findProgram } from "./program";
+import { cancelCommand, logViewScheme } from "./protocol";
 import { Server } from "./server";
 import { isSpec } from "./settings";
 import { statusItem } from "./status";
-import { runSpec, saveReport } from "./tasks";
 
 let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server = (running = new Server());
+  const program = () => findProgram(context.extensionPath);
+  const server = (running = new Server(program));
   const assets = vscode.Uri.joinPath(context.extensionUri, "dist");
   let panel: Panel | undefined;
+  const attach = (view: vscode.WebviewPanel) => {
+    // After a reload, a hidden panel comes back only when it is shown, so there may be a newer one.
+    panel?.close();
+    panel = new Panel(server, assets, view, () => (panel = undefined));
+    return panel;
+  };
 
   context.subscriptions.push(
     statusItem(server),
-    specCommand("spoor.runSpec", ({ document }) => runSpec(document)),
-    specCommand("spoor.saveReport", ({ document }) => saveReport(document)),
+    specCommand("spoor.runSpec", ({ document }) => runSpec(program(), document)),
+    specCommand("spoor.saveReport", ({ document }) => saveReport(program(), document)),
     specCommand("spoor.stopLearners", ({ document }) =>
       vscode.commands.executeCommand(cancelCommand, { uri: document.uri.toString() }),
     ),
     specCommand("spoor.showPicture", (editor) => {
-      if (panel) panel.reveal(editor);
-      else panel = new Panel(server, assets, editor, () => (panel = undefined));
+      (panel ?? attach(Panel.createView(editor))).showBeside(editor);
+    }),
+    vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
+      deserializeWebviewPanel(view) {
+        attach(view);
+        return Promise.resolve();
+      },
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(logViewScheme, {
+      provideTextDocumentContent: (uri, token) => server.logView(uri, token),
     }),
     vscode.commands.registerCommand("spoor.restartServer", () => server.restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
@@ -43,7 +59,9 @@ function specCommand(id: string, act: (editor: vscode.TextEditor) => unknown): v
   return vscode.commands.registerCommand(id, async (uri?: vscode.Uri) => {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     const editor = uri
-      ? visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString())
+      ? [activeTextEditor, ...visibleTextEditors].find(
+          (editor) => editor?.document.uri.toString() === uri.toString(),
+        )
       : activeTextEditor;
     if (!vscode.workspace.isTrusted) await vscode.commands.executeCommand("workbench.trust.manage");
     else if (editor && isSpec(editor.document)) await act(editor);

@@ -2,40 +2,38 @@
 
 import * as vscode from "vscode";
 import type { Action, Content, Place } from "./messages";
+import { logViewScheme } from "./protocol";
 import type { Server } from "./server";
 import { isSpec } from "./settings";
+
+export const PANEL_TYPE = "spoor.picture";
 
 const TITLE = "Spoor";
 const PAUSE_MS = 100;
 
 export class Panel {
-  private readonly view: vscode.WebviewPanel;
   private readonly listeners: vscode.Disposable[];
-  private editor: vscode.TextEditor;
-  private cursor: vscode.Position;
+  /** The spec that the panel follows, with its cursor and the column that it was last seen in. */
+  private spec:
+    | { document: vscode.TextDocument; cursor: vscode.Position; column: vscode.ViewColumn }
+    | undefined;
   /** Where a click in the picture has put the cursor. Following it would take the picture away. */
   private visited: vscode.Position | undefined;
   private timer: NodeJS.Timeout | undefined;
   /** Counts the changes, so that an answer to an earlier question is dropped. */
   private turn = 0;
 
+  /** `view` is a new one, or one that VS Code has restored after a reload. */
   constructor(
     private readonly server: Server,
     assets: vscode.Uri,
-    editor: vscode.TextEditor,
+    private readonly view: vscode.WebviewPanel,
     onClose: () => void,
   ) {
-    this.editor = editor;
-    this.cursor = editor.selection.active;
-    this.view = vscode.window.createWebviewPanel(
-      "spoor.picture",
-      TITLE,
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [assets] },
-    );
-    this.view.webview.html = page(this.view.webview, assets);
+    view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    view.webview.html = page(view.webview, assets);
     this.listeners = [
-      this.view.webview.onDidReceiveMessage(async (action: Action) => {
+      view.webview.onDidReceiveMessage(async (action: Action) => {
         if (action === "ready") this.refresh();
         else await this.visit(action);
       }),
@@ -48,34 +46,63 @@ export class Panel {
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
         if (!this.visited?.isEqual(textEditor.selection.active)) this.follow(textEditor);
       }),
+      vscode.window.onDidChangeVisibleTextEditors(() => {
+        this.findSpec();
+      }),
     ];
-    this.view.onDidDispose(() => {
+    view.onDidDispose(() => {
       this.cancel();
       vscode.Disposable.from(...this.listeners).dispose();
       onClose();
     });
+    this.findSpec();
   }
 
-  reveal(editor: vscode.TextEditor): void {
-    this.view.reveal(undefined, true);
+  static createView(editor: vscode.TextEditor): vscode.WebviewPanel {
+    const place = { viewColumn: columnAfter(editor), preserveFocus: true };
+    return vscode.window.createWebviewPanel(PANEL_TYPE, TITLE, place);
+  }
+
+  /** Follows `editor`. The panel stays where the user has put it, unless it would cover the spec. */
+  showBeside(editor: vscode.TextEditor): void {
+    const { viewColumn = columnAfter(editor) } = this.view;
+    this.view.reveal(viewColumn === editor.viewColumn ? columnAfter(editor) : viewColumn, true);
     this.follow(editor);
   }
 
-  private follow(editor: vscode.TextEditor): void {
-    if (!isSpec(editor.document)) return;
-    this.editor = editor;
-    this.cursor = editor.selection.active;
+  close(): void {
+    this.view.dispose();
+  }
+
+  /** If the panel follows no open spec, it takes one that is in view. */
+  private findSpec(): void {
+    if (this.spec && !this.spec.document.isClosed) return;
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    const editors = [activeTextEditor, ...visibleTextEditors];
+    const editor = editors.find((editor) => editor && isSpec(editor.document));
+    if (editor) this.follow(editor);
+  }
+
+  private follow({ document, selection, viewColumn }: vscode.TextEditor): void {
+    if (!isSpec(document)) return;
+    this.spec = { document, cursor: selection.active, column: viewColumn ?? vscode.ViewColumn.One };
     this.visited = undefined;
     this.refresh();
   }
 
+  /** Opens a place in the spec's column, or beside the panel if the panel is in that column now. */
   private async visit({ uri, line, character }: Place): Promise<void> {
     const at = (this.visited = new vscode.Position(line, character));
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-      viewColumn: this.editor.viewColumn ?? vscode.ViewColumn.One,
+    const target = vscode.Uri.parse(uri);
+    const column = this.spec?.column ?? vscode.ViewColumn.One;
+    const options: vscode.TextDocumentShowOptions = {
+      viewColumn: column === this.view.viewColumn ? vscode.ViewColumn.Beside : column,
       selection: new vscode.Range(at, at),
-      preview: false,
-    });
+      // Each line of a compressed log has a view of its own, so each view replaces the last.
+      preview: target.scheme === logViewScheme,
+    };
+    // Unlike `showTextDocument`, this command opens very large files, and says why if it cannot.
+    await vscode.commands.executeCommand("vscode.open", target, options);
   }
 
   private cancel(): void {
@@ -99,13 +126,20 @@ export class Panel {
   private async content(): Promise<[string, Content]> {
     if (this.server.phase !== "running") return [TITLE, { note: "Spoor is not running." }];
     try {
-      const picture = await this.server.picture(this.editor.document, this.cursor);
+      const { spec } = this;
+      const picture = spec && (await this.server.picture(spec.document, spec.cursor));
       if (picture) return [picture.title, { html: picture.html }];
       return [TITLE, { note: "Put the cursor on a formula, an assertion or another result." }];
     } catch (error) {
       return [TITLE, { note: String(error) }];
     }
   }
+}
+
+/** `ViewColumn.Beside` would not do, as it is beside the active editor, which may be another one. */
+function columnAfter({ viewColumn }: vscode.TextEditor): vscode.ViewColumn {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Columns are numbered.
+  return viewColumn === undefined ? vscode.ViewColumn.Beside : viewColumn + 1;
 }
 
 function page(webview: vscode.Webview, assets: vscode.Uri): string {

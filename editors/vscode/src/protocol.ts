@@ -3,6 +3,7 @@
 import {
   NotificationType,
   RequestType,
+  type TextDocumentIdentifier,
   type TextDocumentPositionParams,
 } from "vscode-languageclient/node";
 
@@ -28,6 +29,13 @@ export const statusNotification = new NotificationType<Status>("spoor/status");
 
 export const pictureRequest = new RequestType<TextDocumentPositionParams, Picture | null, void>(
   "spoor/picture",
+);
+
+/** The scheme of the read-only view of a log that is compressed, or is not text. */
+export const logViewScheme = "spoor-log";
+
+export const logViewRequest = new RequestType<TextDocumentIdentifier, { text: string }, void>(
+  "spoor/logView",
 );
 
 export const cancelCommand = "spoor.cancel";

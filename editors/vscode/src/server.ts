@@ -3,8 +3,14 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
-import { type Picture, type Status, pictureRequest, statusNotification } from "./protocol";
+import { LanguageClient, type Middleware, State } from "vscode-languageclient/node";
+import {
+  type Picture,
+  type Status,
+  logViewRequest,
+  pictureRequest,
+  statusNotification,
+} from "./protocol";
 import { settings, specs } from "./settings";
 
 export type Phase = "untrusted" | "starting" | "missing" | "running" | "stopped";
@@ -18,6 +24,8 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the phase or a spec's status changes. */
   readonly onDidChange = this.changed.event;
+
+  constructor(private readonly program: () => string) {}
 
   /** Starts the server afresh. Calls take turns, so that there is never a second server. */
   restart(): Promise<void> {
@@ -47,13 +55,19 @@ export class Server {
     return this.client.sendRequest(pictureRequest, place);
   }
 
+  async logView(uri: vscode.Uri, token: vscode.CancellationToken): Promise<string> {
+    await this.queue;
+    if (!this.client?.isRunning()) throw new Error("Spoor is not running.");
+    return (await this.client.sendRequest(logViewRequest, { uri: uri.toString() }, token)).text;
+  }
+
   private async start(): Promise<void> {
     if (!vscode.workspace.isTrusted) {
       this.enter("untrusted");
       return;
     }
     this.enter("starting");
-    const { program, allowPending } = settings();
+    const program = this.program();
     try {
       const { stdout } = await promisify(execFile)(program, ["--version"], { timeout: 30_000 });
       this.log.info(`Starting ${stdout.trim()}`);
@@ -68,8 +82,9 @@ export class Server {
       "Spoor",
       { command: program, args: ["lsp"] },
       {
-        documentSelector: [specs],
-        initializationOptions: { allowPending },
+        documentSelector: specs,
+        initializationOptions: { allowPending: settings().allowPending, logViews: true },
+        middleware: reopenAfterFolder,
         outputChannel: this.log,
       },
     ));
@@ -95,10 +110,24 @@ export class Server {
   }
 }
 
+/** Opens the list of suggestions again once a folder is accepted. The protocol has no way to ask for that. */
+const reopenAfterFolder: Middleware = {
+  async provideCompletionItem(document, position, context, token, next) {
+    const found = await next(document, position, context, token);
+    for (const item of Array.isArray(found) ? found : (found?.items ?? [])) {
+      if (item.kind !== vscode.CompletionItemKind.Folder) continue;
+      item.command = { title: "List the folder", command: "editor.action.triggerSuggest" };
+    }
+    return found;
+  },
+};
+
 async function explainMissing(program: string): Promise<void> {
   const choice = await vscode.window.showErrorMessage(
-    `Cannot run "${program}". Put the spoor program from a release archive on your PATH, or run ` +
-      `"cargo install --path ." in Spoor's source folder. If it is installed elsewhere, set its path.`,
+    settings().path
+      ? `Cannot run "${program}". Correct the setting spoor.path, or clear it.`
+      : `Cannot run "${program}". Install the extension's package for this platform, which ` +
+          "includes the program. Or put spoor on your PATH, or set its path.",
     "Set Path",
     "Try Again",
   );
