@@ -1,6 +1,7 @@
 //! The first stage of reading: opens a path or a stream, unpacks any containers and decodes the
 //! text.
 
+mod excerpt;
 mod file;
 mod files;
 mod hashes;
@@ -13,6 +14,7 @@ mod stamp;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
+pub use excerpt::{Excerpt, excerpt, is_binary};
 pub(crate) use file::{OpenFile, ProgressMeter};
 pub use files::files;
 use flate2::read::MultiGzDecoder;
