@@ -6,7 +6,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { type Locator, type Page, expect, test as base } from "@playwright/test";
-import { root, spoor, workspace } from "./paths";
+import { vsix, workspace } from "./paths";
 
 const QUIET = {
   "chat.disableAIFeatures": true,
@@ -28,8 +28,8 @@ const KEY_DELAY_MS = 100;
 
 interface Options {
   trusted?: boolean;
-  /** The setting `spoor.path`. With null it is not set. */
-  program?: string | null;
+  /** The setting `spoor.path`. Without it, the extension runs its own program. */
+  program?: string;
   /** Runs before VS Code starts, with the folder of the installed extension. */
   prepare?: (extension: string) => void;
 }
@@ -44,10 +44,10 @@ export class Code {
 
   constructor(readonly page: Page) {}
 
-  async open(file: string, { trusted = true, program = spoor, prepare }: Options = {}) {
+  async open(file: string, { trusted = true, program, prepare }: Options = {}) {
     fs.cpSync(workspace, this.folder, { recursive: true });
     this.configure("User", QUIET);
-    this.configure("Machine", program === null ? {} : { "spoor.path": program });
+    this.configure("Machine", { "spoor.path": program });
 
     // conda-forge's wrapper script splits arguments at spaces, so we call what it wraps.
     const wrapper = execFileSync("which", ["code-server"], { encoding: "utf8" }).trim();
@@ -71,8 +71,7 @@ export class Code {
       VSCODE_CLI: "1",
       PATH: `${this.bin}:${process.env.PATH ?? ""}`,
     };
-    const vsix = path.join(root, "editors/vscode/spoor.vsix");
-    execFileSync(process.execPath, [...common, `--install-extension=${vsix}`], { env });
+    execFileSync(process.execPath, [...common, `--install-extension=${vsix()}`], { env });
     const [extension = ""] = fs.globSync(`${this.home}/extensions/spoor.spoor-*`);
     prepare?.(extension);
 

@@ -34,7 +34,6 @@ test("the setting comes first, then the extension's own program, then the PATH",
   let [bundledFile, bundled] = ["", (): string[] => []];
   const onPath = spy(code, path.join(code.bin, "spoor"));
   await code.open(SPEC, {
-    program: null,
     prepare(extension) {
       bundledFile = path.join(extension, "bin/spoor");
       bundled = spy(code, bundledFile, 0o644);

@@ -23,7 +23,7 @@ function makeExecutable(file: string): void {
     try {
       fs.chmodSync(file, 0o755);
     } catch {
-      // Starting the program will fail too, and the user is told of that.
+      // Starting the program will fail too, and that error is shown.
     }
   }
 }
