@@ -94,6 +94,16 @@ pub fn reading(log: &Log) -> String {
     format!("read as {}{}", log.format, choices.collect::<String>())
 }
 
+impl Traces {
+    /// Says why the trace at `index` is an outlier, or else how long it is.
+    pub fn note(&self, index: usize) -> TraceNote {
+        let outlier = self.outliers.as_ref().map(|outliers| &outliers[index]);
+        let length = || counted(self.set.trace(index).len(), "step");
+        let note = outlier.map_or_else(length, ToString::to_string);
+        TraceNote::new(&self.set, index, outlier.map(|outlier| outlier.step), note)
+    }
+}
+
 fn traces_details(traces: &Traces, is_shown: bool) -> Vec<Detail> {
     let mut details: Vec<_> = traces
         .log
@@ -102,19 +112,8 @@ fn traces_details(traces: &Traces, is_shown: bool) -> Vec<Detail> {
         .map(|log| Detail::Note(reading(log)))
         .collect();
     if is_shown || traces.outliers.is_some() {
-        details.extend((0..traces.set.len().min(LISTED)).map(|index| {
-            let outlier = traces.outliers.as_ref().map(|outliers| &outliers[index]);
-            let note = outlier.map_or_else(
-                || counted(traces.set.trace(index).len(), "step"),
-                ToString::to_string,
-            );
-            Detail::Trace(TraceNote::new(
-                &traces.set,
-                index,
-                outlier.map(|outlier| outlier.step),
-                note,
-            ))
-        }));
+        let listed = 0..traces.set.len().min(LISTED);
+        details.extend(listed.map(|index| Detail::Trace(traces.note(index))));
         details.extend(more(traces.set.len(), "trace"));
     }
     details

@@ -92,8 +92,12 @@ impl Table<Quantity> {
     /// Its first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
         let grid = self.grid_of(self.rows.iter(), most, self.columns());
-        let texts = self.predictions.as_ref().map_or(0, |(all, _)| all.columns().texts());
-        Grid { labels: grid.labels + texts, ..grid }
+        Grid { labels: grid.labels + self.text_columns(), ..grid }
+    }
+
+    /// How many of the columns after the keys hold text. They come before those with figures.
+    pub fn text_columns(&self) -> usize {
+        self.predictions.as_ref().map_or(0, |(all, _)| all.columns().texts())
     }
 
     /// The headings after the keys, and a row's cells: its number and what that is made of, or

@@ -66,6 +66,12 @@ impl Learning {
 
 /// What there is to say beyond the summary. `spell` prints formulae.
 pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+    let unexplained = unexplained_details(learning, &learning.unexplained());
+    [fit_details(learning, spell), unexplained, alternative_details(learning, spell)].concat()
+}
+
+/// Says how well the formula fits, or why there is none.
+pub fn fit_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     let (learned, confusion) = (&learning.learned, &learning.learned.best.confusion);
     if !learning.found_rule() {
         let verdict = match confusion.errors() {
@@ -89,7 +95,7 @@ pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String)
     ]);
     let without =
         learned.leak.iter().flat_map(|leak| without_leak(leak, &learned.best.formula, spell));
-    notes.chain(without).chain(unexplained(learning)).chain(alternatives(learned, spell)).collect()
+    notes.chain(without).collect()
 }
 
 fn notes(notes: impl IntoIterator<Item = Option<String>>) -> impl Iterator<Item = Detail> {
@@ -139,32 +145,47 @@ fn network(learned: &Learned) -> Option<String> {
     ))
 }
 
-/// The traces that the rule gets wrong, with some from each class.
-fn unexplained(learning: &Learning) -> Vec<Detail> {
-    let (traces, sample) = (learning.unexplained(), &learning.sample);
-    let share = traces.len() as f64 / (sample.positives.len() + sample.negatives.len()) as f64;
-    let (cases, share) = (counted(traces.len(), "case"), percent(share));
-    let heading = match (traces.len(), learning.doubts_labels()) {
-        (0, _) => return Vec::new(),
-        (_, true) => format!("{cases} ({share}) may have the wrong label:"),
-        (1, false) => format!("{cases} ({share}) is not explained by this rule:"),
-        (_, false) => format!("{cases} ({share}) are not explained by this rule:"),
-    };
+impl Learning {
+    /// The sentence that introduces `count` traces that the rule gets wrong.
+    pub fn unexplained_heading(&self, count: usize) -> String {
+        let total = self.sample.positives.len() + self.sample.negatives.len();
+        let (cases, share) = (counted(count, "case"), percent(count as f64 / total as f64));
+        match (count, self.doubts_labels()) {
+            (_, true) => format!("{cases} ({share}) may have the wrong label:"),
+            (1, false) => format!("{cases} ({share}) is not explained by this rule:"),
+            (_, false) => format!("{cases} ({share}) are not explained by this rule:"),
+        }
+    }
+
+    /// Says why the rule's verdict on a trace differs from its label.
+    pub fn unexplained_note(&self, &Suspect { positive, index }: &Suspect) -> TraceNote {
+        let set = self.sample.class(positive);
+        let label = if positive { "positive" } else { "negative" };
+        let why = explain::explain(&self.learned.best.formula, set.trace(index)).ok();
+        let but = why.as_ref().map(|why| format!(", but {}", why.text)).unwrap_or_default();
+        TraceNote::new(set, index, why.and_then(|why| why.step), format!("is {label}{but}"))
+    }
+}
+
+/// Lists the first of the `traces` that the rule gets wrong, with some from each class.
+fn unexplained_details(learning: &Learning, traces: &[Suspect]) -> Vec<Detail> {
+    if traces.is_empty() {
+        return Vec::new();
+    }
     let (positives, negatives) = traces.split_at(traces.partition_point(|it| it.positive));
     let room = LISTED - negatives.len().min(LISTED / 2);
     let listed = positives.iter().take(room).chain(negatives).take(LISTED);
-    let note = |&Suspect { positive, index }| {
-        let (set, label) = (sample.class(positive), if positive { "positive" } else { "negative" });
-        let why = explain::explain(&learning.learned.best.formula, set.trace(index)).ok();
-        let but = why.as_ref().map(|why| format!(", but {}", why.text)).unwrap_or_default();
-        let step = why.and_then(|why| why.step);
-        Detail::Trace(TraceNote::new(set, index, step, format!("is {label}{but}")))
-    };
-    let notes = listed.map(note).chain(more(traces.len(), "case"));
-    [Detail::Note(heading)].into_iter().chain(notes).collect()
+    let notes = listed.map(|it| Detail::Trace(learning.unexplained_note(it)));
+    let heading = Detail::Note(learning.unexplained_heading(traces.len()));
+    [heading].into_iter().chain(notes).chain(more(traces.len(), "case")).collect()
 }
 
-fn alternatives(learned: &Learned, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+/// Lists the runners-up, if a rule was found.
+pub fn alternative_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
+    if !learning.found_rule() {
+        return Vec::new();
+    }
+    let learned = &learning.learned;
     let heading = learned.alternatives.first().map(|_| Detail::Note("alternatives:".into()));
     let line = |Candidate { formula, confusion, .. }: &Candidate| Detail::Code {
         code: spell(formula),

@@ -22,7 +22,7 @@ pub use detail::Detail;
 pub use details::{reading, rule_details};
 pub use excerpt::Excerpt;
 pub use grid::Grid;
-pub use learning::learning_details;
+pub use learning::{alternative_details, fit_details, learning_details};
 pub use rates::brief_fit;
 pub(crate) use rules::mined_reading;
 pub use rules::{known_source, rules_source};
