@@ -1,5 +1,7 @@
 // Works a graph's slider, and opens its states. The report and the editor's panel both run this.
 
+import { frameGraphs } from "./graph.js";
+
 class Explorer {
   /** @param {Element} root */
   constructor(root) {
@@ -21,9 +23,6 @@ class Explorer {
     }
     this.find(".tools").hidden = false;
     this.listen();
-    new ResizeObserver(() => {
-      this.centre();
-    }).observe(this.find(".tools"));
   }
 
   /** @param {string} selector */
@@ -37,7 +36,7 @@ class Explorer {
       this.stage.replaceChildren(this.levels[slider.valueAsNumber] ?? "");
       // A smaller picture may end above the place that the reader had scrolled to.
       if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
-      this.centre();
+      frameGraphs(this.stage);
       this.highlight();
     });
     this.menu.addEventListener("change", () => {
@@ -92,16 +91,9 @@ class Explorer {
     const state = this.stage.querySelector(".current:not(.edge)");
     state?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
-
-  /** Scrolls a picture that is too wide sideways, so that its start shows. */
-  centre() {
-    const frame = this.find(".stage .scroll");
-    const start = this.find(".stage .node").getBoundingClientRect();
-    const { left, width } = frame.getBoundingClientRect();
-    frame.scrollLeft += start.left + start.width / 2 - left - width / 2;
-  }
 }
 
 export function makeExplorable() {
   for (const root of document.querySelectorAll(".explorer")) new Explorer(root);
+  frameGraphs(document);
 }

@@ -8,8 +8,10 @@ mod drawing;
 mod flow;
 mod graph;
 mod link;
+mod pack;
 mod panel;
 mod plot;
+mod prose;
 mod report;
 mod standalone;
 mod statement;
@@ -25,6 +27,7 @@ pub use timeline::text_timeline;
 /// The styles that the report and the panel share.
 const STYLE: &str = concat!(
     include_str!("../assets/statement.css"),
+    include_str!("../assets/timeline.css"),
     include_str!("../assets/picture.css"),
     include_str!("../assets/explorer.css")
 );

@@ -1,7 +1,9 @@
 //! Links from a picture to a spec or a log.
 
+use serde::Serialize;
+
 /// A place that the editor can open. Its line and character count from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Link {
     pub uri: String,
     pub line: u32,

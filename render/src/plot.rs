@@ -60,7 +60,7 @@ impl<'a> Plot<'a> {
                 let names = (noun, &*clip(&measure, TERM_COLUMNS));
                 Some(chart::histogram(histogram.as_ref()?, names, marks.as_ref(), width))
             }
-            Self::Table(rows) => Some(chart::of_rows(rows, width)),
+            Self::Table(rows) => chart::of_rows(rows, width),
         }
     }
 }

@@ -34,6 +34,17 @@ pub(crate) fn clip(text: &str, columns: usize) -> String {
     kept.trim_end().to_owned() + if columns > 0 { "…" } else { "" }
 }
 
+/// Like [`clip`], but it cuts from the middle, because names often differ only in their ends.
+pub(crate) fn clip_middle(text: &str, columns: usize) -> String {
+    let clipped = clip(text, columns);
+    if clipped == text {
+        return clipped;
+    }
+    let last = text.char_indices().rev().take(columns / 2).map(|(start, _)| &text[start..]);
+    let end = last.take_while(|end| end.width() < columns.div_ceil(2)).last().unwrap_or_default();
+    clip(text, columns - end.width()) + end
+}
+
 /// A step's propositions as a label. One alone needs no quotes in a picture.
 pub(crate) fn symbol<'a>(propositions: impl Iterator<Item = &'a str>, columns: usize) -> String {
     let names: Vec<_> = propositions.take(columns.max(2)).map(|name| clip(name, columns)).collect();

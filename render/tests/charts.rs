@@ -1,8 +1,9 @@
 //! Lists, tables and claims about numbers, in a page and in a file.
 
+#[expect(dead_code, reason = "the other tests use the rest")]
 mod common;
 
-use common::{elements, listings, panel_at, run, words};
+use common::{elements, panel_at, run, unpacked, words};
 use spoor_engine::Run;
 use spoor_model::spelling::{is_control, quoted};
 use spoor_render::{report, svg};
@@ -76,10 +77,10 @@ fn a_line_breaks_where_a_date_has_no_row() {
 #[test]
 fn a_failed_share_lists_the_traces_on_its_wrong_side() {
     let listed = |claim| {
-        let listings = listings(&report(&with_log(claim)));
+        let listings = unpacked(&report(&with_log(claim)), "index");
         assert_eq!(listings.len(), 1);
-        let names = listings[0]["traces"].as_array().unwrap().iter();
-        names.map(|trace| trace[0].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        let names = listings[0]["titles"].as_array().unwrap().iter();
+        names.map(|name| name.as_str().unwrap()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(listed("assert share(t, F req) > 90% & share(t, gain > 0) > 90%"), "three four");
     assert_eq!(listed("assert share(t, gain > 2) <= 10%"), "one two");
@@ -104,7 +105,10 @@ assert min(values(t, id)) >= 30"
     let line = panel_at(&run, "assert max");
     assert!(line.contains("2000 of the 2500 rows are drawn: those that fail, and the latest."));
     assert_eq!(line.matches("<tr class=\"failed\"").count(), 30);
-    assert!(words(&panel_at(&run, "assert min")).ends_with("and 20 more values"));
+    assert!(
+        words(&panel_at(&run, "assert min"))
+            .ends_with("the first of 30. The report lists the others.")
+    );
 }
 
 #[test]
@@ -173,4 +177,33 @@ automaton m {{\n start {name}\n {name} -> {name} on {name} prob 0.5\n {name} end
         assert!(!text.contains("<evil") && !text.contains("&nbsp;") && !text.contains("]]>"));
         assert!(!text.contains(|c| c != '\n' && is_control(c)));
     }
+}
+
+#[test]
+fn predictions_have_no_blank_verdict_and_no_empty_chart() {
+    let model = |wait| {
+        format!(
+            "automaton m {{\nstart s\ns -> t on a prob 1 {wait}\nt -> u on b prob 1 {wait}\nu ends prob 1\n}}\ntraces open {{\na\na; b after 1d\n}}\n"
+        )
+    };
+    let untimed = panel_at(&run(&(model("") + "show predict(open, m)")), "show");
+    assert!(untimed.contains("<td data-text>b 100%</td>"), "{}", words(&untimed));
+    assert!(!untimed.contains("<svg"));
+
+    // The first case has an even chance, as the median wait is 41m 35s. The second one fails.
+    let claim = "show predict(open, m, rule: G(a -> F[..2495s] b)) > 50%";
+    let undecided = words(&panel_at(&run(&(model("mean 1h") + claim)), "show"));
+    assert!(undecided.contains("#1 ? undecided"), "{undecided}");
+}
+
+#[test]
+fn long_keys_that_differ_in_their_ends_can_be_told_apart() {
+    let key =
+        |end| format!("a(url: \"https://example.org/a/rather/long/path/to/the/orders/{end}\")\n");
+    let spec = format!("traces t {{\n{}{}}}\nshow share(t, a, by: url)", key("new"), key("old"));
+    let html = panel_at(&run(&spec), "show");
+    let narrow = elements(&html, "svg")[1];
+    assert!(
+        narrow.contains('…') && narrow.contains("/new</text>") && narrow.contains("/old</text>")
+    );
 }

@@ -2,9 +2,8 @@
 
 mod common;
 
-use std::collections::BTreeSet;
-
-use common::{elements, listings, panel_at, run, words};
+use common::{elements, panel_at, run, timelines, unpacked, words};
+use serde_json::json;
 use spoor_dsl::{FileId, Location, StatementId};
 use spoor_render::{Link, panel, report};
 
@@ -50,7 +49,8 @@ fn pictures() {
     let run = run(SPEC);
     let drawn =
         |at, index: usize| elements(&panel_at(&run, at), "svg")[index].replace("><", ">\n<");
-    insta::assert_snapshot!("timeline", drawn("assert bad satisfies served", 1));
+    let timeline = &timelines(&report(&run))[0];
+    insta::assert_snapshot!("timeline", format!("{timeline:#}"));
     insta::assert_snapshot!("timed_automaton", drawn("automaton shop", 0));
     insta::assert_snapshot!("formula_automaton", drawn("formula responds", 0));
 }
@@ -61,10 +61,10 @@ fn a_step_in_the_panel_links_to_where_it_is_written() {
         "traces t {\n  a; skip; b\n}\nassert t without skip satisfies G !b\nimport \"none.spoor\"",
     );
     let html = panel_at(&run, "assert");
-    let steps = elements(&html, "g class=\"step");
-    assert!(steps[0].contains(r#"data-uri="file:///spec.spoor" data-line="1" data-character="2""#));
-    assert!(steps[1].starts_with(r#"<g class="step marked""#));
-    assert!(steps[1].split('>').next().unwrap().contains(r#"data-line="1" data-character="11""#));
+    let link =
+        |character| json!({ "uri": "file:///spec.spoor", "line": 1, "character": character });
+    assert_eq!(timelines(&html)[0]["links"], json!([link(2), link(11)]));
+    assert_eq!(timelines(&html)[0]["marked"], 1);
     assert!(!html.contains("<script"));
     assert_eq!(panel(&run, StatementId { file: FileId::PRELUDE, index: 0 }, &|_| None), None);
 }
@@ -82,6 +82,7 @@ formula guess = learn(all where hidden, against: all where !hidden)";
     assert!(
         words(rows[rows.len() - 1]).contains("100%") && rows[rows.len() - 1].contains("chosen")
     );
+    assert!(!html.contains("not the most accurate"));
 }
 
 #[test]
@@ -120,9 +121,14 @@ show load({quoted})"
         let link = |_: &Location| Some(Link { uri: name.into(), line: 0, character: 0 });
         let panels = run.results().map(|(id, _)| panel(&run, id, &link).unwrap().html);
         let page = report(&run);
-        assert_eq!(listings(&page)[0]["traces"][0][0], spoor_model::spelling::visible(name));
+        assert_eq!(unpacked(&page, "index")[0]["titles"][0], spoor_model::spelling::visible(name));
         assert!(!page.contains(['\u{202e}', '\u{1b}']));
-        for html in panels.chain([page]) {
+        // The script sets a chunk's captions and paths as HTML.
+        let chunks = unpacked(&page, "chunk");
+        let entries = chunks.iter().flat_map(|chunk| chunk.as_array().unwrap());
+        let fragments = entries.flat_map(|entry| [&entry["caption"], &entry["path"]]);
+        let fragments = fragments.filter_map(|it| it.as_str()).map(String::from);
+        for html in panels.chain(fragments).chain([page]) {
             assert!(!html.contains("<evil") && !html.contains("<!--") && !html.contains("onx=\""));
             assert_eq!(html.matches("<script").count(), html.matches("</script>").count());
         }
@@ -132,7 +138,7 @@ show load({quoted})"
 #[test]
 fn a_counterexample_is_drawn_with_the_times_that_it_needs() {
     let html = panel_at(&run("assert F[..2s] a implies F[..1s] a"), "assert");
-    assert!(html.contains("time from step") && html.contains("2s</text>"), "{}", words(&html));
+    assert_eq!(timelines(&html)[0]["times"], json!(["0s", "2s"]));
 }
 
 #[test]
@@ -156,22 +162,9 @@ fn a_large_automaton_is_folded_and_says_so() {
 }
 
 #[test]
-fn a_page_stays_small_however_many_traces_fail() {
-    let spec = "automaton any {\n start s\n s -> s on a prob 0.5\n s -> s on b prob 0.49\n s ends prob 0.01\n}
-traces many = sample(any, 20000, seed: 1)
-assert many satisfies G(a -> X b)";
-    let page = report(&run(spec));
-    let listed = listings(&page)[0]["traces"].as_array().unwrap().clone();
-    assert!(page.len() < 4 << 20, "{} bytes", page.len());
-    assert!(listed.len() > 5_000 && page.contains(&format!("{} of the ", listed.len())));
-    let steps: BTreeSet<_> = listed[..100].iter().map(|trace| trace[6].to_string()).collect();
-    assert_eq!(steps.len(), 100, "repeats come last");
-}
-
-#[test]
 fn odd_specs_give_a_page() {
     let long = format!("traces t {{ {}b }}\nassert t satisfies G a", "a; ".repeat(5_000));
-    assert!(words(&report(&run(&long))).contains("Steps 4922 to 5001 of 5001 are shown."));
+    assert_eq!(timelines(&report(&run(&long)))[0]["spans"], json!([[4801, 5001]]));
     let empty = "traces t {}\ntraces e { ends\nends }\nformula f = F a\nassert t satisfies f\nassert e satisfies f\nassert e violates G !a\nassert e satisfies []\nshow e";
     for spec in [
         "",
@@ -191,20 +184,80 @@ fn a_timeline_has_its_values_and_its_named_step() {
     let run = run("traces t { open(fd: 3); open(fd: \"<4>\"); close(fd: 3); idle }
 assert t satisfies G(open as o -> F(close & fd == o.fd & count(open) > 1))");
     let html = panel_at(&run, "assert");
-    let tips: Vec<_> = elements(&html, "title")
-        .iter()
-        .map(|it| it.replace("<title>", "").replace('\n', ", "))
-        .collect();
+    let timeline = &timelines(&html)[0];
+    let rows = timeline["rows"].as_array().unwrap().iter().filter(|row| row["cells"].is_array());
+    let values: Vec<_> = rows.map(|row| json!([row["label"], row["cells"]])).collect();
     assert_eq!(
-        tips,
-        [
-            "open, fd: 3, count(open): 1",
-            "open as o, fd: &lt;4&gt;, count(open): 2",
-            "close, fd: 3, count(open): 2",
-            "idle, count(open): 2"
-        ]
+        json!(values),
+        json!([["fd", ["3", "<4>", "3", ""]], ["count(open)", ["1", "2", "2", "2"]]])
     );
-    assert_eq!(html.matches("<text class=\"value\"").count(), 7);
-    assert!(words(&html).contains("o = step 2, o.fd = "), "{}", words(&html));
-    assert!(!html.contains("did not fit"));
+    assert_eq!(timeline["tags"], json!(["", "as o", "", ""]));
+    assert_eq!(timeline["namings"], json!(["o = step 2, o.fd = <4>"]));
+    assert!(timeline["omitted"].is_null());
+}
+
+#[test]
+fn the_heading_counts_only_the_assertions_that_there_are() {
+    let heading = |spec: &str| words(&report(&run(&format!("traces t {{ a }}\n{spec}"))));
+    assert!(
+        heading("")
+            .starts_with("spec.spoor · SpoorSkip to the summary\nspec.spoor\nNo assertions\n")
+    );
+    assert!(heading("assert t satisfies !a").contains("spec.spoor\n✗ 1 assertion failed\n"));
+    assert!(heading("assert u satisfies a").contains("spec.spoor\n! 1 error\n"));
+}
+
+#[test]
+fn every_comment_on_a_line_of_its_own_is_kept() {
+    assert!(
+        words(&report(&run("traces t { a } # beside\n# The\n# end."))).contains("\nThe end.\n")
+    );
+    assert!(words(&report(&run("# Only this."))).contains("\nOnly this.\n"));
+}
+
+#[test]
+fn backticks_in_names_and_values_are_kept() {
+    let spec = r#"traces t {
+  "x`1`": "run `ls`"(cmd: "a`b`c")
+  "y`2`": "run `ls`"(cmd: "a`b`c"); b
+}
+assert t satisfies G("run `ls`" -> F b)
+assert t satisfies G(cmd == "a`b`c" -> cmd != "a`b`c")
+assert share(t, b, by: cmd) > 50%
+assert t satisfies G !"run `lz`"
+automaton m {
+  start s
+  s ends prob 1
+}
+show outliers(t, m, 2)"#;
+    let page = report(&run(spec));
+    let packed = [unpacked(&page, "index"), unpacked(&page, "chunk")].concat();
+    let text = words(&page) + &json!(packed).to_string();
+    for start in ["run ", "cmd = a", "cmd is a"] {
+        assert_eq!(
+            text.matches(start).count(),
+            text.matches(&format!("{start}`")).count(),
+            "{text}"
+        );
+    }
+    assert!(text.contains("did you mean \"run `ls`\""), "{text}");
+}
+
+#[test]
+fn the_accuracy_chart_says_so_if_the_chosen_formula_is_not_the_most_accurate() {
+    // `F a` finds all the positives, but calling every case negative is right more often.
+    let traces = |line: &str, count| format!("{line}\n").repeat(count);
+    let (positives, negatives) = (traces("s; a", 40), traces("s; a", 60) + &traces("s; b", 200));
+    let spec = format!(
+        "traces p {{\n{positives}}}\ntraces n {{\n{negatives}}}\nformula f = learn(p, against: n)"
+    );
+    let text = words(&panel_at(&run(&spec), "formula f"));
+    for part in [
+        "40% of the cases that match are positive, against 0% of the rest",
+        "80% accurate",
+        "the commoner label would be 86.7% accurate. The chosen formula is not the most accurate.",
+        "\n2 80% 40% 0% ",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
 }

@@ -21,7 +21,7 @@ fn the_page_goes_beside_the_spec_or_where_it_is_told() {
 fn failures_and_errors_are_on_the_page_and_in_the_status() {
     let sandbox = Sandbox::with(&[("a.spoor", PENDING), ("b.spoor", "show nothing(1)\n")]);
     sandbox.run("spoor report a.spoor").ends_with(1);
-    assert!(sandbox.read("a.html").contains("1 failed"));
+    assert!(sandbox.read("a.html").contains("1 assertion failed"));
     sandbox.run("spoor report a.spoor --allow-pending").ends_with(0);
     assert!(sandbox.read("a.html").contains("(1 pending)"));
     sandbox.run("spoor report b.spoor").ends_with(2).says("there is no function");

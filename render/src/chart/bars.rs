@@ -7,7 +7,7 @@ use spoor_model::measure::Datum;
 use super::parts::{GAP, LEGEND, SERIES, chart, cross, legend, widest};
 use super::rows::{Row, Rows};
 use crate::drawing::Drawing;
-use crate::text::{self, COLUMN, clip, round};
+use crate::text::{self, COLUMN, clip, clip_middle, round};
 
 /// Enough for the hours of a day, and a row without one.
 const MOST: usize = 25;
@@ -29,7 +29,7 @@ pub(super) fn bars(rows: &Rows, width: f64) -> Drawing {
     let values = shown.iter().flat_map(|row| rows.series.iter().map(|name| rows.value(row, name)));
     let is_stacked = widest(&keys) > KEY_SHARE * width;
     let left = if is_stacked { 1.0 } else { widest(&keys) + GAP };
-    let crosses = if shown.iter().any(|row| row.holds == Some(false)) { LINE } else { 0.0 };
+    let crosses = if shown.iter().any(|row| row.fails()) { LINE } else { 0.0 };
     let right = width - widest(values.map(|it| text::number(rows.style, it))) - crosses - GAP;
 
     let (min, max) = range(shown.iter().flat_map(|row| rows.drawn(row)));
@@ -53,7 +53,7 @@ pub(super) fn bars(rows: &Rows, width: f64) -> Drawing {
         }
     };
     let row = |row: &Row, key: &str, y: f64| {
-        let (fails, limit) = (row.holds == Some(false), rows.value(row, "limit"));
+        let (fails, limit) = (row.fails(), rows.value(row, "limit"));
         let upright = |x: f64| {
             let reach = if is_stacked { 1.0 } else { BETWEEN / 2.0 };
             format!("M{x} {}v{}", y - reach, thickness + 2.0 * reach)
@@ -109,7 +109,7 @@ fn key(rows: &Rows, row: &Row, columns: usize) -> String {
         return format!("{whole} {name}");
     }
     let within =
-        |most| row.key_cells.iter().map(|it| clip(it, most)).collect::<Vec<_>>().join(", ");
+        |most| row.key_cells.iter().map(|it| clip_middle(it, most)).collect::<Vec<_>>().join(", ");
     let fitting = (2..=columns).rev().map(within).find(|text| clip(text, columns) == *text);
     fitting.unwrap_or_else(|| clip(&whole, columns))
 }

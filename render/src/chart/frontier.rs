@@ -1,8 +1,9 @@
 //! A learner's accuracy against size.
 
 use maud::{Markup, html};
+use spoor_engine::{Fit, Group};
 use spoor_learner::formula::{Candidate, Learned};
-use spoor_model::spelling::percent;
+use spoor_model::spelling::{counted, percent};
 
 use super::parts::{self, Frame};
 use crate::text::round;
@@ -15,24 +16,30 @@ const FORMULA_WIDTH: usize = 120;
 pub(crate) fn chart(learned: &Learned) -> Option<Markup> {
     let mut points: Vec<_> = learned.frontier.iter().filter(|&it| *it != learned.best).collect();
     points.push(&learned.best);
-    points.sort_by_key(|point| point.formula.size());
+    points.sort_by_key(|point| (point.formula.size(), point.confusion.errors()));
     if points.len() < 2 {
         return None;
     }
     let brief = |point: &Candidate| point.formula.brief(point.formula.root(), FORMULA_WIDTH);
+    let rate = |group: Group| group.rate().map(percent).unwrap_or_default();
     Some(html! {
         figure.frontier {
-            figcaption { b { "Accuracy against size" } " Each formula is more accurate than all the smaller ones that were found." }
+            figcaption { b { "Accuracy against size" } " " (caption(&points, learned)) }
             .beside {
                 (plot(&points, &learned.best))
                 table {
-                    thead { tr { th.number { "Size" } th.number { "Accuracy" } th { "Formula" } } }
+                    thead { tr {
+                        th.number { "Size" } th.number { "Accuracy" }
+                        th.number { "Positive if" br; "it holds" } th.number { "If not" } th { "Formula" }
+                    } }
                     tbody {
                         @for &point in &points {
-                            @let is_best = *point == learned.best;
+                            @let (is_best, fit) = (*point == learned.best, Fit::of(&point.confusion));
                             tr.chosen[is_best] {
                                 td.number { (point.formula.size()) }
                                 td.number { (percent(point.confusion.accuracy())) }
+                                td.number { (rate(fit.matching)) }
+                                td.number { (rate(fit.rest)) }
                                 td { code { (brief(point)) } @if is_best { " " span.tag { "chosen" } } }
                             }
                         }
@@ -41,6 +48,21 @@ pub(crate) fn chart(learned: &Learned) -> Option<Markup> {
             }
         }
     })
+}
+
+fn caption(points: &[&Candidate], learned: &Learned) -> String {
+    let Group { positives, total } = Fit::of(&learned.best.confusion).all;
+    let mut text = format!(
+        "The line gives the best accuracy that was found up to each size, on the {} that the \
+         formulae were learned from. Giving all cases the commoner label would be {} accurate.",
+        counted(total, "case"),
+        percent(positives.max(total - positives) as f64 / total as f64),
+    );
+    if points.iter().any(|point| point.confusion.errors() < learned.best.confusion.errors()) {
+        text += " The chosen formula is not the most accurate. The learner prefers the formula \
+                 that says most about the labels for its size.";
+    }
+    text
 }
 
 fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
@@ -63,9 +85,13 @@ fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
         round(top + (bottom - top) * (1.0 - accuracy) * 100.0 / f64::from(rule * rules))
     };
     let at = |point: &Candidate| (x(point.formula.size()), y(point.confusion.accuracy()));
-    let stairs: String =
-        points.iter().map(|point| at(point)).map(|(x, y)| format!("H{x}V{y}")).collect();
     let (first, chosen) = (at(points[0]), at(best));
+    // The line never falls, although the chosen formula can be less accurate than a smaller one.
+    let stair = |highest: &mut f64, (x, y): (f64, f64)| {
+        *highest = highest.min(y);
+        Some(format!("H{x}V{highest}"))
+    };
+    let stairs: String = points.iter().map(|point| at(point)).scan(first.1, stair).collect();
     let content = html! {
         @for share in (0..=rules).map(|index| f64::from(100 - index * rule) / 100.0) {
             (FRAME.rule(y(share), &percent(share)))

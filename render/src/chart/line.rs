@@ -112,7 +112,7 @@ impl Plot<'_> {
     fn tip(&self, date: Date, row: &Row) -> Markup {
         let (x, width) = (self.x(date.place()), round(self.pitch.clamp(1.0, 2.0 * MARGIN)));
         html! {
-            @if row.holds == Some(false) {
+            @if row.fails() {
                 @let y = self.y(self.rows.value(row, "value"));
                 @if self.pitch >= DOTTED { circle.blank cx=(x) cy=(y) r="6" {} }
                 (cross(x, y))

@@ -12,7 +12,7 @@ mod waits;
 
 pub(crate) use histogram::{Marks, histogram};
 use maud::{Markup, html};
-pub(crate) use rows::{Row, Rows};
+pub(crate) use rows::{Row, Rows, Verdict};
 pub(crate) use waits::Waits;
 
 use crate::drawing::Drawing;
@@ -34,7 +34,7 @@ pub(crate) fn figure(draw: impl Fn(f64) -> Option<Drawing>) -> Option<Markup> {
     })
 }
 
-/// A line over months or days, and else bars.
-pub(crate) fn of_rows(rows: &Rows, width: f64) -> Drawing {
-    line::line(rows, width).unwrap_or_else(|| bars::bars(rows, width))
+/// A line over months or days, and else bars. A table without a number has no chart.
+pub(crate) fn of_rows(rows: &Rows, width: f64) -> Option<Drawing> {
+    rows.has_values().then(|| line::line(rows, width).unwrap_or_else(|| bars::bars(rows, width)))
 }

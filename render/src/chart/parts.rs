@@ -65,7 +65,7 @@ pub(super) fn legend(rows: &Rows, swatch: &Markup) -> Option<Markup> {
         .map(|(&name, class)| (name.into(), html! { g class=(class) { (swatch) } }))
         .collect();
     entries.extend(rows.limit.clone().map(|name| (name, html! { path.limit d="M0 0h16" {} })));
-    if rows.rows.iter().any(|row| row.holds == Some(false)) {
+    if rows.rows.iter().any(|row| row.fails()) {
         entries.push(("fails".into(), cross(10.0, 0.0)));
     }
     let mut x = 0.0;

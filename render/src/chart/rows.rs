@@ -13,6 +13,8 @@ pub(crate) struct Rows {
     /// The headings of the keys, and of the columns after them.
     pub(crate) by: Vec<String>,
     pub(crate) columns: Vec<String>,
+    /// How many of those columns hold text. They come first.
+    pub(crate) text_columns: usize,
     /// In order of key.
     pub(crate) rows: Vec<Row>,
     /// How many rows the table has.
@@ -32,10 +34,40 @@ pub(crate) struct Row {
     pub(crate) key_cells: Vec<String>,
     /// Each column's text, and the number that it sorts by.
     pub(crate) cells: Vec<(String, f64)>,
-    /// Its verdict, if it is of a comparison and has one.
-    pub(crate) holds: Option<bool>,
+    /// Only the rows of a comparison have one.
+    pub(crate) verdict: Option<Verdict>,
     /// 0 for the row that is kept first.
     pub(super) rank: usize,
+}
+
+/// In the order in which a table sorts them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Fails,
+    /// The error of a simulation allows both verdicts.
+    Undecided,
+    NoValue,
+    Holds,
+    /// The row passes because of what stands before a `|` or a `->`.
+    Exempt,
+}
+
+impl Verdict {
+    fn of(row: &Sides) -> Self {
+        match row.holds {
+            _ if row.is_exempt => Self::Exempt,
+            Some(true) => Self::Holds,
+            Some(false) => Self::Fails,
+            None if row.left.has_value() && row.right.has_value() => Self::Undecided,
+            None => Self::NoValue,
+        }
+    }
+}
+
+impl Row {
+    pub(crate) fn fails(&self) -> bool {
+        self.verdict == Some(Verdict::Fails)
+    }
 }
 
 impl Rows {
@@ -43,7 +75,7 @@ impl Rows {
         let style = style_of(table.rows.iter().map(|(_, number)| number));
         let weight = |number: &Quantity| number.value.abs();
         let rows = Self::new(table, table.columns(), style, |_| None, ("the largest", weight));
-        Self { series: table.series(), ..rows }
+        Self { series: table.series(), text_columns: table.text_columns(), ..rows }
     }
 
     pub(crate) fn of_lists(table: &Table<List>) -> Self {
@@ -77,13 +109,7 @@ impl Rows {
             (if comparison.holds { "those nearest the limit" } else { "the worst" }, weight);
         Self {
             limit: Some(limit),
-            ..Self::new(
-                table,
-                comparison.columns(),
-                style,
-                |row| row.holds.filter(|_| !row.is_exempt),
-                choice,
-            )
+            ..Self::new(table, comparison.columns(), style, |row| Some(Verdict::of(row)), choice)
         }
     }
 
@@ -92,20 +118,20 @@ impl Rows {
         table: &Table<T>,
         (columns, cells): (Vec<String>, impl Fn(&T) -> Vec<(String, f64)>),
         style: Style,
-        holds: impl Fn(&T) -> Option<bool>,
+        verdict: impl Fn(&T) -> Option<Verdict>,
         (choice, weight): (&'static str, impl Fn(&T) -> f64),
     ) -> Self {
         let is_dated = matches!(table.period, Some(DatePart::Month | DatePart::Day));
         let claim = |(index, (_, value)): (usize, &(RowKey, T))| {
             let weight = if is_dated { index as f64 } else { weight(value).max(f64::NEG_INFINITY) };
-            (holds(value) == Some(false), weight, index)
+            (verdict(value) == Some(Verdict::Fails), weight, index)
         };
         let mut claims: Vec<_> = table.rows.iter().enumerate().map(claim).collect();
         claims.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
         let row = |(rank, &(.., index)): (usize, &(bool, f64, usize))| {
             let (key, value) = &table.rows[index];
             let key_cells = table.key_cells(key);
-            Row { key: key.clone(), key_cells, cells: cells(value), holds: holds(value), rank }
+            Row { key: key.clone(), key_cells, cells: cells(value), verdict: verdict(value), rank }
         };
         let mut rows: Vec<_> = claims.iter().take(MOST).enumerate().map(row).collect();
         rows.sort_by_key(|row| claims[row.rank].2);
@@ -117,6 +143,7 @@ impl Rows {
         Self {
             by: table.key_headings(),
             columns,
+            text_columns: 0,
             rows,
             total: table.rows.len(),
             choice,
@@ -138,6 +165,11 @@ impl Rows {
         self.columns.iter().position(|it| it == name).map_or(f64::NAN, |it| row.cells[it].1)
     }
 
+    /// Whether any row has a number to draw.
+    pub(super) fn has_values(&self) -> bool {
+        self.rows.iter().any(|row| self.series.iter().any(|name| !self.value(row, name).is_nan()))
+    }
+
     /// The numbers of a row that a chart must find room for.
     pub(super) fn drawn<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = f64> + Clone {
         self.series.iter().chain(&["limit"]).map(|name| self.value(row, name))
@@ -145,7 +177,7 @@ impl Rows {
 
     /// All that is known of a row, for a tooltip.
     pub(super) fn tip(&self, row: &Row) -> String {
-        let verdict = if row.holds == Some(false) { " fails" } else { "" };
+        let verdict = if row.fails() { " fails" } else { "" };
         let cells = self.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.0.is_empty());
         let lines: String = cells.map(|(name, (text, _))| format!("\n{name}: {text}")).collect();
         row.key_cells.join(", ") + verdict + &lines

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use maud::{Markup, html};
-use spoor_model::automaton::{Distribution, Family};
+use spoor_model::automaton::Distribution;
 use spoor_model::spelling::{counted, percent, rough_duration};
 
 use crate::drawing::Drawing;
@@ -176,10 +176,7 @@ impl Waits<'_> {
     /// The fixed waits of the model that are not instants. Real waits that are all alike are one too.
     fn fixed(&self) -> Vec<f64> {
         let parts = self.fitted.iter().flat_map(|it| it.parts());
-        let fitted = parts.filter_map(|(_, family)| match *family {
-            Family::Fixed(seconds) => Some(seconds),
-            _ => None,
-        });
+        let fitted = parts.filter_map(|(_, family)| family.fixed());
         let is_alike = self.fitted.is_none() && self.seen.first() == self.seen.last();
         let alike = self.seen.first().copied().filter(|_| is_alike);
         let mut fixed: Vec<_> = fitted.chain(alike).filter(|&it| it > self.window(0.0).1).collect();
@@ -254,6 +251,7 @@ impl Waits<'_> {
 
 #[cfg(test)]
 mod tests {
+    use spoor_model::automaton::Family;
     use spoor_model::rng::Rng;
 
     use super::*;

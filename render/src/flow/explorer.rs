@@ -47,7 +47,7 @@ impl Network<'_> {
                     @if levels.len() > 1 {
                         label { "Detail " input type="range" min="0" max=(levels.len() - 1) value=(first) autocomplete="off"; }
                     }
-                    select aria-label={ "Open " (noun) } { option value="" { "Click " (noun) ", or choose…" } }
+                    select aria-label={ "Open " (noun) } autocomplete="off" { option value="" { "Click " (noun) ", or choose…" } }
                 }
                 .stage { (figure(&levels[first])) }
                 .inspector role="region" aria-label="Edges" hidden {

@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 use spoor_dsl::{Function, Meaning, StatementId, Verb};
-use spoor_engine::wording::{TraceNote, counterexample};
-use spoor_engine::{Assertion, Reasoned, RuleCheck, Value};
+use spoor_engine::wording::TraceNote;
+use spoor_engine::{Assertion, Reasoned, Value};
 use spoor_model::Binary;
 use spoor_model::explain::{english, explain};
 
 use super::View;
-use super::browser::Prominence;
-use super::formula::typical;
-use crate::timeline::legend;
+use super::list::Prominence;
+use super::trace::legend;
+use crate::timeline::Timeline;
 
 impl View<'_> {
     pub(super) fn assertion(&self, id: StatementId, assertion: &Assertion) -> Markup {
@@ -30,24 +30,6 @@ impl View<'_> {
                 html! { (self.details(&self.run.details(id))) (self.witness(reasoned).unwrap_or_default()) }
             }
             Assertion::Truth(truth, evidence) => self.claim(truth, evidence),
-        }
-    }
-
-    /// The traces that break a rule, or else one that keeps it.
-    pub(super) fn checked(&self, check: &RuleCheck, prominence: Prominence) -> Markup {
-        if check.failing > 1 && !self.is_panel() {
-            return self.browser(check, prominence);
-        }
-        let notes: Vec<_> = match check.failing {
-            0 => typical(&check.rule, &check.set, check.wanted).into_iter().collect(),
-            _ => {
-                check.examples().iter().map(|example| counterexample(&check.set, example)).collect()
-            }
-        };
-        html! {
-            @for note in &notes { (self.example(&check.rule.formula, note)) }
-            @if !notes.is_empty() { (legend()) }
-            @if check.failing > notes.len() { p.omitted { "These are the shortest of " (check.failing) ". The report lists the others." } }
         }
     }
 
@@ -79,8 +61,10 @@ impl View<'_> {
             left.binary(if *verb == Verb::Implies { Binary::Implies } else { Binary::Iff }, right);
         let failing = if explain(left, trace).ok()?.holds { right } else { left };
         let why = explain(failing, trace).ok()?;
+        let note = TraceNote::new(trace.set(), 0, why.step, String::new());
+        let timeline = Timeline::for_page(Some(&claim), trace, why.step);
         Some(html! {
-            .trace { p.caption { (why.text) } (self.timeline(&claim, &TraceNote::new(trace.set(), 0, why.step, String::new()))) }
+            .trace { p.caption { (why.text) } (self.timeline(timeline.as_ref(), &note)) }
             (legend())
         })
     }

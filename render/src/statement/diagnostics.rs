@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use maud::{Markup, html};
-use spoor_dsl::{Diagnostic, FileId, Location, StatementId};
+use spoor_dsl::{Diagnostic, FileId, Location, Program, StatementId};
 use spoor_model::spelling::visible;
 
-use super::{Status, View, prose};
-use crate::link::linked;
+use super::{Status, View};
+use crate::link::{Link, linked};
+use crate::prose::prose;
+use crate::text::file_name;
 
 impl View<'_> {
     /// Those that start in a statement, or after it and before the next.
@@ -44,20 +46,19 @@ impl View<'_> {
         }
     }
 
-    /// `log.csv:12`. Folders are left out, as a report is passed around.
-    pub(super) fn place(&self, location: &Location) -> Markup {
-        let link = self.linker.and_then(|linker| linker(location));
-        linked!(span, link, [class = "place"], (self.place_name(location)))
+    fn place(&self, location: &Location) -> Markup {
+        place(&self.run.program, location, self.linker.and_then(|linker| linker(location)))
     }
+}
 
-    pub(super) fn place_name(&self, location: &Location) -> String {
-        let (path, line): (&Path, _) = match location {
-            Location::Data(path, line) => (path, line.map(|line| line as usize)),
-            Location::Spec(file, span) => {
-                let module = self.run.program.module(*file);
-                (&module.path, Some(module.file.line(span.start)))
-            }
-        };
-        crate::text::file_name(path) + &line.map(|line| format!(":{line}")).unwrap_or_default()
-    }
+/// `log.csv:12`. Folders are left out, as a report is passed around.
+pub(super) fn place(program: &Program, location: &Location, link: Option<Link>) -> Markup {
+    let (path, line): (&Path, _) = match location {
+        Location::Data(path, line) => (path, line.map(|line| line as usize)),
+        Location::Spec(file, span) => {
+            let module = program.module(*file);
+            (&module.path, Some(module.file.line(span.start)))
+        }
+    };
+    linked!(span, link, [class = "place"], (file_name(path)) @if let Some(line) = line { ":" (line) })
 }

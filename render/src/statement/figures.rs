@@ -1,17 +1,15 @@
 //! Lists, tables and claims about numbers.
 
+use std::ops::Range;
+
 use maud::{Markup, html};
 use spoor_engine::wording::mark;
 use spoor_engine::{Evidence, List, Truth, Witnesses};
-use spoor_model::spelling::counted;
 
-use super::browser::Prominence;
+use super::list::{Prominence, TraceList};
 use super::{View, marked, table};
 use crate::chart;
 use crate::plot::Plot;
-
-/// The traces or steps that are shown of one piece of evidence.
-const STRIPS: usize = 10;
 
 impl View<'_> {
     /// A chart, and beside it the figures that it is of.
@@ -45,25 +43,18 @@ impl View<'_> {
     }
 
     fn evidence(&self, index: usize, evidence: &Evidence) -> Markup {
-        let count = evidence.witnesses.count();
-        let (shown, content) = match &evidence.witnesses {
-            Witnesses::Verdicts(check) => (count, self.checked(check, Prominence::of(index))),
-            Witnesses::Changes(changes) => (count, self.details(&changes.details())),
-            Witnesses::Traces(_) => (STRIPS, self.strips(evidence, "more trace")),
+        let (count, prominence) = (evidence.witnesses.count(), Prominence::of(index));
+        let notes = |range: Range<usize>| evidence.notes(range.end).split_off(range.start);
+        let content = match &evidence.witnesses {
+            Witnesses::Verdicts(check) => self.checked(check, prominence),
+            Witnesses::Changes(changes) => self.details(&changes.details()),
+            Witnesses::Traces(_) => self.list(&TraceList::new("trace", count, &notes), prominence),
             Witnesses::Extremes { list, .. } => {
-                (STRIPS, self.strips(evidence, &format!("more {}", list.source.noun())))
+                let values = TraceList::new(list.source.noun(), count, &notes);
+                self.list(&TraceList { order: "Worst first", ..values }, prominence)
             }
         };
-        html! { details open[index == 0] { summary.row { span { (evidence.lead(shown)) } } (content) } }
-    }
-
-    /// `rest` is what one of those that are left out is called.
-    fn strips(&self, evidence: &Evidence, rest: &str) -> Markup {
-        let left = evidence.witnesses.count().saturating_sub(STRIPS);
-        html! {
-            @for note in evidence.notes(STRIPS) { (self.strip(&note)) }
-            @if left > 0 { p.omitted { "and " (counted(left, rest)) } }
-        }
+        html! { details open[index == 0] { summary.row { span { (evidence.lead(count)) } } (content) } }
     }
 }
 

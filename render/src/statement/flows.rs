@@ -1,11 +1,14 @@
 //! An automaton's graph, a trace set's process map, and an outlier's path.
 
+use std::ops::Range;
+
 use maud::{Markup, html};
 use spoor_dsl::StatementId;
-use spoor_engine::wording::Detail;
+use spoor_engine::wording::TraceNote;
 use spoor_engine::{Model, Traces};
 use spoor_model::automaton::Automaton;
 
+use super::list::{Prominence, TraceList};
 use super::{View, anchor};
 use crate::flow::Network;
 
@@ -48,39 +51,31 @@ impl View<'_> {
         }
     }
 
-    /// The `details` of a set of outliers, with each trace's path through `automaton` to unfold.
-    pub(super) fn outliers(&self, details: &[Detail], automaton: &Automaton) -> Markup {
-        let network = Network::of_automaton(automaton, None);
-        html! {
-            @for detail in details {
-                (self.details(std::slice::from_ref(detail)))
-                @if let Detail::Trace(note) = detail {
-                    details.more.path {
-                        summary { "Its path through the automaton" }
-                        (self.graph(|| network.path(automaton, note.trace(), note.step, self.room())))
-                    }
-                }
-            }
-        }
+    /// Lists a set of outliers, each with its path through `automaton` to unfold.
+    pub(super) fn outliers(&self, traces: &Traces, automaton: &Automaton) -> Markup {
+        let (network, room) = (Network::of_automaton(automaton, None), self.room());
+        let path = |note: &TraceNote| network.path(automaton, note.trace(), note.step, room);
+        let notes = |range: Range<usize>| range.map(|index| traces.note(index)).collect();
+        let list = TraceList {
+            order: "Most surprising first",
+            path: Some(&path),
+            ..TraceList::new("outlier", traces.set.len(), &notes)
+        };
+        self.list(&list, Prominence::Open)
     }
 
     /// With its controls while the page has room for them, and then as its first picture alone.
     fn network<'n>(&self, make: impl FnOnce() -> Option<Network<'n>>) -> Markup {
-        self.graph(|| match make() {
+        if self.graph_bytes.get() >= GRAPH_BYTES {
+            return html! { p.omitted { "The page has no room for more graphs." } };
+        }
+        let markup = match make() {
             Some(network) if self.graph_bytes.get() < EXPLORER_BYTES => {
                 network.explorer(self.room())
             }
             Some(network) => network.still(self.room()),
             None => html! {},
-        })
-    }
-
-    /// What `draw` makes, while the page has room.
-    fn graph(&self, draw: impl FnOnce() -> Markup) -> Markup {
-        if self.graph_bytes.get() >= GRAPH_BYTES {
-            return html! { p.omitted { "The page has no room for more graphs." } };
-        }
-        let markup = draw();
+        };
         self.graph_bytes.set(self.graph_bytes.get() + markup.0.len());
         markup
     }

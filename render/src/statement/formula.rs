@@ -2,16 +2,13 @@
 
 use maud::{Markup, html};
 use spoor_dsl::StatementId;
-use spoor_engine::wording::TraceNote;
-use spoor_engine::{Assertion, Learning, Outcome, Rule, RuleCheck, Tally, Traces};
-use spoor_model::explain::{english, explain};
-use spoor_model::{Formula, TraceSet, Unary};
+use spoor_engine::{Assertion, Outcome, Rule, RuleCheck, Tally, Traces};
+use spoor_model::Formula;
+use spoor_model::explain::english;
 
-use super::browser::Prominence;
+use super::list::Prominence;
 use super::{View, anchor, score};
-use crate::chart::frontier;
 use crate::graph::formula_automaton;
-use crate::timeline::legend;
 
 /// Trace sets from which a formula gets examples.
 const SETS: usize = 4;
@@ -25,14 +22,13 @@ impl View<'_> {
         shown.sort_by_key(|tally| tally.counts.shortest_failing.is_none());
         html! {
             @if let Some(learning) = &rule.learning {
-                (self.details(&self.run.details(id)))
-                (self.learned(rule, learning))
+                (self.learned(id, rule, learning))
             } @else {
                 p.words { (english(&rule.formula)) }
                 .checks {
                     @for (index, Tally { name, traces, counts }) in shown.into_iter().take(SETS).enumerate() {
                         details open[index == 0 || self.is_panel()] {
-                            summary.row { span { "On " code { (name) } } (score(counts.satisfied, counts.total)) }
+                            summary.row { span { "On " code { (name) } } (score(counts.total - counts.satisfied, counts.total)) }
                             (self.on(rule, traces, Prominence::of(index)))
                         }
                     }
@@ -68,40 +64,4 @@ impl View<'_> {
         });
         found.map(|(id, _)| id)
     }
-
-    fn learned(&self, rule: &Rule, learning: &Learning) -> Markup {
-        let sides = [
-            ("A positive trace that it accepts", &learning.sample.positives, true),
-            ("A negative trace that it rejects", &learning.sample.negatives, false),
-        ];
-        html! {
-            @if let Some(chart) = frontier::chart(&learning.learned) { (chart) }
-            .checks {
-                @for (title, set, wanted) in sides {
-                    @if let Some(note) = typical(rule, set, wanted) {
-                        details open[!wanted || self.is_panel()] {
-                            summary.row { span { (title) } }
-                            (self.example(&rule.formula, &note))
-                            (legend())
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The shortest trace with the `wanted` verdict. One in which the rule fires says more.
-pub(super) fn typical(rule: &Rule, set: &TraceSet, wanted: bool) -> Option<TraceNote> {
-    let verdicts = set.verdicts(&rule.formula).ok()?;
-    let fired = rule
-        .trigger
-        .as_ref()
-        .and_then(|trigger| set.verdicts(&trigger.unary(Unary::Eventually)).ok());
-    let rank = |&index: &usize| {
-        (fired.as_ref().is_some_and(|fired| !fired[index]), set.trace(index).len())
-    };
-    let index = (0..set.len()).filter(|&index| verdicts[index] == wanted).min_by_key(rank)?;
-    let why = explain(&rule.formula, set.trace(index)).ok()?;
-    Some(TraceNote::new(set, index, why.step, why.text))
 }

@@ -1,20 +1,26 @@
 //! One statement with its result and pictures, for the report or for a panel.
 
 mod assertion;
-mod browser;
 mod diagnostics;
+mod directory;
+mod failing;
 mod figures;
 mod flows;
 mod formula;
+mod learned;
+mod list;
+mod listing;
 mod rules;
 mod source;
 mod status;
 mod table;
+mod trace;
 mod traces;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
+use directory::Directory;
 use maud::{Markup, html};
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Location, StatementId};
@@ -26,6 +32,7 @@ pub(crate) use status::Status;
 
 use crate::link::Link;
 use crate::plot::Plot;
+use crate::prose::prose;
 use crate::text::round;
 
 const HEADING_WIDTH: usize = 200;
@@ -33,8 +40,8 @@ const HEADING_WIDTH: usize = 200;
 /// Timelines, charts and automata of formulae on one page.
 const PICTURES: usize = 1_500;
 
-/// Steps of all the traces that one page lists.
-const LISTED_STEPS: usize = 3_200_000;
+/// The bytes that all the lists of traces on one page may take.
+const LIST_BYTES: usize = 60_000_000;
 
 type Linker<'a> = &'a dyn Fn(&Location) -> Option<Link>;
 
@@ -42,9 +49,10 @@ pub(crate) struct View<'a> {
     pub(crate) run: &'a Run,
     /// A panel has one. It stands beside the source, and is narrow.
     linker: Option<Linker<'a>>,
-    /// What is left of [`PICTURES`] and [`LISTED_STEPS`], which keep a page quick whatever the data.
+    /// What is left of [`PICTURES`] and [`LIST_BYTES`], which keep a page quick whatever the data.
     pictures: Cell<usize>,
-    listed_steps: Cell<usize>,
+    list_bytes: Cell<usize>,
+    directory: RefCell<Directory>,
     /// What the page's automata and process maps take so far.
     graph_bytes: Cell<usize>,
     /// By trace set, the statement that has its process map.
@@ -57,7 +65,8 @@ impl<'a> View<'a> {
             run,
             linker: None,
             pictures: PICTURES.into(),
-            listed_steps: LISTED_STEPS.into(),
+            list_bytes: LIST_BYTES.into(),
+            directory: RefCell::default(),
             graph_bytes: Cell::default(),
             maps: RefCell::default(),
         }
@@ -105,7 +114,7 @@ impl<'a> View<'a> {
                             (self.own_automaton(&formula, &[]))
                         }
                     },
-                    Value::Rules(list) => rules::listed(list),
+                    Value::Rules(list) => self.rules(list),
                     Value::Automaton(model) => self.automaton(id, model),
                     Value::Traces(traces) => self.traces(
                         id,
@@ -154,6 +163,11 @@ impl<'a> View<'a> {
         self.linker.is_some()
     }
 
+    /// Picks the limit for a panel, which must follow typing, or the one for the report.
+    fn limit(&self, [panel, report]: [usize; 2]) -> usize {
+        if self.is_panel() { panel } else { report }
+    }
+
     /// The width in pixels that a picture can count on.
     fn room(&self) -> f64 {
         if self.is_panel() { 520.0 } else { 920.0 }
@@ -196,18 +210,15 @@ fn meter(part: usize, total: usize) -> Markup {
     }
 }
 
-/// The end of a row about how many traces satisfy something.
-fn score(part: usize, total: usize) -> Markup {
-    html! { span.count { (part) "/" (total) } (meter(part, total)) }
-}
-
-/// Prose in which backticks enclose code.
-pub(crate) fn prose(text: &str) -> Markup {
-    let parts: Vec<_> = text.split('`').collect();
+/// The end of a row about a rule: how many traces fail it, or that all pass.
+fn score(failing: usize, total: usize) -> Markup {
     html! {
-        @if parts.len().is_multiple_of(2) { (text) } @else {
-            @for (index, part) in parts.iter().enumerate() {
-                @if index % 2 == 1 { code { (part) } } @else { (part) }
+        span.score data-order=(failing) {
+            @if failing == 0 {
+                span.count { (total) " of " (total) " pass" }
+            } @else {
+                span.count { (failing) " of " (total) (if failing == 1 { " fails" } else { " fail" }) }
+                (meter(failing, total))
             }
         }
     }

@@ -2,73 +2,92 @@
 
 use maud::{Markup, html};
 use spoor_engine::{Check, Rule, Rules};
-use spoor_model::spelling::{counted, percent, spoken_duration};
+use spoor_model::spelling::{percent, spoken_duration};
 
-use super::browser::Prominence;
+use super::list::Prominence;
 use super::{Status, View, meter, score};
 use crate::text::clip;
 
-const MOST_RULES: usize = 500;
+/// The rules of one list that are shown, in a panel and in the report.
+const MOST_RULES: [usize; 2] = [500, 5_000];
 
-/// Failing rules of one assertion that come with their traces, in a panel and in the report.
-const OPENED: [usize; 2] = [5, 40];
+/// Failing rules of one assertion that come with their traces, likewise.
+const OPENED: [usize; 2] = [5, 500];
 
 const TITLE_WIDTH: usize = 200;
 
-pub(super) fn listed(Rules { rules, mined }: &Rules) -> Markup {
-    html! {
-        @if !rules.is_empty() {
-            table.rules {
-                thead { tr {
-                    th { "Rule" }
-                    @if mined.is_some() {
-                        th.number title="The traces in which it fires and holds, among all traces" { "Support" }
-                        th.number title="The same, among the traces in which it fires" { "Confidence" }
-                    }
-                } }
-                tbody {
-                    @for rule in rules.iter().take(MOST_RULES) {
-                        @let finding = rule.finding.as_ref().filter(|_| mined.is_some());
-                        tr {
-                            td { (described(rule, || Some(finding?.mined.deadline.as_ref()?.share))) }
-                            @if let Some(finding) = finding {
-                                td.number { (meter(finding.mined.fired_and_satisfied, finding.mined.total)) }
-                                td.number { (meter(finding.mined.fired_and_satisfied, finding.mined.fired)) }
+impl View<'_> {
+    /// A table of rules. Their ranks are their places in the list, where mined ones are best first.
+    pub(super) fn rules(&self, Rules { rules, mined }: &Rules) -> Markup {
+        let share = |part: usize, total: usize| {
+            html! { td.number data-order=(part as f64 / total as f64) { (meter(part, total)) } }
+        };
+        html! {
+            @if !rules.is_empty() {
+                table.rules.sortable data-filter="rule" {
+                    thead { tr {
+                        th.rank aria-sort="ascending" { "Rank" }
+                        th { "Rule" }
+                        @if mined.is_some() {
+                            th.number data-descending title="The traces in which it fires and holds, among all traces" { "Support" }
+                            th.number data-descending title="The same, among the traces in which it fires" { "Confidence" }
+                        }
+                    } }
+                    tbody {
+                        @for (rank, rule) in (1..).zip(rules.iter().take(self.limit(MOST_RULES))) {
+                            @let finding = rule.finding.as_ref().filter(|_| mined.is_some());
+                            tr {
+                                td.rank data-order=(rank) { (rank) }
+                                td data-text { (described(rule, || Some(finding?.mined.deadline.as_ref()?.share))) }
+                                @if let Some(finding) = finding {
+                                    (share(finding.mined.fired_and_satisfied, finding.mined.total))
+                                    (share(finding.mined.fired_and_satisfied, finding.mined.fired))
+                                }
                             }
                         }
                     }
                 }
             }
+            (self.omitted_rules(rules.len()))
         }
-        (omitted(rules.len()))
     }
-}
 
-impl View<'_> {
-    /// The rules that fail come first, the worst at the top.
+    /// The rules that fail come first, the worst at the top. Each keeps its rank in the list.
     pub(super) fn checked_rules(&self, check: &Check) -> Markup {
-        let mut rules: Vec<_> = check.rules.iter().collect();
-        rules.sort_by_key(|rule| std::cmp::Reverse(rule.failing));
-        let opened = OPENED[usize::from(!self.is_panel())];
+        let mut rules: Vec<_> = (1..).zip(&check.rules).collect();
+        rules.sort_by_key(|(_, rule)| std::cmp::Reverse(rule.failing));
         html! {
-            .checks {
-                @for (index, check) in rules.iter().take(MOST_RULES).enumerate() {
-                    @let total = check.counts.total;
-                    @let in_time = || check.rule.finding.as_ref()?.mined.share_in_time(&check.set);
-                    @let row = html! {
-                        (if check.failing == 0 { Status::Passed } else { Status::Failed }.badge())
-                        span { (described(&check.rule, in_time)) }
-                        (score(total - check.failing, total))
-                    };
-                    @if check.failing > 0 && index < opened {
-                        details open[index == 0] { summary.row { (row) } (self.checked(check, Prominence::of(index))) }
-                    } @else {
-                        .row { (row) }
+            @if !rules.is_empty() {
+                .rules.sortable data-filter="rule" {
+                    .headings.row role="row" {
+                        span.rank role="columnheader" { "Rank" }
+                        span role="columnheader" { "Rule" }
+                        span.score role="columnheader" data-descending aria-sort="descending" { "Failing traces" }
+                    }
+                    .checks {
+                        @for (index, (rank, check)) in rules.iter().take(self.limit(MOST_RULES)).enumerate() {
+                            @let in_time = || check.rule.finding.as_ref()?.mined.share_in_time(&check.set);
+                            @let row = html! {
+                                span.rank data-order=(rank) { (rank) (if check.failing == 0 { Status::Passed } else { Status::Failed }.badge()) }
+                                span data-text { (described(&check.rule, in_time)) }
+                                (score(check.failing, check.counts.total))
+                            };
+                            @if check.failing > 0 && index < self.limit(OPENED) {
+                                details open[index == 0] { summary.row { (row) } (self.checked(check, Prominence::of(index))) }
+                            } @else {
+                                .row { (row) }
+                            }
+                        }
                     }
                 }
             }
-            (omitted(rules.len()))
+            (self.omitted_rules(rules.len()))
         }
+    }
+
+    fn omitted_rules(&self, count: usize) -> Markup {
+        let most = self.limit(MOST_RULES);
+        html! { @if count > most { p.omitted { "The page has room for the first " (most) " of the " (count) " rules." } } }
     }
 }
 
@@ -77,7 +96,7 @@ fn described(rule: &Rule, in_time: impl FnOnce() -> Option<f64>) -> Markup {
     let mined = rule.finding.as_ref().map(|finding| &finding.mined).filter(|it| !it.is_bounded());
     let deadline = mined.and_then(|mined| Some((mined.deadline.as_ref()?.within, in_time()?)));
     html! {
-        code { (clip(&rule.title(TITLE_WIDTH), TITLE_WIDTH)) }
+        code { (clip(&rule.title(TITLE_WIDTH), TITLE_WIDTH)) } " "
         span.reading {
             (rule.english())
             @if let Some((within, share)) = deadline {
@@ -85,8 +104,4 @@ fn described(rule: &Rule, in_time: impl FnOnce() -> Option<f64>) -> Markup {
             }
         }
     }
-}
-
-fn omitted(count: usize) -> Markup {
-    html! { @if count > MOST_RULES { p.omitted { "and " (counted(count - MOST_RULES, "more rule")) } } }
 }

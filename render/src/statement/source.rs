@@ -4,7 +4,8 @@ use maud::{Markup, html};
 use spoor_dsl::{Kind, Span, StatementId, Token};
 use spoor_model::spelling::{counted, visible};
 
-use super::{View, prose};
+use super::View;
+use crate::prose::prose;
 
 /// How much of a statement is shown.
 const LINES: usize = 14;
@@ -52,11 +53,13 @@ impl View<'_> {
     }
 
     /// The comments on lines of their own since the statement before, a paragraph for each block.
-    pub(crate) fn commentary(&self, id: StatementId) -> Markup {
+    /// Without a statement, it gives the comments after the last one.
+    pub(crate) fn commentary(&self, id: Option<StatementId>) -> Markup {
         let file = &self.run.program.root().file;
-        let after = id.index.checked_sub(1).map(|index| file.statements[index].span.end);
-        let between =
-            file.tokens_in(Span::new(after.unwrap_or(0), file.statements[id.index].span.start));
+        let index = id.map_or(file.statements.len(), |id| id.index);
+        let after = index.checked_sub(1).map(|index| file.statements[index].span.end);
+        let end = file.statements.get(index).map_or(file.text.len(), |next| next.span.start);
+        let between = file.tokens_in(Span::new(after.unwrap_or(0), end));
         let comments: Vec<_> = between
             .iter()
             .filter(|(kind, _)| *kind == Kind::Comment)

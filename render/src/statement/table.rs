@@ -1,17 +1,16 @@
-//! Tables in HTML. `assets/sorting.js` sorts those whose cells have a `data-order`.
+//! Tables in HTML. `assets/sorting.js` sorts them.
 
 use maud::{Markup, html};
-use spoor_engine::wording::mark;
+use spoor_engine::wording::{UNCHECKED, mark};
 use spoor_model::measure::Datum;
 
 use super::marked;
-use crate::chart::{Row, Rows};
+use crate::chart::{Row, Rows, Verdict};
 
 pub(super) fn sortable(rows: &Rows) -> Markup {
-    let has_verdicts = rows.rows.iter().any(|row| row.holds.is_some());
+    let has_verdicts = rows.rows.iter().any(|row| row.verdict.is_some());
     // Rows that fail come first, or a long table would hide them.
-    let (failing, others): (Vec<_>, Vec<_>) =
-        rows.rows.iter().partition(|row| row.holds == Some(false));
+    let (failing, others): (Vec<_>, Vec<_>) = rows.rows.iter().partition(|row| row.fails());
     let ascending = |is_sorted: bool| is_sorted.then_some("ascending");
     // A key sorts by its place among the others of its column, as no float could stand for it.
     let sorted = |column: usize| {
@@ -33,16 +32,18 @@ pub(super) fn sortable(rows: &Rows) -> Markup {
                             th scope="col" aria-sort=[ascending(index == 0 && failing.is_empty())] { (heading) }
                         }
                         @if has_verdicts { th.verdict scope="col" aria-sort=[ascending(!failing.is_empty())] { "verdict" } }
-                        @for heading in &rows.columns { th.number scope="col" { (heading) } }
+                        @for (column, heading) in rows.columns.iter().enumerate() { th.number[column >= rows.text_columns] scope="col" { (heading) } }
                     } }
                     tbody {
                         @for row in failing.iter().chain(&others) {
-                            tr class=[(row.holds == Some(false)).then_some("failed")] {
+                            tr class=[row.fails().then_some("failed")] {
                                 @for (column, text) in row.key_cells.iter().enumerate() {
                                     td data-order=[place(row, column)] { (text) }
                                 }
-                                @if has_verdicts { td.verdict data-order=[row.holds.map(u8::from)] { (verdict(row.holds)) } }
-                                @for (text, value) in &row.cells { td.number data-order=[order(*value)] { (text) } }
+                                @if let Some(it) = row.verdict { td.verdict data-order=(it as u8) { (verdict(it)) } }
+                                @let (texts, figures) = row.cells.split_at(rows.text_columns);
+                                @for (text, _) in texts { td data-text[!text.is_empty()] { (text) } }
+                                @for (text, value) in figures { td.number data-order=[order(*value)] { (text) } }
                             }
                         }
                     }
@@ -58,7 +59,12 @@ fn order(value: f64) -> Option<String> {
     (!value.is_nan()).then(|| value.to_string().replace("inf", "Infinity"))
 }
 
-fn verdict(holds: Option<bool>) -> Markup {
-    let word = |holds| format!("{} {}", mark(holds), if holds { "holds" } else { "fails" });
-    marked(&holds.map(word).unwrap_or_default())
+fn verdict(verdict: Verdict) -> Markup {
+    match verdict {
+        Verdict::Fails => marked(&format!("{} fails", mark(false))),
+        Verdict::Holds => marked(&format!("{} holds", mark(true))),
+        Verdict::Undecided => marked(&format!("{UNCHECKED} undecided")),
+        Verdict::NoValue => html! { span.faint { "no value" } },
+        Verdict::Exempt => html! { span.faint { "exempt" } },
+    }
 }

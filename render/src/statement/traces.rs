@@ -1,105 +1,55 @@
-//! Trace sets in figures, and single traces.
+//! A set of traces: its figures, and the traces themselves if the spec asks to see them.
+
+use std::ops::Range;
 
 use maud::{Markup, html};
 use spoor_dsl::StatementId;
-use spoor_engine::wording::TraceNote;
+use spoor_engine::wording::{Detail, TraceNote};
 use spoor_engine::{Spread, Statistics, Traces};
-use spoor_model::Formula;
 use spoor_model::spelling::{counted, rough_duration};
 
-use super::{View, meter, prose};
-use crate::link::{Link, linked};
+use super::list::{Prominence, TraceList};
+use super::{View, meter};
 use crate::text;
-use crate::timeline::{Timeline, window};
 
-/// Events in a trace set's table, before it folds and in all.
-const EVENTS: [usize; 2] = [6, 100];
+/// Events in a trace set's table before it folds, and in all, in a panel and in the report.
+const COMMON_EVENTS: usize = 6;
+const MOST_EVENTS: [usize; 2] = [100, 1_000];
 
 /// Traces of a block that a panel draws.
 const STRIPS: usize = 12;
 
-/// Steps around the one that matters, in a strip and in a timeline.
-const STRIP_STEPS: usize = 21;
-const TIMELINE_STEPS: usize = 80;
-
-const TIMELINE_ROWS: usize = 24;
-pub(super) const NAME_COLUMNS: usize = 48;
+/// Columns of an event's name in the table, where it can wrap.
+const NAME_COLUMNS: usize = 200;
 
 impl View<'_> {
     /// A block that `is_written` in the spec needs no figures.
     pub(super) fn traces(&self, id: StatementId, traces: &Traces, is_written: bool) -> Markup {
         let set = &traces.set;
+        // The details say how the log was read, and then have the first traces if those are wanted.
         let details = self.run.details(id);
+        let first_trace = details.iter().position(|it| matches!(it, Detail::Trace(_)));
+        let reading = self.details(&details[..first_trace.unwrap_or(details.len())]);
         if let Some(automaton) = &traces.outliers_of {
-            return self.outliers(&details, automaton);
+            return html! { (reading) @if first_trace.is_some() { (self.outliers(traces, automaton)) } };
         }
         let is_shown = self.run.program.statement(id).name.is_none();
+        let notes = |range: Range<usize>| range.map(|index| traces.note(index)).collect();
         html! {
-            (self.details(&details))
+            (reading)
             @if is_written && self.is_panel() {
                 @for index in 0..set.len().min(STRIPS) { (self.strip(&TraceNote::new(set, index, None, String::new()))) }
                 @if set.len() > STRIPS { p.omitted { "and " (counted(set.len() - STRIPS, "more trace")) } }
             } @else if !is_written && !set.is_empty() {
-                (statistics(&Statistics::of(set), set.len()))
+                @if first_trace.is_some() { (self.list(&TraceList::new("trace", set.len(), &notes), Prominence::Folded)) }
+                (statistics(&Statistics::of(set), set.len(), self.limit(MOST_EVENTS)))
                 (self.process_map(id, traces, "Process map", is_shown))
             }
         }
     }
-
-    /// A trace as a row of its steps.
-    pub(super) fn strip(&self, note: &TraceNote) -> Markup {
-        let trace = note.trace();
-        let steps = window(trace.len().max(1), note.step, STRIP_STEPS, |_| 1);
-        html! {
-            .trace {
-                (self.caption(note))
-                p.strip {
-                    @if steps.start > 0 { "…" }
-                    @for step in steps.start..steps.end.min(trace.len()) {
-                        @let name = text::symbol(trace.step(step).propositions(), NAME_COLUMNS);
-                        (linked!(code, self.link(note, step), [class=[(note.step == Some(step)).then_some("marked")]], (name)))
-                    }
-                    @if steps.end < trace.len() { "…" }
-                    @else if trace.is_empty() || note.step == Some(trace.len()) { code.marked[note.step.is_some()] { "ends" } }
-                }
-            }
-        }
-    }
-
-    /// A trace under a formula.
-    pub(super) fn example(&self, formula: &Formula, note: &TraceNote) -> Markup {
-        html! { .trace { (self.caption(note)) (self.timeline(formula, note)) } }
-    }
-
-    pub(super) fn timeline(&self, formula: &Formula, note: &TraceNote) -> Markup {
-        self.picture(|| {
-            let timeline = Timeline::new(formula, note.trace(), note.step, TIMELINE_ROWS);
-            let draw = |timeline: Timeline<'_>| {
-                timeline.draw(TIMELINE_STEPS, self.room(), &|step| self.link(note, step))
-            };
-            timeline.map(draw).unwrap_or_default()
-        })
-    }
-
-    pub(super) fn caption(&self, note: &TraceNote) -> Markup {
-        html! {
-            p.caption {
-                b { (note.title()) } " " span { (prose(&note.note)) }
-                @if let Some(location) = note.location(Some(&self.run.program)) { " " (self.place(&location)) }
-            }
-        }
-    }
-
-    fn link(&self, note: &TraceNote, step: usize) -> Option<Link> {
-        let linker = self.linker?;
-        linker(
-            &TraceNote::new(&note.set, note.index, Some(step), String::new())
-                .location(Some(&self.run.program))?,
-        )
-    }
 }
 
-fn statistics(statistics: &Statistics, total: usize) -> Markup {
+fn statistics(statistics: &Statistics, total: usize, most_events: usize) -> Markup {
     let spread = |name, spread: Option<Spread>, spell: fn(f64) -> String| {
         html! {
             @if let Some(Spread { min, median, max }) = spread {
@@ -120,7 +70,7 @@ fn statistics(statistics: &Statistics, total: usize) -> Markup {
         }
     };
     let all = &statistics.propositions;
-    let (common, rare) = all[..all.len().min(EVENTS[1])].split_at(all.len().min(EVENTS[0]));
+    let (common, rare) = all[..all.len().min(most_events)].split_at(all.len().min(COMMON_EVENTS));
     html! {
         .beside {
             dl.facts {
@@ -134,7 +84,7 @@ fn statistics(statistics: &Statistics, total: usize) -> Markup {
                     details.more {
                         summary { (counted(all.len() - common.len(), "rarer event")) }
                         (table(rare))
-                        @if all.len() > EVENTS[1] { p.omitted { "and " (all.len() - EVENTS[1]) " more" } }
+                        @if all.len() > most_events { p.omitted { "The page has room for the commonest " (most_events) " of the " (all.len()) " events." } }
                     }
                 }
             }

@@ -1,25 +1,29 @@
 //! One trace under one formula: a column for each step, and a row for each subformula and for each
-//! value that one of them tests.
+//! value that one of them tests. `monospaced` writes it as text, and `assets/timeline.js` draws it
+//! from what `data` gives.
 
+mod data;
+mod deadline;
 mod monospaced;
-mod svg;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::LazyLock;
 
+pub(crate) use data::Data;
+pub(crate) use deadline::{Miss, has_deadline};
 pub use monospaced::text_timeline;
 use spoor_model::explain::{self, Row};
 use spoor_model::spelling::{self, visible};
 use spoor_model::{Formula, Node, NodeId, Term, Trace};
-pub(crate) use svg::legend;
 
 use crate::text;
 
 /// Deeper rows are not indented further.
 const INDENTS: usize = 8;
 
-/// Columns of a value in its cell.
-const VALUE_COLUMNS: usize = 20;
+/// The subformulae that a timeline in a page has at most.
+const PAGE_ROWS: usize = 24;
 
 /// Columns of a label, and of a name or a value in a tooltip.
 const TEXT_COLUMNS: usize = 120;
@@ -30,7 +34,7 @@ pub(crate) struct Timeline<'a> {
     rows: Vec<Row>,
     /// The limit on subformulae. There can be as many rows of values.
     most_rows: usize,
-    /// The deciding step.
+    /// The deciding step. Without a formula, it can also be the trace's length, for its end.
     marked: Option<usize>,
 }
 
@@ -50,7 +54,7 @@ enum Cells<'a> {
 
 impl<'a> Timeline<'a> {
     /// `None` if the trace lacks times that the formula needs.
-    pub(crate) fn new(
+    fn new(
         formula: &'a Formula,
         trace: Trace<'a>,
         marked: Option<usize>,
@@ -63,13 +67,31 @@ impl<'a> Timeline<'a> {
         Some(Self { formula, trace, rows, most_rows, marked })
     }
 
-    /// The empty trace has one column.
+    /// A timeline for a page. Without a formula, it has just the steps and their times.
+    pub(crate) fn for_page(
+        formula: Option<&'a Formula>,
+        trace: Trace<'a>,
+        marked: Option<usize>,
+    ) -> Option<Self> {
+        static TRUE: LazyLock<Formula> = LazyLock::new(|| Formula::constant(true));
+        match formula {
+            Some(formula) => Self::new(formula, trace, marked, PAGE_ROWS),
+            None => Some(Self { formula: &TRUE, trace, rows: Vec::new(), most_rows: 1, marked }),
+        }
+    }
+
+    /// The deadline that the trace missed, if that is why it fails.
+    pub(crate) fn miss(&self) -> Option<Miss> {
+        deadline::find(self.formula, self.trace, &self.rows)
+    }
+
+    /// The empty trace has one column, and a marked end has its own.
     fn columns(&self) -> usize {
-        self.trace.len().max(1)
+        self.trace.len().max(self.marked.unwrap_or(0) + 1)
     }
 
     fn name(&self, step: usize, columns: usize) -> String {
-        if self.trace.is_empty() {
+        if step == self.trace.len() {
             text::clip("ends", columns)
         } else {
             text::symbol(self.trace.step(step).propositions(), columns)
@@ -77,14 +99,14 @@ impl<'a> Timeline<'a> {
     }
 
     /// The subformulae, each followed by the values that it is the first to test, at these `steps`.
-    fn lines(&self, steps: Range<usize>) -> Vec<Line<'_>> {
-        let (steps, mut lines, mut seen) = (Vec::from_iter(steps), Vec::new(), HashSet::new());
+    fn lines(&self, steps: &[usize]) -> Vec<Line<'_>> {
+        let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for row @ &Row { node, depth, ref holds, .. } in &self.rows {
             lines.push(Line { label: self.label(node), depth, cells: Cells::Truths(holds) });
             if seen.len() >= self.most_rows {
                 continue;
             }
-            for (label, values) in self.values(row, &steps) {
+            for (label, values) in self.values(row, steps) {
                 let values = steps.iter().zip(values);
                 let values = values.filter_map(|(&step, value)| Some((step, printable(&value?))));
                 if seen.insert(label.clone()) {

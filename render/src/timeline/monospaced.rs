@@ -5,10 +5,13 @@ use spoor_model::spelling::counted;
 use spoor_model::{Formula, Trace};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cells, INDENTS, Line, Timeline, VALUE_COLUMNS, window};
+use super::{Cells, INDENTS, Line, Timeline, window};
 use crate::text::clip;
 
 const GAP: usize = 2;
+
+/// Columns of a value in its cell.
+const VALUE_COLUMNS: usize = 20;
 
 /// Columns of a step's name: the first if all steps then fit, or else the second.
 const NAME_WIDTHS: [usize; 2] = [24, 10];
@@ -30,11 +33,12 @@ pub fn text_timeline(
 }
 
 impl Timeline<'_> {
-    fn text(&self, width: usize) -> Vec<String> {
+    pub(crate) fn text(&self, width: usize) -> Vec<String> {
         let (most, count) = (width / 5 * 2, self.columns());
         // However wide the cells turn out to be, no step further away than this is drawn.
         let (centre, reach) = (self.marked.unwrap_or(0), width / (GAP + 1));
-        let rows = self.lines(centre.saturating_sub(reach)..count.min(centre + reach + 1));
+        let near = centre.saturating_sub(reach)..count.min(centre + reach + 1);
+        let rows = self.lines(&Vec::from_iter(near));
         let indented =
             |row: &Line<'_>| clip(&(" ".repeat(row.depth.min(INDENTS)) + &row.label), most);
         let labels: Vec<_> = rows.iter().map(indented).collect();

@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use flate2::read::ZlibDecoder;
+use serde_json::Value;
 use spoor_dsl::{Location, check, parse};
 use spoor_engine::{Disk, Engine, Inline, Run, builtins};
 use spoor_model::Budget;
@@ -38,7 +41,7 @@ pub(crate) fn elements<'a>(html: &'a str, name: &str) -> Vec<&'a str> {
 /// What a reader sees, without the pictures.
 pub(crate) fn words(html: &str) -> String {
     let mut html = html.to_owned();
-    for name in ["style", "script", "template", "svg", "nav"] {
+    for name in ["style", "script", "template", "svg", "pre", "nav"] {
         while let Some(start) = html.find(&format!("<{name}")) {
             let end = start + html[start..].find(&format!("</{name}>")).unwrap();
             html.replace_range(start..end, "");
@@ -50,19 +53,33 @@ pub(crate) fn words(html: &str) -> String {
             "section" => format!("\n────{text}"),
             "p" | "h1" | "h2" | "li" | "tr" | "dt" | "summary" | "figcaption" | "footer"
             | "div" => format!("\n{text}"),
-            "td" | "th" | "dd" | "/span" | "/code" | "/button" => format!(" {text}"),
+            "td" | "th" | "dd" | "/span" | "/code" | "/button" | "/option" => format!(" {text}"),
             _ => text.into(),
         }
     };
     let text: String = html.split('<').map(piece).collect();
     let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
     let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
+    unescaped(&text)
 }
 
-pub(crate) fn listings(page: &str) -> Vec<serde_json::Value> {
-    let data = elements(page, "script")
-        .into_iter()
-        .filter_map(|it| it.strip_prefix(r#"<script type="application/json">"#));
-    data.map(|json| serde_json::from_str(json).unwrap()).collect()
+/// The data that a page has packed in its elements of this class, such as `index` or `chunk`.
+pub(crate) fn unpacked(page: &str, class: &str) -> Vec<Value> {
+    let unpack = |script: &str| {
+        let (_, text) =
+            script.strip_prefix(&format!("<script class=\"{class}\""))?.split_once('>')?;
+        let bytes = BASE64_STANDARD.decode(text).unwrap();
+        Some(serde_json::from_reader(ZlibDecoder::new(&bytes[..])).unwrap())
+    };
+    elements(page, "script").into_iter().filter_map(unpack).collect()
+}
+
+/// The data of each timeline that stands open in a page or a panel.
+pub(crate) fn timelines(html: &str) -> Vec<Value> {
+    let data = |rest: &str| serde_json::from_str(&unescaped(rest.split('"').next().unwrap()));
+    html.split("data-timeline=\"").skip(1).map(|rest| data(rest).unwrap()).collect()
+}
+
+fn unescaped(text: &str) -> String {
+    text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
 }

@@ -1,0 +1,134 @@
+// Reads and searches the data behind a list of traces, which `src/statement/listing.rs` writes.
+
+/**
+ * Its first six lists have an entry for each trace. `events` points into `vocabularies`.
+ * @typedef {object} Index
+ * @property {string[]} titles
+ * @property {string[]} reasons
+ * @property {string[]} lateness
+ * @property {number[]} lengths
+ * @property {number[]} numbers
+ * @property {number[]} events
+ * @property {string[]} vocabularies
+ * @property {number[]} chunks The first trace of each chunk.
+ * @property {[string, number[]][]} absent Why some traces of the page's directory are not listed.
+ */
+
+/**
+ * One trace, open. Its caption and its path are HTML that Spoor wrote and escaped.
+ * @typedef {object} Entry
+ * @property {string} caption
+ * @property {import("./timeline.js").TimelineData | null} timeline
+ * @property {string | null} path
+ */
+
+/** @type {Promise<string[]> | undefined} The names of all the page's traces. */
+let directory;
+
+export class Listing {
+  /** @type {{ number: number, entries: Promise<Entry[]> } | undefined} The chunk that was last read. */
+  chunk;
+
+  /** @param {Element} root */
+  static async read(root) {
+    const index = /** @type {Index} */ (await unpack(root.querySelector("script.index")));
+    return new Listing(index, root.querySelectorAll("script.chunk"));
+  }
+
+  /**
+   * @param {Index} index
+   * @param {NodeListOf<Element>} chunks
+   */
+  constructor(index, chunks) {
+    this.index = index;
+    this.chunks = chunks;
+  }
+
+  /** @param {number} trace */
+  async entry(trace) {
+    const number = this.index.chunks.findLastIndex((first) => first <= trace);
+    if (this.chunk?.number !== number) {
+      this.chunk = {
+        number,
+        entries: /** @type {Promise<Entry[]>} */ (unpack(this.chunks[number])),
+      };
+    }
+    return (await this.chunk.entries)[trace - (this.index.chunks[number] ?? 0)];
+  }
+
+  /**
+   * Finds the traces that have the query in their name, their reason or an event. If none does, it
+   * looks for the query's words one by one.
+   * @param {string} query
+   * @param {string} order A list of the index to sort by, or nothing.
+   */
+  matches(query, order) {
+    const [all, wanted] = [[...this.index.titles.keys()], query.toLowerCase()];
+    let found = wanted ? this.having(wanted, all) : all;
+    if (found.length === 0) {
+      found = wanted.split(/\s+/).reduce((left, word) => this.having(word, left), all);
+    }
+    if (order === "lengths" || order === "numbers") {
+      const keys = this.index[order];
+      found.sort((a, b) => (keys[a] ?? 0) - (keys[b] ?? 0));
+    }
+    return found;
+  }
+
+  /**
+   * @param {string} wanted In lower case.
+   * @param {number[]} traces
+   */
+  having(wanted, traces) {
+    const { titles, reasons, lateness, events, vocabularies } = this.index;
+    const has = (text = "") => text.toLowerCase().includes(wanted);
+    const inEvents = vocabularies.map((text) => has(text));
+    return traces.filter(
+      (trace) =>
+        inEvents[events[trace] ?? -1] === true ||
+        [titles, reasons, lateness].some((texts) => has(texts[trace])),
+    );
+  }
+
+  /**
+   * Looks for the trace whose name is the query, first as it is spelt and then in any case. It gives
+   * the trace's place in the list, or else a sentence on why the list lacks it.
+   * @param {string} query
+   */
+  async named(query) {
+    directory ??= /** @type {Promise<string[]>} */ (unpack(document.querySelector(".directory")));
+    const [names, lower] = [await directory, query.toLowerCase()];
+    /** @type {((name: string) => boolean)[]} */
+    const tests = [(name) => name === query, (name) => name.toLowerCase() === lower];
+    for (const isMeant of tests) {
+      const trace = this.index.titles.findIndex(isMeant);
+      if (trace >= 0) return { trace };
+      const id = names.findIndex(isMeant);
+      if (id < 0) continue;
+      const group = this.index.absent.find(([, gaps]) => includes(gaps, id));
+      return { absence: `${names[id] ?? ""} ${group?.[0] ?? "is not in this list"}.` };
+    }
+    return {};
+  }
+}
+
+/**
+ * @param {number[]} gaps Rising numbers, each as its distance from the one before.
+ * @param {number} wanted
+ */
+function includes(gaps, wanted) {
+  let number = 0;
+  return gaps.some((gap) => (number += gap) === wanted);
+}
+
+/**
+ * Reads what `src/pack.rs` put into an element.
+ * @param {Element | null | undefined} script
+ * @returns {Promise<unknown>}
+ */
+function unpack(script) {
+  const text = atob(script?.textContent ?? "");
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}

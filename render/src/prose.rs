@@ -1,0 +1,58 @@
+//! Messages and comments, in which backticks enclose code.
+
+use maud::{Markup, html};
+
+/// Sets what is between backticks as code. A backtick inside a quoted name is a part of that name.
+pub(crate) fn prose(text: &str) -> Markup {
+    html! {
+        @for (index, part) in parts(text).into_iter().enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
+/// The same as plain text.
+pub(crate) fn plain(text: &str) -> String {
+    parts(text).concat()
+}
+
+/// Splits `text` into words and code, in turn. If its backticks do not pair up, it is all words.
+fn parts(text: &str) -> Vec<&str> {
+    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    while let Some(offset) = text[at..].find(['`', '"']) {
+        at += offset + 1;
+        if text[..at].ends_with('`') {
+            parts.push(&text[start..at - 1]);
+            start = at;
+        } else {
+            at += string_length(&text[at..]).unwrap_or(0);
+        }
+    }
+    parts.push(&text[start..]);
+    if parts.len().is_multiple_of(2) { vec![text] } else { parts }
+}
+
+/// The bytes up to and including the quote that ends a string, if there is one.
+fn string_length(rest: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    let ends = |byte: u8| {
+        let ends = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        ends
+    };
+    Some(rest.bytes().position(ends)? + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parts;
+
+    #[test]
+    fn only_backticks_outside_names_enclose_code() {
+        assert_eq!(parts("use `F a` here"), ["use ", "F a", " here"]);
+        assert_eq!(parts(r#"no `"run `ls`"` here"#), ["no ", r#""run `ls`""#, " here"]);
+        assert_eq!(parts(r#""a\"`b`" and `c`"#), [r#""a\"`b`" and "#, "c", ""]);
+        assert_eq!(parts("expected `\"`"), ["expected ", "\"", ""]);
+        assert_eq!(parts("one ` alone"), ["one ` alone"]);
+    }
+}

@@ -1,0 +1,66 @@
+//! The names of a page's traces, so that a filter can answer for a trace that its list lacks.
+
+use std::collections::HashMap;
+
+use maud::{Markup, html};
+use spoor_engine::{Outcome, Value};
+use spoor_model::{Trace, TraceSet};
+
+use super::View;
+use crate::pack::pack;
+use crate::text::clip;
+
+const MOST_NAMES: usize = 500_000;
+
+/// Columns of a name that a filter looks through.
+pub(super) const SEARCHED_COLUMNS: usize = 1_000;
+
+/// Numbers the names in the order in which they come.
+#[derive(Default)]
+pub(super) struct Directory {
+    ids: HashMap<String, usize>,
+    /// Whether the page has a list. Otherwise it needs no names.
+    pub(super) is_used: bool,
+}
+
+impl Directory {
+    /// The rising numbers of the traces of `set` that are `wanted`, each as its distance from the
+    /// one before, which compresses well. Traces for which there is no room are left out.
+    pub(super) fn gaps(&mut self, set: &TraceSet, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let traces = set.iter().take(MOST_NAMES).filter(|trace| wanted(trace.index()));
+        let mut ids: Vec<_> = traces.filter_map(|trace| self.id(trace)).collect();
+        ids.sort_unstable();
+        ids.into_iter().scan(0, |before, id| Some(id - std::mem::replace(before, id))).collect()
+    }
+
+    fn id(&mut self, trace: Trace<'_>) -> Option<usize> {
+        let (name, next) = (searched_title(trace), self.ids.len());
+        match next < MOST_NAMES {
+            true => Some(*self.ids.entry(name).or_insert(next)),
+            false => self.ids.get(&name).copied(),
+        }
+    }
+}
+
+pub(super) fn searched_title(trace: Trace<'_>) -> String {
+    let title = trace.title();
+    if title.len() > SEARCHED_COLUMNS { clip(&title, SEARCHED_COLUMNS) } else { title }
+}
+
+impl View<'_> {
+    /// The names that the lists refer to, and those of all the sets that the spec declares.
+    pub(crate) fn directory(&self) -> Markup {
+        let mut directory = self.directory.take();
+        if !directory.is_used {
+            return html! {};
+        }
+        for (_, outcome) in self.run.results() {
+            if let Outcome::Value(Value::Traces(traces)) = outcome {
+                directory.gaps(&traces.set, |_| true);
+            }
+        }
+        let mut names: Vec<_> = directory.ids.into_iter().collect();
+        names.sort_unstable_by_key(|&(_, id)| id);
+        pack("directory", &Vec::from_iter(names.into_iter().map(|(name, _)| name)))
+    }
+}

@@ -1,0 +1,154 @@
+//! The data behind a list of traces, which `assets/listing.js` reads.
+//!
+//! It has an index, for the rows and the filter, and the timelines in chunks. The script unpacks a
+//! chunk only when the reader chooses one of its traces.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use maud::{Markup, PreEscaped};
+use rayon::prelude::*;
+use serde::Serialize;
+use spoor_dsl::Program;
+use spoor_engine::wording::TraceNote;
+use spoor_model::{Formula, Trace};
+
+use super::directory::{SEARCHED_COLUMNS, searched_title};
+use super::trace::Caption;
+use crate::pack::pack;
+use crate::timeline::{Data, Timeline};
+use crate::{prose, text};
+
+/// Traces in a chunk, and chunks that are made at a time.
+const CHUNK: usize = 100;
+const BATCH: usize = 32;
+
+/// The distinct events of one trace that a filter looks through.
+const SEARCHED_EVENTS: usize = 1_000;
+
+pub(super) type DrawPath<'a> = &'a (dyn Fn(&TraceNote) -> Markup + Sync);
+
+/// Packs the entries of one list, on all cores.
+pub(super) struct Packer<'a> {
+    pub(super) program: &'a Program,
+    pub(super) formula: Option<&'a Formula>,
+    pub(super) path: Option<DrawPath<'a>>,
+}
+
+/// The script's `Entry`. The caption and the path are HTML.
+#[derive(Serialize)]
+struct Entry {
+    caption: String,
+    timeline: Option<Data>,
+    path: Option<String>,
+}
+
+/// What the index has of one entry.
+struct Row {
+    title: String,
+    reason: String,
+    lateness: String,
+    length: usize,
+    number: usize,
+    events: String,
+}
+
+impl Packer<'_> {
+    /// The index and the chunks of as many of `count` entries as fit in about `room` bytes.
+    pub(super) fn chunks(
+        &self,
+        count: usize,
+        notes: &dyn Fn(Range<usize>) -> Vec<TraceNote>,
+        room: usize,
+    ) -> (Index, Markup) {
+        let (mut index, mut chunks, mut start) = (Index::default(), String::new(), 0);
+        while start < count && chunks.len() < room {
+            // Batches start small, so that little work is lost on a page that is nearly full.
+            let end = count.min(start + (start + CHUNK).min(BATCH * CHUNK));
+            let notes = notes(start..end);
+            let made: Vec<_> = notes.par_chunks(CHUNK).map(|notes| self.chunk(notes)).collect();
+            for (rows, chunk) in made {
+                if chunks.len() < room {
+                    index.add_chunk(rows);
+                    chunks += &chunk.0;
+                }
+            }
+            start = end;
+        }
+        (index, PreEscaped(chunks))
+    }
+
+    fn chunk(&self, notes: &[TraceNote]) -> (Vec<Row>, Markup) {
+        let (rows, entries): (_, Vec<_>) = notes.iter().map(|note| self.entry(note)).unzip();
+        (rows, pack("chunk", &entries))
+    }
+
+    fn entry(&self, note: &TraceNote) -> (Row, Entry) {
+        let (trace, has_code) = (note.trace(), self.path.is_some());
+        let timeline = Timeline::for_page(self.formula, trace, note.step);
+        let lateness = timeline.as_ref().and_then(Timeline::miss).map(|miss| miss.lateness());
+        let row = Row {
+            title: searched_title(trace),
+            reason: if has_code { prose::plain(&note.note) } else { note.note.clone() },
+            lateness: lateness.clone().unwrap_or_default(),
+            length: trace.len(),
+            number: trace.number(),
+            events: events(trace),
+        };
+        let entry = Entry {
+            caption: Caption { note, has_code, lateness }.draw(self.program, |_| None).0,
+            timeline: timeline.map(|timeline| timeline.data(None)),
+            path: self.path.map(|path| path(note).0),
+        };
+        (row, entry)
+    }
+}
+
+/// The distinct events of a trace, one on each line.
+fn events(trace: Trace<'_>) -> String {
+    let (set, symbols) = (trace.set(), trace.symbols().iter().collect::<BTreeSet<_>>());
+    let name = |&symbol: &_| {
+        text::symbol(set.symbol(symbol).iter().map(|&id| set.proposition(id)), SEARCHED_COLUMNS)
+    };
+    symbols.into_iter().take(SEARCHED_EVENTS).map(name).collect::<Vec<_>>().join("\n")
+}
+
+/// The script's `Index`. It is stored by column, which compresses better than by row.
+#[derive(Default, Serialize)]
+pub(super) struct Index {
+    titles: Vec<String>,
+    reasons: Vec<String>,
+    lateness: Vec<String>,
+    lengths: Vec<usize>,
+    numbers: Vec<usize>,
+    /// By entry, a place in `vocabularies`. Many traces have the same events.
+    events: Vec<usize>,
+    vocabularies: Vec<String>,
+    #[serde(skip)]
+    places: HashMap<String, usize>,
+    /// The first entry of each chunk.
+    chunks: Vec<usize>,
+    /// Each reason why a trace is not listed, with its traces in the page's directory.
+    pub(super) absent: Vec<(String, Vec<usize>)>,
+}
+
+impl Index {
+    pub(super) fn len(&self) -> usize {
+        self.titles.len()
+    }
+
+    fn add_chunk(&mut self, rows: Vec<Row>) {
+        self.chunks.push(self.len());
+        for row in rows {
+            self.titles.push(row.title);
+            self.reasons.push(row.reason);
+            self.lateness.push(row.lateness);
+            self.lengths.push(row.length);
+            self.numbers.push(row.number);
+            self.events.push(*self.places.entry(row.events).or_insert_with_key(|events| {
+                self.vocabularies.push(events.clone());
+                self.vocabularies.len() - 1
+            }));
+        }
+    }
+}
