@@ -2,6 +2,7 @@
 
 import { makeExplorable } from "../../../render/assets/explorer.js";
 import { makeSortable } from "../../../render/assets/sorting.js";
+import { drawTimelines } from "../../../render/assets/timeline.js";
 import type { Action, Content } from "../src/messages";
 
 const vscode = acquireVsCodeApi();
@@ -17,6 +18,7 @@ window.addEventListener("message", ({ data }: MessageEvent<Content>) => {
   shown = JSON.stringify(data);
   if ("html" in data) {
     document.body.innerHTML = data.html;
+    drawTimelines();
     makeSortable();
     makeExplorable();
   } else {
