@@ -224,8 +224,12 @@ pub(super) fn status(specs: &[Spec]) -> Status {
 pub(super) fn totals(specs: &[Spec]) -> String {
     let Score { passed, failed, unchecked } = score(specs);
     let (errors, warnings) = (count(specs, Severity::Error), count(specs, Severity::Warning));
+    let is_fine = status(specs) == Status::Fine;
     let parts = [
-        Some(format!("{} passed", counted(passed, "assertion"))),
+        Some(match passed {
+            0 if is_fine => "no assertions".into(),
+            _ => format!("{} passed", counted(passed, "assertion")),
+        }),
         (failed > 0).then(|| format!("{failed} failed")),
         (unchecked > 0).then(|| format!("{unchecked} not checked")),
         (errors > 0).then(|| counted(errors, "error")),
@@ -233,5 +237,5 @@ pub(super) fn totals(specs: &[Spec]) -> String {
         signals::was_interrupted().then(|| "interrupted".into()),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
-    terminal::marked(&format!("{} {}\n", mark(status(specs) == Status::Fine), parts.join(" · ")))
+    terminal::marked(&format!("{} {}\n", mark(is_fine), parts.join(" · ")))
 }
