@@ -21,7 +21,7 @@ pub(super) fn describe(
         Some(_) => tokens.partition_point(|(_, span)| span.start < mistake.span().start),
         None => tokens.len(),
     };
-    let place = Place { text, tokens, at, in_block };
+    let site = ErrorSite { text, tokens, at, in_block };
     let (span, found) = match tokens.get(at) {
         Some(&(_, span)) => (span, shown(text, span)),
         None => {
@@ -34,7 +34,7 @@ pub(super) fn describe(
         Some((only, [])) => format!("expected {only}, found {found}"),
         Some((last, others)) => format!("expected {} or {last}, found {found}", others.join(", ")),
     };
-    place.guess(Diagnostic::error(span, message))
+    site.guess(Diagnostic::error(span, message))
 }
 
 /// A line that starts with no keyword.
@@ -97,14 +97,14 @@ fn expected(mistake: &Mistake<'_>) -> Vec<String> {
 }
 
 /// The token `at` which parsing failed, among its neighbours.
-struct Place<'a> {
+struct ErrorSite<'a> {
     text: &'a str,
     tokens: &'a [Token],
     at: usize,
     in_block: bool,
 }
 
-impl Place<'_> {
+impl ErrorSite<'_> {
     /// The kind and text of the token this far before the failing one.
     fn back(&self, distance: usize) -> Option<(Kind, &str)> {
         let &(kind, span) = self.tokens.get(self.at.checked_sub(distance)?)?;

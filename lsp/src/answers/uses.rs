@@ -16,20 +16,20 @@ pub(super) enum Use {
     Constant,
 }
 
-/// What an expression's parent does with it.
+/// How the enclosing expression uses an expression.
 #[derive(Clone, Copy)]
-enum Place {
+enum UseSite {
     Used(Use),
-    /// It gives it to a formula with parameters, at this index.
+    /// It is the argument at this index in a call of a formula with parameters.
     Passed(StatementId, usize),
 }
 
 /// By expression of the statement `id`, the ways in which it is read. Only names and strings have any.
 pub(super) fn of_expressions(program: &Program, id: StatementId) -> Vec<Vec<Use>> {
     let is_datum = |meaning: &Meaning| matches!(meaning, Meaning::Proposition | Meaning::Attribute);
-    let places = places(program, id).into_iter().zip(&program.checked(id).meanings);
-    places
-        .map(|(place, meaning)| if is_datum(meaning) { follow(program, place) } else { Vec::new() })
+    let sites = sites(program, id).into_iter().zip(&program.checked(id).meanings);
+    sites
+        .map(|(site, meaning)| if is_datum(meaning) { follow(program, site) } else { Vec::new() })
         .collect()
 }
 
@@ -38,31 +38,31 @@ pub(super) fn takes_terms(takes: Takes) -> bool {
     matches!(takes, Takes::Value(Type::Term(_)) | Takes::Keys)
 }
 
-/// The uses that `place` leads to, through any number of calls.
-fn follow(program: &Program, place: Place) -> Vec<Use> {
-    let (mut uses, mut pending, mut seen) = (Vec::new(), vec![place], HashSet::new());
-    while let Some(place) = pending.pop() {
-        match place {
-            Place::Used(used) => uses.push(used),
+/// The uses that `site` leads to, through any number of calls.
+fn follow(program: &Program, site: UseSite) -> Vec<Use> {
+    let (mut uses, mut pending, mut seen) = (Vec::new(), vec![site], HashSet::new());
+    while let Some(site) = pending.pop() {
+        match site {
+            UseSite::Used(used) => uses.push(used),
             // Declare's templates take only formulae, and a list of rules calls them thousands of times.
-            Place::Passed(id, _) if id.file == FileId::PRELUDE => uses.push(Use::Formula),
-            Place::Passed(id, index) if seen.insert((id, index)) => {
-                let all = places(program, id).into_iter().zip(&program.checked(id).meanings);
+            UseSite::Passed(id, _) if id.file == FileId::PRELUDE => uses.push(Use::Formula),
+            UseSite::Passed(id, index) if seen.insert((id, index)) => {
+                let all = sites(program, id).into_iter().zip(&program.checked(id).meanings);
                 pending.extend(all.filter(|it| *it.1 == Meaning::Parameter(index)).map(|it| it.0));
             }
-            Place::Passed(..) => {}
+            UseSite::Passed(..) => {}
         }
     }
     uses
 }
 
-fn places(program: &Program, id: StatementId) -> Vec<Place> {
+fn sites(program: &Program, id: StatementId) -> Vec<UseSite> {
     let statement = program.statement(id);
-    let mut places = vec![Place::Used(Use::Formula); statement.exprs.len()];
+    let mut sites = vec![UseSite::Used(Use::Formula); statement.exprs.len()];
     for (expr, meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
         // Each key in a list is read as one key alone is.
         let mut set = |operand: ExprId, used| {
-            statement.items(operand).into_iter().for_each(|it| places[it] = Place::Used(used))
+            statement.items(operand).into_iter().for_each(|it| sites[it] = UseSite::Used(used))
         };
         expr.kind.bound_names().for_each(|end| set(end, Use::Constant));
         match (&expr.kind, *meaning) {
@@ -85,11 +85,11 @@ fn places(program: &Program, id: StatementId) -> Vec<Place> {
             }
             (ExprKind::Call(_, arguments), Meaning::Declaration(template)) => {
                 for (index, argument) in arguments.iter().enumerate() {
-                    places[argument.value] = Place::Passed(template, index);
+                    sites[argument.value] = UseSite::Passed(template, index);
                 }
             }
             _ => {}
         }
     }
-    places
+    sites
 }

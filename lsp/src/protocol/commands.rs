@@ -15,7 +15,7 @@ use super::edits::Change;
 use super::positions::Lines;
 use super::session::{Question, Session, refusal};
 use crate::answers::{Deed, Effect};
-use crate::workspace::Patience;
+use crate::workspace::Wait;
 
 const CANCEL: &str = "spoor.cancel";
 const RESUME: &str = "spoor.resume";
@@ -23,7 +23,7 @@ const PERFORM: &str = "spoor.perform";
 pub(super) const ALL: [&str; 3] = [CANCEL, RESUME, PERFORM];
 
 /// How long a deed waits for the check of the latest edit.
-const PATIENCE: Patience = Patience::Data(Duration::from_secs(30));
+const FOR_RESULTS: Wait = Wait::Data(Duration::from_secs(30));
 
 #[derive(Serialize, Deserialize)]
 struct Argument {
@@ -134,9 +134,12 @@ fn edit_for(
     let workspace = &session.workspace;
     let changed = || Fault::new("the statement changed meanwhile, so it was left as it is");
     let buffer = Arc::clone(&workspace.snapshot(uri.as_str()).ok_or_else(changed)?.buffer);
-    let run = workspace.results(&buffer, PATIENCE).and_then(|view| view.run).ok_or_else(changed)?;
+    let run =
+        workspace.results(&buffer, FOR_RESULTS).and_then(|view| view.run).ok_or_else(changed)?;
     let outcome = match deed.activity() {
-        Some(title) => workspace.errand(&buffer.name, &title, |budget| deed.perform(&run, budget)),
+        Some(title) => {
+            workspace.run_task(&buffer.name, &title, |budget| deed.perform(&run, budget))
+        }
         None => Some(deed.perform(&run, Budget::default())),
     };
     let Some((patch, now)) = outcome.transpose()?.zip(workspace.view(uri.as_str())) else {

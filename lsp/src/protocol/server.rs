@@ -14,14 +14,14 @@ use super::preferences::Preferences;
 use super::session::{Needs, Question, Session, refusal};
 use super::{capabilities, commands, convert, edits, notifier, offers, places, progress};
 use crate::answers;
-use crate::workspace::Patience;
+use crate::workspace::Wait;
 
 /// Hints must not lag behind the text. One whose result is late starts with `…`.
-const AT_ONCE: Needs = Needs::Results(Patience::Check(Duration::from_millis(150)));
+const AT_ONCE: Needs = Needs::Results(Wait::Check(Duration::from_millis(150)));
 /// Someone is waiting, and would rather have part of the answer.
-const SOON: Needs = Needs::Results(Patience::Check(Duration::from_secs(1)));
+const SOON: Needs = Needs::Results(Wait::Check(Duration::from_secs(1)));
 /// The editor shows the last answer meanwhile, and an empty one would make the text jump.
-const IN_THE_END: Needs = Needs::Results(Patience::Check(Duration::from_secs(10)));
+const IN_THE_END: Needs = Needs::Results(Wait::Check(Duration::from_secs(10)));
 
 pub(super) struct Server {
     client: Client,

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::{Position, Url};
 use super::places::Places;
 use super::preferences::Preferences;
 use crate::answers::Suggestions;
-use crate::workspace::{Event, Patience, View, Workspace};
+use crate::workspace::{Event, View, Wait, Workspace};
 
 /// The protocol's code for a request that was understood and cannot be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -29,7 +29,7 @@ pub(super) struct Session {
 pub(super) enum Needs {
     Text,
     /// The results too, if they come in time.
-    Results(Patience),
+    Results(Wait),
 }
 
 pub(super) struct Question<'a> {
@@ -73,8 +73,8 @@ impl Session {
         let work = tokio::task::spawn_blocking(move || {
             let view = match needs {
                 Needs::Text => view,
-                Needs::Results(patience) => (session.workspace)
-                    .results(&view.snapshot.buffer, patience)
+                Needs::Results(wait) => (session.workspace)
+                    .results(&view.snapshot.buffer, wait)
                     .ok_or_else(Error::content_modified)?,
             };
             let places = Places::new(&view, session.preferences.encoding);
@@ -122,7 +122,7 @@ mod tests {
         let (session, _events) = Session::start(editor.unwrap(), preferences).unwrap();
         let uri: Url = "untitled:spec".parse().unwrap();
         session.workspace.open(uri.as_str().into(), "spec.spoor".into(), 0, "show 1");
-        let needs = Needs::Results(Patience::Check(Duration::from_secs(60)));
+        let needs = Needs::Results(Wait::Check(Duration::from_secs(60)));
 
         let failed = session.answer::<()>(&uri, needs, |_| panic!("a bug")).await;
         assert_eq!(failed.unwrap_err().code, ErrorCode::InternalError);

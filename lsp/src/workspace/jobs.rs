@@ -59,7 +59,7 @@ pub(super) struct Jobs {
     entries: HashMap<Key, Entry>,
     lanes: HashMap<JobKind, Lane>,
     /// Work that the user asked for in a spec, and that no statement needs.
-    errands: Vec<(Name, Tracker)>,
+    tasks: Vec<(Name, Tracker)>,
     last_id: u64,
 }
 
@@ -160,7 +160,7 @@ impl Jobs {
 
     pub(super) fn cancel(&mut self, id: u64, workspace: &Arc<Workspace>) {
         let jobs = self.entries.values().map(|entry| &entry.tracker);
-        let all = jobs.chain(self.errands.iter().map(|(_, tracker)| tracker));
+        let all = jobs.chain(self.tasks.iter().map(|(_, tracker)| tracker));
         all.filter(|tracker| tracker.id == id).for_each(|tracker| tracker.budget.cancel());
         // A cancelled job ends at once, so it skips the queue.
         let is_held_up = |it: &Entry| it.tracker.id == id && it.phase() == Phase::Queued;
@@ -175,22 +175,22 @@ impl Jobs {
         self.entries.extract_if(|_, entry| is_meant(entry)).next().map(|(key, _)| key)
     }
 
-    pub(super) fn begin_errand(&mut self, name: &Name, title: &str) -> Option<(u64, Budget)> {
-        if self.errands_of(name).any(|other| other.title == title) {
+    pub(super) fn begin_task(&mut self, name: &Name, title: &str) -> Option<(u64, Budget)> {
+        if self.tasks_of(name).any(|other| other.title == title) {
             return None;
         }
         let tracker = self.track(title);
         let handle = (tracker.id, tracker.budget.clone());
-        self.errands.push((Arc::clone(name), tracker));
+        self.tasks.push((Arc::clone(name), tracker));
         Some(handle)
     }
 
-    pub(super) fn end_errand(&mut self, id: u64) {
-        self.errands.retain(|(_, tracker)| tracker.id != id);
+    pub(super) fn end_task(&mut self, id: u64) {
+        self.tasks.retain(|(_, tracker)| tracker.id != id);
     }
 
-    pub(super) fn cancel_errands(&self, name: &str) {
-        self.errands_of(name).for_each(|tracker| tracker.budget.cancel());
+    pub(super) fn cancel_tasks(&self, name: &str) {
+        self.tasks_of(name).for_each(|tracker| tracker.budget.cancel());
     }
 
     pub(super) fn activities_of(&self, name: &str, wanted: &[Wanted]) -> Vec<Activity> {
@@ -202,17 +202,17 @@ impl Jobs {
                 ..entry.tracker.activity(entry.phase())
             })
         });
-        jobs.chain(self.errands_of(name).map(|tracker| tracker.activity(Phase::Running))).collect()
+        jobs.chain(self.tasks_of(name).map(|tracker| tracker.activity(Phase::Running))).collect()
     }
 
     pub(super) fn in_progress(&self) -> Vec<Activity> {
         let jobs = self.entries.values().filter(|entry| entry.phase() == Phase::Running);
-        let all = jobs.map(|entry| &entry.tracker).chain(self.errands.iter().map(|(_, it)| it));
+        let all = jobs.map(|entry| &entry.tracker).chain(self.tasks.iter().map(|(_, it)| it));
         all.map(|tracker| tracker.activity(Phase::Running)).collect()
     }
 
-    fn errands_of(&self, name: &str) -> impl Iterator<Item = &Tracker> {
-        self.errands.iter().filter(move |(of, _)| **of == *name).map(|(_, tracker)| tracker)
+    fn tasks_of(&self, name: &str) -> impl Iterator<Item = &Tracker> {
+        self.tasks.iter().filter(move |(of, _)| **of == *name).map(|(_, tracker)| tracker)
     }
 
     fn track(&mut self, title: &str) -> Tracker {

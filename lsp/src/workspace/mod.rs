@@ -41,7 +41,7 @@ pub(crate) enum Event {
 
 /// What to wait for, and for how long at most. Nothing waits for a learner.
 #[derive(Clone, Copy)]
-pub(crate) enum Patience {
+pub(crate) enum Wait {
     Check(Duration),
     /// The check, and the reading and reasoning that it starts.
     Data(Duration),
@@ -132,10 +132,10 @@ impl Workspace {
     }
 
     /// Waits for the results of `buffer`. `None` if the text has changed since.
-    pub(crate) fn results(&self, buffer: &Arc<Buffer>, patience: Patience) -> Option<View> {
-        let (Patience::Check(longest) | Patience::Data(longest)) = patience;
+    pub(crate) fn results(&self, buffer: &Arc<Buffer>, wait: Wait) -> Option<View> {
+        let (Wait::Check(longest) | Wait::Data(longest)) = wait;
         let is_awaited = |state: &mut State| match state.holding(buffer).map(|it| it.checked()) {
-            Some(Some(checked)) => matches!(patience, Patience::Data(_)) && checked.waits_for_data,
+            Some(Some(checked)) => matches!(wait, Wait::Data(_)) && checked.waits_for_data,
             Some(None) => true,
             None => false,
         };
@@ -161,14 +161,14 @@ impl Workspace {
 
     /// Does slow `work` that the user asked for, with progress and cancellation like a learner's.
     /// `None` if it was cancelled, or if the same is under way already.
-    pub(crate) fn errand<T: Send>(
+    pub(crate) fn run_task<T: Send>(
         &self,
         name: &Name,
         title: &str,
         work: impl FnOnce(Budget) -> T + Send,
     ) -> Option<T> {
-        let (id, budget) = self.lock().jobs.begin_errand(name, title)?;
-        let _ends = Errand { workspace: self, name, id };
+        let (id, budget) = self.lock().jobs.begin_task(name, title)?;
+        let _guard = TaskGuard { workspace: self, name, id };
         (self.listener)(Event::Changed(Arc::clone(name)));
         Some(in_background(|| work(budget.clone()))).filter(|_| !budget.is_cancelled())
     }
@@ -184,16 +184,16 @@ impl Workspace {
     }
 }
 
-/// Ends an errand when dropped, even by a panic.
-struct Errand<'a> {
+/// Ends a task when it is dropped, so that a panic ends the task too.
+struct TaskGuard<'a> {
     workspace: &'a Workspace,
     name: &'a Name,
     id: u64,
 }
 
-impl Drop for Errand<'_> {
+impl Drop for TaskGuard<'_> {
     fn drop(&mut self) {
-        self.workspace.lock().jobs.end_errand(self.id);
+        self.workspace.lock().jobs.end_task(self.id);
         (self.workspace.listener)(Event::Changed(Arc::clone(self.name)));
     }
 }

@@ -53,7 +53,7 @@ impl State {
         let Some(Document { snapshot, .. }) = self.documents.remove(name) else { return };
         Arc::make_mut(&mut self.buffers).0.remove(&snapshot.buffer.identity);
         self.renew_importers(&snapshot.buffer);
-        self.jobs.cancel_errands(name);
+        self.jobs.cancel_tasks(name);
         self.drop_unwanted_jobs();
     }
 

@@ -2,8 +2,8 @@
 
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Relation, TraceSet, Unary};
 
-/// The most places in a formula that are edited, nearest the root first.
-const PLACES: usize = 200;
+/// The most subformulae that are edited. Those nearest to the root come first.
+const OCCURRENCES: usize = 200;
 /// The most propositions that edits bring in.
 const PROPOSITIONS: usize = 40;
 
@@ -11,10 +11,11 @@ pub(super) struct Editor {
     propositions: Vec<Node>,
 }
 
-/// An occurrence of a subformula, with the place above it and which of that one's operands it is.
-struct Place {
+/// An occurrence of a subformula, which may be shared by several parents.
+struct Occurrence {
     node: NodeId,
-    above: Option<(usize, usize)>,
+    /// The index of its parent's occurrence, and which of the parent's operands it is.
+    parent: Option<(usize, usize)>,
 }
 
 impl Editor {
@@ -34,25 +35,25 @@ impl Editor {
 
     /// Shows `visit` each edit of `formula` with its cost, for as long as it answers true.
     pub(super) fn edit(&self, formula: &Formula, mut visit: impl FnMut(Formula, f64) -> bool) {
-        let mut places = vec![Place { node: formula.root(), above: None }];
-        for at in 0..PLACES {
-            let Some(&Place { node, .. }) = places.get(at) else { return };
-            places.extend(
+        let mut occurrences = vec![Occurrence { node: formula.root(), parent: None }];
+        for at in 0..OCCURRENCES {
+            let Some(&Occurrence { node, .. }) = occurrences.get(at) else { return };
+            occurrences.extend(
                 formula[node]
                     .operands()
                     .enumerate()
-                    .map(|(side, node)| Place { node, above: Some((at, side)) }),
+                    .map(|(side, node)| Occurrence { node, parent: Some((at, side)) }),
             );
             let mut arena = Arena::new();
             // Importing into an empty arena keeps the ids.
             arena.import(formula);
             for (mut new, cost) in self.replacements(&mut arena, node) {
-                let mut place = &places[at];
-                while let Some((above, side)) = place.above {
-                    place = &places[above];
+                let mut occurrence = &occurrences[at];
+                while let Some((parent, side)) = occurrence.parent {
+                    occurrence = &occurrences[parent];
                     let mut sides = 0..;
                     new = arena.add(
-                        formula[place.node]
+                        formula[occurrence.node]
                             .map(|old| if sides.next() == Some(side) { new } else { old }),
                     );
                 }
