@@ -76,6 +76,23 @@ cases['a code action accepts the learned formula'] = function(editor)
   editor:sees('formula guess = F grant', '✓ good: 2 of 2 pass')
 end
 
+cases['a repair asks first, and a template has a read-only definition'] = function(editor)
+  open_orders(editor)
+  editor:go('assert log')
+  editor:type('gra')
+  editor:choose('Repair the formula')
+  editor:reaches('_G.menu[2].prompt:find("Before: ✗") ~= nil', true)
+  editor:reaches('vim.bo.modified', false)
+  editor:choose('Apply')
+  editor:reaches(STATUS, '1 failed, 2 passed')
+
+  editor:type('Goshow response(req, grant)<Esc>')
+  editor:go('response')
+  editor:type('<C-]>')
+  editor:sees('formula response(a, b)')
+  editor:reaches('vim.bo.readonly', true)
+end
+
 cases['hints and lenses follow a learner that is stopped'] = function(editor)
   editor:open('noise.spoor')
   editor:sees('traces second', '500 traces')

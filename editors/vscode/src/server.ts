@@ -69,7 +69,7 @@ export class Server {
       { command: program, args: ["lsp"] },
       {
         documentSelector: [specs],
-        initializationOptions: { allowPending },
+        initializationOptions: { allowPending, diagnosticsInHover: true },
         outputChannel: this.log,
       },
     ));

@@ -41,7 +41,11 @@ pub(super) fn diagnostic(
         Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
     });
     let mut related: Vec<_> = related.collect();
-    let mut message = with_hint(&found.message, found.hint.as_deref());
+    // A failure's message ends with its first trace, which is left out where the list of traces follows it.
+    let lists_related = preferences.diagnostics_in_hover || !preferences.related_information;
+    let repeated = related.first().filter(|_| lists_related).map(|it| format!(". {}", it.message));
+    let headline = repeated.and_then(|end| found.message.strip_suffix(&end));
+    let mut message = with_hint(headline.unwrap_or(&found.message), found.hint.as_deref());
     if !preferences.related_information {
         message.extend(related.drain(..).map(related_line));
     }

@@ -8,6 +8,7 @@ use spoor_engine::Disk;
 use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
 use super::positions::{Encoding, Lines};
+use super::prelude;
 use crate::workspace::View;
 
 pub(super) struct Places<'a> {
@@ -28,10 +29,13 @@ impl<'a> Places<'a> {
         self.lines_of(FileId::ROOT)
     }
 
-    /// `None` in the prelude, which is not a file.
+    /// A place in the prelude is given in a read-only copy of it.
     pub(super) fn location(&self, location: &Location) -> Option<lsp::Location> {
         let (uri, range) = match *location {
-            Location::Spec(FileId::PRELUDE, _) => return None,
+            Location::Spec(FileId::PRELUDE, span) => {
+                let path = prelude::copy(&self.view.program().module(FileId::PRELUDE).file.text)?;
+                (self.uri(&path)?, self.lines_of(FileId::PRELUDE).range(span))
+            }
             Location::Spec(FileId::ROOT, span) => {
                 (self.view.snapshot.buffer.name.parse().ok()?, self.lines().range(span))
             }

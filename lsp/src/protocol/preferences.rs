@@ -11,6 +11,8 @@ pub(super) struct Preferences {
     pub(super) encoding: Encoding,
     pub(super) folders: Vec<PathBuf>,
     pub(super) allow_pending: bool,
+    /// Whether the editor shows the diagnostics at a place in the same box as the hover.
+    pub(super) diagnostics_in_hover: bool,
     pub(super) hover_format: MarkupKind,
     /// `None` if the editor names no format, and so takes only a string.
     pub(super) completion_format: Option<MarkupKind>,
@@ -57,6 +59,7 @@ impl Preferences {
             },
             folders,
             allow_pending: options.is_some_and(|options| options["allowPending"] == true),
+            diagnostics_in_hover: options.is_some_and(|it| it["diagnosticsInHover"] == true),
             hover_format: format("/textDocument/hover/contentFormat")
                 .unwrap_or(MarkupKind::PlainText),
             completion_format: format(&format!("{item}/documentationFormat")),

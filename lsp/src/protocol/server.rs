@@ -111,6 +111,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().repeats.forget(&params.text_document.uri);
         self.session().workspace.close(params.text_document.uri.as_str());
     }
 
@@ -130,7 +131,8 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.answer_at(params.text_document_position_params, SOON, |question, offset| {
-            let (span, page) = answers::hover(question.view, offset)?;
+            let shows_diagnostics = question.session.preferences.diagnostics_in_hover;
+            let (span, page) = answers::hover(question.view, offset, shows_diagnostics)?;
             let contents = HoverContents::Markup(convert::markup(
                 &page,
                 &question.session.preferences.hover_format,
@@ -281,10 +283,7 @@ impl LanguageServer for Server {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        let answer = |Question { view, places, .. }: &Question<'_>| {
-            let edits = answers::formatted(view.file())?.into_iter();
-            Some(edits.map(|edit| edits::text_edit(edit, places.lines())).collect())
-        };
+        let answer = |question: &Question<'_>| Some(edits::formatting(question));
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }
 

@@ -4,13 +4,14 @@ use std::io;
 use std::sync::Arc;
 
 use spoor_model::Budget;
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, Url};
 
 use super::places::Places;
 use super::preferences::Preferences;
+use super::repeats::Repeats;
 use crate::answers::Suggestions;
 use crate::workspace::{Event, View, Wait, Workspace};
 
@@ -22,6 +23,9 @@ pub(super) struct Session {
     pub(super) preferences: Preferences,
     pub(super) workspace: Arc<Workspace>,
     pub(super) suggestions: Suggestions,
+    pub(super) repeats: Repeats,
+    /// Held while the editor makes an edit for the server, so that two never overlap.
+    pub(super) editing: Mutex<()>,
 }
 
 /// What an answer is made from.
@@ -55,8 +59,14 @@ impl Session {
         let (sender, events) = mpsc::unbounded_channel();
         let workspace =
             Workspace::start(preferences.allow_pending, move |event| _ = sender.send(event))?;
-        let session =
-            Arc::new(Self { client, preferences, workspace, suggestions: Suggestions::default() });
+        let session = Arc::new(Self {
+            client,
+            preferences,
+            workspace,
+            suggestions: Suggestions::default(),
+            repeats: Repeats::default(),
+            editing: Mutex::default(),
+        });
         Ok((session, events))
     }
 

@@ -128,4 +128,8 @@ impl Loader for Overlay<'_> {
         inputs.on_disk.push(Watched::file(path));
         Disk.read(path)
     }
+
+    fn near_path(&self, folder: &Path, written: &str) -> Option<String> {
+        Disk.near_path(folder, written)
+    }
 }
