@@ -1,16 +1,16 @@
 //! The formatter. It works on tokens, so comments and the author's line breaks stay.
 
-use spoor_model::Unary;
+use spoor_model::{Unary, limits};
 
 use crate::syntax::{AutomatonLineKind, Body, File};
 use crate::{Kind, Span, Token};
 
 const INDENT: usize = 2;
 
-/// The text with standard spacing, indentation and operators, or `None` if it has syntax errors.
-pub fn format(file: &File) -> Option<String> {
-    if !file.diagnostics.is_empty() {
-        return None;
+/// The text with standard spacing, indentation and operators. Lines that do not parse stay as they are.
+pub fn format(file: &File) -> String {
+    if file.text.len() > limits::SPEC_BYTES {
+        return file.text.to_string();
     }
     let mut layout = Layout {
         file,
@@ -20,8 +20,17 @@ pub fn format(file: &File) -> Option<String> {
         columns: prob_offsets(file),
     };
     let mut lines: Vec<Line> = Vec::new();
-    for tokens in file.tokens().split(|(kind, _)| *kind == Kind::Newline) {
-        let line = layout.line(tokens);
+    let mut start = 0;
+    for tokens in file.tokens().split_inclusive(|(kind, _)| *kind == Kind::Newline) {
+        let (tokens, end) = match tokens {
+            [code @ .., (Kind::Newline, end)] => (code, *end),
+            _ => (tokens, Span::new(file.text.len(), file.text.len())),
+        };
+        let span = Span::new(std::mem::replace(&mut start, end.end), end.start);
+        let line = match is_broken(file, span, tokens) {
+            true => Line { code: file.slice(span).into(), is_verbatim: true, ..Line::default() },
+            false => layout.line(tokens),
+        };
         if !line.is_blank() || lines.last().is_some_and(|before| !before.is_blank()) {
             lines.push(line);
         }
@@ -35,7 +44,16 @@ pub fn format(file: &File) -> Option<String> {
     } else {
         "\n"
     };
-    Some(lines.iter().flat_map(|line| [line.code.as_str(), newline]).collect())
+    lines.iter().flat_map(|line| [line.code.as_str(), newline]).collect()
+}
+
+/// Whether the `line` with these `tokens` is in a statement that does not parse, or has code that is in no statement.
+fn is_broken(file: &File, line: Span, tokens: &[Token]) -> bool {
+    let next = file.statements.partition_point(|statement| statement.span.end <= line.start);
+    match file.statements.get(next).filter(|statement| statement.span.start <= line.end) {
+        Some(statement) => matches!(statement.body, Body::Broken),
+        None => tokens.iter().any(|(kind, _)| *kind != Kind::Comment),
+    }
 }
 
 /// A line in the parts that are aligned with its neighbours' parts.
@@ -46,11 +64,13 @@ struct Line {
     weights: String,
     /// A comment after code.
     comment: String,
+    /// Whether `code` is the whole line as it was written.
+    is_verbatim: bool,
 }
 
 impl Line {
     fn is_blank(&self) -> bool {
-        self.code.is_empty()
+        self.code.is_empty() && !self.is_verbatim
     }
 }
 

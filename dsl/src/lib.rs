@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Spoor and has no stable interface. It reads no files.
 
+mod brackets;
 mod builtins;
 mod check;
 mod diagnostic;
@@ -14,6 +15,7 @@ pub mod syntax;
 mod token;
 mod types;
 
+pub use brackets::{BracketFixes, bracket_fixes};
 pub use builtins::{
     Builtin, Builtins, Function, OptionTables, Parameter, StepFunction, Takes, Usage,
 };

@@ -1,6 +1,6 @@
 //! A checked spec with all that it imports: what each name means and what type each expression has.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -84,7 +84,12 @@ pub enum Callee {
 impl Module {
     /// Where a path that is written in this file leads.
     pub fn resolve(&self, written: &str) -> PathBuf {
-        self.path.parent().unwrap_or("".as_ref()).join(written)
+        self.folder().join(written)
+    }
+
+    /// The folder at which the paths in this file start.
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or("".as_ref())
     }
 }
 

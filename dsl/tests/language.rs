@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use spoor_dsl::{
-    Builtins, FileId, Loader, OptionTables, Parameter, Program, Takes, check, format, parse,
+    Builtins, FileId, Loader, OptionTables, Parameter, Program, Takes, bracket_fixes, check,
+    format, parse,
 };
 use spoor_model::rng::Rng;
 
@@ -97,7 +98,7 @@ show mine(load('a\b.csv', case: [a, b]), templates: [f, response])
 #[test]
 fn the_whole_grammar_checks_and_is_already_formatted() {
     assert_eq!(program(EVERYTHING).diagnostics, []);
-    assert_eq!(format(&parse(EVERYTHING)).unwrap(), EVERYTHING);
+    assert_eq!(format(&parse(EVERYTHING)), EVERYTHING);
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn formatting_mends_spacing_and_other_tools_spellings() {
     let messy = "\u{FEFF}\r\n\r\n  formula  f ( a,b )=[] (a=> <>b)&&~X[!] a||\r\nWX b #c  \r\n\r\n\r\ntraces t{a ;{ b,c }}\r\n\r\n";
     let tidy =
         "formula f(a, b) = G(a -> F b) & !X a |\r\n  N b  #c\r\n\r\ntraces t { a; {b, c} }\r\n";
-    assert_eq!(format(&parse(messy)).unwrap(), tidy);
+    assert_eq!(format(&parse(messy)), tidy);
 }
 
 #[test]
@@ -230,7 +231,7 @@ fn mutated_specs_give_sound_spans_and_format_to_the_same_tokens() {
             );
         }
         let before = &program.root().file;
-        let Some(formatted) = format(before) else { continue };
+        let formatted = format(before);
         let after = parse(formatted.as_str());
         let meaning = |file: &spoor_dsl::syntax::File| -> Vec<String> {
             let words = file
@@ -243,7 +244,16 @@ fn mutated_specs_give_sound_spans_and_format_to_the_same_tokens() {
                 .collect()
         };
         assert_eq!(meaning(before), meaning(&after), "{text:?}");
-        assert_eq!(format(&after).as_ref(), Some(&formatted), "{text:?}");
+        assert_eq!(format(&after), formatted, "{text:?}");
+        assert_eq!(after.diagnostics.len(), before.diagnostics.len(), "{text:?}");
+        for error in before.diagnostics.iter().take(2) {
+            let found = bracket_fixes(before, error.span.start);
+            for fix in found.into_iter().flat_map(|found| found.fixes) {
+                let mut fixed = text.clone();
+                fixed.replace_range(fix.span.range(), &fix.replacement);
+                assert!(parse(fixed).diagnostics.len() < before.diagnostics.len(), "{text:?}");
+            }
+        }
     }
     println!("{rounds} rounds");
 }

@@ -10,6 +10,7 @@ use spoor_model::limits;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Fault;
+use crate::near_path::near_path;
 
 /// Why a file of another kind, such as a log, is not read as a spec.
 pub const NOT_A_SPEC: &str = "it is not a spec";
@@ -27,6 +28,10 @@ impl Loader for Disk {
 
     fn read(&self, path: &Path) -> Result<Arc<str>, String> {
         read_spec(path, open_regular(path)?)
+    }
+
+    fn near_path(&self, folder: &Path, written: &str) -> Option<String> {
+        near_path(folder, written, &|path| is_spec(path) && path.is_file())
     }
 }
 

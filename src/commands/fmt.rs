@@ -31,10 +31,11 @@ impl Fmt {
     fn format(&self, path: &Path, out: &mut Stdout) -> Result {
         let program = specs::checked(path)?;
         let file = &program.root().file;
-        let Some(formatted) = spoor_dsl::format(file) else {
+        if !file.diagnostics.is_empty() {
             terminal::diagnostics(&program, &file.diagnostics);
             return Err(Failure::Reported);
-        };
+        }
+        let formatted = spoor_dsl::format(file);
         let is_tidy = formatted == *file.text;
         if specs::is_stdin(path) && !self.check {
             out.write_all(formatted.as_bytes())?;

@@ -45,6 +45,16 @@ fn ci_formats() {
 }
 
 #[test]
+fn a_misspelt_path_gets_the_near_one_as_a_hint() {
+    let spec = "import \"lbi.spoor\"\ntraces t = load(\"lgo.csv\")\n";
+    let files = [("spec.spoor", spec), ("lib.spoor", ""), ("log.csv", "case,activity\n1,a\n")];
+    let shown = Sandbox::with(&files).transcript(&["spoor run spec.spoor"]);
+    for near in ["lib.spoor", "log.csv"] {
+        assert!(shown.contains(&format!("did you mean `\"{near}\"`?")), "{shown}");
+    }
+}
+
+#[test]
 fn one_run_reports_every_error_and_runs_the_rest() {
     let spec = r#"traces t { open; read; close }
 formula a = G(open -> F clsoe)

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
 use spoor_model::limits;
-use spoor_model::spelling::visible;
+use spoor_model::spelling::{quoted, visible};
 
 use crate::syntax::{Body, File, Name};
 use crate::{Diagnostic, FileId, Location, Module, Program, StatementId, parse};
@@ -20,6 +20,11 @@ pub trait Loader {
 
     /// The file's text, or why it cannot be read.
     fn read(&self, path: &Path) -> Result<Arc<str>, String>;
+
+    /// The path of the spec that `written` probably misspells, if there is one. Both start at `folder`.
+    fn near_path(&self, _folder: &Path, _written: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Fills in the program's modules. Returns, by file and statement, whether no fault was found.
@@ -99,7 +104,10 @@ impl Gatherer<'_> {
                         true => "a path starts at the folder of the file that names it",
                         false => "`import` takes a spec; read a log or a `.decl` file with `load`",
                     };
-                    return self.fail(id, error.hint(hint));
+                    let importer = self.program.module(id.file);
+                    let near = self.loader.near_path(importer.folder(), &written.text);
+                    let near = near.filter(|near| importer.resolve(near) != importer.path);
+                    return self.fail(id, error.hint(hint).suggest(near.as_deref().map(quoted)));
                 }
             },
         };

@@ -56,7 +56,7 @@ pub(super) fn no_statement(text: &str, tokens: &[Token]) -> Diagnostic {
 }
 
 /// `text` at `span` for a message: in backticks, and short.
-pub(super) fn shown(text: &str, span: Span) -> String {
+pub(crate) fn shown(text: &str, span: Span) -> String {
     let token = &text[span.range()];
     let cut = token.char_indices().nth(40).map_or(token.len(), |(index, _)| index);
     format!("`{}{}`", visible(&token[..cut]), if cut < token.len() { "…" } else { "" })

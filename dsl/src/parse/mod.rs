@@ -15,7 +15,7 @@ use atoms::Rule;
 use chumsky::Parser as _;
 use chumsky::input::Input as _;
 use expression::Exprs;
-pub(crate) use mistakes::meant_operator;
+pub(crate) use mistakes::{meant_operator, shown};
 use split::Chunk;
 use spoor_model::limits;
 

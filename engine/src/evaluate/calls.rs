@@ -44,7 +44,7 @@ impl Evaluator<'_, '_> {
                 Some(traces) => traces.clone(),
                 None => self.load(id, first, call.options)?,
             }),
-            Function::LoadRules => Value::Rules(self.load_rules(first)?),
+            Function::LoadRules => Value::Rules(self.load_rules(id, first)?),
             Function::Positives => Value::Traces(self.labelled(id, first, true)),
             Function::Negatives => Value::Traces(self.labelled(id, first, false)),
             Function::Ongoing => Value::Traces(Traces { ongoing: true, ..self.traces(first) }),

@@ -1,15 +1,16 @@
 //! `load`, which reads traces or rules, and notes the files to watch.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{Diagnostic, Fix, Severity, Span};
-use spoor_model::spelling::{counted, visible};
+use spoor_model::spelling::{counted, quoted, visible};
 
 use super::Evaluator;
-use crate::files::{open_regular, read_text};
+use crate::files::{is_spec, open_regular, read_text};
 use crate::loader::{Request, Source};
 use crate::named::{STDIN, loads_of_stdin, named_attributes};
+use crate::near_path::near_path;
 use crate::needed::Needed;
 use crate::session::Halt;
 use crate::{Change, Fault, Key, Options, Rules, Traces, Watched, formulae};
@@ -80,6 +81,7 @@ impl Evaluator<'_, '_> {
                 fixes: self.name_events(id, &fault).into_iter().collect(),
                 ..fault.at(span)
             }]),
+            Halt::Fault(fault) => self.with_near_path(fault, id, argument),
             other => other,
         })?;
         let warnings = traces.log.iter().flat_map(|log| &log.warnings);
@@ -88,6 +90,18 @@ impl Evaluator<'_, '_> {
             ..Fault::from(warning.clone()).at(span)
         }));
         Ok(traces)
+    }
+
+    /// The error of the `load` at `call`. If its path seems misspelt, the error offers the right one.
+    fn with_near_path(&self, fault: Fault, call: ExprId, argument: ExprId) -> Halt {
+        let (exprs, written) = (&self.statement().exprs, self.literal(argument).concat());
+        let is_data = |path: &Path| !is_spec(path) && spoor_formats::files(path).is_ok();
+        let folder = self.program.module(self.id.file).folder();
+        let Some(near) = near_path(folder, &written, &is_data).as_deref().map(quoted) else {
+            return fault.into();
+        };
+        let error = fault.at(exprs[call].span).hint(format!("did you mean `{near}`?"));
+        Halt::Errors(vec![error.fix(Fix::replace(exprs[argument].span, near))])
     }
 
     /// Adds the `events` that a raw log suggests to the `load` that failed on it.
@@ -107,13 +121,14 @@ impl Evaluator<'_, '_> {
         })
     }
 
-    pub(super) fn load_rules(&mut self, argument: ExprId) -> Result<Rules, Halt> {
+    pub(super) fn load_rules(&mut self, id: ExprId, argument: ExprId) -> Result<Rules, Halt> {
         let (path, stamp) = self.watch(argument)?;
         let read = || {
             let text = open_regular(&path).and_then(read_text);
             let text = text.map_err(|cause| Fault::new(cause).in_file(&path))?;
             formulae::read_decl(&path, &text)
         };
-        Ok(Result::clone(&self.session.memo(Key::of((&path, stamp)), read))?)
+        let rules = self.session.memo(Key::of((&path, stamp)), read);
+        Result::clone(&rules).map_err(|fault| self.with_near_path(fault, id, argument))
     }
 }
