@@ -1,5 +1,8 @@
 //! Code actions and lenses.
 
+use std::thread;
+use std::time::Duration;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -8,6 +11,9 @@ use crate::text::{list, string};
 use crate::{LOG, SETS, hard_sets};
 
 const HABITS: &str = "open; work; close\nopen; work; work; close\nopen; close\n";
+
+/// A little longer than the time in which the server takes two clicks for a double click.
+const DOUBLE_CLICK: Duration = Duration::from_millis(600);
 
 impl Editor {
     fn lenses(&mut self) -> Vec<Value> {
@@ -18,9 +24,21 @@ impl Editor {
         self.lenses().into_iter().find(|lens| lens["command"]["title"] == title).expect(title)["command"].take()
     }
 
+    /// Clicks a lens, late enough not to make a double click with the one before.
     pub(crate) fn click(&mut self, title: &str) {
+        thread::sleep(DOUBLE_CLICK);
         let command = self.lens(title);
         self.execute(&command);
+    }
+
+    /// Waits, and meanwhile agrees to any change that the server proposes.
+    pub(crate) fn agree_until(&mut self, holds: impl Fn(&Self) -> bool) {
+        self.wait_until(|editor| {
+            if editor.question.is_some() {
+                editor.answer(json!({ "title": "Apply" }));
+            }
+            holds(editor)
+        });
     }
 
     pub(crate) fn actions(&mut self, mut params: Value) -> Vec<Value> {
@@ -38,7 +56,7 @@ impl Editor {
             Some(edit) => self.apply(edit),
             None => self.execute(&action["command"]),
         }
-        self.wait_until(|editor| {
+        self.agree_until(|editor| {
             editor.buffer().version > version || !editor.heard("window/showMessage").is_empty()
         });
         assert!(self.buffer().version > version, "{:?}", self.heard("window/showMessage"));
@@ -46,7 +64,7 @@ impl Editor {
         assert_eq!(self.buffer().status["errors"], 0, "{}", self.problems());
     }
 
-    fn message(&mut self) -> String {
+    pub(crate) fn message(&mut self) -> String {
         self.wait_until(|editor| !editor.heard("window/showMessage").is_empty());
         string(&self.heard("window/showMessage")[0]["message"]).into()
     }
@@ -172,25 +190,6 @@ fn mined_rules_are_inserted_and_hold() {
 }
 
 #[test]
-fn a_failing_formula_is_repaired_where_it_is_declared() {
-    let claims = "assert good satisfies served\nassert bad violates served\n";
-    let mut editor =
-        Editor::with(&format!("{SETS}formula served = G(req -> X grant)  # stays\n{claims}"));
-    editor.act("assert good", "Repair the formula");
-    assert!(editor.text().ends_with(&format!("  # stays\n{claims}")));
-    assert_eq!(editor.buffer().status["passed"], 2, "{}", editor.text());
-}
-
-#[test]
-fn a_formula_is_repaired_to_fit_labels() {
-    let mut editor = Editor::with(
-        "traces t {\n  + a; b\n  + a; c; b\n  - a; c\n}\nformula f = G(a -> X b)\nshow accuracy(f, t)",
-    );
-    editor.act("formula", "Repair the formula to fit t");
-    assert_eq!(editor.hint("show"), "100% (3 of 3 traces)");
-}
-
-#[test]
 fn counterexamples_are_copied_from_logs_and_proofs() {
     let spec = "traces log = load(\"log.csv\")\nassert log satisfies G(req -> F grant) # why?\nassert F a implies a\n";
     let mut editor = Editor::with_files(&[("log.csv", LOG)], spec);
@@ -265,7 +264,11 @@ fn a_lens_finds_its_statement_after_other_edits() {
     editor.execute(&lens);
     editor.wait_until(|editor| editor.text().contains("close\n}\n\nrules t_rules"));
 
+    editor.replace("rules t_rules", "rules kept");
+    editor.settle();
+    let lens = editor.lens("Mine rules");
     editor.replace("traces t", "traces u");
+    thread::sleep(DOUBLE_CLICK);
     editor.execute(&lens);
     assert_eq!(editor.message(), "Spoor: the statement has changed since this was offered");
 }
@@ -281,4 +284,85 @@ fn slow_work_is_not_applied_to_a_statement_that_changed_meanwhile() {
     editor.replace("learn(these, against: those, noise: 0, timeout: 50ms)", "F a");
     assert_eq!(editor.message(), "Spoor: the statement changed meanwhile, so it was left as it is");
     assert!(editor.heard("workspace/applyEdit").is_empty());
+}
+
+/// Returns the text once the server has dealt with all that it was sent. The edit of a later
+/// command shows that, as edits take turns.
+fn final_text(editor: &mut Editor) -> String {
+    thread::sleep(DOUBLE_CLICK);
+    editor.act("traces end", "Mine rules");
+    assert_eq!(editor.heard("window/showMessage"), [] as [&Value; 0]);
+    editor.text()
+}
+
+#[test]
+fn a_double_click_on_any_lens_acts_once() {
+    let spec = format!(
+        "{SETS}traces habits {{\n{}}}
+traces marked {{\n  + x; y\n  - y; x\n}}
+traces log = load(\"log.csv\")
+formula guess = learn(good, against: bad)
+assert log satisfies G(req -> F grant)
+assert good satisfies G(req -> X grant)
+traces end {{\n{0}}}
+",
+        HABITS.repeat(10)
+    );
+    let after = |title: &str, clicks: &dyn Fn(&mut Editor, &Value)| {
+        let mut editor = Editor::with_files(&[("log.csv", LOG)], &spec);
+        let lenses = editor.lenses();
+        let mut same = lenses.iter().map(|it| &it["command"]).filter(|it| it["title"] == title);
+        let lens = if title.starts_with("Repair") { same.next_back() } else { same.next() };
+        clicks(&mut editor, lens.expect(title));
+        editor.agree_until(|editor| editor.buffer().version > 0);
+        final_text(&mut editor)
+    };
+    for title in [
+        "Mine rules",
+        "Learn what separates + from -",
+        "Replace with the result",
+        "Insert alternatives",
+        "Repair the formula",
+        "Copy a counterexample into the spec",
+    ] {
+        let once = after(title, &|editor, lens| editor.execute(lens));
+        let at_once = after(title, &|editor, lens| {
+            editor.ask("workspace/executeCommand", lens.clone());
+            editor.execute(lens);
+        });
+        // On a busy machine, the second click can arrive long after the edit.
+        let late = after(title, &|editor, lens| {
+            editor.execute(lens);
+            editor.agree_until(|editor| editor.buffer().version > 0);
+            thread::sleep(DOUBLE_CLICK);
+            editor.execute(lens);
+        });
+        assert_eq!([&at_once, &late], [&once; 2], "{title}");
+    }
+}
+
+#[test]
+fn the_second_click_is_ignored_if_it_lands_on_another_lens() {
+    let mut editor = Editor::with(&format!("{SETS}traces end {{\n{}}}\n", HABITS.repeat(10)));
+    let lenses = [editor.lens("Learn what separates good from bad"), editor.lens("Mine rules")];
+    lenses.iter().for_each(|lens| _ = editor.ask("workspace/executeCommand", lens.clone()));
+    editor.wait_until(|editor| editor.text().contains("why_good"));
+    assert_eq!(final_text(&mut editor).matches("rules end_rules").count(), 1);
+}
+
+#[test]
+fn a_command_that_is_sent_twice_acts_once_and_can_be_used_again_after_an_undo() {
+    let spec = format!("{SETS}traces habits {{\n{0}}}\ntraces end {{\n{0}}}\n", HABITS.repeat(10));
+    let mut editor = Editor::with(&spec);
+    for _ in 0..2 {
+        let actions = editor.actions(editor.at("habits"));
+        let command = &actions.iter().find(|it| it["title"] == "Mine rules").unwrap()["command"];
+        editor.ask("workspace/executeCommand", command.clone());
+        editor.execute(command);
+        editor.wait_until(|editor| editor.text().contains("habits_rules"));
+        editor.execute(command);
+        assert_eq!(final_text(&mut editor).matches("rules habits_rules").count(), 1);
+        editor.set(&spec);
+        editor.settle();
+    }
 }

@@ -48,7 +48,7 @@ fn without_action_literals_each_action_is_a_command_that_works() {
             assert_eq!(keys, ["title", "command", "arguments"]);
         }
         editor.execute(actions.iter().find(|it| it["title"] == title).expect(title));
-        editor.wait_until(|editor| editor.buffer().version == 1);
+        editor.agree_until(|editor| editor.buffer().version == 1);
         editor.settle();
         assert!(editor.text().contains(result), "{}", editor.text());
         assert_eq!(editor.problems(), "");
@@ -142,4 +142,5 @@ fn without_related_information_the_message_names_the_failing_steps() {
     let failure = &editor.buffer().diagnostics[0];
     assert_eq!(failure.get("relatedInformation"), None);
     assert!(string(&failure["message"]).contains("\nspec.spoor:5: stuck"), "{failure}");
+    assert_eq!(string(&failure["message"]).matches("stuck").count(), 1, "{failure}");
 }

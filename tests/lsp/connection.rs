@@ -24,7 +24,7 @@ impl Connection {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
         command.args(["lsp", "--stdio"]).current_dir(folder);
         // Anything that it wrote to a user's own folders would show up in the project.
-        command.env("HOME", folder).env("TMPDIR", folder);
+        command.env("HOME", folder).env("TMPDIR", folder).env_remove("XDG_CACHE_HOME");
         // With huge pages its memory moves in steps of 2 MB, and one such step looks like a leak.
         command.env("MIMALLOC_ALLOW_THP", "0");
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -18,6 +18,8 @@ pub(crate) struct Editor {
     pub(crate) capabilities: Value,
     /// The server's notifications and requests, apart from diagnostics and statuses.
     pub(crate) heard: Vec<Value>,
+    /// The server's question to the user, until it is answered.
+    pub(crate) question: Option<Value>,
     /// The buffer that requests are about.
     pub(crate) current: String,
     buffers: HashMap<String, Buffer>,
@@ -91,6 +93,7 @@ impl Editor {
             connection: Connection::new(folder.path()),
             capabilities: Value::Null,
             heard: Vec::new(),
+            question: None,
             current: SPEC.into(),
             buffers: HashMap::new(),
             folder,
@@ -256,6 +259,12 @@ impl Editor {
         self.request("workspace/executeCommand", command.clone());
     }
 
+    /// Answers the server's question with a button, or with null for none.
+    pub(crate) fn answer(&mut self, button: Value) {
+        let id = self.question.take().expect("the server has asked")["id"].take();
+        self.connection.send(json!({ "id": id, "result": button }));
+    }
+
     /// Looks again after each message from the server.
     pub(crate) fn wait_until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
         let deadline = Instant::now() + PATIENCE;
@@ -293,6 +302,9 @@ impl Editor {
             }
             Some("spoor/status") => {
                 self.buffers.get_mut(&name).unwrap().status = message["params"].take()
+            }
+            Some("window/showMessageRequest") => {
+                assert_eq!(self.question.replace(message), None, "the server asks twice");
             }
             Some("workspace/applyEdit") => {
                 self.apply(&params["edit"]);

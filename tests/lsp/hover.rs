@@ -213,3 +213,30 @@ fn a_learner_that_finds_no_rule_shows_no_formula() {
     let text = string(&found["contents"]["value"]);
     assert!(text.contains("33.3") && !text.contains("Shortest"), "{text}");
 }
+
+#[test]
+fn a_failure_lists_each_trace_once_in_an_editor_that_shows_diagnostics_in_its_hover() {
+    let capabilities =
+        json!({ "textDocument": { "publishDiagnostics": { "relatedInformation": true } } });
+    let options = json!({ "diagnosticsInHover": true });
+    let params = json!({ "capabilities": capabilities, "initializationOptions": options });
+    let (mut editor, mut shown) = (Editor::initialized(&[("log.csv", LOG)], params), String::new());
+    editor.open(SPEC, "");
+    for claim in [
+        "log satisfies G(req -> F[..500ms] grant)",
+        "log satisfies [G(req -> F grant), G(amount < 25)]",
+        "max(values(log, amount)) < 15",
+    ] {
+        editor.set(&format!("traces log = load(\"log.csv\")\nassert {claim}\n"));
+        editor.settle();
+        let page = hover(&mut editor, "assert");
+        let text = editor.problems() + string(&page["contents"]["value"]);
+        let related = list(&editor.buffer().diagnostics[0]["relatedInformation"]);
+        assert!(!related.is_empty());
+        for trace in related {
+            assert_eq!(text.matches(string(&trace["message"])).count(), 1, "{text}");
+        }
+        shown += &format!("{text}\n\n");
+    }
+    assert_snapshot!(shown);
+}

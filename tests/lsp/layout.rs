@@ -114,6 +114,12 @@ fn formatting_touches_only_the_lines_that_change() {
     editor.set(&text::apply(&editor.text(), list(&edits)));
     assert_eq!(editor.text(), "# é\r\nformula f = G(a -> b)\r\nshow f\r\n");
     assert_eq!(format(&mut editor), json!([]));
-    editor.set("formula  f = G(");
-    assert_eq!(format(&mut editor), Value::Null);
+
+    let broken = "formula  g = G( a ->\n\n\n      F  b  # why \nshow  1 +* 2\nnonsense  here\n";
+    editor.set(&format!("formula  f=a\n{broken}\n\n  show  f"));
+    let edits = format(&mut editor);
+    editor.set(&text::apply(&editor.text(), list(&edits)));
+    assert_eq!(editor.text(), format!("formula f = a\n{broken}\nshow f\n"));
+    assert_eq!(format(&mut editor), json!([]));
+    assert_eq!(editor.message(), "Spoor: line 2 was not formatted, because it has a syntax error");
 }

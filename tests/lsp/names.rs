@@ -44,11 +44,29 @@ fn names_lead_to_their_definitions() {
         ("-> ‸away", Some("spec.spoor:7 ⟨away⟩")),
         ("(req, ‸grant", Some("spec.spoor:2 ⟨grant⟩")),
         ("lib.‸spoor", Some("lib.spoor:1 ⟨⟩")),
-        ("‸response(", None),
+        ("sat‸isfies", None),
     ] {
         let found = editor.request("textDocument/definition", editor.at(around));
         assert_eq!((!found.is_null()).then(|| editor.place(&found)).as_deref(), place);
     }
+}
+
+#[test]
+fn a_template_of_declare_leads_to_a_read_only_copy_in_the_users_cache() {
+    let mut editor = project();
+    let mut copy = String::new();
+    for _ in 0..2 {
+        let found = editor.request("textDocument/definition", editor.at("‸response("));
+        copy = editor.name(&found["uri"]);
+        assert!(copy.to_lowercase().contains("cache"), "{copy}");
+        assert!(editor.place(&found).ends_with(" ⟨response⟩"));
+        assert!(editor.path(&copy).metadata().unwrap().permissions().readonly());
+        editor.write(&copy, "# A copy that was changed is written again.");
+    }
+    editor.request("textDocument/definition", editor.at("‸response("));
+    editor.open(&copy, &editor.read(&copy));
+    editor.settle();
+    assert_eq!(editor.problems(), "");
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub use operators::Operators;
 pub use options::{Method, Options};
 use passes::by_search;
 use projection::Projection;
-pub use repair::{can_repair, repair};
+pub use repair::{Expectation, can_repair, repair};
 use score::FormulaCode;
 use spoor_model::rng::Rng;
 use spoor_model::{Budget, Formula, Stop, TraceSet};

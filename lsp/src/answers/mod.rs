@@ -19,7 +19,7 @@ mod tallies;
 mod timeline;
 mod uses;
 
-pub(crate) use actions::{Deed, Effect, Offer, Purpose, actions, lenses};
+pub(crate) use actions::{Action, Effect, Offer, Patch, Project, Purpose, actions, lenses};
 pub(crate) use completion::{Completion, Suggestions, complete};
 pub(crate) use diagnostics::{Status, diagnostics};
 pub(crate) use highlight::{Class, Highlight, highlights};
@@ -37,6 +37,12 @@ pub(crate) use timeline::timeline;
 pub(crate) struct Edit {
     pub(crate) span: Span,
     pub(crate) text: String,
+}
+
+impl Edit {
+    fn apply(&self, text: &str) -> String {
+        [&text[..self.span.start], &self.text, &text[self.span.end..]].concat()
+    }
 }
 
 /// Touching counts, so that a cursor at either end of a statement is in it.

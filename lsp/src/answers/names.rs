@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use spoor_dsl::{FileId, Loader, Location, Program, Span};
+use spoor_dsl::{FileId, Loader, Location, Module, Program, Span};
 use spoor_engine::{Disk, is_spec, project_files};
 
 use super::outline;
@@ -87,6 +87,14 @@ pub(super) fn for_each_user(
             visit(&other, Symbol::Declaration(id));
         }
     }
+}
+
+/// The other specs that import this one, directly or through others.
+pub(super) fn importers(view: &View, folders: &[PathBuf]) -> Vec<Program> {
+    let programs = (other_specs(view, folders).into_iter())
+        .filter_map(|path| view.buffers.program_of(&path, |text| text.contains("import")));
+    let is_this = |module: &Module| Disk.identify(&module.path) == view.snapshot.buffer.identity;
+    programs.filter(|program| program.imports().iter().any(is_this)).collect()
 }
 
 /// The identities of the specs that are imported, open, under `folders` or beside this one.

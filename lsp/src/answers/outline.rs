@@ -118,9 +118,9 @@ pub(crate) fn links(program: &Program) -> Vec<(Span, PathBuf)> {
     links.filter(|(_, path)| path.is_file()).collect()
 }
 
-/// What the formatter changes, as one edit of whole lines. `None` if there are syntax errors.
-pub(crate) fn formatted(file: &File) -> Option<Vec<Edit>> {
-    let (old, new) = (&*file.text, spoor_dsl::format(file)?);
+/// What the formatter changes, as one edit of whole lines.
+pub(crate) fn formatted(file: &File) -> Option<Edit> {
+    let (old, new) = (&*file.text, spoor_dsl::format(file));
     let same = |(a, b): (&str, &str)| (a == b).then_some(a.len());
     let start: usize =
         old.split_inclusive('\n').zip(new.split_inclusive('\n')).map_while(same).sum();
@@ -128,10 +128,5 @@ pub(crate) fn formatted(file: &File) -> Option<Vec<Edit>> {
     let pairs = old.split_inclusive('\n').rev().zip(new.split_inclusive('\n').rev());
     let kept: usize = pairs.map_while(same).sum();
     let span = Span::new(start, start + old.len() - kept);
-    Some(
-        (old != new)
-            .then(|| Edit { span, text: new[..new.len() - kept].into() })
-            .into_iter()
-            .collect(),
-    )
+    (old != new).then(|| Edit { span, text: new[..new.len() - kept].into() })
 }

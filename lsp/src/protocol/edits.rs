@@ -1,16 +1,16 @@
 //! Changes to specs, in the protocol's types.
 
-use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::*;
 
+use super::notices;
 use super::places::Places;
 use super::positions::Lines;
 use super::preferences::Preferences;
-use crate::answers::{Edit, Renaming};
+use super::session::Question;
+use crate::answers::{self, Edit, Renaming};
 use crate::workspace::View;
 
 /// An edit to one version of an open spec.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Change {
     pub(super) version: i32,
     pub(super) edit: TextEdit,
@@ -29,6 +29,17 @@ impl Change {
 
 pub(super) fn text_edit(Edit { span, text }: Edit, lines: &Lines) -> TextEdit {
     TextEdit::new(lines.range(span), text)
+}
+
+/// The formatter's edits. If it has none and some lines do not parse, the user is told so.
+pub(super) fn formatting(Question { session, view, places, .. }: &Question<'_>) -> Vec<TextEdit> {
+    let edit = answers::formatted(view.file());
+    if let (None, Some(error)) = (&edit, view.file().diagnostics.first()) {
+        let (client, line) = (session.client.clone(), view.file().line(error.span.start));
+        let message = format!("line {line} was not formatted, because it has a syntax error");
+        tokio::spawn(async move { notices::tell(&client, MessageType::INFO, &message).await });
+    }
+    edit.into_iter().map(|edit| text_edit(edit, places.lines())).collect()
 }
 
 pub(super) fn renaming(

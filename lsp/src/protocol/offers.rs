@@ -3,7 +3,7 @@
 use spoor_dsl::Span;
 use tower_lsp::lsp_types::*;
 
-use super::commands;
+use super::commands::{self, Origin};
 use super::edits::Change;
 use super::session::Question;
 use crate::answers::{Effect, Offer, Purpose};
@@ -30,7 +30,7 @@ pub(super) fn action(
 ) -> CodeActionOrCommand {
     let (lines, preferences) = (question.places.lines(), &question.session.preferences);
     if !preferences.action_literals {
-        return commands::command(title, uri, effect, question).into();
+        return commands::command(title, uri, effect, Origin::CodeAction, question).into();
     }
     let range = lines.range(span);
     let settled = diagnostics.iter().filter(|it| purpose != Purpose::Other && it.range == range);
@@ -48,7 +48,10 @@ pub(super) fn action(
             let edit = Change::new(edit, question.view, lines);
             action.edit = Some(edit.into_workspace_edit(uri, preferences));
         }
-        _ => action.command = Some(commands::command(title, uri, effect, question)),
+        _ => {
+            action.command =
+                Some(commands::command(title, uri, effect, Origin::CodeAction, question))
+        }
     }
     action.into()
 }
@@ -59,5 +62,6 @@ pub(super) fn lens(
     question: &Question<'_>,
 ) -> CodeLens {
     let range = question.places.lines().range(Span::new(span.start, span.start));
-    CodeLens { range, command: Some(commands::command(title, uri, effect, question)), data: None }
+    let command = commands::command(title, uri, effect, Origin::Lens, question);
+    CodeLens { range, command: Some(command), data: None }
 }

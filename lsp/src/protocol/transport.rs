@@ -37,8 +37,10 @@ enum Outgoing {
 
 /// Serves the editor until it leaves, and says whether it asked for a shutdown first.
 pub(super) fn run(service: LspService<Server>, socket: ClientSocket) -> io::Result<bool> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().max_blocking_threads(THREADS).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .max_blocking_threads(THREADS)
+        .build()?;
     let (input, (output, written)) = (start_reading()?, start_writing()?);
     let was_shut_down = runtime.block_on(dispatch(service, socket, input, output));
     // Dropping the runtime would wait for the work that is still going on.

@@ -145,6 +145,17 @@ impl Workspace {
         state.view(&buffer.name)
     }
 
+    /// Waits until the text of `buffer` is edited or closed, but no longer than `timeout`.
+    pub(crate) fn wait_for_edit(&self, buffer: &Arc<Buffer>, timeout: Duration) {
+        let is_current = |state: &mut State| state.holding(buffer).is_some();
+        drop(self.changed.wait_timeout_while(self.lock(), timeout, is_current));
+    }
+
+    /// The engine that runs the specs. Its cache holds their logs.
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
     /// Stops an activity at its best so far. It stays stopped until its inputs change.
     pub(crate) fn cancel(self: &Arc<Self>, activity: u64) {
         self.update(|state| state.jobs.cancel(activity, self));

@@ -1,7 +1,7 @@
 //! Traces that are nearly those of the data, on which a change of meaning shows.
 
 use spoor_model::rng::Rng;
-use spoor_model::{TraceInfo, TraceSet, TraceSetBuilder};
+use spoor_model::{Formula, Step, Trace, TraceInfo, TraceSet, TraceSetBuilder};
 
 const PROBES: usize = 400;
 const STEPS: usize = 20_000;
@@ -35,6 +35,32 @@ pub(super) fn mutants(traces: &TraceSet, originals: &[usize], rng: &mut Rng) -> 
         }
     }
     builder.build().with_calendar(traces.calendar().clone())
+}
+
+/// Traces in which one step of `traces` stands between two empty steps, and sets off the rule.
+///
+/// `formula` rejects each of them, though it accepts a trace of empty steps. A repair that accepts
+/// them asks for nothing when the rule fires, like `G(req -> F(grant | !req))`.
+pub(super) fn lone_triggers(traces: &TraceSet, formula: &Formula) -> TraceSet {
+    let mut builder = TraceSetBuilder::new();
+    let (empty, gap) = (builder.symbol(&[]), traces.is_timed().then_some(0));
+    let mut add = |trace: Trace<'_>, step: Option<Step<'_>>| {
+        let symbol = step.map_or(empty, |step| builder.symbol_of(step.propositions()));
+        let attributes = builder.attributes(step.into_iter().flat_map(|it| it.attributes()));
+        builder.step(empty, gap, 0, &[]);
+        builder.step(symbol, gap, 0, &attributes);
+        builder.step(empty, gap, 0, &[]);
+        let attributes = builder.attributes(step.into_iter().flat_map(|_| trace.attributes()));
+        builder
+            .end_trace(TraceInfo { origin: trace.origin(), ..TraceInfo::default() }, &attributes);
+    };
+    // The first probe has only empty steps.
+    add(traces.trace(0), None);
+    let steps = traces.iter().flat_map(|trace| trace.steps().map(move |step| (trace, step)));
+    steps.take(STEPS / 3).for_each(|(trace, step)| add(trace, Some(step)));
+    let probes = builder.build().with_calendar(traces.calendar().clone());
+    let verdicts = probes.verdicts(formula).unwrap_or_default();
+    probes.select((1..verdicts.len()).filter(|&probe| verdicts[0] && !verdicts[probe]).take(PROBES))
 }
 
 /// The share of the rejected probes that are now accepted, plus the reverse. None if some probes

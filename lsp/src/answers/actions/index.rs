@@ -8,18 +8,18 @@ use spoor_model::{Formula, TraceSet};
 
 pub(super) struct Index<'a> {
     pub(super) run: &'a Run,
-    asserted: HashMap<(&'a Formula, bool), &'a TraceSet>,
+    satisfying: HashMap<&'a Formula, &'a TraceSet>,
     learned_from: HashSet<StatementId>,
     sets: HashMap<&'a str, usize>,
 }
 
 impl<'a> Index<'a> {
     pub(super) fn new(run: &'a Run) -> Self {
-        let mut asserted = HashMap::new();
+        let mut satisfying = HashMap::new();
         for outcome in &run.outcomes {
             let Outcome::Assertion(Assertion::Traces(check)) = outcome else { continue };
-            for it in &check.rules {
-                asserted.entry((&it.rule.formula, it.wanted)).or_insert(&it.set);
+            for it in check.rules.iter().filter(|it| it.wanted) {
+                satisfying.entry(&it.rule.formula).or_insert(&it.set);
             }
         }
         let learns =
@@ -28,12 +28,12 @@ impl<'a> Index<'a> {
             run.program.root().checked.iter().filter(|it| it.meanings.iter().any(learns));
         let learned_from = learners.flat_map(|it| &it.dependencies).copied().collect();
         let sets = run.sets.iter().map(|(name, _)| name.as_str()).zip(0..).collect();
-        Self { run, asserted, learned_from, sets }
+        Self { run, satisfying, learned_from, sets }
     }
 
-    /// The first set that the spec asserts to give `formula` the verdict `wanted`.
-    pub(super) fn asserted(&self, formula: &'a Formula, wanted: bool) -> Option<&'a TraceSet> {
-        self.asserted.get(&(formula, wanted)).copied()
+    /// The first set that the spec asserts to satisfy `formula`.
+    pub(super) fn satisfying(&self, formula: &'a Formula) -> Option<&'a TraceSet> {
+        self.satisfying.get(formula).copied()
     }
 
     /// Whether a statement learns a formula or mines rules from `set`.

@@ -14,8 +14,8 @@ pub(crate) struct Patch {
     text: String,
     /// A line to add under a statement of which a part is replaced.
     next_line: String,
-    /// What the user should know about the change.
-    pub(crate) remark: Option<String>,
+    /// A description of the change, if the user has to agree to it before it is made.
+    pub(crate) preview: Option<String>,
 }
 
 impl Patch {
@@ -30,7 +30,7 @@ impl Patch {
             replaced: None,
             text: text.trim_end().into(),
             next_line: String::new(),
-            remark: None,
+            preview: None,
         }
     }
 

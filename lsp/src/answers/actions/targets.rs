@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use spoor_dsl::syntax::{Body, ExprId, ExprKind};
 use spoor_dsl::{FileId, Function, Meaning, Program, StatementId, Verb};
-use spoor_engine::{Assertion, Outcome, Rule, Run, Tally, Value, Witnesses};
+use spoor_engine::{Assertion, Outcome, Rule, RuleCheck, Run, Tally, Value, Witnesses};
 use spoor_model::reasoning::Witness;
 use spoor_model::{Formula, Node, Source, Term, TraceSet, Unary};
 
@@ -16,7 +16,7 @@ pub(in crate::answers) const CONTRASTED_SETS: usize = 100;
 /// The longest trace that is offered to be copied into a spec.
 const COPIED_STEPS: usize = 10_000;
 
-/// A formula to mend, and the traces that it should accept and reject.
+/// A formula to repair, and the traces that it should accept and reject.
 pub(super) struct Repair<'a> {
     pub(super) statement: StatementId,
     pub(super) expr: ExprId,
@@ -25,8 +25,12 @@ pub(super) struct Repair<'a> {
 }
 
 pub(super) enum Fit<'a> {
-    Labels(&'a TraceSet),
-    Sets { accept: &'a TraceSet, reject: Option<&'a TraceSet> },
+    /// The formula should accept the positive traces of the set, and reject the negative ones.
+    Labels(&'a Tally),
+    /// The formula should accept all the traces of the set.
+    All(&'a Tally),
+    /// The check should pass. If it wants its traces rejected, it comes with some to accept.
+    Assertion(&'a RuleCheck, Option<&'a TraceSet>),
 }
 
 pub(super) enum Counterexample<'a> {
@@ -143,9 +147,9 @@ pub(super) fn formula_repair<'a>(
     tally: &'a Tally,
 ) -> Option<Repair<'a>> {
     let fit = if has_both_labels(&tally.traces.set) {
-        Fit::Labels(&tally.traces.set)
+        Fit::Labels(tally)
     } else if (1..tally.counts.total).contains(&tally.counts.satisfied) {
-        Fit::Sets { accept: &tally.traces.set, reject: None }
+        Fit::All(tally)
     } else {
         return None;
     };
@@ -166,11 +170,8 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
     if failed.failing == 0 || statement.file != FileId::ROOT {
         return None;
     }
-    let opposite = index.asserted(&failed.rule.formula, !failed.wanted);
-    let fit = match failed.wanted {
-        true => Fit::Sets { accept: &failed.set, reject: opposite },
-        false => Fit::Sets { accept: opposite?, reject: Some(&failed.set) },
-    };
+    let accepted = if failed.wanted { None } else { Some(index.satisfying(&failed.rule.formula)?) };
+    let fit = Fit::Assertion(failed, accepted);
     let (expr, formula) = repairable(run, statement)?;
     Some(Repair { statement, expr, formula, fit })
 }

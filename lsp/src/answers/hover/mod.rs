@@ -24,8 +24,9 @@ const LISTED: usize = 12;
 /// Lines of a declaration that are shown.
 const OPENING: usize = 4;
 
-/// The text that the answer is about, and the answer.
-pub(crate) fn hover(view: &View, offset: usize) -> Option<(Span, Page)> {
+/// The text that the answer is about, and the answer. If the editor `shows_diagnostics` in the same
+/// box, the answer leaves out the traces that a failure lists.
+pub(crate) fn hover(view: &View, offset: usize, shows_diagnostics: bool) -> Option<(Span, Page)> {
     let (program, file) = (view.program(), view.file());
     let id = program.statement_at(offset)?;
     let token = file.tokens().get(file.tokens().partition_point(|(_, span)| span.end <= offset));
@@ -39,7 +40,7 @@ pub(crate) fn hover(view: &View, offset: usize) -> Option<(Span, Page)> {
         page = definition(program, name.symbol);
     }
     if let Some((about, results)) =
-        view.run.as_ref().and_then(|run| results(view, run, id, name, offset))
+        view.run.as_ref().and_then(|run| results(view, run, id, name, offset, shows_diagnostics))
     {
         span = Some(about);
         page.append(results);
@@ -120,8 +121,10 @@ fn results(
     id: StatementId,
     name: Option<Occurrence<'_>>,
     offset: usize,
+    shows_diagnostics: bool,
 ) -> Option<(Span, Page)> {
     let statement = run.program.statement(id);
+    let whole = || whole(view, run, id, shows_diagnostics);
     let expr = statement.exprs.iter().position(|expr| expr.span.range().contains(&offset));
     let about_name = name.and_then(|Occurrence { span, symbol, role }| {
         let page = match symbol {
@@ -136,7 +139,7 @@ fn results(
                 page
             }
             Symbol::State(id, name) => values::state(&run.value(id)?, name)?,
-            Symbol::Declaration(_) if role == Role::Definition => whole(view, run, id),
+            Symbol::Declaration(_) if role == Role::Definition => whole(),
             Symbol::Parameter(..) | Symbol::Option(..) | Symbol::This | Symbol::Text => {
                 Page::default()
             }
@@ -165,7 +168,7 @@ fn results(
         } else {
             is_assertion.then_some(statement.span)
         };
-        return Some((span?, whole(view, run, id)));
+        return Some((span?, whole()));
     };
     // A statement that is broken or waiting can still name one that is done.
     let named = || match name?.symbol {
@@ -177,15 +180,13 @@ fn results(
     let page = match (&statement.exprs[expr].kind, run.expression(id, expr).or_else(named)) {
         (ExprKind::Number(_), _) => return None,
         (ExprKind::As(..), _) => formula::around(run, id, expr).unwrap_or_default(),
-        (_, Some(Value::Formula(rule))) if is_waiting && rule.formula.has_terms() => {
-            whole(view, run, id)
-        }
+        (_, Some(Value::Formula(rule))) if is_waiting && rule.formula.has_terms() => whole(),
         (_, Some(Value::Formula(rule))) if !rule.formula.is_closed() => {
             let mut page = formula::open(&rule.formula);
             page.append(formula::around(run, id, expr).unwrap_or_default());
             page
         }
-        (_, Some(Value::Truth(_))) if is_claim => whole(view, run, id),
+        (_, Some(Value::Truth(_))) if is_claim => whole(),
         (_, Some(Value::Number(number))) => {
             let mut page = Page::default();
             page.say(number.to_string());
@@ -193,14 +194,14 @@ fn results(
             page
         }
         (kind, Some(value)) => values::value(run, id, &value, matches!(kind, ExprKind::Name(_))),
-        (_, None) if is_waiting => whole(view, run, id),
+        (_, None) if is_waiting => whole(),
         (_, None) => figures::around(run, id, expr).or_else(|| formula::around(run, id, expr))?,
     };
     Some((statement.exprs[expr].span, page))
 }
 
 /// The result of a statement, or how far it is.
-fn whole(view: &View, run: &Run, id: StatementId) -> Page {
+fn whole(view: &View, run: &Run, id: StatementId, shows_diagnostics: bool) -> Page {
     let mut page = Page::default();
     match &run.outcomes[id.index] {
         &Outcome::Waiting { job, own } => page.say(hints::waiting(&view.jobs(), job, own)),
@@ -213,9 +214,13 @@ fn whole(view: &View, run: &Run, id: StatementId) -> Page {
         }
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
+            let details = match run.failure(id).filter(|_| shows_diagnostics) {
+                Some(failure) => notes::beyond(&failure, run.details(id)),
+                None => run.details(id),
+            };
             match assertion {
-                Assertion::Truth(truth, _) => page.extend(figures::claim(truth, run.details(id))),
-                _ => notes::details(&mut page, run.details(id)),
+                Assertion::Truth(truth, _) => page.extend(figures::claim(truth, details)),
+                _ => notes::details(&mut page, details),
             }
         }
         Outcome::Broken | Outcome::Nothing => {}

@@ -1,6 +1,7 @@
 //! The engine's notes, and the ends of lists, as a hover shows them.
 
-use spoor_engine::wording::{Detail, Excerpt, one_line};
+use spoor_dsl::Diagnostic;
+use spoor_engine::wording::{Detail, Excerpt, TraceNote, one_line};
 use spoor_model::spelling::counted;
 
 use super::{LISTED, WIDTH};
@@ -22,11 +23,36 @@ pub(super) fn details(page: &mut Page, details: Vec<Detail>) {
             Detail::Trace(note) => {
                 let Excerpt { before, marked, after } =
                     Excerpt::new(note.trace(), note.step, WIDTH / 2);
-                page.say(format!("{}: {}", note.title(), note.note));
+                page.say(match note.note.as_str() {
+                    "" => format!("The steps of {}:", note.title()),
+                    reason => format!("{}: {reason}", note.title()),
+                });
                 page.marked(&before, &marked, &after);
             }
         }
     }
+}
+
+/// The `details` that add to what the diagnostic of a `failure` says. The traces that it lists are
+/// left out with their headings, except that the steps of the first one are still shown.
+pub(super) fn beyond(failure: &Diagnostic, details: Vec<Detail>) -> Vec<Detail> {
+    let is_listed = |note: &TraceNote| {
+        let line = format!("{}: {}", note.title(), note.note);
+        failure.message.ends_with(&line) || failure.related.iter().any(|it| it.message == line)
+    };
+    let (mut kept, mut is_first) = (Vec::new(), true);
+    for detail in details {
+        match detail {
+            Detail::Trace(note) if is_listed(&note) => {
+                kept.pop_if(|it| matches!(it, Detail::Note(heading) if heading.ends_with(':')));
+                if std::mem::take(&mut is_first) {
+                    kept.push(Detail::Trace(TraceNote { note: String::new(), ..note }));
+                }
+            }
+            other => kept.push(other),
+        }
+    }
+    kept
 }
 
 /// A note starts with the engine's own words, and never with a name.
