@@ -9,7 +9,7 @@ use crate::{Fault, Options, Traces};
 
 /// Positive and negative traces.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct LabelledTraces {
     pub positives: TraceSet,
     pub negatives: TraceSet,
     /// The trace sets that the positives and negatives come from.
@@ -20,11 +20,11 @@ pub struct Sample {
 #[derive(Debug)]
 pub struct Learning {
     pub learned: Learned,
-    pub sample: Sample,
+    pub sample: LabelledTraces,
     pub(crate) options: Options,
 }
 
-impl Sample {
+impl LabelledTraces {
     /// Takes `traces` as positive and `against` as negative. Without `against`, it splits `traces`
     /// by their labels.
     pub fn new(traces: &Traces, against: Option<&Traces>) -> Result<Self, Fault> {

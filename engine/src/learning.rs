@@ -7,7 +7,7 @@ use spoor_learner::formula::{self, Candidate, Learned, Method};
 use spoor_learner::{automaton, gnn};
 use spoor_model::{Budget, Formula};
 
-use crate::{Fault, Learning, Model, Options, Rule, Sample, Traces};
+use crate::{Fault, LabelledTraces, Learning, Model, Options, Rule, Traces};
 
 impl Learning {
     /// The runners-up to the best formula. If the first run did not produce any, this runs the
@@ -41,7 +41,7 @@ impl From<Learning> for Rule {
 }
 
 pub fn learn_formula(
-    sample: Sample,
+    sample: LabelledTraces,
     from: Option<Formula>,
     given: &Options,
     budget: Budget,

@@ -7,7 +7,7 @@ use crate::input::Formulae;
 use clap::{Args, Subcommand, ValueEnum};
 use spoor_dsl::Function;
 use spoor_engine::wording::{Detail, learning_details};
-use spoor_engine::{Fault, Needed, Sample, Subject, Value, learn_automaton, learn_formula};
+use spoor_engine::{Fault, LabelledTraces, Needed, Subject, Value, learn_automaton, learn_formula};
 use spoor_formats::dialect::Dialect;
 use spoor_model::{Budget, Formula};
 
@@ -121,7 +121,7 @@ impl LearnFormula {
         let subject = Subject { traces: data.clone(), models: Vec::new(), known: None };
         let from = from.map(|from| from.rules(subject)).transpose()?;
         let from = from.map(|rules| Formula::all(rules.iter().map(|(rule, _)| &rule.formula)));
-        let sample = Sample::new(&data[0], data.get(1))?;
+        let sample = LabelledTraces::new(&data[0], data.get(1))?;
         let learning =
             in_foreground("learning", |budget| learn_formula(sample, from, &options, budget))?;
         let formula = input::spell(&learning.learned.best.formula, self.dialect)?;

@@ -203,7 +203,7 @@ fn each_snippet_is_a_well_formed_statement() {
                 None => format!("{}{}", if part.starts_with('0') { "" } else { "x" }, &part[1..]),
             };
         }
-        assert!(spoor_dsl::format(&spoor_dsl::parse(text.as_str())).is_some(), "{text}");
+        assert!(spoor_dsl::parse(text.as_str()).diagnostics.is_empty(), "{text}");
     }
 }
 

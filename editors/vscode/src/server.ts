@@ -83,7 +83,11 @@ export class Server {
       { command: program, args: ["lsp"] },
       {
         documentSelector: specs,
-        initializationOptions: { allowPending: settings().allowPending, logViews: true },
+        initializationOptions: {
+          allowPending: settings().allowPending,
+          logViews: true,
+          diagnosticsInHover: true,
+        },
         middleware: reopenAfterFolder,
         outputChannel: this.log,
       },

@@ -14,8 +14,8 @@ use crate::figures::{Basis, Effect};
 use crate::outliers::Request;
 use crate::session::{Halt, Task};
 use crate::{
-    Fault, JobKind, Key, Options, Quantity, Rule, Sample, Search, Simulation, Template, Traces,
-    Value,
+    Fault, JobKind, Key, LabelledTraces, Options, Quantity, Rule, Search, Simulation, Template,
+    Traces, Value,
 };
 
 /// A checked call's arguments, sorted by how they are read.
@@ -44,7 +44,7 @@ impl Evaluator<'_, '_> {
                 Some(traces) => traces.clone(),
                 None => self.load(id, first, call.options)?,
             }),
-            Function::LoadRules => Value::Rules(self.load_rules(first)?),
+            Function::LoadRules => Value::Rules(self.load_rules(id, first)?),
             Function::Positives => Value::Traces(self.labelled(id, first, true)),
             Function::Negatives => Value::Traces(self.labelled(id, first, false)),
             Function::Ongoing => Value::Traces(Traces { ongoing: true, ..self.traces(first) }),
@@ -153,7 +153,8 @@ impl Evaluator<'_, '_> {
             call.against.clone().map(|it| self.session.prepare(it, &formula)).transpose()?;
         let key = Key::of(("accuracy", &formula, traces.key, against.as_ref().map(|it| it.key)));
         let accuracy = self.session.memo(key, || {
-            let Sample { positives, negatives, .. } = Sample::new(&traces, against.as_ref())?;
+            let LabelledTraces { positives, negatives, .. } =
+                LabelledTraces::new(&traces, against.as_ref())?;
             let right = |set: &TraceSet, label| {
                 set.verdicts(&formula)
                     .map(|all| all.into_iter().filter(|&holds| holds == label).count())
@@ -243,7 +244,7 @@ impl Evaluator<'_, '_> {
                 crate::learn_automaton(&traces, &options, budget).map(Value::Automaton)
             }
             _ => crate::learn_formula(
-                Sample::new(&traces, against.as_ref())?,
+                LabelledTraces::new(&traces, against.as_ref())?,
                 from,
                 &options,
                 budget,

@@ -8,7 +8,8 @@ use std::path::Path;
 use spoor_model::Budget;
 
 use super::{
-    Binary, Compression, Content, Input, ProgressMeter, OpenFile, Opener, Source, is_parquet, is_zip,
+    Binary, Compression, Content, Input, OpenFile, Opener, ProgressMeter, Source, is_parquet,
+    is_zip,
 };
 use crate::error::{Error, Result};
 use crate::options::Options;

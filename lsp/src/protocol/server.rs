@@ -14,14 +14,14 @@ use super::preferences::Preferences;
 use super::session::{Needs, Question, Session, in_thread, refusal};
 use super::{capabilities, commands, convert, edits, notifier, offers, places, progress};
 use crate::answers;
-use crate::workspace::Patience;
+use crate::workspace::Wait;
 
 /// Hints must not lag behind the text. One whose result is late starts with `…`.
-const AT_ONCE: Needs = Needs::Results(Patience::Check(Duration::from_millis(150)));
+const AT_ONCE: Needs = Needs::Results(Wait::Check(Duration::from_millis(150)));
 /// Someone is waiting, and would rather have part of the answer.
-const SOON: Needs = Needs::Results(Patience::Check(Duration::from_secs(1)));
+const SOON: Needs = Needs::Results(Wait::Check(Duration::from_secs(1)));
 /// The editor shows the last answer meanwhile, and an empty one would make the text jump.
-const IN_THE_END: Needs = Needs::Results(Patience::Check(Duration::from_secs(10)));
+const IN_THE_END: Needs = Needs::Results(Wait::Check(Duration::from_secs(10)));
 
 pub(super) struct Server {
     client: Client,
@@ -119,6 +119,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().repeats.forget(&params.text_document.uri);
         self.session().workspace.close(params.text_document.uri.as_str());
     }
 
@@ -138,7 +139,8 @@ impl LanguageServer for Server {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.answer_at(params.text_document_position_params, SOON, |question, offset| {
-            let (span, page) = answers::hover(question.view, offset)?;
+            let shows_diagnostics = question.session.preferences.diagnostics_in_hover;
+            let (span, page) = answers::hover(question.view, offset, shows_diagnostics)?;
             let contents = HoverContents::Markup(convert::markup(
                 &page,
                 &question.session.preferences.hover_format,
@@ -290,10 +292,7 @@ impl LanguageServer for Server {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        let answer = |Question { view, places, .. }: &Question<'_>| {
-            let edits = answers::formatted(view.file())?.into_iter();
-            Some(edits.map(|edit| edits::text_edit(edit, places.lines())).collect())
-        };
+        let answer = |question: &Question<'_>| Some(edits::formatting(question));
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }
 

@@ -4,15 +4,16 @@ use std::io;
 use std::sync::Arc;
 
 use spoor_model::Budget;
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, Url};
 
 use super::places::Places;
 use super::preferences::Preferences;
+use super::repeats::Repeats;
 use crate::answers::Suggestions;
-use crate::workspace::{Event, Patience, View, Workspace};
+use crate::workspace::{Event, View, Wait, Workspace};
 
 /// The protocol's code for a request that was understood and cannot be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -22,6 +23,9 @@ pub(super) struct Session {
     pub(super) preferences: Preferences,
     pub(super) workspace: Arc<Workspace>,
     pub(super) suggestions: Suggestions,
+    pub(super) repeats: Repeats,
+    /// Held while the editor makes an edit for the server, so that two never overlap.
+    pub(super) editing: Mutex<()>,
 }
 
 /// What an answer is made from.
@@ -29,7 +33,7 @@ pub(super) struct Session {
 pub(super) enum Needs {
     Text,
     /// The results too, if they come in time.
-    Results(Patience),
+    Results(Wait),
 }
 
 pub(super) struct Question<'a> {
@@ -55,8 +59,14 @@ impl Session {
         let (sender, events) = mpsc::unbounded_channel();
         let workspace =
             Workspace::start(preferences.allow_pending, move |event| _ = sender.send(event))?;
-        let session =
-            Arc::new(Self { client, preferences, workspace, suggestions: Suggestions::default() });
+        let session = Arc::new(Self {
+            client,
+            preferences,
+            workspace,
+            suggestions: Suggestions::default(),
+            repeats: Repeats::default(),
+            editing: Mutex::default(),
+        });
         Ok((session, events))
     }
 
@@ -72,8 +82,8 @@ impl Session {
         in_thread(move |budget| {
             let view = match needs {
                 Needs::Text => view,
-                Needs::Results(patience) => (session.workspace)
-                    .results(&view.snapshot.buffer, patience)
+                Needs::Results(wait) => (session.workspace)
+                    .results(&view.snapshot.buffer, wait)
                     .ok_or_else(Error::content_modified)?,
             };
             let places = Places::new(&view, &session.preferences);
@@ -131,7 +141,7 @@ mod tests {
         let (session, _events) = Session::start(editor.unwrap(), preferences).unwrap();
         let uri: Url = "untitled:spec".parse().unwrap();
         session.workspace.open(uri.as_str().into(), "spec.spoor".into(), 0, "show 1");
-        let needs = Needs::Results(Patience::Check(Duration::from_secs(60)));
+        let needs = Needs::Results(Wait::Check(Duration::from_secs(60)));
 
         let failed = session.answer::<()>(&uri, needs, |_| panic!("a bug")).await;
         assert_eq!(failed.unwrap_err().code, ErrorCode::InternalError);

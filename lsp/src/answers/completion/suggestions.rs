@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use spoor_engine::{Key, Options, Run, Sample, Search, Traces, learn_formula, mine};
+use spoor_engine::{Key, LabelledTraces, Options, Run, Search, Traces, learn_formula, mine};
 use spoor_model::spelling::percent;
 use spoor_model::{Budget, Formula, explain};
 
@@ -88,7 +88,7 @@ fn learned(
     options: &Options,
     budget: Budget,
 ) -> Option<Vec<Suggestion>> {
-    let sample = Sample::new(traces, against.map(|(_, traces)| traces)).ok()?;
+    let sample = LabelledTraces::new(traces, against.map(|(_, traces)| traces)).ok()?;
     let learned = learn_formula(sample, None, options, budget).ok()?.learned;
     let source = against
         .map_or(format!("the labels of {name}"), |(other, _)| format!("{name} against {other}"));
