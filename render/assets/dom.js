@@ -24,11 +24,11 @@ export function find(root, selector) {
 }
 
 /**
- * Says how far a key moves, if it is one of `keys`. The page then does not scroll.
+ * Returns the offset that `keys` gives the pressed key, and stops that key from scrolling the page.
  * @param {KeyboardEvent} event
  * @param {Record<string, number | undefined>} keys
  */
-export function distance(event, keys) {
+export function keyOffset(event, keys) {
   const by = event.altKey || event.ctrlKey || event.metaKey ? undefined : keys[event.key];
   if (by) event.preventDefault();
   return by;
@@ -52,7 +52,7 @@ export function counted(count, noun) {
 }
 
 /**
- * Calls `action` when `target` first comes into sight. Until then it may be folded away, with no size.
+ * Calls `action` when `target` first becomes visible. Until then it may be collapsed, with no size.
  * @param {Element} target
  * @param {() => void} action
  */

@@ -1,4 +1,5 @@
-// Works a graph's slider, and opens its states. The report and the editor's panel both run this.
+// Runs a graph's detail slider, and shows the table of a selected state. The report and the
+// editor's panel both run this.
 
 import { frameGraphs } from "./graph.js";
 
@@ -10,11 +11,11 @@ class Explorer {
     this.inspector = this.find(".inspector");
     this.menu = /** @type {HTMLSelectElement} */ (this.find("select"));
     const templates = [...root.querySelectorAll("template")];
-    /** The picture of each level of detail. The one that is shown first has an empty template. */
+    /** The graph at each level of detail. The initial level's template is empty. */
     this.levels = templates
       .filter((template) => template.matches(".level"))
       .map(({ content }) => content.firstElementChild ?? this.find("figure"));
-    /** @type {Map<string, DocumentFragment>} By state, its table. */
+    /** @type {Map<string, DocumentFragment>} The table of each state. */
     this.tables = new Map();
     for (const { dataset, content } of templates) {
       if (dataset.opens === undefined) continue;
@@ -34,7 +35,7 @@ class Explorer {
     const slider = this.root.querySelector("input");
     slider?.addEventListener("input", () => {
       this.stage.replaceChildren(this.levels[slider.valueAsNumber] ?? "");
-      // A smaller picture may end above the place that the reader had scrolled to.
+      // A smaller graph may end above the current scroll position.
       if (this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
       frameGraphs(this.stage);
       this.highlight();
@@ -48,7 +49,7 @@ class Explorer {
       if (!part) return;
       this.open(part.getAttribute("data-state") ?? "", part.getAttribute("data-edge"));
       if (!(part instanceof HTMLButtonElement)) return;
-      // The button is gone, and the focus must not go with it.
+      // The clicked button has been removed or hidden, so another control takes the focus.
       (this.inspector.hidden ? this.menu : this.find(".close")).focus({ preventScroll: true });
       this.reveal();
     });
@@ -62,7 +63,7 @@ class Explorer {
   /**
    * Shows a state's table, or closes the inspector for a state that has none.
    * @param {string} state
-   * @param {string | null} edge The row to bring out.
+   * @param {string | null} edge The row to highlight.
    */
   open(state, edge = null) {
     const table = this.tables.get(state);
@@ -79,14 +80,14 @@ class Explorer {
     this.highlight();
   }
 
-  /** Brings out the open state and its edges. */
+  /** Highlights the selected state and its edges. */
   highlight() {
     for (const part of this.stage.querySelectorAll("[data-state]")) {
       part.classList.toggle("current", part.getAttribute("data-state") === this.menu.value);
     }
   }
 
-  /** Scrolls to the open state, if it is drawn. */
+  /** Scrolls to the selected state, if it is drawn. */
   reveal() {
     const state = this.stage.querySelector(".current:not(.edge)");
     state?.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -1,4 +1,5 @@
-// Makes a graph that is wider than the page usable. The report and the editor's panel both run this.
+// Scrolls and zooms graphs that are wider than the page. The report and the editor's panel both run
+// this.
 
 import { element, find, whenSeen } from "./dom.js";
 

@@ -1,23 +1,23 @@
 // Lets the reader filter and sort a list of traces, and open any of them.
 
-import { clamp, counted, distance, element, find } from "./dom.js";
+import { clamp, counted, element, find, keyOffset } from "./dom.js";
 import { frameGraphs } from "./graph.js";
 import { Listing } from "./listing.js";
 import { Timeline, timelineIn, timelineRoom } from "./timeline.js";
 
-/** The rows that are drawn at a time on a screen, and those that go on paper. */
+/** The number of rows that are rendered at a time on screen, and the number that are printed. */
 const DRAWN = 16;
 const PRINTED = 10;
 
-/** The last characters of a name, which stay in sight when the name is cut. */
+/** The number of characters at the end of a name that stay visible when it is truncated. */
 const NAME_END = 8;
 
 export class TraceList {
   /** @type {number[]} The traces that pass the filter. */
   matches = [];
-  /** A place in the matches. */
+  /** The index of the selected row in `matches`. */
   chosen = 0;
-  /** The trace that is open. The page comes with the first. */
+  /** The trace whose timeline is shown. The HTML already contains the first trace's. */
   opened = 0;
 
   /**
@@ -58,21 +58,21 @@ export class TraceList {
     /** @param {KeyboardEvent} event */
     const move = (event) => {
       const ends = event.target === this.input ? {} : { Home: -Infinity, End: Infinity };
-      const by = distance(event, { ArrowUp: -1, ArrowDown: 1, PageUp: -5, PageDown: 5, ...ends });
+      const by = keyOffset(event, { ArrowUp: -1, ArrowDown: 1, PageUp: -5, PageDown: 5, ...ends });
       if (by) this.choose(this.chosen + by);
     };
     const filter = () => void this.filter();
     this.input.addEventListener("keydown", move);
     this.input.addEventListener("input", filter);
     this.order.addEventListener("input", filter);
-    // After Back, the browser fills in the controls again, and need not send them an event.
+    // After Back, the browser restores the controls' values, and may not fire an input event.
     addEventListener("pageshow", ({ persisted }) => persisted || setTimeout(filter));
     addEventListener("resize", () => {
       this.drawRows();
     });
     this.list.addEventListener("keydown", (event) => {
       move(event);
-      const by = distance(event, { ArrowLeft: -1, ArrowRight: 1 });
+      const by = keyOffset(event, { ArrowLeft: -1, ArrowRight: 1 });
       if (by) timelineIn(find(this.root, ".timeline"))?.move(by);
     });
     this.list.addEventListener("scroll", () => {
@@ -90,10 +90,13 @@ export class TraceList {
     });
   }
 
-  /** Applies the controls. A trace's name gives that trace, or says why the list lacks it. */
+  /**
+   * Applies the filter and the order. If the query is a trace's name, it selects that trace or says
+   * why the trace is not in the list.
+   */
   async filter() {
     const query = this.input.value.trim();
-    const { trace, absence } = query ? await this.listing.named(query) : {};
+    const { trace, absence } = query ? await this.listing.findByName(query) : {};
     if (query !== this.input.value.trim()) return;
     const matches = this.listing.matches(query, this.order.value);
     const answer = find(this.root, ".answer");
@@ -146,7 +149,7 @@ export class TraceList {
     if (trace !== undefined) void this.open(trace);
   }
 
-  /** The style sheet sets it, as a phone's rows are taller. */
+  /** Reads the row height from the style sheet, as rows are taller on a phone. */
   rowHeight() {
     return parseFloat(getComputedStyle(this.list).getPropertyValue("--row"));
   }
@@ -201,7 +204,7 @@ export class TraceList {
     frameGraphs(path);
   }
 
-  /** Paper cannot scroll, so it gets the first rows, and words on what it leaves out. */
+  /** Renders the list for printing: the first rows, and a note on what is left out. */
   drawExcerpt() {
     const [query, count] = [this.input.value.trim(), this.matches.length];
     const all = counted(count, this.noun) + (query ? ` with “${query}”` : "");

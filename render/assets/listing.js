@@ -1,7 +1,7 @@
 // Reads and searches the data behind a list of traces, which `src/statement/listing.rs` writes.
 
 /**
- * Its first six lists have an entry for each trace. `events` points into `vocabularies`.
+ * The first six arrays have an item for each trace. `events` holds indices into `vocabularies`.
  * @typedef {object} Index
  * @property {string[]} titles
  * @property {string[]} reasons
@@ -11,11 +11,12 @@
  * @property {number[]} events
  * @property {string[]} vocabularies
  * @property {number[]} chunks The first trace of each chunk.
- * @property {[string, number[]][]} absent Why some traces of the page's directory are not listed.
+ * @property {[string, number[]][]} absent Reasons why traces are not listed, each with the traces'
+ *   delta-encoded IDs in the page's directory.
  */
 
 /**
- * One trace, open. Its caption and its path are HTML that Spoor wrote and escaped.
+ * The details of one trace. `caption` and `path` are HTML that Spoor wrote and escaped.
  * @typedef {object} Entry
  * @property {string} caption
  * @property {import("./timeline.js").TimelineData | null} timeline
@@ -26,7 +27,7 @@
 let directory;
 
 export class Listing {
-  /** @type {{ number: number, entries: Promise<Entry[]> } | undefined} The chunk that was last read. */
+  /** @type {{ number: number, entries: Promise<Entry[]> } | undefined} The last chunk read. */
   chunk;
 
   /** @param {Element} root */
@@ -60,13 +61,13 @@ export class Listing {
    * Finds the traces that have the query in their name, their reason or an event. If none does, it
    * looks for the query's words one by one.
    * @param {string} query
-   * @param {string} order A list of the index to sort by, or nothing.
+   * @param {string} order The array of the index to sort by. If empty, the list keeps its order.
    */
   matches(query, order) {
     const [all, wanted] = [[...this.index.titles.keys()], query.toLowerCase()];
-    let found = wanted ? this.having(wanted, all) : all;
+    let found = wanted ? this.containing(wanted, all) : all;
     if (found.length === 0) {
-      found = wanted.split(/\s+/).reduce((left, word) => this.having(word, left), all);
+      found = wanted.split(/\s+/).reduce((left, word) => this.containing(word, left), all);
     }
     if (order === "lengths" || order === "numbers") {
       const keys = this.index[order];
@@ -79,7 +80,7 @@ export class Listing {
    * @param {string} wanted In lower case.
    * @param {number[]} traces
    */
-  having(wanted, traces) {
+  containing(wanted, traces) {
     const { titles, reasons, lateness, events, vocabularies } = this.index;
     const has = (text = "") => text.toLowerCase().includes(wanted);
     const inEvents = vocabularies.map((text) => has(text));
@@ -91,11 +92,11 @@ export class Listing {
   }
 
   /**
-   * Looks for the trace whose name is the query, first as it is spelt and then in any case. It gives
-   * the trace's place in the list, or else a sentence on why the list lacks it.
+   * Looks for the trace whose name is the query, first exactly and then ignoring case. Returns the
+   * trace's index in the list, or else a sentence that says why it is not in the list.
    * @param {string} query
    */
-  async named(query) {
+  async findByName(query) {
     directory ??= /** @type {Promise<string[]>} */ (unpack(document.querySelector(".directory")));
     const [names, lower] = [await directory, query.toLowerCase()];
     /** @type {((name: string) => boolean)[]} */
@@ -113,7 +114,7 @@ export class Listing {
 }
 
 /**
- * @param {number[]} gaps Rising numbers, each as its distance from the one before.
+ * @param {number[]} gaps Ascending numbers, each stored as its difference from the previous one.
  * @param {number} wanted
  */
 function includes(gaps, wanted) {
@@ -122,7 +123,7 @@ function includes(gaps, wanted) {
 }
 
 /**
- * Reads what `src/pack.rs` put into an element.
+ * Decodes the data that `src/pack.rs` wrote into a script element.
  * @param {Element | null | undefined} script
  * @returns {Promise<unknown>}
  */

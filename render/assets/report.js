@@ -1,4 +1,4 @@
-// Starts the report's scripts, and redraws the page for paper.
+// Starts the report's scripts, and redraws the page for printing.
 
 import { find } from "./dom.js";
 import { makeExplorable } from "./explorer.js";
@@ -12,7 +12,7 @@ const unstarted = new Set(
   /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".browser")),
 );
 
-/** Starts the lists that are not folded away. The others wait until they are unfolded. */
+/** Starts the lists that are visible. A list in a closed `<details>` starts when that is opened. */
 function startLists() {
   for (const root of unstarted) {
     if (root.closest("details:not([open])")) continue;
@@ -33,7 +33,7 @@ makeExplorable();
 startLists();
 document.addEventListener("toggle", startLists, { capture: true });
 
-// Browsers differ in which of these they send.
+// Browsers differ in which of these print events they fire.
 addEventListener("beforeprint", () => {
   redraw(true);
 });

@@ -6,9 +6,9 @@ import { counted, element, find } from "./dom.js";
 const FILTERED_ROWS = 6;
 
 /**
- * Turns the headings of the page's tables into buttons. A list of rules that unfold counts as a
+ * Turns the headings of the page's tables into sort buttons. A list of expandable rules counts as a
  * table too. A cell sorts by the number in its `data-order`, or by its text if it has `data-text`.
- * Other cells come last, and equal ones keep the order that they had at first.
+ * Other cells come last, and equal cells keep their original order.
  */
 export function makeSortable() {
   for (const table of document.querySelectorAll(".sortable")) {
@@ -34,7 +34,7 @@ export function makeSortable() {
 }
 
 /**
- * A row's cells. Those of a row that unfolds are in its summary.
+ * Returns a row's cells. An expandable row has them in its `<summary>`.
  * @param {Element} row
  */
 function cellsOf(row) {
@@ -63,7 +63,8 @@ function sorted(rows, column, sign) {
 }
 
 /**
- * Makes a box that keeps the rows whose text has what is typed, or else each of its words.
+ * Makes a search box that shows only the rows that contain the query. If no row does, it shows the
+ * rows that contain all of the query's words.
  * @param {Element[]} rows
  * @param {string} noun What a row is called.
  */

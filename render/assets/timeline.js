@@ -1,9 +1,9 @@
 // Draws timelines, from the data of `src/timeline/data.rs`. The report and the editor's panel both run this.
 
-import { clamp, counted, distance, element, find, whenSeen } from "./dom.js";
+import { clamp, counted, element, find, keyOffset, whenSeen } from "./dom.js";
 
 /**
- * Steps count from 0. The lists have an entry for each step in `spans`.
+ * Steps count from 0. The per-step arrays have an item for each step in `spans`.
  * @typedef {object} TimelineData
  * @property {number} length
  * @property {[number, number][]} spans
@@ -19,24 +19,27 @@ import { clamp, counted, distance, element, find, whenSeen } from "./dom.js";
  */
 
 /**
- * A step, the deadline, or an ellipsis for steps that are left out. Only a step has a number, and
- * a place `at` in the data's lists. The others have -1.
+ * A column shows a step, the deadline, or an ellipsis for omitted steps. `step` is the step's
+ * number, and `at` is its index in the per-step arrays. Both are -1 in other columns.
  * @typedef {{ kind: "step" | "deadline" | "gap", step: number, at: number, name: string }} Column
  */
 
-/** The pixels of a character, and the characters of a step's name and of a value. */
+/** A character's width in pixels, and the most characters of a step's name and of a value. */
 const CHARACTER = 7.25;
 const NAME_LENGTH = 32;
 const VALUE_LENGTH = 20;
 
-/** Paper cannot scroll, so it has bands of this many pixels of steps, one under another. */
+/** In print, the steps are split into bands (separate tables) of at most this width in pixels. */
 const BAND = 420;
 
-/** Of a longer trace, paper has only the steps within this reach of the marked ones. */
+/**
+ * If a timeline has more than `PAPER_STEPS` steps, only the steps within `PAPER_REACH` of the
+ * deciding step, the deadline or the late step are printed.
+ */
 const PAPER_STEPS = 40;
 const PAPER_REACH = 5;
 
-/** A late step further than this from the deciding one may be out of sight. */
+/** A late step that is further than this from the deciding step may be scrolled out of view. */
 const NEAR_STEPS = 6;
 
 /** @type {WeakMap<Element, Timeline>} */
@@ -49,7 +52,7 @@ export class Timeline {
   /**
    * @param {HTMLElement} root
    * @param {TimelineData} data
-   * @param {number} room The width in pixels that it can count on.
+   * @param {number} room The available width in pixels.
    */
   constructor(root, data, room) {
     this.root = root;
@@ -87,7 +90,7 @@ export class Timeline {
     );
   }
 
-  /** A button that scrolls to the late step, if that is far off. */
+  /** Makes a button that scrolls to the late step, if that is far from the deciding step. */
   shortcut() {
     const { deadline, marked } = this.data;
     const late = deadline?.late ?? 0;
@@ -119,7 +122,7 @@ export class Timeline {
   }
 
   /**
-   * About the least width of a column, without its name. A time can wrap at its spaces.
+   * Estimates a column's minimum width, ignoring its name. A time can wrap at its spaces.
    * @param {Column} column
    */
   width(column) {
@@ -140,7 +143,7 @@ export class Timeline {
     const bands = [[]];
     let used = 0;
     for (const column of columns) {
-      // An ellipsis is too little to start a band with.
+      // A band never starts with an ellipsis.
       if (used > 0 && used + this.width(column) > BAND && column.kind !== "gap") {
         bands.push([]);
         used = 0;
@@ -152,7 +155,8 @@ export class Timeline {
   }
 
   /**
-   * The table for a screen. Its names lean if they would not fit side by side.
+   * Builds the scrolling table for the screen. Step names are slanted if they do not fit side by
+   * side.
    * @param {Column[]} columns
    */
   scroller(columns) {
@@ -163,7 +167,7 @@ export class Timeline {
     const labels = Math.min(pixels(this.data.rows[0]?.label ?? ""), 0.4 * this.room);
     const longest = Math.max(...names);
     const isSlanted = longest > 40 && sum(upright) > this.room - labels;
-    // The style sheet turns a name by 35 degrees, so the last ones reach past the table's end.
+    // The style sheet rotates names by 35 degrees, so the last names overhang the table.
     const reaches = names.map((name, index) => name * 0.82 - sum(least.slice(index)) + 20);
     const overhang = isSlanted ? Math.max(0, ...reaches) : 0;
     table.classList.toggle("slanted", isSlanted);
@@ -176,14 +180,14 @@ export class Timeline {
     scroll.role = "group";
     scroll.ariaLabel = "Steps. The left and right arrow keys pick one.";
     scroll.addEventListener("keydown", (event) => {
-      const by = distance(event, { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity });
+      const by = keyOffset(event, { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity });
       if (by) this.move(by);
     });
     scroll.addEventListener("click", ({ target }) => {
       const step = /** @type {Element} */ (target).closest("[data-step]");
       if (step) this.pick(Number(step.getAttribute("data-step")));
     });
-    // The deciding step comes last, so it is in sight even if the late step is far from it.
+    // The deciding step is revealed last, so it is visible even if the late step is far from it.
     whenSeen(scroll, () => {
       for (const step of this.landmarks.toReversed()) this.reveal(step);
     });
@@ -248,7 +252,7 @@ export class Timeline {
   }
 
   /**
-   * Gives a cell what all the cells of its column have.
+   * Adds the classes, the tooltip and the data attributes that all cells of a column share.
    * @param {HTMLElement} cell
    * @param {Column} column
    */
@@ -266,7 +270,7 @@ export class Timeline {
   }
 
   /**
-   * A step's whole name and its values.
+   * Returns a step's full name and its values.
    * @param {number} at
    */
   contents(at) {
@@ -283,7 +287,7 @@ export class Timeline {
   }
 
   /**
-   * Says in words what a step's column shows.
+   * Selects a step, and describes its column in the line below the table.
    * @param {number} step
    */
   pick(step) {
@@ -303,7 +307,7 @@ export class Timeline {
   }
 
   /**
-   * Scrolls sideways until a step is in sight, between the labels and the right edge.
+   * Scrolls sideways until a step is visible between the labels and the right edge.
    * @param {number} step
    */
   reveal(step) {
@@ -312,7 +316,7 @@ export class Timeline {
     if (!scroll || !box) return;
     const left = find(scroll, ".label").getBoundingClientRect().right;
     const { right } = scroll.getBoundingClientRect();
-    // A name that leans needs room to the right of its column.
+    // A slanted name needs space to the right of its column.
     const margin = Math.min(120, (right - left - box.width) * 0.75);
     if (box.left < left) scroll.scrollLeft -= left - box.left + margin / 6;
     else if (box.right + margin > right) scroll.scrollLeft += box.right + margin - right;
@@ -320,8 +324,8 @@ export class Timeline {
 }
 
 /**
- * A cell with a piece of a bar if the subformula holds, and else with a dot. A bar runs on
- * through a deadline.
+ * Makes a cell with a segment of a bar if the subformula holds, or else with a dot. A bar continues
+ * through a deadline's column.
  * @param {string} truths
  * @param {Column[]} columns
  * @param {number} index
@@ -341,7 +345,7 @@ function truth(truths, columns, index) {
 }
 
 /**
- * Cuts a text from its middle, because names often differ only in their ends.
+ * Truncates a text in the middle, because names often differ only at the end.
  * @param {string | undefined} text
  * @param {number} length
  */
@@ -352,7 +356,7 @@ function shortened(text, length) {
 }
 
 /**
- * About the width of a text. East Asian characters and emoji count double.
+ * Estimates a text's width in pixels. East Asian characters and emoji count double.
  * @param {string} text
  */
 function pixels(text) {
@@ -364,7 +368,7 @@ function sum(numbers) {
   return numbers.reduce((total, number) => total + number, 0);
 }
 
-/** The width that a timeline can count on. All statements are equally wide. */
+/** Returns the width that is available to a timeline. All statements are equally wide. */
 export function timelineRoom() {
   return find(document, "section").clientWidth - 40;
 }
@@ -374,7 +378,7 @@ export function timelineIn(root) {
   return timelines.get(root);
 }
 
-/** Draws the timelines whose data stands in the page. */
+/** Draws the timeline of each element that has a `data-timeline` attribute. */
 export function drawTimelines() {
   const roots = [...document.querySelectorAll("[data-timeline]")];
   const room = roots.length > 0 ? timelineRoom() : 0;

@@ -5,19 +5,19 @@ use maud::{Markup, html};
 use crate::text::round;
 
 pub(crate) struct Drawing {
-    /// Picks its styles in `assets/picture.css`.
+    /// The CSS class that selects the drawing's styles in `assets/picture.css`.
     pub(crate) class: &'static str,
     pub(crate) width: f64,
     pub(crate) height: f64,
-    /// For those who cannot see it.
+    /// The text alternative, for screen readers.
     pub(crate) description: String,
-    /// Sentences on how to read it and on what it leaves out. It may have none.
+    /// A caption on how to read the drawing and what it leaves out. It may be empty.
     pub(crate) note: String,
     pub(crate) content: Markup,
 }
 
 impl Drawing {
-    /// As an element of a page, where it shrinks to no less than the `smallest` share of its size.
+    /// Makes an inline `<svg>` element, which shrinks to no less than `smallest` times its size.
     pub(crate) fn inline(&self, smallest: Option<f64>) -> Markup {
         let least = smallest.map(|share| format!("min-width:{}px", round(self.width * share)));
         html! {

@@ -32,5 +32,5 @@ const STYLE: &str = concat!(
     include_str!("../assets/explorer.css")
 );
 
-/// The part of those that a picture in a file needs.
+/// The part of [`STYLE`] that a standalone SVG file needs.
 const PICTURE_STYLE: &str = include_str!("../assets/picture.css");

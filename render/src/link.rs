@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// A place that the editor can open. Its line and character count from 0.
+/// A location that the editor can open. Its line and character count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Link {
     pub uri: String,
@@ -10,7 +10,7 @@ pub struct Link {
     pub character: u32,
 }
 
-/// An element that the editor makes go to `link`, if there is one.
+/// Makes an element with the data attributes that let the editor open `link`, if there is a link.
 macro_rules! linked {
     ($tag:ident, $link:expr, [$($attribute:tt)*], $($content:tt)*) => {{
         let link: Option<$crate::link::Link> = $link;

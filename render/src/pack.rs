@@ -8,8 +8,8 @@ use flate2::write::ZlibEncoder;
 use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 
-/// An element of this `class` that holds `data` as JSON, deflated and in base 64. It has no
-/// character that HTML gives a meaning to, whatever the data.
+/// Makes a `<script>` element of this `class` that holds `data` as deflated JSON in Base64. Base64
+/// has no characters that are special in HTML, so the text needs no escaping.
 pub(crate) fn pack(class: &str, data: &impl Serialize) -> Markup {
     let json = serde_json::to_vec(data).expect("the data has no map with keys other than strings");
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());

@@ -1,4 +1,4 @@
-//! The fragment for an editor's panel.
+//! The HTML fragment for an editor's panel.
 
 use maud::{PreEscaped, html};
 use spoor_dsl::{FileId, Location, StatementId};
@@ -16,7 +16,7 @@ pub struct Picture {
     pub html: String,
 }
 
-/// For the statement of the root file under the cursor. Quick enough to follow typing.
+/// Renders one statement of the root file. It is fast enough to run while the user types.
 pub fn panel(
     run: &Run,
     id: StatementId,

@@ -7,7 +7,7 @@ use crate::chart::{self, Marks, Rows};
 use crate::drawing::Drawing;
 use crate::text::{self, clip};
 
-/// Columns of what a list measures.
+/// The maximum width, in columns, of a histogram's axis title.
 const TERM_COLUMNS: usize = 24;
 
 pub(crate) enum Plot<'a> {
@@ -21,7 +21,7 @@ pub(crate) enum Plot<'a> {
 }
 
 impl<'a> Plot<'a> {
-    /// Of a list, or of a table that has rows.
+    /// The plot of a list, or of a table that has rows.
     pub(crate) fn of_value(value: &'a Value) -> Option<Self> {
         let rows = match value {
             Value::List(list) => {
@@ -34,7 +34,7 @@ impl<'a> Plot<'a> {
         (!rows.rows.is_empty()).then_some(Self::Table(rows))
     }
 
-    /// Of a comparison, if it is of a table or of a statistic of a list.
+    /// The plot of a comparison, if it compares a table or a statistic of a list.
     pub(crate) fn of_comparison(comparison: &'a Comparison) -> Option<Self> {
         let Some(sides) = comparison.table.only() else {
             return Some(Self::Table(Rows::of_comparison(comparison)));

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-/// Sets what is between backticks as code. A backtick inside a quoted name is a part of that name.
+/// Renders text between backticks as `<code>`. A backtick inside a quoted name stays a backtick.
 pub(crate) fn prose(text: &str) -> Markup {
     html! {
         @for (index, part) in parts(text).into_iter().enumerate() {
@@ -11,12 +11,12 @@ pub(crate) fn prose(text: &str) -> Markup {
     }
 }
 
-/// The same as plain text.
+/// Like [`prose`], but returns plain text without the enclosing backticks.
 pub(crate) fn plain(text: &str) -> String {
     parts(text).concat()
 }
 
-/// Splits `text` into words and code, in turn. If its backticks do not pair up, it is all words.
+/// Splits `text` into alternating prose and code. If its backticks do not pair up, it is all prose.
 fn parts(text: &str) -> Vec<&str> {
     let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
     while let Some(offset) = text[at..].find(['`', '"']) {
@@ -32,7 +32,7 @@ fn parts(text: &str) -> Vec<&str> {
     if parts.len().is_multiple_of(2) { vec![text] } else { parts }
 }
 
-/// The bytes up to and including the quote that ends a string, if there is one.
+/// The number of bytes up to and including a string's closing quote, if it has one.
 fn string_length(rest: &str) -> Option<usize> {
     let mut is_escaped = false;
     let ends = |byte: u8| {

@@ -1,4 +1,4 @@
-//! The report: one page that needs no other file.
+//! The report: one self-contained HTML page.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use spoor_dsl::{Keyword, Severity, StatementId};
@@ -13,10 +13,10 @@ use crate::text::file_name;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 const HEADING_WIDTH: usize = 160;
 
-/// The statements that the summary lists as needing a look, before it folds the others away.
+/// The most statements with problems that the summary lists. The others are collapsed.
 const PROBLEMS: usize = 20;
 
-/// The page's modules, each after those that it imports.
+/// The page's JavaScript modules, each after the modules that it imports.
 const SCRIPTS: [&str; 8] = [
     include_str!("../assets/dom.js"),
     include_str!("../assets/timeline.js"),
@@ -36,7 +36,7 @@ pub fn report(run: &Run) -> String {
     let view = View::report(run);
     let name = file_name(&run.program.root().path);
     let ids: Vec<_> = run.results().map(|(id, _)| id).collect();
-    // Failures get first claim on the page's room.
+    // Failed statements are rendered first, so they get the page's size budgets first.
     let mut by_need = ids.clone();
     by_need.sort_by_key(|&id| view.status(id) != Status::Failed);
     let mut sections: Vec<_> = by_need.into_iter().map(|id| (id, view.statement(id))).collect();
@@ -81,7 +81,7 @@ fn has_assertions(run: &Run) -> bool {
     run.program.root().file.statements.iter().any(|it| it.keyword == Keyword::Assert)
 }
 
-/// Whether all is well. A spec that asserts nothing and has no error gets no verdict.
+/// Whether the run passed. A spec with no assertions and no errors gets no verdict.
 fn verdict(run: &Run) -> Option<bool> {
     let holds = run.score().is_clean() && !run.has_errors();
     (!holds || has_assertions(run)).then_some(holds)

@@ -21,11 +21,11 @@ const LINE: f64 = 17.0;
 /// The width that a graph may take before it is laid out from the top down.
 const GRAPH_ROOM: f64 = 920.0;
 
-/// Characters of a statement that are shown.
+/// The most characters of a statement that are shown.
 const SOURCE_WIDTH: usize = 300;
 
-/// The report's light theme, for the variables in `assets/picture.css`. Few programs but browsers
-/// know variables, so they are written out.
+/// The report's light theme, for the variables in `assets/picture.css`. Few programs other than
+/// browsers support CSS variables, so the values are substituted.
 const THEME: [(&str, &str); 14] = [
     ("sans", "\"Segoe UI\", Helvetica, Arial, sans-serif"),
     ("mono", "Menlo, Consolas, \"DejaVu Sans Mono\", monospace"),
@@ -43,9 +43,9 @@ const THEME: [(&str, &str); 14] = [
     ("focus", "#b9740a"),
 ];
 
-/// A file that needs no other, with the picture of a list, a table, an automaton, a formula's
-/// automaton or a process map. For a claim about a list or a table, it has the first chart. Other
-/// values have none.
+/// Makes a self-contained SVG file of a list, a table, an automaton, a formula's automaton or a
+/// process map. For a claim about a list or a table, it draws the first chart. Returns `None` for
+/// other values.
 pub fn svg(run: &Run, id: StatementId) -> Option<String> {
     let outcome = run.outcomes.get(id.index).filter(|_| id.file == FileId::ROOT);
     let value = match outcome {
@@ -63,7 +63,8 @@ pub fn svg(run: &Run, id: StatementId) -> Option<String> {
     Some(file(&drawing, title, [definition.map_or("", |it| it.1), &value.summary()]))
 }
 
-/// A file with the process map of the traces that were read from `path`. An empty set has none.
+/// Makes an SVG file of the process map of the traces read from `path`. Returns `None` for an empty
+/// set.
 pub fn process_map_svg(traces: &Traces, path: &Path) -> Option<String> {
     let value = Value::Traces(traces.clone());
     let drawing = Network::of_traces(&traces.set)?.drawing(GRAPH_ROOM);
@@ -88,7 +89,7 @@ fn drawing(run: &Run, id: StatementId, value: &Value) -> Option<Drawing> {
 
 fn file(drawing: &Drawing, title: &str, subtitles: [&str; 2]) -> String {
     let inner = drawing.width.max(WIDE);
-    // The text's font is not monospaced, and takes a little less than such a one of its size.
+    // This font is proportional, and a little narrower than a monospaced font of the same size.
     let lines = |text: &str, size: f64| wrap(text, (inner / COLUMN * 12.5 / size) as usize);
     let (titles, notes) = (lines(title, 15.0), lines(&drawing.note, 11.0));
     let subtitles: Vec<_> = subtitles.iter().flat_map(|text| lines(text, 11.0)).collect();

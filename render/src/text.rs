@@ -1,4 +1,4 @@
-//! Measures and cuts text. Pictures use a monospaced font, so its width is known without the font.
+//! Measures and truncates text. Pictures use a monospaced font, so widths need no font metrics.
 
 use std::path::Path;
 
@@ -6,19 +6,19 @@ use spoor_engine::{Quantity, Style};
 use spoor_model::spelling;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Pixels of one column at the pictures' font size.
+/// The width in pixels of one column of text at the pictures' font size.
 pub(crate) const COLUMN: f64 = 7.25;
 
-/// Characters after which a number gets an exponent.
+/// A number that is longer than this many bytes is written with an exponent.
 const FIGURE_WIDTH: usize = 16;
 
 pub(crate) fn pixels(text: &str) -> f64 {
     (text.width() as f64 * COLUMN).ceil()
 }
 
-/// `text` in at most `columns`, with an ellipsis if it was cut.
+/// Truncates `text` to at most `columns`, with an ellipsis if it was cut.
 pub(crate) fn clip(text: &str, columns: usize) -> String {
-    // Marks of no width could otherwise make it any length.
+    // Characters are limited too, as zero-width characters could make the text any length.
     let most_chars = columns.saturating_mul(4);
     if text.chars().nth(most_chars).is_none() && text.width() <= columns {
         return text.into();
@@ -34,7 +34,7 @@ pub(crate) fn clip(text: &str, columns: usize) -> String {
     kept.trim_end().to_owned() + if columns > 0 { "…" } else { "" }
 }
 
-/// Like [`clip`], but it cuts from the middle, because names often differ only in their ends.
+/// Like [`clip`], but it cuts from the middle, because names often differ only at the end.
 pub(crate) fn clip_middle(text: &str, columns: usize) -> String {
     let clipped = clip(text, columns);
     if clipped == text {
@@ -45,7 +45,7 @@ pub(crate) fn clip_middle(text: &str, columns: usize) -> String {
     clip(text, columns - end.width()) + end
 }
 
-/// A step's propositions as a label. One alone needs no quotes in a picture.
+/// Formats a step's propositions as a label. A single proposition needs no quotes in a picture.
 pub(crate) fn symbol<'a>(propositions: impl Iterator<Item = &'a str>, columns: usize) -> String {
     let names: Vec<_> = propositions.take(columns.max(2)).map(|name| clip(name, columns)).collect();
     let label = match names.as_slice() {
@@ -55,12 +55,12 @@ pub(crate) fn symbol<'a>(propositions: impl Iterator<Item = &'a str>, columns: u
     clip(&label, columns)
 }
 
-/// A number in a label.
+/// Formats a number for a label.
 pub(crate) fn number(style: Style, value: f64) -> String {
     shortened(style.spell(value), value)
 }
 
-/// The same for a number that the summary has too, so that the two agree.
+/// Like [`number`], but formats the number as the summary does, so that the two agree.
 pub(crate) fn quantity(number: &Quantity) -> String {
     shortened(number.figure(), number.value)
 }
@@ -74,7 +74,7 @@ pub(crate) fn wrap(text: &str, columns: usize) -> Vec<String> {
     wrap_words(text.split_whitespace(), columns)
 }
 
-/// The same for words that may have spaces in them.
+/// Like [`wrap`], for words that may contain spaces.
 pub(crate) fn wrap_words<'a>(words: impl Iterator<Item = &'a str>, columns: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words {
@@ -86,7 +86,7 @@ pub(crate) fn wrap_words<'a>(words: impl Iterator<Item = &'a str>, columns: usiz
     lines
 }
 
-/// A coordinate, without digits that nobody sees.
+/// Rounds a coordinate to a tenth of a pixel.
 pub(crate) fn round(pixels: f64) -> f64 {
     (pixels * 10.0).round() / 10.0
 }

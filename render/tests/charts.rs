@@ -25,12 +25,12 @@ fn with_log(statements: &str) -> Run {
     run
 }
 
-/// The wide chart of a statement about the log, with an element a line.
+/// The wide chart of a statement about the log, with one element on each line.
 fn chart(statement: &str) -> String {
     elements(&panel_at(&with_log(statement), statement), "svg")[0].replace("><", ">\n<")
 }
 
-/// The file of the last statement.
+/// The SVG file of the last statement.
 fn file(run: &Run) -> Option<String> {
     svg(run, run.results().last().unwrap().0)
 }

@@ -1,4 +1,4 @@
-//! What a learner did not search, and what gives the label away, in words.
+//! Describes what the learner did not search, and which names leak the label.
 
 use spoor_learner::formula::{Candidate, Leak};
 use spoor_model::{Formula, spelling};
@@ -7,8 +7,9 @@ use super::detail::Detail;
 use super::rates::{brief_fit, joined};
 use crate::Learning;
 
-/// The times and attributes that the traces have and the learner left out, unless an option named them.
-pub(super) fn unsearched(Learning { learned, sample, options }: &Learning) -> Option<String> {
+/// Says which times and attributes the traces have but the learner did not search. It leaves out
+/// those that an option excluded.
+pub(super) fn unsearched_note(Learning { learned, sample, options }: &Learning) -> Option<String> {
     let classes = [&sample.positives, &sample.negatives];
     let is_default = |name| options.list(name).is_none();
     let mut names: Vec<_> = classes.iter().flat_map(|set| set.attribute_names()).collect();
@@ -26,12 +27,12 @@ pub(super) fn unsearched(Learning { learned, sample, options }: &Learning) -> Op
     Some(joined([
         lacks_times.then(|| "no deadlines were tried, as some steps have no time".into()),
         (!names.is_empty())
-            .then(|| format!("not searched, unless named in `attributes`: {}", listed(&names))),
+            .then(|| format!("not searched, unless named in `attributes`: {}", name_list(&names))),
     ]))
 }
 
 /// `a, b and c`
-fn listed(names: &[impl AsRef<str>]) -> String {
+fn name_list(names: &[impl AsRef<str>]) -> String {
     let names: Vec<_> =
         names.iter().map(|it| spelling::visible(&spelling::name(it.as_ref()))).collect();
     match &names[..] {
@@ -43,13 +44,13 @@ fn listed(names: &[impl AsRef<str>]) -> String {
     }
 }
 
-/// `status and fail give`
-pub(super) fn giveaways(leak: &Leak) -> String {
+/// Names the events and attributes that leak the label, with the verb: `status and fail give`.
+pub(super) fn leak_subject(leak: &Leak) -> String {
     let names = [&leak.events[..], &leak.attributes].concat();
-    format!("{} {}", listed(&names), if names.len() == 1 { "gives" } else { "give" })
+    format!("{} {}", name_list(&names), if names.len() == 1 { "gives" } else { "give" })
 }
 
-/// What is left to find if the events and attributes that give the label away only record it.
+/// Describes the best rule that does not use the events and attributes that leak the label.
 pub(super) fn without_leak(
     leak: &Leak,
     best: &Formula,
@@ -58,14 +59,14 @@ pub(super) fn without_leak(
     let is_one = leak.events.len() + leak.attributes.len() == 1;
     let (records, it) =
         if is_one { ("it only records", "it") } else { ("they only record", "them") };
-    let lead = format!("{} the label away. If {records} the outcome,", giveaways(leak));
+    let lead = format!("{} the label away. If {records} the outcome,", leak_subject(leak));
     let Some(Candidate { formula, confusion, .. }) = &leak.rest else {
         return vec![Detail::Note(format!("{lead} no rule was found without {it}"))];
     };
     if formula == best {
         return vec![Detail::Note(format!(
             "{} the label away, but this rule does without {it}",
-            giveaways(leak)
+            leak_subject(leak)
         ))];
     }
     let held_out = leak.holdout.map(|confusion| format!("held out: {}", brief_fit(&confusion)));

@@ -9,12 +9,12 @@ use super::trace_note::TraceNote;
 use crate::changes::Changes;
 use crate::text::one_line;
 
-/// Changes that are spelled out, and those of them that get an example.
+/// The most changes that are listed, and the most that get an example trace.
 const LISTED: usize = 50;
 const ILLUSTRATED: usize = 3;
-/// Names in a list within a line.
+/// The most names in a comma-separated list.
 const NAMED: usize = 3;
-/// Characters of a name or a value.
+/// The most characters of a name or a value.
 const NAME_WIDTH: usize = 80;
 
 impl Changes {
@@ -52,7 +52,7 @@ impl Changes {
         details
     }
 
-    /// One of its changes in a line, which is safe to print.
+    /// Describes one change in a line, which is safe to print.
     pub fn sentence(&self, change: &Change) -> String {
         let other = |subject: &Subject| match (&change.subject, subject) {
             (Subject::Value { event: first, .. }, Subject::Value { event, value, .. })
@@ -63,11 +63,11 @@ impl Changes {
             _ => label(subject),
         };
         let others = list(change.also.iter().map(other));
-        statement(change, self.stretch.is_some())
+        describe(change, self.stretch.is_some())
             + &others.map(|it| format!("; also changed: {it}")).unwrap_or_default()
     }
 
-    /// A typical trace for one of its changes, from the side that has more of what changed.
+    /// A typical trace for a change, from the trace set that has more of what changed.
     pub fn example(&self, change: &Change) -> Option<TraceNote> {
         let example = change.difference.example?;
         let note = if example.is_now { "as it is now" } else { "as it was before" };
@@ -75,7 +75,7 @@ impl Changes {
     }
 }
 
-fn statement(change: &Change, in_stretches: bool) -> String {
+fn describe(change: &Change, in_stretches: bool) -> String {
     let units = if in_stretches { "stretches" } else { "traces" };
     let Difference { figure, before, now, .. } = change.difference;
     let subject = label(&change.subject);
@@ -180,7 +180,7 @@ fn compared(before: f64, now: f64, more: &str, less: &str) -> String {
     }
 }
 
-/// Unlike [`percent`], it tells very small shares apart.
+/// Formats a share. Unlike [`percent`], it keeps two significant digits of a share under 1%.
 fn share(share: f64) -> String {
     if share < 0.01 { format!("{}%", rough_number(100.0 * share, 2)) } else { percent(share) }
 }
@@ -194,7 +194,7 @@ fn amount(number: f64, scale: &Scale) -> String {
             let unit = ["bytes", "kB", "MB", "GB", "TB"][power];
             format!("{} {unit}", rough_number(number / 1e3_f64.powi(power as i32), 3))
         }
-        // Only a currency's sign can come straight before the digits.
+        // Only a currency symbol can be written directly before the digits.
         Scale::Unit(unit) if Amount::split(&format!("{unit}1")).is_some() => {
             let minus = if number < 0.0 { "-" } else { "" };
             format!("{minus}{unit}{}", rough_number(number.abs(), 3))
@@ -216,7 +216,7 @@ fn cut_short(text: &str) -> String {
     if text.chars().count() > NAME_WIDTH { one_line(text, NAME_WIDTH) } else { text.into() }
 }
 
-/// `a, b, c and 4 more`, unless there are none.
+/// Joins items as `a, b, c and 4 more`. Returns `None` if there are no items.
 fn list(items: impl ExactSizeIterator<Item = String>) -> Option<String> {
     let more = items.len().saturating_sub(NAMED);
     let named = items.take(NAMED).reduce(|all, item| format!("{all}, {item}"))?;

@@ -18,7 +18,7 @@ pub(super) fn failure_count(check: &RuleCheck) -> String {
     format!("{} of {} {verb}", check.failing, counted(check.counts.total, "trace"))
 }
 
-/// What a trace owed, and whether a longer one could make up for it.
+/// Says why a trace fails, and whether further steps could still make it pass.
 pub fn counterexample(set: &TraceSet, example: &Counterexample) -> TraceNote {
     let outlook = match example.outlook {
         Outlook::Final { step } => format!(" (final from step {})", step + 1),

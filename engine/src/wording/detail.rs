@@ -1,4 +1,4 @@
-//! One piece of what there is to say about a result.
+//! One item in the details of a result.
 
 use spoor_model::spelling::counted;
 
@@ -9,7 +9,7 @@ use crate::Histogram;
 pub enum Detail {
     /// A sentence, which is safe to print.
     Note(String),
-    /// Text in the language, such as a formula, with what is known of it.
+    /// Spoor source, such as a formula, with a note about it.
     Code {
         code: String,
         note: String,
@@ -19,7 +19,7 @@ pub enum Detail {
     Histogram(Histogram),
 }
 
-/// Entries of a list of traces or rules that are spelled out.
+/// The most traces or rules that a list shows.
 pub(super) const LISTED: usize = 10;
 
 pub(super) fn more(count: usize, noun: &str) -> Option<Detail> {

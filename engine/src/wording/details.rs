@@ -1,4 +1,4 @@
-//! What there is to say about a result beyond its summary.
+//! The details of a result, which follow its one-line summary.
 
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Keyword, StatementId};
@@ -19,7 +19,7 @@ use crate::{
     Value, Witnesses,
 };
 
-/// Rows of a table that are spelled out.
+/// The most rows that a table shows.
 const ROWS: usize = 100;
 
 impl Run {
@@ -27,7 +27,7 @@ impl Run {
     pub fn details(&self, id: StatementId) -> Vec<Detail> {
         let statement = self.program.statement(id);
         let is_shown = statement.keyword == Keyword::Show;
-        // What a statement only names was described where it was declared.
+        // An alias has no details, as the original declaration already has them.
         let is_alias = matches!(statement.body, Body::Value(_) | Body::Formula { .. })
             && statement.exprs.len() == 1;
         match &self.outcomes[id.index] {
@@ -72,7 +72,7 @@ impl Value {
 
 /// The rows that fail, and the traces that make a claim about numbers fail.
 fn claim_details(truth: &Truth, evidence: &[Evidence]) -> Vec<Detail> {
-    // The summary has the worst row.
+    // The summary already shows the worst row, so a table needs at least two failing rows.
     let has_rows = |it: &&Comparison| !truth.holds && it.decides && it.failing().nth(1).is_some();
     let tables = truth.comparisons.iter().filter(has_rows);
     let mut details: Vec<_> = tables.map(|it| Detail::Table(it.failing_grid(ROWS))).collect();
@@ -88,7 +88,7 @@ fn claim_details(truth: &Truth, evidence: &[Evidence]) -> Vec<Detail> {
     details
 }
 
-/// How a file was read.
+/// Says how a log file was read: its format, and the settings that were used.
 pub fn reading(log: &Log) -> String {
     let choices = log.details.iter().map(|(name, value)| format!(" · {name}: {value}"));
     format!("read as {}{}", log.format, choices.collect::<String>())
@@ -161,7 +161,7 @@ pub fn rule_details(check: &RuleCheck) -> Vec<Detail> {
         .collect()
 }
 
-/// What the witness does: `satisfies the first formula and not the second`.
+/// Says why the witness refutes the claim: `satisfies the first formula and not the second`.
 pub(super) fn refutation(reasoned: &Reasoned) -> &'static str {
     if reasoned.witness_satisfies_left() {
         "satisfies the first formula and not the second"
@@ -176,7 +176,7 @@ fn reasoned_details(reasoned: &Reasoned) -> Vec<Detail> {
     if reasoned.caveat == Some(Caveat::SharedSteps) {
         notes.push("there is none with at most one event a step, as in an event log".into());
     }
-    // The summary has the trace already, unless it had to cut it.
+    // The summary already shows the trace, so it is repeated only if it was truncated there.
     match witness.to_string() {
         code if code.chars().count() > FORMULA_WIDTH => {
             vec![Detail::Code { code, note: notes.join("\n") }]

@@ -10,7 +10,7 @@ use crate::figures::KEY_WIDTH;
 use crate::{Evidence, List, Quantity, Style, Witnesses};
 
 impl Evidence {
-    /// A sentence to stand before `shown` of its [`Self::notes`].
+    /// The sentence that introduces the [`Self::notes`], of which `shown` will be listed.
     pub fn lead(&self, shown: usize) -> String {
         let count = self.witnesses.count();
         let (claim, first) = match &self.witnesses {
@@ -25,7 +25,7 @@ impl Evidence {
         if count > shown { format!("{row}{claim}; {first}:") } else { format!("{row}{claim}:") }
     }
 
-    /// The first `most` traces or steps, the most telling first.
+    /// Notes on up to `most` traces or steps, with the strongest evidence first.
     pub fn notes(&self, most: usize) -> Vec<TraceNote> {
         match &self.witnesses {
             Witnesses::Verdicts(check) => {
@@ -57,7 +57,8 @@ impl Evidence {
     }
 }
 
-/// What is wrong with the measurements of `witnesses`, and what the first of them are.
+/// Says what is wrong with the measurements of `witnesses`. Also returns a phrase for those that
+/// are listed first, such as `the longest`.
 fn extremes(
     list: &List,
     are_greatest: bool,
@@ -99,7 +100,7 @@ fn extremes(
 }
 
 impl List {
-    /// What was measured at one place.
+    /// Describes one measurement, with the trace and the step where it was taken.
     fn note(&self, measurement: &Measurement, limit: Option<&Quantity>) -> TraceNote {
         let (set, step) = (&self.source.traces.set, measurement.step());
         let trace = set.trace(measurement.trace());

@@ -4,14 +4,14 @@ use spoor_model::Trace;
 
 use super::one_line;
 
-/// Characters of one step.
+/// The most characters of one step.
 const STEP_WIDTH: usize = 60;
 
-/// Steps as a spec writes them, without times. An ellipsis stands for those left out.
+/// Steps in the syntax of a spec, without times. An ellipsis replaces omitted steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Excerpt {
     pub before: String,
-    /// The step that matters, or nothing.
+    /// The highlighted step. It is empty if no step is highlighted.
     pub marked: String,
     pub after: String,
 }

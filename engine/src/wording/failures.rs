@@ -9,7 +9,7 @@ use super::{TraceNote, one_line};
 use crate::check::EXAMPLES;
 use crate::{Assertion, Check, Outcome, Run, audit};
 
-/// Rules of a list whose counterexamples a diagnostic links to.
+/// The most rules of a list whose counterexamples a diagnostic links to.
 const LINKED_RULES: usize = 5;
 
 impl Run {
@@ -39,7 +39,7 @@ impl Run {
             }
             Assertion::Truth(truth, evidence) => {
                 let notes: Vec<_> = evidence.iter().flat_map(|it| it.notes(EXAMPLES)).collect();
-                self.link(failure(format!("{truth}{}", instance(notes.first()))), notes)
+                self.link(failure(format!("{truth}{}", example_suffix(notes.first()))), notes)
             }
         })
     }
@@ -62,15 +62,15 @@ fn examples(check: &Check) -> Vec<TraceNote> {
     notes.collect()
 }
 
-/// One trace, for the end of a message.
-fn instance(note: Option<&TraceNote>) -> String {
+/// Describes an example trace, for the end of a message. It is empty without a note.
+fn example_suffix(note: Option<&TraceNote>) -> String {
     note.map(|note| format!(". {}: {}", note.title(), note.note)).unwrap_or_default()
 }
 
 fn message(check: &Check) -> String {
     let Some(first) = check.broken_rules().next() else { return String::new() };
     let example = first.examples().first().map(|example| counterexample(&first.set, example));
-    let example = instance(example.as_ref());
+    let example = example_suffix(example.as_ref());
     match check.rules.len() {
         1 => format!("{}{example}", failure_count(first)),
         count => format!(

@@ -13,11 +13,11 @@ use super::one_line;
 use crate::figures::KEY_WIDTH;
 use crate::{Comparison, List, Quantity, Sides, Style, Table, Truth};
 
-/// Stands where a row has no value.
+/// The placeholder for a missing value.
 const NO_VALUE: &str = "–";
 
 impl Style {
-    /// A number for people, who need not see all its digits.
+    /// Formats a number for display, rounded to a readable number of digits.
     pub fn spell(self, value: f64) -> String {
         match self {
             _ if value.is_nan() => NO_VALUE.into(),
@@ -37,21 +37,22 @@ fn nanos(seconds: f64) -> Option<Nanos> {
 }
 
 impl Quantity {
-    /// Its value alone, with its error if it comes from a simulation.
+    /// Formats the value without its note. A simulated value gets its margin of error.
     pub fn figure(&self) -> String {
         if let Some(error) = self.error() {
             let is_plain = self.style == Style::Plain && error.is_finite();
             let error = if is_plain { rough_number(error, 2) } else { self.style.spell(error) };
             return format!("{} ± {error}", self.style.spell(self.value));
         }
-        // A limit is shown as it was written, and a float has too few digits for a long number.
+        // A limit is shown as it was written. A very large number is shown exactly, as a float has
+        // too few digits for it.
         let is_written =
             self.is_constant() && self.literal().is_some_and(|it| it.to_string().len() <= 12);
         let is_long = self.exact.is_some() && self.value.abs() >= 1e15;
         if is_written || is_long { self.exact_figure() } else { self.style.spell(self.value) }
     }
 
-    /// Its value, with all its digits if it would else look the same as `other`.
+    /// Formats the value, with all its digits if rounding would make it look equal to `other`.
     pub(super) fn figure_beside(&self, other: &Self) -> String {
         let is_close = self.order(other).is_some_and(Ordering::is_ne)
             && self.style.spell(self.value) == self.style.spell(other.value);
@@ -132,14 +133,15 @@ fn rows(count: usize, filled: usize) -> String {
 }
 
 impl Sides {
-    /// Each side with its note.
+    /// Formats the left and the right side, each with its note.
     pub fn figures(&self) -> [String; 2] {
         let [left, right] = self.bare_figures();
         [self.left.with_note(left), self.right.with_note(right)]
     }
 
     pub(super) fn bare_figures(&self) -> [String; 2] {
-        // A ratio is read as the percentage that it is compared with, and a bare value as the time.
+        // A plain number that was calculated, or is zero, takes the style of the other side. So a
+        // ratio that is compared with a percentage is shown as a percentage.
         let beside = |it: &Quantity, other: &Quantity| {
             let is_calculated = it.exact.is_some() && !it.is_constant();
             let takes_style = it.style == Style::Plain && (is_calculated || it.value == 0.0);
@@ -150,7 +152,7 @@ impl Sides {
     }
 }
 
-/// The numbers that were compared, and how they really relate. Of a table, those of its worst row.
+/// Shows the two numbers and whether the relation holds. For a table, it shows the worst row.
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let exempt = self.table.rows.iter().filter(|(_, row)| row.is_exempt).count();

@@ -11,28 +11,28 @@ use super::one_line;
 use crate::figures::{KEY_WIDTH, key_text};
 use crate::{Comparison, Histogram, List, Predictions, Quantity, Sides, Style, Table};
 
-/// A longer cell sticks out, and does not widen its column.
+/// The maximum width of a column. A longer cell overflows.
 const CELL_WIDTH: usize = 100;
 
-/// Columns of a histogram's longest bar.
+/// The length of a histogram's longest bar, in characters.
 const BAR_WIDTH: usize = 24;
 
-/// A figure as it is written, and the number that it sorts by. That is NaN if it has no value.
+/// A formatted number and its sort key. The key is NaN if the value is missing.
 type Cell = (String, f64);
 
-/// Cells that are safe to print.
+/// A table of text cells, which are safe to print.
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub heading: Vec<String>,
     pub rows: Vec<Vec<String>>,
-    /// How many of the columns, from the left, hold text. The others hold figures.
+    /// The number of leading columns that hold text. The other columns hold numbers.
     pub labels: usize,
-    /// The rows that were left out.
+    /// The number of rows that were left out.
     pub omitted: usize,
 }
 
 impl Grid {
-    /// The heading and the rows, in columns.
+    /// The heading and the rows as lines of text, with the columns aligned.
     pub fn lines(&self) -> Vec<String> {
         let all = || [&self.heading].into_iter().chain(&self.rows);
         let width = |column: usize| all().map(|row| row[column].width().min(CELL_WIDTH)).max();
@@ -69,7 +69,7 @@ impl<T> Table<T> {
         key.iter().map(key_text).collect()
     }
 
-    /// The first `most` of `rows`, with their keys and then their `cells` under `heading`.
+    /// Makes a grid of the first `most` of `rows`. Each row has its keys and then its `cells`.
     fn grid_of<'a>(
         &'a self,
         rows: impl Iterator<Item = &'a (RowKey, T)> + Clone,
@@ -89,19 +89,19 @@ impl<T> Table<T> {
 }
 
 impl Table<Quantity> {
-    /// Its first `most` rows.
+    /// A grid of the table's first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
         let grid = self.grid_of(self.rows.iter(), most, self.columns());
         Grid { labels: grid.labels + self.text_columns(), ..grid }
     }
 
-    /// How many of the columns after the keys hold text. They come before those with figures.
+    /// The number of text columns after the keys. They come before the numeric columns.
     pub fn text_columns(&self) -> usize {
         self.predictions.as_ref().map_or(0, |(all, _)| all.columns().texts())
     }
 
-    /// The headings after the keys, and a row's cells: its number and what that is made of, or
-    /// else its whole prediction.
+    /// Returns the headings after the keys, and a function that makes a row's cells. The cells hold
+    /// the row's number and its components, or else its whole prediction.
     pub fn columns(&self) -> (Vec<String>, impl Fn(&Quantity) -> Vec<Cell> + use<>) {
         let names = parts(self.rows.iter().map(|(_, number)| number));
         let predicted = self.predictions.as_ref().map(|(all, _)| (Arc::clone(all), all.columns()));
@@ -116,7 +116,7 @@ impl Table<Quantity> {
         (heading, cells)
     }
 
-    /// The heading of the column that has its numbers, as a list of one.
+    /// The heading of the column that a chart plots, as a list with one item.
     pub fn series(&self) -> &'static [&'static str] {
         self.predictions.as_ref().map_or(&["value"], |(_, measure)| measure.as_series())
     }
@@ -139,7 +139,7 @@ impl Predictions {
     }
 }
 
-/// The names of what `numbers` are made of, for a column each.
+/// The names of the components of `numbers`. Each component gets a column.
 fn parts<'a>(numbers: impl Iterator<Item = &'a Quantity> + Clone) -> Vec<String> {
     let has_vacuous = numbers.clone().any(|number| number.part("vacuous") > Some(0.0));
     Quantity::part_names(numbers)
@@ -154,12 +154,13 @@ fn part_cells(names: &[String], number: &Quantity) -> Vec<Cell> {
 }
 
 impl Table<List> {
-    /// Its first `most` rows.
+    /// A grid of the table's first `most` rows.
     pub fn grid(&self, most: usize) -> Grid {
         self.grid_of(self.rows.iter(), most, self.columns())
     }
 
-    /// The headings after the keys, and a row's cells: its count, and its [`List::figures`].
+    /// Returns the headings after the keys, and a function that makes a row's cells: the list's
+    /// count and its [`List::figures`].
     pub fn columns(&self) -> (Vec<String>, impl Fn(&List) -> Vec<Cell> + use<>) {
         let has_unanswered = self.rows.iter().any(|(_, list)| list.unanswered() > 0);
         let names = ["count"].into_iter().chain(List::FIGURES.map(|(name, _)| name));
@@ -174,7 +175,7 @@ impl Table<List> {
 }
 
 impl Comparison {
-    /// The first `most` rows in which it does not hold.
+    /// A grid of the first `most` rows in which the comparison fails.
     pub fn failing_grid(&self, most: usize) -> Grid {
         let heading = vec!["value".into(), format!("is not {}", self.relation.symbol())];
         let cells = |row: &Sides| {
@@ -183,8 +184,8 @@ impl Comparison {
         self.table.grid_of(self.failing(), most, (heading, cells))
     }
 
-    /// The headings after the keys, and a row's cells: its value, its limit, and what the value is
-    /// made of.
+    /// Returns the headings after the keys, and a function that makes a row's cells: its value, its
+    /// limit and the value's components.
     pub fn columns(&self) -> (Vec<String>, impl Fn(&Sides) -> Vec<Cell> + use<>) {
         let side = self.measured_side();
         let relation = if side == 0 { self.relation } else { self.relation.flipped() };
@@ -200,7 +201,8 @@ impl Comparison {
         (heading, cells)
     }
 
-    /// The side that it is about, and whose limit the other is: 0 for the left, 1 for the right.
+    /// Says which side is the measured value: 0 for the left, 1 for the right. The other side is
+    /// the limit.
     pub fn measured_side(&self) -> usize {
         let rows = || self.table.rows.iter().map(|(_, row)| [&row.left, &row.right]);
         let rank = |side: usize| {
@@ -212,7 +214,7 @@ impl Comparison {
 }
 
 impl Style {
-    /// A round number, such as a bin's edge, with the digits that tell it from the next.
+    /// Formats a round number, such as a bin's edge, with enough digits to differ from the next.
     pub fn spell_round(self, value: f64) -> String {
         match self {
             Self::Percent => format!("{}%", rough_number(value * 100.0, 13)),

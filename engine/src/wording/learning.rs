@@ -4,14 +4,14 @@ use spoor_learner::formula::{Candidate, Confusion, Learned, Suspect};
 use spoor_model::spelling::{counted, percent};
 use spoor_model::{Formula, Stop, explain};
 
-use super::caveats::{giveaways, unsearched, without_leak};
+use super::caveats::{leak_subject, unsearched_note, without_leak};
 use super::detail::{LISTED, more};
 use super::rates::{brief_fit, contrast, counts, joined, positives};
 use super::summary::FORMULA_WIDTH;
 use super::{Detail, TraceNote};
 use crate::Learning;
 
-/// What stands in place of a formula that chance explains.
+/// The text that replaces a formula which fits no better than chance would.
 const NO_RULE: &str = "no rule found";
 
 impl Learning {
@@ -20,14 +20,15 @@ impl Learning {
         self.after_formula(self.quality())
     }
 
-    /// The summary in the fewest words, for the end of a line in an editor.
+    /// A shorter summary, for the end of a line in an editor.
     pub fn brief_summary(&self) -> String {
-        self.after_formula(self.judged(brief_fit))
+        self.after_formula(self.quality_with(brief_fit))
     }
 
-    /// What the formula says about the labels, and how far to trust that. Or that there is no rule.
+    /// Says how well the formula predicts the labels and how reliable that is, or that no rule was
+    /// found.
     pub fn quality(&self) -> String {
-        self.judged(|confusion| {
+        self.quality_with(|confusion| {
             contrast(confusion, |matching, rest| {
                 format!(
                     "{matching} of the cases that match are positive, against {rest} of the rest"
@@ -44,8 +45,9 @@ impl Learning {
         }
     }
 
-    /// The `fit` to the traces that it learned from, with the held-out one and the caveats.
-    fn judged(&self, fit: impl Fn(&Confusion) -> String) -> String {
+    /// Describes the fit to the training traces with `fit`, and adds the fit to the held-out traces
+    /// and the caveats.
+    fn quality_with(&self, fit: impl Fn(&Confusion) -> String) -> String {
         let (learned, found) = (&self.learned, self.found_rule());
         let held_out = |confusion| {
             let shares =
@@ -55,7 +57,7 @@ impl Learning {
         let parts = [
             Some(if found { fit(&learned.best.confusion) } else { NO_RULE.into() }),
             learned.holdout.filter(|_| found).map(held_out),
-            learned.leak.as_ref().map(|leak| format!("{} the label away", giveaways(leak))),
+            learned.leak.as_ref().map(|leak| format!("{} the label away", leak_subject(leak))),
             learned.weak.then(|| "weak evidence".into()),
             (found && !learned.weak && !learned.significant).then(|| "may be chance".into()),
             (learned.stop == Stop::Cancelled).then(|| "cancelled".into()),
@@ -64,7 +66,7 @@ impl Learning {
     }
 }
 
-/// What there is to say beyond the summary. `spell` prints formulae.
+/// The details that follow the summary. `spell` formats a formula.
 pub fn learning_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     let unexplained = unexplained_details(learning, &learning.unexplained());
     [fit_details(learning, spell), unexplained, alternative_details(learning, spell)].concat()
@@ -82,7 +84,7 @@ pub fn fit_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> V
             _ => "no formula that was tried tells the cases apart better than chance".into(),
         };
         let base = joined([Some(format!("base rate: {}", positives(confusion))), limit(learned)]);
-        return notes([Some(verdict), Some(base), unsearched(learning), network(learned)])
+        return notes([Some(verdict), Some(base), unsearched_note(learning), network(learned)])
             .collect();
     }
     let notes = notes([
@@ -90,7 +92,7 @@ pub fn fit_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> V
         Some(counts("base rate", confusion)),
         learned.holdout.map(|confusion| counts("held out", &confusion)),
         Some(measures(learned)),
-        unsearched(learning).filter(|_| confusion.errors() > 0),
+        unsearched_note(learning).filter(|_| confusion.errors() > 0),
         network(learned),
     ]);
     let without =
@@ -126,7 +128,7 @@ fn measures(learned: &Learned) -> String {
     ])
 }
 
-/// The limit that ended the search.
+/// Names the resource limit that ended the search, if one did.
 fn limit(learned: &Learned) -> Option<String> {
     match learned.stop {
         Stop::Budget => Some("used its whole budget".into()),
@@ -180,7 +182,7 @@ fn unexplained_details(learning: &Learning, traces: &[Suspect]) -> Vec<Detail> {
     [heading].into_iter().chain(notes).chain(more(traces.len(), "case")).collect()
 }
 
-/// Lists the runners-up, if a rule was found.
+/// Lists the next best formulae, if a rule was found.
 pub fn alternative_details(learning: &Learning, spell: &dyn Fn(&Formula) -> String) -> Vec<Detail> {
     if !learning.found_rule() {
         return Vec::new();

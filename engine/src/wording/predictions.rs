@@ -9,11 +9,12 @@ use crate::figures::KEY_WIDTH;
 use crate::text::one_line;
 use crate::{Measure, Predictions, Quantity};
 
-/// The next events that a cell names, and the least chance of any but the likeliest.
+/// The most next events that a cell names, and the least probability that an event needs to be
+/// named. The likeliest event is always named.
 const NEXT_EVENTS: usize = 3;
 const LEAST_CHANCE: f64 = 0.1;
 
-/// The columns that some predictions need: those of text, and then those of figures.
+/// The columns of a table of predictions. The text columns come before the numeric ones.
 pub(super) struct Columns {
     has_unexpected: bool,
     measures: Vec<Measure>,
@@ -25,7 +26,7 @@ impl Columns {
         texts.chain(self.measures.iter().map(|it| it.name())).map(Into::into).collect()
     }
 
-    /// How many hold text.
+    /// The number of text columns.
     pub(super) fn texts(&self) -> usize {
         1 + usize::from(self.has_unexpected)
     }
@@ -52,7 +53,8 @@ impl Predictions {
         counted(self.each.len(), "open case") + &ranges.into_iter().flatten().collect::<String>()
     }
 
-    /// What the predictions had to assume: about events of the rule, and about steps of the cases.
+    /// Lists the rule's events that the model lacks, and the cases with a step that the model
+    /// cannot take.
     pub fn caveats(&self) -> Vec<Detail> {
         let unknown = self.unknown_events().into_iter().take(LISTED).map(|name| {
             let name = spelling::name(name);

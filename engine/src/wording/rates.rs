@@ -1,11 +1,11 @@
-//! How a formula parts the labels, in words.
+//! Describes how well a formula separates positive from negative traces.
 
 use spoor_learner::formula::Confusion;
 use spoor_model::spelling::{counted, percent};
 
 use crate::Fit;
 
-/// `68% positive if it holds, 12% if not`. Accuracy is shorter, but misleads unless it is full.
+/// `68% positive if it holds, 12% if not`. Accuracy is shorter, but misleads unless it is 100%.
 pub fn brief_fit(confusion: &Confusion) -> String {
     match confusion.errors() {
         0 => "100% accurate".into(),
@@ -15,7 +15,7 @@ pub fn brief_fit(confusion: &Confusion) -> String {
     }
 }
 
-/// Has `say` word the shares of positives among the traces that match and among the rest.
+/// Calls `say` with the share of positives among the matching traces, and among the rest.
 pub(super) fn contrast(confusion: &Confusion, say: impl Fn(String, String) -> String) -> String {
     let Fit { matching, rest, .. } = Fit::of(confusion);
     match (matching.rate(), rest.rate()) {
@@ -39,7 +39,7 @@ pub(super) fn positives(confusion: &Confusion) -> String {
     )
 }
 
-/// The share of positives, and how many of them are on each side of the rule.
+/// Gives the share of positives, and their counts among the matching traces and among the rest.
 pub(super) fn counts(title: &str, confusion: &Confusion) -> String {
     let Fit { matching, rest, .. } = Fit::of(confusion);
     format!(

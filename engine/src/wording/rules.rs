@@ -8,10 +8,10 @@ use super::detail::Detail;
 use crate::finding::Finding;
 use crate::rule::{Rule, Rules};
 
-/// Characters of a rule's title.
+/// The most characters of a rule's title.
 pub(super) const TITLE_WIDTH: usize = 200;
 
-/// Bytes after which a list of names goes on in a new line.
+/// The line length, in bytes, at which a list of names wraps.
 const SOURCE_WIDTH: usize = 96;
 
 pub(super) fn rules_details(rules: &Rules) -> Vec<Detail> {
@@ -25,7 +25,8 @@ pub(super) fn rules_details(rules: &Rules) -> Vec<Detail> {
     rules.rules.iter().map(detail).collect()
 }
 
-/// A mined rule's support and confidence, and any deadline that is no part of it, a line each.
+/// A line with a mined rule's support and confidence. A second line gives its deadline, if it has
+/// one that is not part of the formula.
 fn finding_figures(Finding { mined, .. }: &Finding) -> Vec<String> {
     let held = mined.fired_and_satisfied;
     let support =
@@ -46,7 +47,7 @@ fn finding_figures(Finding { mined, .. }: &Finding) -> Vec<String> {
     [figures].into_iter().chain(deadline).collect()
 }
 
-/// A declaration of `rules`, with quotes around the events' names that are taken.
+/// Writes a declaration of `rules`. An event's name is quoted if it `is_taken`.
 pub fn rules_source(name: &str, rules: &Rules, is_taken: impl Fn(&str) -> bool) -> String {
     let entry = |rule: &Rule| match &rule.finding {
         Some(finding) => {
@@ -65,8 +66,9 @@ pub fn rules_source(name: &str, rules: &Rules, is_taken: impl Fn(&str) -> bool) 
     }
 }
 
-/// A line that declares the events, attributes and texts of `formulae` as known, but for those that
-/// are `listed`. Formulae that came from data are spelt right, whatever later data has.
+/// Writes a `known` statement for the events, attributes and texts in `formulae`, except those
+/// already `listed`. These names came from data, so they are not typos even if later data lacks
+/// them.
 pub fn known_source<'a>(
     formulae: impl IntoIterator<Item = &'a Formula>,
     listed: impl IntoIterator<Item = &'a str>,

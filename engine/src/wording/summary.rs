@@ -9,10 +9,10 @@ use crate::reasoned::Caveat;
 use crate::tally::FIRST_SETS;
 use crate::{Assertion, Check, Doubt, Outcome, RuleCheck, Run, Tally, Traces, Value};
 
-/// Characters of a formula in a summary.
+/// The most characters of a formula in a summary.
 pub(super) const FORMULA_WIDTH: usize = 200;
 
-/// Trace sets that a summary names.
+/// The most trace sets that a summary names.
 const TALLIES: usize = FIRST_SETS - 1;
 
 /// The sign of an assertion that was not checked.
@@ -23,7 +23,8 @@ pub fn mark(holds: bool) -> &'static str {
 }
 
 impl Run {
-    /// What a statement of the root file came to, if it is done and there is something to say.
+    /// Summarises the result of a statement of the root file. Returns `None` if it has no result
+    /// yet, or nothing to report.
     pub fn summary(&self, id: StatementId) -> Option<String> {
         let is_shown = self.program.statement(id).keyword == Keyword::Show;
         match &self.outcomes[id.index] {
@@ -40,7 +41,7 @@ impl Run {
         }
     }
 
-    /// The start of a statement, to stand before its summary: `formula served`, or a whole `assert`.
+    /// The heading that precedes a statement's summary: `formula served`, or a whole `assert`.
     pub fn heading(&self, id: StatementId, width: usize) -> String {
         let statement = self.program.statement(id);
         match &statement.name {
@@ -50,7 +51,7 @@ impl Run {
     }
 }
 
-/// `2 of 2 pass` or `707 of 1050 fail`. The verb says what is counted, which a bare fraction does not.
+/// `2 of 2 pass` or `707 of 1050 fail`. A bare fraction would not say what is counted.
 pub fn passes_or_failures(passing: usize, total: usize) -> String {
     match (total - passing, total) {
         (0, 1) => "1 of 1 passes".into(),
@@ -61,7 +62,7 @@ pub fn passes_or_failures(passing: usize, total: usize) -> String {
 }
 
 /// Says how many of the passing traces are of each kind, such as vacuous or pending.
-fn kinds_of_pass(all_pass: bool, kinds: &[(usize, &str)]) -> String {
+fn pass_breakdown(all_pass: bool, kinds: &[(usize, &str)]) -> String {
     let present = kinds.iter().filter(|(count, _)| *count > 0);
     let kinds: Vec<_> = present.map(|(count, kind)| format!("{count} {kind}")).collect();
     let among = if all_pass { "" } else { "of the rest, " };
@@ -77,7 +78,7 @@ impl Tally {
             mark(passing == total),
             self.name,
             passes_or_failures(passing, total),
-            kinds_of_pass(passing == total, &[(self.counts.vacuous, "vacuous")])
+            pass_breakdown(passing == total, &[(self.counts.vacuous, "vacuous")])
         )
     }
 }
@@ -207,7 +208,7 @@ impl RuleCheck {
             "{} {}{}",
             mark(self.failing == 0),
             passes_or_failures(total - self.failing, total),
-            kinds_of_pass(
+            pass_breakdown(
                 self.failing == 0,
                 &[(vacuous, "vacuous"), (self.excused.len(), "pending")]
             )

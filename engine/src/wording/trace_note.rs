@@ -1,4 +1,4 @@
-//! A remark on one trace, and where that trace is written.
+//! A note about one trace, and the source location of that trace.
 
 use spoor_dsl::syntax::{Body, TraceBlock};
 use spoor_dsl::{FileId, Location, Program};
@@ -11,7 +11,7 @@ use crate::traces;
 pub struct TraceNote {
     pub set: TraceSet,
     pub index: usize,
-    /// The step that it is about.
+    /// The step that the note is about.
     pub step: Option<usize>,
     pub note: String,
 }
@@ -29,7 +29,8 @@ impl TraceNote {
         one_line(&self.trace().title(), 100)
     }
 
-    /// Where its step is written, or else its trace. One that was typed into a spec is found in `program`.
+    /// The source location of the step, or else of the trace. A trace that is written in a spec is
+    /// looked up in `program`.
     pub fn location(&self, program: Option<&Program>) -> Option<Location> {
         let trace = self.trace();
         let step = self.step.filter(|&step| step < trace.len()).map(|step| trace.step(step));
@@ -55,7 +56,7 @@ impl TraceNote {
     }
 }
 
-/// The typed-in set of this name. Where one hides another, `digest` says which is meant.
+/// Finds the `traces` block with this name. If several files declare one, `digest` selects it.
 fn find_block<'a>(
     program: &'a Program,
     name: &str,

@@ -1,4 +1,4 @@
-//! An upright axis with round ticks.
+//! A vertical axis with ticks at round numbers.
 
 use maud::{Markup, html};
 use spoor_engine::Style;
@@ -6,16 +6,17 @@ use spoor_engine::Style;
 use super::parts::{Frame, widest};
 use crate::text::{self, round};
 
-/// About the most gaps between ticks.
+/// The approximate maximum number of intervals between ticks.
 const GAPS: f64 = 5.0;
 
 pub(super) struct Axis {
-    /// At least two, from the lowest, each with its label.
+    /// The value and the label of each tick, in ascending order. There are at least two.
     ticks: Vec<(f64, String)>,
 }
 
 impl Axis {
-    /// It holds all the finite `values`. It has zero too, unless that would flatten them.
+    /// Makes an axis that covers all finite `values`. It includes zero, unless the values are so
+    /// close together that they would then look equal.
     pub(super) fn new(values: impl Iterator<Item = f64> + Clone, style: Style) -> Self {
         let finite = values.filter(|value| value.is_finite());
         let [min, max] = [f64::min, f64::max].map(|end| finite.clone().reduce(end).unwrap_or(0.0));
@@ -34,7 +35,7 @@ impl Axis {
         Self { ticks: (first..=last).map(tick).collect() }
     }
 
-    /// The pixels that its labels take.
+    /// The width of the labels, in pixels.
     pub(super) fn width(&self) -> f64 {
         widest(self.ticks.iter().map(|(_, label)| label)) + 10.0
     }
@@ -46,7 +47,7 @@ impl Axis {
 
     pub(super) fn draw(&self, frame: Frame) -> Markup {
         html! {
-            @for (value, label) in &self.ticks { (frame.rule(self.y(*value, frame), label)) }
+            @for (value, label) in &self.ticks { (frame.gridline(self.y(*value, frame), label)) }
             path.baseline d={ "M" (frame.left) " " (frame.bottom) "H" (frame.right) } {}
         }
     }

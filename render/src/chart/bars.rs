@@ -1,4 +1,4 @@
-//! A table as bars, a row under another.
+//! Draws a table as a horizontal bar chart.
 
 use maud::html;
 use spoor_model::DatePart;
@@ -9,13 +9,13 @@ use super::rows::{Row, Rows};
 use crate::drawing::Drawing;
 use crate::text::{self, COLUMN, clip, clip_middle, round};
 
-/// Enough for the hours of a day, and a row without one.
+/// The most rows that are drawn: enough for the 24 hours of a day and a row with no hour.
 const MOST: usize = 25;
 
-/// The height of a line of text, and of a bar with the room around it.
+/// The height of a line of text, and of a bar with its padding.
 const LINE: f64 = 16.0;
 
-/// The room between two rows.
+/// The space between two rows.
 const BETWEEN: f64 = 8.0;
 
 /// Keys that take more than this share of the width go above their bars.
@@ -24,7 +24,7 @@ const KEY_SHARE: f64 = 0.36;
 const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 pub(super) fn bars(rows: &Rows, width: f64) -> Drawing {
-    let shown = chosen(rows);
+    let shown = rows_to_draw(rows);
     let keys: Vec<_> = shown.iter().map(|row| key(rows, row, (width / COLUMN) as usize)).collect();
     let values = shown.iter().flat_map(|row| rows.series.iter().map(|name| rows.value(row, name)));
     let is_stacked = widest(&keys) > KEY_SHARE * width;
@@ -60,7 +60,7 @@ pub(super) fn bars(rows: &Rows, width: f64) -> Drawing {
         };
         html! {
             g.fails[fails] {
-                title { (rows.tip(row)) }
+                title { (rows.tooltip(row)) }
                 rect.hover y=(y - above - BETWEEN / 2.0) width=(width) height=(pitch) {}
                 text.key y=(if is_stacked { y - 4.0 } else { y + thickness / 2.0 + 4.0 }) { (key) }
                 @for (index, name) in rows.series.iter().enumerate() {
@@ -89,8 +89,9 @@ pub(super) fn bars(rows: &Rows, width: f64) -> Drawing {
     }
 }
 
-/// The rows to draw. They go from the greatest value, unless their keys have an order of their own.
-fn chosen(rows: &Rows) -> Vec<&Row> {
+/// Selects the rows to draw. They are sorted by descending value, unless all rows are drawn and
+/// their keys have a natural order.
+fn rows_to_draw(rows: &Rows) -> Vec<&Row> {
     let mut shown: Vec<_> = rows.rows.iter().filter(|row| row.rank < MOST).collect();
     let is_named =
         rows.period.is_none() && shown.iter().any(|row| matches!(*row.key, [Datum::Text(_)]));
@@ -101,7 +102,7 @@ fn chosen(rows: &Rows) -> Vec<&Row> {
     shown
 }
 
-/// A row's label, in at most `columns`. Each of its keys gets a share of those.
+/// A row's label, at most `columns` wide. A label with several keys truncates each of them.
 fn key(rows: &Rows, row: &Row, columns: usize) -> String {
     let whole = row.key_cells.join(", ");
     let weekday = whole.parse::<usize>().ok().filter(|_| rows.period == Some(DatePart::Weekday));
@@ -114,7 +115,8 @@ fn key(rows: &Rows, row: &Row, columns: usize) -> String {
     fitting.unwrap_or_else(|| clip(&whole, columns))
 }
 
-/// The ends of the scale. It has zero, and room for an infinite bar to be the longest.
+/// The range of the scale. It includes zero, and leaves space for an infinite bar to be the
+/// longest.
 fn range(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     let finite = values.clone().filter(|value| value.is_finite());
     let (min, max) = (finite.clone().fold(0.0, f64::min), finite.fold(0.0, f64::max));

@@ -1,16 +1,16 @@
-//! Months and days as places on an axis. Each is one more than the one before it.
+//! Positions and ticks for an axis of months or days.
 
 use std::ops::RangeInclusive;
 
-/// Days between ticks, and then months.
+/// The possible intervals between ticks, in days and in months.
 const DAYS: [usize; 4] = [1, 2, 7, 14];
 const MONTHS: [usize; 12] = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1_200, 12_000];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Date {
-    /// From January of the year 0.
+    /// Months since January of the year 0.
     month: usize,
-    /// From 1. A whole month has none.
+    /// The day of the month, from 1. It is `None` if the date is a whole month.
     day: Option<usize>,
 }
 
@@ -22,7 +22,7 @@ impl Date {
         Some(Self { month, day: parts.get(2).copied() })
     }
 
-    pub(super) fn place(self) -> usize {
+    pub(super) fn ordinal(self) -> usize {
         let Some(day) = self.day else { return self.month };
         // In a year that starts in March, the leap day comes last.
         let (year, month) = ((self.month + 4_798) / 12, (self.month + 4_798) % 12);
@@ -36,8 +36,8 @@ impl Date {
     }
 }
 
-/// Round places among `dates`, with their labels. They are as close as `fits` allows, which is given
-/// the distance between two of them and a label.
+/// Returns the ordinal and the label of each tick within `dates`. The ticks are as dense as `fits`
+/// allows, which receives the distance between two ticks and a label.
 pub(super) fn ticks(
     dates: RangeInclusive<Date>,
     fits: impl Fn(usize, &str) -> bool,
@@ -46,22 +46,22 @@ pub(super) fn ticks(
     let start = |month| Date { month, day: first.day.map(|_| 1) };
     let months = first.month..=last.month;
     let by_days = DAYS.iter().find(|&&days| first.day.is_some() && fits(days, "2000-01-01"));
-    // Too few months may start among them to tell the scale by.
+    // A short range has too few starts of months to show the scale, so its ticks count days.
     let is_short = first.day.is_some() && last.month - first.month < 2;
     if let Some(&step) = by_days.or(is_short.then_some(&28)) {
         let days = months.flat_map(|month| {
-            let length = start(month + 1).place() - start(month).place();
+            let length = start(month + 1).ordinal() - start(month).ordinal();
             (1..=length).map(move |day| Date { month, day: Some(day) })
         });
         let days = days.filter(|day| dates.contains(day)).step_by(step);
-        return days.map(|day| (day.place(), day.label(true, true))).collect();
+        return days.map(|day| (day.ordinal(), day.label(true, true))).collect();
     }
     let length = if first.day.is_some() { 30 } else { 1 };
     let step = MONTHS.into_iter().find(|&it| fits(it * length, &first.label(false, it < 12)));
     let step = step.unwrap_or(usize::MAX);
     let starts =
         months.filter(|month| month % step == 0).map(start).filter(|it| dates.contains(it));
-    starts.map(|date| (date.place(), date.label(false, step < 12))).collect()
+    starts.map(|date| (date.ordinal(), date.label(false, step < 12))).collect()
 }
 
 #[cfg(test)]
@@ -69,8 +69,9 @@ mod tests {
     use super::Date;
 
     #[test]
-    fn places_count_days_and_months() {
-        let gap = |from, to| Date::parse(to).unwrap().place() - Date::parse(from).unwrap().place();
+    fn ordinals_count_days_and_months() {
+        let gap =
+            |from, to| Date::parse(to).unwrap().ordinal() - Date::parse(from).unwrap().ordinal();
         assert_eq!(gap("2023-12", "2024-01"), 1);
         assert_eq!(gap("2024-02-28", "2024-03-01"), 2);
         assert_eq!(gap("1900-02-28", "1900-03-01"), 1);

@@ -1,4 +1,4 @@
-//! A learner's accuracy against size.
+//! A chart of accuracy against formula size, for the formulae that the learner found.
 
 use maud::{Markup, html};
 use spoor_engine::{Fit, Group};
@@ -12,7 +12,7 @@ const WIDTH: f64 = 400.0;
 const FRAME: Frame = Frame { left: 48.0, right: WIDTH - 16.0, top: 26.0, bottom: 170.0 };
 const FORMULA_WIDTH: usize = 120;
 
-/// A chart with a table of the same points. One point alone makes none.
+/// Draws the chart, with a table of the same points. Returns `None` if there is only one point.
 pub(crate) fn chart(learned: &Learned) -> Option<Markup> {
     let mut points: Vec<_> = learned.frontier.iter().filter(|&it| *it != learned.best).collect();
     points.push(&learned.best);
@@ -35,7 +35,7 @@ pub(crate) fn chart(learned: &Learned) -> Option<Markup> {
                     tbody {
                         @for &point in &points {
                             @let (is_best, fit) = (*point == learned.best, Fit::of(&point.confusion));
-                            tr.chosen[is_best] {
+                            tr {
                                 td.number { (point.formula.size()) }
                                 td.number { (percent(point.confusion.accuracy())) }
                                 td.number { (rate(fit.matching)) }
@@ -68,12 +68,12 @@ fn caption(points: &[&Candidate], learned: &Learned) -> String {
 fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
     let largest = points.iter().map(|point| point.formula.size()).fold(2, u64::max);
     let worst = points.iter().map(|point| point.confusion.accuracy()).fold(1.0, f64::min);
-    // Accuracy is ruled in whole percentages, down from 100.
-    let rule = [1, 2, 5, 10]
+    // The gridlines are at whole percentages, counting down from 100.
+    let interval = [1, 2, 5, 10]
         .into_iter()
-        .find(|&rule| worst * 100.0 >= f64::from(100 - 5 * rule))
+        .find(|&interval| worst * 100.0 >= f64::from(100 - 5 * interval))
         .unwrap_or(25);
-    let rules = (((1.0 - worst) * 100.0 / f64::from(rule)).ceil() as u32).max(1);
+    let intervals = (((1.0 - worst) * 100.0 / f64::from(interval)).ceil() as u32).max(1);
     let Frame { left, right, top, bottom } = FRAME;
     let x = |size: u64| {
         round(
@@ -82,7 +82,7 @@ fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
         )
     };
     let y = |accuracy: f64| {
-        round(top + (bottom - top) * (1.0 - accuracy) * 100.0 / f64::from(rule * rules))
+        round(top + (bottom - top) * (1.0 - accuracy) * 100.0 / f64::from(interval * intervals))
     };
     let at = |point: &Candidate| (x(point.formula.size()), y(point.confusion.accuracy()));
     let (first, chosen) = (at(points[0]), at(best));
@@ -93,8 +93,8 @@ fn plot(points: &[&Candidate], best: &Candidate) -> Markup {
     };
     let stairs: String = points.iter().map(|point| at(point)).scan(first.1, stair).collect();
     let content = html! {
-        @for share in (0..=rules).map(|index| f64::from(100 - index * rule) / 100.0) {
-            (FRAME.rule(y(share), &percent(share)))
+        @for share in (0..=intervals).map(|index| f64::from(100 - index * interval) / 100.0) {
+            (FRAME.gridline(y(share), &percent(share)))
         }
         @for size in (1..=largest).step_by(largest.div_ceil(12) as usize) {
             (FRAME.tick(x(size), &size.to_string()))

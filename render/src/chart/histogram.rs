@@ -1,4 +1,4 @@
-//! How the values of a list are spread.
+//! Draws a histogram of a list's values.
 
 use maud::{Markup, html};
 use spoor_engine::{Histogram, Style};
@@ -11,15 +11,15 @@ use crate::text::{pixels, round};
 
 const PLOT_HEIGHT: f64 = 170.0;
 
-/// The room on each side of the bins, for a mark that lies outside them.
+/// The space on each side of the bins, for a marker that is out of their range.
 const MARGIN: f64 = 12.0;
 
-/// The room for the bar of the delays that never end.
+/// The width that is reserved for the bar of unanswered delays.
 const UNANSWERED: f64 = 76.0;
 
 const WIDEST_BIN: f64 = 120.0;
 
-/// The two sides of a claim about a statistic, each with its label.
+/// The value and the label of a statistic, and of the limit that it is compared with.
 pub(crate) struct Marks {
     pub(crate) statistic: (f64, String),
     pub(crate) limit: (f64, String),
@@ -28,14 +28,14 @@ pub(crate) struct Marks {
 struct Plot<'a> {
     histogram: &'a Histogram,
     frame: Frame,
-    /// Where the first bin starts, and the width of each.
+    /// The x coordinate of the first bin's left edge. `bin` is the width of each bin.
     start: f64,
     bin: f64,
-    /// Whether each bin holds one whole number, which then stands under its middle.
+    /// Whether each bin holds one whole number. Its label is then centred under the bin.
     is_discrete: bool,
 }
 
-/// `noun` is what it counts, and `measure` what its bins are of.
+/// Draws a histogram. `noun` names what is counted, and `measure` is the title of the x axis.
 pub(crate) fn histogram(
     histogram: &Histogram,
     (noun, measure): (&str, &str),
@@ -50,7 +50,7 @@ pub(crate) fn histogram(
     let plot = Plot::new(histogram, frame);
     let total = counts.iter().sum::<usize>() + unanswered;
     let bar = |class: &str, middle: f64, width: f64, label: &str, count: usize| {
-        // A single value is still seen beside thousands.
+        // A bar has a minimum height, so a count of one is visible beside a count of thousands.
         let y = axis.y(count as f64, frame).min(frame.bottom - 1.5);
         let x = round(middle - width / 2.0);
         html! {
@@ -70,8 +70,8 @@ pub(crate) fn histogram(
             (bar("first", plot.x(bin as f64 + 0.5), plot.bin, &histogram.label(bin), count))
         }
         @if *unanswered > 0 {
-            (bar("endless", plot.endless(), plot.bin.min(UNANSWERED / 2.0), "unanswered", *unanswered))
-            (frame.tick(plot.endless(), "unanswered"))
+            (bar("endless", plot.unanswered_x(), plot.bin.min(UNANSWERED / 2.0), "unanswered", *unanswered))
+            (frame.tick(plot.unanswered_x(), "unanswered"))
         }
         (plot.ticks())
         (frame.title(&title))
@@ -97,12 +97,12 @@ impl<'a> Plot<'a> {
         round(self.start + bins * self.bin)
     }
 
-    /// The middle of the bar for the unanswered delays.
-    fn endless(&self) -> f64 {
+    /// The x coordinate of the centre of the bar of unanswered delays.
+    fn unanswered_x(&self) -> f64 {
         self.frame.right - UNANSWERED / 2.0
     }
 
-    /// As many of the edges as there is room for.
+    /// Draws ticks at as many bin edges as have space for a label.
     fn ticks(&self) -> Markup {
         let (count, shift) = match self.is_discrete {
             true => (self.histogram.counts.len(), 0.5),
@@ -116,11 +116,12 @@ impl<'a> Plot<'a> {
         html! { @for (edge, label) in ticks { (self.frame.tick(self.x(edge as f64 + shift), label)) } }
     }
 
-    /// Where a value is marked, and its label. That has an arrow if the value is off the scale.
-    fn place(&self, (value, label): &(f64, String)) -> (f64, String) {
+    /// Returns a marker's x coordinate and label. The label gets an arrow if the value is off the
+    /// scale.
+    fn marker(&self, (value, label): &(f64, String)) -> (f64, String) {
         let Histogram { edges, counts, unanswered, .. } = self.histogram;
         match value + if self.is_discrete { 0.5 } else { 0.0 } {
-            f64::INFINITY if *unanswered > 0 => (self.endless(), label.clone()),
+            f64::INFINITY if *unanswered > 0 => (self.unanswered_x(), label.clone()),
             value if value < edges[0] => (self.x(0.0) - MARGIN + 2.0, format!("← {label}")),
             value if value > edges[counts.len()] => {
                 (self.x(counts.len() as f64) + MARGIN - 2.0, format!("{label} →"))
@@ -130,9 +131,9 @@ impl<'a> Plot<'a> {
     }
 
     fn marks(&self, Marks { statistic, limit }: &Marks) -> Markup {
-        let mut marks = [("statistic", self.place(statistic)), ("limit", self.place(limit))];
+        let mut marks = [("statistic", self.marker(statistic)), ("limit", self.marker(limit))];
         marks.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
-        // Each label is centred on its line, unless it must give way to the other or to an edge.
+        // Each label is centred on its line, unless it would overlap the other label or the edge.
         let [(a, a_half), (b, b_half)] =
             marks.each_ref().map(|(_, (x, it))| (*x, pixels(it) / 2.0));
         let apart = a_half + b_half + GAP;

@@ -1,4 +1,4 @@
-//! A table of months or days as a line.
+//! Draws a table whose keys are months or days as a line chart.
 
 use maud::{Markup, html};
 use spoor_model::DatePart;
@@ -12,13 +12,13 @@ use crate::text::{clip, pixels, round};
 
 const PLOT_HEIGHT: f64 = 190.0;
 
-/// The room above the scale for infinite values.
+/// The space above the scale for infinite values.
 const INFINITE: f64 = 24.0;
 
 /// Points that are at least this many pixels apart get a dot each.
 const DOTTED: f64 = 9.0;
 
-/// The room on each side of the points.
+/// The space to the left and the right of the points.
 const MARGIN: f64 = 12.0;
 
 struct Plot<'a> {
@@ -30,7 +30,7 @@ struct Plot<'a> {
     pitch: f64,
 }
 
-/// Nothing unless it has two dates.
+/// Draws the chart. Returns `None` unless at least two rows have a month or a day as their key.
 pub(super) fn line(rows: &Rows, width: f64) -> Option<Drawing> {
     rows.period.filter(|period| matches!(period, DatePart::Month | DatePart::Day))?;
     let dated: Vec<_> =
@@ -44,21 +44,21 @@ pub(super) fn line(rows: &Rows, width: f64) -> Option<Drawing> {
         GAP + legend.as_ref().map_or(0.0, |_| LEGEND) + if has_infinite { INFINITE } else { 0.0 };
     let left = axis.width().max(if has_infinite { pixels("infinite") } else { 0.0 });
     let frame = Frame { left, right: width - 1.0, top, bottom: top + PLOT_HEIGHT };
-    let pitch = (frame.right - left - 2.0 * MARGIN) / (last.place() - first.place()) as f64;
+    let pitch = (frame.right - left - 2.0 * MARGIN) / (last.ordinal() - first.ordinal()) as f64;
     let plot = Plot { rows, dated, axis, frame, pitch };
 
-    let fits = |places: usize, label: &str| places as f64 * pitch >= pixels(label) + GAP;
+    let fits = |distance: usize, label: &str| distance as f64 * pitch >= pixels(label) + GAP;
     let content = html! {
         @if let Some(legend) = legend { (legend) }
         (plot.axis.draw(frame))
-        @if has_infinite { (frame.rule(top - INFINITE, "infinite")) }
-        @for (place, label) in ticks(first..=last, fits) {
-            @if plot.x(place) + pixels(&label) * 0.45 <= width { (frame.tick(plot.x(place), &label)) }
+        @if has_infinite { (frame.gridline(top - INFINITE, "infinite")) }
+        @for (ordinal, label) in ticks(first..=last, fits) {
+            @if plot.x(ordinal) + pixels(&label) * 0.45 <= width { (frame.tick(plot.x(ordinal), &label)) }
         }
         (frame.title(&clip(&rows.by[0], 36)))
         (plot.limit())
         @for (name, class) in rows.series.iter().zip(SERIES).rev() { g class=(class) { (plot.series(name)) } }
-        @for &(date, row) in &plot.dated { (plot.tip(date, row)) }
+        @for &(date, row) in &plot.dated { (plot.tooltip(date, row)) }
     };
     let undated = plot.dated.len() < rows.rows.len();
     let notes = [
@@ -72,21 +72,21 @@ pub(super) fn line(rows: &Rows, width: f64) -> Option<Drawing> {
 }
 
 impl Plot<'_> {
-    fn x(&self, place: usize) -> f64 {
-        round(self.frame.left + MARGIN + (place - self.dated[0].0.place()) as f64 * self.pitch)
+    fn x(&self, ordinal: usize) -> f64 {
+        round(self.frame.left + MARGIN + (ordinal - self.dated[0].0.ordinal()) as f64 * self.pitch)
     }
 
     fn y(&self, value: f64) -> f64 {
         if value.is_infinite() { self.frame.top - INFINITE } else { self.axis.y(value, self.frame) }
     }
 
-    /// The points of a column, in runs. A run ends at a date without a finite value.
+    /// Splits a column's points into unbroken runs. A date without a finite value breaks the line.
     fn runs(&self, name: &str) -> Vec<Vec<(f64, f64)>> {
         let points =
-            self.dated.iter().map(|(date, row)| (date.place(), self.rows.value(row, name)));
+            self.dated.iter().map(|(date, row)| (date.ordinal(), self.rows.value(row, name)));
         let points: Vec<_> = points.filter(|(_, value)| !value.is_nan()).collect();
         let runs = points.chunk_by(|a, b| a.0 + 1 == b.0 && a.1.is_finite() && b.1.is_finite());
-        runs.map(|run| run.iter().map(|&(place, it)| (self.x(place), self.y(it))).collect())
+        runs.map(|run| run.iter().map(|&(ordinal, it)| (self.x(ordinal), self.y(it))).collect())
             .collect()
     }
 
@@ -99,7 +99,7 @@ impl Plot<'_> {
         }
     }
 
-    /// A limit that is the same in every row goes across the frame.
+    /// Draws the limit. If it is the same in every row, its line spans the whole frame.
     fn limit(&self) -> Markup {
         let (runs, Frame { left, right, .. }) = (self.runs("limit"), self.frame);
         let Some(&(_, y)) = runs.iter().flatten().next() else { return html! {} };
@@ -109,20 +109,20 @@ impl Plot<'_> {
     }
 
     /// A row's tooltip, and its cross if it fails.
-    fn tip(&self, date: Date, row: &Row) -> Markup {
-        let (x, width) = (self.x(date.place()), round(self.pitch.clamp(1.0, 2.0 * MARGIN)));
+    fn tooltip(&self, date: Date, row: &Row) -> Markup {
+        let (x, width) = (self.x(date.ordinal()), round(self.pitch.clamp(1.0, 2.0 * MARGIN)));
         html! {
             @if row.fails() {
                 @let y = self.y(self.rows.value(row, "value"));
                 @if self.pitch >= DOTTED { circle.blank cx=(x) cy=(y) r="6" {} }
                 (cross(x, y))
             }
-            rect.hover x=(round(x - width / 2.0)) y=(self.frame.top) width=(width) height=(PLOT_HEIGHT) { title { (self.rows.tip(row)) } }
+            rect.hover x=(round(x - width / 2.0)) y=(self.frame.top) width=(width) height=(PLOT_HEIGHT) { title { (self.rows.tooltip(row)) } }
         }
     }
 }
 
-/// A line through each run. A point on its own gets one that goes `reach` pixels to each side.
+/// The SVG path through each run. A single point gets a dash of `reach` pixels on each side.
 fn path(runs: &[Vec<(f64, f64)>], reach: f64) -> String {
     let line = |run: &Vec<(f64, f64)>| match run[..] {
         [(x, y)] => format!("M{} {y}h{}", round(x - reach), 2.0 * reach),

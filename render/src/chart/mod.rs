@@ -21,8 +21,8 @@ use crate::drawing::Drawing;
 pub(crate) const WIDE: f64 = 600.0;
 const NARROW: f64 = 330.0;
 
-/// A chart for a page. Shrinking it would make its text too small, so it is drawn at two widths, and
-/// the page's styles show the one that fits.
+/// Draws a chart for a page. Scaling it down would make its text too small, so it is drawn at two
+/// widths, and CSS shows the version that fits.
 pub(crate) fn figure(draw: impl Fn(f64) -> Option<Drawing>) -> Option<Markup> {
     let (wide, narrow) = (draw(WIDE)?, draw(NARROW)?);
     Some(html! {
@@ -34,7 +34,8 @@ pub(crate) fn figure(draw: impl Fn(f64) -> Option<Drawing>) -> Option<Markup> {
     })
 }
 
-/// A line over months or days, and else bars. A table without a number has no chart.
+/// Draws a line chart for months or days, or else a bar chart. A table without numbers has no
+/// chart.
 pub(crate) fn of_rows(rows: &Rows, width: f64) -> Option<Drawing> {
     rows.has_values().then(|| line::line(rows, width).unwrap_or_else(|| bars::bars(rows, width)))
 }

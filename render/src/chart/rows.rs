@@ -1,4 +1,4 @@
-//! The rows of any table, in the one form that is listed and drawn.
+//! Converts every kind of table to the one form that HTML tables and charts use.
 
 use spoor_engine::{Comparison, List, Quantity, Sides, Style, Table};
 use spoor_model::DatePart;
@@ -10,19 +10,19 @@ use crate::text;
 const MOST: usize = 2_000;
 
 pub(crate) struct Rows {
-    /// The headings of the keys, and of the columns after them.
+    /// The headings of the key columns. `columns` has the headings of the other columns.
     pub(crate) by: Vec<String>,
     pub(crate) columns: Vec<String>,
-    /// How many of those columns hold text. They come first.
+    /// How many of `columns` hold text. The text columns come first.
     pub(crate) text_columns: usize,
-    /// In order of key.
+    /// The rows that were kept, sorted by key.
     pub(crate) rows: Vec<Row>,
-    /// How many rows the table has.
+    /// The number of rows in the full table.
     total: usize,
-    /// Which rows are kept of too many.
+    /// Says which rows are kept if there are too many, such as `the largest`.
     choice: &'static str,
     pub(super) period: Option<DatePart>,
-    /// The names of the values that are drawn.
+    /// The headings of the columns that a chart plots.
     pub(super) series: &'static [&'static str],
     pub(super) style: Style,
     /// The label of a comparison's limit.
@@ -34,21 +34,21 @@ pub(crate) struct Row {
     pub(crate) key_cells: Vec<String>,
     /// Each column's text, and the number that it sorts by.
     pub(crate) cells: Vec<(String, f64)>,
-    /// Only the rows of a comparison have one.
+    /// The row's verdict, if the table is a comparison.
     pub(crate) verdict: Option<Verdict>,
-    /// 0 for the row that is kept first.
+    /// The row's priority when only some rows can be shown. 0 is the highest.
     pub(super) rank: usize,
 }
 
-/// In the order in which a table sorts them.
+/// The verdict on one row of a comparison. The variants are in sort order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Fails,
-    /// The error of a simulation allows both verdicts.
+    /// The simulation's margin of error allows both verdicts.
     Undecided,
     NoValue,
     Holds,
-    /// The row passes because of what stands before a `|` or a `->`.
+    /// The row passes because of the left side of a `|` or a `->`.
     Exempt,
 }
 
@@ -113,7 +113,8 @@ impl Rows {
         }
     }
 
-    /// Keeps the rows that fail, and then the latest dates, or else those of the greatest `weight`.
+    /// Keeps up to [`MOST`] rows. Failing rows have priority, and then the latest dates or, in a
+    /// table without dates, the rows with the greatest `weight`.
     fn new<T>(
         table: &Table<T>,
         (columns, cells): (Vec<String>, impl Fn(&T) -> Vec<(String, f64)>),
@@ -122,20 +123,20 @@ impl Rows {
         (choice, weight): (&'static str, impl Fn(&T) -> f64),
     ) -> Self {
         let is_dated = matches!(table.period, Some(DatePart::Month | DatePart::Day));
-        let claim = |(index, (_, value)): (usize, &(RowKey, T))| {
+        let priority = |(index, (_, value)): (usize, &(RowKey, T))| {
             let weight = if is_dated { index as f64 } else { weight(value).max(f64::NEG_INFINITY) };
             (verdict(value) == Some(Verdict::Fails), weight, index)
         };
-        let mut claims: Vec<_> = table.rows.iter().enumerate().map(claim).collect();
-        claims.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        let mut priorities: Vec<_> = table.rows.iter().enumerate().map(priority).collect();
+        priorities.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
         let row = |(rank, &(.., index)): (usize, &(bool, f64, usize))| {
             let (key, value) = &table.rows[index];
             let key_cells = table.key_cells(key);
             Row { key: key.clone(), key_cells, cells: cells(value), verdict: verdict(value), rank }
         };
-        let mut rows: Vec<_> = claims.iter().take(MOST).enumerate().map(row).collect();
-        rows.sort_by_key(|row| claims[row.rank].2);
-        let choice = match (is_dated, claims.first().is_some_and(|claim| claim.0)) {
+        let mut rows: Vec<_> = priorities.iter().take(MOST).enumerate().map(row).collect();
+        rows.sort_by_key(|row| priorities[row.rank].2);
+        let choice = match (is_dated, priorities.first().is_some_and(|priority| priority.0)) {
             (true, true) => "those that fail, and the latest",
             (true, false) => "the latest",
             (false, _) => choice,
@@ -154,13 +155,14 @@ impl Rows {
         }
     }
 
-    /// Says which of the rows are `shown`, unless all are. `how` is `drawn` or `listed`.
+    /// Says how many rows are `shown`, and which, if some are left out. `how` is `drawn` or
+    /// `listed`.
     pub(crate) fn omission(&self, shown: usize, how: &str) -> Option<String> {
         let Self { total, choice, .. } = self;
         (shown < *total).then(|| format!("{shown} of the {total} rows are {how}: {choice}."))
     }
 
-    /// A row's number in the column of this name. That is NaN if there is none.
+    /// A row's number in the column with this name, or NaN if it has none.
     pub(super) fn value(&self, row: &Row, name: &str) -> f64 {
         self.columns.iter().position(|it| it == name).map_or(f64::NAN, |it| row.cells[it].1)
     }
@@ -170,13 +172,13 @@ impl Rows {
         self.rows.iter().any(|row| self.series.iter().any(|name| !self.value(row, name).is_nan()))
     }
 
-    /// The numbers of a row that a chart must find room for.
+    /// The numbers of a row that a chart's scale must cover.
     pub(super) fn drawn<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = f64> + Clone {
         self.series.iter().chain(&["limit"]).map(|name| self.value(row, name))
     }
 
-    /// All that is known of a row, for a tooltip.
-    pub(super) fn tip(&self, row: &Row) -> String {
+    /// A row's key and all its cells, for a tooltip.
+    pub(super) fn tooltip(&self, row: &Row) -> String {
         let verdict = if row.fails() { " fails" } else { "" };
         let cells = self.columns.iter().zip(&row.cells).filter(|(_, cell)| !cell.0.is_empty());
         let lines: String = cells.map(|(name, (text, _))| format!("\n{name}: {text}")).collect();

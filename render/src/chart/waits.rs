@@ -1,7 +1,8 @@
-//! A small histogram of an edge's real waits under its fitted curve, on a logarithmic axis.
+//! A small histogram of an edge's observed waits with the fitted curve, on a logarithmic axis.
 //!
-//! Bars and curve are both shares of the same bins. A wait of exactly one length has no density, so
-//! it is kept out of the bins and gets a thin bar and a pin. An instant stands left of the axis.
+//! The bars and the curve both show the share of waits in each bin. A fixed wait has no density, so
+//! it is left out of the bins, and is drawn as a thin bar (observed) and a T-shaped pin (fitted).
+//! Waits of zero, called instants, are drawn to the left of the axis.
 
 use std::fmt::Write;
 
@@ -15,7 +16,7 @@ use crate::text::pixels;
 const WIDTH: f64 = 300.0;
 const HEIGHT: f64 = 58.0;
 
-/// The sides of the axis, the tallest bar's top, and the place of an instant.
+/// The edges of the plot area, and the x coordinate of the instants.
 const LEFT: f64 = 36.0;
 const RIGHT: f64 = 288.0;
 const BOTTOM: f64 = 44.0;
@@ -29,7 +30,7 @@ const TAIL: f64 = 0.005;
 
 const DAY: f64 = 86_400.0;
 
-/// Seconds that may get a label, in the order in which they claim room.
+/// The durations, in seconds, that may get an axis label. Earlier ones have priority.
 #[rustfmt::skip]
 const LABELS: [f64; 34] = [
     1.0, 60.0, 3_600.0, DAY, 1e-3, 30.0 * DAY, 1e-6, 1e-9, 1_000.0 * DAY,
@@ -38,14 +39,14 @@ const LABELS: [f64; 34] = [
 ];
 
 pub(crate) struct Waits<'a> {
-    /// In seconds, from the least.
+    /// The observed waits in seconds, in ascending order.
     pub(crate) seen: &'a [f64],
     pub(crate) fitted: Option<&'a Distribution>,
-    /// The seconds to which they are rounded, or 0.
+    /// The resolution of the waits in seconds, or 0 if they are not rounded.
     pub(crate) tick: f64,
 }
 
-/// Where a bar or a pin stands, and the shares that it has of the real and the fitted waits.
+/// The horizontal extent of a bar or a pin, and its shares of the observed and the fitted waits.
 #[derive(Debug)]
 struct Column {
     left: f64,
@@ -85,7 +86,7 @@ impl Scale {
 }
 
 impl Waits<'_> {
-    /// Nothing if there are neither real nor fitted waits.
+    /// Draws the chart. Returns `None` if there are neither observed nor fitted waits.
     pub(crate) fn draw(&self) -> Option<Drawing> {
         if self.seen.is_empty() && self.fitted.is_none() {
             return None;
@@ -95,7 +96,7 @@ impl Waits<'_> {
         let bins = bins.unwrap_or_default();
         let shares = bins.iter().chain(&points).flat_map(|column| column.shares);
         let tallest = shares.fold(f64::MIN_POSITIVE, f64::max);
-        // Any real wait gets a pixel, however tall the other bars are.
+        // A bar with any observed wait is at least one pixel high, however tall the other bars are.
         let height = |share: f64| (BOTTOM - TOP) * share / tallest;
         let top =
             |share: f64| BOTTOM - if share > 0.0 { height(share).round().max(1.0) } else { 0.0 };
@@ -124,7 +125,7 @@ impl Waits<'_> {
         }
         let has = |side: usize| bins.iter().any(|bin| bin.shares[side] > 1e-6);
         let content = html! {
-            title { (self.tip()) }
+            title { (self.tooltip()) }
             @if has(0) { path.bar d={ "M" (bins[0].left.round()) " " (BOTTOM) (bars) "V" (BOTTOM) } {} }
             @if !thin.is_empty() { path.bar.exact d=(thin) {} }
             @if let Some(scale) = scale { (scale.labels()) }
@@ -136,11 +137,11 @@ impl Waits<'_> {
         Some(Drawing { class: "waits", width: WIDTH, height: HEIGHT, description, note, content })
     }
 
-    /// The figures that the picture only hints at.
-    fn tip(&self) -> String {
+    /// The tooltip: the count and range of the observed waits, and the fitted distribution.
+    fn tooltip(&self) -> String {
         let real = self.seen.first().zip(self.seen.last()).map(|(&least, &most)| {
             let [least, most] = [least, most].map(rough_duration);
-            let instants = match self.within(0.0)[0] {
+            let instants = match self.shares_at(0.0)[0] {
                 0.0 => String::new(),
                 share => format!(", {} instant", percent(share)),
             };
@@ -150,51 +151,54 @@ impl Waits<'_> {
         lines.collect::<Vec<_>>().join("\n")
     }
 
-    /// The shares of the real and the fitted waits that are at most `seconds`.
-    fn up_to(&self, seconds: f64) -> [f64; 2] {
+    /// The shares of the observed and the fitted waits that are at most `seconds`.
+    fn shares_up_to(&self, seconds: f64) -> [f64; 2] {
         let count = self.seen.partition_point(|&wait| wait <= seconds);
         let fitted = self.fitted.filter(|_| seconds >= 0.0).map_or(0.0, |it| it.cdf(seconds));
         [count as f64 / self.seen.len().max(1) as f64, fitted]
     }
 
-    fn between(&self, low: f64, high: f64) -> [f64; 2] {
-        let (low, high) = (self.up_to(low), self.up_to(high));
+    fn shares_between(&self, low: f64, high: f64) -> [f64; 2] {
+        let (low, high) = (self.shares_up_to(low), self.shares_up_to(high));
         [0, 1].map(|side| (high[side] - low[side]).max(0.0))
     }
 
-    /// The waits that the clock cannot tell from `seconds`, as the bounds of an interval.
-    fn window(&self, seconds: f64) -> (f64, f64) {
+    /// The interval of waits that equal `seconds` at the clock's resolution.
+    fn rounding_interval(&self, seconds: f64) -> (f64, f64) {
         let reach = (self.tick / 2.0).max(seconds * 1e-9).max(1e-10);
         (seconds - reach, seconds + reach)
     }
 
-    fn within(&self, seconds: f64) -> [f64; 2] {
-        let (low, high) = self.window(seconds);
-        self.between(low, high)
+    fn shares_at(&self, seconds: f64) -> [f64; 2] {
+        let (low, high) = self.rounding_interval(seconds);
+        self.shares_between(low, high)
     }
 
-    /// The fixed waits of the model that are not instants. Real waits that are all alike are one too.
+    /// The model's fixed waits, other than instants. Without a model, observed waits that are all
+    /// equal count as a fixed wait.
     fn fixed(&self) -> Vec<f64> {
         let parts = self.fitted.iter().flat_map(|it| it.parts());
         let fitted = parts.filter_map(|(_, family)| family.fixed());
         let is_alike = self.fitted.is_none() && self.seen.first() == self.seen.last();
         let alike = self.seen.first().copied().filter(|_| is_alike);
-        let mut fixed: Vec<_> = fitted.chain(alike).filter(|&it| it > self.window(0.0).1).collect();
+        let mut fixed: Vec<_> =
+            fitted.chain(alike).filter(|&it| it > self.rounding_interval(0.0).1).collect();
         fixed.sort_by(f64::total_cmp);
         fixed.dedup();
         fixed
     }
 
-    /// An axis of at least a factor of ten. There is none if all the waits are instants.
+    /// Chooses an axis that spans at least a factor of ten. Returns `None` if all waits are
+    /// instants.
     fn scale(&self) -> Option<Scale> {
-        let least = self.window(0.0).1;
+        let least = self.rounding_interval(0.0).1;
         let positive = &self.seen[self.seen.partition_point(|&wait| wait <= least)..];
         let cut = (TAIL * positive.len() as f64) as usize;
         let real = &positive[cut..positive.len() - cut];
         let mut ends: Vec<f64> = real.first().into_iter().chain(real.last()).copied().collect();
-        let instants = self.up_to(least)[1];
+        let instants = self.shares_up_to(least)[1];
         if let Some(fitted) = self.fitted.filter(|_| instants < 1.0 - TAIL) {
-            // The data sets the axis where there is any, and the model only has to show its bulk.
+            // If there is data, the axis only has to cover the middle 80% of the model's waits.
             let tail = if real.is_empty() { TAIL } else { 0.1 };
             ends.extend(
                 [tail, 1.0 - tail].map(|p| fitted.quantile(instants + p * (1.0 - instants))),
@@ -209,13 +213,13 @@ impl Waits<'_> {
         Some(Scale { low, high: (high * margin).max(10.0 * low) })
     }
 
-    /// The middle between the ticks on either side of `seconds`.
+    /// The midpoint between the clock ticks on either side of `seconds`.
     fn between_ticks(&self, seconds: f64) -> f64 {
         if self.tick > 0.0 { ((seconds / self.tick).floor() + 0.5) * self.tick } else { seconds }
     }
 
-    /// Bins of about one width. Their edges lie between the clock's ticks, or else short waits would
-    /// make a comb. A bin that is wider for that is lower in proportion.
+    /// Makes bins of about equal width. Their edges lie between clock ticks, as otherwise full and
+    /// empty bins would alternate at short waits. A bin that this widens is lowered in proportion.
     fn bins(&self, scale: Scale) -> Vec<Column> {
         let edge = |index: usize| {
             self.between_ticks(
@@ -227,9 +231,9 @@ impl Waits<'_> {
         edges.dedup();
         let fixed = self.fixed();
         let bin = |pair: &[f64]| {
-            let mut shares = self.between(pair[0], pair[1]);
-            for (low, high) in fixed.iter().map(|&seconds| self.window(seconds)) {
-                let taken = self.between(low.max(pair[0]), high.min(pair[1]));
+            let mut shares = self.shares_between(pair[0], pair[1]);
+            for (low, high) in fixed.iter().map(|&seconds| self.rounding_interval(seconds)) {
+                let taken = self.shares_between(low.max(pair[0]), high.min(pair[1]));
                 shares = [0, 1].map(|side| shares[side] - taken[side]);
             }
             let (left, right) = (scale.x(pair[0]), scale.x(pair[1]));
@@ -240,10 +244,10 @@ impl Waits<'_> {
         edges.windows(2).map(bin).collect()
     }
 
-    /// The instant and the fixed waits.
+    /// The thin bars for the instants and for each fixed wait.
     fn points(&self, scale: Option<Scale>) -> Vec<Column> {
         let fixed = self.fixed().into_iter().filter_map(|it| Some((scale?.x(it), it)));
-        let point = |(x, seconds)| Column { left: x, right: x, shares: self.within(seconds) };
+        let point = |(x, seconds)| Column { left: x, right: x, shares: self.shares_at(seconds) };
         let points = [(INSTANT, 0.0)].into_iter().chain(fixed).map(point);
         points.filter(|point| point.shares[0] > 0.0 || point.shares[1] >= TAIL).collect()
     }

@@ -1,4 +1,4 @@
-//! Draws a picture under a caption, which says how to read it and what it leaves out.
+//! Draws a picture with its caption, which says how to read it and what it leaves out.
 
 use spoor_model::spelling::{counted, percent};
 
@@ -8,7 +8,7 @@ use crate::drawing::Drawing;
 use crate::graph::Graph;
 
 impl Picture<'_> {
-    /// `room` is the width in pixels that it can count on.
+    /// Draws the picture. `room` is the available width in pixels.
     pub(super) fn draw(&self, room: f64) -> Drawing {
         let kind = if self.network.is_map() { "A process map" } else { "A timed automaton" };
         let description = format!("{kind} with {}", counted(self.all_states(), self.noun()));
@@ -52,7 +52,7 @@ impl Picture<'_> {
         legend
     }
 
-    /// What is left out, if anything is.
+    /// Says how much of the network is drawn. It is empty if nothing is left out.
     fn coverage(&self) -> String {
         let drawn = self.selection.moves.iter().map(|&id| &self.network.moves[id]);
         let drawn: Vec<_> = drawn.filter(|it| it.is_step()).map(|it| it.flow).collect();

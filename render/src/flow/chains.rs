@@ -1,7 +1,7 @@
-//! Folds states that runs pass one after another into chains, each of which is drawn as one box.
+//! Merges states that are visited in sequence into chains. Each chain is drawn as one box.
 //!
-//! Where runs stop in one state from all over the graph, edges to it would cross the whole picture.
-//! So that state is drawn anew after each move into it, and each outcome stands where it happens.
+//! If many states lead to the same final state, the edges to it would cross the whole picture. So
+//! such a state is duplicated: each move into it gets its own copy.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,21 +10,23 @@ use super::network::{Network, START};
 use super::path::Path;
 use super::selection::Selection;
 
-/// A state says so if the moves that are left out have this much of its probability. A chain does
-/// not go on past such a state.
+/// If a state's undrawn moves have at least this probability in total, its box says so, and its
+/// chain ends there.
 pub(super) const MUCH_HIDDEN: f64 = 1.0 / 3.0;
 
 pub(super) struct Chain {
-    /// The one move into it, if its first state is drawn anew for that move.
+    /// The move into the chain, if its first state is a copy that was made for that move.
     pub(super) entry: Option<usize>,
     pub(super) first: usize,
-    /// The moves to its other states. Each is the only drawn move out of one and into the next.
+    /// The moves between the chain's states. Each is the only drawn move out of one state and into
+    /// the next.
     pub(super) links: Vec<usize>,
     pub(super) last: usize,
 }
 
-/// The first chain has the start. A process map and a small declared automaton are not folded. With
-/// a `path`, each state is drawn once, and the marked move stays an edge.
+/// Groups the selected states into chains. The first chain holds the start. States are not merged
+/// in a process map or a small declared automaton. With a `path`, no state is duplicated, and the
+/// marked move stays an edge.
 pub(super) fn chains(
     network: &Network<'_>,
     selection: &Selection<'_>,

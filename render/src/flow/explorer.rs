@@ -1,5 +1,5 @@
-//! A network in a page or a file. `assets/explorer.js` works the controls, and without it the page
-//! has the first picture.
+//! Renders a network for a page or an SVG file. `assets/explorer.js` runs the controls. Without
+//! JavaScript, the page shows the default level of detail.
 
 use std::collections::HashSet;
 
@@ -15,30 +15,30 @@ use super::table::ROWS;
 use crate::drawing::Drawing;
 use crate::graph::figure;
 
-/// The rows of all tables together, and those of them that have a chart.
+/// The most rows in all the states' tables together, and the most rows that have a chart.
 const TABLE_ROWS: usize = 1_200;
 const CHARTS: usize = 240;
 
-/// The distinct moves of a trace that its picture has.
+/// The most distinct moves that are drawn of a trace's path.
 const PATH_MOVES: usize = 64;
 
 impl Network<'_> {
-    /// The first picture. `room` is the width in pixels that it can count on.
+    /// Draws the default level of detail. `room` is the available width in pixels.
     pub(crate) fn drawing(&self, room: f64) -> Drawing {
         let (levels, first) = levels(self);
         self.draw(&levels[first], None, room)
     }
 
-    /// The first picture in a page, without controls.
-    pub(crate) fn still(&self, room: f64) -> Markup {
+    /// The default level of detail as a `<figure>`, without controls.
+    pub(crate) fn static_figure(&self, room: f64) -> Markup {
         figure(None, &self.drawing(room))
     }
 
-    /// The first picture, with a slider for the other levels of detail and a table for each state.
+    /// The default level of detail, with a slider for the other levels and a table for each state.
     pub(crate) fn explorer(&self, room: f64) -> Markup {
         let (levels, first) = levels(self);
         let figure = |level| figure(None, &self.draw(level, None, room));
-        let states = self.opened_states(&levels);
+        let states = self.states_with_tables(&levels);
         let charted = self.charted_moves(&levels[first], &states);
         let noun = if self.is_map() { "an event" } else { "a state" };
         html! {
@@ -66,7 +66,8 @@ impl Network<'_> {
         }
     }
 
-    /// The way of `trace` through `automaton`, whose network this is, with one step `marked`.
+    /// Draws the path of `trace`, with one step `marked`. `self` must be the network of
+    /// `automaton`.
     pub(crate) fn path(
         &self,
         automaton: &Automaton,
@@ -83,9 +84,9 @@ impl Network<'_> {
         Picture { network: self, selection, path }.draw(room)
     }
 
-    /// The states that get a table, in order of name. Those that are drawn soonest get one first,
-    /// and then the busiest of the others.
-    fn opened_states(&self, levels: &[Selection<'_>]) -> Vec<usize> {
+    /// The states that get a table, sorted by name. If not all fit, the drawn states have priority,
+    /// in the order in which they were selected, and then the most visited of the others.
+    fn states_with_tables(&self, levels: &[Selection<'_>]) -> Vec<usize> {
         let fullest = &levels[levels.len() - 1];
         let others = (0..self.states.len()).filter(|&state| !fullest.shows(state));
         let mut others: Vec<_> = others.map(|state| (self.visits(state), state)).collect();
@@ -97,17 +98,18 @@ impl Network<'_> {
         };
         let ranked = fullest.states.iter().copied().chain(others.into_iter().map(|it| it.1));
         let mut states: Vec<_> = ranked.take_while(has_room).collect();
-        // The learner's names are in order of their numbers if the shorter ones come first.
+        // Sorting by length first puts the learner's names in numeric order: `q2` before `q10`.
         states.sort_by_cached_key(|&it| {
             (it != START, self.alias(it).map(str::len), self.full_name(it))
         });
         states
     }
 
-    /// The moves of the first picture, and then the busiest that the tables of `states` list.
+    /// The moves that get a chart in the tables of `states`. The moves of the default level have
+    /// priority, and then the most frequent.
     fn charted_moves(&self, first: &Selection<'_>, states: &[usize]) -> HashSet<usize> {
         let listed = states.iter().flat_map(|&state| self.leaving[state].iter().take(ROWS));
-        let mut ids: Vec<_> = listed.copied().filter(|&id| !self.moves[id].is_reserve).collect();
+        let mut ids: Vec<_> = listed.copied().filter(|&id| !self.moves[id].is_unseen).collect();
         ids.retain(|&id| self.median(&self.moves[id]).is_some());
         ids.sort_by(|&a, &b| self.moves[b].flow.total_cmp(&self.moves[a].flow));
         ids.sort_by_key(|&id| !first.draws(id));

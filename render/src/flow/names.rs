@@ -1,4 +1,4 @@
-//! Words for states and moves.
+//! Names and labels for states and moves.
 
 use std::collections::BTreeMap;
 
@@ -7,19 +7,19 @@ use spoor_model::spelling::{SECOND, UNITS, percent, rough_number};
 use super::network::{Move, Network, START};
 use crate::text::clip;
 
-/// The columns of a name in a picture.
+/// The maximum width of a name in a picture, in columns.
 pub(super) const COLUMNS: usize = 30;
 
-/// A state counts as the end of the process if it ends with this probability.
+/// A state counts as the end of the process if runs end there with at least this probability.
 pub(super) const FINAL: f64 = 0.9;
 
-/// Outside a picture, an event names a state only if it has this share of the steps into it.
+/// A state's title mentions an event only if its move has this share of the state's visits.
 const NOTABLE: f64 = 0.1;
 
 pub(super) enum Name<'a> {
-    /// The one event that leads there, which the state's edges then need not repeat.
+    /// The only event that leads to the state. The incoming edges then need not repeat it.
     Event(&'a str),
-    /// A phrase for each of the several events that lead there.
+    /// Phrases that list the events that lead to the state, if there are several.
     Events(Vec<String>),
     Given(&'a str),
 }
@@ -34,7 +34,8 @@ impl Name<'_> {
 }
 
 impl Network<'_> {
-    /// The name that a person gave `state`, or else one from those moves into it that `count`.
+    /// The name that the user gave `state`, or else a name made from the events of its incoming
+    /// moves. Only the moves that `counts` accepts are used.
     pub(super) fn name(&self, state: usize, counts: impl Fn(usize) -> bool) -> Name<'_> {
         if self.states[state].is_named {
             return Name::Given(&self.states[state].declared);
@@ -62,7 +63,7 @@ impl Network<'_> {
         })
     }
 
-    /// The name of `state` whatever is drawn.
+    /// A name for `state` that does not depend on which moves are drawn.
     pub(super) fn title(&self, state: usize) -> String {
         let least = NOTABLE * self.visits(state);
         let flows = self.entering[state].iter().map(|&id| self.moves[id].flow);
@@ -70,19 +71,19 @@ impl Network<'_> {
         self.name(state, |id| self.moves[id].flow >= least).text()
     }
 
-    /// The declared name of `state`, where its title is another.
+    /// The name that the learner gave `state`, such as `q27`. It is shown beside the title.
     pub(super) fn alias(&self, state: usize) -> Option<&str> {
         let state = &self.states[state];
         Some(state.declared.as_str()).filter(|name| !state.is_named && !name.is_empty())
     }
 
-    /// The declared name of `state` and its title.
+    /// The alias of `state`, if it has one, and its title.
     pub(super) fn full_name(&self, state: usize) -> String {
         let alias = self.alias(state).map(|alias| format!("{alias}: "));
         alias.unwrap_or_default() + &self.title(state)
     }
 
-    /// What a move reads.
+    /// The event that labels a move.
     pub(super) fn event(&self, it: &Move<'_>) -> &str {
         match (it.event, it.to) {
             (Some(event), _) => &self.events[event],
@@ -91,8 +92,8 @@ impl Network<'_> {
         }
     }
 
-    /// The median wait: of the data in a process map, and of the model in an automaton. The
-    /// model's is rounded as its waits are.
+    /// A move's median wait: the observed one in a process map, and the model's in an automaton.
+    /// The model's median is rounded to the clock's resolution.
     pub(super) fn median(&self, it: &Move<'_>) -> Option<f64> {
         if self.is_map() {
             return it.usage.as_ref()?.median();
@@ -101,7 +102,8 @@ impl Network<'_> {
         Some(if self.tick > 0.0 { (median / self.tick).round() * self.tick } else { median })
     }
 
-    /// The steps of a process map's move or the probability of an automaton's, and its median wait.
+    /// The numbers on a move's label: its count in a process map or its probability in an
+    /// automaton, and its median wait.
     pub(super) fn figures(&self, it: &Move<'_>) -> String {
         let steps = it.steps().filter(|_| self.is_map()).map(|steps| steps.to_string());
         let median = self.median(it).map(|median| format!(" · {}", brief_duration(median)));

@@ -1,4 +1,4 @@
-//! States, and the moves between them with how often a run takes each.
+//! A network of states and moves (transitions), with how often a run takes each move.
 
 use spoor_model::automaton::Distribution;
 use spoor_model::usage::Usage;
@@ -11,9 +11,9 @@ const WHOLE: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// An automaton that has no ground state.
+    /// An automaton with no ground state and no training traces.
     Declared,
-    /// An automaton that keeps a little probability for what its data never showed.
+    /// An automaton that reserves a little probability for steps that its data never showed.
     Learned,
     /// A process map: a state for the start, and one for each event.
     Map,
@@ -25,38 +25,38 @@ pub(crate) struct Network<'a> {
     pub(super) moves: Vec<Move<'a>>,
     /// The labels of the symbols.
     pub(super) events: Vec<String>,
-    /// By state, the moves out of it, the likeliest first.
+    /// The outgoing moves of each state, the likeliest first.
     pub(super) leaving: Vec<Vec<usize>>,
-    /// By state, the moves into it.
+    /// The incoming moves of each state.
     pub(super) entering: Vec<Vec<usize>>,
-    /// The seconds to which waits are rounded, or 0.
+    /// The resolution of the waits in seconds, or 0 if they are not rounded.
     pub(super) tick: f64,
     pub(super) ground: Option<usize>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
-    /// Its name in the automaton. It is empty in a process map.
+    /// The state's name in the automaton. It is empty in a process map.
     pub(super) declared: String,
-    /// Whether a person chose that name.
+    /// Whether the user chose that name.
     pub(super) is_named: bool,
 }
 
 pub(super) struct Move<'a> {
     pub(super) from: usize,
-    /// `None` for an end.
+    /// The target state, or `None` if the move ends the run.
     pub(super) to: Option<usize>,
-    /// An index into the events. An end and `on _` have none.
+    /// An index into the network's events. It is `None` for an end and for `on _`.
     pub(super) event: Option<usize>,
     pub(super) probability: f64,
-    /// How often a run takes it on average.
+    /// The average number of times that a run takes this move.
     pub(super) flow: f64,
-    /// Whether it is only there for what the data never showed.
-    pub(super) is_reserve: bool,
-    /// The steps of the data that take it, where there is data.
+    /// Whether the move exists only to allow steps that the data never showed.
+    pub(super) is_unseen: bool,
+    /// The steps of the data that take this move, if there is data.
     pub(super) usage: Option<Usage>,
     pub(super) wait: Option<&'a Distribution>,
-    /// The index of its declared edge, in an automaton.
+    /// The index of the move's edge in the automaton's declaration.
     pub(super) edge: Option<usize>,
 }
 
@@ -91,17 +91,17 @@ impl<'a> Network<'a> {
         self.kind != Kind::Learned && self.steps().count() <= WHOLE
     }
 
-    /// The moves that read an event, without the reserves.
+    /// The moves that read an event, except the unseen ones.
     pub(super) fn steps(&self) -> impl Iterator<Item = &Move<'a>> {
         self.moves.iter().filter(|it| it.is_step())
     }
 
-    /// How often a run is in `state` on average.
+    /// The average number of visits to `state` in a run.
     pub(super) fn visits(&self, state: usize) -> f64 {
         self.leaving[state].iter().map(|&id| self.moves[id].flow).sum()
     }
 
-    /// How often the data was in `state`, where there is data.
+    /// The number of visits to `state` in the data, if there is data.
     pub(super) fn count(&self, state: usize) -> Option<usize> {
         self.leaving[state].iter().map(|&id| self.moves[id].steps()).sum()
     }
@@ -109,7 +109,7 @@ impl<'a> Network<'a> {
 
 impl Move<'_> {
     pub(super) fn is_step(&self) -> bool {
-        self.to.is_some() && !self.is_reserve
+        self.to.is_some() && !self.is_unseen
     }
 
     pub(super) fn steps(&self) -> Option<usize> {

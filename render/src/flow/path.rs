@@ -1,4 +1,4 @@
-//! The way that one trace takes through an automaton.
+//! The path of one trace through an automaton.
 
 use std::collections::HashMap;
 
@@ -11,24 +11,25 @@ use super::network::{Network, START};
 use crate::text;
 
 pub(super) struct Path {
-    /// By step, and for the end, the move that takes it. An impossible trace stops short.
+    /// The move of each step, and then of the trace's end. The list stops before an impossible
+    /// step.
     pub(super) moves: Vec<usize>,
-    /// By move, the first step that takes it, and how many do.
+    /// For each move, the first step that takes it and the number of steps that do.
     uses: HashMap<usize, (usize, usize)>,
     pub(super) mark: Option<Mark>,
 }
 
-/// The step that a remark on the trace is about.
+/// The highlighted step of a path.
 pub(super) struct Mark {
     pub(super) step: usize,
-    /// The state that it comes in, and its move, unless it is impossible there.
+    /// The state before the step. `taken` is the step's move, or `None` if the step is impossible.
     pub(super) state: usize,
     pub(super) taken: Option<usize>,
     pub(super) label: String,
 }
 
 impl Path {
-    /// `network` is that of `automaton`.
+    /// Runs `trace` through `automaton`. `network` must have been made from that automaton.
     pub(super) fn new(
         network: &Network<'_>,
         automaton: &Automaton,
@@ -64,7 +65,8 @@ impl Path {
         Self { moves, uses, mark }
     }
 
-    /// Its distinct moves in order. Of more than `most`, it gives those around the marked step.
+    /// The path's distinct moves, in order of first use. If there are more than `most`, it returns
+    /// those around the marked step.
     pub(super) fn distinct(&self, most: usize) -> Vec<usize> {
         let mut firsts: Vec<_> = self.uses.iter().map(|(&id, &(step, _))| (step, id)).collect();
         firsts.sort_unstable();
@@ -79,7 +81,7 @@ impl Path {
         self.uses.contains_key(&id)
     }
 
-    /// When the trace takes a move, if it does.
+    /// Says at which steps the trace takes a move: `step 2 and 3 more`.
     pub(super) fn steps(&self, id: usize) -> Option<String> {
         Some(match *self.uses.get(&id)? {
             (step, 1) => format!("step {}", step + 1),

@@ -1,4 +1,4 @@
-//! Words a selection as a graph: a box for each chain, and a label for each edge.
+//! Turns a selection into a graph, with a box for each chain and a label for each edge.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,20 +12,20 @@ use super::selection::Selection;
 use crate::graph::{Edge, Graph, Line, Node, Target};
 use crate::text::{clip, wrap_words};
 
-/// The moves that are named on one edge, and the steps that are named in a chain.
+/// The most moves that an edge's label lists, and the most steps that a chain's box lists.
 const EDGE_LINES: usize = 4;
 const CHAIN_LINES: usize = 12;
 
-/// In a chain, a move's probability goes without saying from here up.
+/// A chain does not show a move's probability if it is at least this.
 const CERTAIN: f64 = 0.99;
 
-/// The word after the share of a state's steps whose moves are left out.
+/// The word that follows the total probability of a state's undrawn moves.
 pub(super) const HIDDEN: &str = "hidden";
 
 pub(super) struct Picture<'a> {
     pub(super) network: &'a Network<'a>,
     pub(super) selection: &'a Selection<'a>,
-    /// A trace to bring out.
+    /// The path of a trace to highlight.
     pub(super) path: Option<&'a Path>,
 }
 
@@ -44,7 +44,7 @@ impl Picture<'_> {
         if self.network.is_map() { "event" } else { "state" }
     }
 
-    /// Whether it counts in a total, as a map's start and a ground state do not.
+    /// Whether `state` counts in the number of states. A map's start and a ground state do not.
     fn is_counted(&self, state: usize) -> bool {
         match self.network.is_map() {
             true => state != START,
@@ -83,11 +83,11 @@ impl Picture<'_> {
         let mut nodes: Vec<_> = chains.iter().map(|chain| self.node(chain, most)).collect();
         let flow = |ids: &[usize]| ids.iter().map(|&id| network.moves[id].flow).sum::<f64>();
         let busiest = bundles.values().map(|ids| flow(ids)).fold(f64::MIN_POSITIVE, f64::max);
-        let (mut places, mut edges) = (BTreeMap::new(), Vec::new());
+        let (mut terminals, mut edges) = (BTreeMap::new(), Vec::new());
         for (&(head, from), ids) in &bundles {
             let to = match head {
                 Head::Chain(chain) => chain,
-                _ => *places.entry(head).or_insert_with(|| {
+                _ => *terminals.entry(head).or_insert_with(|| {
                     nodes.push(self.terminal(head));
                     nodes.len() - 1
                 }),
@@ -123,7 +123,7 @@ impl Picture<'_> {
         }
     }
 
-    /// `most` is the greatest number of visits to a shown state.
+    /// Makes a chain's box. `most` is the greatest number of visits to any shown state.
     fn node(&self, chain: &Chain, most: f64) -> Node {
         let Self { network, selection, .. } = *self;
         let mut lines = self.heading(chain);
@@ -179,7 +179,8 @@ impl Picture<'_> {
         }
     }
 
-    /// The lines that name a state. Where its edges name the events, they are faint.
+    /// The lines that name a chain's first state. A list of events is faint, as the edges name them
+    /// too.
     fn heading(&self, chain: &Chain) -> Vec<Line> {
         let lines = match self.name(chain) {
             Name::Event(text) | Name::Given(text) => vec![Line::name(clip(text, COLUMNS))],
@@ -210,7 +211,8 @@ impl Picture<'_> {
         Line { name, figures, target: Some(Target { state: to, edge: None }), is_marked: false }
     }
 
-    /// The label of the moves from one box to another, which is a `chain`'s or else a terminal.
+    /// Makes the edge for the moves `ids` between two boxes. `chain` is the target, or `None` if
+    /// the target is a terminal box.
     fn edge(&self, ids: &[usize], chain: Option<&Chain>) -> Edge {
         let network = self.network;
         let first = &network.moves[ids[0]];

@@ -1,8 +1,8 @@
-//! Chooses the moves to draw, by the steps that take them.
+//! Chooses which moves to draw, by how often they are taken.
 //!
-//! A selection only grows, and three things hold after each addition:
+//! A selection only grows, and these invariants hold after each addition:
 //! - drawn moves lead from the start to every shown state;
-//! - every shown state has its likeliest move;
+//! - the likeliest move of every shown state is drawn;
 //! - drawn moves lead from every shown state to an end.
 //!
 //! In a large network that could take thousands of states. So a drawn move may lead to a state that
@@ -13,47 +13,50 @@ use std::collections::{BinaryHeap, HashSet};
 
 use super::network::{Move, Network, START};
 
-/// The sizes of the levels of detail, and the one that is shown first. See [`Selection::cost`].
+/// The target size of each level of detail, and the index of the default level. See
+/// [`Selection::cost`].
 const LEVELS: [usize; 5] = [10, 20, 32, 60, 90];
-const FIRST: usize = 2;
+const DEFAULT_LEVEL: usize = 2;
 
-/// The first picture has this many of the busiest moves, and then an edge for each event that has
-/// at least `COMMON` steps a run. So an outcome shows even if its steps are spread over many edges.
+/// The default level has the `BUSIEST` most frequent moves, and an edge for each event that occurs
+/// at least `COMMON` times per run. So an outcome is shown even if it is spread over many edges.
 const BUSIEST: usize = 8;
 const COMMON: f64 = 0.1;
 
-/// Unless another rule needs them, the first picture leaves out moves that fewer runs take than
-/// `RARE`, and it grows past the level below only until it has `ENOUGH` of all steps.
+/// The default level leaves out moves that are taken less than `RARE` times per run, unless another
+/// rule needs them. It stops growing once it covers the share `ENOUGH` of all steps.
 const RARE: f64 = 0.01;
 const ENOUGH: f64 = 0.9;
 
-/// An automaton's end costs no room, so it is drawn if it has this probability.
+/// An automaton's end takes no space, so it is drawn if it has at least this probability.
 const LIKELY_END: f64 = 0.05;
 
 /// An automaton's end that is less likely than this is drawn only where a state needs it.
 const UNLIKELY_END: f64 = 0.005;
 
-/// The most that it may cost to follow likeliest moves until they end or meet a shown state.
+/// The maximum cost of following the likeliest moves until they end or reach a shown state.
 const DETOUR: usize = 14;
 
 #[derive(Clone)]
 pub(super) struct Selection<'a> {
     network: &'a Network<'a>,
-    /// The shown states, from the start, and the drawn moves.
+    /// The shown states in the order in which they were added. `moves` has the drawn moves
+    /// likewise.
     pub(super) states: Vec<usize>,
     pub(super) moves: Vec<usize>,
     is_shown: Vec<bool>,
     is_drawn: Vec<bool>,
-    /// By state, the last move of the busiest way to it. No run reaches a state that has none.
-    entries: Vec<Option<usize>>,
-    /// The states that drawn moves lead to, and that have yet to be looked at.
+    /// The move into each state in the [`spanning_tree`]. The start and unreachable states have
+    /// none.
+    tree: Vec<Option<usize>>,
+    /// The targets of drawn moves that `complete` has not yet processed.
     pending: Vec<usize>,
     size: usize,
-    /// The steps a run that the drawn moves take.
+    /// The average number of steps per run that take a drawn move.
     flow: f64,
 }
 
-/// The levels of detail, from the least, and the index of the one to show first.
+/// Returns the levels of detail, from the smallest, and the index of the default level.
 pub(super) fn levels<'a>(network: &'a Network<'a>) -> (Vec<Selection<'a>>, usize) {
     let mut selection = Selection::new(network);
     if network.is_drawn_whole() {
@@ -64,35 +67,37 @@ pub(super) fn levels<'a>(network: &'a Network<'a>) -> (Vec<Selection<'a>>, usize
     let enough = ENOUGH * network.steps().map(|it| it.flow).sum::<f64>();
     let (mut levels, mut first) = (Vec::<Selection<'_>>::new(), 0);
     for (level, mut size) in LEVELS.into_iter().enumerate() {
-        if level == FIRST {
+        if level == DEFAULT_LEVEL {
             selection.grow(ranking[..essential].iter().copied(), size + size / 2, f64::INFINITY);
-            // Where those fill the picture, the busy moves that join them still get some room.
+            // Even if the essential moves fill the level, leave space for frequent moves between
+            // them.
             size = size.max(selection.size + size / 4);
         }
-        let is_wanted = |&id: &usize| level > FIRST || network.moves[id].flow >= RARE;
-        let flow = if level == FIRST { enough } else { f64::INFINITY };
+        let is_wanted = |&id: &usize| level > DEFAULT_LEVEL || network.moves[id].flow >= RARE;
+        let flow = if level == DEFAULT_LEVEL { enough } else { f64::INFINITY };
         selection.grow(ranking.iter().copied().filter(is_wanted), size, flow);
-        // A level must differ from the one below by enough to be worth a stop on the slider.
+        // A level must differ enough from the previous level to be worth a position on the slider.
         let is_alike =
             |below: &mut Selection<'_>| 6 * below.moves.len() > 5 * selection.moves.len();
-        if level <= FIRST || levels.len() > first + 1 {
+        if level <= DEFAULT_LEVEL || levels.len() > first + 1 {
             levels.pop_if(is_alike);
         }
         if levels.last().is_none_or(|below| below.moves.len() < selection.moves.len()) {
             levels.push(selection.clone());
         }
-        if level == FIRST {
+        if level == DEFAULT_LEVEL {
             first = levels.len() - 1;
         }
     }
     (levels, first)
 }
 
-/// The moves in the order in which they are added, and how many of them the first picture needs.
+/// Returns the moves in the order in which they are added. The count says how many of them, at the
+/// front, are essential to the default level.
 fn ranking(network: &Network<'_>) -> (Vec<usize>, usize) {
     let moves = &network.moves;
     let is_ranked = |it: &Move<'_>| {
-        !it.is_reserve && (it.to.is_some() || network.is_map() || it.probability >= UNLIKELY_END)
+        !it.is_unseen && (it.to.is_some() || network.is_map() || it.probability >= UNLIKELY_END)
     };
     let mut ranking: Vec<_> = (0..moves.len()).filter(|&id| is_ranked(&moves[id])).collect();
     ranking.sort_by(|&a, &b| moves[b].flow.total_cmp(&moves[a].flow));
@@ -112,7 +117,8 @@ fn ranking(network: &Network<'_>) -> (Vec<usize>, usize) {
 }
 
 impl<'a> Selection<'a> {
-    /// The least picture that has `moves`, as far as its `size` allows. It starts with the first.
+    /// The smallest selection that contains `moves`. If they exceed `size`, the earlier ones are
+    /// kept.
     pub(super) fn around(network: &'a Network<'a>, moves: &[usize], size: usize) -> Self {
         let mut selection = Self::new(network);
         for &id in moves {
@@ -130,7 +136,7 @@ impl<'a> Selection<'a> {
         self.is_drawn[id]
     }
 
-    /// It has the start alone, and is not yet complete.
+    /// Makes a selection with only the start state. The invariants hold only after `complete`.
     fn new(network: &'a Network<'a>) -> Self {
         let mut selection = Self {
             network,
@@ -138,7 +144,7 @@ impl<'a> Selection<'a> {
             moves: Vec::new(),
             is_shown: vec![false; network.states.len()],
             is_drawn: vec![false; network.moves.len()],
-            entries: entries(network),
+            tree: spanning_tree(network),
             pending: Vec::new(),
             size: 0,
             flow: 0.0,
@@ -147,7 +153,8 @@ impl<'a> Selection<'a> {
         selection
     }
 
-    /// Adds moves from the `ranking` until it has this `size` or `flow`. What they need may go past that.
+    /// Adds moves from `ranking` until the selection reaches `size` or `flow`. The moves that the
+    /// invariants need may exceed that.
     fn grow(&mut self, ranking: impl Iterator<Item = usize>, size: usize, flow: f64) {
         self.complete(size + DETOUR);
         for id in ranking {
@@ -165,13 +172,14 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Draws a move, and the busiest way to it from the shown states, as far as the `limit` allows.
+    /// Draws a move, and the busiest path to it from the shown states, until the size reaches
+    /// `limit`.
     fn connect(&mut self, id: usize, limit: usize) {
         let moves = &self.network.moves;
         let mut way = vec![id];
         let mut state = moves[id].from;
         while !self.shows(state) {
-            let Some(entry) = self.entries[state] else { return };
+            let Some(entry) = self.tree[state] else { return };
             way.push(entry);
             state = moves[entry].from;
         }
@@ -184,20 +192,24 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Shows the states that drawn moves lead to, and gives each a way to an end.
+    /// Shows the targets of drawn moves if they fit, and gives each shown state a path to an end.
     fn complete(&mut self, limit: usize) {
         loop {
             while let Some(state) = self.pending.pop() {
                 let most = DETOUR.min(limit.saturating_sub(self.size));
-                self.detour(state, most).into_iter().flatten().for_each(|state| self.show(state));
+                self.likeliest_path(state, most)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|state| self.show(state));
             }
-            let Some(escape) = self.escape() else { return };
-            self.draw(escape);
+            let Some(exit) = self.busiest_exit() else { return };
+            self.draw(exit);
         }
     }
 
-    /// The states that are not shown on the likeliest way from `state`, if they cost at `most` this.
-    fn detour(&self, state: usize, most: usize) -> Option<Vec<usize>> {
+    /// The hidden states on the likeliest path from `state`, or `None` if they cost more than
+    /// `most`.
+    fn likeliest_path(&self, state: usize, most: usize) -> Option<Vec<usize>> {
         let (mut way, mut seen, mut cost) = (Vec::new(), HashSet::new(), 0);
         let mut next = Some(state);
         while let Some(state) = next.filter(|&state| !self.shows(state) && seen.insert(state)) {
@@ -212,8 +224,9 @@ impl<'a> Selection<'a> {
         Some(way)
     }
 
-    /// The busiest move out of the shown states from which no drawn moves lead to an end.
-    fn escape(&self) -> Option<usize> {
+    /// The most frequent move that leaves the trapped states: shown states with no drawn path to an
+    /// end.
+    fn busiest_exit(&self) -> Option<usize> {
         let Network { moves, leaving, .. } = self.network;
         let mut is_trapped = self.is_shown.clone();
         let mut sources = vec![Vec::new(); is_trapped.len()];
@@ -259,35 +272,37 @@ impl<'a> Selection<'a> {
 
     fn is_likely_end(&self, id: usize) -> bool {
         let it = &self.network.moves[id];
-        !self.network.is_map() && it.to.is_none() && !it.is_reserve && it.probability >= LIKELY_END
+        !self.network.is_map() && it.to.is_none() && !it.is_unseen && it.probability >= LIKELY_END
     }
 
-    /// The room that a move takes. An automaton's likely ends are lines in their states' boxes, and
-    /// its all but certain moves fold into chains.
+    /// The space that a move takes. An automaton's likely ends are free, as they are lines in their
+    /// states' boxes. Its nearly certain moves are free too, as they merge into chains.
     fn cost(&self, id: usize) -> usize {
         let is_certain = self.network.moves[id].probability > 1.0 - LIKELY_END;
         usize::from(self.network.is_map() || !(is_certain || self.is_likely_end(id)))
     }
 }
 
-/// Orders moves by flow, and then by probability. Positive floats are ordered as their bits are.
+/// A sort key for moves: flow, then probability. Positive floats sort in the same order as their
+/// bits.
 fn weight(it: &Move<'_>) -> (u64, u64) {
     (it.flow.to_bits(), it.probability.to_bits())
 }
 
-/// Prim's tree from the start: it reaches each state by the way whose quietest move is busiest.
-fn entries(network: &Network<'_>) -> Vec<Option<usize>> {
+/// Builds a maximum spanning tree from the start with Prim's algorithm, and returns the move into
+/// each state. The tree reaches a state by the path whose rarest move is the most frequent.
+fn spanning_tree(network: &Network<'_>) -> Vec<Option<usize>> {
     let offer = |&id: &usize| (weight(&network.moves[id]), Reverse(id));
-    let mut entries = vec![None; network.states.len()];
+    let mut tree = vec![None; network.states.len()];
     let mut queue: BinaryHeap<_> = network.leaving[START].iter().map(offer).collect();
-    let mut missing = entries.len() - 1;
+    let mut missing = tree.len() - 1;
     while let Some((_, Reverse(id))) = queue.pop().filter(|_| missing > 0) {
-        if let Some(to) = network.moves[id].to.filter(|&to| to != START && entries[to].is_none()) {
-            (entries[to], missing) = (Some(id), missing - 1);
+        if let Some(to) = network.moves[id].to.filter(|&to| to != START && tree[to].is_none()) {
+            (tree[to], missing) = (Some(id), missing - 1);
             queue.extend(network.leaving[to].iter().map(offer));
         }
     }
-    entries
+    tree
 }
 
 #[cfg(test)]
@@ -300,8 +315,8 @@ mod tests {
     use super::*;
     use crate::flow::chains::chains;
 
-    /// The states that drawn moves lead to from `state`. `None` stands for an end, or for the box
-    /// of the states that are not shown.
+    /// The states that drawn moves lead to from `state`. `None` means an end, or the box of the
+    /// states that are not shown.
     fn reached(selection: &Selection<'_>, state: usize) -> HashSet<Option<usize>> {
         let (mut reached, mut stack) = (HashSet::from([Some(state)]), vec![state]);
         while let Some(state) = stack.pop() {
@@ -340,7 +355,7 @@ mod tests {
         assert!(chains.len() <= 3 * LEVELS[LEVELS.len() - 1]);
     }
 
-    /// It gives the number of drawn moves that lead to states which are not shown.
+    /// Checks every level. Returns how many moves of the default level lead to hidden states.
     fn assert_levels_truthful(network: &Network<'_>) -> usize {
         let (levels, first) = levels(network);
         levels.iter().for_each(assert_truthful);
@@ -382,7 +397,7 @@ mod tests {
         }
     }
 
-    /// A busy loop lies behind a quiet way in, and one outcome is spread over many rare edges.
+    /// A frequent loop is reached by a rare edge, and one outcome is spread over many rare edges.
     #[test]
     fn the_first_picture_has_the_busiest_moves_and_each_common_event() {
         let mut lines = vec!["s gate enter 0.02".to_owned(), "s . . 0.02".into()];

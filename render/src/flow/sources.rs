@@ -1,4 +1,4 @@
-//! Makes a network of an automaton or of a trace set.
+//! Builds a network from an automaton or a trace set.
 
 use std::collections::HashMap;
 
@@ -10,12 +10,12 @@ use spoor_model::usage::{directly_follows, edge_usage};
 use super::network::{Kind, Move, Network, START, State};
 use crate::text;
 
-/// The columns that are kept of a name.
+/// The width, in columns, at which a name is truncated.
 const COLUMNS: usize = 120;
 
 impl<'a> Network<'a> {
-    /// Flows are counted in the `training` traces. Without any, they are those that the automaton
-    /// leads one to expect.
+    /// Builds an automaton's network. Flows are counted in the `training` traces. Without those,
+    /// they are the automaton's expected values.
     pub(crate) fn of_automaton(automaton: &'a Automaton, training: Option<&TraceSet>) -> Self {
         let training = training.filter(|set| !set.is_empty());
         let (names, ground) = (automaton.states(), automaton.ground());
@@ -35,7 +35,7 @@ impl<'a> Network<'a> {
                 On::Symbol { symbol, .. } => symbols.get(symbol).copied(),
                 _ => None,
             };
-            let is_reserve = match &usage {
+            let is_unseen = match &usage {
                 Some(usage) => usage.steps == 0,
                 None => ground.is_some() && (ground == to || ground == Some(from)),
             };
@@ -45,7 +45,7 @@ impl<'a> Network<'a> {
                 event,
                 probability: edge.probability,
                 flow,
-                is_reserve,
+                is_unseen,
                 usage,
                 wait: edge.wait.as_ref(),
                 edge: Some(index),
@@ -66,7 +66,7 @@ impl<'a> Network<'a> {
         Self { ground, ..network }
     }
 
-    /// The process map. A set without traces has none.
+    /// Builds the process map. Returns `None` for an empty set.
     pub(crate) fn of_traces(set: &TraceSet) -> Option<Self> {
         if set.is_empty() {
             return None;
@@ -88,7 +88,7 @@ impl<'a> Network<'a> {
                 event: it.to.map(event),
                 probability: steps / counts[from] as f64,
                 flow: steps / set.len() as f64,
-                is_reserve: false,
+                is_unseen: false,
                 usage: Some(it.usage),
                 wait: None,
                 edge: None,
@@ -112,7 +112,7 @@ fn label(symbol: &Symbol) -> String {
     text::symbol(symbol.propositions().iter().map(String::as_str), COLUMNS)
 }
 
-/// Whether it is a name that the learner gives, such as `q27`.
+/// Whether `name` looks like a name that the learner generates, such as `q27`.
 fn is_numbered(name: &str) -> bool {
     name.strip_prefix('q').is_some_and(|number| number.parse::<usize>().is_ok())
 }

@@ -1,4 +1,4 @@
-//! The table that opens for a state: all its edges, with their figures and their waits.
+//! The table that is shown for a selected state: its outgoing edges, with their counts and waits.
 
 use maud::{Markup, html};
 use spoor_model::spelling::{counted, rough_duration, rough_number};
@@ -8,11 +8,11 @@ use super::network::{Move, Network};
 use crate::chart::Waits;
 use crate::text::clip;
 
-/// The edges that one table lists.
+/// The most edges that one table lists.
 pub(super) const ROWS: usize = 30;
 
 impl Network<'_> {
-    /// A move has a chart of its waits if it `is_charted`.
+    /// Makes the table of `state`. A move gets a chart of its waits if `is_charted` accepts it.
     pub(super) fn table(&self, state: usize, is_charted: impl Fn(usize) -> bool) -> Markup {
         let ids = &self.leaving[state];
         let (listed, rest) = ids.split_at(ids.len().min(ROWS));
@@ -63,7 +63,7 @@ impl Network<'_> {
         }
     }
 
-    /// The event, and a way to open the state that it leads to.
+    /// A move's event, and a button that selects its target state.
     fn next(&self, it: &Move<'_>) -> Markup {
         let event = clip(self.event(it), 2 * COLUMNS);
         html! {
@@ -75,7 +75,7 @@ impl Network<'_> {
         }
     }
 
-    /// The median that the graph has, and under it that of the data, if the two are not the same.
+    /// The median wait that the graph shows, with the observed median below it if the two differ.
     fn medians(&self, it: &Move<'_>) -> Markup {
         let own = self.median(it).map(rough_duration);
         let real = it.usage.as_ref().and_then(|usage| usage.median()).map(rough_duration);

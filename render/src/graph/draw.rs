@@ -1,10 +1,10 @@
-//! Draws a graph as SVG: from left to right if it then fits, and else from the top down.
+//! Draws a graph as SVG: from left to right if that fits, or else from top to bottom.
 
 use std::fmt::Write;
 
 use maud::{Markup, html};
 
-use super::layout::{Frame, LEAD, LOOP, Layout, Pair};
+use super::layout::{LEAD, LOOP, Layout, Rect, Vec2};
 use super::{Edge, Graph, Line, Node};
 use crate::drawing::Drawing;
 use crate::text::{COLUMN, pixels, round};
@@ -15,16 +15,16 @@ const ARROW: f64 = 8.0;
 /// Pixels between a node's sides and its text.
 const PADDING: f64 = 12.0;
 
-/// The opacity of the strongest tint, under which text must still stand out.
+/// The opacity of the strongest tint. Text on it must still be readable.
 const SHADE: f64 = 0.3;
 
 /// A wide graph shrinks to this share of its size before it scrolls.
 const SMALLEST: f64 = 0.75;
 
-/// With more nodes, a graph is not tried from left to right.
+/// A graph with more nodes is always laid out from top to bottom.
 const SIDEWAYS_NODES: usize = 20;
 
-/// A line may pass this many pixels from a point of its route, to be straighter.
+/// A line may miss a point of its route by this many pixels, to be straighter.
 const SLACK: f64 = 2.5;
 
 struct Canvas {
@@ -32,7 +32,7 @@ struct Canvas {
     is_sideways: bool,
 }
 
-/// A graph in a page, under its `title` and its note.
+/// Puts a graph into a `<figure>`, with `title` and the drawing's note as the caption.
 pub(crate) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
     html! {
         figure {
@@ -43,13 +43,13 @@ pub(crate) fn figure(title: Option<&str>, drawing: &Drawing) -> Markup {
 }
 
 impl Graph {
-    /// `room` is the width in pixels that it can count on.
+    /// Lays out and draws the graph. `room` is the available width in pixels.
     pub(crate) fn draw(mut self, description: String, note: String, room: f64) -> Drawing {
         let canvas = self.fit(room);
         let (width, height) = canvas.extent(canvas.layout.size);
         let start = canvas.layout.nodes[0];
-        let tip = Pair { along: start.centre.along - start.size.along / 2.0, ..start.centre };
-        let tail = Pair { along: tip.along - LEAD + 4.0, ..tip };
+        let tip = Vec2 { along: start.centre.along - start.size.along / 2.0, ..start.centre };
+        let tail = Vec2 { along: tip.along - LEAD + 4.0, ..tip };
         let content = html! {
             @if self.has_start_arrow { g.edge { (canvas.arrow(canvas.curve(&[tail, tail, tip, tip]), 1.5)) } }
             @for (index, edge) in self.edges.iter().enumerate() { (canvas.edge(index, edge)) }
@@ -58,7 +58,8 @@ impl Graph {
         Drawing { class: "graph", width, height, description, note, content }
     }
 
-    /// From the top down, the figures of each label go under its name.
+    /// Chooses the direction of the layout. From top to bottom, each edge label's figures are moved
+    /// below its name.
     fn fit(&mut self, room: f64) -> Canvas {
         let sideways = (self.nodes.len() <= SIDEWAYS_NODES).then(|| Canvas::new(self, true));
         if let Some(canvas) = sideways.filter(|it| it.extent(it.layout.size).0 <= room) {
@@ -75,11 +76,11 @@ impl Graph {
     }
 }
 
-/// A line that stops short of its tip, and the direction in which it gets there.
+/// An edge's SVG path, which ends at the base of the arrowhead, with the arrow's tip and direction.
 struct Stroke {
     path: String,
-    tip: Pair,
-    heading: Pair,
+    tip: Vec2,
+    heading: Vec2,
 }
 
 impl Canvas {
@@ -91,9 +92,9 @@ impl Canvas {
             let (width, height) =
                 (widths.fold(0.0, f64::max) + pad_x, LINE * lines.len() as f64 + pad_y);
             if is_sideways {
-                Pair { along: width, across: height }
+                Vec2 { along: width, across: height }
             } else {
-                Pair { along: height, across: width }
+                Vec2 { along: height, across: width }
             }
         };
         let nodes = graph
@@ -107,25 +108,26 @@ impl Canvas {
         Self { layout: Layout::new(graph, nodes, &labels), is_sideways }
     }
 
-    fn extent(&self, Pair { along, across }: Pair) -> (f64, f64) {
+    fn extent(&self, Vec2 { along, across }: Vec2) -> (f64, f64) {
         if self.is_sideways { (round(along), round(across)) } else { (round(across), round(along)) }
     }
 
-    /// Loops are above their nodes, or to the right.
-    fn at(&self, point: Pair) -> (f64, f64) {
+    /// Converts a point to x and y. Self-loops end up above their nodes in a sideways layout, and
+    /// otherwise to the right.
+    fn at(&self, point: Vec2) -> (f64, f64) {
         self.extent(if self.is_sideways {
-            Pair { across: self.layout.size.across - point.across, ..point }
+            Vec2 { across: self.layout.size.across - point.across, ..point }
         } else {
             point
         })
     }
 
-    fn spell(&self, along: f64, across: f64) -> String {
-        let (x, y) = self.at(Pair { along, across });
+    fn coordinates(&self, along: f64, across: f64) -> String {
+        let (x, y) = self.at(Vec2 { along, across });
         format!("{x} {y}")
     }
 
-    fn node(&self, node: &Node, frame: Frame) -> Markup {
+    fn node(&self, node: &Node, frame: Rect) -> Markup {
         let (width, height) = self.extent(frame.size);
         let radius = if node.class == "terminal" { round(width.min(height) / 2.0) } else { 8.0 };
         html! {
@@ -144,7 +146,7 @@ impl Canvas {
     fn edge(&self, index: usize, edge: &Edge) -> Markup {
         let (route, label) = (&self.layout.routes[index], self.layout.labels[index]);
         let stroke = if route.is_empty() {
-            self.curl(self.layout.nodes[edge.from])
+            self.self_loop(self.layout.nodes[edge.from])
         } else {
             self.curve(route)
         };
@@ -159,42 +161,43 @@ impl Canvas {
         }
     }
 
-    fn curve(&self, route: &[Pair]) -> Stroke {
+    fn curve(&self, route: &[Vec2]) -> Stroke {
         let (tip, sign) =
             (route[route.len() - 1], (route[route.len() - 1].along - route[0].along).signum());
         let short = |along: f64| sign * (sign * along).min(sign * tip.along - ARROW);
-        let mut path = format!("M{}", self.spell(route[0].along, route[0].across));
-        for pair in bends(route).windows(2) {
+        let mut path = format!("M{}", self.coordinates(route[0].along, route[0].across));
+        for pair in simplify(route).windows(2) {
             let (from, to) = (short(pair[0].along), short(pair[1].along));
-            let (middle, end) = (from.midpoint(to), self.spell(to, pair[1].across));
+            let (middle, end) = (from.midpoint(to), self.coordinates(to, pair[1].across));
             _ = match (pair[0].across - pair[1].across).abs() < 0.1 {
                 true => write!(path, "L{end}"),
                 false => write!(
                     path,
                     "C{} {} {end}",
-                    self.spell(middle, pair[0].across),
-                    self.spell(middle, pair[1].across)
+                    self.coordinates(middle, pair[0].across),
+                    self.coordinates(middle, pair[1].across)
                 ),
             };
         }
-        Stroke { path, tip, heading: Pair { along: sign, across: 0.0 } }
+        Stroke { path, tip, heading: Vec2 { along: sign, across: 0.0 } }
     }
 
-    fn curl(&self, Frame { centre, size }: Frame) -> Stroke {
+    fn self_loop(&self, Rect { centre, size }: Rect) -> Stroke {
         let side = centre.across + size.across / 2.0;
         let (out, back, far) = (centre.along - 7.0, centre.along + 7.0, side + LOOP + 2.0);
         let corners = [(out, side), (out - 2.0, far), (back, far), (back, side + ARROW)];
-        let [from, first, second, to] = corners.map(|(along, across)| self.spell(along, across));
+        let [from, first, second, to] =
+            corners.map(|(along, across)| self.coordinates(along, across));
         Stroke {
             path: format!("M{from}C{first} {second} {to}"),
-            tip: Pair { along: back, across: side },
-            heading: Pair { along: 0.0, across: -1.0 },
+            tip: Vec2 { along: back, across: side },
+            heading: Vec2 { along: 0.0, across: -1.0 },
         }
     }
 
     fn arrow(&self, Stroke { path, tip, heading }: Stroke, width: f64) -> Markup {
         let corner = |back: f64, aside: f64| {
-            self.spell(
+            self.coordinates(
                 tip.along - back * heading.along + aside * heading.across,
                 tip.across - back * heading.across + aside * heading.along,
             )
@@ -206,13 +209,13 @@ impl Canvas {
         }
     }
 
-    fn outline(&self, frame: Frame, inset: f64, radius: f64) -> Markup {
+    fn outline(&self, frame: Rect, inset: f64, radius: f64) -> Markup {
         let ((x, y), (width, height)) = (self.at(frame.centre), self.extent(frame.size));
         let (width, height) = (round(width - 2.0 * inset), round(height - 2.0 * inset));
         html! { rect x=(round(x - width / 2.0)) y=(round(y - height / 2.0)) width=(width) height=(height) rx=(radius) {} }
     }
 
-    fn text(&self, lines: &[Line], frame: Frame, is_list: bool) -> Markup {
+    fn text(&self, lines: &[Line], frame: Rect, is_list: bool) -> Markup {
         let (x, y) = self.at(frame.centre);
         let reach = self.extent(frame.size).0 / 2.0 - PADDING;
         let first = y - LINE * (lines.len() as f64 - 1.0) / 2.0 + 4.0;
@@ -232,9 +235,9 @@ impl Canvas {
     }
 }
 
-/// The points of a route without those in the middle of a stretch that is all but straight.
-fn bends(route: &[Pair]) -> Vec<Pair> {
-    let mut bends: Vec<Pair> = Vec::new();
+/// Simplifies a route by dropping the inner points of nearly straight stretches.
+fn simplify(route: &[Vec2]) -> Vec<Vec2> {
+    let mut bends: Vec<Vec2> = Vec::new();
     for &point in route {
         if let [.., first, middle] = bends[..]
             && [middle, point].iter().all(|it| (it.across - first.across).abs() <= SLACK)

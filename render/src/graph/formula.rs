@@ -1,4 +1,4 @@
-//! A formula's own automaton.
+//! Draws the automaton of a formula.
 
 use maud::{Markup, html};
 use spoor_engine::Tally;
@@ -15,15 +15,16 @@ use crate::text::clip;
 const MOST_STATES: usize = 20;
 const MOST_EDGES: usize = 48;
 
-/// With more states, the one for a final failure is left out: most others have an edge to it.
+/// With more states than this, the final failure state is left out, as most states have an edge to
+/// it.
 const WITH_FAILURE: usize = 4;
 
 const GUARD_COLUMNS: usize = 44;
 const GUARD_LINES: usize = 4;
 const TIP_WIDTH: usize = 400;
 
-/// Nothing for a formula that has no automaton, or none that is quick to find. `tallies` has the
-/// trace sets that it is about.
+/// Draws a formula's automaton as a figure. Returns `None` if it has no automaton, or none that can
+/// be built quickly. `tallies` has the trace sets that the formula is about.
 pub(crate) fn formula_automaton(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Markup> {
     Some(match draw(formula, tallies, room)? {
         Ok(drawing) => figure(Some("Its automaton"), &drawing),
@@ -31,7 +32,7 @@ pub(crate) fn formula_automaton(formula: &Formula, tallies: &[Tally], room: f64)
     })
 }
 
-/// The same without a page around it. Nothing for an automaton that is too large, either.
+/// Like [`formula_automaton`], but returns the bare drawing, and `None` for one that is too large.
 pub(crate) fn formula_drawing(formula: &Formula, tallies: &[Tally], room: f64) -> Option<Drawing> {
     draw(formula, tallies, room)?.ok()
 }
@@ -97,7 +98,7 @@ fn node(automaton: &FormulaAutomaton, state: usize) -> Node {
     Node { lines: vec![Line::name(name)], tip: tip.into(), class, can_end, ..Node::default() }
 }
 
-/// A long disjunction gets a line for each part.
+/// The label of an edge's guard. A long disjunction or conjunction gets a line for each operand.
 fn guard(guard: &Formula) -> Vec<Line> {
     let whole = guard.brief(guard.root(), TIP_WIDTH);
     if *guard == Formula::constant(true) {

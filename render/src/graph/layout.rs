@@ -1,43 +1,44 @@
-//! Places a graph in layers. Nodes take the even layers, and each edge's label has a slot in an odd
-//! one, so no edge runs through a node or through another's label.
+//! Lays a graph out in layers. Nodes are in the even layers, and each edge's label has a slot in an
+//! odd layer, so no edge runs through a node or through another edge's label.
 
 use super::Graph;
 use super::layers::Layers;
 use super::ranks::ranks;
 
-/// How far a loop stands out from its node.
+/// How far a self-loop extends from its node.
 pub(super) const LOOP: f64 = 24.0;
 
-/// Room before the start, for its arrow.
+/// The space before the start node, for its arrow.
 pub(super) const LEAD: f64 = 24.0;
 
-/// Pixels between edges where they meet a node, and from them to its corners.
+/// The minimum pixels between edges where they meet a node, and from an edge to the node's corner.
 const PORT: f64 = 13.0;
 const MARGIN: f64 = 4.0;
 
-/// A point or a size, along the flow of the graph and across it.
+/// A point or a size. `along` is in the direction from layer to layer, and `across` is within a
+/// layer.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pair {
+pub(super) struct Vec2 {
     pub(super) along: f64,
     pub(super) across: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
-    pub(super) centre: Pair,
-    pub(super) size: Pair,
+pub(super) struct Rect {
+    pub(super) centre: Vec2,
+    pub(super) size: Vec2,
 }
 
 pub(super) struct Layout {
-    pub(super) size: Pair,
-    pub(super) nodes: Vec<Frame>,
-    /// By edge.
-    pub(super) labels: Vec<Frame>,
-    /// By edge, the points that it passes in the direction of the flow or against it. A loop has none.
-    pub(super) routes: Vec<Vec<Pair>>,
+    pub(super) size: Vec2,
+    pub(super) nodes: Vec<Rect>,
+    /// The label of each edge.
+    pub(super) labels: Vec<Rect>,
+    /// The points that each edge passes, from its source to its target. A self-loop has none.
+    pub(super) routes: Vec<Vec<Vec2>>,
 }
 
-/// Where a layer is along the flow.
+/// A layer's position and thickness in the `along` direction.
 #[derive(Clone, Copy, Default)]
 struct Band {
     centre: f64,
@@ -46,7 +47,7 @@ struct Band {
 
 impl Layout {
     /// `nodes` and `labels` are the sizes of the graph's nodes and of its edges' labels.
-    pub(super) fn new(graph: &Graph, mut nodes: Vec<Pair>, labels: &[Pair]) -> Self {
+    pub(super) fn new(graph: &Graph, mut nodes: Vec<Vec2>, labels: &[Vec2]) -> Self {
         let ranks = ranks(graph);
         let mut layers = Layers::default();
         let mut depths = Vec::new();
@@ -81,7 +82,7 @@ impl Layout {
             let (from, to) = (2 * ranks[edge.from], 2 * ranks[edge.to]);
             let mut chain = vec![edge.from];
             for step in 1..from.abs_diff(to) {
-                let size = if step == 1 { *label } else { Pair::default() };
+                let size = if step == 1 { *label } else { Vec2::default() };
                 chain.push(layers.add(
                     if from < to { from + step } else { from - step },
                     [size.across / 2.0; 2],
@@ -89,37 +90,41 @@ impl Layout {
                 depths.push(size.along);
             }
             chain.extend((from != to).then_some(edge.to));
-            chain.windows(2).for_each(|pair| layers.tie(pair[0], pair[1], 0.15 + edge.traffic));
+            chain.windows(2).for_each(|pair| layers.link(pair[0], pair[1], 0.15 + edge.traffic));
             chains.push(chain);
         }
-        layers.untangle();
-        layers.space();
+        layers.reduce_crossings();
+        layers.assign_coordinates();
 
         let first = layers
             .slots
             .iter()
-            .map(|slot| slot.centre - slot.reach[0])
+            .map(|slot| slot.centre - slot.extent[0])
             .fold(f64::INFINITY, f64::min);
         layers.slots.iter_mut().for_each(|slot| slot.centre += MARGIN - first);
         let bands = bands(&layers, &depths);
-        let centre = |slot: usize| Pair {
+        let centre = |slot: usize| Vec2 {
             along: bands[layers.slots[slot].layer].centre,
             across: layers.slots[slot].centre,
         };
         let nodes: Vec<_> = nodes
             .into_iter()
             .enumerate()
-            .map(|(id, size)| Frame { centre: centre(id), size })
+            .map(|(id, size)| Rect { centre: centre(id), size })
             .collect();
-        let label = |(chain, &size): (&Vec<usize>, &Pair)| {
-            let Frame { centre: node, size: Pair { across, .. } } = nodes[chain[0]];
+        let label = |(chain, &size): (&Vec<usize>, &Vec2)| {
+            let Rect { centre: node, size: Vec2 { across, .. } } = nodes[chain[0]];
             let beside =
-                Pair { across: node.across + across / 2.0 + LOOP + size.across / 2.0, ..node };
-            Frame { centre: chain.get(1).map_or(beside, |&slot| centre(slot)), size }
+                Vec2 { across: node.across + across / 2.0 + LOOP + size.across / 2.0, ..node };
+            Rect { centre: chain.get(1).map_or(beside, |&slot| centre(slot)), size }
         };
-        let size = Pair {
+        let size = Vec2 {
             along: bands.last().map_or(0.0, |band| band.centre + band.depth / 2.0) + MARGIN,
-            across: layers.slots.iter().map(|slot| slot.centre + slot.reach[1]).fold(0.0, f64::max)
+            across: layers
+                .slots
+                .iter()
+                .map(|slot| slot.centre + slot.extent[1])
+                .fold(0.0, f64::max)
                 + MARGIN,
         };
         let routes = chains.iter().map(|chain| route(chain, &layers, &bands, &nodes)).collect();
@@ -127,14 +132,14 @@ impl Layout {
     }
 }
 
-/// Layers lie further apart where edges have far to go sideways.
+/// Positions the layers. They are further apart where edges have to go far sideways.
 fn bands(layers: &Layers, depths: &[f64]) -> Vec<Band> {
     let mut edge = LEAD;
     let band = |row: &Vec<usize>| {
         let depth = row.iter().map(|&slot| depths[slot]).fold(0.0, f64::max);
         let slots = row.iter().map(|&slot| &layers.slots[slot]);
         let sways = slots.flat_map(|slot| {
-            slot.ties[1].iter().map(|&(to, _)| (layers.slots[to].centre - slot.centre).abs())
+            slot.links[1].iter().map(|&(to, _)| (layers.slots[to].centre - slot.centre).abs())
         });
         let centre = edge + depth / 2.0;
         edge += depth + (16.0 + 2.0 * sways.fold(0.0, f64::max).sqrt()).min(64.0);
@@ -144,7 +149,7 @@ fn bands(layers: &Layers, depths: &[f64]) -> Vec<Band> {
 }
 
 /// Two points for each slot of the chain: where the edge enters its layer, and where it leaves.
-fn route(chain: &[usize], layers: &Layers, bands: &[Band], nodes: &[Frame]) -> Vec<Pair> {
+fn route(chain: &[usize], layers: &Layers, bands: &[Band], nodes: &[Rect]) -> Vec<Vec2> {
     let &[from, label, .., to] = chain else { return Vec::new() };
     let sign = if layers.slots[from].layer < layers.slots[to].layer { 1.0 } else { -1.0 };
     let mut points = Vec::new();
@@ -157,19 +162,20 @@ fn route(chain: &[usize], layers: &Layers, bands: &[Band], nodes: &[Frame]) -> V
             }
             _ => (layers.slots[slot].centre, -depth, depth),
         };
-        points.extend([enters, leaves].map(|at| Pair { along: centre + sign * at / 2.0, across }));
+        points.extend([enters, leaves].map(|at| Vec2 { along: centre + sign * at / 2.0, across }));
     }
     points
 }
 
-/// Where the edge through `neighbour` meets a node. Edges keep their order, so they do not cross there.
-fn port(layers: &Layers, node: usize, neighbour: usize, nodes: &[Frame]) -> f64 {
+/// The `across` coordinate where the edge through `neighbour` meets a node. Edges keep their order,
+/// so they do not cross there.
+fn port(layers: &Layers, node: usize, neighbour: usize, nodes: &[Rect]) -> f64 {
     let (slot, there) = (&layers.slots[node], &layers.slots[neighbour]);
-    let ties = &slot.ties[usize::from(slot.layer < there.layer)];
+    let links = &slot.links[usize::from(slot.layer < there.layer)];
     let before =
-        ties.iter().filter(|&&(other, _)| layers.slots[other].centre < there.centre).count();
-    let spread = nodes[node].size.across / (ties.len() + 1) as f64;
-    slot.centre + spread * (before as f64 - (ties.len() - 1) as f64 / 2.0)
+        links.iter().filter(|&&(other, _)| layers.slots[other].centre < there.centre).count();
+    let spread = nodes[node].size.across / (links.len() + 1) as f64;
+    slot.centre + spread * (before as f64 - (links.len() - 1) as f64 / 2.0)
 }
 
 #[cfg(test)]
@@ -194,7 +200,7 @@ mod tests {
         }
     }
 
-    fn overlap(a: Frame, b: Frame) -> bool {
+    fn overlap(a: Rect, b: Rect) -> bool {
         2.0 * (a.centre.along - b.centre.along).abs() < a.size.along + b.size.along - 1e-6
             && 2.0 * (a.centre.across - b.centre.across).abs()
                 < a.size.across + b.size.across - 1e-6
@@ -206,13 +212,13 @@ mod tests {
         for _ in 0..60 {
             let graph = random_graph(&mut rng);
             let mut size =
-                |_| Pair { along: 10.0 + 60.0 * rng.unit(), across: 10.0 + 150.0 * rng.unit() };
+                |_| Vec2 { along: 10.0 + 60.0 * rng.unit(), across: 10.0 + 150.0 * rng.unit() };
             let nodes = (0..graph.nodes.len()).map(&mut size).collect();
             let labels: Vec<_> = (0..graph.edges.len()).map(&mut size).collect();
             let layout = Layout::new(&graph, nodes, &labels);
             let frames = [layout.labels.as_slice(), &layout.nodes].concat();
             for (index, &frame) in frames.iter().enumerate() {
-                let Frame { centre, size } = frame;
+                let Rect { centre, size } = frame;
                 assert!(
                     (size.along / 2.0..=layout.size.along - size.along / 2.0)
                         .contains(&centre.along)
@@ -230,7 +236,7 @@ mod tests {
                     );
                     assert!(!overlap(
                         frame,
-                        Frame { centre: Pair { along, across }, size: Pair::default() }
+                        Rect { centre: Vec2 { along, across }, size: Vec2::default() }
                     ));
                 }
             }

@@ -9,13 +9,14 @@ mod ranks;
 pub(crate) use draw::figure;
 pub(crate) use formula::{formula_automaton, formula_drawing};
 
-/// Node 0 is the start. Its makers keep it small, as the layout's time grows with nodes times edges.
+/// A graph whose node 0 is the start. Callers keep it small, as the layout's time grows with nodes
+/// times edges.
 #[derive(Default)]
 pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
-    /// At most one from a node to another.
+    /// There is at most one edge from a node to another.
     pub(crate) edges: Vec<Edge>,
-    /// A start that is called "start" needs none.
+    /// Whether an arrow points at the start node. A node that is labelled "start" needs no arrow.
     pub(crate) has_start_arrow: bool,
 }
 
@@ -26,11 +27,11 @@ pub(crate) struct Node {
     pub(crate) class: &'static str,
     /// Whether a trace can end here, which a double border shows.
     pub(crate) can_end: bool,
-    /// Whether it has the last rank to itself.
+    /// Whether the node is alone in the last rank.
     pub(crate) is_last: bool,
-    /// Whether its lines are rows, with names on the left and figures on the right.
+    /// Whether the node's lines are rows, with names on the left and figures on the right.
     pub(crate) is_list: bool,
-    /// From 0 to 1: how strongly it is tinted.
+    /// The strength of the node's tint, from 0 to 1.
     pub(crate) shade: f64,
     pub(crate) target: Option<Target>,
 }
@@ -42,9 +43,9 @@ pub(crate) struct Edge {
     pub(crate) lines: Vec<Line>,
     pub(crate) tip: String,
     pub(crate) class: &'static str,
-    /// From 0 to 1: how thick it is.
+    /// The edge's thickness, from 0 to 1.
     pub(crate) weight: f64,
-    /// How much it matters that it is straight and uncrossed.
+    /// The edge's weight in the layout. A heavier edge is kept straighter and is crossed less.
     pub(crate) traffic: f64,
     pub(crate) target: Option<Target>,
 }
@@ -55,11 +56,11 @@ pub(crate) struct Line {
     pub(crate) name: String,
     pub(crate) figures: String,
     pub(crate) is_marked: bool,
-    /// It counts in a list, where each row has its own.
+    /// What a click on this line opens. It is used only if the node `is_list`.
     pub(crate) target: Option<Target>,
 }
 
-/// What a click opens: a state's table, and one edge in that.
+/// What a click opens: a state's table, optionally with one edge highlighted.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
     pub(crate) state: usize,

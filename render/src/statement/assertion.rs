@@ -8,7 +8,7 @@ use spoor_model::Binary;
 use spoor_model::explain::{english, explain};
 
 use super::View;
-use super::list::Prominence;
+use super::list::Disclosure;
 use super::trace::legend;
 use crate::timeline::Timeline;
 
@@ -17,12 +17,12 @@ impl View<'_> {
         match assertion {
             Assertion::Traces(check) => match check.rules.as_slice() {
                 [only] if only.failing > 0 || self.is_panel() => html! {
-                    @if only.wanted { p.words { (english(&only.rule.formula)) } }
-                    (self.checked(only, Prominence::Open))
+                    @if only.wanted { p { (english(&only.rule.formula)) } }
+                    (self.check_examples(only, Disclosure::Open))
                 },
                 [_] if check.traces.set.is_empty() => html! {},
                 [only] => {
-                    html! { details.more { summary { "An example" } (self.checked(only, Prominence::Open)) } }
+                    html! { details.more { summary { "An example" } (self.check_examples(only, Disclosure::Open)) } }
                 }
                 _ => self.checked_rules(check),
             },
@@ -33,7 +33,8 @@ impl View<'_> {
         }
     }
 
-    /// In a panel, the traces that fail the first `share` of a number that is shown or declared.
+    /// For a statement that computes a `share`, shows the traces that fail the formula of its first
+    /// `share` call. Only a panel shows these.
     pub(super) fn shown_share(&self, id: StatementId) -> Markup {
         if !self.is_panel() {
             return html! {};
@@ -49,7 +50,7 @@ impl View<'_> {
             operands.into_iter().filter_map(|operand| self.run.expression(id, operand)).collect();
         match values.as_slice() {
             [Value::Traces(traces), Value::Formula(rule)] => {
-                self.on(rule, traces, Prominence::Open)
+                self.rule_on_traces(rule, traces, Disclosure::Open)
             }
             _ => html! {},
         }

@@ -1,4 +1,4 @@
-//! Errors and warnings, beside the statements that they are about.
+//! Renders errors and warnings beside the statements that they are about.
 
 use std::path::Path;
 
@@ -12,19 +12,20 @@ use crate::prose::prose;
 use crate::text::file_name;
 
 impl View<'_> {
-    /// Those that start in a statement, or after it and before the next.
+    /// The diagnostics that start in a statement, or between it and the next statement.
     pub(crate) fn diagnostics(&self, id: StatementId) -> &[Diagnostic] {
-        &self.run.diagnostics[self.before(id.index)..self.before(id.index + 1)]
+        &self.run.diagnostics
+            [self.diagnostics_before(id.index)..self.diagnostics_before(id.index + 1)]
     }
 
-    /// Those before the first statement, and those in imported files.
+    /// Renders the diagnostics before the first statement, and those in imported files.
     pub(crate) fn stray_diagnostics(&self) -> Markup {
-        let (all, end) = (&self.run.diagnostics, self.before(self.run.outcomes.len()));
-        html! { @for diagnostic in all[..self.before(0)].iter().chain(&all[end..]) { (self.diagnostic(diagnostic)) } }
+        let (all, end) = (&self.run.diagnostics, self.diagnostics_before(self.run.outcomes.len()));
+        html! { @for diagnostic in all[..self.diagnostics_before(0)].iter().chain(&all[end..]) { (self.diagnostic(diagnostic)) } }
     }
 
-    /// How many of the run's diagnostics, which are in order, come before a statement.
-    fn before(&self, index: usize) -> usize {
+    /// The number of diagnostics before the statement at `index`. The run's diagnostics are sorted.
+    fn diagnostics_before(&self, index: usize) -> usize {
         let statement = self.run.program.root().file.statements.get(index);
         let start = statement.map_or(usize::MAX, |statement| statement.span.start);
         self.run.diagnostics.partition_point(|it| (it.file, it.span.start) < (FileId::ROOT, start))
@@ -36,23 +37,23 @@ impl View<'_> {
             div class={ "diagnostic " (status.class()) } {
                 p {
                     b { (status.class()) ": " } (prose(&visible(&diagnostic.message)))
-                    " " (self.place(&Location::Spec(diagnostic.file, diagnostic.span)))
+                    " " (self.location_label(&Location::Spec(diagnostic.file, diagnostic.span)))
                 }
                 @for related in &diagnostic.related {
-                    p { (prose(&visible(&related.message))) " " (self.place(&related.location)) }
+                    p { (prose(&visible(&related.message))) " " (self.location_label(&related.location)) }
                 }
                 @if let Some(hint) = &diagnostic.hint { p { "hint: " (prose(&visible(hint))) } }
             }
         }
     }
 
-    fn place(&self, location: &Location) -> Markup {
-        place(&self.run.program, location, self.linker.and_then(|linker| linker(location)))
+    fn location_label(&self, location: &Location) -> Markup {
+        location_label(&self.run.program, location, self.linker.and_then(|linker| linker(location)))
     }
 }
 
-/// `log.csv:12`. Folders are left out, as a report is passed around.
-pub(super) fn place(program: &Program, location: &Location, link: Option<Link>) -> Markup {
+/// Renders a location as `log.csv:12`. Folders are left out, as reports get shared.
+pub(super) fn location_label(program: &Program, location: &Location, link: Option<Link>) -> Markup {
     let (path, line): (&Path, _) = match location {
         Location::Data(path, line) => (path, line.map(|line| line as usize)),
         Location::Spec(file, span) => {

@@ -1,4 +1,4 @@
-//! The names of a page's traces, so that a filter can answer for a trace that its list lacks.
+//! The names of all the traces of a page, so that a filter can say why a trace is not in its list.
 
 use std::collections::HashMap;
 
@@ -12,20 +12,20 @@ use crate::text::clip;
 
 const MOST_NAMES: usize = 500_000;
 
-/// Columns of a name that a filter looks through.
+/// The width, in columns, at which a name is truncated for the filter.
 pub(super) const SEARCHED_COLUMNS: usize = 1_000;
 
-/// Numbers the names in the order in which they come.
+/// Gives each trace name an ID, in order of first use.
 #[derive(Default)]
 pub(super) struct Directory {
     ids: HashMap<String, usize>,
-    /// Whether the page has a list. Otherwise it needs no names.
+    /// Whether the page has a list of traces. If not, the directory is left out.
     pub(super) is_used: bool,
 }
 
 impl Directory {
-    /// The rising numbers of the traces of `set` that are `wanted`, each as its distance from the
-    /// one before, which compresses well. Traces for which there is no room are left out.
+    /// Returns the sorted IDs of the `wanted` traces of `set`. Each is stored as its difference
+    /// from the previous ID, which compresses well. Traces beyond [`MOST_NAMES`] are left out.
     pub(super) fn gaps(&mut self, set: &TraceSet, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let traces = set.iter().take(MOST_NAMES).filter(|trace| wanted(trace.index()));
         let mut ids: Vec<_> = traces.filter_map(|trace| self.id(trace)).collect();
@@ -48,7 +48,8 @@ pub(super) fn searched_title(trace: Trace<'_>) -> String {
 }
 
 impl View<'_> {
-    /// The names that the lists refer to, and those of all the sets that the spec declares.
+    /// Packs the names that the lists refer to, and the trace names of every set that the spec
+    /// declares.
     pub(crate) fn directory(&self) -> Markup {
         let mut directory = self.directory.take();
         if !directory.is_used {

@@ -12,18 +12,18 @@ use spoor_model::explain::explain;
 use spoor_model::{TraceSet, Unary};
 
 use super::View;
-use super::list::{Absent, Prominence, SHORTEST_FIRST, TraceList};
+use super::list::{Absent, Disclosure, SHORTEST_FIRST, TraceList};
 use super::trace::legend;
-use crate::timeline::{Miss, Timeline, has_deadline};
+use crate::timeline::{MissedDeadline, Timeline, has_deadline};
 
 impl View<'_> {
-    /// The traces that break a rule, or else one that keeps it.
-    pub(super) fn checked(&self, check: &RuleCheck, prominence: Prominence) -> Markup {
+    /// Shows the traces that fail a check, or one passing trace if none fails.
+    pub(super) fn check_examples(&self, check: &RuleCheck, disclosure: Disclosure) -> Markup {
         if check.failing > 1 && !self.is_panel() {
-            return self.failing(check, prominence);
+            return self.failing(check, disclosure);
         }
         let notes: Vec<_> = match check.failing {
-            0 => typical(&check.rule, &check.set, check.wanted).into_iter().collect(),
+            0 => shortest_example(&check.rule, &check.set, check.wanted).into_iter().collect(),
             _ => {
                 check.examples().iter().map(|example| counterexample(&check.set, example)).collect()
             }
@@ -35,7 +35,7 @@ impl View<'_> {
         }
     }
 
-    fn failing(&self, check: &RuleCheck, prominence: Prominence) -> Markup {
+    fn failing(&self, check: &RuleCheck, disclosure: Disclosure) -> Markup {
         let (set, failing) = (&check.set, ranked(check));
         let misses: Vec<_> = failing.iter().filter_map(|&(_, miss)| miss).collect();
         let notes = |range: Range<usize>| {
@@ -50,15 +50,15 @@ impl View<'_> {
         };
         html! {
             @if !misses.is_empty() { p.note { (overview(&misses, failing.len())) } }
-            (self.list(&list, prominence))
+            (self.list(&list, disclosure))
         }
     }
 }
 
-/// The failing traces with the deadlines that they missed. Those that came late are first, from the
-/// latest, and then those in which the step never came. Otherwise the shortest are first, but a
-/// trace that repeats the steps of an earlier one comes after all that do not.
-fn ranked(check: &RuleCheck) -> Vec<(usize, Option<Miss>)> {
+/// Sorts the failing traces, and pairs each with the deadline that it missed. Late traces come
+/// first, the latest at the top, and then those in which the step never came. Within that order,
+/// the shortest come first, but traces that repeat an earlier trace's events come last.
+fn ranked(check: &RuleCheck) -> Vec<(usize, Option<MissedDeadline>)> {
     let (set, formula) = (&check.set, &check.rule.formula);
     let mut failing = check.failing_traces();
     failing.sort_by_key(|&index| set.trace(index).len());
@@ -73,8 +73,8 @@ fn ranked(check: &RuleCheck) -> Vec<(usize, Option<Miss>)> {
     ranked
 }
 
-/// Sums up the `misses`, which are in the order of [`ranked`], among this many failing traces.
-fn overview(misses: &[Miss], failing: usize) -> String {
+/// Summarises the missed deadlines among `failing` traces. `misses` is in the order of [`ranked`].
+fn overview(misses: &[MissedDeadline], failing: usize) -> String {
     let (late, never) = misses.split_at(misses.partition_point(|miss| miss.late.is_some()));
     let overruns = late.first().zip(late.last()).map(|(most, least)| {
         let (most, least) = (most.spell_overrun(), least.spell_overrun());
@@ -91,8 +91,11 @@ fn overview(misses: &[Miss], failing: usize) -> String {
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// What a filter says about each trace of the set, if the list lacks it.
-fn absent<'a>(check: &'a RuleCheck, failing: &[(usize, Option<Miss>)]) -> Vec<Absent<'a>> {
+/// Groups the set's traces by the reason that the filter gives if they are not in the list.
+fn absent<'a>(
+    check: &'a RuleCheck,
+    failing: &[(usize, Option<MissedDeadline>)],
+) -> Vec<Absent<'a>> {
     let set = &check.set;
     let verdicts = set.verdicts(&check.rule.formula).unwrap_or_default();
     let passes: Vec<_> = verdicts.into_iter().map(|holds| holds == check.wanted).collect();
@@ -106,8 +109,9 @@ fn absent<'a>(check: &'a RuleCheck, failing: &[(usize, Option<Miss>)]) -> Vec<Ab
     ]
 }
 
-/// The shortest trace with the `wanted` verdict. One in which the rule fires says more.
-pub(super) fn typical(rule: &Rule, set: &TraceSet, wanted: bool) -> Option<TraceNote> {
+/// The shortest trace with the `wanted` verdict. It prefers a trace in which the rule's trigger
+/// occurs, as that is a better example.
+pub(super) fn shortest_example(rule: &Rule, set: &TraceSet, wanted: bool) -> Option<TraceNote> {
     let verdicts = set.verdicts(&rule.formula).ok()?;
     let fired = rule
         .trigger

@@ -6,13 +6,13 @@ use maud::{Markup, html};
 use spoor_engine::wording::mark;
 use spoor_engine::{Evidence, List, Truth, Witnesses};
 
-use super::list::{Prominence, TraceList};
-use super::{View, marked, table};
+use super::list::{Disclosure, TraceList};
+use super::{View, colour_marks, table};
 use crate::chart;
 use crate::plot::Plot;
 
 impl View<'_> {
-    /// A chart, and beside it the figures that it is of.
+    /// Renders a chart, with its statistics or its table beside it.
     pub(super) fn plot(&self, plot: &Plot<'_>) -> Markup {
         self.picture(|| {
             html! {
@@ -27,13 +27,13 @@ impl View<'_> {
         })
     }
 
-    /// Each comparison that has a chart, and then what speaks against the claim.
+    /// Renders each comparison that has a chart, and then the evidence against the claim.
     pub(super) fn claim(&self, truth: &Truth, evidence: &[Evidence]) -> Markup {
         html! {
             @for comparison in &truth.comparisons {
                 @if let Some(plot) = Plot::of_comparison(comparison) {
                     @if truth.comparisons.len() > 1 {
-                        p { (marked(&format!("{} {comparison}", mark(comparison.holds)))) }
+                        p { (colour_marks(&format!("{} {comparison}", mark(comparison.holds)))) }
                     }
                     (self.plot(&plot))
                 }
@@ -43,15 +43,15 @@ impl View<'_> {
     }
 
     fn evidence(&self, index: usize, evidence: &Evidence) -> Markup {
-        let (count, prominence) = (evidence.witnesses.count(), Prominence::of(index));
+        let (count, disclosure) = (evidence.witnesses.count(), Disclosure::of(index));
         let notes = |range: Range<usize>| evidence.notes(range.end).split_off(range.start);
         let content = match &evidence.witnesses {
-            Witnesses::Verdicts(check) => self.checked(check, prominence),
+            Witnesses::Verdicts(check) => self.check_examples(check, disclosure),
             Witnesses::Changes(changes) => self.details(&changes.details()),
-            Witnesses::Traces(_) => self.list(&TraceList::new("trace", count, &notes), prominence),
+            Witnesses::Traces(_) => self.list(&TraceList::new("trace", count, &notes), disclosure),
             Witnesses::Extremes { list, .. } => {
                 let values = TraceList::new(list.source.noun(), count, &notes);
-                self.list(&TraceList { order: "Worst first", ..values }, prominence)
+                self.list(&TraceList { order: "Worst first", ..values }, disclosure)
             }
         };
         html! { details open[index == 0] { summary.row { span { (evidence.lead(count)) } } (content) } }

@@ -8,11 +8,12 @@ use spoor_engine::wording::TraceNote;
 use spoor_engine::{Model, Traces};
 use spoor_model::automaton::Automaton;
 
-use super::list::{Prominence, TraceList};
+use super::list::{Disclosure, TraceList};
 use super::{View, anchor};
 use crate::flow::Network;
 
-/// The bytes of graphs on one page after which they lose their controls, and after which it has no more.
+/// Once a page's graphs take `EXPLORER_BYTES`, further graphs have no controls. Once they take
+/// `GRAPH_BYTES`, further graphs are left out.
 const EXPLORER_BYTES: usize = 2 << 20;
 const GRAPH_BYTES: usize = 4 << 20;
 
@@ -27,7 +28,8 @@ impl View<'_> {
         }
     }
 
-    /// A page has each set's map once, and later statements link to it.
+    /// Renders a set's process map. If the page already has it, a link replaces it, unless
+    /// `is_open`.
     pub(super) fn process_map(
         &self,
         id: StatementId,
@@ -51,7 +53,7 @@ impl View<'_> {
         }
     }
 
-    /// Lists a set of outliers, each with its path through `automaton` to unfold.
+    /// Lists a set of outliers, each with an expandable graph of its path through `automaton`.
     pub(super) fn outliers(&self, traces: &Traces, automaton: &Automaton) -> Markup {
         let (network, room) = (Network::of_automaton(automaton, None), self.room());
         let path = |note: &TraceNote| network.path(automaton, note.trace(), note.step, room);
@@ -61,10 +63,11 @@ impl View<'_> {
             path: Some(&path),
             ..TraceList::new("outlier", traces.set.len(), &notes)
         };
-        self.list(&list, Prominence::Open)
+        self.list(&list, Disclosure::Open)
     }
 
-    /// With its controls while the page has room for them, and then as its first picture alone.
+    /// Renders a network within the page's budget for graphs: with controls, without, or not at
+    /// all.
     fn network<'n>(&self, make: impl FnOnce() -> Option<Network<'n>>) -> Markup {
         if self.graph_bytes.get() >= GRAPH_BYTES {
             return html! { p.omitted { "The page has no room for more graphs." } };
@@ -73,7 +76,7 @@ impl View<'_> {
             Some(network) if self.graph_bytes.get() < EXPLORER_BYTES => {
                 network.explorer(self.room())
             }
-            Some(network) => network.still(self.room()),
+            Some(network) => network.static_figure(self.room()),
             None => html! {},
         };
         self.graph_bytes.set(self.graph_bytes.get() + markup.0.len());

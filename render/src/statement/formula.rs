@@ -1,4 +1,4 @@
-//! A formula: in words, on the data, and as an automaton.
+//! Renders a formula: its English reading, its results on the data, and its automaton.
 
 use maud::{Markup, html};
 use spoor_dsl::StatementId;
@@ -6,11 +6,11 @@ use spoor_engine::{Assertion, Outcome, Rule, RuleCheck, Tally, Traces};
 use spoor_model::Formula;
 use spoor_model::explain::english;
 
-use super::list::Prominence;
+use super::list::Disclosure;
 use super::{View, anchor, score};
 use crate::graph::formula_automaton;
 
-/// Trace sets from which a formula gets examples.
+/// The most trace sets from which a formula gets examples.
 const SETS: usize = 4;
 
 impl View<'_> {
@@ -24,26 +24,31 @@ impl View<'_> {
             @if let Some(learning) = &rule.learning {
                 (self.learned(id, rule, learning))
             } @else {
-                p.words { (english(&rule.formula)) }
+                p { (english(&rule.formula)) }
                 .checks {
                     @for (index, Tally { name, traces, counts }) in shown.into_iter().take(SETS).enumerate() {
                         details open[index == 0 || self.is_panel()] {
                             summary.row { span { "On " code { (name) } } (score(counts.total - counts.satisfied, counts.total)) }
-                            (self.on(rule, traces, Prominence::of(index)))
+                            (self.rule_on_traces(rule, traces, Disclosure::of(index)))
                         }
                     }
                 }
             }
-            (self.own_automaton(&rule.formula, tallies))
+            (self.automaton_figure(&rule.formula, tallies))
         }
     }
 
-    pub(super) fn own_automaton(&self, formula: &Formula, tallies: &[Tally]) -> Markup {
+    pub(super) fn automaton_figure(&self, formula: &Formula, tallies: &[Tally]) -> Markup {
         self.picture(|| formula_automaton(formula, tallies, self.room()).unwrap_or_default())
     }
 
     /// The traces of a set that fail a rule, or else one that satisfies it.
-    pub(super) fn on(&self, rule: &Rule, traces: &Traces, prominence: Prominence) -> Markup {
+    pub(super) fn rule_on_traces(
+        &self,
+        rule: &Rule,
+        traces: &Traces,
+        disclosure: Disclosure,
+    ) -> Markup {
         if let Some(id) = self.failed_assertion(rule, traces).filter(|_| !self.is_panel()) {
             let line = self.run.program.line(id);
             return html! { p.note { "Its failing traces are under " a href={ "#" (anchor(id)) } { "the assertion on line " (line) } "." } };
@@ -52,7 +57,7 @@ impl View<'_> {
         let mut traces = self.run.prepared(rule, traces).clone();
         traces.ongoing = false;
         let check = RuleCheck::new(rule, &traces, true);
-        check.map(|check| self.checked(&check, prominence)).unwrap_or_default()
+        check.map(|check| self.check_examples(&check, disclosure)).unwrap_or_default()
     }
 
     fn failed_assertion(&self, rule: &Rule, traces: &Traces) -> Option<StatementId> {

@@ -1,4 +1,4 @@
-//! A learned formula: how well it fits, the cases that it gets wrong, and one from each side.
+//! Renders a learned formula: its fit, the cases that it gets wrong, and an example of each class.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use spoor_engine::{Learning, Rule};
 use spoor_model::Formula;
 
 use super::View;
-use super::failing::typical;
-use super::list::{Absent, Prominence, TraceList};
+use super::failing::shortest_example;
+use super::list::{Absent, Disclosure, TraceList};
 use super::trace::legend;
 use crate::chart::frontier;
 
@@ -22,7 +22,7 @@ impl View<'_> {
         ];
         let details = self.run.details(id);
         html! {
-            // A statement that only names the formula again has no details.
+            // A statement that is only an alias of the formula has no details.
             @if self.is_panel() || details.is_empty() { (self.details(&details)) } @else {
                 (self.details(&fit_details(learning, &Formula::to_string)))
                 (self.unexplained(learning))
@@ -31,7 +31,7 @@ impl View<'_> {
             @if let Some(chart) = frontier::chart(&learning.learned) { (chart) }
             .checks {
                 @for (title, set, wanted) in sides {
-                    @if let Some(note) = typical(rule, set, wanted) {
+                    @if let Some(note) = shortest_example(rule, set, wanted) {
                         details open[!wanted || self.is_panel()] {
                             summary.row { span { (title) } }
                             (self.example(&rule.formula, &note))
@@ -70,7 +70,7 @@ impl View<'_> {
         };
         html! {
             p.note { (learning.unexplained_heading(cases.len())) }
-            (self.list(&list, Prominence::Open))
+            (self.list(&list, Disclosure::Open))
         }
     }
 }

@@ -25,42 +25,42 @@ pub(super) struct TraceList<'a> {
     /// What one entry is called, such as `failing trace`.
     pub(super) noun: &'a str,
     pub(super) count: usize,
-    /// Makes the entries in a range. Only those that the page has room for are asked for.
+    /// Makes the entries in a range. It is called only as far as the page's budget allows.
     pub(super) notes: &'a dyn Fn(Range<usize>) -> Vec<TraceNote>,
-    /// Says what order the entries are in.
+    /// The name of the entries' order, for the sort menu.
     pub(super) order: &'a str,
-    /// The formula that gives the timelines their rows.
+    /// The formula whose subformulae are the rows of the timelines.
     pub(super) formula: Option<&'a Formula>,
-    /// Draws an outlier's path. The note on an outlier has code in backticks.
+    /// Draws an outlier's path. If this is set, backticks in the notes enclose code.
     pub(super) path: Option<DrawPath<'a>>,
     /// Groups of traces that are not in the list.
     pub(super) absent: Vec<Absent<'a>>,
 }
 
-/// Traces that a list lacks for one reason.
+/// A group of traces that are not in a list, all for the same reason.
 pub(super) struct Absent<'a> {
     pub(super) set: &'a TraceSet,
-    /// By trace of the set, whether it is in this group.
+    /// Whether each trace of the set is in this group.
     pub(super) is_member: Vec<bool>,
-    /// What the filter says after the name of one, such as `passed`.
+    /// What the filter says after such a trace's name, such as `passed`.
     pub(super) reason: &'a str,
 }
 
-/// Whether a list is open from the start, or folded away.
+/// Whether a list is initially open or collapsed.
 #[derive(Clone, Copy)]
-pub(super) enum Prominence {
+pub(super) enum Disclosure {
     Open,
     Folded,
 }
 
-impl Prominence {
+impl Disclosure {
     /// Of several lists, the first is open.
     pub(super) fn of(index: usize) -> Self {
         if index == 0 { Self::Open } else { Self::Folded }
     }
 
-    /// A list takes just a part of what the page has left, so that later lists get some too.
-    fn part_of(self, left: usize) -> usize {
+    /// The bytes that a list may take of the `left` bytes. It leaves some for later lists.
+    fn budget(self, left: usize) -> usize {
         match self {
             Self::Open => left / 2,
             Self::Folded => left / 8,
@@ -79,7 +79,7 @@ impl<'a> TraceList<'a> {
 }
 
 impl View<'_> {
-    pub(super) fn list(&self, list: &TraceList<'_>, prominence: Prominence) -> Markup {
+    pub(super) fn list(&self, list: &TraceList<'_>, disclosure: Disclosure) -> Markup {
         if self.is_panel() {
             let notes = (list.notes)(0..list.count.min(PANEL_TRACES));
             return html! {
@@ -92,7 +92,7 @@ impl View<'_> {
         if list.count == 1 {
             return opened;
         }
-        let (listed, data) = self.packed(list, prominence.part_of(self.list_bytes.get()));
+        let (listed, data) = self.packed(list, disclosure.budget(self.list_bytes.get()));
         self.list_bytes.set(self.list_bytes.get().saturating_sub(data.0.len()));
         let all = counted(list.count, list.noun);
         if listed == 0 {
@@ -121,7 +121,8 @@ impl View<'_> {
         }
     }
 
-    /// One trace, open. A panel is narrow, so it has a strip in place of the timeline.
+    /// Renders the details of one trace. A panel is narrow, so it has a strip instead of a
+    /// timeline.
     fn entry(&self, list: &TraceList<'_>, note: &TraceNote) -> Markup {
         let timeline = Timeline::for_page(list.formula, note.trace(), note.step);
         html! {
@@ -135,7 +136,7 @@ impl View<'_> {
         }
     }
 
-    /// Packs the first entries that fit in about `room` bytes, and says how many those are.
+    /// Packs the first entries that fit in about `room` bytes. Returns their count and the markup.
     fn packed(&self, list: &TraceList<'_>, room: usize) -> (usize, Markup) {
         let packer = Packer { program: &self.run.program, formula: list.formula, path: list.path };
         let (mut index, chunks) = packer.chunks(list.count.min(MOST_LISTED), list.notes, room);

@@ -1,7 +1,7 @@
 //! The data behind a list of traces, which `assets/listing.js` reads.
 //!
-//! It has an index, for the rows and the filter, and the timelines in chunks. The script unpacks a
-//! chunk only when the reader chooses one of its traces.
+//! The data consists of an index, for the rows and the filter, and the timelines in chunks. The
+//! script unpacks a chunk only when the reader selects one of its traces.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -19,11 +19,11 @@ use crate::pack::pack;
 use crate::timeline::{Data, Timeline};
 use crate::{prose, text};
 
-/// Traces in a chunk, and chunks that are made at a time.
+/// The number of traces in a chunk, and the most chunks that are made in one parallel batch.
 const CHUNK: usize = 100;
 const BATCH: usize = 32;
 
-/// The distinct events of one trace that a filter looks through.
+/// The most distinct events of one trace that the filter searches.
 const SEARCHED_EVENTS: usize = 1_000;
 
 pub(super) type DrawPath<'a> = &'a (dyn Fn(&TraceNote) -> Markup + Sync);
@@ -43,7 +43,7 @@ struct Entry {
     path: Option<String>,
 }
 
-/// What the index has of one entry.
+/// One entry's fields in the index.
 struct Row {
     title: String,
     reason: String,
@@ -54,7 +54,7 @@ struct Row {
 }
 
 impl Packer<'_> {
-    /// The index and the chunks of as many of `count` entries as fit in about `room` bytes.
+    /// Makes the index and the chunks for as many of `count` entries as fit in about `room` bytes.
     pub(super) fn chunks(
         &self,
         count: usize,
@@ -63,7 +63,7 @@ impl Packer<'_> {
     ) -> (Index, Markup) {
         let (mut index, mut chunks, mut start) = (Index::default(), String::new(), 0);
         while start < count && chunks.len() < room {
-            // Batches start small, so that little work is lost on a page that is nearly full.
+            // Batches start small, so that little work is wasted on a page that is nearly full.
             let end = count.min(start + (start + CHUNK).min(BATCH * CHUNK));
             let notes = notes(start..end);
             let made: Vec<_> = notes.par_chunks(CHUNK).map(|notes| self.chunk(notes)).collect();
@@ -121,14 +121,14 @@ pub(super) struct Index {
     lateness: Vec<String>,
     lengths: Vec<usize>,
     numbers: Vec<usize>,
-    /// By entry, a place in `vocabularies`. Many traces have the same events.
+    /// Each entry's index into `vocabularies`, as many traces have the same events.
     events: Vec<usize>,
     vocabularies: Vec<String>,
     #[serde(skip)]
-    places: HashMap<String, usize>,
+    vocabulary_ids: HashMap<String, usize>,
     /// The first entry of each chunk.
     chunks: Vec<usize>,
-    /// Each reason why a trace is not listed, with its traces in the page's directory.
+    /// Each reason why traces are not listed, with their delta-encoded IDs in the page's directory.
     pub(super) absent: Vec<(String, Vec<usize>)>,
 }
 
@@ -145,7 +145,7 @@ impl Index {
             self.lateness.push(row.lateness);
             self.lengths.push(row.length);
             self.numbers.push(row.number);
-            self.events.push(*self.places.entry(row.events).or_insert_with_key(|events| {
+            self.events.push(*self.vocabulary_ids.entry(row.events).or_insert_with_key(|events| {
                 self.vocabularies.push(events.clone());
                 self.vocabularies.len() - 1
             }));

@@ -37,7 +37,7 @@ use crate::text::round;
 
 const HEADING_WIDTH: usize = 200;
 
-/// Timelines, charts and automata of formulae on one page.
+/// The most timelines, charts and formula automata on one page.
 const PICTURES: usize = 1_500;
 
 /// The bytes that all the lists of traces on one page may take.
@@ -47,15 +47,15 @@ type Linker<'a> = &'a dyn Fn(&Location) -> Option<Link>;
 
 pub(crate) struct View<'a> {
     pub(crate) run: &'a Run,
-    /// A panel has one. It stands beside the source, and is narrow.
+    /// Resolves links to the source. It is set for a panel, and `None` for the report.
     linker: Option<Linker<'a>>,
-    /// What is left of [`PICTURES`] and [`LIST_BYTES`], which keep a page quick whatever the data.
+    /// What is left of [`PICTURES`] and [`LIST_BYTES`]. These budgets keep a page fast on any data.
     pictures: Cell<usize>,
     list_bytes: Cell<usize>,
     directory: RefCell<Directory>,
-    /// What the page's automata and process maps take so far.
+    /// The bytes that the page's automata and process maps have taken so far.
     graph_bytes: Cell<usize>,
-    /// By trace set, the statement that has its process map.
+    /// The first statement that shows each trace set's process map.
     maps: RefCell<HashMap<Key, StatementId>>,
 }
 
@@ -91,7 +91,7 @@ impl<'a> View<'a> {
                         a.place href={ "#" (anchor(id)) } { "line " (self.run.program.line(id)) }
                     }
                 }
-                @if let Some(summary) = summary { p.result { (marked(&summary)) } }
+                @if let Some(summary) = summary { p.result { (colour_marks(&summary)) } }
                 @for same in self.diagnostics(id).chunk_by(|a, b| a.message == b.message) { (self.diagnostic(&same[0])) }
                 (self.body(id))
             }
@@ -110,8 +110,8 @@ impl<'a> View<'a> {
                     Value::Formula(rule) => self.formula(id, rule, self.run.first_tallies(id)),
                     Value::Template(template) => html! {
                         @if let Some(formula) = template.formula() {
-                            p.words { (english(&formula)) }
-                            (self.own_automaton(&formula, &[]))
+                            p { (english(&formula)) }
+                            (self.automaton_figure(&formula, &[]))
                         }
                     },
                     Value::Rules(list) => self.rules(list),
@@ -142,7 +142,7 @@ impl<'a> View<'a> {
                 @match detail {
                     Detail::Note(note) => p.note { (note) },
                     Detail::Code { code, note } => p.note { code { (code) } " " span.faint { (note) } },
-                    // These are for text. A page draws the value itself, as a `Plot`.
+                    // These two are for text output. A page draws the value itself, as a `Plot`.
                     Detail::Table(_) | Detail::Histogram(_) => {},
                     Detail::Trace(note) => (self.strip(note)),
                 }
@@ -150,7 +150,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What `draw` makes, while the page has room.
+    /// Calls `draw`, unless the page has used up its budget of pictures.
     fn picture(&self, draw: impl FnOnce() -> Markup) -> Markup {
         let Some(left) = self.pictures.get().checked_sub(1) else {
             return html! { p.omitted { "The page has no room for more pictures." } };
@@ -163,12 +163,12 @@ impl<'a> View<'a> {
         self.linker.is_some()
     }
 
-    /// Picks the limit for a panel, which must follow typing, or the one for the report.
+    /// Picks the limit for a panel, which must keep up with typing, or the limit for the report.
     fn limit(&self, [panel, report]: [usize; 2]) -> usize {
         if self.is_panel() { panel } else { report }
     }
 
-    /// The width in pixels that a picture can count on.
+    /// The width in pixels that is available to a picture.
     fn room(&self) -> f64 {
         if self.is_panel() { 520.0 } else { 920.0 }
     }
@@ -178,8 +178,8 @@ pub(crate) fn anchor(id: StatementId) -> String {
     format!("statement-{}", id.index + 1)
 }
 
-/// `text` with its ticks and crosses in colour.
-fn marked(text: &str) -> Markup {
+/// Renders `text` with its ✓, ✗ and leading ? in colour.
+fn colour_marks(text: &str) -> Markup {
     if let Some(rest) = text.strip_prefix(UNCHECKED) {
         return html! { b.mark.unchecked { (UNCHECKED) } (prose(rest)) };
     }
@@ -197,7 +197,7 @@ fn marked(text: &str) -> Markup {
     }
 }
 
-/// A share as a bar and a figure.
+/// Renders a share as a bar and a percentage.
 fn meter(part: usize, total: usize) -> Markup {
     let share = part as f64 / total as f64;
     html! {
@@ -210,7 +210,7 @@ fn meter(part: usize, total: usize) -> Markup {
     }
 }
 
-/// The end of a row about a rule: how many traces fail it, or that all pass.
+/// The last cell of a rule's row: how many traces fail the rule, or that all pass.
 fn score(failing: usize, total: usize) -> Markup {
     html! {
         span.score data-order=(failing) {

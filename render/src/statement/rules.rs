@@ -1,23 +1,24 @@
-//! Lists of rules: as they were mined or written, and as they fare in an assertion.
+//! Renders lists of rules: as they were mined or written, and with their results in an assertion.
 
 use maud::{Markup, html};
 use spoor_engine::{Check, Rule, Rules};
 use spoor_model::spelling::{percent, spoken_duration};
 
-use super::list::Prominence;
+use super::list::Disclosure;
 use super::{Status, View, meter, score};
 use crate::text::clip;
 
-/// The rules of one list that are shown, in a panel and in the report.
+/// The most rules of one list that are shown, in a panel and in the report.
 const MOST_RULES: [usize; 2] = [500, 5_000];
 
-/// Failing rules of one assertion that come with their traces, likewise.
+/// The most failing rules of one assertion whose traces are shown, in a panel and in the report.
 const OPENED: [usize; 2] = [5, 500];
 
 const TITLE_WIDTH: usize = 200;
 
 impl View<'_> {
-    /// A table of rules. Their ranks are their places in the list, where mined ones are best first.
+    /// Renders a table of rules. A rule's rank is its position in the list. Mined rules are best
+    /// first.
     pub(super) fn rules(&self, Rules { rules, mined }: &Rules) -> Markup {
         let share = |part: usize, total: usize| {
             html! { td.number data-order=(part as f64 / total as f64) { (meter(part, total)) } }
@@ -38,7 +39,7 @@ impl View<'_> {
                             @let finding = rule.finding.as_ref().filter(|_| mined.is_some());
                             tr {
                                 td.rank data-order=(rank) { (rank) }
-                                td data-text { (described(rule, || Some(finding?.mined.deadline.as_ref()?.share))) }
+                                td data-text { (rule_description(rule, || Some(finding?.mined.deadline.as_ref()?.share))) }
                                 @if let Some(finding) = finding {
                                     (share(finding.mined.fired_and_satisfied, finding.mined.total))
                                     (share(finding.mined.fired_and_satisfied, finding.mined.fired))
@@ -52,7 +53,7 @@ impl View<'_> {
         }
     }
 
-    /// The rules that fail come first, the worst at the top. Each keeps its rank in the list.
+    /// Renders an assertion's rules, sorted by their number of failing traces. Each keeps its rank.
     pub(super) fn checked_rules(&self, check: &Check) -> Markup {
         let mut rules: Vec<_> = (1..).zip(&check.rules).collect();
         rules.sort_by_key(|(_, rule)| std::cmp::Reverse(rule.failing));
@@ -69,11 +70,11 @@ impl View<'_> {
                             @let in_time = || check.rule.finding.as_ref()?.mined.share_in_time(&check.set);
                             @let row = html! {
                                 span.rank data-order=(rank) { (rank) (if check.failing == 0 { Status::Passed } else { Status::Failed }.badge()) }
-                                span data-text { (described(&check.rule, in_time)) }
+                                span data-text { (rule_description(&check.rule, in_time)) }
                                 (score(check.failing, check.counts.total))
                             };
                             @if check.failing > 0 && index < self.limit(OPENED) {
-                                details open[index == 0] { summary.row { (row) } (self.checked(check, Prominence::of(index))) }
+                                details open[index == 0] { summary.row { (row) } (self.check_examples(check, Disclosure::of(index))) }
                             } @else {
                                 .row { (row) }
                             }
@@ -91,8 +92,9 @@ impl View<'_> {
     }
 }
 
-/// `in_time` gives the share of the traces at hand that meet a mined rule's deadline.
-fn described(rule: &Rule, in_time: impl FnOnce() -> Option<f64>) -> Markup {
+/// Renders a rule and its English reading. `in_time` gives the share of the relevant traces that
+/// meet a mined rule's deadline.
+fn rule_description(rule: &Rule, in_time: impl FnOnce() -> Option<f64>) -> Markup {
     let mined = rule.finding.as_ref().map(|finding| &finding.mined).filter(|it| !it.is_bounded());
     let deadline = mined.and_then(|mined| Some((mined.deadline.as_ref()?.within, in_time()?)));
     html! {

@@ -1,4 +1,4 @@
-//! A statement as it is written, and the comments that lead up to it.
+//! Renders a statement's source, and the comments before it.
 
 use maud::{Markup, html};
 use spoor_dsl::{Kind, Span, StatementId, Token};
@@ -52,8 +52,8 @@ impl View<'_> {
         }
     }
 
-    /// The comments on lines of their own since the statement before, a paragraph for each block.
-    /// Without a statement, it gives the comments after the last one.
+    /// Renders the whole-line comments between a statement and the previous one, as a paragraph for
+    /// each block. If `id` is `None`, it renders the comments after the last statement.
     pub(crate) fn commentary(&self, id: Option<StatementId>) -> Markup {
         let file = &self.run.program.root().file;
         let index = id.map_or(file.statements.len(), |id| id.index);
@@ -78,7 +78,7 @@ impl View<'_> {
     }
 }
 
-/// Keeps the lines, and spells out other characters that would not show.
+/// Escapes invisible characters, but keeps line breaks and turns tabs into spaces.
 fn printable(text: &str) -> String {
     let line = |line: &str| visible(&line.trim_end_matches('\r').replace('\t', "  "));
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")

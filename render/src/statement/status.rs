@@ -1,4 +1,4 @@
-//! How a statement fared. Each status has a sign of its own, so colour only repeats it.
+//! The status of a statement. Each status has its own symbol, so colour is never the only cue.
 
 use maud::{Markup, html};
 use spoor_dsl::{Severity, StatementId};
@@ -14,7 +14,7 @@ pub(crate) enum Status {
     Unchecked,
     Broken,
     Warned,
-    /// It claims nothing.
+    /// The statement has no verdict and no diagnostics.
     Plain,
 }
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use spoor_engine::wording::{UNCHECKED, mark};
 use spoor_model::measure::Datum;
 
-use super::marked;
+use super::colour_marks;
 use crate::chart::{Row, Rows, Verdict};
 
 pub(super) fn sortable(rows: &Rows) -> Markup {
@@ -12,14 +12,14 @@ pub(super) fn sortable(rows: &Rows) -> Markup {
     // Rows that fail come first, or a long table would hide them.
     let (failing, others): (Vec<_>, Vec<_>) = rows.rows.iter().partition(|row| row.fails());
     let ascending = |is_sorted: bool| is_sorted.then_some("ascending");
-    // A key sorts by its place among the others of its column, as no float could stand for it.
+    // A key sorts by its rank within its column, as not every key can be written as a float.
     let sorted = |column: usize| {
         let mut keys: Vec<_> = rows.rows.iter().map(|row| &row.key[column]).collect();
         keys.sort();
         keys
     };
     let keys: Vec<_> = (0..rows.by.len()).map(sorted).collect();
-    let place = |row: &Row, column: usize| {
+    let rank = |row: &Row, column: usize| {
         let key = Some(&row.key[column]).filter(|&key| *key != Datum::Missing)?;
         Some(keys[column].partition_point(|&other| other < key))
     };
@@ -38,7 +38,7 @@ pub(super) fn sortable(rows: &Rows) -> Markup {
                         @for row in failing.iter().chain(&others) {
                             tr class=[row.fails().then_some("failed")] {
                                 @for (column, text) in row.key_cells.iter().enumerate() {
-                                    td data-order=[place(row, column)] { (text) }
+                                    td data-order=[rank(row, column)] { (text) }
                                 }
                                 @if let Some(it) = row.verdict { td.verdict data-order=(it as u8) { (verdict(it)) } }
                                 @let (texts, figures) = row.cells.split_at(rows.text_columns);
@@ -54,16 +54,16 @@ pub(super) fn sortable(rows: &Rows) -> Markup {
     }
 }
 
-/// A number as JavaScript reads it.
+/// Formats a number so that JavaScript can parse it. Returns `None` for NaN.
 fn order(value: f64) -> Option<String> {
     (!value.is_nan()).then(|| value.to_string().replace("inf", "Infinity"))
 }
 
 fn verdict(verdict: Verdict) -> Markup {
     match verdict {
-        Verdict::Fails => marked(&format!("{} fails", mark(false))),
-        Verdict::Holds => marked(&format!("{} holds", mark(true))),
-        Verdict::Undecided => marked(&format!("{UNCHECKED} undecided")),
+        Verdict::Fails => colour_marks(&format!("{} fails", mark(false))),
+        Verdict::Holds => colour_marks(&format!("{} holds", mark(true))),
+        Verdict::Undecided => colour_marks(&format!("{UNCHECKED} undecided")),
         Verdict::NoValue => html! { span.faint { "no value" } },
         Verdict::Exempt => html! { span.faint { "exempt" } },
     }

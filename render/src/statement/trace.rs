@@ -6,17 +6,17 @@ use spoor_engine::wording::TraceNote;
 use spoor_model::Formula;
 
 use super::View;
-use super::diagnostics::place;
+use super::diagnostics::location_label;
 use crate::link::{Link, linked};
 use crate::prose::prose;
 use crate::text;
 use crate::timeline::{Timeline, window};
 
-/// Steps around the one that matters, in a strip.
+/// The most steps in a strip, which is centred on the marked step.
 const STRIP_STEPS: usize = 21;
 const NAME_COLUMNS: usize = 48;
 
-/// Columns of the text that stands in for a timeline where no script runs.
+/// The width, in columns, of the text timeline that is shown without JavaScript.
 const TEXT_WIDTH: usize = 120;
 
 /// The line above a trace.
@@ -39,7 +39,7 @@ impl Caption<'_> {
                 b { (note.title()) } " "
                 @if let Some(lateness) = &self.lateness { span.lateness { (lateness) } " " }
                 span { @if self.has_code { (prose(&note.note)) } @else { (note.note) } }
-                @if let Some(location) = note.location(Some(program)) { " " (place(program, &location, link(&location))) }
+                @if let Some(location) = note.location(Some(program)) { " " (location_label(program, &location, link(&location))) }
             }
         }
     }
@@ -67,14 +67,15 @@ impl View<'_> {
         }
     }
 
-    /// A trace under a formula.
+    /// Renders a trace's caption, and its timeline for `formula`.
     pub(super) fn example(&self, formula: &Formula, note: &TraceNote) -> Markup {
         let timeline = Timeline::for_page(Some(formula), note.trace(), note.step);
         let timeline = timeline.as_ref();
         html! { .trace { (self.caption(note, false, timeline)) (self.timeline(timeline, note)) } }
     }
 
-    /// The element in which `assets/timeline.js` draws. Until then, it has the timeline as text.
+    /// Makes the element in which `assets/timeline.js` draws. It holds a text timeline as a
+    /// fallback.
     pub(super) fn timeline(&self, timeline: Option<&Timeline<'_>>, note: &TraceNote) -> Markup {
         let Some(timeline) = timeline else { return html! {} };
         self.picture(|| {
@@ -91,7 +92,8 @@ impl View<'_> {
         timeline: Option<&Timeline<'_>>,
     ) -> Markup {
         let lateness = timeline.and_then(Timeline::miss).map(|miss| miss.lateness());
-        Caption { note, has_code, lateness }.draw(&self.run.program, |place| self.linker?(place))
+        Caption { note, has_code, lateness }
+            .draw(&self.run.program, |location| self.linker?(location))
     }
 
     fn link(&self, note: &TraceNote, step: usize) -> Option<Link> {
@@ -103,7 +105,7 @@ impl View<'_> {
     }
 }
 
-/// Says what the signs in a timeline mean.
+/// The legend for the symbols in a timeline.
 pub(super) fn legend() -> Markup {
     html! {
         p.legend {

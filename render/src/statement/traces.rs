@@ -1,4 +1,4 @@
-//! A set of traces: its figures, and the traces themselves if the spec asks to see them.
+//! Renders a set of traces: its statistics, and the traces themselves if the spec shows them.
 
 use std::ops::Range;
 
@@ -8,25 +8,27 @@ use spoor_engine::wording::{Detail, TraceNote};
 use spoor_engine::{Spread, Statistics, Traces};
 use spoor_model::spelling::{counted, rough_duration};
 
-use super::list::{Prominence, TraceList};
+use super::list::{Disclosure, TraceList};
 use super::{View, meter};
 use crate::text;
 
-/// Events in a trace set's table before it folds, and in all, in a panel and in the report.
+/// The events that a trace set's table shows before the rest are collapsed. `MOST_EVENTS` limits
+/// the total, in a panel and in the report.
 const COMMON_EVENTS: usize = 6;
 const MOST_EVENTS: [usize; 2] = [100, 1_000];
 
-/// Traces of a block that a panel draws.
+/// The most traces of a `traces` block that a panel draws.
 const STRIPS: usize = 12;
 
-/// Columns of an event's name in the table, where it can wrap.
+/// The most columns of an event's name in the table, where it can wrap.
 const NAME_COLUMNS: usize = 200;
 
 impl View<'_> {
-    /// A block that `is_written` in the spec needs no figures.
+    /// Renders a trace set. A block that `is_written` in the spec gets no statistics.
     pub(super) fn traces(&self, id: StatementId, traces: &Traces, is_written: bool) -> Markup {
         let set = &traces.set;
-        // The details say how the log was read, and then have the first traces if those are wanted.
+        // The details say how the log was read, and then list the first traces if they are to be
+        // shown.
         let details = self.run.details(id);
         let first_trace = details.iter().position(|it| matches!(it, Detail::Trace(_)));
         let reading = self.details(&details[..first_trace.unwrap_or(details.len())]);
@@ -41,7 +43,7 @@ impl View<'_> {
                 @for index in 0..set.len().min(STRIPS) { (self.strip(&TraceNote::new(set, index, None, String::new()))) }
                 @if set.len() > STRIPS { p.omitted { "and " (counted(set.len() - STRIPS, "more trace")) } }
             } @else if !is_written && !set.is_empty() {
-                @if first_trace.is_some() { (self.list(&TraceList::new("trace", set.len(), &notes), Prominence::Folded)) }
+                @if first_trace.is_some() { (self.list(&TraceList::new("trace", set.len(), &notes), Disclosure::Folded)) }
                 (statistics(&Statistics::of(set), set.len(), self.limit(MOST_EVENTS)))
                 (self.process_map(id, traces, "Process map", is_shown))
             }

@@ -1,4 +1,5 @@
-//! A timeline as the data that `assets/timeline.js` draws. All its wording is done here.
+//! Converts a timeline to the data that `assets/timeline.js` draws, with its labels and times as
+//! text.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +7,15 @@ use serde::Serialize;
 use spoor_model::spelling::{counted, spoken_duration_beside};
 use spoor_model::{Measure, Nanos};
 
-use super::{Cells, INDENTS, Line, Miss, TEXT_COLUMNS, Timeline, window};
+use super::{Cells, INDENTS, Line, MissedDeadline, TEXT_COLUMNS, Timeline, window};
 use crate::link::Link;
 
-/// The steps that are kept around the deciding one, and also around a deadline and its late step.
+/// The number of steps that are kept around the deciding step, and around each of a missed
+/// deadline's start, end and late step.
 const STEPS: usize = 200;
 const STEPS_AT_DEADLINE: usize = 20;
 
-/// The script's `TimelineData`. Each list has an entry for each step in `spans`.
+/// The script's `TimelineData`. The per-step lists have an item for each step in `spans`.
 #[derive(Serialize)]
 pub(crate) struct Data {
     length: usize,
@@ -53,7 +55,7 @@ enum RowCells {
 }
 
 impl Timeline<'_> {
-    /// `link` finds where a step is written.
+    /// Builds the data for the script. `link` finds a step's source location.
     pub(crate) fn data(&self, link: Option<&dyn Fn(usize) -> Option<Link>>) -> Data {
         let miss = self.miss();
         let steps = self.kept_steps(miss);
@@ -69,11 +71,11 @@ impl Timeline<'_> {
             };
             Row { label, depth: depth.min(INDENTS), cells }
         };
-        let clock = self.clock(&steps);
-        let deadline = |miss: Miss| Deadline {
+        let axis = self.time_axis(&steps);
+        let deadline = |miss: MissedDeadline| Deadline {
             after: miss.last_in_time,
-            time: (clock.as_ref().filter(|_| miss.measure == Measure::Time))
-                .and_then(|clock| Some(clock.spell(clock.at(miss.start)? + miss.allowed))),
+            time: (axis.as_ref().filter(|_| miss.measure == Measure::Time))
+                .and_then(|axis| Some(axis.spell(axis.at(miss.start)? + miss.allowed))),
             late: miss.late,
         };
         let is_tagged = self.named().iter().any(|(step, _)| steps.contains(step));
@@ -85,8 +87,8 @@ impl Timeline<'_> {
             deadline: miss.map(deadline),
             names: each(&|step| self.name(step, TEXT_COLUMNS)),
             rows: self.lines(&steps).into_iter().map(row).collect(),
-            times: clock.as_ref().map(|clock| {
-                each(&|step| clock.at(step).map(|time| clock.spell(time)).unwrap_or_default())
+            times: axis.as_ref().map(|axis| {
+                each(&|step| axis.at(step).map(|time| axis.spell(time)).unwrap_or_default())
             }),
             tags: is_tagged.then(|| each(&|step| self.tag(step, TEXT_COLUMNS))),
             links: link.map(|link| steps.iter().map(|&step| link(step)).collect()),
@@ -96,15 +98,15 @@ impl Timeline<'_> {
         }
     }
 
-    fn kept_steps(&self, miss: Option<Miss>) -> Vec<usize> {
+    fn kept_steps(&self, miss: Option<MissedDeadline>) -> Vec<usize> {
         let around = |centre, count| window(self.columns(), centre, count, |_| 1);
         let landmarks = miss.iter().flat_map(|it| [Some(it.start), Some(it.last_in_time), it.late]);
         let near_deadline = landmarks.flatten().flat_map(|it| around(Some(it), STEPS_AT_DEADLINE));
         Vec::from_iter(around(self.marked, STEPS).chain(near_deadline).collect::<BTreeSet<_>>())
     }
 
-    /// There is no clock for a single step, or if a time is missing.
-    fn clock(&self, steps: &[usize]) -> Option<Clock> {
+    /// Makes the time axis for `steps`. Returns `None` for a single step, or if a time is missing.
+    fn time_axis(&self, steps: &[usize]) -> Option<TimeAxis> {
         let (first, end) = (steps[0], self.trace.len().min(steps[steps.len() - 1] + 1));
         let mut times = vec![0];
         for step in first + 1..end {
@@ -113,13 +115,13 @@ impl Timeline<'_> {
         let origin = *times.get(self.marked.unwrap_or(0) - first).or(times.last())?;
         let bounds = self.formula.nodes().iter().filter_map(|node| node.bound());
         let limits = bounds.flat_map(|bound| bound.time_limits()).collect();
-        (times.len() > 1).then_some(Clock { first, times, origin, limits })
+        (times.len() > 1).then_some(TimeAxis { first, times, origin, limits })
     }
 }
 
-/// Gives each step's distance from the deciding one, which is what a deadline is about.
-struct Clock {
-    /// The times of the steps from `first` on.
+/// Gives each step's time relative to the deciding step, as deadlines are usually measured from it.
+struct TimeAxis {
+    /// The step whose time is first in `times`.
     first: usize,
     times: Vec<Nanos>,
     origin: Nanos,
@@ -127,7 +129,7 @@ struct Clock {
     limits: Vec<Nanos>,
 }
 
-impl Clock {
+impl TimeAxis {
     fn at(&self, step: usize) -> Option<Nanos> {
         Some(self.times.get(step - self.first)? - self.origin)
     }

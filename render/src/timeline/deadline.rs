@@ -8,25 +8,27 @@ use spoor_model::explain::Row;
 use spoor_model::spelling::{counted, spoken_duration};
 use spoor_model::{Bound, Formula, Measure, Nanos, Node, NodeId, Trace};
 
-/// The subformulae that one search looks at. Shared ones could otherwise make it exponential.
+/// The most subformulae that one search visits. Shared subformulae could otherwise make it
+/// exponential.
 const VISITS: usize = 100;
 
 /// A missed deadline. Its distances are in nanoseconds or in steps, as `measure` says.
 #[derive(Clone, Copy)]
-pub(crate) struct Miss {
+pub(crate) struct MissedDeadline {
     pub(crate) measure: Measure,
-    /// The step that starts the clock, and the distance from it to the deadline.
+    /// The step from which the deadline is measured. `allowed` is the distance from it to the
+    /// deadline.
     pub(super) start: usize,
     pub(super) allowed: Nanos,
     /// The last step before the deadline passed.
     pub(super) last_in_time: usize,
-    /// The step that came too late, unless it never came.
+    /// The step that came too late, or `None` if it never came.
     pub(crate) late: Option<usize>,
     /// The distance from the deadline to the late step, or else to the end of the log.
     pub(crate) overrun: Nanos,
 }
 
-impl Miss {
+impl MissedDeadline {
     /// `1h 5m late`, or `never came`.
     pub(crate) fn lateness(&self) -> String {
         self.late.map_or("never came".into(), |_| format!("{} late", self.spell_overrun()))
@@ -54,8 +56,8 @@ fn goal(node: &Node) -> Option<(NodeId, Bound)> {
     }
 }
 
-/// The first deadline that makes `trace` fail. That is the one which its explanation is about.
-pub(super) fn find(formula: &Formula, trace: Trace<'_>, rows: &[Row]) -> Option<Miss> {
+/// Finds the first missed deadline that makes `trace` fail, which its explanation is also about.
+pub(super) fn find(formula: &Formula, trace: Trace<'_>, rows: &[Row]) -> Option<MissedDeadline> {
     Search { formula, trace, rows, visits: VISITS.into() }.blame(formula.root(), 0)
 }
 
@@ -72,7 +74,7 @@ impl Search<'_> {
     }
 
     /// Follows a subformula that is false at `step` down to a deadline.
-    fn blame(&self, id: NodeId, step: usize) -> Option<Miss> {
+    fn blame(&self, id: NodeId, step: usize) -> Option<MissedDeadline> {
         self.visits.set(self.visits.get().checked_sub(1)?);
         let node = &self.formula[id];
         if *self.holds(id)?.get(step)? {
@@ -96,7 +98,7 @@ impl Search<'_> {
             Node::Unary(Next | WeakNext, a) => self.blame(a, step + 1),
             Node::Binary(Implies, _, b) => self.blame(b, step),
             Node::Binary(And, a, b) => self.blame(if self.holds(a)?[step] { b } else { a }, step),
-            // Either side would have done, so the nearer miss counts.
+            // Either side would have satisfied the formula, so the smaller overrun is reported.
             Node::Binary(Or, a, b) => {
                 let misses = [a, b].into_iter().filter_map(|side| self.blame(side, step));
                 misses.min_by_key(|miss| (miss.late.is_none(), miss.overrun))
@@ -105,8 +107,8 @@ impl Search<'_> {
         }
     }
 
-    /// For `F[..d] goal` at `start`: the goal came after the deadline, or never.
-    fn until_goal(&self, is_met: &[bool], bound: Bound, start: usize) -> Option<Miss> {
+    /// Finds the miss of `F[..d] goal` at `start`, if the goal came after the deadline or never.
+    fn until_goal(&self, is_met: &[bool], bound: Bound, start: usize) -> Option<MissedDeadline> {
         let (measure, allowed) = (bound.measure, bound.high?.into());
         let distances = || self.distances(start, measure);
         let goals = || distances().filter(|it| is_met[it.0]);
@@ -121,11 +123,18 @@ impl Search<'_> {
         };
         let last_in_time = distances().take_while(|it| it.1 <= allowed).last()?.0;
         let overrun = distance - allowed;
-        (overrun > 0).then_some(Miss { measure, start, allowed, last_in_time, late, overrun })
+        (overrun > 0).then_some(MissedDeadline {
+            measure,
+            start,
+            allowed,
+            last_in_time,
+            late,
+            overrun,
+        })
     }
 
-    /// For `O[..d] goal` at `step`: that step came too long after the latest goal.
-    fn since_goal(&self, is_met: &[bool], bound: Bound, step: usize) -> Option<Miss> {
+    /// Finds the miss of `O[..d] goal` at `step`, if that step came too long after the latest goal.
+    fn since_goal(&self, is_met: &[bool], bound: Bound, step: usize) -> Option<MissedDeadline> {
         let start = is_met[..=step].iter().rposition(|&is_met| is_met)?;
         let only_step: Vec<_> = (0..is_met.len()).map(|it| it == step).collect();
         self.until_goal(&only_step, bound, start)

@@ -1,6 +1,6 @@
-//! One trace under one formula: a column for each step, and a row for each subformula and for each
-//! value that one of them tests. `monospaced` writes it as text, and `assets/timeline.js` draws it
-//! from what `data` gives.
+//! A timeline shows a formula's evaluation on one trace. It has a column for each step, and a row
+//! for each subformula and each tested value. `monospaced` writes it as text, and
+//! `assets/timeline.js` draws it from what `data` produces.
 
 mod data;
 mod deadline;
@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub(crate) use data::Data;
-pub(crate) use deadline::{Miss, has_deadline};
+pub(crate) use deadline::{MissedDeadline, has_deadline};
 pub use monospaced::text_timeline;
 use spoor_model::explain::{self, Row};
 use spoor_model::spelling::{self, visible};
@@ -22,10 +22,10 @@ use crate::text;
 /// Deeper rows are not indented further.
 const INDENTS: usize = 8;
 
-/// The subformulae that a timeline in a page has at most.
+/// The most subformulae that a timeline in a page shows.
 const PAGE_ROWS: usize = 24;
 
-/// Columns of a label, and of a name or a value in a tooltip.
+/// The most columns of a label, and of a name or a value in a tooltip.
 const TEXT_COLUMNS: usize = 120;
 
 pub(crate) struct Timeline<'a> {
@@ -46,9 +46,9 @@ struct Line<'a> {
 }
 
 enum Cells<'a> {
-    /// By step of the trace.
+    /// Whether the subformula holds at each step of the trace.
     Truths(&'a [bool]),
-    /// By step, for the steps that were asked for. Each is safe to print.
+    /// The value at each requested step that has one. Each is safe to print.
     Values(BTreeMap<usize, String>),
 }
 
@@ -81,11 +81,11 @@ impl<'a> Timeline<'a> {
     }
 
     /// The deadline that the trace missed, if that is why it fails.
-    pub(crate) fn miss(&self) -> Option<Miss> {
+    pub(crate) fn miss(&self) -> Option<MissedDeadline> {
         deadline::find(self.formula, self.trace, &self.rows)
     }
 
-    /// The empty trace has one column, and a marked end has its own.
+    /// The number of columns. An empty trace has one, and a marked end gets an extra column.
     fn columns(&self) -> usize {
         self.trace.len().max(self.marked.unwrap_or(0) + 1)
     }
@@ -98,7 +98,8 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// The subformulae, each followed by the values that it is the first to test, at these `steps`.
+    /// Makes a row for each subformula. Each is followed by rows for the values at `steps` that it
+    /// tests, unless an earlier row has shown them.
     fn lines(&self, steps: &[usize]) -> Vec<Line<'_>> {
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for row @ &Row { node, depth, ref holds, .. } in &self.rows {
@@ -122,7 +123,7 @@ impl<'a> Timeline<'a> {
         text::clip(&self.formula.brief(node, 4 * TEXT_COLUMNS), TEXT_COLUMNS)
     }
 
-    /// What `row` tests, each with its label and its values at `steps`.
+    /// The attributes or terms that `row` tests, each with its label and its values at `steps`.
     fn values(&self, row: &Row, steps: &[usize]) -> Vec<(String, Vec<Option<String>>)> {
         match &self.formula[row.node] {
             Node::Comparison(test) => {
@@ -141,12 +142,12 @@ impl<'a> Timeline<'a> {
         Some(self.trace.set().column(name)?.at(self.trace, step)?.to_string())
     }
 
-    /// The names that the rows read, each after the step that it stands for.
+    /// The step names (from `as`) that the rows use, each paired with the step that it is bound to.
     fn named(&self) -> BTreeSet<(usize, &str)> {
         self.rows.iter().flat_map(|row| &row.named).map(|(name, step)| (*step, &**name)).collect()
     }
 
-    /// `as o`, or nothing if no name stands for `step`.
+    /// `as o`, or an empty string if no name is bound to `step`.
     fn tag(&self, step: usize, columns: usize) -> String {
         let names: Vec<_> =
             self.named().into_iter().filter(|it| it.0 == step).map(|it| it.1).collect();
@@ -157,7 +158,7 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// A line on each name: `o = step 2, o.fd = 4`.
+    /// A line that describes each step name: `o = step 2, o.fd = 4`.
     fn namings(&self) -> Vec<String> {
         let describe = |(step, name): (usize, &str)| {
             let reads = (0..).zip(self.formula.nodes()).filter_map(|(id, node)| match node {
@@ -176,7 +177,7 @@ impl<'a> Timeline<'a> {
         self.named().into_iter().map(describe).collect()
     }
 
-    /// The subformulae that are past the limit.
+    /// The number of subformulae that the row limit leaves out.
     fn hidden_rows(&self) -> usize {
         let is_row =
             |node: &&Node| !matches!(node, Node::Term(_)) && !is_implicit(self.formula, node);
@@ -185,7 +186,7 @@ impl<'a> Timeline<'a> {
     }
 }
 
-/// Whether `node` is just the `true` that stands for an `at:` which was left out.
+/// Whether `node` is only the default `true` of an omitted `at:` argument.
 fn is_implicit(formula: &Formula, node: &Node) -> bool {
     let has_it = |parent: &Node| parent.operands().any(|id| formula[id] == Node::True);
     *node == Node::True
@@ -197,7 +198,8 @@ fn printable(text: &str) -> String {
     visible(&text::clip(text, TEXT_COLUMNS))
 }
 
-/// The steps around `centre`, of `count`, whose costs fit in `room`. It holds the centre at least.
+/// Returns a range of the `count` steps around `centre` whose total `cost` fits in `room`. The
+/// range always includes the centre.
 pub(crate) fn window(
     count: usize,
     centre: Option<usize>,

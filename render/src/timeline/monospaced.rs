@@ -10,16 +10,16 @@ use crate::text::clip;
 
 const GAP: usize = 2;
 
-/// Columns of a value in its cell.
+/// The most columns of a value in its cell.
 const VALUE_COLUMNS: usize = 20;
 
-/// Columns of a step's name: the first if all steps then fit, or else the second.
+/// The most columns of a step's name: the first number if all steps then fit, or else the second.
 const NAME_WIDTHS: [usize; 2] = [24, 10];
 
-/// A timeline in monospaced text for hovers and Neovim: a header of steps, a row per subformula and
-/// per tested value, the deciding step marked, a window around that step if the trace is long, and the
-/// step that each name stands for. No line is wider than `width` columns.
-/// Empty if it cannot be evaluated.
+/// Writes a timeline as monospaced text, for hovers and Neovim. It has a header of steps, a row for
+/// each subformula and tested value, a marker under the deciding step, and a line for each step
+/// name. A long trace is cut to the steps around the deciding step. No line is wider than `width`
+/// columns. The result is empty if the formula cannot be evaluated on the trace.
 pub fn text_timeline(
     formula: &Formula,
     trace: Trace<'_>,
@@ -35,7 +35,7 @@ pub fn text_timeline(
 impl Timeline<'_> {
     pub(crate) fn text(&self, width: usize) -> Vec<String> {
         let (most, count) = (width / 5 * 2, self.columns());
-        // However wide the cells turn out to be, no step further away than this is drawn.
+        // However narrow the cells are, no step further away than this can fit.
         let (centre, reach) = (self.marked.unwrap_or(0), width / (GAP + 1));
         let near = centre.saturating_sub(reach)..count.min(centre + reach + 1);
         let rows = self.lines(&Vec::from_iter(near));

@@ -16,7 +16,7 @@ pub(crate) fn run(spec: &str) -> Run {
     Engine::default().run(Arc::new(program), &mut Inline(Budget::default()))
 }
 
-/// The panel for the statement that holds `text`.
+/// The panel for the statement that contains `text`.
 pub(crate) fn panel_at(run: &Run, text: &str) -> String {
     let file = &run.program.root().file;
     let link = |location: &Location| {
@@ -74,7 +74,7 @@ pub(crate) fn unpacked(page: &str, class: &str) -> Vec<Value> {
     elements(page, "script").into_iter().filter_map(unpack).collect()
 }
 
-/// The data of each timeline that stands open in a page or a panel.
+/// The data of each timeline that is directly in the HTML of a page or a panel, not in a chunk.
 pub(crate) fn timelines(html: &str) -> Vec<Value> {
     let data = |rest: &str| serde_json::from_str(&unescaped(rest.split('"').next().unwrap()));
     html.split("data-timeline=\"").skip(1).map(|rest| data(rest).unwrap()).collect()
