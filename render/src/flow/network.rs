@@ -1,5 +1,7 @@
 //! A network of states and moves (transitions), with how often a run takes each move.
 
+use std::sync::OnceLock;
+
 use spoor_model::automaton::Distribution;
 use spoor_model::usage::Usage;
 
@@ -32,6 +34,9 @@ pub(crate) struct Network<'a> {
     /// The resolution of the waits in seconds, or 0 if they are not rounded.
     pub(super) tick: f64,
     pub(super) ground: Option<usize>,
+    /// The move into each state in the spanning tree, which all selections share. The start and
+    /// unreachable states have none.
+    pub(super) tree: OnceLock<Vec<Option<usize>>>,
 }
 
 #[derive(Default)]
@@ -79,7 +84,17 @@ impl<'a> Network<'a> {
         for ids in &mut leaving {
             ids.sort_by(|&a, &b| moves[b].probability.total_cmp(&moves[a].probability));
         }
-        Self { kind, states, moves, events, leaving, entering, tick, ground: None }
+        Self {
+            kind,
+            states,
+            moves,
+            events,
+            leaving,
+            entering,
+            tick,
+            ground: None,
+            tree: OnceLock::new(),
+        }
     }
 
     pub(super) fn is_map(&self) -> bool {

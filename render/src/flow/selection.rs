@@ -46,9 +46,6 @@ pub(super) struct Selection<'a> {
     pub(super) moves: Vec<usize>,
     is_shown: Vec<bool>,
     is_drawn: Vec<bool>,
-    /// The move into each state in the [`spanning_tree`]. The start and unreachable states have
-    /// none.
-    tree: Vec<Option<usize>>,
     /// The targets of drawn moves that `complete` has not yet processed.
     pending: Vec<usize>,
     size: usize,
@@ -144,7 +141,6 @@ impl<'a> Selection<'a> {
             moves: Vec::new(),
             is_shown: vec![false; network.states.len()],
             is_drawn: vec![false; network.moves.len()],
-            tree: spanning_tree(network),
             pending: Vec::new(),
             size: 0,
             flow: 0.0,
@@ -176,10 +172,11 @@ impl<'a> Selection<'a> {
     /// `limit`.
     fn connect(&mut self, id: usize, limit: usize) {
         let moves = &self.network.moves;
+        let tree = self.network.tree.get_or_init(|| spanning_tree(self.network));
         let mut way = vec![id];
         let mut state = moves[id].from;
         while !self.shows(state) {
-            let Some(entry) = self.tree[state] else { return };
+            let Some(entry) = tree[state] else { return };
             way.push(entry);
             state = moves[entry].from;
         }
