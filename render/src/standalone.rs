@@ -24,23 +24,10 @@ const GRAPH_ROOM: f64 = 920.0;
 /// The most characters of a statement that are shown.
 const SOURCE_WIDTH: usize = 300;
 
-/// The report's light theme, for the variables in `assets/picture.css`. Few programs other than
-/// browsers support CSS variables, so the values are substituted.
-const THEME: [(&str, &str); 14] = [
-    ("sans", "\"Segoe UI\", Helvetica, Arial, sans-serif"),
-    ("mono", "Menlo, Consolas, \"DejaVu Sans Mono\", monospace"),
-    ("paper", "#fff"),
-    ("wash", "#f6f7f8"),
-    ("line", "#e1e3e6"),
-    ("stroke", "#848c96"),
-    ("faint", "#5c646e"),
-    ("ink", "#1c2127"),
-    ("accent", "#1d5fbf"),
-    ("bar", "#4a7fc7"),
-    ("good", "#177546"),
-    ("bad", "#c02b35"),
-    ("warn", "#8a5c00"),
-    ("focus", "#b9740a"),
+/// A file names common fonts, as few programs other than browsers know `system-ui`.
+const FONTS: [(&str, &str); 2] = [
+    ("--sans", "\"Segoe UI\", Helvetica, Arial, sans-serif"),
+    ("--mono", "Menlo, Consolas, \"DejaVu Sans Mono\", monospace"),
 ];
 
 /// Makes a self-contained SVG file of a list, a table, an automaton, a formula's automaton or a
@@ -87,6 +74,18 @@ fn drawing(run: &Run, id: StatementId, value: &Value) -> Option<Drawing> {
     }
 }
 
+/// The styles of a picture in the report's light theme. Few programs other than browsers support
+/// CSS variables, so the values are substituted.
+fn style() -> String {
+    let colours = include_str!("../assets/report.css").lines().filter_map(|line| {
+        let (name, colours) = line.trim().split_once(": light-dark(")?;
+        Some((name, colours.split_once(',')?.0))
+    });
+    colours.chain(FONTS).fold(crate::PICTURE_STYLE.to_owned(), |style, (name, value)| {
+        style.replace(&format!("var({name})"), value)
+    })
+}
+
 fn file(drawing: &Drawing, title: &str, subtitles: [&str; 2]) -> String {
     let inner = drawing.width.max(WIDE);
     // This font is proportional, and a little narrower than a monospaced font of the same size.
@@ -98,14 +97,11 @@ fn file(drawing: &Drawing, title: &str, subtitles: [&str; 2]) -> String {
     let bottom = top + drawing.height;
     let width = inner + 2.0 * MARGIN;
     let height = (bottom + LINE * notes.len() as f64 + MARGIN).ceil();
-    let style = THEME.iter().fold(crate::PICTURE_STYLE.to_owned(), |style, (name, value)| {
-        style.replace(&format!("var(--{name})"), value)
-    });
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height) role="img" {
             title { (title) }
             desc { (drawing.description) }
-            style { (style) }
+            style { (style()) }
             rect.blank width=(width) height=(height) {}
             g.chart {
                 @for (index, text) in titles.iter().enumerate() { text.heading x=(MARGIN) y=(line(index)) { (text) } }
