@@ -192,6 +192,43 @@ assert good satisfies check`);
   await expect(learned.locator(".answer")).toHaveText("good99 is positive, as the rule says.");
 });
 
+test("the filter answers for every trace that has a name", async ({ page, open }) => {
+  await open(`
+traces good {
+${lines(200, (index) => `start; ${index < 15 ? "skip" : "check"}`)}
+}
+traces bad {
+${lines(200, (index) => `start; ${index >= 185 ? "check" : "skip"}`)}
+}
+formula cause = learn(good, against: bad)
+assert good satisfies check`);
+  const learned = statement(page, "formula cause").locator(".browser");
+  await learned.getByRole("searchbox").fill("#99");
+  await expect(learned.locator(".answer")).toContainText(
+    "Several traces are named #99. One is positive, as the rule says. Another is negative, as",
+  );
+  await learned.getByRole("searchbox").fill("#3");
+  await expect(learned.locator(".caption")).toContainText("#3 is positive, but");
+  await expect(learned.locator(".answer")).toHaveText(
+    "Another trace named #3 is negative, as the rule says.",
+  );
+});
+
+test("the filter does not deny a trace that was cut for room", async ({ page, open }) => {
+  await open(`
+automaton one {
+  start s
+  s -> t on a prob 1
+  t ends prob 1
+}
+traces log = sample(one, 100001, seed: 1)
+assert count(log) < 5`);
+  await page.getByRole("searchbox").fill("#100001");
+  await expect(page.locator(".answer")).toHaveText(
+    "#100001 is not in the part of this list that fits in the page.",
+  );
+});
+
 test("on a phone, the ends of long names tell the rows apart", async ({ page, open }) => {
   await page.setViewportSize(PHONE);
   const name = "warehouse-north/orders/2024/september/priority/";

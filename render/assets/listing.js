@@ -13,6 +13,7 @@
  * @property {number[]} chunks The first trace of each chunk.
  * @property {[string, number[]][]} absent Reasons why traces are not listed, each with the traces'
  *   delta-encoded IDs in the page's directory.
+ * @property {boolean} cut Whether some traces did not fit in the page.
  */
 
 /**
@@ -93,7 +94,8 @@ export class Listing {
 
   /**
    * Looks for the trace whose name is the query, first exactly and then ignoring case. Returns the
-   * trace's index in the list, or else a sentence that says why it is not in the list.
+   * trace's index in the list, and text that says why any traces of that name are not in the list.
+   * Several traces can have one name, such as `#3` in each of two sets.
    * @param {string} query
    */
   async findByName(query) {
@@ -103,11 +105,18 @@ export class Listing {
     const tests = [(name) => name === query, (name) => name.toLowerCase() === lower];
     for (const isMeant of tests) {
       const trace = this.index.titles.findIndex(isMeant);
-      if (trace >= 0) return { trace };
       const id = names.findIndex(isMeant);
-      if (id < 0) continue;
-      const group = this.index.absent.find(([, gaps]) => includes(gaps, id));
-      return { absence: `${names[id] ?? ""} ${group?.[0] ?? "is not in this list"}.` };
+      const name = names[id] ?? "";
+      const reasons = this.index.absent.filter(([, gaps]) => includes(gaps, id)).map(([it]) => it);
+      if (trace >= 0) {
+        const others = reasons.map((reason) => `Another trace named ${name} ${reason}.`);
+        return { trace, absence: others.join(" ") };
+      } else if (reasons.length > 1) {
+        return { absence: `Several traces are named ${name}. One ${reasons.join(". Another ")}.` };
+      } else if (id >= 0) {
+        const place = this.index.cut ? "the part of this list that fits in the page" : "this list";
+        return { absence: `${name} ${reasons[0] ?? `is not in ${place}`}.` };
+      }
     }
     return {};
   }

@@ -1,11 +1,10 @@
 //! The report's lists of traces, and the deadlines that they missed.
 
-#[expect(dead_code, reason = "the other tests use the rest")]
 mod common;
 
 use std::collections::BTreeSet;
 
-use common::{run, timelines, unpacked, words};
+use common::{panel_at, run, timelines, unpacked, words};
 use serde_json::{Value, json};
 use spoor_render::report;
 
@@ -35,7 +34,9 @@ assert many satisfies G(a -> X b)";
 fn a_list_past_its_limit_says_so() {
     let spec = "automaton one {\n start s\n s -> t on a prob 1\n t ends prob 1\n}
 show sample(one, 100001, seed: 1)";
-    let text = words(&report(&run(spec)));
+    let page = report(&run(spec));
+    assert_eq!(unpacked(&page, "index")[0]["cut"], true);
+    let text = words(&page);
     assert!(
         text.contains("The page has room for the first 100000 of the 100001 traces."),
         "{text}"
@@ -89,6 +90,8 @@ fn a_deadline_is_found_only_where_it_is_the_cause() {
         ("G(a -> X F[..1h] c)", Some("2h 10m late")),
         ("G(!a | F[..3h] c)", Some("20m late")),
         ("F[..1h] c | F[..5m] b", Some("15m late")),
+        ("F[..1] c | F[..3h] c", Some("20m late")),
+        ("F[..3] c | F[..5m] c", Some("1 step late")),
         ("F a & G(c -> O[..30m] b)", Some("30m late")),
         ("G[1m..] (a -> F[..1h] c)", Some("2h 10m late")),
         ("G !b & F[..1h] c", None),
@@ -113,4 +116,51 @@ fn a_long_trace_keeps_the_steps_at_its_deadline_and_its_late_step() {
     let timeline = &timelines(&report(&run(&spec)))[0];
     assert_eq!(timeline["spans"], json!([[0, 200], [491, 511], [982, 1002]]));
     assert_eq!(timeline["deadline"], json!({ "after": 500, "time": "8m 20s", "late": 1001 }));
+}
+
+#[test]
+fn a_deadline_is_found_however_deep_it_is() {
+    let others: String = (0..120).map(|number| format!(" & G !x{number}")).collect();
+    let page = report(&run(&format!(
+        "traces t {{\n req; grant after 2h\n req; grant after 3h\n}}
+assert t satisfies G(req -> F[..1h] grant){others}"
+    )));
+    assert_eq!(unpacked(&page, "index")[0]["lateness"], json!(["2h late", "1h late"]));
+    assert!(words(&page).contains("2 missed the deadline by 1h to 2h.\n"));
+}
+
+#[test]
+fn steps_and_times_are_ranked_apart() {
+    let page = report(&run("traces t {
+  one: a; x after 1s; x after 1s; b after 1s
+  three: a; x after 1s; x after 1s; x after 1s; x after 1s; b after 1s
+  second: c; d after 3601s
+  instant: c; d after 3600000000002ns
+}
+assert t satisfies G(a -> F[..2] b) & G(c -> F[..1h] d)"));
+    let titles = &unpacked(&page, "index")[0]["titles"];
+    assert_eq!(*titles, json!(["second", "instant", "three", "one"]));
+    let overview =
+        "2 missed the deadline by 2ns to 1s. 2 missed the deadline by 1 step to 3 steps.";
+    assert!(words(&page).contains(overview), "{}", words(&page));
+}
+
+#[test]
+fn a_list_of_values_has_each_once_and_in_order() {
+    let steps: Vec<_> = (1..=450).map(|size| format!("a(size: {size})")).collect();
+    let spec = format!("traces t {{ {} }}\nassert max(values(t, size)) <= 100", steps.join("; "));
+    let index = &unpacked(&report(&run(&spec)), "index")[0];
+    let reasons = (101..=450).rev().map(|size| format!("size is {size} at step {size}"));
+    assert_eq!(index["reasons"], Value::from_iter(reasons));
+    assert_eq!(index["vocabularies"], json!(["a"]));
+}
+
+#[test]
+fn rules_whose_traces_are_left_out_are_counted() {
+    let rules: String = (0..7).map(|number| format!("X a & F[..{number}] a, ")).collect();
+    let run = run(&format!("traces t {{ a }}\nrules r = [{rules}a]\nassert t satisfies r"));
+    let (panel, page) = (words(&panel_at(&run, "assert")), words(&report(&run)));
+    assert!(panel.contains("room for the traces of 5 of the 7 failing rules"), "{panel}");
+    assert!(!page.contains("has room for"), "{page}");
+    assert!(page.contains("1 of 1 passes"), "{page}");
 }

@@ -1,5 +1,7 @@
 //! The evidence against a claim about a number, in words.
 
+use std::ops::Range;
+
 use spoor_model::measure::{Datum, Measurement, Question};
 use spoor_model::spelling::counted;
 use spoor_model::{Binary, explain};
@@ -8,6 +10,12 @@ use super::counterexamples::{counterexample, failure_count};
 use super::{TraceNote, one_line};
 use crate::figures::KEY_WIDTH;
 use crate::{Evidence, List, Quantity, Style, Witnesses};
+
+/// Explaining one step of a trace evaluates the whole trace. So a note after the first
+/// `ALWAYS_EXPLAINED` has an explanation only if its rank times its trace's length is at most
+/// `EXPLAINED_STEPS`. The other notes just name the step.
+const ALWAYS_EXPLAINED: usize = 100;
+const EXPLAINED_STEPS: usize = 100_000_000;
 
 impl Evidence {
     /// The sentence that introduces the [`Self::notes`], of which `shown` will be listed.
@@ -27,30 +35,37 @@ impl Evidence {
 
     /// Notes on up to `most` traces or steps, with the strongest evidence first.
     pub fn notes(&self, most: usize) -> Vec<TraceNote> {
+        self.notes_in(0..most)
+    }
+
+    /// The [`Self::notes`] whose ranks are in a range.
+    pub fn notes_in(&self, Range { start, end: most }: Range<usize>) -> Vec<TraceNote> {
         match &self.witnesses {
             Witnesses::Verdicts(check) => {
                 let ready = check.examples().get(..most.min(check.failing));
                 let examples = ready.map_or_else(|| check.shortest(most), <[_]>::to_vec);
-                examples.iter().map(|example| counterexample(&check.set, example)).collect()
+                examples.iter().skip(start).map(|it| counterexample(&check.set, it)).collect()
             }
             Witnesses::Traces(traces) => {
                 let note = |trace: spoor_model::Trace<'_>| {
                     TraceNote::new(&traces.set, trace.index(), None, counted(trace.len(), "step"))
                 };
-                traces.set.iter().take(most).map(note).collect()
+                traces.set.iter().take(most).skip(start).map(note).collect()
             }
             Witnesses::Changes(changes) => {
                 let note =
                     |it| Some(TraceNote { note: changes.sentence(it), ..changes.example(it)? });
-                changes.found.iter().take(most).filter_map(note).collect()
+                changes.found.iter().take(most).skip(start).filter_map(note).collect()
             }
             Witnesses::Extremes { list, are_greatest, limit } => {
-                let note = |it| list.note(it, limit.as_deref());
+                let note = |(rank, it)| list.note(it, rank, limit.as_deref());
                 // Equal values stay in the order of the log.
                 let runs = self.witnesses.measurements().chunk_by(|a, b| a.value == b.value);
                 match are_greatest {
-                    true => runs.rev().flatten().take(most).map(note).collect(),
-                    false => runs.flatten().take(most).map(note).collect(),
+                    true => {
+                        runs.rev().flatten().enumerate().take(most).skip(start).map(note).collect()
+                    }
+                    false => runs.flatten().enumerate().take(most).skip(start).map(note).collect(),
                 }
             }
         }
@@ -101,7 +116,7 @@ fn extremes(
 
 impl List {
     /// Describes one measurement, with the trace and the step where it was taken.
-    fn note(&self, measurement: &Measurement, limit: Option<&Quantity>) -> TraceNote {
+    fn note(&self, measurement: &Measurement, rank: usize, limit: Option<&Quantity>) -> TraceNote {
         let (set, step) = (&self.source.traces.set, measurement.step());
         let trace = set.trace(measurement.trace());
         let figure = match &measurement.value {
@@ -123,6 +138,12 @@ impl List {
             }
             (Question::Values { term, .. }, Some(step), _) => {
                 format!("{} is {figure} at step {}", term.brief(term.root(), KEY_WIDTH), step + 1)
+            }
+            (Question::Truths { .. }, Some(step), _)
+                if rank >= ALWAYS_EXPLAINED
+                    && rank.saturating_mul(trace.len()) > EXPLAINED_STEPS =>
+            {
+                at(step)
             }
             (Question::Truths { formula, at: trigger }, Some(step), _) => {
                 let rule = trigger.binary(Binary::Implies, formula);

@@ -10,22 +10,25 @@ use super::View;
 use crate::pack::pack;
 use crate::text::clip;
 
+/// The most names in the directory, and the most bytes of their text.
 const MOST_NAMES: usize = 500_000;
+const MOST_BYTES: usize = 20_000_000;
 
 /// The width, in columns, at which a name is truncated for the filter.
 pub(super) const SEARCHED_COLUMNS: usize = 1_000;
 
-/// Gives each trace name an ID, in order of first use.
+/// Gives each trace name an ID, in order of first use. Traces with the same name share an ID.
 #[derive(Default)]
 pub(super) struct Directory {
     ids: HashMap<String, usize>,
+    bytes: usize,
     /// Whether the page has a list of traces. If not, the directory is left out.
     pub(super) is_used: bool,
 }
 
 impl Directory {
     /// Returns the sorted IDs of the `wanted` traces of `set`. Each is stored as its difference
-    /// from the previous ID, which compresses well. Traces beyond [`MOST_NAMES`] are left out.
+    /// from the previous ID, which compresses well. Names that do not fit are left out.
     pub(super) fn gaps(&mut self, set: &TraceSet, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let traces = set.iter().take(MOST_NAMES).filter(|trace| wanted(trace.index()));
         let mut ids: Vec<_> = traces.filter_map(|trace| self.id(trace)).collect();
@@ -35,10 +38,14 @@ impl Directory {
 
     fn id(&mut self, trace: Trace<'_>) -> Option<usize> {
         let (name, next) = (searched_title(trace), self.ids.len());
-        match next < MOST_NAMES {
-            true => Some(*self.ids.entry(name).or_insert(next)),
-            false => self.ids.get(&name).copied(),
+        if let Some(&id) = self.ids.get(&name) {
+            return Some(id);
+        } else if next == MOST_NAMES || self.bytes + name.len() > MOST_BYTES {
+            return None;
         }
+        self.bytes += name.len();
+        self.ids.insert(name, next);
+        Some(next)
     }
 }
 

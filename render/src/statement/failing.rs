@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use spoor_engine::wording::{TraceNote, counterexample};
 use spoor_engine::{Rule, RuleCheck};
 use spoor_model::explain::explain;
-use spoor_model::{TraceSet, Unary};
+use spoor_model::{Measure, TraceSet, Unary};
 
 use super::View;
 use super::list::{Absent, Disclosure, SHORTEST_FIRST, TraceList};
 use super::trace::legend;
-use crate::timeline::{MissedDeadline, Timeline, has_deadline};
+use crate::timeline::{MissedDeadline, missed_deadline};
 
 impl View<'_> {
     /// Shows the traces that fail a check, or one passing trace if none fails.
@@ -36,6 +36,14 @@ impl View<'_> {
     }
 
     fn failing(&self, check: &RuleCheck, disclosure: Disclosure) -> Markup {
+        // Ranking evaluates every failing trace again, which a full page has no use for.
+        if self.list_room(disclosure) == 0 {
+            let first = check.examples().first().map(|it| counterexample(&check.set, it));
+            return html! {
+                p.omitted { "This is the shortest of " (check.failing) " failing traces. The page has no room for the others." }
+                @if let Some(note) = first { (self.example(&check.rule.formula, &note)) (legend()) }
+            };
+        }
         let (set, failing) = (&check.set, ranked(check));
         let misses: Vec<_> = failing.iter().filter_map(|&(_, miss)| miss).collect();
         let notes = |range: Range<usize>| {
@@ -45,7 +53,7 @@ impl View<'_> {
         let list = TraceList {
             order: if misses.is_empty() { SHORTEST_FIRST } else { "By lateness" },
             formula: Some(&check.rule.formula),
-            absent: absent(check, &failing),
+            absent: &|listed| absent(check, &failing, listed),
             ..TraceList::new("failing trace", failing.len(), &notes)
         };
         html! {
@@ -55,9 +63,10 @@ impl View<'_> {
     }
 }
 
-/// Sorts the failing traces, and pairs each with the deadline that it missed. Late traces come
-/// first, the latest at the top, and then those in which the step never came. Within that order,
-/// the shortest come first, but traces that repeat an earlier trace's events come last.
+/// Sorts the failing traces, and pairs each with the deadline that it missed. The traces that are
+/// late by a time come first, the latest at the top, then those that are late by steps, and then
+/// those in which the step never came. Within that order, the shortest come first, but traces that
+/// repeat an earlier trace's events come last.
 fn ranked(check: &RuleCheck) -> Vec<(usize, Option<MissedDeadline>)> {
     let (set, formula) = (&check.set, &check.rule.formula);
     let mut failing = check.failing_traces();
@@ -65,36 +74,36 @@ fn ranked(check: &RuleCheck) -> Vec<(usize, Option<MissedDeadline>)> {
     let mut seen = HashSet::new();
     let (distinct, repeats): (Vec<_>, Vec<_>) =
         failing.into_iter().partition(|&index| seen.insert(set.trace(index).symbols()));
-    let can_miss = check.wanted && has_deadline(formula);
-    let miss = |index| Timeline::for_page(Some(formula), set.trace(index), None)?.miss();
-    let with_miss = |index| (index, can_miss.then(|| miss(index)).flatten());
+    let miss = |index| missed_deadline(formula, set.trace(index));
+    let with_miss = |index| (index, check.wanted.then(|| miss(index)).flatten());
     let mut ranked: Vec<_> = distinct.into_par_iter().chain(repeats).map(with_miss).collect();
-    ranked.sort_by_key(|(_, miss)| Reverse(miss.map(|it| it.late.map(|_| it.overrun))));
+    let lateness = |miss: MissedDeadline| (miss.measure == Measure::Time, miss.overrun);
+    ranked.sort_by_key(|(_, miss)| Reverse(miss.map(|it| it.late.map(|_| lateness(it)))));
     ranked
 }
 
 /// Summarises the missed deadlines among `failing` traces. `misses` is in the order of [`ranked`].
 fn overview(misses: &[MissedDeadline], failing: usize) -> String {
     let (late, never) = misses.split_at(misses.partition_point(|miss| miss.late.is_some()));
-    let overruns = late.first().zip(late.last()).map(|(most, least)| {
-        let (most, least) = (most.spell_overrun(), least.spell_overrun());
+    let overruns = late.chunk_by(|a, b| a.measure == b.measure).map(|late| {
+        let (most, least) = (late[0].spell_overrun(), late[late.len() - 1].spell_overrun());
         let range = if most == least { most } else { format!("{least} to {most}") };
         format!("{} missed the deadline by {range}.", late.len())
     });
     let others = failing - misses.len();
     let sentences = [
-        overruns,
         (!never.is_empty())
             .then(|| format!("In {}, the step that was due never came.", never.len())),
         (others > 0).then(|| format!("{others} failed without missing a deadline.")),
     ];
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    overruns.chain(sentences.into_iter().flatten()).collect::<Vec<_>>().join(" ")
 }
 
 /// Groups the set's traces by the reason that the filter gives if they are not in the list.
 fn absent<'a>(
     check: &'a RuleCheck,
     failing: &[(usize, Option<MissedDeadline>)],
+    listed: usize,
 ) -> Vec<Absent<'a>> {
     let set = &check.set;
     let verdicts = set.verdicts(&check.rule.formula).unwrap_or_default();
@@ -102,6 +111,7 @@ fn absent<'a>(
     let mut fails = vec![false; passes.len()];
     failing.iter().for_each(|&(index, _)| fails[index] = true);
     let is_pending = passes.iter().zip(&fails).map(|(passes, fails)| !passes && !fails).collect();
+    failing[..listed].iter().for_each(|&(index, _)| fails[index] = false);
     vec![
         Absent { set, is_member: fails, reason: "failed, but the page has no room for it" },
         Absent { set, is_member: is_pending, reason: "is pending, and was let pass" },

@@ -1,7 +1,5 @@
 //! Lists, tables and claims about numbers.
 
-use std::ops::Range;
-
 use maud::{Markup, html};
 use spoor_engine::wording::mark;
 use spoor_engine::{Evidence, List, Truth, Witnesses};
@@ -44,7 +42,7 @@ impl View<'_> {
 
     fn evidence(&self, index: usize, evidence: &Evidence) -> Markup {
         let (count, disclosure) = (evidence.witnesses.count(), Disclosure::of(index));
-        let notes = |range: Range<usize>| evidence.notes(range.end).split_off(range.start);
+        let notes = |range| evidence.notes_in(range);
         let content = match &evidence.witnesses {
             Witnesses::Verdicts(check) => self.check_examples(check, disclosure),
             Witnesses::Changes(changes) => self.details(&changes.details()),

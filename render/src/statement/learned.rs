@@ -14,6 +14,13 @@ use super::list::{Absent, Disclosure, TraceList};
 use super::trace::legend;
 use crate::chart::frontier;
 
+/// For the positive and the negative class, what the filter says of a case that the rule explains,
+/// and of one that did not fit in the list.
+const ABSENCES: [(bool, &str, &str); 2] = [
+    (true, "is positive, as the rule says", "is positive and unexplained, but did not fit"),
+    (false, "is negative, as the rule says", "is negative and unexplained, but did not fit"),
+];
+
 impl View<'_> {
     pub(super) fn learned(&self, id: StatementId, rule: &Rule, learning: &Learning) -> Markup {
         let sides = [
@@ -48,16 +55,21 @@ impl View<'_> {
         if cases.is_empty() {
             return html! {};
         }
-        let explained = |positive| {
-            let set = learning.sample.class(positive);
-            let mut is_member = vec![true; set.len()];
-            let wrong = cases.iter().filter(|case| case.positive == positive);
-            wrong.for_each(|case| is_member[case.index] = false);
-            let reason = match positive {
-                true => "is positive, as the rule says",
-                false => "is negative, as the rule says",
+        let absent = |listed: usize| {
+            let groups = |(positive, explained, cut)| {
+                let set = learning.sample.class(positive);
+                let (mut is_explained, mut is_cut) =
+                    (vec![true; set.len()], vec![false; set.len()]);
+                for (rank, case) in cases.iter().enumerate().filter(|it| it.1.positive == positive)
+                {
+                    (is_explained[case.index], is_cut[case.index]) = (false, rank >= listed);
+                }
+                [
+                    Absent { set, is_member: is_explained, reason: explained },
+                    Absent { set, is_member: is_cut, reason: cut },
+                ]
             };
-            Absent { set, is_member, reason }
+            ABSENCES.into_iter().flat_map(groups).collect()
         };
         let notes = |range: Range<usize>| {
             cases[range].iter().map(|case| learning.unexplained_note(case)).collect()
@@ -65,7 +77,7 @@ impl View<'_> {
         let list = TraceList {
             order: "Positive first",
             formula: Some(&learning.learned.best.formula),
-            absent: vec![explained(true), explained(false)],
+            absent: &absent,
             ..TraceList::new("case", cases.len(), &notes)
         };
         html! {

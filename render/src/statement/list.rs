@@ -33,8 +33,8 @@ pub(super) struct TraceList<'a> {
     pub(super) formula: Option<&'a Formula>,
     /// Draws an outlier's path. If this is set, backticks in the notes enclose code.
     pub(super) path: Option<DrawPath<'a>>,
-    /// Groups of traces that are not in the list.
-    pub(super) absent: Vec<Absent<'a>>,
+    /// Groups the traces that are not in the list, given how many entries fit in the page.
+    pub(super) absent: &'a dyn Fn(usize) -> Vec<Absent<'a>>,
 }
 
 /// A group of traces that are not in a list, all for the same reason.
@@ -58,14 +58,6 @@ impl Disclosure {
     pub(super) fn of(index: usize) -> Self {
         if index == 0 { Self::Open } else { Self::Folded }
     }
-
-    /// The bytes that a list may take of the `left` bytes. It leaves some for later lists.
-    fn budget(self, left: usize) -> usize {
-        match self {
-            Self::Open => left / 2,
-            Self::Folded => left / 8,
-        }
-    }
 }
 
 impl<'a> TraceList<'a> {
@@ -74,7 +66,8 @@ impl<'a> TraceList<'a> {
         count: usize,
         notes: &'a dyn Fn(Range<usize>) -> Vec<TraceNote>,
     ) -> Self {
-        Self { noun, count, notes, order: LOG_ORDER, formula: None, path: None, absent: Vec::new() }
+        let absent = &|_| Vec::new();
+        Self { noun, count, notes, order: LOG_ORDER, formula: None, path: None, absent }
     }
 }
 
@@ -92,7 +85,7 @@ impl View<'_> {
         if list.count == 1 {
             return opened;
         }
-        let (listed, data) = self.packed(list, disclosure.budget(self.list_bytes.get()));
+        let (listed, data) = self.packed(list, self.list_room(disclosure));
         self.list_bytes.set(self.list_bytes.get().saturating_sub(data.0.len()));
         let all = counted(list.count, list.noun);
         if listed == 0 {
@@ -118,6 +111,14 @@ impl View<'_> {
                 (opened)
                 (data)
             }
+        }
+    }
+
+    /// The bytes that the next list may take. It leaves some for later lists.
+    pub(super) fn list_room(&self, disclosure: Disclosure) -> usize {
+        match disclosure {
+            Disclosure::Open => self.list_bytes.get() / 2,
+            Disclosure::Folded => self.list_bytes.get() / 8,
         }
     }
 
@@ -147,7 +148,8 @@ impl View<'_> {
             let group = |it: &Absent<'_>| {
                 (it.reason.to_owned(), directory.gaps(it.set, |index| it.is_member[index]))
             };
-            index.absent = list.absent.iter().map(group).collect();
+            index.absent = (list.absent)(listed).iter().map(group).collect();
+            index.cut = listed < list.count;
         }
         (listed, html! { (pack("index", &index)) (chunks) })
     }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use spoor_dsl::Program;
 use spoor_engine::wording::TraceNote;
-use spoor_model::{Formula, Trace};
+use spoor_model::{Formula, SymbolId, Trace};
 
 use super::directory::{SEARCHED_COLUMNS, searched_title};
 use super::trace::Caption;
@@ -50,7 +50,6 @@ struct Row {
     lateness: String,
     length: usize,
     number: usize,
-    events: String,
 }
 
 impl Packer<'_> {
@@ -62,14 +61,15 @@ impl Packer<'_> {
         room: usize,
     ) -> (Index, Markup) {
         let (mut index, mut chunks, mut start) = (Index::default(), String::new(), 0);
-        while start < count && chunks.len() < room {
+        let mut used = 0;
+        while start < count && used < room {
             // Batches start small, so that little work is wasted on a page that is nearly full.
             let end = count.min(start + (start + CHUNK).min(BATCH * CHUNK));
             let notes = notes(start..end);
             let made: Vec<_> = notes.par_chunks(CHUNK).map(|notes| self.chunk(notes)).collect();
-            for (rows, chunk) in made {
-                if chunks.len() < room {
-                    index.add_chunk(rows);
+            for ((rows, chunk), notes) in made.into_iter().zip(notes.chunks(CHUNK)) {
+                if used < room {
+                    used += index.add_chunk(rows, notes) + chunk.0.len();
                     chunks += &chunk.0;
                 }
             }
@@ -86,14 +86,13 @@ impl Packer<'_> {
     fn entry(&self, note: &TraceNote) -> (Row, Entry) {
         let (trace, has_code) = (note.trace(), self.path.is_some());
         let timeline = Timeline::for_page(self.formula, trace, note.step);
-        let lateness = timeline.as_ref().and_then(Timeline::miss).map(|miss| miss.lateness());
+        let lateness = timeline.as_ref().and_then(Timeline::lateness);
         let row = Row {
             title: searched_title(trace),
             reason: if has_code { prose::plain(&note.note) } else { note.note.clone() },
             lateness: lateness.clone().unwrap_or_default(),
             length: trace.len(),
             number: trace.number(),
-            events: events(trace),
         };
         let entry = Entry {
             caption: Caption { note, has_code, lateness }.draw(self.program, |_| None).0,
@@ -126,10 +125,15 @@ pub(super) struct Index {
     vocabularies: Vec<String>,
     #[serde(skip)]
     vocabulary_ids: HashMap<String, usize>,
+    /// The same IDs by the address of a trace's steps, as a long trace can have many entries.
+    #[serde(skip)]
+    trace_vocabularies: HashMap<*const [SymbolId], usize>,
     /// The first entry of each chunk.
     chunks: Vec<usize>,
     /// Each reason why traces are not listed, with their delta-encoded IDs in the page's directory.
     pub(super) absent: Vec<(String, Vec<usize>)>,
+    /// Whether some entries did not fit in the page.
+    pub(super) cut: bool,
 }
 
 impl Index {
@@ -137,18 +141,29 @@ impl Index {
         self.titles.len()
     }
 
-    fn add_chunk(&mut self, rows: Vec<Row>) {
-        self.chunks.push(self.len());
-        for row in rows {
+    /// Adds the row of each note, and returns about how many bytes that adds to the packed index.
+    fn add_chunk(&mut self, rows: Vec<Row>, notes: &[TraceNote]) -> usize {
+        let (first, known) = (self.len(), self.vocabularies.len());
+        self.chunks.push(first);
+        for (row, note) in rows.into_iter().zip(notes) {
             self.titles.push(row.title);
             self.reasons.push(row.reason);
             self.lateness.push(row.lateness);
             self.lengths.push(row.length);
             self.numbers.push(row.number);
-            self.events.push(*self.vocabulary_ids.entry(row.events).or_insert_with_key(|events| {
+            let vocabulary = self.vocabulary(note.trace());
+            self.events.push(vocabulary);
+        }
+        let texts = [&self.titles[first..], &self.reasons[first..], &self.vocabularies[known..]];
+        pack("index", &texts).0.len()
+    }
+
+    fn vocabulary(&mut self, trace: Trace<'_>) -> usize {
+        *self.trace_vocabularies.entry(trace.symbols()).or_insert_with(|| {
+            *self.vocabulary_ids.entry(events(trace)).or_insert_with_key(|events| {
                 self.vocabularies.push(events.clone());
                 self.vocabularies.len() - 1
-            }));
-        }
+            })
+        })
     }
 }

@@ -24,7 +24,7 @@ use directory::Directory;
 use maud::{Markup, html};
 use spoor_dsl::syntax::Body;
 use spoor_dsl::{Location, StatementId};
-use spoor_engine::wording::{Detail, UNCHECKED, mark};
+use spoor_engine::wording::{Detail, UNCHECKED, mark, passes_or_failures};
 use spoor_engine::{Key, Outcome, Run, Value};
 use spoor_model::explain::english;
 use spoor_model::spelling::percent;
@@ -214,12 +214,8 @@ fn meter(part: usize, total: usize) -> Markup {
 fn score(failing: usize, total: usize) -> Markup {
     html! {
         span.score data-order=(failing) {
-            @if failing == 0 {
-                span.count { (total) " of " (total) " pass" }
-            } @else {
-                span.count { (failing) " of " (total) (if failing == 1 { " fails" } else { " fail" }) }
-                (meter(failing, total))
-            }
+            span.count { (passes_or_failures(total - failing, total)) }
+            @if failing > 0 { (meter(failing, total)) }
         }
     }
 }

@@ -57,6 +57,7 @@ impl View<'_> {
     pub(super) fn checked_rules(&self, check: &Check) -> Markup {
         let mut rules: Vec<_> = (1..).zip(&check.rules).collect();
         rules.sort_by_key(|(_, rule)| std::cmp::Reverse(rule.failing));
+        let (broken, opened) = (check.broken_rules().count(), self.limit(OPENED));
         html! {
             @if !rules.is_empty() {
                 .rules.sortable data-filter="rule" {
@@ -73,7 +74,7 @@ impl View<'_> {
                                 span data-text { (rule_description(&check.rule, in_time)) }
                                 (score(check.failing, check.counts.total))
                             };
-                            @if check.failing > 0 && index < self.limit(OPENED) {
+                            @if check.failing > 0 && index < opened {
                                 details open[index == 0] { summary.row { (row) } (self.check_examples(check, Disclosure::of(index))) }
                             } @else {
                                 .row { (row) }
@@ -82,6 +83,7 @@ impl View<'_> {
                     }
                 }
             }
+            @if broken > opened { p.omitted { "The page has room for the traces of " (opened) " of the " (broken) " failing rules, those that fail most." } }
             (self.omitted_rules(rules.len()))
         }
     }

@@ -91,7 +91,7 @@ impl View<'_> {
         has_code: bool,
         timeline: Option<&Timeline<'_>>,
     ) -> Markup {
-        let lateness = timeline.and_then(Timeline::miss).map(|miss| miss.lateness());
+        let lateness = timeline.and_then(Timeline::lateness);
         Caption { note, has_code, lateness }
             .draw(&self.run.program, |location| self.linker?(location))
     }

@@ -57,7 +57,7 @@ enum RowCells {
 impl Timeline<'_> {
     /// Builds the data for the script. `link` finds a step's source location.
     pub(crate) fn data(&self, link: Option<&dyn Fn(usize) -> Option<Link>>) -> Data {
-        let miss = self.miss();
+        let miss = self.miss;
         let steps = self.kept_steps(miss);
         let each = |text: &dyn Fn(usize) -> String| steps.iter().map(|&it| text(it)).collect();
         let row = |Line { label, depth, cells }: Line<'_>| {

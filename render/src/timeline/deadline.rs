@@ -1,16 +1,16 @@
 //! Finds the deadline that a failing trace missed, and by how much.
 
-use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 
 use spoor_model::Binary::{And, Implies, Or, Until};
 use spoor_model::Unary::{Always, Eventually, Next, WeakNext};
-use spoor_model::explain::Row;
+use spoor_model::explain;
 use spoor_model::spelling::{counted, spoken_duration};
 use spoor_model::{Bound, Formula, Measure, Nanos, Node, NodeId, Trace};
 
-/// The most subformulae that one search visits. Shared subformulae could otherwise make it
-/// exponential.
-const VISITS: usize = 100;
+/// The most truth values that one search keeps, at a byte each. Beyond that, it leaves out the
+/// innermost subformulae.
+const TRUTHS: usize = 1 << 28;
 
 /// A missed deadline. Its distances are in nanoseconds or in steps, as `measure` says.
 #[derive(Clone, Copy)]
@@ -42,11 +42,6 @@ impl MissedDeadline {
     }
 }
 
-/// Whether any trace could miss a deadline of `formula`.
-pub(crate) fn has_deadline(formula: &Formula) -> bool {
-    formula.nodes().iter().any(|node| goal(node).is_some())
-}
-
 /// For an operator with a deadline, the operand that must hold in time, and the bound.
 fn goal(node: &Node) -> Option<(NodeId, Bound)> {
     let bound = node.bound().filter(|bound| bound.high.is_some())?;
@@ -57,54 +52,78 @@ fn goal(node: &Node) -> Option<(NodeId, Bound)> {
 }
 
 /// Finds the first missed deadline that makes `trace` fail, which its explanation is also about.
-pub(super) fn find(formula: &Formula, trace: Trace<'_>, rows: &[Row]) -> Option<MissedDeadline> {
-    Search { formula, trace, rows, visits: VISITS.into() }.blame(formula.root(), 0)
+pub(crate) fn missed_deadline(formula: &Formula, trace: Trace<'_>) -> Option<MissedDeadline> {
+    formula.nodes().iter().find_map(goal)?;
+    let rows = explain::timeline(formula, trace, TRUTHS / trace.len().max(1)).ok()?;
+    let truths = rows.into_iter().map(|row| (row.node, row.holds)).collect();
+    let misses = Search { formula, trace, truths }.misses();
+    // Meeting any one of these deadlines would have been enough, so the nearest miss is reported.
+    // A time and a number of steps are compared by how many steps came after each deadline.
+    let nearest = |measure| {
+        let misses = misses.iter().filter(|miss| miss.measure == measure);
+        misses.min_by_key(|miss| (miss.late.is_none(), miss.overrun)).copied()
+    };
+    let steps_over = |miss: &MissedDeadline| miss.late.unwrap_or(trace.len()) - miss.last_in_time;
+    let nearest = [Measure::Time, Measure::Steps].into_iter().filter_map(nearest);
+    nearest.min_by_key(|miss| (miss.late.is_none(), steps_over(miss)))
 }
+
+/// A subformula at a step.
+type Fact = (NodeId, usize);
 
 struct Search<'a> {
     formula: &'a Formula,
     trace: Trace<'a>,
-    rows: &'a [Row],
-    visits: Cell<usize>,
+    truths: HashMap<NodeId, Vec<bool>>,
 }
 
 impl Search<'_> {
     fn holds(&self, node: NodeId) -> Option<&[bool]> {
-        Some(&self.rows.iter().find(|row| row.node == node)?.holds)
+        self.truths.get(&node).map(Vec::as_slice)
     }
 
-    /// Follows a subformula that is false at `step` down to a deadline.
-    fn blame(&self, id: NodeId, step: usize) -> Option<MissedDeadline> {
-        self.visits.set(self.visits.get().checked_sub(1)?);
-        let node = &self.formula[id];
-        if *self.holds(id)?.get(step)? {
-            return None;
-        } else if let Some((goal, bound)) = goal(node) {
-            let is_met = self.holds(goal)?;
-            return match node.looks_back() {
-                true => self.since_goal(is_met, bound, step),
-                false => self.until_goal(is_met, bound, step),
-            };
+    /// Follows the false formula down to its missed deadlines. Each side of an `|` can have one.
+    fn misses(&self) -> Vec<MissedDeadline> {
+        let (mut misses, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = vec![(self.formula.root(), 0)];
+        while let Some(fact @ (id, step)) = pending.pop() {
+            if self.holds(id).and_then(|holds| holds.get(step)) == Some(&false) && seen.insert(fact)
+            {
+                misses.extend(self.miss(fact));
+                pending.extend(self.causes(fact).into_iter().flatten());
+            }
         }
-        match node.in_ltl() {
-            _ if node.looks_back() => None,
+        misses
+    }
+
+    /// The miss of a false subformula, if it has a deadline of its own.
+    fn miss(&self, (id, step): Fact) -> Option<MissedDeadline> {
+        let node = &self.formula[id];
+        let (goal, bound) = goal(node)?;
+        match node.looks_back() {
+            true => self.since_goal(self.holds(goal)?, bound, step),
+            false => self.until_goal(self.holds(goal)?, bound, step),
+        }
+    }
+
+    /// The operands that make a subformula false, from right to left.
+    fn causes(&self, (id, step): Fact) -> Option<Vec<Fact>> {
+        let node = &self.formula[id];
+        Some(match node.in_ltl() {
+            _ if node.looks_back() => return None,
             Node::Unary(Always, a) => {
                 let holds = self.holds(a)?;
                 let measure = node.bound().map_or(Measure::Steps, |bound| bound.measure);
                 let low = node.bound().map_or(0, |bound| bound.low.into());
                 let mut watched = self.distances(step, measure).filter(|it| it.1 >= low);
-                self.blame(a, watched.find(|it| !holds[it.0])?.0)
+                vec![(a, watched.find(|it| !holds[it.0])?.0)]
             }
-            Node::Unary(Next | WeakNext, a) => self.blame(a, step + 1),
-            Node::Binary(Implies, _, b) => self.blame(b, step),
-            Node::Binary(And, a, b) => self.blame(if self.holds(a)?[step] { b } else { a }, step),
-            // Either side would have satisfied the formula, so the smaller overrun is reported.
-            Node::Binary(Or, a, b) => {
-                let misses = [a, b].into_iter().filter_map(|side| self.blame(side, step));
-                misses.min_by_key(|miss| (miss.late.is_none(), miss.overrun))
-            }
-            _ => None,
-        }
+            Node::Unary(Next | WeakNext, a) => vec![(a, step + 1)],
+            Node::Binary(Implies, _, b) => vec![(b, step)],
+            Node::Binary(And, a, b) => vec![(if self.holds(a)?[step] { b } else { a }, step)],
+            Node::Binary(Or, a, b) => vec![(b, step), (a, step)],
+            _ => return None,
+        })
     }
 
     /// Finds the miss of `F[..d] goal` at `start`, if the goal came after the deadline or never.

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub(crate) use data::Data;
-pub(crate) use deadline::{MissedDeadline, has_deadline};
+pub(crate) use deadline::{MissedDeadline, missed_deadline};
 pub use monospaced::text_timeline;
 use spoor_model::explain::{self, Row};
 use spoor_model::spelling::{self, visible};
@@ -36,6 +36,8 @@ pub(crate) struct Timeline<'a> {
     most_rows: usize,
     /// The deciding step. Without a formula, it can also be the trace's length, for its end.
     marked: Option<usize>,
+    /// The deadline that the trace missed, if that is why it fails. Only a page shows it.
+    miss: Option<MissedDeadline>,
 }
 
 /// A row as it is drawn.
@@ -64,7 +66,7 @@ impl<'a> Timeline<'a> {
         let mut rows = explain::timeline(formula, trace, most_rows).ok()?;
         rows.retain(|row| !is_implicit(formula, &formula[row.node]));
         let marked = marked.filter(|&step| step < trace.len());
-        Some(Self { formula, trace, rows, most_rows, marked })
+        Some(Self { formula, trace, rows, most_rows, marked, miss: None })
     }
 
     /// A timeline for a page. Without a formula, it has just the steps and their times.
@@ -74,15 +76,17 @@ impl<'a> Timeline<'a> {
         marked: Option<usize>,
     ) -> Option<Self> {
         static TRUE: LazyLock<Formula> = LazyLock::new(|| Formula::constant(true));
-        match formula {
-            Some(formula) => Self::new(formula, trace, marked, PAGE_ROWS),
-            None => Some(Self { formula: &TRUE, trace, rows: Vec::new(), most_rows: 1, marked }),
-        }
+        let Some(formula) = formula else {
+            let rows = Vec::new();
+            return Some(Self { formula: &TRUE, trace, rows, most_rows: 1, marked, miss: None });
+        };
+        let timeline = Self::new(formula, trace, marked, PAGE_ROWS)?;
+        Some(Self { miss: missed_deadline(formula, trace), ..timeline })
     }
 
-    /// The deadline that the trace missed, if that is why it fails.
-    pub(crate) fn miss(&self) -> Option<MissedDeadline> {
-        deadline::find(self.formula, self.trace, &self.rows)
+    /// How late the trace was, if it fails because of a deadline.
+    pub(crate) fn lateness(&self) -> Option<String> {
+        self.miss.map(|miss| miss.lateness())
     }
 
     /// The number of columns. An empty trace has one, and a marked end gets an extra column.
