@@ -19,15 +19,17 @@ const GUESSED_BYTES: usize = 2 << 20;
 const OPENERS: [Kind; 3] = [Kind::OpenParen, Kind::OpenBracket, Kind::OpenBrace];
 
 pub struct BracketFixes {
-    /// The span of the syntax error that they fix.
+    /// The span of the syntax error that the fixes remove.
     pub error: Span,
-    /// The likeliest first. Each makes the statement parse, and no two give it the same structure.
+    /// The likeliest fix comes first. Each fix makes the statement parse, and no two fixes give the
+    /// same syntax tree.
     pub fixes: Vec<Fix>,
 }
 
 /// The fixes for the statement at `offset`, if its brackets do not pair up.
 pub fn bracket_fixes(file: &File, offset: usize) -> Option<BracketFixes> {
-    // A wrong bracket can cut a statement short, so the text up to the next one counts as part of it.
+    // A wrong bracket can end a statement early, so all the text up to the next statement counts as
+    // part of this one.
     let next = file.statements.partition_point(|statement| statement.span.start <= offset);
     let start = file.statements[..next].last().map_or(0, |it| it.span.start);
     let end = file.statements.get(next).map_or(file.text.len(), |it| it.span.start);
@@ -194,7 +196,7 @@ impl Guesser<'_> {
     fn removal(&self, span: Span) -> Fix {
         let (before, after) = (&self.file.text[..span.start], &self.file.text[span.end..]);
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        // The words on its two sides must not run together.
+        // The words on either side of the removed bracket must not join into one word.
         let joins = before.ends_with(is_word) && after.starts_with(is_word);
         let is_last = after.is_empty() || after.starts_with(['\n', '\r']);
         let start = if is_last { before.trim_end().len() } else { span.start };

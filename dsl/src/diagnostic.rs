@@ -12,7 +12,7 @@ pub struct Diagnostic {
     pub message: String,
     pub hint: Option<String>,
     pub related: Vec<Related>,
-    /// The likeliest first.
+    /// The likeliest fix comes first.
     pub fixes: Vec<Fix>,
 }
 
@@ -24,7 +24,7 @@ pub enum Severity {
     Warning,
 }
 
-/// Another place that a diagnostic is about.
+/// Another location that is related to a diagnostic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Related {
     pub location: Location,
@@ -34,11 +34,11 @@ pub struct Related {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     Spec(FileId, Span),
-    /// A data file, and a line from 1 if one is known.
+    /// A data file, and a 1-based line number if the line is known.
     Data(PathBuf, Option<u32>),
 }
 
-/// An edit, in the diagnostic's own file, that would settle it.
+/// An edit that would fix a diagnostic. It applies to the diagnostic's own file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,

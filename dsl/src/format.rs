@@ -1,4 +1,4 @@
-//! The formatter. It works on tokens, so comments and the author's line breaks stay.
+//! The formatter. It works on tokens, so it keeps comments and the author's line breaks.
 
 use spoor_model::{Unary, limits};
 
@@ -56,7 +56,7 @@ fn is_broken(file: &File, line: Span, tokens: &[Token]) -> bool {
     }
 }
 
-/// A line in the parts that are aligned with its neighbours' parts.
+/// A line, split into the parts that are aligned with those of neighbouring lines.
 #[derive(Default)]
 struct Line {
     code: String,
@@ -87,7 +87,7 @@ struct Layout<'a> {
 #[derive(Clone, Copy)]
 struct Open {
     role: Role,
-    /// Of the line that the bracket is on.
+    /// The indentation of the line that the bracket is on.
     indent: usize,
 }
 
@@ -113,7 +113,7 @@ impl Layout<'_> {
             None => INDENT * usize::from(self.continued),
         };
         line.code = " ".repeat(indent);
-        // With each token, the role of the bracket that it opens or closes.
+        // The previous token, and the role of the bracket that it opens or closes.
         let mut before: Option<(Kind, Role)> = None;
         for &(kind, span) in tokens {
             let text = kind.spelling().unwrap_or_else(|| self.file.slice(span));
@@ -200,7 +200,8 @@ fn prob_offsets(file: &File) -> Vec<usize> {
     edges.filter_map(|line| last_prob(line.span)).collect()
 }
 
-/// Appends each line's `part` to its code, in one column for each run of lines that have one.
+/// Appends each line's `part` to its code. The parts of consecutive lines are aligned in one
+/// column.
 fn join_aligned(lines: &mut [Line], part: fn(&mut Line) -> &mut String, gap: usize) {
     let mut parts: Vec<_> =
         lines.iter_mut().map(|line| (std::mem::take(part(line)), &mut line.code)).collect();

@@ -7,7 +7,7 @@ use spoor_model::{Bound, Decimal, Literal, Measure, Nanos, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Number {
-    /// A percentage as a share, and a duration in seconds.
+    /// A percentage is stored as a fraction, and a duration in seconds.
     pub value: f64,
     pub unit: Unit,
 }
@@ -16,14 +16,14 @@ pub struct Number {
 pub enum Unit {
     Plain,
     Percent,
-    /// With the exact nanoseconds, if they fit.
+    /// A duration, with its exact nanoseconds if they are in range.
     Time(Option<Nanos>),
 }
 
 /// One end of a bound.
 pub type Distance = (Measure, i64);
 
-/// The bound with these ends, or why there is none.
+/// The bound with these ends, or the reason why they are invalid.
 pub fn bound_between(low: Option<Distance>, high: Option<Distance>) -> Result<Bound, &'static str> {
     match (low, high) {
         (Some((one, _)), Some((other, _))) if one != other => {
@@ -45,13 +45,13 @@ impl Number {
         Self { value, unit: Unit::Plain }
     }
 
-    /// The number as a count, if it is a plain whole one.
+    /// The number as a count, if it is a non-negative integer without a unit.
     pub fn count(self) -> Option<u64> {
         (self.unit == Unit::Plain && self.value >= 0.0 && self.value.fract() == 0.0)
             .then_some(self.value as u64)
     }
 
-    /// The number as a duration, or why it is none.
+    /// The number as a duration, or the reason why it is not a valid duration.
     pub fn nanos(self) -> Result<Nanos, &'static str> {
         match self.unit {
             _ if self.value < 0.0 => Err("a duration cannot be negative"),
@@ -60,7 +60,7 @@ impl Number {
         }
     }
 
-    /// The number as one end of a bound, or why it is none.
+    /// The number as one end of a bound, or the reason why it is not a valid end.
     pub fn distance(self) -> Result<Distance, &'static str> {
         match (self.unit, self.count()) {
             (Unit::Time(_), _) => {
@@ -84,7 +84,7 @@ impl Number {
         })
     }
 
-    /// The bytes that the digits, fraction and exponent at the start of `text` take.
+    /// The length in bytes of the digits, fraction and exponent at the start of `text`.
     pub(crate) fn digits_length(text: &str) -> usize {
         let digits = |from: usize| text[from..].bytes().take_while(u8::is_ascii_digit).count();
         let mut end = digits(0);
@@ -110,7 +110,7 @@ impl FromStr for Number {
         let value: f64 = digits.parse().map_err(|_| format!("`{text}` is not a number"))?;
         let (value, unit) = match (suffix, UNITS.iter().find(|(name, _)| *name == suffix)) {
             ("", _) => (value, Unit::Plain),
-            // Parsed, not divided, so that 0.7% is exactly 0.007.
+            // Parsing instead of dividing by 100 makes 0.7% exactly 0.007.
             ("%", _) => (format!("{digits}e-2").parse().unwrap_or(value / 100.0), Unit::Percent),
             (_, Some(&(_, unit))) => {
                 let seconds = if unit >= SECOND {

@@ -11,11 +11,11 @@ use crate::{Builtin, Builtins, Diagnostic, FileId, Function, Type, Usage};
 
 #[derive(Debug)]
 pub struct Program {
-    /// By [`FileId`]: the root, the prelude, then the imports.
+    /// The modules, indexed by [`FileId`]: the root, the prelude and then the imports.
     pub modules: Vec<Module>,
     /// Syntax, name and type errors of all files.
     pub diagnostics: Vec<Diagnostic>,
-    /// The statements without such errors, each after those that it depends on.
+    /// The statements that have no such errors, each after its dependencies.
     pub order: Vec<StatementId>,
     pub builtins: &'static Builtins,
     /// Imports that could not be read. A watcher waits for them to appear.
@@ -32,36 +32,38 @@ pub struct StatementId {
 pub struct Module {
     pub path: PathBuf,
     pub file: Arc<File>,
-    /// By statement.
+    /// The checker's results for each statement.
     pub checked: Vec<Checked>,
     /// Each `import` that could be read, by its statement's index, with the file that it names.
     pub imports: Vec<(usize, FileId)>,
-    /// Its own declarations and its imports'. The prelude's are not among them.
+    /// The declarations of the module and of its imports, but not of the prelude.
     pub(crate) scope: HashMap<String, StatementId>,
 }
 
 /// What the checker found out about one statement.
 #[derive(Clone, Debug, Default)]
 pub struct Checked {
-    /// By expression.
+    /// The meaning of each expression.
     pub meanings: Vec<Meaning>,
-    /// By expression; `None` where it has an error, or is a parameter or a [`Meaning::Literal`].
+    /// The type of each expression. It is `None` for an error, a parameter or a
+    /// [`Meaning::Literal`].
     pub types: Vec<Option<Type>>,
-    /// The type of what it declares.
+    /// The type of the name that the statement declares.
     pub declared: Option<Type>,
-    /// The declarations that it names.
+    /// The declarations that the statement refers to.
     pub dependencies: Vec<StatementId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
-    /// An operator, a constant, a number or a list: its syntax says it all.
+    /// An operator, a constant, a number or a list, which needs no resolution.
     Plain,
-    /// Text that its parent reads and that is never looked up, such as an option's word.
+    /// Text that the parent expression reads as it is written, such as the value of an option.
     Literal,
-    /// As the argument of a formula with parameters, it may yet be read as an attribute or a text.
+    /// An event's name. As an argument of a formula with parameters, it may still be read as an
+    /// attribute or a text.
     Proposition,
-    /// A name or a string that stands for an attribute of this step.
+    /// A name or a string that refers to an attribute of the current step.
     Attribute,
     /// `s.amount`, with the `as` that names `s`, or `this.amount`.
     Field(Option<ExprId>),
@@ -74,7 +76,7 @@ pub enum Meaning {
     Builtin(Function),
 }
 
-/// What a name before `(` stands for.
+/// The function that a call refers to.
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
     Template(StatementId),
@@ -82,12 +84,12 @@ pub enum Callee {
 }
 
 impl Module {
-    /// Where a path that is written in this file leads.
+    /// Resolves a path that is written in this file.
     pub fn resolve(&self, written: &str) -> PathBuf {
         self.folder().join(written)
     }
 
-    /// The folder at which the paths in this file start.
+    /// The folder that the paths in this file are relative to.
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or("".as_ref())
     }
@@ -111,7 +113,7 @@ impl Program {
         &self.module(id.file).file.statements[id.index]
     }
 
-    /// The line of its file on which a statement starts.
+    /// The line on which a statement starts.
     pub fn line(&self, id: StatementId) -> usize {
         self.module(id.file).file.line(self.statement(id).span.start)
     }
@@ -120,7 +122,7 @@ impl Program {
         &self.module(id.file).checked[id.index]
     }
 
-    /// The type of what a statement declares. A `let` with an error has none.
+    /// The type of the name that a statement declares. A `let` with an error has no type.
     pub fn declared_type(&self, id: StatementId) -> Option<Type> {
         self.checked(id).declared
     }
@@ -142,7 +144,8 @@ impl Program {
         self.module(file).scope.get(name).copied()
     }
 
-    /// What a call of `name` means in `file`: its own formula, a built-in, or else the prelude's.
+    /// Resolves a call of `name` in `file`: to a formula in scope, or else a built-in, or else a
+    /// formula of the prelude.
     pub fn callee(&self, file: FileId, name: &str, usage: Usage) -> Option<Callee> {
         let own = self.lookup(file, name).filter(|&id| !self.statement(id).parameters().is_empty());
         own.map(Callee::Template)
@@ -160,7 +163,7 @@ impl Program {
         if self.declares(name) { spelling::quoted(name) } else { spelling::name(name).into() }
     }
 
-    /// The declarations that `file` can name, its own first and each file's in order.
+    /// The declarations in scope in `file`, in source order and with the file's own first.
     pub fn visible(&self, file: FileId) -> Vec<StatementId> {
         let mut ids: Vec<_> = self.module(file).scope.values().copied().collect();
         ids.sort_by_key(|id| (id.file != file, *id));

@@ -1,4 +1,4 @@
-//! Places in a spec's text.
+//! Positions in a spec's text.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ impl Span {
         Self { start, end }
     }
 
-    /// From the start of this span to the end of a later one.
+    /// The span from the start of `self` to the end of `last`.
     #[must_use]
     pub fn to(self, last: Self) -> Self {
         Self::new(self.start, last.end)

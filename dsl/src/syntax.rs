@@ -1,4 +1,5 @@
-//! The syntax tree. Expressions lie in a flat list, operands first, so nothing recurses on depth.
+//! The syntax tree. Expressions are stored in a flat list, operands first, so no pass needs
+//! recursion.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,12 +8,12 @@ use spoor_model::{Arithmetic, Binary, Nanos, Relation, Unary};
 
 use crate::{Diagnostic, Distance, Keyword, Number, Span, Token, Verb};
 
-/// A parsed spec. Parsing always gives one.
+/// A parsed spec. Parsing always returns a `File`, even if the text has errors.
 #[derive(Debug)]
 pub struct File {
     pub text: Arc<str>,
     pub(crate) tokens: OnceLock<Vec<Token>>,
-    /// The names that are keywords or operators where they stand, in order.
+    /// The soft keywords, in order: names that are keywords or operators in their context.
     pub(crate) soft_words: Vec<Token>,
     pub statements: Vec<Statement>,
     pub diagnostics: Vec<Diagnostic>,
@@ -23,7 +24,7 @@ pub struct File {
 pub struct Statement {
     pub keyword: Keyword,
     pub span: Span,
-    /// What it declares. A broken statement still declares its name.
+    /// The declared name. A statement with a syntax error still declares its name.
     pub name: Option<Name>,
     pub body: Body,
     pub exprs: Vec<Expr>,
@@ -31,7 +32,7 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub enum Body {
-    /// It has a syntax error.
+    /// The statement has a syntax error.
     Broken,
     /// `traces t = …`, `automaton a = …`, `rules r = …`, `let x = …` or `show …`
     Value(ExprId),
@@ -50,7 +51,7 @@ pub enum Body {
     Known(Vec<Name>),
 }
 
-/// A name or a string, with its escapes undone.
+/// A name or a string, with its escapes decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
     pub text: String,
@@ -106,12 +107,12 @@ pub struct Argument {
     pub value: ExprId,
 }
 
-/// The lines of a `traces` block, which have no errors. Their trees would take many times the size
-/// of their text, so they are parsed again when they are needed.
+/// The lines of a `traces` block, all free of errors. Their trees would take many times the memory
+/// of their text, so the lines are parsed again on demand.
 #[derive(Clone, Debug)]
 pub struct TraceBlock {
     pub(crate) text: Arc<str>,
-    /// Where each line is.
+    /// The span of each line.
     pub spans: Vec<Span>,
     pub(crate) lines: OnceLock<Vec<TraceLine>>,
 }
@@ -123,7 +124,7 @@ pub struct TraceLine {
     pub label: Option<bool>,
     pub name: Option<Name>,
     pub attributes: Box<[Attribute]>,
-    /// Without the closing `ends`.
+    /// The steps, without the closing `ends`.
     pub steps: Vec<Step>,
     pub end_gap: Option<Nanos>,
 }
@@ -154,7 +155,7 @@ pub enum AutomatonLineKind {
     Start(Name),
     /// Each symbol is the propositions of one step.
     Symbols(Vec<Vec<Name>>),
-    /// The tick.
+    /// The length of a clock tick.
     Clock(Nanos),
     Edge {
         from: Name,
@@ -202,7 +203,8 @@ impl File {
         self.line_starts[line - 1]
     }
 
-    /// The text of a word, string, number or truth value, or of each in a list of them.
+    /// The text of a word, string, number or truth value, or of each item in a list of such
+    /// literals.
     pub fn literal(&self, statement: &Statement, id: ExprId) -> Option<Vec<String>> {
         let single = |id: ExprId| match &statement.exprs[id].kind {
             ExprKind::Name(text) | ExprKind::String(text) => Some(text.clone()),
@@ -247,8 +249,8 @@ impl Statement {
         }
     }
 
-    /// The operands of the chain of `&` that is the expression `id`, from the left. A chain in
-    /// brackets is one operand, and anything else is a chain of one.
+    /// The operands of the chain of `&` at `id`, from left to right. A chain in brackets counts as
+    /// one operand. Any other expression is its own only operand.
     pub fn conjuncts(&self, id: ExprId) -> Vec<ExprId> {
         let (mut parts, mut rest) = (Vec::new(), id);
         while let ExprKind::Binary(Binary::And, _, left, right) = self.exprs[rest].kind
@@ -262,7 +264,7 @@ impl Statement {
         parts
     }
 
-    /// The items of the expression `id` if it is a list, or else just that.
+    /// The items of the expression `id` if it is a list, or else `id` alone.
     pub fn items(&self, id: ExprId) -> Vec<ExprId> {
         if let ExprKind::List(items) = &self.exprs[id].kind { items.clone() } else { vec![id] }
     }
@@ -274,7 +276,7 @@ impl Statement {
 }
 
 impl ExprKind {
-    /// From the left.
+    /// The operands, from left to right.
     pub fn operands(&self) -> Vec<ExprId> {
         match *self {
             Self::Name(_)

@@ -1,4 +1,4 @@
-//! The words and marks of the language.
+//! The tokens of the language.
 
 use spoor_model::{Arithmetic, Binary, Relation, Unary};
 
@@ -15,7 +15,7 @@ pub enum Kind {
     Verb(Verb),
     Where,
     Without,
-    /// Not reserved, like `as`, `Y`, `O`, `H` and `S`: it is a name wherever a name can stand.
+    /// A soft keyword, like `as`, `Y`, `O`, `H` and `S`: it is a name wherever a name is allowed.
     By,
     As,
     When,
@@ -47,11 +47,11 @@ pub enum Kind {
     CloseBrace,
     Comment,
     Newline,
-    /// Text that the lexer has reported.
+    /// Text for which the lexer has reported an error.
     Invalid,
 }
 
-/// What starts a statement.
+/// A keyword that starts a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
     Traces,
@@ -86,7 +86,7 @@ impl Keyword {
         Self::Let,
     ];
 
-    /// These are names everywhere but at the start of a statement.
+    /// These keywords are ordinary names except at the start of a statement.
     const UNRESERVED: [Self; 2] = [Self::Known, Self::Let];
 
     pub fn word(self) -> &'static str {
@@ -103,12 +103,12 @@ impl Keyword {
         }
     }
 
-    /// Whether its statement declares a name.
+    /// Whether a statement with this keyword declares a name.
     pub fn declares(self) -> bool {
         matches!(self, Self::Traces | Self::Automaton | Self::Formula | Self::Rules | Self::Let)
     }
 
-    /// The one of [`Self::UNRESERVED`] that is spelt `word`.
+    /// The keyword in [`Self::UNRESERVED`] that is spelt `word`.
     pub(crate) fn unreserved(word: &str) -> Option<Self> {
         Self::UNRESERVED.into_iter().find(|keyword| keyword.word() == word)
     }
@@ -128,7 +128,7 @@ impl Verb {
 }
 
 impl Kind {
-    /// Every token with one spelling that is never a name.
+    /// All the reserved words and punctuation.
     pub(crate) fn fixed() -> impl Iterator<Item = Self> {
         use Kind::{
             After, CloseBrace, CloseBracket, CloseParen, Colon, Comma, Ends, Equals, False, Last,
@@ -154,7 +154,7 @@ impl Kind {
         .chain(Relation::ALL.map(Self::Relation))
     }
 
-    /// How the token is printed, unless that is the user's own text.
+    /// The token's fixed spelling, or `None` if its text varies.
     pub fn spelling(self) -> Option<&'static str> {
         Some(match self {
             Self::Name
@@ -198,7 +198,7 @@ impl Kind {
         })
     }
 
-    /// For an opening bracket, the one that closes it.
+    /// The closing bracket that matches this opening bracket.
     pub fn closer(self) -> Option<Self> {
         match self {
             Self::OpenParen => Some(Self::CloseParen),
@@ -212,7 +212,7 @@ impl Kind {
         matches!(self, Self::CloseParen | Self::CloseBracket | Self::CloseBrace)
     }
 
-    /// Whether it stands between two operands, so that a line break after it is ignored.
+    /// Whether the token goes between two operands, so that a line break after it is ignored.
     pub fn is_infix(self) -> bool {
         use Kind::{Binary, By, Comma, Equals, Relation, Verb, When, Where, Without};
         matches!(
@@ -225,7 +225,8 @@ impl Kind {
         Arithmetic::ALL.into_iter().find(|op| self.spelling() == Some(op.symbol()))
     }
 
-    /// Whether an operator can follow it. A `]` that closes a bound is an exception.
+    /// Whether an infix operator can follow this token. A `]` that closes a bound is an exception,
+    /// which callers must check.
     pub fn ends_operand(self) -> bool {
         use Kind::{False, Last, Name, Number, String, True};
         matches!(self, Name | String | Number | True | False | Last) || self.is_closer()
@@ -236,7 +237,7 @@ impl Kind {
         matches!(self, Name | String | True | False | Last | Unary(_) | OpenParen)
     }
 
-    /// Whether a `[` after it opens a bound.
+    /// Whether a `[` after this token opens a bound.
     pub fn takes_bound(self) -> bool {
         match self {
             Self::Unary(op) => op.takes_bound(),

@@ -22,16 +22,16 @@ pub enum Type {
     Changes,
     /// The result of comparing numbers.
     Truth,
-    /// It has a value at a step.
+    /// An expression that has a value at a step.
     Term(Sort),
 }
 
 /// The values that a term can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
-    /// Whatever the data has.
+    /// Any value that the data contains.
     Any,
-    /// Instants and lengths of time among them.
+    /// Numbers, including instants and durations.
     Number,
     Text,
 }
@@ -56,8 +56,8 @@ impl Type {
         }
     }
 
-    /// The type that a statement's keyword declares. That of a `let` is found from its value: see
-    /// [`Program::declared_type`](crate::Program::declared_type).
+    /// The type that a statement's keyword declares. The type of a `let` is inferred from its
+    /// value: see [`Program::declared_type`](crate::Program::declared_type).
     pub fn declared_by(statement: &Statement) -> Option<Self> {
         match statement.keyword {
             Keyword::Traces => Some(Self::Traces),
@@ -71,13 +71,14 @@ impl Type {
         }
     }
 
-    /// The type of the same question with `by:`.
+    /// The type that a built-in with this return type has when it is called with `by:`.
     pub(crate) fn grouped(self) -> Self {
         if self == Self::List { Self::Lists } else { Self::Table }
     }
 
-    /// A list of rules stands for their conjunction, and a formula for a list of one. A statistic
-    /// is taken of each list of a table, and of a table's numbers together.
+    /// Whether a value of this type can be used where `wanted` is expected. A list of rules
+    /// converts to its conjunction, and a formula to a list of one rule. A statistic applies to
+    /// each list of a table of lists, and to all the numbers of a table together.
     pub fn fits(self, wanted: Self) -> bool {
         match (self, wanted) {
             (Self::Rules, Self::Formula) | (Self::Formula, Self::Rules) => true,

@@ -1,5 +1,5 @@
-//! Whatever this parser accepts, the tree-sitter grammar must cut into the same pieces.
-//! `.ci/grammars` generates that parser and runs this.
+//! Checks that the tree-sitter grammar gives the same nodes as this parser, for specs that this
+//! parser accepts. `.ci/grammars` generates the tree-sitter parser and runs this test.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -73,7 +73,7 @@ fn written_specs(root: &Path) -> Vec<String> {
     specs
 }
 
-/// Statements with a few tokens swapped, added or dropped, of those that still parse.
+/// Statements with a few tokens replaced or added. Only the results that still parse are kept.
 fn mutations(specs: &[File], count: usize) -> Vec<File> {
     let statements: Vec<&str> = specs
         .iter()

@@ -75,7 +75,7 @@ export class Code {
     const [extension = ""] = fs.globSync(`${this.home}/extensions/spoor.spoor-*`);
     prepare?.(extension);
 
-    // It asks for no password, so it must not outlive the test even if we are killed.
+    // The server has no password, so it must not outlive the test, even if the test is killed.
     const serve = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-proxy"];
     if (trusted) serve.push("--disable-workspace-trust");
     this.group = spawn("timeout", ["11m", process.execPath, ...common, ...serve], {
@@ -157,7 +157,9 @@ export class Code {
     await this.page.keyboard.type(text, { delay: KEY_DELAY_MS });
   }
 
-  /** Runs a command from the palette. That `staysOpen` if the command asks a question in it. */
+  /**
+   * Runs a command from the palette. Set `staysOpen` if the command then prompts in the palette.
+   */
   async command(title: string, { staysOpen = false } = {}) {
     await this.pick(`>${title}`, title, { staysOpen });
   }
@@ -178,7 +180,7 @@ export class Code {
     await expect(this.cursor).toContainText(`Ln ${index + 1},`);
   }
 
-  /** Shows the hover at the cursor, which has all of `texts`. */
+  /** Opens the hover at the cursor, and expects it to contain all of `texts`. */
   async hover(...texts: string[]): Promise<Locator> {
     const hover = this.page.locator(".monaco-editor .monaco-hover:visible");
     await insist(async (soon) => {
@@ -204,7 +206,10 @@ export class Code {
   }
 }
 
-/** Repeats a gesture until it works. VS Code drops one if a result arrives or the focus moves in its midst. */
+/**
+ * Repeats a UI action until it works. VS Code drops an action if a result arrives or the focus
+ * moves during it.
+ */
 export async function insist(gesture: (soon: { timeout: number }) => Promise<void>) {
   await expect(() => gesture({ timeout: 15_000 })).toPass({ timeout: 150_000 });
 }

@@ -26,7 +26,7 @@ test("a slider adds detail to a graph, and a click opens a state", async ({ page
   await table.locator("tbody button").first().click();
   await expect(table.locator("tbody tr")).toHaveCount(30);
 
-  // An edge opens the state that it leaves, at its own row.
+  // Choosing an edge opens the details of its source state, at the edge's row.
   await graph.getByRole("slider").press("Home");
   await edges.filter({ hasText: "refuse" }).first().locator("text").click();
   await expect(table.locator("tr.current")).toContainText("refuse");

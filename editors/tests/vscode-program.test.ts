@@ -100,7 +100,7 @@ test("nothing starts until the workspace is trusted", async ({ code, page }) => 
   const commands = spy(code, program);
   await code.open(SPEC, { trusted: false, program });
   await expect(code.status).toContainText("Spoor: off");
-  // The grammar works all the same, so a keyword is a token of its own.
+  // Syntax highlighting still works, so a keyword is a separate token.
   await expect(code.line(/^formula\sserved/).getByText("formula", { exact: true })).toBeVisible();
   await code.status.click();
   const trust = page.getByRole("button", { name: /^Trust\b/ }).first();

@@ -26,7 +26,7 @@ export default grammar({
   word: ($) => $.identifier,
   reserved: { global: ($) => [...KEYWORDS, ...VERBS, ...WORDS, ...LETTERS, $.last, $.wildcard] },
   inline: ($) => [$._name, $._symbol, $._word],
-  // Only later tokens tell the operator in `O S & a` from the name in `O S a`.
+  // Only later tokens distinguish the operator `O` in `O S & a` from the name `O` in `O S a`.
   conflicts: ($) => [
     [$.unary, $._primary],
     [$.unary, $.list],
@@ -114,7 +114,7 @@ export default grammar({
     named_step: ($) => prec(LEVEL.as, seq($._formula, "as", field("name", $.identifier))),
 
     unary: ($) => {
-      // A level on the operator too would rule out reading `O` as a name, or `[]` as a list.
+      // A precedence on the operator too would prevent parsing `O` as a name, or `[]` as a list.
       const operand = prec(LEVEL.unary, field("operand", $._formula));
       const future = choice(
         operator("!", "~", "X", "X[!]", "N", "WX", "[]"),

@@ -12,7 +12,7 @@ use crate::{LOG, SETS, hard_sets};
 
 const HABITS: &str = "open; work; close\nopen; work; work; close\nopen; close\n";
 
-/// A little longer than the time in which the server takes two clicks for a double click.
+/// A little longer than the interval within which the server treats two clicks as a double click.
 const DOUBLE_CLICK: Duration = Duration::from_millis(600);
 
 impl Editor {
@@ -286,8 +286,8 @@ fn slow_work_is_not_applied_to_a_statement_that_changed_meanwhile() {
     assert!(editor.heard("workspace/applyEdit").is_empty());
 }
 
-/// Returns the text once the server has dealt with all that it was sent. The edit of a later
-/// command shows that, as edits take turns.
+/// Returns the text once the server has handled every earlier command. Edits run in order, so this
+/// waits for the edit of one more command.
 fn final_text(editor: &mut Editor) -> String {
     thread::sleep(DOUBLE_CLICK);
     editor.act("traces end", "Mine rules");

@@ -1,4 +1,4 @@
-//! The server uses only what the editor says that it can take.
+//! The server uses only the capabilities that the editor declares.
 
 use serde_json::{Value, json};
 

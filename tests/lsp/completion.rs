@@ -7,7 +7,7 @@ use crate::editor::{Editor, SPEC};
 use crate::text::{self, list, string};
 use crate::{LOG, SETS};
 
-/// Labels that a snapshot shows of one list.
+/// How many labels of each list a snapshot shows.
 const SHOWN: usize = 12;
 
 fn with_data() -> (Editor, String) {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-/// Only ever reached by a test that fails.
+/// The timeout, which only a failing test reaches.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(crate) struct Connection {
@@ -23,9 +23,11 @@ impl Connection {
     pub(crate) fn new(folder: &Path) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
         command.args(["lsp", "--stdio"]).current_dir(folder);
-        // Anything that it wrote to a user's own folders would show up in the project.
+        // With these variables, anything that the server writes to the user's folders ends up in
+        // the project.
         command.env("HOME", folder).env("TMPDIR", folder).env_remove("XDG_CACHE_HOME");
-        // With huge pages its memory moves in steps of 2 MB, and one such step looks like a leak.
+        // With huge pages, the server's memory grows in steps of 2 MB, and one step looks like a
+        // leak.
         command.env("MIMALLOC_ALLOW_THP", "0");
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = piped.spawn().unwrap();

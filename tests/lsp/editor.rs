@@ -1,4 +1,4 @@
-//! An editor with a temporary project, which keeps its buffers and takes the server's edits.
+//! A fake editor with a temporary project. It keeps buffers and applies the server's edits.
 
 use std::collections::HashMap;
 use std::fs;
@@ -36,7 +36,7 @@ pub(crate) struct Buffer {
 }
 
 impl Editor {
-    /// Has `text` open as the spec, with all its results in.
+    /// Opens `text` as the spec, and waits for all its results.
     pub(crate) fn with(text: &str) -> Self {
         Self::with_files(&[], text)
     }
@@ -182,7 +182,7 @@ impl Editor {
         self.splice(start, start + old.len(), new);
     }
 
-    /// Takes a workspace edit. A file that is not open is changed on disk.
+    /// Applies a workspace edit. A file that is not open is changed on disk.
     pub(crate) fn apply(&mut self, edit: &Value) {
         for change in list(&edit["documentChanges"]) {
             let name = self.name(&change["textDocument"]["uri"]);
@@ -265,7 +265,7 @@ impl Editor {
         self.connection.send(json!({ "id": id, "result": button }));
     }
 
-    /// Looks again after each message from the server.
+    /// Waits until `holds` is true, and tests it again after each message from the server.
     pub(crate) fn wait_until(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self) {
@@ -289,7 +289,7 @@ impl Editor {
         self.heard.iter().filter(|it| it["method"] == method).map(|it| &it["params"]).collect()
     }
 
-    /// Deals with one message, and returns it if it is a response.
+    /// Handles one message, and returns it if it is a response.
     fn listen(&mut self, deadline: Instant) -> Option<Value> {
         let mut message = self.connection.receive(deadline);
         let (id, params) = (message["id"].clone(), &message["params"]);

@@ -73,7 +73,7 @@ fn place(rng: &mut Rng, text: &str, from: usize, within: usize) -> usize {
     (from + rng.below(within + 1)..text.len()).find(is_place).unwrap_or(text.len())
 }
 
-/// Edits the text, and returns where.
+/// Makes a random edit, and returns its offset.
 fn edit(editor: &mut Editor, rng: &mut Rng, original: &str) -> usize {
     let text = editor.text();
     let start = place(rng, &text, 0, text.len());
@@ -101,7 +101,7 @@ fn ask_anything(editor: &mut Editor, rng: &mut Rng, near: usize) {
             method.ends_with("rename") && !refusal.contains("bug"),
             "{method}: {refusal}\n{text}"
         ),
-        // Every edit that is offered is at places that the text has.
+        // The range of every offered edit must exist in the text.
         Ok(answer) if method.ends_with("completion") => {
             list(&answer["items"])
                 .iter()
@@ -155,7 +155,7 @@ fn memory_stays_flat_over_ten_thousand_edits() {
     let mut sizes = Vec::new();
     for n in 1..=10_000 {
         editor.set(&spec(n));
-        // As in fast typing, some versions are overtaken before they are checked.
+        // As in fast typing, some versions are replaced before they are checked.
         if n % 4 == 0 {
             editor.wait_for_status(|_| true);
             assert_eq!(editor.hint("satisfies"), "✓ 1 of 1 passes");

@@ -24,7 +24,8 @@ assert log satisfies G(grant -> elapsed() <= 1h)
 struct Writer(Sender<()>, JoinHandle<usize>);
 
 impl Writer {
-    /// `case` gives the lines of the case with a number, from `first` on.
+    /// Starts writing. `case` returns the lines of the case with a given number, and numbers start
+    /// at `first`.
     fn start(path: PathBuf, first: usize, case: fn(usize) -> String) -> Self {
         let (stop, stopped) = channel();
         let write = move || {
@@ -38,7 +39,7 @@ impl Writer {
         Self(stop, thread::spawn(write))
     }
 
-    /// Gives the number of cases in the log.
+    /// Stops writing, and returns the number of cases in the log.
     fn stop(self) -> usize {
         drop(self.0);
         self.1.join().unwrap()
@@ -57,7 +58,7 @@ fn served(case: usize) -> String {
     format!("{case},req,2024-03-01T09:00:00Z\n{case},grant,2024-03-01T09:00:05Z\n")
 }
 
-/// No small formula tells these by their case's number.
+/// A random case, so that no small formula separates the cases by their numbers.
 fn random(case: usize) -> String {
     let (mut rng, side) = (Rng::new(case as u64), ["even", "odd"][case % 2]);
     let events = (0..12).map(|_| rng.pick(&["a", "b", "c", "d"])).chain([side]);
@@ -149,7 +150,7 @@ fn a_slow_learner_is_not_restarted_and_holds_up_no_verdict() {
     editor.see_it_grow();
     assert!(editor.hint("why =").ends_with("cancelled"));
 
-    // A longer log that is written over it is another log.
+    // A longer log that overwrites the file counts as a new log, and not as growth.
     let cases = writer.stop() + 100;
     let mut file = File::options().write(true).open(editor.path("log.csv")).unwrap();
     file.write_all(log(cases, |case| random(case + 7)).as_bytes()).unwrap();

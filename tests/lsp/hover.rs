@@ -12,7 +12,7 @@ fn hover(editor: &mut Editor, around: &str) -> Value {
     editor.request("textDocument/hover", editor.at(around))
 }
 
-/// For each place, the text that the hover is about and what it says.
+/// For each place, the text that the hover covers and the hover's contents.
 pub(crate) fn hovers(spec: &str, places: &[&str]) -> String {
     hovers_with(&[("log.csv", LOG)], spec, places)
 }

@@ -138,7 +138,8 @@ fn an_import_is_followed_on_disk_and_in_its_buffer() {
     expect(&mut editor, "failed", "✗ 1 of 2 fails");
 }
 
-/// Has a learner at work that has found something, and an assertion that waits for it.
+/// An editor with a running learner that has a result so far, and an assertion that waits for the
+/// learner.
 fn learning() -> Editor {
     let mut editor = Editor::new(&[]);
     editor.open(

@@ -22,7 +22,7 @@ mod screen;
 mod terms;
 mod text;
 
-/// Two sets that `F grant` tells apart.
+/// Two sets that `F grant` separates.
 const SETS: &str = "\
 traces good {
   quick: req; grant after 200ms
@@ -42,7 +42,7 @@ case,activity,time,amount
 2,ER Triage,2024-03-01T10:00:09Z,10
 ";
 
-/// Two sets of random traces, which no small formula tells apart.
+/// Two sets of random traces, which no small formula separates.
 fn hard_sets() -> String {
     let mut rng = spoor_model::rng::Rng::new(1);
     let mut trace =
@@ -56,6 +56,6 @@ fn hard_sets() -> String {
     set("these") + &set("those")
 }
 
-/// Has to prove a smallest formula for [`hard_sets`], which it never will.
+/// A learner that must prove a formula minimal for [`hard_sets`], and so never finishes.
 const ENDLESS: &str =
     "formula why = learn(these, against: those, noise: 0, minimal: true, timeout: 1h)\n";

@@ -17,7 +17,8 @@ const INVALID_PARAMS: i64 = -32602;
 
 const NOTIFICATION: &str = r#"{"jsonrpc":"2.0","method":"unknown"}"#;
 
-/// Sends `bytes` and then a good request. Gives the responses that come before that request's.
+/// Sends `bytes` and then a valid request. Returns the responses that arrive before the response to
+/// that request.
 fn responses(editor: &mut Editor, bytes: &[u8]) -> Vec<Value> {
     editor.connection.send_bytes(bytes);
     let id = editor.ask("textDocument/foldingRange", editor.document());
@@ -32,7 +33,7 @@ fn responses(editor: &mut Editor, bytes: &[u8]) -> Vec<Value> {
     }
 }
 
-/// The id and the error code of each of those responses.
+/// The id and the error code of each of the [`responses`].
 fn errors(editor: &mut Editor, bytes: &[u8]) -> Value {
     responses(editor, bytes).iter().map(|it| json!([it["id"], it["error"]["code"]])).collect()
 }

@@ -1,4 +1,4 @@
-//! Positions, synchronisation, cancellation and the connection's life.
+//! Positions, synchronisation, cancellation and the connection's lifecycle.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -128,7 +128,7 @@ fn exit_ends_the_process_though_the_editor_has_stopped_reading() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_spoor"));
     let mut server =
         command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    // The errors for these are more than a pipe holds.
+    // The error responses to these messages overflow a pipe's buffer.
     let messages = [framed("[]").repeat(20_000), framed(r#"{"jsonrpc":"2.0","method":"exit"}"#)];
     server.stdin.as_mut().unwrap().write_all(&messages.concat()).unwrap();
     assert_eq!(exit_status(&mut server), 1);

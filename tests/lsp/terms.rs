@@ -1,4 +1,4 @@
-//! The past, terms and named steps, in each feature of the server.
+//! Past operators, terms and named steps, in each feature of the server.
 
 use std::fmt::Write;
 

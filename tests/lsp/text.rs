@@ -42,7 +42,8 @@ pub(crate) fn apply(text: &str, edits: &[Value]) -> String {
     edited
 }
 
-/// The offset of the `‸` in `around`, which is otherwise a part of `text`, or else of its start.
+/// Finds `around` in `text`, ignoring its `‸`. Returns the offset of the `‸`, or else of the start
+/// of the match.
 pub(crate) fn find(text: &str, around: &str) -> usize {
     let start =
         text.find(&around.replace('‸', "")).unwrap_or_else(|| panic!("no {around:?} in {text}"));

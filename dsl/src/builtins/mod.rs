@@ -1,4 +1,4 @@
-//! The built-in functions: what they take and give, and which one a call means.
+//! The built-in functions: their parameters, their return types and overload resolution.
 
 mod table;
 
@@ -34,7 +34,7 @@ pub enum Function {
     LearnFormula,
     LearnAutomaton,
     Mine,
-    /// It makes a formula or a term, which is read at a step.
+    /// A function that returns a formula or a term, and so is evaluated at a step.
     OfStep(StepFunction),
 }
 
@@ -68,24 +68,24 @@ pub struct Builtin {
     pub name: &'static str,
     pub doc: &'static str,
     pub returns: Type,
-    /// All are required, unless the option `replaces_last` is given.
+    /// The positional parameters. All are required, but see `replaces_last`.
     pub positional: Vec<Parameter>,
     /// An option with which the last positional argument can be left out.
     pub replaces_last: Option<&'static str>,
-    /// Given by name.
+    /// The parameters that are passed by name.
     pub options: Vec<Parameter>,
     /// How many of the options, from the first, have to be given.
     pub required: usize,
 }
 
-/// How a name is called. That picks among the built-ins that share it.
+/// The context of a call, which selects among the built-ins that share a name.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
-    /// The type that its place asks for.
+    /// The type that the enclosing expression expects.
     pub wanted: Option<Type>,
-    /// That of its first argument, if it is seen to be [`Type::Traces`] or [`Type::List`].
+    /// The type of the first argument, if it is known to be [`Type::Traces`] or [`Type::List`].
     pub first: Option<Type>,
-    /// Whether it stands in a formula or a term.
+    /// Whether the call is inside a formula or a term.
     pub is_at_step: bool,
 }
 
@@ -97,7 +97,8 @@ pub struct Parameter {
     pub doc: &'static str,
 }
 
-/// What a parameter accepts. From `Text` on, they are written out and never looked up.
+/// What a parameter accepts. The variants from `Text` on are literals, in which names are not
+/// resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
     Value(Type),
@@ -126,7 +127,7 @@ pub enum Takes {
     Duration,
 }
 
-/// The options of the built-ins that other crates carry out.
+/// The options of the built-ins that other crates implement.
 pub struct OptionTables {
     pub load: Vec<Parameter>,
     pub learn_formula: Vec<Parameter>,
@@ -178,7 +179,8 @@ impl Builtin {
         self.options.iter().find(|option| option.name == name)
     }
 
-    /// Each of a call's `arguments` that fits a parameter, with that.
+    /// Pairs each of a call's `arguments` with its parameter. Arguments with no parameter are
+    /// skipped.
     pub fn bind<'a>(
         &'a self,
         arguments: &'a [Argument],
@@ -191,7 +193,7 @@ impl Builtin {
         })
     }
 
-    /// The one of a call's `arguments` that is for the parameter of this name.
+    /// The argument that a call passes for the parameter `name`.
     pub fn argument(&self, arguments: &[Argument], name: &str) -> Option<ExprId> {
         self.bind(arguments).find(|(parameter, _)| parameter.name == name).map(|it| it.1)
     }
@@ -207,12 +209,12 @@ impl Builtin {
 }
 
 impl Takes {
-    /// Whether it is a formula or a term.
+    /// Whether the parameter takes a formula or a term.
     pub fn is_read_at_steps(self) -> bool {
         matches!(self, Self::Value(Type::Formula | Type::Term(_)) | Self::Keys)
     }
 
-    /// Checks one written value, and says what is wanted if it does not fit.
+    /// Checks one literal value. The error says what was expected.
     pub fn check(self, text: &str) -> Result<(), String> {
         let number = text.parse::<Number>().ok();
         let amount =

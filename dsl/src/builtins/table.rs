@@ -38,7 +38,7 @@ fn row(
     Builtin { function, name, doc, returns, positional, options, required: 0, replaces_last: None }
 }
 
-/// Those that give a trace set.
+/// The built-ins that return a trace set.
 pub(super) fn of_traces(load: &[Parameter]) -> Vec<Builtin> {
     use Function::{Before, Load, Negatives, Ongoing, Outliers, Positives, Sample};
     let number = value("n", Type::Number, "The number of traces");
@@ -86,7 +86,7 @@ pub(super) fn of_traces(load: &[Parameter]) -> Vec<Builtin> {
     ]
 }
 
-/// Those that measure a log, and the statistics of what they give.
+/// The built-ins that measure a log, and the statistics of their results.
 pub(super) fn questions() -> Vec<Builtin> {
     use Function::{Changes, Count, Delays, Durations, Share, Values};
     use Type::{List, Number};
@@ -159,7 +159,7 @@ pub(super) fn questions() -> Vec<Builtin> {
     ]
 }
 
-/// The numbers that describe formulae and automata.
+/// The built-ins that compute numbers from formulae and automata.
 pub(super) fn of_models() -> Vec<Builtin> {
     use Function::{Accuracy, Kl, Predict, Probability, Size, States};
     let model = value("model", Type::Automaton, "The automaton to compare it with");
@@ -221,7 +221,7 @@ pub(super) fn of_models() -> Vec<Builtin> {
     ]
 }
 
-/// Those that give a formula, an automaton or rules.
+/// The built-ins that return a formula, an automaton or rules.
 pub(super) fn learners(
     of_formula: &[Parameter],
     of_automaton: &[Parameter],
@@ -250,7 +250,7 @@ pub(super) fn learners(
     ]
 }
 
-/// Those that are read at a step.
+/// The built-ins that are evaluated at a step.
 pub(super) fn of_steps() -> Vec<Builtin> {
     use StepFunction::{
         Activity, Calendar, Case, Count, Date, Elapsed, Has, Matches, Past, Previous, Since, Time,

@@ -1,4 +1,4 @@
-//! Finds what a call names, and pairs its arguments with the parameters.
+//! Resolves the function of a call, and pairs the arguments with its parameters.
 
 use spoor_model::spelling::counted;
 
@@ -9,13 +9,14 @@ use crate::{
     Callee, Diagnostic, FileId, Function, Keyword, Module, Program, Takes, Type, Usage, nearest,
 };
 
-/// A broken formula is taken to have parameters, so that its callers get no errors of their own.
+/// Resolves a called name. A formula with a syntax error is assumed to have parameters, so that its
+/// callers get no errors of their own.
 pub(super) fn callee(program: &Program, file: FileId, name: &str, usage: Usage) -> Option<Callee> {
     let broken = program.lookup(file, name).filter(|&id| is_broken_formula(program.statement(id)));
     broken.map(Callee::Template).or_else(|| program.callee(file, name, usage))
 }
 
-/// The error for a call that has no [`callee`]. `earlier` are those of its file so far.
+/// The error for a call that has no [`callee`]. `earlier` holds the errors reported so far.
 pub(super) fn uncallable(
     program: &Program,
     file: FileId,
@@ -44,7 +45,9 @@ pub(super) fn template_names(program: &Program, file: FileId) -> impl Iterator<I
     ids.filter(move |&id| is_template(program.statement(id))).map(|id| program.name(id))
 }
 
-/// What each argument has to be, which for a formula with parameters is not known yet. Those that fit no parameter are reported and left out.
+/// Pairs each argument with what its parameter accepts. That is `None` in a call of a formula with
+/// parameters, where it is not known yet. Arguments that match no parameter are reported and left
+/// out.
 pub(super) fn bind(
     program: &Program,
     callee: Callee,

@@ -1,4 +1,4 @@
-//! Dates that are written in a way that would give a wrong verdict.
+//! Errors for dates that are written in a way that would give a wrong verdict.
 
 use spoor_model::{Calendar, DatePart};
 
@@ -12,7 +12,7 @@ pub(super) fn unquoted(written: &str, span: Span) -> Option<Diagnostic> {
     Some(error.suggest(Some(format!("date(\"{written}\")"))))
 }
 
-/// The error for comparing a `part` of a date with a `literal` that it cannot be.
+/// The error for comparing a `part` of a date with a `literal` that it can never equal.
 pub(super) fn impossible(part: DatePart, literal: &Expr) -> Option<Diagnostic> {
     let is_day = |text: &str| text.len() == 10 && Calendar::default().instant(text).is_some();
     let is_possible = match (&literal.kind, part) {

@@ -1,4 +1,5 @@
-//! Syntax to a [`Program`]: gather the imports, resolve names, check types, and order the statements.
+//! Turns syntax into a [`Program`]: loads the imports, resolves names, orders the statements and
+//! checks types.
 
 mod calls;
 mod dates;
@@ -16,7 +17,7 @@ pub use modules::Loader;
 use crate::syntax::{Body, File};
 use crate::{Builtins, Diagnostic, FileId, Keyword, Program, nearest};
 
-/// Errors that get a guess at what was meant. Each guess looks at every declaration.
+/// How many errors get a "did you mean" suggestion. Each suggestion scans every declaration.
 const GUESSES: usize = 100;
 
 /// Checks the spec `root`, which is at `path`, and all that it imports.
@@ -40,7 +41,7 @@ pub fn check(path: &Path, root: File, loader: &dyn Loader, builtins: &'static Bu
         };
         program.modules[file.0].checked = program.statements(file).map(resolve).collect();
     }
-    // A `let` has the type of its value, so a statement is typed after those that it names.
+    // A `let` has the type of its value, so a statement is type-checked after its dependencies.
     let mut runnable = HashSet::new();
     for id in
         order::sort(&program, &mut diagnostics).into_iter().filter(|id| is_resolved.contains(id))
@@ -81,7 +82,7 @@ fn in_file<T>(
     (result, diagnostics.len() == before)
 }
 
-/// The one of `names` that `word` misspells, unless there were many `earlier` errors.
+/// The name that `word` probably misspells. Returns `None` if there are many `earlier` errors.
 fn guess<'a, Names: Iterator<Item = &'a str>>(
     word: &str,
     earlier: &[Diagnostic],

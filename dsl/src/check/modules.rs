@@ -15,48 +15,54 @@ static PRELUDE: LazyLock<Arc<File>> =
 
 /// Gives the checker the text of imports, from a disk, an editor's buffers or a test.
 pub trait Loader {
-    /// One spelling for all the paths to a file, so that it is read once.
+    /// The canonical path of a file, so that the file is read only once.
     fn identify(&self, path: &Path) -> PathBuf;
 
     /// The file's text, or why it cannot be read.
     fn read(&self, path: &Path) -> Result<Arc<str>, String>;
 
-    /// The path of the spec that `written` probably misspells, if there is one. Both start at `folder`.
+    /// The path of the spec that `written` probably misspells. Both paths are relative to `folder`.
     fn near_path(&self, _folder: &Path, _written: &str) -> Option<String> {
         None
     }
 }
 
-/// Fills in the program's modules. Returns, by file and statement, whether no fault was found.
+/// Loads the program's modules. Returns, for each statement of each file, whether it is free of
+/// import errors and duplicate names.
 pub(super) fn gather(
     program: &mut Program,
     path: &Path,
     root: File,
     loader: &dyn Loader,
 ) -> Vec<Vec<bool>> {
-    let mut gatherer =
-        Gatherer { program, loader, ids: HashMap::new(), depths: Vec::new(), sound: Vec::new() };
-    gatherer.ids.insert(loader.identify(path), FileId::ROOT);
-    gatherer.add(path.into(), Arc::new(root), 0);
-    gatherer.add("prelude".into(), Arc::clone(&PRELUDE), 0);
+    let mut collector = ModuleCollector {
+        program,
+        loader,
+        ids: HashMap::new(),
+        depths: Vec::new(),
+        sound: Vec::new(),
+    };
+    collector.ids.insert(loader.identify(path), FileId::ROOT);
+    collector.add(path.into(), Arc::new(root), 0);
+    collector.add("prelude".into(), Arc::clone(&PRELUDE), 0);
     let mut next = 0;
-    while let Some(module) = gatherer.program.modules.get(next) {
+    while let Some(module) = collector.program.modules.get(next) {
         let file = Arc::clone(&module.file);
         for (index, statement) in file.statements.iter().enumerate() {
             let id = StatementId { file: FileId(next), index };
             match (&statement.body, &statement.name) {
-                (Body::Import(path), _) => gatherer.import(id, path),
-                (_, Some(name)) => gatherer.declare(id, name),
+                (Body::Import(path), _) => collector.import(id, path),
+                (_, Some(name)) => collector.declare(id, name),
                 _ => {}
             }
         }
         next += 1;
     }
-    gatherer.widen_scopes();
-    gatherer.sound
+    collector.widen_scopes();
+    collector.sound
 }
 
-struct Gatherer<'a> {
+struct ModuleCollector<'a> {
     program: &'a mut Program,
     loader: &'a dyn Loader,
     ids: HashMap<PathBuf, FileId>,
@@ -64,7 +70,7 @@ struct Gatherer<'a> {
     sound: Vec<Vec<bool>>,
 }
 
-impl Gatherer<'_> {
+impl ModuleCollector<'_> {
     fn add(&mut self, path: PathBuf, file: Arc<File>, depth: usize) -> FileId {
         let id = FileId(self.program.modules.len());
         self.program
@@ -129,7 +135,8 @@ impl Gatherer<'_> {
         }
     }
 
-    /// Adds to each file's own names those of all the files that it reaches.
+    /// Adds to each file's scope the names of all the files that it imports, directly or
+    /// indirectly.
     fn widen_scopes(&mut self) {
         let own: Vec<_> = self.program.modules.iter().map(|module| module.scope.clone()).collect();
         for file in (0..own.len()).map(FileId) {

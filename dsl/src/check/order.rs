@@ -1,13 +1,13 @@
-//! Orders statements so that each follows what it names, and reports definitions that go round.
+//! Sorts statements by their dependencies, and reports circular definitions.
 
 use hashbrown::HashMap;
 
 use crate::{Diagnostic, FileId, Program, StatementId};
 
-/// All statements, each after those that it names, unless they name it too.
+/// Returns all statements, each after its dependencies, except within a cycle.
 pub(super) fn sort(program: &Program, diagnostics: &mut Vec<Diagnostic>) -> Vec<StatementId> {
     let files = (0..program.modules.len()).map(FileId);
-    // By statement that was met, its depth while it is on the current path.
+    // For each visited statement, its depth on the current path, or `None` once it is finished.
     let mut depths: HashMap<StatementId, Option<usize>> = HashMap::new();
     let mut order = Vec::new();
     for (start, _) in files.flat_map(|file| program.statements(file)) {

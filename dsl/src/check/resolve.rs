@@ -1,4 +1,4 @@
-//! Decides what each name means. That depends on its place, so this pass goes from the root down.
+//! Name resolution. The meaning of a name depends on its context, so this pass works top-down.
 
 use super::steps::Steps;
 use super::{calls, guess};
@@ -8,9 +8,9 @@ use crate::{
     Type, Usage, Verb,
 };
 
-/// What a place asks of the expression in it.
+/// The kind of expression that the parent expression expects.
 #[derive(Clone, Copy)]
-enum Place {
+enum Expected {
     /// A value, of this type if that is known.
     Value(Option<Type>),
     Term,
@@ -37,14 +37,14 @@ pub(super) fn resolve(
         program,
         file: id.file,
         statement,
-        places: vec![Place::Value(None); count],
+        expected: vec![Expected::Value(None); count],
         is_in_formula: vec![false; count],
         steps: Steps::new(statement),
         diagnostics,
     };
     for (root, wanted) in roots(statement) {
         resolver.is_in_formula[root] = matches!(wanted, Some(Type::Formula | Type::Rules));
-        resolver.places[root] = Place::Value(wanted);
+        resolver.expected[root] = Expected::Value(wanted);
     }
     for (index, parameter) in statement.parameters().iter().enumerate() {
         if resolver.parameter(&parameter.text) != Some(index) {
@@ -89,31 +89,32 @@ struct Resolver<'a> {
     program: &'a Program,
     file: FileId,
     statement: &'a Statement,
-    places: Vec<Place>,
-    /// By expression, whether it is read at a step. There `count` and `sum` can go over steps.
+    expected: Vec<Expected>,
+    /// For each expression, whether it is evaluated at a step, where `count` and `sum` can range
+    /// over steps.
     is_in_formula: Vec<bool>,
     steps: Steps<'a>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl Resolver<'_> {
-    /// The meaning of one expression, whose place is known. Sets the places of its operands.
+    /// Resolves one expression, and records what is expected of its operands.
     fn meaning(&mut self, id: ExprId) -> Meaning {
-        let (kind, place) = (&self.statement.exprs[id].kind, self.places[id]);
+        let (kind, expected) = (&self.statement.exprs[id].kind, self.expected[id]);
         let is_naming = self.steps.enter(id, self.diagnostics);
         let is_in_formula = self.is_in_formula[id]
             || matches!(kind, ExprKind::Unary(op, ..) if op.direction().is_some())
             || matches!(kind, ExprKind::Binary(op, ..) if op.direction().is_some());
         kind.operands().into_iter().for_each(|operand| self.is_in_formula[operand] = is_in_formula);
-        kind.bound_names().for_each(|end| self.places[end] = Place::Distance);
-        match (kind, place) {
-            (ExprKind::Name(name), Place::Template) => return self.template(id, name),
-            (_, Place::Quoted | Place::Distance) => return self.constant(id, place),
-            (_, Place::Literal)
-            | (ExprKind::String(_) | ExprKind::Constant(_), Place::Compared) => {
+        kind.bound_names().for_each(|end| self.expected[end] = Expected::Distance);
+        match (kind, expected) {
+            (ExprKind::Name(name), Expected::Template) => return self.template(id, name),
+            (_, Expected::Quoted | Expected::Distance) => return self.constant(id, expected),
+            (_, Expected::Literal)
+            | (ExprKind::String(_) | ExprKind::Constant(_), Expected::Compared) => {
                 kind.operands()
                     .into_iter()
-                    .for_each(|operand| self.places[operand] = Place::Literal);
+                    .for_each(|operand| self.expected[operand] = Expected::Literal);
                 return Meaning::Literal;
             }
             (ExprKind::Labelled(name, _), _) => {
@@ -124,24 +125,25 @@ impl Resolver<'_> {
                 self.diagnostics
                     .push(error.hint("declare a rule with `formula`, and list its name"));
             }
-            (ExprKind::List(items), Place::Template) => {
-                items.iter().for_each(|&item| self.places[item] = Place::Template)
+            (ExprKind::List(items), Expected::Template) => {
+                items.iter().for_each(|&item| self.expected[item] = Expected::Template)
             }
-            (ExprKind::List(items), Place::Keys) if !items.is_empty() => {
-                items.iter().for_each(|&item| self.places[item] = Place::Term);
+            (ExprKind::List(items), Expected::Keys) if !items.is_empty() => {
+                items.iter().for_each(|&item| self.expected[item] = Expected::Term);
                 return Meaning::Literal;
             }
-            (ExprKind::List(items), _) => {
-                items.iter().for_each(|&item| self.places[item] = Place::Value(Some(Type::Rules)))
-            }
-            (ExprKind::String(_), Place::Term | Place::Keys) => return Meaning::Attribute,
+            (ExprKind::List(items), _) => items
+                .iter()
+                .for_each(|&item| self.expected[item] = Expected::Value(Some(Type::Rules))),
+            (ExprKind::String(_), Expected::Term | Expected::Keys) => return Meaning::Attribute,
             (ExprKind::String(_), _) => return Meaning::Proposition,
             (ExprKind::Name(name), _) => {
-                let undeclared = if matches!(place, Place::Term | Place::Compared | Place::Keys) {
-                    Meaning::Attribute
-                } else {
-                    Meaning::Proposition
-                };
+                let undeclared =
+                    if matches!(expected, Expected::Term | Expected::Compared | Expected::Keys) {
+                        Meaning::Attribute
+                    } else {
+                        Meaning::Proposition
+                    };
                 let declared = || self.program.lookup(self.file, name).map(Meaning::Declaration);
                 return self
                     .parameter(name)
@@ -150,10 +152,10 @@ impl Resolver<'_> {
                     .unwrap_or(undeclared);
             }
             (&ExprKind::Compare(_, left, right), _) => {
-                (self.places[left], self.places[right]) = (Place::Term, Place::Compared)
+                (self.expected[left], self.expected[right]) = (Expected::Term, Expected::Compared)
             }
             (&ExprKind::Arithmetic(_, left, right), _) => {
-                (self.places[left], self.places[right]) = (Place::Term, Place::Term)
+                (self.expected[left], self.expected[right]) = (Expected::Term, Expected::Term)
             }
             (ExprKind::Field(step, attribute), _) => match self.steps.field(id, step, attribute) {
                 Ok(meaning) => return meaning,
@@ -163,9 +165,9 @@ impl Resolver<'_> {
                 &(ExprKind::Where(set, by) | ExprKind::Without(set, by) | ExprKind::By(set, by)),
                 _,
             ) => {
-                self.places[set] = Place::Value(Some(Type::Traces));
+                self.expected[set] = Expected::Value(Some(Type::Traces));
                 if let ExprKind::By(..) = kind {
-                    self.places[by] = Place::Keys;
+                    self.expected[by] = Expected::Keys;
                 }
                 (self.is_in_formula[set], self.is_in_formula[by]) = (false, true);
                 [set, by].into_iter().for_each(|operand| self.steps.isolate(operand));
@@ -173,7 +175,7 @@ impl Resolver<'_> {
             (ExprKind::Call(name, arguments), _) => {
                 let first = arguments.iter().find(|it| it.name.is_none());
                 let usage = Usage {
-                    wanted: if let Place::Value(wanted) = place { wanted } else { None },
+                    wanted: if let Expected::Value(wanted) = expected { wanted } else { None },
                     first: first.and_then(|first| self.outermost(first.value)),
                     is_at_step: is_in_formula,
                 };
@@ -184,15 +186,15 @@ impl Resolver<'_> {
         if is_naming { Meaning::Naming } else { Meaning::Plain }
     }
 
-    /// The meaning of what has to be written out, or else be a parameter or, in a bound, a `let`.
-    fn constant(&mut self, id: ExprId, place: Place) -> Meaning {
+    /// Resolves an expression that must be a literal, a parameter or, in a bound, a `let`.
+    fn constant(&mut self, id: ExprId, expected: Expected) -> Meaning {
         let expr = &self.statement.exprs[id];
         if let ExprKind::Name(name) = &expr.kind
             && let Some(index) = self.parameter(name)
         {
             return Meaning::Parameter(index);
         }
-        if let (ExprKind::Name(name), Place::Distance) = (&expr.kind, place)
+        if let (ExprKind::Name(name), Expected::Distance) = (&expr.kind, expected)
             && let Some(named) = self.program.lookup(self.file, name)
             && self.program.statement(named).keyword == Keyword::Let
         {
@@ -202,20 +204,23 @@ impl Resolver<'_> {
             Diagnostic::error(expr.span, format!("expected {wanted}"))
                 .hint("write it out, or make it a parameter of the formula")
         };
-        self.diagnostics.extend(match (&expr.kind, place) {
-            (ExprKind::String(_), Place::Quoted) => None,
-            (_, Place::Quoted) => Some(unwritten("a string")),
+        self.diagnostics.extend(match (&expr.kind, expected) {
+            (ExprKind::String(_), Expected::Quoted) => None,
+            (_, Expected::Quoted) => Some(unwritten("a string")),
             (ExprKind::Number(it), _) => {
                 it.distance().err().map(|it| Diagnostic::error(expr.span, it))
             }
             _ => Some(unwritten("a bound such as 5 or 1.5h")),
         });
-        expr.kind.operands().into_iter().for_each(|operand| self.places[operand] = Place::Literal);
+        expr.kind
+            .operands()
+            .into_iter()
+            .for_each(|operand| self.expected[operand] = Expected::Literal);
         Meaning::Literal
     }
 
-    /// [`Type::Traces`] or [`Type::List`], if the expression's outermost part shows that it is a
-    /// trace set, or something to take a statistic of.
+    /// Guesses a type from the outermost node of an expression: [`Type::Traces`] for a trace set,
+    /// and [`Type::List`] for anything that a statistic can be taken of.
     fn outermost(&self, id: ExprId) -> Option<Type> {
         let found = match &self.statement.exprs[id].kind {
             ExprKind::Where(..) | ExprKind::Without(..) | ExprKind::By(..) => Type::Traces,
@@ -250,7 +255,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// A built-in that `name` can call: if it can give traces, that one.
+    /// The built-in that `name` calls. An overload that returns traces is preferred.
     fn builtin(&self, name: &Name) -> Option<&Builtin> {
         let usage = Usage { wanted: Some(Type::Traces), ..Usage::default() };
         let callee = self.program.callee(self.file, &name.text, usage)?;
@@ -274,14 +279,14 @@ impl Resolver<'_> {
             if !is_of_step {
                 self.steps.isolate(argument);
             }
-            self.places[argument] = match takes {
-                None => Place::Value(Some(Type::Formula)),
-                Some(Takes::Value(Type::Term(_))) => Place::Term,
-                Some(Takes::Value(wanted)) => Place::Value(Some(wanted)),
-                Some(Takes::Keys) => Place::Keys,
-                Some(Takes::Templates) => Place::Template,
-                Some(Takes::Quoted) => Place::Quoted,
-                Some(Takes::Distance) => Place::Distance,
+            self.expected[argument] = match takes {
+                None => Expected::Value(Some(Type::Formula)),
+                Some(Takes::Value(Type::Term(_))) => Expected::Term,
+                Some(Takes::Value(wanted)) => Expected::Value(Some(wanted)),
+                Some(Takes::Keys) => Expected::Keys,
+                Some(Takes::Templates) => Expected::Template,
+                Some(Takes::Quoted) => Expected::Quoted,
+                Some(Takes::Distance) => Expected::Distance,
                 Some(takes) => {
                     self.diagnostics.extend(calls::check_literal(
                         self.program.module(self.file),
@@ -289,7 +294,7 @@ impl Resolver<'_> {
                         argument,
                         takes,
                     ));
-                    Place::Literal
+                    Expected::Literal
                 }
             };
         }

@@ -1,24 +1,24 @@
-//! Where the name that `as` gives a step can be used.
+//! The scopes of the names that `as` gives to steps.
 
 use spoor_model::{Binary, limits, spelling};
 
 use crate::syntax::{ExprId, ExprKind, Name, Statement};
 use crate::{Diagnostic, Fix, Meaning, Span, nearest};
 
-/// The step that a formula is read at.
+/// The name of the step at which a formula is evaluated.
 const THIS: &str = "this";
 
-/// An index into [`Steps::named`]: the innermost of the names that can be used.
+/// The innermost name in scope, as an index into [`Steps::named`].
 type Scope = Option<usize>;
 
-/// Takes a statement's expressions from the root down.
+/// Tracks the step names in scope while a statement's expressions are visited top-down.
 pub(super) struct Steps<'a> {
     statement: &'a Statement,
-    /// By expression. Empty if the statement names no step.
+    /// The scope of each expression. The list is empty if the statement names no step.
     scopes: Vec<Scope>,
-    /// Each `as`, with the scope around it and how many names that has.
+    /// Each `as`, with its name, its enclosing scope and its nesting depth.
     named: Vec<(ExprId, &'a Name, Scope, usize)>,
-    /// By expression, whether it is a chain of `&` that has been seen to, and whether that has an `as`.
+    /// For each `&` whose chain has been processed, whether it is the root of a chain with an `as`.
     chains: Vec<Option<bool>>,
 }
 
@@ -29,7 +29,8 @@ impl<'a> Steps<'a> {
         Self { statement, scopes: vec![None; count], named: Vec::new(), chains: vec![None; count] }
     }
 
-    /// Hands the scope of `id` on to its operands. Says whether it is a [`Meaning::Naming`].
+    /// Passes the scope of `id` down to its operands. Returns whether `id` is a
+    /// [`Meaning::Naming`].
     pub(super) fn enter(&mut self, id: ExprId, diagnostics: &mut Vec<Diagnostic>) -> bool {
         let (kind, Some(&scope)) = (&self.statement.exprs[id].kind, self.scopes.get(id)) else {
             return false;
@@ -50,7 +51,7 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Takes the names away from an operand that is evaluated on its own.
+    /// Clears the scope of an operand that is evaluated on its own.
     pub(super) fn isolate(&mut self, id: ExprId) {
         if let Some(scope) = self.scopes.get_mut(id) {
             *scope = None;
@@ -87,7 +88,8 @@ impl<'a> Steps<'a> {
         Err(Box::new(error))
     }
 
-    /// Gives each operand of the chain `id` its scope. The result is the scope after the last.
+    /// Sets the scope of each operand of the chain `id`, and returns the scope after the last
+    /// operand.
     fn chain(&mut self, id: ExprId, outer: Scope, diagnostics: &mut Vec<Diagnostic>) -> Scope {
         let (statement, mut scope) = (self.statement, outer);
         let parts = statement.conjuncts(id);
@@ -115,7 +117,7 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// Offers to read the text at `span` as one name.
+/// Adds a fix that quotes the text at `span`, so that it is read as one name.
 fn whole_name(error: Diagnostic, span: Span, name: &str) -> Diagnostic {
     let quoted = spelling::quoted(name);
     let hint =

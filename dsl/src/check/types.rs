@@ -1,4 +1,4 @@
-//! Gives each expression its type, from the leaves up.
+//! Infers and checks the type of each expression, bottom-up.
 
 use spoor_model::measure::Statistic;
 use spoor_model::{Unary, spelling};
@@ -10,7 +10,7 @@ use crate::{
     Takes, Type,
 };
 
-/// By expression. The declarations that the statement names have their types already.
+/// Returns the type of each expression. The statement's dependencies must have their types already.
 pub(super) fn infer(
     program: &Program,
     id: StatementId,
@@ -18,40 +18,41 @@ pub(super) fn infer(
 ) -> Vec<Option<Type>> {
     let (statement, meanings) = (program.statement(id), &program.checked(id).meanings[..]);
     let (types, parametric) = (vec![None; statement.exprs.len()], Vec::new());
-    let mut typer =
-        Typer { program, file: id.file, statement, meanings, types, diagnostics, parametric };
+    let mut checker =
+        TypeChecker { program, file: id.file, statement, meanings, types, diagnostics, parametric };
     for expr in 0..statement.exprs.len() {
-        typer.track_parameters(expr);
-        typer.types[expr] = typer.type_of(expr);
+        checker.track_parameters(expr);
+        checker.types[expr] = checker.type_of(expr);
     }
     for (root, wanted) in resolve::roots(statement) {
         match wanted {
-            Some(wanted) => typer.expect(root, wanted),
-            None => typer.expect_value(root),
+            Some(wanted) => checker.expect(root, wanted),
+            None => checker.expect_value(root),
         }
     }
-    typer.types
+    checker.types
 }
 
-struct Typer<'a> {
+struct TypeChecker<'a> {
     program: &'a Program,
     file: FileId,
     statement: &'a Statement,
     meanings: &'a [Meaning],
     types: Vec<Option<Type>>,
     diagnostics: &'a mut Vec<Diagnostic>,
-    /// By expression, whether it holds a parameter.
+    /// For each expression, whether it contains a parameter.
     parametric: Vec<bool>,
 }
 
-impl<'a> Typer<'a> {
+impl<'a> TypeChecker<'a> {
     fn type_of(&mut self, id: ExprId) -> Option<Type> {
         let is_truth = |operand: ExprId| self.types[operand] == Some(Type::Truth);
         match (&self.statement.exprs[id].kind, self.meanings[id]) {
             (_, Meaning::Literal | Meaning::Parameter(_)) => None,
             (_, Meaning::Attribute | Meaning::Field(_)) => Some(Type::Term(Sort::Any)),
             (ExprKind::Call(_, arguments), Meaning::Declaration(_)) => {
-                // Whether it fits the places of its parameter shows when it is put in.
+                // An argument is checked against the uses of its parameter only when it is
+                // substituted.
                 for value in arguments.iter().map(|argument| argument.value) {
                     if !self.types[value].is_some_and(|it| it.fits(Type::Term(Sort::Any))) {
                         self.expect(value, Type::Formula);
@@ -63,7 +64,7 @@ impl<'a> Typer<'a> {
                 self.builtin(function, arguments)
             }
             (ExprKind::Name(_), Meaning::Declaration(declaration)) => {
-                // What a broken statement declares may have parameters; its users stay silent.
+                // A declaration with a syntax error may have parameters, so its uses get no errors.
                 let is_broken = matches!(self.program.statement(declaration).body, Body::Broken);
                 self.program.declared_type(declaration).filter(|_| !is_broken)
             }
@@ -145,12 +146,12 @@ impl<'a> Typer<'a> {
         })
     }
 
-    /// What follows a `by`, as a list.
+    /// The keys after a `by`, as a list.
     fn keys(&self, id: ExprId) -> Vec<ExprId> {
         if self.meanings[id] == Meaning::Literal { self.statement.items(id) } else { vec![id] }
     }
 
-    /// What a `show` or a `let` is given.
+    /// Checks the value of a `show` or a `let`.
     fn expect_value(&mut self, id: ExprId) {
         let error = |message: String| Diagnostic::error(self.statement.exprs[id].span, message);
         let declared_with = |keyword: Keyword, found: Type| {
@@ -238,7 +239,8 @@ impl<'a> Typer<'a> {
         self.statement.exprs[id].kind.operands().into_iter().any(is_unknown)
     }
 
-    /// Parameters are filled in after evaluation, so only operators and other formulae can take them.
+    /// Reports a misplaced parameter. Parameters are substituted after evaluation, so only
+    /// operators, functions of a step and other formulae can take them.
     fn track_parameters(&mut self, id: ExprId) {
         let expr = &self.statement.exprs[id];
         let inherited = expr.kind.operands().into_iter().any(|operand| self.parametric[operand]);

@@ -8,8 +8,8 @@ use crate::syntax::Name;
 use crate::{Kind, Number, Span, Token};
 
 pub(super) type Tokens<'a> = MappedInput<'a, Kind, Span, &'a [Token]>;
-pub(super) type Mistake<'a> = Rich<'a, Kind, Span>;
-pub(super) type Extra<'a> = extra::Err<Mistake<'a>>;
+pub(super) type ParseError<'a> = Rich<'a, Kind, Span>;
+pub(super) type Extra<'a> = extra::Err<ParseError<'a>>;
 pub(super) type Rule<'a, T> = Boxed<'a, 'a, Tokens<'a>, T, Extra<'a>>;
 
 /// A bare name.
@@ -58,7 +58,7 @@ pub(super) fn number(text: &str) -> Rule<'_, Number> {
         .boxed()
 }
 
-/// `item`s parted by commas, between brackets.
+/// A comma-separated list of `item`s between brackets.
 pub(super) fn listed<'a, T: 'a>(
     open: Kind,
     item: impl Parser<'a, Tokens<'a>, T, Extra<'a>> + 'a,
@@ -71,7 +71,8 @@ pub(super) fn listed<'a, T: 'a>(
         .boxed()
 }
 
-/// `rule`, with its output passed through `convert`, whose error is reported without ending the parse.
+/// Passes the output of `rule` through `convert`. An error from `convert` is reported, and parsing
+/// continues.
 pub(super) fn checked<'a, T: 'a, U: Default + 'a>(
     rule: impl Parser<'a, Tokens<'a>, T, Extra<'a>> + 'a,
     convert: impl Fn(T) -> Result<U, &'static str> + 'a,

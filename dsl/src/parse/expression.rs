@@ -12,7 +12,7 @@ use crate::{Keyword, Kind, Number, Span, bound_between};
 /// Collects the expressions of the statement being parsed.
 pub(super) type Exprs = RefCell<Vec<Expr>>;
 
-/// Every statement but the two with a block.
+/// Parses any statement except a `traces` or `automaton` block.
 pub(super) fn statement<'a>(text: &'a str, exprs: &'a Exprs) -> Rule<'a, Body> {
     let (expr, formula) = expression(text, exprs);
     let keyword = |keyword| just(Kind::Keyword(keyword));
@@ -72,7 +72,7 @@ fn expression<'a>(text: &'a str, exprs: &'a Exprs) -> (Rule<'a, ExprId>, Rule<'a
     (filtered(formula.clone()), formula)
 }
 
-/// Stores an expression, and gives its index.
+/// Stores an expression and returns its index.
 trait Add: Fn(ExprKind, Span) -> ExprId + Copy {}
 
 impl<F: Fn(ExprKind, Span) -> ExprId + Copy> Add for F {}
@@ -81,7 +81,7 @@ impl<F: Fn(ExprKind, Span) -> ExprId + Copy> Add for F {}
 type Operand = (ExprId, Span);
 
 /// An operand, with the name that `as` gives its step.
-type Link = (Operand, Option<Name>);
+type NamedOperand = (Operand, Option<Name>);
 
 type Infix = (Binary, Option<Window>);
 
@@ -112,7 +112,7 @@ fn operators<'a>(text: &'a str, operand: Rule<'a, ExprId>, add: impl Add + 'a) -
 
 /// Groups a chain of binary operators. `&` and `|` group to the left, and the others to the right.
 /// `as` binds just tighter than `&`.
-fn by_precedence(first: Link, rest: Vec<(Infix, Link)>, add: impl Add) -> ExprId {
+fn by_precedence(first: NamedOperand, rest: Vec<(Infix, NamedOperand)>, add: impl Add) -> ExprId {
     // The operators that still wait for the end of their right side, each with its left side.
     type Waiting = Vec<(Operand, Infix)>;
     let join_from = |level: u8, waiting: &mut Waiting, mut right: Operand| {
@@ -122,7 +122,7 @@ fn by_precedence(first: Link, rest: Vec<(Infix, Link)>, add: impl Add) -> ExprId
         }
         right
     };
-    let named = |waiting: &mut Waiting, (operand, name): Link| {
+    let named = |waiting: &mut Waiting, (operand, name): NamedOperand| {
         let Some(name) = name else { return operand };
         let (operand, start) = join_from(Binary::And.level() + 1, waiting, operand);
         let span = start.to(name.span);
@@ -203,7 +203,7 @@ fn primary<'a>(text: &'a str, expr: Rule<'a, ExprId>, add: impl Add + 'a) -> Rul
         },
         listed(Kind::OpenBracket, item, Kind::CloseBracket).map(ExprKind::List),
     ));
-    // The stand-in for a broken group is never looked at: its statement has an error.
+    // The placeholder for a group with an error is never read, because its statement is discarded.
     let group = expr
         .delimited_by(just(Kind::OpenParen), just(Kind::CloseParen))
         .recover_with(via_parser(parenthesised().to(0)));
@@ -213,7 +213,8 @@ fn primary<'a>(text: &'a str, expr: Rule<'a, ExprId>, add: impl Add + 'a) -> Rul
         .boxed()
 }
 
-/// Skips from a `(` to its partner. Brackets are known to pair up, so this takes linear time.
+/// Skips from a `(` to the matching `)`. Brackets are known to be balanced, so this takes linear
+/// time.
 fn parenthesised<'a>() -> Rule<'a, ()> {
     recursive(|group| {
         let other = none_of([Kind::OpenParen, Kind::CloseParen]).ignored();

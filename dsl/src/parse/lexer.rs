@@ -1,4 +1,4 @@
-//! Text to tokens, by longest match.
+//! Splits text into tokens, by longest match.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use spoor_model::{Binary, Unary};
 
 use crate::{Diagnostic, Kind, Number, Span, Token};
 
-/// Other tools' spellings that cannot be misread.
+/// Unambiguous spellings of operators that other tools use.
 const ALIASES: [(&str, Kind); 9] = [
     ("&&", Kind::Binary(Binary::And)),
     ("||", Kind::Binary(Binary::Or)),
@@ -20,7 +20,7 @@ const ALIASES: [(&str, Kind); 9] = [
     ("[]", Kind::Unary(Unary::Always)),
 ];
 
-/// By first byte, the fixed spellings, longest first.
+/// The tokens with a fixed spelling, indexed by first byte and sorted longest first.
 static SPELLINGS: LazyLock<Vec<Vec<(&str, Kind)>>> = LazyLock::new(|| {
     let mut table = vec![Vec::new(); 256];
     for (text, kind) in
@@ -32,7 +32,8 @@ static SPELLINGS: LazyLock<Vec<Vec<(&str, Kind)>>> = LazyLock::new(|| {
     table
 });
 
-/// The tokens of `text` from the byte `start` on, one at a time, as a large spec has millions.
+/// Yields the tokens of `text` from the byte `start` on. It is lazy, as a large spec has millions
+/// of tokens.
 pub(super) fn lex<'a>(
     text: &'a str,
     mut start: usize,
@@ -65,10 +66,10 @@ pub(super) fn lex<'a>(
     })
 }
 
-type Fault = (String, Option<&'static str>);
+type LexError = (String, Option<&'static str>);
 
 /// The first token at or after the byte `from`.
-fn scan(text: &str, from: usize) -> Option<(Result<Kind, Fault>, Span)> {
+fn scan(text: &str, from: usize) -> Option<(Result<Kind, LexError>, Span)> {
     let is_blank = |c: char| !matches!(c, '\n' | '\r') && (c.is_whitespace() || c == '\u{FEFF}');
     let rest = text[from..].trim_start_matches(is_blank);
     let (start, (length, kind)) = (text.len() - rest.len(), token(rest, rest.chars().next()?));
@@ -76,7 +77,7 @@ fn scan(text: &str, from: usize) -> Option<(Result<Kind, Fault>, Span)> {
 }
 
 /// The length and kind of the token at the start of `rest`.
-fn token(rest: &str, first: char) -> (usize, Result<Kind, Fault>) {
+fn token(rest: &str, first: char) -> (usize, Result<Kind, LexError>) {
     let word_end = |from: usize| {
         rest[from..].find(|c| !continues_name(c)).map_or(rest.len(), |end| from + end)
     };
@@ -109,7 +110,7 @@ fn token(rest: &str, first: char) -> (usize, Result<Kind, Fault>) {
     }
 }
 
-fn string(rest: &str, quote: char) -> (usize, Result<Kind, Fault>) {
+fn string(rest: &str, quote: char) -> (usize, Result<Kind, LexError>) {
     let mut escaped = false;
     for (index, c) in rest.char_indices().skip(1).chain([(rest.len(), '\n')]) {
         match c {
@@ -137,7 +138,7 @@ fn string(rest: &str, quote: char) -> (usize, Result<Kind, Fault>) {
     unreachable!("the loop ends at a line break")
 }
 
-/// The text that a string token stands for.
+/// The value of a string token, without its quotes and escapes.
 pub(super) fn unquote(token: &str) -> Option<String> {
     if token.starts_with('\'') {
         return Some(token[1..token.len() - 1].into());
@@ -145,7 +146,7 @@ pub(super) fn unquote(token: &str) -> Option<String> {
     serde_json::from_str(&token.replace('\t', "\\t")).ok()
 }
 
-fn stray(rest: &str, first: char) -> Fault {
+fn stray(rest: &str, first: char) -> LexError {
     let hint = match first {
         '“' | '”' | '‘' | '’' | '„' | '`' => "strings take straight quotes: \"...\"",
         '/' if rest.starts_with("/\\") => "write `&` for and",

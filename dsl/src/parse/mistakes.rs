@@ -1,18 +1,19 @@
-//! Syntax errors in our own words, with a guess at what was meant.
+//! Turns the parser's errors into readable diagnostics, with a guess at what was meant.
 
 use chumsky::error::{RichPattern, RichReason};
 use spoor_model::spelling::visible;
 use spoor_model::{Binary, Unary};
 
-use super::atoms::Mistake;
+use super::atoms::ParseError;
 use crate::{Diagnostic, Keyword, Kind, Span, Token, Verb, nearest};
 
-/// `tokens` are those of the statement or the block's line that failed to parse.
+/// Describes a parse error. `tokens` holds the statement, or the line of a block, that failed to
+/// parse.
 pub(super) fn describe(
     text: &str,
     tokens: &[Token],
     in_block: bool,
-    mistake: &Mistake<'_>,
+    mistake: &ParseError<'_>,
 ) -> Diagnostic {
     if let RichReason::Custom(message) = mistake.reason() {
         return Diagnostic::error(*mistake.span(), message.clone());
@@ -37,7 +38,7 @@ pub(super) fn describe(
     site.guess(Diagnostic::error(span, message))
 }
 
-/// A line that starts with no keyword.
+/// The error for a line that does not start with a keyword.
 pub(super) fn no_statement(text: &str, tokens: &[Token]) -> Diagnostic {
     let (kind, span) = tokens[0];
     let error =
@@ -55,15 +56,15 @@ pub(super) fn no_statement(text: &str, tokens: &[Token]) -> Diagnostic {
     }
 }
 
-/// `text` at `span` for a message: in backticks, and short.
+/// Quotes the text at `span` for a message, in backticks and shortened.
 pub(crate) fn shown(text: &str, span: Span) -> String {
     let token = &text[span.range()];
     let cut = token.char_indices().nth(40).map_or(token.len(), |(index, _)| index);
     format!("`{}{}`", visible(&token[..cut]), if cut < token.len() { "…" } else { "" })
 }
 
-/// What would have fitted, without the marks that could follow almost anything.
-fn expected(mistake: &Mistake<'_>) -> Vec<String> {
+/// The tokens that the parser expected, except those that could follow almost anything.
+fn expected(mistake: &ParseError<'_>) -> Vec<String> {
     let mut words = Vec::new();
     for pattern in mistake.expected() {
         let word = match pattern {
@@ -96,7 +97,7 @@ fn expected(mistake: &Mistake<'_>) -> Vec<String> {
     words
 }
 
-/// The token `at` which parsing failed, among its neighbours.
+/// The tokens of a statement, and the index of the token at which parsing failed.
 struct ErrorSite<'a> {
     text: &'a str,
     tokens: &'a [Token],
@@ -105,7 +106,7 @@ struct ErrorSite<'a> {
 }
 
 impl ErrorSite<'_> {
-    /// The kind and text of the token this far before the failing one.
+    /// The kind and text of the token that is `distance` tokens before the failing token.
     fn back(&self, distance: usize) -> Option<(Kind, &str)> {
         let &(kind, span) = self.tokens.get(self.at.checked_sub(distance)?)?;
         Some((kind, &self.text[span.range()]))
@@ -230,7 +231,7 @@ impl ErrorSite<'_> {
             .then_some("put a name with spaces in quotes")
     }
 
-    /// Whether only names and `(` stand between a `without` and the failing token.
+    /// Whether there are only names and `(` between a `without` and the failing token.
     fn lists_steps_to_drop(&self) -> bool {
         let mut before = self.tokens[..self.at].iter().rev().map(|&(kind, _)| kind);
         before.find(|kind| !matches!(kind, Kind::Name | Kind::String | Kind::OpenParen))
@@ -246,7 +247,7 @@ impl ErrorSite<'_> {
     }
 }
 
-/// The prefix operators that a name before an operand may stand for.
+/// The prefix operators that the user may have meant by a name before an operand.
 pub(crate) fn meant_operator(word: &str) -> Option<String> {
     let operator = match word.to_lowercase().as_str() {
         _ if word.chars().all(|c| "XNFG".contains(c)) => {

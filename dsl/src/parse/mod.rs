@@ -1,4 +1,5 @@
-//! Text to a syntax tree: lex, split into statements, then parse each on its own.
+//! The parser. It lexes the text, splits the tokens into statements and parses each statement
+//! separately.
 
 mod atoms;
 mod blocks;
@@ -22,7 +23,7 @@ use spoor_model::limits;
 use crate::syntax::{Body, File, Name, Statement, TraceBlock, TraceLine};
 use crate::{Diagnostic, Keyword, Kind, Span, Token};
 
-/// Parses a spec. Whatever the text, there is a tree, and every error is in its diagnostics.
+/// Parses a spec. Any text gives a tree, and all errors are in the tree's diagnostics.
 pub fn parse(text: impl Into<Arc<str>>) -> File {
     parse_lines(text.into(), false)
 }
@@ -33,8 +34,8 @@ pub fn parse_formulae(text: impl Into<Arc<str>>) -> File {
 }
 
 impl File {
-    /// All tokens, comments and line breaks included. They are found again on first use, since only
-    /// editors and the formatter need them.
+    /// All tokens, including comments and line breaks. The text is lexed again on first use, since
+    /// only editors and the formatter need the tokens.
     pub fn tokens(&self) -> &[Token] {
         self.tokens.get_or_init(|| {
             let mut tokens: Vec<_> =
@@ -56,14 +57,14 @@ impl File {
 }
 
 impl TraceBlock {
-    /// Parses one of its lines again, and keeps nothing.
+    /// Parses one line of the block again, without caching the result.
     pub fn line(&self, index: usize) -> TraceLine {
         let tokens = line_tokens(&self.text, self.spans[index]);
         run(&self.text, &blocks::trace_line(&self.text), &tokens, true, &mut Vec::new())
             .expect("the line was parsed before")
     }
 
-    /// All its lines, which are kept for later calls.
+    /// Parses all the lines of the block, and caches them for later calls.
     pub fn lines(&self) -> &[TraceLine] {
         self.lines.get_or_init(|| (0..self.spans.len()).map(|index| self.line(index)).collect())
     }
@@ -109,12 +110,12 @@ fn parse_lines(text: Arc<str>, bare_formulae: bool) -> File {
     }
 }
 
-/// Nothing of a text that is past the limit is read.
+/// Returns `text`, or an empty string if `text` is over the size limit.
 fn within_limit(text: &str) -> &str {
     if text.len() > limits::SPEC_BYTES { "" } else { text }
 }
 
-/// `known` and `let` are keywords only where they start what could not be anything else.
+/// Marks a leading `known` or `let` as a keyword, unless it could be the start of a bare formula.
 fn mark_keyword(text: &str, tokens: &mut [Token], bare_formulae: bool) -> Option<Token> {
     if let [(kind @ Kind::Name, span), rest @ ..] = tokens
         && let Some(keyword) = Keyword::unreserved(&text[span.range()])

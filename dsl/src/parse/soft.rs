@@ -1,20 +1,20 @@
-//! The words that are not reserved. Each is an operator only where a name would be an error.
+//! Soft keywords. Each is an operator only where a name would be a syntax error.
 
 use spoor_model::{Binary, Unary};
 
 use crate::{Keyword, Kind, Token};
 
-/// Goes through a statement's tokens as they come.
+/// Finds the soft keywords in a statement, as its tokens arrive.
 #[derive(Default)]
-pub(super) struct Marker {
-    /// The tokens that have been seen.
+pub(super) struct SoftKeywordMarker {
+    /// The number of tokens that have been processed.
     done: usize,
     follows_operand: bool,
     pub(super) marked: Vec<Token>,
 }
 
-impl Marker {
-    /// Turns the new names among `tokens` that are operators into those.
+impl SoftKeywordMarker {
+    /// Changes the kind of each unprocessed name in `tokens` that is used as an operator.
     pub(super) fn mark(&mut self, text: &str, tokens: &mut [Token]) {
         for at in self.done..tokens.len() {
             let operator = match self.follows_operand {
@@ -53,7 +53,8 @@ fn infix(text: &str, token: Token) -> Option<Kind> {
         .find(|it| it.spelling() == Some(word))
 }
 
-/// `O(a)` is left as a call, since a file may have a formula of that name.
+/// The past operator that starts `tokens`, if any. `O(a)` stays a call, since a file may declare a
+/// formula named `O`.
 fn prefix(text: &str, tokens: &[Token]) -> Option<Kind> {
     let op = Unary::PAST.into_iter().find(|op| op.symbol() == word(text, tokens[0]))?;
     let starts_operand = |&(kind, _): &Token| {

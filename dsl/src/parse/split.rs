@@ -1,25 +1,27 @@
-//! Cuts tokens into statements before they are parsed, so that a mistake spoils only its own.
+//! Splits tokens into statements before parsing, so that a syntax error affects only its own
+//! statement.
 
 use spoor_model::{limits, spelling};
 
-use super::soft::{Marker, ends_bound};
+use super::soft::{SoftKeywordMarker, ends_bound};
 use crate::{Diagnostic, Keyword, Kind, Span, Token};
 
 /// One statement's tokens, without comments and line breaks.
 #[derive(Default)]
 pub(super) struct Chunk {
-    /// Those between the braces of a block are left out.
+    /// The tokens between the braces of a block are left out.
     pub(super) tokens: Vec<Token>,
-    /// Where the lines of its block are, if it has one.
+    /// The spans of the lines of the statement's block, if it has a block.
     pub(super) lines: Vec<Span>,
-    /// Its brackets do not pair up, or it is past a limit. That has been reported.
+    /// Whether the statement has unbalanced brackets or exceeds a limit. The error is already
+    /// reported.
     pub(super) is_refused: bool,
     has_invalid: bool,
     open: Vec<Token>,
-    pub(super) soft_words: Marker,
+    pub(super) soft_words: SoftKeywordMarker,
 }
 
-/// The tokens of `traces t {` or `automaton m {`.
+/// The number of tokens in `traces t {` or `automaton m {`.
 const HEADER: usize = 3;
 
 pub(super) fn split(
@@ -62,7 +64,7 @@ pub(super) fn split(
 }
 
 impl Chunk {
-    /// The tokens from the `}` that closes its block, if it has a block.
+    /// The tokens from the block's closing `}` on, if the statement has a block.
     pub(super) fn after_block(&self) -> Option<&[Token]> {
         let is_header = matches!(
             self.tokens.get(..HEADER)?,
@@ -79,7 +81,8 @@ impl Chunk {
         self.after_block().is_some() && self.open.first() == self.tokens.get(HEADER - 1)
     }
 
-    /// Keeps only the place of a block's line, as its tokens would take many times the text's size.
+    /// Ends a line of a block. Only its span is kept, as its tokens would take many times the
+    /// memory of the text.
     fn end_line(&mut self) {
         if let (Some(first), Some(last)) = (self.tokens.get(HEADER), self.tokens.last()) {
             self.lines.push(first.1.to(last.1));
@@ -152,7 +155,7 @@ impl Chunk {
     }
 }
 
-/// Whether `text` starts with `let NAME =`, which can be no part of another statement.
+/// Whether `text` starts with `let NAME =`, which cannot occur inside another statement.
 fn starts_let(text: &str) -> bool {
     let blank = [' ', '\t'];
     let Some(rest) = text.strip_prefix(Keyword::Let.word()).filter(|it| it.starts_with(blank))

@@ -55,14 +55,14 @@ fn mean(text: &str) -> Rule<'_, f64> {
     seconds(text, "a mean needs a unit: ns, us, ms, s, m, h, d or w")
 }
 
-/// A length of time. Any other number gets the `error`.
+/// Parses a duration. Any other number is reported with the message `error`.
 fn seconds<'a>(text: &'a str, error: &'static str) -> Rule<'a, f64> {
     checked(number(text), move |it| {
         matches!(it.unit, Unit::Time(_)).then_some(it.value).ok_or(error)
     })
 }
 
-/// A number or a percentage. A length of time gets the `error`.
+/// Parses a number or a percentage. A duration is reported with the message `error`.
 pub(super) fn plain<'a>(text: &'a str, error: &'static str) -> Rule<'a, f64> {
     checked(number(text), move |it| {
         (!matches!(it.unit, Unit::Time(_))).then_some(it.value).ok_or(error)

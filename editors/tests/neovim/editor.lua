@@ -34,9 +34,9 @@ end
 ---@param file string In the workspace
 ---@param config? string Lua, as in a user's init.lua
 function Editor:open(file, config)
-  -- With room for messages, none of them waits for Enter.
+  -- A tall command area keeps messages from prompting for Enter.
   local screen = 'vim.cmd("set columns=160 lines=60 cmdheight=8 nomore noswapfile")'
-  -- A menu would block the editor, so it waits in a variable for `choose`.
+  -- A menu would block the editor, so it is stored in a variable until the test calls `choose`.
   local menus = 'vim.ui.select = function(...) _G.menu = { ... } end'
   vim.fn.writefile(
     { screen, menus, unpack(vim.split(config or '', '\n')) },
@@ -68,7 +68,7 @@ end
 ---@param expression string Lua
 ---@return any
 function Editor:eval(expression)
-  -- A Neovim that waits for a key answers nothing but this question.
+  -- While Neovim is waiting for a key, it answers only this request.
   local mode = vim.rpcrequest(self.channel, 'nvim_get_mode') --[[@as table]]
   if mode.blocking then
     return nil

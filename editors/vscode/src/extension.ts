@@ -15,7 +15,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const assets = vscode.Uri.joinPath(context.extensionUri, "dist");
   let panel: Panel | undefined;
   const attach = (view: vscode.WebviewPanel) => {
-    // After a reload, a hidden panel comes back only when it is shown, so there may be a newer one.
+    // After a reload, VS Code restores a hidden panel only when it is shown, so another panel may
+    // be open by then.
     panel?.close();
     panel = new Panel(server, assets, view, () => (panel = undefined));
     return panel;
@@ -54,7 +55,10 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-/** A command on one spec: that of the editor whose button was clicked, or else the active one. */
+/**
+ * Registers a command that acts on the editor whose button was clicked, or else on the active
+ * editor.
+ */
 function specCommand(id: string, act: (editor: vscode.TextEditor) => unknown): vscode.Disposable {
   return vscode.commands.registerCommand(id, async (uri?: vscode.Uri) => {
     const { activeTextEditor, visibleTextEditors } = vscode.window;

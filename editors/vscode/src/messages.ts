@@ -1,4 +1,4 @@
-// What the panel and the script in its page tell each other.
+// The messages between the panel and the script in its webview.
 
 /** To the page: a picture's markup, or a line of text in its place. */
 export type Content = { html: string } | { note: string };

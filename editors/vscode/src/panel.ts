@@ -17,13 +17,16 @@ export class Panel {
   private spec:
     | { document: vscode.TextDocument; cursor: vscode.Position; column: vscode.ViewColumn }
     | undefined;
-  /** Where a click in the picture has put the cursor. Following it would take the picture away. */
+  /**
+   * The position that a click in the picture moved the cursor to. The panel ignores that move, or
+   * the picture would be replaced.
+   */
   private visited: vscode.Position | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** Counts the changes, so that an answer to an earlier question is dropped. */
+  /** Counts the refreshes, so that the response to an outdated request is dropped. */
   private turn = 0;
 
-  /** `view` is a new one, or one that VS Code has restored after a reload. */
+  /** `view` is either a new panel or a panel that VS Code has restored after a reload. */
   constructor(
     private readonly server: Server,
     assets: vscode.Uri,
@@ -74,7 +77,7 @@ export class Panel {
     this.view.dispose();
   }
 
-  /** If the panel follows no open spec, it takes one that is in view. */
+  /** If the panel is not following an open spec, it starts to follow a visible spec. */
   private findSpec(): void {
     if (this.spec && !this.spec.document.isClosed) return;
     const { activeTextEditor, visibleTextEditors } = vscode.window;
@@ -136,7 +139,10 @@ export class Panel {
   }
 }
 
-/** `ViewColumn.Beside` would not do, as it is beside the active editor, which may be another one. */
+/**
+ * The column after this editor. `ViewColumn.Beside` is relative to the active editor, which may be
+ * a different editor.
+ */
 function columnAfter({ viewColumn }: vscode.TextEditor): vscode.ViewColumn {
   // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Columns are numbered.
   return viewColumn === undefined ? vscode.ViewColumn.Beside : viewColumn + 1;

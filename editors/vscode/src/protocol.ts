@@ -16,7 +16,7 @@ export interface Status {
   /** The assertions that were not checked. */
   unchecked: number;
   errors: number;
-  /** The titles of the jobs at work. */
+  /** The titles of the queued and running jobs. */
   running: string[];
 }
 

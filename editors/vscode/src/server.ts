@@ -1,4 +1,4 @@
-// Starts and stops `spoor lsp`, and keeps what it last said of each spec.
+// Starts and stops `spoor lsp`, and keeps the latest status of each spec.
 
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
@@ -27,7 +27,7 @@ export class Server {
 
   constructor(private readonly program: () => string) {}
 
-  /** Starts the server afresh. Calls take turns, so that there is never a second server. */
+  /** Restarts the server. Calls are queued, so that two servers never run at once. */
   restart(): Promise<void> {
     return (this.queue = this.queue.then(async () => {
       await this.stop();
@@ -97,7 +97,7 @@ export class Server {
       else this.enter(newState === State.Starting ? "starting" : "stopped");
     });
     client.onNotification(statusNotification, (status) => {
-      // The two ends may escape the same path differently.
+      // VS Code and the server may escape the same path differently.
       this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
       this.changed.fire();
     });

@@ -1,4 +1,4 @@
-// The status bar item: how the active spec is doing, or why it is not being checked.
+// The status bar item, which shows the active spec's results or why the spec is not being checked.
 
 import * as vscode from "vscode";
 import type { Status } from "./protocol";

@@ -26,7 +26,9 @@ const ENDINGS = [
 
 let latest: vscode.Terminal | undefined;
 
-/** The new terminal replaces that of the last run, and stops that run if it is still going. */
+/**
+ * Starts a run in a new terminal. This closes the previous run's terminal, which stops that run.
+ */
 export function runInTerminal(run: Run): void {
   const previous = latest;
   latest = vscode.window.createTerminal({ name: run.title, pty: pseudoterminal(run) });

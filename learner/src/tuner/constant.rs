@@ -7,7 +7,7 @@ use spoor_model::{
 
 use super::scale::{Scale, nanos, seconds};
 
-/// No threshold is looked for beyond this number, or its negative.
+/// The largest absolute value that is tried for a threshold.
 pub(super) const FARTHEST: f64 = 1e15;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,12 +27,12 @@ enum Part {
 }
 
 impl Constant {
-    /// Those that `formula` has written in it. A subformula that occurs twice has its constants once.
+    /// The constants that are written in `formula`. A subformula that occurs twice is counted once.
     pub(crate) fn all(formula: &Formula) -> Vec<Self> {
         (0..=formula.root()).flat_map(|node| Self::of_node(formula, node)).collect()
     }
 
-    /// Those of one node.
+    /// The constants of one node.
     pub(crate) fn of_node(formula: &Formula, node: NodeId) -> impl Iterator<Item = Self> + use<> {
         let threshold = threshold(formula, node).filter(|(relation, ..)| !relation.is_equality());
         let threshold = threshold.and_then(|(_, literal, scale)| {
@@ -42,7 +42,7 @@ impl Constant {
         threshold.into_iter().chain(ends.filter(|end| !end.is_left_out(end.value)))
     }
 
-    /// The ends of time bounds that `formula` could have, and has not.
+    /// The ends of bounds that `formula` leaves out, and that could be added.
     pub(crate) fn missing(formula: &Formula) -> Vec<Self> {
         let ends = |node: NodeId| match formula[node] {
             Node::Unary(op, _) if op.takes_bound() => Some(Self::ends(node, UNBOUNDED)),
@@ -65,12 +65,12 @@ impl Constant {
             .map(|(part, value)| Self { node, part, scale, value })
     }
 
-    /// Whether `value` is the end of a bound that says nothing, and so is not written.
+    /// Whether `value` restricts nothing as this end of a bound, and so is not written.
     fn is_left_out(self, value: f64) -> bool {
         value.is_infinite() || self.part == Part::Low && value == 0.0
     }
 
-    /// The bits that it takes to write `value` here.
+    /// The number of bits needed to encode `value` as this constant.
     pub(crate) fn bits(self, value: f64) -> f64 {
         match self.part {
             _ if self.is_left_out(value) => 0.0,
@@ -80,7 +80,7 @@ impl Constant {
         }
     }
 
-    /// The least value and the greatest that it can have.
+    /// The least and the greatest value that this constant can have.
     pub(super) fn range(self, formula: &Formula) -> [f64; 2] {
         let [high, low] = Self::ends(self.node, formula[self.node].bound().unwrap_or(UNBOUNDED));
         match self.part {
@@ -90,13 +90,18 @@ impl Constant {
         }
     }
 
-    /// `formula` with `value` here.
+    /// Returns `formula` with this constant set to `value`.
     pub(crate) fn set(self, formula: &Formula, value: f64) -> Formula {
         self.rewrite(formula, value, |relation| relation)
     }
 
-    /// The same with `>=` for `>`, or the other way round, if it is a threshold on such a scale.
-    pub(super) fn set_across(self, formula: &Formula, value: f64) -> Option<Formula> {
+    /// Like [`Self::set`], but also swaps `>` with `>=` and `<` with `<=`. Returns `None` unless
+    /// the constant is a threshold that is not limited to whole numbers.
+    pub(super) fn set_with_other_strictness(
+        self,
+        formula: &Formula,
+        value: f64,
+    ) -> Option<Formula> {
         let other = |relation| match relation {
             Relation::Less => Relation::AtMost,
             Relation::AtMost => Relation::Less,
@@ -181,7 +186,7 @@ fn with_threshold(node: Node, relation: Relation, literal: Literal, arena: &mut 
     }
 }
 
-/// A literal of the same kind.
+/// A literal with the value `number`, of the same kind as `literal`.
 fn with_number(literal: &Literal, number: f64) -> Literal {
     let number = Decimal::from_f64(number).expect("a threshold is finite");
     match literal {

@@ -1,9 +1,10 @@
-//! Moves one constant of a formula to where the whole formula does best.
+//! Finds the value of one constant for which the whole formula has the lowest cost.
 //!
-//! As a threshold or a bound rises, a trace's verdict changes at most once. So the tuner needs no
-//! list of values to try. It splits the range at its roundest number, and goes on in each part with
-//! only the traces whose verdicts differ at that part's two ends. A part is dropped once the best
-//! that those traces could do is no gain. So the answer is the roundest number in the best gap.
+//! The search is a branch and bound. As a threshold or a bound rises, a trace's verdict changes at
+//! most once, so the tuner needs no list of values to try. It splits the range at its roundest
+//! number, and searches each part with only the traces whose verdicts differ at that part's two
+//! ends. A part is pruned if it could not lower the cost even with all those traces classified
+//! correctly. The result is the roundest number in the best interval.
 
 mod constant;
 mod scale;
@@ -20,25 +21,26 @@ use crate::work;
 
 /// The most times that a range is split.
 const SPLITS: usize = 200;
-/// A range is split within this factor of its end that is nearer to the start.
+/// A split point is within this factor of the range's end that is nearer to the starting value.
 const STRIDE: f64 = 30.0;
 
 pub(crate) struct Tuner<'a> {
     /// The positive traces, then the negative ones.
     pub traces: &'a TraceSet,
     pub positives: usize,
-    /// What it costs, in bits, for the formula to accept this many traces.
+    /// The cost in bits of a formula that accepts these numbers of positive and negative traces.
     pub cost: &'a dyn Fn(Counts) -> f64,
-    /// Where the best gap has no far end, the bits that it costs to double or halve the constant.
+    /// The cost in bits of doubling or halving the constant. It applies only if the best interval
+    /// is open-ended.
     pub pull: f64,
 }
 
-/// The values strictly between two that were tried.
+/// The values strictly between two values that were tried.
 struct Range {
     ends: [f64; 2],
     /// The traces whose verdicts differ at the two ends, each with its verdict at the lower one.
     open: Vec<(usize, bool)>,
-    /// The other traces that are accepted.
+    /// The counts of the traces that are accepted throughout the range.
     settled: Counts,
 }
 
@@ -48,17 +50,17 @@ struct Tuning<'a> {
     formula: &'a Formula,
     constant: Constant,
     pull: f64,
-    /// Takes the work that is about to be done, and says whether it may be.
+    /// Is called with the amount of work that comes next, and returns whether that work is allowed.
     spend: &'a mut dyn FnMut(u64) -> bool,
-    /// The values so far, each with its cost. The first is the start.
+    /// The values tried so far, each with its cost. The first is the starting value.
     tried: Vec<(f64, f64)>,
-    /// Each with the least that a value in it could cost.
+    /// The ranges left to search, each with a lower bound on the cost of its values.
     ranges: Vec<(Range, f64)>,
 }
 
 impl Tuner<'_> {
-    /// `formula` with the best value for `constant`, and that value. `spend` is told of each piece of
-    /// work before it is done, and can end the search by answering false.
+    /// Returns `formula` with the best value for `constant`, and that value. `spend` is called
+    /// before each piece of work, and can end the search by returning false.
     pub(crate) fn tune(
         &self,
         formula: &Formula,
@@ -70,7 +72,7 @@ impl Tuner<'_> {
             tuning = self.search(formula, constant, self.pull, tuning.spend)?;
         }
         let (value, _) = tuning.best();
-        Some(tuning.across().unwrap_or_else(|| (constant.set(formula, value), value)))
+        Some(tuning.try_other_strictness().unwrap_or_else(|| (constant.set(formula, value), value)))
     }
 
     fn search<'s>(
@@ -122,10 +124,10 @@ impl Tuning<'_> {
         Some(())
     }
 
-    /// Splits the most promising range, if any could gain.
+    /// Splits the most promising range, if any range could lower the cost.
     fn split(&mut self) -> Option<()> {
         let (_, least) = self.best();
-        self.ranges.retain(|&(_, hope)| hope < least);
+        self.ranges.retain(|&(_, lower_bound)| lower_bound < least);
         let next = (0..self.ranges.len())
             .min_by(|&a, &b| self.ranges[a].1.total_cmp(&self.ranges[b].1))?;
         let (Range { ends: [low, high], open, settled }, _) = self.ranges.remove(next);
@@ -138,7 +140,8 @@ impl Tuning<'_> {
         Some(())
     }
 
-    /// Where to split. Far from the start there is seldom anything to find, so it stays near.
+    /// The point at which to split a range. It stays near the starting value, as distant values are
+    /// seldom the best.
     fn middle(&self, [low, high]: [f64; 2]) -> Option<f64> {
         let reach = |near: f64| STRIDE * if near == 0.0 { 1.0 } else { near.abs() };
         let (low, high) = match high <= self.constant.value && high.is_finite() {
@@ -153,11 +156,12 @@ impl Tuning<'_> {
         let positives = range.open.iter().map(|it| it.0).filter(|&it| it < self.tuner.positives);
         let at_best = self.tuner.count(positives, range.settled);
         let nearest = self.constant.value.clamp(range.ends[0], range.ends[1]);
-        let hope = (self.tuner.cost)(at_best) + self.constant.bits(middle) + self.pull(nearest);
-        self.ranges.push((range, hope));
+        let lower_bound =
+            (self.tuner.cost)(at_best) + self.constant.bits(middle) + self.pull(nearest);
+        self.ranges.push((range, lower_bound));
     }
 
-    /// Notes the cost of `value`, and gives the verdicts on the `open` traces.
+    /// Records the cost of `value`, and returns the verdicts on the `open` traces.
     fn try_value(&mut self, value: f64, open: &[usize], settled: Counts) -> Option<Vec<bool>> {
         let verdicts = self.verdicts(&self.constant.set(self.formula, value), open)?;
         self.tried.push((value, self.cost(value, open, &verdicts, settled)));
@@ -183,7 +187,8 @@ impl Tuning<'_> {
         if self.pull > 0.0 { self.pull * distance(self.constant.value, value) } else { 0.0 }
     }
 
-    /// The earliest of the cheapest values, and its cost. The ends of a threshold's range are no answer.
+    /// The cheapest value and its cost. The value tried first wins a tie, and the extremes of a
+    /// threshold's range are excluded.
     fn best(&self) -> (f64, f64) {
         let is_far = |value: f64| {
             value.is_finite() && value.abs() >= FARTHEST && value != self.constant.value
@@ -200,8 +205,9 @@ impl Tuning<'_> {
         at_ends.any(|&end| on_labels(end) <= on_labels(self.best()) + 1e-6)
     }
 
-    /// A rounder neighbour can do as well on the other side of its own value, as `>= 70` for `> 69`.
-    fn across(&mut self) -> Option<(Formula, f64)> {
+    /// Tries the nearest rounder values with the other strictness, which can be cheaper: `>= 70`
+    /// for `> 69`.
+    fn try_other_strictness(&mut self) -> Option<(Formula, f64)> {
         let ((best, least), constant) = (self.best(), self.constant);
         let rounder =
             self.tried.iter().map(|it| it.0).filter(|&it| constant.bits(it) < constant.bits(best));
@@ -209,7 +215,7 @@ impl Tuning<'_> {
         let neighbours = [below.into_iter().reduce(f64::max), above.into_iter().reduce(f64::min)];
         let all = Vec::from_iter(0..self.tuner.traces.len());
         neighbours.into_iter().flatten().find_map(|value| {
-            let formula = constant.set_across(self.formula, value)?;
+            let formula = constant.set_with_other_strictness(self.formula, value)?;
             let verdicts = self.verdicts(&formula, &all)?;
             (self.cost(value, &all, &verdicts, Counts::default()) < least)
                 .then_some((formula, value))

@@ -1,13 +1,13 @@
 //! Round numbers and round lengths of time.
 //!
-//! A scale is a ladder of steps, such as 100, 50, 10, 5 and 1. A number is the rounder, the larger
-//! the step that divides it.
+//! A scale is a descending list of steps, such as 100, 50, 10, 5 and 1. The larger the step that
+//! divides a number, the rounder the number is.
 
 use std::sync::LazyLock;
 
 use spoor_model::spelling::SECOND;
 
-/// What a constant counts. Lengths of time are in seconds.
+/// The kind of quantity that a constant is. Durations are in seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scale {
     Number,
@@ -22,13 +22,14 @@ struct Step {
     per: f64,
 }
 
-/// The bits for 0, for a number with one digit, and for each further step down the ladder.
+/// The cost in bits of 0, of a number with one digit, and of each finer step that a number needs.
 const ZERO_BITS: f64 = 2.0;
 const FIRST_BITS: f64 = 4.0;
 const STEP_BITS: f64 = 1.66;
 
 impl Scale {
-    /// The roundest number from `low` to `high`, both included. Of equals, the nearest to the middle.
+    /// The roundest number from `low` to `high` inclusive. The number nearest to the middle wins a
+    /// tie.
     pub(crate) fn roundest(self, low: f64, high: f64) -> Option<f64> {
         let middle = low / 2.0 + high / 2.0;
         let mut multiples = self.ladder().iter().map(|step| step.nearest(middle));
@@ -40,7 +41,7 @@ impl Scale {
         self.roundest(least, least + least.abs() / 10.0).unwrap_or(least)
     }
 
-    /// The bits that it takes to write `number` down.
+    /// The number of bits needed to encode `number`.
     pub(crate) fn bits(self, number: f64) -> f64 {
         if number == 0.0 {
             return ZERO_BITS;
@@ -50,7 +51,7 @@ impl Scale {
         FIRST_BITS + STEP_BITS * too_large.count() as f64
     }
 
-    /// From the largest step down.
+    /// The steps of this scale, largest first.
     fn ladder(self) -> &'static [Step] {
         static NUMBERS: LazyLock<Vec<Step>> = LazyLock::new(|| decimal(-20, 20).collect());
         static WHOLE: LazyLock<Vec<Step>> = LazyLock::new(|| decimal(0, 18).collect());
@@ -69,13 +70,14 @@ impl Scale {
 }
 
 impl Step {
-    /// Its multiple that is nearest to `number`. Adding 0 takes the sign off a negative zero.
+    /// The multiple of this step that is nearest to `number`. Adding 0 turns a negative zero into
+    /// zero.
     fn nearest(self, number: f64) -> f64 {
         (number * self.per / self.times).round() * self.times / self.per + 0.0
     }
 }
 
-/// Five times and once each power of ten, from the `highest` down.
+/// The steps 5 × 10ⁿ and 10ⁿ, for each n from `highest` down to `lowest`.
 fn decimal(lowest: i32, highest: i32) -> impl Iterator<Item = Step> {
     let power = |exponent: i32| 10_u128.pow(exponent.max(0) as u32) as f64;
     (lowest..=highest).rev().flat_map(move |exponent| {

@@ -1,4 +1,4 @@
-//! The tuner against trying every value.
+//! Compares the tuner with an exhaustive search.
 
 use spoor_model::rng::Rng;
 use spoor_model::spelling::SECOND;

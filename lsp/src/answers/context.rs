@@ -1,4 +1,4 @@
-//! What an expression can have at a cursor. It follows the checker's rules on the tokens so far.
+//! Works out what is expected at a cursor, by applying the checker's rules to the tokens before it.
 
 use spoor_dsl::{
     Callee, FileId, Function, Keyword, Kind, Parameter, Program, Sort, StepFunction, Takes, Type,
@@ -11,14 +11,15 @@ use super::cursor::Cursor;
 pub(super) struct Context<'a> {
     /// The innermost call.
     pub(super) call: Option<Call<'a>>,
-    /// The type of an operand here, if only one makes sense. Where it is a table, a number fits too.
+    /// The expected type of an operand, if only one type makes sense. A number also fits where a
+    /// table is expected.
     pub(super) wanted: Option<Type>,
     /// Whether an operand here is read at a step, as in a formula.
     pub(super) is_at_step: bool,
-    /// The last `where`, `without` or `by` before it, within the same brackets.
+    /// The last `where`, `without` or `by` before the cursor, within the same brackets.
     pub(super) filter: Option<Kind>,
     pub(super) is_bound: bool,
-    /// The steps' names that can be read, innermost first, as indices into the cursor's tokens.
+    /// The step names in scope, innermost first, as indices into the cursor's tokens.
     pub(super) steps: Vec<usize>,
 }
 
@@ -29,39 +30,40 @@ pub(super) struct Call<'a> {
     pub(super) position: usize,
     /// The name of the argument at the cursor.
     pub(super) option: Option<&'a str>,
-    /// The names of those before it.
+    /// The names of the named arguments before the cursor.
     pub(super) given: Vec<&'a str>,
     /// Whether the cursor is where the argument, or the value after its name, starts.
     pub(super) at_start: bool,
 }
 
-/// The statement, or a pair of brackets that is open.
+/// One level of nesting: the statement itself, or a bracket that is still open.
 #[derive(Default)]
 struct Level<'a> {
     call: Option<Call<'a>>,
-    /// What each of its items has to be.
+    /// The expected type of each comma-separated item.
     item: Option<Type>,
     wanted: Option<Type>,
     is_at_step: bool,
     filter: Option<Kind>,
     is_bound: bool,
     scope: Scope,
-    /// The token before its bracket.
+    /// The token before the opening bracket.
     follows: Option<Kind>,
 }
 
 /// The names that `as` has given within one level.
 #[derive(Default)]
 struct Scope {
-    /// On the left of a `->`.
+    /// The names bound on the left of a `->`.
     implied: Vec<usize>,
-    /// In the present chain of `&`.
+    /// The names bound in the current chain of `&`.
     chain: Vec<usize>,
-    /// In a chain whose bracket has just closed. Only a `->` can take them further.
+    /// The names bound in a chain whose bracket has just closed. They stay in scope only if a `->`
+    /// follows.
     closed: Vec<usize>,
-    /// Whether a `|` has come since the last `->`, so that the chain is not the whole left side.
+    /// Whether there was a `|` since the last `->`, so that the chain is not the whole left side.
     has_or: bool,
-    /// Whether a `->` or a `<->` has come, and whether a `&` has.
+    /// Whether this level has had a `->` or a `<->`, and whether it has had a `&`.
     has_arrow: bool,
     has_and: bool,
 }
@@ -139,14 +141,15 @@ impl<'a> Level<'a> {
         inner
     }
 
-    /// What the name before the bracket at `index` calls.
+    /// The function that the name before the bracket at `index` calls.
     fn callee(&self, cursor: &Cursor<'_>, index: usize, program: &Program) -> Option<Callee> {
         let first = self.first_argument(cursor, index, program);
         let usage = Usage { wanted: self.wanted, first, is_at_step: self.is_at_step };
         program.callee(FileId::ROOT, cursor.text(index - 1), usage)
     }
 
-    /// [`Usage::first`] for the call whose bracket is at `index`, from the name that it starts with.
+    /// Guesses [`Usage::first`] for the call whose bracket is at `index`, from the first name in
+    /// its arguments.
     fn first_argument(&self, cursor: &Cursor<'_>, index: usize, program: &Program) -> Option<Type> {
         let tokens = cursor.tokens_from(cursor.before[index].1.end);
         let mut tokens = tokens.skip_while(|&(kind, _)| kind == Kind::OpenParen);
@@ -168,7 +171,7 @@ impl<'a> Level<'a> {
         }
     }
 
-    /// Takes in the token at `index`, which is no bracket.
+    /// Processes the token at `index`, which is not a bracket.
     fn read(&mut self, cursor: &Cursor<'a>, index: usize, program: &Program) {
         let kind = cursor.before[index].0;
         let closed = std::mem::take(&mut self.scope.closed);
@@ -207,7 +210,8 @@ impl<'a> Level<'a> {
             (Kind::Name, _) if index > 0 && cursor.before[index - 1].0 == Kind::As => {
                 self.scope.chain.push(index);
             }
-            // Where anything could stand, an event or an attribute shows that this is a formula.
+            // If no type is expected, an event or an attribute shows that the expression is a
+            // formula.
             (Kind::Name | Kind::String, _) if self.wanted.is_none() => {
                 let is_called =
                     cursor.before.get(index + 1).is_some_and(|it| it.0 == Kind::OpenParen);
@@ -229,7 +233,7 @@ impl<'a> Level<'a> {
         });
     }
 
-    /// Starts an expression of its own.
+    /// Starts a separate expression, with a new scope.
     fn expect(&mut self, wanted: Option<Type>) {
         self.is_at_step = matches!(wanted, Some(Type::Formula | Type::Rules | Type::Term(_)));
         (self.wanted, self.filter, self.scope) = (wanted, None, Scope::default());
@@ -247,7 +251,8 @@ impl<'a> Level<'a> {
 }
 
 impl Scope {
-    /// Takes the names that outlast a bracket, which `follows` this token and had the scope `inner`.
+    /// Keeps the names that stay in scope after a bracket closes. `inner` is the bracket's scope,
+    /// and `follows` is the token before the bracket.
     fn close(&mut self, inner: Self, follows: Option<Kind>) {
         match follows {
             _ if inner.has_or || inner.has_arrow => {}
@@ -259,7 +264,8 @@ impl Scope {
         }
     }
 
-    /// Goes past `op`. The `closed` names are those in the bracket before it.
+    /// Updates the scope for the operator `op`. `closed` holds the names from a bracket just before
+    /// `op`.
     fn join(&mut self, op: Binary, closed: Vec<usize>) {
         match op {
             Binary::Or => (self.chain, self.has_or) = (Vec::new(), true),

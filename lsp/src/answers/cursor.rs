@@ -5,7 +5,7 @@ use spoor_dsl::{Keyword, Kind, Span, Token, Type};
 
 pub(super) struct Cursor<'a> {
     pub(super) file: &'a File,
-    /// The word or string that is being typed. Empty if none has been begun.
+    /// The word or string that is being typed. The span is empty if the user has not started one.
     pub(super) word: Span,
     /// The statement's tokens before the word. Line breaks remain only in a block.
     pub(super) before: Vec<Token>,
@@ -14,7 +14,7 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    /// `None` in a comment.
+    /// Returns `None` if `offset` is in a comment.
     pub(super) fn new(file: &'a File, offset: usize) -> Option<Self> {
         let mut tokens =
             &file.tokens()[..file.tokens().partition_point(|(_, span)| span.start < offset)];
@@ -28,7 +28,8 @@ impl<'a> Cursor<'a> {
             if kind == Kind::Comment {
                 return None;
             } else if is_word && !is_closed {
-                // An unclosed string runs to the end of its line, over text that is not its own.
+                // An unclosed string token runs to the end of the line, so it may cover unrelated
+                // code.
                 word = if kind == Kind::Invalid { Span::new(span.start, offset) } else { span };
                 tokens = rest;
             }
@@ -94,7 +95,8 @@ impl<'a> Cursor<'a> {
         self.file.slice(self.word).starts_with(['"', '\''])
     }
 
-    /// The type that the statement's keyword declares. A `let` can be given several.
+    /// The type that the statement's keyword declares. It is `None` for a `let`, which allows
+    /// several types.
     pub(super) fn declared_type(&self) -> Option<Type> {
         let start = self.before.first()?.1.start;
         Type::declared_by(self.file.statements.iter().find(|it| it.span.start == start)?)

@@ -1,4 +1,4 @@
-//! A spec's problems, and how it is doing as a whole.
+//! A spec's diagnostics and its overall status.
 
 use std::collections::HashSet;
 
@@ -9,10 +9,11 @@ use spoor_model::spelling::visible;
 
 use crate::workspace::{Activity, Phase};
 
-/// Problems that are shown. Past this many, more only slow the editor down.
+/// The most diagnostics that are shown. More would only slow the editor down.
 const SHOWN: usize = 1000;
 
-/// The problems of a spec, all in its own file. An import's stand at the `import` that leads there.
+/// The diagnostics of a spec. A diagnostic in an imported file is moved to the `import` that leads
+/// to that file.
 pub(crate) fn diagnostics(run: &Run) -> Vec<Diagnostic> {
     let failures = run.results().filter_map(|(id, _)| run.failure(id)).take(SHOWN);
     let all: Vec<_> = run.diagnostics.iter().cloned().chain(failures).collect();
@@ -56,7 +57,7 @@ pub(crate) struct Status {
     failed: usize,
     unchecked: usize,
     errors: usize,
-    /// The titles of its work in progress.
+    /// The titles of the spec's queued and running jobs.
     running: Vec<String>,
 }
 

@@ -1,9 +1,9 @@
-//! A line on each of the language's own words and operators.
+//! One line of documentation for each keyword and operator.
 
 use spoor_dsl::{Keyword, Kind, Verb};
 use spoor_model::{Binary, Unary};
 
-/// The word for the step that a formula is read at. It is not reserved.
+/// The name of the step at which a formula is evaluated. It is not reserved.
 pub(super) const THIS: &str = "this";
 pub(super) const THIS_MEANING: &str =
     "`this.amount` is this step's attribute, also where `amount` alone would mean something else.";

@@ -1,4 +1,4 @@
-//! Colours by meaning, which tell a proposition from a declaration as no grammar can.
+//! Semantic highlighting. Unlike a grammar, it can distinguish a proposition from a declared name.
 
 use spoor_dsl::syntax::{Body, Statement};
 use spoor_dsl::{FileId, Function, Keyword, Kind, Program, Span, StepFunction};
@@ -37,7 +37,7 @@ pub(crate) struct Highlight {
 }
 
 impl Class {
-    /// That of the name which a statement declares.
+    /// The class of the name that a statement declares.
     pub(super) fn of(statement: &Statement) -> Self {
         match statement.keyword {
             Keyword::Traces | Keyword::Automaton | Keyword::Let => Self::Data,
@@ -47,7 +47,7 @@ impl Class {
     }
 }
 
-/// In order, and each within one line.
+/// The highlights of the root file, in order. No highlight spans several lines.
 pub(crate) fn highlights(program: &Program) -> Vec<Highlight> {
     let file = &program.root().file;
     let mut names = symbols::in_file(program, FileId::ROOT).peekable();

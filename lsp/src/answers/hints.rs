@@ -1,4 +1,4 @@
-//! Each statement's result or state, to show at its end.
+//! Inlay hints, which show each statement's result or progress at its end.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use spoor_model::spelling::{percent, rough_duration, rough_number};
 use super::overlaps;
 use crate::workspace::{Activity, Phase, View};
 
-/// Characters of a learner's best formula so far.
+/// The most characters that are shown of a learner's best formula so far.
 const FORMULA_WIDTH: usize = 120;
 
 pub(crate) struct Hint {
@@ -31,7 +31,8 @@ pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
             None => has_result(statement).then(|| "… checking".into()),
             Some((_, &Outcome::Waiting { job, own })) => Some(waiting(&jobs, job, own)),
             Some((_, Outcome::Value(Value::Formula(Rule { learning: Some(learning), .. })))) => {
-                // Without a sign, a learned formula would read as more of the statement.
+                // Without the `=`, a learned formula would look like a continuation of the
+                // statement.
                 let sign = if learning.found_rule() { "= " } else { "" };
                 Some(format!("{sign}{}", learning.brief_summary()))
             }
@@ -41,7 +42,7 @@ pub(crate) fn hints(view: &View, within: Span) -> Vec<Hint> {
             Some(title) => text.map(|text| format!("{text} · {title} again")),
             None => text,
         };
-        hints.extend(text.map(|text| Hint { offset: place(view.file(), statement), text }));
+        hints.extend(text.map(|text| Hint { offset: hint_offset(view.file(), statement), text }));
         if let (Body::Automaton(lines), Some((_, Outcome::Value(Value::Automaton(model))))) =
             (&statement.body, outcome)
         {
@@ -60,7 +61,8 @@ pub(crate) fn best_so_far(progress: &Progress) -> Option<String> {
     Some(format!("best so far: {formula} · {} accurate", percent(*accuracy)))
 }
 
-/// How far the work is that a statement waits for: its `own`, or another statement's.
+/// Describes the progress of the job that a statement waits for. `own` is false if the job belongs
+/// to another statement.
 pub(super) fn waiting(jobs: &HashMap<Key, &Activity>, job: Key, own: bool) -> String {
     let Some(Activity { title, phase, progress, .. }) = jobs.get(&job) else {
         return "… checking".into();
@@ -76,7 +78,7 @@ pub(super) fn waiting(jobs: &HashMap<Key, &Activity>, job: Key, own: bool) -> St
     }
 }
 
-/// By state, its expected visits and its figures in words: `2.5 visits a run · 45s to the end`.
+/// For each state, its expected visits and a summary such as `2.5 visits a run · 45s to the end`.
 pub(super) fn state_figures(automaton: &Automaton) -> Option<Vec<(f64, String)>> {
     let (visits, times) =
         (automaton.expected_visits().ok()?, automaton.expected_time_to_end().ok()?);
@@ -95,8 +97,9 @@ fn has_result(statement: &Statement) -> bool {
         && !matches!(statement.body, Body::Broken)
 }
 
-/// After the bracket that ends the statement's first line, if one does, and else at its end.
-fn place(file: &File, statement: &Statement) -> usize {
+/// The offset of a statement's hint: after the opening bracket if its first line ends with one, or
+/// else at the statement's end.
+fn hint_offset(file: &File, statement: &Statement) -> usize {
     let tokens = file.tokens_in(statement.span).iter();
     let line = tokens.take_while(|(kind, _)| !matches!(kind, Kind::Newline | Kind::Comment));
     match line.last() {
@@ -105,7 +108,7 @@ fn place(file: &File, statement: &Statement) -> usize {
     }
 }
 
-/// A state's figures stand at its first edge.
+/// A hint with the figures of each state, placed at the state's first edge.
 fn state_hints(lines: &[AutomatonLine], automaton: &Automaton) -> Vec<Hint> {
     let figures = state_figures(automaton).unwrap_or_default();
     let mut by_state: HashMap<_, _> = automaton.states().iter().zip(figures).collect();

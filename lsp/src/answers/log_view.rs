@@ -28,7 +28,7 @@ pub(crate) fn log_view(path: &Path, line: u32, budget: &Budget) -> String {
     }
 }
 
-/// Writes the lines that are left out as empty ones, so that the editor shows the log's own numbers.
+/// Pads the text with empty lines, so that the editor's line numbers match the log's.
 fn at_their_numbers(lines: &[(u32, String)], has_more: bool) -> String {
     let (mut text, mut next) = (String::new(), 1);
     for (number, line) in lines {

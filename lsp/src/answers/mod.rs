@@ -1,4 +1,5 @@
-//! What an editor shows, as plain functions of a view of one spec. Places are byte offsets.
+//! Computes what an editor shows, as plain functions of a view of one spec. Positions are byte
+//! offsets.
 
 mod actions;
 mod completion;
@@ -47,7 +48,8 @@ impl Edit {
     }
 }
 
-/// Touching counts, so that a cursor at either end of a statement is in it.
+/// Whether two spans overlap or touch, so that a cursor at either end of a statement counts as
+/// inside it.
 fn overlaps(a: Span, b: Span) -> bool {
     a.start <= b.end && b.start <= a.end
 }

@@ -11,15 +11,15 @@ use super::outline;
 use super::symbols::{self, Occurrence, Role, Symbol};
 use crate::workspace::View;
 
-/// How deep in a project's folders, and through how many files, other specs are looked for.
+/// The limits on folder depth and on the number of files, in a search for other specs.
 const DEPTH: usize = 16;
 const FILES: usize = 200_000;
 
-/// Where one file has a name.
+/// The occurrences of a name in one file.
 pub(crate) struct Mentions {
     pub(crate) path: PathBuf,
     pub(crate) text: Arc<str>,
-    /// Each with whether it defines the name.
+    /// Each occurrence's span, and whether that occurrence defines the name.
     pub(crate) spans: Vec<(Span, bool)>,
 }
 
@@ -29,7 +29,8 @@ pub(crate) fn definition(program: &Program, offset: usize) -> Option<Location> {
             outline::links(program).into_iter().find(|(span, _)| span.touches(offset))?;
         return Some(Location::Data(path, None));
     };
-    // A proposition or an attribute has no definition, so it leads to where a trace first has it.
+    // A proposition or an attribute has no definition, so its first occurrence in a block is used
+    // instead.
     let (file, role) = match symbol {
         Symbol::Declaration(id) => (id.file, Role::Definition),
         Symbol::Proposition(_) | Symbol::Attribute(_) => (FileId::ROOT, Role::Data),
@@ -40,12 +41,13 @@ pub(crate) fn definition(program: &Program, offset: usize) -> Option<Location> {
     Some(Location::Spec(file, found.span))
 }
 
-/// Where the spec itself has the name at the cursor.
+/// The occurrences in this spec of the name at the cursor.
 pub(crate) fn mentions_here(program: &Program, offset: usize) -> Option<Mentions> {
     Some(Mentions::of(program, symbols::at(program, offset)?.symbol))
 }
 
-/// Where any spec under `folders`, or open, or imported has the name at the cursor.
+/// The occurrences of the name at the cursor in all specs that are open, imported or under
+/// `folders`.
 pub(crate) fn references(view: &View, offset: usize, folders: &[PathBuf]) -> Option<Vec<Mentions>> {
     let symbol = symbols::at(view.program(), offset)?.symbol;
     let mut found = Vec::new();
@@ -66,8 +68,8 @@ impl Mentions {
     }
 }
 
-/// Visits each spec that can name `symbol`, with the symbol as that spec knows it. Of the others,
-/// only those are parsed that have its name or the `new` one in their text.
+/// Visits each spec that can refer to `symbol`, and passes the symbol as that spec's program
+/// identifies it. Another spec is parsed only if its text contains the symbol's name or `new`.
 pub(super) fn for_each_user(
     view: &View,
     symbol: Symbol<'_>,

@@ -11,7 +11,7 @@ use spoor_model::spelling;
 use super::symbols::{self, Role, Symbol};
 use super::{Class, Edit};
 
-/// Characters of an assertion in the outline.
+/// The most characters of an assertion that the outline shows.
 const WIDTH: usize = 80;
 
 pub(crate) struct Entry {
@@ -96,7 +96,7 @@ pub(crate) fn folds(file: &File) -> Vec<Fold> {
     folds
 }
 
-/// The paths that are imported or loaded and that name a file, each with its text inside the quotes.
+/// The imported or loaded paths that lead to a file, each with the span inside its quotes.
 pub(crate) fn links(program: &Program) -> Vec<(Span, PathBuf)> {
     let mut written = Vec::new();
     for (id, statement) in program.statements(FileId::ROOT) {

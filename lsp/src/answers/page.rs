@@ -1,4 +1,4 @@
-//! Text for a hover, as Markdown or plain. Whatever it is given stays text.
+//! Builds the text of a hover, as Markdown or plain text. All input is escaped for Markdown.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -29,12 +29,13 @@ impl Page {
         self.0.push(Block::Documentation(text.into()));
     }
 
-    /// Text in the language.
+    /// Adds a block of Spoor code.
     pub(super) fn code(&mut self, text: impl Into<String>) {
         self.0.push(Block::Code { language: "spoor", text: text.into() });
     }
 
-    /// Lines in a monospaced font, which both editors can show and Markdown's tables are not.
+    /// Adds lines in a monospaced font. Unlike Markdown tables, these display properly in both VS
+    /// Code and Neovim.
     pub(super) fn lines(&mut self, lines: &[String]) {
         if !lines.is_empty() {
             self.0.push(Block::Code { language: "text", text: lines.join("\n") });
@@ -68,7 +69,7 @@ impl Page {
         self.0.extend(other.0);
     }
 
-    /// Adds another page under a rule.
+    /// Adds another page below a horizontal line.
     pub(super) fn append(&mut self, other: Self) {
         if !self.is_empty() && !other.is_empty() {
             self.0.push(Block::Rule);

@@ -18,7 +18,7 @@ use crate::workspace::View;
 pub(crate) struct Renaming {
     pub(crate) path: PathBuf,
     pub(crate) text: Arc<str>,
-    /// In order.
+    /// The edits, in source order.
     pub(crate) edits: Vec<Edit>,
 }
 
@@ -46,7 +46,7 @@ pub(crate) fn rename(
     let mut found = Vec::new();
     for_each_user(view, symbol, folders, &new, |program, symbol| {
         found.push(
-            obstacle(program, symbol, &new).map_or_else(|| renaming(program, symbol, &new), Err),
+            conflict(program, symbol, &new).map_or_else(|| renaming(program, symbol, &new), Err),
         );
     });
     let mut found = found.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -102,13 +102,14 @@ fn renaming(program: &Program, symbol: Symbol<'_>, new: &str) -> Result<Renaming
     })
 }
 
-/// The tokens that a renaming has to leave as they are.
+/// The kinds of the tokens that a renaming must not change.
 fn operators(file: &File) -> impl Iterator<Item = Kind> {
     let kinds = file.tokens().iter().map(|&(kind, _)| kind);
     kinds.filter(|kind| !matches!(kind, Kind::Name | Kind::String | Kind::Dot))
 }
 
-/// Stops unless each `s.amount` of the statement `id` still reads the same step after `renaming`.
+/// Returns an error unless each `s.amount` in statement `id` still refers to the same step after
+/// `renaming`.
 fn check_steps(view: &View, id: StatementId, renaming: &Renaming, new: &str) -> Result<(), String> {
     let renamed = view.buffers.check(&renaming.path, renaming.result().into());
     match renamed.checked(id).meanings == view.program().checked(id).meanings {
@@ -151,7 +152,7 @@ fn is_parameter(program: &Program, name: &str) -> bool {
 }
 
 /// Why `symbol` cannot be called `new` in the root file of `program`.
-fn obstacle(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> {
+fn conflict(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> {
     let file = &program.root().file;
     let place = |span: Span| format!("line {} of {}", file.line(span.start), file_name(program));
     let old = match symbol {
@@ -184,7 +185,7 @@ fn obstacle(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> 
     let (own, others): (Vec<_>, Vec<_>) =
         symbols::in_file(program, FileId::ROOT).partition(|it| it.symbol == symbol);
     if let Some((span, reason)) =
-        others.iter().find_map(|it| Some((it.span, tie(it, symbol, &own)?)))
+        others.iter().find_map(|it| Some((it.span, name_dependency(it, symbol, &own)?)))
     {
         return Some(format!("on {}, {reason}", place(span)));
     }
@@ -218,8 +219,13 @@ fn obstacle(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> 
     clash.map(|it| taken(it.span))
 }
 
-/// How `other` depends on the present name of `symbol`, which stands at `own`, if it does.
-fn tie(other: &Occurrence<'_>, symbol: Symbol<'_>, own: &[Occurrence<'_>]) -> Option<&'static str> {
+/// Explains how `other` depends on the current name of `symbol`, if it does. `own` holds the
+/// occurrences of `symbol`.
+fn name_dependency(
+    other: &Occurrence<'_>,
+    symbol: Symbol<'_>,
+    own: &[Occurrence<'_>],
+) -> Option<&'static str> {
     let calls = |function| other.symbol == Symbol::Builtin(Function::OfStep(function));
     match (symbol, other.symbol) {
         _ if own.binary_search_by_key(&other.span, |it| it.span).is_ok() => {
@@ -238,7 +244,7 @@ fn tie(other: &Occurrence<'_>, symbol: Symbol<'_>, own: &[Occurrence<'_>]) -> Op
     }
 }
 
-/// Whether a formula that names one of these attributes can get the other.
+/// Whether these two attribute names can resolve to the same column.
 fn is_same_column(a: &str, b: &str) -> bool {
     let (a, b) = (a.to_lowercase(), b.to_lowercase());
     spelling::attribute_in(&a).0 == spelling::attribute_in(&b).0

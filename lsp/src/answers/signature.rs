@@ -6,12 +6,13 @@ use super::Page;
 use super::context::{Call, Context};
 use super::cursor::Cursor;
 
-/// Options that are listed after a built-in's required parameters, besides the one being typed.
+/// How many options are listed after a built-in's positional parameters, besides the option being
+/// typed.
 const OPTIONS: usize = 3;
 
 pub(crate) struct Signature {
     pub(crate) name: String,
-    /// Each with a line on it, which may be empty.
+    /// Each parameter's label and its documentation, which may be empty.
     pub(crate) parameters: Vec<(String, Page)>,
     pub(crate) active: Option<usize>,
     pub(crate) documentation: Page,
@@ -26,7 +27,7 @@ pub(crate) fn signature(program: &Program, offset: usize) -> Option<Signature> {
 }
 
 fn of_builtin(builtin: &Builtin, call: &Call<'_>) -> Signature {
-    // A last option takes no more room than the `…` that would stand for it.
+    // A single remaining option is listed too, as it takes no more room than a `…`.
     let listed = if builtin.options.len() == OPTIONS + 1 { OPTIONS + 1 } else { OPTIONS };
     let mut options: Vec<_> = builtin.options.iter().take(listed).collect();
     let typed = call.option.and_then(|name| builtin.option(name));

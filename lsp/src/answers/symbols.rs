@@ -1,4 +1,4 @@
-//! What each name in a spec stands for.
+//! Maps each name in a spec to the symbol that it refers to.
 
 use spoor_dsl::syntax::{
     Attribute, AutomatonLine, AutomatonLineKind, Body, ExprId, ExprKind, Name, Target, TraceLine,
@@ -28,7 +28,7 @@ pub(super) enum Symbol<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
-    /// It introduces the name. For a state, that is the start of each of its edges.
+    /// The occurrence defines the name. A state is defined at the start of each of its edges.
     Definition,
     /// In an expression, where a bare name is looked up.
     Reference,
@@ -41,7 +41,7 @@ pub(super) enum Role {
 }
 
 impl Role {
-    /// Whether it reads the name in an expression.
+    /// Whether the occurrence is a use of the name in an expression.
     pub(super) fn is_read(self) -> bool {
         matches!(self, Self::Reference | Self::Compared | Self::Field)
     }
@@ -60,14 +60,14 @@ pub(super) fn at(program: &Program, offset: usize) -> Option<Occurrence<'_>> {
     all.into_iter().rfind(|occurrence| occurrence.span.touches(offset))
 }
 
-/// All the names of a file, in order. A statement with a syntax error has only the one that it declares.
-/// An argument comes once for each way in which it is read.
+/// All the names in a file, in order. A statement with a syntax error gives only the name that it
+/// declares. An argument appears once for each way in which it is used.
 pub(super) fn in_file(program: &Program, file: FileId) -> impl Iterator<Item = Occurrence<'_>> {
     program.statements(file).flat_map(|(id, _)| in_statement(program, id))
 }
 
 pub(super) fn in_statement(program: &Program, id: StatementId) -> Vec<Occurrence<'_>> {
-    let (statement, mut found) = (program.statement(id), Found(Vec::new()));
+    let (statement, mut found) = (program.statement(id), OccurrenceCollector(Vec::new()));
     if let Some(name) = &statement.name {
         found.add(name.span, Symbol::Declaration(id), Role::Definition);
     }
@@ -86,9 +86,9 @@ pub(super) fn in_statement(program: &Program, id: StatementId) -> Vec<Occurrence
     found.0
 }
 
-struct Found<'a>(Vec<Occurrence<'a>>);
+struct OccurrenceCollector<'a>(Vec<Occurrence<'a>>);
 
-impl<'a> Found<'a> {
+impl<'a> OccurrenceCollector<'a> {
     fn add(&mut self, span: Span, symbol: Symbol<'a>, role: Role) {
         self.0.push(Occurrence { span, symbol, role });
     }
@@ -136,7 +136,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    /// A word or a string that is not declared.
+    /// Records a word or a string that is not declared, once for each kind of use.
     fn datum(&mut self, span: Span, text: &'a str, is_string: bool, uses: &[Use]) {
         let has = |wanted| uses.contains(&wanted);
         if has(Use::Formula) || uses.is_empty() {

@@ -1,4 +1,4 @@
-//! A formula's counts where it stands, and the trace that best shows why.
+//! Counts a formula's verdicts on the trace sets, and picks the trace that best explains them.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -10,17 +10,17 @@ use spoor_engine::{Assertion, Counts, Engine, Inline, Outcome, Rule, Run, Tally,
 use spoor_model::explain::explain;
 use spoor_model::{Budget, Formula, Trace};
 
-/// The statements that are searched for formulae about a typed-in trace.
+/// How many statements are searched for formulae that apply to a typed-in trace.
 const STATEMENTS: usize = 1000;
 
 /// How long an answer may spend on terms that the run has not evaluated.
 const COUNTING: Duration = Duration::from_millis(250);
 
-/// Characters of a trace set's expression or of a trace's name.
+/// The most characters that are shown of a trace set's expression or of a trace's name.
 const NAME_WIDTH: usize = 40;
 
-/// The counts of a formula that stands in statement `id`. An assertion's own traces come first.
-/// A set is left out if the run has not checked the formula on it, and that would take long.
+/// The counts of a formula that occurs in statement `id`. An assertion's own traces come first. A
+/// set is left out if the run has not checked the formula on it and checking would be slow.
 pub(super) fn tallies(run: &Run, id: StatementId, rule: &Rule) -> Vec<Tally> {
     let asserted = match (&run.outcomes[id.index], &run.program.statement(id).body) {
         (Outcome::Assertion(Assertion::Traces(check)), &Body::Assert { left, .. }) => {
@@ -59,8 +59,9 @@ fn cancelled_after(time: Duration) -> Budget {
     })
 }
 
-/// The shortest trace that breaks the assertion of `rule`, or else the shortest that fails it.
-pub(super) fn culprit<'a>(
+/// The shortest trace that breaks the assertion of `rule`, or else the shortest trace that fails
+/// `rule`.
+pub(super) fn failing_trace<'a>(
     run: &Run,
     id: StatementId,
     rule: &Rule,
@@ -74,21 +75,21 @@ pub(super) fn culprit<'a>(
         let tally = tallies.first().filter(|tally| tally.traces.key == check.traces.key)?;
         Some((tally, broken.examples().first()?.index))
     };
-    // An assertion is about its own traces alone.
+    // For an assertion, only its own traces are searched.
     let is_check = matches!(run.outcomes[id.index], Outcome::Assertion(Assertion::Traces(_)));
     let mut about = tallies.iter().take(if is_check { 1 } else { usize::MAX });
     let failing = || about.find_map(|tally| Some((tally, tally.counts.shortest_failing?)));
     asserted().or_else(failing).map(|(tally, index)| (tally, tally.traces.set.trace(index)))
 }
 
-/// The [`culprit`], or else the shortest trace of the first set.
+/// The [`failing_trace`], or else the shortest trace of the first set.
 pub(super) fn example<'a>(
     run: &Run,
     id: StatementId,
     rule: &Rule,
     tallies: &'a [Tally],
 ) -> Option<(&'a Tally, Trace<'a>)> {
-    culprit(run, id, rule, tallies).or_else(|| {
+    failing_trace(run, id, rule, tallies).or_else(|| {
         let tally = tallies.first()?;
         Some((tally, tally.traces.set.iter().min_by_key(|trace| trace.len())?))
     })

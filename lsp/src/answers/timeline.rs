@@ -1,4 +1,4 @@
-//! The statement at the cursor as lines of text, for a window of its own.
+//! Draws the statement at the cursor as lines of text, for a separate window.
 
 use spoor_dsl::syntax::Body;
 use spoor_engine::wording::mark;
@@ -11,7 +11,7 @@ use super::Page;
 use super::hover::figures;
 use super::tallies::{example, formulae_about, tallies, verdict};
 
-/// The columns and the rows of a timeline in a window of its own.
+/// The width and the height of the timeline.
 const WIDTH: usize = 120;
 const ROWS: usize = 14;
 
@@ -35,7 +35,7 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
             check.broken_rules().chain(&check.rules).next()?.rule.clone()
         }
         (Outcome::Assertion(Assertion::Reasoned(reasoned)), _) => {
-            // Under the formula that it fails.
+            // The witness is drawn against the formula that it fails.
             let trace = reasoned.witness.as_ref()?.trace();
             let mut sides = [&reasoned.left, &reasoned.right].into_iter();
             let failed = sides.find(|side| holds(side, trace) == Some(false))?;
@@ -48,7 +48,8 @@ pub(crate) fn timeline(run: &Run, offset: usize) -> Option<Vec<String>> {
             return titled(figures::claim(truth, run.details(id)));
         }
         (Outcome::Value(Value::Traces(traces)), Body::Traces(block)) => {
-            // Under the first formula that the trace fails, or else the first of all.
+            // The trace is drawn against the first formula that it fails, or else against the first
+            // formula.
             let trace = traces.set.trace(block.spans.iter().position(|line| line.touches(offset))?);
             let formulae = formulae_about(run, id).into_iter();
             let (statement, rule) =

@@ -1,5 +1,5 @@
-//! How an expression is read. An argument is read wherever its parameter stands, so the same word
-//! can be an event in one call and an attribute in another.
+//! Finds how each expression is used. An argument is used wherever its parameter occurs, so the
+//! same word can be an event in one call and an attribute in another.
 
 use std::collections::HashSet;
 
@@ -20,11 +20,12 @@ pub(super) enum Use {
 #[derive(Clone, Copy)]
 enum UseSite {
     Used(Use),
-    /// It is the argument at this index in a call of a formula with parameters.
+    /// The expression is the argument at this index in a call of a formula with parameters.
     Passed(StatementId, usize),
 }
 
-/// By expression of the statement `id`, the ways in which it is read. Only names and strings have any.
+/// For each expression of statement `id`, the ways in which it is used. Only names and strings have
+/// uses.
 pub(super) fn of_expressions(program: &Program, id: StatementId) -> Vec<Vec<Use>> {
     let is_datum = |meaning: &Meaning| matches!(meaning, Meaning::Proposition | Meaning::Attribute);
     let sites = sites(program, id).into_iter().zip(&program.checked(id).meanings);
@@ -33,7 +34,7 @@ pub(super) fn of_expressions(program: &Program, id: StatementId) -> Vec<Vec<Use>
         .collect()
 }
 
-/// Whether a parameter is given a term, or a list of them.
+/// Whether a parameter takes a term or a list of terms.
 pub(super) fn takes_terms(takes: Takes) -> bool {
     matches!(takes, Takes::Value(Type::Term(_)) | Takes::Keys)
 }
@@ -60,7 +61,7 @@ fn sites(program: &Program, id: StatementId) -> Vec<UseSite> {
     let statement = program.statement(id);
     let mut sites = vec![UseSite::Used(Use::Formula); statement.exprs.len()];
     for (expr, meaning) in statement.exprs.iter().zip(&program.checked(id).meanings) {
-        // Each key in a list is read as one key alone is.
+        // Each key in a list is used in the same way as a single key.
         let mut set = |operand: ExprId, used| {
             statement.items(operand).into_iter().for_each(|it| sites[it] = UseSite::Used(used))
         };

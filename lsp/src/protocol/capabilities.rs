@@ -1,4 +1,4 @@
-//! What the server offers.
+//! The capabilities that the server declares.
 
 use tower_lsp::lsp_types::*;
 

@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::{Command, TextEdit, Url};
 
 use super::edits::{Change, text_edit};
 use super::perform;
-use super::session::{Question, Session, refusal};
+use super::session::{RequestContext, Session, refusal};
 use crate::answers::{Action, Effect};
 
 const CANCEL: &str = "spoor.cancel";
@@ -26,7 +26,8 @@ struct Argument {
     /// Whether the command belongs to a lens, which can be double-clicked.
     #[serde(default)]
     lens: bool,
-    /// The one piece of the spec's work that is meant. Without it, all are.
+    /// The id of the activity to stop or resume. If it is absent, the command applies to all the
+    /// spec's activities.
     #[serde(skip_serializing_if = "Option::is_none")]
     activity: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,11 +49,11 @@ pub(super) fn command(
     uri: &Url,
     effect: Effect,
     origin: Origin,
-    question: &Question<'_>,
+    request: &RequestContext<'_>,
 ) -> Command {
     let plain = Argument {
         uri: uri.clone(),
-        version: question.view.snapshot.buffer.version,
+        version: request.view.snapshot.buffer.version,
         lens: origin == Origin::Lens,
         activity: None,
         action: None,
@@ -63,7 +64,7 @@ pub(super) fn command(
         Effect::Resume(id) => (RESUME, Argument { activity: Some(id), ..plain }),
         Effect::Action(action) => (PERFORM, Argument { action: Some(action), ..plain }),
         Effect::Edit(edit) => {
-            (PERFORM, Argument { edit: Some(text_edit(edit, question.places.lines())), ..plain })
+            (PERFORM, Argument { edit: Some(text_edit(edit, request.locator.lines())), ..plain })
         }
     };
     Command::new(title, command.into(), Some(vec![json!(argument)]))

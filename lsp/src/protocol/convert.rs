@@ -1,11 +1,11 @@
-//! Answers in the protocol's types.
+//! Converts answers to the protocol's types.
 
 use spoor_dsl::Severity;
 use spoor_model::spelling::visible;
 use tower_lsp::lsp_types::*;
 
-use super::places::Places;
-use super::positions::{Encoding, Lines};
+use super::locator::Locator;
+use super::positions::{Encoding, LineIndex};
 use super::preferences::Preferences;
 use crate::answers::{self, Class, Completion, Entry, Highlight, Page};
 
@@ -33,15 +33,16 @@ pub(super) fn with_hint(message: &str, hint: Option<&str>) -> String {
 
 pub(super) fn diagnostic(
     found: &spoor_dsl::Diagnostic,
-    places: &Places<'_>,
+    locator: &Locator<'_>,
     preferences: &Preferences,
 ) -> Diagnostic {
     let related = found.related.iter().filter_map(|related| {
-        let location = places.location(&related.location)?;
+        let location = locator.location(&related.location)?;
         Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
     });
     let mut related: Vec<_> = related.collect();
-    // A failure's message ends with its first trace, which is left out where the list of traces follows it.
+    // A failure's message ends with its first trace. That trace is removed if the list of traces is
+    // shown right after the message.
     let lists_related = preferences.diagnostics_in_hover || !preferences.related_information;
     let repeated = related.first().filter(|_| lists_related).map(|it| format!(". {}", it.message));
     let headline = repeated.and_then(|end| found.message.strip_suffix(&end));
@@ -50,7 +51,7 @@ pub(super) fn diagnostic(
         message.extend(related.drain(..).map(related_line));
     }
     Diagnostic {
-        range: places.lines().range(found.span),
+        range: locator.lines().range(found.span),
         severity: Some(match found.severity {
             Severity::Error | Severity::Failure => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
@@ -62,7 +63,7 @@ pub(super) fn diagnostic(
     }
 }
 
-/// A related place as one more line of the message, for an editor that cannot link to it.
+/// Formats a related location as a line of the message, for an editor that cannot link to it.
 fn related_line(related: DiagnosticRelatedInformation) -> String {
     let Location { uri, range } = related.location;
     let path = uri.to_file_path().unwrap_or_else(|()| uri.path().into());
@@ -164,7 +165,8 @@ pub(super) fn signature(
         });
         label += name;
     }
-    // Left out, it would mean the first. Past the end, editors mark none.
+    // An absent index would mean the first parameter. With an index past the end, editors highlight
+    // no parameter.
     let active_parameter = Some(signature.active.unwrap_or(parameters.len()) as u32);
     let only = SignatureInformation {
         label: label + ")",
@@ -175,7 +177,7 @@ pub(super) fn signature(
     SignatureHelp { signatures: vec![only], active_signature: Some(0), active_parameter }
 }
 
-pub(super) fn tokens(highlights: &[Highlight], lines: &Lines) -> SemanticTokens {
+pub(super) fn tokens(highlights: &[Highlight], lines: &LineIndex) -> SemanticTokens {
     let mut previous = Position::default();
     let token = |highlight: &Highlight| {
         let Range { start, end } = lines.range(highlight.span);
@@ -200,7 +202,7 @@ pub(super) fn tokens(highlights: &[Highlight], lines: &Lines) -> SemanticTokens 
 pub(super) fn symbols(
     entries: Vec<Entry>,
     uri: &Url,
-    lines: &Lines,
+    lines: &LineIndex,
     preferences: &Preferences,
 ) -> DocumentSymbolResponse {
     let nested = entries.into_iter().map(|entry| symbol(entry, lines, preferences));
@@ -222,7 +224,7 @@ pub(super) fn symbols(
 }
 
 #[expect(deprecated, reason = "the `deprecated` field cannot be left out")]
-fn symbol(entry: Entry, lines: &Lines, preferences: &Preferences) -> DocumentSymbol {
+fn symbol(entry: Entry, lines: &LineIndex, preferences: &Preferences) -> DocumentSymbol {
     let newer = preferences.newer_symbol_kinds;
     DocumentSymbol {
         name: entry.name,

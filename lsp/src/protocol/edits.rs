@@ -2,11 +2,11 @@
 
 use tower_lsp::lsp_types::*;
 
+use super::locator::Locator;
 use super::notices;
-use super::places::Places;
-use super::positions::Lines;
+use super::positions::LineIndex;
 use super::preferences::Preferences;
-use super::session::Question;
+use super::session::RequestContext;
 use crate::answers::{self, Edit, Renaming};
 use crate::workspace::View;
 
@@ -17,7 +17,7 @@ pub(super) struct Change {
 }
 
 impl Change {
-    pub(super) fn new(edit: Edit, view: &View, lines: &Lines) -> Self {
+    pub(super) fn new(edit: Edit, view: &View, lines: &LineIndex) -> Self {
         Self { version: view.snapshot.buffer.version, edit: text_edit(edit, lines) }
     }
 
@@ -27,36 +27,39 @@ impl Change {
     }
 }
 
-pub(super) fn text_edit(Edit { span, text }: Edit, lines: &Lines) -> TextEdit {
+pub(super) fn text_edit(Edit { span, text }: Edit, lines: &LineIndex) -> TextEdit {
     TextEdit::new(lines.range(span), text)
 }
 
 /// The formatter's edits. If it has none and some lines do not parse, the user is told so.
-pub(super) fn formatting(Question { session, view, places, .. }: &Question<'_>) -> Vec<TextEdit> {
+pub(super) fn formatting(
+    RequestContext { session, view, locator, .. }: &RequestContext<'_>,
+) -> Vec<TextEdit> {
     let edit = answers::formatted(view.file());
     if let (None, Some(error)) = (&edit, view.file().diagnostics.first()) {
         let (client, line) = (session.client.clone(), view.file().line(error.span.start));
         let message = format!("line {line} was not formatted, because it has a syntax error");
-        tokio::spawn(async move { notices::tell(&client, MessageType::INFO, &message).await });
+        tokio::spawn(async move { notices::show(&client, MessageType::INFO, &message).await });
     }
-    edit.into_iter().map(|edit| text_edit(edit, places.lines())).collect()
+    edit.into_iter().map(|edit| text_edit(edit, locator.lines())).collect()
 }
 
 pub(super) fn renaming(
     files: Vec<Renaming>,
-    places: &Places<'_>,
+    locator: &Locator<'_>,
     preferences: &Preferences,
 ) -> WorkspaceEdit {
     let files = files.into_iter().filter_map(|file| {
-        let (uri, version) = (places.uri(&file.path)?, places.version(&file.path));
-        let lines = Lines::new(&file.text, places.encoding);
+        let (uri, version) = (locator.uri(&file.path)?, locator.version(&file.path));
+        let lines = LineIndex::new(&file.text, locator.encoding);
         let edits = file.edits.into_iter().map(|edit| text_edit(edit, &lines));
         Some((OptionalVersionedTextDocumentIdentifier { uri, version }, edits.collect()))
     });
     workspace_edit(files.collect(), preferences)
 }
 
-/// With versions, the editor refuses edits to a text that has changed.
+/// Builds a workspace edit. It includes versions if the editor supports them, so that the editor
+/// refuses to edit a text that has changed.
 fn workspace_edit(
     files: Vec<(OptionalVersionedTextDocumentIdentifier, Vec<TextEdit>)>,
     preferences: &Preferences,

@@ -1,21 +1,22 @@
 //! Cuts a stream of bytes into messages, each with a `Content-Length` header, and writes them.
 //!
-//! After a fault the reader skips to the next `Content-Length` header. It can find one even in the
-//! middle of a message whose length was wrong, because no line of valid JSON ends like one.
+//! After an error, the reader skips to the next `Content-Length` header. It can find that header
+//! even inside a message whose length was wrong, because no line of valid JSON ends like the
+//! header.
 
 use std::io::{self, BufRead, Read, Write};
 
 use spoor_model::limits::MESSAGE_BYTES;
 
-/// How much of the end of a line is looked at for a header.
+/// How many bytes at the end of a line are searched for a header.
 const LINE_BYTES: usize = 1024;
 
-/// Gives the body of each message, or the reason why it could not be read.
+/// Yields the body of each message, or the reason why the message could not be read.
 pub(super) struct Reader<R> {
     input: R,
     /// The start of the next line, if that has been read already.
     unread: Vec<u8>,
-    /// Whether a fault has been reported, and the next message has not been found yet.
+    /// Whether an error has been reported and the next message has not been found yet.
     is_skipping: bool,
 }
 
@@ -38,7 +39,7 @@ impl<R: BufRead> Reader<R> {
         Self { input, unread: Vec::new(), is_skipping: false }
     }
 
-    /// Reads the headers of a message, and gives the length of its body.
+    /// Reads the headers of a message, and returns the length of its body.
     fn headers(&mut self) -> Option<Result<usize, String>> {
         let (mut length, mut has_headers, mut is_utf8) = (None, false, true);
         loop {
@@ -71,7 +72,8 @@ impl<R: BufRead> Reader<R> {
     fn body(&mut self, length: usize) -> Option<Vec<u8>> {
         let (mut input, mut body) = (self.input.by_ref().take(length as u64), Vec::new());
         while input.read_until(b'\n', &mut body).ok()? > 0 && !ends_with_length(&body) {}
-        // Every message is an object. This is not one, so its end may belong to the next.
+        // Every message is a JSON object. This body does not end like an object, so its last line
+        // may belong to the next message.
         if !body.trim_ascii_end().ends_with(b"}") {
             (self.unread, self.is_skipping) = (last_line(&body).into(), true);
         }

@@ -1,4 +1,4 @@
-//! Reads the body of a message as JSON-RPC, or gives the error that the protocol asks for.
+//! Parses the body of a message as JSON-RPC, or returns the error that the protocol requires.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use regex::bytes::{Captures, Regex};
 use serde_json::{Map, Value};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 
-/// Stands for a byte that is not UTF-8. Like that byte, it takes one column in either encoding.
+/// Replaces a byte that is not UTF-8. Like that byte, it takes one column in either encoding.
 const SUBSTITUTE: &str = "\\u001a";
 
 pub(super) enum Message {
@@ -65,7 +65,8 @@ impl Message {
             _ => return invalid(id, "the `params` must be an object or an array"),
         };
         match id {
-            // It may be an edit, and without it the server would go on checking the wrong text.
+            // A notification is accepted even with bad bytes. It may be an edit, and dropping that
+            // would leave the server checking the wrong text.
             None => Self::Request(request.finish()),
             Some(id) if is_utf8 => Self::Request(request.id(id).finish()),
             Some(id) => parse_error(id, "the message is not valid UTF-8".into()),

@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{MessageActionItem, MessageType};
 const APPLY: &str = "Apply";
 const CANCEL: &str = "Cancel";
 
-pub(super) async fn tell(client: &Client, level: MessageType, message: &str) {
+pub(super) async fn show(client: &Client, level: MessageType, message: &str) {
     client.show_message(level, text(message)).await;
 }
 

@@ -1,4 +1,5 @@
-//! What the server says unasked: diagnostics, each spec's status, and calls for a refresh.
+//! The messages that the server sends on its own: diagnostics, each spec's status and refresh
+//! requests.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use tower_lsp::lsp_types::request::{
 };
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
-use super::places::Places;
+use super::locator::Locator;
 use super::session::Session;
 use super::{convert, progress};
 use crate::answers::{self, Status};
@@ -31,7 +32,7 @@ impl Notification for StatusNotice {
     const METHOD: &str = "spoor/status";
 }
 
-/// Passes the workspace's events on to the editor. Those that pile up are sent as one.
+/// Forwards the workspace's events to the editor. Events that arrive together are merged.
 pub(super) async fn relay(session: Arc<Session>, mut events: mpsc::UnboundedReceiver<Event>) {
     let preferences = &session.preferences;
     let hints = refresher::<InlayHintRefreshRequest>(&session, preferences.refreshes_hints);
@@ -60,7 +61,7 @@ pub(super) async fn relay(session: Arc<Session>, mut events: mpsc::UnboundedRece
     }
 }
 
-/// Sends the request `R` when notified, with at most one unanswered.
+/// Sends the request `R` whenever the returned `Notify` fires, with at most one request in flight.
 fn refresher<R: Request<Params = ()> + 'static>(
     session: &Session,
     is_supported: bool,
@@ -88,13 +89,13 @@ async fn publish(session: &Arc<Session>, uri: Url) {
     let (shared, version) = (Arc::clone(session), view.snapshot.buffer.version);
     let report = tokio::task::spawn_blocking(move || -> Option<(Vec<Diagnostic>, Status)> {
         let preferences = &shared.preferences;
-        let (run, places) = (view.run.as_ref()?, Places::new(&view, preferences));
+        let (run, locator) = (view.run.as_ref()?, Locator::new(&view, preferences));
         let found = answers::diagnostics(run);
         let diagnostics =
-            found.iter().map(|it| convert::diagnostic(it, &places, preferences)).collect();
+            found.iter().map(|it| convert::diagnostic(it, &locator, preferences)).collect();
         Some((diagnostics, Status::of(run, &view.activities)))
     });
-    // Results that an edit has overtaken are never sent. Those of the new text will follow.
+    // Results for an outdated text are never sent. The results for the new text will follow.
     let is_current =
         || session.workspace.snapshot(uri.as_str()).is_some_and(|it| it.buffer.version == version);
     if let Some((diagnostics, status)) = report.await.ok().flatten().filter(|_| is_current()) {

@@ -1,14 +1,14 @@
-//! Offers as code actions and lenses, in the form that the editor takes.
+//! Converts offers to code actions and lenses, in the form that the editor supports.
 
 use spoor_dsl::Span;
 use tower_lsp::lsp_types::*;
 
 use super::commands::{self, Origin};
 use super::edits::Change;
-use super::session::Question;
+use super::session::RequestContext;
 use crate::answers::{Effect, Offer, Purpose};
 
-/// Whether an offer is of one of the kinds that the editor asks for, if it asks for `only` some.
+/// Whether an offer passes the editor's `only` filter on the kinds of code actions.
 pub(super) fn is_wanted(offer: &Offer, only: Option<&[CodeActionKind]>) -> bool {
     let kind = kind(offer.purpose);
     only.is_none_or(|only| only.iter().any(|it| kind.as_str().starts_with(it.as_str())))
@@ -21,16 +21,17 @@ fn kind(purpose: Purpose) -> CodeActionKind {
     }
 }
 
-/// `diagnostics` are those that the editor shows at the selection.
+/// Converts an offer to a code action. `diagnostics` are the diagnostics that the editor shows at
+/// the selection.
 pub(super) fn action(
     Offer { title, span, purpose, effect }: Offer,
     uri: &Url,
     diagnostics: &[Diagnostic],
-    question: &Question<'_>,
+    request: &RequestContext<'_>,
 ) -> CodeActionOrCommand {
-    let (lines, preferences) = (question.places.lines(), &question.session.preferences);
+    let (lines, preferences) = (request.locator.lines(), &request.session.preferences);
     if !preferences.action_literals {
-        return commands::command(title, uri, effect, Origin::CodeAction, question).into();
+        return commands::command(title, uri, effect, Origin::CodeAction, request).into();
     }
     let range = lines.range(span);
     let settled = diagnostics.iter().filter(|it| purpose != Purpose::Other && it.range == range);
@@ -45,12 +46,12 @@ pub(super) fn action(
     };
     match effect {
         Effect::Edit(edit) => {
-            let edit = Change::new(edit, question.view, lines);
+            let edit = Change::new(edit, request.view, lines);
             action.edit = Some(edit.into_workspace_edit(uri, preferences));
         }
         _ => {
             action.command =
-                Some(commands::command(title, uri, effect, Origin::CodeAction, question))
+                Some(commands::command(title, uri, effect, Origin::CodeAction, request))
         }
     }
     action.into()
@@ -59,9 +60,9 @@ pub(super) fn action(
 pub(super) fn lens(
     Offer { title, span, effect, .. }: Offer,
     uri: &Url,
-    question: &Question<'_>,
+    request: &RequestContext<'_>,
 ) -> CodeLens {
-    let range = question.places.lines().range(Span::new(span.start, span.start));
-    let command = commands::command(title, uri, effect, Origin::Lens, question);
+    let range = request.locator.lines().range(Span::new(span.start, span.start));
+    let command = commands::command(title, uri, effect, Origin::Lens, request);
     CodeLens { range, command: Some(command), data: None }
 }

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use tower_lsp::lsp_types::{MessageType, TextEdit, Url};
 
 use super::edits::Change;
-use super::positions::Lines;
+use super::positions::LineIndex;
 use super::repeats::Running;
 use super::session::Session;
 use super::{convert, notices};
@@ -48,7 +48,7 @@ pub(super) async fn change(session: Arc<Session>, uri: Url, change: Change, runn
 async fn report(session: &Session, outcome: Result) {
     if let Err(fault) = outcome {
         let message = convert::with_hint(&fault.message, fault.hint.as_deref());
-        notices::tell(&session.client, MessageType::WARNING, &message).await;
+        notices::show(&session.client, MessageType::WARNING, &message).await;
     }
 }
 
@@ -75,14 +75,14 @@ async fn perform(session: &Arc<Session>, uri: &Url, action: Action, running: Run
     }
     let encoding = session.preferences.encoding;
     apply(session, uri, running, move |now| {
-        // A preview is true only of the text that it was made for.
+        // A preview is valid only for the text that it was computed from.
         if patch.preview.is_some() && now.snapshot.buffer.text != text {
             return Err(Fault::new(
                 "the spec changed meanwhile, so it was left as it is; try again",
             ));
         }
         let edit = patch.edit(now.file()).ok_or_else(statement_changed)?;
-        Ok(Change::new(edit, now, &Lines::new(&now.file().text, encoding)))
+        Ok(Change::new(edit, now, &LineIndex::new(&now.file().text, encoding)))
     })
     .await
 }
@@ -102,8 +102,9 @@ fn patch_for(session: &Session, uri: &Url, action: &Action) -> Result<Option<(Pa
     Ok(patch.transpose()?.map(|patch| (patch, Arc::clone(&buffer.text))))
 }
 
-/// Has the editor make the change that `make` gives for the present text. Edits take turns, and
-/// each waits for the text that it leads to, so that the next is not worked out on an old text.
+/// Calls `make` on the current text, and asks the editor to apply the change. Edits run one at a
+/// time, and each waits for the resulting text, so that the next edit is not computed from an old
+/// text.
 async fn apply(
     session: &Arc<Session>,
     uri: &Url,

@@ -1,4 +1,4 @@
-//! Byte offsets to the editor's lines and columns, and back.
+//! Converts between byte offsets and the editor's lines and columns.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub(super) enum Encoding {
 }
 
 /// An index of a text. Each conversion is a binary search, however long the line is.
-pub(super) struct Lines {
+pub(super) struct LineIndex {
     text: Arc<str>,
     /// The offset at which each line starts. A line ends at `\n`, `\r\n` or a lone `\r`.
     starts: Vec<usize>,
@@ -27,7 +27,7 @@ struct Length {
     columns: u32,
 }
 
-impl Lines {
+impl LineIndex {
     pub(super) fn new(text: &Arc<str>, encoding: Encoding) -> Self {
         let (mut starts, mut wide, mut columns) = (vec![0], Vec::new(), 0);
         for (offset, c) in text.char_indices() {
@@ -42,8 +42,8 @@ impl Lines {
         Self { text: Arc::clone(text), starts, wide }
     }
 
-    /// A position past the end of its line or of the text means that end, and one inside a
-    /// character means its start.
+    /// The byte offset of `position`. A position past the end of its line or of the text is
+    /// clamped, and a position inside a character moves to the character's start.
     pub(super) fn offset(&self, position: Position) -> usize {
         self.locate(position).0
     }
@@ -74,7 +74,7 @@ impl Lines {
         let before = self.last_wide(|it| it.columns as usize <= columns);
         let exact = before.bytes as usize + columns - before.columns as usize;
         let offset = (0..=exact).rfind(|&it| self.text.is_char_boundary(it)).unwrap_or(0);
-        // In UTF-8 no character is wide, and a position inside one is only a mistake.
+        // With UTF-8 positions `wide` is empty, and a position inside a character is just an error.
         (offset, offset < exact && !self.wide.is_empty())
     }
 
@@ -99,15 +99,17 @@ impl Lines {
     }
 }
 
-/// The text after `changes`, each of which is to the text that the one before left.
+/// Applies `changes` in order. The range of each change refers to the result of the previous
+/// change.
 pub(super) fn apply(
     text: &Arc<str>,
     changes: Vec<TextDocumentContentChangeEvent>,
     encoding: Encoding,
 ) -> Arc<str> {
     let mut text = String::from(&**text);
-    // Editors send a batch from the bottom up, so one index serves it: it holds before `intact`.
-    let mut indexed: Option<(Lines, usize)> = None;
+    // Editors send a batch from the bottom up, so one line index can serve the whole batch. The
+    // index stays valid before the offset `intact`.
+    let mut indexed: Option<(LineIndex, usize)> = None;
     for change in changes {
         let Some(range) = change.range else {
             (text, indexed) = (change.text, None);
@@ -115,7 +117,7 @@ pub(super) fn apply(
         };
         let usable = indexed.take().filter(|(lines, intact)| lines.span(range).end < *intact);
         let lines =
-            usable.map_or_else(|| Lines::new(&text.as_str().into(), encoding), |(it, _)| it);
+            usable.map_or_else(|| LineIndex::new(&text.as_str().into(), encoding), |(it, _)| it);
         let (span, new) = lines.replacement(range, &change.text);
         text.replace_range(span.range(), &new);
         indexed = Some((lines, span.start));
@@ -135,7 +137,7 @@ mod tests {
         for encoding in [Encoding::Utf8, Encoding::Utf16].repeat(500) {
             let parts: Vec<_> =
                 (0..20).map(|_| rng.pick(&["a", "é", "→", "😀", "\n", "\r\n", "\ra"])).collect();
-            let lines = Lines::new(&parts.concat().into(), encoding);
+            let lines = LineIndex::new(&parts.concat().into(), encoding);
             for count in 0..=parts.len() {
                 let before = parts[..count].concat();
                 let plain = before.replace("\r\n", "\n").replace('\r', "\n");

@@ -1,4 +1,4 @@
-//! What the editor can do.
+//! The editor's capabilities and initialization options.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,8 @@ pub(super) struct Preferences {
     pub(super) encoding: Encoding,
     pub(super) folders: Vec<PathBuf>,
     pub(super) allow_pending: bool,
-    /// Whether it opens `spoor-log:` URIs, whose text it gets with the request `spoor/logView`.
+    /// Whether the editor opens `spoor-log:` URIs, whose text it gets with the request
+    /// `spoor/logView`.
     pub(super) log_views: bool,
     /// Whether the editor shows the diagnostics at a place in the same box as the hover.
     pub(super) diagnostics_in_hover: bool,
@@ -21,11 +22,12 @@ pub(super) struct Preferences {
     pub(super) signature_format: Option<MarkupKind>,
     pub(super) snippets: bool,
     pub(super) label_details: bool,
-    /// Whether it takes the kinds that were added after the protocol's first version.
+    /// Whether the editor supports the kinds that were added after the protocol's first version.
     pub(super) newer_completion_kinds: bool,
     pub(super) newer_symbol_kinds: bool,
     pub(super) related_information: bool,
-    /// Without these, a code action can only be a command.
+    /// Whether the editor supports code action literals. Without them, a code action can only be a
+    /// command.
     pub(super) action_literals: bool,
     pub(super) preferred_actions: bool,
     pub(super) progress: bool,

@@ -1,4 +1,4 @@
-//! A progress indicator in the editor for each piece of work that lasts.
+//! Shows a progress indicator in the editor for each long-running activity.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -14,7 +14,7 @@ use crate::workspace::Activity;
 const PREFIX: &str = "spoor/";
 
 pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Activity>>) {
-    // By activity, whether the editor agreed to show it.
+    // For each activity, whether the editor agreed to show its progress.
     let mut shown: HashMap<u64, bool> = HashMap::new();
     while working.changed().await.is_ok() {
         let activities = working.borrow_and_update().clone();
@@ -52,7 +52,7 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
     }
 }
 
-/// The id of the activity that a token stands for.
+/// The id of the activity that a progress token belongs to.
 pub(super) fn activity(token: &ProgressToken) -> Option<u64> {
     let ProgressToken::String(token) = token else { return None };
     token.strip_prefix(PREFIX)?.parse().ok()

@@ -1,4 +1,4 @@
-//! Tells a repeated command from a new one, so that a double click acts once.
+//! Detects repeated commands, so that a double click acts once.
 //!
 //! The second click can arrive while the first is being worked on, or after its edit, from a lens
 //! that is out of date. It can also land on a new lens, such as "Run again" in the place of "Stop".
@@ -15,7 +15,7 @@ const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 #[derive(Clone, Default)]
 pub(super) struct Repeats(Arc<Mutex<HashMap<Url, History>>>);
 
-/// The recent commands for one spec. A command is known by its JSON text.
+/// The recent commands for one spec. A command is identified by its JSON text.
 #[derive(Default)]
 struct History {
     last_click: Option<Instant>,
@@ -32,7 +32,8 @@ pub(super) struct Running {
 }
 
 impl Repeats {
-    /// Notes a click on a lens, and returns whether it closely follows another in the same spec.
+    /// Records a click on a lens, and returns whether it closely follows another click in the same
+    /// spec.
     pub(super) fn is_second_click(&self, uri: &Url) -> bool {
         let last = self.lock().entry(uri.clone()).or_default().last_click.replace(Instant::now());
         last.is_some_and(|last| last.elapsed() < DOUBLE_CLICK)
@@ -62,7 +63,7 @@ impl Repeats {
 }
 
 impl Running {
-    /// Notes that the command has edited this `version` of the spec.
+    /// Records that the command has edited this `version` of the spec.
     pub(super) fn applied_to(self, version: i32) {
         if let Some(history) = self.repeats.lock().get_mut(&self.uri) {
             history.applied.insert(self.command.clone(), version);

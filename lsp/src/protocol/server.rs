@@ -1,4 +1,5 @@
-//! The handlers. Each says what it needs, asks `answers`, and converts what it gets.
+//! The request handlers. Each handler states which data it needs, calls `answers` and converts the
+//! result.
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -9,19 +10,21 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::positions::{self, Lines};
+use super::positions::{self, LineIndex};
 use super::preferences::Preferences;
-use super::session::{Needs, Question, Session, in_thread, refusal};
-use super::{capabilities, commands, convert, edits, notifier, offers, places, progress};
+use super::session::{Needs, RequestContext, Session, in_thread, refusal};
+use super::{capabilities, commands, convert, edits, locator, notifier, offers, progress};
 use crate::answers;
 use crate::workspace::Wait;
 
-/// Hints must not lag behind the text. One whose result is late starts with `…`.
-const AT_ONCE: Needs = Needs::Results(Wait::Check(Duration::from_millis(150)));
-/// Someone is waiting, and would rather have part of the answer.
-const SOON: Needs = Needs::Results(Wait::Check(Duration::from_secs(1)));
-/// The editor shows the last answer meanwhile, and an empty one would make the text jump.
-const IN_THE_END: Needs = Needs::Results(Wait::Check(Duration::from_secs(10)));
+/// For hints and completion, which must keep up with typing. A hint whose result is late starts
+/// with `…`.
+const SHORT_WAIT: Needs = Needs::Results(Wait::Check(Duration::from_millis(150)));
+/// For requests that the user is waiting for, where a partial answer is better than a late one.
+const MEDIUM_WAIT: Needs = Needs::Results(Wait::Check(Duration::from_secs(1)));
+/// For requests where the editor shows the previous answer meanwhile, and an empty answer would
+/// make the text jump.
+const LONG_WAIT: Needs = Needs::Results(Wait::Check(Duration::from_secs(10)));
 
 pub(super) struct Server {
     client: Client,
@@ -41,21 +44,21 @@ impl Server {
         &self,
         TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
         needs: Needs,
-        answer: impl FnOnce(&Question<'_>, usize) -> Option<T> + Send + 'static,
+        answer: impl FnOnce(&RequestContext<'_>, usize) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let answer = move |question: &Question<'_>| answer(question, question.offset(position));
+        let answer = move |request: &RequestContext<'_>| answer(request, request.offset(position));
         self.session().answer(&text_document.uri, needs, answer).await
     }
 
     /// `spoor/picture`
     pub(super) async fn picture(&self, at: TextDocumentPositionParams) -> Result<Option<Value>> {
-        self.answer_at(at, IN_THE_END, |question, offset| {
+        self.answer_at(at, LONG_WAIT, |request, offset| {
             let link = |location: &spoor_dsl::Location| {
                 let Location { uri, range: Range { start, .. } } =
-                    question.places.location(location)?;
+                    request.locator.location(location)?;
                 Some(Link { uri: uri.into(), line: start.line, character: start.character })
             };
-            let run = question.view.run.as_ref()?;
+            let run = request.view.run.as_ref()?;
             let picture = spoor_render::panel(run, run.program.statement_at(offset)?, &link)?;
             Some(json!({ "title": picture.title, "html": picture.html }))
         })
@@ -64,15 +67,15 @@ impl Server {
 
     /// `spoor/timeline`
     pub(super) async fn timeline(&self, at: TextDocumentPositionParams) -> Result<Option<Value>> {
-        self.answer_at(at, IN_THE_END, |question, offset| {
-            Some(json!({ "lines": answers::timeline(question.view.run.as_ref()?, offset)? }))
+        self.answer_at(at, LONG_WAIT, |request, offset| {
+            Some(json!({ "lines": answers::timeline(request.view.run.as_ref()?, offset)? }))
         })
         .await
     }
 
     /// `spoor/logView`
     pub(super) async fn log_view(&self, view: TextDocumentIdentifier) -> Result<Value> {
-        let (path, line) = places::viewed_line(&view.uri)
+        let (path, line) = locator::viewed_line(&view.uri)
             .ok_or_else(|| Error::invalid_params("expected the `uri` of a log view"))?;
         let text = in_thread(move |budget| Ok(answers::log_view(&path, line, &budget))).await?;
         Ok(json!({ "text": text }))
@@ -106,7 +109,7 @@ impl LanguageServer for Server {
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let (TextDocumentItem { uri, version, text, .. }, session) =
             (params.text_document, self.session());
-        let path = places::path(&uri, &session.preferences.folders);
+        let path = locator::path(&uri, &session.preferences.folders);
         session.workspace.open(uri.as_str().into(), path, version, &text);
     }
 
@@ -124,9 +127,9 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        let answer = move |Question { view, places, .. }: &Question<'_>| {
+        let answer = move |RequestContext { view, locator, .. }: &RequestContext<'_>| {
             let (lines, hints) =
-                (places.lines(), answers::hints(view, places.lines().span(params.range)));
+                (locator.lines(), answers::hints(view, locator.lines().span(params.range)));
             Some(
                 hints
                     .into_iter()
@@ -134,18 +137,18 @@ impl LanguageServer for Server {
                     .collect(),
             )
         };
-        self.session().answer(&params.text_document.uri, AT_ONCE, answer).await
+        self.session().answer(&params.text_document.uri, SHORT_WAIT, answer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.answer_at(params.text_document_position_params, SOON, |question, offset| {
-            let shows_diagnostics = question.session.preferences.diagnostics_in_hover;
-            let (span, page) = answers::hover(question.view, offset, shows_diagnostics)?;
+        self.answer_at(params.text_document_position_params, MEDIUM_WAIT, |request, offset| {
+            let shows_diagnostics = request.session.preferences.diagnostics_in_hover;
+            let (span, page) = answers::hover(request.view, offset, shows_diagnostics)?;
             let contents = HoverContents::Markup(convert::markup(
                 &page,
-                &question.session.preferences.hover_format,
+                &request.session.preferences.hover_format,
             ));
-            Some(Hover { contents, range: Some(question.places.lines().range(span)) })
+            Some(Hover { contents, range: Some(request.locator.lines().range(span)) })
         })
         .await
     }
@@ -154,10 +157,10 @@ impl LanguageServer for Server {
         let unprompted = params
             .context
             .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
-        self.answer_at(params.text_document_position, AT_ONCE, move |question, offset| {
-            let Question { session, view, places, budget } = question;
+        self.answer_at(params.text_document_position, SHORT_WAIT, move |request, offset| {
+            let RequestContext { session, view, locator, budget } = request;
             let found = answers::complete(view, offset, unprompted, &session.suggestions, budget)?;
-            let range = places.lines().range(found.span);
+            let range = locator.lines().range(found.span);
             let items = (found.entries.into_iter())
                 .filter(|entry| entry.snippet.is_none() || session.preferences.snippets)
                 .enumerate()
@@ -168,9 +171,9 @@ impl LanguageServer for Server {
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.answer_at(params.text_document_position_params, Needs::Text, |question, offset| {
-            let signature = answers::signature(question.view.program(), offset)?;
-            Some(convert::signature(&signature, &question.session.preferences))
+        self.answer_at(params.text_document_position_params, Needs::Text, |request, offset| {
+            let signature = answers::signature(request.view.program(), offset)?;
+            Some(convert::signature(&signature, &request.session.preferences))
         })
         .await
     }
@@ -179,9 +182,9 @@ impl LanguageServer for Server {
         &self,
         params: GotoDefinitionParams,
     ) -> Result<Option<GotoDefinitionResponse>> {
-        self.answer_at(params.text_document_position_params, Needs::Text, |question, offset| {
-            let found = answers::definition(question.view.program(), offset)?;
-            Some(question.places.location(&found)?.into())
+        self.answer_at(params.text_document_position_params, Needs::Text, |request, offset| {
+            let found = answers::definition(request.view.program(), offset)?;
+            Some(request.locator.location(&found)?.into())
         })
         .await
     }
@@ -190,9 +193,9 @@ impl LanguageServer for Server {
         &self,
         params: DocumentHighlightParams,
     ) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.answer_at(params.text_document_position_params, Needs::Text, |question, offset| {
-            let spans = answers::mentions_here(question.view.program(), offset)?.spans.into_iter();
-            let ranges = spans.map(|(span, _)| question.places.lines().range(span));
+        self.answer_at(params.text_document_position_params, Needs::Text, |request, offset| {
+            let spans = answers::mentions_here(request.view.program(), offset)?.spans.into_iter();
+            let ranges = spans.map(|(span, _)| request.locator.lines().range(span));
             Some(ranges.map(|range| DocumentHighlight { range, kind: None }).collect())
         })
         .await
@@ -200,12 +203,12 @@ impl LanguageServer for Server {
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let with_definitions = params.context.include_declaration;
-        self.answer_at(params.text_document_position, Needs::Text, move |question, offset| {
-            let Question { session, view, places, .. } = question;
+        self.answer_at(params.text_document_position, Needs::Text, move |request, offset| {
+            let RequestContext { session, view, locator, .. } = request;
             let mut locations = Vec::new();
             for file in answers::references(view, offset, &session.preferences.folders)? {
                 let (uri, lines) =
-                    (places.uri(&file.path)?, Lines::new(&file.text, places.encoding));
+                    (locator.uri(&file.path)?, LineIndex::new(&file.text, locator.encoding));
                 let spans =
                     file.spans.into_iter().filter(|&(_, defines)| with_definitions || !defines);
                 locations
@@ -220,20 +223,20 @@ impl LanguageServer for Server {
         &self,
         at: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
-        let answer = self.answer_at(at, Needs::Text, |question, offset| {
-            let span = answers::renamable(question.view.program(), offset);
-            Some(span.map(|span| PrepareRenameResponse::Range(question.places.lines().range(span))))
+        let answer = self.answer_at(at, Needs::Text, |request, offset| {
+            let span = answers::renamable(request.view.program(), offset);
+            Some(span.map(|span| PrepareRenameResponse::Range(request.locator.lines().range(span))))
         });
         answer.await?.transpose().map_err(refusal)
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let answer =
-            self.answer_at(params.text_document_position, Needs::Text, move |question, offset| {
-                let Question { session, view, places, .. } = question;
+            self.answer_at(params.text_document_position, Needs::Text, move |request, offset| {
+                let RequestContext { session, view, locator, .. } = request;
                 let renamed =
                     answers::rename(view, offset, &params.new_name, &session.preferences.folders);
-                Some(renamed.map(|files| edits::renaming(files, places, &session.preferences)))
+                Some(renamed.map(|files| edits::renaming(files, locator, &session.preferences)))
             });
         answer.await?.transpose().map_err(refusal)
     }
@@ -243,9 +246,9 @@ impl LanguageServer for Server {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         let uri = params.text_document.uri.clone();
-        let answer = move |Question { session, view, places, .. }: &Question<'_>| {
+        let answer = move |RequestContext { session, view, locator, .. }: &RequestContext<'_>| {
             let entries = answers::outline(view.program());
-            Some(convert::symbols(entries, &uri, places.lines(), &session.preferences))
+            Some(convert::symbols(entries, &uri, locator.lines(), &session.preferences))
         };
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }
@@ -254,16 +257,16 @@ impl LanguageServer for Server {
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        let answer = |Question { view, places, .. }: &Question<'_>| {
-            Some(convert::tokens(&answers::highlights(view.program()), places.lines()).into())
+        let answer = |RequestContext { view, locator, .. }: &RequestContext<'_>| {
+            Some(convert::tokens(&answers::highlights(view.program()), locator.lines()).into())
         };
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        let answer = |Question { view, places, .. }: &Question<'_>| {
+        let answer = |RequestContext { view, locator, .. }: &RequestContext<'_>| {
             let folds = answers::folds(view.file()).into_iter().map(|fold| {
-                let Range { start, end } = places.lines().range(fold.span);
+                let Range { start, end } = locator.lines().range(fold.span);
                 let kind = fold.is_comment.then_some(FoldingRangeKind::Comment);
                 FoldingRange {
                     start_line: start.line,
@@ -278,11 +281,11 @@ impl LanguageServer for Server {
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        let answer = |Question { view, places, .. }: &Question<'_>| {
+        let answer = |RequestContext { view, locator, .. }: &RequestContext<'_>| {
             let links =
                 answers::links(view.program()).into_iter().map(|(span, path)| DocumentLink {
-                    range: places.lines().range(span),
-                    target: places.data_uri(&path, 1),
+                    range: locator.lines().range(span),
+                    target: locator.data_uri(&path, 1),
                     tooltip: None,
                     data: None,
                 });
@@ -292,30 +295,29 @@ impl LanguageServer for Server {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        let answer = |question: &Question<'_>| Some(edits::formatting(question));
+        let answer = |request: &RequestContext<'_>| Some(edits::formatting(request));
         self.session().answer(&params.text_document.uri, Needs::Text, answer).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (uri, CodeActionContext { diagnostics, only, .. }) =
             (params.text_document.uri.clone(), params.context);
-        let answer = move |question: &Question<'_>| {
-            let offers =
-                answers::actions(question.view, question.places.lines().span(params.range));
+        let answer = move |request: &RequestContext<'_>| {
+            let offers = answers::actions(request.view, request.locator.lines().span(params.range));
             let wanted =
                 offers.into_iter().filter(|offer| offers::is_wanted(offer, only.as_deref()));
-            Some(wanted.map(|offer| offers::action(offer, &uri, &diagnostics, question)).collect())
+            Some(wanted.map(|offer| offers::action(offer, &uri, &diagnostics, request)).collect())
         };
-        self.session().answer(&params.text_document.uri, SOON, answer).await
+        self.session().answer(&params.text_document.uri, MEDIUM_WAIT, answer).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let uri = params.text_document.uri.clone();
-        let answer = move |question: &Question<'_>| {
-            let offers = answers::lenses(question.view).into_iter();
-            Some(offers.map(|offer| offers::lens(offer, &uri, question)).collect())
+        let answer = move |request: &RequestContext<'_>| {
+            let offers = answers::lenses(request.view).into_iter();
+            Some(offers.map(|offer| offers::lens(offer, &uri, request)).collect())
         };
-        self.session().answer(&params.text_document.uri, IN_THE_END, answer).await
+        self.session().answer(&params.text_document.uri, LONG_WAIT, answer).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -1,4 +1,5 @@
-//! One editor's connection, and how a request is answered: off the protocol's thread, on a snapshot.
+//! The state of one editor's connection. Requests are answered from a snapshot, off the protocol's
+//! thread.
 
 use std::io;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, Url};
 
-use super::places::Places;
+use super::locator::Locator;
 use super::preferences::Preferences;
 use super::repeats::Repeats;
 use crate::answers::Suggestions;
@@ -28,30 +29,31 @@ pub(super) struct Session {
     pub(super) editing: Mutex<()>,
 }
 
-/// What an answer is made from.
+/// The data that a request needs.
 #[derive(Clone, Copy)]
 pub(super) enum Needs {
     Text,
-    /// The results too, if they come in time.
+    /// The text, and also the results if they arrive in time.
     Results(Wait),
 }
 
-pub(super) struct Question<'a> {
+pub(super) struct RequestContext<'a> {
     pub(super) session: &'a Session,
     pub(super) view: &'a View,
-    pub(super) places: Places<'a>,
-    /// Cancelled when the request is.
+    pub(super) locator: Locator<'a>,
+    /// This budget is cancelled when the request is cancelled.
     pub(super) budget: Budget,
 }
 
-impl Question<'_> {
+impl RequestContext<'_> {
     pub(super) fn offset(&self, position: Position) -> usize {
-        self.places.lines().offset(position)
+        self.locator.lines().offset(position)
     }
 }
 
 impl Session {
-    /// Also gives the workspace's events, which the editor has to be told of.
+    /// Starts a session. Also returns the workspace's events, which must be forwarded to the
+    /// editor.
     pub(super) fn start(
         client: Client,
         preferences: Preferences,
@@ -75,7 +77,7 @@ impl Session {
         self: &Arc<Self>,
         uri: &Url,
         needs: Needs,
-        answer: impl FnOnce(&Question<'_>) -> Option<T> + Send + 'static,
+        answer: impl FnOnce(&RequestContext<'_>) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(view) = self.workspace.view(uri.as_str()) else { return Ok(None) };
         let session = Arc::clone(self);
@@ -86,8 +88,8 @@ impl Session {
                     .results(&view.snapshot.buffer, wait)
                     .ok_or_else(Error::content_modified)?,
             };
-            let places = Places::new(&view, &session.preferences);
-            Ok(answer(&Question { session: &session, view: &view, places, budget }))
+            let locator = Locator::new(&view, &session.preferences);
+            Ok(answer(&RequestContext { session: &session, view: &view, locator, budget }))
         })
         .await
     }
@@ -114,7 +116,8 @@ pub(super) fn refusal(message: String) -> Error {
     Error { code: REQUEST_FAILED, message: message.into(), data: None }
 }
 
-/// Cancelling a request only drops its future, so this tells the thread that works on it.
+/// Cancels a budget when it is dropped. Cancelling a request only drops its future, which would not
+/// stop the worker thread.
 struct CancelOnDrop(Budget);
 
 impl Drop for CancelOnDrop {
@@ -145,7 +148,7 @@ mod tests {
 
         let failed = session.answer::<()>(&uri, needs, |_| panic!("a bug")).await;
         assert_eq!(failed.unwrap_err().code, ErrorCode::InternalError);
-        let next = session.answer(&uri, needs, |question| Some(question.view.run.is_some())).await;
+        let next = session.answer(&uri, needs, |request| Some(request.view.run.is_some())).await;
         assert_eq!(next, Ok(Some(true)));
     }
 }

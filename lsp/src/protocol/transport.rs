@@ -22,10 +22,10 @@ use super::message::Message;
 use super::server::Server;
 use super::session::bug;
 
-/// Requests that are worked on at once. The others wait their turn, and can still be cancelled.
+/// The most requests that run at once. Further requests are queued, and can still be cancelled.
 const THREADS: usize = 64;
 
-/// How long the server waits, at its end, for the editor to read the last messages.
+/// How long the server waits, before it exits, for the editor to read the last messages.
 const LAST_WRITE: Duration = Duration::from_secs(1);
 
 #[derive(Serialize)]
@@ -35,7 +35,7 @@ enum Outgoing {
     Response(Response),
 }
 
-/// Serves the editor until it leaves, and says whether it asked for a shutdown first.
+/// Serves the editor until it exits or disconnects. Returns whether it asked for a shutdown first.
 pub(super) fn run(service: LspService<Server>, socket: ClientSocket) -> io::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
@@ -59,7 +59,8 @@ fn start_reading() -> io::Result<UnboundedReceiver<Message>> {
     Ok(messages)
 }
 
-/// The receiver is told when every sender has been dropped and all their messages are written.
+/// Starts the writer thread. The receiver gets a result once all senders are dropped and their
+/// messages are written, or when a write fails.
 fn start_writing() -> io::Result<(Sender<Outgoing>, Receiver<io::Result<()>>)> {
     let ((output, messages), (sender, written)) = (mpsc::channel(), mpsc::channel());
     thread::Builder::new().spawn(move || {
@@ -111,7 +112,7 @@ fn call(
     let request = match (request.method(), &id) {
         // Some editors send empty parameters, which tower-lsp refuses.
         ("shutdown", Some(id)) => Some(Request::build("shutdown").id(id.clone()).finish()),
-        // Without an id it is not a request, but tower-lsp would shut down all the same.
+        // A `shutdown` without an id is not a request, but tower-lsp would still shut down.
         ("shutdown", None) => None,
         (method, Some(_)) if method.starts_with("$/") => None,
         _ => Some(request),

@@ -1,4 +1,5 @@
-//! Hands the jobs of one run to the background, and notes which they are.
+//! The scheduler that queues the jobs of one run in the background, and records which jobs the run
+//! needs.
 
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
@@ -10,8 +11,8 @@ use super::jobs::Wanted;
 use super::learners::Learners;
 use super::state::State;
 
-/// How long one check waits for the reading and reasoning that it starts. Most of that is
-/// instant, and would flicker if it were shown as running.
+/// How long one check waits in total for the jobs that it starts, other than learners. Most jobs
+/// finish almost at once, and would flicker if they were shown as running.
 const GRACE: Duration = Duration::from_millis(50);
 
 pub(super) struct Background<'a> {

@@ -1,4 +1,5 @@
-//! The workspace's threads: one checks specs, one keeps time for the jobs, and one watches files.
+//! The workspace's three threads, which check specs, start due jobs and report their progress, and
+//! watch files.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError};
@@ -9,13 +10,14 @@ use spoor_dsl::{Diagnostic, Span};
 use spoor_engine::{Change, JobKind, Part, Run, Watched};
 
 use super::background::Background;
-use super::document::{Checked, Document, Plan};
+use super::document::{CheckPlan, CheckResult, Document};
 use super::learners::Learners;
 use super::{Event, Snapshot, Workspace};
 
 const TICK: Duration = Duration::from_millis(200);
 
-/// After a look at the files, the watcher rests this many times as long, as a folder can be large.
+/// After polling the files, the watcher sleeps this many times as long as the poll took, as a
+/// folder can be large.
 const REST_FACTOR: u32 = 20;
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
@@ -28,7 +30,7 @@ impl Workspace {
             let plan = next.map(Document::plan);
             drop(state);
             if let Some(plan) = plan {
-                // The panic has been logged, and the next edit gets a fresh try.
+                // A panic has already been logged, and the next edit starts a new check.
                 _ = catch_unwind(AssertUnwindSafe(|| self.check(plan)));
             }
         }
@@ -56,13 +58,14 @@ impl Workspace {
         }
     }
 
-    fn check(self: &Arc<Self>, Plan { snapshot, before, reads_on }: Plan) {
+    fn check(self: &Arc<Self>, CheckPlan { snapshot, before, reads_new_lines }: CheckPlan) {
         let of_same_text = before.as_ref().filter(|it| Arc::ptr_eq(&it.snapshot, &snapshot));
         let learners = match of_same_text {
-            Some(before) => before.learners.rerun(reads_on),
+            Some(before) => before.learners.rerun(reads_new_lines),
             None => before.as_ref().map(|it| it.learners.after_edit()).unwrap_or_default(),
         };
-        let pinned = before.as_ref().filter(|_| !reads_on).map_or(&[][..], |it| it.run.watched());
+        let pinned =
+            before.as_ref().filter(|_| !reads_new_lines).map_or(&[][..], |it| it.run.watched());
         let mut scheduler = Background::new(self, pinned, learners);
         let run = Arc::new(self.run(&snapshot, &mut scheduler));
         let is_replaced = of_same_text.is_some_and(|before| has_other_files(&before.run, &run));
@@ -70,15 +73,15 @@ impl Workspace {
         let learners = if is_replaced { Learners::default() } else { learners };
         let waits_for_data = missed.iter().any(|&(_, kind)| kind != JobKind::Learn);
         let name = Arc::clone(&snapshot.buffer.name);
-        let checked = Checked { snapshot, run, wanted, learners, waits_for_data };
-        // The runs before are dropped outside the lock, as they may free a large log.
-        let (_dropped, owes_refresh) = self.update(|state| {
+        let checked = CheckResult { snapshot, run, wanted, learners, waits_for_data };
+        // The previous runs are dropped outside the lock, as dropping them may free a large log.
+        let (_dropped, needs_refresh) = self.update(|state| {
             if is_replaced {
-                state.renew(&name);
+                state.invalidate(&name);
             }
             let stored = state.documents.get_mut(&name).map(|document| {
-                let dropped = document.store(checked, reads_on);
-                (dropped, document.is_up_to_date() && std::mem::take(&mut document.owes_refresh))
+                let dropped = document.store(checked, reads_new_lines);
+                (dropped, document.is_up_to_date() && std::mem::take(&mut document.needs_refresh))
             });
             if missed.iter().any(|&(key, _)| state.jobs.result(key).is_some()) {
                 state.check_again(&name);
@@ -87,12 +90,13 @@ impl Workspace {
             stored.unwrap_or_default()
         });
         (self.listener)(Event::Changed(name));
-        if owes_refresh {
+        if needs_refresh {
             (self.listener)(Event::Refresh);
         }
     }
 
-    /// After a panic in the engine, the spec still has its syntax and type errors.
+    /// Runs the engine on a snapshot. If the engine panics, the result still has the syntax and
+    /// type errors.
     fn run(&self, snapshot: &Snapshot, scheduler: &mut Background<'_>) -> Run {
         let program = || Arc::clone(snapshot.program());
         catch_unwind(AssertUnwindSafe(|| self.engine.run(program(), scheduler))).unwrap_or_else(
@@ -114,16 +118,16 @@ impl Workspace {
             let name = &snapshot.buffer.name;
             match run.watched().iter().map(Watched::change).max() {
                 change if change == Some(Change::Other) || snapshot.is_stale() => {
-                    self.update(|state| state.renew(name));
+                    self.update(|state| state.invalidate(name));
                 }
-                Some(Change::Grown) => self.update(|state| state.read_on(name)),
+                Some(Change::Grown) => self.update(|state| state.read_new_lines(name)),
                 _ => {}
             }
         }
     }
 }
 
-/// Whether a file has changed from one run to the next in another way than by growing.
+/// Whether any file has changed between two runs, other than by growing.
 fn has_other_files(before: &Run, after: &Run) -> bool {
     let mut pairs =
         before.watched().iter().flat_map(|it| after.watched().iter().map(move |later| (it, later)));

@@ -1,4 +1,4 @@
-//! One open spec: the results that are shown, and those that are on their way.
+//! One open spec, with its current results and its pending results.
 
 use std::sync::Arc;
 
@@ -10,87 +10,96 @@ use super::snapshot::Snapshot;
 
 pub(super) struct Document {
     pub(super) snapshot: Arc<Snapshot>,
-    /// Kept while the next is made, because it keeps its values cached.
-    pub(super) latest: Option<Arc<Checked>>,
-    /// A run on logs that have grown since. It is not shown while it waits for them.
-    coming: Option<Arc<Checked>>,
-    /// Whether the next check is to start such a run.
+    /// The results that are shown. They are kept during the next check, so that their values stay
+    /// cached.
+    pub(super) latest: Option<Arc<CheckResult>>,
+    /// A check of logs that have grown since `latest`. It is not shown while it waits for data.
+    pending: Option<Arc<CheckResult>>,
+    /// Whether a log has grown, so that the next check should read the new lines.
     has_grown: bool,
-    /// The editor will not ask for the next results by itself.
-    pub(super) owes_refresh: bool,
+    /// Whether the editor must be asked to refresh, as it will not request the next results by
+    /// itself.
+    pub(super) needs_refresh: bool,
 }
 
-/// What one check gave.
-pub(super) struct Checked {
+/// The result of one check.
+pub(super) struct CheckResult {
     pub(super) snapshot: Arc<Snapshot>,
     pub(super) run: Arc<Run>,
     pub(super) wanted: Vec<Wanted>,
     pub(super) learners: Learners,
-    /// Whether it waits for anything but learners.
+    /// Whether the run is waiting for any job other than a learner.
     pub(super) waits_for_data: bool,
 }
 
-/// What one check starts from.
-pub(super) struct Plan {
+/// The inputs of one check.
+pub(super) struct CheckPlan {
     pub(super) snapshot: Arc<Snapshot>,
-    pub(super) before: Option<Arc<Checked>>,
-    /// Whether it takes in the new lines of the logs. Otherwise it keeps to those that `before` had,
-    /// so that it finds the jobs that that started.
-    pub(super) reads_on: bool,
+    pub(super) before: Option<Arc<CheckResult>>,
+    /// Whether the check reads the new lines of the logs. Otherwise it uses the same lines as
+    /// `before`, so that it finds the jobs that `before` started.
+    pub(super) reads_new_lines: bool,
 }
 
 impl Document {
     pub(super) fn new(snapshot: Arc<Snapshot>) -> Self {
-        Self { snapshot, latest: None, coming: None, has_grown: false, owes_refresh: false }
+        Self { snapshot, latest: None, pending: None, has_grown: false, needs_refresh: false }
     }
 
-    /// The last check that is shown, if it is of the present text and inputs.
-    pub(super) fn checked(&self) -> Option<&Checked> {
-        self.latest.as_deref().filter(|it| self.is_of_now(it))
+    /// The check that is shown, if it is for the current text and inputs.
+    pub(super) fn checked(&self) -> Option<&CheckResult> {
+        self.latest.as_deref().filter(|it| self.is_current(it))
     }
 
     pub(super) fn run(&self) -> Option<&Arc<Run>> {
         self.checked().map(|it| &it.run)
     }
 
-    /// Whether what is shown is from the very last check.
+    /// Whether the results that are shown come from the most recent check.
     pub(super) fn is_up_to_date(&self) -> bool {
-        self.checked().is_some() && self.coming.is_none()
+        self.checked().is_some() && self.pending.is_none()
     }
 
-    /// The jobs that its runs need.
+    /// The jobs that the document's current and pending runs need.
     pub(super) fn jobs(&self) -> impl Iterator<Item = Key> {
-        self.latest.iter().chain(&self.coming).flat_map(|it| &it.wanted).map(|it| it.job)
+        self.latest.iter().chain(&self.pending).flat_map(|it| &it.wanted).map(|it| it.job)
     }
 
-    /// False if the new lines have to wait, as the results for those before them are not in yet.
+    /// Records that a log has grown. Returns false if the new lines must wait, because the results
+    /// for the earlier lines are not ready.
     pub(super) fn note_growth(&mut self) -> bool {
         self.has_grown = self.is_settled();
         self.has_grown
     }
 
-    pub(super) fn plan(&mut self) -> Plan {
-        let reads_on = std::mem::take(&mut self.has_grown) && self.is_settled();
-        let coming = self.coming.as_ref().filter(|it| self.is_of_now(it));
-        let before = coming.or(self.latest.as_ref()).cloned();
-        Plan { snapshot: Arc::clone(&self.snapshot), before, reads_on }
+    pub(super) fn plan(&mut self) -> CheckPlan {
+        let reads_new_lines = std::mem::take(&mut self.has_grown) && self.is_settled();
+        let pending = self.pending.as_ref().filter(|it| self.is_current(it));
+        let before = pending.or(self.latest.as_ref()).cloned();
+        CheckPlan { snapshot: Arc::clone(&self.snapshot), before, reads_new_lines }
     }
 
-    /// Takes the outcome of a [`Plan`], and gives the checks that it replaces.
-    pub(super) fn store(&mut self, checked: Checked, reads_on: bool) -> [Option<Arc<Checked>>; 2] {
-        let is_same_text = |it: &Arc<Checked>| Arc::ptr_eq(&it.snapshot, &checked.snapshot);
-        if checked.waits_for_data && (reads_on || self.coming.as_ref().is_some_and(is_same_text)) {
-            [self.coming.replace(Arc::new(checked)), None]
+    /// Stores the result of a [`CheckPlan`], and returns the results that it replaces.
+    pub(super) fn store(
+        &mut self,
+        checked: CheckResult,
+        reads_new_lines: bool,
+    ) -> [Option<Arc<CheckResult>>; 2] {
+        let is_same_text = |it: &Arc<CheckResult>| Arc::ptr_eq(&it.snapshot, &checked.snapshot);
+        if checked.waits_for_data
+            && (reads_new_lines || self.pending.as_ref().is_some_and(is_same_text))
+        {
+            [self.pending.replace(Arc::new(checked)), None]
         } else {
-            [self.coming.take(), self.latest.replace(Arc::new(checked))]
+            [self.pending.take(), self.latest.replace(Arc::new(checked))]
         }
     }
 
     fn is_settled(&self) -> bool {
-        self.coming.is_none() && self.checked().is_some_and(|it| !it.waits_for_data)
+        self.pending.is_none() && self.checked().is_some_and(|it| !it.waits_for_data)
     }
 
-    fn is_of_now(&self, checked: &Checked) -> bool {
+    fn is_current(&self, checked: &CheckResult) -> bool {
         Arc::ptr_eq(&checked.snapshot, &self.snapshot)
     }
 }

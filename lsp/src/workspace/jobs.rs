@@ -1,4 +1,4 @@
-//! Slow work in the background: when it starts, how far it is, and when it is dropped.
+//! Queues, runs, tracks and cancels background jobs.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -15,11 +15,11 @@ use super::{Name, Workspace};
 /// How long a learner's inputs must stay the same before it starts.
 const PAUSE: Duration = Duration::from_millis(400);
 
-/// Jobs of one kind that run at once. The others wait their turn.
-const AT_ONCE: usize = 3;
+/// The most jobs of one kind that run at once. Further jobs are queued.
+const MOST_CONCURRENT: usize = 3;
 
-/// A computation that has run this long lets another start, so that slow rules do not hold up quick
-/// ones. That goes on until [`MOST_COMPUTATIONS`] are running.
+/// A computation that has run this long lets another start, so that slow rules do not delay quick
+/// ones. At most [`MOST_COMPUTATIONS`] run at once.
 const SLOW: Duration = Duration::from_millis(200);
 const MOST_COMPUTATIONS: usize = 16;
 
@@ -30,9 +30,10 @@ pub(crate) struct Activity {
     pub(crate) title: String,
     pub(crate) phase: Phase,
     pub(crate) progress: Option<Progress>,
-    /// In a view of one spec, the job that it is and the statement that needs it.
+    /// The key of the job, and the statement that needs it. This is set only in a view of one spec.
     pub(crate) job: Option<(Key, StatementId)>,
-    /// Whether it is a learner whose statement shows its result on a shorter log meanwhile.
+    /// Whether this is a learner that is running again on a longer log, while its previous result
+    /// is shown.
     pub(crate) is_repeat: bool,
 }
 
@@ -48,7 +49,8 @@ pub(crate) enum Phase {
 /// A job that a statement has asked for.
 pub(super) struct Wanted {
     pub(super) asked: Key,
-    /// The same, unless a learner on a shorter log stands in for it.
+    /// The job that actually runs. It differs from `asked` if a learner on a shorter log is used
+    /// instead.
     pub(super) job: Key,
     pub(super) statement: StatementId,
     pub(super) is_repeat: bool,
@@ -57,7 +59,7 @@ pub(super) struct Wanted {
 #[derive(Default)]
 pub(super) struct Jobs {
     entries: HashMap<Key, Entry>,
-    lanes: HashMap<JobKind, Lane>,
+    queues: HashMap<JobKind, JobQueue>,
     /// Work that the user asked for in a spec, and that no statement needs.
     tasks: Vec<(Name, Tracker)>,
     last_id: u64,
@@ -65,17 +67,17 @@ pub(super) struct Jobs {
 
 /// The unfinished jobs of one kind.
 #[derive(Default)]
-struct Lane {
-    /// Oldest first, each with when it may start.
+struct JobQueue {
+    /// The queued jobs, oldest first, each with its earliest start time.
     queued: VecDeque<(Key, Instant)>,
-    /// Each with when it started.
+    /// The running jobs, each with its start time.
     running: HashMap<Key, Instant>,
 }
 
-impl Lane {
+impl JobQueue {
     fn has_room(&self, kind: JobKind) -> bool {
         let counts = |started: &&Instant| kind != JobKind::Compute || started.elapsed() < SLOW;
-        self.running.values().filter(counts).count() < AT_ONCE
+        self.running.values().filter(counts).count() < MOST_CONCURRENT
             && self.running.len() < MOST_COMPUTATIONS
     }
 }
@@ -100,14 +102,14 @@ struct Tracker {
 }
 
 impl Jobs {
-    /// Queues `job`, and says whether it is new.
+    /// Queues `job`, and returns whether it is new.
     pub(super) fn add(&mut self, job: Job) -> bool {
         if self.entries.contains_key(&job.key) {
             return false;
         }
         let (key, kind, tracker) = (job.key, job.kind, self.track(&job.title));
         let due = Instant::now() + if kind == JobKind::Learn { PAUSE } else { Duration::ZERO };
-        self.lanes.entry(kind).or_default().queued.push_back((key, due));
+        self.queues.entry(kind).or_default().queued.push_back((key, due));
         self.entries.insert(key, Entry { kind, tracker, stage: Stage::Queued(job) });
         true
     }
@@ -124,27 +126,28 @@ impl Jobs {
         self.entries.get(&key).map(Entry::phase)
     }
 
-    /// Starts the jobs whose turn it is.
+    /// Starts the queued jobs that are due, as far as the limits allow.
     pub(super) fn start_due(&mut self, workspace: &Arc<Workspace>) {
-        for (&kind, lane) in &mut self.lanes {
-            while lane.has_room(kind)
+        for (&kind, queue) in &mut self.queues {
+            while queue.has_room(kind)
                 && let Some(&(key, _)) =
-                    lane.queued.front().filter(|(_, due)| *due <= Instant::now())
+                    queue.queued.front().filter(|(_, due)| *due <= Instant::now())
             {
-                lane.queued.pop_front();
-                lane.running.insert(key, Instant::now());
+                queue.queued.pop_front();
+                queue.running.insert(key, Instant::now());
                 self.entries.entry(key).and_modify(|entry| entry.start(workspace));
             }
         }
     }
 
-    /// Stores a result, unless its job has been dropped, and perhaps queued again, meanwhile.
+    /// Stores a result, unless its job was dropped in the meantime. `id` distinguishes the job from
+    /// a later one with the same key.
     fn finish(&mut self, key: Key, id: u64, result: Finished) -> bool {
         let Some(entry) = self.entries.get_mut(&key).filter(|it| it.tracker.id == id) else {
             return false;
         };
         entry.stage = Stage::Finished(result);
-        self.lanes.entry(entry.kind).or_default().running.remove(&key);
+        self.queues.entry(entry.kind).or_default().running.remove(&key);
         true
     }
 
@@ -152,7 +155,7 @@ impl Jobs {
     pub(super) fn retain(&mut self, wanted: &HashSet<Key>) {
         let dropped = self.entries.extract_if(|key, _| !wanted.contains(key));
         dropped.for_each(|(_, entry)| entry.tracker.budget.cancel());
-        for Lane { queued, running } in self.lanes.values_mut() {
+        for JobQueue { queued, running } in self.queues.values_mut() {
             queued.retain(|(key, _)| wanted.contains(key));
             running.retain(|key, _| wanted.contains(key));
         }
@@ -165,7 +168,7 @@ impl Jobs {
         // A cancelled job ends at once, so it skips the queue.
         let is_held_up = |it: &Entry| it.tracker.id == id && it.phase() == Phase::Queued;
         if let Some((key, entry)) = self.entries.iter_mut().find(|(_, entry)| is_held_up(entry)) {
-            self.lanes.entry(entry.kind).or_default().queued.retain(|(other, _)| other != key);
+            self.queues.entry(entry.kind).or_default().queued.retain(|(other, _)| other != key);
             entry.start(workspace);
         }
     }
@@ -272,7 +275,7 @@ impl Tracker {
     }
 }
 
-/// Does `work` on threads of its own, and leaves a core for checking.
+/// Runs `work` in a separate thread pool, which leaves one core free for checking.
 pub(crate) fn in_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let threads = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
     match ThreadPoolBuilder::new().num_threads(threads).build() {

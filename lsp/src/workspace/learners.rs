@@ -1,8 +1,8 @@
 //! Learners on a log that grows.
 //!
-//! Every new line changes their input, so they would never end if they started afresh each time.
-//! Instead each goes on with the lines that it has. Its result then stands in for that of the longer
-//! log, while it learns again.
+//! Every new line changes a learner's input, so a learner that restarted each time would never
+//! finish. Instead, it continues with the lines that it has. Its result is then shown while it
+//! learns again on the longer log.
 
 use std::collections::HashMap;
 
@@ -11,10 +11,10 @@ use spoor_engine::{Finished, Job, Key};
 
 use super::jobs::{Jobs, Phase};
 
-/// The learners that a run asks for, and those of the run before it.
+/// The learners of the current run and of the previous run.
 #[derive(Default)]
 pub(super) struct Learners {
-    /// By statement and [`Job::number`].
+    /// The learners, keyed by statement and [`Job::number`].
     all: HashMap<(StatementId, usize), Learner>,
     earlier: Vec<Learner>,
     /// Whether a log has grown since the text was last changed.
@@ -24,25 +24,27 @@ pub(super) struct Learners {
 #[derive(Clone)]
 struct Learner {
     asked: Key,
-    /// The job that was started for it, perhaps on a shorter log.
+    /// The job that was started for this learner, perhaps on a shorter log.
     job: Key,
-    /// Its last result, marked so that the engine does not cache it.
+    /// The learner's last result, marked as incomplete so that the engine does not cache it.
     last: Option<Finished>,
 }
 
 impl Learners {
-    /// For the next run of the same text. It may not ask for those that are cached, so all are kept.
+    /// The state for the next run of the same text. All learners are kept, as that run may not ask
+    /// for learners whose results are cached.
     pub(super) fn rerun(&self, has_grown: bool) -> Self {
         let is_growing = self.is_growing || has_grown;
         Self { all: self.all.clone(), is_growing, ..self.after_edit() }
     }
 
-    /// For a run of another text, where a learner is known only by what is asked of it.
+    /// The state for a run after an edit, where a learner is identified only by the key that was
+    /// asked for.
     pub(super) fn after_edit(&self) -> Self {
         Self { earlier: self.all.values().cloned().collect(), ..Self::default() }
     }
 
-    /// Queues `job`, unless an earlier one stands in for it. Gives the key of the job to wait for,
+    /// Queues `job`, unless an earlier job is used instead. Returns the key of the job to wait for,
     /// and the result to show until then.
     pub(super) fn assign(&mut self, job: Job, jobs: &mut Jobs) -> (Key, Option<Finished>) {
         let (place, asked) = ((job.statement, job.number), job.key);
@@ -50,7 +52,8 @@ impl Learners {
         let is_same = |it: &&Learner| it.asked == asked && jobs.phase(it.job).is_some();
         let before = in_its_place.or_else(|| self.earlier.iter().find(is_same));
         let mut learner = before.cloned().unwrap_or(Learner { asked, job: asked, last: None });
-        // One that the user has stopped stays so, or it could not be stopped at all.
+        // A learner that the user has stopped stays stopped, or else each new line would restart
+        // it.
         let goes_on = jobs.phase(learner.job).is_some_and(|phase| phase != Phase::Done);
         learner.take_result(jobs);
         learner.asked = asked;

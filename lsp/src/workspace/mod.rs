@@ -1,4 +1,5 @@
-//! The open specs and their results. One thread checks, and never waits for a learner.
+//! The open specs and their results. A single thread checks the specs, and never waits for a
+//! learner.
 
 mod background;
 mod checker;
@@ -35,7 +36,8 @@ pub(crate) enum Event {
     Changed(Name),
     /// Answers have changed without an edit to their spec, so the editor must ask again.
     Refresh,
-    /// All the work in progress. Sent at every tick while there is some, and once after.
+    /// All the running activities. This event is sent at every tick while any are running, and once
+    /// more afterwards.
     Working(Vec<Activity>),
 }
 
@@ -43,7 +45,7 @@ pub(crate) enum Event {
 #[derive(Clone, Copy)]
 pub(crate) enum Wait {
     Check(Duration),
-    /// The check, and the reading and reasoning that it starts.
+    /// Waits for the check and for the jobs that it starts, other than learners.
     Data(Duration),
 }
 
@@ -51,9 +53,10 @@ pub(crate) enum Wait {
 pub(crate) struct View {
     pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) buffers: Arc<Buffers>,
-    /// The results of this very text, once it has been checked.
+    /// The results for this exact text, once it has been checked.
     pub(crate) run: Option<Arc<Run>>,
-    /// The latest results, perhaps of an earlier text. Good for names, and never for verdicts.
+    /// The latest results, which may be for an earlier text. Use them for names, but never for
+    /// verdicts.
     pub(crate) latest_run: Option<Arc<Run>>,
     pub(crate) activities: Vec<Activity>,
 }
@@ -74,7 +77,7 @@ impl View {
 }
 
 impl Workspace {
-    /// Starts its threads, which last as long as the process.
+    /// Creates the workspace and starts its threads, which run until the process ends.
     pub(crate) fn start(
         allow_pending: bool,
         listener: impl Fn(Event) + Send + Sync + 'static,
@@ -134,20 +137,21 @@ impl Workspace {
     /// Waits for the results of `buffer`. `None` if the text has changed since.
     pub(crate) fn results(&self, buffer: &Arc<Buffer>, wait: Wait) -> Option<View> {
         let (Wait::Check(longest) | Wait::Data(longest)) = wait;
-        let is_awaited = |state: &mut State| match state.holding(buffer).map(|it| it.checked()) {
+        let is_awaited = |state: &mut State| match state.document_of(buffer).map(|it| it.checked())
+        {
             Some(Some(checked)) => matches!(wait, Wait::Data(_)) && checked.waits_for_data,
             Some(None) => true,
             None => false,
         };
         let waited = self.changed.wait_timeout_while(self.lock(), longest, is_awaited);
         let (mut state, waited) = waited.unwrap_or_else(PoisonError::into_inner);
-        state.holding(buffer)?.owes_refresh |= waited.timed_out();
+        state.document_of(buffer)?.needs_refresh |= waited.timed_out();
         state.view(&buffer.name)
     }
 
     /// Waits until the text of `buffer` is edited or closed, but no longer than `timeout`.
     pub(crate) fn wait_for_edit(&self, buffer: &Arc<Buffer>, timeout: Duration) {
-        let is_current = |state: &mut State| state.holding(buffer).is_some();
+        let is_current = |state: &mut State| state.document_of(buffer).is_some();
         drop(self.changed.wait_timeout_while(self.lock(), timeout, is_current));
     }
 
@@ -156,7 +160,8 @@ impl Workspace {
         &self.engine
     }
 
-    /// Stops an activity at its best so far. It stays stopped until its inputs change.
+    /// Stops an activity, which keeps its best result so far. It stays stopped until its inputs
+    /// change.
     pub(crate) fn cancel(self: &Arc<Self>, activity: u64) {
         self.update(|state| state.jobs.cancel(activity, self));
     }
@@ -170,8 +175,8 @@ impl Workspace {
         });
     }
 
-    /// Does slow `work` that the user asked for, with progress and cancellation like a learner's.
-    /// `None` if it was cancelled, or if the same is under way already.
+    /// Runs slow `work` that the user asked for, with progress and cancellation as for a learner.
+    /// Returns `None` if the work was cancelled, or if a task with this title is already running.
     pub(crate) fn run_task<T: Send>(
         &self,
         name: &Name,

@@ -1,4 +1,4 @@
-//! The text of the open specs at one moment, and the program that one of them makes.
+//! The text of the open specs at one moment, and the program that is compiled from one of them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use spoor_dsl::{Loader, Program, check, parse};
 use spoor_engine::{Disk, Watched, builtins};
 
-/// What the editor calls a document.
+/// The editor's name for a document, which is its URI.
 pub(crate) type Name = Arc<str>;
 
 /// One version of an open document.
@@ -16,7 +16,7 @@ pub(crate) type Name = Arc<str>;
 pub(crate) struct Buffer {
     pub(crate) name: Name,
     pub(crate) path: PathBuf,
-    /// The same for every path to its file.
+    /// The canonical path of the file.
     pub(crate) identity: PathBuf,
     pub(crate) version: i32,
     pub(crate) text: Arc<str>,
@@ -28,13 +28,14 @@ pub(crate) struct Buffers(pub(super) HashMap<PathBuf, Arc<Buffer>>);
 
 pub(crate) struct Snapshot {
     pub(crate) buffer: Arc<Buffer>,
-    /// Only its imports are sure to be as they are now.
+    /// The open buffers when the snapshot was taken. Only the buffers that this spec imports are
+    /// sure to be current.
     buffers: Arc<Buffers>,
-    /// Made by whoever needs it first: the checker or a request.
+    /// The program, compiled on first use by the checker or by a request.
     compiled: OnceLock<(Arc<Program>, Inputs)>,
 }
 
-/// What a program was made from, besides its own text.
+/// The files that a program was compiled from, besides its own text.
 #[derive(Default)]
 struct Inputs {
     identities: Vec<PathBuf>,
@@ -55,7 +56,8 @@ impl Snapshot {
         &self.compiled.get_or_init(compile).0
     }
 
-    /// True also if its imports are not known yet.
+    /// Whether the spec imports the file `identity`. This is also true if the imports are not known
+    /// yet.
     pub(super) fn may_import(&self, identity: &Path) -> bool {
         self.compiled
             .get()
@@ -80,7 +82,8 @@ impl Buffers {
         self.0.get(&Disk.identify(path)).map(Arc::as_ref)
     }
 
-    /// The program of a spec, open or on disk, if it can be read and its text `matters`.
+    /// Compiles a spec from its buffer or from disk, if it can be read and `matters` accepts its
+    /// text.
     pub(crate) fn program_of(
         &self,
         path: &Path,
@@ -91,7 +94,7 @@ impl Buffers {
         Some(loader.check(path, text))
     }
 
-    /// The program that the spec at `path` would make with this `text`.
+    /// Compiles the spec at `path` as if it had this `text`.
     pub(crate) fn check(&self, path: &Path, text: Arc<str>) -> Program {
         self.loader().check(path, text)
     }
@@ -101,7 +104,7 @@ impl Buffers {
     }
 }
 
-/// The disk, with the open buffers laid over it.
+/// A loader that reads a file from its open buffer if it has one, and otherwise from disk.
 struct Overlay<'a> {
     buffers: &'a Buffers,
     inputs: RefCell<Inputs>,

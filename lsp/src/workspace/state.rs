@@ -33,7 +33,7 @@ impl State {
     }
 
     /// The document of `buffer`, unless it has been edited or closed since.
-    pub(super) fn holding(&mut self, buffer: &Arc<Buffer>) -> Option<&mut Document> {
+    pub(super) fn document_of(&mut self, buffer: &Arc<Buffer>) -> Option<&mut Document> {
         let document = self.documents.get_mut(&buffer.name)?;
         Arc::ptr_eq(&document.snapshot.buffer, buffer).then_some(document)
     }
@@ -46,27 +46,28 @@ impl State {
         let document = entry.or_insert_with(|| Document::new(Arc::clone(&snapshot)));
         document.snapshot = snapshot;
         self.enqueue(&buffer.name);
-        self.renew_importers(&buffer);
+        self.invalidate_importers(&buffer);
     }
 
     pub(super) fn close(&mut self, name: &str) {
         let Some(Document { snapshot, .. }) = self.documents.remove(name) else { return };
         Arc::make_mut(&mut self.buffers).0.remove(&snapshot.buffer.identity);
-        self.renew_importers(&snapshot.buffer);
+        self.invalidate_importers(&snapshot.buffer);
         self.jobs.cancel_tasks(name);
         self.drop_unwanted_jobs();
     }
 
-    /// Drops a document's results, as something that it reads has changed.
-    pub(super) fn renew(&mut self, name: &Name) {
+    /// Invalidates a document's results, because a file that it reads has changed.
+    pub(super) fn invalidate(&mut self, name: &Name) {
         let Some(document) = self.documents.get_mut(name) else { return };
         let buffer = Arc::clone(&document.snapshot.buffer);
         document.snapshot = Snapshot::new(buffer, Arc::clone(&self.buffers));
         self.check_again(name);
     }
 
-    /// Has a document checked again with the new lines of its logs, and keeps its results until then.
-    pub(super) fn read_on(&mut self, name: &Name) {
+    /// Queues a check that reads the new lines of a document's logs. The current results stay until
+    /// that check is done.
+    pub(super) fn read_new_lines(&mut self, name: &Name) {
         if self.documents.get_mut(name).is_some_and(Document::note_growth) {
             self.check_again(name);
         }
@@ -79,7 +80,7 @@ impl State {
 
     pub(super) fn check_again(&mut self, name: &Name) {
         if let Some(document) = self.documents.get_mut(name) {
-            document.owes_refresh = true;
+            document.needs_refresh = true;
             self.enqueue(name);
         }
     }
@@ -89,11 +90,11 @@ impl State {
         self.jobs.retain(&wanted);
     }
 
-    fn renew_importers(&mut self, changed: &Buffer) {
+    fn invalidate_importers(&mut self, changed: &Buffer) {
         let importers = self.names(|Document { snapshot, .. }| {
             snapshot.buffer.name != changed.name && snapshot.may_import(&changed.identity)
         });
-        importers.iter().for_each(|name| self.renew(name));
+        importers.iter().for_each(|name| self.invalidate(name));
     }
 
     fn names(&self, keep: impl Fn(&Document) -> bool) -> Vec<Name> {

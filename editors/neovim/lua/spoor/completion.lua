@@ -1,4 +1,4 @@
--- Fits Neovim's own completion to specs.
+-- Adapts Neovim's built-in completion to specs.
 
 local M = {}
 
@@ -22,8 +22,8 @@ end
 ---@param client vim.lsp.Client
 ---@param buffer integer
 function M.enable(client, buffer)
-  -- Neovim 0.11 expands snippets only after this call. The options of a buffer's first call stay
-  -- in force, so this one waits until the user's own configuration has run.
+  -- Neovim 0.11 expands snippets only after this call. Only the options of a buffer's first call
+  -- take effect, so the call is delayed until the user's own configuration has run.
   vim.schedule(function()
     if client.attached_buffers[buffer] and vim.api.nvim_buf_is_loaded(buffer) then
       vim.lsp.completion.enable(true, client.id, buffer, { convert = convert })

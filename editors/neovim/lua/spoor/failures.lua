@@ -11,7 +11,7 @@ local function entry(location, client)
   if not vim.startswith(location.uri, 'spoor-log:') then
     return vim.lsp.util.locations_to_items({ location }, client.offset_encoding)[1]
   end
-  -- The function above would read every view at once, and so decompress the log each time.
+  -- `locations_to_items` would load every log view at once, and decompress the log for each.
   local name = vim.uri_decode(vim.fs.basename(location.uri))
   return { filename = location.uri, module = name, lnum = location.range.start.line + 1 }
 end

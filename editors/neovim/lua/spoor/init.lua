@@ -1,6 +1,6 @@
 local M = {}
 
----How a spec is doing, for a status line: `1 failed, 3 passed`. Empty in other buffers.
+---A spec's status for a status line, such as `1 failed, 3 passed`. It is empty in other buffers.
 ---@param buffer? integer The current one by default
 ---@return string
 function M.status(buffer)

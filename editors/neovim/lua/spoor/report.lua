@@ -31,7 +31,7 @@ function M.open(path)
     command,
     { text = true, stdin = input },
     vim.schedule_wrap(function(result)
-      -- Status 1 says that an assertion fails, which is what a report is for.
+      -- Exit status 1 means that an assertion failed. The report is still written.
       if result.code > 1 or result.signal ~= 0 then
         vim.notify(vim.trim(result.stderr), vim.log.levels.ERROR)
         return

@@ -1,7 +1,7 @@
 -- Keeps hints and lenses on the screen up to date. Neovim expects them to change with the text,
 -- but ours also change when a learner ends or a log grows.
 
----Longer than Neovim's own pause before it asks for the lenses of an edited text.
+---This delay is longer than Neovim's own delay before it requests lenses after an edit.
 local LENS_PAUSE_MS = 300
 
 local M = {}
@@ -21,8 +21,8 @@ function M.refresh_hints(client_id)
   vim.lsp.handlers[method](nil, nil, { method = method, client_id = client_id })
 end
 
----Neovim draws a line's hints once after each refresh, even if the answer is not in yet.
----So an answer with news needs another refresh.
+---Neovim draws a line's hints once after each refresh, even if the response has not arrived. So a
+---response with changed hints needs another refresh.
 ---@type lsp.Handler
 function M.on_hints(failure, hints, context)
   local buffer = context.bufnr
@@ -62,7 +62,8 @@ local function show_lenses(lenses, context)
   end
 end
 
----Neovim 0.11 takes no call to refresh the lenses, and 0.12 takes none after the first edit.
+---Requests the lenses again. Neovim 0.11 ignores the server's request to refresh them, and 0.12
+---ignores it after the first edit.
 ---@param client vim.lsp.Client
 ---@param buffer integer
 function M.refresh_lenses(client, buffer)

@@ -1,4 +1,4 @@
--- The plugin's side of `spoor lsp`.
+-- The plugin's connection to `spoor lsp`.
 
 ---@class spoor.Status
 ---@field uri string

@@ -19,7 +19,7 @@ local function show(lines)
   vim.bo[page].modifiable = true
   vim.api.nvim_buf_set_lines(page, 0, -1, false, lines)
   vim.bo[page].modifiable = false
-  -- The window only grows, or the spec would jump about as the cursor moves.
+  -- The window never shrinks, as that would make the spec jump about when the cursor moves.
   for _, window in ipairs(vim.fn.win_findbuf(page)) do
     local height = math.max(vim.api.nvim_win_get_height(window), math.min(#lines, MAX_HEIGHT))
     vim.api.nvim_win_set_height(window, height)

@@ -1,13 +1,14 @@
-//! The single edits to its operators and names that a repair is made of, each with its cost in nodes.
+//! The single edits to a formula's operators and names that a repair is made of. Each edit has a
+//! cost, in nodes.
 
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, Relation, TraceSet, Unary};
 
 /// The most subformulae that are edited. Those nearest to the root come first.
 const OCCURRENCES: usize = 200;
-/// The most propositions that edits bring in.
+/// The most propositions that edits can introduce.
 const PROPOSITIONS: usize = 40;
 
-pub(super) struct Editor {
+pub(super) struct EditGenerator {
     propositions: Vec<Node>,
 }
 
@@ -18,8 +19,9 @@ struct Occurrence {
     parent: Option<(usize, usize)>,
 }
 
-impl Editor {
-    /// The formula is wrong about the first `wrong` traces of `sample`, whose propositions are favoured.
+impl EditGenerator {
+    /// The formula misclassifies the first `wrong` traces of `sample`. Edits prefer the
+    /// propositions that distinguish those traces.
     pub(super) fn new(sample: &TraceSet, wrong: usize) -> Self {
         let [all, failing] = [sample, &sample.select(0..wrong)].map(TraceSet::proposition_counts);
         let mut ids: Vec<_> = (0..all.len()).filter(|&id| all[id].1 > 0).collect();
@@ -33,7 +35,7 @@ impl Editor {
         Self { propositions: propositions.collect() }
     }
 
-    /// Shows `visit` each edit of `formula` with its cost, for as long as it answers true.
+    /// Calls `visit` with each edit of `formula` and its cost, until `visit` returns false.
     pub(super) fn edit(&self, formula: &Formula, mut visit: impl FnMut(Formula, f64) -> bool) {
         let mut occurrences = vec![Occurrence { node: formula.root(), parent: None }];
         for at in 0..OCCURRENCES {

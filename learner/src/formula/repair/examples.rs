@@ -17,12 +17,12 @@ pub struct Expectation {
 
 pub(super) struct Examples {
     pub data: Data,
-    /// By trace of `data`.
+    /// The label of each trace in `data`.
     pub labels: Vec<Label>,
 }
 
 impl Examples {
-    /// Takes all the `targets`, and those `protected` traces that `formula` is right about.
+    /// Collects all the `targets`, and the `protected` traces that `formula` classifies correctly.
     pub(super) fn new(
         formula: &Formula,
         targets: &[Expectation],
@@ -49,7 +49,8 @@ impl Examples {
         Self { data, labels: labels.collect() }
     }
 
-    /// The traces in a random order that takes from each set in turn, so that a sample has some of each.
+    /// The traces in a random order that alternates between the sets, so that a sample covers every
+    /// set.
     pub(super) fn shuffled(&self, rng: &mut Rng) -> Vec<usize> {
         let mut order = Vec::from_iter(0..self.labels.len());
         rng.shuffle(&mut order);
@@ -64,7 +65,7 @@ impl Examples {
     }
 }
 
-/// The traces of all the `sets`, with at least what `formula` reads.
+/// Concatenates the `sets`, and keeps at least the data that `formula` reads.
 fn concatenate(sets: &[&TraceSet], formula: &Formula) -> TraceSet {
     match sets {
         [] => TraceSet::default(),

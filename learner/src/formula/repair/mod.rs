@@ -22,19 +22,21 @@ const EDITS: usize = 3;
 /// After each edit, this many attempts are judged on all the traces.
 const FINALISTS: usize = 60;
 
-/// Whether [`repair`] has any edit for it. In a formula with terms it moves only constants.
+/// Whether [`repair`] can edit `formula` at all. In a formula with terms, only constants can
+/// change.
 pub fn can_repair(formula: &Formula) -> bool {
     !formula.has_terms() || !Constant::all(formula).is_empty()
 }
 
-/// The small change to `formula` that makes the fewest errors on the `targets`, and of those the smallest.
+/// Searches for a small change to `formula` that makes the fewest errors on the `targets`. The
+/// smaller change wins a tie.
 ///
 /// A repair corrects all the errors, or at least half of them with a single edit. It keeps every
 /// right verdict on the `protected` traces, it is not true of every trace, and it is neither vacuous
 /// nor nearly so. `approves` can still refuse a formula that meets these conditions.
 ///
-/// The size of a change counts the nodes edited and the verdicts changed on traces that are like
-/// the given ones, so a repair does not simply give the rule up.
+/// The size of a change counts the edited nodes and the changed verdicts on mutated copies of the
+/// traces, so that a repair does not simply abandon the rule.
 pub fn repair(
     formula: &Formula,
     targets: &[Expectation],
@@ -51,7 +53,7 @@ pub fn repair(
 
     let mut best: Option<Attempt> = None;
     for edits in 1..=EDITS {
-        // Several edits that still leave errors are fitted to chance more often than not.
+        // A repair with several edits that still leaves errors is usually overfitted.
         let allowed = if edits == 1 { errors / 2 } else { 0 };
         let found = search.edit_once(&mut meter).into_iter().take(FINALISTS);
         let judge = |attempt: Attempt| {

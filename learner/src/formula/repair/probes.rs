@@ -1,4 +1,5 @@
-//! Traces that are nearly those of the data, on which a change of meaning shows.
+//! Probes: mutated copies of the data's traces, which reveal how far an edit changes a formula's
+//! meaning.
 
 use spoor_model::rng::Rng;
 use spoor_model::{Formula, Step, Trace, TraceInfo, TraceSet, TraceSetBuilder};
@@ -37,10 +38,10 @@ pub(super) fn mutants(traces: &TraceSet, originals: &[usize], rng: &mut Rng) -> 
     builder.build().with_calendar(traces.calendar().clone())
 }
 
-/// Traces in which one step of `traces` stands between two empty steps, and sets off the rule.
+/// Traces that consist of one step of `traces` between two empty steps, and that trigger the rule.
 ///
-/// `formula` rejects each of them, though it accepts a trace of empty steps. A repair that accepts
-/// them asks for nothing when the rule fires, like `G(req -> F(grant | !req))`.
+/// `formula` rejects each of these traces, though it accepts a trace of empty steps. A repair that
+/// accepts them requires nothing when the rule fires, like `G(req -> F(grant | !req))`.
 pub(super) fn lone_triggers(traces: &TraceSet, formula: &Formula) -> TraceSet {
     let mut builder = TraceSetBuilder::new();
     let (empty, gap) = (builder.symbol(&[]), traces.is_timed().then_some(0));
@@ -63,8 +64,8 @@ pub(super) fn lone_triggers(traces: &TraceSet, formula: &Formula) -> TraceSet {
     probes.select((1..verdicts.len()).filter(|&probe| verdicts[0] && !verdicts[probe]).take(PROBES))
 }
 
-/// The share of the rejected probes that are now accepted, plus the reverse. None if some probes
-/// were rejected and all are now accepted, which is to give the rule up.
+/// The share of the rejected probes that are now accepted, plus the reverse. Returns `None` if the
+/// verdicts were mixed and all probes are now accepted, as the edit has then abandoned the rule.
 pub(super) fn drift(before: &[bool], after: &[bool]) -> Option<f64> {
     let changed = |was: bool| {
         let side = before.iter().zip(after).filter(|&(&before, _)| before == was);

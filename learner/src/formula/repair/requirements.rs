@@ -6,9 +6,10 @@
 
 use spoor_model::{Arena, Binary, Formula, Node, NodeId, TraceSet, Unary};
 
-/// An implication must go on firing on one in this many of the traces on which it fired and held.
+/// An implication must still fire on at least `1 / OF_PASSING` of the passing traces on which it
+/// fired.
 const OF_PASSING: usize = 2;
-/// It must also go on firing on one in this many of all the traces on which it fired.
+/// An implication must still fire on at least `1 / OF_FIRING` of all the traces on which it fired.
 const OF_FIRING: usize = 10;
 
 /// What is expected of one trace.
@@ -67,7 +68,8 @@ impl Requirements {
         self.keeps_firing(repair) && self.keeps_atoms_in_use(repair, verdicts)
     }
 
-    /// Each implication must have a counterpart that fires on enough of its traces in every set.
+    /// Whether each implication of the original has a counterpart in `repair` that fires on enough
+    /// of the same traces in every set.
     fn keeps_firing(&self, repair: &Formula) -> bool {
         let new = self.firing_of(repair);
         let covers = |fires: &[bool], fired: &[usize]| {
@@ -119,7 +121,7 @@ impl Requirements {
         self.positives().filter(|&trace| verdicts[trace] && both[trace].0 != both[trace].1).count()
     }
 
-    /// By trace, the verdicts when node `id` is `build(true)` and when it is `build(false)`.
+    /// For each trace, the verdicts when node `id` is `build(true)` and when it is `build(false)`.
     fn with_constants(
         &self,
         formula: &Formula,

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use spoor_model::rng::Rng;
 use spoor_model::{Formula, TraceSet};
 
-use super::edits::Editor;
+use super::edits::EditGenerator;
 use super::examples::Examples;
 use super::probes;
 use super::requirements::Requirements;
@@ -32,7 +32,7 @@ pub(super) struct Attempt {
     pub errors: usize,
     /// The number of nodes that were edited.
     pub edited: f64,
-    /// That number, plus the cost of how far the meaning has moved.
+    /// `edited`, plus the cost of the verdicts that changed on the probes.
     pub change: f64,
 }
 
@@ -42,7 +42,8 @@ impl Attempt {
         self.errors.cmp(&other.errors).then(self.change.total_cmp(&other.change))
     }
 
-    /// Whether it makes no errors and stays so close to the original that more edits would not help.
+    /// Whether the attempt makes no errors and is so close to the original that more edits would
+    /// not help.
     pub(super) fn is_enough(&self) -> bool {
         self.errors == 0 && self.change < self.edited + DRIFT / 2.0
     }
@@ -51,14 +52,14 @@ impl Attempt {
 pub(super) struct Search<'a> {
     data: &'a Data,
     sample: TraceSet,
-    /// How many traces of the sample the original formula is wrong about.
+    /// The number of traces in the sample that the original formula misclassifies.
     wrong: usize,
     requirements: Requirements,
     probes: TraceSet,
     /// The verdicts of the original formula on the probes.
     before: Vec<bool>,
     lone_triggers: TraceSet,
-    editor: Editor,
+    editor: EditGenerator,
     beam: Vec<Attempt>,
     seen: HashSet<Formula>,
 }
@@ -88,7 +89,7 @@ impl<'a> Search<'a> {
             requirements: Requirements::new(formula, sample.clone(), labels)?,
             before: probes.verdicts(formula).unwrap_or_default(),
             lone_triggers: probes::lone_triggers(&sample, formula),
-            editor: Editor::new(&sample, wrong),
+            editor: EditGenerator::new(&sample, wrong),
             beam: vec![Attempt {
                 formula: formula.clone(),
                 errors: wrong,
@@ -101,7 +102,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Makes one more edit to each attempt in the beam. Returns those that gain by it, best first.
+    /// Makes one more edit to each attempt in the beam. Returns the results that make fewer errors,
+    /// best first.
     pub(super) fn edit_once(&mut self, meter: &mut Meter<'_>) -> Vec<Attempt> {
         let (mut found, mut seen) = (Vec::new(), std::mem::take(&mut self.seen));
         for parent in &self.beam {
@@ -114,7 +116,8 @@ impl<'a> Search<'a> {
                 }
                 meter.stop().is_none()
             };
-            // A limit on the triggering step itself may move until the step alone is fine.
+            // Moved constants need not reject the lone triggers, as a threshold on the triggering
+            // step may rightly move until that step passes alone.
             moved.into_iter().for_each(|(formula, cost)| _ = attempt(formula, cost, 0));
             if !parent.formula.has_terms() {
                 let demands = self.demands(&parent.formula);
@@ -123,7 +126,8 @@ impl<'a> Search<'a> {
         }
         self.seen = seen;
 
-        // An attempt that is nearly right because it says nearly nothing is a poor one to build on.
+        // The beam also weighs the change, as an almost vacuous attempt with few errors is a poor
+        // base for more edits.
         let promise = |it: &Attempt| DRIFT * it.errors as f64 / self.wrong as f64 + it.change;
         found.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
         self.beam = found.iter().filter(|it| it.errors > 0).take(BEAM).cloned().collect();
@@ -142,7 +146,8 @@ impl<'a> Search<'a> {
         let verdicts = self.sample.verdicts(&formula).ok()?;
         let errors = self.requirements.errors(&verdicts).filter(|&it| it < parent.errors)?;
         let after = self.probes.verdicts(&formula).unwrap_or_default();
-        // A probe seldom goes past a new limit on a count or a sum, which is still a limit.
+        // Probes seldom exceed a new limit on a count or a sum, so a formula with terms may accept
+        // them all.
         let drift = probes::drift(&self.before, &after).or(formula.has_terms().then_some(1.0))?;
         meter.work += (formula.nodes().len() * 400 + 5 * self.probes.len()) as u64
             + self.requirements.evaluations() * self.work(&formula);
@@ -155,7 +160,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// How many of the lone triggers `formula` rejects. An edit must keep half of them.
+    /// How many of the lone triggers `formula` rejects. An edit must reject at least half as many.
     fn demands(&self, formula: &Formula) -> usize {
         let verdicts = self.lone_triggers.verdicts(formula).unwrap_or_default();
         verdicts.iter().filter(|&&holds| !holds).count()
@@ -168,8 +173,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `formula` with each of its constants moved, no further than it must, to where it makes the fewest
-/// errors. That costs less than any other edit, and less the nearer the constant stays.
+/// For each constant, `formula` with that constant moved just far enough to make the fewest errors.
+/// Such an edit costs less than any other, and a shorter move costs less.
 fn moved_constants(formula: &Formula, data: &Data, meter: &mut Meter<'_>) -> Vec<(Formula, f64)> {
     let labels = LabelCode::new(data.counts(), None);
     let cost = &|accepted: Counts| ERROR_BITS * labels.errors(accepted) as f64;

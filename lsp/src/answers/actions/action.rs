@@ -13,7 +13,8 @@ use super::repair::{Project, repair};
 use super::rewriter::{Rewriter, changed};
 use super::simplify::simplify;
 
-/// An action on one statement. It holds no position, as the text may change while the editor has it.
+/// An action on one statement. It stores no position, as the text may change before the editor
+/// sends the action back.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Action {
     /// The statement's [`Run::heading`].
@@ -24,7 +25,8 @@ pub(crate) struct Action {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum ActionKind {
-    /// Without another set, it separates the positive traces from the negative ones.
+    /// Learns a formula that separates two sets, or without `against`, the set's positive traces
+    /// from its negative traces.
     Separate {
         against: Option<String>,
     },
@@ -32,7 +34,8 @@ pub(super) enum ActionKind {
     LearnAutomaton,
     ReplaceWithResult,
     InsertAlternatives,
-    /// An assertion names the traces to fit. A formula on its own needs a `set`.
+    /// Repairs a formula. An assertion already names the traces to fit, but a `formula` statement
+    /// needs `set`.
     Repair {
         set: Option<String>,
     },
@@ -65,7 +68,7 @@ impl Action {
         Self { statement: run.heading(id, usize::MAX), kind }
     }
 
-    /// The title of its progress indicator, if it is slow enough to have one.
+    /// The title of the action's progress indicator. Only slow actions have a title.
     pub(crate) fn activity(&self) -> Option<String> {
         let verb = match self.kind {
             ActionKind::Mine => "mining",

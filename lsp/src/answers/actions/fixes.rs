@@ -18,7 +18,8 @@ pub(super) fn fixes(view: &View, selection: Span) -> Vec<Offer> {
         .filter(|it| it.file == FileId::ROOT && overlaps(it.span, selection));
     let of_diagnostics = here.flat_map(|diagnostic| {
         diagnostic.fixes.iter().map(|fix| {
-            // An editor may apply a correction unasked, so a fix that only silences a doubt is not one.
+            // An editor may apply a correction automatically, so an insertion that only silences a
+            // warning does not count as a correction.
             let is_sure = !fix.span.range().is_empty();
             offer(fix.clone(), diagnostic.span, is_sure)
         })
@@ -32,7 +33,7 @@ pub(super) fn fixes(view: &View, selection: Span) -> Vec<Offer> {
     offers
 }
 
-/// Of the bracket fixes that parse, the ones that leave the fewest errors in names and types.
+/// The bracket fixes that parse and that leave the fewest name and type errors.
 fn brackets(view: &View, offset: usize) -> Vec<Offer> {
     let Some(BracketFixes { error, fixes }) = bracket_fixes(view.file(), offset) else {
         return Vec::new();

@@ -41,8 +41,8 @@ impl<'a> Index<'a> {
         self.learned_from.contains(&set)
     }
 
-    /// Where the set that a statement declares is among the run's sets.
-    pub(super) fn place_of(&self, set: StatementId) -> Option<usize> {
+    /// The index in the run's sets of the set that a statement declares.
+    pub(super) fn position_of(&self, set: StatementId) -> Option<usize> {
         self.sets.get(self.run.program.name(set)).copied()
     }
 }

@@ -1,4 +1,4 @@
-//! The actions that start a learner or the miner, or write out what it found.
+//! The actions that start a learner or the miner, or write its result into the spec.
 
 use spoor_dsl::FileId;
 use spoor_engine::wording::{brief_fit, rules_source};
@@ -19,7 +19,7 @@ pub(super) fn learn_automaton(rewriter: &Rewriter<'_>) -> Patch {
 
 pub(super) fn separate(rewriter: &Rewriter<'_>, against: Option<&str>) -> Option<Patch> {
     let program = &rewriter.run.program;
-    let set = |id| match targets::giveaway(program, id) {
+    let set = |id| match targets::defining_event(program, id) {
         Some(event) if against.is_some() => format!("{} without {event}", program.name(id)),
         _ => program.name(id).to_owned(),
     };

@@ -27,15 +27,16 @@ pub(super) use targets::{CONTRASTED_SETS, contrasts};
 use super::overlaps;
 use crate::workspace::{Activity, Phase, View};
 
-/// Other trace sets that one is offered with.
+/// The most trace sets for which a statement offers the same kind of action.
 const CHOICES: usize = 4;
-/// Lenses in a spec. More only slow the editor down, and the actions are still there.
+/// The most lenses in a spec. More would slow the editor down, and the code actions remain
+/// available.
 const LENSES: usize = 1000;
 
-/// The fewest traces in which mining is likely to find a habit.
+/// The fewest traces in which mining is likely to find a rule.
 const MANY: usize = 20;
 
-/// What can be done with the selection. An instant action comes as a ready edit.
+/// The code actions for the selection. A fast action is returned as a ready edit.
 pub(crate) fn actions(view: &View, selection: Span) -> Vec<Offer> {
     let mut offers = fixes::fixes(view, selection);
     let Some(run) = &view.run else { return offers };
@@ -59,12 +60,12 @@ pub(crate) fn actions(view: &View, selection: Span) -> Vec<Offer> {
     offers
 }
 
-/// The likeliest few of each statement's actions.
+/// The lenses of a spec, which are the likeliest actions of each statement.
 pub(crate) fn lenses(view: &View) -> Vec<Offer> {
     let Some(run) = &view.run else { return Vec::new() };
     let (activities, index) = (last_activities(view), Index::new(run));
     let of_statement = |(id, _)| {
-        let with_contrasts = index.place_of(id).is_some_and(|place| place < CONTRASTED_SETS);
+        let with_contrasts = index.position_of(id).is_some_and(|place| place < CONTRASTED_SETS);
         let likely =
             kinds(&index, id, with_contrasts).into_iter().filter(|&(_, is_likely)| is_likely);
         let offers = likely.map(move |(kind, _)| offer(run, id, kind));
@@ -77,7 +78,7 @@ fn last_activities(view: &View) -> HashMap<StatementId, &Activity> {
     view.activities.iter().filter_map(|activity| Some((activity.job?.1, activity))).collect()
 }
 
-/// Stops the statement's learner, or resumes work that was stopped.
+/// The offer to stop the statement's learner, or to resume work that was stopped.
 fn control(
     run: &Run,
     id: StatementId,
@@ -121,7 +122,7 @@ fn simplification(run: &Run, id: StatementId) -> Option<ActionKind> {
     targets::written_formula(run, id).map(|_| ActionKind::Simplify)
 }
 
-/// What else can be done to a statement, each with whether it deserves a lens.
+/// The other actions on a statement, each with whether it should also be a lens.
 fn kinds(index: &Index<'_>, id: StatementId, with_contrasts: bool) -> Vec<(ActionKind, bool)> {
     let (run, mut kinds) = (index.run, Vec::new());
     let outcome = &run.outcomes[id.index];
@@ -129,13 +130,14 @@ fn kinds(index: &Index<'_>, id: StatementId, with_contrasts: bool) -> Vec<(Actio
         && run.program.statement(id).keyword == Keyword::Traces
         && !traces.set.is_empty()
     {
-        let place = index.place_of(id).filter(|_| with_contrasts);
+        let place = index.position_of(id).filter(|_| with_contrasts);
         let others = place.map(|place| contrasts(run, place)).unwrap_or_default();
         let likeliest = others.iter().copied().find(|other| other.is_none() || *other > place);
         let (is_large, is_used) = (traces.set.len() >= MANY, index.is_learned_from(id));
         for &other in others.iter().take(CHOICES) {
             let against = other.map(|other| run.sets[other].0.clone());
-            // Beside a large set, a single trace is an example that was copied from it.
+            // If this set is large, a set with a single trace is probably an example copied from
+            // it.
             let is_example = is_large && other.is_some_and(|it| run.sets[it].1.set.len() == 1);
             let is_likely = Some(other) == likeliest && !is_used && !is_example;
             kinds.push((ActionKind::Separate { against }, is_likely));

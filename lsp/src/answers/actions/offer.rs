@@ -7,7 +7,7 @@ use crate::answers::Edit;
 
 pub(crate) struct Offer {
     pub(crate) title: String,
-    /// The statement or the mistake that it is for.
+    /// The span of the statement or the error that the offer is for.
     pub(crate) span: Span,
     pub(crate) purpose: Purpose,
     pub(crate) effect: Effect,
@@ -15,7 +15,7 @@ pub(crate) struct Offer {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// The one sure fix of a mistake.
+    /// A fix for an error that is safe to apply automatically.
     Correction,
     /// A way to deal with a failure.
     Remedy,
@@ -25,7 +25,7 @@ pub(crate) enum Purpose {
 pub(crate) enum Effect {
     Edit(Edit),
     Action(Action),
-    /// With the id of the activity.
+    /// Stops the activity with this id.
     Stop(u64),
     Resume(u64),
 }

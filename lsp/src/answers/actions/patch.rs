@@ -6,13 +6,14 @@ use spoor_dsl::syntax::{File, Statement};
 use crate::answers::Edit;
 
 pub(crate) struct Patch {
-    /// The statement as it was written, and where.
+    /// The statement's text and start offset when the patch was made.
     statement: String,
     start: usize,
-    /// The part of it to replace. Without one, the text goes below it.
+    /// The part of the statement to replace. If this is `None`, the text is inserted below the
+    /// statement.
     replaced: Option<Span>,
     text: String,
-    /// A line to add under a statement of which a part is replaced.
+    /// A line to add below the statement, in addition to the replacement.
     next_line: String,
     /// A description of the change, if the user has to agree to it before it is made.
     pub(crate) preview: Option<String>,
@@ -38,7 +39,8 @@ impl Patch {
         Self { next_line: next_line.trim_end().into(), ..self }
     }
 
-    /// `None` if the statement is no longer in `file` as it was.
+    /// The edit that applies this patch to `file`, or `None` if the statement has changed or is
+    /// gone.
     pub(crate) fn edit(&self, file: &File) -> Option<Edit> {
         let same = file
             .statements

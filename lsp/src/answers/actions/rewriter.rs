@@ -13,7 +13,7 @@ pub(super) struct Rewriter<'a> {
     pub(super) id: StatementId,
 }
 
-/// The error for an action that no longer fits its statement.
+/// The error for an action whose statement has changed since the action was offered.
 pub(super) fn changed() -> Fault {
     Fault::new("the statement has changed since this was offered")
 }
@@ -37,7 +37,8 @@ impl Rewriter<'_> {
         Patch::replace(&self.run.program.root().file, statement, statement.exprs[expr].span, &text)
     }
 
-    /// The `known` line for formulae that were learned or mined, if they have a name that needs one.
+    /// The `known` statement that learned or mined formulae need, or an empty string if they need
+    /// none.
     pub(super) fn known<'f>(&'f self, formulae: impl IntoIterator<Item = &'f Formula>) -> String {
         known_source(formulae, self.run.program.known()).unwrap_or_default()
     }
@@ -55,7 +56,7 @@ impl Rewriter<'_> {
         self.run.program.declares(name) || parameters.iter().any(|it| it.text == name)
     }
 
-    /// Whether a new declaration could have this name, and hide nothing.
+    /// Whether a new declaration could have this name without shadowing anything.
     pub(super) fn is_free(&self, name: &str) -> bool {
         !self.is_taken(name)
             && self.run.sets.iter().all(|(_, traces)| traces.set.find_proposition(name).is_none())

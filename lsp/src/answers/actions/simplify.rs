@@ -8,7 +8,8 @@ use super::patch::Patch;
 use super::rewriter::Rewriter;
 use super::targets;
 
-/// A formula that names others is only replaced by one that is shorter to write, too.
+/// Replaces a formula with a smaller equivalent. If the formula refers to other declarations, the
+/// replacement must also be shorter as text.
 pub(super) fn simplify(rewriter: &Rewriter<'_>) -> Option<Patch> {
     let (expr, formula) = targets::written_formula(rewriter.run, rewriter.id)?;
     let simpler = Reasoner::quick().simplify(&formula);

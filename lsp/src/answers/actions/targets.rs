@@ -9,8 +9,8 @@ use spoor_model::{Formula, Node, Source, Term, TraceSet, Unary};
 
 use super::index::Index;
 
-/// How many of a spec's trace sets are compared with the others unasked, for a lens or a
-/// completion. Each takes a pass over the spec.
+/// How many of a spec's trace sets are automatically compared with the others, for a lens or a
+/// completion. Each set costs one pass over the spec.
 pub(in crate::answers) const CONTRASTED_SETS: usize = 100;
 
 /// The longest trace that is offered to be copied into a spec.
@@ -29,7 +29,8 @@ pub(super) enum Fit<'a> {
     Labels(&'a Tally),
     /// The formula should accept all the traces of the set.
     All(&'a Tally),
-    /// The check should pass. If it wants its traces rejected, it comes with some to accept.
+    /// The check should pass. For `violates`, the second field holds traces that the formula must
+    /// still accept.
     Assertion(&'a RuleCheck, Option<&'a TraceSet>),
 }
 
@@ -39,17 +40,18 @@ pub(super) enum Counterexample<'a> {
     Witness(&'a Witness),
 }
 
-/// What the set at `index` of the run's sets could be told from: its own negative traces, as `None`,
-/// or another set with some of its events, of which neither is made from the other.
+/// The sets that a learner could separate the set at `index` from. `None` means the set's own
+/// negative traces. Another set qualifies if the two share an event and neither is derived from the
+/// other.
 pub(in crate::answers) fn contrasts(run: &Run, index: usize) -> Vec<Option<usize>> {
     let (name, traces) = &run.sets[index];
     let id = |name| run.program.lookup(FileId::ROOT, name);
-    let kin = id(name).map(|id| kin(&run.program, id)).unwrap_or_default();
+    let related = id(name).map(|id| related_statements(&run.program, id)).unwrap_or_default();
     let others = run.sets.iter().enumerate().filter(|(_, (other_name, other))| {
         other.key != traces.key
             && !(other.set.is_empty() || traces.set.is_empty())
             && other.set.propositions().any(|name| traces.set.find_proposition(name).is_some())
-            && id(other_name).is_none_or(|other| !kin.contains(&other))
+            && id(other_name).is_none_or(|other| !related.contains(&other))
     });
     has_both_labels(&traces.set)
         .then_some(None)
@@ -58,8 +60,9 @@ pub(in crate::answers) fn contrasts(run: &Run, index: usize) -> Vec<Option<usize
         .collect()
 }
 
-/// The statements that `id` is made from, and those that are made from it.
-fn kin(program: &Program, id: StatementId) -> HashSet<StatementId> {
+/// The statements that `id` depends on and the statements that depend on `id`, directly or
+/// indirectly.
+fn related_statements(program: &Program, id: StatementId) -> HashSet<StatementId> {
     let mut sources: HashSet<_> = [id].into();
     let mut products = sources.clone();
     let needs = |id| &program.checked(id).dependencies;
@@ -83,8 +86,9 @@ fn has_both_labels(set: &TraceSet) -> bool {
     !has(None) && has(Some(true)) && has(Some(false))
 }
 
-/// If a set is declared as `t where F x`, how `x` is written. That event gives the set away.
-pub(super) fn giveaway(program: &Program, id: StatementId) -> Option<&str> {
+/// The text of `x`, if the set is declared as `t where F x`. A learner would trivially separate the
+/// set by that event.
+pub(super) fn defining_event(program: &Program, id: StatementId) -> Option<&str> {
     let statement = program.statement(id);
     let Body::Value(root) = statement.body else { return None };
     let ExprKind::Where(_, filter) = statement.exprs[root].kind else { return None };
@@ -110,7 +114,7 @@ pub(super) fn learner(program: &Program, id: StatementId) -> Option<ExprId> {
     })
 }
 
-/// That call with its result, if the result can be written in its place.
+/// The [`learner`] call and its result, if the result can be written in place of the call.
 pub(super) fn learned(run: &Run, id: StatementId) -> Option<(ExprId, Value)> {
     let (expr, statement) = (learner(&run.program, id)?, run.program.statement(id));
     let is_declared =
@@ -135,12 +139,13 @@ pub(super) fn written_formula(run: &Run, id: StatementId) -> Option<(ExprId, For
     (!is_name && learner(&run.program, id).is_none()).then_some((expr, rule.formula))
 }
 
-/// The same, unless it has nothing that a repair can change.
+/// Like [`written_formula`], but `None` if the formula has nothing that a repair can change.
 fn repairable(run: &Run, id: StatementId) -> Option<(ExprId, Formula)> {
     written_formula(run, id).filter(|(_, formula)| spoor_engine::can_repair(formula))
 }
 
-/// For a formula and a set that it fits only in part.
+/// The repair of a formula to fit a set that has both labels, or that the formula accepts only in
+/// part.
 pub(super) fn formula_repair<'a>(
     run: &Run,
     id: StatementId,
@@ -157,7 +162,8 @@ pub(super) fn formula_repair<'a>(
     Some(Repair { statement: id, expr, formula, fit })
 }
 
-/// For a failed assertion of one formula. If that is a name, its declaration is what is repaired.
+/// The repair for a failed assertion of one formula. If the assertion names a formula, the repair
+/// edits that declaration.
 pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option<Repair<'a>> {
     let (run, assertion) = (index.run, index.run.program.statement(id));
     let Outcome::Assertion(Assertion::Traces(check)) = &run.outcomes[id.index] else { return None };
@@ -176,9 +182,9 @@ pub(super) fn assertion_repair<'a>(index: &Index<'a>, id: StatementId) -> Option
     Some(Repair { statement, expr, formula, fit })
 }
 
-/// The shortest trace that breaks an assertion or fails a formula, or the first of the evidence
-/// against a claim, unless a spec has it already. There is none for a formula that reads `time()`,
-/// as a typed-in trace has no dates.
+/// The shortest trace that breaks an assertion or fails a formula, or the first trace of the
+/// evidence against a claim. Traces that are already typed into a spec are skipped. So are formulae
+/// that read `time()`, as a typed-in trace has no dates.
 pub(super) fn counterexample(run: &Run, id: StatementId) -> Option<Counterexample<'_>> {
     let copy = |set: &TraceSet, index: usize| {
         let trace = set.trace(index);

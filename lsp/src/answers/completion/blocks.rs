@@ -35,10 +35,11 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     }
 }
 
-/// The data's propositions, and those in the block's `lines`, which give no data while one is unfinished.
+/// The propositions in the data and in the block's `lines`. The tokens are searched because a block
+/// with an unfinished line gives no data.
 fn steps(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion> {
     let mut names = data::propositions(view);
-    // The word that is being typed parses as a step too. It stays only if an earlier step has it.
+    // The word being typed also parses as a step, so it is offered only if an earlier step uses it.
     names.remove(cursor.file.slice(cursor.word));
     for line in lines {
         let is_step = |&index: &usize| {
@@ -103,7 +104,7 @@ fn edge(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion>
     }
 }
 
-/// As they are written in the `lines` above.
+/// The names of the states that the block's `lines` mention.
 fn states(cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion> {
     let spans = lines.iter().flat_map(|line| match **line {
         [(_, from), (ARROW, _), (_, to), ..] => vec![from, to],

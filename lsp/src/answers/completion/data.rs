@@ -1,4 +1,4 @@
-//! The events and attributes to complete with.
+//! Completions for the names of events and attributes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,13 +13,14 @@ use crate::answers::glossary::THIS;
 use crate::answers::symbols::{self, Role, Symbol};
 use crate::workspace::View;
 
-/// The most steps of a set that is searched for an event's attributes. That decodes all its columns.
+/// The most steps that a set can have if it is to be searched for an event's attributes. The search
+/// decodes all the set's columns.
 const SEARCHED_STEPS: usize = 50_000;
 
-/// Steps of the event that are looked at.
+/// How many of the event's steps are sampled for attributes.
 const SAMPLED_STEPS: usize = 100;
 
-/// Those of the data that has been read, and of what is typed in.
+/// The propositions in the loaded data and in the spec's own blocks.
 pub(super) fn propositions(view: &View) -> BTreeSet<&str> {
     let typed_in =
         symbols::in_file(view.program(), FileId::ROOT).filter(|it| it.role == Role::Data);
@@ -55,13 +56,14 @@ pub(super) fn named(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     names.into_iter().map(entry).collect()
 }
 
-/// As they are written in a term, or in a trace.
+/// The attributes, spelt as a term or a trace needs them.
 pub(super) fn attributes(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     let entry = |name| Completion::datum(cursor, name, spell(view, cursor, name), Class::Attribute);
     attribute_names(view).into_iter().map(|name| entry(name).detail("attribute")).collect()
 }
 
-/// On the right of a comparison. A string is a text there, so a name in quotes needs `this.`.
+/// The attributes for the right side of a comparison. A string is a text there, so a quoted name
+/// needs `this.`.
 pub(super) fn compared_attributes(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
     let mut entries = if cursor.in_string() { Vec::new() } else { attributes(view, cursor) };
     for entry in entries.iter_mut().filter(|entry| entry.text.starts_with('"')) {
@@ -70,7 +72,7 @@ pub(super) fn compared_attributes(view: &View, cursor: &Cursor<'_>) -> Vec<Compl
     entries
 }
 
-/// After `s.`, with those first that the step's `event` has.
+/// The attributes to offer after `s.`. The attributes of the step's `event` come first.
 pub(super) fn fields(view: &View, cursor: &Cursor<'_>, event: Option<&str>) -> Vec<Completion> {
     let own: BTreeSet<_> = sets(view).filter_map(|set| of_event(set, event?)).flatten().collect();
     let entry = |name: &str, detail: &str| {

@@ -1,11 +1,12 @@
-//! Completion in an expression: operators after an operand, and elsewhere what the place can take.
+//! Completion in an expression: operators after an operand, and otherwise operands of the expected
+//! type.
 
 use std::collections::HashSet;
 
 use spoor_dsl::{Builtin, Callee, Keyword, Kind, Program, Takes, Token, Type, Verb};
 use spoor_model::{Binary, Unary, spelling};
 
-use super::operands::{for_namesakes, is_figure, operands, parameters, templates};
+use super::operands::{is_figure, operands, overload_arguments, parameters, templates};
 use super::{Completion, data};
 use crate::answers::Class;
 use crate::answers::context::{self, Call, Context};
@@ -43,7 +44,7 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
         Some(Takes::Value(_) | Takes::Keys) => {
             let mut entries = operands(view, cursor, &context);
             if call.at_start && call.position == 0 && call.option.is_none() {
-                entries.extend(for_namesakes(program, cursor, &context, builtin));
+                entries.extend(overload_arguments(program, cursor, &context, builtin));
             }
             let mut seen = HashSet::new();
             entries.retain(|entry| seen.insert((entry.text.clone(), entry.detail.clone())));
@@ -67,7 +68,8 @@ fn follows_operand(tokens: &[Token]) -> bool {
     }
 }
 
-/// Until its operand is typed, `O` parses as a name. It is taken for one only if something has that name.
+/// Whether the cursor follows `Y`, `O` or `H` as an operator. These parse as names until an operand
+/// is typed, so they count as operators unless something has that name.
 fn follows_past_operator(view: &View, cursor: &Cursor<'_>) -> bool {
     let [.., (earlier, _), (Kind::Name, span)] = cursor.before[..] else { return false };
     let word = cursor.file.slice(span);
@@ -82,7 +84,7 @@ fn follows_past_operator(view: &View, cursor: &Cursor<'_>) -> bool {
 fn connectives(cursor: &Cursor<'_>, context: &Context<'_>, program: &Program) -> Vec<Completion> {
     let followed = context::declared(cursor.text(cursor.before.len() - 1), program);
     let parameter = context.call.as_ref().and_then(Call::parameter);
-    // Only signs can follow a figure, or a term that is no part of a formula.
+    // Only symbolic operators can follow a number, a list, a table, or a term outside a formula.
     if parameter.is_some_and(|it| takes_terms(it.takes))
         || (followed.is_some_and(is_figure) && !context.is_at_step)
         || (cursor.keyword() == Some(Keyword::Let) && cursor.open.is_empty())
@@ -108,7 +110,7 @@ fn connectives(cursor: &Cursor<'_>, context: &Context<'_>, program: &Program) ->
     kinds.into_iter().map(Completion::word).collect()
 }
 
-/// The attributes after a dot, if a step's name or `this` stands before it.
+/// The attributes to offer after a dot that follows a step's name or `this`.
 fn fields(view: &View, cursor: &Cursor<'_>, context: &Context<'_>) -> Vec<Completion> {
     let [.., (Kind::Name, span), _] = cursor.before[..] else { return Vec::new() };
     let name = cursor.file.slice(span);

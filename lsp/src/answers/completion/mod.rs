@@ -1,4 +1,4 @@
-//! What can be typed at a cursor.
+//! Completion at a cursor.
 
 mod blocks;
 mod data;
@@ -20,20 +20,21 @@ use super::cursor::Cursor;
 use super::{Class, Page, glossary};
 use crate::workspace::View;
 
-/// Entries in one answer. Of more, those that have the typed text are sent, and the editor asks again.
+/// The most entries in one response. A longer list is filtered by the typed text and marked as
+/// incomplete, so that the editor asks again.
 const MOST: usize = 500;
 
 pub(crate) struct Completions {
-    /// What each entry replaces.
+    /// The text that each entry replaces.
     pub(crate) span: Span,
-    /// The likeliest first.
+    /// The likeliest entry comes first.
     pub(crate) entries: Vec<Completion>,
     pub(crate) is_partial: bool,
 }
 
 pub(crate) struct Completion {
     pub(crate) text: String,
-    /// What the typed word is matched against.
+    /// The text that the typed word is matched against.
     pub(crate) key: String,
     /// `None` for a path.
     pub(crate) class: Option<Class>,
@@ -41,7 +42,8 @@ pub(crate) struct Completion {
     pub(crate) documentation: Page,
     /// A statement with fields to fill in, which is inserted in place of `text`.
     pub(crate) snippet: Option<&'static str>,
-    /// It is seldom wanted here, so it is offered only after the first letter of a word.
+    /// Whether the entry is offered only after the first letter of a word, because it is seldom
+    /// wanted here.
     needs_letter: bool,
 }
 
@@ -72,7 +74,8 @@ impl Completion {
             .documented(glossary::meaning(kind))
     }
 
-    /// A name from the data, which is `written` in quotes if it needs them or if the user began with one.
+    /// An entry for a name from the data. It inserts `written`, or the quoted name if the user has
+    /// typed an opening quote.
     fn datum(cursor: &Cursor<'_>, name: &str, written: String, class: Class) -> Self {
         match cursor.in_string() {
             true => Self::new(quoted(name), class),
@@ -81,8 +84,9 @@ impl Completion {
     }
 }
 
-/// The editor asks `unprompted` after a trigger character, such as a space. It then gets an answer only
-/// in a word or a string, after a dot, or after the `=` of a formula.
+/// The completions at `offset`. A request is `unprompted` if a trigger character, such as a space,
+/// caused it. Such a request gets entries only in a word or a string, after a dot, or after the `=`
+/// of a formula.
 pub(crate) fn complete(
     view: &View,
     offset: usize,
@@ -146,7 +150,7 @@ fn is_path(view: &View, cursor: &Cursor<'_>) -> bool {
     cursor.in_string() && (cursor.keyword() == Some(Keyword::Import) || loads())
 }
 
-/// What is in the folder that has been `typed`, after the opening quote.
+/// The files and folders that complete a path. `typed` is the path so far, with its opening quote.
 fn paths(view: &View, cursor: &Cursor<'_>, typed: &str) -> Option<Completions> {
     let name_start = typed.rfind('/').unwrap_or(0) + 1;
     let folder = view.program().root().resolve(&typed[1..name_start]);

@@ -1,4 +1,4 @@
-//! What can start an operand: the declarations, data and built-ins whose type fits its place.
+//! Completions that start an operand: the declarations, data and built-ins of the expected type.
 
 use std::collections::HashSet;
 
@@ -69,13 +69,14 @@ fn is_formula(of: Type) -> bool {
     matches!(of, Type::Formula | Type::Rules | Type::Template)
 }
 
-/// Whether a `let` can name it.
+/// Whether a `let` can have this type.
 pub(super) fn is_figure(of: Type) -> bool {
     matches!(of, Type::Number | Type::Changes | Type::Truth) || of.fits(Type::List)
 }
 
-/// Trace sets and lists, where one as the first argument would pick another built-in of the same name.
-pub(super) fn for_namesakes(
+/// The trace sets and lists that, as the first argument, would select another overload of
+/// `builtin`.
+pub(super) fn overload_arguments(
     program: &Program,
     cursor: &Cursor<'_>,
     context: &Context<'_>,
@@ -94,7 +95,7 @@ pub(super) fn for_namesakes(
     fitting(program, cursor, fits).map(|id| declaration(program, id)).chain(calls).collect()
 }
 
-/// What has a value of this `sort` at a step.
+/// The completions for a term of this `sort`.
 fn terms(view: &View, cursor: &Cursor<'_>, context: &Context<'_>, sort: Sort) -> Vec<Completion> {
     let mut kinds = cursor.before.iter().rev().map(|&(kind, _)| kind);
     let is_compared =
@@ -136,8 +137,8 @@ fn computed_terms(program: &Program, cursor: &Cursor<'_>, sort: Sort) -> Vec<Com
     numbers.chain(calls).chain([this]).collect()
 }
 
-/// The built-ins whose result `fits`, and then those that fit if `by:` makes it a table. Of two with
-/// one name, `wanted` picks, and the spec's own formula hides both.
+/// The built-ins whose return type `fits`, and then the built-ins that fit if `by:` makes them
+/// return a table. `wanted` selects among overloads, and a spec's own formula shadows a built-in.
 fn functions(
     program: &Program,
     wanted: Option<Type>,
@@ -160,8 +161,8 @@ fn functions(
     })
 }
 
-/// The declarations whose type `fits`, of those that the statement can name: not itself, and not a
-/// template of the prelude that is hidden.
+/// The declarations in scope whose type `fits`, except the current statement and shadowed templates
+/// of the prelude.
 fn fitting(
     program: &Program,
     cursor: &Cursor<'_>,

@@ -12,13 +12,14 @@ use crate::answers::actions::{CONTRASTED_SETS, contrasts};
 use crate::answers::{Class, Page};
 use crate::workspace::{View, in_background};
 
-/// For all the learning of one completion, which someone is waiting for: about half a second.
+/// The work budget for all the learning in one completion. It is about half a second, as the user
+/// is waiting.
 const WORK: u64 = 500_000_000;
 
-/// Trace sets, or pairs of them, that are learned from.
+/// The most trace sets, or pairs of sets, to learn from.
 const SOURCES: usize = 3;
 
-/// Formulae from each.
+/// The number of formulae to learn from each source.
 const EACH: usize = 3;
 
 /// Remembers the last suggestions, as an editor asks again at every letter.
@@ -31,7 +32,7 @@ struct Suggestion {
 }
 
 impl Suggestions {
-    /// Without a `budget`, only what is remembered.
+    /// The suggestions as completions. Without a `budget`, only cached suggestions are returned.
     pub(super) fn offer(&self, view: &View, budget: Option<&Budget>) -> Vec<Completion> {
         let Some(run) = &view.run else { return Vec::new() };
         let key =
@@ -54,7 +55,8 @@ impl Suggestions {
     }
 }
 
-/// What tells the sets apart, or if no two differ in kind, what each has in common.
+/// Learns formulae that separate the sets. If there is no pair to separate, mines rules from each
+/// set instead.
 fn suggest(run: &Run, budget: &Budget) -> Vec<Suggestion> {
     let mut options = Options::default();
     options.set("top", vec![EACH.to_string()]);
@@ -92,7 +94,8 @@ fn learned(
     let learned = learn_formula(sample, None, options, budget).ok()?.learned;
     let source = against
         .map_or(format!("the labels of {name}"), |(other, _)| format!("{name} against {other}"));
-    // On lopsided sets, a formula must beat accepting all or nothing, which looks accurate.
+    // On unbalanced sets, accepting or rejecting everything looks accurate, so a formula must beat
+    // both.
     let suggestions = [learned.best]
         .into_iter()
         .chain(learned.alternatives)

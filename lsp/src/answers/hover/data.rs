@@ -1,4 +1,4 @@
-//! Trace sets, and their traces, steps, propositions and attributes.
+//! Hovers for trace sets and their traces, steps, propositions and attributes.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use super::{LISTED, WIDTH};
 use crate::answers::Page;
 use crate::answers::tallies::formulae_about;
 
-/// An attribute's commonest values that are shown.
+/// How many of an attribute's commonest values are shown.
 const VALUES: usize = 4;
 
 pub(super) fn traces(page: &mut Page, traces: &Traces) {
@@ -89,7 +89,8 @@ fn values(column: Column<'_>) -> Vec<(spoor_model::Value<'_>, usize)> {
     values
 }
 
-/// The range of many numbers, or else the commonest values.
+/// Describes an attribute by its range if it has many values and all are numbers, or else by its
+/// commonest values.
 fn describe(column: Column<'_>, values: &[(spoor_model::Value<'_>, usize)]) -> String {
     let numbers: Option<Vec<_>> = values.iter().map(|&(value, _)| column.float(value)).collect();
     if let Some(numbers) = numbers.filter(|numbers| numbers.len() > VALUES) {
@@ -104,7 +105,8 @@ fn describe(column: Column<'_>, values: &[(spoor_model::Value<'_>, usize)]) -> S
     shown.chain((values.len() > VALUES).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }
 
-/// A trace that is typed into the set `id`: its verdict under every formula, and what holds at its `step`.
+/// The hover for a trace in the block `id`: the trace's verdict under each formula, and what holds
+/// at `step`.
 pub(super) fn trace(run: &Run, id: StatementId, index: usize, step: Option<usize>) -> Option<Page> {
     let Value::Traces(traces) = run.value(id)? else { return None };
     let (trace, formulae) = (traces.set.trace(index), formulae_about(run, id));

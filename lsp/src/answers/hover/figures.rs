@@ -1,4 +1,4 @@
-//! Numbers, lists, tables and claims about them: what stands under the summary of each.
+//! The details that a hover shows below the summary of a number, a list, a table or a claim.
 
 use spoor_dsl::syntax::{ExprId, ExprKind};
 use spoor_dsl::{Meaning, StatementId, Takes};
@@ -9,7 +9,8 @@ use super::{WIDTH, notes};
 use crate::answers::Page;
 use crate::answers::uses::takes_terms;
 
-/// A list's histogram, a table's first rows, or the histogram of the list that a number lies in.
+/// A list's histogram, a table's first rows, or the histogram of the list that a statistic comes
+/// from.
 pub(in crate::answers) fn of(value: &Value) -> Page {
     let mut page = Page::default();
     match value {
@@ -26,8 +27,8 @@ pub(in crate::answers) fn of(value: &Value) -> Page {
     page
 }
 
-/// The histogram of each list that a claim is about, with its limit, and then the claim's `details`.
-/// Of a table of lists, that is the row which the summary names.
+/// The histogram of each list that a claim is about, with the limit marked, and then the claim's
+/// `details`. For a table of lists, the histogram shows the row that the summary names.
 pub(in crate::answers) fn claim(truth: &Truth, details: Vec<Detail>) -> Page {
     let mut page = Page::default();
     for comparison in &truth.comparisons {
@@ -64,7 +65,8 @@ pub(super) fn limit(run: &Run, id: StatementId, expr: ExprId) -> Option<Quantity
     if let Value::Number(number) = run.expression(id, other)? { Some(number) } else { None }
 }
 
-/// For a part of the term in `values(…)`, the list, and for a part of a key after `by:`, the table.
+/// The hover inside the term of `values(…)`, which shows the list, or inside a key after `by:`,
+/// which shows the table.
 pub(super) fn around(run: &Run, id: StatementId, expr: ExprId) -> Option<Page> {
     let (exprs, meanings) = (&run.program.statement(id).exprs, &run.program.checked(id).meanings);
     let holds_it = |outer: ExprId| exprs[outer].span.range().contains(&exprs[expr].span.start);

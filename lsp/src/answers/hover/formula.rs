@@ -1,4 +1,5 @@
-//! A formula: what it says, how it does on the data, and the shortest traces that show its meaning.
+//! The hover for a formula: its reading in English, its results on the data, and its shortest
+//! example traces.
 
 use spoor_dsl::syntax::ExprId;
 use spoor_dsl::{StatementId, Type};
@@ -13,10 +14,11 @@ use spoor_render::text_timeline;
 use super::{LISTED, WIDTH, notes};
 use crate::answers::{Page, tallies};
 
-/// Rows of a timeline.
+/// The most rows in a timeline.
 const ROWS: usize = 8;
 
-/// `rule` stands in statement `id`. If it `is_named`, its definition has been shown already.
+/// The hover for `rule`, which occurs in statement `id`. If `is_named`, the hover already shows its
+/// definition.
 pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -> Page {
     let (mut page, formula) = (Page::default(), &rule.formula);
     if let Some(learning) = rule.learning.as_ref().filter(|it| !it.found_rule()) {
@@ -24,8 +26,8 @@ pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -
         return page;
     }
     let tallies = tallies::tallies(run, id, rule);
-    let drawn = tallies::culprit(run, id, rule, &tallies).and_then(|it| draw(formula, it));
-    // VS Code shows about twelve lines, so nothing stands above the timeline that need not.
+    let drawn = tallies::failing_trace(run, id, rule, &tallies).and_then(|it| draw(formula, it));
+    // VS Code shows only about twelve lines, so as little as possible goes above the timeline.
     let text = formula.brief(formula.root(), 4 * WIDTH);
     let is_drawn = drawn.iter().flat_map(|(_, rows)| rows).any(|row| row.starts_with(&text));
     if rule.learning.is_some() || !(is_named || is_drawn) {
@@ -49,7 +51,7 @@ pub(super) fn formula(run: &Run, id: StatementId, rule: &Rule, is_named: bool) -
     page
 }
 
-/// A part of a rule that reads steps which are named outside it.
+/// The hover for a subformula that uses step names which are bound outside it.
 pub(super) fn open(formula: &Formula) -> Page {
     let (mut page, scopes) = (Page::default(), Scopes::of(formula.nodes()));
     let names: Vec<_> = scopes.free(formula.root()).iter().map(|it| format!("`{it}`")).collect();
@@ -60,7 +62,7 @@ pub(super) fn open(formula: &Formula) -> Page {
     page
 }
 
-/// For a term, or another expression without a verdict: a timeline of the rule that it is part of.
+/// The hover for a term or another expression without a verdict: a timeline of the enclosing rule.
 pub(super) fn around(run: &Run, id: StatementId, expr: ExprId) -> Option<Page> {
     let statement = run.program.statement(id);
     if !statement.parameters().is_empty()
@@ -121,7 +123,8 @@ fn learned(page: &mut Page, learning: &Learning) {
     page.table([header].into_iter().chain(rows));
 }
 
-/// Of all traces there could be, a shortest that satisfies `formula` and a shortest that does not.
+/// A shortest possible trace that satisfies `formula`, and a shortest possible trace that violates
+/// it.
 pub(super) fn witnesses(formula: &Formula) -> Page {
     let sides = [
         ("Shortest that satisfies it:", formula.clone()),

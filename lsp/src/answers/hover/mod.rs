@@ -1,4 +1,4 @@
-//! What there is to know about the text under the pointer.
+//! Hovers, which describe the text under the pointer.
 
 mod data;
 pub(super) mod figures;
@@ -15,17 +15,17 @@ use super::symbols::{self, Occurrence, Role, Symbol};
 use super::{Page, glossary, hints};
 use crate::workspace::View;
 
-/// Columns of a hover, which are few in a narrow editor.
+/// The width of a hover in columns. It is small enough for a narrow editor.
 const WIDTH: usize = 72;
 
-/// Entries of a list that are shown.
+/// How many entries of a list are shown.
 const LISTED: usize = 12;
 
-/// Lines of a declaration that are shown.
+/// How many lines of a declaration are shown.
 const OPENING: usize = 4;
 
-/// The text that the answer is about, and the answer. If the editor `shows_diagnostics` in the same
-/// box, the answer leaves out the traces that a failure lists.
+/// The hover at `offset` and the span that it describes. If the editor `shows_diagnostics` in the
+/// same box, the hover leaves out the traces that a failure's diagnostic lists.
 pub(crate) fn hover(view: &View, offset: usize, shows_diagnostics: bool) -> Option<(Span, Page)> {
     let (program, file) = (view.program(), view.file());
     let id = program.statement_at(offset)?;
@@ -57,7 +57,7 @@ pub(crate) fn hover(view: &View, offset: usize, shows_diagnostics: bool) -> Opti
     Some((span?, page)).filter(|(_, page)| !page.is_empty())
 }
 
-/// What the text alone says of a name.
+/// Describes a name from the source alone, without any results.
 fn definition(program: &Program, symbol: Symbol<'_>) -> Page {
     let mut page = Page::default();
     match symbol {
@@ -114,7 +114,7 @@ fn opening(text: &str) -> String {
     lines.chain(text.lines().nth(OPENING).map(|_| "  …".into())).collect::<Vec<_>>().join("\n")
 }
 
-/// What the run says of the `name`, expression, trace or statement at the cursor.
+/// The run's results for the `name`, expression, trace or statement at the cursor.
 fn results(
     view: &View,
     run: &Run,
@@ -170,7 +170,7 @@ fn results(
         };
         return Some((span?, whole()));
     };
-    // A statement that is broken or waiting can still name one that is done.
+    // A statement that is broken or waiting can still refer to a declaration that has a value.
     let named = || match name?.symbol {
         Symbol::Declaration(other) if other.file != FileId::PRELUDE => run.value(other),
         _ => None,
@@ -200,7 +200,7 @@ fn results(
     Some((statement.exprs[expr].span, page))
 }
 
-/// The result of a statement, or how far it is.
+/// The result of a statement, or its progress.
 fn whole(view: &View, run: &Run, id: StatementId, shows_diagnostics: bool) -> Page {
     let mut page = Page::default();
     match &run.outcomes[id.index] {
@@ -215,7 +215,7 @@ fn whole(view: &View, run: &Run, id: StatementId, shows_diagnostics: bool) -> Pa
         Outcome::Assertion(assertion) => {
             page.say(assertion.summary());
             let details = match run.failure(id).filter(|_| shows_diagnostics) {
-                Some(failure) => notes::beyond(&failure, run.details(id)),
+                Some(failure) => notes::not_in_diagnostic(&failure, run.details(id)),
                 None => run.details(id),
             };
             match assertion {

@@ -1,4 +1,4 @@
-//! The engine's notes, and the ends of lists, as a hover shows them.
+//! Formats the engine's notes, and the "and 3 more" lines after lists, for a hover.
 
 use spoor_dsl::Diagnostic;
 use spoor_engine::wording::{Detail, Excerpt, TraceNote, one_line};
@@ -35,7 +35,7 @@ pub(super) fn details(page: &mut Page, details: Vec<Detail>) {
 
 /// The `details` that add to what the diagnostic of a `failure` says. The traces that it lists are
 /// left out with their headings, except that the steps of the first one are still shown.
-pub(super) fn beyond(failure: &Diagnostic, details: Vec<Detail>) -> Vec<Detail> {
+pub(super) fn not_in_diagnostic(failure: &Diagnostic, details: Vec<Detail>) -> Vec<Detail> {
     let is_listed = |note: &TraceNote| {
         let line = format!("{}: {}", note.title(), note.note);
         failure.message.ends_with(&line) || failure.related.iter().any(|it| it.message == line)
@@ -55,7 +55,7 @@ pub(super) fn beyond(failure: &Diagnostic, details: Vec<Detail>) -> Vec<Detail> 
     kept
 }
 
-/// A note starts with the engine's own words, and never with a name.
+/// Capitalises a note. That is safe because a note never starts with a name from the data.
 pub(super) fn capitalised(note: &str) -> String {
     let mut chars = note.chars();
     chars.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(chars).collect()

@@ -1,4 +1,4 @@
-//! Any value, by its type.
+//! The hover for a value of any type.
 
 use spoor_dsl::StatementId;
 use spoor_engine::wording::one_line;
@@ -10,11 +10,12 @@ use super::notes::more;
 use super::{LISTED, WIDTH, data, figures, formula};
 use crate::answers::{Page, hints, tallies};
 
-/// `value` stands in statement `id`. If it `is_named`, its definition has been shown already.
+/// The hover for `value`, which occurs in statement `id`. If `is_named`, the hover already shows
+/// its definition.
 pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -> Page {
     let mut page = Page::default();
     match value {
-        // In a formula with parameters, a part stands for no one formula, and so has no counts.
+        // A part of a formula with parameters depends on the arguments, so it has no counts.
         Value::Formula(rule) if !run.program.statement(id).parameters().is_empty() => {
             let template = run.value(id).and_then(|value| value.template());
             if let Some(formula) = template.and_then(|it| it.with_names(&rule.formula)) {
@@ -53,7 +54,7 @@ pub(super) fn value(run: &Run, id: StatementId, value: &Value, is_named: bool) -
     page
 }
 
-/// Each with its count on the first trace set that it is about.
+/// Lists the rules, each with its count on the first trace set that it applies to.
 fn rules(page: &mut Page, run: &Run, id: StatementId, Rules { rules, .. }: &Rules) {
     page.table(rules.iter().take(LISTED).map(|rule| {
         let tally = tallies::tallies(run, id, rule).into_iter().next();
@@ -62,7 +63,7 @@ fn rules(page: &mut Page, run: &Run, id: StatementId, Rules { rules, .. }: &Rule
     more(page, rules.len(), "rule");
 }
 
-/// The most visited first.
+/// Lists the states, the most visited first.
 fn states(page: &mut Page, Model { automaton, .. }: &Model) {
     let figures = hints::state_figures(automaton).unwrap_or_default();
     let mut states: Vec<_> = automaton.states().iter().zip(figures).collect();

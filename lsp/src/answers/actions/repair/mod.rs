@@ -20,7 +20,7 @@ use super::targets::{self, Fit, Repair};
 use crate::answers::names;
 use crate::workspace::View;
 
-/// What it takes to find the specs that depend on this one, and to run them.
+/// The context that is needed to find and run the specs that import this spec.
 pub(crate) struct Project<'a> {
     pub(crate) view: &'a View,
     pub(crate) folders: &'a [PathBuf],
@@ -72,7 +72,7 @@ pub(super) fn repair(
     Ok(patch)
 }
 
-/// The verdicts that the repair is for.
+/// The verdicts that the repaired formula should give.
 fn expectations(fit: &Fit<'_>) -> Vec<Expectation> {
     let accept = |set: &TraceSet| Expectation { traces: set.clone(), verdict: true };
     match *fit {

@@ -28,7 +28,7 @@ pub(super) fn question(old: &str, new: &str, effects: &[String]) -> String {
     text
 }
 
-/// One line for each assertion. Those whose results change come first.
+/// One line for each assertion. The assertions whose results change come first.
 pub(super) fn effects(comparisons: &[Comparison]) -> Vec<String> {
     let (mut changed, mut same) = (Vec::new(), Vec::new());
     for Comparison { title, before, after } in comparisons {

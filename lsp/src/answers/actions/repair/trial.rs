@@ -20,7 +20,7 @@ pub(super) struct Trial<'a> {
     budget: Budget,
     /// The identity of the file that is changed.
     file: PathBuf,
-    /// That file's own spec comes first, and then the specs that import it.
+    /// The changed spec comes first, and then the specs that import it.
     baselines: Vec<Baseline>,
 }
 
@@ -40,7 +40,8 @@ pub(super) struct Comparison {
 }
 
 impl<'a> Trial<'a> {
-    /// Prepares to try changes to the `statement` of `run`, whose spec the `importers` import.
+    /// Prepares to try changes to a `statement` of `run`. `importers` are the specs that import its
+    /// file.
     pub(super) fn new(
         engine: &'a Engine,
         run: &Run,
@@ -127,7 +128,7 @@ fn traces_check(outcome: &Outcome) -> Option<&Check> {
     }
 }
 
-/// No more traces may fail. Nor may the check lose all its traces, or a rule all its firing.
+/// Whether no more traces fail than before, and every rule that fired still fires on some trace.
 fn is_no_worse(before: &Check, after: &Check) -> bool {
     let failing = |check: &Check| check.traces.set.len() - check.passing;
     let fires = |it: &RuleCheck| it.counts.total > if it.wanted { it.counts.vacuous } else { 0 };
@@ -151,7 +152,7 @@ fn dependents(program: &Program, statement: StatementId) -> Vec<StatementId> {
     assertions.map(|(id, _)| id).filter(|id| reached.contains(id)).collect()
 }
 
-/// The files of a program as it read them, but with a new `text` for one `file`.
+/// Loads the same texts as `program` did, except that `file` has the new `text`.
 struct Sources<'a> {
     program: &'a Program,
     file: &'a Path,
@@ -173,7 +174,8 @@ impl Loader for Sources<'_> {
     }
 }
 
-/// Runs each job at once. It keeps a growing log at the lines that an earlier `run` read.
+/// A scheduler that runs each job immediately, and reads only the lines of a growing log that `run`
+/// read.
 struct Pinned<'a> {
     budget: &'a Budget,
     run: &'a Run,

@@ -1,4 +1,4 @@
-//! Places in a spec and in the files that it names, as the editor knows them.
+//! Converts locations in specs and logs to the protocol's URIs and ranges.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -9,7 +9,7 @@ use spoor_engine::Disk;
 use spoor_formats::is_binary;
 use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 
-use super::positions::{Encoding, Lines};
+use super::positions::{Encoding, LineIndex};
 use super::preferences::Preferences;
 use super::prelude;
 use crate::workspace::View;
@@ -17,29 +17,30 @@ use crate::workspace::View;
 /// The scheme of the read-only view of a log that is compressed, or is not text.
 const LOG_VIEW: &str = "spoor-log";
 
-pub(super) struct Places<'a> {
+pub(super) struct Locator<'a> {
     view: &'a View,
     pub(super) encoding: Encoding,
-    /// By file of the program.
-    lines: Vec<OnceCell<Lines>>,
+    /// The line index of each file of the program.
+    lines: Vec<OnceCell<LineIndex>>,
     log_views: bool,
-    /// Whether each log is binary. It is kept because a picture links to one log many times.
+    /// Whether each log is binary. This is cached because a picture links to the same log many
+    /// times.
     binary_logs: RefCell<HashMap<PathBuf, bool>>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> Locator<'a> {
     pub(super) fn new(view: &'a View, preferences: &Preferences) -> Self {
         let Preferences { encoding, log_views, .. } = *preferences;
         let lines = view.program().modules.iter().map(|_| OnceCell::new()).collect();
         Self { view, encoding, lines, log_views, binary_logs: RefCell::default() }
     }
 
-    /// Those of the spec itself.
-    pub(super) fn lines(&self) -> &Lines {
+    /// The line index of the spec itself.
+    pub(super) fn lines(&self) -> &LineIndex {
         self.lines_of(FileId::ROOT)
     }
 
-    /// A place in the prelude is given in a read-only copy of it.
+    /// Converts a location. A location in the prelude points into a read-only copy of the prelude.
     pub(super) fn location(&self, location: &Location) -> Option<lsp::Location> {
         let (uri, range) = match *location {
             Location::Spec(FileId::PRELUDE, span) => {
@@ -62,7 +63,8 @@ impl<'a> Places<'a> {
         Some(lsp::Location { uri, range })
     }
 
-    /// An open file keeps the editor's spelling, so that it is not opened twice.
+    /// The URI of `path`. An open file keeps the URI that the editor uses, so that it is not opened
+    /// twice.
     pub(super) fn uri(&self, path: &Path) -> Option<Url> {
         match self.view.buffers.at(path) {
             Some(buffer) => buffer.name.parse().ok(),
@@ -83,14 +85,15 @@ impl<'a> Places<'a> {
         Some(self.view.buffers.at(path)?.version)
     }
 
-    fn lines_of(&self, file: FileId) -> &Lines {
+    fn lines_of(&self, file: FileId) -> &LineIndex {
         let text = &self.view.program().module(file).file.text;
-        self.lines[file.0].get_or_init(|| Lines::new(text, self.encoding))
+        self.lines[file.0].get_or_init(|| LineIndex::new(text, self.encoding))
     }
 }
 
-/// The path that a document's relative paths start from. A document that is not a file counts as one
-/// in the project's first folder. An untitled one that already has a path counts as one in that folder.
+/// The file path of a document, from which its relative paths are resolved. A document that is not
+/// a file gets a path in the project's first folder. An untitled document that already has a path
+/// stays in that path's folder.
 pub(super) fn path(uri: &Url, folders: &[PathBuf]) -> PathBuf {
     let folder = match (uri.scheme(), uri.to_file_path()) {
         ("file", Ok(path)) => return path,
