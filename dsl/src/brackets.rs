@@ -66,10 +66,6 @@ fn balance<'a>(tokens: impl Iterator<Item = &'a Token> + Clone) -> [isize; 3] {
     OPENERS.map(|opener| count(Some(opener)) - count(opener.closer()))
 }
 
-fn mark(kind: Kind) -> &'static str {
-    kind.spelling().unwrap_or_default()
-}
-
 struct Guesser<'a> {
     file: &'a File,
     /// The tokens of each line that has code, without comments.
@@ -119,7 +115,7 @@ impl Guesser<'_> {
                 open.remove(open.iter().rposition(|&it| it == kind)?);
             }
         }
-        let closers: String = open.into_iter().rev().map(mark).collect();
+        let closers: String = open.into_iter().rev().map(Kind::text).collect();
         let inner = self.suspect_lines().flatten().rev();
         let line_ends = self.lines.iter().rev().filter_map(|line| line.last());
         let insert = |&(_, span): &Token| Fix {
@@ -150,7 +146,7 @@ impl Guesser<'_> {
 
     /// Inserts `opener` between two tokens.
     fn openings(&self, opener: Kind) -> Vec<Fix> {
-        let (bracket, text) = (mark(opener), &self.file.text);
+        let (bracket, text) = (opener.text(), &self.file.text);
         let before = |span: Span, start, replacement: &str| Fix {
             title: format!("Insert `{bracket}` before {}", shown(text, span)),
             span: Span::new(start, span.start),
@@ -209,9 +205,9 @@ impl Guesser<'_> {
 
     fn changes(&self, from: Kind, to: Kind) -> Vec<Fix> {
         let change = |span| Fix {
-            title: format!("Change the {} to `{}`", self.describe(span), mark(to)),
+            title: format!("Change the {} to `{}`", self.describe(span), to.text()),
             span,
-            replacement: mark(to).into(),
+            replacement: to.text().into(),
         };
         self.suspects(from).take(GUESSES).map(change).collect()
     }

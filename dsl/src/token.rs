@@ -154,6 +154,11 @@ impl Kind {
         .chain(Relation::ALL.map(Self::Relation))
     }
 
+    /// The token's fixed spelling, or an empty string if its text varies.
+    pub fn text(self) -> &'static str {
+        self.spelling().unwrap_or_default()
+    }
+
     /// The token's fixed spelling, or `None` if its text varies.
     pub fn spelling(self) -> Option<&'static str> {
         Some(match self {

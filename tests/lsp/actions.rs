@@ -270,7 +270,7 @@ fn a_lens_finds_its_statement_after_other_edits() {
     editor.replace("traces t", "traces u");
     thread::sleep(DOUBLE_CLICK);
     editor.execute(&lens);
-    assert_eq!(editor.message(), "Spoor: the statement has changed since this was offered");
+    assert_eq!(editor.message(), "Spoor: the spec has changed since this was offered; try again");
 }
 
 #[test]
@@ -282,7 +282,7 @@ fn slow_work_is_not_applied_to_a_statement_that_changed_meanwhile() {
     editor.click("Insert alternatives");
     editor.wait_for_status(|status| status["running"] == json!(["finding alternatives to why"]));
     editor.replace("learn(these, against: those, noise: 0, timeout: 50ms)", "F a");
-    assert_eq!(editor.message(), "Spoor: the statement changed meanwhile, so it was left as it is");
+    assert_eq!(editor.message(), "Spoor: the spec has changed since this was offered; try again");
     assert!(editor.heard("workspace/applyEdit").is_empty());
 }
 
@@ -365,4 +365,21 @@ fn a_command_that_is_sent_twice_acts_once_and_can_be_used_again_after_an_undo() 
         editor.set(&spec);
         editor.settle();
     }
+}
+
+#[test]
+fn an_unanswered_edit_does_not_block_later_edits() {
+    let mut editor = Editor::with(&format!("traces t {{\n{}}}\n", HABITS.repeat(10)));
+    editor.ignores_edits = true;
+    editor.click("Mine rules");
+    assert!(editor.message().starts_with("Spoor: the editor has not confirmed the change"));
+
+    // A late answer does no harm either.
+    let request = editor.heard.iter().find(|it| it["method"] == "workspace/applyEdit").unwrap();
+    let late = json!({ "id": request["id"], "result": { "applied": false } });
+    editor.connection.send(late);
+    editor.ignores_edits = false;
+    editor.heard.clear();
+    editor.act("traces t", "Mine rules");
+    assert!(editor.text().contains("rules t_rules"));
 }

@@ -61,7 +61,7 @@ fn a_command_with_an_edit_is_refused_once_the_text_has_changed() {
     let fix = editor.actions(editor.at("grnat")).remove(0);
     editor.replace("show F", "show G F");
     let refusal = editor.try_request("workspace/executeCommand", fix).unwrap_err();
-    assert_eq!(refusal, "the spec has changed since this was offered");
+    assert_eq!(refusal, "the spec has changed since this was offered; try again");
 }
 
 #[test]

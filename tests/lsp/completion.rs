@@ -216,6 +216,20 @@ fn a_step_that_is_typed_in_full_is_offered_if_its_block_has_it() {
 }
 
 #[test]
+fn a_step_that_is_typed_in_full_is_offered_if_other_data_has_it() {
+    let files = [("log.csv", "case,activity\n1,end\n"), ("lib.spoor", "traces other { end }\n")];
+    let (mut editor, line) = (Editor::with_files(&files, ""), "traces t {\n  end‸\n}");
+    for head in ["traces log = load(\"log.csv\")\n", "import \"lib.spoor\"\n", "traces u { end }\n"]
+    {
+        assert_eq!(
+            offered(&mut editor, head, &[line]),
+            format!("{line}\n    ⇒ end ends\n"),
+            "{head}"
+        );
+    }
+}
+
+#[test]
 fn a_large_vocabulary_is_narrowed_by_what_is_typed() {
     let head = format!(
         "traces t {{ {} }}\n",

@@ -20,6 +20,8 @@ pub(crate) struct Editor {
     pub(crate) heard: Vec<Value>,
     /// The server's question to the user, until it is answered.
     pub(crate) question: Option<Value>,
+    /// Whether the editor leaves the server's edits unanswered.
+    pub(crate) ignores_edits: bool,
     /// The buffer that requests are about.
     pub(crate) current: String,
     buffers: HashMap<String, Buffer>,
@@ -94,6 +96,7 @@ impl Editor {
             capabilities: Value::Null,
             heard: Vec::new(),
             question: None,
+            ignores_edits: false,
             current: SPEC.into(),
             buffers: HashMap::new(),
             folder,
@@ -306,6 +309,7 @@ impl Editor {
             Some("window/showMessageRequest") => {
                 assert_eq!(self.question.replace(message), None, "the server asks twice");
             }
+            Some("workspace/applyEdit") if self.ignores_edits => self.heard.push(message),
             Some("workspace/applyEdit") => {
                 self.apply(&params["edit"]);
                 self.connection.send(json!({ "id": id, "result": { "applied": true } }));

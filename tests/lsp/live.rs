@@ -155,6 +155,19 @@ pub(crate) fn progress<'a>(editor: &'a Editor, kind: &str) -> Vec<&'a serde_json
 }
 
 #[test]
+fn an_event_name_is_not_a_link_in_a_progress_message() {
+    let sets = ["a", "b", "c", "d"].iter().fold(hard_sets(), |sets, event| {
+        let (link, sets) = (format!("\"[{event}](command:x)\""), sets.replace('\n', ";\n"));
+        sets.replace(&format!("{event};"), &format!("{link};")).replace(";\n", "\n")
+    });
+    let mut editor = Editor::new(&[]);
+    editor.open(SPEC, &format!("{sets}{ENDLESS}"));
+    let shown = |editor: &Editor| json!(editor.heard("$/progress")).to_string();
+    editor.wait_until(|editor| shown(editor).contains("(command:"));
+    assert!(!shown(&editor).contains("](command:"), "{}", shown(&editor));
+}
+
+#[test]
 fn checking_goes_on_while_a_learner_runs() {
     let mut editor = learning();
     assert!(editor.hint("why =").starts_with("… learning why "));

@@ -101,6 +101,19 @@ fn a_long_log_is_shown_in_part_with_its_own_line_numbers() {
 }
 
 #[test]
+fn the_view_of_a_late_line_is_not_padded() {
+    let log = format!("case,activity\n{}2,req\n1,idle\n", "1,grant\n".repeat(100_000));
+    let mut editor = with_views();
+    let place = unanswered_request(&mut editor, "log.csv.gz", &gzip(&log));
+    let text = view(&mut editor, &place["uri"]);
+    let lines: Vec<_> = text.lines().collect();
+    assert_eq!(place["range"]["start"]["line"], 1002);
+    assert_eq!(lines[1002..], ["2,req", "1,idle"]);
+    let note = "[This view leaves out lines 2 to 99001. Add 98999 to the line numbers below.]";
+    assert_eq!(lines[..3], ["case,activity", note, "1,grant"]);
+}
+
+#[test]
 fn a_view_says_why_it_cannot_show_a_log() {
     let mut editor = with_views();
     let mut eval = Command::new(env!("CARGO_BIN_EXE_spoor"));

@@ -1,12 +1,15 @@
 //! The repair of a formula: what it respects, and how the user is asked.
 
+use std::fs::File;
+use std::io::Write;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 use spoor_model::rng::Rng;
 
-use crate::SETS;
 use crate::editor::Editor;
 use crate::text::string;
+use crate::{SETS, hard_sets};
 
 const SERVED: &str = "traces web { req; grant }
 traces api { req; ack }
@@ -99,6 +102,111 @@ fn a_repair_respects_the_specs_that_import_the_formula() {
     assert_eq!(editor.buffer().status["passed"], 1);
 }
 
+/// The only repair of `small` raises its limit to 5. It then accepts `low` too, but never `high`.
+const LIMIT: &str = "traces own { a(x: 5) }
+traces mixed {
+  fine: a(x: 1, team: \"p\")
+  low: b(x: 4, team: \"q\")
+  high: c(x: 9, team: \"q\")
+}
+formula small = G(true as s -> s.x <= 2)
+assert own satisfies small
+";
+
+#[test]
+fn a_failing_assertion_may_get_better_but_not_worse() {
+    let mut wrong = Vec::new();
+    for (other, is_allowed) in [
+        ("assert share(mixed, small) >= 95%", true),
+        ("assert share(mixed, small) <= 5%", false),
+        ("assert !(share(mixed, small) < 95%)", true),
+        ("assert !(share(mixed, small) > 5%)", false),
+        ("assert share(mixed, small) >= 95% & count(mixed) == 3", true),
+        ("assert count(mixed) == 0 & share(mixed, small) <= 50%", false),
+        ("assert share(mixed, small) > 5% -> count(mixed) == 0", false),
+        ("let rare = share(mixed, small) <= 5%\nassert rare", false),
+        ("assert share(mixed, small, by: team) >= 95%", true),
+        ("assert share(mixed, small, by: team) <= 5%", false),
+        ("assert mixed satisfies small | F a", true),
+        ("assert (mixed where !small) satisfies F a", true),
+        ("assert (mixed where small) satisfies F a", false),
+    ] {
+        let outcome = Editor::with(&format!("{LIMIT}{other}\n")).start_repair("assert own");
+        if outcome.is_ok() != is_allowed {
+            wrong.push((other, outcome));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_repair_does_not_swap_the_traces_that_fail() {
+    let pair = "traces pair {\n  a(x: 4)\n  b(x: 4)\n}\n";
+    for other in ["pair satisfies small <-> F a", "(pair where (small <-> F a)) satisfies F c"] {
+        let mut editor = Editor::with(&format!("{LIMIT}{pair}assert {other}\n"));
+        assert_eq!(editor.buffer().status["failed"], 2, "{other}");
+        let message = editor.start_repair("assert own").unwrap_err();
+        assert!(message.starts_with("Spoor: no repair was found."), "{message}");
+    }
+}
+
+#[test]
+fn a_repair_does_not_turn_a_failure_into_not_checked() {
+    let other = "assert own satisfies small & G(A -> F a)\n";
+    let mut editor = Editor::with(&format!("{LIMIT}{other}"));
+    assert_eq!(editor.buffer().status["failed"], 2);
+    assert!(editor.start_repair("assert own").is_err());
+    editor.replace("<= 2", "<= 5");
+    editor.settle();
+    assert_eq!(editor.buffer().status["unchecked"], 1);
+}
+
+#[test]
+fn a_repair_is_tried_again_when_it_is_applied() {
+    let log = "case,activity,x\n1,a,9\n";
+    let spec = format!(
+        "import \"lib.spoor\"\n{LIMIT}assert bad violates small\n\
+         assert load(\"log.csv\") violates small\n"
+    );
+    for (name, text, is_applied) in [
+        ("user.spoor", "import \"spec.spoor\"\nassert count(own where small) == 0\n", false),
+        ("lib.spoor", "traces bad { a(x: 4) }\n", false),
+        ("log.csv", "case,activity,x\n22,a,4\n", false),
+        ("log.csv", &format!("{log}2,a,4\n"), false),
+        ("log.csv", &format!("{log}2,a,8\n"), true),
+    ] {
+        let files = [("lib.spoor", "traces bad { a(x: 9) }\n"), ("log.csv", log)];
+        let mut editor = Editor::with_files(&files, &spec);
+        editor.start_repair("assert own").unwrap();
+        if text.starts_with(log) {
+            let mut file = File::options().append(true).open(editor.path(name)).unwrap();
+            file.write_all(&text.as_bytes()[log.len()..]).unwrap();
+        } else {
+            editor.write(name, text);
+        }
+        editor.answer(json!({ "title": "Apply" }));
+        editor.wait_until(|it| it.text() != spec || !it.heard("window/showMessage").is_empty());
+        assert_eq!(editor.text() != spec, is_applied, "{text}");
+        assert!(is_applied || editor.message().starts_with("Spoor: the repair was not applied."));
+    }
+}
+
+#[test]
+fn two_repairs_of_one_formula_can_run_at_once() {
+    let mut editor = Editor::with(&format!("{}formula f = F(a & X b)\n", hard_sets()));
+    let mut repairs = editor.actions(editor.at("formula f"));
+    repairs.retain(|it| string(&it["title"]).starts_with("Repair"));
+    assert_eq!(repairs.len(), 2);
+    for repair in repairs {
+        editor.ask("workspace/executeCommand", repair["command"].clone());
+    }
+    let mut questions = 0;
+    editor.wait_until(|editor| {
+        questions += editor.question.take().iter().count();
+        questions + editor.heard("window/showMessage").len() == 2
+    });
+}
+
 #[test]
 fn a_threshold_is_not_moved_to_where_the_rule_no_longer_fires() {
     let traces = "traces t {\n  lab(CRP: 250)\n  lab(CRP: 570)\n  lab(CRP: 300); icu\n}\n";
@@ -142,7 +250,7 @@ fn nothing_changes_until_the_user_agrees() {
     editor.start_repair("assert").unwrap();
     editor.set(&format!("{SERVED}assert web satisfies served\n"));
     editor.answer(json!({ "title": "Apply" }));
-    assert!(editor.message().starts_with("Spoor: the spec changed meanwhile"));
+    assert!(editor.message().starts_with("Spoor: the spec has changed"));
     assert_eq!(editor.buffer().version, 1);
 }
 

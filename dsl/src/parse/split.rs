@@ -118,7 +118,7 @@ impl Chunk {
         } else if kind.is_closer() {
             match self.open.pop() {
                 None => self.fail(
-                    Diagnostic::error(span, format!("this `{}` closes nothing", mark(kind))),
+                    Diagnostic::error(span, format!("this `{}` closes nothing", kind.text())),
                     diagnostics,
                 ),
                 Some(opener) if opener.0.closer() != Some(kind) => {
@@ -167,10 +167,6 @@ fn starts_let(text: &str) -> bool {
 }
 
 fn unclosed((kind, span): Token) -> Diagnostic {
-    let error = Diagnostic::error(span, format!("this `{}` is never closed", mark(kind)));
-    error.maybe_hint(kind.closer().map(|closer| format!("add a `{}`", mark(closer))))
-}
-
-fn mark(kind: Kind) -> &'static str {
-    kind.spelling().unwrap_or_default()
+    let error = Diagnostic::error(span, format!("this `{}` is never closed", kind.text()));
+    error.maybe_hint(kind.closer().map(|closer| format!("add a `{}`", closer.text())))
 }

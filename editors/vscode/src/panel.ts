@@ -18,10 +18,10 @@ export class Panel {
     | { document: vscode.TextDocument; cursor: vscode.Position; column: vscode.ViewColumn }
     | undefined;
   /**
-   * The position that a click in the picture moved the cursor to. The panel ignores that move, or
+   * The place that a click in the picture moved the cursor to. The panel ignores that move, or
    * the picture would be replaced.
    */
-  private visited: vscode.Position | undefined;
+  private visited: vscode.Location | undefined;
   private timer: NodeJS.Timeout | undefined;
   /** Counts the refreshes, so that the response to an outdated request is dropped. */
   private turn = 0;
@@ -44,10 +44,11 @@ export class Panel {
         this.refresh();
       }),
       vscode.window.onDidChangeActiveTextEditor((active) => {
-        if (active && !this.visited) this.follow(active);
+        if (active && !this.isPartOfVisit(active.document)) this.follow(active);
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        if (!this.visited?.isEqual(textEditor.selection.active)) this.follow(textEditor);
+        const isAtVisit = this.visited?.range.start.isEqual(textEditor.selection.active);
+        if (!isAtVisit || !this.isPartOfVisit(textEditor.document)) this.follow(textEditor);
       }),
       vscode.window.onDidChangeVisibleTextEditors(() => {
         this.findSpec();
@@ -86,6 +87,13 @@ export class Panel {
     if (editor) this.follow(editor);
   }
 
+  /** Whether the last click in the picture led to `document`, or came from its picture. */
+  private isPartOfVisit(document: vscode.TextDocument): boolean {
+    if (!this.visited) return false;
+    const isTarget = document.uri.toString() === this.visited.uri.toString();
+    return isTarget || document === this.spec?.document;
+  }
+
   private follow({ document, selection, viewColumn }: vscode.TextEditor): void {
     if (!isSpec(document)) return;
     this.spec = { document, cursor: selection.active, column: viewColumn ?? vscode.ViewColumn.One };
@@ -95,8 +103,9 @@ export class Panel {
 
   /** Opens a place in the spec's column, or beside the panel if the panel is in that column now. */
   private async visit({ uri, line, character }: Place): Promise<void> {
-    const at = (this.visited = new vscode.Position(line, character));
+    const at = new vscode.Position(line, character);
     const target = vscode.Uri.parse(uri);
+    this.visited = new vscode.Location(target, at);
     const column = this.spec?.column ?? vscode.ViewColumn.One;
     const options: vscode.TextDocumentShowOptions = {
       viewColumn: column === this.view.viewColumn ? vscode.ViewColumn.Beside : column,

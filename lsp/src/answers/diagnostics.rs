@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use spoor_dsl::{Diagnostic, FileId, Location, Program, Severity, Span, gravest};
 use spoor_engine::{Outcome, Run, Score};
-use spoor_model::spelling::visible;
 
+use super::file_name;
 use crate::workspace::{Activity, Phase};
 
 /// The most diagnostics that are shown. More would only slow the editor down.
@@ -26,7 +26,7 @@ fn in_root(program: &Program, diagnostic: Diagnostic) -> Diagnostic {
         return diagnostic;
     }
     let module = program.module(file);
-    let name = visible(&module.path.file_name().unwrap_or_default().to_string_lossy());
+    let name = file_name(&module.path);
     let located = format!("{name}:{}: {message}", module.file.line(span.start));
     let moved = Diagnostic::new(diagnostic.severity, import_of(program, file), located);
     let mut moved = moved.related(Location::Spec(file, span), message).maybe_hint(diagnostic.hint);

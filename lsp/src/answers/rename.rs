@@ -8,10 +8,10 @@ use spoor_dsl::syntax::{Body, File};
 use spoor_dsl::{FileId, Function, Kind, Program, Span, StatementId, StepFunction, parse};
 use spoor_model::spelling::{self, visible};
 
-use super::Edit;
 use super::glossary::THIS;
 use super::names::for_each_user;
 use super::symbols::{self, Occurrence, Role, Symbol};
+use super::{Edit, file_name};
 use crate::workspace::View;
 
 /// The changes to one file.
@@ -97,7 +97,7 @@ fn renaming(program: &Program, symbol: Symbol<'_>, new: &str) -> Result<Renaming
         format!(
             "`{}` would change which words are operators in {}",
             visible(new),
-            file_name(program)
+            file_name(&program.root().path)
         )
     })
 }
@@ -117,10 +117,6 @@ fn check_steps(view: &View, id: StatementId, renaming: &Renaming, new: &str) -> 
         true => Ok(()),
         false => Err(format!("`{new}` already names another step that this rule reads")),
     }
-}
-
-fn file_name(program: &Program) -> String {
-    visible(&program.root().path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 fn target(program: &Program, offset: usize) -> Result<Occurrence<'_>, String> {
@@ -154,7 +150,9 @@ fn is_parameter(program: &Program, name: &str) -> bool {
 /// Why `symbol` cannot be called `new` in the root file of `program`.
 fn conflict(program: &Program, symbol: Symbol<'_>, new: &str) -> Option<String> {
     let file = &program.root().file;
-    let place = |span: Span| format!("line {} of {}", file.line(span.start), file_name(program));
+    let place = |span: Span| {
+        format!("line {} of {}", file.line(span.start), file_name(&program.root().path))
+    };
     let old = match symbol {
         Symbol::Declaration(id) => Some(program.name(id)),
         Symbol::Proposition(name) | Symbol::Attribute(name) => Some(name),

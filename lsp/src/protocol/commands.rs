@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{Command, TextEdit, Url};
 use super::edits::{Change, text_edit};
 use super::perform;
 use super::session::{RequestContext, Session, refusal};
-use crate::answers::{Action, Effect};
+use crate::answers::{Action, Effect, changed};
 
 const CANCEL: &str = "spoor.cancel";
 const RESUME: &str = "spoor.resume";
@@ -93,7 +93,7 @@ pub(super) fn execute(session: &Arc<Session>, command: &str, arguments: Vec<Valu
             let Some(running) = start(json!(edit)) else { return Ok(()) };
             if session.workspace.snapshot(uri.as_str()).map(|it| it.buffer.version) != Some(version)
             {
-                return Err(refusal(perform::OUTDATED.into()));
+                return Err(refusal(changed().message));
             }
             tokio::spawn(perform::change(
                 Arc::clone(session),

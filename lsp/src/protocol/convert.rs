@@ -1,10 +1,9 @@
 //! Converts answers to the protocol's types.
 
 use spoor_dsl::Severity;
-use spoor_model::spelling::visible;
 use tower_lsp::lsp_types::*;
 
-use super::locator::Locator;
+use super::locator::{Locator, viewed_line};
 use super::positions::{Encoding, LineIndex};
 use super::preferences::Preferences;
 use crate::answers::{self, Class, Completion, Entry, Highlight, Page};
@@ -67,8 +66,9 @@ pub(super) fn diagnostic(
 fn related_line(related: DiagnosticRelatedInformation) -> String {
     let Location { uri, range } = related.location;
     let path = uri.to_file_path().unwrap_or_else(|()| uri.path().into());
-    let name = visible(&path.file_name().unwrap_or_default().to_string_lossy());
-    format!("\n{name}:{}: {}", range.start.line + 1, related.message)
+    let line = viewed_line(&uri).map_or(range.start.line + 1, |(_, line)| line);
+    let name = answers::file_name(&path);
+    format!("\n{name}:{}: {}", line, related.message)
 }
 
 pub(super) fn hint(position: Position, text: String) -> InlayHint {

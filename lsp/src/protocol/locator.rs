@@ -12,6 +12,7 @@ use tower_lsp::lsp_types::{self as lsp, Position, Range, Url};
 use super::positions::{Encoding, LineIndex};
 use super::preferences::Preferences;
 use super::prelude;
+use crate::answers::line_in_view;
 use crate::workspace::View;
 
 /// The scheme of the read-only view of a log that is compressed, or is not text.
@@ -56,8 +57,10 @@ impl<'a> Locator<'a> {
             }
             Location::Data(ref path, line) => {
                 let line = line.unwrap_or(1);
+                let uri = self.data_uri(path, line)?;
+                let line = if uri.scheme() == LOG_VIEW { line_in_view(line) } else { line };
                 let start = Position::new(line.saturating_sub(1), 0);
-                (self.data_uri(path, line)?, Range::new(start, start))
+                (uri, Range::new(start, start))
             }
         };
         Some(lsp::Location { uri, range })

@@ -23,9 +23,14 @@ pub(super) async fn confirm(client: &Client, question: &str) -> Result<bool> {
     Ok(answer.is_some_and(|button| button.title == APPLY))
 }
 
-/// VS Code turns `[text](command:…)` in a message into a link. A name from a log must not become one.
 fn text(message: &str) -> String {
+    format!("Spoor: {}", without_links(message))
+}
+
+/// VS Code turns `[text](command:…)` in a notification into a link. A name from a log must not
+/// become one.
+pub(super) fn without_links(message: &str) -> String {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\]\(([A-Za-z]+:)").expect("the pattern is valid"));
-    format!("Spoor: {}", LINK.replace_all(message, "] ($1"))
+    LINK.replace_all(message, "] ($1").into()
 }

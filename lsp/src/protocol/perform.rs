@@ -15,13 +15,14 @@ use super::positions::LineIndex;
 use super::repeats::Running;
 use super::session::Session;
 use super::{convert, notices};
-use crate::answers::{Action, Patch, Project};
+use crate::answers::{Action, Patch, Project, changed, recheck_repair};
 use crate::workspace::{View, Wait};
-
-pub(super) const OUTDATED: &str = "the spec has changed since this was offered";
 
 /// How long an action waits for the check of the latest edit.
 const FOR_RESULTS: Wait = Wait::Data(Duration::from_secs(30));
+
+/// How long the server waits for the editor to answer an edit. Other edits wait meanwhile.
+const FOR_ANSWER: Duration = Duration::from_secs(5);
 
 /// How long the server waits for the new text, after the editor has taken an edit.
 const FOR_NEW_TEXT: Duration = Duration::from_secs(2);
@@ -40,7 +41,7 @@ pub(super) async fn action(session: Arc<Session>, uri: Url, action: Action, runn
 pub(super) async fn change(session: Arc<Session>, uri: Url, change: Change, running: Running) {
     let if_current = move |now: &View| match now.snapshot.buffer.version == change.version {
         true => Ok(change),
-        false => Err(Fault::new(OUTDATED)),
+        false => Err(changed()),
     };
     report(&session, apply(&session, &uri, Some(running), if_current).await).await;
 }
@@ -57,7 +58,7 @@ async fn perform(session: &Arc<Session>, uri: &Url, action: Action, running: Run
     let Some((patch, text)) = blocking(move || patch_for(&shared, &name, &action)).await? else {
         return Ok(());
     };
-    let mut running = Some(running);
+    let (patch, mut running) = (Arc::new(patch), Some(running));
     if let Some(preview) = &patch.preview {
         let mut question = pin!(notices::confirm(&session.client, preview));
         let answer = match timeout(PREVIEW_SHOWN, &mut question).await {
@@ -72,16 +73,18 @@ async fn perform(session: &Arc<Session>, uri: &Url, action: Action, running: Run
         if !answer.map_err(cannot_ask)? {
             return Ok(());
         }
+        let (shared, name, patch) = (Arc::clone(session), uri.clone(), Arc::clone(&patch));
+        if blocking(move || recheck(&shared, &name, &patch)).await?.is_none() {
+            return Ok(());
+        }
     }
     let encoding = session.preferences.encoding;
     apply(session, uri, running, move |now| {
         // A preview is valid only for the text that it was computed from.
         if patch.preview.is_some() && now.snapshot.buffer.text != text {
-            return Err(Fault::new(
-                "the spec changed meanwhile, so it was left as it is; try again",
-            ));
+            return Err(changed());
         }
-        let edit = patch.edit(now.file()).ok_or_else(statement_changed)?;
+        let edit = patch.edit(now.file()).ok_or_else(changed)?;
         Ok(Change::new(edit, now, &LineIndex::new(&now.file().text, encoding)))
     })
     .await
@@ -90,9 +93,9 @@ async fn perform(session: &Arc<Session>, uri: &Url, action: Action, running: Run
 /// The patch that `action` makes, and the text that it was made for. `None` if the work was cancelled.
 fn patch_for(session: &Session, uri: &Url, action: &Action) -> Result<Option<(Patch, Arc<str>)>> {
     let (workspace, folders) = (&session.workspace, &session.preferences.folders);
-    let buffer = &workspace.snapshot(uri.as_str()).ok_or_else(statement_changed)?.buffer;
-    let view = workspace.results(buffer, FOR_RESULTS).ok_or_else(statement_changed)?;
-    let run = view.run.as_ref().ok_or_else(statement_changed)?;
+    let buffer = &workspace.snapshot(uri.as_str()).ok_or_else(changed)?.buffer;
+    let view = workspace.results(buffer, FOR_RESULTS).ok_or_else(changed)?;
+    let run = view.run.as_ref().ok_or_else(changed)?;
     let project = Project { view: &view, folders, engine: workspace.engine() };
     let work = |budget| action.perform(run, &project, budget);
     let patch = match action.activity() {
@@ -100,6 +103,16 @@ fn patch_for(session: &Session, uri: &Url, action: &Action) -> Result<Option<(Pa
         None => Some(work(Budget::default())),
     };
     Ok(patch.transpose()?.map(|patch| (patch, Arc::clone(&buffer.text))))
+}
+
+/// Fails if the repair in `patch` has become harmful while the user was asked about it. `None` if
+/// the work was cancelled.
+fn recheck(session: &Session, uri: &Url, patch: &Patch) -> Result<Option<()>> {
+    let (workspace, folders) = (&session.workspace, &session.preferences.folders);
+    let view = workspace.view(uri.as_str()).ok_or_else(changed)?;
+    let project = Project { view: &view, folders, engine: workspace.engine() };
+    let work = |budget| recheck_repair(patch, &project, &budget);
+    workspace.run_task(&view.snapshot.buffer.name, "checking the repair", work).transpose()
 }
 
 /// Calls `make` on the current text, and asks the editor to apply the change. Edits run one at a
@@ -123,7 +136,13 @@ async fn apply(
         )));
     }
     let edit = change.into_workspace_edit(uri, &session.preferences);
-    if !session.client.apply_edit(edit).await.is_ok_and(|response| response.applied) {
+    // The request has its own task, so that something still receives an answer that comes late.
+    let client = session.client.clone();
+    let request = tokio::spawn(async move { client.apply_edit(edit).await });
+    let answer = timeout(FOR_ANSWER, request).await.map_err(|_| {
+        Fault::new("the editor has not confirmed the change; if it is missing, try again")
+    })?;
+    if !matches!(answer, Ok(Ok(response)) if response.applied) {
         return Err(Fault::new("the editor did not take the change; try again"));
     }
     if let Some(running) = running {
@@ -139,8 +158,4 @@ async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     spawn_blocking(work).await.unwrap_or_else(|_| Err(Fault::bug()))
-}
-
-fn statement_changed() -> Fault {
-    Fault::new("the statement changed meanwhile, so it was left as it is")
 }

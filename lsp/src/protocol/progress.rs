@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
+use super::notices::without_links;
 use crate::answers::best_so_far;
 use crate::workspace::Activity;
 
@@ -25,7 +26,8 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
         }
         for Activity { id, title, progress, .. } in activities {
             let percentage = Some(progress.as_ref().map_or(0, |it| (it.spent * 100.0) as u32));
-            let (message, cancellable) = (progress.as_ref().and_then(best_so_far), Some(true));
+            let message = progress.as_ref().and_then(best_so_far).map(|it| without_links(&it));
+            let cancellable = Some(true);
             let update = match shown.entry(id) {
                 Entry::Occupied(_) => WorkDoneProgress::Report(WorkDoneProgressReport {
                     cancellable,
@@ -38,7 +40,7 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
                         client.send_request::<WorkDoneProgressCreate>(create).await.is_ok(),
                     );
                     WorkDoneProgress::Begin(WorkDoneProgressBegin {
-                        title,
+                        title: without_links(&title),
                         cancellable,
                         message,
                         percentage,

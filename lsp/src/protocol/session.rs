@@ -11,6 +11,7 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{Position, Url};
 
 use super::locator::Locator;
+use super::notices::without_links;
 use super::preferences::Preferences;
 use super::repeats::Repeats;
 use crate::answers::Suggestions;
@@ -113,7 +114,7 @@ pub(super) fn bug() -> Error {
 
 /// An error that the editor shows to the user.
 pub(super) fn refusal(message: String) -> Error {
-    Error { code: REQUEST_FAILED, message: message.into(), data: None }
+    Error { code: REQUEST_FAILED, message: without_links(&message).into(), data: None }
 }
 
 /// Cancels a budget when it is dropped. Cancelling a request only drops its future, which would not

@@ -178,14 +178,11 @@ impl Jobs {
         self.entries.extract_if(|_, entry| is_meant(entry)).next().map(|(key, _)| key)
     }
 
-    pub(super) fn begin_task(&mut self, name: &Name, title: &str) -> Option<(u64, Budget)> {
-        if self.tasks_of(name).any(|other| other.title == title) {
-            return None;
-        }
+    pub(super) fn begin_task(&mut self, name: &Name, title: &str) -> (u64, Budget) {
         let tracker = self.track(title);
         let handle = (tracker.id, tracker.budget.clone());
         self.tasks.push((Arc::clone(name), tracker));
-        Some(handle)
+        handle
     }
 
     pub(super) fn end_task(&mut self, id: u64) {

@@ -176,14 +176,14 @@ impl Workspace {
     }
 
     /// Runs slow `work` that the user asked for, with progress and cancellation as for a learner.
-    /// Returns `None` if the work was cancelled, or if a task with this title is already running.
+    /// Returns `None` if the work was cancelled.
     pub(crate) fn run_task<T: Send>(
         &self,
         name: &Name,
         title: &str,
         work: impl FnOnce(Budget) -> T + Send,
     ) -> Option<T> {
-        let (id, budget) = self.lock().jobs.begin_task(name, title)?;
+        let (id, budget) = self.lock().jobs.begin_task(name, title);
         let _guard = TaskGuard { workspace: self, name, id };
         (self.listener)(Event::Changed(Arc::clone(name)));
         Some(in_background(|| work(budget.clone()))).filter(|_| !budget.is_cancelled())

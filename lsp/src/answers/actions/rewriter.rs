@@ -13,9 +13,9 @@ pub(super) struct Rewriter<'a> {
     pub(super) id: StatementId,
 }
 
-/// The error for an action whose statement has changed since the action was offered.
-pub(super) fn changed() -> Fault {
-    Fault::new("the statement has changed since this was offered")
+/// The error for an action that no longer fits the text of the spec.
+pub(crate) fn changed() -> Fault {
+    Fault::new("the spec has changed since this was offered; try again")
 }
 
 impl Rewriter<'_> {

@@ -39,8 +39,10 @@ pub(super) fn complete(view: &View, cursor: &Cursor<'_>) -> Vec<Completion> {
 /// with an unfinished line gives no data.
 fn steps(view: &View, cursor: &Cursor<'_>, lines: &[&[Token]]) -> Vec<Completion> {
     let mut names = data::propositions(view);
-    // The word being typed also parses as a step, so it is offered only if an earlier step uses it.
-    names.remove(cursor.file.slice(cursor.word));
+    // The word being typed also parses as a step, so it is offered only if something else has it.
+    if !data::is_step_elsewhere(view, cursor) {
+        names.remove(cursor.file.slice(cursor.word));
+    }
     for line in lines {
         let is_step = |&index: &usize| {
             let before = line[..index].last().map(|&(kind, span)| (kind, cursor.file.slice(span)));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spoor_dsl::{FileId, Kind};
 use spoor_engine::{Outcome, Value};
-use spoor_model::{TraceSet, spelling};
+use spoor_model::{Source, TraceSet, spelling};
 
 use super::Completion;
 use crate::answers::Class;
@@ -36,6 +36,24 @@ pub(super) fn propositions(view: &View) -> BTreeSet<&str> {
         }
     }
     names
+}
+
+/// Whether the word at the cursor, which is in a block, is also a step in another place in the spec
+/// or in data that does not come from this block.
+pub(super) fn is_step_elsewhere(view: &View, cursor: &Cursor<'_>) -> bool {
+    let word = cursor.file.slice(cursor.word);
+    let block = cursor.before.get(1).map(|&(_, span)| cursor.file.slice(span));
+    let is_other = |set: &&TraceSet| {
+        set.iter().next().is_some_and(|trace| {
+            !matches!(trace.source(), Some(Source::Declaration { name, .. }) if block == Some(name))
+        })
+    };
+    sets(view).filter(is_other).any(|set| set.find_proposition(word).is_some())
+        || symbols::in_file(view.program(), FileId::ROOT).any(|it| {
+            it.role == Role::Data
+                && it.symbol == Symbol::Proposition(word)
+                && it.span != cursor.word
+        })
 }
 
 /// After `known` or a comma: the events and attributes that the spec's formulae name.

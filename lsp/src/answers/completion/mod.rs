@@ -70,8 +70,7 @@ impl Completion {
     }
 
     fn word(kind: Kind) -> Self {
-        Self::new(kind.spelling().unwrap_or_default(), Class::Keyword)
-            .documented(glossary::meaning(kind))
+        Self::new(kind.text(), Class::Keyword).documented(glossary::meaning(kind))
     }
 
     /// An entry for a name from the data. It inserts `written`, or the quoted name if the user has

@@ -4,14 +4,17 @@
 //! Each change that it finds is then tried on the specs themselves, which covers every other way in
 //! which an assertion can depend on the formula. The user sees the result before anything is edited.
 
+mod harm;
 mod preview;
 mod trial;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use spoor_dsl::FileId;
 use spoor_engine::{Assertion, Engine, Expectation, Fault, Outcome, RuleCheck, Run};
 use spoor_model::{Binary, Budget, Formula, TraceSet};
-use trial::{Comparison, Trial};
+use trial::Trial;
 
 use super::index::Index;
 use super::patch::Patch;
@@ -42,11 +45,12 @@ pub(super) fn repair(
     };
     let Repair { statement, expr, formula, fit } = target.ok_or_else(changed)?;
     let importers = names::importers(project.view, project.folders);
-    let trial = Trial::new(project.engine, run, statement, importers, budget);
+    let program = Arc::clone(&run.program);
+    let trial = Trial::new(project.engine, program, run.watched(), statement, importers, budget);
     let (rewriter, file) = (Rewriter { run, id: statement }, &run.program.root().file);
     let try_out = |candidate: &Formula| {
         let text = rewriter.rewrite(expr, candidate).edit(file)?.apply(&file.text);
-        trial.compare(&text).filter(|all| all.iter().all(Comparison::is_harmless))
+        trial.compare(&text)
     };
 
     let (targets, runs) = (expectations(&fit), [run].into_iter().chain(trial.other_runs()));
@@ -70,6 +74,28 @@ pub(super) fn repair(
     let mut patch = rewriter.rewrite(expr, &repaired);
     patch.preview = Some(preview::question(old, &rewriter.spell(&repaired), &effects));
     Ok(patch)
+}
+
+/// Tries the `patch` of a repair again, on the imports, importers and logs as they are now.
+pub(crate) fn recheck_repair(
+    patch: &Patch,
+    &Project { view, folders, engine }: &Project<'_>,
+    budget: &Budget,
+) -> Result<(), Fault> {
+    // The view's own program may not have the latest change to an import yet.
+    let buffer = &view.snapshot.buffer;
+    let program = Arc::new(view.buffers.check(&buffer.path, Arc::clone(&buffer.text)));
+    let edit = patch.edit(&program.root().file).ok_or_else(changed)?;
+    let found = program.statements(FileId::ROOT).find(|(_, it)| it.span.touches(edit.span.start));
+    let (statement, _) = found.ok_or_else(changed)?;
+    let importers = names::importers(view, folders);
+    let trial = Trial::new(engine, program, &[], statement, importers, budget);
+    trial.compare(&edit.apply(&buffer.text)).map(drop).ok_or_else(|| {
+        Fault::new(
+            "the repair was not applied. A log or another spec has changed, and the repair \
+             would now make an assertion worse.",
+        )
+    })
 }
 
 /// The verdicts that the repaired formula should give.

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 use spoor_dsl::{FileId, Keyword, Loader, Program, StatementId, check, parse};
-use spoor_engine::{
-    Assertion, Check, Disk, Engine, Finished, Job, Outcome, Part, RuleCheck, Run, Scheduler,
-    Watched, builtins,
-};
+use spoor_engine::{Disk, Engine, Finished, Job, Outcome, Part, Run, Scheduler, Watched, builtins};
 use spoor_model::Budget;
-use spoor_model::spelling::visible;
+
+use super::harm::is_harmless;
+use crate::answers::file_name;
 
 /// The most characters of an assertion's text in its title.
 const TITLE_WIDTH: usize = 70;
@@ -40,16 +39,17 @@ pub(super) struct Comparison {
 }
 
 impl<'a> Trial<'a> {
-    /// Prepares to try changes to a `statement` of `run`. `importers` are the specs that import its
-    /// file.
+    /// Prepares to try changes to a `statement` of `program`. `importers` are the specs that import
+    /// its file. Lines that were added to a `pinned` log are left out.
     pub(super) fn new(
         engine: &'a Engine,
-        run: &Run,
+        program: Arc<Program>,
+        pinned: &[Watched],
         statement: StatementId,
         importers: Vec<Program>,
         budget: &Budget,
     ) -> Self {
-        let file = Disk.identify(&run.program.root().path);
+        let file = Disk.identify(&program.root().path);
         let budget = budget.clone().with_observer(|_| {});
         let baseline = |program: Arc<Program>| {
             let home = program.modules.iter().position(|it| Disk.identify(&it.path) == file)?;
@@ -62,11 +62,10 @@ impl<'a> Trial<'a> {
                 .filter(|&id| program.statement(id).keyword == Keyword::Traces);
             let only = Some(sets.chain(assertions.iter().copied()).collect());
             let part = Part { only, ..Part::default() };
-            let run = engine.run_part(program, &part, &mut Pinned { budget: &budget, run });
+            let run = engine.run_part(program, &part, &mut Pinned { budget: &budget, pinned });
             Some(Baseline { run, assertions, part })
         };
-        let programs =
-            [Arc::clone(&run.program)].into_iter().chain(importers.into_iter().map(Arc::new));
+        let programs = [program].into_iter().chain(importers.into_iter().map(Arc::new));
         let baselines = programs.filter_map(baseline).collect();
         Self { engine, budget, file, baselines }
     }
@@ -77,7 +76,8 @@ impl<'a> Trial<'a> {
     }
 
     /// The effect on each assertion of giving the file this `text`, in which only one expression
-    /// differs. Returns `None` if the text has a new error, or if the work was cancelled.
+    /// differs. Returns `None` if the text has a new error, if an assertion gets worse, or if the
+    /// work was cancelled.
     pub(super) fn compare(&self, text: &str) -> Option<Vec<Comparison>> {
         let mut comparisons = Vec::new();
         for Baseline { run: before, assertions, part } in &self.baselines {
@@ -87,9 +87,12 @@ impl<'a> Trial<'a> {
             if program.diagnostics.len() > before.program.diagnostics.len() {
                 return None;
             }
-            let mut scheduler = Pinned { budget: &self.budget, run: before };
+            let mut scheduler = Pinned { budget: &self.budget, pinned: before.watched() };
             let after = self.engine.run_part(program.into(), part, &mut scheduler);
-            let name = visible(&path.file_name().unwrap_or_default().to_string_lossy());
+            if !assertions.iter().all(|&id| is_harmless(before, &after, id)) {
+                return None;
+            }
+            let name = file_name(path);
             let place = if self.is_own(before) { String::new() } else { format!(" in {name}") };
             comparisons.extend(assertions.iter().map(|&id| Comparison {
                 title: format!("`{}`{place}", before.heading(id, TITLE_WIDTH)),
@@ -103,41 +106,6 @@ impl<'a> Trial<'a> {
     fn is_own(&self, run: &Run) -> bool {
         Disk.identify(&run.program.root().path) == self.file
     }
-}
-
-impl Comparison {
-    /// Whether the assertion does no worse after the change, and still tests something.
-    pub(super) fn is_harmless(&self) -> bool {
-        let rank = |outcome: &Outcome| match outcome {
-            Outcome::Assertion(assertion) if assertion.passed() => 3,
-            Outcome::Unchecked(..) => 2,
-            Outcome::Assertion(_) => 1,
-            _ => 0,
-        };
-        rank(&self.after) >= rank(&self.before)
-            && (traces_check(&self.before).zip(traces_check(&self.after)))
-                .is_none_or(|(before, after)| is_no_worse(before, after))
-    }
-}
-
-fn traces_check(outcome: &Outcome) -> Option<&Check> {
-    match outcome {
-        Outcome::Assertion(Assertion::Traces(check))
-        | Outcome::Unchecked(Assertion::Traces(check), _) => Some(check),
-        _ => None,
-    }
-}
-
-/// Whether no more traces fail than before, and every rule that fired still fires on some trace.
-fn is_no_worse(before: &Check, after: &Check) -> bool {
-    let failing = |check: &Check| check.traces.set.len() - check.passing;
-    let fires = |it: &RuleCheck| it.counts.total > if it.wanted { it.counts.vacuous } else { 0 };
-    failing(after) <= failing(before)
-        && before
-            .rules
-            .iter()
-            .zip(&after.rules)
-            .all(|(before, after)| fires(after) || !fires(before))
 }
 
 /// The assertions of the root file that are `statement` or depend on it, in the order of the text.
@@ -174,11 +142,11 @@ impl Loader for Sources<'_> {
     }
 }
 
-/// A scheduler that runs each job immediately, and reads only the lines of a growing log that `run`
-/// read.
+/// A scheduler that runs each job immediately, and leaves out the lines that a `pinned` log has
+/// gained.
 struct Pinned<'a> {
     budget: &'a Budget,
-    run: &'a Run,
+    pinned: &'a [Watched],
 }
 
 impl Scheduler for Pinned<'_> {
@@ -187,6 +155,6 @@ impl Scheduler for Pinned<'_> {
     }
 
     fn pinned(&self) -> &[Watched] {
-        self.run.watched()
+        self.pinned
     }
 }
