@@ -7,7 +7,7 @@ use crate::editor::{Editor, SPEC};
 use crate::text::{self, list, string};
 use crate::{LOG, SETS};
 
-/// Labels that a snapshot shows of one list.
+/// How many labels of each list a snapshot shows.
 const SHOWN: usize = 12;
 
 fn with_data() -> (Editor, String) {
@@ -213,6 +213,20 @@ fn a_step_that_is_typed_in_full_is_offered_if_its_block_has_it() {
     let lines = ["traces t {\n  end\n  end‸\n}", "traces t {\n  end‸\n}"];
     let shown = offered(&mut editor, "", &lines);
     assert_eq!(shown, format!("{}\n    ⇒ end ends\n{}\n    ⇒ ends\n", lines[0], lines[1]));
+}
+
+#[test]
+fn a_step_that_is_typed_in_full_is_offered_if_other_data_has_it() {
+    let files = [("log.csv", "case,activity\n1,end\n"), ("lib.spoor", "traces other { end }\n")];
+    let (mut editor, line) = (Editor::with_files(&files, ""), "traces t {\n  end‸\n}");
+    for head in ["traces log = load(\"log.csv\")\n", "import \"lib.spoor\"\n", "traces u { end }\n"]
+    {
+        assert_eq!(
+            offered(&mut editor, head, &[line]),
+            format!("{line}\n    ⇒ end ends\n"),
+            "{head}"
+        );
+    }
 }
 
 #[test]

@@ -138,7 +138,8 @@ fn an_import_is_followed_on_disk_and_in_its_buffer() {
     expect(&mut editor, "failed", "✗ 1 of 2 fails");
 }
 
-/// Has a learner at work that has found something, and an assertion that waits for it.
+/// An editor with a running learner that has a result so far, and an assertion that waits for the
+/// learner.
 fn learning() -> Editor {
     let mut editor = Editor::new(&[]);
     editor.open(
@@ -151,6 +152,19 @@ fn learning() -> Editor {
 
 pub(crate) fn progress<'a>(editor: &'a Editor, kind: &str) -> Vec<&'a serde_json::Value> {
     editor.heard("$/progress").into_iter().filter(|it| it["value"]["kind"] == kind).collect()
+}
+
+#[test]
+fn an_event_name_is_not_a_link_in_a_progress_message() {
+    let sets = ["a", "b", "c", "d"].iter().fold(hard_sets(), |sets, event| {
+        let (link, sets) = (format!("\"[{event}](command:x)\""), sets.replace('\n', ";\n"));
+        sets.replace(&format!("{event};"), &format!("{link};")).replace(";\n", "\n")
+    });
+    let mut editor = Editor::new(&[]);
+    editor.open(SPEC, &format!("{sets}{ENDLESS}"));
+    let shown = |editor: &Editor| json!(editor.heard("$/progress")).to_string();
+    editor.wait_until(|editor| shown(editor).contains("(command:"));
+    assert!(!shown(&editor).contains("](command:"), "{}", shown(&editor));
 }
 
 #[test]

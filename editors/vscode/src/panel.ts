@@ -17,13 +17,16 @@ export class Panel {
   private spec:
     | { document: vscode.TextDocument; cursor: vscode.Position; column: vscode.ViewColumn }
     | undefined;
-  /** Where a click in the picture has put the cursor. Following it would take the picture away. */
-  private visited: vscode.Position | undefined;
+  /**
+   * The place that a click in the picture moved the cursor to. The panel ignores that move, or
+   * the picture would be replaced.
+   */
+  private visited: vscode.Location | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** Counts the changes, so that an answer to an earlier question is dropped. */
+  /** Counts the refreshes, so that the response to an outdated request is dropped. */
   private turn = 0;
 
-  /** `view` is a new one, or one that VS Code has restored after a reload. */
+  /** `view` is either a new panel or a panel that VS Code has restored after a reload. */
   constructor(
     private readonly server: Server,
     assets: vscode.Uri,
@@ -41,10 +44,11 @@ export class Panel {
         this.refresh();
       }),
       vscode.window.onDidChangeActiveTextEditor((active) => {
-        if (active && !this.visited) this.follow(active);
+        if (active && !this.isPartOfVisit(active.document)) this.follow(active);
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        if (!this.visited?.isEqual(textEditor.selection.active)) this.follow(textEditor);
+        const isAtVisit = this.visited?.range.start.isEqual(textEditor.selection.active);
+        if (!isAtVisit || !this.isPartOfVisit(textEditor.document)) this.follow(textEditor);
       }),
       vscode.window.onDidChangeVisibleTextEditors(() => {
         this.findSpec();
@@ -74,13 +78,20 @@ export class Panel {
     this.view.dispose();
   }
 
-  /** If the panel follows no open spec, it takes one that is in view. */
+  /** If the panel is not following an open spec, it starts to follow a visible spec. */
   private findSpec(): void {
     if (this.spec && !this.spec.document.isClosed) return;
     const { activeTextEditor, visibleTextEditors } = vscode.window;
     const editors = [activeTextEditor, ...visibleTextEditors];
     const editor = editors.find((editor) => editor && isSpec(editor.document));
     if (editor) this.follow(editor);
+  }
+
+  /** Whether the last click in the picture led to `document`, or came from its picture. */
+  private isPartOfVisit(document: vscode.TextDocument): boolean {
+    if (!this.visited) return false;
+    const isTarget = document.uri.toString() === this.visited.uri.toString();
+    return isTarget || document === this.spec?.document;
   }
 
   private follow({ document, selection, viewColumn }: vscode.TextEditor): void {
@@ -92,8 +103,9 @@ export class Panel {
 
   /** Opens a place in the spec's column, or beside the panel if the panel is in that column now. */
   private async visit({ uri, line, character }: Place): Promise<void> {
-    const at = (this.visited = new vscode.Position(line, character));
+    const at = new vscode.Position(line, character);
     const target = vscode.Uri.parse(uri);
+    this.visited = new vscode.Location(target, at);
     const column = this.spec?.column ?? vscode.ViewColumn.One;
     const options: vscode.TextDocumentShowOptions = {
       viewColumn: column === this.view.viewColumn ? vscode.ViewColumn.Beside : column,
@@ -136,7 +148,10 @@ export class Panel {
   }
 }
 
-/** `ViewColumn.Beside` would not do, as it is beside the active editor, which may be another one. */
+/**
+ * The column after this editor. `ViewColumn.Beside` is relative to the active editor, which may be
+ * a different editor.
+ */
 function columnAfter({ viewColumn }: vscode.TextEditor): vscode.ViewColumn {
   // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Columns are numbered.
   return viewColumn === undefined ? vscode.ViewColumn.Beside : viewColumn + 1;

@@ -1,18 +1,19 @@
-//! A spec's problems, and how it is doing as a whole.
+//! A spec's diagnostics and its overall status.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use spoor_dsl::{Diagnostic, FileId, Location, Program, Severity, Span, gravest};
 use spoor_engine::{Outcome, Run, Score};
-use spoor_model::spelling::visible;
 
+use super::file_name;
 use crate::workspace::{Activity, Phase};
 
-/// Problems that are shown. Past this many, more only slow the editor down.
+/// The most diagnostics that are shown. More would only slow the editor down.
 const SHOWN: usize = 1000;
 
-/// The problems of a spec, all in its own file. An import's stand at the `import` that leads there.
+/// The diagnostics of a spec. A diagnostic in an imported file is moved to the `import` that leads
+/// to that file.
 pub(crate) fn diagnostics(run: &Run) -> Vec<Diagnostic> {
     let failures = run.results().filter_map(|(id, _)| run.failure(id)).take(SHOWN);
     let all: Vec<_> = run.diagnostics.iter().cloned().chain(failures).collect();
@@ -25,7 +26,7 @@ fn in_root(program: &Program, diagnostic: Diagnostic) -> Diagnostic {
         return diagnostic;
     }
     let module = program.module(file);
-    let name = visible(&module.path.file_name().unwrap_or_default().to_string_lossy());
+    let name = file_name(&module.path);
     let located = format!("{name}:{}: {message}", module.file.line(span.start));
     let moved = Diagnostic::new(diagnostic.severity, import_of(program, file), located);
     let mut moved = moved.related(Location::Spec(file, span), message).maybe_hint(diagnostic.hint);
@@ -56,7 +57,7 @@ pub(crate) struct Status {
     failed: usize,
     unchecked: usize,
     errors: usize,
-    /// The titles of its work in progress.
+    /// The titles of the spec's queued and running jobs.
     running: Vec<String>,
 }
 

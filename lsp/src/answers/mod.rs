@@ -1,4 +1,5 @@
-//! What an editor shows, as plain functions of a view of one spec. Places are byte offsets.
+//! Computes what an editor shows, as plain functions of a view of one spec. Positions are byte
+//! offsets.
 
 mod actions;
 mod completion;
@@ -20,19 +21,24 @@ mod tallies;
 mod timeline;
 mod uses;
 
-pub(crate) use actions::{Action, Effect, Offer, Patch, Project, Purpose, actions, lenses};
+use std::path::Path;
+
+pub(crate) use actions::{
+    Action, Effect, Offer, Patch, Project, Purpose, actions, changed, lenses, recheck_repair,
+};
 pub(crate) use completion::{Completion, Suggestions, complete};
 pub(crate) use diagnostics::{Status, diagnostics};
 pub(crate) use highlight::{Class, Highlight, highlights};
 pub(crate) use hints::{best_so_far, hints};
 pub(crate) use hover::hover;
-pub(crate) use log_view::log_view;
+pub(crate) use log_view::{line_in_view, log_view};
 pub(crate) use names::{definition, mentions_here, references};
 pub(crate) use outline::{Entry, folds, formatted, links, outline};
 pub(crate) use page::Page;
 pub(crate) use rename::{Renaming, renamable, rename};
 pub(crate) use signature::{Signature, signature};
 use spoor_dsl::Span;
+use spoor_model::spelling::visible;
 pub(crate) use timeline::timeline;
 
 /// Text to put in place of a span.
@@ -47,7 +53,13 @@ impl Edit {
     }
 }
 
-/// Touching counts, so that a cursor at either end of a statement is in it.
+/// The last part of `path`, safe to print.
+pub(crate) fn file_name(path: &Path) -> String {
+    visible(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+/// Whether two spans overlap or touch, so that a cursor at either end of a statement counts as
+/// inside it.
 fn overlaps(a: Span, b: Span) -> bool {
     a.start <= b.end && b.start <= a.end
 }

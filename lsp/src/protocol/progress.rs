@@ -1,4 +1,4 @@
-//! A progress indicator in the editor for each piece of work that lasts.
+//! Shows a progress indicator in the editor for each long-running activity.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -8,13 +8,14 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
+use super::notices::without_links;
 use crate::answers::best_so_far;
 use crate::workspace::Activity;
 
 const PREFIX: &str = "spoor/";
 
 pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Activity>>) {
-    // By activity, whether the editor agreed to show it.
+    // For each activity, whether the editor agreed to show its progress.
     let mut shown: HashMap<u64, bool> = HashMap::new();
     while working.changed().await.is_ok() {
         let activities = working.borrow_and_update().clone();
@@ -25,7 +26,8 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
         }
         for Activity { id, title, progress, .. } in activities {
             let percentage = Some(progress.as_ref().map_or(0, |it| (it.spent * 100.0) as u32));
-            let (message, cancellable) = (progress.as_ref().and_then(best_so_far), Some(true));
+            let message = progress.as_ref().and_then(best_so_far).map(|it| without_links(&it));
+            let cancellable = Some(true);
             let update = match shown.entry(id) {
                 Entry::Occupied(_) => WorkDoneProgress::Report(WorkDoneProgressReport {
                     cancellable,
@@ -38,7 +40,7 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
                         client.send_request::<WorkDoneProgressCreate>(create).await.is_ok(),
                     );
                     WorkDoneProgress::Begin(WorkDoneProgressBegin {
-                        title,
+                        title: without_links(&title),
                         cancellable,
                         message,
                         percentage,
@@ -52,7 +54,7 @@ pub(super) async fn report(client: Client, mut working: watch::Receiver<Vec<Acti
     }
 }
 
-/// The id of the activity that a token stands for.
+/// The id of the activity that a progress token belongs to.
 pub(super) fn activity(token: &ProgressToken) -> Option<u64> {
     let ProgressToken::String(token) = token else { return None };
     token.strip_prefix(PREFIX)?.parse().ok()
