@@ -2,7 +2,7 @@
 -- Tests type keys into it and read its screen.
 
 ---Nothing here measures speed, so the limit only has to catch a hang on a busy machine.
-local PATIENCE_MS = 120000
+local TIMEOUT_MS = 120000
 
 ---@class Editor
 ---@field home string Holds the workspace and all of Neovim's state
@@ -56,7 +56,7 @@ end
 function Editor:close()
   if self.channel then
     vim.fn.jobstop(self.channel)
-    vim.fn.jobwait({ self.channel }, PATIENCE_MS)
+    vim.fn.jobwait({ self.channel }, TIMEOUT_MS)
   end
 end
 
@@ -95,7 +95,7 @@ end
 ---@param what string
 ---@param condition fun(): any
 function Editor:wait(what, condition)
-  local deadline = vim.uv.hrtime() + PATIENCE_MS * 1e6
+  local deadline = vim.uv.hrtime() + TIMEOUT_MS * 1e6
   while not condition() do
     if vim.uv.hrtime() > deadline then
       error(('gave up waiting for %s. The screen:\n%s'):format(what, self:screen()), 0)

@@ -22,8 +22,10 @@ pub(crate) struct Action {
     kind: ActionKind,
 }
 
+/// The tag keeps the JSON object from being empty. Neovim 0.11 drops null fields, and sends an
+/// empty object back as an array.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(tag = "name", rename_all = "camelCase")]
 pub(super) enum ActionKind {
     /// Learns a formula that separates two sets, or without `against`, the set's positive traces
     /// from its negative traces.
