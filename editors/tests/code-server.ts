@@ -152,6 +152,15 @@ export class Code {
     return fs.readFileSync(path.join(this.folder, file), "utf8");
   }
 
+  /** Saves the `file` that is being edited, and returns its text. */
+  async save(file: string): Promise<string> {
+    // A file is empty while it is written. Only a changed file's tab shows when the writing ends.
+    const changed = this.page.locator(".tab.active.dirty");
+    if (await changed.isVisible()) await this.page.keyboard.press("Control+S");
+    await expect(changed).toBeHidden();
+    return this.read(file);
+  }
+
   /** Presses a key for each character, as a person does. A line break is Enter. */
   async type(text: string) {
     await this.page.keyboard.type(text, { delay: KEY_DELAY_MS });

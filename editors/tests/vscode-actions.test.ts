@@ -31,10 +31,7 @@ test("actions ask first, act once, and fix mistakes", async ({ code, page }, tes
   const lens = (title: string) =>
     page.locator(".codelens-decoration a", { hasText: title }).first();
   const toasts = page.locator(".notification-toast", { hasText: "Spoor:" });
-  const saved = async () => {
-    await page.keyboard.press("Control+S");
-    return fs.readFileSync(path.join(code.folder, SPEC), "utf8");
-  };
+  const saved = () => code.save(SPEC);
 
   await test.step("a failure's hover names each trace once", async () => {
     await code.go(SPEC, "assert log");
