@@ -31,7 +31,7 @@ pub struct RuleCheck {
     /// The number of traces that break the rule, not counting pending traces in an ongoing set.
     pub failing: usize,
     /// The sorted indices of the traces that pass only because they are pending.
-    pub(crate) excused: Vec<usize>,
+    pub excused: Vec<usize>,
     /// The indices of the failing traces, if there are few. Storing them all would take too much
     /// memory for a long list of rules.
     few_failing: Option<Vec<usize>>,

@@ -106,11 +106,10 @@ fn absent<'a>(
     listed: usize,
 ) -> Vec<Absent<'a>> {
     let set = &check.set;
-    let verdicts = set.verdicts(&check.rule.formula).unwrap_or_default();
-    let passes: Vec<_> = verdicts.into_iter().map(|holds| holds == check.wanted).collect();
-    let mut fails = vec![false; passes.len()];
+    let (mut fails, mut is_pending) = (vec![false; set.len()], vec![false; set.len()]);
     failing.iter().for_each(|&(index, _)| fails[index] = true);
-    let is_pending = passes.iter().zip(&fails).map(|(passes, fails)| !passes && !fails).collect();
+    check.excused.iter().for_each(|&index| is_pending[index] = true);
+    let passes = fails.iter().zip(&is_pending).map(|(fails, pending)| !fails && !pending).collect();
     failing[..listed].iter().for_each(|&(index, _)| fails[index] = false);
     vec![
         Absent { set, is_member: fails, reason: "failed, but the page has no room for it" },
